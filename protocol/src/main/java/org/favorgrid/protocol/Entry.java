@@ -1,0 +1,51 @@
+package org.favorgrid.protocol;
+
+/**
+ * One path of a task's inputs or outputs.
+ *
+ * @param modified nanoseconds since 1970. It travels because gzip, tar and make read it.
+ * @param target where a link points
+ */
+public record Entry(String path, Kind kind, Blob blob, int mode, long modified, String target) {
+    /** Journals store these by position: add new ones at the end. */
+    public enum Kind {
+        FILE,
+        FOLDER,
+        LINK,
+        DELETED
+    }
+
+    public Entry {
+        Require.that(JobPaths.isPlain(path), "a path leaves the job folder or is too long");
+        Require.that((mode & ~0777) == 0, "a file has a special mode");
+        Require.that(kind == Kind.FILE || blob.equals(Blob.EMPTY), "only a file has content");
+        Require.that((kind == Kind.LINK) != target.isEmpty(), "only a link has a target");
+        Require.that(target.length() <= Limits.PATH_CHARS && target.indexOf('\0') < 0, "a link has a bad target");
+    }
+
+    public static Entry file(String path, Blob blob, int mode, long modified) {
+        return new Entry(path, Kind.FILE, blob, mode, modified, "");
+    }
+
+    public static Entry folder(String path, int mode) {
+        return new Entry(path, Kind.FOLDER, Blob.EMPTY, mode, 0, "");
+    }
+
+    public static Entry link(String path, String target) {
+        return new Entry(path, Kind.LINK, Blob.EMPTY, 0, 0, target);
+    }
+
+    public static Entry deleted(String path) {
+        return new Entry(path, Kind.DELETED, Blob.EMPTY, 0, 0, "");
+    }
+
+    /** What a reader of this path would find, times and modes aside. Equal for equal content. */
+    public String content() {
+        return switch (kind) {
+            case FILE -> blob.digest();
+            case LINK -> "-> " + target;
+            case FOLDER -> "folder";
+            case DELETED -> "nothing";
+        };
+    }
+}

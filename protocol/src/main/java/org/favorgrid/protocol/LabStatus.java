@@ -1,0 +1,35 @@
+package org.favorgrid.protocol;
+
+import java.util.List;
+
+/** A peer's view of its lab and the grid. */
+public record LabStatus(String lab, List<Lab> labs, List<Worker> workers) {
+    public LabStatus {
+        labs = List.copyOf(labs);
+        workers = List.copyOf(workers);
+    }
+
+    /**
+     * Another lab. Amounts are in core-seconds.
+     *
+     * @param balance what this lab owes it
+     * @param problem why the two cannot trade, or nothing
+     */
+    public record Lab(
+            String name,
+            LabId id,
+            boolean online,
+            boolean accepted,
+            double balance,
+            double given,
+            double received,
+            int slotsLent,
+            int slotsBorrowed,
+            String problem) {}
+
+    public record Worker(String name, String state, int slots, int slotsBusy, List<Attribute> attributes) {
+        public Worker {
+            attributes = List.copyOf(attributes);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package org.favorgrid.protocol;
+
+/** Every bound that more than one role relies on. docs/limits.md lists them for users. */
+public final class Limits {
+    public static final int COMMAND_BYTES = 100 * 1024;
+    public static final int TASKS = 100_000_000;
+    public static final int PATH_CHARS = 4096;
+
+    /** Files that one task may take or leave. */
+    public static final int FILES = 250_000;
+
+    public static final long BLOB_BYTES = 1L << 40;
+    public static final long LISTING_BYTES = 64L << 20;
+
+    /** A longer list of files travels as a listing blob and not inside its message. */
+    public static final int ENTRIES_IN_MESSAGE = 128;
+
+    /** A blob up to this size may travel inside a message. */
+    public static final int INLINE_BLOB_BYTES = 16 * 1024;
+
+    /** The most that one attempt or result carries that way. */
+    public static final int INLINE_TOTAL_BYTES = 256 * 1024;
+
+    /** One encoded batch of messages on a link. */
+    public static final int FRAME_BYTES = 4 << 20;
+
+    public static final int SLOTS_PER_WORKER = 1024;
+
+    /** Attempts that one slot holds, the running one included. */
+    public static final int SLOT_QUEUE = 32;
+
+    /** How much of each stream is sent while a task still runs. */
+    public static final int LIVE_STREAM_BYTES = 1 << 20;
+
+    public static final int TEXT_CHARS = 2000;
+
+    private Limits() {}
+}

@@ -1,0 +1,14 @@
+package org.favorgrid.protocol;
+
+import java.util.List;
+
+/** A set of paths. A large folder is a listing, which is a blob of entries, so it travels once and not per task. */
+public record Manifest(List<Entry> entries, List<Blob> listings) {
+    public static final Manifest EMPTY = new Manifest(List.of(), List.of());
+
+    public Manifest {
+        entries = List.copyOf(entries);
+        listings = List.copyOf(listings);
+        Require.that(listings.stream().mapToLong(Blob::size).sum() <= Limits.LISTING_BYTES, "too many files");
+    }
+}

@@ -1,0 +1,10 @@
+package org.favorgrid.protocol;
+
+/** How an attempt ended. The class of a failure decides what follows. */
+public enum Outcome {
+    SUCCEEDED,
+    /** The task's own failure: it spends a retry. */
+    FAILED,
+    /** The worker could not run it: it goes elsewhere, within a bound of its own. */
+    WORKER_FAULT
+}

@@ -1,0 +1,32 @@
+package org.favorgrid.protocol;
+
+import java.util.List;
+
+/**
+ * What an attempt left.
+ *
+ * @param exitStatus -1 if the shell did not exit by itself
+ * @param cause why it failed; after a success, a remark for the user or nothing
+ * @param inline the small ones among its blobs
+ */
+public record Result(
+        AttemptId attempt,
+        Outcome outcome,
+        int exitStatus,
+        String cause,
+        long millis,
+        Blob stdout,
+        Blob stderr,
+        Manifest outputs,
+        List<Bytes> inline) {
+    public Result {
+        inline = List.copyOf(inline);
+        cause = cause.substring(0, Math.min(cause.length(), Limits.TEXT_CHARS));
+        Require.that(millis >= 0, "negative run time");
+    }
+
+    public static Result workerFault(AttemptId attempt, String cause) {
+        return new Result(
+                attempt, Outcome.WORKER_FAULT, -1, cause, 0, Blob.EMPTY, Blob.EMPTY, Manifest.EMPTY, List.of());
+    }
+}
