@@ -1,0 +1,23 @@
+package org.favorgrid.broker.shell;
+
+/**
+ * A word that may be a path.
+ *
+ * @param pattern in {@link org.favorgrid.protocol.Glob} form, absolute or relative to the job folder, not normalized
+ */
+public record Mention(String pattern, Use use) {
+    public enum Use {
+        /** An argument, value or input that has none of the more exact uses below. */
+        WORD,
+        /** A command name with a '/' in it, or the script given to an interpreter. */
+        PROGRAM,
+        CD,
+        MKDIR,
+        WRITE,
+        APPEND,
+        /** Follows WRITE or APPEND for a file that standard error ends up in. */
+        ERROR_LOG,
+        /** The known leading folder of a word whose rest is unknown. */
+        UNDER
+    }
+}

@@ -1,0 +1,55 @@
+package org.favorgrid.broker.shell;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.favorgrid.broker.shell.Mention.Use;
+
+/** Turns expanded words into mentions, and keeps them in order. */
+final class Mentions {
+    private final Set<Mention> found = new LinkedHashSet<>();
+
+    List<Mention> list() {
+        return List.copyOf(found);
+    }
+
+    void add(String word, Use use, Scope scope) {
+        addWhole(word, use, scope);
+        int equals = word.indexOf('=');
+        if (use == Use.WORD && equals > 0) {
+            addWhole(word.substring(equals + 1), use, scope);
+        }
+    }
+
+    private void addWhole(String word, Use use, Scope scope) {
+        int unknown = firstUnknown(word);
+        String known = unknown < 0 ? word : word.substring(0, Math.max(0, word.lastIndexOf('/', unknown)));
+        if (known.isEmpty() || (unknown >= 0 && known.equals(Scope.JOB_FOLDER))) {
+            return;
+        }
+        for (String path : scope.resolve(known)) {
+            if (firstUnknown(path) < 0) {
+                found.add(new Mention(relative(path), unknown < 0 ? use : Use.UNDER));
+            }
+        }
+    }
+
+    /** The job folder's path is of use only as the start of a path. Elsewhere it is as good as unknown. */
+    private static int firstUnknown(String word) {
+        boolean rooted = word.length() == 1 || word.startsWith("/", 1);
+        int folder = word.indexOf(Scope.JOB_FOLDER, rooted ? 1 : 0);
+        int unknown = word.indexOf(Scope.UNKNOWN);
+        return folder < 0 || unknown < 0 ? Math.max(folder, unknown) : Math.min(folder, unknown);
+    }
+
+    private static String relative(String path) {
+        if (!path.startsWith(Scope.JOB_FOLDER)) {
+            return path;
+        }
+        int start = 1;
+        while (path.startsWith("/", start)) {
+            start++;
+        }
+        return start == path.length() ? "." : path.substring(start);
+    }
+}

@@ -1,0 +1,348 @@
+package org.favorgrid.broker.shell;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.favorgrid.broker.shell.Node.AndOr;
+import org.favorgrid.broker.shell.Node.Background;
+import org.favorgrid.broker.shell.Node.Choice;
+import org.favorgrid.broker.shell.Node.Definition;
+import org.favorgrid.broker.shell.Node.For;
+import org.favorgrid.broker.shell.Node.Handled;
+import org.favorgrid.broker.shell.Node.Loop;
+import org.favorgrid.broker.shell.Node.Operands;
+import org.favorgrid.broker.shell.Node.Pipeline;
+import org.favorgrid.broker.shell.Node.Redirect;
+import org.favorgrid.broker.shell.Node.Redirected;
+import org.favorgrid.broker.shell.Node.Sequence;
+import org.favorgrid.broker.shell.Node.Simple;
+import org.favorgrid.broker.shell.Node.Subshell;
+import org.jspecify.annotations.Nullable;
+
+/** Bash's grammar of commands, by recursive descent. */
+final class Parser {
+    private static final List<String> CLOSERS = List.of("then", "elif", "else", "fi", "do", "done", "esac", "}");
+    private static final String[] REDIRECTIONS = {"<<<", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">", "&>>", "&>"};
+    private static final Pattern DESCRIPTOR = Pattern.compile("(\\d++|\\{\\w++})(?=[<>][^(])");
+    private static final Pattern COPROCESS_NAME = Pattern.compile("\\w++[ \\t]++(?=[{(])");
+
+    private final Cursor in;
+    private final WordParser words;
+    /** Where the latest command ended, before any blanks or comment. */
+    private int commandEnd;
+
+    Parser(Cursor in) {
+        this.in = in;
+        this.words = new WordParser(in);
+    }
+
+    static Node parse(String text) {
+        return text.isEmpty() ? Node.NOTHING : new Parser(new Cursor(text)).whole();
+    }
+
+    Node whole() {
+        Node list = list();
+        if (in.peek() != Cursor.END) {
+            throw in.unexpected();
+        }
+        return list;
+    }
+
+    /** The commands after an opening parenthesis, and the closing one. */
+    Node parenthesized() {
+        Node list = in.nested(this::list);
+        close("(", ")");
+        return list;
+    }
+
+    private Node list() {
+        var items = new ArrayList<Node>(2);
+        for (in.skipLines(); !atListEnd(); in.skipLines()) {
+            Node item = andOr();
+            if (in.take("&")) {
+                items.add(new Background(item, in.positionInLine(in.position)));
+                continue;
+            }
+            items.add(item);
+            if (atCaseEnd() || !(in.take(";") || in.take("\n"))) {
+                break;
+            }
+        }
+        return items.size() == 1 ? items.get(0) : new Sequence(items);
+    }
+
+    private boolean atListEnd() {
+        if (in.peek() == Cursor.END || in.at(")") || atCaseEnd()) {
+            return true;
+        }
+        for (String closer : CLOSERS) {
+            if (in.atWord(closer)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean atCaseEnd() {
+        return in.at(";;") || in.at(";&");
+    }
+
+    private Node andOr() {
+        Node first = pipeline();
+        var operators = new ArrayList<String>();
+        var rest = new ArrayList<Node>();
+        while (in.at("&&") || in.at("||")) {
+            operators.add(in.takeUpTo(in.position + 2));
+            in.skipLines();
+            rest.add(pipeline());
+        }
+        return rest.isEmpty() ? first : new AndOr(first, operators, rest);
+    }
+
+    private Node pipeline() {
+        int start = in.position;
+        boolean negated = false;
+        while (in.atWord("!") || in.atWord("time")) {
+            negated |= in.takeAny("!", "time").equals("!");
+            in.skipBlanks();
+            if (in.takeWord("-p")) {
+                in.skipBlanks();
+            }
+        }
+        if (in.position > start && (in.peek() == Cursor.END || in.at(";") || in.at("\n"))) {
+            return Node.NOTHING;
+        }
+        var stages = new ArrayList<Node>(2);
+        stages.add(command());
+        while (!in.at("||") && (in.take("|&") || in.take("|"))) {
+            in.skipLines();
+            stages.add(command());
+        }
+        Node pipeline = new Pipeline(stages, in.positionInLine(start), in.positionInLine(commandEnd));
+        return negated ? new Handled(pipeline) : pipeline;
+    }
+
+    private Node command() {
+        if (atListEnd()) {
+            throw in.unexpected();
+        }
+        Node compound = compound();
+        if (compound == null) {
+            return simple();
+        }
+        var redirects = new ArrayList<Redirect>();
+        do {
+            endToken();
+        } while (redirect(redirects));
+        return redirects.isEmpty() ? compound : new Redirected(compound, redirects);
+    }
+
+    private void endToken() {
+        commandEnd = in.position;
+        in.skipBlanks();
+    }
+
+    private Node simple() {
+        var assignments = new ArrayList<Word>();
+        var arguments = new ArrayList<Word>();
+        var redirects = new ArrayList<Redirect>();
+        int start = in.position;
+        while (true) {
+            if (!redirect(redirects)) {
+                if (!words.atWord()) {
+                    break;
+                }
+                Word word = words.word();
+                (arguments.isEmpty() && word.isAssignment() ? assignments : arguments).add(word);
+            }
+            endToken();
+        }
+        if (in.position == start) {
+            throw in.unexpected();
+        }
+        if (arguments.size() == 1 && assignments.isEmpty() && takeEmptyParentheses()) {
+            return definition(arguments.get(0));
+        }
+        return new Simple(assignments, arguments, redirects);
+    }
+
+    private boolean redirect(List<Redirect> redirects) {
+        String descriptor = Character.isDigit(in.peek()) || in.at("{") ? take(DESCRIPTOR) : "";
+        if ("<>&".indexOf(in.peek()) < 0 || words.atWord()) {
+            return false;
+        }
+        String operator = in.takeAny(REDIRECTIONS);
+        if (operator.equals("<<")) {
+            throw new ShellSyntaxException("a here-document (<<) needs several lines, but each line is a task of its"
+                    + " own; use a here-string (<<< 'text'), or put the text in a file");
+        }
+        if (!operator.isEmpty()) {
+            in.skipBlanks();
+            redirects.add(new Redirect(descriptor, operator, words.word()));
+        }
+        return !operator.isEmpty();
+    }
+
+    private @Nullable Node compound() {
+        if (words.atArithmetic()) {
+            return arithmetic();
+        } else if (in.take("(")) {
+            return new Subshell(body("(", ")"));
+        } else if (in.takeWord("{")) {
+            return new Sequence(List.of(body("{", "}")));
+        } else if (in.takeWord("[[")) {
+            return test();
+        } else if (in.takeWord("if")) {
+            return conditional();
+        } else if (in.takeWord("while") || in.takeWord("until")) {
+            return new Loop(new Sequence(List.of(new Handled(body("the loop", "do")), body("do", "done"))));
+        } else if (in.takeWord("for") || in.takeWord("select")) {
+            return forLoop();
+        } else if (in.takeWord("case")) {
+            return cases();
+        } else if (in.takeWord("function")) {
+            Word name = nextWord();
+            takeEmptyParentheses();
+            return definition(name);
+        } else if (in.takeWord("coproc")) {
+            in.skipBlanks();
+            take(COPROCESS_NAME);
+            return new Handled(new Subshell(in.nested(this::command)));
+        }
+        return null;
+    }
+
+    private Node arithmetic() {
+        return new Operands(List.of(new Word(List.of(words.arithmetic()), "")), false);
+    }
+
+    private Node test() {
+        var operands = new ArrayList<Word>();
+        for (in.skipLines(); !in.takeWord("]]"); in.skipLines()) {
+            if (in.peek() == Cursor.END) {
+                throw Cursor.unclosed("[[", "]]");
+            } else if (in.takeWord("=~")) {
+                in.skipBlanks();
+                operands.add(words.regex());
+            } else if (words.atWord() && !in.atWord("!")) {
+                operands.add(words.word());
+            } else if (in.takeAny("&&", "||", "!", "(", ")", "<", ">").isEmpty()) {
+                throw in.unexpected();
+            }
+        }
+        return new Operands(operands, true);
+    }
+
+    private Node conditional() {
+        Node condition = new Handled(body("if", "then"));
+        var branches = new ArrayList<Node>(List.of(commands("if", "fi")));
+        while (in.takeWord("elif")) {
+            branches.add(new Sequence(List.of(new Handled(body("elif", "then")), commands("if", "fi"))));
+        }
+        branches.add(in.takeWord("else") ? commands("if", "fi") : Node.NOTHING);
+        close("if", "fi");
+        return new Sequence(List.of(condition, new Choice(branches)));
+    }
+
+    private Node forLoop() {
+        in.skipBlanks();
+        if (in.at("((")) {
+            return new Sequence(List.of(arithmetic(), new Loop(loopBody())));
+        }
+        String variable = nextWord().literal();
+        var items = new ArrayList<Word>();
+        in.skipLines();
+        if (in.takeWord("in")) {
+            for (in.skipBlanks(); words.atWord(); in.skipBlanks()) {
+                items.add(words.word());
+            }
+        }
+        return new For(variable, items, loopBody());
+    }
+
+    private Node loopBody() {
+        in.skipBlanks();
+        in.take(";");
+        in.skipLines();
+        if (in.takeWord("{")) {
+            return body("{", "}");
+        }
+        close("for", "do");
+        return body("do", "done");
+    }
+
+    private Node cases() {
+        var operands = new ArrayList<Word>(List.of(nextWord()));
+        var branches = new ArrayList<Node>(List.of(Node.NOTHING));
+        in.skipLines();
+        close("case", "in");
+        for (in.skipLines(); !in.atWord("esac") && in.peek() != Cursor.END; in.skipLines()) {
+            in.take("(");
+            do {
+                operands.add(nextWord());
+            } while (in.take("|"));
+            close("the pattern", ")");
+            branches.add(in.nested(this::list));
+            if (in.takeAny(";;&", ";;", ";&").isEmpty()) {
+                break;
+            }
+        }
+        close("case", "esac");
+        return new Sequence(List.of(new Operands(operands, false), new Choice(branches)));
+    }
+
+    private boolean takeEmptyParentheses() {
+        int start = in.position;
+        if (in.take("(")) {
+            in.skipBlanks();
+            if (in.take(")")) {
+                return true;
+            }
+        }
+        in.position = start;
+        return false;
+    }
+
+    private Node definition(Word name) {
+        in.skipLines();
+        Node body = in.nested(this::command);
+        if (body instanceof Simple) {
+            throw new ShellSyntaxException("a function's body needs braces; write it as name() { command; }");
+        }
+        return new Definition(name.literal(), body);
+    }
+
+    private Node body(String opener, String closer) {
+        Node body = commands(opener, closer);
+        close(opener, closer);
+        return body;
+    }
+
+    /** A list that may not be empty. */
+    private Node commands(String opener, String closer) {
+        in.skipLines();
+        if (atListEnd()) {
+            throw in.peek() == Cursor.END ? Cursor.unclosed(opener, closer) : in.unexpected();
+        }
+        return in.nested(this::list);
+    }
+
+    private void close(String opener, String closer) {
+        if (!(closer.equals(")") ? in.take(closer) : in.takeWord(closer))) {
+            throw in.peek() == Cursor.END ? Cursor.unclosed(opener, closer) : in.unexpected();
+        }
+    }
+
+    private Word nextWord() {
+        in.skipBlanks();
+        Word word = words.word();
+        in.skipBlanks();
+        return word;
+    }
+
+    private String take(Pattern pattern) {
+        Matcher matcher = pattern.matcher(in.text).region(in.position, in.text.length());
+        return matcher.lookingAt() ? in.takeUpTo(matcher.end()) : "";
+    }
+}

@@ -1,0 +1,43 @@
+package org.favorgrid.broker.shell;
+
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Reads one task's bash line. */
+public final class ShellReader {
+    private ShellReader() {}
+
+    /**
+     * Finds what the line uses, and writes the script that runs it.
+     *
+     * @param setup the --setup command, or ""
+     * @param variables the values that the task's shell is known to start with
+     * @throws ShellSyntaxException if the setup or the line is not a whole command
+     */
+    public static Reading read(String setup, String line, Function<String, Optional<String>> variables) {
+        Node setupTree = parseSetup(setup);
+        Node lineTree = Parser.parse(line);
+        return new Walk(variables).read(setupTree, lineTree, Script.write(setup, setupTree, line, lineTree));
+    }
+
+    /** Whether the text ends in a backslash that continues the line: one outside single quotes and comments. */
+    public static boolean continues(String text) {
+        if (!text.endsWith("\\")) {
+            return false;
+        }
+        try {
+            Parser.parse(text);
+            return false;
+        } catch (ShellSyntaxException e) {
+            return e instanceof Cursor.Continued;
+        }
+    }
+
+    private static Node parseSetup(String setup) {
+        try {
+            return Parser.parse(setup);
+        } catch (ShellSyntaxException e) {
+            throw new ShellSyntaxException("in --setup, " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,221 @@
+package org.favorgrid.broker.shell;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.favorgrid.broker.shell.Mention.Use;
+import org.favorgrid.broker.shell.Node.AndOr;
+import org.favorgrid.broker.shell.Node.Background;
+import org.favorgrid.broker.shell.Node.Choice;
+import org.favorgrid.broker.shell.Node.Definition;
+import org.favorgrid.broker.shell.Node.For;
+import org.favorgrid.broker.shell.Node.Handled;
+import org.favorgrid.broker.shell.Node.Loop;
+import org.favorgrid.broker.shell.Node.Operands;
+import org.favorgrid.broker.shell.Node.Pipeline;
+import org.favorgrid.broker.shell.Node.Redirected;
+import org.favorgrid.broker.shell.Node.Sequence;
+import org.favorgrid.broker.shell.Node.Simple;
+import org.favorgrid.broker.shell.Node.Subshell;
+import org.favorgrid.protocol.Glob;
+
+/** Follows a tree in the order that bash would run it, taking every branch. */
+final class Walk {
+    /** After this much expansion, a loop is followed once, with an unknown value, and calls are not followed. */
+    private static final int MAX_WORK = 2_000_000;
+    /** For functions, eval and bash -c together. */
+    private static final int MAX_CALL_DEPTH = 4;
+
+    private final Mentions mentions = new Mentions();
+    private final Expander expander = new Expander(this::substitute);
+    private final Commands commands = new Commands(this, expander, mentions);
+    private final Map<String, Node> functions = new LinkedHashMap<>();
+    private final Set<String> called = new HashSet<>();
+    private final Scope shell;
+    private int callDepth;
+    private boolean setsState;
+    private boolean acts;
+
+    Walk(Function<String, Optional<String>> variables) {
+        shell = new Scope(variables);
+    }
+
+    Reading read(Node setup, Node line, String script) {
+        walk(setup, shell);
+        setsState = false;
+        acts = false;
+        commands.writesFile = false;
+        walk(line, shell);
+        boolean setsStateOnly = setsState && !acts && !commands.writesFile;
+        // A function that no command names may still be run, by a trap or by xargs.
+        for (var function : new LinkedHashMap<>(functions).entrySet()) {
+            if (!called.contains(function.getKey())) {
+                walk(function.getValue(), shell.fork());
+            }
+        }
+        return new Reading(
+                mentions.list(),
+                Collections.unmodifiableSet(expander.variablesRead),
+                setsStateOnly,
+                expander.readsFolder || commands.asksForFolder,
+                script);
+    }
+
+    /** Records whether a command sets shell state, and whether it does anything else. */
+    void note(boolean commandSetsState, boolean commandActs) {
+        setsState |= commandSetsState;
+        acts |= commandActs;
+    }
+
+    /** Follows the function of that name, if there is one. */
+    void call(String name, Scope scope) {
+        Node body = functions.get(name);
+        if (body != null && mayCall()) {
+            called.add(name);
+            enter(body, scope);
+        }
+    }
+
+    void evaluate(String text, Scope scope) {
+        if (!mayCall()) {
+            return;
+        }
+        Node tree;
+        try {
+            tree = Parser.parse(text);
+        } catch (ShellSyntaxException e) {
+            // The text may be incomplete only because a part of it is unknown. Bash will judge it.
+            return;
+        }
+        enter(tree, scope);
+    }
+
+    /** What the string of bash -c reads is not read by the line: it may come from a command such as env. */
+    void runInNewShell(String text, Scope scope) {
+        boolean counted = expander.countsReads;
+        expander.countsReads = false;
+        evaluate(text, scope);
+        expander.countsReads = counted;
+    }
+
+    private boolean mayCall() {
+        return callDepth < MAX_CALL_DEPTH && hasTime();
+    }
+
+    private boolean hasTime() {
+        return expander.work < MAX_WORK;
+    }
+
+    private void enter(Node body, Scope scope) {
+        callDepth++;
+        walk(body, scope);
+        callDepth--;
+    }
+
+    /** A command that only supplies a value, as in {@code x=$(date)}, does not make the line a task. */
+    private void substitute(Node body, Scope scope) {
+        boolean acted = acts;
+        walk(body, scope);
+        acts = acted;
+    }
+
+    private void walk(Node node, Scope scope) {
+        expander.work++;
+        if (node instanceof Simple simple) {
+            commands.follow(simple, scope);
+        } else if (node instanceof Pipeline pipeline) {
+            pipeline.stages().forEach(stage -> walk(stage, pipeline.stages().size() == 1 ? scope : scope.fork()));
+        } else if (node instanceof Sequence sequence) {
+            sequence.items().forEach(item -> walk(item, scope));
+        } else if (node instanceof AndOr list) {
+            andOr(list, scope);
+        } else if (node instanceof Handled handled) {
+            walk(handled.body(), scope);
+        } else if (node instanceof Subshell subshell) {
+            walk(subshell.body(), scope.fork());
+        } else if (node instanceof Background background) {
+            walk(background.body(), scope.fork());
+        } else if (node instanceof Redirected redirected) {
+            commands.redirect(redirected.redirects(), scope);
+            walk(redirected.body(), scope);
+        } else if (node instanceof Choice choice) {
+            var branches = new ArrayList<Scope>();
+            for (Node branch : choice.branches()) {
+                Scope fork = scope.fork();
+                walk(branch, fork);
+                branches.add(fork);
+            }
+            scope.merge(branches);
+        } else if (node instanceof Loop loop) {
+            repeat(loop.body(), scope);
+        } else if (node instanceof For loop) {
+            forEach(loop, scope);
+        } else if (node instanceof Definition definition) {
+            functions.put(definition.name(), definition.body());
+            setsState = true;
+        } else if (node instanceof Operands operands) {
+            for (Word word : operands.words()) {
+                List<String> values = expander.values(word.parts(), scope);
+                commands.mention(operands.paths() ? values : List.of(), Use.WORD, scope);
+            }
+        }
+    }
+
+    /** Each run of {@code &&} is followed as a whole, and may also not happen. */
+    private void andOr(AndOr list, Scope scope) {
+        List<String> start = scope.get("PWD");
+        walk(list.first(), scope);
+        int i = 0;
+        while (i < list.rest().size()) {
+            Scope branch = scope.fork();
+            // In "cd a || mkdir a", the right side runs only if the folder did not change.
+            boolean failed =
+                    i == 0 && list.operators().get(0).equals("||") && Node.only(list.first()) instanceof Simple;
+            if (failed) {
+                branch.set("PWD", start);
+            }
+            do {
+                walk(list.rest().get(i++), branch);
+            } while (i < list.rest().size() && list.operators().get(i).equals("&&"));
+            if (failed && branch.get("PWD").equals(start)) {
+                branch.set("PWD", scope.get("PWD"));
+            }
+            scope.merge(List.of(scope.fork(), branch));
+        }
+    }
+
+    private void forEach(For loop, Scope scope) {
+        var values = new ArrayList<String>();
+        loop.items().forEach(item -> values.addAll(expander.fields(item, scope)));
+        commands.mention(values, Use.WORD, scope);
+        for (String value : values.isEmpty() ? Scope.ANYTHING : values) {
+            boolean last = !hasTime();
+            scope.set(loop.variable(), last ? Scope.ANYTHING : List.of(value));
+            if (value.contains(Scope.UNKNOWN) || Glob.isPattern(value)) {
+                repeat(loop.body(), scope);
+            } else {
+                walk(loop.body(), scope);
+            }
+            if (last) {
+                break;
+            }
+        }
+    }
+
+    /** A second pass sees the variables that the first one changed, such as a counter. */
+    private void repeat(Node body, Scope scope) {
+        List<String> start = scope.get("PWD");
+        walk(body, scope);
+        if (hasTime()) {
+            Scope again = scope.fork();
+            again.set("PWD", start);
+            walk(body, again);
+        }
+    }
+}
