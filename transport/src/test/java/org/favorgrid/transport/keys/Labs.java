@@ -1,0 +1,41 @@
+package org.favorgrid.transport.keys;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.security.KeyPair;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.Role;
+
+/** Labs and addresses for tests. */
+public final class Labs {
+    /** Below the range from which outgoing connections take their ports. */
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(20_000 + 2 * new Random().nextInt(4000));
+
+    private Labs() {}
+
+    public static Authority admit(Authority inviter, String name) {
+        KeyPair keys = Keys.generate();
+        return new Authority(keys.getPrivate(), LabChain.fromPem(inviter.admit(name, keys.getPublic())));
+    }
+
+    /** A loopback address whose port and the next are free. */
+    public static Address freeAddress() {
+        while (true) {
+            int port = NEXT_PORT.getAndAdd(2);
+            try {
+                new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+                new ServerSocket(port + 1, 1, InetAddress.getLoopbackAddress()).close();
+                return new Address("127.0.0.1", port);
+            } catch (IOException taken) {
+                // Try the next pair.
+            }
+        }
+    }
+
+    public static Credentials peer(Authority lab) {
+        return lab.issue(Role.PEER, lab.lab().name(), freeAddress());
+    }
+}
