@@ -1,0 +1,69 @@
+package org.favorgrid.transport.codec;
+
+import com.esotericsoftware.kryo.Kryo;
+import com.esotericsoftware.kryo.Serializer;
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import com.esotericsoftware.kryo.util.Pool;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Presence;
+import org.favorgrid.protocol.Require;
+
+/** Encodes the types that are reachable from its roots. Safe for any number of threads. */
+public final class Codec {
+    /** Everything that travels between processes. */
+    public static final Codec WIRE = new Codec(List.of(Frame.class, Message.class, Presence.class));
+
+    /** A record counts one level, and a sealed type one more. */
+    static final int DEPTH = 32;
+
+    private static final int IDLE_KRYOS = 16;
+    private static final int FIRST_BUFFER_BYTES = 256;
+
+    private final Schema schema;
+    private final Map<Class<?>, Serializer<Object>> serializers = new LinkedHashMap<>();
+    private final Pool<Kryo> kryos = new Pool<>(true, false, IDLE_KRYOS) {
+        @Override
+        protected Kryo create() {
+            var kryo = new Kryo();
+            kryo.setMaxDepth(DEPTH);
+            serializers.forEach(kryo::register);
+            return kryo;
+        }
+    };
+
+    Codec(List<Class<?>> roots) {
+        schema = new Schema(roots);
+        schema.types().forEach(type -> serializers.put(type, Serializers.forRegistered(type)));
+    }
+
+    /** Differs whenever the schema does, which is when {@link Protocol#NUMBER} must be raised. */
+    public String fingerprint() {
+        return schema.fingerprint();
+    }
+
+    public <T> byte[] encode(Class<T> type, T value) {
+        Kryo kryo = kryos.obtain();
+        var out = new Output(FIRST_BUFFER_BYTES, -1);
+        kryo.writeObject(out, value, kryo.getSerializer(type));
+        kryos.free(kryo);
+        return out.toBytes();
+    }
+
+    public <T> T decode(Class<T> type, byte[] bytes) throws MalformedException {
+        Kryo kryo = kryos.obtain();
+        try {
+            var in = new Input(bytes);
+            T value = kryo.readObject(in, type);
+            Require.that(in.position() == bytes.length, "bytes are left over");
+            // Not after a failure, which may leave its depth count wrong.
+            kryos.free(kryo);
+            return value;
+        } catch (RuntimeException e) {
+            throw new MalformedException("a malformed " + type.getSimpleName() + " arrived: " + e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Kryo encoding of everything that travels. Decoding assumes that the sender is hostile. */
+@NullMarked
+package org.favorgrid.transport.codec;
+
+import org.jspecify.annotations.NullMarked;
