@@ -1,0 +1,104 @@
+package org.favorgrid.transport.link;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.eclipse.jetty.websocket.api.Callback;
+import org.eclipse.jetty.websocket.api.Session;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.transport.codec.Frame;
+import org.favorgrid.transport.keys.MemberChain;
+
+/** The accepting side, which cannot make requests: it answers GETs, and asks for PUTs with a want. */
+final class AcceptedLink extends NetworkLink {
+    private static final int CHUNK_BYTES = 32 * 1024;
+
+    private final Session session;
+    private final AtomicLong wantIds = new AtomicLong();
+    private final Map<Long, Download> wants = new ConcurrentHashMap<>();
+
+    AcceptedLink(MemberChain remote, Session session, LinkHandler handler, LinkSettings settings) {
+        super(remote, handler, settings);
+        this.session = session;
+    }
+
+    @Override
+    void write(byte[] frame) throws IOException {
+        var written = new CompletableFuture<Void>();
+        session.sendBinary(
+                ByteBuffer.wrap(frame), Callback.from(() -> written.complete(null), written::completeExceptionally));
+        Threads.waitFor(written);
+    }
+
+    @Override
+    void disconnect() {
+        session.disconnect();
+    }
+
+    @Override
+    void fetch(BlobRequest request, Download download) {
+        long id = wantIds.incrementAndGet();
+        wants.put(id, download);
+        Threads.when(download.over(), (nothing, failure) -> wants.remove(id));
+        outbox.addFrame(new Frame.Want(id, request));
+    }
+
+    @Override
+    boolean handleTransferFrame(Frame frame) {
+        if (!(frame instanceof Frame.Unavailable denial)) {
+            return false;
+        }
+        Download download = wants.get(denial.id());
+        if (download != null) {
+            download.fail(Reasons.clean(denial.reason()));
+        }
+        return true;
+    }
+
+    /** Answers a GET. */
+    void sendBlob(BlobRequest request, Exchange exchange) throws IOException {
+        try (Transfers.Upload upload = transfers.upload()) {
+            upload.onBreak(exchange::breakOff);
+            try (InputStream source = serve(request)) {
+                upload.onBreak(source);
+                OutputStream body = exchange.responseBody();
+                byte[] chunk = new byte[CHUNK_BYTES];
+                for (int count = source.read(chunk); count >= 0; count = source.read(chunk)) {
+                    body.write(chunk, 0, count);
+                }
+                // Not on failure, when it would pass a part off as the whole.
+                body.close();
+            }
+        }
+    }
+
+    /** Takes the body of a PUT. */
+    void receiveBlob(long id, Exchange exchange) throws IOException {
+        Download download = wants.remove(id);
+        if (download == null) {
+            throw new IOException("the file is no longer wanted");
+        }
+        Threads.when(download.over(), (nothing, failure) -> {
+            if (failure != null) {
+                exchange.breakOff();
+            }
+        });
+        try {
+            InputStream body = exchange.requestBody();
+            byte[] chunk = new byte[CHUNK_BYTES];
+            for (int count = body.read(chunk); count >= 0; count = body.read(chunk)) {
+                Threads.waitFor(download.offer(List.of(ByteBuffer.wrap(Arrays.copyOf(chunk, count)))));
+            }
+            download.finish();
+        } finally {
+            download.fail(DownloadSubscriber.BROKEN);
+        }
+    }
+}

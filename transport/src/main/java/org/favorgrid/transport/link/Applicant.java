@@ -1,0 +1,15 @@
+package org.favorgrid.transport.link;
+
+import java.security.PublicKey;
+import java.util.Optional;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.Role;
+
+/**
+ * The holder of an invitation, who has proved that it also holds the key.
+ *
+ * @param role only a claim, which the gate must compare with its own record of the invitation
+ * @param name a lab's own choice; empty for others, whom the invitation names
+ * @param address where a lab listens
+ */
+public record Applicant(Role role, String name, PublicKey key, String keyFingerprint, Optional<Address> address) {}

@@ -1,0 +1,169 @@
+package org.favorgrid.transport.link;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.transport.keys.Credentials;
+import org.favorgrid.transport.keys.MemberChain;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Dials a peer, once or for as long as it takes. */
+public final class Dialer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
+    private static final long FIRST_PAUSE_MILLIS = 50;
+    private static final long LONGEST_PAUSE_MILLIS = 1000;
+
+    /**
+     * Why one try failed.
+     *
+     * @param reason a plain phrase
+     * @param refused the peer answered and said no
+     */
+    public record Failure(String reason, boolean refused) {}
+
+    private final Supplier<Credentials> credentials;
+    private final Address address;
+    private final LabId expected;
+    private final LinkHandler handler;
+    private final Consumer<Failure> onFailure;
+    private final LinkSettings settings;
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile @Nullable Link current;
+    // Only a garbage collection frees a JDK 17 client's thread, so failed tries share one client.
+    private @Nullable PeerClient client;
+    private @Nullable MemberChain clientChain;
+
+    private Dialer(
+            Supplier<Credentials> credentials,
+            Address address,
+            LabId expected,
+            LinkHandler handler,
+            Consumer<Failure> onFailure,
+            LinkSettings settings) {
+        this.credentials = credentials;
+        this.address = address;
+        this.expected = expected;
+        this.handler = handler;
+        this.onFailure = onFailure;
+        this.settings = settings;
+    }
+
+    /** Returns after the handler's {@code opened}. Throws {@link RefusedException} if the peer said no. */
+    public static Link dial(Credentials credentials, Address address, LabId expected, LinkHandler handler)
+            throws IOException {
+        return dial(credentials, address, expected, handler, LinkSettings.DEFAULT);
+    }
+
+    public static Link dial(
+            Credentials credentials, Address address, LabId expected, LinkHandler handler, LinkSettings settings)
+            throws IOException {
+        return DialledLink.dial(PeerClient.of(credentials, address, expected), handler, settings);
+    }
+
+    /**
+     * Dials in the background, and again after any loss. One link's {@code closed} comes before the next one's
+     * {@code opened}. The supplier is asked before each try, and a {@link FavorException} from it fails that try.
+     */
+    public static Dialer keepConnected(
+            Supplier<Credentials> credentials,
+            Address address,
+            LabId expected,
+            LinkHandler handler,
+            Consumer<Failure> onFailure) {
+        return keepConnected(credentials, address, expected, handler, onFailure, LinkSettings.DEFAULT);
+    }
+
+    public static Dialer keepConnected(
+            Supplier<Credentials> credentials,
+            Address address,
+            LabId expected,
+            LinkHandler handler,
+            Consumer<Failure> onFailure,
+            LinkSettings settings) {
+        var dialer = new Dialer(credentials, address, expected, handler, onFailure, settings);
+        Threads.named("favor-dialer").newThread(dialer::run).start();
+        return dialer;
+    }
+
+    /** Stops dialling and closes the current link, whose {@code whenClosed} tells when it has flushed. */
+    @Override
+    public void close() {
+        stopped.countDown();
+        closeCurrent();
+    }
+
+    private void run() {
+        long pause = FIRST_PAUSE_MILLIS;
+        try {
+            while (true) {
+                // A link that is closed at once must not make us dial at full speed.
+                boolean lasted = holdOneLink().toMillis() >= LONGEST_PAUSE_MILLIS;
+                pause = lasted ? FIRST_PAUSE_MILLIS : pause;
+                long jittered = ThreadLocalRandom.current().nextLong(pause / 2, pause + 1);
+                pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS);
+                if (stopped.await(jittered, TimeUnit.MILLISECONDS)) {
+                    return;
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Returns how long the link lived. */
+    private Duration holdOneLink() {
+        DialledLink link;
+        try {
+            link = DialledLink.dial(client(), handler, settings);
+        } catch (IOException | RuntimeException e) {
+            report(e);
+            return Duration.ZERO;
+        }
+        long start = System.nanoTime();
+        // Its idle connections may die unnoticed with the link, so the next link gets a new client.
+        client = null;
+        current = link;
+        if (stopped.getCount() == 0) {
+            closeCurrent();
+        }
+        link.dismissed.join();
+        current = null;
+        return Duration.ofNanos(System.nanoTime() - start);
+    }
+
+    private PeerClient client() {
+        Credentials now = credentials.get();
+        if (client == null || !now.chain().equals(clientChain)) {
+            client = PeerClient.of(now, address, expected);
+            clientChain = now.chain();
+        }
+        return client;
+    }
+
+    private void report(Exception failure) {
+        if (stopped.getCount() > 0) {
+            try {
+                onFailure.accept(new Failure(
+                        Reasons.of(failure),
+                        Reasons.cause(failure, RefusedException.class).isPresent()));
+            } catch (RuntimeException e) {
+                LOG.error("Reporting a failure to dial {} failed", address, e);
+            }
+        }
+    }
+
+    private void closeCurrent() {
+        Link link = current;
+        if (link != null) {
+            link.close("the dialler has left");
+        }
+    }
+}

@@ -1,0 +1,278 @@
+package org.favorgrid.transport.link;
+
+import java.io.ByteArrayOutputStream;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Protocol;
+import org.favorgrid.transport.codec.Codec;
+import org.favorgrid.transport.codec.Frame;
+import org.jspecify.annotations.Nullable;
+
+/** The dialling side, which makes every request: it GETs what it wants, and PUTs what the other side wants. */
+final class DialledLink extends NetworkLink {
+    private static final Duration UPGRADE_WAIT = Duration.ofSeconds(15);
+    /** Javalin shows only whole messages, so a ping follows each such piece to show that we are alive. */
+    private static final int PIECE_BYTES = 32 * 1024;
+    /** The peer may close an idle connection just as we take it up, and the JDK repeats only a GET. */
+    private static final int PUT_TRIES = 2;
+
+    private final HttpClient http;
+    private final Address resolved;
+    private final String token;
+    private final WebSocket socket;
+    /** Completes with the first frame, which shows that the other side is ready for transfers. */
+    private final CompletableFuture<Void> answered = new CompletableFuture<>();
+
+    private volatile CompletableFuture<?> writing = CompletableFuture.completedFuture(null);
+
+    private DialledLink(
+            PeerClient client,
+            Address resolved,
+            String token,
+            WebSocket socket,
+            LinkHandler handler,
+            LinkSettings settings) {
+        super(client.peer(), handler, settings);
+        this.http = client.http();
+        this.resolved = resolved;
+        this.token = token;
+        this.socket = socket;
+    }
+
+    static DialledLink dial(PeerClient client, LinkHandler handler, LinkSettings settings) throws IOException {
+        Address resolved = client.resolve();
+        String token = UUID.randomUUID().toString();
+        var reader = new Reader();
+        CompletableFuture<WebSocket> upgrade = client.http()
+                .newWebSocketBuilder()
+                .header(Routes.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER))
+                .connectTimeout(UPGRADE_WAIT)
+                .buildAsync(URI.create("wss://" + resolved + Routes.of(Routes.LINK, token)), reader);
+        WebSocket socket;
+        try {
+            socket = Threads.waitFor(upgrade);
+        } catch (InterruptedIOException e) {
+            Threads.when(upgrade, (late, failure) -> Optional.ofNullable(late).ifPresent(WebSocket::abort));
+            throw e;
+        } catch (IOException e) {
+            throw client.explain(e);
+        }
+        var link = new DialledLink(client, resolved, token, socket, handler, settings);
+        link.start();
+        reader.link.complete(link);
+        socket.request(1);
+        link.greeted.join();
+        return link;
+    }
+
+    String token() {
+        return token;
+    }
+
+    @Override
+    void write(byte[] frame) throws IOException {
+        for (int offset = 0; offset < frame.length; offset += PIECE_BYTES) {
+            int length = Math.min(PIECE_BYTES, frame.length - offset);
+            boolean last = offset + length == frame.length;
+            awaitWrite(socket.sendBinary(ByteBuffer.wrap(frame, offset, length), last));
+            if (!last) {
+                awaitWrite(socket.sendPing(ByteBuffer.allocate(0)));
+            }
+        }
+    }
+
+    @Override
+    void disconnect() {
+        socket.abort();
+        writing.cancel(false);
+        answered.complete(null);
+    }
+
+    @Override
+    void fetch(BlobRequest request, Download download) throws IOException {
+        Threads.waitFor(answered);
+        if (socket.isOutputClosed()) {
+            throw new IOException(LOST);
+        }
+        String encoded =
+                Base64.getUrlEncoder().withoutPadding().encodeToString(Codec.WIRE.encode(BlobRequest.class, request));
+        HttpRequest get = PeerClient.request(
+                        resolved, Routes.of(Routes.BLOB, token) + "?" + Routes.REQUEST_PARAMETER + "=" + encoded)
+                .build();
+        var exchange = http.sendAsync(get, response -> {
+            if (response.statusCode() == Routes.OK) {
+                return HttpResponse.BodySubscribers.fromSubscriber(new DownloadSubscriber(download));
+            }
+            download.fail(Reasons.of(Routes.failure(response)));
+            return HttpResponse.BodySubscribers.discarding();
+        });
+        Threads.when(exchange, (response, failure) -> {
+            if (failure != null) {
+                download.fail(DownloadSubscriber.BROKEN);
+            }
+        });
+        Threads.when(download.over(), (nothing, failure) -> {
+            if (failure != null) {
+                exchange.cancel(true);
+            }
+        });
+    }
+
+    @Override
+    boolean handleTransferFrame(Frame frame) {
+        if (!(frame instanceof Frame.Want want)) {
+            return false;
+        }
+        try {
+            Transfers.Upload upload = transfers.upload();
+            Threads.POOL.execute(() -> meet(want, upload));
+        } catch (IOException e) {
+            deny(want, e);
+        }
+        return true;
+    }
+
+    private void meet(Frame.Want want, Transfers.Upload upload) {
+        try (upload) {
+            for (int tries = 0; tries < PUT_TRIES; tries++) {
+                if (put(want, upload)) {
+                    return;
+                }
+            }
+            throw new IOException(DownloadSubscriber.BROKEN);
+        } catch (IOException | RuntimeException e) {
+            deny(want, e);
+        }
+    }
+
+    /** Returns false if the connection failed. */
+    private boolean put(Frame.Want want, Transfers.Upload upload) throws IOException {
+        if (socket.isOutputClosed()) {
+            throw new IOException(LOST);
+        }
+        try (var source = new WatchedSource(serve(want.request()))) {
+            upload.onBreak(source);
+            String path = Routes.of(Routes.WANT, token).replace("{id}", Long.toString(want.id()));
+            var exchange = http.sendAsync(
+                    PeerClient.request(resolved, path)
+                            .PUT(HttpRequest.BodyPublishers.ofInputStream(() -> source))
+                            .build(),
+                    HttpResponse.BodyHandlers.discarding());
+            upload.onBreak(() -> exchange.cancel(true));
+            HttpResponse<Void> response;
+            try {
+                response = Threads.waitFor(exchange);
+            } catch (IOException e) {
+                source.rethrowFailure();
+                return false;
+            }
+            if (response.statusCode() != Routes.OK) {
+                throw Routes.failure(response.statusCode(), response.headers());
+            }
+            return true;
+        }
+    }
+
+    private void deny(Frame.Want want, Exception cause) {
+        outbox.addFrame(new Frame.Unavailable(want.id(), Reasons.of(cause)));
+    }
+
+    private void awaitWrite(CompletableFuture<WebSocket> write) throws IOException {
+        writing = write;
+        if (socket.isOutputClosed()) {
+            throw new IOException(LOST);
+        }
+        Threads.waitFor(write);
+    }
+
+    /** Tells a failure of the source from one of the connection, which the JDK reports alike. */
+    private static final class WatchedSource extends FilterInputStream {
+        private volatile @Nullable IOException failure;
+
+        WatchedSource(InputStream source) {
+            super(source);
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+            try {
+                return in.read(into, offset, length);
+            } catch (IOException e) {
+                failure = e;
+                // Unchecked, since some JDKs take an IOException for the end of the body.
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        void rethrowFailure() throws IOException {
+            IOException seen = failure;
+            if (seen != null) {
+                throw seen;
+            }
+        }
+    }
+
+    /** Puts frames together from their pieces. It asks for nothing until the link exists. */
+    private static final class Reader implements WebSocket.Listener {
+        final CompletableFuture<DialledLink> link = new CompletableFuture<>();
+        private ByteArrayOutputStream frame = new ByteArrayOutputStream();
+
+        @Override
+        public void onOpen(WebSocket socket) {}
+
+        @Override
+        public @Nullable CompletionStage<?> onBinary(WebSocket socket, ByteBuffer data, boolean last) {
+            DialledLink target = link.join();
+            target.heard();
+            if (frame.size() + data.remaining() > Limits.FRAME_BYTES) {
+                target.end("too large a frame arrived");
+                return null;
+            }
+            byte[] piece = new byte[data.remaining()];
+            data.get(piece);
+            frame.writeBytes(piece);
+            if (last) {
+                byte[] whole = frame.toByteArray();
+                frame = new ByteArrayOutputStream();
+                target.answered.complete(null);
+                Threads.when(target.arrived(whole), (nothing, failure) -> socket.request(1));
+            } else {
+                socket.request(1);
+            }
+            return null;
+        }
+
+        @Override
+        public @Nullable CompletionStage<?> onClose(WebSocket socket, int status, String reason) {
+            lost();
+            return null;
+        }
+
+        @Override
+        public void onError(WebSocket socket, Throwable error) {
+            lost();
+        }
+
+        private void lost() {
+            Threads.when(link, (target, failure) -> target.end(LOST));
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package org.favorgrid.transport.link;
+
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Names;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.transport.keys.Credentials;
+import org.favorgrid.transport.keys.Invitation;
+import org.favorgrid.transport.keys.PendingKey;
+import org.favorgrid.transport.keys.Tls;
+
+/** Turns an invitation into a certificate, and keeps a certificate fresh. A private key never leaves its machine. */
+public final class Enrolment {
+    private static final Duration ANSWER_WAIT = Duration.ofSeconds(30);
+    /** Room for the chains of a thousand labs. */
+    private static final int ANSWER_BYTES = 32 << 20;
+
+    private Enrolment() {}
+
+    /** Joins as a worker or user, and saves the credentials. Safe to repeat after a crash. */
+    public static Credentials joinAsMember(Invitation invitation, Path credentialsFile) {
+        if (invitation.role() == Role.PEER) {
+            throw new FavorException(
+                    "This invitation is for a lab. Use it with 'favor peer init NAME --join', or ask for another.");
+        }
+        PendingKey key = PendingKey.forMember(invitation, credentialsFile);
+        return join(invitation, key, "", "", answer -> key.becomeMember(answer.chainPem()));
+    }
+
+    /** Joins as a lab that others reach at the given address, and saves its authority. Safe to repeat after a crash. */
+    public static JoinedGrid joinAsLab(Invitation invitation, String name, Address listen, Path authorityFile) {
+        if (invitation.role() != Role.PEER) {
+            throw new FavorException(
+                    "This invitation is not for a lab. Ask for one from 'favor peer invite lab NAME'.");
+        }
+        if (!Names.isValid(name)) {
+            throw new FavorException("'" + name + "' cannot name a lab. Use " + Names.RULE + ".");
+        }
+        PendingKey key = PendingKey.forLab(invitation, authorityFile);
+        return join(
+                invitation,
+                key,
+                name,
+                listen.toString(),
+                answer -> new JoinedGrid(key.becomeLab(answer.chainPem()), answer.labs()));
+    }
+
+    /**
+     * Renews and saves credentials that are past half their life. If that fails while they are still valid, they are
+     * returned as they are, for a later try.
+     */
+    public static Credentials renewIfDue(Credentials credentials, Path file) {
+        Instant now = Instant.now();
+        if (!credentials.dueForRenewal(now)) {
+            return credentials;
+        }
+        try {
+            var client = PeerClient.of(
+                    credentials, credentials.peer(), credentials.lab().id());
+            Credentials renewed = credentials.withChain(
+                    post(client, Routes.RENEW, new byte[0]).chainPem());
+            renewed.save(file);
+            return renewed;
+        } catch (IOException | IllegalArgumentException | FavorException e) {
+            if (credentials.chain().isValidAt(now)) {
+                return credentials;
+            }
+            throw new FavorException(
+                    "The certificate in " + file + " has expired and could not be renewed: " + sentence(e)
+                            + " Try again when the peer runs, or join with a new invitation.",
+                    e);
+        }
+    }
+
+    private static <T> T join(
+            Invitation invitation, PendingKey key, String name, String address, Function<Admitted, T> keep) {
+        Base64.Encoder base64 = Base64.getEncoder();
+        var application = new Json.Application(
+                invitation.role(),
+                name,
+                base64.encodeToString(key.publicKey().getEncoded()),
+                base64.encodeToString(key.proof()),
+                address);
+        var client = new PeerClient(invitation.address(), invitation.lab(), check -> Tls.context(invitation, check));
+        try {
+            return keep.apply(post(client, Routes.JOIN, Json.write(application)));
+        } catch (RefusedException e) {
+            // The gate's own refusals are sentences, with their remedy.
+            String reason = Reasons.of(e);
+            throw new FavorException(
+                    reason.endsWith(".") ? reason : "Cannot join: " + sentence(e) + " Ask the lab's operator.", e);
+        } catch (IOException e) {
+            throw new FavorException(
+                    "Cannot join: " + sentence(e)
+                            + " Check that the peer runs and issued this invitation, then try again.",
+                    e);
+        } catch (IllegalArgumentException e) {
+            throw new FavorException(
+                    "Cannot join, since the peer's answer is unusable: " + sentence(e) + " Ask the lab's operator.", e);
+        }
+    }
+
+    private static Admitted post(PeerClient client, String path, byte[] body) throws IOException {
+        HttpRequest request = PeerClient.request(client.resolve(), path)
+                .timeout(ANSWER_WAIT)
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofByteArray(body))
+                .build();
+        HttpResponse<byte[]> response;
+        try {
+            response = Threads.waitFor(client.http()
+                    .sendAsync(request, Enrolment::boundedBody)
+                    .orTimeout(ANSWER_WAIT.toMillis(), TimeUnit.MILLISECONDS));
+        } catch (IOException e) {
+            throw client.explain(e);
+        }
+        if (response.statusCode() != Routes.OK) {
+            throw Routes.failure(response.statusCode(), response.headers());
+        }
+        return Json.read(response.body(), Admitted.class);
+    }
+
+    /** An answer of unknown or excessive length reads as empty. */
+    private static HttpResponse.BodySubscriber<byte[]> boundedBody(HttpResponse.ResponseInfo response) {
+        long length = response.headers().firstValueAsLong("Content-Length").orElse(-1);
+        return length >= 0 && length <= ANSWER_BYTES
+                ? HttpResponse.BodySubscribers.ofByteArray()
+                : HttpResponse.BodySubscribers.replacing(new byte[0]);
+    }
+
+    private static String sentence(Exception failure) {
+        String reason = Reasons.of(failure);
+        return reason.endsWith(".") ? reason : reason + ".";
+    }
+}

@@ -1,0 +1,34 @@
+package org.favorgrid.transport.link;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.transport.keys.LabChain;
+
+/** One side of a connection. Safe for any number of threads. */
+public interface Link {
+    Identity remote();
+
+    /** Empty for an in-memory link. */
+    Optional<LabChain> remoteLab();
+
+    /** Queues messages in order, and never blocks. Ignored once closed. Too large a backlog closes the link. */
+    void send(List<Message> messages);
+
+    /**
+     * Streams what the other side's {@link LinkHandler#serve} returns. The caller checks size and digest, and closes
+     * the stream. This blocks with no time limit, but fails, also in mid-read, when the link closes or goes silent.
+     */
+    InputStream open(BlobRequest request) throws IOException;
+
+    /** Sends what is queued, within a few seconds, and then the reason. Never blocks. */
+    void close(String reason);
+
+    /** Completes when nothing more will be sent, without waiting for the handler. */
+    CompletableFuture<Void> whenClosed();
+}

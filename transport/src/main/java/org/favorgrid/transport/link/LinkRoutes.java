@@ -1,0 +1,143 @@
+package org.favorgrid.transport.link;
+
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.websocket.WsContext;
+import java.io.IOException;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Require;
+import org.favorgrid.transport.codec.Codec;
+import org.favorgrid.transport.codec.Frame;
+import org.favorgrid.transport.codec.MalformedException;
+import org.favorgrid.transport.keys.MemberChain;
+
+/** The server's live links, and the requests that belong to them. */
+final class LinkRoutes {
+    /** Each takes one of the server's threads, which has more than this so that messages always find one. */
+    static final int MOST_TRANSFERS = 4096;
+
+    private static final String KEY_ATTRIBUTE = "favor.key";
+    private static final int TOKEN_CHARS = 64;
+
+    /** The certificate is part of the key, so nobody can reach another's link by knowing its token. */
+    private record Key(MemberChain member, String token) {}
+
+    private interface Transfer {
+        void run(AcceptedLink link, Exchange exchange) throws IOException;
+    }
+
+    private final Doorman doorman;
+    private final LinkHandler handler;
+    private final LinkSettings settings;
+    private final Map<Key, AcceptedLink> links = new ConcurrentHashMap<>();
+    /** By WebSocket session. */
+    private final Map<String, AcceptedLink> sockets = new ConcurrentHashMap<>();
+
+    private final Semaphore transfers = new Semaphore(MOST_TRANSFERS);
+    private boolean closing;
+
+    LinkRoutes(Doorman doorman, LinkHandler handler, LinkSettings settings) {
+        this.doorman = doorman;
+        this.handler = handler;
+        this.settings = settings;
+    }
+
+    void addTo(RoutesConfig routes) {
+        routes.wsBeforeUpgrade(Routes.LINK, request -> request.attribute(KEY_ATTRIBUTE, key(request)));
+        routes.ws(Routes.LINK, socket -> {
+            socket.onConnect(this::accept);
+            socket.onBinaryMessage(message -> withLink(message, link -> {
+                byte[] frame = new byte[message.data().remaining()];
+                message.data().get(frame);
+                // Jetty reads no further until this returns.
+                link.arrived(frame).join();
+            }));
+            socket.onPing(ping -> withLink(ping, NetworkLink::heard));
+            socket.onClose(close -> withLink(close, link -> link.end(NetworkLink.LOST)));
+            socket.onError(error -> withLink(error, link -> link.end(NetworkLink.LOST)));
+        });
+        routes.get(
+                Routes.BLOB,
+                request -> transfer(request, (link, exchange) -> link.sendBlob(blobRequest(request), exchange)));
+        routes.put(
+                Routes.WANT,
+                request -> transfer(
+                        request,
+                        (link, exchange) -> link.receiveBlob(Long.parseLong(request.pathParam("id")), exchange)));
+    }
+
+    /** Accepts no more links, and completes when all have flushed or given up. */
+    synchronized CompletableFuture<Void> closeAll(String reason) {
+        closing = true;
+        List<AcceptedLink> all = List.copyOf(links.values());
+        all.forEach(link -> link.close(reason));
+        return CompletableFuture.allOf(all.stream().map(Link::whenClosed).toArray(CompletableFuture<?>[]::new));
+    }
+
+    private Key key(Context request) throws RefusedException {
+        var key = new Key(doorman.member(request), request.pathParam("token"));
+        Require.that(key.token().length() <= TOKEN_CHARS, "the link's token is too long");
+        return key;
+    }
+
+    private synchronized void accept(WsContext socket) {
+        Key key = socket.attribute(KEY_ATTRIBUTE);
+        if (key == null || closing || links.containsKey(key)) {
+            socket.session.disconnect();
+            return;
+        }
+        var link = new AcceptedLink(key.member(), socket.session, handler, settings);
+        String session = socket.sessionId();
+        links.put(key, link);
+        sockets.put(session, link);
+        Threads.when(link.ended, (nothing, failure) -> {
+            links.remove(key);
+            sockets.remove(session);
+        });
+        link.start();
+        // The dialler waits for a first frame before it transfers anything.
+        link.outbox.addFrame(new Frame.Heartbeat());
+    }
+
+    private void withLink(WsContext socket, Consumer<AcceptedLink> action) {
+        AcceptedLink link = sockets.get(socket.sessionId());
+        if (link != null) {
+            action.accept(link);
+        }
+    }
+
+    private void transfer(Context request, Transfer transfer) throws IOException {
+        AcceptedLink link = links.get(key(request));
+        if (link == null) {
+            throw new RefusedException("this certificate has no such link");
+        }
+        if (!transfers.tryAcquire()) {
+            throw new IOException("the peer has too many transfers at once");
+        }
+        try (var exchange = new Exchange(request)) {
+            try {
+                transfer.run(link, exchange);
+            } catch (IOException | RuntimeException e) {
+                if (!request.res().isCommitted()) {
+                    throw e;
+                }
+                exchange.breakOff();
+            }
+        } finally {
+            transfers.release();
+        }
+    }
+
+    private static BlobRequest blobRequest(Context request) throws MalformedException {
+        String encoded = Objects.requireNonNullElse(request.queryParam(Routes.REQUEST_PARAMETER), "");
+        return Codec.WIRE.decode(BlobRequest.class, Base64.getUrlDecoder().decode(encoded));
+    }
+}

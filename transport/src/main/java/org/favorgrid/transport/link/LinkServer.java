@@ -1,0 +1,149 @@
+package org.favorgrid.transport.link;
+
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
+import javax.net.ssl.SSLContext;
+import org.eclipse.jetty.server.Connector;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.SslConnectionFactory;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.eclipse.jetty.util.thread.ScheduledExecutorScheduler;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Require;
+import org.favorgrid.transport.keys.Credentials;
+import org.favorgrid.transport.keys.Tls;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A peer's port for links and enrolment. */
+public final class LinkServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LinkServer.class);
+    private static final int FEWEST_THREADS = 4;
+    private static final int MOST_THREADS = 2 * LinkRoutes.MOST_TRANSFERS;
+    /** Every worker dials at once when a peer comes back. */
+    private static final int ACCEPT_QUEUE = 1024;
+    /** Room for the longest reason, escaped. */
+    private static final int RESPONSE_HEADER_BYTES = 32 * 1024;
+    /** A link has one frame in flight; the rest is room for pongs. */
+    private static final int OUTGOING_FRAMES = 1024;
+
+    /** The port is free only once its acceptor has stopped, but a blocked handler must not hold up an exit. */
+    private static final int STOP_MILLIS = 1000;
+
+    private static final Duration IDLE_CONNECTION = Duration.ofSeconds(30);
+
+    private final LinkRoutes links;
+    private final Javalin javalin;
+    private volatile Credentials credentials;
+
+    private LinkServer(
+            ServerSocketChannel port, Credentials peer, Gate gate, LinkHandler handler, LinkSettings settings) {
+        credentials = peer;
+        var doorman = new Doorman(peer.lab(), gate);
+        links = new LinkRoutes(doorman, handler, settings);
+        SSLContext tls = Tls.context(() -> credentials, doorman::checkHandshake);
+        javalin = Javalin.create(config -> {
+            configure(config);
+            config.jetty.addConnector((server, http) -> connector(server, http, tls, port));
+            links.addTo(config.routes);
+            new EnrolmentRoutes(doorman, gate).addTo(config.routes);
+            config.routes.exception(Exception.class, LinkServer::answerFailure);
+        });
+    }
+
+    public static LinkServer start(Address listen, Credentials peer, Gate gate, LinkHandler handler) {
+        return start(listen, peer, gate, handler, LinkSettings.DEFAULT);
+    }
+
+    public static LinkServer start(
+            Address listen, Credentials peer, Gate gate, LinkHandler handler, LinkSettings settings) {
+        var server =
+                new LinkServer(Ports.bind(listen.host(), listen.port(), ACCEPT_QUEUE), peer, gate, handler, settings);
+        server.javalin.start();
+        return server;
+    }
+
+    /** Presents the result of {@link Authority#renew} from now on, so that a peer can run for more than a year. */
+    public void renewed(Credentials peer) {
+        Require.that(peer.keyFingerprint().equals(credentials.keyFingerprint()), "renewal keeps the key");
+        credentials = peer;
+    }
+
+    /** Closes every link, waits a few seconds at most for them to flush, and frees the port. */
+    @Override
+    public void close() {
+        links.closeAll("the peer is shutting down").join();
+        javalin.stop();
+    }
+
+    private static void configure(JavalinConfig config) {
+        config.startup.showJavalinBanner = false;
+        config.startup.showOldJavalinVersionWarning = false;
+        config.startup.startupWatcherEnabled = false;
+        config.http.compressionStrategy = CompressionStrategy.NONE;
+        var threads = new QueuedThreadPool(MOST_THREADS, FEWEST_THREADS);
+        threads.setName("favor-server");
+        threads.setDaemon(true);
+        threads.setStopTimeout(STOP_MILLIS);
+        // Javalin's own server has a timer that keeps the process alive, and drops quiet connections under load.
+        config.unsafe.jettyInternal.server =
+                new Server(threads, new ScheduledExecutorScheduler("favor-server-timer", true), null);
+        config.jetty.modifyWebSocketServletFactory(sockets -> {
+            // Links keep their own time, since back-pressure is not idleness.
+            sockets.setIdleTimeout(Duration.ZERO);
+            sockets.setMaxBinaryMessageSize(Limits.FRAME_BYTES);
+            sockets.setMaxOutgoingFrames(OUTGOING_FRAMES);
+        });
+    }
+
+    private static Connector connector(
+            Server server, HttpConfiguration http, SSLContext context, ServerSocketChannel port) {
+        var tls = new SslContextFactory.Server();
+        tls.setSslContext(context);
+        tls.setNeedClientAuth(true);
+        tls.setIncludeProtocols(Tls.VERSION);
+        http.addCustomizer(new SecureRequestCustomizer(false));
+        http.setSendServerVersion(false);
+        http.setMaxResponseHeaderSize(RESPONSE_HEADER_BYTES);
+        var plain = new HttpConnectionFactory(http);
+
+        var connector = new ServerConnector(server, new SslConnectionFactory(tls, plain.getProtocol()), plain);
+        connector.setIdleTimeout(IDLE_CONNECTION.toMillis());
+        try {
+            connector.open(port);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return connector;
+    }
+
+    private static void answerFailure(Exception failure, Context request) {
+        boolean refused = failure instanceof RefusedException
+                || failure instanceof FavorException
+                || failure instanceof IllegalArgumentException;
+        String reason = Reasons.of(failure);
+        if (!refused && !(failure instanceof IOException)) {
+            LOG.error("A request to {} failed", request.path(), failure);
+            reason = "the peer had an internal error";
+        }
+        if (!request.res().isCommitted()) {
+            request.res().resetBuffer();
+            request.status(refused ? Routes.REFUSED : Routes.UNAVAILABLE)
+                    .header(Routes.REASON_HEADER, Routes.encodeReason(reason))
+                    .header("Connection", "close");
+        }
+    }
+}

@@ -1,0 +1,238 @@
+package org.favorgrid.transport.link;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Bytes;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.transport.codec.Codec;
+import org.favorgrid.transport.codec.Frame;
+import org.favorgrid.transport.codec.MalformedException;
+import org.favorgrid.transport.keys.LabChain;
+import org.favorgrid.transport.keys.MemberChain;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The life of a link over a WebSocket, which is the same on both sides. Subclasses bring the socket and the blobs. */
+abstract class NetworkLink implements Link {
+    static final String LOST = "the connection was lost";
+
+    private static final Logger LOG = LoggerFactory.getLogger(NetworkLink.class);
+    private static final int TICKS_PER_HEARTBEAT = 4;
+
+    final Transfers transfers = new Transfers();
+    final Outbox outbox;
+    final CompletableFuture<Void> ended = new CompletableFuture<>();
+    /** Completes when the handler's {@code opened} has returned. */
+    final CompletableFuture<Void> greeted = new CompletableFuture<>();
+    /** Completes when its {@code closed} has returned. */
+    final CompletableFuture<Void> dismissed = new CompletableFuture<>();
+
+    private final MemberChain remote;
+    private final LinkHandler handler;
+    private final LinkSettings settings;
+    private final Duration tick;
+    private final Inbox inbox;
+    private final AtomicReference<@Nullable String> closing = new AtomicReference<>();
+    private final AtomicBoolean over = new AtomicBoolean();
+    // Time is counted in ticks, so that a pause of this process is not taken for the other side's silence.
+    private final AtomicInteger silentTicks = new AtomicInteger();
+    private int quietTicks;
+    private int closingTicks;
+
+    NetworkLink(MemberChain remote, LinkHandler handler, LinkSettings settings) {
+        this.remote = remote;
+        this.handler = handler;
+        this.settings = settings;
+        tick = settings.heartbeat().dividedBy(TICKS_PER_HEARTBEAT);
+        outbox = new Outbox(this::write, settings.backlogBytes(), this::end);
+        inbox = new Inbox(this::handlerFailed);
+    }
+
+    /** Sends one frame, and blocks until the socket has taken it or the link has ended. */
+    abstract void write(byte[] frame) throws IOException;
+
+    abstract void disconnect();
+
+    /** Starts the transfer, and reports what follows to the download. */
+    abstract void fetch(BlobRequest request, Download download) throws IOException;
+
+    /** Takes a want or its denial, and returns false for one that this side should never get. */
+    abstract boolean handleTransferFrame(Frame frame);
+
+    /** Called once, before the socket is read. */
+    final void start() {
+        inbox.add(0, () -> {
+            try {
+                handler.opened(this);
+            } finally {
+                greeted.complete(null);
+            }
+        });
+        Future<?> ticking = Threads.every(tick, this::tick);
+        Threads.when(ended, (nothing, failure) -> ticking.cancel(false));
+    }
+
+    @Override
+    public final Identity remote() {
+        return remote.identity();
+    }
+
+    @Override
+    public final Optional<LabChain> remoteLab() {
+        return Optional.of(remote.lab());
+    }
+
+    @Override
+    public final void send(List<Message> messages) {
+        if (closing.get() != null) {
+            return;
+        }
+        List<byte[]> encoded = messages.stream()
+                .map(message -> Codec.WIRE.encode(Message.class, message))
+                .toList();
+        List<byte[]> fitting = encoded.stream()
+                .takeWhile(bytes -> bytes.length <= Outbox.MESSAGE_BYTES)
+                .toList();
+        outbox.addMessages(fitting);
+        if (fitting.size() < encoded.size()) {
+            close("a message is larger than the limit of " + (Limits.FRAME_BYTES >> 20) + " MiB");
+        }
+    }
+
+    @Override
+    public final InputStream open(BlobRequest request) throws IOException {
+        Download download = transfers.download(request.blob());
+        try {
+            fetch(request, download);
+            download.awaitBeginning();
+            return download;
+        } catch (IOException | RuntimeException e) {
+            download.fail(Reasons.of(e));
+            throw e;
+        }
+    }
+
+    @Override
+    public final void close(String reason) {
+        if (closing.compareAndSet(null, reason)) {
+            outbox.addLast(new Frame.Close(Reasons.clean(reason)));
+            transfers.end(reason);
+        }
+    }
+
+    @Override
+    public final CompletableFuture<Void> whenClosed() {
+        return ended.copy();
+    }
+
+    @Override
+    public final String toString() {
+        return "link to " + remote();
+    }
+
+    final InputStream serve(BlobRequest request) throws IOException {
+        Threads.waitFor(greeted);
+        try {
+            return handler.serve(this, request);
+        } catch (FavorException | UncheckedIOException e) {
+            throw new IOException(Reasons.of(e), e);
+        } catch (RuntimeException e) {
+            LOG.error("Serving a blob failed on the {}", this, e);
+            throw new IOException("an internal error kept the file from being sent", e);
+        }
+    }
+
+    /** Part of a frame counts too, since a large one may take long on a slow line. */
+    final void heard() {
+        silentTicks.set(0);
+    }
+
+    /** Takes one frame, and completes when the socket should be read again. */
+    final CompletableFuture<Void> arrived(byte[] bytes) {
+        heard();
+        try {
+            Frame frame = Codec.WIRE.decode(Frame.class, bytes);
+            if (frame instanceof Frame.Close close) {
+                end(Reasons.clean(close.reason()));
+            } else if (closing.get() != null) {
+                // Read on regardless, so that the other side's answer to our close is seen.
+                return CompletableFuture.completedFuture(null);
+            } else if (frame instanceof Frame.Batch batch) {
+                deliver(batch, bytes.length);
+            } else if (!(frame instanceof Frame.Heartbeat) && !handleTransferFrame(frame)) {
+                close("a frame arrived that only the other side may get");
+            }
+        } catch (MalformedException e) {
+            close(Reasons.of(e));
+        }
+        return inbox.room();
+    }
+
+    /** Drops the connection now. If this side was closing, its own reason stands. */
+    final void end(String reason) {
+        if (over.compareAndSet(false, true)) {
+            closing.compareAndSet(null, reason);
+            String why = Objects.requireNonNull(closing.get());
+            outbox.discard();
+            transfers.end(why);
+            disconnect();
+            inbox.addLast(() -> {
+                try {
+                    handler.closed(this, why);
+                } finally {
+                    dismissed.complete(null);
+                }
+            });
+            ended.complete(null);
+        }
+    }
+
+    private void deliver(Frame.Batch batch, int bytes) throws MalformedException {
+        var messages = new ArrayList<Message>();
+        for (Bytes encoded : batch.messages()) {
+            messages.add(Codec.WIRE.decode(Message.class, encoded.array()));
+        }
+        if (!messages.isEmpty()) {
+            inbox.add(bytes, () -> handler.received(this, Collections.unmodifiableList(messages)));
+        }
+    }
+
+    private void tick() {
+        quietTicks = outbox.wasUsed() ? 0 : quietTicks + 1;
+        if (quietTicks >= TICKS_PER_HEARTBEAT - 1) {
+            outbox.addFrame(new Frame.Heartbeat());
+        }
+        if (!inbox.room().isDone()) {
+            // We are not listening, so the silence is ours.
+            heard();
+        }
+        boolean silent = silentTicks.incrementAndGet() > settings.silence().dividedBy(tick);
+        boolean waitedOut =
+                closing.get() != null && ++closingTicks > settings.closeWait().dividedBy(tick);
+        if (silent || waitedOut) {
+            Threads.POOL.execute(() -> end("the other side went silent"));
+        }
+    }
+
+    private void handlerFailed(Throwable failure) {
+        LOG.error("The handler of the {} failed", this, failure);
+        close("an internal error occurred");
+    }
+}

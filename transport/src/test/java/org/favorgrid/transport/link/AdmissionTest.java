@@ -1,0 +1,142 @@
+package org.favorgrid.transport.link;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Protocol;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.transport.keys.Authority;
+import org.favorgrid.transport.keys.Credentials;
+import org.favorgrid.transport.keys.Invitation;
+import org.favorgrid.transport.keys.LabChain;
+import org.favorgrid.transport.keys.Labs;
+import org.favorgrid.transport.keys.Tls;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(30)
+class AdmissionTest {
+    private final TestPeer peer = new TestPeer();
+    private final Recorder dialler = new Recorder();
+
+    @AfterEach
+    void stop() {
+        peer.close();
+    }
+
+    @Test
+    void strangersAndOtherLabsWorkersFailInTheHandshake() {
+        Credentials stranger = Labs.peer(Authority.found("alpha"));
+        Credentials foreignWorker = Labs.admit(peer.authority, "beta").issue(Role.WORKER, "oak", peer.address);
+
+        for (Credentials who : List.of(stranger, foreignWorker)) {
+            assertThatThrownBy(() -> peer.dial(who, dialler)).hasMessageMatching(".*(does not know this key|broke).*");
+        }
+        assertThat(peer.handler.links).isEmpty();
+    }
+
+    @Test
+    void theDeepestLabConnectsButCannotInvite() throws IOException {
+        Authority lab = peer.authority;
+        for (int depth = 2; depth <= LabChain.DEPTH; depth++) {
+            lab = Labs.admit(lab, "界".repeat(64));
+        }
+        Authority deepest = lab;
+
+        peer.dial(Labs.peer(deepest), dialler);
+
+        assertThat(peer.handler.link().remoteLab())
+                .contains(LabChain.fromPem(deepest.lab().pem()));
+        assertThatThrownBy(() -> Labs.admit(deepest, "one-more")).hasMessageContaining("nearer the founder");
+    }
+
+    @Test
+    void theDiallerAcceptsOnlyThePeerOfTheLabItExpects() {
+        LabId other = Labs.admit(peer.authority, "beta").lab().id();
+        assertThatThrownBy(() -> Dialer.dial(peer.worker(), peer.address, other, dialler))
+                .hasMessage("the peer at " + peer.address + " is not the lab we joined");
+
+        Address elsewhere = Labs.freeAddress();
+        var workerAsPeer = LinkServer.start(elsewhere, peer.worker(), peer, new Recorder());
+        try (workerAsPeer) {
+            assertThatThrownBy(() -> Dialer.dial(peer.worker(), elsewhere, peer.id(), dialler))
+                    .hasMessageContaining("not the lab we joined");
+        }
+    }
+
+    @Test
+    void theGateIsAskedAgainForEachBlob() throws IOException {
+        Link link = peer.dial(peer.worker(), dialler);
+        link.open(Recorder.request(1)).close();
+
+        peer.refusal = Optional.of("oak was removed");
+
+        assertThatThrownBy(() -> link.open(Recorder.request(1))).hasMessage("oak was removed");
+        assertThatThrownBy(() -> peer.handler.link().open(Recorder.request(1))).isInstanceOf(IOException.class);
+    }
+
+    @Test
+    void oneCertificateMayHoldSeveralLinksThatNoOtherCanUse() throws Exception {
+        Credentials ana = peer.authority.issue(Role.USER, "ana", peer.address);
+        peer.dial(ana, dialler);
+        peer.dial(ana, dialler);
+        String token = ((DialledLink) dialler.link()).token();
+        var get =
+                PeerClient.request(peer.address, Routes.of(Routes.BLOB, token)).build();
+
+        assertThat(failureOf(peer.worker(), get)).hasMessage("this certificate has no such link");
+        for (Link link : dialler.links) {
+            assertThat(link.open(Recorder.request(3))).hasBinaryContent(Recorder.content(3));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void aProtocolMismatchSaysWhichSideToUpgrade(int ahead) {
+        var client = PeerClient.of(peer.worker(), peer.address, peer.id());
+        var upgrade = client.http()
+                .newWebSocketBuilder()
+                .header(Routes.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER + ahead))
+                .buildAsync(
+                        URI.create("wss://" + peer.address + Routes.of(Routes.LINK, "t")), new WebSocket.Listener() {});
+
+        assertThat(upgrade.handle((socket, failure) -> client.explain(failure)).join())
+                .hasMessageEndingWith(ahead > 0 ? "on the peer" : "on this machine");
+    }
+
+    @Test
+    void anInvitationIsGoodForNothingButJoining() {
+        Invitation invitation = peer.invite(Role.WORKER);
+        var client = new PeerClient(peer.address, peer.id(), check -> Tls.context(invitation, check));
+
+        assertThatThrownBy(() -> DialledLink.dial(client, dialler, LinkSettings.DEFAULT))
+                .isInstanceOf(RefusedException.class);
+    }
+
+    @Test
+    void aPortInUseIsTheUsersToMend() {
+        assertThatThrownBy(peer::start)
+                .isInstanceOf(FavorException.class)
+                .hasMessageContaining("port " + peer.address.port());
+    }
+
+    private IOException failureOf(Credentials who, HttpRequest request) throws Exception {
+        var response = PeerClient.of(who, peer.address, peer.id())
+                .http()
+                .send(request, HttpResponse.BodyHandlers.discarding());
+        return Routes.failure(response.statusCode(), response.headers());
+    }
+}
