@@ -1,0 +1,133 @@
+package org.favorgrid.transport.grid;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Presence;
+import org.favorgrid.transport.keys.Authority;
+import org.favorgrid.transport.keys.Credentials;
+import org.favorgrid.transport.keys.Labs;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(90)
+class GridChannelTest {
+    private final Authority founder = Authority.found("alpha");
+    private final Lab alpha = new Lab(founder);
+    private final Lab beta = new Lab(Labs.admit(founder, "beta"));
+    private final Lab gamma = new Lab(Labs.admit(founder, "gamma"));
+
+    @AfterEach
+    void stop() {
+        Stream.of(gamma, beta, alpha).filter(lab -> lab.channel != null).forEach(lab -> lab.channel.close());
+    }
+
+    @Test
+    void labsThatKnowOnlyTheirInviterFindEachOtherAndNoticeALeaver() {
+        beta.start(alpha.address());
+        alpha.start();
+        await().atMost(Duration.ofSeconds(25))
+                .until(() -> alpha.channel.viewSize() == 2 && beta.channel.viewSize() == 2);
+        gamma.start(alpha.address());
+        await().atMost(Duration.ofSeconds(25))
+                .until(() -> Stream.of(alpha, beta, gamma)
+                        .allMatch(lab -> lab.ear.present.size() == 2 && lab.channel.viewSize() == 3));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .filteredOn(thread -> !thread.isDaemon())
+                .extracting(Thread::getName)
+                .allMatch(name -> name.matches("main|junit.*|awaitility.*"));
+
+        gamma.channel.close();
+        await().until(() -> !alpha.hears(gamma));
+
+        gamma.start(alpha.address());
+        await().until(() -> alpha.hears(gamma) && gamma.hears(beta));
+    }
+
+    @Test
+    void aBurstOfAnnouncementsIsCoalescedAndTheLastArrives() throws IOException {
+        Address frozen = Labs.freeAddress();
+        // A lab that accepts connections and never answers must delay nobody.
+        var unanswering = new ServerSocket(frozen.port() + 1, 50, InetAddress.getLoopbackAddress());
+        try (unanswering) {
+            alpha.start(frozen);
+            beta.start(frozen);
+            beta.channel.addPeer(alpha.address());
+            await().until(() -> alpha.hears(beta));
+
+            for (int slots = 1; slots <= 1000; slots++) {
+                beta.channel.announce(new Presence(beta.address(), slots, 0));
+            }
+
+            await().atMost(Duration.ofSeconds(2))
+                    .until(() -> alpha.ear.heard.contains(new Presence(beta.address(), 1000, 0)));
+            assertThat(alpha.ear.heard).hasSizeLessThan(20);
+        }
+    }
+
+    @Test
+    void shuttingALabOutDoesNotHideItFromOthers() {
+        alpha.ear.shutOut.add(gamma.credentials.lab().id());
+        alpha.start();
+        beta.start(alpha.address());
+        await().until(() -> alpha.hears(beta));
+
+        gamma.start(alpha.address(), beta.address());
+
+        await().until(() -> beta.hears(gamma) && gamma.hears(beta));
+        assertThat(alpha.hears(gamma)).isFalse();
+    }
+
+    @Test
+    void aLabMayBindAnotherAddressThanItAdvertises() {
+        alpha.start();
+        beta.channel = GridChannel.join(beta.credentials, Labs.freeAddress(), List.of(alpha.address()), beta.ear, 1);
+        beta.channel.announce(new Presence(beta.address(), 0, 0));
+
+        await().until(() -> alpha.hears(beta) && beta.hears(alpha));
+    }
+
+    @Test
+    void aPortInUseFailsAtOnce() throws IOException {
+        try (var taken = new ServerSocket(alpha.address().port() + 1, 1, InetAddress.getLoopbackAddress())) {
+            assertThatThrownBy(alpha::start)
+                    .isInstanceOf(FavorException.class)
+                    .hasMessageContaining("port " + taken.getLocalPort());
+        }
+    }
+
+    private static final class Lab {
+        final Credentials credentials;
+        final Ear ear = new Ear();
+        GridChannel channel;
+        long epoch;
+
+        Lab(Authority authority) {
+            credentials = Labs.peer(authority);
+        }
+
+        Address address() {
+            return credentials.peer();
+        }
+
+        void start(Address... known) {
+            ear.present.clear();
+            channel = GridChannel.join(credentials, address(), List.of(known), ear, ++epoch);
+            channel.announce(new Presence(address(), 0, 0));
+        }
+
+        boolean hears(Lab other) {
+            return ear.present.containsKey(other.credentials.lab().id());
+        }
+    }
+}
