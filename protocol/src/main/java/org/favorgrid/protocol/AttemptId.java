@@ -3,8 +3,8 @@ package org.favorgrid.protocol;
 /**
  * One try of a task.
  *
- * @param key stands for the task's command and inputs, so that a restarted broker can tell whether a result still
- *     applies. It cannot be guessed by anyone who was not sent the task.
+ * @param seal binds the task's command and inputs, the serial and the worker. By it a restarted broker knows that it
+ *     issued this attempt and that the result still applies; nobody else can make one.
  * @param serial unique within the job
  */
-public record AttemptId(int task, long key, long serial) {}
+public record AttemptId(int task, long seal, long serial) {}

@@ -7,7 +7,7 @@ package org.favorgrid.protocol;
  * @param target where a link points
  */
 public record Entry(String path, Kind kind, Blob blob, int mode, long modified, String target) {
-    /** Journals store these by position: add new ones at the end. */
+
     public enum Kind {
         FILE,
         FOLDER,

@@ -11,7 +11,8 @@ public sealed interface Message {
      *
      * @param slots how many it wants in all, those it holds included
      * @param avoid workers that it has no use for now
-     * @param ageMillis how long the job has existed, which bounds what any of its attempts can have taken
+     * @param ageMillis how long the job has had attempts out, which bounds the credit for one that the peer did not
+     *     see leave
      */
     record Demand(JobId job, int slots, boolean homeOnly, List<Site> avoid, long ageMillis) implements Message {
         public Demand {
@@ -20,6 +21,7 @@ public sealed interface Message {
         }
     }
 
+    /** Also comes from a worker whose slot has gone unused. */
     record Release(JobId job, Lease lease) implements Message {}
 
     record ToWorker(JobId job, Site site, Order order) implements Message {}
@@ -35,10 +37,10 @@ public sealed interface Message {
     /**
      * What one lab has, so that a broker can say why it waits.
      *
-     * @param online false for a lab that the job could use if it were reachable
+     * @param obstacle why the job cannot use that lab now, such as "is offline", or nothing. Its leases there are over.
      * @param workers a few of them, to tell whether a retry has anywhere else to go
      */
-    record Supply(JobId job, LabId lab, String labName, boolean online, int slots, List<String> workers)
+    record Supply(JobId job, LabId lab, String labName, String obstacle, int slots, List<String> workers)
             implements Message {
         public static final int MOST_WORKERS = 16;
 
@@ -53,7 +55,7 @@ public sealed interface Message {
     /** Also sent to the slot's worker. */
     record Granted(JobId job, Lease lease) implements Message {}
 
-    /** Also sent to the slot's worker, which lets the running attempt finish unless the slot is granted anew. */
+    /** Also sent to the slot's worker, which lets the running attempt go on until another job sends one. */
     record Revoked(JobId job, Lease lease) implements Message {}
 
     record WorkerLost(JobId job, Site site) implements Message {}

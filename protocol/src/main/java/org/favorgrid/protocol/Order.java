@@ -10,6 +10,10 @@ public sealed interface Order {
     /** Takes an attempt back if it has not started or, with {@code kill}, in any case. */
     record Withdraw(AttemptId attempt, boolean kill) implements Order {}
 
-    /** The result is journalled or unwanted, so the worker may forget it. */
-    record Forget(AttemptId attempt) implements Order {}
+    /**
+     * The result is journalled or unwanted, so the worker may forget it.
+     *
+     * @param accepted it has just become its task's result
+     */
+    record Forget(AttemptId attempt, boolean accepted) implements Order {}
 }

@@ -2,15 +2,29 @@ package org.favorgrid.protocol;
 
 /** What a worker tells a broker. */
 public sealed interface Report {
-    record Started(AttemptId attempt, int slot) implements Report {}
+    record Started(AttemptId attempt, int slot) implements Report {
+        public Started {
+            Require.that(slot >= 0 && slot < Limits.SLOTS_PER_WORKER, "no such slot");
+        }
+    }
 
     /** More of a running attempt's standard output or error, from the given offset. */
-    record Printed(AttemptId attempt, boolean stderr, long offset, Bytes bytes) implements Report {}
+    record Printed(AttemptId attempt, boolean stderr, long offset, Bytes bytes) implements Report {
+        public Printed {
+            Require.that(
+                    offset >= 0 && offset <= Limits.LIVE_STREAM_BYTES - bytes.array().length, "too much live output");
+        }
+    }
 
-    record Finished(Result result) implements Report {}
+    /** The receipt is the worker's own number for this run, the same each time that it repeats the result. */
+    record Finished(Result result, long receipt) implements Report {}
 
-    /** The attempt was withdrawn or lost its slot, and has no result. */
-    record Dropped(AttemptId attempt) implements Report {}
+    /**
+     * The attempt was withdrawn or lost its slot, and has no result.
+     *
+     * @param cancelledMillis how long it had run, if its own broker killed it
+     */
+    record Dropped(AttemptId attempt, long cancelledMillis) implements Report {}
 
     /** The worker has just repeated every attempt and result that it holds for the job, and has no others. */
     record CaughtUp() implements Report {}

@@ -11,6 +11,7 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.transport.keys.Credentials;
 import org.favorgrid.transport.keys.MemberChain;
+import org.favorgrid.transport.loop.Daemons;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -89,7 +90,7 @@ public final class Dialer implements AutoCloseable {
             Consumer<Failure> onFailure,
             LinkSettings settings) {
         var dialer = new Dialer(credentials, address, expected, handler, onFailure, settings);
-        Threads.named("favor-dialer").newThread(dialer::run).start();
+        Daemons.named("favor-dialer").newThread(dialer::run).start();
         return dialer;
     }
 
@@ -160,7 +161,7 @@ public final class Dialer implements AutoCloseable {
         }
     }
 
-    private void closeCurrent() {
+    void closeCurrent() {
         Link link = current;
         if (link != null) {
             link.close("the dialler has left");

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Message;
@@ -31,4 +32,10 @@ public interface Link {
 
     /** Completes when nothing more will be sent, without waiting for the handler. */
     CompletableFuture<Void> whenClosed();
+
+    /** For a process that is about to exit: closes, and waits a little for what is queued to leave. */
+    default void closeAndWait(String reason) {
+        close(reason);
+        whenClosed().copy().completeOnTimeout(null, 2, TimeUnit.SECONDS).join();
+    }
 }

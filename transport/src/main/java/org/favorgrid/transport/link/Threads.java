@@ -10,28 +10,20 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import org.favorgrid.transport.loop.Daemons;
 import org.jspecify.annotations.Nullable;
 
 /** The threads that all network links share. An idle link holds none. */
 final class Threads {
     /** For work that may block. The limits on queues and transfers bound its size. */
-    static final ExecutorService POOL = Executors.newCachedThreadPool(named("favor-link"));
+    static final ExecutorService POOL = Executors.newCachedThreadPool(Daemons.named("favor-link"));
 
     private static final ScheduledExecutorService TIMER =
-            Executors.newSingleThreadScheduledExecutor(named("favor-link-timer"));
+            Executors.newSingleThreadScheduledExecutor(Daemons.named("favor-link-timer"));
 
     private Threads() {}
-
-    static ThreadFactory named(String name) {
-        return task -> {
-            var thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        };
-    }
 
     /** The task must not block. */
     static Future<?> every(Duration period, Runnable task) {

@@ -1,0 +1,157 @@
+package org.favorgrid.broker;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import org.favorgrid.broker.core.Effect;
+import org.favorgrid.broker.deliver.Placer;
+import org.favorgrid.broker.journal.AttemptRecord;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.Report;
+import org.favorgrid.protocol.Result;
+
+/** Writes what the core decides into the journal, places accepted results, and keeps the job's totals. */
+final class Recorder {
+    private final Journal journal;
+    private final Placer placer;
+    private final JobStatus atStart;
+    private final Map<String, Long> resultsByLab;
+    private final Map<LabId, String> labNames = new HashMap<>();
+    private final Queue<Effect.Accept> unplaced = new ArrayDeque<>();
+    private final Set<AttemptId> printing = new HashSet<>();
+    private int succeeded;
+    private int failed;
+    private long attempts;
+    private long attemptsLost;
+
+    Recorder(Journal journal, Placer placer) {
+        this.journal = journal;
+        this.placer = placer;
+        atStart = journal.status().orElseThrow();
+        resultsByLab = new TreeMap<>(atStart.resultsByLab());
+        succeeded = atStart.succeeded();
+        attempts = atStart.attempts();
+        attemptsLost = atStart.attemptsLost();
+    }
+
+    void record(Effect effect) throws IOException {
+        if (effect instanceof Effect.Started started) {
+            labNames.put(started.site().lab(), started.labName());
+            attempts += journal.attempts().start(started.attempt(), started.site(), started.labName(), started.slot())
+                    ? 1
+                    : 0;
+        } else if (effect instanceof Effect.Accept accept) {
+            accept(accept);
+        } else if (effect instanceof Effect.Failed failure) {
+            journal.attempts().finish(failure.result());
+            placer.keepAside(failure.result());
+            endLive(failure.result().attempt());
+        } else if (effect instanceof Effect.Abandoned abandoned) {
+            journal.attempts()
+                    .end(
+                            abandoned.attempt(),
+                            abandoned.lost() ? AttemptRecord.State.LOST : AttemptRecord.State.DROPPED,
+                            abandoned.cause());
+            attemptsLost += abandoned.lost() ? 1 : 0;
+            endLive(abandoned.attempt());
+        } else if (effect instanceof Effect.GiveUp giveUp) {
+            journal.tasks().decide(giveUp.attempt(), TaskRecord.State.FAILED);
+            failed++;
+        } else if (effect instanceof Effect.Printed printed) {
+            live(printed.news());
+        }
+    }
+
+    /** Places the results whose acceptance has been committed. Returns whether there were any. */
+    boolean placeAccepted() throws IOException {
+        boolean any = !unplaced.isEmpty();
+        while (!unplaced.isEmpty()) {
+            Effect.Accept accept = unplaced.remove();
+            if (placer.place(accept.result().attempt().task())) {
+                count(accept);
+            } else {
+                failed++;
+            }
+        }
+        return any;
+    }
+
+    boolean anyFailed() {
+        return failed > 0;
+    }
+
+    JobStatus status(JobState state, int running, String reason, String error, long bytesSent) {
+        return new JobStatus(
+                atStart.name(),
+                atStart.folder(),
+                atStart.source(),
+                state,
+                atStart.total(),
+                running + unplaced.size(),
+                succeeded,
+                failed,
+                attempts,
+                attemptsLost,
+                bytesSent,
+                reason,
+                error,
+                atStart.started(),
+                state == JobState.RUNNING ? 0 : System.currentTimeMillis(),
+                new TreeMap<>(resultsByLab));
+    }
+
+    private void accept(Effect.Accept accept) throws IOException {
+        Result result = accept.result();
+        journal.attempts().finish(result);
+        endLive(result.attempt());
+        if (result.outputs().equals(Manifest.EMPTY)) {
+            journal.tasks().decide(result.attempt(), TaskRecord.State.SUCCEEDED);
+            count(accept);
+        } else {
+            journal.tasks().decide(result.attempt(), TaskRecord.State.ACCEPTED);
+            unplaced.add(accept);
+        }
+    }
+
+    private void count(Effect.Accept accept) {
+        succeeded++;
+        String lab = labNames.computeIfAbsent(
+                accept.site().lab(),
+                id -> journal.attempts()
+                        .find(accept.result().attempt().serial())
+                        .orElseThrow()
+                        .labName());
+        resultsByLab.merge(lab, 1L, Long::sum);
+    }
+
+    /** A piece that was lost on the way leaves the file short, and the result fills in the rest. */
+    private void live(Report.Printed news) throws IOException {
+        Path file = journal.folder().liveOf(news.attempt(), news.stderr());
+        Files.createDirectories(journal.folder().live());
+        if (file.toFile().length() == news.offset()) {
+            Files.write(file, news.bytes().array(), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            printing.add(news.attempt());
+        }
+    }
+
+    private void endLive(AttemptId attempt) throws IOException {
+        if (printing.remove(attempt)) {
+            Files.deleteIfExists(journal.folder().liveOf(attempt, false));
+            Files.deleteIfExists(journal.folder().liveOf(attempt, true));
+        }
+    }
+}

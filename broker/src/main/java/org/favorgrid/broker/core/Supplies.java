@@ -1,0 +1,63 @@
+package org.favorgrid.broker.core;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.Texts;
+
+/** What the broker has been told of each lab. */
+final class Supplies {
+    private static final int LABS_NAMED = 3;
+
+    private final LabId home;
+    private final Map<LabId, Message.Supply> labs = new LinkedHashMap<>();
+    private long slots;
+
+    Supplies(LabId home) {
+        this.home = home;
+    }
+
+    void put(Message.Supply supply) {
+        Message.Supply old = labs.put(supply.lab(), supply);
+        slots += supply.slots() - (old == null ? 0 : old.slots());
+    }
+
+    void clear() {
+        labs.clear();
+        slots = 0;
+    }
+
+    long slots() {
+        return slots;
+    }
+
+    String name(LabId lab) {
+        Message.Supply supply = labs.get(lab);
+        return supply == null ? lab.hex().substring(0, 8) : supply.labName();
+    }
+
+    boolean hasWorkerBeyond(Set<Site> sites) {
+        return labs.values().stream()
+                .anyMatch(lab ->
+                        lab.workers().stream().anyMatch(worker -> !sites.contains(new Site(lab.lab(), worker))));
+    }
+
+    String whyNoSlots(boolean homeOnly) {
+        if (!labs.containsKey(home)) {
+            return "asking the peer for slots";
+        }
+        List<String> others = labs.values().stream()
+                .filter(lab -> !lab.lab().equals(home))
+                .map(lab -> "; lab " + lab.labName() + " "
+                        + (lab.obstacle().isEmpty() ? "has no worker to lend" : lab.obstacle()))
+                .toList();
+        return "no worker is available in lab " + name(home)
+                + (homeOnly ? ", and the job is --home-only" : "")
+                + String.join("", others.subList(0, Math.min(LABS_NAMED, others.size())))
+                + (others.size() > LABS_NAMED ? "; nor in " + Texts.count(others.size() - LABS_NAMED, "more lab") : "");
+    }
+}

@@ -1,0 +1,13 @@
+package org.favorgrid.broker.core;
+
+import java.util.List;
+import java.util.Optional;
+
+/** Where the core gets tasks, a few at a time, so that its memory does not grow with the job. */
+public interface TaskSource {
+    /** The next tasks that have no result, in order. Empty when there are no more. */
+    List<Task> next();
+
+    /** A task out of turn, if it has no result. */
+    Optional<Task> find(int number);
+}

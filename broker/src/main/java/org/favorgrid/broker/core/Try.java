@@ -1,0 +1,24 @@
+package org.favorgrid.broker.core;
+
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Site;
+import org.jspecify.annotations.Nullable;
+
+/** An attempt that is out, as far as the broker knows. */
+final class Try {
+    final OpenTask task;
+    final AttemptId id;
+    final Site site;
+
+    /** Null once it has finished there and its blobs are on their way. */
+    @Nullable
+    Seat seat;
+
+    boolean started;
+
+    Try(OpenTask task, AttemptId id, Site site) {
+        this.task = task;
+        this.id = id;
+        this.site = site;
+    }
+}

@@ -1,0 +1,100 @@
+package org.favorgrid.broker.journal;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.store.Database;
+
+/** What tasks wrote with {@code >>}, and how much of it is in the files at home. */
+public final class AppendTable {
+    /** One task's share of a file. */
+    public record Part(int task, long attempt, Blob blob, int mode, boolean applied) {}
+
+    /** The bytes of a file that are this job's parts. */
+    public record Stretch(long start, Blob blob) {}
+
+    private static final String CURRENT_PARTS =
+            " FROM part JOIN attempt ON serial = part.attempt JOIN task ON number = attempt.task"
+                    + " AND result = serial WHERE path = ? AND task.state = 'SUCCEEDED'";
+
+    private final Database database;
+
+    AppendTable(Database database) {
+        this.database = database;
+    }
+
+    public void add(long attempt, Entry entry) {
+        database.update(
+                "REPLACE INTO part (path, attempt, digest, size, mode) VALUES (?, ?, ?, ?, ?)",
+                entry.path(),
+                attempt,
+                entry.blob().digest(),
+                entry.blob().size(),
+                entry.mode());
+    }
+
+    public List<String> paths() {
+        return database.list("SELECT DISTINCT path FROM part", row -> row.getString(1));
+    }
+
+    /** Puts a file's parts in task order, to be read by {@link #page}. Parts of results that no longer count are left out. */
+    public void sort(String path) {
+        database.script(
+                "DROP TABLE IF EXISTS temp.sorted; CREATE TEMP TABLE sorted (number INTEGER PRIMARY KEY, attempt, digest, size, mode, applied)");
+        database.update("INSERT INTO sorted SELECT number, serial, digest, size, mode, applied" + CURRENT_PARTS, path);
+    }
+
+    public List<Part> page(int afterTask) {
+        return database.list(
+                "SELECT * FROM sorted WHERE number > ? ORDER BY number LIMIT 1024",
+                row -> new Part(
+                        row.getInt(1),
+                        row.getLong(2),
+                        new Blob(row.getString(3), row.getLong(4)),
+                        row.getInt(5),
+                        row.getBoolean(6)),
+                afterTask);
+    }
+
+    /** The first task that appends to the path, if any has. */
+    public OptionalInt firstAppender(String path) {
+        int task = (int) database.number("SELECT min(number)" + CURRENT_PARTS, path);
+        return task == 0 ? OptionalInt.empty() : OptionalInt.of(task);
+    }
+
+    /** Says what will be true once the file with this inode has the name. */
+    public void intend(String path, long inode, Stretch stretch) {
+        database.update(
+                "REPLACE INTO stretch VALUES (?, ?, ?, ?, ?)",
+                path,
+                inode,
+                stretch.start(),
+                stretch.blob().size(),
+                stretch.blob().digest());
+    }
+
+    /** Makes the intent true if that file has the name, and drops it otherwise. */
+    public void settle(String path, long inode) {
+        if (inode != 0
+                && database.update("UPDATE OR REPLACE stretch SET inode = 0 WHERE path = ? AND inode = ?", path, inode)
+                        > 0) {
+            database.update("UPDATE part SET applied = 1 WHERE path = ?", path);
+        }
+        database.update("DELETE FROM stretch WHERE path = ? AND inode <> 0", path);
+    }
+
+    public Optional<Stretch> stretch(String path) {
+        return database.find(
+                "SELECT start, digest, size FROM stretch WHERE path = ? AND inode = 0",
+                row -> new Stretch(row.getLong(1), new Blob(row.getString(2), row.getLong(3))),
+                path);
+    }
+
+    /** The file was replaced, so none of its parts is in it. */
+    public void reset(String path) {
+        database.update("DELETE FROM stretch WHERE path = ?", path);
+        database.update("UPDATE part SET applied = 0 WHERE path = ?", path);
+    }
+}

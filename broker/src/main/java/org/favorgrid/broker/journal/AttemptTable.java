@@ -1,0 +1,156 @@
+package org.favorgrid.broker.journal;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Bytes;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.Outcome;
+import org.favorgrid.protocol.Result;
+import org.favorgrid.protocol.Site;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.Database;
+import org.favorgrid.store.Listings;
+import org.jspecify.annotations.Nullable;
+
+/** The journal's attempts, and the blobs of their results. */
+public final class AttemptTable {
+    private final Database database;
+    private final JobFolder folder;
+
+    AttemptTable(Database database, JobFolder folder) {
+        this.database = database;
+        this.folder = folder;
+    }
+
+    /** Returns false if it was known already. */
+    public boolean start(AttemptId attempt, Site site, String labName, int slot) {
+        int added = database.update(
+                "INSERT OR IGNORE INTO attempt (serial, task, seal, lab, lab_name, worker, slot, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'RUNNING')",
+                attempt.serial(),
+                attempt.task(),
+                attempt.seal(),
+                site.lab().hex(),
+                labName,
+                site.worker(),
+                slot);
+        if (added == 0) {
+            end(attempt, AttemptRecord.State.RUNNING, "");
+            return false;
+        }
+        database.update("UPDATE task SET attempts = attempts + 1 WHERE number = ?", attempt.task());
+        return true;
+    }
+
+    public void end(AttemptId attempt, AttemptRecord.State state, String cause) {
+        database.update(
+                "UPDATE attempt SET state = ?, cause = ? WHERE serial = ?", state.name(), cause, attempt.serial());
+    }
+
+    public void dropRunning(String cause) {
+        database.update("UPDATE attempt SET state = 'DROPPED', cause = ? WHERE state = 'RUNNING'", cause);
+    }
+
+    public void finish(Result result) {
+        long serial = result.attempt().serial();
+        database.update(
+                "UPDATE attempt SET state = ?, exit_status = ?, cause = ?, millis = ?, stdout = ?, stdout_size = ?, stderr = ?,"
+                        + " stderr_size = ?, outputs = ? WHERE serial = ?",
+                result.outcome() == Outcome.SUCCEEDED ? "SUCCEEDED" : "FAILED",
+                result.exitStatus(),
+                result.cause(),
+                result.millis(),
+                digest(result.stdout()),
+                result.stdout().size(),
+                digest(result.stderr()),
+                result.stderr().size(),
+                result.outputs().equals(Manifest.EMPTY) ? null : Listings.encode(result.outputs()),
+                serial);
+        for (Bytes bytes : result.inline()) {
+            database.update(
+                    "REPLACE INTO content VALUES (?, ?, ?)",
+                    serial,
+                    Blob.of(bytes.array()).digest(),
+                    bytes.array());
+        }
+    }
+
+    /** Records what was put in place, and lets go of every blob but those still needed. */
+    public void placed(AttemptRecord attempt, List<Entry> entries, Set<Blob> stillNeeded) throws IOException {
+        long serial = attempt.id().serial();
+        database.update("UPDATE attempt SET outputs = ? WHERE serial = ?", Listings.encode(entries), serial);
+        for (Entry entry : entries) {
+            if (entry.blob().size() > 0 && !stillNeeded.contains(entry.blob())) {
+                database.update(
+                        "DELETE FROM content WHERE attempt = ? AND digest = ?",
+                        serial,
+                        entry.blob().digest());
+                Files.deleteIfExists(folder.blobsOf(serial).resolve(entry.blob().digest()));
+            }
+        }
+        // Succeeds only if it is empty.
+        folder.blobsOf(serial).toFile().delete();
+    }
+
+    public Optional<AttemptRecord> find(long serial) {
+        return database.find("SELECT * FROM attempt WHERE serial = ?", AttemptRecord::read, serial);
+    }
+
+    public List<AttemptRecord> running() {
+        return database.list("SELECT * FROM attempt WHERE state = 'RUNNING'", AttemptRecord::read);
+    }
+
+    public List<AttemptRecord> of(int task) {
+        return database.list("SELECT * FROM attempt WHERE task = ? ORDER BY serial", AttemptRecord::read, task);
+    }
+
+    /** The results that printed anything, of the tasks from one number up to another. */
+    public List<AttemptRecord> printedByNumber(int from, int until) {
+        return database.list(
+                "SELECT attempt.* FROM task JOIN attempt ON serial = result WHERE number >= ? AND number < ?"
+                        + " AND stdout_size + stderr_size > 0 ORDER BY number",
+                AttemptRecord::read,
+                from,
+                until);
+    }
+
+    /** Likewise, by the order in which tasks were decided. */
+    public List<AttemptRecord> printedByDecision(int from, int until) {
+        return database.list(
+                "SELECT attempt.* FROM finish JOIN task ON number = finish.task JOIN attempt ON serial = result"
+                        + " WHERE sequence >= ? AND sequence < ? AND stdout_size + stderr_size > 0 ORDER BY sequence",
+                AttemptRecord::read,
+                from,
+                until);
+    }
+
+    public Blobs.Source blobsOf(long serial) {
+        return blob -> {
+            if (blob.size() == 0) {
+                return InputStream.nullInputStream();
+            }
+            Optional<byte[]> small = blob.size() > Limits.INLINE_BLOB_BYTES
+                    ? Optional.empty()
+                    : database.find(
+                            "SELECT bytes FROM content WHERE attempt = ? AND digest = ?",
+                            row -> row.getBytes(1),
+                            serial,
+                            blob.digest());
+            return small.isPresent()
+                    ? new ByteArrayInputStream(small.get())
+                    : Files.newInputStream(folder.blobsOf(serial).resolve(blob.digest()));
+        };
+    }
+
+    private static @Nullable String digest(Blob blob) {
+        return blob.size() == 0 ? null : blob.digest();
+    }
+}

@@ -1,0 +1,129 @@
+package org.favorgrid.broker.journal;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.store.Database;
+import org.favorgrid.store.Listings;
+import org.jspecify.annotations.Nullable;
+
+/** What the journal knows of the job folder: how each path looked at planning, and what the job has put there. */
+public final class FileTable {
+    /**
+     * A path as it was when this run was planned.
+     *
+     * @param content empty unless it is an input
+     * @param readers up to two of the tasks that take it
+     */
+    public record Planned(
+            String path, String stamp, Optional<String> content, List<Integer> readers, boolean program) {}
+
+    /** The job's last write to a path. {@code created} says that nothing was there before this job. */
+    public record Written(long attempt, String content, String stamp, boolean created) {}
+
+    private static final String PLANNED = "SELECT path, stamp, content, reader, other_reader, program FROM file WHERE ";
+
+    private final Database database;
+
+    FileTable(Database database) {
+        this.database = database;
+    }
+
+    /** The content that was found with this very stamp, in any run, if the stamp can be relied on. */
+    public Optional<String> knownContent(String path, String stamp) {
+        return database.find(
+                "SELECT content FROM file WHERE path = ? AND stamp = ? AND content IS NOT NULL AND (settled OR run = (SELECT run FROM job))",
+                row -> row.getString(1),
+                path,
+                stamp);
+    }
+
+    /** Notes how a path looks. A note without content never replaces one of the same run. */
+    public void note(int run, String path, String stamp, @Nullable String content, boolean settled) {
+        database.update("""
+                INSERT INTO file (path, run, stamp, content, settled) VALUES (?, ?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET stamp = excluded.stamp, content = excluded.content, settled = excluded.settled,
+                    reader = iif(run = excluded.run, reader, NULL), other_reader = iif(run = excluded.run, other_reader, NULL),
+                    program = program AND run = excluded.run, run = excluded.run
+                WHERE run <> excluded.run OR excluded.content IS NOT NULL""", path, run, stamp, content, settled);
+    }
+
+    public void addReader(String path, int task) {
+        database.update(
+                "UPDATE file SET reader = coalesce(reader, ?1), other_reader = iif(reader <> ?1, ?1, NULL) WHERE path = ?2 AND other_reader IS NULL",
+                task,
+                path);
+    }
+
+    public void markProgram(String path) {
+        database.update("UPDATE file SET program = 1 WHERE path = ?", path);
+    }
+
+    public void dropOlderThan(int run) {
+        database.update("DELETE FROM file WHERE run <> ?", run);
+    }
+
+    public Optional<Planned> planned(String path) {
+        return database.find(PLANNED + "path = ?", FileTable::planned, path);
+    }
+
+    /** A few of the inputs that have these bytes. */
+    public List<Planned> holding(Blob blob) {
+        return database.list(PLANNED + "content = ? LIMIT 8", FileTable::planned, blob.digest());
+    }
+
+    public Optional<Written> written(String path) {
+        return database.find(
+                "SELECT attempt, content, stamp, created FROM written WHERE path = ?",
+                row -> new Written(row.getLong(1), row.getString(2), row.getString(3), row.getBoolean(4)),
+                path);
+    }
+
+    public void wrote(String path, Written write) {
+        database.update(
+                "REPLACE INTO written VALUES (?, ?, ?, ?, ?)",
+                path,
+                write.attempt(),
+                write.content(),
+                write.stamp(),
+                write.created());
+    }
+
+    public Blob saveListing(List<Entry> entries) {
+        byte[] bytes = Listings.encode(entries);
+        Blob listing = Blob.of(bytes);
+        database.update("INSERT OR IGNORE INTO listing VALUES (?, ?)", listing.digest(), bytes);
+        return listing;
+    }
+
+    public Optional<byte[]> listing(Blob blob) {
+        return database.find("SELECT bytes FROM listing WHERE digest = ?", row -> row.getBytes(1), blob.digest());
+    }
+
+    /** Every input of a task, by path. */
+    public NavigableMap<String, Entry> expand(Manifest inputs) throws IOException {
+        return Listings.expand(
+                inputs,
+                blob -> new ByteArrayInputStream(
+                        listing(blob).orElseThrow(() -> new IOException("the journal lacks a list of files"))));
+    }
+
+    private static Planned planned(ResultSet row) throws SQLException {
+        return new Planned(
+                row.getString(1),
+                row.getString(2),
+                Optional.ofNullable(row.getString(3)),
+                Stream.of(row.getInt(4), row.getInt(5))
+                        .filter(task -> task != 0)
+                        .toList(),
+                row.getBoolean(6));
+    }
+}

@@ -1,0 +1,56 @@
+package org.favorgrid.broker.journal;
+
+import java.util.Map;
+
+/**
+ * A job at one moment.
+ *
+ * @param reason why tasks wait, or nothing
+ * @param error why the job stopped, if no task is to blame, or nothing
+ * @param started when its latest run began, in milliseconds since 1970
+ * @param ended likewise, or zero
+ */
+public record JobStatus(
+        String name,
+        String folder,
+        String source,
+        JobState state,
+        int total,
+        int running,
+        int succeeded,
+        int failed,
+        long attempts,
+        long attemptsLost,
+        long bytesSent,
+        String reason,
+        String error,
+        long started,
+        long ended,
+        Map<String, Long> resultsByLab) {
+    public int waiting() {
+        return total - running - succeeded - failed;
+    }
+
+    /** What a journal that says "running" means once its broker is gone. */
+    JobStatus withoutBroker() {
+        return state != JobState.RUNNING
+                ? this
+                : new JobStatus(
+                        name,
+                        folder,
+                        source,
+                        JobState.INTERRUPTED,
+                        total,
+                        0,
+                        succeeded,
+                        failed,
+                        attempts,
+                        attemptsLost,
+                        bytesSent,
+                        "its broker is not running; run the same command again to resume",
+                        error,
+                        started,
+                        ended,
+                        resultsByLab);
+    }
+}

@@ -1,0 +1,192 @@
+package org.favorgrid.broker.journal;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.sql.SQLException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.store.Database;
+import org.favorgrid.store.Listings;
+
+/** One job's SQLite file, for one thread. It holds the job's own row; its other tables are reached from here. */
+public final class Journal implements AutoCloseable {
+    private static final List<String> MIGRATIONS = Database.migrationsOf(Journal.class);
+
+    private final JobFolder folder;
+    private final Database database;
+    private final TaskTable tasks;
+    private final AttemptTable attempts;
+    private final FileTable files;
+    private final AppendTable appends;
+
+    private Journal(JobFolder folder, Database database) {
+        this.folder = folder;
+        this.database = database;
+        tasks = new TaskTable(database);
+        attempts = new AttemptTable(database, folder);
+        files = new FileTable(database);
+        appends = new AppendTable(database);
+    }
+
+    public static Journal open(JobFolder folder) {
+        return new Journal(folder, Database.open(folder.journal(), MIGRATIONS));
+    }
+
+    /** Attempts are numbered from here in a run, so that no serial is used twice even if none was journalled. */
+    public static long firstSerial(int run) {
+        return (long) run << 32;
+    }
+
+    static int runOf(long serial) {
+        return (int) (serial >> 32);
+    }
+
+    public JobFolder folder() {
+        return folder;
+    }
+
+    public TaskTable tasks() {
+        return tasks;
+    }
+
+    public AttemptTable attempts() {
+        return attempts;
+    }
+
+    public FileTable files() {
+        return files;
+    }
+
+    public AppendTable appends() {
+        return appends;
+    }
+
+    public Optional<JobHeader> header() {
+        return database.find(
+                "SELECT token, secret, created, run, needs_own_path, on_grid, home_only, pid, pid_started FROM job",
+                row -> new JobHeader(
+                        row.getString(1),
+                        row.getLong(2),
+                        row.getLong(3),
+                        row.getInt(4),
+                        row.getBoolean(5),
+                        row.getBoolean(6),
+                        row.getBoolean(7),
+                        row.getLong(8),
+                        row.getLong(9)));
+    }
+
+    public Optional<JobStatus> status() {
+        Map<String, Long> byLab = new TreeMap<>();
+        database.list("SELECT name, results FROM lab_results", row -> Map.entry(row.getString(1), row.getLong(2)))
+                .forEach(lab -> byLab.put(lab.getKey(), lab.getValue()));
+        return database.find(
+                "SELECT * FROM job",
+                row -> new JobStatus(
+                        row.getString("name"),
+                        row.getString("folder"),
+                        row.getString("source"),
+                        JobState.valueOf(row.getString("state")),
+                        row.getInt("total"),
+                        row.getInt("running"),
+                        row.getInt("succeeded"),
+                        row.getInt("failed"),
+                        row.getLong("attempts"),
+                        row.getLong("attempts_lost"),
+                        row.getLong("bytes_sent"),
+                        row.getString("reason"),
+                        row.getString("error"),
+                        row.getLong("started"),
+                        row.getLong("ended"),
+                        byLab));
+    }
+
+    /** Forgets every result. What the job wrote in its folder stays known. */
+    public void startAfresh(Path jobFolder, String source, long now) {
+        int run = header().map(JobHeader::run).orElse(0);
+        database.script(
+                "DELETE FROM job; DELETE FROM task; DELETE FROM attempt; DELETE FROM content; DELETE FROM listing;"
+                        + " DELETE FROM part; DELETE FROM stretch");
+        var random = new SecureRandom();
+        byte[] token = new byte[16];
+        random.nextBytes(token);
+        database.update(
+                "INSERT INTO job (folder, source, name, token, secret, created, run) VALUES (?, ?, '', ?, ?, ?, ?)",
+                jobFolder.toString(),
+                source,
+                HexFormat.of().formatHex(token),
+                random.nextLong(),
+                now,
+                run);
+    }
+
+    public JobHeader beginRun(String name, boolean onGrid, boolean homeOnly, long now) {
+        database.update(
+                "UPDATE job SET run = run + 1, name = ?, on_grid = ?, home_only = ?, started = ?, ended = 0, state = 'RUNNING',"
+                        + " running = 0, failed = 0, bytes_sent = 0, reason = '', error = ''",
+                name,
+                onGrid,
+                homeOnly,
+                now);
+        return header().orElseThrow();
+    }
+
+    public void planned(int total, int kept, boolean needsOwnPath) {
+        database.update("UPDATE job SET total = ?, succeeded = ?, needs_own_path = ?", total, kept, needsOwnPath);
+        database.script("DELETE FROM lab_results; INSERT INTO lab_results SELECT lab_name, count(*) FROM task"
+                + " JOIN attempt ON serial = result WHERE task.state = 'SUCCEEDED' GROUP BY lab_name");
+    }
+
+    public void claim(long pid, long pidStarted) {
+        database.update("UPDATE job SET pid = ?, pid_started = ?", pid, pidStarted);
+    }
+
+    public void save(JobStatus status) {
+        database.update(
+                "UPDATE job SET state = ?, running = ?, succeeded = ?, failed = ?, attempts = ?, attempts_lost = ?, bytes_sent = ?,"
+                        + " reason = ?, error = ?, ended = ?",
+                status.state().name(),
+                status.running(),
+                status.succeeded(),
+                status.failed(),
+                status.attempts(),
+                status.attemptsLost(),
+                status.bytesSent(),
+                status.reason(),
+                status.error(),
+                status.ended());
+        status.resultsByLab()
+                .forEach((lab, results) -> database.update("REPLACE INTO lab_results VALUES (?, ?)", lab, results));
+    }
+
+    public void markCancelled(long now) {
+        database.update("UPDATE job SET state = 'CANCELLED', running = 0, reason = '', ended = ?", now);
+    }
+
+    public void commit() {
+        database.commit();
+    }
+
+    public void copyTo(JobFolder other) {
+        database.copyTo(other.journal());
+    }
+
+    /** Drops whatever was not committed. */
+    @Override
+    public void close() {
+        database.close();
+    }
+
+    static Manifest manifest(byte[] stored) throws SQLException {
+        try {
+            return Listings.decode(stored);
+        } catch (IOException e) {
+            throw new SQLException(e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package org.favorgrid.broker.journal;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.store.Database;
+import org.favorgrid.store.Listings;
+
+/** The journal's tasks. */
+public final class TaskTable {
+    private static final int PAGE = 256;
+
+    private final Database database;
+
+    TaskTable(Database database) {
+        this.database = database;
+    }
+
+    /** Sets the last plan aside, for {@link #claimPrevious}, and starts an empty one. */
+    public void beginPlan() {
+        database.script(
+                "CREATE TEMP TABLE previous AS SELECT * FROM task;"
+                        + " CREATE INDEX temp.previous_by_recipe ON previous (recipe, number); DELETE FROM task; DELETE FROM finish");
+    }
+
+    /**
+     * The last plan's task with this recipe and number or, if it may have moved, the only one with this recipe. Equal
+     * lines can differ by nothing but their number, so those never move.
+     */
+    public Optional<TaskRecord> claimPrevious(long recipe, int number, boolean mayMove) {
+        Optional<TaskRecord> found = database.find(
+                "SELECT * FROM previous WHERE recipe = ? AND number = ?", TaskRecord::read, recipe, number);
+        if (found.isEmpty() && mayMove) {
+            List<TaskRecord> same =
+                    database.list("SELECT * FROM previous WHERE recipe = ? LIMIT 2", TaskRecord::read, recipe);
+            found = same.size() == 1 && same.get(0).line() > 0 ? Optional.of(same.get(0)) : Optional.empty();
+        }
+        found = found.filter(task -> task.line() > 0);
+        found.ifPresent(task ->
+                database.update("UPDATE previous SET line = 0 WHERE recipe = ? AND number = ?", recipe, task.number()));
+        return found;
+    }
+
+    public void endPlan() {
+        database.script("DROP TABLE previous");
+    }
+
+    public void add(TaskRecord task) {
+        database.update(
+                "INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                task.number(),
+                task.line(),
+                task.command(),
+                task.script().equals(task.command()) ? null : task.script(),
+                task.recipe(),
+                task.key(),
+                Listings.encode(task.inputs()),
+                TaskRecord.join(task.named()),
+                TaskRecord.join(task.appends()),
+                TaskRecord.join(task.logs()),
+                task.state().name(),
+                task.attempts(),
+                task.result() == 0 ? null : task.result());
+        if (task.isFinal()) {
+            database.update("INSERT INTO finish (task) VALUES (?)", task.number());
+            database.update("UPDATE attempt SET task = ? WHERE serial = ?", task.number(), task.result());
+        }
+    }
+
+    public Optional<TaskRecord> find(int number) {
+        return database.find("SELECT * FROM task WHERE number = ?", TaskRecord::read, number);
+    }
+
+    /** The next few after a number. */
+    public List<TaskRecord> page(int after) {
+        return database.list(
+                "SELECT * FROM task WHERE number > ? ORDER BY number LIMIT " + PAGE, TaskRecord::read, after);
+    }
+
+    public List<TaskRecord> waiting(int after) {
+        return database.list(
+                "SELECT * FROM task WHERE number > ? AND state = 'WAITING' ORDER BY number LIMIT " + PAGE,
+                TaskRecord::read,
+                after);
+    }
+
+    /** In the order in which they were accepted, so that placing them again gives the same verdicts. */
+    public List<TaskRecord> unplaced() {
+        return database.list(
+                "SELECT task.* FROM finish JOIN task ON number = finish.task WHERE state = 'ACCEPTED' ORDER BY sequence",
+                TaskRecord::read);
+    }
+
+    /** The first task after a number that is not final, or one past the last. */
+    public int firstOpen(int after) {
+        return (int) database.number(
+                "SELECT coalesce((SELECT number FROM task WHERE number > ? AND state IN ('WAITING', 'ACCEPTED') ORDER BY number LIMIT 1),"
+                        + " (SELECT max(number) + 1 FROM task), 1)",
+                after);
+    }
+
+    /** Likewise, by the order in which tasks were decided. */
+    public int firstUnsettledDecision(int after) {
+        return (int) database.number(
+                "SELECT coalesce((SELECT sequence FROM finish JOIN task ON number = finish.task WHERE sequence > ? AND state = 'ACCEPTED'"
+                        + " ORDER BY sequence LIMIT 1), (SELECT max(sequence) + 1 FROM finish), 1)",
+                after);
+    }
+
+    public void decide(AttemptId attempt, TaskRecord.State state) {
+        database.update(
+                "UPDATE task SET state = ?, result = ? WHERE number = ?",
+                state.name(),
+                attempt.serial(),
+                attempt.task());
+        database.update("INSERT INTO finish (task) VALUES (?)", attempt.task());
+    }
+
+    public void settle(int number, TaskRecord.State state) {
+        database.update("UPDATE task SET state = ? WHERE number = ?", state.name(), number);
+    }
+
+    /** The task whose present result this attempt is. */
+    public OptionalInt decidedBy(long attempt) {
+        int number = (int) database.number(
+                "SELECT number FROM attempt JOIN task ON number = attempt.task AND result = serial"
+                        + " WHERE serial = ? AND task.state IN ('ACCEPTED', 'SUCCEEDED')",
+                attempt);
+        return number == 0 ? OptionalInt.empty() : OptionalInt.of(number);
+    }
+
+    /** Tasks in one state whose attempts gave the same cause, with the first few of their numbers. */
+    public record Group(String cause, int count, List<Integer> first) {}
+
+    /** The largest groups. Among successes, the cause is a remark. */
+    public List<Group> byCause(TaskRecord.State state, int mostGroups, int mostNumbers) {
+        String from = " FROM task JOIN attempt ON serial = result WHERE task.state = ? AND cause ";
+        return database
+                .list(
+                        "SELECT cause, count(*)" + from + "<> '' GROUP BY cause ORDER BY 2 DESC, min(number) LIMIT ?",
+                        row -> Map.entry(row.getString(1), row.getInt(2)),
+                        state.name(),
+                        mostGroups)
+                .stream()
+                .map(group -> new Group(
+                        group.getKey(),
+                        group.getValue(),
+                        database.list(
+                                "SELECT number" + from + "= ? ORDER BY number LIMIT ?",
+                                row -> row.getInt(1),
+                                state.name(),
+                                group.getKey(),
+                                mostNumbers)))
+                .toList();
+    }
+}

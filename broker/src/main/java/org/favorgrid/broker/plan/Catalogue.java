@@ -1,0 +1,212 @@
+package org.favorgrid.broker.plan;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.favorgrid.broker.journal.FileTable;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Glob;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Require;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileState;
+
+/** Reads the job folder's files into entries, and notes in the journal how each looked and who takes it. */
+final class Catalogue {
+    /** Some file systems keep times this coarsely, so a younger file could change without its stamp changing. */
+    private static final long SETTLING_NANOS = 2_000_000_000L;
+
+    /** A folder with more entries than this is kept once, as a listing, and not with each task. */
+    private static final int LISTED_FROM = 16;
+
+    /** A folder and all that goes with it. */
+    static final class Bundle {
+        final NavigableMap<String, Entry> entries = new TreeMap<>();
+        Optional<Blob> listing = Optional.empty();
+        int readers;
+    }
+
+    private record Key(String folder, boolean explicit, Set<String> without) {}
+
+    private record Known(Entry entry, AtomicInteger readers) {}
+
+    private final JobRequest request;
+    private final HomeFolder home;
+    private final FileTable files;
+    private final int run;
+    private final boolean hashing;
+    private final Consumer<String> notes;
+    private final Map<Key, Bundle> bundles = new Lru<>(16);
+    private final Map<String, Known> known = new Lru<>(4096);
+
+    /** Without hashing, entries have sizes but no true digests. */
+    Catalogue(JobRequest request, HomeFolder home, FileTable files, int run, boolean hashing, Consumer<String> notes) {
+        this.request = request;
+        this.home = home;
+        this.files = files;
+        this.run = run;
+        this.hashing = hashing;
+        this.notes = notes;
+    }
+
+    Entry file(String path, FileState state) throws IOException {
+        Known cached = known.get(path);
+        if (cached != null) {
+            return cached.entry();
+        }
+        String stamp = state.stamp();
+        boolean settled = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - state.changed() > SETTLING_NANOS;
+        Optional<String> digest = hashing ? files.knownContent(path, stamp) : Optional.of(Blob.EMPTY.digest());
+        Blob blob = digest.isPresent()
+                ? new Blob(digest.get(), state.size())
+                : Blobs.hash(home.real(path).toRealPath());
+        files.note(run, path, stamp, blob.digest(), settled);
+        Entry entry = Entry.file(path, blob, state.mode(), state.modified());
+        known.put(path, new Known(entry, new AtomicInteger()));
+        return entry;
+    }
+
+    /** For a path that a task may write but does not take. */
+    void note(String path, FileState state) {
+        if (state.exists()) {
+            files.note(run, path, state.stamp(), null, false);
+        }
+    }
+
+    void noteAll(String path, FileState state) throws IOException {
+        note(path, state);
+        if (state.type() == FileState.Type.FOLDER) {
+            for (String name : home.names(path)) {
+                String child = JobPaths.child(path, name);
+                noteAll(child, home.state(child));
+            }
+        }
+    }
+
+    Entry link(Entry link) throws IOException {
+        files.note(run, link.path(), home.state(link.path()).stamp(), link.content(), false);
+        if (request.onGrid() && link.target().startsWith("/") && !link.target().startsWith("/usr/")) {
+            notes.accept(
+                    "%s is a link out of the job folder, which a worker cannot follow; -i %s sends what it leads to"
+                            .formatted(link.path(), Texts.quoted(link.path())));
+        }
+        return link;
+    }
+
+    /** Two readers are all that a conflict needs to name. */
+    void addReader(String path, int task) {
+        Known cached = known.get(path);
+        if (cached == null || cached.readers().getAndIncrement() < 2) {
+            files.addReader(path, task);
+        }
+    }
+
+    void addReader(Bundle bundle, int task) {
+        if (bundle.readers++ < 2) {
+            bundle.entries.values().stream()
+                    .filter(entry -> entry.kind() != Entry.Kind.FOLDER)
+                    .forEach(entry -> files.addReader(entry.path(), task));
+        }
+    }
+
+    void markProgram(String path) {
+        if (!isOwnCreation(path)) {
+            files.markProgram(path);
+        }
+    }
+
+    boolean isOwnCreation(String path) {
+        return files.written(path).filter(FileTable.Written::created).isPresent();
+    }
+
+    /**
+     * All that a named folder brings.
+     *
+     * @param explicit named by -i, which brings hidden files too, except from the job folder as a whole
+     * @param without the task's own targets of redirection
+     */
+    Bundle folder(String path, boolean explicit, Set<String> without) throws IOException {
+        var key = new Key(
+                path,
+                explicit,
+                without.stream()
+                        .filter(target -> JobPaths.isWithin(target, path))
+                        .collect(Collectors.toSet()));
+        Bundle bundle = bundles.get(key);
+        if (bundle == null) {
+            bundle = new Bundle();
+            addFolder(path, key, bundle.entries, new HashSet<>());
+            if (bundle.entries.size() > LISTED_FROM) {
+                bundle.listing = Optional.of(files.saveListing(List.copyOf(bundle.entries.values())));
+            }
+            bundles.put(key, bundle);
+        }
+        return bundle;
+    }
+
+    Blob listing(List<Entry> entries) {
+        return files.saveListing(entries);
+    }
+
+    private void addFolder(String folder, Key key, Map<String, Entry> entries, Set<String> visited) throws IOException {
+        if (!visited.add(folder)) {
+            return;
+        }
+        for (String name : home.names(folder)) {
+            String path = JobPaths.child(folder, name);
+            if (name.startsWith(".") && (!key.explicit() || key.folder().isEmpty())) {
+                if (!key.explicit() && !isOwnCreation(path)) {
+                    notes.accept("hidden files such as %s are not sent; -i %s sends them"
+                            .formatted(path, Texts.quoted(key.folder())));
+                }
+            } else if (!name.equals(JobPaths.DISPOSABLE) && !request.isOurState(path)) {
+                add(path, home.state(path), key, entries, visited);
+            }
+        }
+    }
+
+    private void add(String path, FileState state, Key key, Map<String, Entry> entries, Set<String> visited)
+            throws IOException {
+        Require.that(entries.size() < Limits.FILES, tooMany(key.folder()));
+        if (state.type() == FileState.Type.FOLDER) {
+            int before = entries.size();
+            addFolder(path, key, entries, visited);
+            if (entries.size() > before || !isOwnCreation(path)) {
+                entries.put(path, Entry.folder(path, state.mode()));
+            }
+        } else if (key.without().contains(path) || isOwnCreation(path)) {
+            note(path, state);
+        } else if (state.type() == FileState.Type.FILE) {
+            entries.put(path, file(path, state));
+        } else if (state.type() == FileState.Type.LINK && !entries.containsKey(path)) {
+            entries.put(path, link(home.link(path)));
+            for (HomeFolder.Found target : home.resolve(Glob.escape(path))) {
+                boolean sendable = !target.outside() && !target.path().isEmpty() && !request.isOurState(target.path());
+                if (sendable
+                        && target.way().stream().noneMatch(step -> JobPaths.isHidden(step.path()))
+                        && !JobPaths.isHidden(target.path())) {
+                    target.way().forEach(step -> entries.putIfAbsent(step.path(), step));
+                    add(target.path(), target.state(), key, entries, visited);
+                }
+            }
+        }
+    }
+
+    static String tooMany(String what) {
+        return what
+                + " brings more than the limit of 250,000 files. Name only those that the task needs, or pack them with tar.";
+    }
+}

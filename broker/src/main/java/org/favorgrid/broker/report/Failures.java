@@ -1,0 +1,97 @@
+package org.favorgrid.broker.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.favorgrid.broker.journal.AttemptRecord;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.journal.TaskTable;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.FileNames;
+
+/** A job's failed tasks, grouped by cause, each group with one example. */
+public final class Failures {
+    /**
+     * Tasks that failed alike.
+     *
+     * @param tasks the first few; the rest is about the first of them
+     * @param log the file that {@code lastWords} is from, or nothing for standard error
+     * @param files where that attempt's files are kept, or nothing
+     */
+    public record Group(
+            String cause,
+            int count,
+            List<Integer> tasks,
+            int line,
+            String command,
+            int exitStatus,
+            String where,
+            String log,
+            String lastWords,
+            String hint,
+            String files) {}
+
+    private static final int MOST_GROUPS = 10;
+    private static final int TASKS_NAMED = 8;
+    private static final int LAST_LINES = 8;
+    private static final int LAST_BYTES = 4096;
+
+    private Failures() {}
+
+    public static List<Group> of(Journal journal, JobStatus status) throws IOException {
+        List<Group> groups = new ArrayList<>();
+        if (status.failed() == 0) {
+            return groups;
+        }
+        var hints = new Hints(
+                journal,
+                Path.of(status.folder()),
+                journal.header().orElseThrow().onGrid());
+        for (TaskTable.Group group : journal.tasks().byCause(TaskRecord.State.FAILED, MOST_GROUPS, TASKS_NAMED)) {
+            TaskRecord task = journal.tasks().find(group.first().get(0)).orElseThrow();
+            AttemptRecord attempt = journal.attempts().find(task.result()).orElseThrow();
+            Path aside = journal.folder().asideOf(task.number(), task.result());
+            String log = task.logs().stream()
+                    .filter(path -> FileNames.resolve(aside, path).toFile().length() > 0)
+                    .findFirst()
+                    .orElse("");
+            String words;
+            if (log.isEmpty()) {
+                words = tail(
+                        journal.attempts().blobsOf(task.result()).open(attempt.stderr()),
+                        attempt.stderr().size());
+            } else {
+                Path file = FileNames.resolve(aside, log);
+                words = tail(Files.newInputStream(file), Files.size(file));
+            }
+            List<String> lines = words.lines().filter(line -> !line.isBlank()).toList();
+            groups.add(new Group(
+                    group.cause(),
+                    group.count(),
+                    group.first(),
+                    task.line(),
+                    task.command(),
+                    attempt.exitStatus(),
+                    attempt.labName() + "/" + attempt.site().worker(),
+                    log,
+                    String.join("\n", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size())),
+                    hints.about(task, words + "\n" + group.cause()).orElse(""),
+                    Files.exists(aside) ? aside.toString() : ""));
+        }
+        return groups;
+    }
+
+    private static String tail(InputStream stream, long size) throws IOException {
+        try (stream) {
+            stream.skipNBytes(Math.max(0, size - LAST_BYTES));
+            return Texts.printable(new String(stream.readNBytes(LAST_BYTES), UTF_8));
+        }
+    }
+}

@@ -1,0 +1,116 @@
+-- A job's journal. Paths are relative to the job folder. Manifests are in the form that Listings writes.
+
+CREATE TABLE job (
+    folder TEXT NOT NULL,
+    source TEXT NOT NULL,
+    name TEXT NOT NULL,
+    token TEXT NOT NULL,            -- the grid's name for it; new when it starts afresh
+    secret INTEGER NOT NULL,        -- goes into each task's key
+    created INTEGER NOT NULL,       -- when it last started afresh, in milliseconds since 1970
+    run INTEGER NOT NULL,           -- counts the brokers that have had it
+    needs_own_path INTEGER NOT NULL DEFAULT 0,
+    on_grid INTEGER NOT NULL DEFAULT 0,
+    home_only INTEGER NOT NULL DEFAULT 0,
+    pid INTEGER NOT NULL DEFAULT 0,
+    pid_started INTEGER NOT NULL DEFAULT 0,
+    started INTEGER NOT NULL DEFAULT 0,
+    ended INTEGER NOT NULL DEFAULT 0,
+    state TEXT NOT NULL DEFAULT 'RUNNING',
+    total INTEGER NOT NULL DEFAULT 0,
+    running INTEGER NOT NULL DEFAULT 0,
+    succeeded INTEGER NOT NULL DEFAULT 0,
+    failed INTEGER NOT NULL DEFAULT 0,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    attempts_lost INTEGER NOT NULL DEFAULT 0,
+    bytes_sent INTEGER NOT NULL DEFAULT 0,
+    reason TEXT NOT NULL DEFAULT '', -- why tasks wait
+    error TEXT NOT NULL DEFAULT ''   -- why the job stopped, if no task is to blame
+);
+
+CREATE TABLE task (
+    number INTEGER PRIMARY KEY,
+    line INTEGER NOT NULL,
+    command TEXT NOT NULL,
+    script TEXT,                    -- null when it is the command itself
+    recipe INTEGER NOT NULL,        -- hash of the command and the options that shape it
+    key INTEGER NOT NULL,           -- hash of the secret, the recipe and the inputs
+    inputs BLOB NOT NULL,
+    named TEXT NOT NULL,            -- these three are paths, each ended by a NUL
+    appends TEXT NOT NULL,
+    logs TEXT NOT NULL,
+    state TEXT NOT NULL,            -- WAITING, ACCEPTED (being placed), SUCCEEDED or FAILED
+    attempts INTEGER NOT NULL,
+    result INTEGER                  -- the attempt that decided it
+);
+
+-- The order in which tasks were decided.
+CREATE TABLE finish (sequence INTEGER PRIMARY KEY, task INTEGER NOT NULL);
+
+CREATE TABLE attempt (
+    serial INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL,
+    seal INTEGER NOT NULL,
+    lab TEXT NOT NULL,
+    lab_name TEXT NOT NULL,
+    worker TEXT NOT NULL,
+    slot INTEGER NOT NULL,
+    state TEXT NOT NULL,            -- RUNNING, SUCCEEDED, FAILED, LOST or DROPPED
+    exit_status INTEGER NOT NULL DEFAULT -1,
+    cause TEXT NOT NULL DEFAULT '',
+    millis INTEGER NOT NULL DEFAULT 0,
+    stdout TEXT,
+    stdout_size INTEGER NOT NULL DEFAULT 0,
+    stderr TEXT,
+    stderr_size INTEGER NOT NULL DEFAULT 0,
+    outputs BLOB
+);
+
+-- The small blobs of results. Larger ones are files in attempts/SERIAL/.
+CREATE TABLE content (attempt INTEGER NOT NULL, digest TEXT NOT NULL, bytes BLOB NOT NULL, PRIMARY KEY (attempt, digest));
+
+CREATE TABLE listing (digest TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+
+CREATE TABLE lab_results (name TEXT PRIMARY KEY, results INTEGER NOT NULL) WITHOUT ROWID;
+
+-- What was in the job folder when the job was planned.
+CREATE TABLE file (
+    path TEXT PRIMARY KEY,
+    run INTEGER NOT NULL,
+    stamp TEXT NOT NULL,
+    content TEXT,                   -- null unless it is an input
+    settled INTEGER NOT NULL,       -- old enough when hashed that a later write must change its stamp
+    reader INTEGER,                 -- up to two tasks that take it
+    other_reader INTEGER,
+    program INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+CREATE INDEX file_by_content ON file (content) WHERE content IS NOT NULL;
+
+-- What this job last put at each path, in any run.
+CREATE TABLE written (
+    path TEXT PRIMARY KEY,
+    attempt INTEGER NOT NULL,
+    content TEXT NOT NULL,
+    stamp TEXT NOT NULL,
+    created INTEGER NOT NULL        -- nothing was there before this job
+) WITHOUT ROWID;
+
+-- What each attempt wrote with >>.
+CREATE TABLE part (
+    path TEXT NOT NULL,
+    attempt INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    mode INTEGER NOT NULL,
+    applied INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (path, attempt)
+) WITHOUT ROWID;
+
+-- The stretch of a file that holds this job's parts. With an inode, it is true once that file has the name.
+CREATE TABLE stretch (
+    path TEXT NOT NULL,
+    inode INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (path, inode)
+) WITHOUT ROWID;

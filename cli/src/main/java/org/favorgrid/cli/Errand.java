@@ -1,0 +1,50 @@
+package org.favorgrid.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.LinkHandler;
+
+/** The handler of a link that carries one short exchange and no files. */
+public final class Errand implements LinkHandler {
+    private final CompletableFuture<Message> answer = new CompletableFuture<>();
+
+    /** The first message that came. */
+    public Message answer() throws IOException {
+        try {
+            return answer.get(15, TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            throw new IOException(
+                    "the peer hung up: " + requireNonNull(e.getCause()).getMessage(), e);
+        } catch (InterruptedException | TimeoutException e) {
+            throw new IOException("the peer did not answer", e);
+        }
+    }
+
+    @Override
+    public void opened(Link link) {}
+
+    @Override
+    public void received(Link link, List<Message> messages) {
+        messages.forEach(answer::complete);
+    }
+
+    @Override
+    public void closed(Link link, String reason) {
+        answer.completeExceptionally(new IOException(reason));
+    }
+
+    @Override
+    public InputStream serve(Link link, BlobRequest request) throws IOException {
+        throw new IOException("there are no files here");
+    }
+}

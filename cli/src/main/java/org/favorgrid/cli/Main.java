@@ -1,0 +1,130 @@
+package org.favorgrid.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.favorgrid.cli.job.CancelCommand;
+import org.favorgrid.cli.job.CleanCommand;
+import org.favorgrid.cli.job.LogsCommand;
+import org.favorgrid.cli.job.RunCommand;
+import org.favorgrid.cli.job.StatusCommand;
+import org.favorgrid.cli.job.WaitCommand;
+import org.favorgrid.cli.lab.JoinCommand;
+import org.favorgrid.cli.lab.PeerCommand;
+import org.favorgrid.cli.lab.WorkerCommand;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Protocol;
+import org.favorgrid.store.FileTrees;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code favor} command. */
+@Command(
+        name = "favor",
+        description = "Runs bags of independent tasks: on this machine, in your lab, and on other labs' idle workers.",
+        versionProvider = Main.Version.class,
+        footerHeading = "%nExample:%n",
+        footer = "  favor run tasks.txt -i db")
+public final class Main implements Callable<Integer> {
+    private static final Map<String, Supplier<Object>> COMMANDS = new LinkedHashMap<>();
+
+    static {
+        COMMANDS.put("run", RunCommand::new);
+        COMMANDS.put("status", StatusCommand::new);
+        COMMANDS.put("logs", LogsCommand::new);
+        COMMANDS.put("wait", WaitCommand::new);
+        COMMANDS.put("cancel", CancelCommand::new);
+        COMMANDS.put("clean", CleanCommand::new);
+        COMMANDS.put("join", JoinCommand::new);
+        COMMANDS.put("worker", WorkerCommand::new);
+        COMMANDS.put("peer", PeerCommand::new);
+    }
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    @CommandLine.Spec
+    CommandLine.Model.@Nullable CommandSpec spec;
+
+    public static void main(String[] arguments) {
+        Shutdown.exit(run(arguments));
+    }
+
+    @Override
+    public Integer call() {
+        requireNonNull(spec).commandLine().usage(System.err);
+        return 2;
+    }
+
+    private static int run(String[] arguments) {
+        if (!"UTF-8".equals(System.getProperty("sun.jnu.encoding"))) {
+            Terminal.error(
+                    "the locale C.UTF-8 is missing, and file names would be corrupted without it. Install it, and start FavorGrid through ./favor.");
+            return 2;
+        }
+        var line = new CommandLine(new Main());
+        // Reading every subcommand's annotations would slow each start.
+        Set<String> needed =
+                arguments.length > 0 && COMMANDS.containsKey(arguments[0]) ? Set.of(arguments[0]) : COMMANDS.keySet();
+        needed.forEach(name ->
+                line.addSubcommand(name, requireNonNull(COMMANDS.get(name)).get()));
+        return line.setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((problem, given) -> {
+                    Terminal.error(String.valueOf(problem.getMessage()));
+                    CommandLine.UnmatchedArgumentException.printSuggestions(problem, System.err);
+                    Terminal.say(
+                            "See `" + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
+                    return 2;
+                })
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    Terminal.error(describe(failure));
+                    return 2;
+                })
+                .execute(arguments);
+    }
+
+    /** Words for a failure. Only a bug of ours gets a stack trace. */
+    public static String describe(Throwable failure) {
+        if (failure instanceof FavorException) {
+            return String.valueOf(failure.getMessage());
+        }
+        if (failure instanceof IOException io) {
+            return FileTrees.describe(io);
+        }
+        if (failure.getCause() != null
+                && (failure instanceof UncheckedIOException
+                        || failure instanceof java.util.concurrent.CompletionException)) {
+            return describe(failure.getCause());
+        }
+        var trace = new java.io.StringWriter();
+        failure.printStackTrace(new PrintWriter(trace));
+        return "this is a bug in FavorGrid; please report it:\n" + trace;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "FavorGrid " + Main.class.getPackage().getImplementationVersion() + ", protocol " + Protocol.NUMBER
+            };
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package org.favorgrid.cli.job;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.FileUtils;
+import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.cli.Home;
+import org.favorgrid.cli.Terminal;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderLock;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code favor clean}. */
+@Command(
+        name = "clean",
+        description =
+                "Empty the trash and the files kept aside, of one job or of all that are not running. Job folders are never touched.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor clean blast --all")
+public final class CleanCommand implements Callable<Integer> {
+    @Parameters(arity = "0..1", paramLabel = "JOB", description = KnownJob.HELP)
+    String job = "";
+
+    @Option(
+            names = "--all",
+            description =
+                    "Also forget the job: its logs, its results, and which files it wrote. It cannot be resumed then.")
+    boolean all;
+
+    @Override
+    @SuppressWarnings("try") // the lock is only held
+    public Integer call() throws IOException {
+        Home home = Home.open();
+        List<JobFolder> folders = job.isEmpty()
+                ? FileTrees.children(home.jobs()).stream()
+                        .filter(Files::isDirectory)
+                        .map(JobFolder::new)
+                        .toList()
+                : List.of(KnownJob.find(home, job).folder());
+        long freed = 0;
+        int cleaned = 0;
+        for (JobFolder folder : folders) {
+            Optional<FolderLock> lock = FolderLock.tryTake(folder.root());
+            if (lock.isEmpty()) {
+                Terminal.say("Job " + folder.id() + " is running, and was left alone.");
+                continue;
+            }
+            try (FolderLock held = lock.get()) {
+                for (Path part :
+                        all ? List.of(folder.root()) : List.of(folder.trash(), folder.aside(), folder.scratch())) {
+                    freed += FileTrees.delete(part);
+                }
+            }
+            cleaned++;
+        }
+        Terminal.say((all ? "Forgot " : "Cleaned ") + Texts.count(cleaned, "job") + ", which freed "
+                + FileUtils.byteCountToDisplaySize(freed) + ".");
+        return 0;
+    }
+}

@@ -1,0 +1,124 @@
+package org.favorgrid.cli.job;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import org.favorgrid.broker.Broker;
+import org.favorgrid.broker.journal.AttemptRecord;
+import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.plan.JobRequest;
+import org.favorgrid.broker.report.StreamPrinter;
+import org.favorgrid.broker.report.Summary;
+import org.favorgrid.cli.Json;
+import org.favorgrid.cli.Main;
+import org.favorgrid.cli.Shutdown;
+import org.favorgrid.cli.Terminal;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.transport.loop.Daemons;
+
+/** One run of a planned job, as the user sees it: progress, the tasks' output, and the summary. */
+final class JobRun {
+    private final JobRequest request;
+    private final Journal journal;
+    private final Venue venue;
+    private final boolean asDone;
+    private final boolean inBackground;
+    private final Optional<Path> report;
+    private final Semaphore news = new Semaphore(0);
+    private volatile boolean over;
+
+    JobRun(
+            JobRequest request,
+            Journal journal,
+            Venue venue,
+            boolean asDone,
+            boolean inBackground,
+            Optional<Path> report) {
+        this.request = request;
+        this.journal = journal;
+        this.venue = venue;
+        this.asDone = asDone;
+        this.inBackground = inBackground;
+        this.report = report;
+    }
+
+    /** Returns the exit status. */
+    int run() throws IOException {
+        var broker = new Broker(request, journal, venue.user(), news::release);
+        JobFolder folder = journal.folder();
+        Shutdown.onSignal(
+                () -> broker.stop(Files.exists(folder.cancelMark()) ? JobState.CANCELLED : JobState.INTERRUPTED, ""));
+        long firstSerial = Journal.firstSerial(journal.header().orElseThrow().run());
+        var screen = new StandardScreen();
+        CompletableFuture<Void> printing = CompletableFuture.completedFuture(null);
+        if (inBackground) {
+            // The command that started this one waits for a sign of life.
+            System.out.println();
+            System.out.flush();
+        } else {
+            printing = CompletableFuture.runAsync(
+                    () -> printStreams(firstSerial, screen), task -> Daemons.start("print", task));
+        }
+        JobStatus last;
+        try (venue) {
+            broker.start();
+            venue.connect(broker);
+            var progress = new Progress(broker::status);
+            try {
+                last = broker.await();
+            } finally {
+                progress.close();
+            }
+        } catch (RuntimeException e) {
+            Terminal.error(Main.describe(e) + "\nRun the same command again to resume.");
+            return 1;
+        }
+        over = true;
+        news.release();
+        int exitStatus = last.state().exitStatus();
+        try {
+            printing.join();
+        } catch (RuntimeException e) {
+            Terminal.error("cannot print the tasks' output: " + Main.describe(e) + ". `favor logs "
+                    + Texts.quoted(last.name()) + "` has it.");
+            exitStatus = Math.max(1, exitStatus);
+        }
+        Terminal.print(Summary.of(journal, last));
+        if (report.isPresent()) {
+            Files.writeString(report.get(), Json.pretty(StatusJson.of(journal, last)) + "\n");
+        }
+        return exitStatus;
+    }
+
+    /** On a thread and a connection of its own, so that a slow reader never holds the job up. */
+    private void printStreams(long firstSerial, StandardScreen screen) {
+        try (Journal view = Journal.open(journal.folder())) {
+            // A failure's standard error is in the summary, and an earlier run has shown its own.
+            var printer = new StreamPrinter(
+                    view,
+                    asDone,
+                    attempt -> attempt.state() == AttemptRecord.State.SUCCEEDED
+                            && attempt.id().serial() > firstSerial,
+                    screen);
+            for (boolean last = false; !last; ) {
+                news.acquire();
+                news.drainPermits();
+                last = over;
+                printer.catchUp();
+                // Commits come by the thousand; looking after each would cost more than the tasks.
+                Thread.sleep(last || over ? 0 : 10);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

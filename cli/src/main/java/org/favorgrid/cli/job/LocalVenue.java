@@ -1,0 +1,72 @@
+package org.favorgrid.cli.job;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.favorgrid.broker.Broker;
+import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.plan.JobRequest;
+import org.favorgrid.cli.Main;
+import org.favorgrid.cli.UsersEnvironment;
+import org.favorgrid.peer.Peer;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.store.BlobCache;
+import org.favorgrid.transport.link.MemoryLink;
+import org.favorgrid.worker.Worker;
+import org.favorgrid.worker.slot.Sandbox;
+import org.jspecify.annotations.Nullable;
+
+/** A peer and a worker inside this process, joined by in-memory links. It opens no port. */
+final class LocalVenue implements Venue {
+    private static final String NAME = "local";
+    private static final LabId LAB = new LabId("0".repeat(32));
+
+    private final JobRequest request;
+    private final JobFolder folder;
+
+    /** Trying bubblewrap takes a moment, which planning can overlap. */
+    private final CompletableFuture<Sandbox> sandbox =
+            CompletableFuture.supplyAsync(() -> Sandbox.usersOwn(UsersEnvironment::restore));
+
+    private @Nullable Peer peer;
+    private @Nullable Worker worker;
+
+    LocalVenue(JobRequest request, JobFolder folder) {
+        this.request = request;
+        this.folder = folder;
+    }
+
+    @Override
+    public Identity user() {
+        return new Identity(LAB, Role.USER, NAME);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // the callback is the point
+    public void connect(Broker broker) throws IOException {
+        var lab = new Identity(LAB, Role.PEER, NAME);
+        var self = new Identity(LAB, Role.WORKER, NAME);
+        peer = Peer.embedded(lab);
+        worker = Worker.start(new Worker.Options(
+                self, NAME, request.mostAtOnce(), sandbox.join(), folder.scratch(), BlobCache.none(), List.of()));
+        CompletableFuture.anyOf(peer.ended(), worker.ended()).exceptionally(failure -> {
+            broker.stop(JobState.FAILED, Main.describe(failure));
+            return failure;
+        });
+        MemoryLink.connect(self, worker, lab, peer);
+        MemoryLink.connect(user(), broker, lab, peer);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (worker != null) {
+            worker.close();
+        }
+        if (peer != null) {
+            peer.close();
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package org.favorgrid.cli.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.favorgrid.broker.journal.AttemptRecord;
+import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.report.StreamPrinter;
+import org.favorgrid.cli.Home;
+import org.favorgrid.cli.Terminal;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.FolderLock;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code favor logs}. */
+@Command(
+        name = "logs",
+        description =
+                "Print what a job's tasks printed, in task order. For one task, also tell where each attempt ran and where a failed one's files are.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor logs blast 17 --follow")
+public final class LogsCommand implements Callable<Integer> {
+    /** Another process writes the journal, and SQLite has no way to say so. */
+    private static final long FOLLOW_MILLIS = 200;
+
+    @Parameters(index = "0", paramLabel = "JOB", description = KnownJob.HELP)
+    String job = "";
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "TASK", description = "A task's number, from 1.")
+    @Nullable
+    Integer task;
+
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Go on printing until the job or task ends.")
+    boolean follow;
+
+    private final StandardScreen screen = new StandardScreen();
+    private long shownAttempt;
+    private long outShown;
+    private long errShown;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        KnownJob found = KnownJob.find(Home.open(), job);
+        try (Journal journal = Journal.open(found.folder())) {
+            if (task == null) {
+                var printer = new StreamPrinter(journal, false, attempt -> true, screen);
+                while (follow && FolderLock.isHeld(found.folder().root())) {
+                    printer.catchUp();
+                    Thread.sleep(FOLLOW_MILLIS);
+                }
+                printer.printRest(found.status().total());
+            } else {
+                showTask(journal, task, found.status());
+            }
+        }
+        return 0;
+    }
+
+    private void showTask(Journal journal, int number, JobStatus status) throws IOException, InterruptedException {
+        TaskRecord record;
+        while (true) {
+            boolean alive = FolderLock.isHeld(journal.folder().root());
+            record = journal.tasks()
+                    .find(number)
+                    .orElseThrow(() -> new FavorException("job %s has tasks 1 to %d, and no task %d."
+                            .formatted(status.name(), status.total(), number)));
+            if (record.result() != 0) {
+                AttemptRecord result = journal.attempts().find(record.result()).orElseThrow();
+                turnTo(result);
+                StreamPrinter.print(journal, result, outShown, errShown, screen);
+                break;
+            }
+            for (AttemptRecord attempt : journal.attempts().running()) {
+                if (attempt.id().task() == number) {
+                    showLive(journal.folder(), attempt);
+                    break;
+                }
+            }
+            if (!follow || !alive) {
+                break;
+            }
+            Thread.sleep(FOLLOW_MILLIS);
+        }
+        Terminal.endLine();
+        Terminal.say("Task %d, line %d: %s".formatted(number, record.line(), Texts.brief(record.command(), 500)));
+        List<AttemptRecord> attempts = journal.attempts().of(number);
+        if (attempts.isEmpty()) {
+            Terminal.say("  It has not started" + (status.reason().isEmpty() ? "." : ": " + status.reason() + "."));
+        }
+        attempts.forEach(attempt -> describe(journal.folder(), attempt));
+    }
+
+    private void showLive(JobFolder folder, AttemptRecord attempt) throws IOException {
+        turnTo(attempt);
+        byte[] out = readFrom(folder.liveOf(attempt.id(), false), outShown);
+        screen.output(new ByteArrayInputStream(out));
+        outShown += out.length;
+        byte[] err = readFrom(folder.liveOf(attempt.id(), true), errShown);
+        screen.errors(Texts.printable(new String(err, UTF_8)));
+        errShown += err.length;
+    }
+
+    private void turnTo(AttemptRecord attempt) {
+        if (attempt.id().serial() != shownAttempt) {
+            if (outShown + errShown > 0) {
+                Terminal.say("(That attempt ended without a result. Another follows.)");
+            }
+            shownAttempt = attempt.id().serial();
+            outShown = 0;
+            errShown = 0;
+        }
+    }
+
+    private static byte[] readFrom(Path live, long offset) throws IOException {
+        try (InputStream in = Files.newInputStream(live)) {
+            in.skipNBytes(offset);
+            return in.readAllBytes();
+        } catch (NoSuchFileException | EOFException nothingYet) {
+            return new byte[0];
+        }
+    }
+
+    private static void describe(JobFolder folder, AttemptRecord attempt) {
+        Terminal.say("  on %s/%s: %s%s%s"
+                .formatted(
+                        attempt.labName(),
+                        attempt.site().worker(),
+                        attempt.state().name().toLowerCase(Locale.ROOT),
+                        attempt.millis() > 0 ? " after " + Texts.duration(attempt.millis()) : "",
+                        attempt.cause().isEmpty() ? "" : ", " + Texts.brief(attempt.cause(), 500)));
+        Path aside = folder.asideOf(attempt.id().task(), attempt.id().serial());
+        if (Files.exists(aside)) {
+            Terminal.say("    its files: " + aside);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package org.favorgrid.cli.job;
+
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarStyle;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.cli.Terminal;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.transport.loop.Daemons;
+import org.favorgrid.transport.loop.EventLoop;
+
+/** Shows how a job is getting on: a bar on a terminal, and a line now and then in a log. */
+final class Progress implements AutoCloseable {
+    private static final long REDRAW_MILLIS = 200;
+
+    /** A job that starts promptly is not worth a word about waiting. */
+    private static final long STALL_MILLIS = 1000;
+
+    private static final long FIRST_LOG_MILLIS = 5000;
+    private static final long LONGEST_LOG_MILLIS = 300_000;
+
+    private final Supplier<JobStatus> job;
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private final Thread thread;
+    private final long started = EventLoop.now();
+    private final int doneBefore;
+    private volatile String line = "";
+    private String reason = "";
+    private long reasonSince;
+    private String reasonTold = "";
+    private long nextLog = FIRST_LOG_MILLIS;
+
+    Progress(Supplier<JobStatus> job) {
+        this.job = job;
+        doneBefore = job.get().succeeded() + job.get().failed();
+        thread = Daemons.start("progress", this::show);
+    }
+
+    /** Leaves the bar as it ended. */
+    @Override
+    public void close() {
+        closed.countDown();
+        try {
+            thread.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void show() {
+        JobStatus first = job.get();
+        try (ProgressBar bar = ProgressBar.builder()
+                .setTaskName(Texts.brief(first.name(), 16))
+                .setInitialMax(first.total())
+                .startsFrom(doneBefore, Duration.ZERO)
+                .setStyle(ProgressBarStyle.ASCII)
+                .hideEta()
+                .continuousUpdate()
+                .setUpdateIntervalMillis(Integer.MAX_VALUE)
+                .setConsumer(new DelegatingProgressBarConsumer(
+                        drawn -> line = drawn, Terminal.COLUMNS == 0 ? 100 : Math.min(140, Terminal.COLUMNS - 1)))
+                .build()) {
+            for (boolean last = false; !last; ) {
+                last = closed.await(REDRAW_MILLIS, TimeUnit.MILLISECONDS);
+                draw(bar, job.get(), last);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void draw(ProgressBar bar, JobStatus status, boolean last) {
+        long elapsed = Math.max(1, EventLoop.now() - started);
+        tellWhyItWaits(status, elapsed);
+        if (Terminal.COLUMNS == 0 && !last && elapsed < nextLog) {
+            return;
+        }
+        nextLog = elapsed + Math.min(LONGEST_LOG_MILLIS, elapsed);
+        bar.stepTo((long) status.succeeded() + status.failed()).setExtraMessage(figures(status, elapsed));
+        bar.refresh();
+        if (Terminal.COLUMNS == 0 || last) {
+            Terminal.endLine();
+            Terminal.say(line.stripTrailing());
+        } else {
+            Terminal.progress(line);
+        }
+    }
+
+    /** On a line of its own, since a reason is often wider than what the bar leaves. */
+    private void tellWhyItWaits(JobStatus status, long elapsed) {
+        String current = status.running() == 0 || !status.reason().contains("busy") ? status.reason() : "";
+        if (!current.equals(reason)) {
+            reason = current;
+            reasonSince = elapsed;
+        }
+        if (elapsed - reasonSince >= STALL_MILLIS && !reason.equals(reasonTold)) {
+            reasonTold = reason;
+            if (!reason.isEmpty() && !reason.startsWith("at the limit")) {
+                Terminal.say("Waiting: " + reason + ".");
+            }
+        }
+    }
+
+    private String figures(JobStatus status, long elapsed) {
+        int done = status.succeeded() + status.failed();
+        double perSecond = (done - doneBefore) * 1000.0 / elapsed;
+        String rate = perSecond >= 1 || perSecond == 0
+                ? String.format(Locale.ROOT, perSecond >= 100 ? "%.0f/s" : "%.1f/s", perSecond)
+                : perSecond >= 1 / 60.0
+                        ? String.format(Locale.ROOT, "%.1f/min", perSecond * 60)
+                        : String.format(Locale.ROOT, "%.1f/h", perSecond * 3600);
+        long secondsLeft = perSecond == 0 ? -1 : (long) Math.ceil((status.total() - done) / perSecond);
+        return rate + ", " + (secondsLeft < 0 ? "?" : secondsLeft == 0 ? "0 s" : Texts.duration(1000 * secondsLeft))
+                + " left, " + status.failed() + " failed";
+    }
+}

@@ -1,0 +1,42 @@
+package org.favorgrid.cli.job;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.report.Failures;
+import org.jspecify.annotations.Nullable;
+
+/** A job's status as scripts read it. The names are fixed. */
+record StatusJson(
+        String job,
+        String id,
+        String folder,
+        String state,
+        Tasks tasks,
+        @Nullable String waitingReason,
+        Map<String, Long> resultsByLab,
+        long attempts,
+        long attemptsLost,
+        long bytesSent,
+        @Nullable String error,
+        List<Failures.Group> failures) {
+    record Tasks(int total, int waiting, int running, int succeeded, int failed) {}
+
+    static StatusJson of(Journal journal, JobStatus status) throws IOException {
+        return new StatusJson(
+                status.name(),
+                journal.folder().id(),
+                status.folder(),
+                status.state().word(),
+                new Tasks(status.total(), status.waiting(), status.running(), status.succeeded(), status.failed()),
+                status.reason().isEmpty() ? null : status.reason(),
+                status.resultsByLab(),
+                status.attempts(),
+                status.attemptsLost(),
+                status.bytesSent(),
+                status.error().isEmpty() ? null : status.error(),
+                Failures.of(journal, status));
+    }
+}

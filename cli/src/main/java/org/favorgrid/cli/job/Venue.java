@@ -1,0 +1,14 @@
+package org.favorgrid.cli.job;
+
+import java.io.Closeable;
+import java.io.IOException;
+import org.favorgrid.broker.Broker;
+import org.favorgrid.protocol.Identity;
+
+/** Where a job runs. The broker is the same either way. */
+interface Venue extends Closeable {
+    Identity user();
+
+    /** Gives the broker a link to a peer, now or as soon as there is one. */
+    void connect(Broker broker) throws IOException;
+}

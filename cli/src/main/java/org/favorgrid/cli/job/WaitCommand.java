@@ -1,0 +1,34 @@
+package org.favorgrid.cli.job;
+
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.cli.Home;
+import org.favorgrid.cli.Terminal;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code favor wait}. */
+@Command(
+        name = "wait",
+        description = "Wait for a job to end, and exit as `favor run` would have.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor wait blast && favor logs blast > all.txt")
+public final class WaitCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "JOB", description = KnownJob.HELP)
+    String job = "";
+
+    @Override
+    @SuppressWarnings("try") // the bar draws by itself
+    public Integer call() throws IOException {
+        KnownJob found = KnownJob.find(Home.open(), job);
+        if (found.isRunning()) {
+            try (Journal journal = Journal.open(found.folder());
+                    var progress = new Progress(() -> journal.status().orElseThrow())) {
+                found = found.awaitEnd();
+            }
+        }
+        Terminal.print(found.summary());
+        return found.status().state().exitStatus();
+    }
+}

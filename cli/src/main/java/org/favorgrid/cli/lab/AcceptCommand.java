@@ -1,0 +1,31 @@
+package org.favorgrid.cli.lab;
+
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.favorgrid.cli.Terminal;
+import org.favorgrid.peer.members.KnownLabs;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code favor peer accept}. */
+@Command(
+        name = "accept",
+        description =
+                "Let this lab's jobs go to another lab, which can then read their data. It also undoes `remove lab`.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor peer accept gamma")
+final class AcceptCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "NAME", description = "The lab's name or id, as `favor peer status` shows it.")
+    String name = "";
+
+    @Override
+    public Integer call() throws IOException {
+        try (var operator = new Operator()) {
+            KnownLabs.Lab lab = operator.register.with(tables -> tables.labs().named(name));
+            operator.register.change(tables -> tables.labs().trust(lab.id(), KnownLabs.Trust.ACCEPTED_BY_NAME));
+            operator.askPeer();
+            Terminal.say("Our users' jobs may now go to lab %s (%s).".formatted(lab.name(), lab.id()));
+        }
+        return 0;
+    }
+}

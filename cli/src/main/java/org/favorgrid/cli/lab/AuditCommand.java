@@ -1,0 +1,89 @@
+package org.favorgrid.cli.lab;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.favorgrid.cli.Durations;
+import org.favorgrid.peer.books.Books;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.LabId;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code favor peer audit}. */
+@Command(
+        name = "audit",
+        sortOptions = false,
+        description = "Show whose commands ran on this lab's workers, and when.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor peer audit --worker w1 --since 2h")
+final class AuditCommand implements Callable<Integer> {
+    private static final int MOST_ROWS = 1_000_000;
+
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            converter = Durations.class,
+            description = "Only this far back, such as 2h or 7d.")
+    @Nullable
+    Duration since;
+
+    @Option(names = "--lab", paramLabel = "NAME", description = "Only this lab's commands.")
+    String lab = "";
+
+    @Option(names = "--user", paramLabel = "NAME", description = "Only this user's.")
+    String user = "";
+
+    @Option(names = "--worker", paramLabel = "NAME", description = "Only on this worker.")
+    String worker = "";
+
+    @Option(names = "--last", paramLabel = "N", description = "How many of the latest. Default: 100.")
+    int last = 100;
+
+    @Mixin
+    Format format = new Format();
+
+    @Override
+    public Integer call() throws IOException {
+        if (last < 1 || last > MOST_ROWS) {
+            throw new FavorException("--last must be from 1 to " + MOST_ROWS + ".");
+        }
+        List<List<Object>> rows = new ArrayList<>();
+        try (var operator = new Operator();
+                Books books = operator.folder.books()) {
+            Map<LabId, String> names = new HashMap<>(Map.of(operator.lab.id(), operator.lab.name()));
+            operator.register.with(tables -> tables.labs().all()).forEach(known -> names.put(known.id(), known.name()));
+            String labId = lab.isEmpty()
+                    ? ""
+                    : (lab.equals(operator.lab.name())
+                                    ? operator.lab.id()
+                                    : operator.register
+                                            .with(tables -> tables.labs().named(lab))
+                                            .id())
+                            .hex();
+            for (Books.Run run :
+                    books.runs(since == null ? Instant.EPOCH : Instant.now().minus(since), labId, user, worker, last)) {
+                rows.add(List.of(
+                        run.time().toString(),
+                        run.worker(),
+                        names.getOrDefault(run.lab(), run.lab().hex()),
+                        run.user(),
+                        run.job().substring(0, 8),
+                        run.task(),
+                        run.command()));
+            }
+        }
+        format.print(
+                List.of("time", "worker", "lab", "user", "job", "task", "command"),
+                rows,
+                "Nothing like that has run on this lab's workers.");
+        return 0;
+    }
+}

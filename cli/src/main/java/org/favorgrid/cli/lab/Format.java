@@ -1,0 +1,66 @@
+package org.favorgrid.cli.lab;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.commons.csv.CSVFormat;
+import org.favorgrid.cli.Json;
+import org.favorgrid.cli.Table;
+import org.favorgrid.cli.Terminal;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Texts;
+import picocli.CommandLine.Option;
+
+/** The choice between a table, JSON and CSV, for commands that print rows. */
+public final class Format {
+    @Option(names = "--json", description = "As JSON.")
+    boolean json;
+
+    @Option(names = "--csv", description = "As CSV.")
+    boolean csv;
+
+    /** Each row has a value for each column. */
+    void print(List<String> columns, List<List<Object>> rows, String ifEmpty) throws IOException {
+        if (json && csv) {
+            throw new FavorException("--json and --csv contradict each other. Give one of them.");
+        }
+        if (json) {
+            List<Map<String, Object>> objects = new ArrayList<>();
+            for (List<Object> row : rows) {
+                Map<String, Object> object = new LinkedHashMap<>();
+                IntStream.range(0, columns.size()).forEach(at -> object.put(columns.get(at), row.get(at)));
+                objects.add(object);
+            }
+            System.out.println(Json.pretty(objects));
+        } else if (csv) {
+            var printer =
+                    CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get().print(System.out);
+            printer.printRecord(columns);
+            printer.printRecords(rows.stream()
+                    .map(row -> row.stream().map(Format::inert).toList())
+                    .toList());
+            printer.flush();
+        } else if (rows.isEmpty()) {
+            Terminal.say(ifEmpty);
+        } else {
+            var table = new Table(columns.stream()
+                    .map(column -> column.toUpperCase(Locale.ROOT))
+                    .toArray(String[]::new));
+            rows.forEach(row -> table.add(row.toArray()));
+            System.out.println(table);
+        }
+    }
+
+    /** A spreadsheet would run text that starts like a formula. */
+    private static Object inert(Object cell) {
+        if (!(cell instanceof String text)) {
+            return cell;
+        }
+        String safe = Texts.printable(text);
+        return safe.stripLeading().matches("(?s)[-=+@].*") ? "'" + safe : safe;
+    }
+}

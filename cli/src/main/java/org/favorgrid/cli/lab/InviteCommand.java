@@ -1,0 +1,57 @@
+package org.favorgrid.cli.lab;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import org.favorgrid.cli.Durations;
+import org.favorgrid.peer.members.Invitations;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.transport.keys.Invitation;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code favor peer invite}. */
+@Command(
+        name = "invite",
+        description = "Print an invitation. It is a secret: whoever has it can join.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor peer invite worker desktop --uses 20")
+final class InviteCommand implements Callable<Integer> {
+    @Parameters(index = "0", paramLabel = "lab|worker|user", description = "What is invited.")
+    Operator.Kind kind = Operator.Kind.WORKER;
+
+    @Parameters(
+            index = "1",
+            paramLabel = "NAME",
+            description = "Its name. Later uses get NAME-2, NAME-3 and so on. A lab picks its own.")
+    String name = "";
+
+    @Option(names = "--uses", paramLabel = "N", description = "How many may join with it. Default: 1.")
+    int uses = 1;
+
+    @Option(
+            names = "--expires",
+            paramLabel = "TIME",
+            converter = Durations.class,
+            description = "How long it works. Default: 7d.")
+    Duration expires = Duration.ofDays(7);
+
+    @Override
+    public Integer call() throws IOException {
+        Operator.checkName(name);
+        int most = Invitations.MOST_USES;
+        if (uses < 1 || uses > most) {
+            throw new FavorException("--uses must be from 1 to " + most + ".");
+        }
+        try (var operator = new Operator()) {
+            Invitation invitation =
+                    Invitation.create(kind.role, operator.folder.settings().advertise(), operator.lab.id());
+            operator.register.change(tables -> tables.invitations()
+                    .add(invitation, name, uses, Instant.now().plus(expires)));
+            System.out.println(invitation.token());
+        }
+        return 0;
+    }
+}

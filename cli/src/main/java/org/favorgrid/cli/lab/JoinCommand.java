@@ -1,0 +1,36 @@
+package org.favorgrid.cli.lab;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.favorgrid.cli.Home;
+import org.favorgrid.cli.Terminal;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.transport.keys.Credentials;
+import org.favorgrid.transport.keys.Invitation;
+import org.favorgrid.transport.link.Enrolment;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code favor join}. */
+@Command(
+        name = "join",
+        description = "Join a lab as a user, once. From then on `favor run` uses the grid.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor join favor-user-AQ...")
+public final class JoinCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "INVITATION", description = Joining.HELP)
+    String given = "";
+
+    @Override
+    public Integer call() throws IOException {
+        Invitation invitation = Joining.read(given, Role.USER);
+        Path keyFile = Home.open().userKey();
+        Joining.setAside(keyFile, Optional.of(invitation.lab()));
+        Credentials credentials = Enrolment.joinAsMember(invitation, keyFile);
+        Terminal.say("You are %s in lab %s. `favor run` now uses the grid; --local still runs here."
+                .formatted(credentials.identity().name(), credentials.lab().name()));
+        return 0;
+    }
+}

@@ -1,0 +1,53 @@
+package org.favorgrid.cli.lab;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.favorgrid.peer.books.Books;
+import org.favorgrid.peer.ledger.Account;
+import org.favorgrid.peer.members.KnownLabs;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code favor peer ledger}. */
+@Command(
+        name = "ledger",
+        description =
+                "Show what this lab gave to and received from each other lab, and the balance that it still owes, in core-seconds.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor peer ledger --csv > favors.csv")
+final class LedgerCommand implements Callable<Integer> {
+    @Mixin
+    Format format = new Format();
+
+    /** To the millisecond, and never in exponent form. */
+    static BigDecimal rounded(double coreSeconds) {
+        return BigDecimal.valueOf(coreSeconds).setScale(3, RoundingMode.HALF_EVEN);
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        List<List<Object>> rows = new ArrayList<>();
+        try (var operator = new Operator();
+                Books books = operator.folder.books()) {
+            for (KnownLabs.Lab lab :
+                    operator.register.with(tables -> tables.labs().all())) {
+                Account account = books.account(lab.id());
+                rows.add(List.of(
+                        lab.name(),
+                        rounded(account.given()),
+                        rounded(account.received()),
+                        rounded(account.balance()),
+                        rounded(account.standing())));
+            }
+        }
+        format.print(
+                List.of("lab", "given", "received", "balance", "standing"),
+                rows,
+                "No other labs yet. Invite one with `favor peer invite lab NAME`.");
+        return 0;
+    }
+}

@@ -1,0 +1,44 @@
+package org.favorgrid.cli.lab;
+
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.favorgrid.cli.Home;
+import org.favorgrid.cli.Shutdown;
+import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.peer.lab.LabPeer;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.store.FolderLock;
+import picocli.CommandLine.Command;
+
+/** {@code favor peer}, which runs the peer, and the operator's commands below it. */
+@Command(
+        name = "peer",
+        description = "Run this lab's peer in the foreground, or manage the lab.",
+        subcommands = {
+            InitCommand.class,
+            InviteCommand.class,
+            PeerStatusCommand.class,
+            AcceptCommand.class,
+            RemoveCommand.class,
+            InvitationsCommand.class,
+            WithdrawCommand.class,
+            LedgerCommand.class,
+            AuditCommand.class
+        },
+        footerHeading = "%nExample:%n",
+        footer = {"  favor peer init alpha --listen peer.example.org:7400", "  favor peer"})
+public final class PeerCommand implements Callable<Integer> {
+    @Override
+    @SuppressWarnings("try") // the lock is only held
+    public Integer call() throws IOException {
+        LabFolder folder = Home.open().lab();
+        folder.requireLab();
+        try (FolderLock lock = FolderLock.tryTake(folder.root())
+                        .orElseThrow(() -> new FavorException(
+                                "this lab's peer is already running. `favor peer status` shows it."));
+                LabPeer peer = LabPeer.start(folder)) {
+            Shutdown.await(peer.ended());
+        }
+        return 0;
+    }
+}

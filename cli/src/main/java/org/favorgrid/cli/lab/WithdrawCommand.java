@@ -1,0 +1,48 @@
+package org.favorgrid.cli.lab;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import org.favorgrid.cli.Terminal;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.transport.keys.Invitation;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code favor peer withdraw}. */
+@Command(
+        name = "withdraw",
+        description = "Make an invitation stop working. Whoever has joined with it stays.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor peer withdraw desktop")
+final class WithdrawCommand implements Callable<Integer> {
+    @Parameters(
+            paramLabel = "INVITATION",
+            description = "Its id, the name that it was made out to, or the invitation itself.")
+    String given = "";
+
+    @Override
+    public Integer call() throws IOException {
+        String id = given.matches("favor-(lab|worker|user)-.{60,}")
+                ? Invitation.parse(given).id()
+                : given;
+        try (var operator = new Operator()) {
+            int count = operator.register.with(tables -> {
+                var open = tables.invitations().all().stream()
+                        .filter(issued -> issued.refusal(Instant.now()).isEmpty())
+                        .filter(issued -> issued.name().equals(given)
+                                || (id.length() >= InvitationsCommand.ID_CHARS
+                                        && issued.id().startsWith(id)))
+                        .toList();
+                open.forEach(issued -> tables.invitations().withdraw(issued.id()));
+                return open.size();
+            });
+            if (count == 0) {
+                throw new FavorException("no open invitation matches that. `favor peer invitations` lists them.");
+            }
+            Terminal.say("Withdrew " + Texts.count(count, "invitation") + ".");
+        }
+        return 0;
+    }
+}

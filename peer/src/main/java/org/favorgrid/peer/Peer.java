@@ -1,0 +1,179 @@
+package org.favorgrid.peer;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.favorgrid.peer.core.Effect;
+import org.favorgrid.peer.core.Endpoint;
+import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.peer.ledger.MemoryLedger;
+import org.favorgrid.peer.sharing.Policy;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.store.BlobCache;
+import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.LinkHandler;
+import org.favorgrid.transport.loop.EventLoop;
+import org.jspecify.annotations.Nullable;
+
+/** Drives a {@link PeerCore} over links of any kind. The embedded run uses it as it is; a lab adds an {@link Office}. */
+public final class Peer implements LinkHandler, AutoCloseable {
+    /** What a lab has beyond the embedded run. Every method is called on the peer's thread. */
+    public interface Office {
+        /** Makes the turn's entries durable. Returns when it wants another turn, at the latest. */
+        default long commit(long now) {
+            return Long.MAX_VALUE;
+        }
+
+        /** An effect that is not for a link. */
+        default void perform(Effect effect) {}
+
+        /** Called before the core hears of the link. Returns a reason to refuse it, if there is one. */
+        default Optional<String> opened(Link link) {
+            return Optional.empty();
+        }
+
+        default void closed(Link link, String reason) {}
+
+        default LabStatus status(PeerCore core) {
+            return core.status();
+        }
+    }
+
+    private final Identity self;
+    private final PeerCore core;
+    private final BlobCache cache;
+    private final Office office;
+    private final EventLoop loop = new EventLoop("peer", this::endTurn);
+    private final Map<Link, Endpoint> endpoints = new HashMap<>();
+    private final Map<Endpoint, Link> links = new HashMap<>();
+    private long nextLink;
+
+    public Peer(Identity self, PeerCore core, BlobCache cache, Office office) {
+        this.self = self;
+        this.core = core;
+        this.cache = cache;
+        this.office = office;
+    }
+
+    /** A running peer that keeps nothing and knows no other lab. */
+    public static Peer embedded(Identity self) {
+        var peer = new Peer(
+                self, new PeerCore(self, 1, new MemoryLedger(), Policy.OPEN), BlobCache.none(), new Office() {});
+        peer.start();
+        return peer;
+    }
+
+    public void start() {
+        loop.start();
+    }
+
+    /** Completes when the peer stops, exceptionally if it failed. */
+    public CompletableFuture<@Nullable Void> ended() {
+        return loop.ended();
+    }
+
+    /** Does something with the core, on its thread. */
+    public void post(Consumer<PeerCore> action) {
+        loop.postWhenRoom(() -> action.accept(core));
+    }
+
+    /** Closes the links that are no longer welcome. Call it on the peer's thread. */
+    public void expel(Function<Link, Optional<String>> refusal) {
+        endpoints.forEach((link, endpoint) ->
+                refusal.apply(link).ifPresent(reason -> core.refuse(endpoint, reason, EventLoop.now())));
+    }
+
+    /** Closes links that are expected back at once. Call it on the peer's thread. */
+    public void hangUp(Predicate<Link> which, String reason) {
+        endpoints.keySet().stream().filter(which).forEach(link -> link.close(reason));
+    }
+
+    @Override
+    public void opened(Link link) {
+        loop.post(() -> {
+            var endpoint = new Endpoint(nextLink++, link.remote());
+            endpoints.put(link, endpoint);
+            links.put(endpoint, link);
+            office.opened(link)
+                    .ifPresentOrElse(
+                            reason -> core.refuse(endpoint, reason, EventLoop.now()),
+                            () -> core.opened(endpoint, EventLoop.now()));
+        });
+    }
+
+    @Override
+    public void received(Link link, List<Message> messages) {
+        loop.postWhenRoom(() -> {
+            Endpoint from = requireNonNull(endpoints.get(link));
+            long now = EventLoop.now();
+            for (Message message : messages) {
+                // The operator is whoever holds the peer's own key.
+                if (message instanceof Message.AskStatus && from.who().equals(self)) {
+                    link.send(List.of(new Message.Status(office.status(core))));
+                } else {
+                    core.received(from, message, now);
+                }
+            }
+        });
+    }
+
+    @Override
+    public void closed(Link link, String reason) {
+        loop.post(() -> {
+            Endpoint endpoint = requireNonNull(endpoints.remove(link));
+            links.remove(endpoint);
+            core.closed(endpoint, EventLoop.now());
+            office.closed(link, reason);
+        });
+    }
+
+    /** Inputs are kept, since many workers may want them. A result is wanted once, and only passes through. */
+    @Override
+    public InputStream serve(Link link, BlobRequest request) throws IOException {
+        Link source = loop.ask(() -> Optional.ofNullable(endpoints.get(link))
+                        .flatMap(asker -> core.sourceOf(asker, request))
+                        .map(links::get))
+                .orElseThrow(() -> new IOException("that job is out of reach, or its files are not yours"));
+        return request.origin().isPresent()
+                ? source.open(request)
+                : cache.open(request.job().owner(), request.blob(), blob -> source.open(request));
+    }
+
+    @Override
+    public void close() {
+        loop.close();
+    }
+
+    private long endTurn(long now) {
+        Map<Endpoint, List<Message>> batches = new LinkedHashMap<>();
+        List<Effect.Close> closings = new ArrayList<>();
+        for (Effect effect : core.drain(now)) {
+            if (effect instanceof Effect.Send send) {
+                batches.computeIfAbsent(send.to(), to -> new ArrayList<>()).add(send.message());
+            } else if (effect instanceof Effect.Close close) {
+                closings.add(close);
+            } else {
+                office.perform(effect);
+            }
+        }
+        long wake = office.commit(now);
+        batches.forEach((to, batch) -> Optional.ofNullable(links.get(to)).ifPresent(link -> link.send(batch)));
+        closings.forEach(
+                close -> Optional.ofNullable(links.get(close.link())).ifPresent(link -> link.close(close.reason())));
+        return Math.min(wake, core.nextWake());
+    }
+}

@@ -1,0 +1,6 @@
+package org.favorgrid.peer.core;
+
+import org.favorgrid.protocol.Identity;
+
+/** One link, as the core knows it. */
+public record Endpoint(long id, Identity who) {}

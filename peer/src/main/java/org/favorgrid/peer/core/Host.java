@@ -1,0 +1,40 @@
+package org.favorgrid.peer.core;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Attribute;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Site;
+
+/** One of this lab's workers, while it is connected. */
+final class Host {
+    final Endpoint link;
+    final Site site;
+    final boolean lendable;
+    final List<Attribute> attributes;
+    final List<Slot> slots = new ArrayList<>();
+
+    /** The jobs that it may hold an attempt or a result for, oldest first. Only they can be spoken of with it. */
+    final Set<JobId> involved = new LinkedHashSet<>();
+
+    /** Attempts sent to it that have not started, for the audit log. */
+    final Map<Pending, String> scripts = new HashMap<>();
+
+    record Pending(JobId job, AttemptId attempt) {}
+
+    Host(Endpoint link, Message.Hello hello, boolean lendable) {
+        this.link = link;
+        this.site = new Site(link.who().lab(), link.who().name());
+        this.lendable = lendable;
+        this.attributes = hello.attributes();
+        for (int number = 0; number < hello.slots(); number++) {
+            slots.add(new Slot(this, number));
+        }
+    }
+}

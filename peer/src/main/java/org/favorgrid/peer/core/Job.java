@@ -1,0 +1,53 @@
+package org.favorgrid.peer.core;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Message;
+import org.jspecify.annotations.Nullable;
+
+/** A job that is within reach: one of this lab's with its broker connected, or a linked lab's. */
+final class Job {
+    final JobId id;
+    final Endpoint link;
+    final boolean own;
+    Message.Demand demand;
+
+    /** This lab's slots that it holds. */
+    final Set<Slot> held = new LinkedHashSet<>();
+
+    /** What it was last told of this lab. */
+    Message.@Nullable Supply told;
+
+    /** How many of this lab's slots it should have. */
+    int share;
+
+    long lastGranted = Long.MIN_VALUE / 2;
+
+    /** It left a slot unused, and gets no more until then. */
+    long restUntil = Long.MIN_VALUE;
+
+    /** How many slots it holds in other labs. */
+    int borrowed;
+
+    Job(Endpoint link, Message.Demand demand, boolean own) {
+        this.id = demand.job();
+        this.link = link;
+        this.demand = demand;
+        this.own = own;
+    }
+
+    /** How many of this lab's slots it could use, those it holds included. */
+    int want(long now) {
+        int want = Math.max(0, demand.slots() - borrowed);
+        return now < restUntil ? Math.min(want, held.size()) : want;
+    }
+
+    int unmet() {
+        return Math.max(0, demand.slots() - borrowed - held.size());
+    }
+
+    boolean fits(Host host) {
+        return (own || host.lendable) && !demand.avoid().contains(host.site);
+    }
+}

@@ -1,0 +1,165 @@
+package org.favorgrid.peer.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.favorgrid.peer.ledger.Appraiser;
+import org.favorgrid.protocol.Lease;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Site;
+import org.jspecify.annotations.Nullable;
+
+/** One of this lab's jobs in other labs: what it has asked of each, and which of their slots it holds. */
+final class Loans {
+    private static final class Lender {
+        final Set<Lease> leases = new LinkedHashSet<>();
+        Message.@Nullable Demand asked;
+        int slots = Integer.MAX_VALUE;
+        String obstacleTold = "";
+    }
+
+    private final Job job;
+    private final Outbox outbox;
+    private final Map<Neighbour, Lender> lenders = new LinkedHashMap<>();
+    private final long ageMillis;
+    private final long since;
+    private @Nullable Appraiser appraiser;
+    private int unmetAsked = -1;
+    private List<Site> avoidAsked = List.of();
+
+    Loans(Job job, Outbox outbox, long now) {
+        this.job = job;
+        this.outbox = outbox;
+        this.ageMillis = job.demand.ageMillis();
+        this.since = now;
+    }
+
+    /** There is none for a job that no other lab has been told of. */
+    Optional<Appraiser> appraiser() {
+        return Optional.ofNullable(appraiser);
+    }
+
+    boolean knownAt(Neighbour lab) {
+        Lender lender = lenders.get(lab);
+        return lender != null && lender.asked != null;
+    }
+
+    int heldAt(Neighbour lab) {
+        Lender lender = lenders.get(lab);
+        return lender == null ? 0 : lender.leases.size();
+    }
+
+    /** Brings a lab that came, went or changed into line. */
+    void review(Neighbour lab) {
+        if (job.demand.homeOnly()) {
+            return;
+        }
+        Lender lender = lenders.computeIfAbsent(lab, key -> new Lender());
+        String obstacle = lab.obstacle();
+        if (obstacle.isEmpty()) {
+            if (appraiser == null) {
+                appraiser = new Appraiser(job.id, ageMillis, since);
+            }
+            ask(lab, lender, false);
+        } else if (!obstacle.equals(lender.obstacleTold)) {
+            job.borrowed -= lender.leases.size();
+            lender.leases.clear();
+            lender.asked = null;
+            lender.slots = Integer.MAX_VALUE;
+            outbox.send(job.link, new Message.Supply(job.id, lab.id, lab.name, obstacle, 0, List.of()));
+        }
+        lender.obstacleTold = obstacle;
+    }
+
+    /** Tells the lenders if the job now needs more of them, or no more. */
+    void askAgain() {
+        int unmet = job.unmet();
+        boolean news = unmet > unmetAsked
+                || (unmet == 0 && unmetAsked != 0)
+                || !job.demand.avoid().equals(avoidAsked);
+        unmetAsked = unmet;
+        if (news) {
+            avoidAsked = job.demand.avoid();
+            lenders.forEach((lab, lender) -> {
+                if (lender.asked != null) {
+                    ask(lab, lender, false);
+                }
+            });
+        }
+    }
+
+    /** A message about this job from a lab that was told of it. */
+    void received(Neighbour lab, Message message) {
+        Lender lender = requireNonNull(lenders.get(lab));
+        if (message instanceof Message.Granted granted) {
+            if (job.unmet() == 0) {
+                // Other labs were quicker.
+                giveBack(lab, lender, granted.lease());
+                return;
+            }
+            job.borrowed += lender.leases.add(granted.lease()) ? 1 : 0;
+        } else if (message instanceof Message.Revoked revoked) {
+            if (!lender.leases.remove(revoked.lease())) {
+                return;
+            }
+            job.borrowed--;
+        } else if (message instanceof Message.WorkerLost lost) {
+            job.borrowed -= lender.leases.size();
+            lender.leases.removeIf(lease -> lease.site().equals(lost.site()));
+            job.borrowed += lender.leases.size();
+        } else if (message instanceof Message.Supply supply) {
+            lender.slots = supply.slots();
+            ask(lab, lender, false);
+            // Under the name that we know it by, whatever it calls itself.
+            outbox.send(job.link, new Message.Supply(job.id, lab.id, lab.name, "", supply.slots(), supply.workers()));
+            return;
+        }
+        outbox.send(job.link, message);
+    }
+
+    void release(Neighbour lab, Lease lease) {
+        Lender lender = lenders.get(lab);
+        if (lender != null && lender.leases.remove(lease)) {
+            job.borrowed--;
+            giveBack(lab, lender, lease);
+        }
+    }
+
+    /** Tells every lab that knows of the job that it has ended or is away. */
+    void close(Message farewell) {
+        lenders.forEach((lab, lender) -> {
+            if (lender.asked != null) {
+                outbox.send(requireNonNull(lab.link), farewell);
+            }
+        });
+    }
+
+    /** The true demand goes first, or the lender would grant the slot again. */
+    private void giveBack(Neighbour lab, Lender lender, Lease lease) {
+        ask(lab, lender, true);
+        outbox.send(requireNonNull(lab.link), new Message.Release(job.id, lease));
+    }
+
+    /** A demand that shrinks is not worth a message until it reaches what the job already holds there. */
+    private void ask(Neighbour lab, Lender lender, boolean exactly) {
+        int unmet = job.unmet();
+        int slots = lender.leases.size() + unmet;
+        List<Site> avoid = job.demand.avoid().stream()
+                .filter(site -> site.lab().equals(lab.id))
+                .toList();
+        Message.Demand last = lender.asked;
+        if (last != null && last.avoid().equals(avoid)) {
+            int change = Math.min(slots, lender.slots) - Math.min(last.slots(), lender.slots);
+            if (change == 0 || (change < 0 && unmet > 0 && !exactly)) {
+                return;
+            }
+        }
+        lender.asked = new Message.Demand(job.id, slots, false, avoid, 0);
+        outbox.send(requireNonNull(lab.link), lender.asked);
+    }
+}

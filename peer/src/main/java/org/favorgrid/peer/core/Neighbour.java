@@ -1,0 +1,52 @@
+package org.favorgrid.peer.core;
+
+import org.favorgrid.protocol.LabId;
+import org.jspecify.annotations.Nullable;
+
+/** Another lab of the grid. */
+final class Neighbour {
+    final LabId id;
+    String name;
+
+    /** This lab's jobs may go there. */
+    boolean accepted;
+
+    @Nullable
+    Endpoint link;
+
+    /** It is heard on the grid's channel. */
+    boolean heard;
+
+    int slotsWanted;
+    int slotsOffered;
+
+    /** The shell has been asked to keep a link to it. */
+    boolean courted;
+
+    /** Why the last try at a link failed. */
+    String problem = "";
+
+    /** How many of its jobs are here. */
+    int jobs;
+
+    Neighbour(LabId id, String name) {
+        this.id = id;
+        this.name = name;
+    }
+
+    /** Why a job cannot use this lab now, or nothing. */
+    String obstacle() {
+        if (!accepted) {
+            return "is not accepted (favor peer accept " + name + ")";
+        }
+        if (link != null) {
+            return "";
+        }
+        if (!heard) {
+            return "is offline";
+        }
+        return slotsOffered == 0
+                ? "has no worker to lend"
+                : problem.isEmpty() ? "is being dialled" : "cannot be reached: " + problem;
+    }
+}

@@ -1,0 +1,521 @@
+package org.favorgrid.peer.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.favorgrid.peer.ledger.Ledger;
+import org.favorgrid.peer.sharing.Policy;
+import org.favorgrid.peer.sharing.Rank;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Report;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.Site;
+
+/**
+ * The peer as one state machine. Events go in through its methods, and {@link #drain} ends a turn and returns what
+ * to do. It checks that each sender speaks only for itself, and leaves the rest to its parts.
+ */
+public final class PeerCore {
+    /** Jobs at once from one user, or from one other lab. */
+    public static final int MOST_JOBS = 1000;
+
+    /** Shares follow the ledger at most this often. */
+    private static final long REVIEW_MILLIS = 1_000;
+
+    /** How long a job that left a slot unused gets no more. */
+    private static final long REST_MILLIS = 5_000;
+
+    private final Identity self;
+    private final Ledger ledger;
+    private final Outbox outbox = new Outbox();
+    private final Pool pool;
+    private final Relay relay;
+    private final Map<LabId, Neighbour> labs = new LinkedHashMap<>();
+    private final Map<JobId, Job> jobs = new LinkedHashMap<>();
+    private final Map<Job, Loans> loans = new LinkedHashMap<>();
+    private final Map<String, Integer> jobsByUser = new HashMap<>();
+    private final Set<Endpoint> links = new HashSet<>();
+    private Policy policy;
+    private Effect.Announce announced = new Effect.Announce(-1, -1);
+    private boolean sharesStale;
+    private boolean supplyStale;
+    private boolean courtingStale;
+    private long lastAllocation;
+    private long wake = Long.MAX_VALUE;
+
+    /** The epoch must be higher at each start. */
+    public PeerCore(Identity self, long epoch, Ledger ledger, Policy policy) {
+        this.self = self;
+        this.ledger = ledger;
+        this.policy = policy;
+        pool = new Pool(epoch, outbox);
+        relay = new Relay(self.lab(), epoch, pool, ledger, outbox);
+    }
+
+    /** Partners are named in the settings, so which labs they are can change as labs join. */
+    public void policy(Policy changed) {
+        policy = changed;
+        sharesStale = true;
+    }
+
+    /** Adds a lab of the grid, or updates it. */
+    public void know(LabId id, String name, boolean accepted) {
+        Neighbour lab = labs.computeIfAbsent(id, key -> new Neighbour(id, name));
+        lab.name = name;
+        lab.accepted = accepted;
+        review(lab);
+    }
+
+    /** What a lab announced, or that it is no longer heard. Running work does not depend on it. */
+    public void heard(LabId id, boolean present, int slotsWanted, int slotsOffered) {
+        Neighbour lab = labs.get(id);
+        if (lab != null) {
+            lab.heard = present;
+            lab.slotsWanted = slotsWanted;
+            lab.slotsOffered = slotsOffered;
+            if (lab.link == null) {
+                review(lab);
+            }
+        }
+    }
+
+    public void unreachable(LabId id, String problem) {
+        Neighbour lab = labs.get(id);
+        if (lab != null && lab.link == null) {
+            lab.problem = problem;
+            review(lab);
+        }
+    }
+
+    public void opened(Endpoint link, long now) {
+        links.add(link);
+        if (!link.who().lab().equals(self.lab())) {
+            Neighbour lab = labs.get(link.who().lab());
+            if (lab == null || link.who().role() != Role.PEER) {
+                refuse(link, "only a member lab's peer may link to another lab", now);
+                return;
+            }
+            if (lab.link != null) {
+                drop(lab.link, "a newer link replaced this one", now);
+            }
+            lab.link = link;
+            lab.problem = "";
+            review(lab);
+        }
+    }
+
+    public void closed(Endpoint link, long now) {
+        if (!links.remove(link)) {
+            return;
+        }
+        Neighbour lab = labs.get(link.who().lab());
+        if (lab != null && link.equals(lab.link)) {
+            lab.link = null;
+            review(lab);
+        }
+        hostAt(link).ifPresent(this::lose);
+        if (link.who().role() != Role.WORKER) {
+            jobs.values().stream().filter(job -> job.link.equals(link)).toList().forEach(job -> leave(job, false, now));
+        }
+    }
+
+    /** Closes a link, and forgets at once all that depended on it. */
+    public void refuse(Endpoint link, String reason, long now) {
+        outbox.send(link, new Message.Refused(reason));
+        drop(link, reason, now);
+    }
+
+    /** Ends the jobs of a user or lab that has been shut out, running attempts included. */
+    public void endJobs(Predicate<JobId> unwelcome, long now) {
+        jobs.values().stream().filter(job -> unwelcome.test(job.id)).toList().forEach(job -> leave(job, true, now));
+    }
+
+    /** For a lab that has been shut out. */
+    public void forget(LabId id, long now) {
+        Neighbour lab = labs.get(id);
+        if (lab != null && lab.link != null) {
+            refuse(lab.link, "lab " + self.name() + " has shut you out", now);
+        }
+        labs.remove(id);
+    }
+
+    public void received(Endpoint link, Message message, long now) {
+        if (!links.contains(link)) {
+            return;
+        }
+        Identity who = link.who();
+        boolean proper;
+        if (who.role() == Role.WORKER) {
+            proper = fromWorker(link, message, now);
+        } else if (who.lab().equals(self.lab())) {
+            proper = who.role() == Role.USER && fromBorrower(link, message, now);
+        } else {
+            proper = fromBorrower(link, message, now) || fromLender(requireNonNull(labs.get(who.lab())), message, now);
+        }
+        if (!proper) {
+            refuse(
+                    link,
+                    "%s may not send this %s"
+                            .formatted(who.name(), message.getClass().getSimpleName()),
+                    now);
+        }
+    }
+
+    /** Where a blob is to be had, if the one who asks has a right to it. */
+    public Optional<Endpoint> sourceOf(Endpoint asker, BlobRequest request) {
+        Job job = jobs.get(request.job());
+        if (job == null) {
+            return Optional.empty();
+        }
+        if (request.origin().isEmpty()) {
+            Neighbour lab = labs.get(asker.who().lab());
+            boolean worksForIt =
+                    hostAt(asker).filter(host -> host.involved.contains(job.id)).isPresent()
+                            || (lab != null
+                                    && asker.equals(lab.link)
+                                    && job.own
+                                    && loansOf(job).knownAt(lab));
+            return worksForIt ? Optional.of(job.link) : Optional.empty();
+        }
+        Site site = request.origin().get().site();
+        if (!asker.equals(job.link)) {
+            return Optional.empty();
+        }
+        return site.lab().equals(self.lab())
+                ? Optional.ofNullable(pool.hosts.get(site.worker()))
+                        .filter(host -> host.involved.contains(job.id))
+                        .map(host -> host.link)
+                : lender(job, site.lab()).map(lab -> requireNonNull(lab.link));
+    }
+
+    public List<Effect> drain(long now) {
+        if (sharesStale || now >= wake) {
+            sharesStale = false;
+            lastAllocation = now;
+            if (supplyStale) {
+                supplyStale = false;
+                jobs.values().forEach(this::tellSupply);
+            }
+            wake = new Allocator(pool, jobs, this::rank, policy.mostLent(), now).run();
+            loans.values().forEach(Loans::askAgain);
+            announce();
+        }
+        if (courtingStale) {
+            courtingStale = false;
+            court();
+        }
+        return outbox.drain();
+    }
+
+    /** When {@link #drain} next has something to do by itself. */
+    public long nextWake() {
+        return wake;
+    }
+
+    public LabStatus status() {
+        return StatusView.of(self.name(), labs.values(), pool, jobs.values(), loans.values(), ledger);
+    }
+
+    private boolean fromWorker(Endpoint link, Message message, long now) {
+        Host host = hostAt(link).orElse(null);
+        if (host == null) {
+            return message instanceof Message.Hello hello && welcome(link, hello, now);
+        }
+        if (message instanceof Message.FromWorker report && report.site().equals(host.site)) {
+            // An attempt that was killed with its job is still charged for.
+            if (host.involved.contains(report.job()) || report.report() instanceof Report.Dropped) {
+                relay.fromOwnWorker(host, report, now);
+                Job job = jobs.get(report.job());
+                if (job != null) {
+                    toBroker(job, report, now);
+                }
+                sharesStale |= report.report() instanceof Report.Finished && now - lastAllocation >= REVIEW_MILLIS;
+            }
+        } else if (message instanceof Message.Vacated vacated
+                && vacated.slot() >= 0
+                && vacated.slot() < host.slots.size()) {
+            Slot slot = host.slots.get(vacated.slot());
+            sharesStale |= pool.lingering.contains(slot);
+            pool.vacated(slot, now);
+        } else if (message instanceof Message.Release unused
+                && unused.lease().site().equals(host.site)) {
+            pool.leased(unused.job(), unused.lease()).ifPresent(slot -> {
+                requireNonNull(slot.holder).restUntil = now + REST_MILLIS;
+                pool.release(slot, now);
+                sharesStale = true;
+            });
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private boolean welcome(Endpoint link, Message.Hello hello, long now) {
+        Host old = pool.hosts.get(link.who().name());
+        if (old != null) {
+            drop(old.link, "another worker connected with the same key", now);
+        }
+        var host = new Host(
+                link, hello, hello.sandboxed() && !policy.keeps(link.who().name()));
+        pool.add(host, hello, now);
+        host.involved.stream().filter(jobs::containsKey).forEach(job -> outbox.send(link, new Message.CatchUp(job)));
+        sharesStale = true;
+        supplyStale = true;
+        return true;
+    }
+
+    private void lose(Host host) {
+        for (JobId id : host.involved) {
+            Job job = jobs.get(id);
+            if (job != null) {
+                outbox.send(job.link, new Message.WorkerLost(id, host.site));
+            }
+        }
+        pool.remove(host);
+        sharesStale = true;
+        supplyStale = true;
+    }
+
+    /** From one of this lab's brokers, or from another lab on behalf of its own. */
+    private boolean fromBorrower(Endpoint link, Message message, long now) {
+        if (message instanceof Message.Demand demand) {
+            return demand(link, demand, now);
+        }
+        if (message instanceof Message.ToWorker order) {
+            return withJob(link, order.job(), job -> toWorker(job, order, now));
+        }
+        if (message instanceof Message.Release release) {
+            return withJob(link, release.job(), job -> {
+                pool.leased(job.id, release.lease()).ifPresent(slot -> pool.release(slot, now));
+                lender(job, release.lease().site().lab())
+                        .ifPresent(lab -> loansOf(job).release(lab, release.lease()));
+                sharesStale = true;
+            });
+        }
+        if (message instanceof Message.Ended ended) {
+            return withJob(link, ended.job(), job -> leave(job, true, now));
+        }
+        return message instanceof Message.Away away && withJob(link, away.job(), job -> leave(job, false, now));
+    }
+
+    private boolean withJob(Endpoint link, JobId id, Consumer<Job> action) {
+        Job job = jobs.get(id);
+        if (job != null && job.link.equals(link)) {
+            action.accept(job);
+            return true;
+        }
+        return owns(link.who(), id);
+    }
+
+    private boolean owns(Identity who, JobId job) {
+        return job.lab().equals(who.lab())
+                && (who.role() == Role.PEER || job.user().equals(who.name()));
+    }
+
+    private boolean demand(Endpoint link, Message.Demand demand, long now) {
+        if (!owns(link.who(), demand.job())) {
+            return false;
+        }
+        sharesStale = true;
+        Job job = jobs.get(demand.job());
+        if (job != null && job.link.equals(link)) {
+            boolean sameReach = demand.homeOnly() == job.demand.homeOnly();
+            job.demand = demand;
+            return sameReach;
+        }
+        if (job != null) {
+            // Its broker has come back before we noticed that it was gone.
+            leave(job, false, now);
+        }
+        admit(new Job(link, demand, demand.job().lab().equals(self.lab())), now);
+        return true;
+    }
+
+    private void admit(Job job, long now) {
+        if (count(job, 1) > MOST_JOBS) {
+            count(job, -1);
+            if (job.own) {
+                refuse(
+                        job.link,
+                        "%s has reached the limit of %d jobs at once".formatted(job.id.user(), MOST_JOBS),
+                        now);
+            } else {
+                // That lab's other jobs go on.
+                outbox.send(job.link, new Message.Supply(job.id, self.lab(), self.name(), "", 0, List.of()));
+            }
+            return;
+        }
+        jobs.put(job.id, job);
+        tellSupply(job);
+        pool.involvedIn(job.id).forEach(host -> outbox.send(host.link, new Message.CatchUp(job.id)));
+        if (job.own) {
+            var borrowing = new Loans(job, outbox, now);
+            loans.put(job, borrowing);
+            // This lab's own slots come first, so that nothing is borrowed that is to be had at home.
+            wake = new Allocator(pool, jobs, this::rank, policy.mostLent(), now).run();
+            labs.values().forEach(borrowing::review);
+            courtingStale = true;
+        }
+    }
+
+    private int count(Job job, int change) {
+        if (job.own) {
+            return jobsByUser.merge(job.id.user(), change, Integer::sum);
+        }
+        Neighbour lab = requireNonNull(labs.get(job.id.lab()));
+        lab.jobs += change;
+        return lab.jobs;
+    }
+
+    private void leave(Job job, boolean ended, long now) {
+        jobs.remove(job.id);
+        count(job, -1);
+        if (ended) {
+            pool.ended(job, now);
+        } else {
+            pool.away(job, now);
+        }
+        if (job.own) {
+            requireNonNull(loans.remove(job)).close(ended ? new Message.Ended(job.id) : new Message.Away(job.id));
+        }
+        sharesStale = true;
+    }
+
+    private void toWorker(Job job, Message.ToWorker order, long now) {
+        if (job.own) {
+            loansOf(job).appraiser().ifPresent(appraiser -> relay.appraise(appraiser, order, now));
+        }
+        if (order.site().lab().equals(self.lab())) {
+            relay.toOwnWorker(job, order);
+        } else {
+            lender(job, order.site().lab()).ifPresent(lab -> outbox.send(requireNonNull(lab.link), order));
+        }
+    }
+
+    private void toBroker(Job job, Message.FromWorker report, long now) {
+        if (job.own) {
+            loansOf(job).appraiser().ifPresent(appraiser -> relay.appraise(appraiser, report, now));
+        }
+        outbox.send(job.link, report);
+    }
+
+    private boolean fromLender(Neighbour lab, Message message, long now) {
+        JobId id;
+        LabId speaksFor;
+        if (message instanceof Message.FromWorker report) {
+            id = report.job();
+            speaksFor = report.site().lab();
+        } else if (message instanceof Message.Granted granted) {
+            id = granted.job();
+            speaksFor = granted.lease().site().lab();
+        } else if (message instanceof Message.Revoked revoked) {
+            id = revoked.job();
+            speaksFor = revoked.lease().site().lab();
+        } else if (message instanceof Message.WorkerLost lost) {
+            id = lost.job();
+            speaksFor = lost.site().lab();
+        } else if (message instanceof Message.Supply supply) {
+            id = supply.job();
+            speaksFor = supply.lab();
+        } else {
+            return message instanceof Message.Refused;
+        }
+        if (!speaksFor.equals(lab.id)) {
+            return false;
+        }
+        Job job = jobs.get(id);
+        if (job != null && job.own && loansOf(job).knownAt(lab)) {
+            if (message instanceof Message.FromWorker report) {
+                toBroker(job, report, now);
+            } else {
+                loansOf(job).received(lab, message);
+                sharesStale = true;
+            }
+        }
+        return true;
+    }
+
+    private void drop(Endpoint link, String reason, long now) {
+        outbox.add(new Effect.Close(link, reason));
+        closed(link, now);
+    }
+
+    private void review(Neighbour lab) {
+        loans.values().forEach(borrowing -> borrowing.review(lab));
+        sharesStale |= !loans.isEmpty();
+        courtingStale = true;
+    }
+
+    private void tellSupply(Job job) {
+        List<String> workers = pool.hosts.values().stream()
+                .filter(host -> job.own || (host.lendable && policy.mostLent() > 0))
+                .limit(Message.Supply.MOST_WORKERS)
+                .map(host -> host.site.worker())
+                .toList();
+        var supply = new Message.Supply(job.id, self.lab(), self.name(), "", job.own ? pool.slots : offered(), workers);
+        if (!supply.equals(job.told)) {
+            job.told = supply;
+            outbox.send(job.link, supply);
+        }
+    }
+
+    /** Only in powers of two, so that a job's progress is not broadcast task by task. */
+    private void announce() {
+        long unmet = loans.keySet().stream()
+                .filter(job -> !job.demand.homeOnly())
+                .mapToLong(Job::unmet)
+                .sum();
+        var now = new Effect.Announce(Integer.highestOneBit((int) Math.min(unmet, Integer.MAX_VALUE)), offered());
+        if (!now.equals(announced)) {
+            announced = now;
+            outbox.add(now);
+            courtingStale = true;
+        }
+    }
+
+    private void court() {
+        boolean hasJobs = loans.keySet().stream().anyMatch(job -> !job.demand.homeOnly());
+        for (Neighbour lab : labs.values()) {
+            boolean trade = (hasJobs && lab.accepted && lab.slotsOffered > 0) || (lab.slotsWanted > 0 && offered() > 0);
+            if (!lab.courted && (trade || lab.link != null)) {
+                lab.courted = true;
+                outbox.add(new Effect.Connect(lab.id));
+            }
+        }
+    }
+
+    private int offered() {
+        return Math.min(pool.lendableSlots, policy.mostLent());
+    }
+
+    private Rank rank(JobId job) {
+        return job.lab().equals(self.lab()) ? Rank.OWN : policy.rank(job.lab(), ledger.account(job.lab()));
+    }
+
+    private Optional<Host> hostAt(Endpoint link) {
+        Host host = pool.hosts.get(link.who().name());
+        return host != null && host.link.equals(link) ? Optional.of(host) : Optional.empty();
+    }
+
+    private Optional<Neighbour> lender(Job job, LabId id) {
+        Neighbour lab = labs.get(id);
+        return lab != null && job.own && loansOf(job).knownAt(lab) ? Optional.of(lab) : Optional.empty();
+    }
+
+    private Loans loansOf(Job job) {
+        return requireNonNull(loans.get(job));
+    }
+}

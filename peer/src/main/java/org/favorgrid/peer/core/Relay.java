@@ -1,0 +1,113 @@
+package org.favorgrid.peer.core;
+
+import java.util.Optional;
+import org.favorgrid.peer.ledger.Appraiser;
+import org.favorgrid.peer.ledger.Favor;
+import org.favorgrid.peer.ledger.Ledger;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Order;
+import org.favorgrid.protocol.Outcome;
+import org.favorgrid.protocol.Report;
+
+/** Carries orders and reports between brokers and workers, and enters in the ledger what it sees go by. */
+final class Relay {
+    /** How much of a command the audit log keeps. */
+    private static final int AUDITED_CHARS = 1000;
+
+    private final LabId self;
+    private final long epoch;
+    private final Pool pool;
+    private final Ledger ledger;
+    private final Outbox outbox;
+    private long cancellations;
+
+    Relay(LabId self, long epoch, Pool pool, Ledger ledger, Outbox outbox) {
+        this.self = self;
+        this.epoch = epoch;
+        this.pool = pool;
+        this.ledger = ledger;
+        this.outbox = outbox;
+    }
+
+    /** An order for one of this lab's workers. */
+    void toOwnWorker(Job job, Message.ToWorker message) {
+        Host host = pool.hosts.get(message.site().worker());
+        if (host == null || !host.involved.contains(job.id)) {
+            return;
+        }
+        if (message.order() instanceof Order.Run run) {
+            Optional<Slot> slot = pool.leased(job.id, run.lease());
+            // Twice a full queue, since one that was dropped may not have been reported yet.
+            if (slot.isEmpty() || host.scripts.size() >= 2 * host.slots.size() * Limits.SLOT_QUEUE) {
+                outbox.send(
+                        job.link,
+                        new Message.FromWorker(
+                                job.id,
+                                host.site,
+                                new Report.Dropped(run.attempt().id(), 0)));
+                return;
+            }
+            slot.get().occupant = job.id;
+            String script = run.attempt().script();
+            host.scripts.put(
+                    new Host.Pending(job.id, run.attempt().id()),
+                    script.substring(0, Math.min(script.length(), AUDITED_CHARS)));
+        }
+        outbox.send(host.link, message);
+    }
+
+    /** Notes an order from one of this lab's brokers, wherever it is bound. */
+    void appraise(Appraiser appraiser, Message.ToWorker message, long now) {
+        if (message.order() instanceof Order.Run run) {
+            appraiser.dispatched(run.lease(), run.attempt().id(), now);
+        } else if (message.order() instanceof Order.Forget forget) {
+            appraiser
+                    .settled(message.site(), forget.attempt(), forget.accepted())
+                    .ifPresent(ledger::enter);
+        }
+    }
+
+    /** Notes a report for one of this lab's brokers, wherever it comes from. */
+    void appraise(Appraiser appraiser, Message.FromWorker message, long now) {
+        if (message.report() instanceof Report.Finished finished) {
+            appraiser.finished(message.site(), finished.result(), now);
+        } else if (message.report() instanceof Report.Dropped dropped) {
+            appraiser.dropped(message.site(), dropped.attempt());
+        }
+    }
+
+    /** Notes a report from one of this lab's workers, whether or not its job is within reach. */
+    void fromOwnWorker(Host host, Message.FromWorker message, long now) {
+        JobId job = message.job();
+        if (message.report() instanceof Report.Started started) {
+            String script = host.scripts.remove(new Host.Pending(job, started.attempt()));
+            if (script != null && started.slot() < host.slots.size()) {
+                host.slots.get(started.slot()).lastStart = now;
+                outbox.add(new Effect.Audit(job, started.attempt().task(), host.site.worker(), script));
+            }
+        } else if (message.report() instanceof Report.Finished finished) {
+            // A task's own failure is charged, or `exit 1` would make work free. Ours is not.
+            if (finished.result().outcome() != Outcome.WORKER_FAULT) {
+                charge(
+                        job,
+                        host.site.worker() + "/" + finished.receipt(),
+                        finished.result().millis());
+            }
+        } else if (message.report() instanceof Report.Dropped dropped) {
+            host.scripts.remove(new Host.Pending(job, dropped.attempt()));
+            if (dropped.cancelledMillis() > 0) {
+                charge(job, "/" + epoch + "/" + ++cancellations, dropped.cancelledMillis());
+            }
+        }
+    }
+
+    /** The key is of our own making, so a borrower cannot dodge a charge by reusing an attempt's id. */
+    private void charge(JobId job, String key, long millis) {
+        if (!job.lab().equals(self)) {
+            ledger.enter(new Favor(job.lab(), Favor.Direction.GIVEN, key, millis / 1000.0));
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package org.favorgrid.peer.core;
+
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Lease;
+import org.jspecify.annotations.Nullable;
+
+/** One of this lab's slots. */
+final class Slot {
+    final Host host;
+    final int number;
+
+    @Nullable
+    Job holder;
+
+    @Nullable
+    Lease lease;
+
+    /** The job whose attempt may be running here, with a lease or without. */
+    @Nullable
+    JobId occupant;
+
+    /** When the occupant's lease ended. */
+    long unleasedAt;
+
+    /** The occupant was here when the worker connected, so its broker is probably reconnecting too. */
+    boolean inherited;
+
+    long lastStart;
+
+    Slot(Host host, int number) {
+        this.host = host;
+        this.number = number;
+    }
+}

@@ -1,0 +1,309 @@
+package org.favorgrid.peer.lab;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.favorgrid.peer.Peer;
+import org.favorgrid.peer.books.Books;
+import org.favorgrid.peer.core.Effect;
+import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.peer.members.Admissions;
+import org.favorgrid.peer.members.KnownLabs;
+import org.favorgrid.peer.members.Register;
+import org.favorgrid.peer.sharing.Policy;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.Presence;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.BlobCache;
+import org.favorgrid.transport.grid.GridChannel;
+import org.favorgrid.transport.keys.Authority;
+import org.favorgrid.transport.keys.Credentials;
+import org.favorgrid.transport.keys.LabChain;
+import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.LinkServer;
+import org.favorgrid.transport.loop.Daemons;
+import org.favorgrid.transport.loop.EventLoop;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running lab: a {@link Peer} with its books, its register, its port and its place on the grid. */
+public final class LabPeer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LabPeer.class);
+
+    private final LabFolder folder;
+    private final Settings settings;
+    private final Authority authority;
+    private final LabId self;
+    private final Register register;
+    private final Books books;
+    private final Admissions admissions;
+    private final PeerCore core;
+    private final Peer peer;
+    private final LabDialers dialers;
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(Daemons.named("lab-timer"));
+    private final LinkServer server;
+    private final GridChannel grid;
+    private volatile Credentials credentials;
+
+    /** The labs that the core knows. For the peer's thread. */
+    private final Map<LabId, KnownLabs.Lab> labs = new HashMap<>();
+
+    private LabPeer(LabFolder folder) throws IOException {
+        this.folder = folder;
+        settings = folder.settings();
+        authority = folder.authority();
+        self = authority.lab().id();
+        register = folder.register(authority.lab());
+        books = folder.books();
+        credentials = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
+        credentials.save(folder.credentialsFile());
+        long epoch = register.nextEpoch();
+        core = new PeerCore(credentials.identity(), epoch, books, policy());
+        peer = new Peer(
+                credentials.identity(),
+                core,
+                BlobCache.open(folder.root().resolve("cache"), settings.cacheBytes()),
+                new Desk());
+        admissions = new Admissions(authority, settings.advertise(), register, Instant::now, this::reloadSoon);
+        dialers = new LabDialers(self, () -> credentials, peer, timer);
+        // Events queue until the peer starts, so nothing uses a field before it is set.
+        server = LinkServer.start(settings.listen(), credentials, admissions, dialers.accepting());
+        try {
+            List<Address> known = register.with(tables -> tables.labs().all()).stream()
+                    .map(KnownLabs.Lab::address)
+                    .toList();
+            grid = GridChannel.join(credentials, settings.listen(), known, new Ear(), epoch);
+        } catch (RuntimeException e) {
+            server.close();
+            throw e;
+        }
+    }
+
+    /** The caller holds the folder's lock. */
+    @SuppressWarnings("FutureReturnValueIgnored") // the renewal runs until the lab closes
+    public static LabPeer start(LabFolder folder) throws IOException {
+        var lab = new LabPeer(folder);
+        lab.reload();
+        lab.settings.partners().stream()
+                .filter(partner -> lab.labs.values().stream().noneMatch(known -> isNamed(known, partner)))
+                .forEach(partner -> LOG.warn(
+                        "the partner {} in {} is no lab that this one has met yet", partner, folder.settingsFile()));
+        lab.peer.start();
+        lab.timer.scheduleWithFixedDelay(lab::renew, 1, 1, TimeUnit.HOURS);
+        LOG.info("lab {} is listening on {}", lab.authority.lab().name(), lab.settings.listen());
+        return lab;
+    }
+
+    /** Completes when the peer stops, exceptionally if it failed. */
+    public CompletableFuture<@Nullable Void> ended() {
+        return peer.ended();
+    }
+
+    @Override
+    public void close() {
+        dialers.close();
+        server.close();
+        grid.close();
+        peer.close();
+        timer.shutdownNow();
+        books.close();
+        register.close();
+    }
+
+    private void reloadSoon() {
+        peer.post(ignored -> reload());
+    }
+
+    /** Brings the core into line with the register, which the operator may have changed. */
+    private void reload() {
+        Map<LabId, KnownLabs.Lab> welcome = new HashMap<>();
+        register.change(tables -> {
+            List<KnownLabs.Lab> all = tables.labs().all();
+            boolean anyRemoved = all.stream().anyMatch(lab -> lab.trust() == KnownLabs.Trust.REMOVED);
+            all.stream()
+                    .filter(lab -> !anyRemoved
+                            || tables.labs()
+                                    .refusal(LabChain.fromPem(lab.chainPem()))
+                                    .isEmpty())
+                    .forEach(lab -> welcome.put(lab.id(), lab));
+        });
+        Set<String> users = Set.copyOf(register.with(tables -> tables.members().names(Role.USER)));
+        core.endJobs(
+                job -> job.lab().equals(self) ? !users.contains(job.user()) : !welcome.containsKey(job.lab()),
+                EventLoop.now());
+        peer.expel(admissions::refusal);
+        for (LabId lab : List.copyOf(labs.keySet())) {
+            if (!welcome.containsKey(lab)) {
+                labs.remove(lab);
+                dialers.forget(lab);
+                core.forget(lab, EventLoop.now());
+            }
+        }
+        welcome.values().forEach(this::learn);
+    }
+
+    private void learn(KnownLabs.Lab lab) {
+        if (!lab.equals(labs.put(lab.id(), lab))) {
+            core.know(lab.id(), lab.name(), lab.isAccepted());
+            core.policy(policy());
+            grid.addPeer(lab.address());
+            dialers.moved(lab.id(), lab.address());
+        }
+    }
+
+    private Policy policy() {
+        Set<LabId> partners = labs.values().stream()
+                // A name alone is not enough, since any new lab may pick a partner's.
+                .filter(lab ->
+                        settings.partners().stream().anyMatch(partner -> isNamed(lab, partner)) && lab.isAccepted())
+                .map(KnownLabs.Lab::id)
+                .collect(Collectors.toSet());
+        return new Policy(settings.mostLent(), settings.keptWorkers(), partners);
+    }
+
+    private static boolean isNamed(KnownLabs.Lab lab, String name) {
+        return lab.name().equals(name) || lab.id().hex().equals(name);
+    }
+
+    private void renew() {
+        if (credentials.dueForRenewal(Instant.now())) {
+            credentials = authority.renew(credentials);
+            credentials.save(folder.credentialsFile());
+            server.renewed(credentials);
+            grid.renewed(credentials);
+            // A link is checked against the certificate that it was opened with.
+            peer.post(ignored ->
+                    peer.hangUp(link -> link.remote().role() == Role.PEER, "the peer has a new certificate"));
+        }
+    }
+
+    /** Returns false for a lab that is not welcome. */
+    private boolean meet(LabChain chain, Optional<Address> address) {
+        KnownLabs.Lab known = labs.get(chain.id());
+        if (known != null && address.orElse(known.address()).equals(known.address())) {
+            return true;
+        }
+        if (address.isEmpty()
+                || register.with(tables -> tables.labs().refusal(chain)).isPresent()) {
+            return false;
+        }
+        KnownLabs.Lab lab = register.with(tables -> tables.labs().meet(chain, address.get(), KnownLabs.Trust.AWAITING));
+        if (known == null && !lab.isAccepted()) {
+            LOG.info(
+                    "lab {} has joined the grid; our jobs go there only after `favor peer accept {}`",
+                    lab.name(),
+                    lab.name());
+        }
+        learn(lab);
+        return true;
+    }
+
+    /** What the peer's thread needs of the lab. */
+    private final class Desk implements Peer.Office {
+        @Override
+        public long commit(long now) {
+            return books.commit(now);
+        }
+
+        @Override
+        public void perform(Effect effect) {
+            if (effect instanceof Effect.Audit run) {
+                books.log(new Books.Run(
+                        Instant.now(),
+                        run.job().lab(),
+                        run.job().user(),
+                        run.job().token(),
+                        run.task(),
+                        run.worker(),
+                        run.script()));
+            } else if (effect instanceof Effect.Announce news) {
+                grid.announce(new Presence(settings.advertise(), news.slotsWanted(), news.slotsOffered()));
+            } else if (effect instanceof Effect.Connect connect) {
+                dialers.want(
+                        connect.lab(), requireNonNull(labs.get(connect.lab())).address());
+            }
+        }
+
+        @Override
+        public Optional<String> opened(Link link) {
+            Identity who = link.remote();
+            // The gate asked this too, but the operator may have acted since.
+            Optional<String> refusal = admissions.refusal(link);
+            if (refusal.isEmpty()
+                    && !who.lab().equals(self)
+                    && !meet(link.remoteLab().orElseThrow(), Optional.empty())) {
+                return Optional.of("lab " + authority.lab().name() + " has not heard from you on the grid's port yet");
+            }
+            if (refusal.isEmpty() && isWorthALine(who)) {
+                LOG.info("{} {} connected", Register.word(who.role()), who.name());
+            }
+            return refusal;
+        }
+
+        @Override
+        public void closed(Link link, String reason) {
+            if (isWorthALine(link.remote())) {
+                LOG.info(
+                        "{} {} disconnected: {}",
+                        Register.word(link.remote().role()),
+                        link.remote().name(),
+                        Texts.brief(reason, 200));
+            }
+        }
+
+        @Override
+        public LabStatus status(PeerCore asked) {
+            reload();
+            return asked.status();
+        }
+
+        private boolean isWorthALine(Identity who) {
+            return who.role() == Role.WORKER || !who.lab().equals(self);
+        }
+    }
+
+    /** What is heard over JGroups. */
+    private final class Ear implements GridChannel.Listener {
+        @Override
+        public boolean admits(LabChain lab) {
+            return register.with(tables -> tables.labs().refusal(lab)).isEmpty();
+        }
+
+        @Override
+        public void heard(LabChain lab, Presence presence) {
+            peer.post(ignored -> {
+                if (!lab.id().equals(self) && meet(lab, Optional.of(presence.address()))) {
+                    core.heard(lab.id(), true, presence.slotsWanted(), presence.slotsOffered());
+                }
+            });
+        }
+
+        @Override
+        public void gone(LabId lab) {
+            peer.post(ignored -> core.heard(lab, false, 0, 0));
+        }
+
+        @Override
+        public void incompatible(LabId lab, String whichSideToUpgrade) {
+            LOG.warn("cannot trade with lab {}: {}", lab, whichSideToUpgrade);
+            peer.post(ignored -> core.unreachable(lab, whichSideToUpgrade));
+        }
+    }
+}

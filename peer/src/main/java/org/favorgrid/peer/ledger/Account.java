@@ -1,0 +1,25 @@
+package org.favorgrid.peer.ledger;
+
+/**
+ * This lab's dealings with one other, in core-seconds.
+ *
+ * @param balance what this lab still owes it. Never below zero, so a lab gains nothing by taking a new identity.
+ */
+public record Account(double given, double received, double balance) {
+    public static final Account NONE = new Account(0, 0, 0);
+
+    public Account plus(Favor favor) {
+        double amount = favor.coreSeconds();
+        return favor.direction() == Favor.Direction.RECEIVED
+                ? new Account(given, received + amount, balance + amount)
+                : new Account(given + amount, received, Math.max(0, balance - amount));
+    }
+
+    /**
+     * The other lab's weight when slots are scarce. History keeps a contributor whose balance is spent ahead of free
+     * riders; the condition stops one early favor from paying for ever.
+     */
+    public double standing() {
+        return balance + (received >= given / 4 ? Math.sqrt(received) : 0);
+    }
+}

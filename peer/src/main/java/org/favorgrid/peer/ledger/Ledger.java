@@ -1,0 +1,11 @@
+package org.favorgrid.peer.ledger;
+
+import org.favorgrid.protocol.LabId;
+
+/** Where the core keeps its books. The shell makes a turn's entries durable before it sends that turn's messages. */
+public interface Ledger {
+    Account account(LabId lab);
+
+    /** Does nothing if a favor with this lab, direction and key is already entered. */
+    void enter(Favor favor);
+}

@@ -1,0 +1,163 @@
+package org.favorgrid.peer.members;
+
+import java.security.PublicKey;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.transport.keys.Authority;
+import org.favorgrid.transport.keys.LabChain;
+import org.favorgrid.transport.link.Admitted;
+import org.favorgrid.transport.link.Applicant;
+import org.favorgrid.transport.link.Gate;
+import org.favorgrid.transport.link.KnownLab;
+import org.favorgrid.transport.link.Link;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides who may connect to this lab, and turns invitations into certificates. */
+public final class Admissions implements Gate {
+    private static final Logger LOG = LoggerFactory.getLogger(Admissions.class);
+
+    private final Authority authority;
+    private final Address advertised;
+    private final Register register;
+    private final Supplier<Instant> clock;
+    private final Runnable onNewLab;
+
+    public Admissions(
+            Authority authority, Address advertised, Register register, Supplier<Instant> clock, Runnable onNewLab) {
+        this.authority = authority;
+        this.advertised = advertised;
+        this.register = register;
+        this.clock = clock;
+        this.onNewLab = onNewLab;
+    }
+
+    @Override
+    public Optional<String> refusal(Identity who, String keyFingerprint, LabChain lab) {
+        return register.with(tables -> {
+            if (!who.lab().equals(authority.lab().id())) {
+                return tables.labs().refusal(lab);
+            }
+            boolean member = who.role() == Role.PEER
+                    || tables.members()
+                            .find(keyFingerprint)
+                            .filter(known -> !known.removed()
+                                    && known.role() == who.role()
+                                    && known.name().equals(who.name()))
+                            .isPresent();
+            return member ? Optional.empty() : Optional.of(removed(who));
+        });
+    }
+
+    /** The same question for a link that is already open. */
+    public Optional<String> refusal(Link link) {
+        Identity who = link.remote();
+        if (who.role() == Role.PEER) {
+            return refusal(who, "", link.remoteLab().orElseThrow());
+        }
+        return register.with(
+                        tables -> tables.members().named(who.role(), who.name()).isEmpty())
+                ? Optional.of(removed(who))
+                : Optional.empty();
+    }
+
+    @Override
+    public boolean knowsInvitation(String id) {
+        return register.with(tables -> tables.invitations().find(id).isPresent());
+    }
+
+    @Override
+    public Admitted redeem(String invitationId, Applicant applicant) {
+        Admitted admitted = register.with(tables -> {
+            Invitations.Issued invitation =
+                    tables.invitations().find(invitationId).orElseThrow();
+            if (invitation.role() != applicant.role()) {
+                throw new FavorException("This invitation is for a " + Register.word(invitation.role())
+                        + ". Ask the operator for another.");
+            }
+            return invitation.role() == Role.PEER
+                    ? admitLab(tables, invitation, applicant)
+                    : admitMember(tables, invitation, applicant);
+        });
+        if (applicant.role() == Role.PEER) {
+            onNewLab.run();
+        }
+        return admitted;
+    }
+
+    @Override
+    public String renew(Identity who, PublicKey key) {
+        return authority.certify(who.role(), who.name(), key);
+    }
+
+    private Admitted admitMember(Register.Tables tables, Invitations.Issued invitation, Applicant applicant) {
+        Role role = invitation.role();
+        String key = applicant.keyFingerprint();
+        Optional<Members.Member> known =
+                tables.members().find(key).filter(member -> !member.removed() && member.role() == role);
+        String name;
+        // Joining twice is harmless, whatever has become of the invitation since.
+        if (known.isPresent()
+                && (tables.invitations().wasRedeemedBy(invitation.id(), key)
+                        || known.get().name().equals(invitation.name()))) {
+            name = known.get().name();
+        } else {
+            spend(tables, invitation, key);
+            tables.members().remove(key);
+            // An invitation made out to one user may be for that user's second machine.
+            name = role == Role.USER && invitation.uses() == 1
+                    ? invitation.name()
+                    : tables.members().freeName(role, invitation.name(), invitation.used() + 1);
+            tables.members().add(key, role, name, clock.get());
+            LOG.info("{} {} joined", Register.word(role), name);
+        }
+        return new Admitted(authority.certify(role, name, applicant.key()), List.of());
+    }
+
+    private Admitted admitLab(Register.Tables tables, Invitations.Issued invitation, Applicant applicant) {
+        String chain = authority.admit(applicant.name(), applicant.key());
+        LabChain lab = LabChain.fromPem(chain);
+        if (lab.inviters().contains(lab.id())) {
+            throw new FavorException(
+                    "That lab is already a member: it is this lab, or one through which this lab joined.");
+        }
+        if (invitation.withdrawn()
+                || !tables.invitations().wasRedeemedBy(invitation.id(), lab.id().hex())) {
+            spend(tables, invitation, lab.id().hex());
+        }
+        List<KnownLab> others =
+                new ArrayList<>(List.of(new KnownLab(authority.lab().pem(), advertised.toString())));
+        tables.labs().all().stream()
+                .filter(known -> !known.id().equals(lab.id())
+                        && tables.labs()
+                                .refusal(LabChain.fromPem(known.chainPem()))
+                                .isEmpty())
+                .forEach(known -> others.add(
+                        new KnownLab(known.chainPem(), known.address().toString())));
+        KnownLabs.Lab met = tables.labs().meet(lab, applicant.address().orElseThrow(), KnownLabs.Trust.ACCEPTED);
+        tables.labs().trust(lab.id(), KnownLabs.Trust.ACCEPTED);
+        LOG.info("lab {} joined the grid", met.name());
+        return new Admitted(chain, others);
+    }
+
+    private void spend(Register.Tables tables, Invitations.Issued invitation, String key) {
+        invitation.refusal(clock.get()).ifPresent(why -> {
+            throw new FavorException("This invitation %s. Ask the operator of lab %s for a new one."
+                    .formatted(why, authority.lab().name()));
+        });
+        tables.invitations().redeem(invitation.id(), key);
+    }
+
+    private String removed(Identity who) {
+        return "%s %s was removed from lab %s"
+                .formatted(
+                        Register.word(who.role()), who.name(), authority.lab().name());
+    }
+}

@@ -1,0 +1,67 @@
+package org.favorgrid.peer.members;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.store.Database;
+
+/** The lab's workers and users. */
+public final class Members {
+    public record Member(String key, Role role, String name, boolean removed) {}
+
+    private final Database database;
+
+    Members(Database database) {
+        this.database = database;
+    }
+
+    public void add(String key, Role role, String name, Instant now) {
+        database.update(
+                "REPLACE INTO member (key, role, name, joined) VALUES (?, ?, ?, ?)",
+                key,
+                role.name(),
+                name,
+                now.toEpochMilli());
+    }
+
+    public Optional<Member> find(String key) {
+        return database.find("SELECT * FROM member WHERE key = ?", Members::read, key);
+    }
+
+    /** Those with this name that have not been removed: one for each key. */
+    public List<Member> named(Role role, String name) {
+        return database.list(
+                "SELECT * FROM member WHERE role = ? AND name = ? AND NOT removed", Members::read, role.name(), name);
+    }
+
+    public List<String> names(Role role) {
+        return database.list(
+                "SELECT DISTINCT name FROM member WHERE role = ? AND NOT removed ORDER BY name",
+                row -> row.getString(1),
+                role.name());
+    }
+
+    void remove(String key) {
+        database.update("UPDATE member SET removed = 1 WHERE key = ?", key);
+    }
+
+    /** The name, with the first number from this one on that makes it new. */
+    String freeName(Role role, String name, int from) {
+        String free = name;
+        for (int number = Math.max(2, from); !named(role, free).isEmpty(); number++) {
+            free = name.substring(0, Math.min(name.length(), 56)) + "-" + number;
+        }
+        return free;
+    }
+
+    private static Member read(ResultSet row) throws SQLException {
+        return new Member(
+                row.getString("key"),
+                Role.valueOf(row.getString("role")),
+                row.getString("name"),
+                row.getBoolean("removed"));
+    }
+}

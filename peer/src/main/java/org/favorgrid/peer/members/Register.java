@@ -1,0 +1,79 @@
+package org.favorgrid.peer.members;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.Database;
+import org.favorgrid.transport.keys.LabChain;
+
+/** The lab's register of members, on disk. The running peer and the operator's commands share it. Safe for many threads. */
+public final class Register implements AutoCloseable {
+    /** Its tables, for the length of one {@link Register#with}. */
+    public record Tables(Members members, Invitations invitations, KnownLabs labs) {
+        public void remove(Role role, String name) {
+            if (role == Role.PEER) {
+                KnownLabs.Lab lab = labs.named(name);
+                labs.trust(lab.id(), KnownLabs.Trust.REMOVED);
+                invitations.withdrawThoseUsedBy(lab.id().hex());
+                return;
+            }
+            List<Members.Member> keys = members.named(role, name);
+            if (keys.isEmpty()) {
+                throw new FavorException("no %s is called %s. The lab has: %s."
+                        .formatted(word(role), name, Texts.brief(String.join(", ", members.names(role)), 300)));
+            }
+            for (Members.Member member : keys) {
+                members.remove(member.key());
+                invitations.withdrawThoseUsedBy(member.key());
+            }
+        }
+    }
+
+    private final Database database;
+    private final Tables tables;
+
+    public Register(Path file, LabChain self) {
+        database = Database.open(file, Database.migrationsOf(Register.class));
+        tables = new Tables(new Members(database), new Invitations(database), new KnownLabs(database, self));
+    }
+
+    /** What users call a role. */
+    public static String word(Role role) {
+        return role == Role.PEER ? "lab" : role.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Runs one transaction. */
+    public synchronized <T> T with(Function<Tables, T> work) {
+        try {
+            T result = work.apply(tables);
+            database.commit();
+            return result;
+        } finally {
+            database.rollBack();
+        }
+    }
+
+    public void change(Consumer<Tables> work) {
+        with(all -> {
+            work.accept(all);
+            return true;
+        });
+    }
+
+    public synchronized long nextEpoch() {
+        database.update("UPDATE epoch SET epoch = epoch + 1");
+        long epoch = database.number("SELECT epoch FROM epoch");
+        database.commit();
+        return epoch;
+    }
+
+    @Override
+    public synchronized void close() {
+        database.close();
+    }
+}

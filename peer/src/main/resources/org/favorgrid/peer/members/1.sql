@@ -1,0 +1,35 @@
+-- Who belongs to this lab and its grid. Times are milliseconds since 1970.
+
+-- Counts the peer's starts.
+CREATE TABLE epoch (epoch INTEGER NOT NULL);
+INSERT INTO epoch VALUES (0);
+
+-- Workers and users. A user may have a key on each of several machines.
+CREATE TABLE member (
+    key TEXT PRIMARY KEY,           -- fingerprint of the public key
+    role TEXT NOT NULL,
+    name TEXT NOT NULL,
+    joined INTEGER NOT NULL,
+    removed INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX member_by_name ON member (role, name);
+
+-- The secret is only in the invitation itself; id is the fingerprint of its public half.
+CREATE TABLE invitation (
+    id TEXT PRIMARY KEY,
+    role TEXT NOT NULL,
+    name TEXT NOT NULL,
+    uses INTEGER NOT NULL,
+    expires INTEGER NOT NULL,
+    withdrawn INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE redemption (invitation TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (invitation, key));
+
+CREATE TABLE lab (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,      -- its own name, with part of its id if that was taken
+    chain TEXT NOT NULL,            -- its admissions back to the founder, as PEM
+    address TEXT NOT NULL,
+    trust TEXT NOT NULL             -- AWAITING, ACCEPTED, ACCEPTED_BY_NAME or REMOVED
+);

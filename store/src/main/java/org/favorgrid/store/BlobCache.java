@@ -1,0 +1,161 @@
+package org.favorgrid.store;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.security.DigestInputStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.favorgrid.protocol.Blob;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps inputs so that each crosses a link once. Every owner has a shelf of its own, since knowing a digest gives no
+ * right to a blob. Past its capacity it drops what was used longest ago. Safe for many threads.
+ */
+public final class BlobCache {
+    public static final long DEFAULT_CAPACITY = 20L << 30;
+
+    /** What the smallest file costs on disk, which also bounds how many there are. */
+    private static final long LEAST_BYTES = 32 * 1024;
+
+    private static final String PARTIAL = ".partial";
+
+    private final Path root;
+    private final long capacity;
+    private final Map<Path, Long> sizes = new LinkedHashMap<>(16, 0.75f, true);
+    private final Set<Path> arriving = new HashSet<>();
+    private long used;
+
+    private BlobCache(Path root, long capacity) {
+        this.root = root;
+        this.capacity = capacity;
+    }
+
+    /** For the embedded run, where the job folder is as near as any cache. */
+    public static BlobCache none() {
+        return new BlobCache(Path.of(""), 0);
+    }
+
+    /** Takes at most half of what its disk has to spare. */
+    public static BlobCache open(Path root, long capacity) throws IOException {
+        record Found(Path file, FileState state) {}
+        List<Found> found = new ArrayList<>();
+        for (Path shelf : FileTrees.children(FileTrees.createPrivate(root))) {
+            for (Path file : FileTrees.children(shelf)) {
+                if (file.toString().endsWith(PARTIAL)) {
+                    Files.delete(file);
+                } else {
+                    found.add(new Found(file, FileState.of(file)));
+                }
+            }
+        }
+        found.sort(Comparator.comparingLong(each -> each.state().modified()));
+        long spare = root.toFile().getUsableSpace()
+                + found.stream().mapToLong(each -> each.state().size()).sum();
+        var cache = new BlobCache(root, Math.min(capacity, spare / 2));
+        for (Found each : found) {
+            cache.admit(each.file(), each.state().size());
+        }
+        return cache;
+    }
+
+    /** Opens the blob, fetching it first unless it is here or on its way. One too large to keep is passed through. */
+    public InputStream open(String owner, Blob blob, Blobs.Source upstream) throws IOException {
+        if (Math.max(blob.size(), LEAST_BYTES) > capacity) {
+            return upstream.open(blob);
+        }
+        Path file = root.resolve(owner).resolve(blob.digest());
+        InputStream held = openOrClaim(file, blob);
+        if (held != null) {
+            return new CheckedStream(held, blob, () -> discard(file));
+        }
+        try {
+            Path partial = Files.createDirectories(root.resolve(owner)).resolve(blob.digest() + PARTIAL);
+            Blobs.save(upstream, blob, partial);
+            Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+            // Opened first, so that it stays readable even if it is evicted at once.
+            InputStream fresh = Files.newInputStream(file);
+            admit(file, blob.size());
+            return fresh;
+        } finally {
+            release(file);
+        }
+    }
+
+    private synchronized @Nullable InputStream openOrClaim(Path file, Blob blob) throws IOException {
+        while (arriving.contains(file)) {
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                throw new java.io.InterruptedIOException("stopped while waiting for a file");
+            }
+        }
+        if (sizes.get(file) != null && file.toFile().length() == blob.size()) {
+            Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
+            return Files.newInputStream(file);
+        }
+        discard(file);
+        arriving.add(file);
+        return null;
+    }
+
+    private synchronized void release(Path file) {
+        arriving.remove(file);
+        notifyAll();
+    }
+
+    private synchronized void admit(Path file, long size) throws IOException {
+        long cost = Math.max(size, LEAST_BYTES);
+        sizes.put(file, cost);
+        used += cost;
+        while (used > capacity) {
+            discard(sizes.keySet().iterator().next());
+        }
+    }
+
+    private synchronized void discard(Path file) throws IOException {
+        Long cost = sizes.remove(file);
+        if (cost != null) {
+            used -= cost;
+            Files.deleteIfExists(file);
+        }
+    }
+
+    /** Notices a file that rotted on disk, so that the next reader fetches it again. */
+    private static final class CheckedStream extends DigestInputStream {
+        private final Blob expected;
+        private final Closeable onDamage;
+        private long left;
+
+        CheckedStream(InputStream in, Blob expected, Closeable onDamage) {
+            super(in, Blob.newDigest());
+            this.expected = expected;
+            this.onDamage = onDamage;
+            this.left = expected.size();
+        }
+
+        @Override
+        public int read(byte[] buffer, int offset, int length) throws IOException {
+            int read = super.read(buffer, offset, length);
+            left -= Math.max(read, 0);
+            if (read > 0
+                    && left == 0
+                    && !Blob.of(digest.digest(), expected.size()).equals(expected)) {
+                onDamage.close();
+                throw new Blobs.MismatchException("a cached file was damaged");
+            }
+            return read;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package org.favorgrid.store;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.security.MessageDigest;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Bytes;
+
+/** Hashes and copies bytes in bounded memory. */
+public final class Blobs {
+    private static final int BUFFER_BYTES = 256 * 1024;
+
+    /** The bytes were not the ones asked for. */
+    public static final class MismatchException extends IOException {
+        MismatchException(String message) {
+            super(message);
+        }
+    }
+
+    /** Opens bytes that are somewhere else. */
+    public interface Source {
+        InputStream open(Blob blob) throws IOException;
+    }
+
+    private Blobs() {}
+
+    public static Blob hash(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
+            return pump(in, OutputStream.nullOutputStream(), Files.size(file));
+        }
+    }
+
+    /** Writes a new file with exactly the blob's bytes, or leaves none. */
+    public static void save(Source source, Blob blob, Path file) throws IOException {
+        OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE_NEW);
+        try (out) {
+            copy(source, blob, out);
+        } catch (IOException e) {
+            Files.deleteIfExists(file);
+            throw e;
+        }
+    }
+
+    /** For a blob whose size the caller has bounded. */
+    public static byte[] read(Source source, Blob blob) throws IOException {
+        var out = new ByteArrayOutputStream();
+        copy(source, blob, out);
+        return out.toByteArray();
+    }
+
+    /** Serves the blobs that came inside a message, and asks the fallback for the rest. */
+    public static Source inlineOr(List<Bytes> inline, Source fallback) {
+        Map<Blob, byte[]> known = new HashMap<>();
+        inline.forEach(bytes -> known.put(Blob.of(bytes.array()), bytes.array()));
+        return blob -> {
+            byte[] bytes = known.get(blob);
+            return bytes == null ? fallback.open(blob) : new ByteArrayInputStream(bytes);
+        };
+    }
+
+    private static void copy(Source source, Blob blob, OutputStream out) throws IOException {
+        if (blob.size() == 0) {
+            return;
+        }
+        try (InputStream in = source.open(blob)) {
+            Blob got = pump(in, out, blob.size());
+            if (!got.equals(blob)) {
+                throw new MismatchException(
+                        got.size() == blob.size()
+                                ? "a file arrived damaged"
+                                : "a file arrived with %d bytes in place of %d".formatted(got.size(), blob.size()));
+            }
+        }
+    }
+
+    /** Stops soon after the expected size, so that a sender cannot fill the disk. */
+    private static Blob pump(InputStream in, OutputStream out, long expected) throws IOException {
+        MessageDigest digest = Blob.newDigest();
+        byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, expected + 1)];
+        long size = 0;
+        for (int read; size <= expected && (read = in.readNBytes(buffer, 0, buffer.length)) > 0; size += read) {
+            digest.update(buffer, 0, read);
+            out.write(buffer, 0, read);
+        }
+        return Blob.of(digest.digest(), size);
+    }
+}

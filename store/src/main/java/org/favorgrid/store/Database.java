@@ -1,0 +1,202 @@
+package org.favorgrid.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.favorgrid.protocol.FavorException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection to a SQLite file, for one thread at a time. Writes gather in a transaction until {@link #commit},
+ * which is how many events share one flush to disk.
+ *
+ * <p>This is plain JDBC because every job opens a new journal: docs/architecture.md has what the libraries cost.
+ */
+public final class Database implements AutoCloseable {
+    /** Reads one row. */
+    public interface Row<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private final Path file;
+    private final Connection connection;
+    private final Map<String, PreparedStatement> statements = new HashMap<>();
+    private boolean writing;
+
+    private Database(Path file, Connection connection) {
+        this.file = file;
+        this.connection = connection;
+    }
+
+    /**
+     * Opens or creates the file, and brings it up to date.
+     *
+     * @param migrations one script for each version of the format, oldest first
+     */
+    public static Database open(Path file, List<String> migrations) {
+        var config = new org.sqlite.SQLiteConfig();
+        config.setBusyTimeout(60_000);
+        config.setJournalMode(org.sqlite.SQLiteConfig.JournalMode.WAL);
+        config.setSynchronous(org.sqlite.SQLiteConfig.SynchronousMode.FULL);
+        config.setGetGeneratedKeys(false);
+        try {
+            var database = new Database(file, config.createConnection("jdbc:sqlite:" + file.toUri()));
+            try {
+                database.migrate(migrations);
+            } catch (RuntimeException e) {
+                database.close();
+                throw e;
+            }
+            return database;
+        } catch (SQLException e) {
+            throw failure(file, e);
+        }
+    }
+
+    /** The scripts 1.sql, 2.sql and so on that lie beside a class. */
+    public static List<String> migrationsOf(Class<?> owner) {
+        List<String> scripts = new ArrayList<>();
+        while (true) {
+            try (InputStream in = owner.getResourceAsStream((scripts.size() + 1) + ".sql")) {
+                if (in == null) {
+                    return scripts;
+                }
+                scripts.add(new String(in.readAllBytes(), UTF_8));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    private void migrate(List<String> migrations) {
+        if (number("PRAGMA user_version") == migrations.size()) {
+            return;
+        }
+        begin();
+        // Asked again under the lock, since another process may have been first.
+        int version = (int) number("PRAGMA user_version");
+        if (version > migrations.size()) {
+            throw new FavorException(
+                    "%s was written by a newer FavorGrid (format %d; this one reads up to %d). Upgrade this installation."
+                            .formatted(file, version, migrations.size()));
+        }
+        migrations.subList(version, migrations.size()).forEach(this::script);
+        script("PRAGMA user_version = " + migrations.size());
+        commit();
+    }
+
+    /** Runs statements that take no arguments. */
+    public void script(String sql) {
+        begin();
+        try (var statement = connection.createStatement()) {
+            statement.executeUpdate(sql);
+        } catch (SQLException e) {
+            throw failure(file, e);
+        }
+    }
+
+    /** Returns how many rows changed. */
+    public int update(String sql, @Nullable Object... arguments) {
+        begin();
+        return execute(sql, arguments);
+    }
+
+    public <T> List<T> list(String sql, Row<T> reader, @Nullable Object... arguments) {
+        try (ResultSet rows = prepare(sql, arguments).executeQuery()) {
+            List<T> all = new ArrayList<>();
+            while (rows.next()) {
+                all.add(reader.read(rows));
+            }
+            return all;
+        } catch (SQLException e) {
+            throw failure(file, e);
+        }
+    }
+
+    /** For a query that gives at most one row. */
+    public <T> Optional<T> find(String sql, Row<T> reader, @Nullable Object... arguments) {
+        List<T> all = list(sql, reader, arguments);
+        return all.isEmpty() ? Optional.empty() : Optional.of(all.get(0));
+    }
+
+    /** The first column of the only row, or zero. */
+    public long number(String sql, @Nullable Object... arguments) {
+        return find(sql, row -> row.getLong(1), arguments).orElse(0L);
+    }
+
+    /** Writes a consistent copy, even while another process writes. */
+    public void copyTo(Path copy) {
+        execute("VACUUM INTO ?", copy.toString());
+    }
+
+    /** Takes the write lock now, so that what is read next stays true until the commit. */
+    public void begin() {
+        if (!writing) {
+            execute("BEGIN IMMEDIATE");
+            writing = true;
+        }
+    }
+
+    public void commit() {
+        if (writing) {
+            execute("COMMIT");
+            writing = false;
+        }
+    }
+
+    public void rollBack() {
+        if (writing) {
+            writing = false;
+            execute("ROLLBACK");
+        }
+    }
+
+    /** Drops whatever was not committed. */
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            throw failure(file, e);
+        }
+    }
+
+    private int execute(String sql, @Nullable Object... arguments) {
+        try {
+            return prepare(sql, arguments).executeUpdate();
+        } catch (SQLException e) {
+            throw failure(file, e);
+        }
+    }
+
+    private PreparedStatement prepare(String sql, @Nullable Object[] arguments) throws SQLException {
+        PreparedStatement statement = statements.get(sql);
+        if (statement == null) {
+            statement = connection.prepareStatement(sql);
+            statements.put(sql, statement);
+        }
+        for (int i = 0; i < arguments.length; i++) {
+            statement.setObject(i + 1, arguments[i]);
+        }
+        return statement;
+    }
+
+    private static FavorException failure(Path file, SQLException e) {
+        return new FavorException(
+                "cannot use %s: %s. Check that its disk has room and that the file is intact."
+                        .formatted(file, e.getMessage()),
+                e);
+    }
+}

@@ -1,0 +1,78 @@
+package org.favorgrid.store;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+
+/**
+ * One look at a path, not following a last link.
+ *
+ * @param modified nanoseconds since 1970
+ * @param changed likewise; only the kernel sets it, so it moves even when a program restores the other
+ */
+public record FileState(Type type, long size, int mode, long modified, long changed, long inode) {
+    public enum Type {
+        MISSING,
+        FILE,
+        FOLDER,
+        LINK,
+        SPECIAL
+    }
+
+    public static final FileState MISSING = new FileState(Type.MISSING, 0, 0, 0, 0, 0);
+
+    public static FileState of(Path path) throws IOException {
+        Map<String, Object> stat;
+        try {
+            stat = Files.readAttributes(path, "unix:mode,size,lastModifiedTime,ctime,ino", NOFOLLOW_LINKS);
+        } catch (AccessDeniedException e) {
+            throw e;
+        } catch (FileSystemException e) {
+            // Also a name that is too long, or a path through a file.
+            return MISSING;
+        }
+        int mode = (Integer) requireNonNull(stat.get("mode"));
+        Type type = switch (mode & 0170000) {
+            case 0100000 -> Type.FILE;
+            case 0040000 -> Type.FOLDER;
+            case 0120000 -> Type.LINK;
+            default -> Type.SPECIAL;
+        };
+        return new FileState(
+                type,
+                (Long) requireNonNull(stat.get("size")),
+                mode & 0777,
+                ((FileTime) requireNonNull(stat.get("lastModifiedTime"))).to(TimeUnit.NANOSECONDS),
+                ((FileTime) requireNonNull(stat.get("ctime"))).to(TimeUnit.NANOSECONDS),
+                (Long) requireNonNull(stat.get("ino")));
+    }
+
+    public boolean exists() {
+        return type != Type.MISSING;
+    }
+
+    /** Differs once the file has been written to or replaced. */
+    public String stamp() {
+        return size + ":" + modified + ":" + changed + ":" + inode;
+    }
+
+    /** Reads what is at the path. A special file counts as nothing, since it cannot travel. */
+    public Entry toEntry(String name, Path path) throws IOException {
+        return switch (type) {
+            case FILE -> Entry.file(name, size == 0 ? Blob.EMPTY : Blobs.hash(path), mode, modified);
+            case FOLDER -> Entry.folder(name, mode);
+            case LINK -> Entry.link(name, Files.readSymbolicLink(path).toString());
+            case MISSING, SPECIAL -> Entry.deleted(name);
+        };
+    }
+}

@@ -1,0 +1,85 @@
+package org.favorgrid.store;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+
+/** Folder chores that never follow a link. */
+public final class FileTrees {
+    private FileTrees() {}
+
+    public static Path createPrivate(Path folder) throws IOException {
+        return Files.createDirectories(
+                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    }
+
+    public static List<Path> children(Path folder) throws IOException {
+        List<Path> all = new ArrayList<>();
+        try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder)) {
+            stream.forEach(all::add);
+        }
+        return all;
+    }
+
+    /** Deletes whatever is there, even if a task took away its own permissions. Returns the bytes freed. */
+    public static long delete(Path path) throws IOException {
+        FileState state = FileState.of(path);
+        long freed = state.type() == FileState.Type.FILE ? state.size() : 0;
+        if (state.type() == FileState.Type.FOLDER) {
+            if ((state.mode() & 0700) != 0700) {
+                setMode(path, 0700);
+            }
+            for (Path child : children(path)) {
+                freed += delete(child);
+            }
+        }
+        if (state.exists()) {
+            Files.deleteIfExists(path);
+        }
+        return freed;
+    }
+
+    public static void setMode(Path path, int mode) throws IOException {
+        Files.setAttribute(path, "unix:mode", mode);
+    }
+
+    public static void setModeAndTime(Path path, int mode, long modified) throws IOException {
+        Files.setLastModifiedTime(path, FileTime.from(modified, TimeUnit.NANOSECONDS));
+        setMode(path, mode);
+    }
+
+    /** Waits until a file's bytes, or a folder's names, are on disk. */
+    public static void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path)) {
+            channel.force(true);
+        }
+    }
+
+    /** Words for an I/O error, since the JDK's commonest ones give only a path. */
+    public static String describe(IOException e) {
+        String what = "";
+        if (e instanceof NoSuchFileException) {
+            what = ": no such file or folder";
+        } else if (e instanceof AccessDeniedException) {
+            what = ": permission denied";
+        } else if (e instanceof FileAlreadyExistsException || e instanceof NotDirectoryException) {
+            what = ": a file is in the way";
+        } else if (e instanceof DirectoryNotEmptyException) {
+            what = ": the folder is not empty";
+        }
+        return Objects.requireNonNullElse(e.getMessage(), e.getClass().getSimpleName()) + what;
+    }
+}

@@ -1,0 +1,98 @@
+package org.favorgrid.store;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.Require;
+
+/** The stored form of manifests and lists of entries. Journals hold it, so it changes only with a migration. */
+public final class Listings {
+    private static final List<Entry.Kind> KINDS =
+            List.of(Entry.Kind.FILE, Entry.Kind.FOLDER, Entry.Kind.LINK, Entry.Kind.DELETED);
+
+    private Listings() {}
+
+    public static byte[] encode(List<Entry> entries) {
+        return encode(new Manifest(entries, List.of()));
+    }
+
+    public static byte[] encode(Manifest manifest) {
+        var bytes = new ByteArrayOutputStream();
+        try (var out = new DataOutputStream(bytes)) {
+            out.writeInt(manifest.entries().size());
+            for (Entry entry : manifest.entries()) {
+                out.writeUTF(entry.path());
+                out.writeByte(KINDS.indexOf(entry.kind()));
+                out.writeShort(entry.mode());
+                out.writeUTF(entry.target());
+                if (entry.kind() == Entry.Kind.FILE) {
+                    out.writeLong(entry.modified());
+                    write(out, entry.blob());
+                }
+            }
+            out.writeInt(manifest.listings().size());
+            for (Blob listing : manifest.listings()) {
+                write(out, listing);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    public static Manifest decode(byte[] bytes) throws IOException {
+        var in = new DataInputStream(new ByteArrayInputStream(bytes));
+        try {
+            List<Entry> entries = new ArrayList<>();
+            for (int left = in.readInt(); left > 0; left--) {
+                String path = in.readUTF();
+                Entry.Kind kind = KINDS.get(in.readUnsignedByte());
+                int mode = in.readUnsignedShort();
+                String target = in.readUTF();
+                long modified = kind == Entry.Kind.FILE ? in.readLong() : 0;
+                Blob blob = kind == Entry.Kind.FILE ? readBlob(in) : Blob.EMPTY;
+                entries.add(new Entry(path, kind, blob, mode, modified, target));
+                Require.that(entries.size() <= Limits.FILES, "too many files");
+            }
+            List<Blob> listings = new ArrayList<>();
+            for (int left = in.readInt(); left > 0; left--) {
+                listings.add(readBlob(in));
+            }
+            return new Manifest(entries, listings);
+        } catch (IllegalArgumentException | IndexOutOfBoundsException | EOFException e) {
+            throw new IOException("a list of files is not valid: " + e.getMessage(), e);
+        }
+    }
+
+    /** Every entry by path, so that folders come before what they hold. A direct entry overrides a listed one. */
+    public static NavigableMap<String, Entry> expand(Manifest manifest, Blobs.Source source) throws IOException {
+        NavigableMap<String, Entry> all = new TreeMap<>();
+        for (Blob listing : manifest.listings()) {
+            decode(Blobs.read(source, listing)).entries().forEach(entry -> all.put(entry.path(), entry));
+        }
+        manifest.entries().forEach(entry -> all.put(entry.path(), entry));
+        return all;
+    }
+
+    private static void write(DataOutputStream out, Blob blob) throws IOException {
+        out.write(HexFormat.of().parseHex(blob.digest()));
+        out.writeLong(blob.size());
+    }
+
+    private static Blob readBlob(DataInputStream in) throws IOException {
+        return Blob.of(in.readNBytes(32), in.readLong());
+    }
+}

@@ -1,0 +1,237 @@
+package org.favorgrid.worker;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Attribute;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Report;
+import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.BlobCache;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.LinkHandler;
+import org.favorgrid.transport.loop.Daemons;
+import org.favorgrid.transport.loop.EventLoop;
+import org.favorgrid.worker.slot.Assignment;
+import org.favorgrid.worker.slot.Sandbox;
+import org.favorgrid.worker.slot.Slot;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The worker's shell: it owns the slots' threads, the files and the link, and does what {@link WorkerCore} decides. */
+public final class Worker implements LinkHandler, AutoCloseable {
+    /**
+     * How a worker is set up.
+     *
+     * @param folder for sandboxes and kept results; emptied at start
+     */
+    public record Options(
+            Identity self,
+            String labName,
+            int slots,
+            Sandbox sandbox,
+            Path folder,
+            BlobCache cache,
+            List<Attribute> attributes) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+
+    /** How long a fetch of inputs waits out a broker or peer that is restarting. */
+    private static final long FETCH_PATIENCE_MILLIS = 15_000;
+
+    private final Options options;
+    private final WorkerCore core;
+    private final Slot.Host host;
+    private final List<Slot> slots = new ArrayList<>();
+    private final EventLoop loop = new EventLoop("worker", this::endTurn);
+    private volatile @Nullable Link link;
+    private boolean closing;
+
+    private Worker(Options options) throws IOException {
+        this.options = options;
+        FileTrees.delete(options.folder());
+        Path folder = FileTrees.createPrivate(options.folder()).toRealPath();
+        var timer = new java.util.concurrent.ScheduledThreadPoolExecutor(1, Daemons.named("worker-timer"));
+        timer.setRemoveOnCancelPolicy(true);
+        host = new Slot.Host(
+                options.labName(),
+                options.self().name(),
+                options.sandbox(),
+                Files.createDirectory(folder.resolve("slots")),
+                Files.createDirectory(folder.resolve("results")),
+                timer);
+        core = new WorkerCore(
+                new Site(options.self().lab(), options.self().name()),
+                options.slots(),
+                options.sandbox().isSealed(),
+                options.attributes(),
+                new Random().nextLong() >>> 2);
+        for (int number = 0; number < options.slots(); number++) {
+            slots.add(new Slot(host));
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the timer only posts, and ends with the worker
+    public static Worker start(Options options) throws IOException {
+        var worker = new Worker(options);
+        worker.loop.start();
+        worker.host.timer().scheduleWithFixedDelay(() -> worker.loop.post(worker::passOnNews), 1, 1, TimeUnit.SECONDS);
+        return worker;
+    }
+
+    /** Completes when the worker stops, exceptionally if it failed. */
+    public CompletableFuture<@Nullable Void> ended() {
+        return loop.ended();
+    }
+
+    @Override
+    public void opened(Link opened) {
+        loop.post(() -> {
+            // What the core said while there was no link is out of date: it starts again with a hello.
+            link = null;
+            endTurn(EventLoop.now());
+            link = opened;
+            if (opened.remoteLab().isPresent()) {
+                LOG.info("connected to the peer of lab {}", options.labName());
+            }
+            core.connected();
+        });
+    }
+
+    @Override
+    public void received(Link from, List<Message> messages) {
+        loop.postWhenRoom(() -> {
+            if (from.equals(link) && !closing) {
+                messages.forEach(message -> core.received(message, EventLoop.now()));
+            }
+        });
+    }
+
+    @Override
+    public void closed(Link closed, String reason) {
+        loop.post(() -> {
+            if (closed.equals(link)) {
+                link = null;
+                core.disconnected();
+                if (closed.remoteLab().isPresent()) {
+                    LOG.warn("the link to the peer closed: {}", Texts.brief(reason, 300));
+                }
+            }
+        });
+    }
+
+    @Override
+    public InputStream serve(Link from, BlobRequest request) throws IOException {
+        AttemptId attempt = request.origin()
+                .orElseThrow(() -> new IOException("a worker serves only results"))
+                .attempt();
+        long receipt = loop.ask(() -> core.receipt(request.job(), attempt))
+                .orElseThrow(() -> new IOException("the worker no longer has that result"));
+        return Files.newInputStream(resultFolder(receipt).resolve(request.blob().digest()));
+    }
+
+    /** Kills what runs, and returns when no process or scratch file is left. */
+    @Override
+    public void close() throws IOException {
+        loop.post(() -> closing = true);
+        loop.close();
+        Link last = link;
+        if (last != null) {
+            last.closeAndWait("the worker was stopped");
+        }
+        slots.stream().map(Slot::shutDown).toList().forEach(CompletableFuture::join);
+        host.timer().shutdownNow();
+        FileTrees.delete(options.folder());
+    }
+
+    private long endTurn(long now) {
+        List<Message> outbox = new ArrayList<>();
+        for (WorkerCore.Effect effect : core.drain(now)) {
+            if (effect instanceof WorkerCore.Effect.Send send) {
+                outbox.add(send.message());
+            } else if (effect instanceof WorkerCore.Effect.Start start) {
+                begin(start.slot(), start.assignment());
+            } else if (effect instanceof WorkerCore.Effect.Kill kill) {
+                slots.get(kill.slot()).kill();
+            } else if (effect instanceof WorkerCore.Effect.Vacate vacate) {
+                slots.get(vacate.slot()).vacate();
+            } else if (effect instanceof WorkerCore.Effect.Discard discard) {
+                discard(resultFolder(discard.receipt()));
+            }
+        }
+        Link current = link;
+        if (current != null && !outbox.isEmpty()) {
+            current.send(outbox);
+        }
+        return core.nextWake();
+    }
+
+    private void begin(int slot, Assignment assignment) {
+        JobId job = assignment.job();
+        Blobs.Source direct = Blobs.inlineOr(assignment.attempt().inline(), blob -> fetch(job, blob));
+        slots.get(slot)
+                .start(
+                        assignment,
+                        blob -> options.cache().open(job.owner(), blob, direct),
+                        result -> loop.post(() -> core.finished(slot, result, EventLoop.now())));
+    }
+
+    private InputStream fetch(JobId job, Blob blob) throws IOException {
+        long giveUp = EventLoop.now() + FETCH_PATIENCE_MILLIS;
+        for (long pause = 20; ; pause = Math.min(1000, pause * 2)) {
+            Link current = link;
+            try {
+                if (current == null) {
+                    throw new IOException("the peer is out of reach");
+                }
+                return current.open(BlobRequest.input(job, blob));
+            } catch (IOException e) {
+                if (EventLoop.now() > giveUp) {
+                    throw new IOException("cannot fetch an input: " + e.getMessage(), e);
+                }
+            }
+            try {
+                Thread.sleep(pause);
+            } catch (InterruptedException e) {
+                throw new java.io.InterruptedIOException("killed");
+            }
+        }
+    }
+
+    private void passOnNews() {
+        for (int number = 0; link != null && number < slots.size(); number++) {
+            for (Report.Printed news : slots.get(number).news()) {
+                core.printed(number, news);
+            }
+        }
+    }
+
+    private Path resultFolder(long receipt) {
+        return host.results().resolve(Long.toString(receipt));
+    }
+
+    private static void discard(Path folder) {
+        try {
+            if (folder.toFile().exists()) {
+                FileTrees.delete(folder);
+            }
+        } catch (IOException e) {
+            LOG.warn("cannot remove a result: {}", FileTrees.describe(e));
+        }
+    }
+}

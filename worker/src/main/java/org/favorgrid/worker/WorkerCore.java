@@ -1,0 +1,351 @@
+package org.favorgrid.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.favorgrid.protocol.Attempt;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Attribute;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Lease;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Order;
+import org.favorgrid.protocol.Report;
+import org.favorgrid.protocol.Result;
+import org.favorgrid.protocol.Setting;
+import org.favorgrid.protocol.Site;
+import org.favorgrid.worker.slot.Assignment;
+import org.jspecify.annotations.Nullable;
+
+/** The worker's decisions: which attempt each slot runs, and which results it still owes. No I/O, threads or clocks. */
+public final class WorkerCore {
+    /** What the shell is to do. */
+    public sealed interface Effect {
+        record Send(Message message) implements Effect {}
+
+        /** The shell answers with {@link WorkerCore#finished}. */
+        record Start(int slot, Assignment assignment) implements Effect {}
+
+        record Kill(int slot) implements Effect {}
+
+        /** The slot's sandbox is not needed any more. */
+        record Vacate(int slot) implements Effect {}
+
+        /** The files of this result are not needed any more. */
+        record Discard(long receipt) implements Effect {}
+    }
+
+    /** Long enough for a laptop that sleeps through a weekend. */
+    static final long KEEP_RESULT_MILLIS = 72 * 3_600_000L;
+
+    /** A lease that brings no work for this long is handed back. */
+    static final long UNUSED_LEASE_MILLIS = 5_000;
+
+    private enum Fate {
+        RUNNING,
+        CANCELLED,
+        PREEMPTED
+    }
+
+    private static final class SlotState {
+        final int number;
+        final Deque<Attempt> queue = new ArrayDeque<>();
+        Message.@Nullable Granted grant;
+
+        @Nullable
+        Setting setting;
+
+        @Nullable
+        Assignment running;
+
+        Fate fate = Fate.RUNNING;
+        long idleSince;
+
+        SlotState(int number) {
+            this.number = number;
+        }
+
+        boolean isLeasedTo(JobId job) {
+            return grant != null && grant.job().equals(job);
+        }
+
+        boolean isUnused() {
+            return grant != null && queue.isEmpty() && !runsFor(grant.job());
+        }
+
+        boolean runsFor(JobId job) {
+            return running != null && running.job().equals(job);
+        }
+    }
+
+    private record Key(JobId job, AttemptId attempt) {}
+
+    private record Kept(Report.Finished report, long until) {}
+
+    private final Site self;
+    private final boolean sandboxed;
+    private final List<Attribute> attributes;
+    private final List<SlotState> slots = new ArrayList<>();
+    private final Map<Key, Kept> results = new LinkedHashMap<>();
+    private List<Effect> effects = new ArrayList<>();
+    private long nextReceipt;
+
+    /** The first receipt must differ from every one that this worker gave before its restart. */
+    public WorkerCore(Site self, int slotCount, boolean sandboxed, List<Attribute> attributes, long firstReceipt) {
+        this.self = self;
+        this.sandboxed = sandboxed;
+        this.attributes = attributes;
+        this.nextReceipt = firstReceipt;
+        for (int number = 0; number < slotCount; number++) {
+            slots.add(new SlotState(number));
+        }
+    }
+
+    public void connected() {
+        List<Message.Hello.Occupied> occupied = new ArrayList<>();
+        Set<JobId> jobs = new LinkedHashSet<>();
+        for (SlotState slot : slots) {
+            if (slot.running != null && slot.fate == Fate.RUNNING) {
+                occupied.add(new Message.Hello.Occupied(slot.number, slot.running.job()));
+                jobs.add(slot.running.job());
+            }
+        }
+        results.keySet().forEach(key -> jobs.add(key.job()));
+        effects.add(
+                new Effect.Send(new Message.Hello(slots.size(), sandboxed, attributes, occupied, List.copyOf(jobs))));
+    }
+
+    /** Leases end with the link, but running attempts go on. */
+    public void disconnected() {
+        slots.forEach(this::endLease);
+    }
+
+    public void received(Message message, long now) {
+        if (message instanceof Message.ToWorker relayed) {
+            obey(relayed.job(), relayed.order(), now);
+        } else if (message instanceof Message.Granted grant) {
+            grant(slots.get(grant.lease().slot()), grant, now);
+        } else if (message instanceof Message.Revoked revoked) {
+            holding(revoked.job(), revoked.lease()).ifPresent(this::endLease);
+        } else if (message instanceof Message.CatchUp request) {
+            catchUp(request.job());
+        } else if (message instanceof Message.Away away) {
+            slots.stream().filter(slot -> slot.isLeasedTo(away.job())).forEach(this::endLease);
+        } else if (message instanceof Message.Ended ended) {
+            end(ended.job());
+        }
+    }
+
+    public void finished(int number, Result result, long now) {
+        SlotState slot = slots.get(number);
+        Assignment done = requireNonNull(slot.running);
+        slot.running = null;
+        slot.idleSince = now;
+        if (slot.fate == Fate.RUNNING) {
+            var report = new Report.Finished(result, done.receipt());
+            Kept replaced =
+                    results.put(new Key(done.job(), result.attempt()), new Kept(report, now + KEEP_RESULT_MILLIS));
+            if (replaced != null) {
+                discard(replaced);
+            }
+            report(done.job(), report);
+        } else {
+            effects.add(new Effect.Discard(done.receipt()));
+            report(done.job(), new Report.Dropped(result.attempt(), slot.fate == Fate.CANCELLED ? result.millis() : 0));
+        }
+        advance(slot);
+    }
+
+    public void printed(int number, Report.Printed news) {
+        Assignment running = slots.get(number).running;
+        if (running != null) {
+            report(running.job(), news);
+        }
+    }
+
+    /** Where the files of a kept result are. */
+    public OptionalLong receipt(JobId job, AttemptId attempt) {
+        Kept kept = results.get(new Key(job, attempt));
+        return kept == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(kept.report().receipt());
+    }
+
+    /** Ends a turn: applies the time, and hands over the effects so far. */
+    public List<Effect> drain(long now) {
+        for (var kept = results.values().iterator(); kept.hasNext(); ) {
+            Kept oldest = kept.next();
+            if (oldest.until() > now) {
+                break;
+            }
+            discard(oldest);
+            kept.remove();
+        }
+        for (SlotState slot : slots) {
+            if (slot.isUnused() && now >= slot.idleSince + UNUSED_LEASE_MILLIS) {
+                Message.Granted unused = requireNonNull(slot.grant);
+                effects.add(new Effect.Send(new Message.Release(unused.job(), unused.lease())));
+                endLease(slot);
+            }
+        }
+        List<Effect> drained = effects;
+        effects = new ArrayList<>();
+        return drained;
+    }
+
+    /** When {@link #drain} next has something to do by itself. */
+    public long nextWake() {
+        long wake = results.isEmpty()
+                ? Long.MAX_VALUE
+                : results.values().iterator().next().until();
+        for (SlotState slot : slots) {
+            if (slot.isUnused()) {
+                wake = Math.min(wake, slot.idleSince + UNUSED_LEASE_MILLIS);
+            }
+        }
+        return wake;
+    }
+
+    private void obey(JobId job, Order order, long now) {
+        if (order instanceof Order.Run run) {
+            SlotState slot = holding(job, run.lease()).orElse(null);
+            if (slot == null || slot.setting == null || slot.queue.size() >= Limits.SLOT_QUEUE) {
+                report(job, new Report.Dropped(run.attempt().id(), 0));
+            } else {
+                slot.idleSince = now;
+                slot.queue.add(run.attempt());
+                // Not at the grant, which the borrower may turn down because other labs were quicker.
+                if (slot.running != null && !slot.runsFor(job)) {
+                    kill(slot, Fate.PREEMPTED);
+                }
+                advance(slot);
+            }
+        } else if (order instanceof Order.Forget forget) {
+            Kept kept = results.remove(new Key(job, forget.attempt()));
+            if (kept != null) {
+                discard(kept);
+            }
+        } else if (order instanceof Order.Configure configure) {
+            holding(job, configure.lease()).ifPresent(slot -> slot.setting = configure.setting());
+        } else if (order instanceof Order.Withdraw withdraw) {
+            withdraw(job, withdraw);
+        }
+    }
+
+    private void withdraw(JobId job, Order.Withdraw order) {
+        for (SlotState slot : slots) {
+            if (slot.isLeasedTo(job)
+                    && slot.queue.removeIf(attempt -> attempt.id().equals(order.attempt()))) {
+                report(job, new Report.Dropped(order.attempt(), 0));
+            } else if (order.kill()
+                    && slot.runsFor(job)
+                    && requireNonNull(slot.running).attempt().id().equals(order.attempt())) {
+                kill(slot, Fate.CANCELLED);
+            }
+        }
+    }
+
+    private void grant(SlotState slot, Message.Granted grant, long now) {
+        dropQueue(slot);
+        slot.grant = grant;
+        slot.setting = null;
+        slot.idleSince = now;
+    }
+
+    private void catchUp(JobId job) {
+        results.forEach((key, kept) -> {
+            if (key.job().equals(job)) {
+                report(job, kept.report());
+            }
+        });
+        for (SlotState slot : slots) {
+            if (slot.runsFor(job) && slot.fate == Fate.RUNNING) {
+                report(
+                        job,
+                        new Report.Started(
+                                requireNonNull(slot.running).attempt().id(), slot.number));
+            }
+        }
+        report(job, new Report.CaughtUp());
+    }
+
+    private void end(JobId job) {
+        for (SlotState slot : slots) {
+            if (slot.isLeasedTo(job)) {
+                endLease(slot);
+            }
+            if (slot.runsFor(job)) {
+                kill(slot, Fate.CANCELLED);
+            }
+        }
+        for (Key key : List.copyOf(results.keySet())) {
+            if (key.job().equals(job)) {
+                discard(requireNonNull(results.remove(key)));
+            }
+        }
+    }
+
+    private void endLease(SlotState slot) {
+        if (slot.grant != null) {
+            dropQueue(slot);
+            slot.grant = null;
+            slot.setting = null;
+            advance(slot);
+        }
+    }
+
+    private void dropQueue(SlotState slot) {
+        for (Attempt attempt : slot.queue) {
+            report(requireNonNull(slot.grant).job(), new Report.Dropped(attempt.id(), 0));
+        }
+        slot.queue.clear();
+    }
+
+    private void advance(SlotState slot) {
+        if (slot.running != null) {
+            return;
+        }
+        if (slot.grant == null) {
+            effects.add(new Effect.Vacate(slot.number));
+            effects.add(new Effect.Send(new Message.Vacated(slot.number)));
+        } else if (!slot.queue.isEmpty()) {
+            Attempt attempt = slot.queue.remove();
+            slot.running = new Assignment(slot.grant.job(), requireNonNull(slot.setting), attempt, nextReceipt++);
+            slot.fate = Fate.RUNNING;
+            effects.add(new Effect.Start(slot.number, slot.running));
+            report(slot.grant.job(), new Report.Started(attempt.id(), slot.number));
+        }
+    }
+
+    private void kill(SlotState slot, Fate fate) {
+        if (slot.fate == Fate.RUNNING) {
+            slot.fate = fate;
+            effects.add(new Effect.Kill(slot.number));
+        }
+    }
+
+    private Optional<SlotState> holding(JobId job, Lease lease) {
+        SlotState slot = lease.slot() < slots.size() ? slots.get(lease.slot()) : null;
+        return slot != null && new Message.Granted(job, lease).equals(slot.grant)
+                ? Optional.of(slot)
+                : Optional.empty();
+    }
+
+    private void discard(Kept kept) {
+        effects.add(new Effect.Discard(kept.report().receipt()));
+    }
+
+    private void report(JobId job, Report report) {
+        effects.add(new Effect.Send(new Message.FromWorker(job, self, report)));
+    }
+}

@@ -1,0 +1,12 @@
+package org.favorgrid.worker.slot;
+
+import org.favorgrid.protocol.Attempt;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Setting;
+
+/**
+ * An attempt that a slot is to run now.
+ *
+ * @param receipt the worker's own number for this run
+ */
+public record Assignment(JobId job, Setting setting, Attempt attempt, long receipt) {}

@@ -1,0 +1,175 @@
+package org.favorgrid.worker.slot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.favorgrid.protocol.Attempt;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.transport.loop.Daemons;
+
+/** The bash that a slot keeps running for one job. Start it from a thread that lasts: it dies with that thread. */
+final class Launcher {
+    /** What a task left running when its line ended. */
+    enum Leftover {
+        NONE,
+        STOPPED,
+        /** Something still had a file of the job open for writing, so the outputs are not whole. */
+        WRITING
+    }
+
+    /**
+     * How a task's shell ended.
+     *
+     * @param fault the first missing command, failed cd or failed pipeline stage, or nothing
+     */
+    record Exit(int status, Leftover leftover, String fault) {}
+
+    private static final String SCRIPT = script();
+    private static final Pattern REPORT = Pattern.compile("([0-9]{1,3}) (none|stopped|writing) (.*)", Pattern.DOTALL);
+
+    private final Process process;
+    private final boolean inNamespace;
+    private final MarkedStream stdout;
+    private final MarkedStream stderr;
+    private final ExecutorService errorReader = Executors.newSingleThreadExecutor(Daemons.named("slot-stderr"));
+    private UnaryOperator<String> relocate = UnaryOperator.identity();
+
+    private Launcher(Process process, boolean inNamespace, String token) {
+        this.process = process;
+        this.inNamespace = inNamespace;
+        this.stdout = new MarkedStream(process.getInputStream(), token);
+        this.stderr = new MarkedStream(process.getErrorStream(), token);
+    }
+
+    static Launcher start(Sandbox.Launch launch, String jobFolder, int umask, List<String> environment)
+            throws IOException {
+        String token = UUID.randomUUID().toString();
+        ProcessBuilder builder = launch.builder();
+        builder.command()
+                .addAll(List.of(
+                        "bash",
+                        "-c",
+                        SCRIPT,
+                        "bash",
+                        token,
+                        launch.control() + "/faults",
+                        Integer.toOctalString(umask),
+                        launch.work()));
+        if (!launch.inNamespace()) {
+            builder.environment().put("FAVOR_SLOT_MARK", UUID.randomUUID().toString());
+        }
+        var launcher = new Launcher(builder.start(), launch.inNamespace(), token);
+        var complaints = new ByteArrayOutputStream();
+        // The job's variables go in through the pipe: as bubblewrap's own, LD_PRELOAD would act outside the sandbox.
+        String variables = environment.stream().map(pair -> pair + "\0").collect(Collectors.joining()) + "\0";
+        Optional<String> pid = launcher.exchange(variables, complaints, complaints);
+        if (pid.isEmpty()) {
+            launcher.close();
+            throw new IOException(
+                    "the sandbox did not start: " + complaints.toString(UTF_8).strip());
+        }
+        if (!launch.work().equals(jobFolder) && !jobFolder.equals("/")) {
+            // This name for the copy needs no quoting, wherever in a command it lands.
+            String copy = "/proc/" + pid.get() + "/cwd";
+            Pattern mention = Texts.pathMention(jobFolder);
+            launcher.relocate = script ->
+                    script.contains(jobFolder) ? mention.matcher(script).replaceAll(copy) : script;
+        }
+        return launcher;
+    }
+
+    /** Runs one task to its end. Empty if the launcher was killed or died, after which it must be closed. */
+    Optional<Exit> run(Attempt attempt, OutputStream out, OutputStream err) throws IOException {
+        String request = attempt.id().task() + "\0" + attempt.number() + "\0" + relocate.apply(attempt.script()) + "\0";
+        return exchange(request, out, err)
+                .map(REPORT::matcher)
+                .filter(Matcher::matches)
+                .map(report -> new Exit(
+                        Integer.parseInt(report.group(1)),
+                        Leftover.valueOf(report.group(2).toUpperCase(Locale.ROOT)),
+                        report.group(3)));
+    }
+
+    /** Ends every process of the slot. Any thread may call it. */
+    void kill() {
+        ProcessHandle handle = process.toHandle();
+        if (inNamespace) {
+            // Killing process 1 and not bubblewrap means that, once bubblewrap has ended, all of them have.
+            handle.children().findFirst().orElse(handle).destroyForcibly();
+        } else {
+            handle.destroy();
+        }
+    }
+
+    /** Returns once no process of the slot is left. */
+    void close() {
+        kill();
+        try {
+            process.waitFor(10, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        process.destroyForcibly();
+        errorReader.shutdownNow();
+    }
+
+    private Optional<String> exchange(String request, OutputStream out, OutputStream err) throws IOException {
+        Future<Optional<String>> errors = errorReader.submit(() -> {
+            try {
+                return stderr.copyTo(err);
+            } catch (IOException e) {
+                // Otherwise the task would block on a pipe that nobody reads.
+                kill();
+                throw e;
+            }
+        });
+        try {
+            process.getOutputStream().write(request.getBytes(UTF_8));
+            process.getOutputStream().flush();
+        } catch (IOException launcherDied) {
+            // Its last words are still to be read.
+            kill();
+        }
+        Optional<String> report = stdout.copyTo(out);
+        try {
+            errors.get(30, TimeUnit.SECONDS);
+        } catch (ExecutionException | InterruptedException | TimeoutException e) {
+            throw new IOException("cannot keep standard error: " + Objects.requireNonNullElse(e.getCause(), e), e);
+        }
+        return report;
+    }
+
+    /** As one line, so that bash's messages about a task do not cite a line of the launcher. */
+    private static String script() {
+        try (InputStream in = requireNonNull(Launcher.class.getResourceAsStream("launcher.bash"))) {
+            return new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .map(String::strip)
+                    .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                    .map(line -> line.matches("(.* )?(\\{|\\(|do|then|else|in|;;|&)") ? line + " " : line + "; ")
+                    .collect(Collectors.joining());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,214 @@
+package org.favorgrid.worker.slot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Setting;
+import org.jspecify.annotations.Nullable;
+
+/** How tasks are confined: the command that a slot's launcher runs under. */
+public final class Sandbox {
+    private enum Kind {
+        /** Bubblewrap with no network, no home and read-only system folders. */
+        SEALED,
+        /** Bubblewrap only to hold the process tree. */
+        HELD,
+        /** A session of its own, where bubblewrap does not work. */
+        BARE
+    }
+
+    /** What the launcher runs under, and where it finds its folders from in there. */
+    record Launch(ProcessBuilder builder, String work, String control, boolean inNamespace) {}
+
+    private static final List<String> SYSTEM = List.of("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32");
+
+    /** What programs need of /etc. The rest may hold a site's secrets, even where all may read it. */
+    private static final String SETTINGS =
+            "{alternatives,ld.so.*,localtime,timezone,locale.alias,nsswitch.conf,os-release,"
+                    + "mime.types,magic,papersize,fonts,terminfo,R,java-*,python3*,perl,octave*,ImageMagick*,ghostscript,texmf,"
+                    + "matplotlibrc,openmpi,ncbi,.ncbirc}";
+
+    private static final List<String> HOLD =
+            List.of("bwrap", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session");
+    private static final String PRIVATE = "/favor";
+
+    private final Kind kind;
+    private final List<String> prefix;
+
+    /** The user's own environment in the embedded run; otherwise null, and tasks get a fresh one. */
+    private final @Nullable Consumer<Map<String, String>> inherited;
+
+    private Sandbox(Kind kind, List<String> prefix, @Nullable Consumer<Map<String, String>> inherited) {
+        this.kind = kind;
+        this.prefix = List.copyOf(prefix);
+        this.inherited = inherited;
+    }
+
+    /**
+     * For a worker.
+     *
+     * @param secrets a folder to hide even if it lies within a system folder
+     */
+    public static Sandbox sealed(Path secrets) throws IOException {
+        List<String> prefix = new ArrayList<>(HOLD);
+        prefix.addAll(List.of(
+                "--unshare-all", "--cap-drop", "ALL", "--hostname", "favor", "--proc", "/proc", "--dev", "/dev"));
+        for (String folder : SYSTEM) {
+            Path path = Path.of(folder);
+            prefix.addAll(
+                    Files.isSymbolicLink(path)
+                            ? List.of("--symlink", Files.readSymbolicLink(path).toString(), folder)
+                            : List.of("--ro-bind-try", folder, folder));
+        }
+        try (DirectoryStream<Path> settings = Files.newDirectoryStream(Path.of("/etc"), SETTINGS)) {
+            settings.forEach(path -> prefix.addAll(List.of("--ro-bind-try", path.toString(), path.toString())));
+        }
+        String hidden = secrets.toRealPath().toString();
+        if (isSystem(hidden)) {
+            prefix.addAll(List.of("--tmpfs", hidden));
+        }
+        whyNot(prefix).ifPresent(why -> {
+            throw new FavorException("tasks run in bubblewrap, which does not work here: " + why
+                    + "\nInstall it (apt install bubblewrap) and allow user namespaces, or pass --no-sandbox to run"
+                    + " this lab's own tasks unconfined.");
+        });
+        return new Sandbox(Kind.SEALED, prefix, null);
+    }
+
+    /** For a worker whose owner does without confinement. */
+    public static Sandbox open() {
+        return unsealed(null);
+    }
+
+    /** For the embedded run. The argument undoes whatever this process changed in the user's environment. */
+    public static Sandbox usersOwn(Consumer<Map<String, String>> restore) {
+        return unsealed(restore);
+    }
+
+    private static Sandbox unsealed(@Nullable Consumer<Map<String, String>> inherited) {
+        List<String> held = new ArrayList<>(HOLD);
+        held.addAll(List.of("--dev-bind", "/", "/", "--proc", "/proc"));
+        return whyNot(held).isEmpty()
+                ? new Sandbox(Kind.HELD, held, inherited)
+                : new Sandbox(Kind.BARE, List.of("setpriv", "--pdeathsig", "TERM", "setsid"), inherited);
+    }
+
+    /** The same, at the lowest CPU and disk priority. */
+    public Sandbox yielding() {
+        return new Sandbox(
+                kind,
+                Stream.concat(Stream.of("nice", "-n", "19", "ionice", "-t", "-c", "3"), prefix.stream())
+                        .toList(),
+                inherited);
+    }
+
+    public boolean isSealed() {
+        return kind == Kind.SEALED;
+    }
+
+    Launch launch(SlotFolders folders, Setting setting) throws IOException {
+        var builder = new ProcessBuilder(new ArrayList<>(prefix));
+        Map<String, String> environment = builder.environment();
+        if (kind == Kind.SEALED) {
+            freshen(environment, PRIVATE + "/home", "/tmp");
+            return seal(builder, folders, setting);
+        }
+        if (inherited == null) {
+            freshen(environment, folders.home().toString(), folders.tmp().toString());
+        } else {
+            inherited.accept(environment);
+        }
+        String work = folders.work().toString();
+        if (kind == Kind.HELD
+                && inherited != null
+                && setting.needsOwnPath()
+                && canCover(setting.folder(), environment)) {
+            builder.command().addAll(List.of("--bind", work, setting.folder()));
+            work = setting.folder();
+        }
+        return new Launch(builder, work, folders.control().toString(), kind == Kind.HELD);
+    }
+
+    /** The copy appears at the job folder's own path, so that absolute paths and {@code pwd} are as at home. */
+    private static Launch seal(ProcessBuilder builder, SlotFolders folders, Setting setting) throws IOException {
+        String folder = setting.folder();
+        boolean taken = isSystem(folder)
+                || folder.equals("/")
+                || folder.equals("/tmp")
+                || Stream.of("/etc", "/proc", "/dev", PRIVATE).anyMatch(used -> JobPaths.isWithin(folder, used));
+        String work = taken ? PRIVATE + "/job" : folder;
+        Path accounts = Files.writeString(
+                folders.root().resolve("passwd"), "favor:x:1000:1000::" + PRIVATE + "/home:/bin/bash\n");
+        Path groups = Files.writeString(folders.root().resolve("group"), "favor:x:1000:\n");
+        Path hosts = Files.writeString(folders.root().resolve("hosts"), "127.0.0.1 localhost favor\n::1 localhost\n");
+        List<String> command = builder.command();
+        command.addAll(List.of("--unshare-user", "--uid", "1000", "--gid", "1000"));
+        for (Path file : List.of(accounts, groups, hosts)) {
+            command.addAll(List.of("--ro-bind", file.toString(), "/etc/" + file.getFileName()));
+        }
+        command.addAll(List.of("--bind", folders.tmp().toString(), "/tmp"));
+        command.addAll(List.of("--bind", folders.home().toString(), PRIVATE + "/home"));
+        command.addAll(List.of("--bind", folders.control().toString(), PRIVATE + "/control"));
+        // The folders above the copy are read-only, so a write to ../x fails and is not lost in silence.
+        String above = SlotFolders.topInTmp(work).map(top -> "/tmp/" + top).orElse(work);
+        if (!above.equals(work)) {
+            command.addAll(List.of("--tmpfs", above));
+        }
+        command.addAll(List.of("--bind", folders.work().toString(), work, "--remount-ro", "/"));
+        if (!above.equals(work)) {
+            command.addAll(List.of("--remount-ro", above));
+        }
+        return new Launch(builder, work, PRIVATE + "/control", true);
+    }
+
+    /** Mounting the copy over the job folder must not hide the user's home or tools. */
+    private static boolean canCover(String folder, Map<String, String> environment) {
+        return !folder.equals("/")
+                && !folder.equals("/tmp")
+                && !isSystem(folder)
+                && environment.entrySet().stream()
+                        .filter(variable -> !Set.of("PWD", "OLDPWD", "_").contains(variable.getKey()))
+                        .flatMap(variable -> Arrays.stream(variable.getValue().split(":", -1)))
+                        .noneMatch(path -> JobPaths.isWithin(path, folder));
+    }
+
+    private void freshen(Map<String, String> environment, String home, String tmp) {
+        String path = Arrays.stream(environment.getOrDefault("PATH", "").split(":", -1))
+                .filter(folder -> kind == Kind.SEALED ? isSystem(folder) : folder.startsWith("/"))
+                .collect(Collectors.joining(":"));
+        environment.clear();
+        environment.putAll(Map.of(
+                "PATH", path.isEmpty() ? "/usr/bin:/bin" : path, "HOME", home, "TMPDIR", tmp, "LANG", "C.UTF-8"));
+    }
+
+    private static boolean isSystem(String path) {
+        return SYSTEM.stream().anyMatch(folder -> JobPaths.isWithin(path, folder));
+    }
+
+    private static Optional<String> whyNot(List<String> prefix) {
+        List<String> command = new ArrayList<>(prefix);
+        command.add("/bin/true");
+        try {
+            Process probe =
+                    new ProcessBuilder(command).redirectErrorStream(true).start();
+            String said = new String(probe.getInputStream().readAllBytes(), UTF_8).strip();
+            return probe.waitFor() == 0 ? Optional.empty() : Optional.of(said);
+        } catch (IOException | InterruptedException e) {
+            return Optional.of("bwrap is not installed");
+        }
+    }
+}

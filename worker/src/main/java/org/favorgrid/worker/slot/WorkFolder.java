@@ -1,0 +1,186 @@
+package org.favorgrid.worker.slot;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Require;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A slot's private copy of the job folder. An input that a task left alone is handed on to the next task. No process
+ * of the slot runs while this class works, and it follows no link.
+ */
+final class WorkFolder {
+    /** The kernel's clock for files ticks this slowly at worst, so a write soon after ours may leave the same times. */
+    private static final long CLOCK_TICK_NANOS = 20_000_000;
+
+    /** Nothing larger can be rewritten within one tick. */
+    private static final long REWRITABLE_BYTES = 16 << 20;
+
+    private record Staged(Entry entry, FileState state) {}
+
+    private final Path root;
+    private final String homeFolder;
+    private final NavigableMap<String, Staged> staged = new TreeMap<>();
+    private long preparedAt;
+
+    WorkFolder(Path root, String homeFolder) {
+        this.root = root;
+        this.homeFolder = homeFolder;
+    }
+
+    /** Makes the folder hold exactly these entries. */
+    void prepare(NavigableMap<String, Entry> wanted, Blobs.Source source) throws IOException {
+        for (var held = staged.descendingMap().values().iterator(); held.hasNext(); ) {
+            Entry entry = held.next().entry();
+            Entry next = wanted.get(entry.path());
+            boolean stillFolder = next != null && next.kind() == Entry.Kind.FOLDER && entry.kind() == Entry.Kind.FOLDER;
+            if (!entry.equals(next) && !stillFolder) {
+                FileTrees.delete(FileNames.resolve(root, entry.path()));
+                held.remove();
+            }
+        }
+        for (Entry entry : wanted.values()) {
+            Staged held = staged.get(entry.path());
+            if (held == null || !held.entry().equals(entry)) {
+                stage(entry, source);
+            }
+        }
+        preparedAt = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
+    }
+
+    private void stage(Entry entry, Blobs.Source source) throws IOException {
+        String parent = JobPaths.parent(entry.path());
+        Staged above = staged.get(parent);
+        if (!parent.isEmpty() && (above == null || above.entry().kind() != Entry.Kind.FOLDER)) {
+            throw new IOException("the input " + entry.path() + " is not inside a folder of the job");
+        }
+        Path path = FileNames.resolve(root, entry.path());
+        switch (entry.kind()) {
+            case FILE -> {
+                Blobs.save(source, entry.blob(), path);
+                FileTrees.setModeAndTime(path, entry.mode() | 0400, entry.modified());
+            }
+            case FOLDER -> FileTrees.setMode(Files.createDirectories(path), entry.mode() | 0700);
+            case LINK -> Files.createSymbolicLink(path, Path.of(entry.target()));
+            case DELETED -> throw new IOException("the input " + entry.path() + " has no content");
+        }
+        staged.put(entry.path(), new Staged(entry, FileState.of(path)));
+    }
+
+    /**
+     * Takes out all that the task made or changed, and returns the wanted part of it, deletions included.
+     *
+     * @param seen is told of every path that exists now
+     */
+    List<Entry> collect(Predicate<String> wanted, Consumer<String> seen, ResultFiles files) throws IOException {
+        var harvest = new Harvest(wanted, seen, files, new HashSet<>(staged.keySet()), new ArrayList<>());
+        walk(root, "", harvest);
+        for (String gone : harvest.unseen()) {
+            staged.remove(gone);
+            harvest.add(Entry.deleted(gone));
+        }
+        return harvest.outputs();
+    }
+
+    private record Harvest(
+            Predicate<String> wanted,
+            Consumer<String> seen,
+            ResultFiles files,
+            Set<String> unseen,
+            List<Entry> outputs) {
+        void add(Entry entry) {
+            if (wanted.test(entry.path())) {
+                outputs.add(entry);
+                Require.that(
+                        outputs.size() <= Limits.FILES,
+                        "it left more than the limit of 250,000 files; pack them with tar");
+            }
+        }
+    }
+
+    private void walk(Path folder, String name, Harvest harvest) throws IOException {
+        for (Path path : FileTrees.children(folder)) {
+            String child = JobPaths.child(name, FileNames.of(path));
+            FileState state = FileState.of(path);
+            Staged before = staged.get(child);
+            if (state.type() == FileState.Type.SPECIAL
+                    || (before == null && JobPaths.name(child).equals(JobPaths.DISPOSABLE))) {
+                FileTrees.delete(path);
+                continue;
+            }
+            Require.that(state.exists(), "it left a path longer than the limit of 4096 characters");
+            harvest.seen().accept(child);
+            harvest.unseen().remove(child);
+            if (state.type() == FileState.Type.FOLDER) {
+                takeFolder(path, child, state, before, harvest);
+            } else if (before == null || !isUntouched(path, state, before)) {
+                staged.remove(child);
+                take(path, child, state, before, harvest);
+            }
+        }
+    }
+
+    private void takeFolder(Path path, String name, FileState state, @Nullable Staged before, Harvest harvest)
+            throws IOException {
+        FileState was = before == null ? FileState.MISSING : before.state();
+        boolean made = was.type() != FileState.Type.FOLDER;
+        if (made || was.mode() != state.mode()) {
+            harvest.add(Entry.folder(name, state.mode()));
+            FileTrees.setMode(path, made ? 0700 : was.mode());
+        }
+        walk(path, name, harvest);
+        if (made) {
+            staged.remove(name);
+            Files.delete(path);
+        }
+    }
+
+    private void take(Path path, String name, FileState state, @Nullable Staged before, Harvest harvest)
+            throws IOException {
+        if (harvest.wanted().test(name)) {
+            if (state.type() == FileState.Type.FILE && (state.mode() & 0400) == 0) {
+                FileTrees.setMode(path, 0400);
+            }
+            Entry entry = state.toEntry(name, path);
+            if (entry.kind() == Entry.Kind.LINK && JobPaths.isWithin(entry.target(), root.toString())) {
+                entry = Entry.link(
+                        name,
+                        homeFolder + entry.target().substring(root.toString().length()));
+            }
+            // A new hard link, or a chmod that changes nothing, moves only the change time.
+            if (before == null || !before.entry().equals(entry)) {
+                harvest.add(entry);
+                harvest.files().keep(path, entry.blob());
+                return;
+            }
+        }
+        Files.delete(path);
+    }
+
+    private boolean isUntouched(Path path, FileState state, Staged before) throws IOException {
+        boolean timesMayHideAWrite =
+                preparedAt - state.changed() < CLOCK_TICK_NANOS && state.size() <= REWRITABLE_BYTES;
+        return state.equals(before.state())
+                && (!timesMayHideAWrite
+                        || state.toEntry(before.entry().path(), path)
+                                .content()
+                                .equals(before.entry().content()));
+    }
+}

@@ -1,0 +1,125 @@
+# shellcheck shell=bash disable=SC2317
+# Lives as long as a slot serves one job, and forks a warm shell for each task.
+#
+# In:  NUL-ended fields. First NAME=value pairs and an empty field; then task, attempt, script for each task.
+# Out: each task's streams, then on both of them: NUL, the token, a report, NUL.
+#
+# As process 1 of a namespace it can kill all that a task left. Elsewhere it gives each task a process
+# group, and finds the rest by a mark in their environment when it stops.
+__favor_token=$1 __favor_faults=$2
+umask "$3"
+cd "$4" || exit
+__favor_work=$PWD
+set --
+unset OLDPWD
+exec 9>&2 2>/dev/null
+
+__favor_fault() { printf '%s\n' "$1" >>"$__favor_faults"; }
+
+__favor_ran() {
+  case $2 in
+    127) __favor_fault "command not found: $1" ;;
+    126) __favor_fault "cannot execute: $1" ;;
+  esac
+  return "$2"
+}
+
+__favor_cd() {
+  [[ $2 == 0 ]] || __favor_fault "cd failed: $1"
+  return "$2"
+}
+
+# Takes the stages' names, "--", and their statuses. 141 is SIGPIPE, the normal end of `yes | head`.
+__favor_pipe() {
+  local stages=$((($# - 1) / 2)) stage at status
+  for ((stage = 1; stage <= stages; stage++)); do
+    at=$((stages + 1 + stage))
+    status=${!at}
+    if [[ $status == 12[67] ]]; then
+      __favor_ran "${!stage}" "$status" || :
+    elif [[ $stage != "$stages" && $status != 0 && $status != 141 ]]; then
+      __favor_fault "exit $status from a stage of a pipeline: ${!stage}"
+    fi
+  done
+  return "$status"
+}
+
+__favor_report() {
+  builtin printf '\0%s%s\0' "$__favor_token" "$1"
+  builtin printf '\0%s\0' "$__favor_token" >&9
+}
+
+# Gives what a task left running two seconds to finish, as the far end of a `>(gzip)` needs.
+__favor_sweep() {
+  local tries process
+  for ((tries = 0; tries < 100; tries++)); do
+    command -p sleep 0.02
+    kill -0 -- "$__favor_rest" || return 0
+  done
+  __favor_left=stopped
+  for process in /proc/[0-9]*; do
+    if [[ -n $(command -p find "$process/fd" -perm -u+w -lname "${__favor_work//[][*?\\]/?}/*" -print -quit) ]]; then
+      __favor_left=writing
+    fi
+  done
+  for ((tries = 0; tries < 500; tries++)); do
+    kill -KILL -- "$__favor_rest" || return 0
+    command -p sleep 0.01
+  done
+}
+
+__favor_stop() {
+  local mark=FAVOR_SLOT_MARK=$FAVOR_SLOT_MARK tries file
+  export -n FAVOR_SLOT_MARK
+  kill -KILL -- "$__favor_rest"
+  for ((tries = 0; tries < 3; tries++)); do
+    for file in $(command -p grep -lsxzF "$mark" /proc/[0-9]*/environ); do
+      [[ ${file//[^0-9]/} == "$$" ]] || kill -KILL "${file//[^0-9]/}"
+    done
+  done
+  __favor_report stopped
+  exit
+}
+
+if [[ $$ == 1 ]]; then
+  __favor_rest=-1
+else
+  set -m
+  trap '' PIPE
+  trap __favor_stop TERM
+fi
+
+while IFS= read -r -d '' __favor_script && [[ -n $__favor_script ]]; do
+  export "${__favor_script?}"
+done
+export FAVOR_TASK FAVOR_ATTEMPT
+__favor_report "$$"
+
+while read -r -d '' FAVOR_TASK && read -r -d '' FAVOR_ATTEMPT && IFS= read -r -d '' __favor_script; do
+  # In a fork, $$ would be this launcher.
+  if [[ $__favor_script == '#own-shell'$'\n'* ]]; then
+    __favor_own="__favor_faults=${__favor_faults@Q}; $(declare -f __favor_fault __favor_ran __favor_cd __favor_pipe)"
+    __favor_own+=$'\n'$__favor_script
+    # shellcheck disable=SC2016
+    __favor_script='exec "$BASH" -c ". /dev/fd/8" bash 8<<<"$__favor_own"'
+  fi
+  SECONDS=0
+  if [[ $$ == 1 ]]; then
+    (eval -- "$__favor_script") </dev/null 2>&9 9>&-
+  else
+    (
+      trap - PIPE
+      eval -- "$__favor_script"
+    ) </dev/null 2>&9 9>&- &
+    __favor_rest=-$!
+    wait -f $!
+  fi
+  __favor_status=$? __favor_left=none __favor_first=
+  if kill -0 -- "$__favor_rest"; then __favor_sweep; fi
+  if [[ -s $__favor_faults ]]; then
+    IFS= read -r -n 200 __favor_first <"$__favor_faults"
+    : >"$__favor_faults"
+  fi
+  __favor_report "$__favor_status $__favor_left $__favor_first"
+done
+[[ $$ == 1 ]] || __favor_stop
