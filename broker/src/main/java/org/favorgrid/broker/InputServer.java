@@ -7,7 +7,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,6 +19,7 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Site;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
@@ -46,7 +47,7 @@ final class InputServer {
     private final Path trash;
     private final FileTable files;
     private final AtomicLong bytesSent = new AtomicLong();
-    private final Set<Sent> sentInline = new LinkedHashSet<>();
+    private final Set<Sent> sentInline = Collections.newSetFromMap(new Lru<>(SENT_REMEMBERED));
 
     InputServer(Path folder, Path trash, FileTable files) {
         this.folder = folder;
@@ -97,7 +98,7 @@ final class InputServer {
             Blob blob = entry.blob();
             if (blob.size() > 0
                     && blob.size() <= Math.min(room, Limits.INLINE_BLOB_BYTES)
-                    && isNews(new Sent(site, blob))) {
+                    && sentInline.add(new Sent(site, blob))) {
                 try {
                     inline.add(new Bytes(
                             Blobs.read(wanted -> Files.newInputStream(FileNames.resolve(folder, entry.path())), blob)));
@@ -111,13 +112,6 @@ final class InputServer {
         return inline.isEmpty()
                 ? attempt
                 : new Attempt(attempt.id(), attempt.number(), attempt.script(), attempt.inputs(), inline);
-    }
-
-    private boolean isNews(Sent sent) {
-        if (sentInline.size() > SENT_REMEMBERED) {
-            sentInline.remove(sentInline.iterator().next());
-        }
-        return sentInline.add(sent);
     }
 
     private static Optional<InputStream> openIfSame(Path file, String stamp, Blob blob) throws IOException {

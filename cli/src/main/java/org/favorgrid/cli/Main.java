@@ -64,7 +64,10 @@ public final class Main implements Callable<Integer> {
     CommandLine.Model.@Nullable CommandSpec spec;
 
     public static void main(String[] arguments) {
-        Shutdown.exit(run(arguments));
+        Shutdown.exit(
+                arguments.length == 2 && arguments[0].equals(Rehearsal.OPTION)
+                        ? Rehearsal.run(arguments[1])
+                        : run(arguments));
     }
 
     @Override
@@ -73,7 +76,7 @@ public final class Main implements Callable<Integer> {
         return 2;
     }
 
-    private static int run(String[] arguments) {
+    static int run(String[] arguments) {
         if (!"UTF-8".equals(System.getProperty("sun.jnu.encoding"))) {
             Terminal.error(
                     "the locale C.UTF-8 is missing, and file names would be corrupted without it. Install it, and start FavorGrid through ./favor.");

@@ -1,7 +1,5 @@
 package org.favorgrid.broker.plan;
 
-import java.util.concurrent.atomic.AtomicInteger;
-
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -11,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.favorgrid.broker.journal.FileTable;
@@ -19,6 +18,7 @@ import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.Blobs;

@@ -12,6 +12,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;

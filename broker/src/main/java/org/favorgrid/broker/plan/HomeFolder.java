@@ -17,6 +17,7 @@ import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Lru;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 

@@ -1,12 +1,10 @@
 package org.favorgrid.broker.plan;
 
-import java.util.NavigableMap;
-
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.OptionalInt;
-import java.util.SortedMap;
 import org.favorgrid.broker.core.Terms;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.protocol.Identity;

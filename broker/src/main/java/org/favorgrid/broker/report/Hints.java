@@ -7,13 +7,11 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.protocol.Entry;
@@ -31,8 +29,10 @@ final class Hints {
             "could not resolve|unable to resolve|name resolution|network is unreachable|name or service not known|unknownhost"
                     + "|couldn't connect|failed to connect|connection refused",
             Pattern.CASE_INSENSITIVE);
-    private static final Pattern QUOTED =
-            Pattern.compile("'([^'\n]+)'|\"([^\"\n]+)\"|‘([^’\n]+)’|\\[([^]\n]+)]|: ([^:\n]+):");
+    private static final List<Pattern> SET_OFF = Stream.of(
+                    "'([^']+)'", "\"([^\"]+)\"", "‘([^’]+)’", "\\[([^]]+)]", ": ([^:]+)(?=:)")
+            .map(Pattern::compile)
+            .toList();
     private static final Pattern MODULE = Pattern.compile("No module named '([\\w]+)");
 
     private final Journal journal;
@@ -74,12 +74,7 @@ final class Hints {
         MODULE.matcher(line)
                 .results()
                 .forEach(module -> names.addAll(List.of(module.group(1) + ".py", module.group(1))));
-        for (Matcher quoted = QUOTED.matcher(line); quoted.find(); ) {
-            IntStream.rangeClosed(1, quoted.groupCount())
-                    .mapToObj(quoted::group)
-                    .filter(Objects::nonNull)
-                    .forEach(names::add);
-        }
+        SET_OFF.forEach(marks -> marks.matcher(line).results().forEach(name -> names.add(name.group(1))));
         // Bare words are mostly prose, unless they look like paths.
         Arrays.stream(line.split("[\\s:,()'\"]+", -1))
                 .filter(word -> word.matches(".*\\w[./]\\w.*"))

@@ -19,6 +19,7 @@ final class Loans {
     private static final class Lender {
         final Set<Lease> leases = new LinkedHashSet<>();
         Message.@Nullable Demand asked;
+        boolean everAsked;
         int slots = Integer.MAX_VALUE;
         String obstacleTold = "";
     }
@@ -135,6 +136,8 @@ final class Loans {
         lenders.forEach((lab, lender) -> {
             if (lender.asked != null) {
                 outbox.send(requireNonNull(lab.link), farewell);
+            } else if (lender.everAsked && farewell instanceof Message.Ended) {
+                lab.endedMeanwhile.add(job.id);
             }
         });
     }
@@ -159,6 +162,7 @@ final class Loans {
                 return;
             }
         }
+        lender.everAsked = true;
         lender.asked = new Message.Demand(job.id, slots, false, avoid, 0);
         outbox.send(requireNonNull(lab.link), lender.asked);
     }

@@ -1,6 +1,10 @@
 package org.favorgrid.peer.core;
 
+import java.util.Collections;
+import java.util.Set;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Lru;
 import org.jspecify.annotations.Nullable;
 
 /** Another lab of the grid. */
@@ -28,6 +32,9 @@ final class Neighbour {
 
     /** How many of its jobs are here. */
     int jobs;
+
+    /** Our jobs that ended while it was out of reach, and that it may still be running. */
+    final Set<JobId> endedMeanwhile = Collections.newSetFromMap(new Lru<>(PeerCore.MOST_JOBS));
 
     Neighbour(LabId id, String name) {
         this.id = id;

@@ -113,6 +113,10 @@ public final class PeerCore {
             }
             lab.link = link;
             lab.problem = "";
+            lab.endedMeanwhile.stream()
+                    .filter(job -> !jobs.containsKey(job))
+                    .forEach(job -> outbox.send(link, new Message.Ended(job)));
+            lab.endedMeanwhile.clear();
             review(lab);
         }
     }
@@ -306,6 +310,10 @@ public final class PeerCore {
             });
         }
         if (message instanceof Message.Ended ended) {
+            if (!jobs.containsKey(ended.job()) && owns(link.who(), ended.job())) {
+                pool.ended(ended.job(), now);
+                sharesStale = true;
+            }
             return withJob(link, ended.job(), job -> leave(job, true, now));
         }
         return message instanceof Message.Away away && withJob(link, away.job(), job -> leave(job, false, now));
@@ -360,7 +368,7 @@ public final class PeerCore {
         }
         jobs.put(job.id, job);
         tellSupply(job);
-        pool.involvedIn(job.id).forEach(host -> outbox.send(host.link, new Message.CatchUp(job.id)));
+        pool.expect(job.id);
         if (job.own) {
             var borrowing = new Loans(job, outbox, now);
             loans.put(job, borrowing);
@@ -384,7 +392,8 @@ public final class PeerCore {
         jobs.remove(job.id);
         count(job, -1);
         if (ended) {
-            pool.ended(job, now);
+            pool.ended(job.id, now);
+            pool.dropLeases(job, now);
         } else {
             pool.away(job, now);
         }

@@ -2,6 +2,7 @@ package org.favorgrid.peer.core;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Lease;
+import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Message;
 
 /** This lab's workers and slots, and the leases on them. It keeps the books; {@link Allocator} decides. */
@@ -33,6 +35,7 @@ final class Pool {
     int lent;
 
     private final Map<JobId, Set<Host>> involved = new HashMap<>();
+    private final Set<JobId> ended = Collections.newSetFromMap(new Lru<>(MOST_INVOLVED));
     private final long epoch;
     private final Outbox outbox;
     private long serial;
@@ -53,6 +56,7 @@ final class Pool {
         }
         host.slots.forEach(slot -> shelve(slot, now));
         hello.jobs().forEach(job -> involve(host, job));
+        hello.jobs().stream().filter(ended::contains).forEach(job -> ended(job, now));
     }
 
     void remove(Host host) {
@@ -118,18 +122,25 @@ final class Pool {
         dropLeases(job, now);
     }
 
-    void ended(Job job, long now) {
-        for (Host host : List.copyOf(involvedIn(job.id))) {
-            outbox.send(host.link, new Message.Ended(job.id));
-            uninvolve(host, job.id);
+    /** Kills the job's attempts, now or when their workers return. */
+    void ended(JobId job, long now) {
+        ended.add(job);
+        for (Host host : List.copyOf(involvedIn(job))) {
+            outbox.send(host.link, new Message.Ended(job));
+            uninvolve(host, job);
             for (Slot slot : host.slots) {
-                if (job.id.equals(slot.occupant)) {
+                if (job.equals(slot.occupant)) {
                     slot.occupant = null;
                     vacated(slot, now);
                 }
             }
         }
-        dropLeases(job, now);
+    }
+
+    /** A job has come within reach, perhaps to resume. */
+    void expect(JobId job) {
+        ended.remove(job);
+        involvedIn(job).forEach(host -> outbox.send(host.link, new Message.CatchUp(job)));
     }
 
     /** The slot, if this job holds this very lease on it. */
@@ -144,7 +155,7 @@ final class Pool {
                 : Optional.empty();
     }
 
-    private void dropLeases(Job job, long now) {
+    void dropLeases(Job job, long now) {
         for (Slot slot : List.copyOf(job.held)) {
             endLease(slot);
             shelve(slot, now);

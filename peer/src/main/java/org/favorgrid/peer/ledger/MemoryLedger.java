@@ -1,10 +1,11 @@
 package org.favorgrid.peer.ledger;
 
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Lru;
 
 /** The books of a peer that keeps nothing on disk. */
 public final class MemoryLedger implements Ledger {
@@ -12,7 +13,7 @@ public final class MemoryLedger implements Ledger {
     private static final int KEYS_KEPT = 4096;
 
     private final Map<LabId, Account> accounts = new HashMap<>();
-    private final Set<Favor> entered = new LinkedHashSet<>();
+    private final Set<Favor> entered = Collections.newSetFromMap(new Lru<>(KEYS_KEPT));
 
     @Override
     public Account account(LabId lab) {
@@ -23,9 +24,6 @@ public final class MemoryLedger implements Ledger {
     public void enter(Favor favor) {
         if (entered.add(new Favor(favor.lab(), favor.direction(), favor.key(), 0))) {
             accounts.put(favor.lab(), account(favor.lab()).plus(favor));
-        }
-        if (entered.size() > KEYS_KEPT) {
-            entered.remove(entered.iterator().next());
         }
     }
 }

@@ -28,6 +28,7 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.Listings;
 import org.favorgrid.transport.loop.Daemons;
 import org.favorgrid.transport.loop.EventLoop;
+import org.favorgrid.worker.core.Assignment;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

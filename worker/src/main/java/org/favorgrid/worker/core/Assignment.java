@@ -1,4 +1,4 @@
-package org.favorgrid.worker.slot;
+package org.favorgrid.worker.core;
 
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.JobId;

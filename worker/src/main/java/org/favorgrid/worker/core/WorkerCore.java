@@ -1,4 +1,4 @@
-package org.favorgrid.worker;
+package org.favorgrid.worker.core;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,7 +24,6 @@ import org.favorgrid.protocol.Report;
 import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Setting;
 import org.favorgrid.protocol.Site;
-import org.favorgrid.worker.slot.Assignment;
 import org.jspecify.annotations.Nullable;
 
 /** The worker's decisions: which attempt each slot runs, and which results it still owes. No I/O, threads or clocks. */

@@ -1,13 +1,13 @@
-package org.favorgrid.broker.plan;
+package org.favorgrid.protocol;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A map that forgets what was used longest ago. */
-final class Lru<K, V> extends LinkedHashMap<K, V> {
+public final class Lru<K, V> extends LinkedHashMap<K, V> {
     private final int capacity;
 
-    Lru(int capacity) {
+    public Lru(int capacity) {
         super(16, 0.75f, true);
         this.capacity = capacity;
     }

@@ -1,0 +1,114 @@
+package org.favorgrid.cli.rig;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A lab with its peer running on loopback. */
+public final class Lab {
+    /** A worker's account and its process. */
+    public static final class Host {
+        public final Machine machine;
+        public Running process;
+        private final String[] options;
+
+        Host(Machine machine, String[] options) {
+            this.machine = machine;
+            this.options = options;
+        }
+
+        public Host start() throws IOException {
+            process = machine.favor(options);
+            process.awaitErr("connected to the peer");
+            return this;
+        }
+    }
+
+    public final Machine operator;
+    public final int port = Rig.freePorts();
+    public Running peer;
+    private final Rig rig;
+
+    /** The account's name differs from the lab's only where two labs share a name. */
+    public Lab(Rig rig, String account, String name, List<String> options) throws IOException {
+        this.rig = rig;
+        operator = rig.machine(account);
+        List<String> arguments = new ArrayList<>(List.of("peer", "init", name, "--listen", "127.0.0.1:" + port));
+        arguments.addAll(options);
+        operator.favor(arguments.toArray(String[]::new)).succeeds();
+        start();
+    }
+
+    public void start() throws IOException {
+        peer = operator.favor("peer");
+        peer.awaitErr("is listening");
+    }
+
+    public void restart() throws IOException {
+        peer.kill();
+        start();
+    }
+
+    public String invite(String kind, String name, String... options) throws IOException {
+        return operator.favor(Stream.concat(Stream.of("peer", "invite", kind, name), Stream.of(options))
+                        .toArray(String[]::new))
+                .succeeds()
+                .out()
+                .strip();
+    }
+
+    public Host worker(String name, int slots) throws IOException {
+        return worker(rig.machine(name), name, slots);
+    }
+
+    public Host worker(Machine machine, String name, int slots, String... options) throws IOException {
+        Stream<String> usual = Stream.of(
+                "worker", "--join", invite("worker", name), "--slots", Integer.toString(slots), "--dedicated");
+        return new Host(machine, Stream.concat(usual, Stream.of(options)).toArray(String[]::new)).start();
+    }
+
+    public Machine user(String name) throws IOException {
+        Machine user = rig.machine(name);
+        user.favor("join", invite("user", name)).succeeds();
+        return user;
+    }
+
+    public Lab inviteLab(String name) throws IOException {
+        return new Lab(rig, name, name, List.of("--join", invite("lab", name)));
+    }
+
+    public JsonNode status() throws IOException {
+        return operator.json("peer", "status", "--json");
+    }
+
+    /** What this lab's status says of another, or a missing node. */
+    public JsonNode about(String lab) throws IOException {
+        JsonNode labs = status().get("labs");
+        return labs.valueStream()
+                .filter(each -> each.get("name").asText().equals(lab))
+                .findFirst()
+                .orElse(labs.path(-1));
+    }
+
+    public void awaitOnline(String lab) {
+        Rig.eventually().until(() -> about(lab).path("online").asBoolean());
+    }
+
+    /** How often each task has started on this lab's workers, once the log holds at least so many starts. */
+    public Map<Integer, Long> starts(long atLeast) {
+        return Rig.eventually()
+                .until(
+                        () -> operator.json("peer", "audit", "--json", "--last", "10000")
+                                .valueStream()
+                                .collect(Collectors.groupingBy(
+                                        run -> run.get("task").asInt(), Collectors.counting())),
+                        starts -> starts.values().stream()
+                                        .mapToLong(Long::longValue)
+                                        .sum()
+                                >= atLeast);
+    }
+}

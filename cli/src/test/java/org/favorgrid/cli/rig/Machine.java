@@ -1,0 +1,135 @@
+package org.favorgrid.cli.rig;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
+
+/** Someone's shell: a FAVOR_HOME, a current folder and an environment. */
+public final class Machine {
+    public final Path home;
+    public final Path folder;
+    private final Rig rig;
+    private final Map<String, String> environment = new HashMap<>();
+
+    Machine(Rig rig, Path home, Path folder) {
+        this.rig = rig;
+        this.home = home;
+        this.folder = folder;
+    }
+
+    public Machine with(String variable, String value) {
+        environment.put(variable, value);
+        return this;
+    }
+
+    /** The same account in another folder. */
+    public Machine in(Path other) throws IOException {
+        var moved = new Machine(rig, home, Files.createDirectories(other));
+        moved.environment.putAll(environment);
+        return moved;
+    }
+
+    public Running favor(String... arguments) throws IOException {
+        return favorWithInput("", arguments);
+    }
+
+    public Running favorWithInput(String input, String... arguments) throws IOException {
+        return start(
+                input,
+                Stream.concat(Stream.of(Rig.CHECKOUT.resolve("favor").toString()), Stream.of(arguments))
+                        .toList());
+    }
+
+    /** Saves the lines as tasks.txt, and starts `favor run` on it. */
+    public Running run(String lines, String... options) throws IOException {
+        write("tasks.txt", lines);
+        return again(options);
+    }
+
+    public Running again(String... options) throws IOException {
+        return favor(
+                Stream.concat(Stream.of("run", "tasks.txt"), Stream.of(options)).toArray(String[]::new));
+    }
+
+    public Running bash(String script) throws IOException {
+        return start("", List.of("bash", "-c", script));
+    }
+
+    public JsonNode json(String... arguments) throws IOException {
+        return new ObjectMapper().readTree(favor(arguments).succeeds().out());
+    }
+
+    public JsonNode status() throws IOException {
+        return json("status", "tasks", "--json");
+    }
+
+    /** Reads the journal directly, which is quicker than a command when a test waits on it. */
+    public JobStatus awaitJob(Predicate<JobStatus> condition) {
+        JobFolder job = job();
+        return Rig.eventually()
+                .until(job::status, status -> status.filter(condition).isPresent())
+                .orElseThrow();
+    }
+
+    public JobFolder job() {
+        return JobFolder.of(
+                home.resolve("jobs"), folder, folder.resolve("tasks.txt").toString());
+    }
+
+    public Path write(String path, String text) throws IOException {
+        Path file = folder.resolve(path);
+        Files.createDirectories(file.getParent());
+        return Files.writeString(file, text);
+    }
+
+    public String read(String path) throws IOException {
+        return Files.readString(folder.resolve(path));
+    }
+
+    public Path file(String path) {
+        return folder.resolve(path);
+    }
+
+    /** Every path below the folder, with its mode and content. */
+    public Map<String, String> tree() throws IOException {
+        Map<String, String> tree = new TreeMap<>();
+        addTree(folder, "", tree);
+        return tree;
+    }
+
+    private static void addTree(Path folder, String name, Map<String, String> tree) throws IOException {
+        for (Path child : FileTrees.children(folder)) {
+            String path = JobPaths.child(name, FileNames.of(child));
+            Entry entry = FileState.of(child).toEntry(path, child);
+            if (!path.endsWith(JobPaths.DISPOSABLE)) {
+                tree.put(path, Integer.toOctalString(entry.mode()) + " " + entry.content());
+                if (entry.kind() == Entry.Kind.FOLDER) {
+                    addTree(child, path, tree);
+                }
+            }
+        }
+    }
+
+    private Running start(String input, List<String> command) throws IOException {
+        var builder = new ProcessBuilder(command).directory(folder.toFile());
+        builder.environment().put("FAVOR_HOME", home.toString());
+        builder.environment().put("PWD", folder.toString());
+        builder.environment().putAll(environment);
+        return rig.start(builder, input);
+    }
+}

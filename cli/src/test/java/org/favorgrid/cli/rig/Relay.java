@@ -1,0 +1,86 @@
+package org.favorgrid.cli.rig;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import org.favorgrid.transport.loop.Daemons;
+
+/** Forwards one loopback port to another, as a router with port forwarding would. */
+public final class Relay implements AutoCloseable {
+    private final ServerSocket server;
+    private final int target;
+    private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private final AtomicLong forwarded = new AtomicLong();
+    private final AtomicLong cutAt = new AtomicLong(Long.MAX_VALUE);
+
+    public Relay(int port, int target) throws IOException {
+        this.server = new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
+        this.target = target;
+        Daemons.start("relay", this::accept);
+    }
+
+    /** In both directions. */
+    public long forwarded() {
+        return forwarded.get();
+    }
+
+    /** Cuts, once, the connection that carries the byte so many from now. */
+    public void cutAfter(long bytes) {
+        cutAt.set(forwarded.get() + bytes);
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+        for (Socket socket : sockets) {
+            socket.close();
+        }
+    }
+
+    private void accept() {
+        while (!server.isClosed()) {
+            try {
+                Socket near = server.accept();
+                sockets.add(near);
+                connect(near);
+            } catch (IOException closedOrRefused) {
+                // The dialler sees its connection end, as it should.
+            }
+        }
+    }
+
+    private void connect(Socket near) throws IOException {
+        Socket far;
+        try {
+            far = new Socket(InetAddress.getLoopbackAddress(), target);
+        } catch (IOException e) {
+            near.close();
+            throw e;
+        }
+        sockets.add(far);
+        near.setTcpNoDelay(true);
+        far.setTcpNoDelay(true);
+        Daemons.start("relay", () -> pump(near, far));
+        Daemons.start("relay", () -> pump(far, near));
+    }
+
+    private void pump(Socket from, Socket to) {
+        byte[] buffer = new byte[64 * 1024];
+        try (from;
+                to) {
+            for (int read; (read = from.getInputStream().read(buffer)) > 0; ) {
+                long limit = cutAt.get();
+                if (forwarded.addAndGet(read) > limit && read > 1024 && cutAt.compareAndSet(limit, Long.MAX_VALUE)) {
+                    return;
+                }
+                to.getOutputStream().write(buffer, 0, read);
+            }
+        } catch (IOException ended) {
+            // Either side may go first.
+        }
+    }
+}

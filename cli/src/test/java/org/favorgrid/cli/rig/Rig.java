@@ -1,0 +1,99 @@
+package org.favorgrid.cli.rig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.favorgrid.store.FileTrees;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Real favor processes in a folder of their own. All that a test started is killed after it. */
+public final class Rig implements BeforeEachCallback, AfterEachCallback {
+    public static final Path CHECKOUT =
+            Path.of(System.getProperty("favor.checkout", "..")).toAbsolutePath().normalize();
+    static final Duration PATIENCE = Duration.ofSeconds(120);
+
+    /** Below the range that the kernel hands out, so no other socket takes a port between our look and our use. */
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 200) * 50);
+
+    private final List<Running> started = new CopyOnWriteArrayList<>();
+    private final List<AutoCloseable> resources = new ArrayList<>();
+    private Path root;
+
+    @Override
+    public void beforeEach(ExtensionContext context) throws IOException {
+        root = Files.createTempDirectory("favor-test").toRealPath();
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws Exception {
+        started.forEach(Running::kill);
+        for (AutoCloseable resource : resources) {
+            resource.close();
+        }
+        if (context.getExecutionException().isPresent()) {
+            started.forEach(process -> System.err.println(process.describe()));
+        }
+        // A sandbox may take a moment to follow its worker.
+        eventually().ignoreExceptions().until(() -> FileTrees.delete(root) >= 0);
+    }
+
+    public static org.awaitility.core.ConditionFactory eventually() {
+        return await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(50))
+                .pollInSameThread();
+    }
+
+    /** An account on some machine, with a state folder and a job folder. */
+    public Machine machine(String name) throws IOException {
+        return new Machine(this, root.resolve(name + "-state"), Files.createDirectories(root.resolve(name)));
+    }
+
+    public Lab lab(String name) throws IOException {
+        return new Lab(this, name, name, List.of());
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    public <T extends AutoCloseable> T closeLater(T resource) {
+        resources.add(resource);
+        return resource;
+    }
+
+    /** The first of two free ports in a row. */
+    @SuppressWarnings("try")
+    public static int freePorts() {
+        while (true) {
+            int port = NEXT_PORT.getAndAdd(2);
+            try (var first = new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+                    var second = new ServerSocket(port + 1, 1, InetAddress.getLoopbackAddress())) {
+                return port;
+            } catch (IOException taken) {
+                assertThat(port).isLessThan(32_000);
+            }
+        }
+    }
+
+    Running start(ProcessBuilder builder, String input) throws IOException {
+        Path base = Files.createTempFile(root, "process", "");
+        Files.writeString(base, input);
+        var running = new Running(builder, base);
+        started.add(running);
+        return running;
+    }
+}
