@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.favorgrid.cli.demo.DemoCommand;
 import org.favorgrid.cli.job.CancelCommand;
 import org.favorgrid.cli.job.CleanCommand;
 import org.favorgrid.cli.job.LogsCommand;
@@ -19,6 +20,7 @@ import org.favorgrid.cli.job.WaitCommand;
 import org.favorgrid.cli.lab.JoinCommand;
 import org.favorgrid.cli.lab.PeerCommand;
 import org.favorgrid.cli.lab.WorkerCommand;
+import org.favorgrid.cli.simulate.SimulateCommand;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Protocol;
 import org.favorgrid.store.FileTrees;
@@ -48,6 +50,8 @@ public final class Main implements Callable<Integer> {
         COMMANDS.put("join", JoinCommand::new);
         COMMANDS.put("worker", WorkerCommand::new);
         COMMANDS.put("peer", PeerCommand::new);
+        COMMANDS.put("demo", DemoCommand::new);
+        COMMANDS.put("simulate", SimulateCommand::new);
     }
 
     @Option(

@@ -21,8 +21,8 @@ class ModuleRulesTest {
     @Test
     void modulesUseOnlyThoseBelowThem() {
         var rule = layeredArchitecture().consideringOnlyDependenciesInLayers();
-        for (String module :
-                List.of("protocol", "transport", "store", "replication", "broker", "peer", "worker", "cli")) {
+        for (String module : List.of(
+                "protocol", "transport", "store", "replication", "broker", "peer", "worker", "simulator", "cli")) {
             rule = rule.layer(module).definedBy("org.favorgrid." + module + "..");
         }
         rule.whereLayer("protocol")
@@ -39,6 +39,8 @@ class ModuleRulesTest {
                 .mayOnlyAccessLayers("protocol", "transport", "store")
                 .whereLayer("worker")
                 .mayOnlyAccessLayers("protocol", "transport", "store")
+                .whereLayer("simulator")
+                .mayOnlyAccessLayers("protocol", "replication", "broker", "peer", "worker")
                 .check(PRODUCT);
     }
 

@@ -32,6 +32,9 @@ public final class Limits {
     /** How much of each stream is sent while a task still runs. */
     public static final int LIVE_STREAM_BYTES = 1 << 20;
 
+    /** A link that carries nothing for this long, not even a heartbeat, is closed. */
+    public static final long SILENCE_MILLIS = 10_000;
+
     public static final int TEXT_CHARS = 2000;
 
     private Limits() {}

@@ -23,7 +23,7 @@ import org.favorgrid.transport.link.RefusedException;
 import org.favorgrid.transport.loop.EventLoop;
 
 /** The lab as its operator's commands reach it: the register on disk, and the peer if it runs. */
-final class Operator implements AutoCloseable {
+public final class Operator implements AutoCloseable {
     /** What users type for a role. */
     enum Kind {
         LAB(Role.PEER),
@@ -42,7 +42,11 @@ final class Operator implements AutoCloseable {
     final Register register;
 
     Operator() throws IOException {
-        folder = Home.open().lab();
+        this(Home.open().lab());
+    }
+
+    public Operator(LabFolder folder) {
+        this.folder = folder;
         lab = folder.authority().lab();
         register = folder.register(lab);
     }
@@ -54,7 +58,7 @@ final class Operator implements AutoCloseable {
     }
 
     /** Makes a running peer act on the register as it is now, and returns what it sees. */
-    Optional<LabStatus> askPeer() throws IOException {
+    public Optional<LabStatus> askPeer() throws IOException {
         Address address = folder.settings().local();
         // A peer that has its lock may still be opening its port.
         for (long giveUp = EventLoop.now() + 15_000; FolderLock.isHeld(folder.root()); ) {

@@ -1,5 +1,6 @@
 package org.favorgrid.peer.core;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -9,13 +10,17 @@ import java.util.function.Function;
 import org.favorgrid.peer.sharing.Rank;
 import org.favorgrid.protocol.JobId;
 
-/** One pass that moves this lab's slots towards the shares that jobs are entitled to. */
+/**
+ * One pass that moves this lab's slots towards the jobs' shares. A lease is revoked only at the moment that its slot
+ * can change hands: its holder would otherwise ask every other lab for a slot that it has not lost yet.
+ */
 final class Allocator {
     /** How long an attempt whose broker is away keeps its slot, unless one of this lab's users needs it. */
     static final long AWAY_MILLIS = 5_000;
 
     private final Pool pool;
     private final Map<JobId, Job> jobs;
+    private final List<Job> order;
     private final Function<JobId, Rank> ranks;
     private final int mostLent;
     private final long now;
@@ -23,11 +28,15 @@ final class Allocator {
     /** Lingering slots that some job is already waiting for. */
     private final Set<Slot> spokenFor = new HashSet<>();
 
+    /** Jobs that hold more than their share, the lowest in line first. */
+    private final List<Job> overfed = new ArrayList<>();
+
     private long wake = Long.MAX_VALUE;
 
-    Allocator(Pool pool, Map<JobId, Job> jobs, Function<JobId, Rank> ranks, int mostLent, long now) {
+    Allocator(Pool pool, Map<JobId, Job> jobs, List<Job> order, Function<JobId, Rank> ranks, int mostLent, long now) {
         this.pool = pool;
         this.jobs = jobs;
+        this.order = order;
         this.ranks = ranks;
         this.mostLent = mostLent;
         this.now = now;
@@ -35,19 +44,33 @@ final class Allocator {
 
     /** Returns when a pass is next needed even if nothing happens. */
     long run() {
-        List<Job> order =
-                Entitlements.assign(jobs.values(), pool.slots, Math.min(pool.lendableSlots, mostLent), ranks, now);
         returnToOccupants(job -> job.share);
+        List<Job> lacking = new ArrayList<>();
         for (Job job : order) {
-            int lacking = job.share - job.held.size();
-            if (lacking > 0) {
-                takeFromOthers(job, takeLingering(job, takeIdle(job, lacking)), order);
+            if (job.held.size() < job.share) {
+                job.lackingSince = Math.min(job.lackingSince, now);
+                lacking.add(job);
+            } else {
+                job.lackingSince = Rank.NEVER;
+                if (job.held.size() > job.share) {
+                    overfed.add(job);
+                }
             }
+        }
+        lacking.sort(Comparator.comparing(job -> job.rank));
+        overfed.sort(Comparator.<Job, Rank>comparing(job -> job.rank).reversed());
+        for (Job job : lacking) {
+            int left = takeIdle(job, job.share - job.held.size());
+            left = takeLingering(job, left, false);
+            left = takeFromOthers(job, left, false);
+            left = takeLingering(job, left, true);
+            takeFromOthers(job, left, true);
+            job.lackingSince = job.held.size() < job.share ? job.lackingSince : Rank.NEVER;
         }
         // Shares ignore which workers fit which jobs, so some slots may be left that someone can use.
         returnToOccupants(job -> job.want(now));
-        for (Job job : order) {
-            takeIdle(job, job.want(now) - job.held.size());
+        if (!pool.idleKept.isEmpty() || !pool.idleLendable.isEmpty()) {
+            order.forEach(job -> takeIdle(job, job.want(now) - job.held.size()));
         }
         for (Job job : jobs.values()) {
             if (job.restUntil > now) {
@@ -89,19 +112,11 @@ final class Allocator {
         return left;
     }
 
-    private int takeLingering(Job job, int lacking) {
-        if (lacking == 0 || pool.lingering.isEmpty()) {
-            return lacking;
-        }
-        List<Slot> soonest = pool.lingering.stream()
-                .filter(slot -> job.fits(slot.host) && !spokenFor.contains(slot))
-                .sorted(Comparator.comparingLong(slot -> freeAt(job, slot)))
-                .limit(lacking)
-                .toList();
+    /** Takes slots whose attempts need not be waited for or, when patient, speaks for those that must. */
+    private int takeLingering(Job job, int lacking, boolean patient) {
         int left = lacking;
-        for (Slot slot : soonest) {
-            // Waiting out an equal's attempt is no use to a job that can have a lesser claimant's slot at once.
-            if (freeAt(job, slot) - now < Rank.NEVER / 2 || !outranksAHolder(job)) {
+        for (Slot slot : left == 0 ? List.<Slot>of() : List.copyOf(pool.lingering)) {
+            if (left > 0 && job.fits(slot.host) && !spokenFor.contains(slot) && (patient || freeAt(job, slot) <= now)) {
                 claim(job, slot);
                 left--;
             }
@@ -109,32 +124,31 @@ final class Allocator {
         return left;
     }
 
-    private boolean outranksAHolder(Job job) {
-        Rank rank = ranks.apply(job.id);
-        return jobs.values().stream()
-                .anyMatch(other ->
-                        other.held.size() > other.share && rank.patienceWith(ranks.apply(other.id)) < Rank.NEVER);
-    }
-
-    /** From the lowest in line first, and where an attempt has least to lose. */
-    private void takeFromOthers(Job job, int lacking, List<Job> order) {
+    /**
+     * Takes slots from jobs that this one has waited long enough for, where an attempt has least to lose. When patient,
+     * takes those that are between tasks.
+     */
+    private int takeFromOthers(Job job, int lacking, boolean patient) {
         int left = lacking;
-        for (int at = order.size() - 1; at >= 0 && left > 0; at--) {
-            Job other = order.get(at);
-            int excess = other.held.size() - other.share;
-            if (excess > 0) {
-                List<Slot> taken = other.held.stream()
-                        .filter(slot -> job.fits(slot.host))
-                        .sorted(Comparator.comparingLong(slot -> -slot.lastStart))
-                        .limit(Math.min(left, excess))
-                        .toList();
+        for (Job other : overfed) {
+            int most = Math.min(left, other.held.size() - other.share);
+            long due = job.lackingSince + job.rank.patienceWith(other.rank);
+            if (most > 0 && (patient || due <= now)) {
+                List<Slot> taken = (patient ? pool.betweenTasks : other.held)
+                        .stream()
+                                .filter(slot -> other.equals(slot.holder) && job.fits(slot.host))
+                                .sorted(Comparator.comparingLong(slot -> -slot.lastStart))
+                                .limit(most)
+                                .toList();
                 for (Slot slot : taken) {
                     pool.revoke(slot, now);
                     claim(job, slot);
                     left--;
                 }
+                wake = due > now && taken.size() < most ? Math.min(wake, due) : wake;
             }
         }
+        return left;
     }
 
     private void claim(Job job, Slot slot) {
@@ -153,11 +167,11 @@ final class Allocator {
             return now;
         }
         Rank theirs = ranks.apply(occupant);
-        long patience = ranks.apply(taker.id).patienceWith(theirs);
-        if (!jobs.containsKey(occupant)) {
-            patience = taker.own && !slot.inherited ? 0 : Math.min(patience, AWAY_MILLIS);
+        long due = taker.lackingSince + taker.rank.patienceWith(theirs);
+        if (jobs.containsKey(occupant)) {
+            return due;
         }
-        return slot.unleasedAt + patience;
+        return Math.min(due, taker.own && !slot.inherited ? now : slot.unleasedAt + AWAY_MILLIS);
     }
 
     private boolean mayHave(Job job, Slot slot) {

@@ -1,13 +1,14 @@
 package org.favorgrid.peer.core;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.favorgrid.peer.sharing.Rank;
 import org.favorgrid.peer.sharing.Shares;
 import org.favorgrid.protocol.JobId;
@@ -19,54 +20,53 @@ final class Entitlements {
 
     private Entitlements() {}
 
-    /** Sets {@link Job#share}, and returns the jobs that want or hold anything, in the order of service. */
+    /** Sets {@link Job#rank} and {@link Job#share}, and returns the jobs that want or hold anything, in the order of service. */
     static List<Job> assign(Collection<Job> jobs, int slots, int lendable, Function<JobId, Rank> ranks, long now) {
-        Map<Rank.Tier, Map<Object, List<Job>>> tiers = new EnumMap<>(Rank.Tier.class);
+        Map<Rank.Tier, List<Job>> tiers = new EnumMap<>(Rank.Tier.class);
         for (Job job : jobs) {
             job.share = 0;
             if (job.want(now) > 0 || !job.held.isEmpty()) {
-                tiers.computeIfAbsent(ranks.apply(job.id).tier(), tier -> new LinkedHashMap<>())
-                        .computeIfAbsent(job.own ? job.id.user() : job.id.lab(), claimant -> new ArrayList<>(1))
+                job.rank = ranks.apply(job.id);
+                tiers.computeIfAbsent(job.rank.tier(), tier -> new ArrayList<>())
                         .add(job);
             }
         }
         List<Job> order = new ArrayList<>();
         int left = slots;
         for (var tier : tiers.entrySet()) {
-            if (tier.getKey() != Rank.Tier.OWN) {
-                left = Math.min(left, lendable);
+            left = tier.getKey() == Rank.Tier.OWN ? left : Math.min(left, lendable);
+            if (left > 0) {
+                left -= divideTier(tier.getValue(), left, now);
             }
-            List<List<Job>> claimants = new ArrayList<>(tier.getValue().values());
-            claimants.sort(Comparator.comparingDouble(
-                    group -> -ranks.apply(group.get(0).id).weight()));
-            int[] shares = Shares.divide(
-                    left,
-                    claimants.stream()
-                            .map(group ->
-                                    claim(group, ranks.apply(group.get(0).id).weight(), now))
-                            .toList());
-            for (int i = 0; i < shares.length; i++) {
-                left -= shares[i];
-                divideWithin(claimants.get(i), shares[i], now);
-                order.addAll(claimants.get(i));
-            }
+            order.addAll(tier.getValue());
         }
         return order;
     }
 
-    private static void divideWithin(List<Job> group, int slots, long now) {
-        if (group.size() == 1) {
-            group.get(0).share = slots;
-            return;
-        }
+    /** Returns how many slots it gave out. */
+    private static int divideTier(List<Job> jobs, int slots, long now) {
+        Map<Object, List<Job>> byClaimant = new LinkedHashMap<>(2 * jobs.size());
+        jobs.forEach(job -> byClaimant
+                .computeIfAbsent(job.own ? job.id.user() : job.id.lab(), key -> new ArrayList<>(1))
+                .add(job));
+        List<List<Job>> claimants = new ArrayList<>(byClaimant.values());
         int[] shares = Shares.divide(
-                slots, group.stream().map(job -> claim(List.of(job), 1, now)).toList());
+                slots, claimants.stream().map(group -> claim(group, now)).toList());
         for (int i = 0; i < shares.length; i++) {
-            group.get(i).share = shares[i];
+            List<Job> group = claimants.get(i);
+            if (group.size() == 1) {
+                group.get(0).share = shares[i];
+            } else if (shares[i] > 0) {
+                int[] within = Shares.divide(
+                        shares[i],
+                        group.stream().map(job -> claim(List.of(job), now)).toList());
+                IntStream.range(0, within.length).forEach(at -> group.get(at).share = within[at]);
+            }
         }
+        return Arrays.stream(shares).sum();
     }
 
-    private static Shares.Claim claim(List<Job> group, double weight, long now) {
+    private static Shares.Claim claim(List<Job> group, long now) {
         long want = 0;
         int held = 0;
         long lastGranted = Long.MIN_VALUE / 2;
@@ -76,6 +76,10 @@ final class Entitlements {
             lastGranted = Math.max(lastGranted, job.lastGranted);
         }
         return new Shares.Claim(
-                (int) Math.min(want, Integer.MAX_VALUE), held, weight, now - lastGranted < TURN_MILLIS, lastGranted);
+                (int) Math.min(want, Integer.MAX_VALUE),
+                held,
+                group.get(0).rank.weight(),
+                now - lastGranted < TURN_MILLIS,
+                lastGranted);
     }
 }

@@ -26,6 +26,9 @@ final class Host {
     /** Attempts sent to it that have not started, for the audit log. */
     final Map<Pending, String> scripts = new HashMap<>();
 
+    /** Where each attempt runs. */
+    final Map<Pending, Slot> running = new HashMap<>();
+
     record Pending(JobId job, AttemptId attempt) {}
 
     Host(Endpoint link, Message.Hello hello, boolean lendable) {

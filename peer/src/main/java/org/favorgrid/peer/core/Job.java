@@ -2,6 +2,7 @@ package org.favorgrid.peer.core;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.favorgrid.peer.sharing.Rank;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,12 @@ final class Job {
 
     /** How many of this lab's slots it should have. */
     int share;
+
+    /** Its place in line, as of when the shares were last worked out. */
+    Rank rank = Rank.OWN;
+
+    /** Since when it has held less than its share, if it does. */
+    long lackingSince = Rank.NEVER;
 
     long lastGranted = Long.MIN_VALUE / 2;
 

@@ -32,7 +32,7 @@ public final class PeerCore {
     /** Jobs at once from one user, or from one other lab. */
     public static final int MOST_JOBS = 1000;
 
-    /** Shares follow the ledger at most this often. */
+    /** Shares follow the ledger at most this often, and only once half the slots have finished a task. */
     private static final long REVIEW_MILLIS = 1_000;
 
     /** How long a job that left a slot unused gets no more. */
@@ -52,8 +52,12 @@ public final class PeerCore {
     private Effect.Announce announced = new Effect.Announce(-1, -1);
     private boolean sharesStale;
     private boolean supplyStale;
+    private boolean loansStale = true;
     private boolean courtingStale;
-    private long lastAllocation;
+    private boolean slotsStale;
+    private long lastReview;
+    private int finishedSinceReview;
+    private List<Job> order = List.of();
     private long wake = Long.MAX_VALUE;
 
     /** The epoch must be higher at each start. */
@@ -68,6 +72,7 @@ public final class PeerCore {
     /** Partners are named in the settings, so which labs they are can change as labs join. */
     public void policy(Policy changed) {
         policy = changed;
+        supplyStale = true;
         sharesStale = true;
     }
 
@@ -206,14 +211,16 @@ public final class PeerCore {
     }
 
     public List<Effect> drain(long now) {
-        if (sharesStale || now >= wake) {
-            sharesStale = false;
-            lastAllocation = now;
-            if (supplyStale) {
-                supplyStale = false;
-                jobs.values().forEach(this::tellSupply);
-            }
-            wake = new Allocator(pool, jobs, this::rank, policy.mostLent(), now).run();
+        if (supplyStale) {
+            supplyStale = false;
+            jobs.values().forEach(this::tellSupply);
+        }
+        if (sharesStale || slotsStale || now >= wake || pool.hasSlotToHandOver()) {
+            allocate(now);
+        }
+        pool.betweenTasks.clear();
+        if (loansStale) {
+            loansStale = false;
             loans.values().forEach(Loans::askAgain);
             announce();
         }
@@ -233,6 +240,18 @@ public final class PeerCore {
         return StatusView.of(self.name(), labs.values(), pool, jobs.values(), loans.values(), ledger);
     }
 
+    private void allocate(long now) {
+        if (sharesStale || now >= wake) {
+            order = Entitlements.assign(jobs.values(), pool.slots, offered(), this::rank, now);
+            lastReview = now;
+            finishedSinceReview = 0;
+        }
+        wake = new Allocator(pool, jobs, order, this::rank, policy.mostLent(), now).run();
+        sharesStale = false;
+        slotsStale = false;
+        loansStale = true;
+    }
+
     private boolean fromWorker(Endpoint link, Message message, long now) {
         Host host = hostAt(link).orElse(null);
         if (host == null) {
@@ -246,13 +265,15 @@ public final class PeerCore {
                 if (job != null) {
                     toBroker(job, report, now);
                 }
-                sharesStale |= report.report() instanceof Report.Finished && now - lastAllocation >= REVIEW_MILLIS;
+                if (report.report() instanceof Report.Finished) {
+                    sharesStale |= ++finishedSinceReview >= pool.slots / 2 && now - lastReview >= REVIEW_MILLIS;
+                }
             }
         } else if (message instanceof Message.Vacated vacated
                 && vacated.slot() >= 0
                 && vacated.slot() < host.slots.size()) {
             Slot slot = host.slots.get(vacated.slot());
-            sharesStale |= pool.lingering.contains(slot);
+            slotsStale |= pool.lingering.contains(slot);
             pool.vacated(slot, now);
         } else if (message instanceof Message.Release unused
                 && unused.lease().site().equals(host.site)) {
@@ -337,9 +358,13 @@ public final class PeerCore {
         if (!owns(link.who(), demand.job())) {
             return false;
         }
-        sharesStale = true;
         Job job = jobs.get(demand.job());
+        loansStale = true;
         if (job != null && job.link.equals(link)) {
+            // Beyond all that this lab has, more or less makes no difference here.
+            int enough = pool.slots + job.borrowed;
+            sharesStale |= Math.min(enough, demand.slots()) != Math.min(enough, job.demand.slots())
+                    || !demand.avoid().equals(job.demand.avoid());
             boolean sameReach = demand.homeOnly() == job.demand.homeOnly();
             job.demand = demand;
             return sameReach;
@@ -367,13 +392,14 @@ public final class PeerCore {
             return;
         }
         jobs.put(job.id, job);
+        sharesStale |= job.demand.slots() > 0;
         tellSupply(job);
         pool.expect(job.id);
         if (job.own) {
             var borrowing = new Loans(job, outbox, now);
             loans.put(job, borrowing);
             // This lab's own slots come first, so that nothing is borrowed that is to be had at home.
-            wake = new Allocator(pool, jobs, this::rank, policy.mostLent(), now).run();
+            allocate(now);
             labs.values().forEach(borrowing::review);
             courtingStale = true;
         }
@@ -450,8 +476,10 @@ public final class PeerCore {
             if (message instanceof Message.FromWorker report) {
                 toBroker(job, report, now);
             } else {
+                int want = Math.min(pool.slots, job.want(now));
                 loansOf(job).received(lab, message);
-                sharesStale = true;
+                sharesStale |= Math.min(pool.slots, job.want(now)) != want;
+                loansStale = true;
             }
         }
         return true;
@@ -464,7 +492,7 @@ public final class PeerCore {
 
     private void review(Neighbour lab) {
         loans.values().forEach(borrowing -> borrowing.review(lab));
-        sharesStale |= !loans.isEmpty();
+        sharesStale |= !loans.isEmpty() && lab.link == null;
         courtingStale = true;
     }
 

@@ -30,6 +30,9 @@ final class Pool {
     /** Slots with no lease, where an attempt may still be running. */
     final Set<Slot> lingering = new LinkedHashSet<>();
 
+    /** Leased slots where a task ended in this turn, so that they can change hands at no loss. */
+    final Set<Slot> betweenTasks = new LinkedHashSet<>();
+
     int slots;
     int lendableSlots;
     int lent;
@@ -68,6 +71,16 @@ final class Pool {
             unshelve(slot);
         }
         List.copyOf(host.involved).forEach(job -> uninvolve(host, job));
+    }
+
+    boolean hasSlotToHandOver() {
+        for (Slot slot : betweenTasks) {
+            Job holder = requireNonNull(slot.holder);
+            if (holder.held.size() > holder.share) {
+                return true;
+            }
+        }
+        return false;
     }
 
     Set<Host> involvedIn(JobId job) {
@@ -165,6 +178,7 @@ final class Pool {
     private void endLease(Slot slot) {
         if (slot.holder != null) {
             slot.holder.held.remove(slot);
+            betweenTasks.remove(slot);
             lent -= slot.holder.own ? 0 : 1;
             slot.holder = null;
             slot.lease = null;
@@ -202,6 +216,7 @@ final class Pool {
     private void uninvolve(Host host, JobId job) {
         host.involved.remove(job);
         host.scripts.keySet().removeIf(pending -> pending.job().equals(job));
+        host.running.keySet().removeIf(pending -> pending.job().equals(job));
         involved.computeIfPresent(job, (key, others) -> others.remove(host) && others.isEmpty() ? null : others);
     }
 }

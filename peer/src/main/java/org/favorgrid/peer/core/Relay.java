@@ -83,12 +83,21 @@ final class Relay {
     void fromOwnWorker(Host host, Message.FromWorker message, long now) {
         JobId job = message.job();
         if (message.report() instanceof Report.Started started) {
-            String script = host.scripts.remove(new Host.Pending(job, started.attempt()));
+            var attempt = new Host.Pending(job, started.attempt());
+            String script = host.scripts.remove(attempt);
+            if (started.slot() < host.slots.size() && host.running.size() < 2 * host.slots.size()) {
+                host.running.put(attempt, host.slots.get(started.slot()));
+            }
             if (script != null && started.slot() < host.slots.size()) {
                 host.slots.get(started.slot()).lastStart = now;
                 outbox.add(new Effect.Audit(job, started.attempt().task(), host.site.worker(), script));
             }
         } else if (message.report() instanceof Report.Finished finished) {
+            Slot slot =
+                    host.running.remove(new Host.Pending(job, finished.result().attempt()));
+            if (slot != null && slot.holder != null) {
+                pool.betweenTasks.add(slot);
+            }
             // A task's own failure is charged, or `exit 1` would make work free. Ours is not.
             if (finished.result().outcome() != Outcome.WORKER_FAULT) {
                 charge(
@@ -97,7 +106,9 @@ final class Relay {
                         finished.result().millis());
             }
         } else if (message.report() instanceof Report.Dropped dropped) {
-            host.scripts.remove(new Host.Pending(job, dropped.attempt()));
+            var attempt = new Host.Pending(job, dropped.attempt());
+            host.scripts.remove(attempt);
+            host.running.remove(attempt);
             if (dropped.cancelledMillis() > 0) {
                 charge(job, "/" + epoch + "/" + ++cancellations, dropped.cancelledMillis());
             }

@@ -1,7 +1,7 @@
 package org.favorgrid.peer.sharing;
 
 /** A claimant's place in line: a tier is served in full before the next, and divided by weight. */
-public record Rank(Tier tier, double weight) {
+public record Rank(Tier tier, double weight) implements Comparable<Rank> {
     /** In the order of service. */
     public enum Tier {
         OWN,
@@ -26,5 +26,11 @@ public record Rank(Tier tier, double weight) {
         return weight >= FAR_AHEAD * occupant.weight
                 ? SOON_MILLIS
                 : weight > occupant.weight ? EVENTUALLY_MILLIS : NEVER;
+    }
+
+    /** The one that is served first is less. */
+    @Override
+    public int compareTo(Rank other) {
+        return tier != other.tier ? tier.compareTo(other.tier) : Double.compare(other.weight, weight);
     }
 }

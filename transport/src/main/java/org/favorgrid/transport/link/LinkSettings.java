@@ -1,6 +1,7 @@
 package org.favorgrid.transport.link;
 
 import java.time.Duration;
+import org.favorgrid.protocol.Limits;
 
 /**
  * The bounds of one side of a network link.
@@ -11,6 +12,6 @@ import java.time.Duration;
  * @param backlogBytes how much may be queued before the link gives up
  */
 public record LinkSettings(Duration heartbeat, Duration silence, Duration closeWait, long backlogBytes) {
-    public static final LinkSettings DEFAULT =
-            new LinkSettings(Duration.ofSeconds(2), Duration.ofSeconds(10), Duration.ofSeconds(5), 256L << 20);
+    public static final LinkSettings DEFAULT = new LinkSettings(
+            Duration.ofSeconds(2), Duration.ofMillis(Limits.SILENCE_MILLIS), Duration.ofSeconds(5), 256L << 20);
 }

@@ -1,0 +1,155 @@
+package org.favorgrid.cli.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.favorgrid.cli.UsersEnvironment;
+import org.favorgrid.cli.lab.Operator;
+import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.store.FileTrees;
+
+/** Real favor processes in a temporary folder. Closing it ends them and removes the folder. */
+final class DemoGrid implements AutoCloseable {
+    private final Path root = Files.createTempDirectory("favor-demo");
+    private final List<Process> processes = new ArrayList<>();
+    private boolean closed;
+
+    DemoGrid() throws IOException {}
+
+    /** Makes a lab and starts its peer. Every lab after the first is invited by the one named. */
+    void addLab(String name, Optional<String> inviter) throws IOException {
+        List<String> init = new ArrayList<>(List.of("peer", "init", name, "--listen", "127.0.0.1:" + freePorts()));
+        if (inviter.isPresent()) {
+            init.addAll(List.of("--join", run(inviter.get(), "peer", "invite", "lab", name)));
+        }
+        run(name, init.toArray(String[]::new));
+        Process peer = start(name, "peer");
+        while (!Files.readString(log(name)).contains("is listening")) {
+            if (!peer.isAlive()) {
+                throw failure(name);
+            }
+            java.util.concurrent.locks.LockSupport.parkNanos(
+                    Duration.ofMillis(50).toNanos());
+        }
+    }
+
+    void addWorker(String lab, int slots) throws IOException {
+        start(
+                lab,
+                "worker",
+                "--join",
+                run(lab, "peer", "invite", "worker", lab + "-1"),
+                "--slots",
+                Integer.toString(slots),
+                "--dedicated");
+    }
+
+    /** Starts a job of small real tasks. */
+    Process submit(String lab, int tasks) throws IOException {
+        Files.writeString(
+                root.resolve(lab).resolve("tasks.txt"),
+                IntStream.range(0, tasks)
+                        .mapToObj(n -> "seq %d %d | factor | awk 'NF == 2' | wc -l; sleep 0.5\n"
+                                .formatted(n * 5000 + 1, (n + 1) * 5000))
+                        .collect(Collectors.joining()));
+        return start(lab, "run", "tasks.txt", "--fresh");
+    }
+
+    LabStatus status(String lab) throws IOException {
+        try (var operator = new Operator(new LabFolder(home(lab).resolve("peer")))) {
+            return operator.askPeer().orElseThrow(() -> new IOException("the peer of " + lab + " has stopped"));
+        }
+    }
+
+    Path home(String lab) {
+        return root.resolve(lab + "-state");
+    }
+
+    FavorException failure(String lab) throws IOException {
+        return new FavorException(
+                "lab " + lab + " failed:\n" + Files.readString(log(lab)).strip());
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        closed = true;
+        // Brokers and workers first, so that they can take their leave of the peers.
+        for (int at = processes.size() - 1; at >= 0; at--) {
+            processes.get(at).destroy();
+        }
+        for (Process process : processes) {
+            process.onExit()
+                    .completeOnTimeout(process, 10, TimeUnit.SECONDS)
+                    .join()
+                    .destroyForcibly()
+                    .onExit()
+                    .join();
+        }
+        FileTrees.delete(root);
+    }
+
+    private String run(String lab, String... arguments) throws IOException {
+        Process process = launch(builder(lab, arguments));
+        String out = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+        if (process.onExit().join().exitValue() != 0) {
+            throw failure(lab);
+        }
+        return out;
+    }
+
+    private Process start(String lab, String... arguments) throws IOException {
+        return launch(builder(lab, arguments).redirectOutput(ProcessBuilder.Redirect.DISCARD));
+    }
+
+    private synchronized Process launch(ProcessBuilder builder) throws IOException {
+        if (closed) {
+            throw new IOException("the demo was stopped");
+        }
+        Process process = builder.start();
+        processes.add(process);
+        return process;
+    }
+
+    /** In a session of its own, so that Ctrl-C reaches only the demo, and bound to the demo's life. */
+    private ProcessBuilder builder(String lab, String... arguments) throws IOException {
+        ProcessBuilder builder = UsersEnvironment.favor(
+                        List.of("setpriv", "--pdeathsig", "TERM", "setsid"), List.of(arguments))
+                .directory(Files.createDirectories(root.resolve(lab)).toFile())
+                .redirectError(ProcessBuilder.Redirect.appendTo(log(lab).toFile()));
+        builder.environment().put("FAVOR_HOME", home(lab).toString());
+        return builder;
+    }
+
+    private Path log(String lab) {
+        return root.resolve(lab + ".log");
+    }
+
+    /** Two in a row, below those that the kernel hands out by itself. */
+    @SuppressWarnings("try")
+    private static int freePorts() throws IOException {
+        for (int tries = 0; ; tries++) {
+            int port = java.util.concurrent.ThreadLocalRandom.current().nextInt(10_000, 20_000);
+            try (var first = new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+                    var second = new ServerSocket(port + 1, 1, InetAddress.getLoopbackAddress())) {
+                return port;
+            } catch (IOException taken) {
+                if (tries == 100) {
+                    throw taken;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package org.favorgrid.cli.simulate;
+
+import picocli.CommandLine.Command;
+
+/** {@code favor simulate}. */
+@Command(
+        name = "simulate",
+        description = "Try policies in virtual time, with the very code that runs a grid.",
+        subcommands = {FavorsCommand.class},
+        footerHeading = "%nExample:%n",
+        footer = "  favor simulate favors --labs 20 --length 400")
+public final class SimulateCommand {}

@@ -1,0 +1,31 @@
+package org.favorgrid.simulator;
+
+import java.util.Collection;
+import java.util.Locale;
+import org.apache.commons.math3.distribution.TDistribution;
+import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
+
+/**
+ * A mean over seeds.
+ *
+ * @param plusMinus half the width of its 95% confidence interval; zero for a single seed
+ */
+public record Estimate(double mean, double plusMinus) {
+    public static <T> Estimate of(Collection<T> runs, java.util.function.ToDoubleFunction<T> figure) {
+        var sample = new DescriptiveStatistics(runs.stream().mapToDouble(figure).toArray());
+        long count = sample.getN();
+        return new Estimate(
+                sample.getMean(),
+                count < 2
+                        ? 0
+                        : new TDistribution((double) (count - 1)).inverseCumulativeProbability(0.975)
+                                * sample.getStandardDeviation()
+                                / Math.sqrt((double) count));
+    }
+
+    public String format(int decimals) {
+        String form = "%." + decimals + "f";
+        return String.format(Locale.ROOT, form, mean)
+                + (plusMinus == 0 ? "" : " ± " + String.format(Locale.ROOT, form, plusMinus));
+    }
+}

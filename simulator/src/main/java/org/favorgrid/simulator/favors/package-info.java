@@ -1,0 +1,5 @@
+/** Does lending pay, and free riding not? */
+@NullMarked
+package org.favorgrid.simulator.favors;
+
+import org.jspecify.annotations.NullMarked;

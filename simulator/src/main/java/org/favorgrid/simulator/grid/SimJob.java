@@ -1,0 +1,240 @@
+package org.favorgrid.simulator.grid;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import org.favorgrid.broker.core.BrokerCore;
+import org.favorgrid.broker.core.Effect;
+import org.favorgrid.broker.core.Task;
+import org.favorgrid.broker.core.TaskSource;
+import org.favorgrid.broker.core.Terms;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Order;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.Setting;
+
+/** A job and its broker. What a journal would hold outlives a restart. */
+public final class SimJob extends Member {
+    /** Told of each attempt that really starts or ends on a worker. */
+    public interface Watcher {
+        void running(SimLab where, int change);
+    }
+
+    private static final int PAGE = 32;
+    private static final Setting SETTING = new Setting("job", "/job", false, List.of(), List.of(), 0, 0);
+
+    public final long submitted;
+    public int succeeded;
+    public int failed;
+
+    /** Attempts that really started, and those among them whose task already had its result. */
+    public int attempts;
+
+    public int needlessAttempts;
+    public int attemptsLost;
+
+    /** Results that were accepted for a task that had one. */
+    public int doubleResults;
+
+    /** Attempts that are running now, here and in other labs. */
+    public int runningAtHome;
+
+    public int runningAway;
+    public final Map<String, Integer> resultsByLab = new TreeMap<>();
+    public final Set<String> causes = new LinkedHashSet<>();
+
+    final Workload workload;
+    private final JobId id;
+    private final BitSet decided = new BitSet();
+    private final Map<AttemptId, Effect.Started> journalled = new LinkedHashMap<>();
+    private final Map<Integer, AttemptId> winners = new HashMap<>();
+    private BrokerCore core;
+    private Watcher watcher = (where, change) -> {};
+    private Runnable onDone = () -> {};
+    private long finished = -1;
+    private int run;
+
+    SimJob(SimLab lab, Workload workload) {
+        super(lab, Role.USER, workload.user());
+        this.workload = workload;
+        submitted = time.now();
+        id = new JobId(lab.id(), workload.user(), lab.grid.token());
+        lab.grid.jobs.put(id, this);
+        core = newCore();
+    }
+
+    public void start() {
+        if (!isOver()) {
+            stopped = false;
+            run++;
+            core = newCore();
+            journalled.values().forEach(attempt -> core.inherit(attempt.attempt(), attempt.site(), attempt.slot()));
+            dial();
+        }
+    }
+
+    /** As kill -9. */
+    public void kill() {
+        hangUp();
+    }
+
+    public void cancel() {
+        if (!isOver()) {
+            finished = time.now();
+            send(new Message.Ended(id));
+            hangUp();
+            winners.clear();
+        }
+    }
+
+    public boolean isOver() {
+        return finished >= 0;
+    }
+
+    public long turnaround() {
+        return finished - submitted;
+    }
+
+    public int running() {
+        return runningAtHome + runningAway;
+    }
+
+    public String waitingReason() {
+        return core.waitingReason();
+    }
+
+    /** How many more slots it could use now. */
+    public int unmet() {
+        return isOver()
+                ? 0
+                : Math.max(0, Math.min(workload.mostAtOnce(), workload.tasks() - succeeded - failed) - running());
+    }
+
+    public SimJob watch(Watcher newWatcher) {
+        watcher = newWatcher;
+        return this;
+    }
+
+    public SimJob whenDone(Runnable action) {
+        onDone = action;
+        return this;
+    }
+
+    void began(int task, SimLab where) {
+        attempts++;
+        needlessAttempts += decided.get(task) ? 1 : 0;
+        count(where, 1);
+    }
+
+    void ended(SimLab where) {
+        count(where, -1);
+    }
+
+    @Override
+    void connected() {
+        core.connected(time.now());
+    }
+
+    @Override
+    void disconnected() {
+        core.disconnected("the peer cannot be reached");
+    }
+
+    @Override
+    void received(Message message) {
+        core.received(message);
+    }
+
+    @Override
+    long endTurn() {
+        core.drain(time.now()).forEach(this::apply);
+        if (core.isDone() && !isOver()) {
+            cancel();
+            onDone.run();
+        }
+        return core.nextWake();
+    }
+
+    private void apply(Effect effect) {
+        if (effect instanceof Effect.Send send) {
+            send(send.message());
+        } else if (effect instanceof Effect.Started started) {
+            journalled.put(started.attempt(), started);
+        } else if (effect instanceof Effect.Accept accept) {
+            AttemptId attempt = accept.result().attempt();
+            resultsByLab.merge(requireNonNull(journalled.remove(attempt)).labName(), 1, Integer::sum);
+            winners.put(attempt.task(), attempt);
+            decide(attempt.task());
+            succeeded++;
+        } else if (effect instanceof Effect.Failed failure) {
+            journalled.remove(failure.result().attempt());
+        } else if (effect instanceof Effect.Abandoned abandoned) {
+            journalled.remove(abandoned.attempt());
+            attemptsLost += abandoned.lost() ? 1 : 0;
+            causes.add(abandoned.cause());
+        } else if (effect instanceof Effect.GiveUp giveUp) {
+            decide(giveUp.attempt().task());
+            failed++;
+        } else if (effect instanceof Effect.Dismiss dismiss) {
+            boolean won = dismiss.attempt().equals(winners.get(dismiss.attempt().task()));
+            send(new Message.ToWorker(id, dismiss.site(), new Order.Forget(dismiss.attempt(), won)));
+        }
+    }
+
+    private void decide(int task) {
+        doubleResults += decided.get(task) ? 1 : 0;
+        decided.set(task);
+    }
+
+    private void count(SimLab where, int change) {
+        watcher.running(where, change);
+        if (where.equals(lab)) {
+            runningAtHome += change;
+        } else {
+            runningAway += change;
+        }
+    }
+
+    private BrokerCore newCore() {
+        var terms = new Terms(id, SETTING, workload.mostAtOnce(), workload.retries(), false, workload.homeOnly());
+        return new BrokerCore(
+                terms,
+                new Source(),
+                workload.tasks() - succeeded - failed,
+                (long) run << 32,
+                run <= 1 ? OptionalLong.empty() : OptionalLong.of(submitted));
+    }
+
+    private final class Source implements TaskSource {
+        private int last;
+
+        @Override
+        public List<Task> next() {
+            List<Task> page = new ArrayList<>();
+            while (page.size() < PAGE && last < workload.tasks()) {
+                find(++last).ifPresent(page::add);
+            }
+            return page;
+        }
+
+        @Override
+        public Optional<Task> find(int number) {
+            return number < 1 || number > workload.tasks() || decided.get(number)
+                    ? Optional.empty()
+                    : Optional.of(new Task(number, number, 0, "", Manifest.EMPTY));
+        }
+    }
+}

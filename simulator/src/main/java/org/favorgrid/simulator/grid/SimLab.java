@@ -1,0 +1,251 @@
+package org.favorgrid.simulator.grid;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.favorgrid.peer.core.Effect;
+import org.favorgrid.peer.core.Endpoint;
+import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.peer.ledger.Ledger;
+import org.favorgrid.peer.sharing.Policy;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Role;
+
+/** A lab's peer. Its ledger outlives a restart, as one on disk would. */
+public final class SimLab extends Node {
+    /** Real peers gather their announcements for this long. */
+    private static final long ANNOUNCE_MILLIS = 100;
+
+    public final Ledger ledger;
+
+    /** Messages to other labs: those about running tasks, those about slots, and announcements. */
+    public long taskMessages;
+
+    public long slotMessages;
+    public long announcements;
+
+    final Grid grid;
+    final Identity identity;
+    private final Map<Wire.End, Endpoint> endpoints = new LinkedHashMap<>();
+    private final Map<Endpoint, Wire.End> ends = new HashMap<>();
+    private final Map<LabId, Wire.End> links = new LinkedHashMap<>();
+    private final Set<LabId> courted = new LinkedHashSet<>();
+    private final Set<LabId> unaccepted = new HashSet<>();
+    private final Set<LabId> cutOff = new HashSet<>();
+    private Policy policy;
+    private PeerCore core;
+    private Effect.Announce presence = new Effect.Announce(0, 0);
+    private boolean announcing;
+    private long epoch;
+    private long nextLink;
+
+    SimLab(Grid grid, Identity identity, Policy policy, Ledger ledger) {
+        super(grid.time);
+        this.grid = grid;
+        this.identity = identity;
+        this.policy = policy;
+        this.ledger = ledger;
+        core = new PeerCore(identity, epoch, ledger, policy);
+    }
+
+    public LabId id() {
+        return identity.lab();
+    }
+
+    public SimWorker worker(String name, int slots) {
+        return worker(name, slots, Machine.steady(1));
+    }
+
+    public SimWorker worker(String name, int slots, Machine machine) {
+        var worker = new SimWorker(this, name, slots, machine);
+        worker.start();
+        return worker;
+    }
+
+    public SimJob submit(Workload workload) {
+        var job = new SimJob(this, workload);
+        job.start();
+        return job;
+    }
+
+    public LabStatus status() {
+        return core.status();
+    }
+
+    public void policy(Policy changed) {
+        policy = changed;
+        core.policy(changed);
+        stir();
+    }
+
+    public void accept(SimLab other, boolean accepted) {
+        if (accepted ? unaccepted.remove(other.id()) : unaccepted.add(other.id())) {
+            meet(other);
+        }
+    }
+
+    /** As kill -9. */
+    public void kill() {
+        stopped = true;
+        endpoints.keySet().forEach(Wire.End::cut);
+        endpoints.clear();
+        ends.clear();
+        links.clear();
+        courted.clear();
+        grid.labs.values().forEach(other -> other.hear(this));
+    }
+
+    public void start() {
+        stopped = false;
+        core = new PeerCore(identity, ++epoch, ledger, policy);
+        for (SimLab other : grid.labs.values()) {
+            if (!other.equals(this)) {
+                meet(other);
+                hear(other);
+            }
+        }
+        stir();
+    }
+
+    /** Stops or restores all traffic between the two, without a word to either. */
+    public void partition(SimLab other, boolean apart) {
+        for (var pair : List.of(List.of(this, other), List.of(other, this))) {
+            SimLab near = pair.get(0);
+            if (apart
+                    ? near.cutOff.add(pair.get(1).id())
+                    : near.cutOff.remove(pair.get(1).id())) {
+                near.hear(pair.get(1));
+            }
+        }
+        Wire.End link = links.get(other.id());
+        if (apart && link != null) {
+            link.fallSilent();
+        }
+    }
+
+    void meet(SimLab other) {
+        core.know(other.id(), other.identity.name(), !unaccepted.contains(other.id()));
+        stir();
+    }
+
+    void forget(SimLab other) {
+        courted.remove(other.id());
+        core.forget(other.id(), time.now());
+        stir();
+    }
+
+    /** Returns the dialler's end, or nothing if the peer is down. */
+    Optional<Wire.End> dial(Node from, Identity who, long latency) {
+        if (stopped) {
+            return Optional.empty();
+        }
+        var wire = new Wire(from, this, latency);
+        open(wire.far, who);
+        return Optional.of(wire.near);
+    }
+
+    @Override
+    void received(Wire.End end, Message message) {
+        Endpoint from = endpoints.get(end);
+        if (from != null) {
+            core.received(from, message, time.now());
+        }
+    }
+
+    @Override
+    void closed(Wire.End end) {
+        Endpoint link = endpoints.remove(end);
+        if (link != null) {
+            ends.remove(link);
+            core.closed(link, time.now());
+            LabId lab = link.who().lab();
+            if (links.remove(lab, end)) {
+                time.after(Grid.REDIAL_MILLIS, () -> connect(lab));
+            }
+        }
+    }
+
+    @Override
+    long endTurn() {
+        for (Effect effect : core.drain(time.now())) {
+            if (effect instanceof Effect.Send send) {
+                send(send.to(), send.message());
+            } else if (effect instanceof Effect.Close close) {
+                Optional.ofNullable(ends.get(close.link())).ifPresent(Wire.End::cut);
+            } else if (effect instanceof Effect.Connect connect) {
+                courted.add(connect.lab());
+                time.after(Grid.WAN_MILLIS, () -> connect(connect.lab()));
+            } else if (effect instanceof Effect.Announce announce) {
+                announce(announce);
+            }
+        }
+        return core.nextWake();
+    }
+
+    private void send(Endpoint to, Message message) {
+        Wire.End end = ends.get(to);
+        if (end != null) {
+            end.send(message);
+            if (to.who().role() == Role.PEER) {
+                boolean aboutATask = message instanceof Message.ToWorker || message instanceof Message.FromWorker;
+                taskMessages += aboutATask ? 1 : 0;
+                slotMessages += aboutATask ? 0 : 1;
+            }
+        }
+    }
+
+    private void announce(Effect.Announce news) {
+        presence = news;
+        if (!announcing) {
+            announcing = true;
+            time.after(ANNOUNCE_MILLIS, () -> {
+                announcing = false;
+                announcements += grid.labs.size() - 1;
+                grid.labs.values().forEach(other -> other.hear(this));
+            });
+        }
+    }
+
+    private void hear(SimLab other) {
+        if (!stopped && !other.equals(this)) {
+            boolean present = !other.stopped && !cutOff.contains(other.id());
+            core.heard(
+                    other.id(),
+                    present,
+                    present ? other.presence.slotsWanted() : 0,
+                    present ? other.presence.slotsOffered() : 0);
+            if (!links.containsKey(other.id())) {
+                stir();
+            }
+        }
+    }
+
+    private void connect(LabId id) {
+        SimLab other = grid.labs.get(id);
+        if (stopped || other == null || !courted.contains(id) || links.containsKey(id)) {
+            return;
+        }
+        Optional<Wire.End> end = cutOff.contains(id) ? Optional.empty() : other.dial(this, identity, Grid.WAN_MILLIS);
+        end.ifPresentOrElse(
+                near -> open(near, other.identity), () -> time.after(Grid.REDIAL_MILLIS, () -> connect(id)));
+    }
+
+    private void open(Wire.End end, Identity who) {
+        var link = new Endpoint(nextLink++, who);
+        endpoints.put(end, link);
+        ends.put(link, end);
+        if (who.role() == Role.PEER) {
+            links.put(who.lab(), end);
+        }
+        core.opened(link, time.now());
+        stir();
+    }
+}
