@@ -4,8 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A lab with its peer running on loopback. */
@@ -96,19 +94,5 @@ public final class Lab {
 
     public void awaitOnline(String lab) {
         Rig.eventually().until(() -> about(lab).path("online").asBoolean());
-    }
-
-    /** How often each task has started on this lab's workers, once the log holds at least so many starts. */
-    public Map<Integer, Long> starts(long atLeast) {
-        return Rig.eventually()
-                .until(
-                        () -> operator.json("peer", "audit", "--json", "--last", "10000")
-                                .valueStream()
-                                .collect(Collectors.groupingBy(
-                                        run -> run.get("task").asInt(), Collectors.counting())),
-                        starts -> starts.values().stream()
-                                        .mapToLong(Long::longValue)
-                                        .sum()
-                                >= atLeast);
     }
 }

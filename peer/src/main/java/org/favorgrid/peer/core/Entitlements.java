@@ -7,11 +7,9 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.favorgrid.peer.sharing.Rank;
 import org.favorgrid.peer.sharing.Shares;
-import org.favorgrid.protocol.JobId;
 
 /** Works out each job's share of this lab's slots: tier by tier, then among users or labs, then among their jobs. */
 final class Entitlements {
@@ -21,12 +19,12 @@ final class Entitlements {
     private Entitlements() {}
 
     /** Sets {@link Job#rank} and {@link Job#share}, and returns the jobs that want or hold anything, in the order of service. */
-    static List<Job> assign(Collection<Job> jobs, int slots, int lendable, Function<JobId, Rank> ranks, long now) {
+    static List<Job> assign(Collection<Job> jobs, int slots, int lendable, long now) {
         Map<Rank.Tier, List<Job>> tiers = new EnumMap<>(Rank.Tier.class);
         for (Job job : jobs) {
             job.share = 0;
             if (job.want(now) > 0 || !job.held.isEmpty()) {
-                job.rank = ranks.apply(job.id);
+                job.rank = job.lab == null ? Rank.OWN : job.lab.rank;
                 tiers.computeIfAbsent(job.rank.tier(), tier -> new ArrayList<>())
                         .add(job);
             }
@@ -47,7 +45,7 @@ final class Entitlements {
     private static int divideTier(List<Job> jobs, int slots, long now) {
         Map<Object, List<Job>> byClaimant = new LinkedHashMap<>(2 * jobs.size());
         jobs.forEach(job -> byClaimant
-                .computeIfAbsent(job.own ? job.id.user() : job.id.lab(), key -> new ArrayList<>(1))
+                .computeIfAbsent(job.lab == null ? job.id.user() : job.lab, key -> new ArrayList<>(1))
                 .add(job));
         List<List<Job>> claimants = new ArrayList<>(byClaimant.values());
         int[] shares = Shares.divide(

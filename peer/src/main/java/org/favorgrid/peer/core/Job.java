@@ -12,6 +12,10 @@ final class Job {
     final JobId id;
     final Endpoint link;
     final boolean own;
+
+    /** Null for one of this lab's own. */
+    final @Nullable Neighbour lab;
+
     Message.Demand demand;
 
     /** This lab's slots that it holds. */
@@ -37,11 +41,12 @@ final class Job {
     /** How many slots it holds in other labs. */
     int borrowed;
 
-    Job(Endpoint link, Message.Demand demand, boolean own) {
+    Job(Endpoint link, Message.Demand demand, @Nullable Neighbour lab) {
         this.id = demand.job();
         this.link = link;
         this.demand = demand;
-        this.own = own;
+        this.lab = lab;
+        this.own = lab == null;
     }
 
     /** How many of this lab's slots it could use, those it holds included. */

@@ -77,12 +77,14 @@ final class Loans {
         lender.obstacleTold = obstacle;
     }
 
-    /** Tells the lenders if the job now needs more of them, or no more. */
+    /**
+     * Tells the lenders if the job now needs more of them. A lender learns that it needs less only when a slot goes back:
+     * a job's need flickers with every slot that it gains or loses, and telling all of each flicker would swamp the grid.
+     */
     void askAgain() {
         int unmet = job.unmet();
-        boolean news = unmet > unmetAsked
-                || (unmet == 0 && unmetAsked != 0)
-                || !job.demand.avoid().equals(avoidAsked);
+        boolean news = unmet > unmetAsked || !job.demand.avoid().equals(avoidAsked);
+
         unmetAsked = unmet;
         if (news) {
             avoidAsked = job.demand.avoid();
@@ -148,17 +150,18 @@ final class Loans {
         outbox.send(requireNonNull(lab.link), new Message.Release(job.id, lease));
     }
 
-    /** A demand that shrinks is not worth a message until it reaches what the job already holds there. */
     private void ask(Neighbour lab, Lender lender, boolean exactly) {
         int unmet = job.unmet();
         int slots = lender.leases.size() + unmet;
-        List<Site> avoid = job.demand.avoid().stream()
-                .filter(site -> site.lab().equals(lab.id))
-                .toList();
+        List<Site> avoid = job.demand.avoid().isEmpty()
+                ? List.of()
+                : job.demand.avoid().stream()
+                        .filter(site -> site.lab().equals(lab.id))
+                        .toList();
         Message.Demand last = lender.asked;
         if (last != null && last.avoid().equals(avoid)) {
             int change = Math.min(slots, lender.slots) - Math.min(last.slots(), lender.slots);
-            if (change == 0 || (change < 0 && unmet > 0 && !exactly)) {
+            if (change == 0 || (change < 0 && !exactly)) {
                 return;
             }
         }

@@ -2,6 +2,7 @@ package org.favorgrid.peer.core;
 
 import java.util.Collections;
 import java.util.Set;
+import org.favorgrid.peer.sharing.Rank;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lru;
@@ -29,6 +30,9 @@ final class Neighbour {
 
     /** Why the last try at a link failed. */
     String problem = "";
+
+    /** Its place in line here, which follows its account. */
+    Rank rank = Rank.OWN;
 
     /** How many of its jobs are here. */
     int jobs;

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.favorgrid.peer.ledger.Favor;
 import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.peer.sharing.Policy;
 import org.favorgrid.peer.sharing.Rank;
@@ -66,12 +67,13 @@ public final class PeerCore {
         this.ledger = ledger;
         this.policy = policy;
         pool = new Pool(epoch, outbox);
-        relay = new Relay(self.lab(), epoch, pool, ledger, outbox);
+        relay = new Relay(self.lab(), epoch, pool, this::enter, outbox);
     }
 
     /** Partners are named in the settings, so which labs they are can change as labs join. */
     public void policy(Policy changed) {
         policy = changed;
+        labs.values().forEach(this::rerank);
         supplyStale = true;
         sharesStale = true;
     }
@@ -81,6 +83,7 @@ public final class PeerCore {
         Neighbour lab = labs.computeIfAbsent(id, key -> new Neighbour(id, name));
         lab.name = name;
         lab.accepted = accepted;
+        rerank(lab);
         review(lab);
     }
 
@@ -242,7 +245,7 @@ public final class PeerCore {
 
     private void allocate(long now) {
         if (sharesStale || now >= wake) {
-            order = Entitlements.assign(jobs.values(), pool.slots, offered(), this::rank, now);
+            order = Entitlements.assign(jobs.values(), pool.slots, offered(), now);
             lastReview = now;
             finishedSinceReview = 0;
         }
@@ -327,7 +330,8 @@ public final class PeerCore {
                 pool.leased(job.id, release.lease()).ifPresent(slot -> pool.release(slot, now));
                 lender(job, release.lease().site().lab())
                         .ifPresent(lab -> loansOf(job).release(lab, release.lease()));
-                sharesStale = true;
+                sharesStale |= job.own;
+                slotsStale = true;
             });
         }
         if (message instanceof Message.Ended ended) {
@@ -373,7 +377,7 @@ public final class PeerCore {
             // Its broker has come back before we noticed that it was gone.
             leave(job, false, now);
         }
-        admit(new Job(link, demand, demand.job().lab().equals(self.lab())), now);
+        admit(new Job(link, demand, labs.get(demand.job().lab())), now);
         return true;
     }
 
@@ -536,6 +540,15 @@ public final class PeerCore {
 
     private int offered() {
         return Math.min(pool.lendableSlots, policy.mostLent());
+    }
+
+    private void enter(Favor favor) {
+        ledger.enter(favor);
+        Optional.ofNullable(labs.get(favor.lab())).ifPresent(this::rerank);
+    }
+
+    private void rerank(Neighbour lab) {
+        lab.rank = policy.rank(lab.id, ledger.account(lab.id));
     }
 
     private Rank rank(JobId job) {

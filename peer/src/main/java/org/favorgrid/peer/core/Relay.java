@@ -1,9 +1,9 @@
 package org.favorgrid.peer.core;
 
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.favorgrid.peer.ledger.Appraiser;
 import org.favorgrid.peer.ledger.Favor;
-import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
@@ -20,11 +20,11 @@ final class Relay {
     private final LabId self;
     private final long epoch;
     private final Pool pool;
-    private final Ledger ledger;
+    private final Consumer<Favor> ledger;
     private final Outbox outbox;
     private long cancellations;
 
-    Relay(LabId self, long epoch, Pool pool, Ledger ledger, Outbox outbox) {
+    Relay(LabId self, long epoch, Pool pool, Consumer<Favor> ledger, Outbox outbox) {
         this.self = self;
         this.epoch = epoch;
         this.pool = pool;
@@ -66,7 +66,7 @@ final class Relay {
         } else if (message.order() instanceof Order.Forget forget) {
             appraiser
                     .settled(message.site(), forget.attempt(), forget.accepted())
-                    .ifPresent(ledger::enter);
+                    .ifPresent(ledger);
         }
     }
 
@@ -118,7 +118,7 @@ final class Relay {
     /** The key is of our own making, so a borrower cannot dodge a charge by reusing an attempt's id. */
     private void charge(JobId job, String key, long millis) {
         if (!job.lab().equals(self)) {
-            ledger.enter(new Favor(job.lab(), Favor.Direction.GIVEN, key, millis / 1000.0));
+            ledger.accept(new Favor(job.lab(), Favor.Direction.GIVEN, key, millis / 1000.0));
         }
     }
 }

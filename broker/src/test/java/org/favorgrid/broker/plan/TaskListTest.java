@@ -1,0 +1,68 @@
+package org.favorgrid.broker.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TaskListTest {
+    private static final String CLEAN = "# title\n\necho olá \\\n  mundo\n  \necho 'a\\'\n";
+    private static final List<TaskList.Line> EXPECTED =
+            List.of(new TaskList.Line(3, "echo olá \\\n  mundo"), new TaskList.Line(6, "echo 'a\\'"));
+
+    private static List<TaskList.Line> read(byte[] bytes) throws IOException {
+        List<TaskList.Line> lines = new ArrayList<>();
+        try (var list = new TaskList("tasks.txt", new ByteArrayInputStream(bytes))) {
+            for (Optional<TaskList.Line> line = list.next(); line.isPresent(); line = list.next()) {
+                lines.add(line.get());
+            }
+        }
+        return lines;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aListReadsTheSameHoweverAnEditorSavedIt(String charset) throws IOException {
+        for (String ending : List.of("\n", "\r\n", "\r")) {
+            assertThat(read(("\uFEFF" + CLEAN.stripTrailing().replace("\n", ending)).getBytes(charset)))
+                    .isEqualTo(EXPECTED);
+        }
+        assertThat(read(CLEAN.getBytes(UTF_8))).isEqualTo(EXPECTED);
+    }
+
+    @Test
+    void anotherEncodingIsRefusedAtItsLine() {
+        assertThatThrownBy(() -> read(CLEAN.getBytes("windows-1252")))
+                .hasMessageStartingWith("tasks.txt:3: this line is not UTF-8");
+    }
+
+    @Test
+    void aFileWithoutLineBreaksIsRefusedBeforeItIsAllRead() {
+        var endless = new InputStream() {
+            @Override
+            public int read() {
+                return 'x';
+            }
+
+            @Override
+            public int read(byte[] into, int offset, int length) {
+                Arrays.fill(into, offset, offset + length, (byte) 'x');
+                return length;
+            }
+        };
+
+        assertThatThrownBy(() -> new TaskList("big", endless).next())
+                .hasMessageContaining("big:1")
+                .hasMessageContaining("100 KiB");
+    }
+}

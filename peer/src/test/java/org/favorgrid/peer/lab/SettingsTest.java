@@ -1,0 +1,63 @@
+package org.favorgrid.peer.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.FavorException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SettingsTest {
+    @TempDir
+    Path folder;
+
+    private Settings read(String text) throws IOException {
+        return Settings.read(Files.writeString(folder.resolve("peer.toml"), text));
+    }
+
+    @Test
+    void everyExampleInANewFileWorksOnceUncommentedAlsoAsWindowsSavesIt() throws IOException {
+        Path file = folder.resolve("new.toml");
+        Settings.writeNew(file, new Address("0.0.0.0", 7400), new Address("peer.example.org", 7500));
+        assertThat(Settings.read(file).mostLent()).isEqualTo(Integer.MAX_VALUE);
+
+        Settings settings = read("\uFEFF"
+                + Files.readString(file).replaceAll("(?m)^#(?=[a-z])", "").replace("\n", "\r\n"));
+
+        assertThat(settings)
+                .isEqualTo(new Settings(
+                        new Address("0.0.0.0", 7400),
+                        new Address("peer.example.org", 7500),
+                        20L << 30,
+                        100,
+                        List.of("gpu-*", "fileserver"),
+                        List.of("beta")));
+        assertThat(settings.local()).isEqualTo(new Address("127.0.0.1", 7400));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "cash_gb = 1 | :2: cash_gb is not a setting",
+                "most_slots = 1 | :2: most_slots belongs below the line [lending]",
+                "[lending];most_slots = -1 | :3: most_slots must be a whole number",
+                "[lending];most_slots = \"4\" | :3: most_slots must be a whole number",
+                "[lending];;partners = \"beta\" | :4: partners must be a list",
+                "advertise = \"nowhere\" | :2: advertise must be an address",
+                "advertise = \"0.0.0.0:1\" | :2: advertise must be an address that others can dial",
+                "cache_gb = twenty | :2: this is not TOML",
+            })
+    void aMistakeIsNamedWithItsLine(String lines, String complaint) {
+        assertThatThrownBy(() -> read("listen = \"127.0.0.1:7400\"\n" + lines.replace(';', '\n')))
+                .isInstanceOf(FavorException.class)
+                .hasMessageContaining("peer.toml" + complaint);
+    }
+}

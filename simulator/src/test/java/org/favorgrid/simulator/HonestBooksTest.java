@@ -1,0 +1,146 @@
+package org.favorgrid.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.util.List;
+import java.util.Map;
+import org.favorgrid.peer.ledger.Account;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Result;
+import org.favorgrid.simulator.grid.Grid;
+import org.favorgrid.simulator.grid.Machine;
+import org.favorgrid.simulator.grid.SimJob;
+import org.favorgrid.simulator.grid.SimLab;
+import org.favorgrid.simulator.grid.Workload;
+import org.junit.jupiter.api.Test;
+
+/** What a lender earns, honest or not. */
+class HonestBooksTest {
+    private static final long TASK = 10_000;
+
+    private final Grid grid = new Grid(3);
+    private final SimLab home = grid.lab("home");
+
+    private SimLab lender(String name, Machine machine) {
+        SimLab lab = grid.lab(name);
+        lab.worker("w", 2, machine);
+        return lab;
+    }
+
+    private SimJob finish(Workload workload) {
+        SimJob job = home.submit(workload);
+        assertThat(grid.time.runUntil(job::isOver, 100_000 * TASK)).isTrue();
+        grid.time.runFor(TASK);
+        return job;
+    }
+
+    private double earnedPerTask(SimLab lender, String name, SimJob job) {
+        return home.ledger.account(lender.id()).received() / job.resultsByLab.get(name);
+    }
+
+    private static Machine claiming(double speed, java.util.function.LongUnaryOperator claim) {
+        return new Machine() {
+            @Override
+            public long millisFor(long work, long now) {
+                return Math.round(work / speed);
+            }
+
+            @Override
+            public Result report(AttemptId attempt, long millis, boolean succeeds) {
+                return Machine.super.report(attempt, claim.applyAsLong(millis), succeeds);
+            }
+        };
+    }
+
+    @Test
+    void slowAndBoastfulLendersEarnAboutWhatAnHonestOneDoesPerTask() {
+        Map<String, SimLab> lenders = Map.of(
+                "honest", lender("honest", Machine.steady(1)),
+                "slow", lender("slow", Machine.steady(0.1)),
+                "claims-speed", lender("claims-speed", claiming(0.1, millis -> millis / 100)),
+                "claims-time", lender("claims-time", claiming(1, millis -> millis * 100)));
+
+        SimJob job = finish(Workload.of(500, TASK));
+
+        lenders.forEach((name, lab) ->
+                assertThat(earnedPerTask(lab, name, job)).as(name).isCloseTo(10, withinPercentage(10)));
+    }
+
+    @Test
+    void aLenderThatReturnsOnlyFailuresEarnsNothing() {
+        lender("honest", Machine.steady(1));
+        SimLab failing = lender("failing", new Machine() {
+            @Override
+            public long millisFor(long work, long now) {
+                return work;
+            }
+
+            @Override
+            public Result report(AttemptId attempt, long millis, boolean succeeds) {
+                return Machine.super.report(attempt, millis, false);
+            }
+        });
+
+        SimJob job = finish(Workload.of(40, TASK));
+
+        assertThat(job.attempts).isGreaterThan(40);
+        assertThat(job.resultsByLab).isEqualTo(Map.of("honest", 40));
+        assertThat(home.ledger.account(failing.id())).isEqualTo(Account.NONE);
+    }
+
+    @Test
+    void aLongTaskIsWorthMoreThanAShortOne() {
+        SimLab first = lender("first", Machine.steady(1));
+        SimLab second = lender("second", Machine.steady(1));
+
+        finish(Workload.of(41, task -> task == 30 ? 50 * TASK : TASK));
+
+        assertThat(home.ledger.account(first.id()).received()
+                        + home.ledger.account(second.id()).received())
+                .isCloseTo(900, withinPercentage(2));
+    }
+
+    @Test
+    void timeInASlotsQueueEarnsNothing() {
+        SimLab lender = lender("lender", Machine.steady(1));
+
+        finish(Workload.of(1000, 50));
+
+        assertThat(home.ledger.account(lender.id()).received()).isCloseTo(50, withinPercentage(2));
+    }
+
+    @Test
+    void failingOrCancellingOnPurposeIsStillChargedFor() {
+        SimLab lender = lender("lender", Machine.steady(1));
+        finish(Workload.of(2, TASK).failing(task -> true));
+        SimJob job = home.submit(Workload.of(2, 100 * TASK));
+        grid.time.runFor(5 * TASK);
+
+        job.cancel();
+        grid.time.runFor(TASK);
+
+        assertThat(lender.ledger.account(home.id()).given()).isCloseTo(120, withinPercentage(2));
+    }
+
+    @Test
+    void aResultThatIsRepeatedAcrossRestartsCountsOnce() {
+        SimLab lender = lender("lender", Machine.steady(1));
+        SimJob job = home.submit(Workload.of(2, TASK));
+        grid.time.runFor(TASK / 2);
+        job.kill();
+        for (SimLab lab : List.of(lender, home, lender)) {
+            grid.time.runFor(TASK);
+            lab.kill();
+            grid.time.runFor(100);
+            lab.start();
+        }
+
+        job.start();
+        grid.time.runFor(TASK);
+
+        assertThat(List.of(job.succeeded, job.attempts)).containsExactly(2, 2);
+        assertThat(lender.ledger.account(home.id()).given()).isCloseTo(20, withinPercentage(1));
+        assertThat(home.ledger.account(lender.id()).received()).isCloseTo(20, withinPercentage(1));
+    }
+}

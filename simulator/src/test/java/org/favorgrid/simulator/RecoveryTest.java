@@ -1,0 +1,209 @@
+package org.favorgrid.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import org.favorgrid.simulator.grid.Grid;
+import org.favorgrid.simulator.grid.SimJob;
+import org.favorgrid.simulator.grid.SimLab;
+import org.favorgrid.simulator.grid.SimWorker;
+import org.favorgrid.simulator.grid.Workload;
+import org.junit.jupiter.api.Test;
+
+/** Crashes and silences, where the times that the manual promises can be checked exactly. */
+class RecoveryTest {
+    private static final long SECOND = 1000;
+    private static final long HOUR = 3600 * SECOND;
+
+    private final Grid grid = new Grid(5);
+    private final SimLab alpha = grid.lab("alpha");
+
+    @Test
+    void aKilledWorkersTaskRunsElsewhereWithinTwoSecondsAtNoCostInRetries() {
+        SimWorker oak = alpha.worker("oak", 1);
+        SimJob job = alpha.submit(Workload.of(1, 60 * SECOND).retries(0));
+        grid.time.runFor(5 * SECOND);
+        SimWorker pine = grid.lab("beta").worker("pine", 1);
+        grid.time.runFor(5 * SECOND);
+
+        oak.kill();
+
+        assertThat(grid.time.runUntil(() -> pine.running(job) == 1, 2 * SECOND)).isTrue();
+        grid.time.runFor(61 * SECOND);
+        assertThat(List.of(job.succeeded, job.attemptsLost)).containsExactly(1, 1);
+    }
+
+    @Test
+    void aSilentWorkersTaskRunsElsewhereWithinFifteenSecondsAndTheFirstResultWins() {
+        SimWorker oak = alpha.worker("oak", 1);
+        SimJob job = alpha.submit(Workload.of(1, 60 * SECOND));
+        grid.time.runFor(20 * SECOND);
+        SimWorker pine = alpha.worker("pine", 1);
+
+        oak.loseNetwork(45 * SECOND);
+
+        assertThat(grid.time.runUntil(() -> pine.running(job) == 1, 15 * SECOND))
+                .isTrue();
+        assertThat(grid.time.runUntil(job::isOver, 37 * SECOND)).isTrue();
+        grid.time.runFor(SECOND);
+        assertThat(job.running()).isZero();
+    }
+
+    @Test
+    void aTaskThatBringsDownEveryWorkerIsGivenUpAfterABound() {
+        SimWorker worker = alpha.worker("oak", 1);
+        SimJob job = alpha.submit(Workload.of(1, HOUR));
+
+        for (int round = 0; round < 20; round++) {
+            grid.time.runFor(5 * SECOND);
+            worker.kill();
+            grid.time.runFor(SECOND);
+            worker.start();
+        }
+
+        assertThat(List.of(job.failed, job.attempts)).containsExactly(1, 10);
+        assertThat(job.causes).contains("lost 10 times; the last time worker oak was lost");
+    }
+
+    @Test
+    void aFailingTaskIsTriedOnTwoOtherWorkersAndNoMore() {
+        IntStream.range(0, 5).forEach(n -> alpha.worker("w" + n, 2));
+
+        SimJob job = alpha.submit(Workload.of(3, SECOND).failing(task -> task == 2));
+
+        assertThat(grid.time.runUntil(job::isOver, 10 * SECOND)).isTrue();
+        assertThat(List.of(job.succeeded, job.failed, job.attempts)).containsExactly(2, 1, 5);
+    }
+
+    @Test
+    void aSleepingLaptopsResultsWaitForItAndThenExpire() {
+        alpha.worker("oak", 2);
+        SimJob weekend = alpha.submit(Workload.of(1, HOUR));
+        SimJob holiday = alpha.submit(Workload.of(1, HOUR));
+        grid.time.runFor(SECOND);
+        weekend.kill();
+        holiday.kill();
+
+        grid.time.runFor(70 * HOUR);
+        weekend.start();
+        grid.time.runFor(4 * HOUR);
+        holiday.start();
+        grid.time.runFor(2 * HOUR);
+
+        assertThat(List.of(weekend.succeeded, weekend.attempts, holiday.succeeded, holiday.attempts))
+                .containsExactly(1, 1, 1, 2);
+    }
+
+    @Test
+    void anAbsentBrokersAttemptRunsOnUntilSomeoneWantsTheSlot() {
+        alpha.worker("oak", 2);
+        SimJob away = alpha.submit(Workload.of(1, HOUR));
+        grid.time.runFor(SECOND);
+        away.kill();
+
+        alpha.submit(Workload.of(1, HOUR));
+        grid.time.runFor(60 * SECOND);
+        assertThat(away.running()).isEqualTo(1);
+
+        SimJob third = alpha.submit(Workload.of(1, HOUR));
+        assertThat(grid.time.runUntil(() -> third.running() == 1, SECOND)).isTrue();
+        assertThat(away.running()).isZero();
+    }
+
+    @Test
+    void aRestartedPeerLeavesEveryJobsAttemptsRunning() {
+        alpha.worker("oak", 4);
+        SimJob ana = alpha.submit(Workload.of(100, HOUR).by("ana").atOnce(2));
+        SimJob bo = alpha.submit(Workload.of(100, HOUR).by("bo"));
+        grid.time.runFor(60 * SECOND);
+
+        alpha.kill();
+        grid.time.runFor(30 * SECOND);
+        alpha.start();
+        grid.time.runFor(60 * SECOND);
+
+        assertThat(List.of(ana.running(), bo.running(), ana.attempts + bo.attempts))
+                .containsExactly(2, 2, 4);
+    }
+
+    @Test
+    void labsTradeAgainAfterAPartitionAndAnEndedJobIsKilledThere() {
+        SimLab beta = grid.lab("beta");
+        beta.worker("oak", 2);
+        SimJob ended = alpha.submit(Workload.of(1, HOUR));
+        SimJob going = alpha.submit(Workload.of(50, 10 * SECOND));
+        grid.time.runFor(25 * SECOND);
+
+        alpha.partition(beta, true);
+        grid.time.runFor(30 * SECOND);
+        assertThat(going.waitingReason()).endsWith("lab beta is offline");
+        ended.cancel();
+        grid.time.runFor(30 * SECOND);
+        alpha.partition(beta, false);
+
+        assertThat(grid.time.runUntil(() -> ended.running() == 0, 2 * SECOND)).isTrue();
+        assertThat(grid.time.runUntil(going::isOver, 300 * SECOND)).isTrue();
+    }
+
+    @Property(seed = "1", tries = 300, shrinking = ShrinkingMode.OFF)
+    void whateverCrashesEveryTaskEndsWithOneResultAndEverySlotIsFreed(@ForAll long seed) {
+        var random = new Random(seed);
+        var world = new Grid(seed);
+        List<SimLab> labs =
+                IntStream.range(0, 3).mapToObj(n -> world.lab("lab" + n)).toList();
+        List<SimWorker> workers = IntStream.range(0, 4)
+                .mapToObj(n -> labs.get(random.nextInt(3)).worker("w" + n, 1 + random.nextInt(3)))
+                .toList();
+        List<SimJob> jobs = new ArrayList<>();
+        for (int n = 0; n < 3; n++) {
+            long[] work = random.longs(61, 1, random.nextBoolean() ? 100 : 8000).toArray();
+            jobs.add(labs.get(random.nextInt(3))
+                    .submit(Workload.of(60, task -> work[task])
+                            .by("u" + n)
+                            .atOnce(1 + random.nextInt(12))
+                            .failing(task -> task % 20 == 0)));
+        }
+        for (int fault = 0; fault < 9; fault++) {
+            world.time.runFor(random.nextInt(random.nextBoolean() ? 100 : 6000));
+            long down = 1 + random.nextInt(random.nextBoolean() ? 200 : 14_000);
+            SimLab lab = labs.get(random.nextInt(3));
+            SimWorker worker = workers.get(random.nextInt(4));
+            SimJob job = jobs.get(random.nextInt(3));
+            switch (random.nextInt(6)) {
+                case 0 -> outage(world, down, lab::kill, lab::start);
+                case 1 -> outage(world, down, worker::kill, worker::start);
+                case 2 -> outage(world, down, job::kill, job::start);
+                case 3 -> worker.loseNetwork(down);
+                case 4 -> job.loseNetwork(down);
+                default ->
+                    outage(
+                            world,
+                            down,
+                            () -> labs.get(0).partition(labs.get(1), true),
+                            () -> labs.get(0).partition(labs.get(1), false));
+            }
+        }
+
+        assertThat(world.time.runUntil(() -> jobs.stream().allMatch(SimJob::isOver), HOUR))
+                .isTrue();
+        world.time.runFor(60 * SECOND);
+
+        assertThat(jobs)
+                .allSatisfy(job -> assertThat(List.of(job.succeeded, job.failed, job.doubleResults, job.running()))
+                        .containsExactly(57, 3, 0, 0));
+        assertThat(labs)
+                .allSatisfy(lab -> assertThat(lab.status().workers()).allMatch(worker -> worker.slotsBusy() == 0));
+    }
+
+    private static void outage(Grid world, long millis, Runnable fail, Runnable mend) {
+        fail.run();
+        world.time.runFor(millis);
+        mend.run();
+    }
+}

@@ -1,0 +1,86 @@
+package org.favorgrid.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.favorgrid.protocol.Blob;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BlobCacheTest {
+    private static final int SIZE = 100_000;
+
+    @TempDir
+    Path folder;
+
+    private final AtomicInteger fetches = new AtomicInteger();
+
+    private static byte[] content(int which) {
+        byte[] bytes = new byte[SIZE];
+        Arrays.fill(bytes, (byte) which);
+        return bytes;
+    }
+
+    private byte[] read(BlobCache cache, String owner, int which) {
+        try {
+            return Blobs.read(
+                    blob -> cache.open(owner, blob, wanted -> {
+                        fetches.incrementAndGet();
+                        return new ByteArrayInputStream(content(which));
+                    }),
+                    Blob.of(content(which)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Test
+    void manyAskingAtOnceCauseOneFetchButAnotherOwnerCausesItsOwn() throws IOException {
+        BlobCache cache = BlobCache.open(folder, 10 * SIZE);
+
+        IntStream.range(0, 16)
+                .mapToObj(n ->
+                        CompletableFuture.supplyAsync(() -> read(cache, "ana", 1), task -> new Thread(task).start()))
+                .toList()
+                .forEach(bytes -> assertThat(bytes.join()).isEqualTo(content(1)));
+        assertThat(fetches).hasValue(1);
+
+        read(cache, "eve", 1);
+        assertThat(fetches).hasValue(2);
+    }
+
+    @Test
+    void whatWasUsedLongestAgoGoesFirstAndTheRestOutlivesARestart() throws IOException {
+        BlobCache cache = BlobCache.open(folder, 2 * SIZE);
+        IntStream.of(1, 2, 1, 3).forEach(which -> read(cache, "ana", which));
+        BlobCache again = BlobCache.open(folder, 2 * SIZE);
+
+        IntStream.of(1, 3).forEach(which -> read(again, "ana", which));
+
+        assertThat(fetches).hasValue(3);
+        assertThat(FileTrees.children(folder.resolve("ana"))).hasSize(2);
+    }
+
+    @Test
+    void aDamagedOrMissingFileIsFetchedAgain() throws IOException {
+        BlobCache cache = BlobCache.open(folder, 2 * SIZE);
+        read(cache, "ana", 1);
+        Path file = FileTrees.children(folder.resolve("ana")).get(0);
+
+        Files.write(file, content(9));
+        assertThatThrownBy(() -> read(cache, "ana", 1)).hasCauseInstanceOf(Blobs.MismatchException.class);
+        assertThat(read(cache, "ana", 1)).isEqualTo(content(1));
+
+        Files.delete(file);
+        assertThat(read(cache, "ana", 1)).isEqualTo(content(1));
+    }
+}

@@ -1,0 +1,104 @@
+package org.favorgrid.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Size;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FavorException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FilesTest {
+    @TempDir
+    Path folder;
+
+    @Property(seed = "2", tries = 300)
+    void anyBytesInANameSurviveBeingText(@ForAll @Size(min = 1, max = 12) List<Byte> bytes) {
+        String escaped = bytes.stream()
+                .map(b -> b == 0 || b == '/' || b == '.' ? "x" : "%%%02x".formatted(b))
+                .collect(Collectors.joining());
+        Path path = Path.of(URI.create("file:///no/such/" + escaped));
+
+        assertThat((Object) FileNames.resolve(Path.of("/no"), "such/" + FileNames.of(path)))
+                .isEqualTo(path);
+    }
+
+    @Test
+    void deletingNeverFollowsALink() throws IOException {
+        Path kept =
+                Files.writeString(Files.createDirectory(folder.resolve("kept")).resolve("file"), "a");
+        Path doomed = Files.createDirectory(folder.resolve("doomed"));
+        Files.createSymbolicLink(doomed.resolve("link"), kept.getParent());
+        FileTrees.setMode(doomed, 0);
+
+        FileTrees.delete(doomed);
+
+        assertThat(doomed).doesNotExist();
+        assertThat(kept).exists();
+    }
+
+    @Test
+    void aShortLongOrAlteredCopyLeavesNoFile() {
+        Blob blob = Blob.of("abc".getBytes(UTF_8));
+        for (String sent : List.of("ab", "abcd", "abd")) {
+            assertThatThrownBy(() -> Blobs.save(
+                            wanted -> new ByteArrayInputStream(sent.getBytes(UTF_8)), blob, folder.resolve("copy")))
+                    .isInstanceOf(Blobs.MismatchException.class);
+            assertThat(folder).isEmptyDirectory();
+        }
+    }
+
+    @Property(seed = "3", tries = 2000)
+    void aDamagedListingIsRefusedOrHoldsOnlyPlainPaths(@ForAll long seed) {
+        List<Entry> entries = List.of(
+                Entry.folder("ab", 0755),
+                Entry.file("ab/cd", Blob.of(new byte[3]), 0644, 5),
+                Entry.link("l", "../x"),
+                Entry.deleted("d"));
+        byte[] bytes = Listings.encode(entries);
+        var random = new Random(seed);
+        for (int changes = random.nextInt(3); changes > 0; changes--) {
+            bytes[random.nextInt(bytes.length)] =
+                    random.nextBoolean() ? (byte) "./".charAt(random.nextInt(2)) : (byte) random.nextInt();
+        }
+        try {
+            List<Entry> read = Listings.decode(bytes).entries();
+            assertThat(read)
+                    .allMatch(entry ->
+                            Path.of("/job").resolve(entry.path()).normalize().startsWith("/job"));
+            assertThat(read.equals(entries) || !Arrays.equals(bytes, Listings.encode(entries)))
+                    .isTrue();
+        } catch (IOException refused) {
+            assertThat(bytes).isNotEqualTo(Listings.encode(entries));
+        }
+    }
+
+    @Test
+    void aDatabaseIsMigratedInPlaceAndANewerOneIsRefused() {
+        Path file = folder.resolve("a b?c.db");
+        List<String> first = List.of("CREATE TABLE t (a); INSERT INTO t VALUES (7)");
+        Database.open(file, first).close();
+
+        try (var database = Database.open(file, List.of(first.get(0), "ALTER TABLE t ADD b DEFAULT 1"))) {
+            assertThat(database.number("SELECT a + b FROM t")).isEqualTo(8);
+        }
+
+        assertThatThrownBy(() -> Database.open(file, first))
+                .isInstanceOf(FavorException.class)
+                .hasMessageContaining("newer FavorGrid");
+    }
+}
