@@ -5,14 +5,17 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.Effect;
 import org.favorgrid.broker.core.Terms;
 import org.favorgrid.broker.deliver.Appender;
 import org.favorgrid.broker.deliver.Placer;
+import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
@@ -20,6 +23,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
@@ -65,8 +69,8 @@ public final class Broker implements LinkHandler {
         boolean firstRun = header.created() == status.started();
         core = new BrokerCore(
                 terms,
-                new JournalTasks(journal.tasks()),
-                status.total() - status.succeeded(),
+                new JournalTasks(journal),
+                status.total() - status.succeeded() - status.held(),
                 Journal.firstSerial(header.run()),
                 firstRun
                         ? OptionalLong.empty()
@@ -81,10 +85,16 @@ public final class Broker implements LinkHandler {
             FileTrees.delete(journal.folder().attempts());
         }
         if (request.onGrid()) {
-            journal.attempts().running().forEach(attempt -> core.inherit(attempt.id(), attempt.site(), attempt.slot()));
+            journal.attempts()
+                    .running()
+                    .forEach(attempt -> core.inherit(attempt.id(), attempt.site(), attempt.slot(), EventLoop.now()));
         } else {
             journal.attempts().dropRunning("its broker was killed");
         }
+        core.inheritTrust(
+                journal.judged(true).keySet(),
+                journal.judged(false).keySet(),
+                status.held() == 0 ? Set.of() : journal.tasks().labsWithHeldResults());
         ProcessHandle self = ProcessHandle.current();
         journal.claim(
                 self.pid(),
@@ -163,7 +173,7 @@ public final class Broker implements LinkHandler {
                 if (message instanceof Message.Refused refused) {
                     stop(JobState.FAILED, "the peer refused the job: " + refused.reason());
                 } else {
-                    core.received(message);
+                    core.received(message, EventLoop.now());
                 }
             }
         });
@@ -182,7 +192,7 @@ public final class Broker implements LinkHandler {
     @Override
     public InputStream serve(Link from, BlobRequest wanted) throws IOException {
         try {
-            return inputs.open(wanted.blob(), loop.ask(() -> inputs.locate(wanted.blob())));
+            return inputs.open(wanted.blob(), wanted.offset(), loop.ask(() -> inputs.locate(wanted.blob())));
         } catch (InputServer.ChangedException e) {
             stop(JobState.FAILED, String.valueOf(e.getMessage()));
             throw e;
@@ -198,6 +208,9 @@ public final class Broker implements LinkHandler {
                 fetches.start(fetch.site(), fetch.result());
             } else if (effect instanceof Effect.Dismiss dismiss) {
                 outbox.add(dismissal(dismiss));
+            } else if (effect instanceof Effect.Reopen reopen) {
+                int tasks = recorder.reopen(reopen.lab());
+                loop.post(() -> core.reopened(tasks));
             } else {
                 recorder.record(effect);
             }
@@ -261,23 +274,22 @@ public final class Broker implements LinkHandler {
     /** A result that was accepted just before a crash must still earn its lender the credit. */
     private Message dismissal(Effect.Dismiss dismiss) {
         long serial = dismiss.attempt().serial();
-        boolean accepted = journal.tasks().decidedBy(serial).isPresent()
-                && journal.attempts()
-                        .find(serial)
-                        .filter(known -> known.site().equals(dismiss.site()))
-                        .isPresent();
+        boolean accepted = journal.attempts()
+                .find(serial)
+                .filter(known -> known.site().equals(dismiss.site()) && known.state() == AttemptRecord.State.SUCCEEDED)
+                .isPresent();
         return new Message.ToWorker(job, dismiss.site(), new Order.Forget(dismiss.attempt(), accepted));
     }
 
     private final class FetchListener implements Fetches.Listener {
         @Override
-        public void stored(Site site, Result result) {
-            loop.post(() -> core.stored(site, result));
+        public void stored(Site site, Result result, Collection<Entry> outputs) {
+            loop.post(() -> core.stored(site, result, outputs, EventLoop.now()));
         }
 
         @Override
-        public void notStored(AttemptId attempt, String cause) {
-            loop.post(() -> core.notStored(attempt, cause));
+        public void notStored(Site site, AttemptId attempt, String cause) {
+            loop.post(() -> core.notStored(site, attempt, cause, EventLoop.now()));
         }
 
         @Override

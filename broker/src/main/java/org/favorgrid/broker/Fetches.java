@@ -1,7 +1,7 @@
 package org.favorgrid.broker;
 
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,19 +12,22 @@ import org.favorgrid.broker.deliver.Receiver;
 import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Site;
+import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.ResumingStream;
 import org.favorgrid.transport.loop.Daemons;
 
 /** Brings results' blobs home on a few threads, waiting out breaks in the way to the worker. */
 final class Fetches implements AutoCloseable {
     /** How a fetch ended. Called on a transfer thread. */
     interface Listener {
-        void stored(Site site, Result result);
+        void stored(Site site, Result result, Collection<Entry> outputs);
 
-        void notStored(AttemptId attempt, String cause);
+        void notStored(Site site, AttemptId attempt, String cause);
 
         /** This machine cannot keep it. */
         void failed(IOException cause);
@@ -32,8 +35,8 @@ final class Fetches implements AutoCloseable {
 
     private static final int THREADS = 8;
 
-    /** Tries while the link to the peer is up. An outage of that link, however long, counts for nothing. */
-    private static final int MOST_TRIES = 12;
+    /** How long the way to a worker may stay broken. An outage of our own link, however long, counts for nothing. */
+    private static final long PATIENCE_MILLIS = 10_000;
 
     private final JobId job;
     private final JobFolder folder;
@@ -53,10 +56,13 @@ final class Fetches implements AutoCloseable {
         if (underWay.add(result.attempt())) {
             threads.execute(() -> {
                 try {
-                    Optional<String> problem = fetch(site, result);
+                    Collection<Entry> outputs = fetch(site, result);
                     underWay.remove(result.attempt());
-                    problem.ifPresentOrElse(
-                            cause -> listener.notStored(result.attempt(), cause), () -> listener.stored(site, result));
+                    listener.stored(site, result, outputs);
+                } catch (Receiver.RemoteException e) {
+                    FileTrees.deleteQuietly(folder.blobsOf(result.attempt().serial()));
+                    underWay.remove(result.attempt());
+                    listener.notStored(site, result.attempt(), "its result could not be fetched: " + e.getMessage());
                 } catch (IOException e) {
                     listener.failed(e);
                 } catch (InterruptedException closing) {
@@ -71,25 +77,29 @@ final class Fetches implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    private Optional<String> fetch(Site site, Result result) throws IOException, InterruptedException {
-        Path into = folder.blobsOf(result.attempt().serial());
-        int tries = 0;
-        for (long pause = 50; ; pause = Math.min(1000, 2 * pause)) {
-            Optional<Link> current = link.get();
+    private Collection<Entry> fetch(Site site, Result result) throws IOException, InterruptedException {
+        while (true) {
+            Optional<Link> atStart = link.get();
             try {
-                if (current.isPresent()) {
-                    Receiver.fetch(
+                if (atStart.isPresent()) {
+                    return Receiver.fetch(
                             result,
-                            into,
-                            blob -> current.get().open(BlobRequest.output(job, blob, site, result.attempt())));
-                    return Optional.empty();
+                            folder.blobsOf(result.attempt().serial()),
+                            blob -> new ResumingStream(
+                                    offset -> link.get()
+                                            .orElseThrow(() -> new IOException("the peer is out of reach"))
+                                            .open(BlobRequest.output(job, blob, site, result.attempt())
+                                                    .from(offset)),
+                                    0,
+                                    blob.size(),
+                                    PATIENCE_MILLIS));
                 }
             } catch (Receiver.RemoteException e) {
-                if (++tries == MOST_TRIES) {
-                    return Optional.of("its result could not be fetched: " + e.getMessage());
+                if (link.get().equals(atStart)) {
+                    throw e;
                 }
             }
-            Thread.sleep(pause);
+            Thread.sleep(100);
         }
     }
 }

@@ -66,9 +66,9 @@ final class InputServer {
     }
 
     /** On any thread. */
-    InputStream open(Blob blob, Origin origin) throws IOException {
+    InputStream open(Blob blob, long offset, Origin origin) throws IOException {
         if (origin.listing().isPresent()) {
-            return new ByteArrayInputStream(origin.listing().get());
+            return new ByteArrayInputStream(origin.listing().get(), (int) offset, (int) (blob.size() - offset));
         }
         if (origin.files().isEmpty()) {
             throw new IOException("that is no input of this job");
@@ -78,6 +78,7 @@ final class InputServer {
             for (Path file : List.of(FileNames.resolve(folder, input.path()), FileNames.resolve(trash, input.path()))) {
                 Optional<InputStream> in = openIfSame(file, input.stamp(), blob);
                 if (in.isPresent()) {
+                    in.get().skipNBytes(offset);
                     return new ProxyInputStream(in.get()) {
                         @Override
                         protected void afterRead(int read) {
@@ -109,9 +110,7 @@ final class InputServer {
                 }
             }
         }
-        return inline.isEmpty()
-                ? attempt
-                : new Attempt(attempt.id(), attempt.number(), attempt.script(), attempt.inputs(), inline);
+        return inline.isEmpty() ? attempt : attempt.withInline(inline);
     }
 
     private static Optional<InputStream> openIfSame(Path file, String stamp, Blob blob) throws IOException {

@@ -4,16 +4,22 @@ import java.util.List;
 import java.util.Optional;
 import org.favorgrid.broker.core.Task;
 import org.favorgrid.broker.core.TaskSource;
+import org.favorgrid.broker.journal.FileTable;
+import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.journal.TaskTable;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Message;
 
 /** Hands the core the journal's waiting tasks. */
 final class JournalTasks implements TaskSource {
     private final TaskTable table;
+    private final FileTable files;
     private int last;
 
-    JournalTasks(TaskTable table) {
-        this.table = table;
+    JournalTasks(Journal journal) {
+        this.table = journal.tasks();
+        this.files = journal.files();
     }
 
     @Override
@@ -30,7 +36,24 @@ final class JournalTasks implements TaskSource {
                 .map(JournalTasks::task);
     }
 
+    @Override
+    public void rewind() {
+        last = 0;
+    }
+
+    @Override
+    public List<Blob> largestInputs() {
+        return files.largestInputs(Message.Inputs.MOST);
+    }
+
     private static Task task(TaskRecord task) {
-        return new Task(task.number(), task.key(), task.attempts(), task.script(), task.inputs());
+        return new Task(
+                task.number(),
+                task.key(),
+                task.attempts(),
+                task.script(),
+                task.inputs(),
+                task.inputBytes(),
+                task.bulk());
     }
 }

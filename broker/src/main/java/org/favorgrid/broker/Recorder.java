@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -26,15 +27,20 @@ import org.favorgrid.protocol.Result;
 
 /** Writes what the core decides into the journal, places accepted results, and keeps the job's totals. */
 final class Recorder {
+    private record Unplaced(AttemptId attempt, LabId lab) {}
+
     private final Journal journal;
     private final Placer placer;
     private final JobStatus atStart;
     private final Map<String, Long> resultsByLab;
     private final Map<LabId, String> labNames = new HashMap<>();
-    private final Queue<Effect.Accept> unplaced = new ArrayDeque<>();
+    private final Queue<Unplaced> unplaced = new ArrayDeque<>();
     private final Set<AttemptId> printing = new HashSet<>();
+    private final Map<Effect.Waste, Long> wasted = new EnumMap<>(Effect.Waste.class);
     private int succeeded;
     private int failed;
+    private int held;
+    private long bytesNeeded;
     private long attempts;
     private long attemptsLost;
 
@@ -44,6 +50,7 @@ final class Recorder {
         atStart = journal.status().orElseThrow();
         resultsByLab = new TreeMap<>(atStart.resultsByLab());
         succeeded = atStart.succeeded();
+        held = atStart.held();
         attempts = atStart.attempts();
         attemptsLost = atStart.attemptsLost();
     }
@@ -51,9 +58,16 @@ final class Recorder {
     void record(Effect effect) throws IOException {
         if (effect instanceof Effect.Started started) {
             labNames.put(started.site().lab(), started.labName());
-            attempts += journal.attempts().start(started.attempt(), started.site(), started.labName(), started.slot())
+            attempts += journal.attempts()
+                            .start(
+                                    started.attempt(),
+                                    started.site(),
+                                    started.labName(),
+                                    started.slot(),
+                                    started.reason())
                     ? 1
                     : 0;
+            bytesNeeded += started.inputBytes();
         } else if (effect instanceof Effect.Accept accept) {
             accept(accept);
         } else if (effect instanceof Effect.Failed failure) {
@@ -64,15 +78,57 @@ final class Recorder {
             journal.attempts()
                     .end(
                             abandoned.attempt(),
-                            abandoned.lost() ? AttemptRecord.State.LOST : AttemptRecord.State.DROPPED,
+                            abandoned.waste() == Effect.Waste.LOST
+                                    ? AttemptRecord.State.LOST
+                                    : AttemptRecord.State.DROPPED,
                             abandoned.cause());
-            attemptsLost += abandoned.lost() ? 1 : 0;
+            attemptsLost += abandoned.waste() == Effect.Waste.LOST ? 1 : 0;
+            wasted.merge(abandoned.waste(), abandoned.millis(), Long::sum);
             endLive(abandoned.attempt());
         } else if (effect instanceof Effect.GiveUp giveUp) {
             journal.tasks().decide(giveUp.attempt(), TaskRecord.State.FAILED);
             failed++;
+        } else if (effect instanceof Effect.Hold hold) {
+            journal.attempts().finish(hold.result());
+            journal.tasks().hold(hold.result().attempt());
+            endLive(hold.result().attempt());
+            held++;
+        } else if (effect instanceof Effect.Release release) {
+            release(release.lab());
+        } else if (effect instanceof Effect.Judged judged) {
+            journal.judge(judged.lab(), judged.labName(), judged.honest());
         } else if (effect instanceof Effect.Printed printed) {
             live(printed.news());
+        }
+    }
+
+    /** Takes back all that is held from a lab. Returns how many tasks wait again. */
+    int reopen(LabId lab) {
+        int before = held;
+        for (var page = journal.tasks().held(lab, 0);
+                !page.isEmpty();
+                page = journal.tasks().held(lab, page.get(page.size() - 1).id().task())) {
+            for (AttemptRecord attempt : page) {
+                journal.tasks().reopen(attempt.id().task());
+                journal.attempts().end(attempt.id(), AttemptRecord.State.DROPPED, "its lab's sample did not pass");
+                wasted.merge(Effect.Waste.CHECK, attempt.millis(), Long::sum);
+                held--;
+            }
+        }
+        return before - held;
+    }
+
+    private void release(LabId lab) throws IOException {
+        for (var page = journal.tasks().held(lab, 0);
+                !page.isEmpty();
+                page = journal.tasks().held(lab, page.get(page.size() - 1).id().task())) {
+            for (AttemptRecord attempt : page) {
+                journal.tasks().decide(attempt.id(), TaskRecord.State.ACCEPTED);
+                unplaced.add(new Unplaced(attempt.id(), lab));
+                held--;
+            }
+            journal.commit();
+            placeAccepted();
         }
     }
 
@@ -80,9 +136,9 @@ final class Recorder {
     boolean placeAccepted() throws IOException {
         boolean any = !unplaced.isEmpty();
         while (!unplaced.isEmpty()) {
-            Effect.Accept accept = unplaced.remove();
-            if (placer.place(accept.result().attempt().task())) {
-                count(accept);
+            Unplaced next = unplaced.remove();
+            if (placer.place(next.attempt().task())) {
+                count(next);
             } else {
                 failed++;
             }
@@ -104,10 +160,18 @@ final class Recorder {
                 running + unplaced.size(),
                 succeeded,
                 failed,
+                held,
                 attempts,
                 attemptsLost,
-                bytesSent,
-                reason,
+                new JobStatus.Costs(
+                        bytesSent,
+                        Math.max(0, bytesNeeded - bytesSent),
+                        wasted.getOrDefault(Effect.Waste.OUTRUN, 0L),
+                        wasted.getOrDefault(Effect.Waste.PREEMPTED, 0L),
+                        wasted.getOrDefault(Effect.Waste.CHECK, 0L)),
+                reason.isEmpty() && held > 0 && state == JobState.RUNNING
+                        ? "results are held until their labs' samples have passed"
+                        : reason,
                 error,
                 atStart.started(),
                 state == JobState.RUNNING ? 0 : System.currentTimeMillis(),
@@ -120,19 +184,19 @@ final class Recorder {
         endLive(result.attempt());
         if (result.outputs().equals(Manifest.EMPTY)) {
             journal.tasks().decide(result.attempt(), TaskRecord.State.SUCCEEDED);
-            count(accept);
+            count(new Unplaced(result.attempt(), accept.site().lab()));
         } else {
             journal.tasks().decide(result.attempt(), TaskRecord.State.ACCEPTED);
-            unplaced.add(accept);
+            unplaced.add(new Unplaced(result.attempt(), accept.site().lab()));
         }
     }
 
-    private void count(Effect.Accept accept) {
+    private void count(Unplaced result) {
         succeeded++;
         String lab = labNames.computeIfAbsent(
-                accept.site().lab(),
+                result.lab(),
                 id -> journal.attempts()
-                        .find(accept.result().attempt().serial())
+                        .find(result.attempt().serial())
                         .orElseThrow()
                         .labName());
         resultsByLab.merge(lab, 1L, Long::sum);

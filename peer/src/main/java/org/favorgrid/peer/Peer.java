@@ -26,6 +26,7 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
+import org.favorgrid.transport.link.ResumingStream;
 import org.favorgrid.transport.loop.EventLoop;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,9 @@ public final class Peer implements LinkHandler, AutoCloseable {
             return core.status();
         }
     }
+
+    /** How long a cut transfer waits for the way to its broker to come back. */
+    private static final long RESUME_MILLIS = 5_000;
 
     private final Identity self;
     private final PeerCore core;
@@ -144,13 +148,32 @@ public final class Peer implements LinkHandler, AutoCloseable {
     /** Inputs are kept, since many workers may want them. A result is wanted once, and only passes through. */
     @Override
     public InputStream serve(Link link, BlobRequest request) throws IOException {
-        Link source = loop.ask(() -> Optional.ofNullable(endpoints.get(link))
-                        .flatMap(asker -> core.sourceOf(asker, request))
+        Link source = sourceOf(link, request);
+        if (request.origin().isPresent()) {
+            return source.open(request);
+        }
+        // Once it has begun, the transfer goes on for the cache's sake even if the one who asked has gone.
+        return cache.open(
+                request.job().owner(),
+                request.blob(),
+                request.offset(),
+                from -> new ResumingStream(
+                        offset -> {
+                            Link now = loop.ask(
+                                            () -> core.brokerOf(request.job()).map(links::get))
+                                    .orElseThrow(() -> new IOException("that job is out of reach"));
+                            return now.open(request.from(offset));
+                        },
+                        from,
+                        request.blob().size(),
+                        link.remoteLab().isPresent() ? RESUME_MILLIS : 0));
+    }
+
+    private Link sourceOf(Link asker, BlobRequest request) throws IOException {
+        return loop.ask(() -> Optional.ofNullable(endpoints.get(asker))
+                        .flatMap(endpoint -> core.sourceOf(endpoint, request))
                         .map(links::get))
                 .orElseThrow(() -> new IOException("that job is out of reach, or its files are not yours"));
-        return request.origin().isPresent()
-                ? source.open(request)
-                : cache.open(request.job().owner(), request.blob(), blob -> source.open(request));
     }
 
     @Override

@@ -3,14 +3,23 @@ package org.favorgrid.protocol;
 import java.util.Optional;
 
 /** Asks for a blob of a job: an input from its broker or, given an origin, part of a result from a worker. */
-public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin) {
+public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long offset) {
+    public BlobRequest {
+        Require.that(offset >= 0 && offset <= blob.size(), "an offset past the end");
+    }
+
     public record Origin(Site site, AttemptId attempt) {}
 
     public static BlobRequest input(JobId job, Blob blob) {
-        return new BlobRequest(job, blob, Optional.empty());
+        return new BlobRequest(job, blob, Optional.empty(), 0);
     }
 
     public static BlobRequest output(JobId job, Blob blob, Site site, AttemptId attempt) {
-        return new BlobRequest(job, blob, Optional.of(new Origin(site, attempt)));
+        return new BlobRequest(job, blob, Optional.of(new Origin(site, attempt)), 0);
+    }
+
+    /** The rest of the blob, after a transfer was cut. */
+    public BlobRequest from(long start) {
+        return new BlobRequest(job, blob, origin, start);
     }
 }

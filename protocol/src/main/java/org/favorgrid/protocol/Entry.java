@@ -20,7 +20,7 @@ public record Entry(String path, Kind kind, Blob blob, int mode, long modified, 
         Require.that((mode & ~0777) == 0, "a file has a special mode");
         Require.that(kind == Kind.FILE || blob.equals(Blob.EMPTY), "only a file has content");
         Require.that((kind == Kind.LINK) != target.isEmpty(), "only a link has a target");
-        Require.that(target.length() <= Limits.PATH_CHARS && target.indexOf('\0') < 0, "a link has a bad target");
+        Require.that(JobPaths.isStorable(target, Limits.PATH_CHARS), "a link has a bad target");
     }
 
     public static Entry file(String path, Blob blob, int mode, long modified) {

@@ -5,15 +5,44 @@ public final class JobPaths {
     /** Python's cache differs from run to run and is never needed, so it travels in neither direction. */
     public static final String DISPOSABLE = "__pycache__";
 
+    public static final char RAW_BYTES = '\uF700';
+
+    private static final int NAME_BYTES = 255;
+
     private JobPaths() {}
 
     /** Whether the path is made of plain names alone, and so cannot leave the job folder except through a link. */
     public static boolean isPlain(String path) {
-        if (path.length() > Limits.PATH_CHARS || path.indexOf('\0') >= 0) {
+        if (!isStorable(path, NAME_BYTES)) {
             return false;
         }
         String framed = "/" + path + "/";
         return !framed.contains("//") && !framed.contains("/./") && !framed.contains("/../");
+    }
+
+    /** Whether Linux could hold this text as a path, or with no limit on names, as a link's target. */
+    static boolean isStorable(String path, int mostInName) {
+        int bytes = 0;
+        int inName = 0;
+        for (int at = 0; at < path.length(); ) {
+            int c = path.codePointAt(at);
+            at += Character.charCount(c);
+            int size = c < 0x80 || isRawByte(c) ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4;
+            bytes += size;
+            inName = c == '/' ? 0 : inName + size;
+            if (c == 0
+                    || Character.getType(c) == Character.SURROGATE
+                    || inName > mostInName
+                    || bytes >= Limits.PATH_CHARS) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A name that is not UTF-8 has each byte past ASCII as one private-use character: this one plus the byte. */
+    public static boolean isRawByte(int c) {
+        return c >= RAW_BYTES + 0x80 && c <= RAW_BYTES + 0xFF;
     }
 
     public static boolean isHidden(String path) {

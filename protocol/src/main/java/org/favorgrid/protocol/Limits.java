@@ -21,6 +21,14 @@ public final class Limits {
     /** The most that one attempt or result carries that way. */
     public static final int INLINE_TOTAL_BYTES = 256 * 1024;
 
+    /** An input of this size is worth sending a task to where it is. So many of a task's inputs count. */
+    public static final long BULK_BYTES = 256 * 1024;
+
+    public static final int BULK_INPUTS = 4;
+
+    /** The most large inputs that a peer keeps track of for one worker. */
+    public static final int CACHED_KNOWN = 4096;
+
     /** One encoded batch of messages on a link. */
     public static final int FRAME_BYTES = 4 << 20;
 

@@ -9,17 +9,35 @@ public sealed interface Message {
     /**
      * The job's standing wish, which replaces its last.
      *
-     * @param slots how many it wants in all, those it holds included
-     * @param avoid workers that it has no use for now
+     * @param slots how many it wants for first attempts, those it holds included
+     * @param spare how many more it could use for replicas, if nobody has a first attempt for them
+     * @param avoid where it has no use for more slots now
      * @param ageMillis how long the job has had attempts out, which bounds the credit for one that the peer did not
      *     see leave
      */
-    record Demand(JobId job, int slots, boolean homeOnly, List<Site> avoid, long ageMillis) implements Message {
+    record Demand(JobId job, int slots, int spare, boolean homeOnly, Barred avoid, long ageMillis) implements Message {
         public Demand {
-            avoid = List.copyOf(avoid);
-            Require.that(slots >= 0 && ageMillis >= 0, "negative demand");
+            Require.that(
+                    slots >= 0 && spare >= 0 && slots <= Integer.MAX_VALUE - spare && ageMillis >= 0, "bad demand");
+        }
+
+        public static Demand of(JobId job, int slots, boolean homeOnly) {
+            return new Demand(job, slots, 0, homeOnly, Barred.NONE, 0);
         }
     }
+
+    /** The job's largest inputs, so that slots which hold them can be preferred. It comes just before the first demand. */
+    record Inputs(JobId job, List<Blob> blobs) implements Message {
+        public static final int MOST = 1024;
+
+        public Inputs {
+            blobs = List.copyOf(blobs);
+            Require.that(blobs.size() <= MOST, "too many inputs");
+        }
+    }
+
+    /** That lab returned a wrong result, and loses the credit for all its work on this job. */
+    record Disown(JobId job, LabId lab) implements Message {}
 
     /** Also comes from a worker whose slot has gone unused. */
     record Release(JobId job, Lease lease) implements Message {}
@@ -39,8 +57,10 @@ public sealed interface Message {
      *
      * @param obstacle why the job cannot use that lab now, such as "is offline", or nothing. Its leases there are over.
      * @param workers a few of them, to tell whether a retry has anywhere else to go
+     * @param holds those of the job's largest inputs that are in that lab
      */
-    record Supply(JobId job, LabId lab, String labName, String obstacle, int slots, List<String> workers)
+    record Supply(
+            JobId job, LabId lab, String labName, String obstacle, int slots, List<String> workers, List<Blob> holds)
             implements Message {
         public static final int MOST_WORKERS = 16;
 
@@ -48,12 +68,28 @@ public sealed interface Message {
             Names.check(labName);
             workers = List.copyOf(workers);
             workers.forEach(Names::check);
-            Require.that(slots >= 0 && workers.size() <= MOST_WORKERS, "bad supply");
+            holds = List.copyOf(holds);
+            Require.that(slots >= 0 && workers.size() <= MOST_WORKERS && holds.size() <= Inputs.MOST, "bad supply");
+        }
+
+        public static Supply none(JobId job, LabId lab, String labName, String obstacle) {
+            return new Supply(job, lab, labName, obstacle, 0, List.of(), List.of());
         }
     }
 
-    /** Also sent to the slot's worker. */
-    record Granted(JobId job, Lease lease) implements Message {}
+    /**
+     * Also sent to the slot's worker.
+     *
+     * @param sandboxed a task there has no effect but its outputs
+     * @param room the most input bytes that a task there may have
+     * @param holds those of the job's largest inputs that the worker has
+     */
+    record Granted(JobId job, Lease lease, boolean sandboxed, long room, List<Blob> holds) implements Message {
+        public Granted {
+            holds = List.copyOf(holds);
+            Require.that(holds.size() <= Inputs.MOST, "too many inputs");
+        }
+    }
 
     /** Also sent to the slot's worker, which lets the running attempt go on until another job sends one. */
     record Revoked(JobId job, Lease lease) implements Message {}
@@ -68,14 +104,24 @@ public sealed interface Message {
      * A worker's first message on each link.
      *
      * @param sandboxed a worker without a sandbox serves only its own lab
+     * @param room the most input bytes that a task may have
      * @param jobs those that it holds an attempt or a result for
+     * @param cached the large inputs that it keeps
      */
-    record Hello(int slots, boolean sandboxed, List<Attribute> attributes, List<Occupied> occupied, List<JobId> jobs)
+    record Hello(
+            int slots,
+            boolean sandboxed,
+            long room,
+            List<Attribute> attributes,
+            List<Occupied> occupied,
+            List<JobId> jobs,
+            List<Cached> cached)
             implements Message {
         public Hello {
             attributes = List.copyOf(attributes);
             occupied = List.copyOf(occupied);
             jobs = List.copyOf(jobs);
+            cached = List.copyOf(cached);
             Require.that(slots >= 1 && slots <= Limits.SLOTS_PER_WORKER, "bad number of slots");
             Require.that(occupied.stream().allMatch(o -> o.slot() >= 0 && o.slot() < slots), "no such slot");
         }

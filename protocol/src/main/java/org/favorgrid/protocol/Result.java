@@ -1,5 +1,9 @@
 package org.favorgrid.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,9 +34,9 @@ public record Result(
                 "an inline blob is too large");
     }
 
-    public static Result workerFault(AttemptId attempt, String cause) {
+    public static Result workerFault(AttemptId attempt, long millis, String cause) {
         return new Result(
-                attempt, Outcome.WORKER_FAULT, -1, cause, 0, Blob.EMPTY, Blob.EMPTY, Manifest.EMPTY, List.of());
+                attempt, Outcome.WORKER_FAULT, -1, cause, millis, Blob.EMPTY, Blob.EMPTY, Manifest.EMPTY, List.of());
     }
 
     /** Whether every blob came with it, so that there is nothing to fetch. */
@@ -43,5 +47,19 @@ public record Result(
                 && here.contains(stdout)
                 && here.contains(stderr)
                 && outputs.entries().stream().allMatch(entry -> here.contains(entry.blob()));
+    }
+
+    public Result with(Outcome newOutcome, String newCause) {
+        return new Result(attempt, newOutcome, exitStatus, newCause, millis, stdout, stderr, outputs, inline);
+    }
+
+    /** Equal for results with the same standard output and files, whenever they were made. The files are its outputs, all listed. */
+    public String digest(Collection<Entry> files) {
+        MessageDigest digest = Blob.newDigest();
+        files.stream()
+                .map(file -> file.path() + "\0" + file.mode() + file.content() + "\0")
+                .sorted()
+                .forEach(line -> digest.update(line.getBytes(UTF_8)));
+        return stdout.digest() + Blob.of(digest.digest(), 0).digest();
     }
 }

@@ -16,7 +16,7 @@ public final class Texts {
         long seconds = millis / 1000;
         if (seconds < 60) {
             long tenths = millis % 1000 / 100;
-            return millis < 1000 ? millis + " ms" : seconds + (tenths == 0 ? "" : "." + tenths) + " s";
+            return millis > 0 && millis < 1000 ? millis + " ms" : seconds + (tenths == 0 ? "" : "." + tenths) + " s";
         }
         return seconds < 3600
                 ? seconds / 60 + " min " + seconds % 60 + " s"
@@ -55,5 +55,12 @@ public final class Texts {
     /** Finds an absolute path in a command, where it is a whole word or the start of a longer path. */
     public static Pattern pathMention(String path) {
         return Pattern.compile("(?<![\\w./-])" + Pattern.quote(path) + "(?=$|[/\\s'\"`;:,&|<>)])");
+    }
+
+    public static String bytes(long count) {
+        int power = count < 1000 ? 0 : (int) (Math.log10((double) count) / 3);
+        return power == 0
+                ? count + " B"
+                : String.format(Locale.ROOT, "%.1f %cB", count / Math.pow(1000, power), "kMGTPE".charAt(power - 1));
     }
 }

@@ -1,73 +1,88 @@
 package org.favorgrid.replication;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.NavigableMap;
+import java.util.Map;
 import java.util.NavigableSet;
-import java.util.OptionalInt;
-import java.util.Set;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.favorgrid.protocol.Barred;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Site;
 
-/** The tasks that wait for a slot. The lowest number goes first, so that output can be printed as it comes. */
+/** The tasks that wait for a slot. Other things being equal the lowest number goes first, so that output can be printed as it comes. */
 public final class WorkQueue {
-    /** How many failed tasks are looked at for one slot, which keeps a choice cheap when thousands have failed. */
-    private static final int RETRIES_CONSIDERED = 64;
+    /** How many kinds of restriction are looked at for one slot, which keeps a choice cheap when thousands have failed. */
+    private static final int KINDS_CONSIDERED = 64;
 
     private final NavigableSet<Integer> anywhere = new TreeSet<>();
-    private final NavigableMap<Integer, Set<Site>> elsewhere = new TreeMap<>();
+    private final Map<Barred, NavigableSet<Integer>> restricted = new LinkedHashMap<>();
+    private final Map<Integer, Barred> restrictions = new TreeMap<>();
+    private final Affinity affinity;
 
-    /** Queues a task that must not go to the given workers. */
-    public void add(int task, Set<Site> avoid) {
+    public WorkQueue(Affinity affinity) {
+        this.affinity = affinity;
+    }
+
+    /** Queues a task, or changes where it may go. */
+    public void add(int task, Barred barred, List<Blob> bulk) {
         remove(task);
-        if (avoid.isEmpty()) {
+        if (barred.isEmpty()) {
             anywhere.add(task);
+            affinity.add(task, bulk);
         } else {
-            elsewhere.put(task, Set.copyOf(avoid));
+            restrictions.put(task, barred);
+            restricted.computeIfAbsent(barred, kind -> new TreeSet<>()).add(task);
         }
     }
 
     public void remove(int task) {
-        anywhere.remove(task);
-        elsewhere.remove(task);
+        if (anywhere.remove(task)) {
+            affinity.remove(task);
+        }
+        Barred barred = restrictions.remove(task);
+        if (barred != null) {
+            restricted.computeIfPresent(barred, (kind, tasks) -> tasks.remove(task) && tasks.isEmpty() ? null : tasks);
+        }
     }
 
-    /** Takes the next task that may run on this worker. */
-    public OptionalInt take(Site site) {
+    /** The task that this worker should run next. It stays queued. One that cannot go just anywhere comes first. */
+    public Optional<Choice> choose(Site site) {
         int considered = 0;
-        for (var retry : elsewhere.entrySet()) {
-            int task = retry.getKey();
-            if (!retry.getValue().contains(site)) {
-                elsewhere.remove(task);
-                return OptionalInt.of(task);
+        for (var kind : restricted.entrySet()) {
+            if (!kind.getKey().bars(site)) {
+                return Optional.of(new Choice(kind.getValue().first(), "it could not go where it had been"));
             }
-            if (++considered == RETRIES_CONSIDERED) {
+            if (++considered == KINDS_CONSIDERED) {
                 break;
             }
         }
-        Integer first = anywhere.pollFirst();
-        return first == null ? OptionalInt.empty() : OptionalInt.of(first);
+        return anywhere.isEmpty() ? Optional.empty() : Optional.of(affinity.choose(site, anywhere.first()));
     }
 
-    /** The workers to keep away from, once all that waits is retries: those that the first of them has tried. */
-    public Set<Site> unwanted() {
-        return !anywhere.isEmpty() || elsewhere.isEmpty()
-                ? Set.of()
-                : requireNonNull(elsewhere.firstEntry()).getValue();
+    /** Where {@link #choose} would find nothing although tasks wait. */
+    public Barred unwanted() {
+        return anywhere.isEmpty()
+                ? restricted.keySet().stream()
+                        .limit(KINDS_CONSIDERED)
+                        .reduce(Barred::common)
+                        .orElse(Barred.NONE)
+                : Barred.NONE;
     }
 
-    /** Whether some task could go to any worker. */
-    public boolean hasUntried() {
-        return !anywhere.isEmpty();
+    /** How many could go to any worker. */
+    public int unrestricted() {
+        return anywhere.size();
     }
 
-    public List<Integer> retries() {
-        return List.copyOf(elsewhere.keySet());
+    public Collection<Integer> restricted() {
+        return Collections.unmodifiableCollection(restrictions.keySet());
     }
 
     public int size() {
-        return anywhere.size() + elsewhere.size();
+        return anywhere.size() + restrictions.size();
     }
 }

@@ -1,7 +1,9 @@
 package org.favorgrid.simulator;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
@@ -21,6 +23,13 @@ public record Estimate(double mean, double plusMinus) {
                         : new TDistribution((double) (count - 1)).inverseCumulativeProbability(0.975)
                                 * sample.getStandardDeviation()
                                 / Math.sqrt((double) count));
+    }
+
+    /** Seed by seed, so that what the two runs of a seed share cancels out. */
+    public static <T> Estimate ratio(List<T> runs, List<T> baseline, java.util.function.ToDoubleFunction<T> figure) {
+        return of(
+                IntStream.range(0, runs.size()).boxed().toList(),
+                at -> figure.applyAsDouble(runs.get(at)) / figure.applyAsDouble(baseline.get(at)));
     }
 
     public String format(int decimals) {

@@ -1,5 +1,7 @@
 package org.favorgrid.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Cached;
+import org.favorgrid.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,8 +57,8 @@ public final class BlobCache {
         List<Found> found = new ArrayList<>();
         for (Path shelf : FileTrees.children(FileTrees.createPrivate(root))) {
             for (Path file : FileTrees.children(shelf)) {
-                if (file.toString().endsWith(PARTIAL)) {
-                    Files.delete(file);
+                if (!FileNames.of(file).matches("[0-9a-f]{64}")) {
+                    FileTrees.delete(file);
                 } else {
                     found.add(new Found(file, FileState.of(file)));
                 }
@@ -70,19 +74,45 @@ public final class BlobCache {
         return cache;
     }
 
-    /** Opens the blob, fetching it first unless it is here or on its way. One too large to keep is passed through. */
-    public InputStream open(String owner, Blob blob, Blobs.Source upstream) throws IOException {
-        if (Math.max(blob.size(), LEAST_BYTES) > capacity) {
-            return upstream.open(blob);
+    /** Where a cache gets what it lacks. */
+    public interface Upstream {
+        InputStream open(long offset) throws IOException;
+    }
+
+    public boolean couldKeep(Blob blob) {
+        return Math.max(blob.size(), LEAST_BYTES) <= capacity;
+    }
+
+    /** The large blobs that it holds, the most recently used last. */
+    public synchronized List<Cached> bulk() {
+        List<Cached> all = sizes.entrySet().stream()
+                .filter(file -> file.getValue() >= Limits.BULK_BYTES)
+                .map(file -> new Cached(
+                        FileNames.of(requireNonNull(file.getKey().getParent())),
+                        new Blob(FileNames.of(file.getKey()), file.getValue())))
+                .toList();
+        return all.subList(Math.max(0, all.size() - Limits.CACHED_KNOWN), all.size());
+    }
+
+    /** Opens the blob at an offset, fetching it first unless it is here or on its way. One too large to keep is passed through. */
+    public InputStream open(String owner, Blob blob, long offset, Upstream upstream) throws IOException {
+        if (!couldKeep(blob)) {
+            return upstream.open(offset);
         }
-        Path file = root.resolve(owner).resolve(blob.digest());
+        InputStream whole = open(root.resolve(owner), blob, offset == 0, upstream);
+        whole.skipNBytes(offset);
+        return whole;
+    }
+
+    private InputStream open(Path shelf, Blob blob, boolean checked, Upstream upstream) throws IOException {
+        Path file = shelf.resolve(blob.digest());
         InputStream held = openOrClaim(file, blob);
         if (held != null) {
-            return new CheckedStream(held, blob, () -> discard(file));
+            return checked ? new CheckedStream(held, blob, () -> discard(file)) : held;
         }
         try {
-            Path partial = Files.createDirectories(root.resolve(owner)).resolve(blob.digest() + PARTIAL);
-            Blobs.save(upstream, blob, partial);
+            Path partial = Files.createDirectories(shelf).resolve(blob.digest() + PARTIAL);
+            Blobs.save(wanted -> upstream.open(0), blob, partial);
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
             // Opened first, so that it stays readable even if it is evicted at once.
             InputStream fresh = Files.newInputStream(file);

@@ -90,6 +90,9 @@ public final class Blobs {
         byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, expected + 1)];
         long size = 0;
         for (int read; size <= expected && (read = in.readNBytes(buffer, 0, buffer.length)) > 0; size += read) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new java.io.InterruptedIOException("stopped");
+            }
             digest.update(buffer, 0, read);
             out.write(buffer, 0, read);
         }

@@ -16,8 +16,6 @@ import org.favorgrid.protocol.JobPaths;
  * UTF-8: each byte past ASCII in such a name becomes one private-use character.
  */
 public final class FileNames {
-    private static final char ESCAPE = '\uF700';
-
     private FileNames() {}
 
     /** The last name of an absolute path. */
@@ -30,7 +28,7 @@ public final class FileNames {
         String raw = JobPaths.name(path.toUri().getRawPath().replaceFirst("/$", ""));
         var text = new StringBuilder();
         for (char c : URLDecoder.decode(raw.replace("+", "%2B"), ISO_8859_1).toCharArray()) {
-            text.append(c < 0x80 ? c : (char) (ESCAPE + c));
+            text.append(c < 0x80 ? c : (char) (JobPaths.RAW_BYTES + c));
         }
         return text.toString();
     }
@@ -41,8 +39,8 @@ public final class FileNames {
         }
         var bytes = new ByteArrayOutputStream();
         relative.codePoints().forEach(c -> {
-            if (isEscape(c)) {
-                bytes.write(c - ESCAPE);
+            if (JobPaths.isRawByte(c)) {
+                bytes.write(c - JobPaths.RAW_BYTES);
             } else {
                 bytes.writeBytes(Character.toString(c).getBytes(UTF_8));
             }
@@ -54,14 +52,10 @@ public final class FileNames {
 
     private static boolean hasEscapes(String text) {
         for (int i = 0; i < text.length(); i++) {
-            if (isEscape(text.charAt(i))) {
+            if (JobPaths.isRawByte(text.charAt(i))) {
                 return true;
             }
         }
         return false;
-    }
-
-    private static boolean isEscape(int c) {
-        return c >= ESCAPE + 0x80 && c <= ESCAPE + 0xFF;
     }
 }

@@ -15,10 +15,13 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
 /** Folder chores that never follow a link. */
 public final class FileTrees {
+    private static final int DEEPEST_CHARS = 512;
+
     private FileTrees() {}
 
     public static Path createPrivate(Path folder) throws IOException {
@@ -36,17 +39,39 @@ public final class FileTrees {
 
     /** Deletes whatever is there, even if a task took away its own permissions. Returns the bytes freed. */
     public static long delete(Path path) throws IOException {
+        return delete(path, path);
+    }
+
+    /** For what is only in the way, and can be tried again later. */
+    public static void deleteQuietly(Path path) {
+        try {
+            delete(path);
+        } catch (IOException e) {
+            // It takes room until its parent goes.
+        }
+    }
+
+    private static long delete(Path path, Path top) throws IOException {
         FileState state = FileState.of(path);
         long freed = state.type() == FileState.Type.FILE ? state.size() : 0;
         if (state.type() == FileState.Type.FOLDER) {
             if ((state.mode() & 0700) != 0700) {
                 setMode(path, 0700);
             }
-            for (Path child : children(path)) {
-                freed += delete(child);
+            // A task can make folders deeper than any path can reach, so those are moved up first.
+            if (path.toString().length() > top.toString().length() + DEEPEST_CHARS) {
+                Files.move(path, top.resolve(UUID.randomUUID().toString()));
+                return 0;
+            }
+            for (List<Path> left = children(path);
+                    !left.isEmpty();
+                    left = path.equals(top) ? children(path) : List.of()) {
+                for (Path child : left) {
+                    freed += delete(child, top);
+                }
             }
         }
-        if (state.exists()) {
+        if (state.exists() || !path.equals(top)) {
             Files.deleteIfExists(path);
         }
         return freed;

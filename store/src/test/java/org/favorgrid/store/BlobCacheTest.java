@@ -33,7 +33,7 @@ class BlobCacheTest {
     private byte[] read(BlobCache cache, String owner, int which) {
         try {
             return Blobs.read(
-                    blob -> cache.open(owner, blob, wanted -> {
+                    blob -> cache.open(owner, blob, 0, offset -> {
                         fetches.incrementAndGet();
                         return new ByteArrayInputStream(content(which));
                     }),

@@ -6,21 +6,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
-import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Report;
 import org.favorgrid.protocol.Site;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.BlobCache;
-import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
@@ -40,6 +38,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
      * How a worker is set up.
      *
      * @param folder for sandboxes and kept results; emptied at start
+     * @param room the most input bytes that a task may have
      */
     public record Options(
             Identity self,
@@ -48,16 +47,15 @@ public final class Worker implements LinkHandler, AutoCloseable {
             Sandbox sandbox,
             Path folder,
             BlobCache cache,
+            long room,
             List<Attribute> attributes) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 
-    /** How long a fetch of inputs waits out a broker or peer that is restarting. */
-    private static final long FETCH_PATIENCE_MILLIS = 15_000;
-
     private final Options options;
     private final WorkerCore core;
     private final Slot.Host host;
+    private final Inputs inputs;
     private final List<Slot> slots = new ArrayList<>();
     private final EventLoop loop = new EventLoop("worker", this::endTurn);
     private volatile @Nullable Link link;
@@ -65,6 +63,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     private Worker(Options options) throws IOException {
         this.options = options;
+        inputs = new Inputs(options.cache(), () -> Optional.ofNullable(link));
         FileTrees.delete(options.folder());
         Path folder = FileTrees.createPrivate(options.folder()).toRealPath();
         var timer = new java.util.concurrent.ScheduledThreadPoolExecutor(1, Daemons.named("worker-timer"));
@@ -80,6 +79,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 new Site(options.self().lab(), options.self().name()),
                 options.slots(),
                 options.sandbox().isSealed(),
+                options.room(),
                 options.attributes(),
                 new Random().nextLong() >>> 2);
         for (int number = 0; number < options.slots(); number++) {
@@ -110,7 +110,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
             if (opened.remoteLab().isPresent()) {
                 LOG.info("connected to the peer of lab {}", options.labName());
             }
-            core.connected();
+            core.connected(options.cache().bulk());
         });
     }
 
@@ -143,7 +143,10 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 .attempt();
         long receipt = loop.ask(() -> core.receipt(request.job(), attempt))
                 .orElseThrow(() -> new IOException("the worker no longer has that result"));
-        return Files.newInputStream(resultFolder(receipt).resolve(request.blob().digest()));
+        InputStream in = Files.newInputStream(
+                resultFolder(receipt).resolve(request.blob().digest()));
+        in.skipNBytes(request.offset());
+        return in;
     }
 
     /** Kills what runs, and returns when no process or scratch file is left. */
@@ -157,6 +160,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
         }
         slots.stream().map(Slot::shutDown).toList().forEach(CompletableFuture::join);
         host.timer().shutdownNow();
+        inputs.close();
         FileTrees.delete(options.folder());
     }
 
@@ -167,12 +171,18 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 outbox.add(send.message());
             } else if (effect instanceof WorkerCore.Effect.Start start) {
                 begin(start.slot(), start.assignment());
+            } else if (effect instanceof WorkerCore.Effect.Prefetch next) {
+                inputs.prefetch(next.job(), next.attempt());
             } else if (effect instanceof WorkerCore.Effect.Kill kill) {
                 slots.get(kill.slot()).kill();
             } else if (effect instanceof WorkerCore.Effect.Vacate vacate) {
                 slots.get(vacate.slot()).vacate();
             } else if (effect instanceof WorkerCore.Effect.Discard discard) {
-                discard(resultFolder(discard.receipt()));
+                Path files = resultFolder(discard.receipt());
+                // Most results have none, and this is the cheapest way to ask.
+                if (files.toFile().exists()) {
+                    FileTrees.deleteQuietly(files);
+                }
             }
         }
         Link current = link;
@@ -183,35 +193,11 @@ public final class Worker implements LinkHandler, AutoCloseable {
     }
 
     private void begin(int slot, Assignment assignment) {
-        JobId job = assignment.job();
-        Blobs.Source direct = Blobs.inlineOr(assignment.attempt().inline(), blob -> fetch(job, blob));
         slots.get(slot)
                 .start(
                         assignment,
-                        blob -> options.cache().open(job.owner(), blob, direct),
+                        inputs.of(assignment.job(), assignment.attempt()),
                         result -> loop.post(() -> core.finished(slot, result, EventLoop.now())));
-    }
-
-    private InputStream fetch(JobId job, Blob blob) throws IOException {
-        long giveUp = EventLoop.now() + FETCH_PATIENCE_MILLIS;
-        for (long pause = 20; ; pause = Math.min(1000, pause * 2)) {
-            Link current = link;
-            try {
-                if (current == null) {
-                    throw new IOException("the peer is out of reach");
-                }
-                return current.open(BlobRequest.input(job, blob));
-            } catch (IOException e) {
-                if (EventLoop.now() > giveUp) {
-                    throw new IOException("cannot fetch an input: " + e.getMessage(), e);
-                }
-            }
-            try {
-                Thread.sleep(pause);
-            } catch (InterruptedException e) {
-                throw new java.io.InterruptedIOException("killed");
-            }
-        }
     }
 
     private void passOnNews() {
@@ -224,15 +210,5 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     private Path resultFolder(long receipt) {
         return host.results().resolve(Long.toString(receipt));
-    }
-
-    private static void discard(Path folder) {
-        try {
-            if (folder.toFile().exists()) {
-                FileTrees.delete(folder);
-            }
-        } catch (IOException e) {
-            LOG.warn("cannot remove a result: {}", FileTrees.describe(e));
-        }
     }
 }

@@ -1,6 +1,7 @@
 package org.favorgrid.broker.core;
 
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Report;
 import org.favorgrid.protocol.Result;
@@ -10,23 +11,48 @@ import org.favorgrid.protocol.Site;
 public sealed interface Effect {
     record Send(Message message) implements Effect {}
 
-    /** May come again for an attempt that was given up and turned out to be alive. */
-    record Started(AttemptId attempt, Site site, String labName, int slot) implements Effect {}
+    /**
+     * May come again for an attempt that was given up and turned out to be alive.
+     *
+     * @param reason why this task went there
+     */
+    record Started(AttemptId attempt, Site site, String labName, int slot, String reason, long inputBytes)
+            implements Effect {}
 
     record Printed(Report.Printed news) implements Effect {}
 
-    /**
-     * A started attempt ended without a result.
-     *
-     * @param lost its worker is to blame
-     */
-    record Abandoned(AttemptId attempt, boolean lost, String cause) implements Effect {}
+    /** Why an attempt came to nothing. */
+    enum Waste {
+        /** Its worker is to blame. */
+        LOST,
+        /** Its slot was taken, or went out of reach. */
+        PREEMPTED,
+        /** It was a replica that lost, or its sibling won. */
+        OUTRUN,
+        /** It was run to check another. */
+        CHECK
+    }
+
+    /** A started attempt ended, and is not its task's result. */
+    record Abandoned(AttemptId attempt, Waste waste, String cause, long millis) implements Effect {}
 
     /** Bring the result's blobs home, then answer with {@link BrokerCore#stored} or {@link BrokerCore#notStored}. */
     record Fetch(Site site, Result result) implements Effect {}
 
     /** This is the task's one result: journal it, then place its files. */
     record Accept(Site site, Result result) implements Effect {}
+
+    /** Journal the result, but place nothing until its lab's sample has passed. */
+    record Hold(Site site, Result result) implements Effect {}
+
+    /** Place all that is held from this lab. */
+    record Release(LabId lab) implements Effect {}
+
+    /** All that is held from this lab waits to run again. Answer with {@link BrokerCore#reopened}. */
+    record Reopen(LabId lab) implements Effect {}
+
+    /** What checking has shown of a lab, to be remembered by later runs. */
+    record Judged(LabId lab, String labName, boolean honest) implements Effect {}
 
     /** Keep a failed attempt's streams and files for the user. */
     record Failed(Result result) implements Effect {}

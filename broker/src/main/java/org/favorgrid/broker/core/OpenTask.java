@@ -5,20 +5,26 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Site;
 import org.jspecify.annotations.Nullable;
 
 /** A task in the core's window: it has no result yet. */
 final class OpenTask {
+    /** A success that awaits comparison with others. */
+    record Entrant(Site site, Result result, String digest) {}
+
     final Task task;
     final List<Try> tries = new ArrayList<>(1);
+    final List<Entrant> entrants = new ArrayList<>(0);
 
-    /** Where it failed by its own fault, and where a worker could not run it. */
+    /** Where it failed by its own fault, where a worker could not run it, and where its inputs would not fit. */
     final Set<Site> failedOn = new HashSet<>(0);
 
     final Set<Site> faultedOn = new HashSet<>(0);
+    final Set<Site> tooLargeFor = new HashSet<>(0);
 
-    /** Results already counted against it, since a worker repeats one until it is told to forget it. */
+    /** Results already counted, since a worker repeats one until it is told to forget it. */
     final Set<AttemptId> counted = new HashSet<>(0);
 
     int started;
@@ -28,12 +34,15 @@ final class OpenTask {
     @Nullable
     AttemptId lastFailure;
 
+    /** Why it cannot go just anywhere. */
+    String restriction = "";
+
     OpenTask(Task task) {
         this.task = task;
         this.started = task.attempts();
     }
 
-    boolean isUntried() {
-        return failedOn.isEmpty() && faultedOn.isEmpty();
+    boolean goesAnywhere() {
+        return failedOn.isEmpty() && faultedOn.isEmpty() && tooLargeFor.isEmpty() && entrants.isEmpty();
     }
 }

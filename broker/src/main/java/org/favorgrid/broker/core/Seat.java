@@ -2,7 +2,7 @@ package org.favorgrid.broker.core;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.favorgrid.protocol.Lease;
+import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Site;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +14,9 @@ final class Seat {
     /** The running attempt first. */
     final Deque<Try> tries = new ArrayDeque<>();
 
-    @Nullable
-    Lease lease;
+    Message.@Nullable Granted grant;
 
+    long grantedAt;
     boolean configured;
 
     Seat(Site site, int slot) {

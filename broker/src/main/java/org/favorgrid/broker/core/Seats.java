@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.favorgrid.protocol.Lease;
+import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Site;
 import org.jspecify.annotations.Nullable;
 
@@ -40,16 +40,16 @@ final class Seats {
                 .toList();
     }
 
-    void lease(Seat seat, @Nullable Lease lease) {
+    void lease(Seat seat, Message.@Nullable Granted grant) {
         change(seat, () -> {
-            seat.lease = lease;
+            seat.grant = grant;
             seat.configured = false;
         });
     }
 
     void seat(Try attempt, Seat seat) {
         attempt.seat = seat;
-        if (!attempt.started && !seat.tries.isEmpty() && attempt.task.isUntried()) {
+        if (!attempt.started && !seat.tries.isEmpty() && attempt.task.goesAnywhere()) {
             movable.add(attempt);
         }
         change(seat, () -> seat.tries.add(attempt));
@@ -69,7 +69,7 @@ final class Seats {
         count(seat, -1);
         change.run();
         count(seat, 1);
-        boolean leased = seat.lease != null;
+        boolean leased = seat.grant != null;
         if (leased && seat.tries.isEmpty()) {
             empty.add(seat);
         } else {
@@ -89,7 +89,7 @@ final class Seats {
     private void count(Seat seat, int sign) {
         if (!seat.tries.isEmpty()) {
             busy += sign;
-            busyLeased += seat.lease == null ? 0 : sign;
+            busyLeased += seat.grant == null ? 0 : sign;
         }
     }
 }

@@ -3,7 +3,10 @@ package org.favorgrid.broker.core;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.favorgrid.protocol.Barred;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Site;
@@ -31,8 +34,20 @@ final class Supplies {
         slots = 0;
     }
 
-    long slots() {
-        return slots;
+    long slots(Set<LabId> without) {
+        return slots
+                - without.stream()
+                        .map(labs::get)
+                        .filter(Objects::nonNull)
+                        .mapToLong(Message.Supply::slots)
+                        .sum();
+    }
+
+    Set<LabId> labsWithWorkers(Set<LabId> without) {
+        return labs.values().stream()
+                .filter(lab -> lab.slots() > 0 && !without.contains(lab.lab()))
+                .map(Message.Supply::lab)
+                .collect(Collectors.toSet());
     }
 
     String name(LabId lab) {
@@ -40,20 +55,21 @@ final class Supplies {
         return supply == null ? lab.hex().substring(0, 8) : supply.labName();
     }
 
-    boolean hasWorkerBeyond(Set<Site> sites) {
+    boolean hasWorkerBeyond(Barred barred) {
         return labs.values().stream()
-                .anyMatch(lab ->
-                        lab.workers().stream().anyMatch(worker -> !sites.contains(new Site(lab.lab(), worker))));
+                .anyMatch(lab -> lab.workers().stream().anyMatch(worker -> !barred.bars(new Site(lab.lab(), worker))));
     }
 
-    String whyNoSlots(boolean homeOnly) {
+    String whyNoSlots(boolean homeOnly, Set<LabId> caught) {
         if (!labs.containsKey(home)) {
             return "asking the peer for slots";
         }
         List<String> others = labs.values().stream()
                 .filter(lab -> !lab.lab().equals(home))
                 .map(lab -> "; lab " + lab.labName() + " "
-                        + (lab.obstacle().isEmpty() ? "has no worker to lend" : lab.obstacle()))
+                        + (caught.contains(lab.lab())
+                                ? "returned a wrong result"
+                                : lab.obstacle().isEmpty() ? "has no worker to lend" : lab.obstacle()))
                 .toList();
         return "no worker is available in lab " + name(home)
                 + (homeOnly ? ", and the job is --home-only" : "")

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.List;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.Site;
@@ -13,8 +14,10 @@ import org.favorgrid.protocol.Site;
  *
  * @param key secret, and different whenever the command or an input is
  * @param attempts how many have started in earlier runs
+ * @param bulk its few largest inputs
  */
-public record Task(int number, long key, int attempts, String script, Manifest inputs) {
+public record Task(
+        int number, long key, int attempts, String script, Manifest inputs, long inputBytes, List<Blob> bulk) {
     /** See {@link AttemptId}. */
     long seal(long serial, Site site) {
         MessageDigest digest = Blob.newDigest();
@@ -25,5 +28,10 @@ public record Task(int number, long key, int attempts, String script, Manifest i
                 .array());
         digest.update(site.lab().hex().getBytes(UTF_8));
         return ByteBuffer.wrap(digest.digest(site.worker().getBytes(UTF_8))).getLong();
+    }
+
+    /** From 0 to 1, and not to be foreseen by a worker. */
+    double lot(Site site) {
+        return (double) (seal(-1, site) >>> 11) / (1L << 53);
     }
 }

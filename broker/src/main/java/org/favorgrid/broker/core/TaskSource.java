@@ -2,6 +2,7 @@ package org.favorgrid.broker.core;
 
 import java.util.List;
 import java.util.Optional;
+import org.favorgrid.protocol.Blob;
 
 /** Where the core gets tasks, a few at a time, so that its memory does not grow with the job. */
 public interface TaskSource {
@@ -10,4 +11,10 @@ public interface TaskSource {
 
     /** A task out of turn, if it has no result. */
     Optional<Task> find(int number);
+
+    /** Starts from the first task again, since some have lost their results. */
+    void rewind();
+
+    /** The largest inputs of the whole job. */
+    List<Blob> largestInputs();
 }

@@ -10,4 +10,10 @@ import org.favorgrid.protocol.Setting;
  * @param insistOnRetries retry on the same worker if there is no other, as a user who gives {@code --retries} expects
  */
 public record Terms(
-        JobId job, Setting setting, int mostAtOnce, int retries, boolean insistOnRetries, boolean homeOnly) {}
+        JobId job,
+        Setting setting,
+        int mostAtOnce,
+        int retries,
+        boolean insistOnRetries,
+        boolean homeOnly,
+        Strategy strategy) {}

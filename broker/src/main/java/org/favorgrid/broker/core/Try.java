@@ -9,16 +9,23 @@ final class Try {
     final OpenTask task;
     final AttemptId id;
     final Site site;
+    final String reason;
 
     /** Null once it has finished there and its blobs are on their way. */
     @Nullable
     Seat seat;
 
     boolean started;
+    boolean sandboxed;
 
-    Try(OpenTask task, AttemptId id, Site site) {
+    /** When it started; before that, when it was sent or asked back. */
+    long since;
+
+    Try(OpenTask task, AttemptId id, Site site, String reason, long now) {
         this.task = task;
         this.id = id;
         this.site = site;
+        this.reason = reason;
+        this.since = now;
     }
 }

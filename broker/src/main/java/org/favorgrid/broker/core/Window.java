@@ -1,25 +1,29 @@
 package org.favorgrid.broker.core;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.Barred;
+import org.favorgrid.replication.Affinity;
 import org.favorgrid.replication.WorkQueue;
 
 /** The tasks that the core holds: those that are out, those that wait to be tried again, and the next few. */
 final class Window {
-    /** New tasks are left in the journal while this many wait for a retry. */
+    /** New tasks are left in the journal while this many wait for a retry or a check. */
     private static final int MOST_WAITING = 50_000;
 
-    final WorkQueue queue = new WorkQueue();
+    /** How far ahead to look for a task whose inputs a worker holds. */
+    private static final int AFFINITY_LOOKAHEAD = 4096;
+
+    final Affinity affinity = new Affinity();
+    final WorkQueue queue = new WorkQueue(affinity);
 
     private final TaskSource source;
+    private final boolean byAffinity;
     private final Map<Integer, OpenTask> open = new HashMap<>();
 
     /** The source learns of a decision only when the turn's effects are applied. */
@@ -28,9 +32,10 @@ final class Window {
     private int undecided;
     private boolean exhausted;
 
-    Window(TaskSource source, int undecided) {
+    Window(TaskSource source, int undecided, boolean byAffinity) {
         this.source = source;
         this.undecided = undecided;
+        this.byAffinity = byAffinity;
     }
 
     int undecided() {
@@ -42,6 +47,10 @@ final class Window {
         return queue.size() + undecided - open.size();
     }
 
+    Collection<OpenTask> all() {
+        return open.values();
+    }
+
     Optional<OpenTask> find(int number) {
         if (!open.containsKey(number)) {
             source.find(number).ifPresent(this::admit);
@@ -49,14 +58,14 @@ final class Window {
         return Optional.ofNullable(open.get(number));
     }
 
-    Optional<OpenTask> takeFor(Site site) {
-        fill();
-        OptionalInt number = queue.take(site);
-        return number.isPresent() ? Optional.of(requireNonNull(open.get(number.getAsInt()))) : Optional.empty();
+    void enqueue(OpenTask task, Barred barred) {
+        queue.add(task.task.number(), barred, byAffinity ? task.task.bulk() : List.of());
     }
 
     void fill() {
-        while (!exhausted && !queue.hasUntried() && queue.size() < MOST_WAITING) {
+        while (!exhausted
+                && queue.unrestricted() < (byAffinity ? AFFINITY_LOOKAHEAD : 1)
+                && queue.size() < MOST_WAITING) {
             List<Task> next = source.next();
             next.forEach(this::admit);
             exhausted = next.isEmpty();
@@ -71,13 +80,22 @@ final class Window {
         undecided--;
     }
 
+    /** So many tasks of the source have lost their results. */
+    void reopen(int count) {
+        undecided += count;
+        exhausted = false;
+        source.rewind();
+    }
+
     void endTurn() {
         decidedThisTurn.clear();
     }
 
     private void admit(Task task) {
-        if (!decidedThisTurn.contains(task.number()) && open.putIfAbsent(task.number(), new OpenTask(task)) == null) {
-            queue.add(task.number(), Set.of());
+        if (!decidedThisTurn.contains(task.number()) && !open.containsKey(task.number())) {
+            var admitted = new OpenTask(task);
+            open.put(task.number(), admitted);
+            enqueue(admitted, Barred.NONE);
         }
     }
 }

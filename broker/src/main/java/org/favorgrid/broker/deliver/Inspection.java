@@ -1,5 +1,7 @@
 package org.favorgrid.broker.deliver;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +21,7 @@ import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
@@ -35,6 +38,8 @@ final class Inspection {
      * @param created nothing was there before this job
      */
     record Move(Entry output, FileState state, boolean same, boolean wasInput, boolean created) {}
+
+    private static final int ROOM_FOR_TRASH = 256;
 
     final List<Move> moves = new ArrayList<>();
     final List<Entry> appends = new ArrayList<>();
@@ -82,6 +87,9 @@ final class Inspection {
         String path = JobPaths.child(folder.get(), JobPaths.name(returned.path()));
         var output = new Entry(
                 path, returned.kind(), returned.blob(), returned.mode(), returned.modified(), returned.target());
+        if ((request.folder() + "/" + path).getBytes(UTF_8).length > Limits.PATH_CHARS - ROOM_FOR_TRASH) {
+            return Optional.of("it left a path that is too long for the job folder: " + Texts.brief(path, 100));
+        }
         boolean isNamed = isNamed(path);
         if (request.isOurState(path) || (JobPaths.isHidden(path) && !isNamed)) {
             hidden.add(returned);

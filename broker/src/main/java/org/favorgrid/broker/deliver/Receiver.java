@@ -12,7 +12,9 @@ import java.util.Set;
 import org.apache.commons.io.input.TaggedInputStream;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Result;
+import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.Listings;
@@ -35,12 +37,12 @@ public final class Receiver {
         this.remote = remote;
     }
 
-    /** Blobs that an earlier try fetched are not fetched again. */
-    public static void fetch(Result result, Path folder, Blobs.Source remote) throws IOException {
-        new Receiver(folder, remote).fetchAll(result);
+    /** Returns its outputs. Blobs that an earlier try fetched are not fetched again. */
+    public static Collection<Entry> fetch(Result result, Path folder, Blobs.Source remote) throws IOException {
+        return new Receiver(folder, remote).fetchAll(result);
     }
 
-    private void fetchAll(Result result) throws IOException {
+    private Collection<Entry> fetchAll(Result result) throws IOException {
         Files.createDirectories(folder);
         result.inline().forEach(bytes -> here.add(Blob.of(bytes.array())));
         fetchOne(result.stdout());
@@ -63,6 +65,7 @@ public final class Receiver {
         }
         FileTrees.sync(folder);
         FileTrees.sync(requireNonNull(folder.getParent()));
+        return outputs;
     }
 
     private void fetchOne(Blob blob) throws IOException {
@@ -72,6 +75,9 @@ public final class Receiver {
         }
         Path partial = folder.resolve("partial");
         Files.deleteIfExists(partial);
+        if (blob.size() > Limits.BULK_BYTES && blob.size() > folder.toFile().getUsableSpace()) {
+            throw new IOException(folder + " has no room for an output of " + Texts.bytes(blob.size()));
+        }
         TaggedInputStream in;
         try {
             in = new TaggedInputStream(remote.open(blob));

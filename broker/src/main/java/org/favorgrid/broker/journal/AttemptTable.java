@@ -32,16 +32,17 @@ public final class AttemptTable {
     }
 
     /** Returns false if it was known already. */
-    public boolean start(AttemptId attempt, Site site, String labName, int slot) {
+    public boolean start(AttemptId attempt, Site site, String labName, int slot, String reason) {
         int added = database.update(
-                "INSERT OR IGNORE INTO attempt (serial, task, seal, lab, lab_name, worker, slot, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'RUNNING')",
+                "INSERT OR IGNORE INTO attempt (serial, task, seal, lab, lab_name, worker, slot, reason, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'RUNNING')",
                 attempt.serial(),
                 attempt.task(),
                 attempt.seal(),
                 site.lab().hex(),
                 labName,
                 site.worker(),
-                slot);
+                slot,
+                reason);
         if (added == 0) {
             end(attempt, AttemptRecord.State.RUNNING, "");
             return false;
@@ -115,7 +116,7 @@ public final class AttemptTable {
     /** The results that printed anything, of the tasks from one number up to another. */
     public List<AttemptRecord> printedByNumber(int from, int until) {
         return database.list(
-                "SELECT attempt.* FROM task JOIN attempt ON serial = result WHERE number >= ? AND number < ?"
+                "SELECT attempt.* FROM task JOIN attempt ON serial = result WHERE number >= ? AND number < ? AND task.state <> 'HELD'"
                         + " AND stdout_size + stderr_size > 0 ORDER BY number",
                 AttemptRecord::read,
                 from,

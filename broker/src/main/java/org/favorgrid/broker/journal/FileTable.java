@@ -10,8 +10,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.Database;
+import org.favorgrid.store.FileState;
 import org.favorgrid.store.Listings;
 import org.jspecify.annotations.Nullable;
 
@@ -47,13 +49,13 @@ public final class FileTable {
     }
 
     /** Notes how a path looks. A note without content never replaces one of the same run. */
-    public void note(int run, String path, String stamp, @Nullable String content, boolean settled) {
+    public void note(int run, String path, FileState state, @Nullable String content, boolean settled) {
         database.update("""
-                INSERT INTO file (path, run, stamp, content, settled) VALUES (?, ?, ?, ?, ?)
-                ON CONFLICT DO UPDATE SET stamp = excluded.stamp, content = excluded.content, settled = excluded.settled,
+                INSERT INTO file (path, run, stamp, size, content, settled) VALUES (?, ?, ?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET stamp = excluded.stamp, size = excluded.size, content = excluded.content, settled = excluded.settled,
                     reader = iif(run = excluded.run, reader, NULL), other_reader = iif(run = excluded.run, other_reader, NULL),
                     program = program AND run = excluded.run, run = excluded.run
-                WHERE run <> excluded.run OR excluded.content IS NOT NULL""", path, run, stamp, content, settled);
+                WHERE run <> excluded.run OR excluded.content IS NOT NULL""", path, run, state.stamp(), state.size(), content, settled);
     }
 
     public void addReader(String path, int task) {
@@ -78,6 +80,14 @@ public final class FileTable {
     /** A few of the inputs that have these bytes. */
     public List<Planned> holding(Blob blob) {
         return database.list(PLANNED + "content = ? LIMIT 8", FileTable::planned, blob.digest());
+    }
+
+    public List<Blob> largestInputs(int most) {
+        return database.list(
+                "SELECT DISTINCT content, size FROM file WHERE content IS NOT NULL AND size >= ? ORDER BY size DESC, content LIMIT ?",
+                row -> new Blob(row.getString(1), row.getLong(2)),
+                Limits.BULK_BYTES,
+                most);
     }
 
     public Optional<Written> written(String path) {

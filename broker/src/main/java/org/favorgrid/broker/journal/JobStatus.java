@@ -5,6 +5,7 @@ import java.util.Map;
 /**
  * A job at one moment.
  *
+ * @param held tasks whose results wait for their lab's sample to pass
  * @param reason why tasks wait, or nothing
  * @param error why the job stopped, if no task is to blame, or nothing
  * @param started when its latest run began, in milliseconds since 1970
@@ -19,14 +20,22 @@ public record JobStatus(
         int running,
         int succeeded,
         int failed,
+        int held,
         long attempts,
         long attemptsLost,
-        long bytesSent,
+        Costs costs,
         String reason,
         String error,
         long started,
         long ended,
         Map<String, Long> resultsByLab) {
+    /**
+     * What the latest run spent beyond its tasks' own time.
+     *
+     * @param bytesSaved input bytes that attempts needed and that did not have to be sent
+     */
+    public record Costs(long bytesSent, long bytesSaved, long replicaMillis, long preemptedMillis, long checkMillis) {}
+
     public int waiting() {
         return total - running - succeeded - failed;
     }
@@ -44,9 +53,10 @@ public record JobStatus(
                         0,
                         succeeded,
                         failed,
+                        held,
                         attempts,
                         attemptsLost,
-                        bytesSent,
+                        costs,
                         "its broker is not running; run the same command again to resume",
                         error,
                         started,

@@ -5,10 +5,12 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.Listings;
@@ -96,9 +98,15 @@ public final class Journal implements AutoCloseable {
                         row.getInt("running"),
                         row.getInt("succeeded"),
                         row.getInt("failed"),
+                        row.getInt("held"),
                         row.getLong("attempts"),
                         row.getLong("attempts_lost"),
-                        row.getLong("bytes_sent"),
+                        new JobStatus.Costs(
+                                row.getLong("bytes_sent"),
+                                row.getLong("bytes_saved"),
+                                row.getLong("replica_millis"),
+                                row.getLong("preempted_millis"),
+                                row.getLong("check_millis")),
                         row.getString("reason"),
                         row.getString("error"),
                         row.getLong("started"),
@@ -111,7 +119,7 @@ public final class Journal implements AutoCloseable {
         int run = header().map(JobHeader::run).orElse(0);
         database.script(
                 "DELETE FROM job; DELETE FROM task; DELETE FROM attempt; DELETE FROM content; DELETE FROM listing;"
-                        + " DELETE FROM part; DELETE FROM stretch");
+                        + " DELETE FROM part; DELETE FROM stretch; DELETE FROM verdict");
         var random = new SecureRandom();
         byte[] token = new byte[16];
         random.nextBytes(token);
@@ -137,7 +145,11 @@ public final class Journal implements AutoCloseable {
     }
 
     public void planned(int total, int kept, boolean needsOwnPath) {
-        database.update("UPDATE job SET total = ?, succeeded = ?, needs_own_path = ?", total, kept, needsOwnPath);
+        database.update(
+                "UPDATE job SET total = ?, succeeded = ?, needs_own_path = ?, held = (SELECT count(*) FROM task WHERE state = 'HELD')",
+                total,
+                kept,
+                needsOwnPath);
         database.script("DELETE FROM lab_results; INSERT INTO lab_results SELECT lab_name, count(*) FROM task"
                 + " JOIN attempt ON serial = result WHERE task.state = 'SUCCEEDED' GROUP BY lab_name");
     }
@@ -149,19 +161,39 @@ public final class Journal implements AutoCloseable {
     public void save(JobStatus status) {
         database.update(
                 "UPDATE job SET state = ?, running = ?, succeeded = ?, failed = ?, attempts = ?, attempts_lost = ?, bytes_sent = ?,"
-                        + " reason = ?, error = ?, ended = ?",
+                        + " bytes_saved = ?, replica_millis = ?, preempted_millis = ?, check_millis = ?, held = ?, reason = ?, error = ?, ended = ?",
                 status.state().name(),
                 status.running(),
                 status.succeeded(),
                 status.failed(),
                 status.attempts(),
                 status.attemptsLost(),
-                status.bytesSent(),
+                status.costs().bytesSent(),
+                status.costs().bytesSaved(),
+                status.costs().replicaMillis(),
+                status.costs().preemptedMillis(),
+                status.costs().checkMillis(),
+                status.held(),
                 status.reason(),
                 status.error(),
                 status.ended());
         status.resultsByLab()
                 .forEach((lab, results) -> database.update("REPLACE INTO lab_results VALUES (?, ?)", lab, results));
+    }
+
+    public void judge(LabId lab, String name, boolean honest) {
+        database.update("REPLACE INTO verdict VALUES (?, ?, ?)", lab.hex(), name, honest);
+    }
+
+    /** The labs that --verify found honest, or wrong, with their names. */
+    public Map<LabId, String> judged(boolean honest) {
+        Map<LabId, String> labs = new LinkedHashMap<>();
+        database.list(
+                        "SELECT lab, name FROM verdict WHERE honest = ?",
+                        row -> Map.entry(new LabId(row.getString(1)), row.getString(2)),
+                        honest)
+                .forEach(lab -> labs.put(lab.getKey(), lab.getValue()));
+        return labs;
     }
 
     public void markCancelled(long now) {

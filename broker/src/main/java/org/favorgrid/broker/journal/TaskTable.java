@@ -4,7 +4,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.Listings;
 
@@ -49,7 +51,7 @@ public final class TaskTable {
 
     public void add(TaskRecord task) {
         database.update(
-                "INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO task VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 task.number(),
                 task.line(),
                 task.command(),
@@ -57,6 +59,8 @@ public final class TaskTable {
                 task.recipe(),
                 task.key(),
                 Listings.encode(task.inputs()),
+                task.inputBytes(),
+                TaskRecord.store(task.bulk()),
                 TaskRecord.join(task.named()),
                 TaskRecord.join(task.appends()),
                 TaskRecord.join(task.logs()),
@@ -65,6 +69,8 @@ public final class TaskTable {
                 task.result() == 0 ? null : task.result());
         if (task.isFinal()) {
             database.update("INSERT INTO finish (task) VALUES (?)", task.number());
+        }
+        if (task.result() != 0) {
             database.update("UPDATE attempt SET task = ? WHERE serial = ?", task.number(), task.result());
         }
     }
@@ -96,7 +102,7 @@ public final class TaskTable {
     /** The first task after a number that is not final, or one past the last. */
     public int firstOpen(int after) {
         return (int) database.number(
-                "SELECT coalesce((SELECT number FROM task WHERE number > ? AND state IN ('WAITING', 'ACCEPTED') ORDER BY number LIMIT 1),"
+                "SELECT coalesce((SELECT number FROM task WHERE number > ? AND state IN ('WAITING', 'HELD', 'ACCEPTED') ORDER BY number LIMIT 1),"
                         + " (SELECT max(number) + 1 FROM task), 1)",
                 after);
     }
@@ -116,6 +122,31 @@ public final class TaskTable {
                 attempt.serial(),
                 attempt.task());
         database.update("INSERT INTO finish (task) VALUES (?)", attempt.task());
+    }
+
+    public void hold(AttemptId attempt) {
+        database.update(
+                "UPDATE task SET state = 'HELD', result = ? WHERE number = ?", attempt.serial(), attempt.task());
+    }
+
+    public Set<LabId> labsWithHeldResults() {
+        return Set.copyOf(database.list(
+                "SELECT DISTINCT lab FROM task JOIN attempt ON serial = result WHERE task.state = 'HELD'",
+                row -> new LabId(row.getString(1))));
+    }
+
+    /** The next few of a lab's held results. */
+    public List<AttemptRecord> held(LabId lab, int after) {
+        return database.list(
+                "SELECT attempt.* FROM task JOIN attempt ON serial = result WHERE number > ? AND task.state = 'HELD' AND lab = ? ORDER BY number LIMIT "
+                        + PAGE,
+                AttemptRecord::read,
+                after,
+                lab.hex());
+    }
+
+    public void reopen(int number) {
+        database.update("UPDATE task SET state = 'WAITING', result = NULL WHERE number = ?", number);
     }
 
     public void settle(int number, TaskRecord.State state) {

@@ -1,6 +1,7 @@
 package org.favorgrid.broker.plan;
 
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -8,10 +9,10 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
@@ -21,14 +22,11 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.protocol.Texts;
-import org.favorgrid.store.Blobs;
+import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileState;
 
 /** Reads the job folder's files into entries, and notes in the journal how each looked and who takes it. */
 final class Catalogue {
-    /** Some file systems keep times this coarsely, so a younger file could change without its stamp changing. */
-    private static final long SETTLING_NANOS = 2_000_000_000L;
-
     /** A folder with more entries than this is kept once, as a listing, and not with each task. */
     private static final int LISTED_FROM = 16;
 
@@ -36,6 +34,8 @@ final class Catalogue {
     static final class Bundle {
         final NavigableMap<String, Entry> entries = new TreeMap<>();
         Optional<Blob> listing = Optional.empty();
+        long bytes;
+        List<Blob> bulk = List.of();
         int readers;
     }
 
@@ -46,6 +46,7 @@ final class Catalogue {
     private final JobRequest request;
     private final HomeFolder home;
     private final FileTable files;
+    private final DigestCache digests;
     private final int run;
     private final boolean hashing;
     private final Consumer<String> notes;
@@ -53,10 +54,18 @@ final class Catalogue {
     private final Map<String, Known> known = new Lru<>(4096);
 
     /** Without hashing, entries have sizes but no true digests. */
-    Catalogue(JobRequest request, HomeFolder home, FileTable files, int run, boolean hashing, Consumer<String> notes) {
+    Catalogue(
+            JobRequest request,
+            HomeFolder home,
+            FileTable files,
+            DigestCache digests,
+            int run,
+            boolean hashing,
+            Consumer<String> notes) {
         this.request = request;
         this.home = home;
         this.files = files;
+        this.digests = digests;
         this.run = run;
         this.hashing = hashing;
         this.notes = notes;
@@ -68,12 +77,12 @@ final class Catalogue {
             return cached.entry();
         }
         String stamp = state.stamp();
-        boolean settled = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - state.changed() > SETTLING_NANOS;
+        boolean settled = DigestCache.isSettled(state);
         Optional<String> digest = hashing ? files.knownContent(path, stamp) : Optional.of(Blob.EMPTY.digest());
         Blob blob = digest.isPresent()
                 ? new Blob(digest.get(), state.size())
-                : Blobs.hash(home.real(path).toRealPath());
-        files.note(run, path, stamp, blob.digest(), settled);
+                : digests.hash(home.real(path).toRealPath(), state);
+        files.note(run, path, state, blob.digest(), settled);
         Entry entry = Entry.file(path, blob, state.mode(), state.modified());
         known.put(path, new Known(entry, new AtomicInteger()));
         return entry;
@@ -82,8 +91,12 @@ final class Catalogue {
     /** For a path that a task may write but does not take. */
     void note(String path, FileState state) {
         if (state.exists()) {
-            files.note(run, path, state.stamp(), null, false);
+            files.note(run, path, state, null, false);
         }
+    }
+
+    void noteHidden(String path) {
+        notes.accept("%s is hidden, so it is not sent; -i %s sends it".formatted(path, Texts.quoted(path)));
     }
 
     void noteAll(String path, FileState state) throws IOException {
@@ -97,7 +110,7 @@ final class Catalogue {
     }
 
     Entry link(Entry link) throws IOException {
-        files.note(run, link.path(), home.state(link.path()).stamp(), link.content(), false);
+        files.note(run, link.path(), home.state(link.path()), link.content(), false);
         if (request.onGrid() && link.target().startsWith("/") && !link.target().startsWith("/usr/")) {
             notes.accept(
                     "%s is a link out of the job folder, which a worker cannot follow; -i %s sends what it leads to"
@@ -150,6 +163,10 @@ final class Catalogue {
             bundle = new Bundle();
             addFolder(path, key, bundle.entries, new HashSet<>());
             if (bundle.entries.size() > LISTED_FROM) {
+                bundle.bytes = bundle.entries.values().stream()
+                        .mapToLong(entry -> entry.blob().size())
+                        .sum();
+                bundle.bulk = bulk(bundle.entries.values().stream().map(Entry::blob));
                 bundle.listing = Optional.of(files.saveListing(List.copyOf(bundle.entries.values())));
             }
             bundles.put(key, bundle);
@@ -203,6 +220,15 @@ final class Catalogue {
                 }
             }
         }
+    }
+
+    /** The few that are worth sending a task to. */
+    static List<Blob> bulk(Stream<Blob> inputs) {
+        return inputs.filter(blob -> blob.size() >= Limits.BULK_BYTES)
+                .distinct()
+                .sorted(Comparator.comparingLong(Blob::size).reversed())
+                .limit(Limits.BULK_INPUTS)
+                .toList();
     }
 
     static String tooMany(String what) {

@@ -32,6 +32,9 @@ final class Freshness {
     }
 
     boolean stillStands(TaskRecord before, Manifest inputs) throws IOException {
+        if (before.state() == TaskRecord.State.HELD) {
+            return agree(before.inputs(), inputs);
+        }
         if (before.state() != TaskRecord.State.SUCCEEDED) {
             return false;
         }

@@ -24,8 +24,9 @@ import org.favorgrid.store.FileState;
 /** Applies the rules for inputs to the paths that one command mentions. */
 final class InputFinder {
     /** What a task takes, and where it may write. */
-    record Files(Manifest inputs, List<String> named, List<String> appends, List<String> logs) {
-        static final Files NONE = new Files(Manifest.EMPTY, List.of(), List.of(), List.of());
+    record Files(
+            Manifest inputs, long bytes, List<Blob> bulk, List<String> named, List<String> appends, List<String> logs) {
+        static final Files NONE = new Files(Manifest.EMPTY, 0, List.of(), List.of(), List.of(), List.of());
     }
 
     /** How a task came by an input, which decides whether another task may change it. */
@@ -215,11 +216,19 @@ final class InputFinder {
 
         private void take(Mention mention, HomeFolder.Found found) throws IOException {
             String path = found.path();
-            named.add(path);
             if (JobPaths.isHidden(path) || found.way().stream().anyMatch(step -> JobPaths.isHidden(step.path()))) {
+                // The task will not see it, so what it writes there must not replace what the user has.
+                if (!found.state().exists()
+                        || catalogue.isOwnCreation(path)
+                        || shared.stream().anyMatch(input -> input.path().equals(path))) {
+                    named.add(path);
+                } else {
+                    catalogue.noteHidden(path);
+                }
                 catalogue.note(path, found.state());
                 return;
             }
+            named.add(path);
             if (written.contains(path)) {
                 return;
             }
@@ -275,6 +284,8 @@ final class InputFinder {
 
             List<Blob> listings = new ArrayList<>();
             int listed = 0;
+            long bytes = 0;
+            List<Blob> blobs = new ArrayList<>();
             for (Wanted input : wanted.values()) {
                 boolean reads =
                         input.claim() == Claim.READS || (input.claim() == Claim.MAY_READ && readsUnnamed(input.path()));
@@ -294,6 +305,8 @@ final class InputFinder {
                 if (bundle.listing.isPresent()) {
                     listings.add(bundle.listing.get());
                     listed += bundle.entries.size();
+                    bytes += bundle.bytes;
+                    blobs.addAll(bundle.bulk);
                 } else {
                     bundle.entries.forEach(entries::putIfAbsent);
                 }
@@ -304,12 +317,21 @@ final class InputFinder {
             programs.forEach(catalogue::markProgram);
             Require.that(listed + entries.size() <= Limits.FILES, Catalogue.tooMany("the command"));
             List<Entry> direct = List.copyOf(entries.values());
+            for (Entry entry : direct) {
+                bytes += entry.blob().size();
+                blobs.add(entry.blob());
+            }
             if (direct.size() > Limits.ENTRIES_IN_MESSAGE) {
                 listings.add(catalogue.listing(direct));
                 direct = List.of();
             }
             return new Files(
-                    new Manifest(direct, listings), List.copyOf(named), List.copyOf(appends), List.copyOf(logs));
+                    new Manifest(direct, listings),
+                    bytes,
+                    Catalogue.bulk(blobs.stream()),
+                    List.copyOf(named),
+                    List.copyOf(appends),
+                    List.copyOf(logs));
         }
 
         /** Leaving out a target that no folder would bring only makes equal bundles look different. */

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.OptionalInt;
+import org.favorgrid.broker.core.Strategy;
 import org.favorgrid.broker.core.Terms;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.protocol.Identity;
@@ -36,6 +37,7 @@ public record JobRequest(
         long timeoutMillis,
         OptionalInt retries,
         int mostAtOnce,
+        Strategy strategy,
         boolean onGrid,
         boolean homeOnly,
         Map<String, String> usersEnvironment,
@@ -67,7 +69,8 @@ public record JobRequest(
                 mostAtOnce,
                 retries.orElse(DEFAULT_RETRIES),
                 retries.isPresent(),
-                homeOnly);
+                homeOnly,
+                strategy);
     }
 
     /** Whether a path of the job folder is FavorGrid's own. */

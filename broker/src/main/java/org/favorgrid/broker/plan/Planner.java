@@ -25,6 +25,7 @@ import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.Listings;
 
@@ -56,7 +57,8 @@ public final class Planner {
     private Optional<String> collation;
     private boolean asksWhereItIs;
 
-    private Planner(JobRequest request, Journal journal, TaskList list, boolean hashing) throws IOException {
+    private Planner(JobRequest request, Journal journal, TaskList list, DigestCache digests, boolean hashing)
+            throws IOException {
         this.request = request;
         this.journal = journal;
         this.list = list;
@@ -71,7 +73,7 @@ public final class Planner {
         }
         header = journal.beginRun(request.name(), request.onGrid(), request.homeOnly(), now);
         home = new HomeFolder(request.folder(), request.folderAlias());
-        var catalogue = new Catalogue(request, home, journal.files(), header.run(), hashing, this::note);
+        var catalogue = new Catalogue(request, home, journal.files(), digests, header.run(), hashing, this::note);
         inputs = new InputFinder(request, home, catalogue);
         variables = new Variables(request);
         collation = variables.collationLeftAtHome();
@@ -87,12 +89,18 @@ public final class Planner {
 
     /** The caller commits. */
     public static Plan plan(JobRequest request, Journal journal, TaskList list) throws IOException {
-        return new Planner(request, journal, list, true).run();
+        return plan(request, journal, list, true);
     }
 
     /** Plans a fresh run without reading any file's bytes, so the journal is good only for showing. */
     public static Plan preview(JobRequest request, Journal journal, TaskList list) throws IOException {
-        return new Planner(request, journal, list, false).run();
+        return plan(request, journal, list, false);
+    }
+
+    private static Plan plan(JobRequest request, Journal journal, TaskList list, boolean hashing) throws IOException {
+        try (var digests = new DigestCache(request.stateFolder().resolve("user/digests.db"))) {
+            return new Planner(request, journal, list, digests, hashing).run();
+        }
     }
 
     private Plan run() throws IOException {
@@ -151,10 +159,12 @@ public final class Planner {
                 key,
                 // What it ran on, so that a file which changes and changes back does not count.
                 stands ? before.get().inputs() : files.inputs(),
+                files.bytes(),
+                files.bulk(),
                 files.named(),
                 files.appends(),
                 files.logs(),
-                stands ? TaskRecord.State.SUCCEEDED : TaskRecord.State.WAITING,
+                stands ? before.get().state() : TaskRecord.State.WAITING,
                 before.map(TaskRecord::attempts).orElse(0),
                 stands ? before.get().result() : 0);
     }

@@ -54,6 +54,16 @@ public final class Summary {
                         .append(" until `favor clean`.\n");
             }
         }
+        journal.judged(false)
+                .values()
+                .forEach(
+                        lab -> text.append("Lab ")
+                                .append(lab)
+                                .append(
+                                        " returned a wrong result. It got no more of this job and no credit, and its unchecked results were run again.\n"));
+        if (journal.header().orElseThrow().onGrid()) {
+            text.append(costs(status.costs()));
+        }
         if (!status.error().isEmpty()) {
             text.append("Stopped: ").append(status.error()).append('\n');
         }
@@ -93,6 +103,16 @@ public final class Summary {
                     .append(" lost with a worker");
         }
         return text.append('.').toString();
+    }
+
+    private static String costs(JobStatus.Costs costs) {
+        return "Inputs: %s sent, %s saved by reuse. Slot time lost: %s to replicas, %s to preemption%s.\n"
+                .formatted(
+                        Texts.bytes(costs.bytesSent()),
+                        Texts.bytes(costs.bytesSaved()),
+                        Texts.duration(costs.replicaMillis()),
+                        Texts.duration(costs.preemptedMillis()),
+                        costs.checkMillis() == 0 ? "" : ", " + Texts.duration(costs.checkMillis()) + " to checks");
     }
 
     private static String verb(JobState state) {

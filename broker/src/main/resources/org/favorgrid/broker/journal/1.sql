@@ -22,7 +22,12 @@ CREATE TABLE job (
     failed INTEGER NOT NULL DEFAULT 0,
     attempts INTEGER NOT NULL DEFAULT 0,
     attempts_lost INTEGER NOT NULL DEFAULT 0,
-    bytes_sent INTEGER NOT NULL DEFAULT 0,
+    bytes_sent INTEGER NOT NULL DEFAULT 0,     -- these five are of the latest run
+    bytes_saved INTEGER NOT NULL DEFAULT 0,
+    replica_millis INTEGER NOT NULL DEFAULT 0,
+    preempted_millis INTEGER NOT NULL DEFAULT 0,
+    check_millis INTEGER NOT NULL DEFAULT 0,
+    held INTEGER NOT NULL DEFAULT 0,
     reason TEXT NOT NULL DEFAULT '', -- why tasks wait
     error TEXT NOT NULL DEFAULT ''   -- why the job stopped, if no task is to blame
 );
@@ -35,10 +40,12 @@ CREATE TABLE task (
     recipe INTEGER NOT NULL,        -- hash of the command and the options that shape it
     key INTEGER NOT NULL,           -- hash of the secret, the recipe and the inputs
     inputs BLOB NOT NULL,
+    input_bytes INTEGER NOT NULL,
+    bulk BLOB,                      -- its largest inputs, as the files of a manifest
     named TEXT NOT NULL,            -- these three are paths, each ended by a NUL
     appends TEXT NOT NULL,
     logs TEXT NOT NULL,
-    state TEXT NOT NULL,            -- WAITING, ACCEPTED (being placed), SUCCEEDED or FAILED
+    state TEXT NOT NULL,            -- WAITING, HELD (for its lab's sample), ACCEPTED (being placed), SUCCEEDED or FAILED
     attempts INTEGER NOT NULL,
     result INTEGER                  -- the attempt that decided it
 );
@@ -54,6 +61,7 @@ CREATE TABLE attempt (
     lab_name TEXT NOT NULL,
     worker TEXT NOT NULL,
     slot INTEGER NOT NULL,
+    reason TEXT NOT NULL,           -- why it went there
     state TEXT NOT NULL,            -- RUNNING, SUCCEEDED, FAILED, LOST or DROPPED
     exit_status INTEGER NOT NULL DEFAULT -1,
     cause TEXT NOT NULL DEFAULT '',
@@ -72,11 +80,15 @@ CREATE TABLE listing (digest TEXT PRIMARY KEY, bytes BLOB NOT NULL);
 
 CREATE TABLE lab_results (name TEXT PRIMARY KEY, results INTEGER NOT NULL) WITHOUT ROWID;
 
+-- What --verify has shown of each lab.
+CREATE TABLE verdict (lab TEXT PRIMARY KEY, name TEXT NOT NULL, honest INTEGER NOT NULL) WITHOUT ROWID;
+
 -- What was in the job folder when the job was planned.
 CREATE TABLE file (
     path TEXT PRIMARY KEY,
     run INTEGER NOT NULL,
     stamp TEXT NOT NULL,
+    size INTEGER NOT NULL,
     content TEXT,                   -- null unless it is an input
     settled INTEGER NOT NULL,       -- old enough when hashed that a later write must change its stamp
     reader INTEGER,                 -- up to two tasks that take it

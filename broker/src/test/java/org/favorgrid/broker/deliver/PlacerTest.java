@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import org.favorgrid.broker.core.Strategy;
 import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
@@ -70,6 +71,7 @@ class PlacerTest {
                 0,
                 OptionalInt.empty(),
                 1,
+                Strategy.DEFAULT,
                 true,
                 false,
                 Map.of(),
@@ -90,7 +92,7 @@ class PlacerTest {
         Planner.plan(request, journal, new TaskList("list", new ByteArrayInputStream(command.getBytes(UTF_8))));
         var attempt = new AttemptId(
                 1, 1, Journal.firstSerial(journal.header().orElseThrow().run()) + 1);
-        journal.attempts().start(attempt, SITE, "beta", 0);
+        journal.attempts().start(attempt, SITE, "beta", 0, "");
         journal.attempts()
                 .finish(new Result(
                         attempt,

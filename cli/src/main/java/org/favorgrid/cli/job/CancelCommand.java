@@ -93,7 +93,7 @@ public final class CancelCommand implements Callable<Integer> {
         var job = new JobId(user.lab(), user.name(), header.token());
         try {
             Link link = member.dial(new Errand());
-            link.send(List.of(new Message.Demand(job, 0, header.homeOnly(), List.of(), 0), new Message.Ended(job)));
+            link.send(List.of(Message.Demand.of(job, 0, header.homeOnly()), new Message.Ended(job)));
             link.closeAndWait("the job was cancelled");
         } catch (IOException e) {
             Terminal.say("The peer cannot be reached (" + e.getMessage()

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.apache.commons.io.FileUtils;
 import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.Terminal;
@@ -61,7 +60,7 @@ public final class CleanCommand implements Callable<Integer> {
             cleaned++;
         }
         Terminal.say((all ? "Forgot " : "Cleaned ") + Texts.count(cleaned, "job") + ", which freed "
-                + FileUtils.byteCountToDisplaySize(freed) + ".");
+                + Texts.bytes(freed) + ".");
         return 0;
     }
 }

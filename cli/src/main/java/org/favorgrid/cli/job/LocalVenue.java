@@ -51,7 +51,14 @@ final class LocalVenue implements Venue {
         var self = new Identity(LAB, Role.WORKER, NAME);
         peer = Peer.embedded(lab);
         worker = Worker.start(new Worker.Options(
-                self, NAME, request.mostAtOnce(), sandbox.join(), folder.scratch(), BlobCache.none(), List.of()));
+                self,
+                NAME,
+                request.mostAtOnce(),
+                sandbox.join(),
+                folder.scratch(),
+                BlobCache.none(),
+                Long.MAX_VALUE,
+                List.of()));
         CompletableFuture.anyOf(peer.ended(), worker.ended()).exceptionally(failure -> {
             broker.stop(JobState.FAILED, Main.describe(failure));
             return failure;

@@ -82,7 +82,7 @@ public final class LogsCommand implements Callable<Integer> {
                     .find(number)
                     .orElseThrow(() -> new FavorException("job %s has tasks 1 to %d, and no task %d."
                             .formatted(status.name(), status.total(), number)));
-            if (record.result() != 0) {
+            if (record.result() != 0 && record.state() != TaskRecord.State.HELD) {
                 AttemptRecord result = journal.attempts().find(record.result()).orElseThrow();
                 turnTo(result);
                 StreamPrinter.print(journal, result, outShown, errShown, screen);
@@ -146,6 +146,7 @@ public final class LogsCommand implements Callable<Integer> {
                         attempt.state().name().toLowerCase(Locale.ROOT),
                         attempt.millis() > 0 ? " after " + Texts.duration(attempt.millis()) : "",
                         attempt.cause().isEmpty() ? "" : ", " + Texts.brief(attempt.cause(), 500)));
+        Terminal.say("    why there: " + attempt.reason());
         Path aside = folder.asideOf(attempt.id().task(), attempt.id().serial());
         if (Files.exists(aside)) {
             Terminal.say("    its files: " + aside);

@@ -115,7 +115,7 @@ final class Progress implements AutoCloseable {
                         ? String.format(Locale.ROOT, "%.1f/min", perSecond * 60)
                         : String.format(Locale.ROOT, "%.1f/h", perSecond * 3600);
         long secondsLeft = perSecond == 0 ? -1 : (long) Math.ceil((status.total() - done) / perSecond);
-        return rate + ", " + (secondsLeft < 0 ? "?" : secondsLeft == 0 ? "0 s" : Texts.duration(1000 * secondsLeft))
-                + " left, " + status.failed() + " failed";
+        return rate + ", " + (secondsLeft < 0 ? "?" : Texts.duration(1000 * secondsLeft)) + " left, " + status.failed()
+                + " failed";
     }
 }

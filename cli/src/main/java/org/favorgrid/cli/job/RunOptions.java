@@ -15,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.favorgrid.broker.core.Strategy;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.plan.TaskList;
 import org.favorgrid.cli.Durations;
@@ -25,12 +26,14 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Texts;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** What {@code favor run} is told about the job, and its checks. */
 final class RunOptions {
     private static final int MOST_RETRIES = 100;
+    private static final int MOST_REPLICAS = 16;
     private static final int MOST_REPEATS = 1000;
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
@@ -95,6 +98,41 @@ final class RunOptions {
     @Option(names = "--home-only", description = "Let no other lab see this job.")
     boolean homeOnly;
 
+    @Option(
+            names = "--replicas",
+            paramLabel = "N",
+            description =
+                    "Most attempts of one task at once; 1 for no replicas. Default: 4, and only on sandboxed workers.")
+    @Nullable
+    Integer replicas;
+
+    @Option(
+            names = "--verify",
+            arity = "0..1",
+            paramLabel = "PERCENT",
+            parameterConsumer = VerifyShare.class,
+            description = "Run each task in two labs and compare, or with --verify=5%% a sample.")
+    double verifyShare;
+
+    /** Takes the next word only if it is a percentage, so that `--verify tasks.txt` works. */
+    static final class VerifyShare implements CommandLine.IParameterConsumer {
+        @Override
+        @SuppressWarnings("JdkObsolete") // picocli's own type
+        public void consumeParameters(
+                java.util.Stack<String> words,
+                CommandLine.Model.ArgSpec option,
+                CommandLine.Model.CommandSpec command) {
+            String given = !words.isEmpty() && words.peek().matches("-?[0-9]*[.,]?[0-9]+%?") ? words.pop() : "100%";
+            double percent = given.matches("[0-9.]+%") ? Double.parseDouble(given.replace("%", "")) : 0;
+            if (percent <= 0 || percent > 100) {
+                throw new CommandLine.ParameterException(
+                        command.commandLine(),
+                        "--verify=" + given + ": give a share above 0% and up to 100%, such as --verify=5%.");
+            }
+            option.setValue(percent / 100);
+        }
+    }
+
     boolean readsStandardInput() {
         return list.equals("-");
     }
@@ -124,6 +162,12 @@ final class RunOptions {
         check(
                 onGrid || mostAtOnce == null || mostAtOnce <= Limits.SLOTS_PER_WORKER,
                 "-j can be at most " + Limits.SLOTS_PER_WORKER + " on one machine.");
+        check(
+                replicas == null || (replicas >= 1 && replicas <= MOST_REPLICAS),
+                "--replicas must be from 1 to " + MOST_REPLICAS + ".");
+        check(
+                verifyShare == 0 || (onGrid && !homeOnly),
+                "--verify compares labs, and this job runs in only one. Drop --verify, or run on the grid without --home-only.");
         Path folder = Path.of("").toRealPath();
         Map<String, String> usersOwn = UsersEnvironment.get();
         Path alias = Path.of(usersOwn.getOrDefault("PWD", folder.toString()));
@@ -149,6 +193,7 @@ final class RunOptions {
                                 : Math.min(
                                         Limits.SLOTS_PER_WORKER,
                                         Runtime.getRuntime().availableProcessors()),
+                (replicas == null ? Strategy.DEFAULT : Strategy.DEFAULT.withReplicas(replicas)).verifying(verifyShare),
                 onGrid,
                 homeOnly,
                 usersOwn,

@@ -20,8 +20,13 @@ record StatusJson(
         long attempts,
         long attemptsLost,
         long bytesSent,
+        long bytesSaved,
+        SecondsLost secondsLost,
+        List<String> wrongLabs,
         @Nullable String error,
         List<Failures.Group> failures) {
+    record SecondsLost(double replicas, double preemption, double checks) {}
+
     record Tasks(int total, int waiting, int running, int succeeded, int failed) {}
 
     static StatusJson of(Journal journal, JobStatus status) throws IOException {
@@ -35,7 +40,13 @@ record StatusJson(
                 status.resultsByLab(),
                 status.attempts(),
                 status.attemptsLost(),
-                status.bytesSent(),
+                status.costs().bytesSent(),
+                status.costs().bytesSaved(),
+                new SecondsLost(
+                        status.costs().replicaMillis() / 1000.0,
+                        status.costs().preemptedMillis() / 1000.0,
+                        status.costs().checkMillis() / 1000.0),
+                List.copyOf(journal.judged(false).values()),
                 status.error().isEmpty() ? null : status.error(),
                 Failures.of(journal, status));
     }

@@ -12,6 +12,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.Shutdown;
+import org.favorgrid.cli.Sizes;
 import org.favorgrid.protocol.Attribute;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FavorException;
@@ -60,6 +61,14 @@ public final class WorkerCommand implements Callable<Integer> {
             description = "Where tasks' files and the cache go. Default: under FAVOR_HOME.")
     @Nullable
     Path workFolder;
+
+    @Option(
+            names = "--storage",
+            paramLabel = "SIZE",
+            converter = Sizes.class,
+            description =
+                    "The most inputs to keep, such as 500MB or 50GB. A task with more than that goes elsewhere. Default: keep 20GB, and take any task that fits the disk.")
+    long storage;
 
     @Option(
             names = "--no-sandbox",
@@ -141,7 +150,8 @@ public final class WorkerCommand implements Callable<Integer> {
                 slots,
                 sandbox,
                 work.resolve("work"),
-                BlobCache.open(work.resolve("cache"), BlobCache.DEFAULT_CAPACITY),
+                BlobCache.open(work.resolve("cache"), storage > 0 ? storage : BlobCache.DEFAULT_CAPACITY),
+                storage > 0 ? storage : work.toFile().getUsableSpace(),
                 attributes());
         try (Worker worker = Worker.start(options)) {
             var refused = new CompletableFuture<Void>();

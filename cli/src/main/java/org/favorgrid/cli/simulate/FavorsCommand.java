@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.favorgrid.cli.Table;
@@ -122,8 +121,8 @@ final class FavorsCommand implements Callable<Integer> {
                                 seed)))
                 .forEach((each, runs) -> rows.add(new Row(
                         each.freeRiders(),
-                        word(each.twist()),
-                        word(each.rule()),
+                        Presentation.word(each.twist()),
+                        Presentation.word(each.rule()),
                         estimate(runs, FavorsRun.Figures::freeRidersPercent),
                         estimate(runs, FavorsRun.Figures::correlation),
                         estimate(runs, FavorsRun.Figures::turnaround),
@@ -205,13 +204,9 @@ final class FavorsCommand implements Callable<Integer> {
     private static <E extends Enum<E>> E choice(Class<E> type, String given) {
         List<E> all = List.of(type.getEnumConstants());
         return all.stream()
-                .filter(each -> word(each).equalsIgnoreCase(given))
+                .filter(each -> Presentation.word(each).equalsIgnoreCase(given))
                 .findFirst()
                 .orElseThrow(() -> new FavorException("'" + given + "' is not one of "
-                        + all.stream().map(FavorsCommand::word).toList() + "."));
-    }
-
-    private static String word(Enum<?> value) {
-        return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
+                        + all.stream().map(Presentation::word).toList() + "."));
     }
 }

@@ -61,6 +61,18 @@ public final class Books implements Ledger, AutoCloseable {
         }
     }
 
+    @Override
+    public void reverse(LabId lab, String keyPrefix) {
+        // The rows stay, at nothing, so that a repeated result does not earn again.
+        String rows = " WHERE lab = ?1 AND direction = 'RECEIVED' AND key >= ?2 AND key < ?2 || '~'";
+        double amount = database.find(
+                        "SELECT total(core_seconds) FROM favor" + rows, row -> row.getDouble(1), lab.hex(), keyPrefix)
+                .orElse(0.0);
+        database.update("UPDATE favor SET core_seconds = 0" + rows, lab.hex(), keyPrefix);
+        accounts.put(lab, account(lab).withoutReceived(amount));
+        changed.add(lab);
+    }
+
     public void log(Run run) {
         unlogged.add(run);
     }

@@ -2,12 +2,15 @@ package org.favorgrid.peer.core;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.favorgrid.peer.sharing.Rank;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.JobId;
 
 /**
@@ -62,6 +65,7 @@ final class Allocator {
         for (Job job : lacking) {
             int left = takeIdle(job, job.share - job.held.size());
             left = takeLingering(job, left, false);
+            left = takeFromReplicas(job, left);
             left = takeFromOthers(job, left, false);
             left = takeLingering(job, left, true);
             takeFromOthers(job, left, true);
@@ -71,6 +75,8 @@ final class Allocator {
         returnToOccupants(job -> job.want(now));
         if (!pool.idleKept.isEmpty() || !pool.idleLendable.isEmpty()) {
             order.forEach(job -> takeIdle(job, job.want(now) - job.held.size()));
+            // Only then replicas, whoever's they are.
+            order.forEach(job -> takeIdle(job, job.wantWithSpare(now) - job.held.size()));
         }
         for (Job job : jobs.values()) {
             if (job.restUntil > now) {
@@ -98,11 +104,40 @@ final class Allocator {
         int left = lacking;
         for (Set<Slot> idle : job.own ? List.of(pool.idleKept, pool.idleLendable) : List.of(pool.idleLendable)) {
             if (left > 0 && !idle.isEmpty()) {
-                for (Slot slot : idle.stream()
-                        .filter(slot -> job.fits(slot.host))
+                for (Slot slot : nearestToData(job, idle.stream().filter(slot -> job.fits(slot.host)))
                         .limit(left)
                         .toList()) {
                     if (mayHave(job, slot)) {
+                        pool.grant(slot, job, now);
+                        left--;
+                    }
+                }
+            }
+        }
+        return left;
+    }
+
+    private static Stream<Slot> nearestToData(Job job, Stream<Slot> slots) {
+        Map<Host, Long> bytes = new HashMap<>();
+        return job.inputs.isEmpty()
+                ? slots
+                : slots.sorted(Comparator.comparingLong(slot -> -bytes.computeIfAbsent(
+                        slot.host,
+                        host -> job.heldBy(host).stream().mapToLong(Blob::size).sum())));
+    }
+
+    /** A replica gives way at once to anyone's first attempt. */
+    private int takeFromReplicas(Job job, int lacking) {
+        int left = lacking;
+        for (Job other : overfed) {
+            int most = Math.min(left, other.held.size() - other.want(now));
+            if (most > 0 && other.demand.spare() > 0) {
+                for (Slot slot : other.held.stream()
+                        .filter(slot -> slot.racing && job.fits(slot.host))
+                        .limit(most)
+                        .toList()) {
+                    if (mayHave(job, slot) || !other.own) {
+                        pool.revoke(slot, now);
                         pool.grant(slot, job, now);
                         left--;
                     }
@@ -163,7 +198,7 @@ final class Allocator {
 
     private long freeAt(Job taker, Slot slot) {
         JobId occupant = slot.occupant;
-        if (occupant == null || occupant.equals(taker.id)) {
+        if (occupant == null || occupant.equals(taker.id) || (slot.racing && jobs.containsKey(occupant))) {
             return now;
         }
         Rank theirs = ranks.apply(occupant);

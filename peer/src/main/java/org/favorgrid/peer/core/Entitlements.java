@@ -23,7 +23,7 @@ final class Entitlements {
         Map<Rank.Tier, List<Job>> tiers = new EnumMap<>(Rank.Tier.class);
         for (Job job : jobs) {
             job.share = 0;
-            if (job.want(now) > 0 || !job.held.isEmpty()) {
+            if (job.wantWithSpare(now) > 0 || !job.held.isEmpty()) {
                 job.rank = job.lab == null ? Rank.OWN : job.lab.rank;
                 tiers.computeIfAbsent(job.rank.tier(), tier -> new ArrayList<>())
                         .add(job);

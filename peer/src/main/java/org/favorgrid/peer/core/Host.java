@@ -1,6 +1,7 @@
 package org.favorgrid.peer.core;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -8,7 +9,10 @@ import java.util.Map;
 import java.util.Set;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Attribute;
+import org.favorgrid.protocol.Cached;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Site;
 
@@ -17,6 +21,8 @@ final class Host {
     final Endpoint link;
     final Site site;
     final boolean lendable;
+    final boolean sandboxed;
+    final long room;
     final List<Attribute> attributes;
     final List<Slot> slots = new ArrayList<>();
 
@@ -25,6 +31,9 @@ final class Host {
 
     /** Attempts sent to it that have not started, for the audit log. */
     final Map<Pending, String> scripts = new HashMap<>();
+
+    /** The large inputs that it probably has: it may have evicted some. */
+    final Set<Cached> cached = Collections.newSetFromMap(new Lru<>(Limits.CACHED_KNOWN));
 
     /** Where each attempt runs. */
     final Map<Pending, Slot> running = new HashMap<>();
@@ -35,6 +44,9 @@ final class Host {
         this.link = link;
         this.site = new Site(link.who().lab(), link.who().name());
         this.lendable = lendable;
+        this.sandboxed = hello.sandboxed();
+        this.room = hello.room();
+        cached.addAll(hello.cached());
         this.attributes = hello.attributes();
         for (int number = 0; number < hello.slots(); number++) {
             slots.add(new Slot(this, number));

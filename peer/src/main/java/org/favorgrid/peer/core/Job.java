@@ -1,8 +1,11 @@
 package org.favorgrid.peer.core;
 
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.favorgrid.peer.sharing.Rank;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Cached;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +20,9 @@ final class Job {
     final @Nullable Neighbour lab;
 
     Message.Demand demand;
+
+    /** Its largest inputs, if it has named any. */
+    List<Blob> inputs = List.of();
 
     /** This lab's slots that it holds. */
     final Set<Slot> held = new LinkedHashSet<>();
@@ -55,11 +61,33 @@ final class Job {
         return now < restUntil ? Math.min(want, held.size()) : want;
     }
 
+    /** Likewise, with replicas. */
+    int wantWithSpare(long now) {
+        int want = Math.max(0, demand.slots() + demand.spare() - borrowed);
+        return now < restUntil ? Math.min(want, held.size()) : want;
+    }
+
+    /** How many more slots it wants for first attempts, and for replicas too. */
     int unmet() {
         return Math.max(0, demand.slots() - borrowed - held.size());
     }
 
+    int unmetWithSpare() {
+        return Math.max(0, demand.slots() + demand.spare() - borrowed - held.size());
+    }
+
+    /** Those of its inputs that the worker has. */
+    List<Blob> heldBy(Host host) {
+        if (inputs.isEmpty() || host.cached.isEmpty()) {
+            return List.of();
+        }
+        String owner = id.owner();
+        return inputs.stream()
+                .filter(blob -> host.cached.contains(new Cached(owner, blob)))
+                .toList();
+    }
+
     boolean fits(Host host) {
-        return (own || host.lendable) && !demand.avoid().contains(host.site);
+        return (own || host.lendable) && !demand.avoid().bars(host.site);
     }
 }

@@ -4,14 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.peer.ledger.Appraiser;
+import org.favorgrid.protocol.Barred;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Site;
 import org.jspecify.annotations.Nullable;
 
 /** One of this lab's jobs in other labs: what it has asked of each, and which of their slots it holds. */
@@ -20,9 +19,13 @@ final class Loans {
         final Set<Lease> leases = new LinkedHashSet<>();
         Message.@Nullable Demand asked;
         boolean everAsked;
+        boolean holdsInputs;
         int slots = Integer.MAX_VALUE;
         String obstacleTold = "";
     }
+
+    /** How long labs that hold some of a job's inputs have to offer slots, before the others are asked. */
+    private static final long HEAD_START_MILLIS = 300;
 
     private final Job job;
     private final Outbox outbox;
@@ -31,18 +34,27 @@ final class Loans {
     private final long since;
     private @Nullable Appraiser appraiser;
     private int unmetAsked = -1;
-    private List<Site> avoidAsked = List.of();
+    private int spareAsked = -1;
+    private int racingAsked;
+    private Barred avoidAsked = Barred.NONE;
+    private long headStartUntil;
 
     Loans(Job job, Outbox outbox, long now) {
         this.job = job;
         this.outbox = outbox;
         this.ageMillis = job.demand.ageMillis();
         this.since = now;
+        headStartUntil = job.inputs.isEmpty() ? Long.MAX_VALUE : now + HEAD_START_MILLIS;
     }
 
     /** There is none for a job that no other lab has been told of. */
     Optional<Appraiser> appraiser() {
         return Optional.ofNullable(appraiser);
+    }
+
+    /** When {@link #askAgain} is due even if nothing happens. */
+    long nextWake() {
+        return headStartUntil;
     }
 
     boolean knownAt(Neighbour lab) {
@@ -72,7 +84,7 @@ final class Loans {
             lender.leases.clear();
             lender.asked = null;
             lender.slots = Integer.MAX_VALUE;
-            outbox.send(job.link, new Message.Supply(job.id, lab.id, lab.name, obstacle, 0, List.of()));
+            outbox.send(job.link, Message.Supply.none(job.id, lab.id, lab.name, obstacle));
         }
         lender.obstacleTold = obstacle;
     }
@@ -81,11 +93,16 @@ final class Loans {
      * Tells the lenders if the job now needs more of them. A lender learns that it needs less only when a slot goes back:
      * a job's need flickers with every slot that it gains or loses, and telling all of each flicker would swamp the grid.
      */
-    void askAgain() {
-        int unmet = job.unmet();
-        boolean news = unmet > unmetAsked || !job.demand.avoid().equals(avoidAsked);
-
-        unmetAsked = unmet;
+    void askAgain(long now) {
+        boolean news = job.unmet() > unmetAsked
+                || job.unmetWithSpare() > spareAsked
+                || job.demand.spare() != racingAsked
+                || !job.demand.avoid().equals(avoidAsked)
+                || now >= headStartUntil;
+        unmetAsked = job.unmet();
+        spareAsked = job.unmetWithSpare();
+        racingAsked = job.demand.spare();
+        headStartUntil = now >= headStartUntil ? Long.MAX_VALUE : headStartUntil;
         if (news) {
             avoidAsked = job.demand.avoid();
             lenders.forEach((lab, lender) -> {
@@ -100,7 +117,7 @@ final class Loans {
     void received(Neighbour lab, Message message) {
         Lender lender = requireNonNull(lenders.get(lab));
         if (message instanceof Message.Granted granted) {
-            if (job.unmet() == 0) {
+            if (job.unmetWithSpare() == 0) {
                 // Other labs were quicker.
                 giveBack(lab, lender, granted.lease());
                 return;
@@ -117,9 +134,12 @@ final class Loans {
             job.borrowed += lender.leases.size();
         } else if (message instanceof Message.Supply supply) {
             lender.slots = supply.slots();
+            lender.holdsInputs = !supply.holds().isEmpty();
             ask(lab, lender, false);
             // Under the name that we know it by, whatever it calls itself.
-            outbox.send(job.link, new Message.Supply(job.id, lab.id, lab.name, "", supply.slots(), supply.workers()));
+            outbox.send(
+                    job.link,
+                    new Message.Supply(job.id, lab.id, lab.name, "", supply.slots(), supply.workers(), supply.holds()));
             return;
         }
         outbox.send(job.link, message);
@@ -151,22 +171,27 @@ final class Loans {
     }
 
     private void ask(Neighbour lab, Lender lender, boolean exactly) {
-        int unmet = job.unmet();
-        int slots = lender.leases.size() + unmet;
-        List<Site> avoid = job.demand.avoid().isEmpty()
-                ? List.of()
-                : job.demand.avoid().stream()
-                        .filter(site -> site.lab().equals(lab.id))
-                        .toList();
+        Barred avoid = job.demand.avoid().within(lab.id);
+        boolean wantsMore = avoid.labs().isEmpty() && (headStartUntil == Long.MAX_VALUE || lender.holdsInputs);
+        int held = lender.leases.size();
+        int all = held + (wantsMore ? job.unmetWithSpare() : 0);
+        // Which lab has the replicas is not known here, so each is told that it may.
+        int slots =
+                Math.max(0, held - Math.min(job.demand.spare(), job.borrowed + job.held.size() - job.demand.slots()));
+        slots = Math.min(held, slots) + (wantsMore ? job.unmet() : 0);
         Message.Demand last = lender.asked;
-        if (last != null && last.avoid().equals(avoid)) {
-            int change = Math.min(slots, lender.slots) - Math.min(last.slots(), lender.slots);
-            if (change == 0 || (change < 0 && !exactly)) {
+        if (last == null && !job.inputs.isEmpty()) {
+            outbox.send(requireNonNull(lab.link), new Message.Inputs(job.id, job.inputs));
+        }
+        if (last != null && last.avoid().equals(avoid) && (last.spare() > 0) == (all > slots)) {
+            int firsts = Math.min(slots, lender.slots) - Math.min(last.slots(), lender.slots);
+            int total = Math.min(all, lender.slots) - Math.min(last.slots() + last.spare(), lender.slots);
+            if ((firsts == 0 && total == 0) || (firsts <= 0 && total <= 0 && !exactly && all == slots)) {
                 return;
             }
         }
         lender.everAsked = true;
-        lender.asked = new Message.Demand(job.id, slots, false, avoid, 0);
+        lender.asked = new Message.Demand(job.id, slots, all - slots, false, avoid, 0);
         outbox.send(requireNonNull(lab.link), lender.asked);
     }
 }

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.favorgrid.peer.ledger.Appraiser;
 import org.favorgrid.peer.ledger.Favor;
 import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.peer.sharing.Policy;
@@ -49,7 +50,12 @@ public final class PeerCore {
     private final Map<Job, Loans> loans = new LinkedHashMap<>();
     private final Map<String, Integer> jobsByUser = new HashMap<>();
     private final Set<Endpoint> links = new HashSet<>();
+
+    /** What each link has said of the job that it is about to state a demand for. */
+    private final Map<Endpoint, Message.Inputs> announcedInputs = new HashMap<>();
+
     private Policy policy;
+    private Predicate<JobId> unwelcome = job -> false;
     private Effect.Announce announced = new Effect.Announce(-1, -1);
     private boolean sharesStale;
     private boolean supplyStale;
@@ -60,6 +66,7 @@ public final class PeerCore {
     private int finishedSinceReview;
     private List<Job> order = List.of();
     private long wake = Long.MAX_VALUE;
+    private long loansWake = Long.MAX_VALUE;
 
     /** The epoch must be higher at each start. */
     public PeerCore(Identity self, long epoch, Ledger ledger, Policy policy) {
@@ -133,6 +140,7 @@ public final class PeerCore {
         if (!links.remove(link)) {
             return;
         }
+        announcedInputs.remove(link);
         Neighbour lab = labs.get(link.who().lab());
         if (lab != null && link.equals(lab.link)) {
             lab.link = null;
@@ -150,8 +158,11 @@ public final class PeerCore {
         drop(link, reason, now);
     }
 
-    /** Ends the jobs of a user or lab that has been shut out, running attempts included. */
-    public void endJobs(Predicate<JobId> unwelcome, long now) {
+    /** Ends the jobs of a user or lab that has been shut out, running attempts included, now and as workers connect. */
+    public void endJobs(Predicate<JobId> which, long now) {
+        unwelcome = which;
+        pool.endAll(which, now);
+        sharesStale = true;
         jobs.values().stream().filter(job -> unwelcome.test(job.id)).toList().forEach(job -> leave(job, true, now));
     }
 
@@ -213,6 +224,11 @@ public final class PeerCore {
                 : lender(job, site.lab()).map(lab -> requireNonNull(lab.link));
     }
 
+    /** The way to a job's inputs. */
+    public Optional<Endpoint> brokerOf(JobId job) {
+        return Optional.ofNullable(jobs.get(job)).map(known -> known.link);
+    }
+
     public List<Effect> drain(long now) {
         if (supplyStale) {
             supplyStale = false;
@@ -222,9 +238,10 @@ public final class PeerCore {
             allocate(now);
         }
         pool.betweenTasks.clear();
-        if (loansStale) {
+        if (loansStale || now >= loansWake) {
             loansStale = false;
-            loans.values().forEach(Loans::askAgain);
+            loans.values().forEach(borrowing -> borrowing.askAgain(now));
+            loansWake = loans.values().stream().mapToLong(Loans::nextWake).min().orElse(Long.MAX_VALUE);
             announce();
         }
         if (courtingStale) {
@@ -236,7 +253,7 @@ public final class PeerCore {
 
     /** When {@link #drain} next has something to do by itself. */
     public long nextWake() {
-        return wake;
+        return Math.min(wake, loansWake);
     }
 
     public LabStatus status() {
@@ -299,6 +316,7 @@ public final class PeerCore {
         var host = new Host(
                 link, hello, hello.sandboxed() && !policy.keeps(link.who().name()));
         pool.add(host, hello, now);
+        hello.jobs().stream().filter(unwelcome).forEach(job -> pool.ended(job, now));
         host.involved.stream().filter(jobs::containsKey).forEach(job -> outbox.send(link, new Message.CatchUp(job)));
         sharesStale = true;
         supplyStale = true;
@@ -321,6 +339,13 @@ public final class PeerCore {
     private boolean fromBorrower(Endpoint link, Message message, long now) {
         if (message instanceof Message.Demand demand) {
             return demand(link, demand, now);
+        }
+        if (message instanceof Message.Inputs inputs) {
+            announcedInputs.put(link, inputs);
+            return true;
+        }
+        if (message instanceof Message.Disown disown) {
+            return link.who().role() == Role.USER && withJob(link, disown.job(), job -> disown(job, disown.lab()));
         }
         if (message instanceof Message.ToWorker order) {
             return withJob(link, order.job(), job -> toWorker(job, order, now));
@@ -368,6 +393,7 @@ public final class PeerCore {
             // Beyond all that this lab has, more or less makes no difference here.
             int enough = pool.slots + job.borrowed;
             sharesStale |= Math.min(enough, demand.slots()) != Math.min(enough, job.demand.slots())
+                    || demand.spare() != job.demand.spare()
                     || !demand.avoid().equals(job.demand.avoid());
             boolean sameReach = demand.homeOnly() == job.demand.homeOnly();
             job.demand = demand;
@@ -391,12 +417,14 @@ public final class PeerCore {
                         now);
             } else {
                 // That lab's other jobs go on.
-                outbox.send(job.link, new Message.Supply(job.id, self.lab(), self.name(), "", 0, List.of()));
+                outbox.send(job.link, Message.Supply.none(job.id, self.lab(), self.name(), ""));
             }
             return;
         }
         jobs.put(job.id, job);
-        sharesStale |= job.demand.slots() > 0;
+        sharesStale |= job.demand.slots() + job.demand.spare() > 0;
+        Message.Inputs inputs = announcedInputs.remove(job.link);
+        job.inputs = inputs != null && inputs.job().equals(job.id) ? inputs.blobs() : List.of();
         tellSupply(job);
         pool.expect(job.id);
         if (job.own) {
@@ -482,7 +510,7 @@ public final class PeerCore {
             } else {
                 int want = Math.min(pool.slots, job.want(now));
                 loansOf(job).received(lab, message);
-                sharesStale |= Math.min(pool.slots, job.want(now)) != want;
+                sharesStale |= Math.min(pool.slots, job.want(now)) != want || job.demand.spare() > 0;
                 loansStale = true;
             }
         }
@@ -506,7 +534,19 @@ public final class PeerCore {
                 .limit(Message.Supply.MOST_WORKERS)
                 .map(host -> host.site.worker())
                 .toList();
-        var supply = new Message.Supply(job.id, self.lab(), self.name(), "", job.own ? pool.slots : offered(), workers);
+        var supply = new Message.Supply(
+                job.id,
+                self.lab(),
+                self.name(),
+                "",
+                job.own ? pool.slots : offered(),
+                workers,
+                job.inputs.isEmpty()
+                        ? List.of()
+                        : pool.hosts.values().stream()
+                                .flatMap(host -> job.heldBy(host).stream())
+                                .distinct()
+                                .toList());
         if (!supply.equals(job.told)) {
             job.told = supply;
             outbox.send(job.link, supply);
@@ -540,6 +580,13 @@ public final class PeerCore {
 
     private int offered() {
         return Math.min(pool.lendableSlots, policy.mostLent());
+    }
+
+    private void disown(Job job, LabId lender) {
+        loansOf(job).appraiser().ifPresent(appraiser -> appraiser.disown(lender));
+        ledger.reverse(lender, Appraiser.keyPrefix(job.id));
+        Optional.ofNullable(labs.get(lender)).ifPresent(this::rerank);
+        sharesStale = true;
     }
 
     private void enter(Favor favor) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Lru;
@@ -99,7 +100,7 @@ final class Pool {
         job.held.add(slot);
         job.lastGranted = now;
         lent += job.own ? 0 : 1;
-        var granted = new Message.Granted(job.id, lease);
+        var granted = new Message.Granted(job.id, lease, slot.host.sandboxed, slot.host.room, job.heldBy(slot.host));
         outbox.send(slot.host.link, granted);
         outbox.send(job.link, granted);
     }
@@ -148,6 +149,10 @@ final class Pool {
                 }
             }
         }
+    }
+
+    void endAll(Predicate<JobId> jobs, long now) {
+        involved.keySet().stream().filter(jobs).toList().forEach(job -> ended(job, now));
     }
 
     /** A job has come within reach, perhaps to resume. */

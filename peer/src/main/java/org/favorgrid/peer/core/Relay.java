@@ -4,12 +4,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.favorgrid.peer.ledger.Appraiser;
 import org.favorgrid.peer.ledger.Favor;
+import org.favorgrid.protocol.Cached;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Outcome;
 import org.favorgrid.protocol.Report;
 
 /** Carries orders and reports between brokers and workers, and enters in the ledger what it sees go by. */
@@ -41,7 +41,11 @@ final class Relay {
         if (message.order() instanceof Order.Run run) {
             Optional<Slot> slot = pool.leased(job.id, run.lease());
             // Twice a full queue, since one that was dropped may not have been reported yet.
-            if (slot.isEmpty() || host.scripts.size() >= 2 * host.slots.size() * Limits.SLOT_QUEUE) {
+            var pending = new Host.Pending(job.id, run.attempt().id());
+            if (slot.isEmpty()
+                    || host.scripts.containsKey(pending)
+                    || host.running.containsKey(pending)
+                    || host.scripts.size() >= 2 * host.slots.size() * Limits.SLOT_QUEUE) {
                 outbox.send(
                         job.link,
                         new Message.FromWorker(
@@ -51,10 +55,9 @@ final class Relay {
                 return;
             }
             slot.get().occupant = job.id;
-            String script = run.attempt().script();
-            host.scripts.put(
-                    new Host.Pending(job.id, run.attempt().id()),
-                    script.substring(0, Math.min(script.length(), AUDITED_CHARS)));
+            slot.get().racing = run.attempt().replica();
+            run.attempt().bulk().forEach(blob -> host.cached.add(new Cached(job.id.owner(), blob)));
+            host.scripts.put(pending, abridged(run.attempt().script()));
         }
         outbox.send(host.link, message);
     }
@@ -66,7 +69,9 @@ final class Relay {
         } else if (message.order() instanceof Order.Forget forget) {
             appraiser
                     .settled(message.site(), forget.attempt(), forget.accepted())
-                    .ifPresent(ledger);
+                    .forEach(ledger);
+        } else if (message.order() instanceof Order.Withdraw withdraw && withdraw.kill()) {
+            appraiser.cancelled(message.site(), withdraw.attempt(), now).forEach(ledger);
         }
     }
 
@@ -98,8 +103,8 @@ final class Relay {
             if (slot != null && slot.holder != null) {
                 pool.betweenTasks.add(slot);
             }
-            // A task's own failure is charged, or `exit 1` would make work free. Ours is not.
-            if (finished.result().outcome() != Outcome.WORKER_FAULT) {
+            // However it ended, or failing on purpose would make work free. One that we could not start took no time.
+            if (finished.result().millis() > 0) {
                 charge(
                         job,
                         host.site.worker() + "/" + finished.receipt(),
@@ -113,6 +118,14 @@ final class Relay {
                 charge(job, "/" + epoch + "/" + ++cancellations, dropped.cancelledMillis());
             }
         }
+    }
+
+    private static String abridged(String script) {
+        int half = AUDITED_CHARS / 2;
+        return script.length() <= AUDITED_CHARS
+                ? script
+                : script.substring(0, half) + " [" + (script.length() - AUDITED_CHARS) + " characters left out] "
+                        + script.substring(script.length() - half);
     }
 
     /** The key is of our own making, so a borrower cannot dodge a charge by reusing an attempt's id. */

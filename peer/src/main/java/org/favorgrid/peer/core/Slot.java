@@ -25,6 +25,9 @@ final class Slot {
     /** The occupant was here when the worker connected, so its broker is probably reconnecting too. */
     boolean inherited;
 
+    /** The last attempt sent here was a replica. */
+    boolean racing;
+
     long lastStart;
 
     Slot(Host host, int number) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -134,6 +135,7 @@ public final class LabPeer implements AutoCloseable {
     /** Brings the core into line with the register, which the operator may have changed. */
     private void reload() {
         Map<LabId, KnownLabs.Lab> welcome = new HashMap<>();
+        Set<LabId> barred = new HashSet<>();
         register.change(tables -> {
             List<KnownLabs.Lab> all = tables.labs().all();
             boolean anyRemoved = all.stream().anyMatch(lab -> lab.trust() == KnownLabs.Trust.REMOVED);
@@ -143,10 +145,14 @@ public final class LabPeer implements AutoCloseable {
                                     .refusal(LabChain.fromPem(lab.chainPem()))
                                     .isEmpty())
                     .forEach(lab -> welcome.put(lab.id(), lab));
+            all.stream()
+                    .map(KnownLabs.Lab::id)
+                    .filter(lab -> !welcome.containsKey(lab))
+                    .forEach(barred::add);
         });
         Set<String> users = Set.copyOf(register.with(tables -> tables.members().names(Role.USER)));
         core.endJobs(
-                job -> job.lab().equals(self) ? !users.contains(job.user()) : !welcome.containsKey(job.lab()),
+                job -> job.lab().equals(self) ? !users.contains(job.user()) : barred.contains(job.lab()),
                 EventLoop.now());
         peer.expel(admissions::refusal);
         for (LabId lab : List.copyOf(labs.keySet())) {

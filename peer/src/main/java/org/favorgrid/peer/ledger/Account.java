@@ -22,4 +22,9 @@ public record Account(double given, double received, double balance) {
     public double standing() {
         return balance + (received >= given / 4 ? Math.sqrt(received) : 0);
     }
+
+    /** As if so much had never been received. What was lent against it stays lent. */
+    public Account withoutReceived(double amount) {
+        return new Account(given, Math.max(0, received - amount), Math.max(0, balance - amount));
+    }
 }

@@ -2,17 +2,23 @@ package org.favorgrid.peer.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 import org.apache.commons.math3.stat.descriptive.rank.Median;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
+import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Outcome;
 import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Site;
@@ -22,7 +28,7 @@ import org.favorgrid.protocol.Site;
  * to hold its slot, less the factor by which its lab is slower than the others that ran the job.
  */
 public final class Appraiser {
-    /** A lab's pace is the median of this many results, so that one long task does not make it look slow. */
+    /** A lab's pace is the geometric mean of this many results: one long task barely moves it, and many do. */
     private static final int PACE_WINDOW = 31;
 
     /** Bounds what a lender's made-up results can hold here until the broker turns them down. */
@@ -32,31 +38,26 @@ public final class Appraiser {
 
     private record Sent(Place place, long at) {}
 
+    private record Timing(long millis, boolean seen) {}
+
+    private record Winner(int task, long millis) {}
+
     private record Key(Site site, AttemptId attempt) {}
-
-    private static final class Pace {
-        final DescriptiveStatistics millis = new DescriptiveStatistics(PACE_WINDOW);
-        double median = Double.NaN;
-
-        void add(long value) {
-            millis.addValue((double) value);
-            median = Double.NaN;
-        }
-
-        double median() {
-            if (Double.isNaN(median)) {
-                median = new Median().evaluate(millis.getValues());
-            }
-            return median;
-        }
-    }
 
     private final JobId job;
     private final OptionalLong unseenSince;
     private final Map<Key, Sent> sent = new HashMap<>();
     private final Map<Place, Long> freedAt = new HashMap<>();
-    private final Map<LabId, Pace> paces = new LinkedHashMap<>();
-    private final Map<Key, Long> unsettled = new HashMap<>();
+    private final Map<LabId, DescriptiveStatistics> paces = new LinkedHashMap<>();
+    private final Map<Key, Timing> unsettled = new HashMap<>();
+    private final Map<LabId, List<Favor>> undelivered = new HashMap<>();
+    /** Attempts that their worker said it had dropped. A result for one would have a time that nobody here saw. */
+    private final Set<Key> renounced = Collections.newSetFromMap(new Lru<>(MOST_UNSETTLED));
+
+    private final Set<LabId> disowned = new HashSet<>();
+
+    /** A broker cancels the losers straight after it accepts the winner. */
+    private Winner lastWinner = new Winner(0, 0);
 
     /** The age is that of the job's first demand here: zero unless attempts left before this peer could see them. */
     public Appraiser(JobId job, long ageMillis, long now) {
@@ -70,52 +71,86 @@ public final class Appraiser {
 
     public void dropped(Site site, AttemptId attempt) {
         sent.remove(new Key(site, attempt));
+        renounced.add(new Key(site, attempt));
     }
 
     public void finished(Site site, Result result, long now) {
         var key = new Key(site, result.attempt());
         Sent out = sent.remove(key);
-        long millis;
-        if (out == null) {
-            millis = Math.min(result.millis(), now - unseenSince.orElse(now));
-        } else {
-            // Time in the slot's queue belongs to the attempt that was running then.
-            Long previous = freedAt.put(out.place(), now);
-            millis = now - Math.max(out.at(), previous == null ? out.at() : previous);
-        }
-        if (result.outcome() == Outcome.SUCCEEDED && !unsettled.containsKey(key) && unsettled.size() < MOST_UNSETTLED) {
-            unsettled.put(key, millis);
+        long millis = out == null ? Math.min(result.millis(), now - unseenSince.orElse(now)) : timeInSlot(out, now);
+        if (result.outcome() == Outcome.SUCCEEDED
+                && !renounced.contains(key)
+                && !unsettled.containsKey(key)
+                && unsettled.size() < MOST_UNSETTLED) {
+            unsettled.put(key, new Timing(millis, out != null));
         }
     }
 
-    /** Only a success that the broker accepted earns anything. */
-    public Optional<Favor> settled(Site site, AttemptId attempt, boolean accepted) {
-        Long millis = unsettled.remove(new Key(site, attempt));
-        if (millis == null || !accepted) {
-            return Optional.empty();
+    /** Only a success that the broker accepted earns anything. With it come its lab's cancelled replicas so far. */
+    public List<Favor> settled(Site site, AttemptId attempt, boolean accepted) {
+        Timing timing = unsettled.remove(new Key(site, attempt));
+        if (timing == null || !accepted || disowned.contains(site.lab())) {
+            return List.of();
         }
-        paces.computeIfAbsent(site.lab(), lab -> new Pace()).add(millis);
-        return site.lab().equals(job.lab())
-                ? Optional.empty()
-                : Optional.of(new Favor(
-                        site.lab(),
-                        Favor.Direction.RECEIVED,
-                        job.token() + "/" + attempt.serial(),
-                        millis / 1000.0 * discount(site.lab())));
+        long millis = timing.millis();
+        DescriptiveStatistics pace = paces.computeIfAbsent(site.lab(), lab -> new DescriptiveStatistics(PACE_WINDOW));
+        if (timing.seen()) {
+            pace.addValue(Math.log1p((double) millis));
+        }
+        lastWinner = new Winner(attempt.task(), millis);
+        if (site.lab().equals(job.lab())) {
+            return List.of();
+        }
+        List<Favor> earned = new ArrayList<>(Objects.requireNonNullElse(undelivered.remove(site.lab()), List.of()));
+        earned.add(favor(site.lab(), attempt, millis * discount(site.lab())));
+        return earned;
+    }
+
+    /** An attempt that lost its race earns up to the winner's time, once its lab has shown that it delivers. */
+    public List<Favor> cancelled(Site site, AttemptId attempt, long now) {
+        Sent out = sent.remove(new Key(site, attempt));
+        if (out == null
+                || site.lab().equals(job.lab())
+                || lastWinner.task() != attempt.task()
+                || disowned.contains(site.lab())) {
+            return List.of();
+        }
+        Favor favor = favor(site.lab(), attempt, (double) Math.min(lastWinner.millis(), timeInSlot(out, now)));
+        if (paces.containsKey(site.lab())) {
+            return List.of(favor);
+        }
+        undelivered.computeIfAbsent(site.lab(), lab -> new ArrayList<>()).add(favor);
+        return List.of();
+    }
+
+    public void disown(LabId lab) {
+        disowned.add(lab);
+    }
+
+    /** What the keys of all favors for a job start with. */
+    public static String keyPrefix(JobId job) {
+        return job.token() + "/";
+    }
+
+    private Favor favor(LabId lab, AttemptId attempt, double millis) {
+        return new Favor(lab, Favor.Direction.RECEIVED, keyPrefix(job) + attempt.serial(), millis / 1000);
+    }
+
+    /** Time in the slot's queue belongs to the attempt that was running then. */
+    private long timeInSlot(Sent out, long now) {
+        Long previous = freedAt.put(out.place(), now);
+        return now - Math.max(out.at(), previous == null ? out.at() : previous);
     }
 
     private double discount(LabId lender) {
+        DescriptiveStatistics own = requireNonNull(paces.get(lender));
         double[] others = paces.entrySet().stream()
-                .filter(pace -> !pace.getKey().equals(lender))
-                .mapToDouble(pace -> pace.getValue().median())
+                .filter(pace -> !pace.getKey().equals(lender) && pace.getValue().getN() > 0)
+                .mapToDouble(pace -> pace.getValue().getMean())
                 .toArray();
-        if (others.length == 0) {
-            return 1;
-        }
-        // One millisecond is the clock's grain, and keeps the ratio finite.
-        return Math.min(
-                1,
-                (new Median().evaluate(others) + 1)
-                        / (requireNonNull(paces.get(lender)).median() + 1));
+        // The median of the others, so that one of them cannot cheapen the rest.
+        return others.length == 0 || own.getN() == 0
+                ? 1
+                : Math.min(1, Math.exp(new Median().evaluate(others) - own.getMean()));
     }
 }

@@ -8,4 +8,7 @@ public interface Ledger {
 
     /** Does nothing if a favor with this lab, direction and key is already entered. */
     void enter(Favor favor);
+
+    /** Takes back what that lab was credited with under keys that start so. */
+    void reverse(LabId lab, String keyPrefix);
 }

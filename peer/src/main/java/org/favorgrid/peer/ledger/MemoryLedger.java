@@ -3,6 +3,7 @@ package org.favorgrid.peer.ledger;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lru;
@@ -15,6 +16,9 @@ public final class MemoryLedger implements Ledger {
     private final Map<LabId, Account> accounts = new HashMap<>();
     private final Set<Favor> entered = Collections.newSetFromMap(new Lru<>(KEYS_KEPT));
 
+    /** By lab and job. */
+    private final Map<String, Double> received = new Lru<>(KEYS_KEPT);
+
     @Override
     public Account account(LabId lab) {
         return accounts.getOrDefault(lab, Account.NONE);
@@ -24,6 +28,18 @@ public final class MemoryLedger implements Ledger {
     public void enter(Favor favor) {
         if (entered.add(new Favor(favor.lab(), favor.direction(), favor.key(), 0))) {
             accounts.put(favor.lab(), account(favor.lab()).plus(favor));
+            if (favor.direction() == Favor.Direction.RECEIVED) {
+                received.merge(
+                        favor.lab() + favor.key().substring(0, favor.key().indexOf('/') + 1),
+                        favor.coreSeconds(),
+                        Double::sum);
+            }
         }
+    }
+
+    @Override
+    public void reverse(LabId lab, String keyPrefix) {
+        accounts.put(
+                lab, account(lab).withoutReceived(Objects.requireNonNullElse(received.remove(lab + keyPrefix), 0.0)));
     }
 }

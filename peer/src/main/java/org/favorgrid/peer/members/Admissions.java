@@ -28,15 +28,15 @@ public final class Admissions implements Gate {
     private final Address advertised;
     private final Register register;
     private final Supplier<Instant> clock;
-    private final Runnable onNewLab;
+    private final Runnable onJoin;
 
     public Admissions(
-            Authority authority, Address advertised, Register register, Supplier<Instant> clock, Runnable onNewLab) {
+            Authority authority, Address advertised, Register register, Supplier<Instant> clock, Runnable onJoin) {
         this.authority = authority;
         this.advertised = advertised;
         this.register = register;
         this.clock = clock;
-        this.onNewLab = onNewLab;
+        this.onJoin = onJoin;
     }
 
     @Override
@@ -86,8 +86,8 @@ public final class Admissions implements Gate {
                     ? admitLab(tables, invitation, applicant)
                     : admitMember(tables, invitation, applicant);
         });
-        if (applicant.role() == Role.PEER) {
-            onNewLab.run();
+        if (applicant.role() != Role.WORKER) {
+            onJoin.run();
         }
         return admitted;
     }

@@ -105,11 +105,26 @@ public final class KnownLabs {
         return Optional.empty();
     }
 
-    /** A lab is its key, so two may pick one name. The later one gets part of its id added. */
+    /** If a removed lab has filled the register with labs of its own making, they go. */
+    void makeRoom() {
+        List<Lab> all = all();
+        if (all.size() > MOST_LABS / 2) {
+            all.stream()
+                    .filter(lab -> lab.trust() == Trust.AWAITING
+                            && refusal(LabChain.fromPem(lab.chainPem())).isPresent())
+                    .toList()
+                    .forEach(lab -> database.update(
+                            "DELETE FROM lab WHERE id = ?", lab.id().hex()));
+        }
+    }
+
+    /** A lab is its key, so two may pick one name. The later one gets part of its id added, as does a name that looks like an id. */
     private String freeName(LabChain lab) {
         String name = lab.name();
         for (int digits = 6;
-                name.equals(self.name()) || database.number("SELECT count(*) FROM lab WHERE name = ?", name) > 0;
+                name.equals(self.name())
+                        || name.matches("[0-9a-f]{32}")
+                        || database.number("SELECT count(*) FROM lab WHERE name = ?", name) > 0;
                 digits += 2) {
             name = lab.name().substring(0, Math.min(30, lab.name().length())) + "-"
                     + lab.id().hex().substring(0, digits);

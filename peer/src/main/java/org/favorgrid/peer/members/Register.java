@@ -19,6 +19,7 @@ public final class Register implements AutoCloseable {
             if (role == Role.PEER) {
                 KnownLabs.Lab lab = labs.named(name);
                 labs.trust(lab.id(), KnownLabs.Trust.REMOVED);
+                labs.makeRoom();
                 invitations.withdrawThoseUsedBy(lab.id().hex());
                 return;
             }

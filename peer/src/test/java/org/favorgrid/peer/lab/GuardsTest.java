@@ -107,7 +107,8 @@ class GuardsTest {
     }
 
     private static final byte[] SECRET = "Ana's data".getBytes(UTF_8);
-    private static final Message.Hello HELLO = new Message.Hello(1, true, List.of(), List.of(), List.of());
+    private static final Message.Hello HELLO =
+            new Message.Hello(1, true, Long.MAX_VALUE, List.of(), List.of(), List.of(), List.of());
     private static final AtomicInteger PORTS =
             new AtomicInteger(31_000 + (int) (ProcessHandle.current().pid() % 16) * 100);
 
@@ -182,7 +183,7 @@ class GuardsTest {
     }
 
     private static Demand demand(JobId job) {
-        return new Demand(job, 1, false, List.of(), 0);
+        return Demand.of(job, 1, false);
     }
 
     @Test
@@ -215,7 +216,7 @@ class GuardsTest {
         for (Message posing : List.of(
                 new Message.AskStatus(),
                 demand(job(lab, "w1", 1)),
-                new Message.Granted(job(lab, "ana", 1), new Lease(itself, 0, 1, 1)))) {
+                new Message.Granted(job(lab, "ana", 1), new Lease(itself, 0, 1, 1), true, 0, List.of()))) {
             Puppet puppet = connect(worker);
 
             puppet.say(HELLO, posing);
@@ -258,7 +259,7 @@ class GuardsTest {
         JobId anas = job(lab, "ana", 1);
         Puppet worker = connect(member(Role.WORKER, "w1"));
         worker.say(HELLO);
-        connect(member(Role.USER, "ana")).say(new Demand(anas, 1, true, List.of(), 0));
+        connect(member(Role.USER, "ana")).say(Demand.of(anas, 1, true));
         worker.awaits(Message.Granted.class);
         assertThat(worker.fetch(anas)).isEqualTo(SECRET);
         Puppet eve = connect(member(Role.USER, "eve"));

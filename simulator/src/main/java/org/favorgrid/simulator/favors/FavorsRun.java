@@ -166,6 +166,11 @@ public final class FavorsRun {
             }
 
             @Override
+            public void reverse(LabId lab, String keyPrefix) {
+                books.reverse(lab, keyPrefix);
+            }
+
+            @Override
             public void enter(Favor favor) {
                 boolean missed = scenario.twist() == Scenario.Twist.UNCREDITED
                         && favor.direction() == Favor.Direction.RECEIVED
@@ -259,6 +264,7 @@ public final class FavorsRun {
         return Workload.of(
                         tasks,
                         task -> TASK_MILLIS / 2 + new java.util.SplittableRandom(seed + task).nextLong(TASK_MILLIS))
+                .replicas(1)
                 .atOnce((int) Math.min(ENDLESS, Math.ceil(scenario.demand() * ownSlots)));
     }
 }

@@ -26,6 +26,9 @@ public final class SimLab extends Node {
 
     public final Ledger ledger;
 
+    /** How other labs' inputs get here. */
+    public Downlink downlink = new Downlink(Double.POSITIVE_INFINITY);
+
     /** Messages to other labs: those about running tasks, those about slots, and announcements. */
     public long taskMessages;
 

@@ -3,8 +3,14 @@ package org.favorgrid.simulator.grid;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Cached;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.Site;
@@ -14,10 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A worker whose tasks only take time. */
 public final class SimWorker extends Member {
-    private record Run(Assignment assignment, SimJob job, long since) {}
+    private record Run(Assignment assignment, SimJob job, long since, long ready) {}
 
     private final Machine machine;
     private final @Nullable Run[] runs;
+    private final Set<Cached> cached = new LinkedHashSet<>();
     private WorkerCore core;
 
     SimWorker(SimLab lab, String name, int slots, Machine machine) {
@@ -50,7 +57,7 @@ public final class SimWorker extends Member {
 
     @Override
     void connected() {
-        core.connected();
+        core.connected(List.copyOf(cached));
     }
 
     @Override
@@ -70,6 +77,8 @@ public final class SimWorker extends Member {
                 send(send.message());
             } else if (effect instanceof WorkerCore.Effect.Start start) {
                 begin(start.slot(), start.assignment());
+            } else if (effect instanceof WorkerCore.Effect.Prefetch next) {
+                fetch(next.job(), next.attempt());
             } else if (effect instanceof WorkerCore.Effect.Kill kill) {
                 Run run = runs[kill.slot()];
                 time.after(1, () -> finish(kill.slot(), run));
@@ -80,11 +89,24 @@ public final class SimWorker extends Member {
 
     private void begin(int slot, Assignment assignment) {
         SimJob job = requireNonNull(lab.grid.jobs.get(assignment.job()));
-        var run = new Run(assignment, job, time.now());
+        long ready = fetch(assignment.job(), assignment.attempt());
+        var run = new Run(assignment, job, time.now(), ready);
         runs[slot] = run;
         int task = assignment.attempt().id().task();
         job.began(task, lab);
-        time.after(machine.millisFor(job.workload.work().applyAsLong(task), time.now()), () -> finish(slot, run));
+        time.after(
+                ready - time.now() + machine.millisFor(job.workload.work.applyAsLong(task), ready),
+                () -> finish(slot, run));
+    }
+
+    /** Returns when its inputs will be here. Within a lab they take no time. */
+    private long fetch(JobId job, Attempt attempt) {
+        long ready = time.now();
+        for (Blob blob : attempt.bulk()) {
+            cached.add(new Cached(job.owner(), blob));
+            ready = Math.max(ready, job.lab().equals(lab.id()) ? 0 : lab.downlink.fetch(blob, time.now()));
+        }
+        return ready;
     }
 
     @SuppressWarnings("ReferenceEquality") // this very run, which a kill may have ended already
@@ -96,8 +118,8 @@ public final class SimWorker extends Member {
                     slot,
                     machine.report(
                             attempt,
-                            time.now() - run.since(),
-                            !run.job().workload.failing().test(attempt.task())),
+                            Math.max(0, time.now() - run.ready()),
+                            !run.job().workload.failing.test(attempt.task())),
                     time.now());
             stir();
         }
@@ -107,12 +129,17 @@ public final class SimWorker extends Member {
         Run run = runs[slot];
         if (run != null) {
             runs[slot] = null;
-            run.job().ended(lab);
+            run.job().ended(lab, time.now() - run.since());
         }
     }
 
     private WorkerCore newCore() {
         return new WorkerCore(
-                new Site(lab.id(), identity.name()), runs.length, true, List.of(), lab.grid.random.nextLong() >>> 2);
+                new Site(lab.id(), identity.name()),
+                runs.length,
+                true,
+                Long.MAX_VALUE,
+                List.of(),
+                lab.grid.random.nextLong() >>> 2);
     }
 }

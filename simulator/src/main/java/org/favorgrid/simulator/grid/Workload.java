@@ -1,44 +1,84 @@
 package org.favorgrid.simulator.grid;
 
-/**
- * A job to simulate.
- *
- * @param work each task's, by its number, in milliseconds at speed 1
- * @param failing the tasks that fail wherever they run
- */
-public record Workload(
-        String user,
-        int tasks,
-        java.util.function.IntToLongFunction work,
-        java.util.function.IntPredicate failing,
-        int mostAtOnce,
-        int retries,
-        boolean homeOnly) {
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.favorgrid.broker.core.Strategy;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Message;
+
+/** A job to simulate. Its methods change it, and return it. */
+public final class Workload {
+    final int tasks;
+    final IntToLongFunction work;
+    String user = "user";
+    IntPredicate failing = task -> false;
+    IntFunction<List<Blob>> inputs = task -> List.of();
+    List<Blob> allInputs = List.of();
+    int mostAtOnce = Integer.MAX_VALUE;
+    int retries = 2;
+    boolean homeOnly;
+    Strategy strategy = Strategy.DEFAULT;
+
+    private Workload(int tasks, IntToLongFunction work) {
+        this.tasks = tasks;
+        this.work = work;
+    }
+
     public static Workload of(int tasks, long millis) {
         return of(tasks, task -> millis);
     }
 
-    public static Workload of(int tasks, java.util.function.IntToLongFunction work) {
-        return new Workload("user", tasks, work, task -> false, Integer.MAX_VALUE, 2, false);
+    /** Each task's work, by its number, is in milliseconds at speed 1. */
+    public static Workload of(int tasks, IntToLongFunction work) {
+        return new Workload(tasks, work);
     }
 
     public Workload by(String other) {
-        return new Workload(other, tasks, work, failing, mostAtOnce, retries, homeOnly);
+        user = other;
+        return this;
     }
 
     public Workload atOnce(int most) {
-        return new Workload(user, tasks, work, failing, most, retries, homeOnly);
+        mostAtOnce = most;
+        return this;
     }
 
-    public Workload failing(java.util.function.IntPredicate which) {
-        return new Workload(user, tasks, work, which, mostAtOnce, retries, homeOnly);
+    /** These tasks fail wherever they run. */
+    public Workload failing(IntPredicate which) {
+        failing = which;
+        return this;
     }
 
     public Workload retries(int most) {
-        return new Workload(user, tasks, work, failing, mostAtOnce, most, homeOnly);
+        retries = most;
+        return this;
     }
 
     public Workload keptAtHome() {
-        return new Workload(user, tasks, work, failing, mostAtOnce, retries, true);
+        homeOnly = true;
+        return this;
+    }
+
+    public Workload reading(IntFunction<List<Blob>> each) {
+        inputs = each;
+        allInputs = IntStream.rangeClosed(1, tasks)
+                .mapToObj(each)
+                .flatMap(List::stream)
+                .distinct()
+                .limit(Message.Inputs.MOST)
+                .toList();
+        return this;
+    }
+
+    public Workload with(Strategy other) {
+        strategy = other;
+        return this;
+    }
+
+    public Workload replicas(int most) {
+        return with(strategy.withReplicas(most));
     }
 }

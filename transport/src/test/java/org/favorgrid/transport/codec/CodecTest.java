@@ -49,7 +49,7 @@ class CodecTest {
     private static final Message FINISHED = new Message.FromWorker(
             JOB,
             new Site(JOB.lab(), "oak"),
-            new Report.Finished(Result.workerFault(new AttemptId(1, -2, 3), "disk full"), 4));
+            new Report.Finished(Result.workerFault(new AttemptId(1, -2, 3), 0, "disk full"), 4));
 
     @Provide
     Arbitrary<Shape> shapes() {

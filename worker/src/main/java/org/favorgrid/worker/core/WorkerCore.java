@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,7 +16,9 @@ import java.util.Set;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Attribute;
+import org.favorgrid.protocol.Cached;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
@@ -37,6 +40,9 @@ public final class WorkerCore {
 
         record Kill(int slot) implements Effect {}
 
+        /** Bring the attempt's inputs into the cache, while it waits or while its first ones are being copied. */
+        record Prefetch(JobId job, Attempt attempt) implements Effect {}
+
         /** The slot's sandbox is not needed any more. */
         record Vacate(int slot) implements Effect {}
 
@@ -47,8 +53,16 @@ public final class WorkerCore {
     /** Long enough for a laptop that sleeps through a weekend. */
     static final long KEEP_RESULT_MILLIS = 72 * 3_600_000L;
 
+    /** Of memory, for each lab's results. */
+    private static final long MOST_KEPT_BYTES = 64 << 20;
+
     /** A lease that brings no work for this long is handed back. */
     static final long UNUSED_LEASE_MILLIS = 5_000;
+
+    /** While a slot has this many attempts queued, its reports can wait a moment and travel together. */
+    private static final int WELL_FED = 12;
+
+    private static final long GATHER_MILLIS = 10;
 
     private enum Fate {
         RUNNING,
@@ -89,20 +103,29 @@ public final class WorkerCore {
 
     private record Key(JobId job, AttemptId attempt) {}
 
-    private record Kept(Report.Finished report, long until) {}
+    private record Kept(LabId lab, Report.Finished report, long until) {}
 
     private final Site self;
     private final boolean sandboxed;
+    private final long room;
     private final List<Attribute> attributes;
     private final List<SlotState> slots = new ArrayList<>();
     private final Map<Key, Kept> results = new LinkedHashMap<>();
+    private final Map<LabId, Long> keptBytes = new HashMap<>();
     private List<Effect> effects = new ArrayList<>();
     private long nextReceipt;
 
+    /** Messages that have not been handed over, and when they must be. */
+    private final List<Effect> held = new ArrayList<>();
+
+    private long heldUntil = Long.MAX_VALUE;
+
     /** The first receipt must differ from every one that this worker gave before its restart. */
-    public WorkerCore(Site self, int slotCount, boolean sandboxed, List<Attribute> attributes, long firstReceipt) {
+    public WorkerCore(
+            Site self, int slotCount, boolean sandboxed, long room, List<Attribute> attributes, long firstReceipt) {
         this.self = self;
         this.sandboxed = sandboxed;
+        this.room = room;
         this.attributes = attributes;
         this.nextReceipt = firstReceipt;
         for (int number = 0; number < slotCount; number++) {
@@ -110,7 +133,8 @@ public final class WorkerCore {
         }
     }
 
-    public void connected() {
+    public void connected(List<Cached> cached) {
+        held.clear();
         List<Message.Hello.Occupied> occupied = new ArrayList<>();
         Set<JobId> jobs = new LinkedHashSet<>();
         for (SlotState slot : slots) {
@@ -120,8 +144,8 @@ public final class WorkerCore {
             }
         }
         results.keySet().forEach(key -> jobs.add(key.job()));
-        effects.add(
-                new Effect.Send(new Message.Hello(slots.size(), sandboxed, attributes, occupied, List.copyOf(jobs))));
+        effects.add(new Effect.Send(
+                new Message.Hello(slots.size(), sandboxed, room, attributes, occupied, List.copyOf(jobs), cached)));
     }
 
     /** Leases end with the link, but running attempts go on. */
@@ -148,21 +172,28 @@ public final class WorkerCore {
     public void finished(int number, Result result, long now) {
         SlotState slot = slots.get(number);
         Assignment done = requireNonNull(slot.running);
+        long gatherUntil = slot.fate == Fate.RUNNING && slot.queue.size() >= WELL_FED
+                ? Math.min(heldUntil, now + GATHER_MILLIS)
+                : 0;
         slot.running = null;
         slot.idleSince = now;
         if (slot.fate == Fate.RUNNING) {
             var report = new Report.Finished(result, done.receipt());
-            Kept replaced =
-                    results.put(new Key(done.job(), result.attempt()), new Kept(report, now + KEEP_RESULT_MILLIS));
+            Kept replaced = results.put(
+                    new Key(done.job(), result.attempt()),
+                    new Kept(done.job().lab(), report, now + KEEP_RESULT_MILLIS));
             if (replaced != null) {
                 discard(replaced);
             }
+            keptBytes.merge(done.job().lab(), cost(result), Long::sum);
+            makeRoom(done.job().lab());
             report(done.job(), report);
         } else {
             effects.add(new Effect.Discard(done.receipt()));
             report(done.job(), new Report.Dropped(result.attempt(), slot.fate == Fate.CANCELLED ? result.millis() : 0));
         }
         advance(slot);
+        heldUntil = gatherUntil;
     }
 
     public void printed(int number, Report.Printed news) {
@@ -193,9 +224,14 @@ public final class WorkerCore {
         for (SlotState slot : slots) {
             if (slot.isUnused() && now >= slot.idleSince + UNUSED_LEASE_MILLIS) {
                 Message.Granted unused = requireNonNull(slot.grant);
-                effects.add(new Effect.Send(new Message.Release(unused.job(), unused.lease())));
+                send(new Message.Release(unused.job(), unused.lease()));
                 endLease(slot);
             }
+        }
+        if (now >= heldUntil) {
+            effects.addAll(held);
+            held.clear();
+            heldUntil = Long.MAX_VALUE;
         }
         List<Effect> drained = effects;
         effects = new ArrayList<>();
@@ -204,9 +240,11 @@ public final class WorkerCore {
 
     /** When {@link #drain} next has something to do by itself. */
     public long nextWake() {
-        long wake = results.isEmpty()
-                ? Long.MAX_VALUE
-                : results.values().iterator().next().until();
+        long wake = Math.min(
+                heldUntil,
+                results.isEmpty()
+                        ? Long.MAX_VALUE
+                        : results.values().iterator().next().until());
         for (SlotState slot : slots) {
             if (slot.isUnused()) {
                 wake = Math.min(wake, slot.idleSince + UNUSED_LEASE_MILLIS);
@@ -223,6 +261,10 @@ public final class WorkerCore {
             } else {
                 slot.idleSince = now;
                 slot.queue.add(run.attempt());
+                if (!run.attempt().bulk().isEmpty()
+                        || !run.attempt().inputs().listings().isEmpty()) {
+                    effects.add(new Effect.Prefetch(job, run.attempt()));
+                }
                 // Not at the grant, which the borrower may turn down because other labs were quicker.
                 if (slot.running != null && !slot.runsFor(job)) {
                     kill(slot, Fate.PREEMPTED);
@@ -316,7 +358,7 @@ public final class WorkerCore {
         }
         if (slot.grant == null) {
             effects.add(new Effect.Vacate(slot.number));
-            effects.add(new Effect.Send(new Message.Vacated(slot.number)));
+            send(new Message.Vacated(slot.number));
         } else if (!slot.queue.isEmpty()) {
             Attempt attempt = slot.queue.remove();
             slot.running = new Assignment(slot.grant.job(), requireNonNull(slot.setting), attempt, nextReceipt++);
@@ -335,16 +377,44 @@ public final class WorkerCore {
 
     private Optional<SlotState> holding(JobId job, Lease lease) {
         SlotState slot = lease.slot() < slots.size() ? slots.get(lease.slot()) : null;
-        return slot != null && new Message.Granted(job, lease).equals(slot.grant)
+        return slot != null
+                        && slot.grant != null
+                        && slot.isLeasedTo(job)
+                        && slot.grant.lease().equals(lease)
                 ? Optional.of(slot)
                 : Optional.empty();
     }
 
+    /** A lab that never collects its results loses the oldest. */
+    private void makeRoom(LabId lab) {
+        for (var kept = results.values().iterator();
+                keptBytes.getOrDefault(lab, 0L) > MOST_KEPT_BYTES && kept.hasNext(); ) {
+            Kept oldest = kept.next();
+            if (oldest.lab().equals(lab)) {
+                discard(oldest);
+                kept.remove();
+            }
+        }
+    }
+
+    private static long cost(Result result) {
+        return 1024L * (1 + result.outputs().entries().size())
+                + result.inline().stream()
+                        .mapToLong(bytes -> bytes.array().length)
+                        .sum();
+    }
+
     private void discard(Kept kept) {
+        keptBytes.merge(kept.lab(), -cost(kept.report().result()), Long::sum);
         effects.add(new Effect.Discard(kept.report().receipt()));
     }
 
     private void report(JobId job, Report report) {
-        effects.add(new Effect.Send(new Message.FromWorker(job, self, report)));
+        send(new Message.FromWorker(job, self, report));
+    }
+
+    private void send(Message message) {
+        held.add(new Effect.Send(message));
+        heldUntil = 0;
     }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.security.SecureRandom;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -45,13 +46,20 @@ final class Launcher {
     record Exit(int status, Leftover leftover, String fault) {}
 
     private static final String SCRIPT = script();
-    private static final Pattern REPORT = Pattern.compile("([0-9]{1,3}) (none|stopped|writing) (.*)", Pattern.DOTALL);
+    private static final Pattern REPORT =
+            Pattern.compile("(\\w+) ([0-9]{1,3}) (none|stopped|writing) (.*)", Pattern.DOTALL);
 
     private final Process process;
     private final boolean inNamespace;
     private final MarkedStream stdout;
     private final MarkedStream stderr;
     private final ExecutorService errorReader = Executors.newSingleThreadExecutor(Daemons.named("slot-stderr"));
+    private final SecureRandom nonces = new SecureRandom();
+
+    /** Process 1 of the namespace, if there is one. */
+    private volatile Optional<ProcessHandle> first = Optional.empty();
+
+    private volatile boolean killed;
     private UnaryOperator<String> relocate = UnaryOperator.identity();
 
     private Launcher(Process process, boolean inNamespace, String token) {
@@ -67,7 +75,7 @@ final class Launcher {
         ProcessBuilder builder = launch.builder();
         builder.command()
                 .addAll(List.of(
-                        "bash",
+                        launch.bash(),
                         "-c",
                         SCRIPT,
                         "bash",
@@ -88,9 +96,11 @@ final class Launcher {
             throw new IOException(
                     "the sandbox did not start: " + complaints.toString(UTF_8).strip());
         }
+        launcher.first = launch.inNamespace() ? launcher.process.children().findFirst() : Optional.empty();
         if (!launch.work().equals(jobFolder) && !jobFolder.equals("/")) {
-            // This name for the copy needs no quoting, wherever in a command it lands.
-            String copy = "/proc/" + pid.get() + "/cwd";
+            // A name for the copy that needs no quoting, wherever in a command it lands.
+            String copy =
+                    Texts.quoted(launch.work()).equals(launch.work()) ? launch.work() : "/proc/" + pid.get() + "/cwd";
             Pattern mention = Texts.pathMention(jobFolder);
             launcher.relocate = script ->
                     script.contains(jobFolder) ? mention.matcher(script).replaceAll(copy) : script;
@@ -100,22 +110,51 @@ final class Launcher {
 
     /** Runs one task to its end. Empty if the launcher was killed or died, after which it must be closed. */
     Optional<Exit> run(Attempt attempt, OutputStream out, OutputStream err) throws IOException {
-        String request = attempt.id().task() + "\0" + attempt.number() + "\0" + relocate.apply(attempt.script()) + "\0";
-        return exchange(request, out, err)
-                .map(REPORT::matcher)
-                .filter(Matcher::matches)
-                .map(report -> new Exit(
-                        Integer.parseInt(report.group(1)),
-                        Leftover.valueOf(report.group(2).toUpperCase(Locale.ROOT)),
-                        report.group(3)));
+        String nonce = Integer.toString(nonces.nextInt() >>> 1, 36);
+        String request = attempt.id().task() + " " + attempt.number() + " " + nonce + "\n"
+                + relocate.apply(attempt.script()) + "\0";
+        Optional<String> said = exchange(request, out, err);
+        if (said.isEmpty() || killed) {
+            return Optional.empty();
+        }
+        Matcher report = REPORT.matcher(said.get());
+        // A task can print a report too, and its files must not be touched while it runs on.
+        if (!report.matches() || !report.group(1).equals(nonce) || !isAlone()) {
+            close();
+            return Optional.of(new Exit(-1, Leftover.STOPPED, "it interfered with the launcher"));
+        }
+        return Optional.of(new Exit(
+                Integer.parseInt(report.group(2)),
+                Leftover.valueOf(report.group(3).toUpperCase(Locale.ROOT)),
+                report.group(4)));
+    }
+
+    boolean isAlive() {
+        return !killed;
+    }
+
+    /** Every other process of a namespace descends from its first. */
+    private boolean isAlone() throws IOException {
+        if (first.isEmpty()) {
+            return true;
+        }
+        long pid = first.get().pid();
+        try (InputStream children = new java.io.FileInputStream("/proc/" + pid + "/task/" + pid + "/children")) {
+            return children.read() < 0;
+        } catch (java.io.FileNotFoundException kernelDoesNotSay) {
+            // Then the only way to be sure is a new sandbox for each task.
+            close();
+            return true;
+        }
     }
 
     /** Ends every process of the slot. Any thread may call it. */
     void kill() {
+        killed = true;
         ProcessHandle handle = process.toHandle();
         if (inNamespace) {
             // Killing process 1 and not bubblewrap means that, once bubblewrap has ended, all of them have.
-            handle.children().findFirst().orElse(handle).destroyForcibly();
+            first.orElse(handle).destroyForcibly();
         } else {
             handle.destroy();
         }

@@ -37,7 +37,8 @@ final class MarkedStream {
                 }
             }
             if (end - start > LONGEST_REPORT) {
-                throw new IOException("the launcher's report is too long");
+                start = end;
+                return Optional.of("too long");
             }
             if (!fill()) {
                 out.write(buffer, start, end - start);

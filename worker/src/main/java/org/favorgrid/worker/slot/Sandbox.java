@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Setting;
+import org.favorgrid.store.FileTrees;
 import org.jspecify.annotations.Nullable;
 
 /** How tasks are confined: the command that a slot's launcher runs under. */
@@ -32,7 +33,7 @@ public final class Sandbox {
     }
 
     /** What the launcher runs under, and where it finds its folders from in there. */
-    record Launch(ProcessBuilder builder, String work, String control, boolean inNamespace) {}
+    record Launch(ProcessBuilder builder, String bash, String work, String control, boolean inNamespace) {}
 
     private static final List<String> SYSTEM = List.of("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32");
 
@@ -140,7 +141,7 @@ public final class Sandbox {
             builder.command().addAll(List.of("--bind", work, setting.folder()));
             work = setting.folder();
         }
-        return new Launch(builder, work, folders.control().toString(), kind == Kind.HELD);
+        return new Launch(builder, "bash", work, folders.control().toString(), kind == Kind.HELD);
     }
 
     /** The copy appears at the job folder's own path, so that absolute paths and {@code pwd} are as at home. */
@@ -160,6 +161,10 @@ public final class Sandbox {
         for (Path file : List.of(accounts, groups, hosts)) {
             command.addAll(List.of("--ro-bind", file.toString(), "/etc/" + file.getFileName()));
         }
+        // The kernel lets no task trace, or open the pipes of, a process whose program it may not read.
+        Path bash = Files.copy(Path.of("/bin/bash"), folders.root().resolve("bash"));
+        FileTrees.setMode(bash, 0100);
+        command.addAll(List.of("--ro-bind", bash.toString(), PRIVATE + "/bash"));
         command.addAll(List.of("--bind", folders.tmp().toString(), "/tmp"));
         command.addAll(List.of("--bind", folders.home().toString(), PRIVATE + "/home"));
         command.addAll(List.of("--bind", folders.control().toString(), PRIVATE + "/control"));
@@ -172,7 +177,7 @@ public final class Sandbox {
         if (!above.equals(work)) {
             command.addAll(List.of("--remount-ro", above));
         }
-        return new Launch(builder, work, PRIVATE + "/control", true);
+        return new Launch(builder, PRIVATE + "/bash", work, PRIVATE + "/control", true);
     }
 
     /** Mounting the copy over the job folder must not hide the user's home or tools. */

@@ -54,6 +54,7 @@ public final class Slot {
         final Capture out;
         final Capture err;
         volatile boolean timedOut;
+        long millis;
 
         // Guarded by the slot.
         boolean killed;
@@ -76,12 +77,14 @@ public final class Slot {
     private static final Logger LOG = LoggerFactory.getLogger(Slot.class);
 
     private final Host host;
+    private final Spares spares;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(Daemons.named("slot"));
     private volatile @Nullable Current current;
     private @Nullable Session session;
 
     public Slot(Host host) {
         this.host = host;
+        spares = new Spares(host.scratch());
     }
 
     /** Calls back exactly once. The result of a killed attempt means nothing but for its time. */
@@ -105,6 +108,13 @@ public final class Slot {
         }
         if (run.fetching != null) {
             run.fetching.interrupt();
+        }
+    }
+
+    private synchronized void timeOut(Current run) {
+        if (run.launcher != null) {
+            run.timedOut = true;
+            run.launcher.kill();
         }
     }
 
@@ -139,7 +149,9 @@ public final class Slot {
             // Whatever state the folder is in, the next attempt gets a new one.
             endSession();
             return Result.workerFault(
-                    run.assignment.attempt().id(), e instanceof IOException io ? FileTrees.describe(io) : e.toString());
+                    run.assignment.attempt().id(),
+                    run.millis,
+                    e instanceof IOException io ? FileTrees.describe(io) : e.toString());
         }
     }
 
@@ -157,7 +169,8 @@ public final class Slot {
         long started = EventLoop.now();
         Optional<Launcher.Exit> exit = execute(run, open.launcher());
         long millis = EventLoop.now() - started;
-        boolean spent = leave(run) || exit.isEmpty();
+        run.millis = millis;
+        boolean spent = leave(run) || exit.isEmpty() || !open.launcher().isAlive();
         synchronized (this) {
             run.ended = true;
         }
@@ -171,22 +184,14 @@ public final class Slot {
         } else if (run.timedOut) {
             verdict = Judge.timedOut(setting.timeoutMillis());
         } else {
-            endSession();
-            return new Result(
-                    attempt.id(),
-                    Outcome.WORKER_FAULT,
-                    -1,
-                    "the sandbox was killed",
-                    millis,
-                    Blob.EMPTY,
-                    Blob.EMPTY,
-                    Manifest.EMPTY,
-                    List.of());
+            throw new IOException("the sandbox was killed");
         }
         Blob stdout = run.out.finish();
         Blob stderr = run.err.finish();
         Manifest outputs = Manifest.EMPTY;
         try {
+            // Hashing large outputs takes long enough to keep an owner waiting.
+            enter(run, null, Thread.currentThread());
             Set<String> missing = new LinkedHashSet<>(setting.outputs());
             boolean everything = missing.isEmpty() || verdict.outcome() != Outcome.SUCCEEDED;
             outputs = run.files.manifest(open.work()
@@ -201,6 +206,8 @@ public final class Slot {
         } catch (IllegalArgumentException pastALimit) {
             verdict = verdict.orFailed(String.valueOf(pastALimit.getMessage()));
             spent = true;
+        } finally {
+            leave(run);
         }
         Optional<String> stray = open.folders().clearStrays();
         if (stray.isPresent()) {
@@ -231,8 +238,7 @@ public final class Slot {
                 : host.timer()
                         .schedule(
                                 () -> {
-                                    run.timedOut = true;
-                                    kill(run);
+                                    timeOut(run);
                                 },
                                 limit,
                                 TimeUnit.MILLISECONDS);
@@ -272,12 +278,17 @@ public final class Slot {
         environment.addAll(setting.environment());
         environment.addAll(
                 List.of("FAVOR_JOB=" + setting.name(), "FAVOR_LAB=" + host.lab(), "FAVOR_WORKER=" + host.worker()));
+        spares.keepOnlyFor(assignment.job().owner());
         SlotFolders folders = SlotFolders.create(host.scratch());
         try {
             Launcher launcher = Launcher.start(
                     host.sandbox().launch(folders, setting), setting.folder(), setting.umask(), environment);
             session = new Session(
-                    assignment.job(), setting, folders, new WorkFolder(folders.work(), setting.folder()), launcher);
+                    assignment.job(),
+                    setting,
+                    folders,
+                    new WorkFolder(folders.work(), setting.folder(), spares),
+                    launcher);
             return session;
         } catch (IOException e) {
             FileTrees.delete(folders.root());
@@ -289,6 +300,7 @@ public final class Slot {
         if (session != null) {
             session.launcher().close();
             try {
+                session.work().saveSpares();
                 FileTrees.delete(session.folders().root());
             } catch (IOException e) {
                 LOG.warn("cannot remove a slot's folder: {}", FileTrees.describe(e));

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
@@ -37,10 +38,12 @@ final class WorkFolder {
 
     private final Path root;
     private final String homeFolder;
+    private final Spares spares;
     private final NavigableMap<String, Staged> staged = new TreeMap<>();
     private long preparedAt;
 
-    WorkFolder(Path root, String homeFolder) {
+    WorkFolder(Path root, String homeFolder, Spares spares) {
+        this.spares = spares;
         this.root = root;
         this.homeFolder = homeFolder;
     }
@@ -62,6 +65,7 @@ final class WorkFolder {
                 stage(entry, source);
             }
         }
+        spares.clear();
         preparedAt = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
     }
 
@@ -74,7 +78,7 @@ final class WorkFolder {
         Path path = FileNames.resolve(root, entry.path());
         switch (entry.kind()) {
             case FILE -> {
-                Blobs.save(source, entry.blob(), path);
+                fill(path, entry.blob(), source);
                 FileTrees.setModeAndTime(path, entry.mode() | 0400, entry.modified());
             }
             case FOLDER -> FileTrees.setMode(Files.createDirectories(path), entry.mode() | 0700);
@@ -82,6 +86,29 @@ final class WorkFolder {
             case DELETED -> throw new IOException("the input " + entry.path() + " has no content");
         }
         staged.put(entry.path(), new Staged(entry, FileState.of(path)));
+    }
+
+    private void fill(Path path, Blob blob, Blobs.Source source) throws IOException {
+        if (spares.take(blob, path)) {
+            return;
+        }
+        try {
+            Blobs.save(source, blob, path);
+        } catch (Blobs.MismatchException damaged) {
+            // A cache drops what it finds damaged, so the second try gets it anew.
+            Blobs.save(source, blob, path);
+        }
+    }
+
+    /** Before the folder is removed: sets aside the large inputs that no task has touched. */
+    void saveSpares() throws IOException {
+        for (Staged held : staged.values()) {
+            Path path = FileNames.resolve(root, held.entry().path());
+            if (held.entry().blob().size() > REWRITABLE_BYTES
+                    && FileState.of(path).equals(held.state())) {
+                spares.keep(held.entry().blob(), path);
+            }
+        }
     }
 
     /**

@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2317
 # Lives as long as a slot serves one job, and forks a warm shell for each task.
 #
-# In:  NUL-ended fields. First NAME=value pairs and an empty field; then task, attempt, script for each task.
+# In:  NUL-ended fields. First NAME=value pairs and an empty field; then for each task a line
+#      with its number, its attempt and a nonce for its report, and its script.
 # Out: each task's streams, then on both of them: NUL, the token, a report, NUL.
 #
 # As process 1 of a namespace it can kill all that a task left. Elsewhere it gives each task a process
@@ -89,26 +90,32 @@ else
   trap __favor_stop TERM
 fi
 
+# The job's variables are set in each fork, so that none can steer this shell.
+__favor_variables=()
 while IFS= read -r -d '' __favor_script && [[ -n $__favor_script ]]; do
-  export "${__favor_script?}"
+  __favor_variables+=("$__favor_script")
 done
 export FAVOR_TASK FAVOR_ATTEMPT
 __favor_report "$$"
 
-while read -r -d '' FAVOR_TASK && read -r -d '' FAVOR_ATTEMPT && IFS= read -r -d '' __favor_script; do
+while read -r FAVOR_TASK FAVOR_ATTEMPT __favor_nonce && IFS= read -r -d '' __favor_script; do
   # In a fork, $$ would be this launcher.
   if [[ $__favor_script == '#own-shell'$'\n'* ]]; then
     __favor_own="__favor_faults=${__favor_faults@Q}; $(declare -f __favor_fault __favor_ran __favor_cd __favor_pipe)"
     __favor_own+=$'\n'$__favor_script
     # shellcheck disable=SC2016
-    __favor_script='exec "$BASH" -c ". /dev/fd/8" bash 8<<<"$__favor_own"'
+    __favor_script='exec -a bash "$(command -pv bash)" -c ". /dev/fd/8" bash 8<<<"$__favor_own"'
   fi
   SECONDS=0
   if [[ $$ == 1 ]]; then
-    (eval -- "$__favor_script") </dev/null 2>&9 9>&-
+    (
+      export "${__favor_variables[@]}"
+      eval -- "$__favor_script"
+    ) </dev/null 2>&9 9>&-
   else
     (
       trap - PIPE
+      export "${__favor_variables[@]}"
       eval -- "$__favor_script"
     ) </dev/null 2>&9 9>&- &
     __favor_rest=-$!
@@ -120,6 +127,6 @@ while read -r -d '' FAVOR_TASK && read -r -d '' FAVOR_ATTEMPT && IFS= read -r -d
     IFS= read -r -n 200 __favor_first <"$__favor_faults"
     : >"$__favor_faults"
   fi
-  __favor_report "$__favor_status $__favor_left $__favor_first"
+  __favor_report "$__favor_nonce $__favor_status $__favor_left $__favor_first"
 done
 [[ $$ == 1 ]] || __favor_stop

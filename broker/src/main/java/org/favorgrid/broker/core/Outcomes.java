@@ -1,0 +1,275 @@
+package org.favorgrid.broker.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Barred;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Order;
+import org.favorgrid.protocol.Outcome;
+import org.favorgrid.protocol.Result;
+import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.replication.Ballot;
+import org.favorgrid.replication.Pace;
+import org.favorgrid.replication.QueueDepth;
+
+/** What follows when an attempt ends: the task's one result, a check, a retry, or failure. */
+final class Outcomes {
+    /** A task that has gone down with this many workers is probably what brings them down. */
+    static final int MOST_LOSSES = 10;
+
+    final QueueDepth depth = new QueueDepth();
+    final Pace pace = new Pace();
+
+    private final Terms terms;
+    private final Window window;
+    private final Attempts attempts;
+    private final Supplies supplies;
+    private final Trust trust;
+    private final Consumer<Effect> effects;
+
+    Outcomes(Terms terms, Window window, Attempts attempts, Supplies supplies, Trust trust, Consumer<Effect> effects) {
+        this.terms = terms;
+        this.window = window;
+        this.attempts = attempts;
+        this.supplies = supplies;
+        this.trust = trust;
+        this.effects = effects;
+    }
+
+    void finished(Site site, Result result, long now) {
+        Try attempt = attempts.recognise(result.attempt(), site, now).orElse(null);
+        if (attempt == null) {
+            dismiss(site, result.attempt());
+            return;
+        }
+        attempts.confirm(attempt, attempt.seat == null ? 0 : attempt.seat.slot, now);
+        attempts.unseat(attempt);
+        if (result.outcome() == Outcome.WORKER_FAULT) {
+            fault(attempt, result.cause(), now);
+            return;
+        }
+        depth.observe(result.millis());
+        if (result.outcome() == Outcome.SUCCEEDED) {
+            pace.observe(site, result.millis());
+        }
+        if (result.isWhole()) {
+            stored(site, result, result.outputs().entries(), now);
+        } else {
+            effects.accept(new Effect.Fetch(site, result));
+        }
+    }
+
+    void stored(Site site, Result result, Collection<Entry> outputs, long now) {
+        Try attempt = attempts.recognise(result.attempt(), site, now).orElse(null);
+        if (attempt == null || trust.caught().contains(site.lab())) {
+            dismiss(site, result.attempt());
+            if (attempt != null) {
+                abandon(attempt, Effect.Waste.CHECK, "its lab had returned a wrong result", now);
+            }
+            return;
+        }
+        OpenTask task = attempt.task;
+        attempts.untrack(attempt);
+        task.counted.add(result.attempt());
+        if (result.outcome() != Outcome.SUCCEEDED) {
+            forget(site, result, false);
+            effects.accept(new Effect.Failed(result));
+            task.failedOn.add(site);
+            task.failures++;
+            task.lastFailure = result.attempt();
+            requeue(task, now);
+        } else if (task.entrants.isEmpty() && !trust.mustCheck(task.task, site)) {
+            forget(site, result, true);
+            effects.accept(trust.holds(site.lab()) ? new Effect.Hold(site, result) : new Effect.Accept(site, result));
+            close(task, now);
+        } else {
+            task.entrants.add(new OpenTask.Entrant(site, result, result.digest(outputs)));
+            // A replica in another lab serves as the check.
+            List.copyOf(task.tries).stream()
+                    .filter(other -> other.site.lab().equals(site.lab()) || task.entrants.size() > 1)
+                    .forEach(other -> attempts.withdraw(other, "another attempt finished first", now));
+            requeue(task, now);
+        }
+    }
+
+    void fault(Try attempt, String cause, long now) {
+        attempt.task.counted.add(attempt.id);
+        attempt.task.faultedOn.add(attempt.site);
+        attempts.order(attempt.site, new Order.Forget(attempt.id, false));
+        abandon(attempt, Effect.Waste.LOST, "worker " + attempt.site.worker() + " failed: " + cause, now);
+    }
+
+    /** Ends an attempt that has no result. It costs the task nothing unless it was running and its worker is to blame. */
+    void abandon(Try attempt, Effect.Waste waste, String cause, long now) {
+        OpenTask task = attempt.task;
+        attempts.untrack(attempt);
+        if (attempt.started) {
+            boolean last = waste == Effect.Waste.LOST && ++task.losses >= MOST_LOSSES;
+            effects.accept(new Effect.Abandoned(
+                    attempt.id,
+                    waste,
+                    last ? "lost " + task.losses + " times; the last time " + cause : cause,
+                    now - attempt.since));
+            if (last) {
+                task.lastFailure = attempt.id;
+            }
+        }
+        requeue(task, now);
+    }
+
+    /** Which workers exist has changed, so a retry or a check may now have somewhere else to go, or nowhere. */
+    void review(long now) {
+        for (int number : List.copyOf(window.queue.restricted())) {
+            window.find(number).ifPresent(task -> requeue(task, now));
+        }
+    }
+
+    /** Decides a task that has no attempt out: it is settled, fails, or waits for the workers that may still have it. */
+    void requeue(OpenTask task, long now) {
+        if (!task.tries.isEmpty()) {
+            return;
+        }
+        Barred must = Barred.NONE.and(task.tooLargeFor, Set.of());
+        task.restriction = "task %d has %s of inputs, more than the workers so far have room for"
+                .formatted(task.task.number(), Texts.bytes(task.task.inputBytes()));
+        if (!task.entrants.isEmpty()) {
+            Optional<Ballot.Verdict.Again> again = judge(task, now);
+            if (again.isEmpty()) {
+                return;
+            }
+            must = must.and(Set.of(), again.get().notIn());
+            task.restriction = again.get().reason();
+        } else if (task.tooLargeFor.isEmpty()) {
+            task.restriction = "a retry waits for a worker that has not failed it, and those are busy";
+        }
+        Barred untried = must.and(task.failedOn, Set.of());
+        Barred sound = untried.and(task.faultedOn, Set.of());
+        if (task.failures > terms.retries() || task.losses >= MOST_LOSSES) {
+            giveUp(task, now);
+        } else if (sound.equals(must) || hasWorkerBeyond(sound)) {
+            window.enqueue(task, sound);
+        } else if (task.failedOn.isEmpty() || hasWorkerBeyond(untried)) {
+            window.enqueue(task, untried);
+        } else if (terms.insistOnRetries()) {
+            window.enqueue(task, must);
+        } else {
+            giveUp(task, now);
+        }
+    }
+
+    /** Returns what is still needed, unless it has decided the task. */
+    private Optional<Ballot.Verdict.Again> judge(OpenTask task, long now) {
+        List<Ballot.Vote> votes = task.entrants.stream()
+                .map(entrant -> new Ballot.Vote(entrant.site().lab(), entrant.digest()))
+                .toList();
+        Ballot.Verdict verdict = Ballot.judge(votes, terms.job().lab(), supplies.labsWithWorkers(trust.caught()));
+        if (verdict instanceof Ballot.Verdict.Again again) {
+            return Optional.of(again);
+        }
+        if (verdict instanceof Ballot.Verdict.Settled settled) {
+            OpenTask.Entrant winner = task.entrants.get(settled.winner());
+            for (OpenTask.Entrant entrant : task.entrants) {
+                boolean right = !settled.wrong().contains(entrant.site().lab());
+                forget(entrant.site(), entrant.result(), right);
+                if (right) {
+                    trust.passed(entrant.site().lab());
+                }
+                if (!entrant.equals(winner)) {
+                    effects.accept(new Effect.Abandoned(
+                            entrant.result().attempt(),
+                            Effect.Waste.CHECK,
+                            right ? "it was run as a check" : "its result was wrong",
+                            entrant.result().millis()));
+                }
+            }
+            task.entrants.clear();
+            effects.accept(new Effect.Accept(
+                    winner.site(),
+                    settled.remark().isEmpty()
+                            ? winner.result()
+                            : winner.result().with(Outcome.SUCCEEDED, settled.remark())));
+            close(task, now);
+            settled.wrong().forEach(lab -> expel(lab, now));
+        } else {
+            OpenTask.Entrant last = task.entrants.remove(task.entrants.size() - 1);
+            forget(last.site(), last.result(), false);
+            effects.accept(new Effect.Failed(last.result()
+                    .with(Outcome.FAILED, "two labs gave different results, and there is no third to settle it")));
+            task.lastFailure = last.result().attempt();
+            giveUp(task, now);
+        }
+        return Optional.empty();
+    }
+
+    /** Nothing that this lab has returned or is running counts any more. */
+    private void expel(LabId lab, long now) {
+        if (!trust.expel(lab)) {
+            return;
+        }
+        List<OpenTask> touched = new ArrayList<>();
+        for (OpenTask task : window.all()) {
+            if (discardEntrants(
+                    task, entrant -> entrant.site().lab().equals(lab), "its lab had returned a wrong result")) {
+                touched.add(task);
+            }
+        }
+        for (Try attempt : attempts.where(site -> site.lab().equals(lab))) {
+            attempts.withdraw(attempt, "its lab had returned a wrong result", now);
+            touched.add(attempt.task);
+        }
+        touched.forEach(task -> window.find(task.task.number()).ifPresent(open -> requeue(open, now)));
+        review(now);
+    }
+
+    private boolean discardEntrants(OpenTask task, Predicate<OpenTask.Entrant> which, String cause) {
+        for (OpenTask.Entrant entrant : task.entrants) {
+            if (which.test(entrant)) {
+                forget(entrant.site(), entrant.result(), false);
+                effects.accept(new Effect.Abandoned(
+                        entrant.result().attempt(),
+                        Effect.Waste.CHECK,
+                        cause,
+                        entrant.result().millis()));
+            }
+        }
+        return task.entrants.removeIf(which);
+    }
+
+    private void giveUp(OpenTask task, long now) {
+        discardEntrants(task, entrant -> true, "it could not be checked");
+        effects.accept(new Effect.GiveUp(requireNonNull(task.lastFailure)));
+        close(task, now);
+    }
+
+    private void close(OpenTask task, long now) {
+        List.copyOf(task.tries).forEach(other -> attempts.withdraw(other, "another attempt finished first", now));
+        window.decide(task);
+    }
+
+    /** One that awaits a check stays with its worker, which is what brings it back after a crash here. */
+    private void dismiss(Site site, AttemptId attempt) {
+        if (window.find(attempt.task()).stream()
+                .flatMap(task -> task.entrants.stream())
+                .noneMatch(entrant -> entrant.result().attempt().equals(attempt))) {
+            effects.accept(new Effect.Dismiss(site, attempt));
+        }
+    }
+
+    private boolean hasWorkerBeyond(Barred barred) {
+        return supplies.hasWorkerBeyond(barred.and(Set.of(), trust.caught()));
+    }
+
+    private void forget(Site site, Result result, boolean earned) {
+        attempts.order(site, new Order.Forget(result.attempt(), earned));
+    }
+}

@@ -1,0 +1,280 @@
+package org.favorgrid.broker.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.favorgrid.protocol.Barred;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Site;
+import org.favorgrid.replication.Choice;
+import org.favorgrid.replication.Race;
+import org.favorgrid.replication.Replicas;
+import org.jspecify.annotations.Nullable;
+
+/** Fills the job's slots at the end of a turn, hands back those that it has no use for, and states its demand. */
+final class Scheduler {
+    /** With more attempts out than this, replicas are weighed on a timer and not at every result. */
+    private static final int MANY_OUT = 512;
+
+    /** A worker that does not say what it holds is sent work anyway, so that its silence can be raced. */
+    private static final long CATCH_UP_MILLIS = 2_000;
+
+    /** Workers that have told us all they hold, and so may be sent more. */
+    final Set<Site> caughtUp = new HashSet<>();
+
+    private final Terms terms;
+    private final Window window;
+    private final Seats seats;
+    private final Attempts attempts;
+    private final Outcomes outcomes;
+    private final Trust trust;
+    private final Consumer<Effect> effects;
+
+    /** Workers that were of no use for a replica, and would only be granted again. */
+    private final Set<Site> spurned = new LinkedHashSet<>();
+
+    /** Those of them that have no sandbox or no room, which time will not change. */
+    private final Set<Site> unfit = new HashSet<>();
+
+    private Message.@Nullable Demand demand;
+    private long ageMillis;
+    private long catchUpBy = Long.MAX_VALUE;
+    private @Nullable Replicas replicas;
+    private long replicasUntil = Long.MAX_VALUE;
+
+    Scheduler(
+            Terms terms,
+            Window window,
+            Seats seats,
+            Attempts attempts,
+            Outcomes outcomes,
+            Trust trust,
+            Consumer<Effect> effects) {
+        this.terms = terms;
+        this.window = window;
+        this.seats = seats;
+        this.attempts = attempts;
+        this.outcomes = outcomes;
+        this.trust = trust;
+        this.effects = effects;
+    }
+
+    void connected(long age) {
+        ageMillis = age;
+        demand = null;
+        replicas = null;
+        ask(true);
+    }
+
+    long nextWake() {
+        return Math.min(catchUpBy, replicas == null ? Long.MAX_VALUE : replicasUntil);
+    }
+
+    /** Every slot gets one attempt before any gets a second. */
+    void run(long now) {
+        catchUpBy = Long.MAX_VALUE;
+        List<Seat> spare = new ArrayList<>();
+        for (Seat seat : List.copyOf(seats.empty)) {
+            if (!caughtUp.contains(seat.site) && now < seat.grantedAt + CATCH_UP_MILLIS) {
+                catchUpBy = Math.min(catchUpBy, seat.grantedAt + CATCH_UP_MILLIS);
+            } else if ((isFull() || !fill(seat, now))) {
+                spare.add(seat);
+            }
+        }
+        displaceReplicas(now);
+        deepenQueues(now);
+
+        // A spare slot takes over an attempt that is queued at a busy one, or else races one, or else goes back.
+        List<Seat> usable = spare.stream()
+                .filter(this::isTrusted)
+                .limit(Math.max(0, terms.mostAtOnce() - seats.busy))
+                .toList();
+        while (attempts.recalled.size() < usable.size() && !seats.movable.isEmpty()) {
+            attempts.recall(seats.movable.iterator().next(), now);
+        }
+        weighReplicas(now);
+        int awaited = attempts.recalled.size();
+        Set<Seat> kept = new HashSet<>();
+        for (Seat seat : usable) {
+            if (race(seat, now) || awaited-- > 0) {
+                kept.add(seat);
+            } else if (replicas != null) {
+                spurned.add(seat.site);
+            }
+        }
+        spare.removeIf(kept::contains);
+        ask(!spare.isEmpty());
+        for (Seat seat : spare) {
+            effects.accept(new Effect.Send(
+                    new Message.Release(terms.job(), requireNonNull(seat.grant).lease())));
+            seats.lease(seat, null);
+        }
+    }
+
+    private boolean isFull() {
+        return seats.busy >= terms.mostAtOnce();
+    }
+
+    private boolean isTrusted(Seat seat) {
+        return !trust.caught().contains(seat.site.lab());
+    }
+
+    private boolean fill(Seat seat, long now) {
+        Optional<Choice> choice = choose(seat, now);
+        choice.ifPresent(chosen -> send(chosen, seat, now));
+        return choice.isPresent();
+    }
+
+    private Optional<Choice> choose(Seat seat, long now) {
+        while (isTrusted(seat)) {
+            window.fill();
+            Optional<Choice> choice = window.queue.choose(seat.site);
+            OpenTask task = choice.flatMap(chosen -> window.find(chosen.task())).orElse(null);
+            if (task == null
+                    || task.task.inputBytes() <= requireNonNull(seat.grant).room()) {
+                return choice;
+            }
+            task.tooLargeFor.add(seat.site);
+            outcomes.requeue(task, now);
+        }
+        return Optional.empty();
+    }
+
+    private void send(Choice choice, Seat seat, long now) {
+        attempts.send(window.find(choice.task()).orElseThrow(), seat, choice.reason(), now);
+    }
+
+    /** Not even the job's own replicas keep one of its tasks waiting. */
+    private void displaceReplicas(long now) {
+        for (Try replica : window.waiting() == 0 ? List.<Try>of() : List.copyOf(attempts.replicas)) {
+            Seat seat = replica.seat;
+            if (seat != null
+                    && seat.grant != null
+                    && seat.tries.size() == 1
+                    && caughtUp.contains(seat.site)
+                    && attempts.replicas.contains(replica)) {
+                choose(seat, now).ifPresent(first -> {
+                    attempts.withdraw(replica, "a task that was waiting needed its slot", now);
+                    send(first, seat, now);
+                });
+            }
+        }
+    }
+
+    private void deepenQueues(long now) {
+        int depth = outcomes.depth.attemptsPerSlot();
+        for (List<Seat> hungry = List.copyOf(seats.changed); !hungry.isEmpty(); ) {
+            List<Seat> stillHungry = new ArrayList<>();
+            for (Seat seat : hungry) {
+                if (seat.tries.isEmpty() || seat.tries.size() >= Math.max(2, depth) || !caughtUp.contains(seat.site)) {
+                    continue;
+                }
+                // Behind a long task, only one whose inputs can travel meanwhile.
+                choose(seat, now)
+                        .filter(next -> seat.tries.size() < depth || needsFetching(next, seat))
+                        .ifPresent(next -> {
+                            send(next, seat, now);
+                            stillHungry.add(seat);
+                        });
+            }
+            hungry = stillHungry;
+        }
+        seats.changed.clear();
+    }
+
+    private boolean needsFetching(Choice next, Seat seat) {
+        OpenTask task = window.find(next.task()).orElseThrow();
+        return terms.strategy().affinity()
+                && task.goesAnywhere()
+                && !window.affinity.hasAll(seat.site, task.task.bulk());
+    }
+
+    private void weighReplicas(long now) {
+        Strategy strategy = terms.strategy();
+        if (strategy.mostAttempts() == 1
+                || window.waiting() > 0
+                || !seats.movable.isEmpty()
+                || window.undecided() == 0) {
+            replicas = null;
+            spurned.clear();
+            unfit.clear();
+            return;
+        }
+        if (replicas == null || now >= replicasUntil || seats.busy < MANY_OUT) {
+            List<Race> races = window.all().stream()
+                    .filter(this::mayRace)
+                    .map(task -> new Race(
+                            task.task.number(),
+                            task.tries.stream()
+                                    .map(each -> new Race.Runner(each.site, each.since))
+                                    .toList()))
+                    .toList();
+            replicas = new Replicas(
+                    races, outcomes.pace, terms.job().lab(), strategy.mostAttempts(), strategy.plainReplicas(), now);
+            replicasUntil =
+                    now + (seats.busy < MANY_OUT ? replicas.lastsMillis() : Math.min(1000, replicas.lastsMillis()));
+            Replicas ranked = replicas;
+            spurned.removeIf(site -> !unfit.contains(site) && ranked.hasUseFor(site));
+        }
+    }
+
+    private boolean mayRace(OpenTask task) {
+        return task.goesAnywhere()
+                && !task.tries.isEmpty()
+                && task.tries.size() < terms.strategy().mostAttempts()
+                && task.tries.stream()
+                        .allMatch(each -> each.seat != null
+                                && !attempts.adrift.contains(each)
+                                && (each.sandboxed || terms.strategy().copiesOutsideSandbox()));
+    }
+
+    private boolean race(Seat seat, long now) {
+        Message.Granted grant = requireNonNull(seat.grant);
+        if (replicas == null || !(grant.sandboxed() || terms.strategy().copiesOutsideSandbox())) {
+            if (replicas != null) {
+                unfit.add(seat.site);
+            }
+            return false;
+        }
+        // The ranking may be a moment old.
+        Optional<Choice> offered = replicas.take(seat.site);
+        Optional<Choice> choice = offered.filter(chosen -> window.find(chosen.task())
+                .filter(task -> mayRace(task) && task.task.inputBytes() <= grant.room())
+                .filter(task -> task.tries.stream().noneMatch(sibling -> sibling.site.equals(seat.site)))
+                .isPresent());
+        choice.ifPresent(chosen -> send(chosen, seat, now));
+        if (choice.isEmpty() && offered.isPresent()) {
+            unfit.add(seat.site);
+        }
+        return choice.isPresent();
+    }
+
+    /** A demand that shrinks a little is not worth a message, until a slot goes back because of it. */
+    private void ask(boolean exactly) {
+        window.fill();
+        int racing = (int) attempts.replicas.stream()
+                .filter(replica -> replica.seat != null && replica.seat.grant != null && replica.seat.tries.size() == 1)
+                .count();
+        int room = Math.max(0, terms.mostAtOnce() - seats.busy);
+        int placeable = Math.min(room, window.waiting() + seats.movable.size() + attempts.recalled.size());
+        int slots = seats.busyLeased - racing + placeable;
+        int spare = racing + (replicas == null ? 0 : Math.min(room - placeable, replicas.wanted()));
+        Barred avoid = (replicas == null ? window.queue.unwanted() : Barred.NONE.and(spurned, Set.of()))
+                .and(Set.of(), trust.caught());
+        Message.Demand last = demand;
+        if (last != null && last.spare() == spare && last.avoid().equals(avoid)) {
+            boolean slightlyLess = slots < last.slots() && slots > last.slots() / 4 * 3 && placeable > 0;
+            if (slots == last.slots() || (slightlyLess && !exactly)) {
+                return;
+            }
+        }
+        demand = new Message.Demand(terms.job(), slots, spare, terms.homeOnly(), avoid, ageMillis);
+        effects.accept(new Effect.Send(demand));
+    }
+}

@@ -1,0 +1,186 @@
+package org.favorgrid.replication;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Lru;
+import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.Texts;
+
+/**
+ * Storage affinity: picks, for a worker, the waiting task whose input bytes are most nearly there. It weighs a fixed
+ * number of candidates, found through indexes, so a choice costs the same however many tasks wait.
+ */
+public final class Affinity {
+    /** How many of a worker's, and of its lab's, largest blobs each put a task forward. */
+    private static final int BLOBS_CONSIDERED = 8;
+
+    private static final int BLOBS_REMEMBERED = 100_000;
+
+    /** What a byte counts for: on the worker, elsewhere in its lab, and only in another lab, which would do the task for less. */
+    private static final double ON_WORKER = 1;
+
+    private static final double IN_LAB = 0.8;
+    private static final double ELSEWHERE = -0.5;
+
+    private static final Comparator<Blob> LARGEST_FIRST =
+            Comparator.comparingLong(Blob::size).reversed().thenComparing(Blob::digest);
+
+    private final Map<Integer, List<Blob>> inputs = new HashMap<>();
+    private final Map<Blob, NavigableSet<Integer>> wantedBy = new HashMap<>();
+
+    /** The workers and labs that hold each blob. */
+    private final Map<Blob, Set<Object>> holders = new Lru<>(BLOBS_REMEMBERED);
+
+    /** For each worker and lab, what it holds that a waiting task may want. Pruned as it is read. */
+    private final Map<Object, NavigableSet<Blob>> useful = new HashMap<>();
+
+    /** Tasks that may have an input which nobody holds. Pruned likewise. */
+    private final NavigableSet<Integer> cold = new TreeSet<>();
+
+    /** The blobs by how many waiting tasks want them. */
+    private final NavigableSet<Backlog> backlogs =
+            new TreeSet<>(Comparator.comparingInt(Backlog::tasks).thenComparing(Backlog::blob, LARGEST_FIRST));
+
+    private record Backlog(int tasks, Blob blob) {}
+
+    public void heldBy(Site site, List<Blob> blobs) {
+        for (Blob blob : blobs) {
+            note(site, blob);
+            note(site.lab(), blob);
+        }
+    }
+
+    public void heldIn(LabId lab, List<Blob> blobs) {
+        blobs.forEach(blob -> note(lab, blob));
+    }
+
+    public boolean hasAll(Site site, List<Blob> blobs) {
+        return blobs.stream()
+                .allMatch(blob -> holders.getOrDefault(blob, Set.of()).contains(site));
+    }
+
+    void add(int task, List<Blob> bulk) {
+        if (bulk.isEmpty()) {
+            return;
+        }
+        inputs.put(task, bulk);
+        cold.add(task);
+        for (Blob blob : bulk) {
+            if (!wantedBy.containsKey(blob)) {
+                holders.getOrDefault(blob, Set.of())
+                        .forEach(place -> usefulAt(place).add(blob));
+            }
+            change(blob, tasks -> tasks.add(task));
+        }
+    }
+
+    void remove(int task) {
+        List<Blob> bulk = inputs.remove(task);
+        if (bulk != null) {
+            cold.remove(task);
+            bulk.forEach(blob -> change(blob, tasks -> tasks.remove(task)));
+        }
+    }
+
+    /** There is always a choice, so no slot idles for the sake of data. */
+    Choice choose(Site site, int first) {
+        if (inputs.isEmpty()) {
+            return new Choice(first, "next in line");
+        }
+        List<Integer> candidates = new ArrayList<>();
+        propose(site, candidates);
+        propose(site.lab(), candidates);
+        while (!cold.isEmpty()
+                && inputs.getOrDefault(cold.first(), List.of()).stream().allMatch(holders::containsKey)) {
+            cold.pollFirst();
+        }
+        if (!cold.isEmpty()) {
+            candidates.add(cold.first());
+        }
+        // If data must be copied from another lab, let it be the data with the most work behind it.
+        candidates.add(requireNonNull(wantedBy.get(backlogs.last().blob())).last());
+        candidates.add(first);
+        int best = first;
+        double bestScore = Double.NEGATIVE_INFINITY;
+        for (int task : candidates) {
+            double score = inputs.getOrDefault(task, List.of()).stream()
+                    .mapToDouble(blob -> blob.size() * weight(blob, site))
+                    .sum();
+            if (score > bestScore) {
+                best = task;
+                bestScore = score;
+            }
+        }
+        return new Choice(best, reason(best, site));
+    }
+
+    private String reason(int task, Site site) {
+        List<Blob> bulk = inputs.getOrDefault(task, List.of());
+        long onWorker = bulk.stream()
+                .filter(blob -> weight(blob, site) >= ON_WORKER)
+                .mapToLong(Blob::size)
+                .sum();
+        long inLab = bulk.stream()
+                .filter(blob -> weight(blob, site) >= IN_LAB)
+                .mapToLong(Blob::size)
+                .sum();
+        if (inLab == 0) {
+            return "no waiting task had its inputs there";
+        }
+        return (onWorker == inLab ? "the worker held " : "the lab held ") + Texts.bytes(inLab) + " of its inputs";
+    }
+
+    private double weight(Blob blob, Site site) {
+        Set<Object> places = holders.getOrDefault(blob, Set.of());
+        return places.contains(site)
+                ? ON_WORKER
+                : places.contains(site.lab()) ? IN_LAB : places.isEmpty() ? 0 : ELSEWHERE;
+    }
+
+    private void propose(Object place, List<Integer> candidates) {
+        Iterator<Blob> blobs = usefulAt(place).iterator();
+        for (int found = 0; found < BLOBS_CONSIDERED && blobs.hasNext(); ) {
+            NavigableSet<Integer> tasks = wantedBy.get(blobs.next());
+            if (tasks == null) {
+                blobs.remove();
+            } else {
+                candidates.add(tasks.first());
+                found++;
+            }
+        }
+    }
+
+    private void change(Blob blob, Consumer<Set<Integer>> change) {
+        NavigableSet<Integer> tasks = wantedBy.computeIfAbsent(blob, key -> new TreeSet<>());
+        backlogs.remove(new Backlog(tasks.size(), blob));
+        change.accept(tasks);
+        if (tasks.isEmpty()) {
+            wantedBy.remove(blob);
+        } else {
+            backlogs.add(new Backlog(tasks.size(), blob));
+        }
+    }
+
+    private void note(Object place, Blob blob) {
+        if (holders.computeIfAbsent(blob, key -> new LinkedHashSet<>()).add(place) && wantedBy.containsKey(blob)) {
+            usefulAt(place).add(blob);
+        }
+    }
+
+    private NavigableSet<Blob> usefulAt(Object place) {
+        return useful.computeIfAbsent(place, key -> new TreeSet<>(LARGEST_FIRST));
+    }
+}

@@ -1,0 +1,72 @@
+package org.favorgrid.simulator.data;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.favorgrid.simulator.grid.Downlink;
+
+/**
+ * The informed yardstick. It plans each job whole: again and again, the task that would lose most by going to its
+ * second-best lab goes to its best. Its files travel ahead, in the order planned, so the plan is also the outcome.
+ */
+final class XSufferage {
+    private record Option(int worker, long end) {}
+
+    private XSufferage() {}
+
+    /** Returns when the last job ends. */
+    static long run(List<List<DataRun.Work>> series, double[] speeds, List<Downlink> lines) {
+        long start = 0;
+        for (List<DataRun.Work> job : series) {
+            long[] freeAt = new long[speeds.length];
+            Arrays.fill(freeAt, start);
+            for (List<DataRun.Work> left = new ArrayList<>(job); !left.isEmpty(); ) {
+                planOne(left, freeAt, speeds, lines, start);
+            }
+            start = Arrays.stream(freeAt).max().orElseThrow();
+        }
+        return start;
+    }
+
+    private static void planOne(
+            List<DataRun.Work> left, long[] freeAt, double[] speeds, List<Downlink> lines, long start) {
+        int chosen = 0;
+        var where = new Option(0, 0);
+        long mostLoss = -1;
+        for (int task = 0; task < left.size(); task++) {
+            var best = new Option(0, Long.MAX_VALUE);
+            long second = Long.MAX_VALUE;
+            for (int lab = 0; lab < lines.size(); lab++) {
+                Option inLab = bestIn(
+                        lab,
+                        left.get(task),
+                        lines.get(lab).arrival(left.get(task).input(), start),
+                        freeAt,
+                        speeds);
+                second = Math.min(second, Math.max(best.end(), inLab.end()));
+                best = inLab.end() < best.end() ? inLab : best;
+            }
+            if (second - best.end() > mostLoss) {
+                mostLoss = second - best.end();
+                chosen = task;
+                where = best;
+            }
+        }
+        lines.get(where.worker() / DataRun.WORKERS_A_LAB)
+                .fetch(left.remove(chosen).input(), start);
+        freeAt[where.worker()] = where.end();
+    }
+
+    private static Option bestIn(int lab, DataRun.Work work, long inputAt, long[] freeAt, double[] speeds) {
+        int best = 0;
+        long soonest = Long.MAX_VALUE;
+        for (int worker = lab * DataRun.WORKERS_A_LAB; worker < (lab + 1) * DataRun.WORKERS_A_LAB; worker++) {
+            long end = Math.max(freeAt[worker], inputAt) + Math.round(work.millis() / speeds[worker]);
+            if (end < soonest) {
+                best = worker;
+                soonest = end;
+            }
+        }
+        return new Option(best, soonest);
+    }
+}

@@ -1,0 +1,72 @@
+package org.favorgrid.store;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.favorgrid.protocol.Blob;
+import org.jspecify.annotations.Nullable;
+
+/** The digests of large files, kept for all of a user's jobs so that an unchanged file is read once. */
+public final class DigestCache implements AutoCloseable {
+    /** Some file systems keep times this coarsely, so a younger file could change without its stamp changing. */
+    private static final long SETTLING_NANOS = 2_000_000_000L;
+
+    /** A smaller file is hashed in less time than its row takes to write. */
+    private static final long LEAST_BYTES = 1 << 20;
+
+    private static final int MOST_ROWS = 1_000_000;
+
+    private final Path file;
+    private @Nullable Database database;
+
+    public DigestCache(Path file) {
+        this.file = file;
+    }
+
+    /** Whether any later write must change the file's stamp. */
+    public static boolean isSettled(FileState state) {
+        return TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - state.changed() > SETTLING_NANOS;
+    }
+
+    /** The path has no link in it, and the state is from just before. */
+    public Blob hash(Path real, FileState state) throws IOException {
+        if (state.size() < LEAST_BYTES) {
+            return Blobs.hash(real);
+        }
+        if (database == null) {
+            FileTrees.createPrivate(requireNonNull(file.getParent()));
+            database = Database.open(
+                    file,
+                    List.of(
+                            "CREATE TABLE digest (path TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL, digest TEXT NOT NULL)"));
+        }
+        String path = real.toUri().toString();
+        Optional<String> known = database.find(
+                "SELECT digest FROM digest WHERE path = ? AND stamp = ?", row -> row.getString(1), path, state.stamp());
+        if (known.isPresent()) {
+            return new Blob(known.get(), state.size());
+        }
+        boolean settled = isSettled(state);
+        Blob blob = Blobs.hash(real);
+        if (!FileState.of(real).equals(state)) {
+            throw new IOException(real + " is being written to");
+        }
+        if (settled) {
+            database.update("REPLACE INTO digest VALUES (?, ?, ?)", path, state.stamp(), blob.digest());
+            database.update("DELETE FROM digest WHERE rowid <= (SELECT max(rowid) FROM digest) - ?", MOST_ROWS);
+            database.commit();
+        }
+        return blob;
+    }
+
+    @Override
+    public void close() {
+        if (database != null) {
+            database.close();
+        }
+    }
+}
