@@ -182,7 +182,7 @@ final class Recorder {
         Result result = accept.result();
         journal.attempts().finish(result);
         endLive(result.attempt());
-        if (result.outputs().equals(Manifest.EMPTY)) {
+        if (result.outputs().equals(Manifest.EMPTY) && result.stderr().size() == 0) {
             journal.tasks().decide(result.attempt(), TaskRecord.State.SUCCEEDED);
             count(new Unplaced(result.attempt(), accept.site().lab()));
         } else {

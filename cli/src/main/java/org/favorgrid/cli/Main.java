@@ -96,7 +96,11 @@ public final class Main implements Callable<Integer> {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((problem, given) -> {
                     Terminal.error(String.valueOf(problem.getMessage()));
-                    CommandLine.UnmatchedArgumentException.printSuggestions(problem, System.err);
+                    if (problem instanceof CommandLine.UnmatchedArgumentException unmatched
+                            && !unmatched.printSuggestions(System.err)
+                            && !unmatched.isUnknownOption()) {
+                        Terminal.say("Each option takes one value: repeat the option, or put a pattern in quotes.");
+                    }
                     Terminal.say(
                             "See `" + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
                     return 2;

@@ -150,4 +150,17 @@ class FailuresIT {
                         .out())
                 .isEqualTo("a\n");
     }
+
+    @Test
+    void aTaskThatWentOnWithoutAFileThatWasNotSentFails() throws IOException {
+        user.write("list", "data\n");
+        user.write("data", "1\n");
+
+        assertThat(user.run("for f in $(cat list); do cat $f; done > all; echo done")
+                        .exits(1)
+                        .err())
+                .contains("add -i data");
+
+        assertThat(user.file("all")).doesNotExist();
+    }
 }

@@ -117,11 +117,7 @@ class GridIT {
         lending(alpha, "keep_workers = [\"kept-*\"]");
         alpha.restart();
         // From now on beta says that it is where nothing listens.
-        Path settings = beta.operator.home.resolve("peer/peer.toml");
-        Files.writeString(
-                settings,
-                Files.readString(settings)
-                        .replaceFirst("(?m)^advertise = .*", "advertise = \"127.0.0.1:" + Rig.freePorts() + "\""));
+        beta.advertise(Rig.freePorts());
         beta.restart();
         String lines = "cp in out; echo $FAVOR_WORKER";
         for (Machine user : List.of(alpha.operator, beta.operator)) {

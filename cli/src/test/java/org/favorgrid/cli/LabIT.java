@@ -122,7 +122,7 @@ class LabIT {
         alpha.worker("w2", 1);
 
         Running run = alpha.operator
-                .run("[ $FAVOR_WORKER = w2 ]\n".repeat(6) + "exit 7")
+                .run("[ $FAVOR_WORKER = w2 ]\n".repeat(6) + "exit 7", "--replicas", "1")
                 .exits(1);
 
         assertThat(run.err()).contains("6 of 7 tasks succeeded");
@@ -184,11 +184,7 @@ class LabIT {
     void aWorkerAndABrokerNeedOnlyDialOut() throws IOException {
         int outside = Rig.freePorts();
         Relay relay = rig.closeLater(new Relay(outside, alpha.port));
-        Path settings = alpha.operator.home.resolve("peer/peer.toml");
-        Files.writeString(
-                settings,
-                Files.readString(settings)
-                        .replaceFirst("(?m)^advertise = .*", "advertise = \"127.0.0.1:" + outside + "\""));
+        alpha.advertise(outside);
         Lab.Host host = alpha.worker("w1", 1);
         Machine ana = alpha.user("ana");
         ana.bash("head -c 3000000 /dev/urandom > in").succeeds();
@@ -260,5 +256,25 @@ class LabIT {
                     .forEach(row -> ports.add(Integer.parseInt(row[1].substring(row[1].indexOf(':') + 1), 16)));
         }
         return ports;
+    }
+
+    @Test
+    void aTaskCanNeitherFakeItsEndNorHoldOnToItsSlot() throws IOException {
+        alpha.worker("w1", 1);
+
+        Running run = alpha.operator.run("""
+eval '__favor_report "$__favor_nonce 0 none "' 9>&2; sleep 1; echo still running
+echo > /proc/1/fd/0 || cat /proc/1/environ || echo the launcher is out of reach
+n=$(printf 'x%.0s' {1..200}); for i in {1..25}; do mkdir $n; cd $n; done
+echo last
+""").exits(1);
+
+        assertThat(run.out()).isEqualTo("the launcher is out of reach\nlast\n");
+        assertThat(run.err()).contains("task 1: it interfered with the launcher", "task 3: ", "2 failed");
+        Running huge = alpha.operator.run("truncate -s 900G sparse");
+        alpha.operator.awaitJob(status -> status.total() == 1 && status.running() == 1);
+        huge.signal("TERM");
+        huge.exits(130);
+        alpha.operator.run("true").succeeds();
     }
 }

@@ -150,4 +150,34 @@ class NothingDestroyedIT {
                         .out())
                 .isEqualTo("a\ntasks.txt\nhidden\n");
     }
+
+    @Test
+    void whatAnEarlierListMadeIsAnInputToTheNext() throws IOException {
+        user.run("echo 1 > out/1\necho 2 > out/2").succeeds();
+
+        assertThat(user.run("ls out").succeeds().out()).isEqualTo("1\n2\n");
+
+        user.write("job.sh", "echo new > $1/$2");
+        user.run("bash job.sh out 1\nbash job.sh out 2").succeeds();
+    }
+
+    @Test
+    void aHiddenFileThatWasNotSentIsNotReplaced() throws IOException {
+        user.write(".history", "old\n");
+        user.write("add.sh", "echo new >> $1");
+
+        assertThat(user.run("bash add.sh .history").succeeds().err()).contains("-i .history");
+        assertThat(user.read(".history")).isEqualTo("old\n");
+
+        user.again("-i", ".history").succeeds();
+        assertThat(user.read(".history")).isEqualTo("old\nnew\n");
+    }
+
+    @Test
+    void aReportReplacesOnlyAnEarlierReport() throws IOException {
+        assertThat(user.run("true", "--report", "tasks.txt").exits(2).err()).contains("is not an earlier report");
+
+        user.again("--report", "r.json").succeeds();
+        user.again("--report", "r.json").succeeds();
+    }
 }

@@ -87,7 +87,11 @@ class NothingLostIT {
         Lab.Host first = alpha.worker("w1", 1);
         var sleepers = new Sleepers();
         Running run = alpha.operator.run(
-                "[ $FAVOR_WORKER = w2 ] || { " + sleepers.family() + "; }; echo done", "--retries", "0");
+                "[ $FAVOR_WORKER = w2 ] || { " + sleepers.family() + "; }; echo done",
+                "--retries",
+                "0",
+                "--replicas",
+                "1");
         sleepers.await(2);
         alpha.worker("w2", 1);
 
@@ -103,7 +107,8 @@ class NothingLostIT {
     void aFrozenWorkersTaskRunsElsewhereAndItsOwnAttemptEndsWhenItWakes() throws IOException {
         Lab.Host first = alpha.worker("w1", 1);
         var sleepers = new Sleepers();
-        Running run = alpha.operator.run("[ $FAVOR_WORKER = w2 ] || " + sleepers.one() + "; echo $FAVOR_WORKER");
+        Running run = alpha.operator.run(
+                "[ $FAVOR_WORKER = w2 ] || " + sleepers.one() + "; echo $FAVOR_WORKER", "--replicas", "1");
         sleepers.await(1);
         alpha.worker("w2", 1);
 

@@ -134,7 +134,7 @@ class SameAsBashIT {
         reference.bash("cp -a " + user.folder + "/. .").succeeds();
         // Each line is a task of its own, so its cd must not reach the next.
         Running bash = reference
-                .bash("bash <(sed 's/^cd .*/(&)/' tasks.txt; echo wait)")
+                .bash("bash <(sed 's/^cd .*/(&)/' tasks.txt; echo wait) | cat")
                 .succeeds();
 
         Running favor = user.again("-i", "helper.py", "-i", "pkg").succeeds();

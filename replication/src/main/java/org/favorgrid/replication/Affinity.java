@@ -10,6 +10,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -26,6 +28,12 @@ import org.favorgrid.protocol.Texts;
 public final class Affinity {
     /** How many of a worker's, and of its lab's, largest blobs each put a task forward. */
     private static final int BLOBS_CONSIDERED = 8;
+
+    /** How many rounds of tasks a lab should have the data for. */
+    private static final double ROUNDS_AHEAD = 2;
+
+    /** How many more rounds another lab must have to go, for its data to be worth copying ahead. */
+    private static final double ROUNDS_BEHIND = 1;
 
     private static final int BLOBS_REMEMBERED = 100_000;
 
@@ -67,9 +75,12 @@ public final class Affinity {
         blobs.forEach(blob -> note(lab, blob));
     }
 
-    public boolean hasAll(Site site, List<Blob> blobs) {
+    /** How much of these would have to come from another lab. */
+    public long missingIn(LabId lab, List<Blob> blobs) {
         return blobs.stream()
-                .allMatch(blob -> holders.getOrDefault(blob, Set.of()).contains(site));
+                .filter(blob -> !holders.getOrDefault(blob, Set.of()).contains(lab))
+                .mapToLong(Blob::size)
+                .sum();
     }
 
     void add(int task, List<Blob> bulk) {
@@ -103,13 +114,7 @@ public final class Affinity {
         List<Integer> candidates = new ArrayList<>();
         propose(site, candidates);
         propose(site.lab(), candidates);
-        while (!cold.isEmpty()
-                && inputs.getOrDefault(cold.first(), List.of()).stream().allMatch(holders::containsKey)) {
-            cold.pollFirst();
-        }
-        if (!cold.isEmpty()) {
-            candidates.add(cold.first());
-        }
+        firstCold().ifPresent(candidates::add);
         // If data must be copied from another lab, let it be the data with the most work behind it.
         candidates.add(requireNonNull(wantedBy.get(backlogs.last().blob())).last());
         candidates.add(first);
@@ -125,6 +130,67 @@ public final class Affinity {
             }
         }
         return new Choice(best, reason(best, site));
+    }
+
+    /**
+     * A task to queue behind a long one, so that its inputs travel meanwhile. A lab whose own data will soon run out
+     * starts on data that nobody has, or else on data of a lab that is well behind.
+     */
+    Optional<Choice> chooseAhead(Site site, int first, java.util.function.ToIntFunction<LabId> slots) {
+        if (inputs.isEmpty()) {
+            return Optional.empty();
+        }
+        double rounds = rounds(site.lab(), slots);
+        if (rounds < ROUNDS_AHEAD) {
+            OptionalInt next = firstCold();
+            next = next.isPresent() ? next : fromLabBehind(site.lab(), rounds + ROUNDS_BEHIND, slots);
+            if (next.isPresent()) {
+                return Optional.of(new Choice(next.getAsInt(), "its inputs could travel while another task ran"));
+            }
+        }
+        return Optional.of(choose(site, first)).filter(next -> {
+            List<Blob> bulk = inputs.getOrDefault(next.task(), List.of());
+            return bulk.stream().anyMatch(blob -> weight(blob, site) < ON_WORKER)
+                    && bulk.stream().allMatch(blob -> weight(blob, site) >= 0);
+        });
+    }
+
+    /** How many tasks wait for each of a lab's slots, with their data in that lab. */
+    private double rounds(LabId lab, java.util.function.ToIntFunction<LabId> slots) {
+        return (double) propose(lab, new ArrayList<>()) / Math.max(1, slots.applyAsInt(lab));
+    }
+
+    /** A task whose data is only in labs with more than so many rounds to go: the furthest behind of a few. */
+    private OptionalInt fromLabBehind(LabId thief, double leastRounds, java.util.function.ToIntFunction<LabId> slots) {
+        Map<LabId, Double> known = new HashMap<>();
+        OptionalInt best = OptionalInt.empty();
+        double most = leastRounds;
+        Iterator<Backlog> largest = backlogs.descendingIterator();
+        for (int seen = 0; seen < 2 * BLOBS_CONSIDERED && largest.hasNext(); seen++) {
+            Blob blob = largest.next().blob();
+            Set<Object> places = holders.getOrDefault(blob, Set.of());
+            double behind = places.contains(thief)
+                    ? 0
+                    : places.stream()
+                            .filter(LabId.class::isInstance)
+                            .limit(BLOBS_CONSIDERED)
+                            .mapToDouble(lab -> known.computeIfAbsent((LabId) lab, key -> rounds(key, slots)))
+                            .min()
+                            .orElse(0);
+            if (behind > most) {
+                most = behind;
+                best = OptionalInt.of(requireNonNull(wantedBy.get(blob)).last());
+            }
+        }
+        return best;
+    }
+
+    private OptionalInt firstCold() {
+        while (!cold.isEmpty()
+                && inputs.getOrDefault(cold.first(), List.of()).stream().allMatch(holders::containsKey)) {
+            cold.pollFirst();
+        }
+        return cold.isEmpty() ? OptionalInt.empty() : OptionalInt.of(cold.first());
     }
 
     private String reason(int task, Site site) {
@@ -150,7 +216,9 @@ public final class Affinity {
                 : places.contains(site.lab()) ? IN_LAB : places.isEmpty() ? 0 : ELSEWHERE;
     }
 
-    private void propose(Object place, List<Integer> candidates) {
+    /** Returns how many tasks wait for the blobs that it looked at. */
+    private long propose(Object place, List<Integer> candidates) {
+        long backlog = 0;
         Iterator<Blob> blobs = usefulAt(place).iterator();
         for (int found = 0; found < BLOBS_CONSIDERED && blobs.hasNext(); ) {
             NavigableSet<Integer> tasks = wantedBy.get(blobs.next());
@@ -158,9 +226,11 @@ public final class Affinity {
                 blobs.remove();
             } else {
                 candidates.add(tasks.first());
+                backlog += tasks.size();
                 found++;
             }
         }
+        return backlog;
     }
 
     private void change(Blob blob, Consumer<Set<Integer>> change) {

@@ -51,6 +51,8 @@ public final class Pace {
     private double quick;
     private double spread;
     private boolean stale;
+    private double fetchedBytes;
+    private double fetchMillis;
 
     public void observe(Site site, long millis) {
         double time = (double) Math.max(1, millis);
@@ -62,6 +64,17 @@ public final class Pace {
         workers.put(site, new WorkerPace(results, known.meanLog() + (Math.log(time) - known.meanLog()) / results));
         times.add(time);
         stale = true;
+    }
+
+    /** An attempt waited this long for so many bytes to reach its lab. */
+    public void observeFetch(long bytes, long millis) {
+        fetchedBytes += (double) bytes;
+        fetchMillis += (double) millis;
+    }
+
+    /** Until one has been seen, a fetch from another lab is taken to cost as much as a task. */
+    double toFetch(long bytes) {
+        return bytes == 0 ? 0 : fetchedBytes == 0 ? median() : bytes * fetchMillis / fetchedBytes;
     }
 
     boolean knowsNothing() {

@@ -1,6 +1,7 @@
 package org.favorgrid.replication;
 
 import java.util.List;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Site;
 
 /**
@@ -8,8 +9,9 @@ import org.favorgrid.protocol.Site;
  *
  * @param runners its attempts; a queued one that its worker does not give back counts as running
  */
-public record Race(int task, List<Runner> runners) {
-    public record Runner(Site site, long since) {}
+public record Race(int task, List<Blob> bulk, List<Runner> runners) {
+    /** One attempt. It may first have had to wait for some bytes to reach its lab. */
+    public record Runner(Site site, long since, long bytesToFetch) {}
 
     boolean runsOn(Site site) {
         return runners.stream().anyMatch(runner -> runner.site().equals(site));

@@ -16,12 +16,11 @@ import org.favorgrid.protocol.Site;
  * how long each task has left, and copies the latest finishers first, only to workers that would clearly beat that.
  */
 public final class Replicas {
-    /** A copy must be expected to take less than this share of the time that its task has left. */
-    static double MARGIN = Double.parseDouble(System.getProperty("margin", "1.0"));
+    /** A task with less than this share of the longest time left is not what the job waits for. */
+    private static final double CRITICAL_SHARE = 0.5;
 
-    static double LAST = Double.parseDouble(System.getProperty("last", "0.5"));
-    static double TAIL = Double.parseDouble(System.getProperty("tail", "0.5"));
-    static double LONGEST = Double.parseDouble(System.getProperty("longest", "2"));
+    /** An attempt that is overdue is taken to need this many times its overrun again. */
+    private static final double OVERRUN_FACTOR = 2;
 
     /** A smaller gain is not worth a slot. */
     private static final long LEAST_GAIN_MILLIS = 200;
@@ -29,9 +28,13 @@ public final class Replicas {
     /** How far back, as a share of an attempt's age, to look for the rate at which attempts of that age end. */
     private static final double RECENT = 0.25;
 
+    /** Tasks may be passed over for a worker that already runs them or lacks their data. */
+    private static final int MOST_PASSED_OVER = 32;
+
     private record Candidate(Race race, double left, String why) {}
 
     private final Pace pace;
+    private final Affinity affinity;
     private final LabId home;
     private final int mostAttempts;
     private final boolean plain;
@@ -41,8 +44,16 @@ public final class Replicas {
     private final double horizon;
 
     /** With {@code plain}, it ignores what the job has shown. */
-    public Replicas(Collection<Race> races, Pace pace, LabId home, int mostAttempts, boolean plain, long now) {
+    public Replicas(
+            Collection<Race> races,
+            Pace pace,
+            Affinity affinity,
+            LabId home,
+            int mostAttempts,
+            boolean plain,
+            long now) {
         this.home = home;
+        this.affinity = affinity;
         this.pace = pace;
         this.mostAttempts = mostAttempts;
         this.plain = plain || pace.knowsNothing();
@@ -55,7 +66,8 @@ public final class Replicas {
         candidates = new PriorityQueue<>(Comparator.comparingDouble((Candidate each) -> -each.left())
                 .thenComparingInt(each -> each.race().task()));
         races.forEach(this::offer);
-        horizon = candidates.isEmpty() ? 0 : LAST * candidates.element().left();
+        horizon =
+                candidates.isEmpty() ? 0 : CRITICAL_SHARE * candidates.element().left();
     }
 
     /** How many slots could be used, if they were on the faster workers. */
@@ -85,21 +97,30 @@ public final class Replicas {
         return best(site).map(chosen -> {
             candidates.remove(chosen);
             List<Race.Runner> runners = new ArrayList<>(chosen.race().runners());
-            runners.add(new Race.Runner(site, now));
-            offer(new Race(chosen.race().task(), runners));
+            runners.add(new Race.Runner(site, now, toFetch(chosen.race(), site)));
+            offer(new Race(chosen.race().task(), chosen.race().bulk(), runners));
             return new Choice(chosen.race().task(), "a replica: " + chosen.why());
         });
     }
 
     private Optional<Candidate> best(Site site) {
-        // Only tasks that already run on this worker are passed over, and they are few.
-        List<Candidate> siblings = new ArrayList<>(0);
-        while (!candidates.isEmpty() && !mayJoin(candidates.element().race(), site)) {
-            siblings.add(candidates.remove());
+        List<Candidate> passedOver = new ArrayList<>(0);
+        while (!candidates.isEmpty() && !suits(candidates.element(), site) && passedOver.size() < MOST_PASSED_OVER) {
+            passedOver.add(candidates.remove());
         }
-        Optional<Candidate> first = Optional.ofNullable(candidates.peek());
-        candidates.addAll(siblings);
-        return first.filter(each -> plain || wouldWin(pace.expectedOn(site), each));
+        Optional<Candidate> first = Optional.ofNullable(candidates.peek()).filter(each -> suits(each, site));
+        candidates.addAll(passedOver);
+        return first;
+    }
+
+    private boolean suits(Candidate candidate, Site site) {
+        return mayJoin(candidate.race(), site)
+                && (plain
+                        || wouldWin(pace.toFetch(toFetch(candidate.race(), site)) + pace.expectedOn(site), candidate));
+    }
+
+    private long toFetch(Race race, Site site) {
+        return site.lab().equals(home) ? 0 : affinity.missingIn(site.lab(), race.bulk());
     }
 
     /** Never beside a sibling. Nor the last attempt in a stranger's lab that has all the others, which could sit on them. */
@@ -113,9 +134,7 @@ public final class Replicas {
     }
 
     private boolean wouldWin(double takes, Candidate candidate) {
-        return takes < MARGIN * candidate.left()
-                && candidate.left() - takes > LEAST_GAIN_MILLIS
-                && candidate.left() >= horizon;
+        return candidate.left() - takes > LEAST_GAIN_MILLIS && candidate.left() >= horizon;
     }
 
     private void offer(Race race) {
@@ -136,18 +155,23 @@ public final class Replicas {
         double age = (double) (now - runner.since());
         double expected = pace.expectedOn(runner.site());
         String worker = runner.site().worker();
+        double fetch = pace.toFetch(runner.bytesToFetch());
+        if (age < fetch) {
+            return new Candidate(
+                    race, fetch - age + expected, "its inputs were still on their way to worker " + worker);
+        }
+        age -= fetch;
         if (pace.knows(runner.site())) {
             double late = expected * pace.spread();
             return age < late
-                    ? new Candidate(
-                            race, Math.max(expected - age, TAIL * (late - age)), "worker " + worker + " is slow")
-                    : new Candidate(race, LONGEST * (age - expected), "it was overdue on worker " + worker);
+                    ? new Candidate(race, Math.max(expected - age, (late - age) / 2), "worker " + worker + " is slow")
+                    : new Candidate(race, OVERRUN_FACTOR * (age - expected), "it was overdue on worker " + worker);
         }
         // Nothing has come from that worker, so judge by how fast attempts of this age have been ending.
         double from = age * (1 - RECENT);
         int ended = pace.atLeast(from) - pace.atLeast(age);
         int reached = pace.atLeast(from) + ages.length - Pace.firstAtLeast(ages, from);
-        double left = Math.min(LONGEST * age, ended == 0 ? Double.MAX_VALUE : age * RECENT * reached / ended);
+        double left = Math.min(OVERRUN_FACTOR * age, ended == 0 ? Double.MAX_VALUE : age * RECENT * reached / ended);
         return new Candidate(
                 race,
                 age < expected ? Math.max(expected - age, Math.min(left, expected)) : left,

@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.favorgrid.protocol.Barred;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Site;
 
 /** The tasks that wait for a slot. Other things being equal the lowest number goes first, so that output can be printed as it comes. */
@@ -61,6 +62,11 @@ public final class WorkQueue {
             }
         }
         return anywhere.isEmpty() ? Optional.empty() : Optional.of(affinity.choose(site, anywhere.first()));
+    }
+
+    /** A task whose inputs should start on their way to this worker while it is busy. It stays queued. */
+    public Optional<Choice> chooseAhead(Site site, java.util.function.ToIntFunction<LabId> slotsInLab) {
+        return anywhere.isEmpty() ? Optional.empty() : affinity.chooseAhead(site, anywhere.first(), slotsInLab);
     }
 
     /** Where {@link #choose} would find nothing although tasks wait. */

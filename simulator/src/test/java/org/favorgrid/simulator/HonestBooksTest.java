@@ -2,6 +2,7 @@ package org.favorgrid.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.favorgrid.simulator.Jobs.unraced;
 
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,7 @@ class HonestBooksTest {
                 "claims-speed", lender("claims-speed", claiming(0.1, millis -> millis / 100)),
                 "claims-time", lender("claims-time", claiming(1, millis -> millis * 100)));
 
-        SimJob job = finish(Workload.of(500, TASK));
+        SimJob job = finish(unraced(500, TASK));
 
         lenders.forEach((name, lab) ->
                 assertThat(earnedPerTask(lab, name, job)).as(name).isCloseTo(10, withinPercentage(10)));
@@ -82,7 +83,7 @@ class HonestBooksTest {
             }
         });
 
-        SimJob job = finish(Workload.of(40, TASK));
+        SimJob job = finish(unraced(40, TASK));
 
         assertThat(job.attempts).isGreaterThan(40);
         assertThat(job.resultsByLab).isEqualTo(Map.of("honest", 40));
@@ -94,7 +95,7 @@ class HonestBooksTest {
         SimLab first = lender("first", Machine.steady(1));
         SimLab second = lender("second", Machine.steady(1));
 
-        finish(Workload.of(41, task -> task == 30 ? 50 * TASK : TASK));
+        finish(unraced(41, task -> task == 30 ? 50 * TASK : TASK));
 
         assertThat(home.ledger.account(first.id()).received()
                         + home.ledger.account(second.id()).received())
@@ -105,7 +106,7 @@ class HonestBooksTest {
     void timeInASlotsQueueEarnsNothing() {
         SimLab lender = lender("lender", Machine.steady(1));
 
-        finish(Workload.of(1000, 50));
+        finish(unraced(1000, 50));
 
         assertThat(home.ledger.account(lender.id()).received()).isCloseTo(50, withinPercentage(2));
     }
@@ -113,8 +114,8 @@ class HonestBooksTest {
     @Test
     void failingOrCancellingOnPurposeIsStillChargedFor() {
         SimLab lender = lender("lender", Machine.steady(1));
-        finish(Workload.of(2, TASK).failing(task -> true));
-        SimJob job = home.submit(Workload.of(2, 100 * TASK));
+        finish(unraced(2, TASK).failing(task -> true));
+        SimJob job = home.submit(unraced(2, 100 * TASK));
         grid.time.runFor(5 * TASK);
 
         job.cancel();
@@ -126,7 +127,7 @@ class HonestBooksTest {
     @Test
     void aResultThatIsRepeatedAcrossRestartsCountsOnce() {
         SimLab lender = lender("lender", Machine.steady(1));
-        SimJob job = home.submit(Workload.of(2, TASK));
+        SimJob job = home.submit(unraced(2, TASK));
         grid.time.runFor(TASK / 2);
         job.kill();
         for (SimLab lab : List.of(lender, home, lender)) {

@@ -1,6 +1,7 @@
 package org.favorgrid.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.favorgrid.simulator.Jobs.unraced;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +28,7 @@ class RecoveryTest {
     @Test
     void aKilledWorkersTaskRunsElsewhereWithinTwoSecondsAtNoCostInRetries() {
         SimWorker oak = alpha.worker("oak", 1);
-        SimJob job = alpha.submit(Workload.of(1, 60 * SECOND).retries(0));
+        SimJob job = alpha.submit(unraced(1, 60 * SECOND).retries(0));
         grid.time.runFor(5 * SECOND);
         SimWorker pine = grid.lab("beta").worker("pine", 1);
         grid.time.runFor(5 * SECOND);
@@ -42,7 +43,7 @@ class RecoveryTest {
     @Test
     void aSilentWorkersTaskRunsElsewhereWithinFifteenSecondsAndTheFirstResultWins() {
         SimWorker oak = alpha.worker("oak", 1);
-        SimJob job = alpha.submit(Workload.of(1, 60 * SECOND));
+        SimJob job = alpha.submit(unraced(1, 60 * SECOND));
         grid.time.runFor(20 * SECOND);
         SimWorker pine = alpha.worker("pine", 1);
 
@@ -58,7 +59,7 @@ class RecoveryTest {
     @Test
     void aTaskThatBringsDownEveryWorkerIsGivenUpAfterABound() {
         SimWorker worker = alpha.worker("oak", 1);
-        SimJob job = alpha.submit(Workload.of(1, HOUR));
+        SimJob job = alpha.submit(unraced(1, HOUR));
 
         for (int round = 0; round < 20; round++) {
             grid.time.runFor(5 * SECOND);
@@ -75,7 +76,7 @@ class RecoveryTest {
     void aFailingTaskIsTriedOnTwoOtherWorkersAndNoMore() {
         IntStream.range(0, 5).forEach(n -> alpha.worker("w" + n, 2));
 
-        SimJob job = alpha.submit(Workload.of(3, SECOND).failing(task -> task == 2));
+        SimJob job = alpha.submit(unraced(3, SECOND).failing(task -> task == 2));
 
         assertThat(grid.time.runUntil(job::isOver, 10 * SECOND)).isTrue();
         assertThat(List.of(job.succeeded, job.failed, job.attempts)).containsExactly(2, 1, 5);
@@ -84,8 +85,8 @@ class RecoveryTest {
     @Test
     void aSleepingLaptopsResultsWaitForItAndThenExpire() {
         alpha.worker("oak", 2);
-        SimJob weekend = alpha.submit(Workload.of(1, HOUR));
-        SimJob holiday = alpha.submit(Workload.of(1, HOUR));
+        SimJob weekend = alpha.submit(unraced(1, HOUR));
+        SimJob holiday = alpha.submit(unraced(1, HOUR));
         grid.time.runFor(SECOND);
         weekend.kill();
         holiday.kill();
@@ -103,15 +104,15 @@ class RecoveryTest {
     @Test
     void anAbsentBrokersAttemptRunsOnUntilSomeoneWantsTheSlot() {
         alpha.worker("oak", 2);
-        SimJob away = alpha.submit(Workload.of(1, HOUR));
+        SimJob away = alpha.submit(unraced(1, HOUR));
         grid.time.runFor(SECOND);
         away.kill();
 
-        alpha.submit(Workload.of(1, HOUR));
+        alpha.submit(unraced(1, HOUR));
         grid.time.runFor(60 * SECOND);
         assertThat(away.running()).isEqualTo(1);
 
-        SimJob third = alpha.submit(Workload.of(1, HOUR));
+        SimJob third = alpha.submit(unraced(1, HOUR));
         assertThat(grid.time.runUntil(() -> third.running() == 1, SECOND)).isTrue();
         assertThat(away.running()).isZero();
     }
@@ -119,8 +120,8 @@ class RecoveryTest {
     @Test
     void aRestartedPeerLeavesEveryJobsAttemptsRunning() {
         alpha.worker("oak", 4);
-        SimJob ana = alpha.submit(Workload.of(100, HOUR).by("ana").atOnce(2));
-        SimJob bo = alpha.submit(Workload.of(100, HOUR).by("bo"));
+        SimJob ana = alpha.submit(unraced(100, HOUR).by("ana").atOnce(2));
+        SimJob bo = alpha.submit(unraced(100, HOUR).by("bo"));
         grid.time.runFor(60 * SECOND);
 
         alpha.kill();
@@ -136,8 +137,8 @@ class RecoveryTest {
     void labsTradeAgainAfterAPartitionAndAnEndedJobIsKilledThere() {
         SimLab beta = grid.lab("beta");
         beta.worker("oak", 2);
-        SimJob ended = alpha.submit(Workload.of(1, HOUR));
-        SimJob going = alpha.submit(Workload.of(50, 10 * SECOND));
+        SimJob ended = alpha.submit(unraced(1, HOUR));
+        SimJob going = alpha.submit(unraced(50, 10 * SECOND));
         grid.time.runFor(25 * SECOND);
 
         alpha.partition(beta, true);

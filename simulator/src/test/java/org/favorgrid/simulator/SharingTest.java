@@ -1,6 +1,7 @@
 package org.favorgrid.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.favorgrid.simulator.Jobs.unraced;
 
 import java.util.List;
 import java.util.Set;
@@ -14,7 +15,6 @@ import org.favorgrid.simulator.grid.Grid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimWorker;
-import org.favorgrid.simulator.grid.Workload;
 import org.junit.jupiter.api.Test;
 
 /** Who gets a lab's slots, and how soon. */
@@ -40,11 +40,11 @@ class SharingTest {
     @Test
     void anOwnerGetsItsSlotsBackWithinASecondAndTheBorrowerPaysNoRetry() {
         SimLab alpha = lab("alpha", 4);
-        SimJob borrower = lab("beta", 0).submit(Workload.of(4, HOUR).retries(0));
+        SimJob borrower = lab("beta", 0).submit(unraced(4, HOUR).retries(0));
         grid.time.runFor(10 * SECOND);
         assertThat(borrower.runningAway).isEqualTo(4);
 
-        SimJob owner = alpha.submit(Workload.of(3, 60 * SECOND));
+        SimJob owner = alpha.submit(unraced(3, 60 * SECOND));
 
         assertThat(grid.time.runUntil(() -> owner.runningAtHome == 3, SECOND)).isTrue();
         assertThat(borrower.runningAway).isEqualTo(1);
@@ -58,10 +58,10 @@ class SharingTest {
     void aLenderChargesNothingForWhatItPreempted() {
         SimLab alpha = lab("alpha", 1);
         SimLab beta = lab("beta", 0);
-        beta.submit(Workload.of(1, HOUR));
+        beta.submit(unraced(1, HOUR));
         grid.time.runFor(600 * SECOND);
 
-        alpha.submit(Workload.of(1, HOUR));
+        alpha.submit(unraced(1, HOUR));
         grid.time.runFor(10 * SECOND);
 
         assertThat(alpha.ledger.account(beta.id())).isEqualTo(Account.NONE);
@@ -71,11 +71,11 @@ class SharingTest {
     void ownUsersShareEquallyHoweverManyJobsTheyRunAndNoAttemptIsKilled() {
         SimLab alpha = lab("alpha", 12);
         List<SimJob> anas = IntStream.range(0, 3)
-                .mapToObj(n -> alpha.submit(Workload.of(10_000, 10 * SECOND).by("ana")))
+                .mapToObj(n -> alpha.submit(unraced(10_000, 10 * SECOND).by("ana")))
                 .toList();
         grid.time.runFor(25 * SECOND);
 
-        SimJob bos = alpha.submit(Workload.of(10_000, 10 * SECOND).by("bo"));
+        SimJob bos = alpha.submit(unraced(10_000, 10 * SECOND).by("bo"));
         grid.time.runFor(33 * SECOND);
 
         assertThat(bos.running()).isEqualTo(6);
@@ -89,7 +89,7 @@ class SharingTest {
     void usersTakeTurnsOnASingleSlot() {
         SimLab alpha = lab("alpha", 1);
         List<SimJob> jobs = Stream.of("ana", "bo", "cy")
-                .map(user -> alpha.submit(Workload.of(10_000, SECOND).by(user)))
+                .map(user -> alpha.submit(unraced(10_000, SECOND).by(user)))
                 .toList();
 
         grid.time.runFor(600 * SECOND);
@@ -100,8 +100,8 @@ class SharingTest {
     @Test
     void whatAModestUserLeavesGoesToTheOthers() {
         SimLab alpha = lab("alpha", 10);
-        SimJob modest = alpha.submit(Workload.of(1000, 10 * SECOND).by("ana").atOnce(2));
-        SimJob greedy = alpha.submit(Workload.of(1000, 10 * SECOND).by("bo"));
+        SimJob modest = alpha.submit(unraced(1000, 10 * SECOND).by("ana").atOnce(2));
+        SimJob greedy = alpha.submit(unraced(1000, 10 * SECOND).by("bo"));
 
         grid.time.runFor(35 * SECOND);
 
@@ -115,12 +115,12 @@ class SharingTest {
         SimLab gamma = lab("gamma", 0);
         owes(alpha, beta, 2_000_000);
         owes(alpha, gamma, 1_000_000);
-        SimJob rider = lab("rider", 0).submit(Workload.of(10_000, HOUR));
+        SimJob rider = lab("rider", 0).submit(unraced(10_000, HOUR));
         grid.time.runFor(10 * SECOND);
         assertThat(rider.running()).isEqualTo(12);
 
-        SimJob betas = beta.submit(Workload.of(10_000, 10 * SECOND));
-        SimJob gammas = gamma.submit(Workload.of(10_000, 10 * SECOND));
+        SimJob betas = beta.submit(unraced(10_000, 10 * SECOND));
+        SimJob gammas = gamma.submit(unraced(10_000, 10 * SECOND));
 
         assertThat(grid.time.runUntil(() -> rider.running() == 0, 2 * SECOND)).isTrue();
         grid.time.runFor(35 * SECOND);
@@ -133,10 +133,10 @@ class SharingTest {
     @Test
     void betweenEqualBorrowersASlotChangesHandsOnlyAtATasksEnd() {
         lab("alpha", 2);
-        SimJob first = lab("beta", 0).submit(Workload.of(10, HOUR));
+        SimJob first = lab("beta", 0).submit(unraced(10, HOUR));
         grid.time.runFor(10 * SECOND);
 
-        SimJob second = lab("gamma", 0).submit(Workload.of(10, HOUR));
+        SimJob second = lab("gamma", 0).submit(unraced(10, HOUR));
         grid.time.runFor(HOUR + 10 * SECOND);
 
         assertThat(List.of(first.succeeded, first.running(), second.running())).containsExactly(2, 1, 1);
@@ -150,10 +150,10 @@ class SharingTest {
         SimLab partner = lab("partner", 0);
         owes(alpha, creditor, 1_000_000);
         alpha.policy(new Policy(Integer.MAX_VALUE, List.of(), Set.of(partner.id())));
-        creditor.submit(Workload.of(100, HOUR));
+        creditor.submit(unraced(100, HOUR));
         grid.time.runFor(10 * SECOND);
 
-        SimJob job = partner.submit(Workload.of(100, HOUR));
+        SimJob job = partner.submit(unraced(100, HOUR));
 
         assertThat(grid.time.runUntil(() -> job.running() == 4, 2 * SECOND)).isTrue();
     }
@@ -163,11 +163,11 @@ class SharingTest {
         SimLab alpha = grid.lab("alpha", new Policy(3, List.of("gpu-*"), Set.of()), new MemoryLedger());
         SimWorker kept = alpha.worker("gpu-1", 4);
         alpha.worker("desk", 4);
-        SimJob borrower = lab("beta", 0).submit(Workload.of(100, HOUR));
+        SimJob borrower = lab("beta", 0).submit(unraced(100, HOUR));
         grid.time.runFor(10 * SECOND);
         assertThat(List.of(borrower.running(), kept.running(borrower))).containsExactly(3, 0);
 
-        SimJob own = alpha.submit(Workload.of(5, HOUR));
+        SimJob own = alpha.submit(unraced(5, HOUR));
         grid.time.runFor(10 * SECOND);
 
         assertThat(List.of(own.running(), borrower.running(), borrower.attempts))
@@ -181,7 +181,7 @@ class SharingTest {
         SimLab gamma = lab("gamma", 4);
         grid.time.runFor(SECOND);
 
-        SimJob job = alpha.submit(Workload.of(6, task -> task == 1 ? HOUR : 10 * SECOND));
+        SimJob job = alpha.submit(unraced(6, task -> task == 1 ? HOUR : 10 * SECOND));
         grid.time.runFor(5 * SECOND);
         assertThat(List.of(job.runningAtHome, job.runningAway)).containsExactly(4, 2);
         grid.time.runFor(10 * SECOND);
@@ -197,8 +197,8 @@ class SharingTest {
         SimLab alpha = lab("alpha", 0);
         SimLab beta = lab("beta", 2);
         alpha.accept(beta, false);
-        SimJob open = alpha.submit(Workload.of(2, SECOND));
-        SimJob secret = alpha.submit(Workload.of(2, SECOND).keptAtHome());
+        SimJob open = alpha.submit(unraced(2, SECOND));
+        SimJob secret = alpha.submit(unraced(2, SECOND).keptAtHome());
         grid.time.runFor(60 * SECOND);
         assertThat(open.attempts).isZero();
         assertThat(open.waitingReason())
@@ -215,9 +215,9 @@ class SharingTest {
     @Test
     void aWaitingJobSaysWhy() {
         SimLab alpha = lab("alpha", 2);
-        SimJob first = alpha.submit(Workload.of(10, HOUR));
+        SimJob first = alpha.submit(unraced(10, HOUR));
         grid.time.runFor(SECOND);
-        SimJob second = alpha.submit(Workload.of(10, HOUR).atOnce(1));
+        SimJob second = alpha.submit(unraced(10, HOUR).atOnce(1));
         grid.time.runFor(SECOND);
 
         assertThat(first.waitingReason()).isEqualTo("all 2 matching slots are busy");
@@ -231,14 +231,14 @@ class SharingTest {
     void shortTasksKeepAFarSlotBusy() {
         lab("alpha", 2);
 
-        SimJob job = lab("beta", 0).submit(Workload.of(2000, 50));
+        SimJob job = lab("beta", 0).submit(unraced(2000, 50));
 
         assertThat(grid.time.runUntil(job::isOver, 52 * SECOND)).isTrue();
     }
 
     @Test
     void tasksQueuedBehindALongOneMoveToAnIdleSlot() {
-        SimJob job = lab("alpha", 2).submit(Workload.of(200, task -> task == 150 || task == 152 ? 100 * SECOND : 5));
+        SimJob job = lab("alpha", 2).submit(unraced(200, task -> task == 150 || task == 152 ? 100 * SECOND : 5));
 
         assertThat(grid.time.runUntil(job::isOver, 102 * SECOND)).isTrue();
         assertThat(job.attempts).isEqualTo(200);

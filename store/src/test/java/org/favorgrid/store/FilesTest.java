@@ -101,4 +101,19 @@ class FilesTest {
                 .isInstanceOf(FavorException.class)
                 .hasMessageContaining("newer FavorGrid");
     }
+
+    @Test
+    void aTreeDeeperThanAnyPathIsDeleted() throws Exception {
+        String script =
+                "n=$(printf 'x%.0s' {1..200}); mkdir top; cd top; for i in {1..60}; do mkdir $n; cd $n; done; touch f";
+        assertThat(new ProcessBuilder("bash", "-c", script)
+                        .directory(folder.toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
+
+        FileTrees.delete(folder.resolve("top"));
+
+        assertThat(folder).isEmptyDirectory();
+    }
 }

@@ -81,6 +81,8 @@ final class Attempts {
         attempt.sandboxed =
                 grant.sandboxed() || !seat.site.lab().equals(terms.job().lab());
         seat(attempt, seat);
+        attempt.bytesToFetch =
+                seat.site.lab().equals(terms.job().lab()) ? 0 : window.affinity.missingIn(seat.site.lab(), task.bulk());
         window.affinity.heldBy(seat.site, task.bulk());
         int number = open.started
                 + (int) open.tries.stream().filter(other -> !other.started).count();

@@ -81,6 +81,7 @@ public final class BrokerCore {
         }
         scheduler.connected(outSince.isPresent() ? Math.max(1, now - outSince.getAsLong()) : 0);
         trust.caught().forEach(lab -> effects.add(new Effect.Send(new Message.Disown(terms.job(), lab))));
+        outcomes.workersMayBeReturning = outSince.isPresent();
         outSince = OptionalLong.of(outSince.orElse(now));
         adriftUntil = now + ADRIFT_MILLIS;
     }
@@ -141,6 +142,8 @@ public final class BrokerCore {
         if (now >= adriftUntil) {
             adriftUntil = Long.MAX_VALUE;
             giveUpAdrift(site -> true, now);
+            outcomes.workersMayBeReturning = false;
+            supplyChanged = true;
         }
         if (connected && supplyChanged) {
             supplyChanged = false;
@@ -160,9 +163,7 @@ public final class BrokerCore {
 
     /** When {@link #drain} next has something to do by itself. */
     public long nextWake() {
-        return Math.min(
-                attempts.adrift.isEmpty() ? Long.MAX_VALUE : adriftUntil,
-                connected ? scheduler.nextWake() : Long.MAX_VALUE);
+        return Math.min(adriftUntil, connected ? scheduler.nextWake() : Long.MAX_VALUE);
     }
 
     public boolean isDone() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,6 +30,9 @@ final class Outcomes {
 
     final QueueDepth depth = new QueueDepth();
     final Pace pace = new Pace();
+
+    /** Just after a restart, a lab that shows no worker may well have some. */
+    boolean workersMayBeReturning;
 
     private final Terms terms;
     private final Window window;
@@ -61,6 +65,9 @@ final class Outcomes {
         depth.observe(result.millis());
         if (result.outcome() == Outcome.SUCCEEDED) {
             pace.observe(site, result.millis());
+            if (attempt.bytesToFetch > 0) {
+                pace.observeFetch(attempt.bytesToFetch, Math.max(0, now - attempt.since - result.millis()));
+            }
         }
         if (result.isWhole()) {
             stored(site, result, result.outputs().entries(), now);
@@ -172,7 +179,12 @@ final class Outcomes {
         List<Ballot.Vote> votes = task.entrants.stream()
                 .map(entrant -> new Ballot.Vote(entrant.site().lab(), entrant.digest()))
                 .toList();
-        Ballot.Verdict verdict = Ballot.judge(votes, terms.job().lab(), supplies.labsWithWorkers(trust.caught()));
+        Set<LabId> available = new HashSet<>(supplies.labsWithWorkers(trust.caught()));
+        votes.forEach(vote -> available.add(vote.lab()));
+        if (workersMayBeReturning) {
+            available.add(terms.job().lab());
+        }
+        Ballot.Verdict verdict = Ballot.judge(votes, terms.job().lab(), available);
         if (verdict instanceof Ballot.Verdict.Again again) {
             return Optional.of(again);
         }

@@ -3,6 +3,8 @@ package org.favorgrid.broker.core;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -10,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.favorgrid.protocol.Barred;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Site;
 import org.favorgrid.replication.Choice;
@@ -24,6 +27,9 @@ final class Scheduler {
 
     /** A worker that does not say what it holds is sent work anyway, so that its silence can be raced. */
     private static final long CATCH_UP_MILLIS = 2_000;
+
+    /** Among so many queued attempts, the one whose data is nearest is asked back. */
+    private static final int RECALLS_WEIGHED = 32;
 
     /** Workers that have told us all they hold, and so may be sent more. */
     final Set<Site> caughtUp = new HashSet<>();
@@ -96,7 +102,13 @@ final class Scheduler {
                 .limit(Math.max(0, terms.mostAtOnce() - seats.busy))
                 .toList();
         while (attempts.recalled.size() < usable.size() && !seats.movable.isEmpty()) {
-            attempts.recall(seats.movable.iterator().next(), now);
+            LabId lab = usable.get(attempts.recalled.size()).site.lab();
+            attempts.recall(
+                    Collections.min(
+                            seats.movable.stream().limit(RECALLS_WEIGHED).toList(),
+                            Comparator.comparingLong(
+                                    queued -> window.affinity.missingIn(lab, queued.task.task.bulk()))),
+                    now);
         }
         weighReplicas(now);
         int awaited = attempts.recalled.size();
@@ -175,24 +187,23 @@ final class Scheduler {
                 if (seat.tries.isEmpty() || seat.tries.size() >= Math.max(2, depth) || !caughtUp.contains(seat.site)) {
                     continue;
                 }
-                // Behind a long task, only one whose inputs can travel meanwhile.
-                choose(seat, now)
-                        .filter(next -> seat.tries.size() < depth || needsFetching(next, seat))
-                        .ifPresent(next -> {
-                            send(next, seat, now);
-                            stillHungry.add(seat);
-                        });
+                (seat.tries.size() < depth ? choose(seat, now) : chooseAhead(seat)).ifPresent(next -> {
+                    send(next, seat, now);
+                    stillHungry.add(seat);
+                });
             }
             hungry = stillHungry;
         }
         seats.changed.clear();
     }
 
-    private boolean needsFetching(Choice next, Seat seat) {
-        OpenTask task = window.find(next.task()).orElseThrow();
-        return terms.strategy().affinity()
-                && task.goesAnywhere()
-                && !window.affinity.hasAll(seat.site, task.task.bulk());
+    /** Behind a long task goes only one whose inputs can travel meanwhile. */
+    private Optional<Choice> chooseAhead(Seat seat) {
+        return window.queue
+                .chooseAhead(seat.site, seats::leasedIn)
+                .filter(next -> isTrusted(seat)
+                        && window.find(next.task()).orElseThrow().task.inputBytes()
+                                <= requireNonNull(seat.grant).room());
     }
 
     private void weighReplicas(long now) {
@@ -211,12 +222,19 @@ final class Scheduler {
                     .filter(this::mayRace)
                     .map(task -> new Race(
                             task.task.number(),
+                            task.task.bulk(),
                             task.tries.stream()
-                                    .map(each -> new Race.Runner(each.site, each.since))
+                                    .map(each -> new Race.Runner(each.site, each.since, each.bytesToFetch))
                                     .toList()))
                     .toList();
             replicas = new Replicas(
-                    races, outcomes.pace, terms.job().lab(), strategy.mostAttempts(), strategy.plainReplicas(), now);
+                    races,
+                    outcomes.pace,
+                    window.affinity,
+                    terms.job().lab(),
+                    strategy.mostAttempts(),
+                    strategy.plainReplicas(),
+                    now);
             replicasUntil =
                     now + (seats.busy < MANY_OUT ? replicas.lastsMillis() : Math.min(1000, replicas.lastsMillis()));
             Replicas ranked = replicas;

@@ -1,11 +1,13 @@
 package org.favorgrid.broker.core;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Site;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,12 @@ final class Seats {
 
     int busyLeased;
 
+    private final Map<LabId, Integer> leasedByLab = new HashMap<>();
+
+    int leasedIn(LabId lab) {
+        return leasedByLab.getOrDefault(lab, 0);
+    }
+
     Seat at(Site site, int slot) {
         return bySite.computeIfAbsent(site, key -> new LinkedHashMap<>())
                 .computeIfAbsent(slot, key -> new Seat(site, slot));
@@ -41,6 +49,7 @@ final class Seats {
     }
 
     void lease(Seat seat, Message.@Nullable Granted grant) {
+        leasedByLab.merge(seat.site.lab(), (grant == null ? 0 : 1) - (seat.grant == null ? 0 : 1), Integer::sum);
         change(seat, () -> {
             seat.grant = grant;
             seat.configured = false;

@@ -1,5 +1,6 @@
 package org.favorgrid.broker.core;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ final class Supplies {
 
     private final LabId home;
     private final Map<LabId, Message.Supply> labs = new LinkedHashMap<>();
+    private final Set<LabId> staffed = new HashSet<>();
     private long slots;
 
     Supplies(LabId home) {
@@ -25,6 +27,9 @@ final class Supplies {
     }
 
     void put(Message.Supply supply) {
+        if (supply.slots() > 0) {
+            staffed.add(supply.lab());
+        }
         Message.Supply old = labs.put(supply.lab(), supply);
         slots += supply.slots() - (old == null ? 0 : old.slots());
     }
@@ -43,11 +48,9 @@ final class Supplies {
                         .sum();
     }
 
+    /** Every lab that has had a worker in this run. One that has none now has probably only restarted. */
     Set<LabId> labsWithWorkers(Set<LabId> without) {
-        return labs.values().stream()
-                .filter(lab -> lab.slots() > 0 && !without.contains(lab.lab()))
-                .map(Message.Supply::lab)
-                .collect(Collectors.toSet());
+        return staffed.stream().filter(lab -> !without.contains(lab)).collect(Collectors.toSet());
     }
 
     String name(LabId lab) {

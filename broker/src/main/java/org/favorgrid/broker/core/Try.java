@@ -18,6 +18,9 @@ final class Try {
     boolean started;
     boolean sandboxed;
 
+    /** How much of its inputs its lab lacked when it was sent. */
+    long bytesToFetch;
+
     /** When it started; before that, when it was sent or asked back. */
     long since;
 

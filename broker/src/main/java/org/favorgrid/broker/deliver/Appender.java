@@ -16,6 +16,7 @@ import org.apache.commons.io.input.BoundedInputStream;
 import org.favorgrid.broker.journal.AppendTable;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.store.FileState;
@@ -97,7 +98,13 @@ public final class Appender {
         table.settle(path, inode);
         FileState after = FileState.of(place);
         journal.files()
-                .wrote(path, new FileTable.Written(0, after.toEntry(path, place).content(), after.stamp(), created));
+                .wrote(
+                        path,
+                        new FileTable.Written(0, after.toEntry(path, place).content(), after.stamp(), created),
+                        journal.tasks()
+                                .find(table.firstAppender(path).orElse(0))
+                                .map(TaskRecord::command)
+                                .orElse(""));
     }
 
     /** Writes the sorted parts, and remembers what they came to. */

@@ -1,6 +1,7 @@
 package org.favorgrid.broker.deliver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -121,6 +122,10 @@ final class Inspection {
         if (state.type() == FileState.Type.FOLDER) {
             return inspectFolder(output, state, isNamed, written);
         }
+        if (!isWritable(file, state, planned.flatMap(FileTable.Planned::content).isPresent() || written.isPresent())) {
+            return Optional.of(
+                    "you may not write " + path + " in the job folder; mend its permissions, or its folder's");
+        }
         String now = append && state.exists() ? "unread" : content(path, file, state, planned, written, output);
         var facts = new Landing.Facts(
                 task.number(),
@@ -149,6 +154,15 @@ final class Inspection {
                     created));
         }
         return Landing.refusal(facts);
+    }
+
+    /** As bash would find it. The mode of a file that the task had, or that the job made, does not count. */
+    private static boolean isWritable(Path file, FileState state, boolean known) {
+        Path folder = requireNonNull(file.getParent());
+        while (!Files.isDirectory(folder)) {
+            folder = requireNonNull(folder.getParent());
+        }
+        return Files.isWritable(folder) && (known || state.type() != FileState.Type.FILE || Files.isWritable(file));
     }
 
     /** A folder at home stays, or goes once it is empty. */

@@ -81,7 +81,7 @@ final class Landing {
                 facts.named() || (facts.planned().isPresent() && !facts.untouched())
                         ? path + " was edited while the job ran, and was left as it is; run again to replace it"
                         : path
-                                + " already exists, and neither the command nor -o names it; remove it, or name it with -o");
+                                + " already exists, and neither the command nor -o names it; to replace it, name it with -o, and to add to it, with -i too");
     }
 
     /**

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.favorgrid.broker.journal.AttemptRecord;
@@ -19,6 +20,7 @@ import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobRequest;
+import org.favorgrid.broker.report.Hints;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
@@ -70,9 +72,12 @@ public final class Placer {
         Blobs.Source blobs = journal.attempts().blobsOf(task.result());
         NavigableMap<String, Entry> outputs = Listings.expand(attempt.outputs(), blobs);
         var inspection = new Inspection(request, journal, task, outputs);
-        if (inspection.refusal.isPresent()) {
+        Optional<String> refusal = inspection.refusal.isPresent()
+                ? inspection.refusal
+                : new Hints(journal, request.folder(), request.onGrid()).missedInSilence(task, attempt);
+        if (refusal.isPresent()) {
             keepAside(attempt.id(), outputs.values());
-            journal.attempts().end(attempt.id(), AttemptRecord.State.FAILED, inspection.refusal.get());
+            journal.attempts().end(attempt.id(), AttemptRecord.State.FAILED, refusal.get());
             journal.tasks().settle(number, TaskRecord.State.FAILED);
             return false;
         }
@@ -92,7 +97,7 @@ public final class Placer {
             journal.appends().add(task.result(), append);
             stillNeeded.add(append.blob());
         }
-        apply(inspection.moves, task.result(), stillNeeded);
+        apply(inspection.moves, task, stillNeeded);
         journal.attempts()
                 .placed(
                         attempt,
@@ -124,7 +129,8 @@ public final class Placer {
     }
 
     /** Deletions go first and deepest first, so that a folder is empty when its turn comes. */
-    private void apply(List<Inspection.Move> moves, long attempt, Set<Blob> stillNeeded) throws IOException {
+    private void apply(List<Inspection.Move> moves, TaskRecord task, Set<Blob> stillNeeded) throws IOException {
+        long attempt = task.result();
         Map<Blob, Integer> uses = new HashMap<>();
         for (int at = moves.size() - 1; at >= 0; at--) {
             Inspection.Move move = moves.get(at);
@@ -143,7 +149,8 @@ public final class Placer {
             journal.files()
                     .wrote(
                             output.path(),
-                            new FileTable.Written(attempt, output.content(), state.stamp(), move.created()));
+                            new FileTable.Written(attempt, output.content(), state.stamp(), move.created()),
+                            task.command());
             if (!move.same()) {
                 journal.appends().reset(output.path());
             }

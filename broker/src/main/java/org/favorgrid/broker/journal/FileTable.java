@@ -1,10 +1,14 @@
 package org.favorgrid.broker.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -97,14 +101,49 @@ public final class FileTable {
                 path);
     }
 
-    public void wrote(String path, Written write) {
+    public void wrote(String path, Written write, String command) {
         database.update(
-                "REPLACE INTO written VALUES (?, ?, ?, ?, ?)",
+                "REPLACE INTO written VALUES (?, ?, ?, ?, ?, ?, 1)",
                 path,
                 write.attempt(),
                 write.content(),
                 write.stamp(),
-                write.created());
+                write.created(),
+                hash(command));
+    }
+
+    /** Whether a command that is still in the list made this file. One that an earlier list made is an input like any other. */
+    public boolean isMadeByThisList(String path) {
+        return database.number("SELECT created AND listed FROM written WHERE path = ?", path) != 0;
+    }
+
+    public boolean hasWrittenAnything() {
+        return database.number("SELECT EXISTS (SELECT 1 FROM written)") != 0;
+    }
+
+    /** Sets a new list's commands aside, to be read again by {@link #spooled} once {@link #endSpool} has seen them all. */
+    public void beginSpool() {
+        database.script(
+                "DROP TABLE IF EXISTS temp.spool; CREATE TEMP TABLE spool (line INTEGER PRIMARY KEY, command TEXT, hash INTEGER)");
+    }
+
+    public void spool(int line, String command) {
+        database.update("INSERT INTO spool VALUES (?, ?, ?)", line, command, hash(command));
+    }
+
+    public void endSpool() {
+        database.update("UPDATE written SET listed = command IN (SELECT hash FROM spool)");
+    }
+
+    public Optional<Map.Entry<Integer, String>> spooled(int afterLine) {
+        return database.find(
+                "SELECT line, command FROM spool WHERE line > ? ORDER BY line LIMIT 1",
+                row -> Map.entry(row.getInt(1), row.getString(2)),
+                afterLine);
+    }
+
+    private static long hash(String command) {
+        return ByteBuffer.wrap(Blob.newDigest().digest(command.getBytes(UTF_8))).getLong();
     }
 
     public Blob saveListing(List<Entry> entries) {

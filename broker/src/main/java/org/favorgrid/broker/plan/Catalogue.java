@@ -130,7 +130,8 @@ final class Catalogue {
     void addReader(Bundle bundle, int task) {
         if (bundle.readers++ < 2) {
             bundle.entries.values().stream()
-                    .filter(entry -> entry.kind() != Entry.Kind.FOLDER)
+                    // An edited line may write again what it wrote before the edit.
+                    .filter(entry -> entry.kind() != Entry.Kind.FOLDER && !isOwnCreation(entry.path()))
                     .forEach(entry -> files.addReader(entry.path(), task));
         }
     }
@@ -143,6 +144,11 @@ final class Catalogue {
 
     boolean isOwnCreation(String path) {
         return files.written(path).filter(FileTable.Written::created).isPresent();
+    }
+
+    /** Such a file is left out of what a folder or WORD.* brings. */
+    boolean isMadeByThisList(String path) {
+        return files.isMadeByThisList(path);
     }
 
     /**
@@ -201,10 +207,10 @@ final class Catalogue {
         if (state.type() == FileState.Type.FOLDER) {
             int before = entries.size();
             addFolder(path, key, entries, visited);
-            if (entries.size() > before || !isOwnCreation(path)) {
+            if (entries.size() > before || !isMadeByThisList(path)) {
                 entries.put(path, Entry.folder(path, state.mode()));
             }
-        } else if (key.without().contains(path) || isOwnCreation(path)) {
+        } else if (key.without().contains(path) || isMadeByThisList(path)) {
             note(path, state);
         } else if (state.type() == FileState.Type.FILE) {
             entries.put(path, file(path, state));

@@ -250,7 +250,7 @@ final class InputFinder {
 
         private void takeSiblings(String path) throws IOException {
             for (String sibling : home.siblings(path)) {
-                if (!catalogue.isOwnCreation(sibling) && !request.isOurState(sibling)) {
+                if (!catalogue.isMadeByThisList(sibling) && !request.isOurState(sibling)) {
                     for (HomeFolder.Found found : home.resolve(Glob.escape(sibling))) {
                         if (!found.outside() && !JobPaths.isHidden(found.path())) {
                             found.way().forEach(step -> entries.putIfAbsent(step.path(), step));
@@ -337,7 +337,7 @@ final class InputFinder {
         /** Leaving out a target that no folder would bring only makes equal bundles look different. */
         private boolean entriesMayHold(String target) {
             try {
-                return home.state(target).exists() && !catalogue.isOwnCreation(target);
+                return home.state(target).exists() && !catalogue.isMadeByThisList(target);
             } catch (IOException unreadable) {
                 return true;
             }

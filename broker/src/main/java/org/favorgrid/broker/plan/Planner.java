@@ -17,6 +17,7 @@ import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.shell.Mention;
 import org.favorgrid.broker.shell.Reading;
 import org.favorgrid.broker.shell.ShellReader;
 import org.favorgrid.broker.shell.ShellSyntaxException;
@@ -41,6 +42,10 @@ public final class Planner {
 
     private static final int MOST_NOTES = 5;
     private static final Pattern ORDERS_TEXT = Pattern.compile("\\b(sort|join|comm|ls)\\b");
+
+    private static final Pattern LOOKS_AROUND = Pattern.compile(
+            "\\b(ls|find|du)( +-\\w+)* *($|[|;>)])|\\b(ls|find|du|tar|zip|grep|rsync)\\b[^|;&]* \\./?( |$)");
+    private static final Pattern WRITES_SCRATCH = Pattern.compile("> *\"?(~|\\$HOME|\\$\\{HOME}|/tmp)/");
 
     private final JobRequest request;
     private final Journal journal;
@@ -112,7 +117,10 @@ public final class Planner {
         journal.tasks().beginPlan();
         int total = 0;
         int kept = 0;
-        for (Optional<TaskList.Line> next = list.next(); next.isPresent(); next = list.next()) {
+        boolean spooled = spool();
+        for (Optional<TaskList.Line> next = next(spooled, 0);
+                next.isPresent();
+                next = next(spooled, next.get().number())) {
             TaskList.Line line = next.get();
             try {
                 Require.that(
@@ -135,6 +143,25 @@ public final class Planner {
         journal.files().dropOlderThan(header.run());
         journal.planned(total, kept, asksWhereItIs || home.sawOwnPath);
         return new Plan(total, kept, resumed, List.copyOf(notes));
+    }
+
+    /** Which files count as the job's own depends on all of the list, so a job that has written any reads it through first. */
+    private boolean spool() throws IOException {
+        if (!journal.files().hasWrittenAnything()) {
+            return false;
+        }
+        journal.files().beginSpool();
+        for (Optional<TaskList.Line> line = list.next(); line.isPresent(); line = list.next()) {
+            journal.files().spool(line.get().number(), line.get().command());
+        }
+        journal.files().endSpool();
+        return true;
+    }
+
+    private Optional<TaskList.Line> next(boolean spooled, int afterLine) throws IOException {
+        return spooled
+                ? journal.files().spooled(afterLine).map(line -> new TaskList.Line(line.getKey(), line.getValue()))
+                : list.next();
     }
 
     private TaskRecord task(int number, TaskList.Line line) throws IOException {
@@ -183,6 +210,18 @@ public final class Planner {
         if (collation.isPresent() && ORDERS_TEXT.matcher(command).find()) {
             note("workers order text by its bytes, not by your locale; --env " + collation.get() + " sends yours");
             collation = Optional.empty();
+        }
+        if (command.length() < 1000
+                && !request.inputs().contains(".")
+                && LOOKS_AROUND.matcher(command).find()
+                && reading.mentions().stream().noneMatch(mention -> mention.use() == Mention.Use.CD)) {
+            note("a task sees only the files that it names, and not all of the current folder; -i . sends all");
+        }
+        if (request.onGrid()
+                && command.indexOf('>') >= 0
+                && WRITES_SCRATCH.matcher(command).find()
+                && !command.contains(request.folder().toString())) {
+            note("on a worker, ~ and /tmp are scratch space; only files in the job folder come back");
         }
         asksWhereItIs |= reading.asksWhereItIs();
         return reading;

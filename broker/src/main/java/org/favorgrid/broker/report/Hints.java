@@ -1,6 +1,9 @@
 package org.favorgrid.broker.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -12,18 +15,20 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.FileNames;
 
-/** Guesses from a failed task's last words what it was missing. */
-final class Hints {
+/** Works out from a task's complaints what it was missing. */
+public final class Hints {
     private static final Pattern MISSING = Pattern.compile(
             "no such file|not found|cannot (open|find|access|stat)|could not (open|find|be found)|can't (open|locate)|unable to open"
-                    + "|does not exist|no module named|no alias or index file|failed to open|cd failed",
+                    + "|does not exist|no module named|no alias or index file|failed to open|cd failed|no makefile found",
             Pattern.CASE_INSENSITIVE);
     private static final Pattern NETWORK = Pattern.compile(
             "could not resolve|unable to resolve|name resolution|network is unreachable|name or service not known|unknownhost"
@@ -35,14 +40,51 @@ final class Hints {
             .toList();
     private static final Pattern MODULE = Pattern.compile("No module named '([\\w]+)");
 
+    private static final Pattern NO_SUCH_FILE =
+            Pattern.compile("(?m)(?:: |')([^:'\n]{1,500})'?: No such file or directory$");
+    private static final Pattern HANDLES_FAILURE = Pattern.compile("\\|\\||\\bif\\b");
+    private static final int MOST_NAMES = 16;
+
     private final Journal journal;
     private final Path folder;
     private final boolean onGrid;
 
-    Hints(Journal journal, Path folder, boolean onGrid) {
+    public Hints(Journal journal, Path folder, boolean onGrid) {
         this.journal = journal;
         this.folder = folder;
         this.onGrid = onGrid;
+    }
+
+    /**
+     * A task can exit with 0 after it failed to open a file that it would have found at home. Its result is then not what
+     * bash would give. A line that handles failures may have meant it.
+     */
+    public Optional<String> missedInSilence(TaskRecord task, AttemptRecord attempt) throws IOException {
+        if (attempt.stderr().size() == 0
+                || HANDLES_FAILURE.matcher(task.command()).find()) {
+            return Optional.empty();
+        }
+        String words;
+        try (InputStream in = journal.attempts().blobsOf(task.result()).open(attempt.stderr())) {
+            words = new String(in.readNBytes(Limits.INLINE_BLOB_BYTES), UTF_8);
+        }
+        for (String name : NO_SUCH_FILE
+                .matcher(words)
+                .results()
+                .limit(MOST_NAMES)
+                .map(found -> found.group(1))
+                .toList()) {
+            if (JobPaths.isPlain(name)
+                    && !JobPaths.isHidden(name)
+                    && Files.isRegularFile(FileNames.resolve(folder, name))
+                    && journal.files().written(name).isEmpty()
+                    && !task.command().contains("cd ")
+                    && !journal.files().expand(task.inputs()).containsKey(name)) {
+                return Optional.of(
+                        "it went on without %s, which was not sent; add -i %s".formatted(name, Texts.quoted(name)));
+            }
+        }
+        return Optional.empty();
     }
 
     Optional<String> about(TaskRecord task, String words) throws IOException {
@@ -70,7 +112,8 @@ final class Hints {
     }
 
     private static Set<String> names(String line) {
-        Set<String> names = new LinkedHashSet<>();
+        Set<String> names =
+                new LinkedHashSet<>(line.contains("no makefile found") ? List.of("Makefile", "makefile") : List.of());
         MODULE.matcher(line)
                 .results()
                 .forEach(module -> names.addAll(List.of(module.group(1) + ".py", module.group(1))));
@@ -85,6 +128,15 @@ final class Hints {
     private Optional<String> aboutName(TaskRecord task, Map<String, Entry> inputs, String name) throws IOException {
         if (name.indexOf('\0') >= 0) {
             return Optional.empty();
+        }
+        if (!inputs.containsKey(name)
+                && journal.files()
+                        .written(name)
+                        .filter(write ->
+                                write.content().equals(Entry.deleted(name).content()))
+                        .isPresent()) {
+            return Optional.of("It seems to need %s, which an earlier run of this job removed. Look for it in %s."
+                    .formatted(name, journal.folder().trash()));
         }
         // The name may be relative to a folder that the task moved into, or to its script.
         Set<String> bases = new LinkedHashSet<>(List.of(""));

@@ -144,7 +144,9 @@ public final class Summary {
                 .forEach(line ->
                         text.append("  | ").append(Texts.brief(line, WIDTH)).append('\n'));
         if (!group.hint().isEmpty()) {
-            text.append("  ").append(group.hint()).append('\n');
+            text.append(group.count() == 1 ? "  " : "  Task " + example + ": ")
+                    .append(group.hint())
+                    .append('\n');
         }
         if (!group.files().isEmpty()) {
             text.append("  its files are kept aside in ").append(group.files()).append('\n');

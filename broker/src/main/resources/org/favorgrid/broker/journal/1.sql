@@ -103,7 +103,9 @@ CREATE TABLE written (
     attempt INTEGER NOT NULL,
     content TEXT NOT NULL,
     stamp TEXT NOT NULL,
-    created INTEGER NOT NULL        -- nothing was there before this job
+    created INTEGER NOT NULL,       -- nothing was there before this job
+    command INTEGER NOT NULL,       -- hash of the command that wrote it
+    listed INTEGER NOT NULL         -- that command is in the list as it now is
 ) WITHOUT ROWID;
 
 -- What each attempt wrote with >>.

@@ -113,7 +113,7 @@ class PlacerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"../x", "/etc/x", "a/../../x", "", ".", "a//b", "a/"})
+    @ValueSource(strings = {"../x", "/etc/x", "a/../../x", "", ".", "a//b", "a/", "lone\uD800"})
     void aPathThatLeavesTheFolderCannotEvenBeDecoded(String path) {
         assertThatThrownBy(() -> file(path)).isInstanceOf(IllegalArgumentException.class);
     }

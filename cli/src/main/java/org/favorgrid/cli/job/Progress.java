@@ -98,7 +98,8 @@ final class Progress implements AutoCloseable {
             reason = current;
             reasonSince = elapsed;
         }
-        if (elapsed - reasonSince >= STALL_MILLIS && !reason.equals(reasonTold)) {
+        if (elapsed - reasonSince >= (reason.startsWith("connecting") ? 5 : 1) * STALL_MILLIS
+                && !reason.equals(reasonTold)) {
             reasonTold = reason;
             if (!reason.isEmpty() && !reason.startsWith("at the limit")) {
                 Terminal.say("Waiting: " + reason + ".");

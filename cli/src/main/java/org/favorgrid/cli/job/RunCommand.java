@@ -1,9 +1,11 @@
 package org.favorgrid.cli.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,6 +87,10 @@ public final class RunCommand implements Callable<Integer> {
         Home home = Home.open();
         JobRequest request = options.request(home);
         JobFolder folder = JobFolder.of(home.jobs(), request.folder(), request.source());
+        if (report != null && !mayBeReplaced(report)) {
+            throw new FavorException(
+                    "--report: " + report + " exists, and is not an earlier report. Remove it, or name another file.");
+        }
         if (dryRun) {
             DryRun.show(request, folder, options, json);
             return 0;
@@ -102,6 +108,15 @@ public final class RunCommand implements Callable<Integer> {
             journal.commit();
         }
         return startInBackground(request, folder);
+    }
+
+    private static boolean mayBeReplaced(Path report) throws IOException {
+        if (!Files.isRegularFile(report) || report.startsWith("/dev")) {
+            return true;
+        }
+        try (InputStream in = Files.newInputStream(report)) {
+            return new String(in.readNBytes(32), UTF_8).matches("(?s)\\s*(\\{\\s*(\"job\".*|}\\s*))?");
+        }
     }
 
     private static FolderLock lock(JobFolder folder, JobRequest request) throws IOException {

@@ -2,6 +2,8 @@ package org.favorgrid.cli.rig;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -44,6 +46,15 @@ public final class Lab {
     public void start() throws IOException {
         peer = operator.favor("peer");
         peer.awaitErr("is listening");
+    }
+
+    /** Changes the settings, which new invitations follow at once and the peer at its next start. */
+    public void advertise(int otherPort) throws IOException {
+        Path settings = operator.home.resolve("peer/peer.toml");
+        Files.writeString(
+                settings,
+                Files.readString(settings)
+                        .replaceFirst("(?m)^advertise = .*", "advertise = \"127.0.0.1:" + otherPort + "\""));
     }
 
     public void restart() throws IOException {

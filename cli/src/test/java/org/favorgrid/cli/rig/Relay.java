@@ -6,6 +6,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.favorgrid.transport.loop.Daemons;
 
@@ -14,6 +15,7 @@ public final class Relay implements AutoCloseable {
     private final ServerSocket server;
     private final int target;
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private final AtomicInteger cuts = new AtomicInteger();
     private final AtomicLong forwarded = new AtomicLong();
     private final AtomicLong cutAt = new AtomicLong(Long.MAX_VALUE);
 
@@ -26,6 +28,10 @@ public final class Relay implements AutoCloseable {
     /** In both directions. */
     public long forwarded() {
         return forwarded.get();
+    }
+
+    public int cuts() {
+        return cuts.get();
     }
 
     /** Cuts, once, the connection that carries the byte so many from now. */
@@ -75,6 +81,7 @@ public final class Relay implements AutoCloseable {
             for (int read; (read = from.getInputStream().read(buffer)) > 0; ) {
                 long limit = cutAt.get();
                 if (forwarded.addAndGet(read) > limit && read > 1024 && cutAt.compareAndSet(limit, Long.MAX_VALUE)) {
+                    cuts.incrementAndGet();
                     return;
                 }
                 to.getOutputStream().write(buffer, 0, read);

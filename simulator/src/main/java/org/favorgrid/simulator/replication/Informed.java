@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 /** Yardsticks that know each task's size and each machine's speed at the moment of choosing. Times are in milliseconds. */
 final class Informed {
     /** Sufferage weighs this many of the waiting tasks, spread evenly over their sizes. */
-    private static final int TASKS_WEIGHED = 32;
+    private static final int TASKS_WEIGHED = 4;
 
     private final List<SharedMachine> machines;
 
@@ -42,36 +42,50 @@ final class Informed {
         });
     }
 
-    /** A free machine takes, of the tasks that would end soonest on it, the one that would lose most elsewhere. */
+    /** Whenever machines are free, the waiting tasks are planned anew, each time the one that would lose most by not getting its best machine. */
     long sufferage() {
         return run(now -> {
             double[] speeds = machines.stream()
                     .mapToDouble(machine -> machine.speedAt(now))
                     .toArray();
-            for (int machine : freeBySpeed(now)) {
-                int chosen = -1;
-                double most = 0;
-                for (int task = waiting.size() - 1; task >= 0; task -= Math.max(1, waiting.size() / TASKS_WEIGHED)) {
-                    double elsewhere = Double.MAX_VALUE;
-                    for (int other = 0; other < speeds.length; other++) {
-                        if (other != machine) {
-                            long free = freeAt[other] <= now ? now : Math.max(now + 1, expectedFreeAt[other]);
-                            elsewhere = Math.min(elsewhere, free + waiting.get(task) / speeds[other]);
-                        }
-                    }
-                    double loss = elsewhere - (now + waiting.get(task) / speeds[machine]);
-                    if (loss >= most) {
-                        chosen = task;
-                        most = loss;
-                    }
-                }
-                // With more tasks than machines, every machine gets one in any plan.
-                chosen = chosen < 0 && waiting.size() > speeds.length ? 0 : chosen;
-                if (chosen >= 0) {
-                    start(machine, chosen, now);
+            double[] ready = IntStream.range(0, speeds.length)
+                    .mapToDouble(machine ->
+                            (double) (freeAt[machine] <= now ? now : Math.max(now + 1, expectedFreeAt[machine])))
+                    .toArray();
+            List<Long> unplanned = new ArrayList<>(waiting);
+            for (long free = Arrays.stream(freeAt).filter(time -> time <= now).count();
+                    free > 0 && !unplanned.isEmpty(); ) {
+                Bid bid = highestBid(unplanned, ready, speeds);
+                Long size = unplanned.remove(bid.task());
+                ready[bid.machine()] += size / speeds[bid.machine()];
+                if (freeAt[bid.machine()] <= now) {
+                    start(bid.machine(), Collections.binarySearch(waiting, size), now);
+                    free--;
                 }
             }
         });
+    }
+
+    private record Bid(int task, int machine, double loss) {}
+
+    private static Bid highestBid(List<Long> sizes, double[] ready, double[] speeds) {
+        var highest = new Bid(0, 0, -1);
+        for (int task = sizes.size() - 1; task >= 0; task -= Math.max(1, sizes.size() / TASKS_WEIGHED)) {
+            double size = (double) sizes.get(task);
+            int best = 0;
+            double first = Double.MAX_VALUE;
+            double second = Double.MAX_VALUE;
+            for (int machine = 0; machine < speeds.length; machine++) {
+                double end = ready[machine] + size / speeds[machine];
+                if (end < second) {
+                    second = Math.max(first, end);
+                    best = end < first ? machine : best;
+                    first = Math.min(first, end);
+                }
+            }
+            highest = second - first > highest.loss() ? new Bid(task, best, second - first) : highest;
+        }
+        return highest;
     }
 
     private long run(LongConsumer assign) {

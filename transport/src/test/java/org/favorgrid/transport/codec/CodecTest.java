@@ -23,6 +23,7 @@ import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.Report;
 import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Site;
@@ -145,5 +146,12 @@ class CodecTest {
         assertThat(new Codec(List.of(Shape.class, Text.class)).fingerprint())
                 .isEqualTo(CODEC.fingerprint())
                 .isNotEqualTo(new Codec(List.of(Shape.class)).fingerprint());
+    }
+
+    /** If this fails, a record that travels has changed: raise Protocol.NUMBER, and put the new pair here. */
+    @Test
+    void theProtocolNumberIsRaisedWithAnyChangeToTheMessages() {
+        assertThat(Protocol.NUMBER + " " + Codec.WIRE.fingerprint())
+                .isEqualTo("1 3a0405dddfc705d2754eda4e7514b4d9ecc9b3ec3e15b3d8f21a83844afdef4b");
     }
 }
