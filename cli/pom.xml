@@ -126,7 +126,10 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- These tests mostly wait. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
+            <favor.fork>${surefire.forkNumber}</favor.fork>
             <favor.checkout>${project.basedir}/..</favor.checkout>
           </systemPropertyVariables>
         </configuration>

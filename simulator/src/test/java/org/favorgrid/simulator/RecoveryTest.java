@@ -172,7 +172,7 @@ class RecoveryTest {
         }
         for (int fault = 0; fault < 9; fault++) {
             world.time.runFor(random.nextInt(random.nextBoolean() ? 100 : 6000));
-            long down = 1 + random.nextInt(random.nextBoolean() ? 200 : 14_000);
+            long down = 1L + random.nextInt(random.nextBoolean() ? 200 : 14_000);
             SimLab lab = labs.get(random.nextInt(3));
             SimWorker worker = workers.get(random.nextInt(4));
             SimJob job = jobs.get(random.nextInt(3));

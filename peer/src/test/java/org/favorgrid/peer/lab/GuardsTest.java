@@ -110,7 +110,7 @@ class GuardsTest {
     private static final Message.Hello HELLO =
             new Message.Hello(1, true, Long.MAX_VALUE, List.of(), List.of(), List.of(), List.of());
     private static final AtomicInteger PORTS =
-            new AtomicInteger(31_000 + (int) (ProcessHandle.current().pid() % 16) * 100);
+            new AtomicInteger(16_000 + (int) (ProcessHandle.current().pid() % 10) * 100);
 
     @TempDir
     Path root;

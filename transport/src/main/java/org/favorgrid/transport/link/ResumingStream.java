@@ -36,7 +36,7 @@ public final class ResumingStream extends InputStream {
     @Override
     public int read(byte[] into, int at, int length) throws IOException {
         long giveUp = Long.MAX_VALUE;
-        for (long pause = 20; length > 0; pause = Math.min(1000, 2 * pause)) {
+        for (long pause = 20; ; pause = Math.min(1000, 2 * pause)) {
             try {
                 return readOnce(into, at, length);
             } catch (IOException cut) {
@@ -55,7 +55,6 @@ public final class ResumingStream extends InputStream {
                 throw new java.io.InterruptedIOException("stopped");
             }
         }
-        return 0;
     }
 
     @Override
