@@ -39,3 +39,5 @@ timed_run() { # LAB [OPTION...]
 reported() { sed -n "s/^  \"$1\" : \([0-9]*\).*/\1/p" ../report; }
 
 ratio() { awk "BEGIN { printf \"%.2f\", $1 / ($2) }"; }
+
+repeat() { for ((n = 0; n < $1; n++)); do echo "$2"; done; }

@@ -142,6 +142,6 @@ public sealed interface Message {
 
     record Status(LabStatus status) implements Message {}
 
-    /** The last message on a link that the peer will not serve. */
+    /** The peer will not serve this link, or this job. */
     record Refused(String reason) implements Message {}
 }

@@ -25,8 +25,9 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** Below the range that the kernel hands out, so no other socket takes a port between our look and our use. */
-    private static final AtomicInteger NEXT_PORT =
-            new AtomicInteger(20_000 + 4000 * Integer.getInteger("favor.fork", 0) + (int) (ProcessHandle.current().pid() % 8) * 400);
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger(20_000
+            + 4000 * Integer.getInteger("favor.fork", 0)
+            + (int) (ProcessHandle.current().pid() % 8) * 400);
 
     private final List<Running> started = new CopyOnWriteArrayList<>();
     private final List<AutoCloseable> resources = new ArrayList<>();

@@ -45,7 +45,7 @@ final class Entitlements {
     private static int divideTier(List<Job> jobs, int slots, long now) {
         Map<Object, List<Job>> byClaimant = new LinkedHashMap<>(2 * jobs.size());
         jobs.forEach(job -> byClaimant
-                .computeIfAbsent(job.lab == null ? job.id.user() : job.lab, key -> new ArrayList<>(1))
+                .computeIfAbsent(job.claimant(), key -> new ArrayList<>(1))
                 .add(job));
         List<List<Job>> claimants = new ArrayList<>(byClaimant.values());
         int[] shares = Shares.divide(

@@ -55,6 +55,11 @@ final class Job {
         this.own = lab == null;
     }
 
+    /** Who it shares a share with: its user's other jobs, or its lab's. */
+    Object claimant() {
+        return lab == null ? id.user() : lab;
+    }
+
     /** How many of this lab's slots it could use, those it holds included. */
     int want(long now) {
         int want = Math.max(0, demand.slots() - borrowed);

@@ -34,9 +34,6 @@ final class Neighbour {
     /** Its place in line here, which follows its account. */
     Rank rank = Rank.OWN;
 
-    /** How many of its jobs are here. */
-    int jobs;
-
     /** Our jobs that ended while it was out of reach, and that it may still be running. */
     final Set<JobId> endedMeanwhile = Collections.newSetFromMap(new Lru<>(PeerCore.MOST_JOBS));
 

@@ -74,6 +74,11 @@ final class Pool {
         List.copyOf(host.involved).forEach(job -> uninvolve(host, job));
     }
 
+    /** The worker that this is the present link to. */
+    Optional<Host> at(Endpoint link) {
+        return Optional.ofNullable(hosts.get(link.who().name())).filter(host -> host.link.equals(link));
+    }
+
     boolean hasSlotToHandOver() {
         for (Slot slot : betweenTasks) {
             Job holder = requireNonNull(slot.holder);

@@ -303,7 +303,7 @@ class GuardsTest {
                 .mapToObj(n -> demand(job(lab, "ana", n)))
                 .toArray(Message[]::new));
 
-        assertThat(ana.isThrownOut()).contains("limit of 1000 jobs");
+        assertThat(ana.awaits(Message.Refused.class).reason()).contains("limit of 1000 jobs");
     }
 
     @Test

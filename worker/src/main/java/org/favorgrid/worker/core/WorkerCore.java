@@ -5,11 +5,8 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -18,7 +15,6 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Attribute;
 import org.favorgrid.protocol.Cached;
 import org.favorgrid.protocol.JobId;
-import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
@@ -49,12 +45,6 @@ public final class WorkerCore {
         /** The files of this result are not needed any more. */
         record Discard(long receipt) implements Effect {}
     }
-
-    /** Long enough for a laptop that sleeps through a weekend. */
-    static final long KEEP_RESULT_MILLIS = 72 * 3_600_000L;
-
-    /** Of memory, for each lab's results. */
-    private static final long MOST_KEPT_BYTES = 64 << 20;
 
     /** A lease that brings no work for this long is handed back. */
     static final long UNUSED_LEASE_MILLIS = 5_000;
@@ -101,18 +91,14 @@ public final class WorkerCore {
         }
     }
 
-    private record Key(JobId job, AttemptId attempt) {}
-
-    private record Kept(LabId lab, Report.Finished report, long until) {}
-
     private final Site self;
     private final boolean sandboxed;
     private final long room;
     private final List<Attribute> attributes;
     private final List<SlotState> slots = new ArrayList<>();
-    private final Map<Key, Kept> results = new LinkedHashMap<>();
-    private final Map<LabId, Long> keptBytes = new HashMap<>();
+
     private List<Effect> effects = new ArrayList<>();
+    private final KeptResults results = new KeptResults(receipt -> effects.add(new Effect.Discard(receipt)));
     private long nextReceipt;
 
     /** Messages that have not been handed over, and when they must be. */
@@ -143,7 +129,7 @@ public final class WorkerCore {
                 jobs.add(slot.running.job());
             }
         }
-        results.keySet().forEach(key -> jobs.add(key.job()));
+        jobs.addAll(results.jobs());
         effects.add(new Effect.Send(
                 new Message.Hello(slots.size(), sandboxed, room, attributes, occupied, List.copyOf(jobs), cached)));
     }
@@ -179,14 +165,7 @@ public final class WorkerCore {
         slot.idleSince = now;
         if (slot.fate == Fate.RUNNING) {
             var report = new Report.Finished(result, done.receipt());
-            Kept replaced = results.put(
-                    new Key(done.job(), result.attempt()),
-                    new Kept(done.job().lab(), report, now + KEEP_RESULT_MILLIS));
-            if (replaced != null) {
-                discard(replaced);
-            }
-            keptBytes.merge(done.job().lab(), cost(result), Long::sum);
-            makeRoom(done.job().lab());
+            results.keep(done.job(), report, now);
             report(done.job(), report);
         } else {
             effects.add(new Effect.Discard(done.receipt()));
@@ -205,22 +184,12 @@ public final class WorkerCore {
 
     /** Where the files of a kept result are. */
     public OptionalLong receipt(JobId job, AttemptId attempt) {
-        Kept kept = results.get(new Key(job, attempt));
-        return kept == null
-                ? OptionalLong.empty()
-                : OptionalLong.of(kept.report().receipt());
+        return results.receipt(job, attempt);
     }
 
     /** Ends a turn: applies the time, and hands over the effects so far. */
     public List<Effect> drain(long now) {
-        for (var kept = results.values().iterator(); kept.hasNext(); ) {
-            Kept oldest = kept.next();
-            if (oldest.until() > now) {
-                break;
-            }
-            discard(oldest);
-            kept.remove();
-        }
+        results.expire(now);
         for (SlotState slot : slots) {
             if (slot.isUnused() && now >= slot.idleSince + UNUSED_LEASE_MILLIS) {
                 Message.Granted unused = requireNonNull(slot.grant);
@@ -240,11 +209,7 @@ public final class WorkerCore {
 
     /** When {@link #drain} next has something to do by itself. */
     public long nextWake() {
-        long wake = Math.min(
-                heldUntil,
-                results.isEmpty()
-                        ? Long.MAX_VALUE
-                        : results.values().iterator().next().until());
+        long wake = Math.min(heldUntil, results.nextExpiry());
         for (SlotState slot : slots) {
             if (slot.isUnused()) {
                 wake = Math.min(wake, slot.idleSince + UNUSED_LEASE_MILLIS);
@@ -272,10 +237,7 @@ public final class WorkerCore {
                 advance(slot);
             }
         } else if (order instanceof Order.Forget forget) {
-            Kept kept = results.remove(new Key(job, forget.attempt()));
-            if (kept != null) {
-                discard(kept);
-            }
+            results.forget(job, forget.attempt());
         } else if (order instanceof Order.Configure configure) {
             holding(job, configure.lease()).ifPresent(slot -> slot.setting = configure.setting());
         } else if (order instanceof Order.Withdraw withdraw) {
@@ -304,11 +266,7 @@ public final class WorkerCore {
     }
 
     private void catchUp(JobId job) {
-        results.forEach((key, kept) -> {
-            if (key.job().equals(job)) {
-                report(job, kept.report());
-            }
-        });
+        results.of(job).forEach(kept -> report(job, kept));
         for (SlotState slot : slots) {
             if (slot.runsFor(job) && slot.fate == Fate.RUNNING) {
                 report(
@@ -329,11 +287,7 @@ public final class WorkerCore {
                 kill(slot, Fate.CANCELLED);
             }
         }
-        for (Key key : List.copyOf(results.keySet())) {
-            if (key.job().equals(job)) {
-                discard(requireNonNull(results.remove(key)));
-            }
-        }
+        results.of(job).forEach(kept -> results.forget(job, kept.result().attempt()));
     }
 
     private void endLease(SlotState slot) {
@@ -383,30 +337,6 @@ public final class WorkerCore {
                         && slot.grant.lease().equals(lease)
                 ? Optional.of(slot)
                 : Optional.empty();
-    }
-
-    /** A lab that never collects its results loses the oldest. */
-    private void makeRoom(LabId lab) {
-        for (var kept = results.values().iterator();
-                keptBytes.getOrDefault(lab, 0L) > MOST_KEPT_BYTES && kept.hasNext(); ) {
-            Kept oldest = kept.next();
-            if (oldest.lab().equals(lab)) {
-                discard(oldest);
-                kept.remove();
-            }
-        }
-    }
-
-    private static long cost(Result result) {
-        return 1024L * (1 + result.outputs().entries().size())
-                + result.inline().stream()
-                        .mapToLong(bytes -> bytes.array().length)
-                        .sum();
-    }
-
-    private void discard(Kept kept) {
-        keptBytes.merge(kept.lab(), -cost(kept.report().result()), Long::sum);
-        effects.add(new Effect.Discard(kept.report().receipt()));
     }
 
     private void report(JobId job, Report report) {

@@ -1,0 +1,198 @@
+package org.favorgrid.peer.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Message;
+
+/** The jobs within reach, and their meeting with slots. Events only mark what is stale; {@link #settle} works it out once a turn. */
+final class Market {
+    /** Shares follow the ledger at most this often, and only once half the slots have finished a task. */
+    private static final long REVIEW_MILLIS = 1_000;
+
+    /** Jobs are owed other shares; a slot has come free; other labs are to be asked again. */
+    boolean sharesStale;
+
+    boolean slotsStale;
+    boolean loansStale = true;
+
+    private final Identity self;
+    private final Pool pool;
+    private final Labs labs;
+    private final Outbox outbox;
+    private final Map<JobId, Job> jobs = new LinkedHashMap<>();
+    private final Map<Job, Loans> loans = new LinkedHashMap<>();
+    private final Map<Object, Integer> jobsByClaimant = new HashMap<>();
+    private List<Job> order = List.of();
+    private boolean supplyStale;
+    private long lastReview;
+    private int finishedSinceReview;
+    private long wake = Long.MAX_VALUE;
+    private long loansWake = Long.MAX_VALUE;
+
+    Market(Identity self, Pool pool, Labs labs, Outbox outbox) {
+        this.self = self;
+        this.pool = pool;
+        this.labs = labs;
+        this.outbox = outbox;
+    }
+
+    Optional<Job> find(JobId id) {
+        return Optional.ofNullable(jobs.get(id));
+    }
+
+    Collection<Job> jobs() {
+        return jobs.values();
+    }
+
+    /** Only this lab's own jobs borrow. */
+    Optional<Loans> loansOf(Job job) {
+        return Optional.ofNullable(loans.get(job));
+    }
+
+    Collection<Loans> loans() {
+        return loans.values();
+    }
+
+    /** Returns false if its user or lab has too many already. */
+    boolean admit(Job job, long now) {
+        if (jobsByClaimant.getOrDefault(job.claimant(), 0) == PeerCore.MOST_JOBS) {
+            return false;
+        }
+        jobsByClaimant.merge(job.claimant(), 1, Integer::sum);
+        jobs.put(job.id, job);
+        sharesStale |= job.demand.slots() + job.demand.spare() > 0;
+        tellSupply(job);
+        pool.expect(job.id);
+        if (job.own) {
+            var borrowing = new Loans(job, outbox, now);
+            loans.put(job, borrowing);
+            // This lab's own slots come first, so that nothing is borrowed that is to be had at home.
+            allocate(now);
+            labs.all().forEach(borrowing::review);
+            labs.courtingStale = true;
+        }
+        return true;
+    }
+
+    void restate(Job job, Message.Demand demand) {
+        // Beyond all that this lab has, more or less makes no difference here.
+        int enough = pool.slots + job.borrowed;
+        sharesStale |= Math.min(enough, demand.slots()) != Math.min(enough, job.demand.slots())
+                || demand.spare() != job.demand.spare()
+                || !demand.avoid().equals(job.demand.avoid());
+        loansStale = true;
+        job.demand = demand;
+    }
+
+    /** It has ended, or else its broker is away. */
+    void leave(Job job, boolean ended, long now) {
+        jobs.remove(job.id);
+        jobsByClaimant.computeIfPresent(job.claimant(), (claimant, count) -> count == 1 ? null : count - 1);
+        if (ended) {
+            pool.ended(job.id, now);
+            pool.dropLeases(job, now);
+        } else {
+            pool.away(job, now);
+        }
+        if (job.own) {
+            requireNonNull(loans.remove(job)).close(ended ? new Message.Ended(job.id) : new Message.Away(job.id));
+        }
+        sharesStale = true;
+    }
+
+    void leaveAll(Predicate<Job> which, boolean ended, long now) {
+        jobs.values().stream().filter(which).toList().forEach(job -> leave(job, ended, now));
+    }
+
+    /** A lab has come, gone or changed. */
+    void review(Neighbour lab) {
+        loans.values().forEach(borrowing -> borrowing.review(lab));
+        sharesStale |= !loans.isEmpty() && lab.link == null;
+        labs.courtingStale = true;
+    }
+
+    void supplyChanged() {
+        supplyStale = true;
+        sharesStale = true;
+    }
+
+    void taskFinished(long now) {
+        finishedSinceReview++;
+        sharesStale |= finishedSinceReview >= pool.slots / 2 && now - lastReview >= REVIEW_MILLIS;
+    }
+
+    void settle(long now) {
+        if (supplyStale) {
+            supplyStale = false;
+            jobs.values().forEach(this::tellSupply);
+        }
+        if (sharesStale || slotsStale || now >= wake || pool.hasSlotToHandOver()) {
+            allocate(now);
+        }
+        pool.betweenTasks.clear();
+        if (loansStale || now >= loansWake) {
+            loansStale = false;
+            loans.values().forEach(borrowing -> borrowing.askAgain(now));
+            loansWake = loans.values().stream().mapToLong(Loans::nextWake).min().orElse(Long.MAX_VALUE);
+            labs.announce(borrowers().mapToLong(Job::unmet).sum(), offered());
+        }
+        if (labs.courtingStale) {
+            labs.court(borrowers().findAny().isPresent(), offered() > 0);
+        }
+    }
+
+    long nextWake() {
+        return Math.min(wake, loansWake);
+    }
+
+    private void allocate(long now) {
+        if (sharesStale || now >= wake) {
+            order = Entitlements.assign(jobs.values(), pool.slots, offered(), now);
+            lastReview = now;
+            finishedSinceReview = 0;
+        }
+        wake = new Allocator(pool, jobs, order, labs::rank, labs.policy().mostLent(), now).run();
+        sharesStale = false;
+        slotsStale = false;
+        loansStale = true;
+    }
+
+    private void tellSupply(Job job) {
+        List<String> workers = pool.hosts.values().stream()
+                .filter(host -> job.own || (host.lendable && offered() > 0))
+                .limit(Message.Supply.MOST_WORKERS)
+                .map(host -> host.site.worker())
+                .toList();
+        List<Blob> holds = job.inputs.isEmpty()
+                ? List.of()
+                : pool.hosts.values().stream()
+                        .flatMap(host -> job.heldBy(host).stream())
+                        .distinct()
+                        .toList();
+        var supply = new Message.Supply(
+                job.id, self.lab(), self.name(), "", job.own ? pool.slots : offered(), workers, holds);
+        if (!supply.equals(job.told)) {
+            job.told = supply;
+            outbox.send(job.link, supply);
+        }
+    }
+
+    private Stream<Job> borrowers() {
+        return loans.keySet().stream().filter(job -> !job.demand.homeOnly());
+    }
+
+    private int offered() {
+        return Math.min(pool.lendableSlots, labs.policy().mostLent());
+    }
+}

@@ -1,0 +1,228 @@
+package org.favorgrid.peer.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.favorgrid.peer.ledger.Appraiser;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Lease;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Report;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.Site;
+
+/** Acts on messages and routes requests for blobs. Each method that takes a message returns false if its sender spoke for someone else. */
+final class Switchboard {
+    /** How long a job that left a slot unused gets no more. */
+    private static final long REST_MILLIS = 5_000;
+
+    private final Identity self;
+    private final Pool pool;
+    private final Labs labs;
+    private final Market market;
+    private final Relay relay;
+    private final Outbox outbox;
+
+    /** What each link has said of the job that it is about to state a demand for. */
+    private final Map<Endpoint, Message.Inputs> announcedInputs = new HashMap<>();
+
+    Switchboard(Identity self, Pool pool, Labs labs, Market market, Relay relay, Outbox outbox) {
+        this.self = self;
+        this.pool = pool;
+        this.labs = labs;
+        this.market = market;
+        this.relay = relay;
+        this.outbox = outbox;
+    }
+
+    void closed(Endpoint link) {
+        announcedInputs.remove(link);
+    }
+
+    boolean fromWorker(Host host, Message message, long now) {
+        if (message instanceof Message.FromWorker report && report.site().equals(host.site)) {
+            // An attempt that was killed with its job is still charged for.
+            if (host.involved.contains(report.job()) || report.report() instanceof Report.Dropped) {
+                relay.fromOwnWorker(host, report, now);
+                market.find(report.job()).ifPresent(job -> toBroker(job, report, now));
+                if (report.report() instanceof Report.Finished) {
+                    market.taskFinished(now);
+                }
+            }
+        } else if (message instanceof Message.Vacated vacated
+                && vacated.slot() >= 0
+                && vacated.slot() < host.slots.size()) {
+            Slot slot = host.slots.get(vacated.slot());
+            market.slotsStale |= pool.lingering.contains(slot);
+            pool.vacated(slot, now);
+        } else if (message instanceof Message.Release unused
+                && unused.lease().site().equals(host.site)) {
+            pool.leased(unused.job(), unused.lease()).ifPresent(slot -> {
+                requireNonNull(slot.holder).restUntil = now + REST_MILLIS;
+                pool.release(slot, now);
+                market.sharesStale = true;
+            });
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** From one of this lab's brokers, or from another lab on behalf of its own. */
+    boolean fromBorrower(Endpoint link, Message message, long now) {
+        if (message instanceof Message.ToWorker order) {
+            return withJob(link, order.job(), job -> toWorker(job, order, now));
+        }
+        if (message instanceof Message.Demand demand) {
+            return owns(link.who(), demand.job()) && demand(link, demand, now);
+        }
+        if (message instanceof Message.Release release) {
+            return withJob(link, release.job(), job -> release(job, release.lease(), now));
+        }
+        if (message instanceof Message.Inputs inputs) {
+            announcedInputs.put(link, inputs);
+            return true;
+        }
+        if (message instanceof Message.Disown disown) {
+            return link.who().role() == Role.USER && withJob(link, disown.job(), job -> disown(job, disown.lab()));
+        }
+        if (message instanceof Message.Ended ended) {
+            if (market.find(ended.job()).isEmpty() && owns(link.who(), ended.job())) {
+                pool.ended(ended.job(), now);
+                market.sharesStale = true;
+            }
+            return withJob(link, ended.job(), job -> market.leave(job, true, now));
+        }
+        return message instanceof Message.Away away && withJob(link, away.job(), job -> market.leave(job, false, now));
+    }
+
+    boolean fromLender(Neighbour lab, Message message, long now) {
+        if (message instanceof Message.FromWorker report) {
+            return withLoan(lab, report.site().lab(), report.job(), job -> toBroker(job, report, now));
+        }
+        Consumer<Job> note = job -> {
+            int want = Math.min(pool.slots, job.want(now));
+            market.loansOf(job).orElseThrow().received(lab, message);
+            market.sharesStale |= Math.min(pool.slots, job.want(now)) != want || job.demand.spare() > 0;
+            market.loansStale = true;
+        };
+        if (message instanceof Message.Granted granted) {
+            return withLoan(lab, granted.lease().site().lab(), granted.job(), note);
+        }
+        if (message instanceof Message.Revoked revoked) {
+            return withLoan(lab, revoked.lease().site().lab(), revoked.job(), note);
+        }
+        if (message instanceof Message.WorkerLost lost) {
+            return withLoan(lab, lost.site().lab(), lost.job(), note);
+        }
+        return message instanceof Message.Supply supply
+                ? withLoan(lab, supply.lab(), supply.job(), note)
+                : message instanceof Message.Refused;
+    }
+
+    /** Where a blob is to be had, if the one who asks has a right to it. */
+    Optional<Endpoint> sourceOf(Endpoint asker, Job job, BlobRequest request) {
+        Predicate<Host> involved = host -> host.involved.contains(job.id);
+        if (request.origin().isEmpty()) {
+            boolean worksForIt = pool.at(asker).filter(involved).isPresent()
+                    || labs.at(asker).flatMap(lab -> lender(job, lab.id)).isPresent();
+            return worksForIt ? Optional.of(job.link) : Optional.empty();
+        }
+        Site site = request.origin().get().site();
+        if (!asker.equals(job.link)) {
+            return Optional.empty();
+        }
+        return site.lab().equals(self.lab())
+                ? Optional.ofNullable(pool.hosts.get(site.worker()))
+                        .filter(involved)
+                        .map(host -> host.link)
+                : lender(job, site.lab()).map(lab -> requireNonNull(lab.link));
+    }
+
+    private boolean withJob(Endpoint link, JobId id, Consumer<Job> action) {
+        market.find(id).filter(job -> job.link.equals(link)).ifPresent(action);
+        return owns(link.who(), id);
+    }
+
+    private boolean withLoan(Neighbour lab, LabId speaksFor, JobId id, Consumer<Job> action) {
+        boolean proper = speaksFor.equals(lab.id);
+        market.find(id).filter(job -> proper && lender(job, lab.id).isPresent()).ifPresent(action);
+        return proper;
+    }
+
+    private static boolean owns(Identity who, JobId job) {
+        return job.lab().equals(who.lab())
+                && (who.role() == Role.PEER || job.user().equals(who.name()));
+    }
+
+    private boolean demand(Endpoint link, Message.Demand demand, long now) {
+        Job known = market.find(demand.job()).orElse(null);
+        if (known != null && known.link.equals(link)) {
+            boolean sameReach = demand.homeOnly() == known.demand.homeOnly();
+            market.restate(known, demand);
+            return sameReach;
+        }
+        if (known != null) {
+            // Its broker has come back before we noticed that it was gone.
+            market.leave(known, false, now);
+        }
+        var job = new Job(link, demand, labs.find(demand.job().lab()).orElse(null));
+        Message.Inputs inputs = announcedInputs.remove(link);
+        job.inputs = inputs != null && inputs.job().equals(job.id) ? inputs.blobs() : List.of();
+        if (!market.admit(job, now)) {
+            // Another lab's link stays, so that its other jobs go on.
+            outbox.send(
+                    link,
+                    job.own
+                            ? new Message.Refused("%s has reached the limit of %d jobs at once"
+                                    .formatted(job.id.user(), PeerCore.MOST_JOBS))
+                            : Message.Supply.none(job.id, self.lab(), self.name(), ""));
+        }
+        return true;
+    }
+
+    private void release(Job job, Lease lease, long now) {
+        pool.leased(job.id, lease).ifPresent(slot -> pool.release(slot, now));
+        lender(job, lease.site().lab())
+                .ifPresent(lab -> market.loansOf(job).orElseThrow().release(lab, lease));
+        market.sharesStale |= job.own;
+        market.slotsStale = true;
+    }
+
+    private void disown(Job job, LabId lender) {
+        appraiser(job).ifPresent(appraiser -> appraiser.disown(lender));
+        labs.reverse(lender, job.id);
+        market.sharesStale = true;
+    }
+
+    private void toWorker(Job job, Message.ToWorker order, long now) {
+        appraiser(job).ifPresent(appraiser -> relay.appraise(appraiser, order, now));
+        if (order.site().lab().equals(self.lab())) {
+            relay.toOwnWorker(job, order);
+        } else {
+            lender(job, order.site().lab()).ifPresent(lab -> outbox.send(requireNonNull(lab.link), order));
+        }
+    }
+
+    private void toBroker(Job job, Message.FromWorker report, long now) {
+        appraiser(job).ifPresent(appraiser -> relay.appraise(appraiser, report, now));
+        outbox.send(job.link, report);
+    }
+
+    private Optional<Appraiser> appraiser(Job job) {
+        return market.loansOf(job).flatMap(Loans::appraiser);
+    }
+
+    /** That lab, if it has been told of this job over its present link. */
+    private Optional<Neighbour> lender(Job job, LabId id) {
+        return market.loansOf(job).flatMap(loans -> labs.find(id).filter(loans::knownAt));
+    }
+}
