@@ -16,10 +16,13 @@ public final class Choices {
     private static final int CHOICES = 200_000;
 
     public static void main(String[] arguments) {
-        measure(10_000);
-        double small = measure(10_000);
+        for (int warmUp = 0; warmUp < 3; warmUp++) {
+            measure(10_000);
+        }
+        double small = 0;
         for (int tasks : List.of(10_000, 100_000, 1_000_000)) {
             double micros = measure(tasks);
+            small = small == 0 ? micros : small;
             System.out.printf("%,9d waiting: %.1f us a choice, %.2f x that at 10,000%n", tasks, micros, micros / small);
         }
     }

@@ -32,6 +32,10 @@ public final class Shutdown {
     static void exit(int status) {
         System.out.flush();
         STATUS.complete(status);
+        // The JVM waits 0.3 s for threads in native code, and JDK 17's HTTP client has no other way to be closed.
+        Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().endsWith("-SelectorManager"))
+                .forEach(Thread::interrupt);
         System.exit(status);
     }
 }
