@@ -16,7 +16,7 @@ import org.favorgrid.transport.keys.LabChain;
 
 /**
  * How many real JGroups members hold together, all in this JVM on loopback. It adds ten at a time, waits until all hear
- * all, and then counts false departures for twenty seconds.
+ * all, and then counts false departures for ten seconds.
  *
  * <p>java -cp cli/target/favor.jar bench/Members.java MOST
  */
@@ -77,7 +77,7 @@ public final class Members {
             }
             long formed = System.currentTimeMillis() - start;
             DEPARTURES.set(0);
-            Thread.sleep(20_000);
+            Thread.sleep(10_000);
             System.out.printf(
                     "%d members: all heard all in %.1f s; %d false departures; %d threads a member%n",
                     ears.size(), formed / 1000.0, DEPARTURES.get(), Thread.activeCount() / ears.size());

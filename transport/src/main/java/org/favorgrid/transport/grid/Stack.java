@@ -1,12 +1,13 @@
 package org.favorgrid.transport.grid;
 
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.util.Collection;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLServerSocket;
 import javax.net.ssl.SSLSocket;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.transport.keys.Tls;
@@ -38,7 +39,7 @@ final class Stack {
 
     private static final int HEARTBEAT_MILLIS = 2000;
     private static final int SUSPECT_MILLIS = 8000;
-    private static final int VERIFY_MILLIS = 1000;
+    private static final int VERIFY_MILLIS = 3000;
     private static final int JOIN_MILLIS = 1000;
     /** A restarted peer may be sent to its own dead self. It then starts alone, and merges later. */
     private static final int JOIN_TRIES = 4;
@@ -103,7 +104,8 @@ final class Stack {
         tcp.setExternalPort(advertised.getPort());
         tcp.deferClientBindAddr(true);
         tcp.tcpNodelay(true);
-        tcp.enableSuspectEvents(true);
+        // Two members that dial each other at once close one connection, and suspecting them for it splits the view.
+        tcp.enableSuspectEvents(false);
         tcp.setMaxLength(MESSAGE_BYTES);
         tcp.setPeerAddrReadTimeout(HANDSHAKE_MILLIS);
         tcp.logDetails(false);
@@ -117,11 +119,12 @@ final class Stack {
 
     private static DefaultSocketFactory sockets(SSLContext tls) {
         String[] versions = {Tls.VERSION};
-        var sockets = new DefaultSocketFactory(tls);
-        sockets.setServerSocketConfigurator(socket -> {
-            ((SSLServerSocket) socket).setEnabledProtocols(versions);
-            ((SSLServerSocket) socket).setNeedClientAuth(true);
-        });
+        var sockets = new DefaultSocketFactory(tls) {
+            @Override
+            public ServerSocket createServerSocket(String service) throws IOException {
+                return new HandshakingServerSocket(tls);
+            }
+        };
         sockets.setSocketConfigurator(socket -> {
             ((SSLSocket) socket).setEnabledProtocols(versions);
             try {

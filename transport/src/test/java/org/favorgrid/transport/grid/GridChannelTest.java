@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.FavorException;
@@ -52,6 +53,22 @@ class GridChannelTest {
 
         gamma.start(alpha.address());
         await().until(() -> alpha.hears(gamma) && gamma.hears(beta));
+    }
+
+    @Test
+    void labsThatAllDialEachOtherAtOnceDoNotDeadlock() {
+        List<Lab> labs = IntStream.range(0, 8)
+                .mapToObj(n -> new Lab(Labs.admit(founder, "lab" + n)))
+                .toList();
+        try {
+            labs.forEach(lab -> lab.start(labs.stream().map(Lab::address).toArray(Address[]::new)));
+
+            // A deadlock would last until the sockets' time-out of 30 s.
+            await().atMost(Duration.ofSeconds(28))
+                    .until(() -> labs.stream().allMatch(lab -> lab.ear.present.size() == labs.size() - 1));
+        } finally {
+            labs.stream().filter(lab -> lab.channel != null).forEach(lab -> lab.channel.close());
+        }
     }
 
     @Test
