@@ -81,7 +81,7 @@ public final class DemoCommand implements Callable<Integer> {
         heading(busy + " has a job, and takes its own slots back. "
                 + (round == 0
                         ? "Beta owes nobody yet, so it splits its slots between alpha and gamma."
-                        : lender + " has had favors from it, so it serves " + busy + " before gamma."));
+                        : "Lab " + lender + " has had favors from it, so it serves " + busy + " before gamma."));
         Process job = grid.submit(busy, TASKS_A_ROUND);
         while (job.isAlive() && show(grid)) {
             // Until the job ends.
