@@ -144,7 +144,7 @@ public final class Viewers {
             var id = new AttemptId(done.merge(job, 1, Integer::sum), 0, serial);
             Site site = lease.site();
             Endpoint worker = workers.get(site.worker());
-            var attempt = new Attempt(id, 1, false, "true", Manifest.EMPTY, List.of(), Outputs.ALL, Checkpoint.NONE, List.of());
+            var attempt = new Attempt(id, 1, false, "true", Manifest.EMPTY, List.of(), Outputs.ALL, Checkpoint.NONE);
             var result = new Result(id, Outcome.SUCCEEDED, 0, "", 1, 0, Blob.EMPTY, Blob.EMPTY, Manifest.EMPTY, List.of());
             core.received(brokers.get(job), new Message.ToWorker(job, site, new Order.Run(lease, attempt)), now);
             core.received(worker, new Message.FromWorker(job, site, new Report.Started(id, lease.slot())), now);

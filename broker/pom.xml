@@ -31,6 +31,11 @@
       <artifactId>favorgrid-replication</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Only for its reader of .gitignore's syntax. -->
+    <dependency>
+      <groupId>org.eclipse.jgit</groupId>
+      <artifactId>org.eclipse.jgit</artifactId>
+    </dependency>
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>

@@ -83,6 +83,19 @@
               <outputDirectory>${project.build.directory}/native</outputDirectory>
             </configuration>
           </execution>
+          <!-- Likewise JNA, through which the job folder is mounted. -->
+          <execution>
+            <id>jna</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>jna</includeArtifactIds>
+              <includes>com/sun/jna/linux-x86-64/*,com/sun/jna/linux-aarch64/*</includes>
+              <outputDirectory>${project.build.directory}/native</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

@@ -52,7 +52,7 @@
           <li><i class="dot good"></i>Succeeded</li>
           <li><i class="dot own"></i>Running</li>
           <li><i class="dot bad"></i>Failed or lost</li>
-          <li><i class="dot borrowed"></i>Preempted</li>
+          <li><i class="dot borrowed"></i>Preempted or void</li>
           <li><i class="dot out"></i>Not needed</li>
           <li><i class="dot owner replica"></i>Replica</li>
         </ul>

@@ -14,16 +14,18 @@ import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.Effect;
 import org.favorgrid.broker.core.JobCore;
 import org.favorgrid.broker.deliver.Appender;
-import org.favorgrid.broker.deliver.Placer;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.plan.Planner;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FavorException;
@@ -31,10 +33,12 @@ import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Order;
+import org.favorgrid.protocol.Report;
 import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Site;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderSource;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.loop.EventLoop;
@@ -42,13 +46,15 @@ import org.favorgrid.transport.loop.EventLoop;
 /** Runs a planned job to its end: it owns the journal, the link and the threads, and does what {@link JobCore} decides. */
 public final class Broker implements LinkHandler {
     private static final int PLANNED_AT_ONCE = 256;
+    private static final String RUN_AGAIN = ". Run the same command again to go on with what is there now.";
 
     private final JobRequest request;
     private final Journal journal;
     private final JobHeader header;
     private final JobCore core;
     private final Recorder recorder;
-    private final InputServer inputs;
+    private final JobFiles files;
+    private final Phases phases;
     private final Fetches fetches;
     private final Reporter reporter;
     private final Standing standing;
@@ -57,12 +63,14 @@ public final class Broker implements LinkHandler {
     private final Checks checks;
     private final EventLoop loop = new EventLoop("broker", this::endTurn);
     private final List<AttemptId> storedThisTurn = new ArrayList<>();
+    private final CompletableFuture<String> firstVoid = new CompletableFuture<>();
     private Optional<JobState> stop = Optional.empty();
     private String error = "";
 
     /**
      * The journal belongs to the broker's thread from {@link #start} until {@link #await} returns.
      *
+     * @param view of the journal's current phase
      * @param planner what has yet to plan the rest of a large sweep
      * @param onCommit told whenever another connection to the journal may find something new
      * @param feed for a stream
@@ -70,6 +78,7 @@ public final class Broker implements LinkHandler {
     public Broker(
             JobRequest request,
             Journal journal,
+            FolderView view,
             Identity user,
             Runnable onCommit,
             Optional<Feed> feed,
@@ -89,10 +98,19 @@ public final class Broker implements LinkHandler {
                 feed,
                 () -> planner.filter(this::planMore).isPresent());
         checks = new Checks(request, new CheckListener());
-        recorder = new Recorder(journal, new Placer(request, journal, header.run()), checks);
+        files = new JobFiles(
+                request,
+                journal,
+                view,
+                user.lab(),
+                task -> feed.isPresent() ? feed.get().plannedAt(task) : status.started(),
+                this::inputChanged);
+        files.placer.beginPhase();
+        phases = new Phases(request, journal, view);
+        recorder = new Recorder(journal, files.placer, checks);
         reporter = new Reporter(core.parts().get(0).job(), status.succeeded(), EventLoop.now());
-        inputs = new InputServer(request.folder(), journal, header.run());
-        standing = new Standing(journal, recorder, inputs, feed, onCommit);
+
+        standing = new Standing(journal, recorder, files.inputs, feed, onCommit);
         fetches = new Fetches(journal.folder(), line::link, new FetchListener());
         Files.deleteIfExists(journal.folder().cancelMark());
         FileTrees.delete(journal.folder().live());
@@ -109,6 +127,16 @@ public final class Broker implements LinkHandler {
     public void start() {
         feed.ifPresent(stream -> stream.start(core, () -> loop.post(() -> {}), fetches::isFetching));
         loop.start();
+    }
+
+    /** The job folder, for a worker in this process. */
+    public FolderSource localFolder() {
+        return files.localFolder();
+    }
+
+    /** Completes with a note for the user when another lab's attempt is first found void. */
+    public CompletableFuture<String> firstVoid() {
+        return firstVoid;
     }
 
     /** As of the last commit. */
@@ -128,12 +156,14 @@ public final class Broker implements LinkHandler {
 
     /** Ends the job early, and kills its attempts. What has finished is kept. */
     public void stop(JobState state, String why) {
-        loop.post(() -> {
-            if (stop.isEmpty()) {
-                stop = Optional.of(state);
-                error = why;
-            }
-        });
+        loop.post(() -> halt(state, why));
+    }
+
+    private void halt(JobState state, String why) {
+        if (stop.isEmpty()) {
+            stop = Optional.of(state);
+            error = why;
+        }
     }
 
     /** The peer cannot be reached for now. */
@@ -153,13 +183,14 @@ public final class Broker implements LinkHandler {
                 .join();
         fetches.close();
         checks.close();
+        files.close();
         try {
             if (crash.isPresent()) {
                 throw crash.get();
             }
             farewell(Message.Ended::new);
             journal.attempts().dropRunning("the job was stopped");
-            new Appender(request, journal, header.run()).appendAll();
+            new Appender(request, journal, files.view).appendAll();
             journal.attempts().dropStrayBlobs();
             FileTrees.delete(journal.folder().live());
             return conclude(stop.orElse(standing.outcome()));
@@ -186,6 +217,16 @@ public final class Broker implements LinkHandler {
 
     @Override
     public void received(Link from, List<Message> messages) {
+        for (Message message : messages) {
+            // A task waits for this, and the core has no part in it.
+            if (message instanceof Message.FromWorker relayed && relayed.report() instanceof Report.Ask ask) {
+                files.queries.ask(
+                        relayed.site(),
+                        ask,
+                        answer -> from.send(List.of(new Message.ToWorker(
+                                relayed.job(), relayed.site(), new Order.Reply(ask.id(), answer)))));
+            }
+        }
         loop.postWhenRoom(() -> {
             for (Message message : line.isOn(from) ? messages : List.<Message>of()) {
                 if (message instanceof Message.Refused refused) {
@@ -196,7 +237,7 @@ public final class Broker implements LinkHandler {
                     reporter.asked();
                     line.page.complete(watched.page());
                 } else {
-                    core.received(message, EventLoop.now());
+                    core.received(checked(message), EventLoop.now());
                 }
             }
             line.answered();
@@ -219,15 +260,36 @@ public final class Broker implements LinkHandler {
     @Override
     public InputStream serve(Link from, BlobRequest wanted) throws IOException {
         try {
-            return inputs.open(wanted.blob(), wanted.offset(), loop.ask(() -> inputs.locate(wanted.blob())));
+            return files.inputs.open(wanted.blob(), wanted.offset(), wanted.forOtherLab());
         } catch (IOException e) {
-            if (feed.isPresent()) {
-                loop.post(() -> feed.get().unavailable(wanted.blob()));
-            } else if (e instanceof InputServer.ChangedException) {
-                stop(JobState.FAILED, String.valueOf(e.getMessage()));
-            }
-            throw e;
+            inputChanged(wanted.blob(), e);
+            // The cause may name a file.
+            throw wanted.forOtherLab() ? new IOException("that is no input of this job, or no longer") : e;
         }
+    }
+
+    /** A worker could not be given an input. */
+    private void inputChanged(Blob input, IOException cause) {
+        if (feed.isPresent()) {
+            loop.post(() -> feed.get().unavailable(input));
+        } else if (cause instanceof InputServer.NamedInputChanged || cause instanceof FolderSource.ChangedException) {
+            stop(JobState.FAILED, cause.getMessage() + RUN_AGAIN);
+        }
+    }
+
+    /** A result whose blobs must first be fetched is checked when they are here. */
+    private Message checked(Message message) throws IOException {
+        if (message instanceof Message.FromWorker relayed
+                && relayed.report() instanceof Report.Finished finished
+                && finished.result().isWhole()) {
+            Result result = files.check(
+                    relayed.site(),
+                    finished.result(),
+                    finished.result().outputs().entries());
+            return new Message.FromWorker(
+                    relayed.job(), relayed.site(), new Report.Finished(result, finished.receipt()));
+        }
+        return message;
     }
 
     private long endTurn(long now) throws IOException {
@@ -249,6 +311,10 @@ public final class Broker implements LinkHandler {
         if (stop.isEmpty() && !recorder.isChecking()) {
             whyGiveUp().ifPresent(why -> stop(JobState.FAILED, why));
         }
+        files.opened.checkSome(now).ifPresent(this::haltForChange);
+        if (isDone() && stop.isEmpty() && passBarrier()) {
+            return now;
+        }
         if (isDone() || stop.isPresent()) {
             loop.close();
         }
@@ -257,9 +323,43 @@ public final class Broker implements LinkHandler {
                 placed ? now + 20 : reporter.nextWake(status(), standing.figures()), Math.min(fed, core.nextWake()));
     }
 
+    /** The current phase's tasks are all decided. Returns whether another phase has begun. */
+    private boolean passBarrier() throws IOException {
+        files.opened.checkAllAndForget().ifPresent(this::haltForChange);
+        PhaseTable.Phase phase = journal.phases().current();
+        if (phase.isLast() || stop.isPresent()) {
+            return false;
+        }
+        if (recorder.hasFailures()) {
+            halt(
+                    JobState.FAILED,
+                    "%s after the `wait` on line %d did not start, since a task before it failed."
+                            .formatted(Texts.count(status().total() - phase.lastTask(), "task"), phase.waitLine()));
+            return false;
+        }
+        try {
+            recorder.kept(phases.next());
+        } catch (FavorException e) {
+            halt(JobState.FAILED, String.valueOf(e.getMessage()));
+            return false;
+        }
+        files.placer.beginPhase();
+        PhaseTable.Phase next = journal.phases().current();
+        for (BrokerCore part : core.parts()) {
+            int number = part.job().part();
+            part.nextPhase(
+                    journal.tasks().countWaiting(number, next), journal.tasks().labsWithHeldResults(number, next));
+        }
+        return true;
+    }
+
+    private void haltForChange(String path) {
+        halt(JobState.FAILED, new FolderSource.ChangedException(path).getMessage() + RUN_AGAIN);
+    }
+
     private void perform(BrokerCore part, Effect effect, List<Message> outbox) throws IOException {
         if (effect instanceof Effect.Send send) {
-            outbox.add(withSmallInputs(send.message()));
+            outbox.add(completed(send.message()));
         } else if (effect instanceof Effect.Fetch fetch) {
             fetches.start(part.job(), fetch.site(), fetch.result());
         } else if (effect instanceof Effect.Dismiss dismiss) {
@@ -269,6 +369,20 @@ public final class Broker implements LinkHandler {
             loop.post(() -> part.reopened(tasks));
         } else {
             recorder.record(part.job().part(), effect);
+            if (effect instanceof Effect.Abandoned abandoned) {
+                discarded(abandoned);
+            }
+        }
+    }
+
+    private void discarded(Effect.Abandoned attempt) {
+        if (attempt.waste() == Effect.Waste.VOID) {
+            firstVoid.complete(
+                    "another lab could not run task " + attempt.attempt().task() + ": " + attempt.cause());
+        } else if (attempt.waste() == Effect.Waste.STALE
+                && feed.isEmpty()
+                && Journal.runOf(attempt.attempt().serial()) == header.run()) {
+            halt(JobState.FAILED, attempt.cause() + RUN_AGAIN);
         }
     }
 
@@ -288,6 +402,15 @@ public final class Broker implements LinkHandler {
     }
 
     private Optional<String> whyGiveUp() {
+        Optional<String> declined = core.declinedByAll();
+        if (declined.isPresent()) {
+            return Optional.of((request.onGrid()
+                            ? "no worker can run its tasks; " + declined.get()
+                            : "this machine cannot run its tasks: "
+                                    + declined.get().replaceFirst("^.*?: ", ""))
+                    + ". Pass --only-inputs if they need only what is named"
+                    + (request.onGrid() ? "." : ", or --in-place."));
+        }
         // No other worker will ever join an embedded run.
         if (!request.onGrid() && core.fitsNowhere()) {
             return Optional.of("this machine cannot run it: " + Texts.sentence(core.waitingReason()));
@@ -299,7 +422,8 @@ public final class Broker implements LinkHandler {
     }
 
     private JobStatus conclude(JobState state) {
-        boolean finishedAnyway = isDone() && error.isEmpty();
+        boolean finishedAnyway =
+                isDone() && error.isEmpty() && journal.phases().current().isLast();
         standing.conclude(finishedAnyway ? standing.outcome() : state, error);
         // The link outlasts the farewell, so that the pages hear how the job ended.
         line.send(report(EventLoop.now()).stream().toList());
@@ -315,12 +439,12 @@ public final class Broker implements LinkHandler {
         line.send(core.parts().stream().map(BrokerCore::job).map(message).toList());
     }
 
-    private Message withSmallInputs(Message message) {
+    private Message completed(Message message) throws IOException {
         return message instanceof Message.ToWorker relayed && relayed.order() instanceof Order.Run run
                 ? new Message.ToWorker(
                         relayed.job(),
                         relayed.site(),
-                        new Order.Run(run.lease(), inputs.withSmallInputs(relayed.site(), run.attempt())))
+                        new Order.Run(run.lease(), files.complete(relayed.site(), run.attempt())))
                 : message;
     }
 
@@ -355,7 +479,7 @@ public final class Broker implements LinkHandler {
         @Override
         public void stored(JobId job, Site site, Result result, Collection<Entry> outputs) {
             loop.post(() -> {
-                core.parts().get(job.part()).stored(site, result, outputs, EventLoop.now());
+                core.parts().get(job.part()).stored(site, files.check(site, result, outputs), outputs, EventLoop.now());
                 storedThisTurn.add(result.attempt());
             });
         }

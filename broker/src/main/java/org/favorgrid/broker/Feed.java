@@ -33,6 +33,9 @@ public interface Feed extends Closeable {
     /** A worker has asked for an input that is no longer as it was planned. */
     void unavailable(Blob input);
 
+    /** In milliseconds since 1970. */
+    long plannedAt(int task);
+
     /** Ends a turn whose records are committed and whose results are placed. Returns when it needs the next. */
     long turn(long now) throws IOException;
 

@@ -3,107 +3,120 @@ package org.favorgrid.broker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FolderQuery;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Site;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
+import org.favorgrid.store.FolderSource;
 
-/** Gives workers the bytes of the job's inputs, straight from the job folder. */
+/** Gives workers the bytes of the job's inputs, straight from the job folder. Another lab gets only what is named. Safe for many threads. */
 final class InputServer {
-    /** An input is no longer what the job was planned with. That is the submitter's to mend. */
-    static final class ChangedException extends IOException {
-        ChangedException(String path) {
-            super(
-                    "the input " + path
-                            + " was changed or removed while the job ran. Run the same command again to go on with what is there now.");
+    /** A named input is no longer what the job was planned with. That is the submitter's to mend. */
+    static final class NamedInputChanged extends IOException {
+        NamedInputChanged(String path) {
+            super(new FolderSource.ChangedException(path).getMessage());
         }
     }
 
-    /** What the journal knows of a blob: it keeps listings and checkpoints itself, and knows which files have the rest. */
-    record Origin(Optional<InputStream> kept, List<FileTable.Planned> files) {}
-
     private record Sent(Site site, Blob blob) {}
 
-    private static final int SENT_REMEMBERED = 50_000;
+    private static final int REMEMBERED = 50_000;
 
     private final Path folder;
     private final Path trash;
     private final Journal journal;
+    private final FolderView view;
     private final AtomicLong bytesSent = new AtomicLong();
-    private final Set<Sent> sentInline = Collections.newSetFromMap(new Lru<>(SENT_REMEMBERED));
+    private final Set<Sent> sentInline = Collections.newSetFromMap(new Lru<>(REMEMBERED));
 
-    InputServer(Path folder, Journal journal, int run) {
+    /** The large files that tasks of this lab have opened without naming them. */
+    private final Map<Blob, FileInfo> opened = Collections.synchronizedMap(new Lru<>(REMEMBERED));
+
+    InputServer(Path folder, Journal journal, FolderView view, int run) {
         this.folder = folder;
         this.trash = journal.folder().trashOf(run);
         this.journal = journal;
+        this.view = view;
     }
 
     long bytesSent() {
         return bytesSent.get();
     }
 
-    /** On the journal's thread. */
-    Origin locate(Blob blob) {
-        Optional<InputStream> kept = journal.files().listing(blob).map(ByteArrayInputStream::new);
-        Optional<Long> saver =
-                kept.isPresent() ? Optional.empty() : journal.checkpoints().holding(blob);
-        if (saver.isPresent()) {
-            try {
-                kept = Optional.of(journal.attempts().blobsOf(saver.get()).open(blob));
-            } catch (IOException gone) {
-                // The attempt that asked fails, and says why.
-            }
+    /** A worker of this lab has been told the file's digest, and may ask for it by that. */
+    void offer(FileInfo hashed) {
+        if (hashed.size() > FolderQuery.SMALL_FILE_BYTES) {
+            opened.put(hashed.blob(), hashed);
         }
-        return new Origin(kept, kept.isPresent() ? List.of() : journal.files().holding(blob));
     }
 
-    /** On any thread. */
-    InputStream open(Blob blob, long offset, Origin origin) throws IOException {
-        if (origin.kept().isPresent()) {
-            origin.kept().get().skipNBytes(offset);
-            return origin.kept().get();
+    InputStream open(Blob blob, long offset, boolean otherLab) throws IOException {
+        Optional<InputStream> kept = kept(blob, otherLab);
+        if (kept.isPresent()) {
+            kept.get().skipNBytes(offset);
+            return kept.get();
         }
-        if (origin.files().isEmpty()) {
+        FileInfo unnamed = otherLab ? null : opened.get(blob);
+        FileChannel file =
+                unnamed == null || !journal.files().holding(blob).isEmpty() ? openNamed(blob) : view.open(unnamed);
+        return new ProxyInputStream(Blobs.first(blob.size() - offset, Channels.newInputStream(file.position(offset)))) {
+            @Override
+            protected void afterRead(int read) {
+                bytesSent.addAndGet(Math.max(0, read));
+            }
+        };
+    }
+
+    /** A small file's bytes, checked against its digest. */
+    Bytes read(FileInfo file, boolean otherLab) throws IOException {
+        var bytes = new Bytes(Blobs.read(
+                blob -> Channels.newInputStream(otherLab || file.isOfManifest() ? openNamed(blob) : view.open(file)),
+                file.blob()));
+        bytesSent.addAndGet(file.size());
+        return bytes;
+    }
+
+    FileChannel openNamed(Blob blob) throws IOException {
+        List<FileTable.Planned> files = journal.files().holding(blob);
+        if (files.isEmpty()) {
             throw new IOException("that is no input of this job");
         }
-        for (FileTable.Planned input : origin.files()) {
-            // The job itself may have replaced it since, and then it is in the trash.
-            for (Path file : List.of(FileNames.resolve(folder, input.path()), FileNames.resolve(trash, input.path()))) {
-                Optional<InputStream> in = openIfSame(file, input.stamp(), blob);
-                if (in.isPresent()) {
-                    in.get().skipNBytes(offset);
-                    return new ProxyInputStream(in.get()) {
-                        @Override
-                        protected void afterRead(int read) {
-                            bytesSent.addAndGet(Math.max(0, read));
-                        }
-                    };
-                }
+        for (FileTable.Planned input : files) {
+            Optional<FileChannel> found = openIfSame(input, blob);
+            if (found.isPresent()) {
+                return found.get();
             }
         }
-        throw new ChangedException(origin.files().get(0).path());
+        throw new NamedInputChanged(files.get(0).path());
     }
 
-    /** Adds the small inputs that this worker has not been sent. On the journal's thread. */
-    Attempt withSmallInputs(Site site, Attempt attempt) {
+    /** The small named files that this worker has not been sent. For one thread. */
+    List<Bytes> smallInputs(Site site, Attempt attempt) {
         List<Bytes> inline = new ArrayList<>(0);
         long room = Limits.INLINE_TOTAL_BYTES;
         for (Entry entry : attempt.inputs().entries()) {
@@ -112,31 +125,63 @@ final class InputServer {
                     && blob.size() <= Math.min(room, Limits.INLINE_BLOB_BYTES)
                     && sentInline.add(new Sent(site, blob))) {
                 try {
-                    inline.add(new Bytes(Blobs.read(
-                            wanted -> open(
-                                    blob,
-                                    0,
-                                    new Origin(Optional.empty(), journal.files().holding(blob))),
-                            blob)));
+                    inline.add(read(FileInfo.of(entry), true));
                     room -= blob.size();
                 } catch (IOException notAsPlanned) {
                     // The worker will ask for it, and that is where a changed input is dealt with.
                 }
             }
         }
-        return inline.isEmpty() ? attempt : attempt.withInline(inline);
+        return inline;
     }
 
-    private static Optional<InputStream> openIfSame(Path file, String stamp, Blob blob) throws IOException {
+    /** The journal keeps listings and checkpoints itself. */
+    private Optional<InputStream> kept(Blob blob, boolean otherLab) throws IOException {
+        Optional<byte[]> listing = journal.files().listing(blob);
+        if (listing.isPresent()) {
+            return Optional.of(new ByteArrayInputStream(listing.get()));
+        }
+        Optional<Long> saver = journal.checkpoints()
+                .holding(blob)
+                .filter(attempt -> !otherLab || !journal.checkpoints().isPrivate(attempt));
         try {
-            Path real = file.toRealPath();
-            FileState state = FileState.of(real);
-            boolean same = state.type() == FileState.Type.FILE
-                    && state.size() == blob.size()
-                    && (state.stamp().equals(stamp) || Blobs.hash(real).equals(blob));
-            return same ? Optional.of(Files.newInputStream(real)) : Optional.empty();
-        } catch (FileSystemException gone) {
+            return saver.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(journal.attempts().blobsOf(saver.get()).open(blob));
+        } catch (NoSuchFileException gone) {
             return Optional.empty();
         }
+    }
+
+    private Optional<FileChannel> openIfSame(FileTable.Planned input, Blob blob) throws IOException {
+        try {
+            FileInfo shown =
+                    JobPaths.isPlain(input.path()) ? view.find(input.path()).orElse(null) : null;
+            if (shown != null
+                    && shown.kind() == FileInfo.Kind.FILE
+                    && shown.size() == blob.size()
+                    && (shown.stamp().equals(input.stamp())
+                            || view.withDigest(shown).blob().equals(blob))) {
+                return Optional.of(view.open(shown));
+            }
+        } catch (FolderSource.ChangedException | FileSystemException perhapsJustReplaced) {
+            // It may be in the trash.
+        }
+        // A listed input may be anywhere. It or a stream's is in the trash if the job itself has replaced it.
+        for (Path file : List.of(FileNames.resolve(folder, input.path()), FileNames.resolve(trash, input.path()))) {
+            try {
+                Path real = file.toRealPath();
+                FileState state = FileState.of(real);
+                if (state.type() == FileState.Type.FILE
+                        && state.size() == blob.size()
+                        && (state.stamp().equals(input.stamp())
+                                || Blobs.hash(real).equals(blob))) {
+                    return Optional.of(FileChannel.open(real));
+                }
+            } catch (FileSystemException gone) {
+                // The next place may have it.
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -7,17 +7,19 @@ import java.util.function.Function;
 import org.favorgrid.broker.core.Task;
 import org.favorgrid.broker.core.TaskSource;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Outputs;
 
-/** Hands the core the waiting tasks of one part of the job. */
+/** Hands the core the waiting tasks of one part of the job, in its current phase. */
 final class JournalTasks implements TaskSource {
     private final Journal journal;
     private final int part;
     private final BooleanSupplier planMore;
     private final Function<TaskRecord, Outputs> outputs;
+    private PhaseTable.Phase phase;
     private int last;
 
     JournalTasks(Journal journal, int part, BooleanSupplier planMore, Function<TaskRecord, Outputs> outputs) {
@@ -25,13 +27,15 @@ final class JournalTasks implements TaskSource {
         this.journal = journal;
         this.part = part;
         this.planMore = planMore;
+        phase = journal.phases().current();
+        last = phase.firstTask() - 1;
     }
 
     @Override
     public List<Task> next() {
-        List<TaskRecord> page = journal.tasks().waiting(part, last);
+        List<TaskRecord> page = journal.tasks().waiting(part, last, phase.lastTask());
         if (page.isEmpty() && planMore.getAsBoolean()) {
-            page = journal.tasks().waiting(part, last);
+            page = journal.tasks().waiting(part, last, phase.lastTask());
         }
         last = page.isEmpty() ? last : page.get(page.size() - 1).number();
         return page.stream().map(this::task).toList();
@@ -41,18 +45,19 @@ final class JournalTasks implements TaskSource {
     public Optional<Task> find(int number) {
         return journal.tasks()
                 .find(number)
-                .filter(task -> task.state() == TaskRecord.State.WAITING && task.part() == part)
+                .filter(task -> task.state() == TaskRecord.State.WAITING && task.part() == part && phase.holds(number))
                 .map(this::task);
     }
 
     @Override
     public int lastNumber() {
-        return journal.tasks().lastNumber();
+        return Math.min(phase.lastTask(), journal.tasks().lastNumber());
     }
 
     @Override
     public void rewind() {
-        last = 0;
+        phase = journal.phases().current();
+        last = phase.firstTask() - 1;
     }
 
     @Override
@@ -69,8 +74,9 @@ final class JournalTasks implements TaskSource {
                 task.inputs(),
                 task.inputBytes(),
                 task.bulk(),
-                outputs.apply(task),
+                outputs.apply(task).appendingTo(task.paths().appendGlobs()),
                 journal.checkpoints().of(task),
+                journal.checkpoints().isPrivate(task.checkpoint()),
                 !task.check().isEmpty());
     }
 }

@@ -21,9 +21,9 @@ import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.plan.TaskPlanner;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.Report;
 import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Site;
@@ -192,7 +192,13 @@ final class Recorder {
         while (!unplaced.isEmpty()) {
             Unplaced next = unplaced.remove();
             TaskRecord task = journal.tasks().find(next.attempt().task()).orElseThrow();
-            switch (placer.place(task)) {
+            Placer.Placed placed = placer.place(task);
+            for (AttemptRecord revoked : placed.revoked()) {
+                succeeded--;
+                failed++;
+                resultsByLab.merge(revoked.labName(), -1L, Long::sum);
+            }
+            switch (placed.state()) {
                 case SUCCEEDED -> count(next);
                 case FAILED -> failed++;
                 default -> {
@@ -202,6 +208,20 @@ final class Recorder {
             }
         }
         return any;
+    }
+
+    /** A phase has begun for which an earlier run has these results. */
+    void kept(TaskPlanner.Kept kept) {
+        succeeded += kept.succeeded();
+        held += kept.held();
+        if (kept.succeeded() > 0) {
+            journal.planned(atStart.total(), succeeded, held);
+            resultsByLab.putAll(journal.status().orElseThrow().resultsByLab());
+        }
+    }
+
+    boolean hasFailures() {
+        return failed > 0;
     }
 
     long bytesNeeded() {
@@ -240,7 +260,7 @@ final class Recorder {
         Result result = accept.result();
         journal.attempts().finish(result);
         endLive(result.attempt());
-        if (result.outputs().equals(Manifest.EMPTY) && result.stderr().size() == 0 && !accept.checked()) {
+        if (!accept.checked() && placer.needsNoPlacing(result)) {
             journal.tasks().decide(result.attempt(), TaskRecord.State.SUCCEEDED);
             count(new Unplaced(result.attempt(), accept.site().lab()));
         } else {

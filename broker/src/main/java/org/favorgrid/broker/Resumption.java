@@ -16,6 +16,7 @@ import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.protocol.Identity;
@@ -46,6 +47,7 @@ final class Resumption {
             running.computeIfAbsent(part, key -> new ArrayList<>())
                     .add(new Inheritance.Running(attempt.id(), attempt.site(), attempt.slot()));
         }
+        PhaseTable.Phase phase = journal.phases().current();
         List<Profile> profiles = journal.profiles().all();
         List<Inheritance.Part> parts = new ArrayList<>();
         for (int part = 0; part < profiles.size(); part++) {
@@ -56,10 +58,10 @@ final class Resumption {
                             part,
                             planMore,
                             task -> feed.isPresent() ? feed.get().outputs(task) : Routes.outputs(task.transfers())),
-                    profiles.size() == 1 && feed.isEmpty()
+                    profiles.size() == 1 && feed.isEmpty() && phase.isLast()
                             ? status.total() - status.succeeded() - status.held()
-                            : journal.tasks().countWaiting(part),
-                    status.held() == 0 ? Set.of() : journal.tasks().labsWithHeldResults(part),
+                            : journal.tasks().countWaiting(part, phase),
+                    status.held() == 0 ? Set.of() : journal.tasks().labsWithHeldResults(part, phase),
                     running.getOrDefault(part, List.of()),
                     feed.isPresent() ? Optional.of(feed.get().tempo(part)) : Optional.empty()));
         }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.broker.describe.Profile;
@@ -34,7 +33,7 @@ class ShellFuzzTest {
 
     @FuzzTest
     void taskList(byte[] input) throws IOException {
-        var files = new Transfers.Inferred(List.of(), List.of(), List.of());
+        var files = Transfers.Inferred.NONE;
         Inputs.asFile(
                 input,
                 "tasks.txt",

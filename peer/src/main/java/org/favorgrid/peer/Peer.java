@@ -164,6 +164,10 @@ public final class Peer implements LinkHandler, AutoCloseable {
         if (request.origin().isPresent()) {
             return source.open(request);
         }
+        if (request.job().lab().equals(self.lab()) && !link.remote().lab().equals(self.lab())) {
+            // The cache also holds what only this lab's workers may have, so the broker is asked each time.
+            source.open(request.permissionForOtherLab()).close();
+        }
         // Once it has begun, the transfer goes on for the cache's sake even if the one who asked has gone.
         return cache.open(
                 request.job().owner(),

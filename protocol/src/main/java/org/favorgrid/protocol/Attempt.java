@@ -9,6 +9,7 @@ import java.util.List;
  * @param script bash, with the checks that the launcher defines, or the line for an engine
  * @param replica another attempt of its task is running, so anyone's first attempt may have its slot
  * @param bulk its few largest inputs
+ * @param inputs what is named, and the folders that its outputs need. A deleted entry hides a name.
  * @param inline small inputs, which save a round trip
  */
 public record Attempt(
@@ -20,7 +21,18 @@ public record Attempt(
         List<Blob> bulk,
         Outputs outputs,
         Checkpoint resume,
+        FolderState folder,
         List<Bytes> inline) {
+    /**
+     * What the broker knows of the job folder as it sends an attempt.
+     *
+     * @param version attempts with the same one see the same folder; zero for a stream's, which keeps changing
+     * @param allNamed the attempt's inputs are all that the folder holds
+     */
+    public record FolderState(long version, boolean allNamed) {
+        public static final FolderState CHANGING = new FolderState(0, false);
+    }
+
     public Attempt {
         inline = List.copyOf(inline);
         bulk = List.copyOf(bulk);
@@ -28,7 +40,20 @@ public record Attempt(
         Require.that(script.indexOf('\0') < 0, "a script holds a NUL");
     }
 
-    public Attempt withInline(List<Bytes> small) {
-        return new Attempt(id, number, replica, script, inputs, bulk, outputs, resume, small);
+    /** As a broker's core makes it, which reads no files. */
+    public Attempt(
+            AttemptId id,
+            int number,
+            boolean replica,
+            String script,
+            Manifest inputs,
+            List<Blob> bulk,
+            Outputs outputs,
+            Checkpoint resume) {
+        this(id, number, replica, script, inputs, bulk, outputs, resume, FolderState.CHANGING, List.of());
+    }
+
+    public Attempt with(FolderState state, List<Bytes> small) {
+        return new Attempt(id, number, replica, script, inputs, bulk, outputs, resume, state, small);
     }
 }

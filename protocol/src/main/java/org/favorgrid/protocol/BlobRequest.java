@@ -2,8 +2,12 @@ package org.favorgrid.protocol;
 
 import java.util.Optional;
 
-/** Asks for a blob of a job: an input from its broker or, given an origin, part of a result from a worker. */
-public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long offset) {
+/**
+ * Asks for a blob of a job: an input from its broker or, given an origin, part of a result from a worker.
+ *
+ * @param forOtherLab set by the job's own peer, so that the broker gives only what is named
+ */
+public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long offset, boolean forOtherLab) {
     public BlobRequest {
         Require.that(offset >= 0 && offset <= blob.size(), "an offset past the end");
     }
@@ -11,15 +15,20 @@ public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long of
     public record Origin(Site site, AttemptId attempt) {}
 
     public static BlobRequest input(JobId job, Blob blob) {
-        return new BlobRequest(job, blob, Optional.empty(), 0);
+        return new BlobRequest(job, blob, Optional.empty(), 0, false);
     }
 
     public static BlobRequest output(JobId job, Blob blob, Site site, AttemptId attempt) {
-        return new BlobRequest(job, blob, Optional.of(new Origin(site, attempt)), 0);
+        return new BlobRequest(job, blob, Optional.of(new Origin(site, attempt)), 0, false);
     }
 
     /** The rest of the blob, after a transfer was cut. */
     public BlobRequest from(long start) {
-        return new BlobRequest(job, blob, origin, start);
+        return new BlobRequest(job, blob, origin, start, forOtherLab);
+    }
+
+    /** Asks for no bytes, and so only whether another lab may have them. */
+    public BlobRequest permissionForOtherLab() {
+        return new BlobRequest(job, blob, origin, blob.size(), true);
     }
 }

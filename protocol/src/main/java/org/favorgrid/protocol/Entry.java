@@ -12,13 +12,15 @@ public record Entry(String path, Kind kind, Blob blob, int mode, long modified, 
         FILE,
         FOLDER,
         LINK,
-        DELETED
+        DELETED,
+        /** Only as an output: its blob was added to the end of the file. */
+        APPENDED
     }
 
     public Entry {
         Require.that(JobPaths.isPlain(path), "a path leaves the job folder or is too long");
         Require.that((mode & ~0777) == 0, "a file has a special mode");
-        Require.that(kind == Kind.FILE || blob.equals(Blob.EMPTY), "only a file has content");
+        Require.that(kind == Kind.FILE || kind == Kind.APPENDED || blob.equals(Blob.EMPTY), "only a file has content");
         Require.that((kind == Kind.LINK) != target.isEmpty(), "only a link has a target");
         Require.that(JobPaths.isStorable(target, Limits.PATH_CHARS), "a link has a bad target");
     }
@@ -39,10 +41,28 @@ public record Entry(String path, Kind kind, Blob blob, int mode, long modified, 
         return new Entry(path, Kind.DELETED, Blob.EMPTY, 0, 0, "");
     }
 
+    /** Stands for a file that a task only writes to, where its content is not to be shown. */
+    public static Entry placeholder(String path, int mode) {
+        return file(path, Blob.EMPTY, mode, 0);
+    }
+
+    public boolean isPlaceholder() {
+        return kind == Kind.FILE && blob.size() == 0 && modified == 0;
+    }
+
+    public static Entry appended(String path, Blob blob, int mode) {
+        return new Entry(path, Kind.APPENDED, blob, mode, 0, "");
+    }
+
+    public Entry at(String other) {
+        return new Entry(other, kind, blob, mode, modified, target);
+    }
+
     /** What a reader of this path would find, times and modes aside. Equal for equal content. */
     public String content() {
         return switch (kind) {
             case FILE -> blob.digest();
+            case APPENDED -> "+ " + blob.digest();
             case LINK -> "-> " + target;
             case FOLDER -> "folder";
             case DELETED -> "nothing";

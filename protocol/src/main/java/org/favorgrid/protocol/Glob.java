@@ -44,6 +44,24 @@ public final class Glob {
         return literal.toString();
     }
 
+    /** The text that all its matches start with. */
+    public static String literalStart(String glob) {
+        int end = 0;
+        while (end < glob.length() && SPECIAL.indexOf(glob.charAt(end)) < 0) {
+            end++;
+        }
+        return glob.substring(0, end);
+    }
+
+    /** The text that all its matches end with. */
+    public static String literalEnd(String glob) {
+        int start = glob.length();
+        while (start > 0 && SPECIAL.indexOf(glob.charAt(start - 1)) < 0) {
+            start--;
+        }
+        return glob.substring(start);
+    }
+
     /** Matches one path component. Wildcards do not match a leading dot. */
     public static boolean matchesName(String glob, String name) {
         if (name.startsWith(".") && !glob.startsWith(".") && !glob.startsWith("\\.")) {

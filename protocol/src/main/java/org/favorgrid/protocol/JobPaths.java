@@ -20,6 +20,15 @@ public final class JobPaths {
         return !framed.contains("//") && !framed.contains("/./") && !framed.contains("/../");
     }
 
+    /** Whether it is "/", or that and a plain path. */
+    public static boolean isAbsolute(String path) {
+        return path.equals("/") || (path.startsWith("/") && isPlain(path.substring(1)));
+    }
+
+    public static boolean isDisposable(String path) {
+        return path.contains(DISPOSABLE) && ("/" + path + "/").contains("/" + DISPOSABLE + "/");
+    }
+
     /** Whether Linux could hold this text as a path, or with no limit on names, as a link's target. */
     static boolean isStorable(String path, int mostInName) {
         int bytes = 0;
@@ -66,5 +75,10 @@ public final class JobPaths {
         return folder.isEmpty()
                 || (path.startsWith(folder)
                         && (path.length() == folder.length() || path.charAt(folder.length()) == '/'));
+    }
+
+    /** The part of a path that lies below a folder that it is within. */
+    public static String below(String path, String folder) {
+        return folder.isEmpty() ? path : path.substring(Math.min(path.length(), folder.length() + 1));
     }
 }

@@ -70,7 +70,9 @@ public record JobProgress(
         PREEMPTED,
         LOST,
         OUTRUN,
-        CHECK
+        CHECK,
+        /** It needed a file that its lab may not have, or read one that has changed. */
+        VOID
     }
 
     /** One attempt. Times are milliseconds since the run began. */

@@ -9,6 +9,12 @@ public final class Limits {
     /** Files that one task may take or leave. */
     public static final int FILES = 250_000;
 
+    /** Paths whose use by one attempt is recorded: so many that it read or looked at, and so many that it missed or listed. */
+    public static final int USED_PATHS = 50_000;
+
+    /** Names in one folder that a task on a worker lists. */
+    public static final int LISTED_NAMES = 2_000_000;
+
     public static final long BLOB_BYTES = 1L << 40;
     public static final long LISTING_BYTES = 64L << 20;
 

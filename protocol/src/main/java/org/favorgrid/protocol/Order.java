@@ -26,4 +26,6 @@ public sealed interface Order {
             Require.that(blobs.size() <= Limits.ENTRIES_IN_MESSAGE, "too many blobs to keep");
         }
     }
+
+    record Reply(long id, FolderQuery.Answer answer) implements Order {}
 }

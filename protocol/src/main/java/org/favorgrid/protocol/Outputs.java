@@ -8,8 +8,9 @@ import java.util.List;
  *
  * @param required the task fails without them
  * @param checkpoint what it saves its progress in
+ * @param appends files that tasks add to even if they are new. Here a star stands for any text, slashes included.
  */
-public record Outputs(List<String> required, List<String> optional, List<String> checkpoint) {
+public record Outputs(List<String> required, List<String> optional, List<String> checkpoint, List<String> appends) {
     public static final Outputs ALL = new Outputs(List.of(), List.of(), List.of());
     public static final int MOST = 1000;
 
@@ -17,9 +18,23 @@ public record Outputs(List<String> required, List<String> optional, List<String>
         required = List.copyOf(required);
         optional = List.copyOf(optional);
         checkpoint = List.copyOf(checkpoint);
+        appends = List.copyOf(appends);
         Require.that(
                 required.size() + optional.size() + checkpoint.size() <= MOST,
                 "a task can name at most 1,000 outputs; name a folder or a pattern");
+    }
+
+    public Outputs(List<String> required, List<String> optional, List<String> checkpoint) {
+        this(required, optional, checkpoint, List.of());
+    }
+
+    public Outputs appendingTo(List<String> patterns) {
+        return new Outputs(required, optional, checkpoint, patterns);
+    }
+
+    public boolean isAppendedTo(String path) {
+        // A first character that is no dot lets a star match a hidden name.
+        return appends.stream().anyMatch(glob -> Glob.matchesName("/" + glob, "/" + path) || Glob.covers(glob, path));
     }
 
     public boolean wants(String path) {

@@ -36,4 +36,7 @@ public sealed interface Report {
 
     /** The worker has just repeated every attempt and result that it holds for the job, and has no others. */
     record CaughtUp() implements Report {}
+
+    /** It is sent again until an {@link Order.Reply} with its id comes. */
+    record Ask(long id, FolderQuery query) implements Report {}
 }

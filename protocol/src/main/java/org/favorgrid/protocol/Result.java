@@ -14,6 +14,7 @@ import java.util.Set;
  * @param exitStatus -1 if the shell did not exit by itself
  * @param cause why it failed; after a success, a remark for the user or nothing
  * @param peakMemory in bytes, or zero if it was too short to sample
+ * @param usage a {@link FileUsage} in its stored form
  * @param inline the small ones among its blobs
  */
 public record Result(
@@ -26,6 +27,7 @@ public record Result(
         Blob stdout,
         Blob stderr,
         Manifest outputs,
+        Bytes usage,
         List<Bytes> inline) {
     public Result {
         inline = List.copyOf(inline);
@@ -34,6 +36,21 @@ public record Result(
         Require.that(
                 inline.stream().allMatch(bytes -> bytes.array().length <= Limits.INLINE_BLOB_BYTES),
                 "an inline blob is too large");
+    }
+
+    /** Of an attempt that used no file. */
+    public Result(
+            AttemptId attempt,
+            Outcome outcome,
+            int exitStatus,
+            String cause,
+            long millis,
+            long peakMemory,
+            Blob stdout,
+            Blob stderr,
+            Manifest outputs,
+            List<Bytes> inline) {
+        this(attempt, outcome, exitStatus, cause, millis, peakMemory, stdout, stderr, outputs, Bytes.NONE, inline);
     }
 
     public static Result workerFault(AttemptId attempt, long millis, String cause) {
@@ -53,7 +70,12 @@ public record Result(
 
     public Result with(Outcome newOutcome, String newCause) {
         return new Result(
-                attempt, newOutcome, exitStatus, newCause, millis, peakMemory, stdout, stderr, outputs, inline);
+                attempt, newOutcome, exitStatus, newCause, millis, peakMemory, stdout, stderr, outputs, usage, inline);
+    }
+
+    public Result with(Bytes newUsage) {
+        return new Result(
+                attempt, outcome, exitStatus, cause, millis, peakMemory, stdout, stderr, outputs, newUsage, inline);
     }
 
     /** Equal for results with the same standard output and files, whenever they were made. The files are its outputs, all listed. */

@@ -6,8 +6,6 @@ import org.favorgrid.protocol.expr.Expression;
 /**
  * What all tasks of one part of a job share.
  *
- * @param folder the job folder's absolute path at home
- * @param needsOwnPath some command cares where the job folder is
  * @param environment as {@code NAME=value}
  *
  * @param timeoutMillis zero for no limit
@@ -17,8 +15,7 @@ import org.favorgrid.protocol.expr.Expression;
  */
 public record Setting(
         String name,
-        String folder,
-        boolean needsOwnPath,
+        FolderAccess folder,
         List<String> environment,
         long timeoutMillis,
         int umask,
@@ -32,9 +29,6 @@ public record Setting(
         conditions = List.copyOf(conditions);
         Require.that(conditions.size() <= MOST_CONDITIONS, "a task can have at most 64 conditions");
         conditions.forEach(Expression::parse);
-        Require.that(
-                folder.equals("/") || (folder.startsWith("/") && JobPaths.isPlain(folder.substring(1))),
-                "bad job folder");
         Require.that(
                 environment.stream().allMatch(pair -> pair.indexOf('=') > 0 && pair.indexOf('\0') < 0), "bad variable");
         Require.that(name.indexOf('\0') < 0 && timeoutMillis >= 0 && (umask & ~0777) == 0, "bad setting");

@@ -6,6 +6,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -14,6 +16,7 @@ import java.security.DigestInputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +44,9 @@ public final class BlobCache {
     private final long capacity;
     private final Map<Path, Long> sizes = new LinkedHashMap<>(16, 0.75f, true);
     private final Set<Path> arriving = new HashSet<>();
+    /** How each file looked when its bytes were last found right. */
+    private final Map<Path, String> verified = new HashMap<>();
+
     private long used;
 
     private BlobCache(Path root, long capacity) {
@@ -108,6 +114,39 @@ public final class BlobCache {
         InputStream whole = open(root.resolve(owner), blob, offset == 0, upstream);
         whole.skipNBytes(offset);
         return whole;
+    }
+
+    public synchronized boolean has(String owner, Blob blob) {
+        return sizes.containsKey(root.resolve(owner).resolve(blob.digest()));
+    }
+
+    /** For reading any part of a blob that it could keep, as often as wanted. The file is hashed only if it has been touched since it last was. */
+    public FileChannel openChannel(String owner, Blob blob, Upstream upstream) throws IOException {
+        Path file = root.resolve(owner).resolve(blob.digest());
+        for (int tries = 1; ; tries++) {
+            synchronized (this) {
+                if (sizes.get(file) != null && FileState.of(file).stamp().equals(verified.get(file))) {
+                    return FileChannel.open(file);
+                }
+            }
+            try (InputStream in = open(owner, blob, 0, upstream)) {
+                if (in instanceof CheckedStream) {
+                    Blobs.copy(any -> in, blob, OutputStream.nullOutputStream());
+                }
+            } catch (Blobs.MismatchException damaged) {
+                // It has been dropped, so the second try gets it anew.
+                if (tries > 1) {
+                    throw damaged;
+                }
+                continue;
+            }
+            synchronized (this) {
+                if (sizes.containsKey(file)) {
+                    verified.put(file, FileState.of(file).stamp());
+                    return FileChannel.open(file);
+                }
+            }
+        }
     }
 
     /** Moves in a file that has the blob's bytes, if that takes no copying. */
@@ -179,6 +218,7 @@ public final class BlobCache {
     }
 
     private synchronized void discard(Path file) throws IOException {
+        verified.remove(file);
         Long cost = sizes.remove(file);
         if (cost != null) {
             used -= cost;

@@ -15,6 +15,7 @@ import java.security.MessageDigest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -42,10 +43,15 @@ public final class Blobs {
 
     public static Blob hash(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
-            MessageDigest digest = Blob.newDigest();
-            long size = pump(in, OutputStream.nullOutputStream(), Files.size(file), digest);
-            return Blob.of(digest.digest(), size);
+            return hash(in, Files.size(file));
         }
+    }
+
+    /** It stops soon after the expected size. */
+    public static Blob hash(InputStream in, long expected) throws IOException {
+        MessageDigest digest = Blob.newDigest();
+        long size = pump(in, OutputStream.nullOutputStream(), expected, digest);
+        return Blob.of(digest.digest(), size);
     }
 
     /** Writes a new file with exactly the blob's bytes, or leaves none. */
@@ -64,6 +70,14 @@ public final class Blobs {
         var out = new ByteArrayOutputStream();
         copy(source, blob, out);
         return out.toByteArray();
+    }
+
+    /** The first so many bytes of a stream. */
+    public static InputStream first(long bytes, InputStream in) throws IOException {
+        return BoundedInputStream.builder()
+                .setInputStream(in)
+                .setMaxCount(bytes)
+                .get();
     }
 
     /** Serves the blobs that came inside a message, and asks the fallback for the rest. */

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
 
 /**
- * One connection to a SQLite file, for one thread at a time. Writes gather in a transaction until {@link #commit},
+ * One connection to a SQLite file, which one thread writes and any may read. Writes gather in a transaction until {@link #commit},
  * which is how many events share one flush to disk.
  *
  * <p>This is plain JDBC because every job opens a new journal: docs/architecture.md has what the libraries cost.
@@ -121,7 +121,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** Runs statements that take no arguments. */
-    public void script(String sql) {
+    public synchronized void script(String sql) {
         begin();
         try (var statement = connection.createStatement()) {
             statement.executeUpdate(sql);
@@ -131,12 +131,12 @@ public final class Database implements AutoCloseable {
     }
 
     /** Returns how many rows changed. */
-    public int update(String sql, @Nullable Object... arguments) {
+    public synchronized int update(String sql, @Nullable Object... arguments) {
         begin();
         return execute(sql, arguments);
     }
 
-    public <T> List<T> list(String sql, Row<T> reader, @Nullable Object... arguments) {
+    public synchronized <T> List<T> list(String sql, Row<T> reader, @Nullable Object... arguments) {
         try (ResultSet rows = prepare(sql, arguments).executeQuery()) {
             List<T> all = new ArrayList<>();
             while (rows.next()) {
@@ -171,30 +171,30 @@ public final class Database implements AutoCloseable {
     }
 
     /** Writes a consistent copy, even while another process writes. */
-    public void copyTo(Path copy) {
+    public synchronized void copyTo(Path copy) {
         execute("VACUUM INTO ?", copy.toString());
     }
 
     /** Takes the write lock now, so that what is read next stays true until the commit. */
-    public void begin() {
+    public synchronized void begin() {
         if (!writing) {
             execute("BEGIN IMMEDIATE");
             writing = true;
         }
     }
 
-    public boolean isWriting() {
+    public synchronized boolean isWriting() {
         return writing;
     }
 
-    public void commit() {
+    public synchronized void commit() {
         if (writing) {
             execute("COMMIT");
             writing = false;
         }
     }
 
-    public void rollBack() {
+    public synchronized void rollBack() {
         if (writing) {
             writing = false;
             execute("ROLLBACK");
@@ -203,7 +203,7 @@ public final class Database implements AutoCloseable {
 
     /** Drops whatever was not committed. */
     @Override
-    public void close() {
+    public synchronized void close() {
         try {
             connection.close();
         } catch (SQLException e) {

@@ -31,36 +31,48 @@ public final class DigestCache implements AutoCloseable {
         return TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - state.changed() > SETTLING_NANOS;
     }
 
-    /** The path has no link in it, and the state is from just before. */
-    public Blob hash(Path real, FileState state) throws IOException {
+    /** Reads a file, and throws if that has changed since it was looked at. */
+    public interface Hasher {
+        Blob hash() throws IOException;
+    }
+
+    /** The state is from just before. Safe for many threads. */
+    public Blob hash(Path file, FileState state, Hasher hasher) throws IOException {
         if (state.size() < LEAST_BYTES) {
-            return Blobs.hash(real);
+            return hasher.hash();
         }
-        if (database == null) {
-            FileTrees.createPrivate(requireNonNull(file.getParent()));
-            database = Database.open(file, Database.migrationsOf(DigestCache.class));
-        }
-        String path = real.toUri().toString();
-        Optional<String> known = database.find(
-                "SELECT digest FROM digest WHERE path = ? AND stamp = ?", row -> row.getString(1), path, state.stamp());
+        String path = file.toUri().toString();
+        Optional<String> known = database()
+                .find(
+                        "SELECT digest FROM digest WHERE path = ? AND stamp = ?",
+                        row -> row.getString(1),
+                        path,
+                        state.stamp());
         if (known.isPresent()) {
             return new Blob(known.get(), state.size());
         }
         boolean settled = isSettled(state);
-        Blob blob = Blobs.hash(real);
-        if (!FileState.of(real).equals(state)) {
-            throw new IOException(real + " is being written to");
-        }
+        Blob blob = hasher.hash();
         if (settled) {
-            database.update("REPLACE INTO digest VALUES (?, ?, ?)", path, state.stamp(), blob.digest());
-            database.update("DELETE FROM digest WHERE rowid <= (SELECT max(rowid) FROM digest) - ?", MOST_ROWS);
-            database.commit();
+            synchronized (this) {
+                database().update("REPLACE INTO digest VALUES (?, ?, ?)", path, state.stamp(), blob.digest());
+                database().update("DELETE FROM digest WHERE rowid <= (SELECT max(rowid) FROM digest) - ?", MOST_ROWS);
+                database().commit();
+            }
         }
         return blob;
     }
 
+    private synchronized Database database() throws IOException {
+        if (database == null) {
+            FileTrees.createPrivate(requireNonNull(file.getParent()));
+            database = Database.open(file, Database.migrationsOf(DigestCache.class));
+        }
+        return database;
+    }
+
     @Override
-    public void close() {
+    public synchronized void close() {
         if (database != null) {
             database.close();
         }

@@ -21,33 +21,54 @@ public final class FileNames {
     /** The last name of an absolute path. */
     public static String of(Path path) {
         String name = requireNonNull(path.getFileName()).toString();
-        if (name.indexOf('\uFFFD') < 0 && !hasEscapes(name)) {
+        if (isPlainText(name)) {
             return name;
         }
         // A URI is the only view that the JDK gives of a path's bytes.
         String raw = JobPaths.name(path.toUri().getRawPath().replaceFirst("/$", ""));
-        var text = new StringBuilder();
-        for (char c : URLDecoder.decode(raw.replace("+", "%2B"), ISO_8859_1).toCharArray()) {
-            text.append(c < 0x80 ? c : (char) (JobPaths.RAW_BYTES + c));
-        }
-        return text.toString();
+        return escape(URLDecoder.decode(raw.replace("+", "%2B"), ISO_8859_1));
     }
 
     public static Path resolve(Path folder, String relative) {
         if (!hasEscapes(relative)) {
             return folder.resolve(relative);
         }
+        String escaped =
+                HexFormat.of().withPrefix("%").formatHex(toBytes(relative)).replace("%2f", "/");
+        return Path.of(URI.create(folder.toUri().toString().replaceFirst("/?$", "/") + escaped));
+    }
+
+    /** A name as the kernel has it. */
+    public static byte[] toBytes(String text) {
+        if (!hasEscapes(text)) {
+            return text.getBytes(UTF_8);
+        }
         var bytes = new ByteArrayOutputStream();
-        relative.codePoints().forEach(c -> {
+        text.codePoints().forEach(c -> {
             if (JobPaths.isRawByte(c)) {
                 bytes.write(c - JobPaths.RAW_BYTES);
             } else {
                 bytes.writeBytes(Character.toString(c).getBytes(UTF_8));
             }
         });
-        String escaped =
-                HexFormat.of().withPrefix("%").formatHex(bytes.toByteArray()).replace("%2f", "/");
-        return Path.of(URI.create(folder.toUri().toString().replaceFirst("/?$", "/") + escaped));
+        return bytes.toByteArray();
+    }
+
+    public static String ofBytes(byte[] name) {
+        var text = new String(name, UTF_8);
+        return isPlainText(text) ? text : escape(new String(name, ISO_8859_1));
+    }
+
+    private static boolean isPlainText(String name) {
+        return name.indexOf('\uFFFD') < 0 && !hasEscapes(name);
+    }
+
+    private static String escape(String bytes) {
+        var text = new StringBuilder();
+        for (char c : bytes.toCharArray()) {
+            text.append(c < 0x80 ? c : (char) (JobPaths.RAW_BYTES + c));
+        }
+        return text.toString();
     }
 
     private static boolean hasEscapes(String text) {

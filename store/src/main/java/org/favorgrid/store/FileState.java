@@ -10,9 +10,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
 
 /**
  * One look at a path, not following a last link.
@@ -20,7 +22,8 @@ import org.favorgrid.protocol.Entry;
  * @param modified nanoseconds since 1970
  * @param changed likewise; only the kernel sets it, so it moves even when a program restores the other
  */
-public record FileState(Type type, long size, int mode, long modified, long changed, long inode) {
+public record FileState(
+        Type type, long size, int mode, long modified, long changed, long inode, int links, long accessed) {
     public enum Type {
         MISSING,
         FILE,
@@ -29,12 +32,13 @@ public record FileState(Type type, long size, int mode, long modified, long chan
         SPECIAL
     }
 
-    public static final FileState MISSING = new FileState(Type.MISSING, 0, 0, 0, 0, 0);
+    public static final FileState MISSING = new FileState(Type.MISSING, 0, 0, 0, 0, 0, 0, 0);
 
     public static FileState of(Path path) throws IOException {
         Map<String, Object> stat;
         try {
-            stat = Files.readAttributes(path, "unix:mode,size,lastModifiedTime,ctime,ino", NOFOLLOW_LINKS);
+            stat = Files.readAttributes(
+                    path, "unix:mode,size,lastModifiedTime,ctime,ino,nlink,lastAccessTime", NOFOLLOW_LINKS);
         } catch (AccessDeniedException e) {
             throw e;
         } catch (FileSystemException e) {
@@ -54,16 +58,60 @@ public record FileState(Type type, long size, int mode, long modified, long chan
                 mode & 0777,
                 ((FileTime) requireNonNull(stat.get("lastModifiedTime"))).to(TimeUnit.NANOSECONDS),
                 ((FileTime) requireNonNull(stat.get("ctime"))).to(TimeUnit.NANOSECONDS),
-                (Long) requireNonNull(stat.get("ino")));
+                (Long) requireNonNull(stat.get("ino")),
+                (Integer) requireNonNull(stat.get("nlink")),
+                ((FileTime) requireNonNull(stat.get("lastAccessTime"))).to(TimeUnit.NANOSECONDS));
+    }
+
+    public static FileState of(FileInfo info) {
+        return new FileState(
+                Type.valueOf(info.kind().name()),
+                info.size(),
+                info.mode(),
+                info.modified(),
+                info.changed(),
+                info.inode(),
+                info.links(),
+                0);
     }
 
     public boolean exists() {
         return type != Type.MISSING;
     }
 
+    /** Whether nothing but a read lies between the two looks. */
+    public boolean isSameAs(FileState other) {
+        return type == other.type
+                && size == other.size
+                && mode == other.mode
+                && modified == other.modified
+                && changed == other.changed
+                && inode == other.inode;
+    }
+
     /** Differs once the file has been written to or replaced. */
     public String stamp() {
         return size + ":" + modified + ":" + changed + ":" + inode;
+    }
+
+    /** Empty if nothing is there. */
+    public Optional<FileInfo> toInfo(String name, Path path) throws IOException {
+        if (!exists()) {
+            return Optional.empty();
+        }
+        String target = type == Type.LINK ? Files.readSymbolicLink(path).toString() : "";
+        // Some file systems keep no change time, and zero would mean a file of a manifest.
+        return Optional.of(new FileInfo(
+                name,
+                FileInfo.Kind.valueOf(type.name()),
+                size,
+                mode,
+                modified,
+                Math.max(1, changed),
+                inode,
+                links,
+                target,
+                ""));
     }
 
     /** Reads what is at the path. A special file counts as nothing, since it cannot travel. */

@@ -22,9 +22,11 @@ import org.favorgrid.protocol.Require;
 
 /** The stored form of manifests and lists of entries. Journals hold it, so every older format must stay readable. */
 public final class Listings {
-    private static final int FORMAT = 1;
+    /** Format 1 has no appended entries, and times only for files. */
+    private static final int FORMAT = 2;
+
     private static final List<Entry.Kind> KINDS =
-            List.of(Entry.Kind.FILE, Entry.Kind.FOLDER, Entry.Kind.LINK, Entry.Kind.DELETED);
+            List.of(Entry.Kind.FILE, Entry.Kind.FOLDER, Entry.Kind.LINK, Entry.Kind.DELETED, Entry.Kind.APPENDED);
 
     private Listings() {}
 
@@ -42,8 +44,8 @@ public final class Listings {
                 out.writeByte(KINDS.indexOf(entry.kind()));
                 out.writeShort(entry.mode());
                 out.writeUTF(entry.target());
-                if (entry.kind() == Entry.Kind.FILE) {
-                    out.writeLong(entry.modified());
+                out.writeLong(entry.modified());
+                if (hasContent(entry.kind())) {
                     write(out, entry.blob());
                 }
             }
@@ -60,15 +62,16 @@ public final class Listings {
     public static Manifest decode(byte[] bytes) throws IOException {
         var in = new DataInputStream(new ByteArrayInputStream(bytes));
         try {
-            Formats.refuseNewer("it", in.readUnsignedByte(), FORMAT);
+            int format = in.readUnsignedByte();
+            Formats.refuseNewer("it", format, FORMAT);
             List<Entry> entries = new ArrayList<>();
             for (int left = in.readInt(); left > 0; left--) {
                 String path = in.readUTF();
                 Entry.Kind kind = KINDS.get(in.readUnsignedByte());
                 int mode = in.readUnsignedShort();
                 String target = in.readUTF();
-                long modified = kind == Entry.Kind.FILE ? in.readLong() : 0;
-                Blob blob = kind == Entry.Kind.FILE ? readBlob(in) : Blob.EMPTY;
+                long modified = format > 1 || kind == Entry.Kind.FILE ? in.readLong() : 0;
+                Blob blob = hasContent(kind) ? readBlob(in) : Blob.EMPTY;
                 entries.add(new Entry(path, kind, blob, mode, modified, target));
                 Require.that(entries.size() <= Limits.FILES, "too many files");
             }
@@ -92,6 +95,10 @@ public final class Listings {
         }
         manifest.entries().forEach(entry -> all.put(entry.path(), entry));
         return all;
+    }
+
+    private static boolean hasContent(Entry.Kind kind) {
+        return kind == Entry.Kind.FILE || kind == Entry.Kind.APPENDED;
     }
 
     private static void write(DataOutputStream out, Blob blob) throws IOException {

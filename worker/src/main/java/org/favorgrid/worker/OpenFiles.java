@@ -7,13 +7,13 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps a worker within its limit on open files. Past that, even its link and its clean-up would fail. */
 final class OpenFiles {
-    /** The launcher's three pipes, two streams being kept, a file on its way and its connection. */
-    private static final int PER_SLOT = 8;
+    /** The launcher's three pipes, two streams being kept, a file on its way and its connection, and its mount with four open files. */
+    private static final int PER_SLOT = 13;
 
     private static final int FOR_THE_REST = 128;
 
     /** They fit the lowest limit in use, 256, so a small worker need not take the time to ask. */
-    private static final int SURE_SLOTS = 16;
+    private static final int SURE_SLOTS = 9;
 
     private OpenFiles() {}
 

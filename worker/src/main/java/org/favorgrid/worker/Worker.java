@@ -5,7 +5,9 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -15,13 +17,16 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Attribute;
 import org.favorgrid.protocol.Availability;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Order;
 import org.favorgrid.protocol.Outcome;
 import org.favorgrid.protocol.Report;
 import org.favorgrid.protocol.Result;
@@ -29,8 +34,8 @@ import org.favorgrid.protocol.Site;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.store.BlobCache;
-import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderSource;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.loop.Daemons;
@@ -38,6 +43,7 @@ import org.favorgrid.transport.loop.EventLoop;
 import org.favorgrid.worker.core.Assignment;
 import org.favorgrid.worker.core.Hold;
 import org.favorgrid.worker.core.WorkerCore;
+import org.favorgrid.worker.inputs.Inputs;
 import org.favorgrid.worker.process.ProcessTree;
 import org.favorgrid.worker.slot.Caps;
 import org.favorgrid.worker.slot.Host;
@@ -55,6 +61,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
      * How a worker is set up.
      *
      * @param folder for sandboxes and kept results; emptied at start
+     * @param local for the embedded run, the job folder, which is then read where it is
      * @param endsAt when it will be stopped, by {@link EventLoop#now}; or {@link Long#MAX_VALUE}
      */
     public record Options(
@@ -65,6 +72,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
             Sandbox sandbox,
             Path folder,
             BlobCache cache,
+            Optional<FolderSource> local,
             Message.Condition condition,
             long endsAt) {}
 
@@ -94,7 +102,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     private Worker(Options options) throws IOException {
         this.options = options;
-        inputs = new Inputs(options.cache(), () -> Optional.ofNullable(link));
+        var site = new Site(options.self().lab(), options.self().name());
+        inputs = new Inputs(site, options.cache(), () -> Optional.ofNullable(link), options.local());
         FileTrees.delete(options.folder());
         Path folder = FileTrees.createPrivate(options.folder()).toRealPath();
         var timer = new ScheduledThreadPoolExecutor(1, Daemons.named("worker-timer"));
@@ -109,6 +118,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 options.labName(),
                 () -> attributes,
                 sandbox,
+                inputs,
                 options.caps(),
                 Files.createDirectory(folder.resolve("slots")),
                 Files.createDirectory(folder.resolve("results")),
@@ -116,7 +126,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 signaller);
         Capacity capacity = OpenFiles.fit(options.capacity());
         core = new WorkerCore(
-                new Site(options.self().lab(), options.self().name()),
+                site,
                 capacity,
                 options.sandbox().isSealed(),
                 new Message.Condition(options.condition().availability(), advertised),
@@ -202,6 +212,12 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     @Override
     public void received(Link from, List<Message> messages) {
+        for (Message message : messages) {
+            // A task waits for this, and the core has no part in it.
+            if (message instanceof Message.ToWorker relayed && relayed.order() instanceof Order.Reply reply) {
+                inputs.answered(relayed.job(), reply);
+            }
+        }
         loop.postWhenRoom(() -> {
             if (from.equals(link) && !closing) {
                 messages.forEach(this::receive);
@@ -254,13 +270,14 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     private long endTurn(long now) {
         List<Message> outbox = new ArrayList<>();
+        Map<JobId, List<Attempt>> queued = new HashMap<>();
         for (WorkerCore.Effect effect : core.drain(now)) {
             if (effect instanceof WorkerCore.Effect.Send send) {
                 outbox.add(send.message());
             } else if (effect instanceof WorkerCore.Effect.Start start) {
                 begin(start.slot(), start.assignment());
             } else if (effect instanceof WorkerCore.Effect.Prefetch next) {
-                inputs.prefetch(next.job(), next.attempt());
+                queued.computeIfAbsent(next.job(), job -> new ArrayList<>()).add(next.attempt());
             } else if (effect instanceof WorkerCore.Effect.Kill kill) {
                 slots.get(kill.slot()).kill();
             } else if (effect instanceof WorkerCore.Effect.Suspend suspend) {
@@ -284,6 +301,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 }
             }
         }
+        queued.forEach(inputs::prefetch);
         Link current = link;
         if (current != null && !outbox.isEmpty()) {
             current.send(outbox);
@@ -294,9 +312,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
     }
 
     private void begin(int slot, Assignment assignment) {
-        Blobs.Source direct = inputs.direct(assignment.job(), assignment.attempt());
-        slots.get(slot)
-                .start(assignment, inputs.cached(assignment.job(), direct), direct, result -> finished(slot, result));
+        slots.get(slot).start(assignment, result -> finished(slot, result));
         watches.forEach(Watch::wake);
     }
 

@@ -27,9 +27,13 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Availability;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
@@ -47,7 +51,6 @@ import org.favorgrid.protocol.Shape;
 import org.favorgrid.protocol.Site;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.Blobs;
-import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.Listings;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
@@ -111,6 +114,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
                 sandbox,
                 folder,
                 BlobCache.open(home.resolve("cache"), BlobCache.DEFAULT_CAPACITY),
+                Optional.empty(),
                 new Message.Condition(Availability.OPEN, List.of()),
                 Long.MAX_VALUE));
         link = MemoryLink.connect(new Identity(LAB, Role.PEER, "alpha"), this, self, worker);
@@ -137,8 +141,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
                         : Entry.file(path, keep(text.getBytes(UTF_8)), 0755, 1)));
         var setting = new Setting(
                 "job",
-                "/home/ana/job",
-                false,
+                FolderAccess.whole("/home/ana/job"),
                 List.of(),
                 task.timeoutMillis,
                 022,
@@ -146,15 +149,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
                 task.conditions,
                 task.engine);
         var attempt = new Attempt(
-                id,
-                1,
-                false,
-                task.script,
-                new Manifest(inputs, List.of()),
-                List.of(),
-                task.outputs,
-                task.resume,
-                List.of());
+                id, 1, false, task.script, new Manifest(inputs, List.of()), List.of(), task.outputs, task.resume);
         jobs.put(id, task.job());
         link.send(List.of(new Message.Granted(task.job(), lease, task.shape, true, Long.MAX_VALUE, List.of())));
         order(id, new Order.Configure(lease, setting));
@@ -236,8 +231,12 @@ final class TestPeer implements LinkHandler, AutoCloseable {
     }
 
     private Optional<Path> find(String name) throws IOException {
-        return FileTrees.children(folder.resolve("slots")).stream()
-                .map(slot -> slot.resolve("above/job").resolve(name))
+        // A mounted folder exists only in its sandbox, so the way to it leads through a process there.
+        return ProcessHandle.current()
+                .descendants()
+                .filter(process -> process.info().commandLine().orElse("").contains("/favor/control")
+                        || process.info().commandLine().orElse("").contains(folder.toString()))
+                .map(process -> Path.of("/proc/" + process.pid() + "/cwd").resolve(name))
                 .filter(Files::exists)
                 .findFirst();
     }
@@ -257,6 +256,23 @@ final class TestPeer implements LinkHandler, AutoCloseable {
     @Override
     public void received(Link from, List<Message> messages) {
         heard.addAll(messages);
+        for (Message message : messages) {
+            if (message instanceof Message.FromWorker relayed && relayed.report() instanceof Report.Ask ask) {
+                from.send(List.of(
+                        new Message.ToWorker(relayed.job(), SITE, new Order.Reply(ask.id(), answer(ask.query())))));
+            }
+        }
+    }
+
+    /** The folder holds nothing but what tasks name. */
+    private FolderQuery.Answer answer(FolderQuery query) {
+        List<FileInfo> wanted = query instanceof FolderQuery.Contents contents ? contents.files() : List.of();
+        return new FolderQuery.Answer(
+                List.of(),
+                query instanceof FolderQuery.Names,
+                wanted.stream().map(file -> new Bytes(blobs.get(file.blob()))).toList(),
+                false,
+                "");
     }
 
     @Override

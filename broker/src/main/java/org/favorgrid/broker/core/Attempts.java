@@ -119,8 +119,7 @@ final class Attempts {
                                 task.inputs(),
                                 task.bulk(),
                                 task.outputs(),
-                                open.checkpoint,
-                                List.of())));
+                                open.checkpoint)));
     }
 
     void configure(Seat seat) {

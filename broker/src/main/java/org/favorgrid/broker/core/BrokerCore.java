@@ -174,6 +174,19 @@ public final class BrokerCore {
         window.reopen(tasks);
     }
 
+    /** The job has passed a {@code wait}, and the source has so many more tasks. Those labs have held results among them. */
+    public void nextPhase(int tasks, Set<LabId> holding) {
+        trust.recall(Set.of(), Set.of(), holding);
+        window.reopen(tasks);
+    }
+
+    /** Why it is no use to wait, if every worker that there is has declined its tasks. */
+    Optional<String> declinedByAll() {
+        return connected && attempts.running == 0 && !outcomes.workersMayBeReturning && outcomes.offLimits.isHopeless()
+                ? outcomes.offLimits.whyNoWorker()
+                : Optional.empty();
+    }
+
     /** An accepted result failed the job's own check, and its task waits again. The sites are where it has failed in this run. */
     public void rejected(AttemptId attempt, List<Site> failedOn, long now) {
         outcomes.rejected(attempt, failedOn, now);
@@ -234,6 +247,10 @@ public final class BrokerCore {
                             : Texts.count(attempts.suspended.size(), "task") + " suspended, since worker "
                                     + attempts.suspended.iterator().next().site.worker()
                                     + " is paused or in use by its owner";
+        }
+        Optional<String> barred = outcomes.offLimits.whyNoWorker();
+        if (barred.isPresent()) {
+            return barred.get();
         }
         if (scheduler.room() == 0 && supplies.slots(trust.caught()) > seats.busy + seats.busyElsewhere) {
             return "at the limit of -j " + terms.mostAtOnce();

@@ -31,7 +31,11 @@ public sealed interface Effect {
         /** It was a replica that lost, or its sibling won. */
         OUTRUN,
         /** It was run to check another. */
-        CHECK
+        CHECK,
+        /** It ran in another lab, and reached for what was not named. */
+        VOID,
+        /** It read a file that has changed since. */
+        STALE
     }
 
     /** A started attempt ended, and is not its task's result. */

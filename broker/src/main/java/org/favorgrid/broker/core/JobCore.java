@@ -2,6 +2,7 @@ package org.favorgrid.broker.core;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -63,6 +64,11 @@ public final class JobCore {
     /** No worker that is there now could ever run what is left. */
     public boolean fitsNowhere() {
         return !isDone() && open().allMatch(BrokerCore::fitsNowhere);
+    }
+
+    /** Why, if the tasks of some part have been declined by every worker. */
+    public Optional<String> declinedByAll() {
+        return open().flatMap(part -> part.declinedByAll().stream()).findFirst();
     }
 
     /** All that is left will probably fail as the first tasks have. */

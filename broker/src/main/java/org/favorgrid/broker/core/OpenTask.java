@@ -28,6 +28,13 @@ final class OpenTask {
     /** Results already counted, since a worker repeats one until it is told to forget it. */
     final Set<AttemptId> counted = new HashSet<>(0);
 
+    /** It needs files that are not named, so no other lab may run it. */
+    boolean staysAtHome;
+
+    /** Its last attempt that was void for that. */
+    @Nullable
+    AttemptId voided;
+
     int started;
     int failures;
     int losses;
@@ -55,9 +62,10 @@ final class OpenTask {
         this.task = task;
         this.started = task.attempts();
         this.checkpoint = task.checkpoint();
+        this.staysAtHome = task.staysAtHome();
     }
 
     boolean goesAnywhere() {
-        return failedOn.isEmpty() && faultedOn.isEmpty() && tooLargeFor.isEmpty() && entrants.isEmpty();
+        return failedOn.isEmpty() && faultedOn.isEmpty() && tooLargeFor.isEmpty() && entrants.isEmpty() && !staysAtHome;
     }
 }

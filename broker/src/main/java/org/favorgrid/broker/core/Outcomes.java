@@ -35,6 +35,7 @@ final class Outcomes {
     final Prognosis prognosis;
     final QueueDepth depth = new QueueDepth();
     final Pace pace = new Pace();
+    final OffLimits offLimits;
 
     /** Just after a restart, a lab that shows no worker may well have some. */
     boolean workersMayBeReturning;
@@ -61,6 +62,7 @@ final class Outcomes {
         this.trust = trust;
         this.effects = effects;
         prognosis = new Prognosis(window);
+        offLimits = new OffLimits(terms.job().lab(), supplies);
         suspects = new Suspects(terms.job(), effects);
     }
 
@@ -72,6 +74,14 @@ final class Outcomes {
         }
         attempts.confirm(attempt, attempt.seat == null ? 0 : attempt.seat.slot, now);
         attempts.unseat(attempt);
+        if (result.outcome() == Outcome.DECLINED) {
+            offLimits.declined(site, Texts.brief(result.cause(), 500));
+            attempt.task.counted.add(attempt.id);
+            forget(site, result, false);
+            abandon(attempt, Effect.Waste.PREEMPTED, "its worker declined it: " + result.cause(), now);
+            review(now);
+            return;
+        }
         if (result.outcome() == Outcome.WORKER_FAULT
                 || (result.outcome() == Outcome.CHECKPOINTED && terms.setting().checkpointCode() == 0)) {
             fault(attempt, result.cause(), now);
@@ -101,10 +111,18 @@ final class Outcomes {
             return;
         }
         OpenTask task = attempt.task;
+        if (result.outcome() == Outcome.WORKER_FAULT) {
+            fault(attempt, result.cause(), now);
+            return;
+        }
         task.counted.add(result.attempt());
         if (addsNothing(task, site, result)) {
             dismiss(site, result.attempt());
             abandon(attempt, Effect.Waste.OUTRUN, "another attempt finished first", now);
+            return;
+        }
+        if (result.outcome() == Outcome.VOID || result.outcome() == Outcome.STALE) {
+            discard(attempt, result, now);
             return;
         }
         attempts.untrack(attempt);
@@ -142,6 +160,22 @@ final class Outcomes {
                 && again.notIn().contains(site.lab());
     }
 
+    /** The attempt is nobody's fault, so it costs no retry, and a lab that lent a worker for a void one earns for it. */
+    private void discard(Try attempt, Result result, long now) {
+        boolean isVoid = result.outcome() == Outcome.VOID;
+        forget(attempt.site, result, isVoid);
+        if (isVoid) {
+            offLimits.voided();
+            attempt.task.staysAtHome = true;
+            attempt.task.voided = attempt.id;
+            List.copyOf(attempt.task.tries).stream()
+                    .filter(other -> !other.equals(attempt)
+                            && !other.site.lab().equals(terms.job().lab()))
+                    .forEach(other -> attempts.withdraw(other, "another lab's attempt at its task was void", now));
+        }
+        abandon(attempt, isVoid ? Effect.Waste.VOID : Effect.Waste.STALE, result.cause(), now);
+    }
+
     private void failed(OpenTask task, Site site, Result result, long now) {
         forget(site, result, false);
         effects.accept(new Effect.Failed(result));
@@ -170,6 +204,7 @@ final class Outcomes {
         effects.accept(new Effect.Saved(result));
         task.checkpoint = new Checkpoint(result.outputs(), result.stdout(), result.stderr());
         task.savedBy = result.attempt().serial();
+        task.staysAtHome |= !result.cause().isEmpty();
         task.losses = 0;
         requeue(task, now);
     }
@@ -225,6 +260,18 @@ final class Outcomes {
         Barred must = Barred.NONE.and(task.tooLargeFor, Set.of());
         task.restriction = "task %d has %s of inputs, more than the workers so far have room for"
                 .formatted(task.task.number(), Texts.bytes(task.task.inputBytes()));
+        if (task.staysAtHome) {
+            must = must.and(Set.of(), supplies.otherLabs());
+            if (task.voided != null
+                    && task.failures == 0
+                    && !workersMayBeReturning
+                    && !hasWorkerBeyond(must)
+                    && !hasHeldUpWorkerBeyond(must)) {
+                task.lastFailure = task.voided;
+                giveUp(task, now);
+                return;
+            }
+        }
         if (!task.entrants.isEmpty()) {
             Optional<Ballot.Verdict.Again> again = judge(task, now);
             if (again.isEmpty()) {
@@ -232,8 +279,11 @@ final class Outcomes {
             }
             must = must.and(Set.of(), again.get().notIn());
             task.restriction = again.get().reason();
-        } else if (task.tooLargeFor.isEmpty()) {
-            task.restriction = "a retry waits for a worker that has not failed it, and those are busy";
+        } else if (task.tooLargeFor.isEmpty() || task.staysAtHome) {
+            task.restriction = task.staysAtHome && task.failures == 0
+                    ? "task " + task.task.number()
+                            + " needs files that are not named, so it waits for a worker in this lab"
+                    : "a retry waits for a worker that has not failed it, and those are busy";
         }
         Barred untried = must.and(task.failedOn, Set.of());
         Barred sound =
@@ -244,8 +294,7 @@ final class Outcomes {
         }
         if (task.failures > terms.retries().most() || task.losses >= MOST_LOSSES) {
             giveUp(task, now);
-        } else if (!elsewhere.equals(sound)
-                && supplies.hasWorkerBeyond(elsewhere.and(Set.of(), trust.caught()), suspects::isProven)) {
+        } else if (!elsewhere.equals(sound) && supplies.hasWorkerBeyond(withExcluded(elsewhere), suspects::isProven)) {
             window.enqueue(task, elsewhere);
         } else if (sound.equals(must) || hasWorkerBeyond(sound)) {
             window.enqueue(task, sound);
@@ -253,8 +302,7 @@ final class Outcomes {
             window.enqueue(task, untried);
         } else if (terms.retries().insist()) {
             window.enqueue(task, must);
-        } else if (task.failuresWhenQueued == task.failures
-                && supplies.hasHeldUpWorkerBeyond(untried.and(Set.of(), trust.caught()))) {
+        } else if (task.failuresWhenQueued == task.failures && hasHeldUpWorkerBeyond(untried)) {
             // Only a retry that was already waiting. Otherwise every bad task would wait for the desktops' night.
             task.restriction =
                     "a retry waits for a worker that has not failed it, and those are drained, paused or in use by their owners";
@@ -269,6 +317,7 @@ final class Outcomes {
                 .map(entrant -> new Ballot.Vote(entrant.site().lab(), entrant.digest()))
                 .toList();
         Set<LabId> available = new HashSet<>(supplies.labsWithWorkers(trust.caught()));
+        available.removeIf(lab -> (task.staysAtHome && !lab.equals(terms.job().lab())) || offLimits.barsAllOf(lab));
         votes.forEach(vote -> available.add(vote.lab()));
         if (workersMayBeReturning) {
             available.add(terms.job().lab());
@@ -385,7 +434,17 @@ final class Outcomes {
     }
 
     private boolean hasWorkerBeyond(Barred barred) {
-        return supplies.hasWorkerBeyond(barred.and(Set.of(), trust.caught()), lab -> true);
+        return supplies.hasWorkerBeyond(withExcluded(barred), lab -> true);
+    }
+
+    private boolean hasHeldUpWorkerBeyond(Barred barred) {
+        return supplies.hasHeldUpWorkerBeyond(withExcluded(barred));
+    }
+
+    /** With the workers and labs that get no task at all. */
+    Barred withExcluded(Barred barred) {
+        Barred always = offLimits.barred();
+        return barred.and(always.sites(), always.labs()).and(Set.of(), trust.caught());
     }
 
     private void forget(Site site, Result result, boolean earned) {

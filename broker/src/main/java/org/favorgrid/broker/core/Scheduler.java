@@ -146,7 +146,7 @@ final class Scheduler {
     }
 
     private boolean isTrusted(Seat seat) {
-        return !trust.caught().contains(seat.site.lab());
+        return !trust.caught().contains(seat.site.lab()) && !outcomes.offLimits.bars(seat.site);
     }
 
     private boolean fill(Seat seat, long now) {
@@ -163,14 +163,19 @@ final class Scheduler {
             window.fill();
             Optional<Choice> choice = window.queue.choose(seat.site);
             OpenTask task = choice.flatMap(chosen -> window.find(chosen.task())).orElse(null);
-            if (task == null
-                    || task.task.inputBytes() <= requireNonNull(seat.grant).room()) {
+            if (task == null || fits(task, seat)) {
                 return choice;
             }
             task.tooLargeFor.add(seat.site);
             outcomes.requeue(task, now);
         }
         return Optional.empty();
+    }
+
+    /** One that stays at home is barred from the labs that were known then, and this may be another. */
+    private boolean fits(OpenTask task, Seat seat) {
+        return task.task.inputBytes() <= requireNonNull(seat.grant).room()
+                && (!task.staysAtHome || seat.site.lab().equals(terms.job().lab()));
     }
 
     private void send(Choice choice, Seat seat, long now) {
@@ -220,9 +225,7 @@ final class Scheduler {
     private Optional<Choice> chooseAhead(Seat seat) {
         return window.queue
                 .chooseAhead(seat.site, seats::leasedIn)
-                .filter(next -> isTrusted(seat)
-                        && window.find(next.task()).orElseThrow().task.inputBytes()
-                                <= requireNonNull(seat.grant).room());
+                .filter(next -> isTrusted(seat) && fits(window.find(next.task()).orElseThrow(), seat));
     }
 
     private void weighReplicas(long now) {
@@ -306,8 +309,9 @@ final class Scheduler {
                 + Math.min(
                         room - placeable,
                         pacer != null ? pacer.emptyWanted() : replicas == null ? 0 : replicas.wanted());
-        Barred avoid = (replicas == null ? window.queue.unwanted() : Barred.NONE.and(spurned, Set.of()))
-                .and(pacer != null && window.waiting() == 0 ? pacer.stuckOn() : Set.of(), trust.caught());
+        Barred avoid =
+                outcomes.withExcluded((replicas == null ? window.queue.unwanted() : Barred.NONE.and(spurned, Set.of()))
+                        .and(pacer != null && window.waiting() == 0 ? pacer.stuckOn() : Set.of(), Set.of()));
         Message.Demand last = demand;
         if (last != null && last.spare() == spare && last.avoid().equals(avoid)) {
             boolean slightlyLess = slots < last.slots() && slots > last.slots() / 4 * 3 && placeable > 0;

@@ -66,6 +66,15 @@ final class Supplies {
                 .anyMatch(lab -> lab.workers().stream().anyMatch(worker -> !barred.bars(new Site(lab.lab(), worker))));
     }
 
+    Set<LabId> otherLabs() {
+        return labs.keySet().stream().filter(lab -> !lab.equals(home)).collect(Collectors.toSet());
+    }
+
+    /** A lab names only a few of its workers. */
+    boolean namesAllWorkers() {
+        return labs.values().stream().allMatch(lab -> lab.workers().size() < Message.Supply.MOST_WORKERS);
+    }
+
     boolean hasHeldUpWorkerBeyond(Barred barred) {
         return labs.values().stream()
                 .anyMatch(lab -> lab.heldUp().stream().anyMatch(worker -> !barred.bars(new Site(lab.lab(), worker))));

@@ -17,6 +17,7 @@ import org.favorgrid.protocol.Site;
  * @param key secret, and different whenever the command or an input is
  * @param attempts how many have started in earlier runs
  * @param bulk its few largest inputs
+ * @param staysAtHome its checkpoint holds what other labs may not see
  * @param checked the job has a command that checks its result at home
  */
 public record Task(
@@ -29,6 +30,7 @@ public record Task(
         List<Blob> bulk,
         Outputs outputs,
         Checkpoint checkpoint,
+        boolean staysAtHome,
         boolean checked) {
     /** See {@link AttemptId}. */
     long seal(long serial, Site site) {

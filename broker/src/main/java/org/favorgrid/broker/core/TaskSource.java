@@ -15,7 +15,7 @@ public interface TaskSource {
     /** The highest number that a task has. */
     int lastNumber();
 
-    /** Starts from the first task again, since some have lost their results. */
+    /** Starts again from the first task that may run, since some have lost their results or a {@code wait} has been passed. */
     void rewind();
 
     /** The largest inputs of the whole job. */

@@ -42,6 +42,7 @@ public final class Timeline {
                 case PREEMPTED -> JobProgress.Fate.PREEMPTED;
                 case OUTRUN -> JobProgress.Fate.OUTRUN;
                 case CHECK -> JobProgress.Fate.CHECK;
+                case VOID, STALE -> JobProgress.Fate.VOID;
             };
             end(abandoned.attempt(), fate, time);
         }

@@ -12,54 +12,80 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.security.DigestOutputStream;
 import java.util.Optional;
-import org.apache.commons.io.input.BoundedInputStream;
 import org.favorgrid.broker.journal.AppendTable;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobRequest;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 
 /**
- * Adds what tasks wrote with {@code >>} to the files at home, once and in task order. The journal knows which stretch
- * of each file is this job's, so a later run rewrites that stretch and a task that ran again is not there twice.
+ * Adds what tasks appended to the files at home, once and in task order, when their phase has ended. The journal knows which stretch
+ * of each file is that phase's, so a later run rewrites that stretch and a task that ran again is not there twice.
  */
 public final class Appender {
     private final Journal journal;
     private final AppendTable table;
     private final SafeFolder home;
     private final SafeFolder trash;
+    private final Rollback rollback;
 
-    public Appender(JobRequest request, Journal journal, int run) {
+    public Appender(JobRequest request, Journal journal, FolderView view) {
+        int run = journal.header().orElseThrow().run();
+        rollback = new Rollback(request, journal, view);
         this.journal = journal;
         this.table = journal.appends();
         home = new SafeFolder(request.folder(), journal.folder());
         trash = new SafeFolder(journal.folder().trashOf(run), journal.folder());
     }
 
+    /** For the current phase. It commits. */
     public void appendAll() throws IOException {
-        for (String path : table.paths()) {
-            append(path);
+        int phase = journal.phases().current().number();
+        for (String path : table.paths(phase)) {
+            // In an earlier run a later phase has gone on from the file, and may go on standing.
+            if (!rollback.isChangedAfter(path, phase) || table.hasUnapplied(path, phase)) {
+                rollback.undoAfter(path, phase);
+                rewrite(path, phase, true);
+            }
         }
         journal.commit();
     }
 
-    private void append(String path) throws IOException {
+    /** Takes out what earlier runs appended in the current phase and later ones, since tasks are about to run that must not see it. Returns whether there was any. */
+    public boolean retract() throws IOException {
+        int first = journal.phases().current().number();
+        boolean any = false;
+        for (int phase = table.lastPhase(); phase >= first; phase--) {
+            for (String path : table.paths(phase)) {
+                if (table.stretch(path, phase).isPresent()) {
+                    rollback.undoAfter(path, phase);
+                    rewrite(path, phase, false);
+                    any = true;
+                }
+            }
+        }
+        return any;
+    }
+
+    private void rewrite(String path, int phase, boolean withParts) throws IOException {
         Path place = home.prepare(path);
         FileState state = FileState.of(place);
         if (state.exists() && state.type() != FileState.Type.FILE) {
             throw new IOException(path + " is not a regular file, so nothing can be appended to it");
         }
-        table.settle(path, state.inode());
-        table.sort(path);
-        if (table.page(0).isEmpty() && table.stretch(path).isEmpty()) {
-            return;
-        }
-        Optional<AppendTable.Stretch> ours = table.stretch(path);
+        table.settle(path, phase, state.inode());
+        table.sort(path, withParts ? phase : -1);
+
+        Optional<AppendTable.Stretch> ours = table.stretch(path, phase);
         if (ours.isPresent() && (!state.exists() || !holds(place, ours.get()))) {
             ours = Optional.empty();
+        }
+        if (ours.isEmpty() && table.page(0).isEmpty()) {
+            return;
         }
         // If the user has edited our stretch, it is theirs now, and only what is new is added.
         boolean onlyNew = ours.isEmpty() && state.size() > 0;
@@ -83,8 +109,9 @@ public final class Appender {
             return;
         }
         long inode = FileState.of(staged).inode();
-        // A stretch that lacks parts is recorded as one that no file holds, so that it is never rewritten with them.
-        table.intend(path, inode, new AppendTable.Stretch(parts.skipped ? Long.MAX_VALUE / 2 : start, parts.blob));
+
+        table.intend(
+                path, phase, inode, new AppendTable.Stretch(parts.skipped ? AppendTable.NOWHERE : start, parts.blob));
         boolean created =
                 journal.files().written(path).map(FileTable.Written::created).orElse(!state.exists());
         journal.commit();
@@ -95,16 +122,17 @@ public final class Appender {
                             place, journal.folder().root().resolve("replaced"), StandardCopyOption.REPLACE_EXISTING));
         }
         Files.move(staged, place, StandardCopyOption.ATOMIC_MOVE);
-        table.settle(path, inode);
+        table.settle(path, phase, inode);
+        if (!withParts
+                && created
+                && Files.size(place) == 0
+                && journal.originals().of(path, 0).isEmpty()) {
+            // Nothing but appending had made it.
+            Files.delete(place);
+        }
         FileState after = FileState.of(place);
         journal.files()
-                .wrote(
-                        path,
-                        new FileTable.Written(0, after.toEntry(path, place).content(), after.stamp(), created),
-                        journal.tasks()
-                                .find(table.firstAppender(path).orElse(0))
-                                .map(TaskRecord::command)
-                                .orElse(""));
+                .wrote(path, new FileTable.Written(0, after.toEntry(path, place).content(), after.stamp(), created));
     }
 
     /** Writes the sorted parts, and remembers what they came to. */
@@ -153,11 +181,7 @@ public final class Appender {
         if (length > 0) {
             try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
                 in.skipNBytes(from);
-                BoundedInputStream.builder()
-                        .setInputStream(in)
-                        .setMaxCount(length)
-                        .get()
-                        .transferTo(out);
+                Blobs.first(length, in).transferTo(out);
             }
         }
     }

@@ -2,9 +2,9 @@ package org.favorgrid.broker.deliver;
 
 import java.util.Optional;
 import java.util.OptionalInt;
-import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Texts;
 
 /** The rules that say whether one output may take its place. They see only the facts given. */
 final class Landing {
@@ -12,28 +12,31 @@ final class Landing {
      * All that bears on one output.
      *
      * @param now what is at its path at home, as {@link Entry#content}
-     * @param named the command or -o names the path, or a folder that holds it
-     * @param planned what was there when the run was planned, if the run took note of it
-     * @param untouched it is still as it was then
+     * @param known the task saw what was there, or the command or -o names the path
+     * @param edited someone has changed it since the task could have seen it
      * @param ours it is still as this job last wrote it
-     * @param writer another task of this job whose result wrote it
-     * @param appender a task that has appended to it
+     * @param replaces the line's {@code >} or -o says that the file is to be written anew
+     * @param writer another task of this phase whose result wrote it, or zero for one that a stream has forgotten
+     * @param appender a task of this phase that has appended to it
      */
     record Facts(
             int task,
             Entry output,
-            boolean append,
             String now,
-            boolean named,
-            Optional<FileTable.Planned> planned,
-            boolean untouched,
+            boolean known,
+            boolean edited,
             boolean ours,
+            boolean replaces,
             OptionalInt writer,
-            OptionalInt appender) {}
+            OptionalInt appender) {
+        boolean append() {
+            return output.kind() == Entry.Kind.APPENDED;
+        }
+    }
 
     private static final String NOTHING = Entry.deleted("x").content();
     private static final String APART =
-            "; tasks must be independent, so give each its own files or join the two lines with &&";
+            "; give each task files of its own, or put a line that is just `wait` between the two";
 
     private Landing() {}
 
@@ -48,40 +51,40 @@ final class Landing {
                     .formatted(facts.appender().getAsInt(), path, facts.task(), APART));
         }
         if (!changes) {
-            return Optional.empty();
+            // Had they run one after the other, the second script might have added to the file, or left it alone.
+            return facts.writer().isPresent() && facts.output().kind() == Entry.Kind.FILE && !facts.replaces()
+                    ? Optional.of(
+                            "%s both made %s; pass --append %s if they add to it, or -o %3$s if each writes it anew"
+                                    .formatted(both(facts), path, Texts.quoted(path)))
+                    : Optional.empty();
         }
         if (facts.writer().isPresent() && facts.append() && facts.writer().getAsInt() > facts.task()) {
             return Optional.of("task %d appends to %s and task %d then replaces it%s"
                     .formatted(facts.task(), path, facts.writer().getAsInt(), APART));
         }
         if (facts.writer().isPresent() && !facts.append()) {
-            int other = facts.writer().getAsInt();
             return Optional.of(
-                    "task %d and task %d wrote different bytes to %s; give each task an output of its own, or append with >>"
-                            .formatted(Math.min(other, facts.task()), Math.max(other, facts.task()), path));
+                    "%s wrote different bytes to %s; give each task an output of its own, pass --append %s if they add to it, or --in-place if they share it, as a lock or a database"
+                            .formatted(both(facts), path, Texts.quoted(path)));
         }
-        Optional<Integer> reader = facts.planned().stream()
-                .flatMap(planned -> planned.readers().stream())
-                .filter(task -> task != facts.task())
-                .findFirst();
-        if (reader.isPresent()) {
-            return Optional.of("task %d changed %s, which is an input of task %d%s"
-                    .formatted(facts.task(), path, reader.get(), APART));
-        }
-        if (facts.now().equals(NOTHING)) {
+        if (facts.now().equals(NOTHING) || facts.append() || facts.ours()) {
             return Optional.empty();
         }
-        if (facts.planned().filter(FileTable.Planned::program).isPresent()) {
-            return Optional.of("it would change " + path + ", a program that the job runs; write to another name");
+        if (facts.edited()) {
+            return Optional.of(path + " was edited while the job ran, and was left as it is; run again to replace it");
         }
-        if (facts.append() || facts.ours() || (facts.named() && facts.untouched())) {
-            return Optional.empty();
-        }
-        return Optional.of(
-                facts.named() || (facts.planned().isPresent() && !facts.untouched())
-                        ? path + " was edited while the job ran, and was left as it is; run again to replace it"
-                        : path
-                                + " already exists, and neither the command nor -o names it; to replace it, name it with -o, and to add to it, with -i too");
+        return facts.known()
+                ? Optional.empty()
+                : Optional.of(
+                        path
+                                + " already exists, and the task did not see it; to replace it, name it with -o, and to show it to the task, with -i");
+    }
+
+    private static String both(Facts facts) {
+        int other = facts.writer().getAsInt();
+        return other == 0
+                ? "two items' tasks"
+                : "task %d and task %d".formatted(Math.min(other, facts.task()), Math.max(other, facts.task()));
     }
 
     /**

@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,24 +18,38 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.favorgrid.broker.describe.Routes;
 import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.broker.journal.AttemptRecord;
+import org.favorgrid.broker.journal.EffectTable;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobRequest;
+import org.favorgrid.broker.usage.Dependencies;
+import org.favorgrid.broker.usage.DependencyRules;
+import org.favorgrid.broker.usage.TaskInputs;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.Result;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FileUsages;
 import org.favorgrid.store.Listings;
 
 /**
@@ -41,64 +57,190 @@ import org.favorgrid.store.Listings;
  * comes to the same.
  */
 public final class Placer {
+    /**
+     * What became of a result.
+     *
+     * @param state its task's. One that has yet to be checked stays accepted.
+     * @param revoked the results of later tasks that have failed after all, since they should have seen this one's files
+     */
+    public record Placed(TaskRecord.State state, List<AttemptRecord> revoked) {}
+
+    private final Inspection.Context context;
     private final JobRequest request;
     private final Journal journal;
+    private final FolderView view;
+    private final LabId ownLab;
     private final SafeFolder home;
     private final SafeFolder trash;
-    private final long started;
+    private final Rollback rollback;
+    private final Dependencies dependencies;
 
-    public Placer(JobRequest request, Journal journal, int run) {
-        this.request = request;
-        this.journal = journal;
-        started = TimeUnit.MILLISECONDS.toNanos(journal.status().orElseThrow().started());
+    /** Whether tasks see the folder as it was before their phase, and must not depend on each other. */
+    private final boolean keepsOriginals;
+
+    /** By a task's number, the last argument gives the time in milliseconds since 1970 after which a change at home is an edit that the task did not see. */
+    public Placer(
+            JobRequest request,
+            Journal journal,
+            FolderView view,
+            TaskInputs inputs,
+            LabId ownLab,
+            IntToLongFunction since) {
+        this(new Inspection.Context(request, journal, view, inputs, since, false), ownLab);
+    }
+
+    private Placer(Inspection.Context context, LabId ownLab) {
+        this.context = context;
+        this.ownLab = ownLab;
+        request = context.request();
+        journal = context.journal();
+        view = context.view();
         home = new SafeFolder(request.folder(), journal.folder());
-        trash = new SafeFolder(journal.folder().trashOf(run), journal.folder());
+        trash = new SafeFolder(
+                journal.folder().trashOf(journal.header().orElseThrow().run()), journal.folder());
+        rollback = new Rollback(request, journal, view);
+        dependencies = new Dependencies(journal);
+        keepsOriginals = !view.isChanging() && request.mode() != FolderAccess.Mode.LISTED;
     }
 
     /** Finishes what the last broker had accepted but not placed. */
-    public static void recover(JobRequest request, Journal journal) throws IOException {
-        for (TaskRecord task : journal.tasks().unplaced()) {
-            try {
-                if (!task.check().isEmpty()) {
-                    // Its files may be in place, but nobody saw how its check ended.
-                    journal.tasks().settle(task.number(), TaskRecord.State.WAITING);
-                    continue;
+    public static void recover(JobRequest request, Journal journal, LabId ownLab, boolean isStream) throws IOException {
+        List<TaskRecord> unplaced = journal.tasks().unplaced();
+        if (unplaced.isEmpty()) {
+            return;
+        }
+        try (var view = new FolderView(request.folder(), request.stateFolder(), journal, isStream)) {
+            view.load();
+            long started = journal.status().orElseThrow().started();
+            var placer = new Placer(
+                    new Inspection.Context(
+                            request, journal, view, new TaskInputs(journal.files()), task -> started, true),
+                    ownLab);
+            placer.beginPhase();
+            for (TaskRecord task : unplaced) {
+                try {
+                    if (task.check().isEmpty()) {
+                        placer.place(task);
+                    } else {
+                        // Its files may be in place, but nobody saw how its check ended.
+                        journal.tasks().reopen(task.number());
+                    }
+                } catch (IOException e) {
+                    // Without its bytes a result is none, and with --fresh nobody wants it.
+                    if (!(e instanceof NoSuchFileException) && request.start() != JobRequest.Start.FRESH) {
+                        throw e;
+                    }
+                    journal.tasks().reopen(task.number());
                 }
-                new Placer(request, journal, journal.header().orElseThrow().run()).place(task);
-            } catch (IOException e) {
-                // Without its bytes a result is none, and with --fresh nobody wants it.
-                if (!(e instanceof NoSuchFileException) && request.start() != JobRequest.Start.FRESH) {
-                    throw e;
-                }
-                journal.tasks().settle(task.number(), TaskRecord.State.WAITING);
             }
         }
         journal.commit();
     }
 
-    /** Returns the task's new state. One that has yet to be checked stays accepted. */
-    public TaskRecord.State place(TaskRecord task) throws IOException {
-        int number = task.number();
+    /** The journal's current phase is about to run, and may have results of earlier runs. */
+    public void beginPhase() throws IOException {
+        if (keepsOriginals) {
+            dependencies.load(journal.phases().current());
+        }
+    }
+
+    /** Settles a success that left no file and depends on no other task, without more ado. Returns whether it is one. */
+    public boolean needsNoPlacing(Result result) throws IOException {
+        if (!result.outputs().equals(Manifest.EMPTY)) {
+            return false;
+        }
+        FileUsage usage = keepsOriginals ? FileUsages.decode(result.usage()) : FileUsage.NOTHING;
+        if (dependencies.mayDepend(usage)) {
+            return false;
+        }
+        dependencies.add(
+                result.attempt().serial(),
+                new DependencyRules.Footprint(usage.uses(), Collections.emptyNavigableMap()),
+                List.of());
+        return true;
+    }
+
+    /** Why another lab may not leave these outputs, if it may not. */
+    public Optional<String> trespass(TaskRecord task, Collection<Entry> outputs) throws IOException {
+        NavigableMap<String, Entry> byPath = new TreeMap<>();
+        outputs.forEach(output -> byPath.put(output.path(), output));
+        return outputs.isEmpty() || task.transfers() instanceof Transfers.Listed
+                ? Optional.empty()
+                : new Inspection(context, task, byPath, true).trespass;
+    }
+
+    public Placed place(TaskRecord task) throws IOException {
         AttemptRecord attempt = journal.attempts().find(task.result()).orElseThrow();
-        Blobs.Source blobs = journal.attempts().blobsOf(task.result());
-        NavigableMap<String, Entry> outputs = Listings.expand(attempt.outputs(), blobs);
+        NavigableMap<String, Entry> outputs =
+                Listings.expand(attempt.outputs(), journal.attempts().blobsOf(task.result()));
+        outputs.replaceAll((path, output) -> asMeant(task, attempt, output));
+        var footprint = new DependencyRules.Footprint(attempt.used().uses(), outputs);
+        Optional<String> dependency = keepsOriginals ? dependencies.onEarlier(task, footprint) : Optional.empty();
+        if (dependency.isPresent()) {
+            return new Placed(refuse(attempt, outputs, dependency.get()), List.of());
+        }
+        List<EffectTable.PathEffect> effects =
+                keepsOriginals ? Dependencies.effects(task.number(), footprint, view) : List.of();
+        List<AttemptRecord> revoked = effects.isEmpty() ? List.of() : revokeDependents(task, effects);
         var inspection = new Inspection(
-                request,
-                journal,
+                context,
                 task,
                 task.transfers() instanceof Transfers.Listed listed
                         ? Routes.home(listed, outputs.values(), attempt.site().worker(), true)
                         : outputs,
-                started);
-        Optional<String> refusal = inspection.refusal.isPresent() || task.transfers() instanceof Transfers.Listed
-                ? inspection.refusal
-                : Omissions.of(journal, request.folder(), task, attempt);
-        if (refusal.isPresent()) {
-            keepAside(attempt.id(), outputs.values());
-            journal.attempts().end(attempt.id(), AttemptRecord.State.FAILED, refusal.get());
-            journal.tasks().settle(number, TaskRecord.State.FAILED);
-            return TaskRecord.State.FAILED;
+                !attempt.site().lab().equals(ownLab));
+        if (inspection.refusal.isPresent()) {
+            return new Placed(refuse(attempt, outputs, inspection.refusal.get()), revoked);
         }
+        land(task, attempt, inspection);
+        if (keepsOriginals) {
+            dependencies.add(task.result(), footprint, effects);
+        }
+        if (!task.check().isEmpty()) {
+            return new Placed(TaskRecord.State.ACCEPTED, revoked);
+        }
+        journal.tasks().settle(task.number(), TaskRecord.State.SUCCEEDED);
+        return new Placed(TaskRecord.State.SUCCEEDED, revoked);
+    }
+
+    /** A copy cannot tell a new file that {@code >} made from one that {@code >>} did. A result of 0.1.0 has each append as a file. */
+    private Entry asMeant(TaskRecord task, AttemptRecord attempt, Entry output) {
+        String path = output.path();
+        if (output.kind() == Entry.Kind.APPENDED
+                && task.paths().writes().contains(path)
+                && !Files.exists(FileNames.resolve(request.folder(), path))) {
+            return Entry.file(path, output.blob(), output.mode(), Long.MAX_VALUE);
+        }
+        return output.kind() == Entry.Kind.FILE
+                        && attempt.usage().isEmpty()
+                        && task.paths().appends().contains(path)
+                ? Entry.appended(path, output.blob(), output.mode())
+                : output;
+    }
+
+    private List<AttemptRecord> revokeDependents(TaskRecord task, List<EffectTable.PathEffect> effects)
+            throws IOException {
+        List<AttemptRecord> revoked = new ArrayList<>(0);
+        for (Dependencies.Dependent later : dependencies.ofLater(task, effects)) {
+            AttemptRecord attempt =
+                    journal.attempts().find(later.task().result()).orElseThrow();
+            rollback.undo(later.task());
+            journal.attempts().end(attempt.id(), AttemptRecord.State.FAILED, later.cause());
+            journal.tasks().revoke(later.task().number());
+            revoked.add(attempt);
+        }
+        return revoked;
+    }
+
+    private TaskRecord.State refuse(AttemptRecord attempt, NavigableMap<String, Entry> outputs, String cause)
+            throws IOException {
+        keepAside(attempt.id(), outputs.values());
+        journal.attempts().end(attempt.id(), AttemptRecord.State.FAILED, cause);
+        journal.tasks().settle(attempt.id().task(), TaskRecord.State.FAILED);
+        return TaskRecord.State.FAILED;
+    }
+
+    private void land(TaskRecord task, AttemptRecord attempt, Inspection inspection) throws IOException {
         inspection.overwritten.ifPresent(path -> journal.attempts()
                 .end(
                         attempt.id(),
@@ -113,7 +255,6 @@ public final class Placer {
                             "hidden paths such as %s were kept aside; -o lets one in"
                                     .formatted(inspection.hidden.get(0).path()));
         }
-
         Set<Blob> stillNeeded = new HashSet<>(List.of(attempt.stdout(), attempt.stderr()));
         stillNeeded.addAll(attempt.outputs().listings());
         for (Entry append : inspection.appends) {
@@ -124,13 +265,11 @@ public final class Placer {
         journal.attempts()
                 .placed(
                         attempt,
-                        inspection.moves.stream().map(Inspection.Move::output).toList(),
+                        Stream.concat(
+                                        inspection.moves.stream().map(Inspection.Move::output),
+                                        inspection.appends.stream())
+                                .toList(),
                         stillNeeded);
-        if (!task.check().isEmpty()) {
-            return TaskRecord.State.ACCEPTED;
-        }
-        journal.tasks().settle(number, TaskRecord.State.SUCCEEDED);
-        return TaskRecord.State.SUCCEEDED;
     }
 
     /** Places those files of a task that has failed for good which are to come home in any case. */
@@ -145,11 +284,10 @@ public final class Placer {
                             attempt.outputs(), journal.attempts().blobsOf(task.result()))
                     .values();
             var inspection = new Inspection(
-                    request,
-                    journal,
+                    context,
                     task,
                     Routes.home(listed, left, attempt.site().worker(), false),
-                    started);
+                    !attempt.site().lab().equals(ownLab));
             if (inspection.refusal.isEmpty()) {
                 apply(inspection.moves, task, left.stream().map(Entry::blob).collect(Collectors.toSet()));
             }
@@ -199,6 +337,9 @@ public final class Placer {
     private void apply(List<Inspection.Move> moves, TaskRecord task, Set<Blob> stillNeeded) throws IOException {
         long attempt = task.result();
         Map<Blob, Integer> uses = new HashMap<>();
+        for (Inspection.Move move : keepsOriginals ? moves : List.<Inspection.Move>of()) {
+            keepOriginal(move, task);
+        }
         for (int at = moves.size() - 1; at >= 0; at--) {
             Inspection.Move move = moves.get(at);
             uses.merge(move.output().blob(), 1, Integer::sum);
@@ -216,11 +357,35 @@ public final class Placer {
             journal.files()
                     .wrote(
                             output.path(),
-                            new FileTable.Written(attempt, output.content(), state.stamp(), move.created()),
-                            task.command());
+                            new FileTable.Written(attempt, output.content(), state.stamp(), move.created()));
             if (!move.same()) {
-                journal.appends().reset(output.path());
+                journal.appends().reset(output.path(), task.phase());
             }
+        }
+    }
+
+    private void keepOriginal(Inspection.Move move, TaskRecord task) throws IOException {
+        Entry output = move.output();
+        if (output.kind() == Entry.Kind.FOLDER
+                && move.same()
+                && move.state().mode() == (mode(move) | 0700)
+                && !context.redoing()) {
+            return;
+        }
+        boolean isDone = context.redoing()
+                && move.same()
+                && !view.originals().hasChanged(output.path())
+                && (!move.state().exists()
+                        || move.state().changed()
+                                >= TimeUnit.MILLISECONDS.toNanos(context.since().applyAsLong(task.number())));
+        if (!isDone) {
+            view.originals().willChange(output.path(), task.number());
+        } else if (output.kind() != Entry.Kind.FOLDER) {
+            view.originals()
+                    .didChange(
+                            output.path(),
+                            task.number(),
+                            FileNames.resolve(journal.folder().trashOf(Journal.runOf(task.result())), output.path()));
         }
     }
 
@@ -232,7 +397,7 @@ public final class Placer {
                 remove(output.path(), place);
                 Files.createDirectory(place);
             }
-            if (!move.same() || move.wasInput()) {
+            if (!move.same() || move.wasSeen()) {
                 FileTrees.setMode(place, mode(move) | 0700);
             }
         } else if (!move.same()) {
@@ -280,10 +445,11 @@ public final class Placer {
     private void remove(String path, Path place) throws IOException {
         FileState.Type type = FileState.of(place).type();
         if (type == FileState.Type.FOLDER) {
+            FileTrees.delete(place.resolve(JobPaths.DISPOSABLE));
             // It stays if it holds files that the task never saw.
             place.toFile().delete();
         } else if (type != FileState.Type.MISSING) {
-            trash.adopt(path, place);
+            view.originals().moveAway(path, () -> trash.adopt(path, place));
         }
     }
 
@@ -291,7 +457,7 @@ public final class Placer {
     private int mode(Inspection.Move move) {
         int returned = move.output().mode();
         int before = move.state().mode();
-        return move.state().type() == FileState.Type.FILE && !move.wasInput()
+        return move.state().type() == FileState.Type.FILE && !move.wasSeen()
                 ? before | (returned & 0111 & (before >> 2))
                 : returned & ~(request.onGrid() ? request.umask() & 0002 & ~before : 0);
     }

@@ -15,15 +15,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.BoundedInputStream;
 import org.favorgrid.broker.journal.AppendTable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.plan.JobRequest;
+import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 
 /**
- * Adds what a stream's tasks wrote with {@code >>} to the files at home, as each finishes. The journal is told first where each part
+ * Adds what a stream's tasks appended to the files at home, as each finishes. The journal is told first where each part
  * will start, so that the run after a crash can see how far this one came.
  */
 public final class PromptAppender {
@@ -70,7 +70,7 @@ public final class PromptAppender {
         try (InputStream ours = open(part);
                 InputStream there = Files.newInputStream(file, NOFOLLOW_LINKS)) {
             there.skipNBytes(start);
-            if (!IOUtils.contentEquals(first(written, ours), first(written, there))) {
+            if (!IOUtils.contentEquals(Blobs.first(written, ours), Blobs.first(written, there))) {
                 return false;
             }
         }
@@ -100,12 +100,5 @@ public final class PromptAppender {
 
     private InputStream open(AppendTable.Due part) throws IOException {
         return journal.attempts().blobsOf(part.attempt()).open(part.blob());
-    }
-
-    private static InputStream first(long bytes, InputStream in) throws IOException {
-        return BoundedInputStream.builder()
-                .setInputStream(in)
-                .setMaxCount(bytes)
-                .get();
     }
 }

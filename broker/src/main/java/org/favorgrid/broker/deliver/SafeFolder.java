@@ -27,8 +27,7 @@ final class SafeFolder {
 
     SafeFolder(Path root, JobFolder job) {
         this.root = root;
-        // Always the same, so that the run after a crash replaces the one that was left.
-        this.temporaryName = ".favor-" + job.id();
+        this.temporaryName = job.temporaryName();
     }
 
     /** Where the path is, once its folders exist and are known not to be links. */
@@ -60,8 +59,8 @@ final class SafeFolder {
         return temporary;
     }
 
-    /** Takes in a file from elsewhere, under another name if it has one by this name already. */
-    void adopt(String path, Path file) throws IOException {
+    /** Takes in a file from elsewhere, under another name if it has one by this name already. Returns where it is now. */
+    Path adopt(String path, Path file) throws IOException {
         Path place;
         try {
             place = prepare(path);
@@ -71,12 +70,12 @@ final class SafeFolder {
         for (int copy = 2; Files.exists(place, NOFOLLOW_LINKS); copy++) {
             place = prepare("copy-" + copy + "/" + path);
         }
-        Files.move(file, place);
+        return Files.move(file, place);
     }
 
     /** For a folder that nobody reads while it is written. */
     void put(Entry entry, Blobs.Source blobs) throws IOException {
-        if (entry.kind() == Entry.Kind.FILE) {
+        if (entry.kind() == Entry.Kind.FILE || entry.kind() == Entry.Kind.APPENDED) {
             Path file = prepare(entry.path());
             Files.deleteIfExists(file);
             Blobs.save(blobs, entry.blob(), file);

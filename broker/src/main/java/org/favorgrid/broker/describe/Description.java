@@ -20,7 +20,7 @@ public interface Description extends Closeable {
 
             @Override
             public long size() {
-                return tasks.size();
+                return tasks.stream().anyMatch(TaskSpec::isBarrier) ? 0 : tasks.size();
             }
 
             @Override

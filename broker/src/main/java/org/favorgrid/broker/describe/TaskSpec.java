@@ -1,6 +1,7 @@
 package org.favorgrid.broker.describe;
 
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * One task, as described.
@@ -10,6 +11,16 @@ import java.util.Map;
  * @param parameters the values that made it, in their order, for the table of results
  */
 public record TaskSpec(int line, String command, Map<String, String> parameters, Transfers transfers, Profile profile) {
+    private static final Pattern WAIT = Pattern.compile("\\s*wait\\s*;?\\s*(\\s#.*)?");
+
+    /** A line that is just {@code wait} is no task: those after it start when all before it have landed. */
+    public boolean isBarrier() {
+        return command.contains("wait")
+                && transfers instanceof Transfers.Inferred
+                && !profile.hasEngine()
+                && WAIT.matcher(command).matches();
+    }
+
     public TaskSpec with(Profile other) {
         return new TaskSpec(line, command, parameters, transfers, other);
     }

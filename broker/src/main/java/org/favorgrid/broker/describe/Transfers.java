@@ -6,14 +6,24 @@ import java.util.Optional;
 /** Which files a task takes, and which come back. */
 public sealed interface Transfers {
     /**
-     * The task runs in a copy of the job folder, and takes what its command names.
+     * The task sees the job folder or, in another lab, what is named of it.
      *
-     * @param inputs more that it takes: each a path as it stands or, if nothing has that name, a pattern
+     * @param inputs named beside the words of its command: each a path as it stands or, if nothing has that name, a pattern
      * @param outputs patterns; if there are any, only they come back
      * @param checkpoint patterns
+     * @param appends patterns of files that scripts add to, although they do not exist yet
      */
-    record Inferred(List<String> inputs, List<String> outputs, List<String> checkpoint) implements Transfers {
-        public static final Inferred NONE = new Inferred(List.of(), List.of(), List.of());
+    record Inferred(List<String> inputs, List<String> outputs, List<String> checkpoint, List<String> appends)
+            implements Transfers {
+        public static final Inferred NONE = new Inferred(List.of(), List.of(), List.of(), List.of());
+
+        public Inferred withInputs(List<String> other) {
+            return new Inferred(other, outputs, checkpoint, appends);
+        }
+
+        public Inferred withOutputs(List<String> other) {
+            return new Inferred(inputs, other, checkpoint, appends);
+        }
     }
 
     /**

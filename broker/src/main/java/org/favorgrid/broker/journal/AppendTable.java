@@ -8,7 +8,7 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.store.Database;
 
-/** What tasks wrote with {@code >>}, and how much of it is in the files at home. */
+/** What tasks appended, and how much of it is in the files at home. Each phase has its own stretch of a file. */
 public final class AppendTable {
     /** One task's share of a file. */
     public record Part(int task, long attempt, Blob blob, int mode, boolean applied) {}
@@ -19,9 +19,12 @@ public final class AppendTable {
     /** The bytes of a file that are this job's parts. */
     public record Stretch(long start, Blob blob) {}
 
+    /** The start of a stretch that lacks parts. No file holds it, so it is never rewritten with them. */
+    public static final long NOWHERE = Long.MAX_VALUE / 2;
+
     private static final String CURRENT_PARTS =
             " FROM part JOIN attempt ON serial = part.attempt JOIN task ON number = attempt.task"
-                    + " AND result = serial WHERE path = ? AND task.state = 'SUCCEEDED'";
+                    + " AND result = serial WHERE path = ? AND task.phase = ? AND task.state = 'SUCCEEDED'";
 
     private final Database database;
 
@@ -43,11 +46,35 @@ public final class AppendTable {
         return database.list("SELECT DISTINCT path FROM part", row -> row.getString(1));
     }
 
+    /** The files to which that phase has anything to add, or has added it. */
+    public List<String> paths(int phase) {
+        return database.list(
+                "SELECT path FROM part JOIN attempt ON serial = part.attempt JOIN task ON number = attempt.task AND result = serial WHERE task.phase = ?1"
+                        + " UNION SELECT path FROM stretch WHERE phase = ?1",
+                row -> row.getString(1),
+                phase);
+    }
+
+    public boolean hasUnapplied(String path, int phase) {
+        return database.number("SELECT count(*)" + CURRENT_PARTS + " AND NOT applied", path, phase) != 0;
+    }
+
+    /** The last phase that has a stretch in any file. */
+    public int lastPhase() {
+        return (int) database.number("SELECT max(phase) FROM stretch");
+    }
+
+    /** Whether that phase or a later one has a stretch in the file. */
+    public boolean hasStretchFrom(String path, int phase) {
+        return database.number("SELECT EXISTS (SELECT 1 FROM stretch WHERE path = ? AND phase >= ?)", path, phase) != 0;
+    }
+
     /** Puts a file's parts in task order, to be read by {@link #page}. Parts of results that no longer count are left out. */
-    public void sort(String path) {
+    public void sort(String path, int phase) {
         database.script(
                 "DROP TABLE IF EXISTS temp.sorted; CREATE TEMP TABLE sorted (number INTEGER PRIMARY KEY, attempt, digest, size, mode, applied)");
-        database.update("INSERT INTO sorted SELECT number, serial, digest, size, mode, applied" + CURRENT_PARTS, path);
+        database.update(
+                "INSERT INTO sorted SELECT number, serial, digest, size, mode, applied" + CURRENT_PARTS, path, phase);
     }
 
     public List<Part> page(int afterTask) {
@@ -79,16 +106,17 @@ public final class AppendTable {
     }
 
     /** The first task that appends to the path, if any has. */
-    public OptionalInt firstAppender(String path) {
-        int task = (int) database.number("SELECT min(number)" + CURRENT_PARTS, path);
+    public OptionalInt firstAppender(String path, int phase) {
+        int task = (int) database.number("SELECT min(number)" + CURRENT_PARTS, path, phase);
         return task == 0 ? OptionalInt.empty() : OptionalInt.of(task);
     }
 
     /** Says what will be true once the file with this inode has the name. */
-    public void intend(String path, long inode, Stretch stretch) {
+    public void intend(String path, int phase, long inode, Stretch stretch) {
         database.update(
-                "REPLACE INTO stretch VALUES (?, ?, ?, ?, ?)",
+                "REPLACE INTO stretch VALUES (?, ?, ?, ?, ?, ?)",
                 path,
+                phase,
                 inode,
                 stretch.start(),
                 stretch.blob().size(),
@@ -96,25 +124,44 @@ public final class AppendTable {
     }
 
     /** Makes the intent true if that file has the name, and drops it otherwise. */
-    public void settle(String path, long inode) {
+    public void settle(String path, int phase, long inode) {
         if (inode != 0
-                && database.update("UPDATE OR REPLACE stretch SET inode = 0 WHERE path = ? AND inode = ?", path, inode)
+                && database.update(
+                                "UPDATE OR REPLACE stretch SET inode = 0 WHERE path = ? AND phase = ? AND inode = ?",
+                                path,
+                                phase,
+                                inode)
                         > 0) {
-            database.update("UPDATE part SET applied = 1 WHERE path = ?", path);
+            markApplied(path, phase, true);
+            if (stretch(path, phase)
+                    .filter(ours -> ours.blob().size() == 0 && ours.start() != NOWHERE)
+                    .isPresent()) {
+                // No file can be checked for holding nothing.
+                reset(path, phase);
+            }
         }
-        database.update("DELETE FROM stretch WHERE path = ? AND inode <> 0", path);
+        database.update("DELETE FROM stretch WHERE path = ? AND phase = ? AND inode <> 0", path, phase);
     }
 
-    public Optional<Stretch> stretch(String path) {
+    public Optional<Stretch> stretch(String path, int phase) {
         return database.find(
-                "SELECT start, digest, size FROM stretch WHERE path = ? AND inode = 0",
+                "SELECT start, digest, size FROM stretch WHERE path = ? AND phase = ? AND inode = 0",
                 row -> new Stretch(row.getLong(1), new Blob(row.getString(2), row.getLong(3))),
-                path);
+                path,
+                phase);
     }
 
-    /** The file was replaced, so none of its parts is in it. */
-    public void reset(String path) {
-        database.update("DELETE FROM stretch WHERE path = ?", path);
-        database.update("UPDATE part SET applied = 0 WHERE path = ?", path);
+    /** None of that phase's parts is in the file any more. */
+    public void reset(String path, int phase) {
+        database.update("DELETE FROM stretch WHERE path = ? AND phase = ?", path, phase);
+        markApplied(path, phase, false);
+    }
+
+    private void markApplied(String path, int phase, boolean applied) {
+        database.update(
+                "UPDATE part SET applied = ? WHERE path = ? AND ? = (SELECT task.phase FROM attempt JOIN task ON number = attempt.task WHERE serial = part.attempt)",
+                applied,
+                path,
+                phase);
     }
 }

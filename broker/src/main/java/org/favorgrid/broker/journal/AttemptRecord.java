@@ -1,17 +1,23 @@
 package org.favorgrid.broker.journal;
 
+import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Bytes;
+import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.Site;
+import org.favorgrid.store.FileUsages;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A started attempt as the journal holds it.
  *
+ * @param usage empty for an attempt of 0.1.0, which saw nothing but its task's inputs
  * @param outputs once it has succeeded, only those that were put in place
  */
 public record AttemptRecord(
@@ -27,7 +33,8 @@ public record AttemptRecord(
         long peakMemory,
         Blob stdout,
         Blob stderr,
-        Manifest outputs) {
+        Manifest outputs,
+        Optional<Bytes> usage) {
     /** The journal stores the names. */
     public enum State {
         RUNNING,
@@ -56,7 +63,19 @@ public record AttemptRecord(
                 row.getLong(13),
                 blob(row.getString(14), row.getLong(15)),
                 blob(row.getString(16), row.getLong(17)),
-                outputs == null ? Manifest.EMPTY : Journal.manifest(outputs));
+                outputs == null ? Manifest.EMPTY : Journal.manifest(outputs),
+                usage(row.getBytes(19)));
+    }
+
+    /** Nothing, for an attempt of 0.1.0. */
+    public FileUsage used() throws IOException {
+        return FileUsages.decode(usage.orElse(Bytes.NONE));
+    }
+
+    private static Optional<Bytes> usage(byte @Nullable [] stored) {
+        return stored == null
+                ? Optional.of(Bytes.NONE)
+                : Optional.of(new Bytes(stored)).filter(bytes -> stored.length != 1);
     }
 
     private static Blob blob(@Nullable String digest, long size) {

@@ -82,7 +82,7 @@ public final class AttemptTable {
         long serial = result.attempt().serial();
         database.update(
                 "UPDATE attempt SET state = ?, exit_status = ?, cause = ?, millis = ?, peak_memory = ?, stdout = ?, stdout_size = ?, stderr = ?,"
-                        + " stderr_size = ?, outputs = ? WHERE serial = ?",
+                        + " stderr_size = ?, outputs = ?, usage = ? WHERE serial = ?",
                 result.outcome() == Outcome.WORKER_FAULT
                         ? "LOST"
                         : result.outcome().name(),
@@ -95,6 +95,7 @@ public final class AttemptTable {
                 digest(result.stderr()),
                 result.stderr().size(),
                 result.outputs().equals(Manifest.EMPTY) ? null : Listings.encode(result.outputs()),
+                result.usage().equals(Bytes.NONE) ? null : result.usage().array(),
                 serial);
         for (Bytes bytes : result.inline()) {
             database.update(

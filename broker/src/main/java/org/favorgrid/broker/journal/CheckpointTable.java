@@ -42,6 +42,14 @@ public final class CheckpointTable {
                         .orElse(Checkpoint.NONE);
     }
 
+    /** A checkpoint has a cause if it was made from files that are not named, and so must stay in the user's own lab. */
+    public boolean isPrivate(long attempt) {
+        return attempt != 0
+                && attempts.find(attempt)
+                        .filter(saved -> !saved.cause().isEmpty())
+                        .isPresent();
+    }
+
     /** The latest attempt whose checkpoint has these bytes. */
     public Optional<Long> holding(Blob blob) {
         return database.find(

@@ -39,6 +39,23 @@ final class Fields {
         return map;
     }
 
+    /** Without the three lists that have columns of their own. */
+    static String of(CommandPaths paths) {
+        List<List<String>> lists = List.of(paths.writes(), paths.appendPatterns(), paths.patterns(), paths.programs());
+        List<String> out = new ArrayList<>();
+        if (!lists.stream().allMatch(List::isEmpty)) {
+            lists.forEach(list -> put(out, list, List::of));
+        }
+        return join(out);
+    }
+
+    static CommandPaths paths(String named, String appends, String logs, String rest) {
+        Iterator<String> in = split(rest).iterator();
+        Supplier<List<String>> next = () -> in.hasNext() ? take(in, in::next) : List.of();
+        return new CommandPaths(
+                split(named), next.get(), split(appends), next.get(), split(logs), next.get(), next.get());
+    }
+
     static String of(Transfers transfers) {
         List<String> out = new ArrayList<>();
         if (transfers instanceof Transfers.Listed listed) {
@@ -62,6 +79,9 @@ final class Fields {
             out.add("inferred");
             Stream.of(inferred.inputs(), inferred.outputs(), inferred.checkpoint())
                     .forEach(paths -> put(out, paths, List::of));
+            if (!inferred.appends().isEmpty()) {
+                put(out, inferred.appends(), List::of);
+            }
         }
         return join(out);
     }
@@ -72,7 +92,11 @@ final class Fields {
             return Transfers.Inferred.NONE;
         }
         if (in.next().equals("inferred")) {
-            return new Transfers.Inferred(take(in, in::next), take(in, in::next), take(in, in::next));
+            return new Transfers.Inferred(
+                    take(in, in::next),
+                    take(in, in::next),
+                    take(in, in::next),
+                    in.hasNext() ? take(in, in::next) : List.of());
         }
         return new Transfers.Listed(
                 in.next(),

@@ -1,41 +1,38 @@
 package org.favorgrid.broker.journal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.Database;
+import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.Listings;
 import org.jspecify.annotations.Nullable;
 
-/** What the journal knows of the job folder: how each path looked at planning, and what the job has put there. */
+/** What the journal knows of the job folder: how each named path looked at planning, and what the job has put there. */
 public final class FileTable {
     /**
      * A path as it was when this run was planned.
      *
      * @param content empty unless it is an input
-     * @param readers up to two of the tasks that take it
+     * @param program a task runs it
      */
-    public record Planned(
-            String path, String stamp, Optional<String> content, List<Integer> readers, boolean program) {}
+    public record Planned(String path, String stamp, Optional<String> content, boolean program) {}
 
     /** The job's last write to a path. {@code created} says that nothing was there before this job. */
     public record Written(long attempt, String content, String stamp, boolean created) {}
 
-    private static final String PLANNED = "SELECT path, stamp, content, reader, other_reader, program FROM file WHERE ";
+    private static final String PLANNED = "SELECT path, stamp, content, program FROM file WHERE ";
 
     private final Database database;
 
@@ -57,16 +54,8 @@ public final class FileTable {
         database.update("""
                 INSERT INTO file (path, run, stamp, size, content, settled) VALUES (?, ?, ?, ?, ?, ?)
                 ON CONFLICT DO UPDATE SET stamp = excluded.stamp, size = excluded.size, content = excluded.content, settled = excluded.settled,
-                    reader = iif(run = excluded.run, reader, NULL), other_reader = iif(run = excluded.run, other_reader, NULL),
                     program = program AND run = excluded.run, run = excluded.run
                 WHERE run <> excluded.run OR excluded.content IS NOT NULL""", path, run, state.stamp(), state.size(), content, settled);
-    }
-
-    public void addReader(String path, int task) {
-        database.update(
-                "UPDATE file SET reader = coalesce(reader, ?1), other_reader = iif(reader <> ?1, ?1, NULL) WHERE path = ?2 AND other_reader IS NULL",
-                task,
-                path);
     }
 
     public void markProgram(String path) {
@@ -114,28 +103,31 @@ public final class FileTable {
                 path);
     }
 
-    public void wrote(String path, Written write, String command) {
+    public void wrote(String path, Written write) {
         database.update(
-                "REPLACE INTO written VALUES (?, ?, ?, ?, ?, ?, 1)",
+                "REPLACE INTO written VALUES (?, ?, ?, ?, ?)",
                 path,
                 write.attempt(),
                 write.content(),
                 write.stamp(),
-                write.created(),
-                hash(command));
+                write.created());
     }
 
-    /** Whether a command that is still in the list made this file. One that an earlier list made is an input like any other. */
-    public boolean isMadeByThisList(String path) {
-        return database.number("SELECT created AND listed FROM written WHERE path = ?", path) != 0;
+    /** What the job wrote there has been taken back. */
+    public void unwrote(String path) {
+        database.update("DELETE FROM written WHERE path = ?", path);
     }
 
-    public boolean hasWrittenAnything() {
-        return database.number("SELECT EXISTS (SELECT 1 FROM written)") != 0;
-    }
-
-    static long hash(String command) {
-        return ByteBuffer.wrap(Blob.newDigest().digest(command.getBytes(UTF_8))).getLong();
+    /** Whether the job has written the path, and nobody has changed it since. */
+    public boolean isAsTheJobLeftIt(Path folder, String path) throws IOException {
+        Optional<Written> written = written(path);
+        if (written.isEmpty()) {
+            return false;
+        }
+        Path file = FileNames.resolve(folder, path);
+        FileState state = FileState.of(file);
+        return state.stamp().equals(written.get().stamp())
+                || state.toEntry(path, file).content().equals(written.get().content());
     }
 
     public Blob saveListing(List<Entry> entries) {
@@ -159,12 +151,6 @@ public final class FileTable {
 
     private static Planned planned(ResultSet row) throws SQLException {
         return new Planned(
-                row.getString(1),
-                row.getString(2),
-                Optional.ofNullable(row.getString(3)),
-                Stream.of(row.getInt(4), row.getInt(5))
-                        .filter(task -> task != 0)
-                        .toList(),
-                row.getBoolean(6));
+                row.getString(1), row.getString(2), Optional.ofNullable(row.getString(3)), row.getBoolean(4));
     }
 }

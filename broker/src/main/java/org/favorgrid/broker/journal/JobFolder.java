@@ -21,6 +21,11 @@ public record JobFolder(Path root) {
         return String.valueOf(root.getFileName());
     }
 
+    /** What a file is called in the job folder until it is whole. It is always the same, so the run after a crash replaces one that was left. */
+    public String temporaryName() {
+        return ".favor-" + id();
+    }
+
     public Path journal() {
         return root.resolve("journal.db");
     }

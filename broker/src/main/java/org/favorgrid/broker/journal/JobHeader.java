@@ -11,7 +11,7 @@ public record JobHeader(
         long secret,
         long created,
         int run,
-        boolean needsOwnPath,
+
         boolean onGrid,
         boolean homeOnly,
         long pid,

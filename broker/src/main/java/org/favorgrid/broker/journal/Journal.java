@@ -64,7 +64,7 @@ public final class Journal implements AutoCloseable {
         return (long) run << 32;
     }
 
-    static int runOf(long serial) {
+    public static int runOf(long serial) {
         return (int) (serial >> 32);
     }
 
@@ -116,14 +116,25 @@ public final class Journal implements AutoCloseable {
         return serials;
     }
 
-    /** Starts an empty one. */
-    public Spool spool() {
-        return new Spool(database);
+    public PhaseTable phases() {
+        return new PhaseTable(database);
+    }
+
+    public OriginalTable originals() {
+        return new OriginalTable(database);
+    }
+
+    public EffectTable effects() {
+        return new EffectTable(database);
+    }
+
+    public RunTable runs() {
+        return new RunTable(database);
     }
 
     public Optional<JobHeader> header() {
         return database.find(
-                "SELECT token, secret, created, run, needs_own_path, on_grid, home_only, pid, pid_started FROM job",
+                "SELECT token, secret, created, run, on_grid, home_only, pid, pid_started FROM job",
                 row -> new JobHeader(
                         row.getString(1),
                         row.getLong(2),
@@ -131,9 +142,8 @@ public final class Journal implements AutoCloseable {
                         row.getInt(4),
                         row.getBoolean(5),
                         row.getBoolean(6),
-                        row.getBoolean(7),
-                        row.getLong(8),
-                        row.getLong(9)));
+                        row.getLong(7),
+                        row.getLong(8)));
     }
 
     public Optional<JobStatus> status() {
@@ -172,7 +182,8 @@ public final class Journal implements AutoCloseable {
         int run = header().map(JobHeader::run).orElse(0);
         database.script(
                 "DELETE FROM job; DELETE FROM task; DELETE FROM attempt; DELETE FROM content; DELETE FROM listing;"
-                        + " DELETE FROM part; DELETE FROM stretch; DELETE FROM verdict; DELETE FROM saved; DELETE FROM cause; DELETE FROM caused");
+                        + " DELETE FROM part; DELETE FROM stretch; DELETE FROM verdict; DELETE FROM saved; DELETE FROM cause; DELETE FROM caused;"
+                        + " DELETE FROM original; DELETE FROM effect; DELETE FROM run");
         var random = new SecureRandom();
         byte[] token = new byte[16];
         random.nextBytes(token);
@@ -187,6 +198,7 @@ public final class Journal implements AutoCloseable {
     }
 
     public JobHeader beginRun(String name, boolean onGrid, boolean homeOnly, long now) {
+        database.script("DELETE FROM barrier; DELETE FROM shown; UPDATE job SET phase = 0");
         database.update(
                 "UPDATE job SET run = run + 1, name = ?, on_grid = ?, home_only = ?, started = ?, ended = 0, state = 'RUNNING',"
                         + " running = 0, failed = 0, bytes_sent = 0, reason = '', error = ''",
@@ -197,13 +209,8 @@ public final class Journal implements AutoCloseable {
         return header().orElseThrow();
     }
 
-    public void planned(int total, int kept, int held, boolean needsOwnPath) {
-        database.update(
-                "UPDATE job SET total = ?, succeeded = ?, held = ?, needs_own_path = ?",
-                total,
-                kept,
-                held,
-                needsOwnPath);
+    public void planned(int total, int kept, int held) {
+        database.update("UPDATE job SET total = ?, succeeded = ?, held = ?", total, kept, held);
         database.script(
                 "DELETE FROM lab_results; INSERT INTO lab_results SELECT lab_name, count(*) FROM finish"
                         + " CROSS JOIN task ON number = finish.task JOIN attempt ON serial = result WHERE task.state = 'SUCCEEDED' GROUP BY lab_name");
@@ -216,7 +223,7 @@ public final class Journal implements AutoCloseable {
     public void save(JobStatus status) {
         database.update(
                 "UPDATE job SET state = ?, total = ?, running = ?, succeeded = ?, failed = ?, attempts = ?, attempts_lost = ?, bytes_sent = ?,"
-                        + " bytes_saved = ?, replica_millis = ?, preempted_millis = ?, check_millis = ?, held = ?, reason = ?, error = ?, ended = ?",
+                        + " bytes_saved = ?, replica_millis = ?, preempted_millis = ?, check_millis = ?, held = ?, reason = ?, error = ?, ended = ?, alive = ?",
                 status.state().name(),
                 status.total(),
                 status.running(),
@@ -232,7 +239,8 @@ public final class Journal implements AutoCloseable {
                 status.held(),
                 status.reason(),
                 status.error(),
-                status.ended());
+                status.ended(),
+                System.currentTimeMillis());
         status.resultsByLab()
                 .forEach((lab, results) -> database.update("REPLACE INTO lab_results VALUES (?, ?)", lab, results));
     }

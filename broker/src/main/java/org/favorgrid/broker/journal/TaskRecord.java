@@ -16,10 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A task as the journal holds it.
  *
  * @param bulk its few largest inputs
- * @param named the paths that its command names; a folder stands for all in it
- * @param appends its targets of {@code >>}
- * @param logs where its standard error goes, if to files
- * @param transfers what comes back
+ * @param phase how many `wait` lines come before it
+ * @param transfers as they were given or, for a JDF or submit file, only what comes back
  * @param checkpoint the serial of the attempt that it goes on from, or zero
  * @param result the serial of the attempt that decided it, or zero
  */
@@ -27,6 +25,7 @@ public record TaskRecord(
         int number,
         int line,
         int part,
+        int phase,
         String command,
         String script,
         Map<String, String> parameters,
@@ -35,9 +34,7 @@ public record TaskRecord(
         Manifest inputs,
         long inputBytes,
         List<Blob> bulk,
-        List<String> named,
-        List<String> appends,
-        List<String> logs,
+        CommandPaths paths,
         Transfers transfers,
         State state,
         int attempts,
@@ -46,6 +43,10 @@ public record TaskRecord(
     /** The journal stores the names. */
     public enum State {
         WAITING,
+        /** It has an earlier run's result, which is judged when its phase begins. */
+        RECHECK,
+        /** Likewise, and that result was held. */
+        RECHECK_HELD,
         /** It has an unchecked result, which waits until its lab's sample has passed. */
         HELD,
         /** It has its result, whose files may not all be in place. */
@@ -57,6 +58,29 @@ public record TaskRecord(
     /** The command that checks its result at home, or nothing. */
     public String check() {
         return transfers instanceof Transfers.Listed listed ? listed.check() : "";
+    }
+
+    /** The same task, with what an earlier run left of it. The manifest is what its result or checkpoint was made from. */
+    public TaskRecord with(State newState, int attemptsSoFar, long oldResult, long oldCheckpoint, Manifest madeFrom) {
+        return new TaskRecord(
+                number,
+                line,
+                part,
+                phase,
+                command,
+                script,
+                parameters,
+                recipe,
+                key,
+                madeFrom,
+                inputBytes,
+                bulk,
+                paths,
+                transfers,
+                newState,
+                attemptsSoFar,
+                oldResult,
+                oldCheckpoint);
     }
 
     public boolean isFinal() {
@@ -75,6 +99,7 @@ public record TaskRecord(
                 row.getInt(1),
                 row.getInt(2),
                 row.getInt(3),
+                row.getInt(20),
                 command,
                 Objects.requireNonNullElse(row.getString(5), command),
                 Fields.pairs(row.getString(6)),
@@ -83,9 +108,7 @@ public record TaskRecord(
                 Journal.manifest(row.getBytes(9)),
                 row.getLong(10),
                 bulk(row.getBytes(11)),
-                Fields.split(row.getString(12)),
-                Fields.split(row.getString(13)),
-                Fields.split(row.getString(14)),
+                Fields.paths(row.getString(12), row.getString(13), row.getString(14), row.getString(21)),
                 Fields.transfers(row.getString(15)),
                 State.valueOf(row.getString(16)),
                 row.getInt(17),

@@ -26,7 +26,7 @@ public final class TaskTable {
 
     TaskTable(Database database) {
         this.database = database;
-        insert = new BulkInsert(database, "task", 19);
+        insert = new BulkInsert(database, "task", 21);
     }
 
     /** Sets the last plan aside, for {@link #claimPrevious}, and starts an empty one. Returns how many results and checkpoints it had. */
@@ -60,11 +60,24 @@ public final class TaskTable {
         }
         found = found.filter(task -> task.line() >= 0);
         found.ifPresent(task -> database.update(
-                "UPDATE previous SET line = -1 WHERE recipe = ? AND number = ?", recipe, task.number()));
+                "UPDATE previous SET line = -? WHERE recipe = ? AND number = ?", number, recipe, task.number()));
         return found;
     }
 
+    /** What a path held before a task changed it stays hidden only if that task is still in the job. A claimed task's line is minus its new number. */
     public void endPlan(int parts) {
+        if (database.number("SELECT EXISTS (SELECT 1 FROM original)") != 0) {
+            database.script("""
+            CREATE INDEX temp.previous_by_number ON previous (number);
+            CREATE TEMP TABLE moved AS SELECT original.*, iif(original.task = 0, 0, task.number) AS new_task,
+                coalesce(task.phase, original.phase) AS new_phase
+              FROM original LEFT JOIN previous ON previous.number = original.task LEFT JOIN task ON task.number = -previous.line;
+            DELETE FROM original;
+            INSERT OR IGNORE INTO original
+              SELECT path, new_phase, folder, new_task, kind, size, mode, modified, changed, inode, links, target, kept
+              FROM moved WHERE new_task IS NOT NULL ORDER BY new_task = 0, phase;
+            DROP TABLE moved""");
+        }
         database.script("DROP TABLE previous");
         if (parts > 1) {
             database.script("CREATE INDEX task_by_part ON task (part, number)");
@@ -90,6 +103,12 @@ public final class TaskTable {
         }
     }
 
+    /** For tasks that have been planned again, as their phase begins. */
+    public void replace(List<TaskRecord> tasks) {
+        tasks.forEach(task -> database.update("DELETE FROM task WHERE number = ?", task.number()));
+        add(tasks);
+    }
+
     private @Nullable Object[] row(TaskRecord task) {
         return new @Nullable Object[] {
             task.number(),
@@ -103,14 +122,16 @@ public final class TaskTable {
             storedInputs.apply(task.inputs()),
             task.inputBytes(),
             TaskRecord.store(task.bulk()),
-            Fields.join(task.named()),
-            Fields.join(task.appends()),
-            Fields.join(task.logs()),
+            Fields.join(task.paths().named()),
+            Fields.join(task.paths().appends()),
+            Fields.join(task.paths().logs()),
             storedTransfers.apply(task.transfers()),
             task.state().name(),
             task.attempts(),
             task.result() == 0 ? null : task.result(),
-            task.checkpoint() == 0 ? null : task.checkpoint()
+            task.checkpoint() == 0 ? null : task.checkpoint(),
+            task.phase(),
+            Fields.of(task.paths())
         };
     }
 
@@ -120,16 +141,37 @@ public final class TaskTable {
 
     /** The next few after a number. */
     public List<TaskRecord> page(int after) {
-        return database.list(
-                "SELECT * FROM task WHERE number > ? ORDER BY number LIMIT " + PAGE, TaskRecord::read, after);
+        return page(after, Integer.MAX_VALUE);
     }
 
-    public List<TaskRecord> waiting(int part, int after) {
+    /** Likewise, up to another. */
+    public List<TaskRecord> page(int after, int last) {
         return database.list(
-                "SELECT * FROM task WHERE part = ? AND number > ? AND state = 'WAITING' ORDER BY number LIMIT " + PAGE,
+                "SELECT * FROM task WHERE number > ? AND number <= ? ORDER BY number LIMIT " + PAGE,
+                TaskRecord::read,
+                after,
+                last);
+    }
+
+    /** The next few after a number, up to another. */
+    public List<TaskRecord> waiting(int part, int after, int last) {
+        return database.list(
+                "SELECT * FROM task WHERE part = ? AND number > ? AND number <= ? AND state = 'WAITING' ORDER BY number LIMIT "
+                        + PAGE,
                 TaskRecord::read,
                 part,
-                after);
+                after,
+                last);
+    }
+
+    /** Likewise. */
+    public List<TaskRecord> succeeded(int after, int last) {
+        return database.list(
+                "SELECT * FROM task WHERE number > ? AND number <= ? AND state = 'SUCCEEDED' ORDER BY number LIMIT "
+                        + PAGE,
+                TaskRecord::read,
+                after,
+                last);
     }
 
     /** Those of all tasks, in the order in which they first appear. */
@@ -146,8 +188,12 @@ public final class TaskTable {
         return List.copyOf(names);
     }
 
-    public int countWaiting(int part) {
-        return (int) database.number("SELECT count(*) FROM task WHERE part = ? AND state = 'WAITING'", part);
+    public int countWaiting(int part, PhaseTable.Phase phase) {
+        return (int) database.number(
+                "SELECT count(*) FROM task WHERE part = ? AND number BETWEEN ? AND ? AND state = 'WAITING'",
+                part,
+                phase.firstTask(),
+                phase.lastTask());
     }
 
     /** In the order in which they were accepted, so that placing them again gives the same verdicts. */
@@ -167,6 +213,16 @@ public final class TaskTable {
     public void remove(int number) {
         database.update("DELETE FROM task WHERE number = ?", number);
         database.update("DELETE FROM finish WHERE task = ?", number);
+        forgetCause(number);
+    }
+
+    /** A task that had succeeded has failed after all, as its attempt now says. */
+    public void revoke(int number) {
+        forgetCause(number);
+        settle(number, TaskRecord.State.FAILED);
+    }
+
+    private void forgetCause(int number) {
         long cause = database.number("SELECT cause FROM caused WHERE task = ?", number);
         if (cause != 0) {
             database.update("DELETE FROM caused WHERE task = ?", number);
@@ -178,7 +234,7 @@ public final class TaskTable {
     /** The first task after a number that is not final, or one past the last. */
     public int firstOpen(int after) {
         return (int) database.number(
-                "SELECT coalesce((SELECT number FROM task WHERE number > ? AND state IN ('WAITING', 'HELD', 'ACCEPTED') ORDER BY number LIMIT 1),"
+                "SELECT coalesce((SELECT number FROM task WHERE number > ? AND state NOT IN ('SUCCEEDED', 'FAILED') ORDER BY number LIMIT 1),"
                         + " (SELECT max(number) + 1 FROM task), 1)",
                 after);
     }
@@ -205,11 +261,13 @@ public final class TaskTable {
                 "UPDATE task SET state = 'HELD', result = ? WHERE number = ?", attempt.serial(), attempt.task());
     }
 
-    public Set<LabId> labsWithHeldResults(int part) {
+    public Set<LabId> labsWithHeldResults(int part, PhaseTable.Phase phase) {
         return Set.copyOf(database.list(
-                "SELECT DISTINCT lab FROM task JOIN attempt ON serial = result WHERE task.state = 'HELD' AND part = ?",
+                "SELECT DISTINCT lab FROM task JOIN attempt ON serial = result WHERE task.state = 'HELD' AND part = ? AND number BETWEEN ? AND ?",
                 row -> new LabId(row.getString(1)),
-                part));
+                part,
+                phase.firstTask(),
+                phase.lastTask()));
     }
 
     /** The next few of a lab's held results. */

@@ -31,13 +31,13 @@ final class Builds {
 
     Profile add(Profile described, TaskFiles files) {
         List<Needs.Requirement> found = new ArrayList<>(0);
-        files.programs().forEach(path -> of(path).ifPresent(found::add));
+        files.paths().programs().forEach(path -> of(path).ifPresent(found::add));
         int lookedAt = 0;
         for (Entry entry : files.inputs().entries()) {
             // One that the command does not name is there for a script to call.
             if (entry.kind() == Entry.Kind.FILE
                     && (entry.mode() & 0100) != 0
-                    && !files.named().contains(entry.path())
+                    && !files.paths().named().contains(entry.path())
                     && lookedAt++ < MOST_LOOKED_AT) {
                 of(files.origin().apply(entry.path())).filter(Builds::runsHere).ifPresent(found::add);
             }

@@ -1,6 +1,8 @@
 package org.favorgrid.broker.plan;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -9,26 +11,24 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.broker.journal.FileTable;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Require;
-import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileState;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the job folder's files into entries, and notes in the journal how each looked and who takes it. */
+/** Reads named files into entries, and notes in the journal how each looked, so that workers can be given it by its digest. */
 final class Catalogue {
     /** A folder with more entries than this is kept once, as a listing, and not with each task. */
     private static final int LISTED_FROM = 16;
@@ -39,64 +39,51 @@ final class Catalogue {
         Optional<Blob> listing = Optional.empty();
         long bytes;
         List<Blob> bulk = List.of();
-        int readers;
     }
 
-    private record Key(String folder, boolean explicit, Set<String> without) {}
+    private record Key(String folder, boolean explicit) {}
 
-    private record Known(Entry entry, AtomicInteger readers, AtomicBoolean program) {}
+    private interface Hasher {
+        Blob hash() throws IOException;
+    }
 
-    private final JobRequest request;
     private final HomeFolder home;
+    private final FolderView view;
     private final FileTable files;
-    private final DigestCache digests;
     private final int run;
     private final boolean hashing;
-    private final Consumer<String> notes;
     private final Map<Key, Bundle> bundles = new Lru<>(16);
-    private final Map<String, Known> known = new Lru<>(4096);
+    private final Map<String, Entry> known = new Lru<>(4096);
+    private final Set<String> programs = Collections.newSetFromMap(new Lru<>(4096));
     private Consumer<String> noted = path -> {};
 
     /** Without hashing, entries have sizes but no true digests. */
-    Catalogue(
-            JobRequest request,
-            HomeFolder home,
-            FileTable files,
-            DigestCache digests,
-            int run,
-            boolean hashing,
-            Consumer<String> notes) {
-        this.request = request;
+    Catalogue(HomeFolder home, FolderView view, FileTable files, int run, boolean hashing) {
         this.home = home;
+        this.view = view;
         this.files = files;
-        this.digests = digests;
         this.run = run;
         this.hashing = hashing;
-        this.notes = notes;
     }
 
-    Entry file(String path, FileState state) throws IOException {
-        Known cached = known.get(path);
-        if (cached != null) {
-            return cached.entry();
+    Entry file(FileInfo file) throws IOException {
+        Entry entry = entry(
+                file.path(), FileState.of(file), () -> view.withDigest(file).blob());
+        if (hashing) {
+            view.remember(file.withDigest(entry.blob().digest()));
         }
-        String stamp = state.stamp();
-        boolean settled = DigestCache.isSettled(state);
-        Optional<String> digest = hashing ? files.knownContent(path, stamp) : Optional.of(Blob.EMPTY.digest());
-        Blob blob = digest.isPresent()
-                ? new Blob(digest.get(), state.size())
-                : digests.hash(home.real(path).toRealPath(), state);
-        remember(path, state, blob.digest(), settled);
-        // A listed input may lie outside the job folder, and travels under another name anyway.
-        Entry entry =
-                Entry.file(path.startsWith("/") ? JobPaths.name(path) : path, blob, state.mode(), state.modified());
-        known.put(path, new Known(entry, new AtomicInteger(), new AtomicBoolean()));
         return entry;
     }
 
-    /** For a stream's next task: forgets the files, and the folders but for the large ones that are to stay. Tells each path that it notes from now on. */
+    /** For a JDF or submit file, whose input may lie outside the job folder, and travels under another name anyway. */
+    Entry listedFile(String path, FileState state) throws IOException {
+        return entry(path, state, () -> view.hashAnywhere(home.real(path).toRealPath(), state));
+    }
+
+    /** Forgets the files, and the folders but for the large ones that are to stay. Tells each path that it notes from now on. */
     void startAgain(Predicate<String> staying, Consumer<String> onNote) {
         known.clear();
+        programs.clear();
         bundles.entrySet()
                 .removeIf(bundle -> bundle.getValue().listing.isEmpty()
                         || !staying.test(bundle.getKey().folder()));
@@ -120,87 +107,38 @@ final class Catalogue {
         noted.accept(path);
     }
 
-    /** For a path that a task may write but does not take. */
-    void note(String path, FileState state) {
-        if (state.exists()) {
-            remember(path, state, null, false);
-        }
-    }
-
-    void noteHidden(String path) {
-        notes.accept("%s is hidden, so it is not sent; -i %s sends it".formatted(path, Texts.quoted(path)));
-    }
-
-    void noteAll(String path, FileState state) throws IOException {
-        note(path, state);
-        if (state.type() == FileState.Type.FOLDER) {
-            for (String name : home.names(path)) {
-                String child = JobPaths.child(path, name);
-                noteAll(child, home.state(child));
-            }
-        }
-    }
-
-    Entry link(Entry link) throws IOException {
-        remember(link.path(), home.state(link.path()), link.content(), false);
-        if (request.onGrid() && link.target().startsWith("/") && !link.target().startsWith("/usr/")) {
-            notes.accept(
-                    "%s is a link out of the job folder, which a worker cannot follow; -i %s sends what it leads to"
-                            .formatted(link.path(), Texts.quoted(link.path())));
-        }
-        return link;
-    }
-
-    /** Two readers are all that a conflict needs to name. */
-    void addReader(String path, int task) {
-        Known cached = known.get(path);
-        if (cached == null || cached.readers().getAndIncrement() < 2) {
-            files.addReader(path, task);
-        }
-    }
-
-    void addReader(Bundle bundle, int task) {
-        if (bundle.readers++ < 2) {
-            bundle.entries.values().stream()
-                    // An edited line may write again what it wrote before the edit.
-                    .filter(entry -> entry.kind() != Entry.Kind.FOLDER && !isOwnCreation(entry.path()))
-                    .forEach(entry -> files.addReader(entry.path(), task));
-        }
-    }
-
+    /** Another lab may not change it. */
     void markProgram(String path) {
-        Known cached = known.get(path);
-        if ((cached == null || !cached.program().getAndSet(true)) && !isOwnCreation(path)) {
+        if (programs.add(path)) {
             files.markProgram(path);
         }
     }
 
+    /** Whether the job made the file, in any run. */
     boolean isOwnCreation(String path) {
         return files.written(path).filter(FileTable.Written::created).isPresent();
     }
 
-    /** Such a file is left out of what a folder or WORD.* brings. */
-    boolean isMadeByThisList(String path) {
-        return files.isMadeByThisList(path);
-    }
-
     /**
-     * All that a named folder brings.
+     * All that a named folder names. One with too many files comes empty, unless {@code -i} gives it.
      *
-     * @param explicit named by -i, which brings hidden files too, except from the job folder as a whole
-     * @param without the task's own targets of redirection
+     * @param explicit given by -i, which names hidden files too, except in the job folder as a whole
      */
-    Bundle folder(String path, boolean explicit, Set<String> without) throws IOException {
-        var key = new Key(
-                path,
-                explicit,
-                without.stream()
-                        .filter(target -> JobPaths.isWithin(target, path))
-                        .collect(Collectors.toSet()));
+    Bundle folder(String path, boolean explicit) throws IOException {
+        var key = new Key(path, explicit);
         Bundle bundle = bundles.get(key);
         if (bundle == null) {
+            NavigableMap<String, FileInfo> named = new TreeMap<>();
+            boolean whole = addFolder(path, key, named, new HashSet<>());
+            Require.that(whole || !explicit, tooMany(path.isEmpty() ? "." : path));
             bundle = new Bundle();
-            addFolder(path, key, bundle.entries, new HashSet<>());
+            for (FileInfo file : whole ? named.values() : List.<FileInfo>of()) {
+                try {
+                    bundle.entries.put(file.path(), file.kind() == FileInfo.Kind.FILE ? file(file) : home.entry(file));
+                } catch (AccessDeniedException notForTheTaskEither) {
+                    // In its own lab a task is refused it too, and in another it makes the attempt void.
+                }
+            }
             bundles.put(key, seal(bundle));
         }
         return bundle;
@@ -222,48 +160,68 @@ final class Catalogue {
         return files.saveListing(entries);
     }
 
-    private void addFolder(String folder, Key key, Map<String, Entry> entries, Set<String> visited) throws IOException {
-        if (!visited.add(folder)) {
-            return;
+    private Entry entry(String path, FileState state, Hasher hasher) throws IOException {
+        Entry entry = known.get(path);
+        if (entry == null) {
+            boolean settled = DigestCache.isSettled(state);
+            Optional<String> digest =
+                    hashing ? files.knownContent(path, state.stamp()) : Optional.of(Blob.EMPTY.digest());
+            Blob blob = digest.isPresent() ? new Blob(digest.get(), state.size()) : hasher.hash();
+            remember(path, state, blob.digest(), settled);
+            entry = Entry.file(path.startsWith("/") ? JobPaths.name(path) : path, blob, state.mode(), state.modified());
+            known.put(path, entry);
         }
-        for (String name : home.names(folder)) {
-            String path = JobPaths.child(folder, name);
-            if (name.startsWith(".") && (!key.explicit() || key.folder().isEmpty())) {
-                if (!key.explicit() && !isOwnCreation(path)) {
-                    notes.accept("hidden files such as %s are not sent; -i %s sends them"
-                            .formatted(path, Texts.quoted(key.folder())));
-                }
-            } else if (!name.equals(JobPaths.DISPOSABLE) && !request.isOurState(path)) {
-                add(path, home.state(path), key, entries, visited);
-            }
-        }
+        return entry;
     }
 
-    private void add(String path, FileState state, Key key, Map<String, Entry> entries, Set<String> visited)
+    /** Returns false past the limit on files. */
+    private boolean addFolder(String folder, Key key, Map<String, FileInfo> named, Set<String> visited)
             throws IOException {
-        Require.that(entries.size() < Limits.FILES, tooMany(key.folder()));
-        if (state.type() == FileState.Type.FOLDER) {
-            int before = entries.size();
-            addFolder(path, key, entries, visited);
-            if (entries.size() > before || !isMadeByThisList(path)) {
-                entries.put(path, Entry.folder(path, state.mode()));
+        Optional<NavigableMap<String, FileInfo.Kind>> names;
+        try {
+            names = visited.add(folder)
+                    ? view.list(folder, Limits.FILES)
+                    : Optional.of(Collections.emptyNavigableMap());
+        } catch (AccessDeniedException notForTheTaskEither) {
+            return true;
+        }
+        for (String name : names.map(Map::keySet).orElse(Set.of())) {
+            boolean left = name.equals(JobPaths.DISPOSABLE)
+                    || (name.startsWith(".") && (!key.explicit() || key.folder().isEmpty()));
+            Optional<FileInfo> file = left ? Optional.empty() : home.find(JobPaths.child(folder, name));
+            if (file.isPresent() && !add(file.get(), key, named, visited)) {
+                return false;
             }
-        } else if (key.without().contains(path) || isMadeByThisList(path)) {
-            note(path, state);
-        } else if (state.type() == FileState.Type.FILE) {
-            entries.put(path, file(path, state));
-        } else if (state.type() == FileState.Type.LINK && !entries.containsKey(path)) {
-            entries.put(path, link(home.link(path)));
-            for (HomeFolder.Found target : home.resolve(Glob.escape(path))) {
-                boolean sendable = !target.outside() && !target.path().isEmpty() && !request.isOurState(target.path());
-                if (sendable
-                        && target.way().stream().noneMatch(step -> JobPaths.isHidden(step.path()))
-                        && !JobPaths.isHidden(target.path())) {
-                    target.way().forEach(step -> entries.putIfAbsent(step.path(), step));
-                    add(target.path(), target.state(), key, entries, visited);
+        }
+        return names.isPresent();
+    }
+
+    private boolean add(FileInfo file, Key key, Map<String, FileInfo> named, Set<String> visited) throws IOException {
+        boolean isNew = file.kind() != FileInfo.Kind.SPECIAL && named.put(file.path(), file) == null;
+        if (file.isFolder()) {
+            return addFolder(file.path(), key, named, visited);
+        }
+        for (HomeFolder.Found target : isNew && file.kind() == FileInfo.Kind.LINK
+                ? home.resolve(Glob.escape(file.path()))
+                : List.<HomeFolder.Found>of()) {
+            // What a link in a named folder leads to is named with it, unless that is hidden or all of the job folder.
+            if (!target.outside()
+                    && target.file().isPresent()
+                    && !target.path().isEmpty()
+                    && Stream.concat(target.way().stream().map(Entry::path), Stream.of(target.path()))
+                            .allMatch(step -> !JobPaths.isHidden(step)
+                                    || (key.explicit()
+                                            && !key.folder().isEmpty()
+                                            && JobPaths.isWithin(step, key.folder())))) {
+                for (Entry step : target.way()) {
+                    home.find(step.path()).ifPresent(found -> named.putIfAbsent(step.path(), found));
+                }
+                if (!add(target.file().get(), key, named, visited)) {
+                    return false;
                 }
             }
         }
+        return named.size() <= Limits.FILES;
     }
 
     /** The few that are worth sending a task to. */
@@ -277,6 +235,6 @@ final class Catalogue {
 
     static String tooMany(String what) {
         return what
-                + " brings more than the limit of 250,000 files. Name only those that the task needs, or pack them with tar.";
+                + " names more than the limit of 250,000 files. Name only those that the task needs, or pack them with tar.";
     }
 }

@@ -41,15 +41,15 @@ final class Drafter {
 
     /** Finds the files among a command's words. */
     interface Finder {
-        TaskFiles find(int task, List<Mention> mentions, Transfers.Inferred transfers) throws IOException;
+        TaskFiles find(List<Mention> mentions, Transfers.Inferred transfers) throws IOException;
     }
 
-    private record Read(String command, List<String> inputs, Reading reading) {}
+    private record Read(String command, Reading reading) {}
 
     private final JobRequest request;
     private final Builds builds;
     private final Variables variables;
-    private final Surprises surprises;
+
     private final byte[] options;
     private final MessageDigest digest = Blob.newDigest();
     private final Memo<Manifest, byte[]> storedInputs = new Memo<>(Listings::encode);
@@ -58,14 +58,10 @@ final class Drafter {
     /** An engine's command, or a line that is repeated, is read once, unless it depends on its task's number. */
     private @Nullable Read last;
 
-    /** Some command has asked for the job folder's path. */
-    boolean asksWhereItIs;
-
-    Drafter(JobRequest request, HomeFolder home, Consumer<String> notes) {
+    Drafter(JobRequest request, HomeFolder home, ScriptWords scripts, Consumer<String> notes) {
         this.request = request;
         builds = new Builds(home);
-        variables = new Variables(request);
-        surprises = new Surprises(request, variables, notes);
+        variables = new Variables(request, scripts, notes);
         options = ("\0" + request.setup() + "\0" + request.environment()).getBytes(UTF_8);
         try {
             ShellReader.read(request.setup(), "true", name -> Optional.empty());
@@ -86,27 +82,31 @@ final class Drafter {
         if (spec.profile().hasEngine()) {
             return forEngine(number, spec, transfers, finder);
         }
-        Reading reading = read(number, spec.command(), transfers.inputs());
+        Reading reading = read(number, spec.command());
         return draft(
                 spec.command(),
                 request.withRealFolder(
                         transfers.checkpoint().isEmpty()
                                 ? reading.script()
                                 : restartable(number, spec.command(), transfers.checkpoint())),
-                finder.find(number, reading.mentions(), transfers),
+                checked(finder.find(reading.mentions(), transfers)),
                 !reading.variablesRead().contains("FAVOR_TASK"));
     }
 
-    /** What the engine's command names is an input of each of its tasks. */
+    private TaskFiles checked(TaskFiles files) throws IOException {
+        variables.checkScripts(files.paths());
+        return files;
+    }
+
+    /** What the engine's command names is named for each of its tasks. */
     private Draft forEngine(int number, TaskSpec spec, Transfers.Inferred transfers, Finder finder) throws IOException {
         String engine = spec.profile().engine();
-        List<Mention> mentions =
-                new ArrayList<>(read(number, engine, transfers.inputs()).mentions());
+        List<Mention> mentions = new ArrayList<>(read(number, engine).mentions());
         mentions.addAll(EngineLine.mentions(spec.command(), spec.parameters().values()));
         return draft(
                 engine + "\n" + spec.command(),
                 request.withRealFolder(spec.command()),
-                finder.find(number, mentions, transfers),
+                checked(finder.find(mentions, transfers)),
                 true);
     }
 
@@ -118,37 +118,35 @@ final class Drafter {
 
     /** With what the task's programs need of a worker. */
     Profile profile(Profile described, TaskFiles files) {
-        return request.onGrid() && !files.inputs().entries().isEmpty() ? builds.add(described, files) : described;
+        return request.onGrid()
+                        && !(files.inputs().entries().isEmpty()
+                                && files.paths().programs().isEmpty())
+                ? builds.add(described, files)
+                : described;
     }
 
-    /** The task as an earlier run left it keeps its result if that stands, and its checkpoint if its key is the same. */
-    static TaskRecord record(
-            int number, int part, TaskSpec spec, Draft draft, long key, Optional<TaskRecord> before, boolean stands) {
+    /** A task that waits to run, with nothing of an earlier run. */
+    static TaskRecord record(int number, int part, int phase, TaskSpec spec, Draft draft, long key) {
         TaskFiles files = draft.files();
-        Optional<TaskRecord> kept = stands ? before : Optional.empty();
         return new TaskRecord(
                 number,
                 spec.line(),
                 part,
+                phase,
                 spec.command(),
                 draft.script(),
                 spec.parameters(),
                 draft.recipe(),
                 key,
-                // What it ran on, so that a file which changes and changes back does not count.
-                kept.map(TaskRecord::inputs).orElse(files.inputs()),
+                files.inputs(),
                 files.bytes(),
                 files.bulk(),
-                files.named(),
-                files.appends(),
-                files.logs(),
+                files.paths(),
                 files.transfers(),
-                kept.map(TaskRecord::state).orElse(TaskRecord.State.WAITING),
-                before.map(TaskRecord::attempts).orElse(0),
-                kept.map(TaskRecord::result).orElse(0L),
-                before.filter(task -> task.key() == key && task.state() == TaskRecord.State.WAITING)
-                        .map(TaskRecord::checkpoint)
-                        .orElse(0L));
+                TaskRecord.State.WAITING,
+                0,
+                0,
+                0);
     }
 
     private Draft draft(String identity, String script, TaskFiles files, boolean mayMove) {
@@ -168,11 +166,13 @@ final class Drafter {
     private static String checkAndStore(Transfers transfers) {
         // It throws past the limit on outputs, which is best learnt now.
         Routes.outputs(transfers);
-        return TaskRecord.stored(transfers);
+        // Naming more files makes it no other task.
+        return TaskRecord.stored(
+                transfers instanceof Transfers.Inferred inferred ? inferred.withInputs(List.of()) : transfers);
     }
 
-    private Reading read(int number, String command, List<String> inputs) {
-        if (last != null && last.command().equals(command) && last.inputs().equals(inputs)) {
+    private Reading read(int number, String command) {
+        if (last != null && last.command().equals(command)) {
             return last.reading();
         }
         Set<String> looked = new HashSet<>();
@@ -184,14 +184,8 @@ final class Drafter {
                 !reading.setsStateOnly(),
                 "this line only sets shell state, which no other line would see, since each is a task of its own."
                         + " Use --setup COMMAND to run it before every task, or --env NAME=VALUE for a variable.");
-        variables.leftAtHome(reading.variablesRead()).ifPresent(name -> {
-            throw new IllegalArgumentException(
-                    "the command reads $%s, which is set here but does not travel to workers. Add --env %s to send it."
-                            .formatted(name, name));
-        });
-        surprises.lookFor(command, reading, inputs);
-        asksWhereItIs |= reading.asksWhereItIs();
-        last = looked.contains("FAVOR_TASK") ? null : new Read(command, inputs, reading);
+        variables.checkCommand(command, reading.variablesRead());
+        last = looked.contains("FAVOR_TASK") ? null : new Read(command, reading);
         return reading;
     }
 

@@ -9,7 +9,7 @@ import org.favorgrid.broker.shell.Mention;
 import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.Require;
 
-/** A task's line for an engine. Only the engine knows its syntax, so each usual way to split it may yield a path. */
+/** A task's line for an engine. Only the engine knows its syntax, so each usual way to split it gives its words. */
 final class EngineLine {
     /** Into columns, words, quoted strings, and the pieces of JSON, a call or {@code name=value}. */
     private static final List<Pattern> SEPARATORS = Stream.of("\t", ",", "\\s", "\"", "'", "[\\s\"',;:=()\\[\\]{}]")

@@ -3,24 +3,23 @@ package org.favorgrid.broker.plan;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Lru;
-import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileNames;
-import org.favorgrid.store.FileState;
 
 /** Finds what a word of a command means in the job folder, following links as the kernel would. */
 final class HomeFolder {
@@ -30,201 +29,204 @@ final class HomeFolder {
      * @param path with no link on the way; for something outside, the link that leads there, or nothing
      * @param way the folders and links that it passes
      */
-    record Found(String path, FileState state, boolean outside, List<Entry> way) {}
+    record Found(String path, Optional<FileInfo> file, boolean outside, List<Entry> way) {
+        boolean is(FileInfo.Kind kind) {
+            return file.filter(each -> each.kind() == kind).isPresent();
+        }
+    }
 
-    /** The stamp is the folder's, if it tells whether the names still hold. */
-    @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Listing(String[] names, String stamp) {}
+    /**
+     * How to treat wildcards.
+     *
+     * @param listed is told of each, as in {@link CommandPaths#patterns}
+     * @param expand false to leave a last one unmatched, which spares listing its folder
+     */
+    record Wildcards(Consumer<String> listed, boolean expand) {
+        static final Wildcards EXPANDED = new Wildcards(pattern -> {}, true);
+    }
 
     private static final int MOST_LINKS = 40;
-    private static final String[] NO_NAMES = {};
+
+    /** After so many words that were no path, a list of the top folder's names answers more quickly than the disk. */
+    private static final int MISSES_BEFORE_LISTING = 1000;
+
+    private static final int MAX_LISTED_NAMES = 100_000;
 
     private final Path root;
     private final String alias;
-    private final boolean changing;
-    private final Map<String, Listing> names = new Lru<>(256);
-    private final Map<String, List<String>> siblings = new Lru<>(4096);
-    private final Map<String, FileState> states = new Lru<>(4096);
+    private final FolderView view;
+    private final boolean withIgnored;
+    private final Map<String, Optional<FileInfo>> files = new Lru<>(4096);
+    private Optional<Set<String>> topNames = Optional.empty();
+    private int misses;
 
-    /** Some word was the folder's absolute path, or left it by "..". */
-    boolean sawOwnPath;
-
-    /** A changing folder is a stream's: it is looked at anew for each word, and never listed only to find one name. */
-    HomeFolder(Path root, String alias, boolean changing) {
-        this.changing = changing;
-        this.root = root;
-        this.alias = alias;
+    /** With the ignored files it finds what {@code -i} names. */
+    HomeFolder(JobRequest request, FolderView view, boolean withIgnored) {
+        root = request.folder();
+        alias = request.folderAlias();
+        this.view = view;
+        this.withIgnored = withIgnored;
     }
 
     Path real(String path) {
         return FileNames.resolve(root, path);
     }
 
-    /** A pattern with a wildcard gives only what exists; a plain one may give a path that does not. */
+    /** The view has changed. */
+    void forget() {
+        files.clear();
+        topNames = Optional.empty();
+        misses = 0;
+    }
+
     List<Found> resolve(String pattern) throws IOException {
-        List<Found> found = new ArrayList<>(1);
-        if (pattern.length() > Limits.PATH_CHARS || pattern.indexOf('\0') >= 0) {
-            return found;
-        }
-        if (pattern.startsWith("/")) {
-            Optional<String> inside = within(pattern, Glob::escape);
-            sawOwnPath |= inside.isPresent();
+        return resolve(pattern, Wildcards.EXPANDED);
+    }
+
+    /** A pattern with a wildcard gives only what exists; a plain one may give a path that does not. */
+    List<Found> resolve(String pattern, Wildcards wildcards) throws IOException {
+        var walk = new Walk(wildcards);
+        if (pattern.length() <= Limits.PATH_CHARS && pattern.indexOf('\0') < 0) {
+            Optional<String> inside = pattern.startsWith("/") ? within(pattern, Glob::escape) : Optional.of(pattern);
             if (inside.isEmpty()) {
-                return List.of(new Found("", FileState.MISSING, true, List.of()));
+                return List.of(new Found("", Optional.empty(), true, List.of()));
             }
-            walk("", split(inside.get()), List.of(), 0, found);
-        } else {
-            walk("", split(pattern), List.of(), 0, found);
+            walk.from("", split(inside.get()), List.of(), 0);
         }
-        return found;
+        return walk.found;
     }
 
-    /** The names in a path's folder that are its own name, a dot, and more. */
-    List<String> siblings(String path) throws IOException {
-        if (!changing) {
-            return listSiblings(path);
-        }
-        List<String> known = siblings.get(path);
-        if (known == null) {
-            known = listSiblings(path);
-            siblings.put(path, known);
-        }
-        return known;
-    }
-
-    /** In a changing folder, they are otherwise taken to stay the same. */
-    void forgetSiblings() {
-        siblings.clear();
-    }
-
-    private List<String> listSiblings(String path) throws IOException {
-        String folder = JobPaths.parent(path);
-        String prefix = JobPaths.name(path) + ".";
-        String[] all = names(folder);
-        int at = Arrays.binarySearch(all, prefix);
-        List<String> found = new ArrayList<>(0);
-        for (at = at < 0 ? -at - 1 : at; at < all.length && all[at].startsWith(prefix); at++) {
-            found.add(JobPaths.child(folder, all[at]));
-        }
-        return found;
+    /** A pattern as it reads from the job folder, if it stays inside. No link is followed. */
+    Optional<String> relative(String pattern) {
+        return pattern.indexOf('\0') >= 0
+                ? Optional.empty()
+                : within(
+                        Path.of(Glob.escape(root.toString()))
+                                .resolve(pattern)
+                                .normalize()
+                                .toString(),
+                        Glob::escape);
     }
 
     /** Sorted. Empty for a folder that is not there. */
-    String[] names(String folder) throws IOException {
-        Listing known = names.get(folder);
-        FileState state = changing ? FileState.of(real(folder).resolve(".")) : FileState.MISSING;
-        if (known == null || (changing && !known.stamp.equals(state.stamp()))) {
-            String stamp = changing && DigestCache.isSettled(state) ? state.stamp() : "";
-            try (Stream<Path> children = Files.list(real(folder))) {
-                known = new Listing(children.map(FileNames::of).sorted().toArray(String[]::new), stamp);
-            } catch (NoSuchFileException | NotDirectoryException e) {
-                known = new Listing(NO_NAMES, stamp);
-            }
-            names.put(folder, known);
-        }
-        return known.names;
+    Set<String> names(String folder) throws IOException {
+        return withIgnored ? view.allNames(folder) : view.list(folder).keySet();
     }
 
-    /** The link as it is to be in the copy: relative if it stays in the job folder, absolute if it leaves it. */
-    Entry link(String path) throws IOException {
-        Path target = Files.readSymbolicLink(real(path));
-        Path folder = real(JobPaths.parent(path));
-        Path absolute = folder.resolve(target).normalize();
-        Optional<String> inside = within(absolute.toString(), UnaryOperator.identity());
-        if (inside.isEmpty()) {
-            return Entry.link(path, target.isAbsolute() ? target.toString() : absolute.toString());
+    Optional<FileInfo> find(String path) throws IOException {
+        if (view.isChanging()) {
+            return look(path);
         }
-        String relative = target.isAbsolute()
-                ? folder.relativize(root.resolve(inside.get())).toString()
-                : target.toString();
-        return Entry.link(path, relative.isEmpty() ? "." : relative);
+        if (topNames.isPresent()
+                && !path.isEmpty()
+                && !path.contains("/")
+                && !topNames.get().contains(path)) {
+            return Optional.empty();
+        }
+        Optional<FileInfo> file = files.get(path);
+        if (file == null) {
+            file = look(path);
+            files.put(path, file);
+            if (file.isEmpty() && !withIgnored && ++misses == MISSES_BEFORE_LISTING && Files.isReadable(root)) {
+                topNames = view.list("", MAX_LISTED_NAMES).map(Map::keySet);
+            }
+        }
+        return file;
     }
 
-    private void walk(String folder, List<String> rest, List<Entry> way, int links, List<Found> found)
-            throws IOException {
-        if (rest.isEmpty()) {
-            found.add(new Found(folder, state(folder), false, way));
-            return;
+    /** A worker knows the job folder by its real path alone. */
+    Entry entry(FileInfo file) {
+        if (file.kind() != FileInfo.Kind.LINK) {
+            return new Entry(file.path(), Entry.Kind.FOLDER, Blob.EMPTY, file.mode(), file.modified(), "");
         }
-        String part = rest.get(0);
-        List<String> after = rest.subList(1, rest.size());
-        if (part.equals("..") && folder.isEmpty()) {
-            sawOwnPath = true;
-            String absolute = Path.of(Glob.escape(root.toString()), rest.toArray(String[]::new))
-                    .normalize()
-                    .toString();
-            Optional<String> backInside = within(absolute, Glob::escape);
-            if (backInside.isPresent()) {
-                walk("", split(backInside.get()), way, links, found);
-            } else {
-                found.add(new Found("", FileState.MISSING, true, way));
-            }
-        } else if (part.equals("..")) {
-            walk(JobPaths.parent(folder), after, way, links, found);
-        } else if (Glob.isPattern(part)) {
-            for (String name : names(folder)) {
-                // As in bash, a pattern that matches nothing is a name.
-                if (Glob.matchesName(part, name) || name.equals(part)) {
-                    step(JobPaths.child(folder, name), after, way, links, found);
-                }
-            }
-        } else {
-            step(JobPaths.child(folder, Glob.unescape(part)), after, way, links, found);
+        String target = JobPaths.isWithin(file.target(), alias)
+                ? root + file.target().substring(alias.length())
+                : file.target();
+        return new Entry(file.path(), Entry.Kind.LINK, Blob.EMPTY, 0, file.modified(), target);
+    }
+
+    /** Where a link leads from its own folder, or empty if that is outside the job folder. */
+    Optional<String> targetInside(FileInfo link) {
+        Path folder = root.resolve(JobPaths.parent(link.path()));
+        Optional<String> inside =
+                within(folder.resolve(link.target()).normalize().toString(), UnaryOperator.identity());
+        return inside.map(path -> link.target().startsWith("/")
+                ? folder.relativize(root.resolve(path)).toString()
+                : link.target());
+    }
+
+    private Optional<FileInfo> look(String path) throws IOException {
+        if (!path.isEmpty() && !JobPaths.isPlain(path)) {
+            return Optional.empty();
+        }
+        try {
+            return withIgnored ? view.findEvenIfIgnored(path) : view.find(path);
+        } catch (AccessDeniedException notForTheTaskEither) {
+            return Optional.empty();
         }
     }
 
-    private void step(String path, List<String> after, List<Entry> way, int links, List<Found> found)
-            throws IOException {
-        FileState state = state(path);
-        switch (state.type()) {
-            case FOLDER -> walk(path, after, plus(way, Entry.folder(path, state.mode())), links, found);
-            case LINK -> {
-                Entry link = link(path);
-                if (link.target().startsWith("/")) {
-                    found.add(new Found(path, state, true, plus(way, link)));
-                } else if (links == MOST_LINKS || after.size() > Limits.PATH_CHARS / 2) {
-                    found.add(new Found(path, FileState.MISSING, false, way));
+    /** The work on one word. */
+    private final class Walk {
+        final List<Found> found = new ArrayList<>(1);
+        private final Wildcards wildcards;
+
+        Walk(Wildcards wildcards) {
+            this.wildcards = wildcards;
+        }
+
+        void from(String folder, List<String> rest, List<Entry> way, int links) throws IOException {
+            if (rest.isEmpty()) {
+                found.add(new Found(folder, find(folder), false, way));
+                return;
+            }
+            String part = rest.get(0);
+            List<String> after = rest.subList(1, rest.size());
+            if (part.equals("..") && folder.isEmpty()) {
+                Optional<String> backInside = relative(String.join("/", rest));
+                if (backInside.isPresent()) {
+                    from("", split(backInside.get()), way, links);
                 } else {
-                    List<String> through = new ArrayList<>(split(Glob.escape(link.target())));
-                    through.addAll(after);
-                    walk(JobPaths.parent(path), through, plus(way, link), links + 1, found);
+                    found.add(new Found("", Optional.empty(), true, way));
                 }
-            }
-            case FILE, SPECIAL -> {
-                if (after.isEmpty()) {
-                    found.add(new Found(path, state, false, way));
+            } else if (part.equals("..")) {
+                from(JobPaths.parent(folder), after, way, links);
+            } else if (Glob.isPattern(part)) {
+                wildcards.listed().accept(JobPaths.child(folder, part));
+                for (String name : wildcards.expand() || !after.isEmpty() ? names(folder) : Set.<String>of()) {
+                    // As in bash, a pattern that matches nothing is a name.
+                    if (Glob.matchesName(part, name) || name.equals(part)) {
+                        step(JobPaths.child(folder, name), after, way, links);
+                    }
                 }
+            } else {
+                step(JobPaths.child(folder, Glob.unescape(part)), after, way, links);
             }
-            case MISSING -> {
+        }
+
+        private void step(String path, List<String> after, List<Entry> way, int links) throws IOException {
+            Optional<FileInfo> file = find(path);
+            if (file.isEmpty()) {
                 String whole = after.isEmpty() ? path : path + "/" + Glob.unescape(String.join("/", after));
                 if (after.stream().noneMatch(Glob::isPattern) && JobPaths.isPlain(whole)) {
-                    found.add(new Found(whole, state, false, way));
+                    found.add(new Found(whole, file, false, way));
                 }
+            } else if (file.get().isFolder()) {
+                from(path, after, plus(way, entry(file.get())), links);
+            } else if (file.get().kind() == FileInfo.Kind.LINK) {
+                Optional<String> target = targetInside(file.get());
+                if (target.isEmpty()) {
+                    found.add(new Found(path, file, true, plus(way, entry(file.get()))));
+                } else if (links == MOST_LINKS || after.size() > Limits.PATH_CHARS / 2) {
+                    found.add(new Found(path, Optional.empty(), false, way));
+                } else {
+                    List<String> through = new ArrayList<>(split(Glob.escape(target.get())));
+                    through.addAll(after);
+                    from(JobPaths.parent(path), through, plus(way, entry(file.get())), links + 1);
+                }
+            } else if (after.isEmpty()) {
+                found.add(new Found(path, file, false, way));
             }
-        }
-    }
-
-    /** Most words are no path at all, and the folder's list of names says so without a system call. */
-    FileState state(String path) throws IOException {
-        if (changing) {
-            return FileState.of(real(path));
-        }
-        if (!path.isEmpty() && Arrays.binarySearch(namesIfReadable(path), JobPaths.name(path)) < 0) {
-            return FileState.MISSING;
-        }
-        FileState state = states.get(path);
-        if (state == null) {
-            state = FileState.of(real(path));
-            states.put(path, state);
-        }
-        return state;
-    }
-
-    private String[] namesIfReadable(String path) throws IOException {
-        try {
-            return names(JobPaths.parent(path));
-        } catch (AccessDeniedException mayStillBeEntered) {
-            return new String[] {JobPaths.name(path)};
         }
     }
 

@@ -4,12 +4,14 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import org.favorgrid.broker.core.Strategy;
 import org.favorgrid.broker.core.Terms;
 import org.favorgrid.broker.describe.Profile;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.shell.ShellReader;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.JobPaths;
@@ -24,17 +26,21 @@ import org.favorgrid.protocol.Texts;
  * @param stateFolder FavorGrid's own state, which no job may read or write
  * @param source identifies the description: the real path of its file, or "-" and whatever tells it from others
  * @param environment the values of {@code --env}
+ * @param waived the names of {@code --no-env}
  * @param keepGoing run every task, even if all seem to fail
- *
+ * @param home the real path of the user's home folder
  */
 public record JobRequest(
         Path folder,
         String folderAlias,
+        FolderAccess.Mode mode,
+        Path home,
         Path stateFolder,
         String source,
         String name,
 
         NavigableMap<String, String> environment,
+        Set<String> waived,
         String setup,
         Start start,
 
@@ -58,8 +64,7 @@ public record JobRequest(
     public Terms terms(Identity user, JobHeader header, int part, Profile profile) {
         var setting = new Setting(
                 name,
-                folder.toString(),
-                header.needsOwnPath(),
+                new FolderAccess(folder.toString(), home.toString(), mode),
                 environment.entrySet().stream()
                         .map(pair -> pair.getKey() + "=" + pair.getValue())
                         .toList(),
@@ -93,6 +98,26 @@ public record JobRequest(
                 : Texts.pathMention(folderAlias)
                         .matcher(script)
                         .replaceAll(Matcher.quoteReplacement(folder.toString()));
+    }
+
+    /** Whether tasks on workers see nothing at this path unless it is named: it is hidden, and in the user's home, where keys are kept. */
+    public boolean isWithheld(String path) {
+        if (!onGrid || !JobPaths.isHidden(path) || !home.startsWith(folder)) {
+            return false;
+        }
+        String inFolder = folder.relativize(home).toString();
+        return JobPaths.isWithin(path, inFolder) && JobPaths.isHidden(JobPaths.below(path, inFolder));
+    }
+
+    /** The job's own file, by its path in the job folder; or nothing. */
+    public String description() {
+        return source.startsWith(folder + "/")
+                ? source.substring(folder.toString().length() + 1)
+                : "";
+    }
+
+    public boolean isHomeFolder() {
+        return folder.equals(home);
     }
 
     /** Whether a path of the job folder is FavorGrid's own. */

@@ -17,6 +17,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.broker.journal.CommandPaths;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
@@ -69,11 +70,16 @@ final class ListedFiles {
                 parcel.manifest(catalogue),
                 parcel.bytes(),
                 parcel.bulk(),
-                fetches.stream().map(Transfers.Fetch::to).toList(),
+                new CommandPaths(
+                        fetches.stream().map(Transfers.Fetch::to).toList(),
+                        List.of(),
+                        List.of(),
+                        List.of(),
+                        listed.log().isEmpty() ? List.of() : List.of(listed.log()),
+                        List.of(),
+                        List.copyOf(programs)),
                 List.of(),
-                listed.log().isEmpty() ? List.of() : List.of(listed.log()),
                 new Transfers.Listed("", List.of(), fetches, rest, "", listed.checkpoint(), listed.check()),
-                programs,
                 path -> origin(origins, path));
     }
 
@@ -112,7 +118,7 @@ final class ListedFiles {
     }
 
     private Entry file(String from, FileState state, String to, int addedMode) throws IOException {
-        Entry entry = catalogue.file(from, state);
+        Entry entry = catalogue.listedFile(from, state);
         return Entry.file(to, entry.blob(), entry.mode() | addedMode, entry.modified());
     }
 
@@ -137,7 +143,8 @@ final class ListedFiles {
                 }
                 if (state.type() == FileState.Type.FOLDER) {
                     bundle.entries.put(to, Entry.folder(to, state.mode()));
-                } else if (state.type() == FileState.Type.FILE && !catalogue.isMadeByThisList(from)) {
+                } else if (state.type() == FileState.Type.FILE && !catalogue.isOwnCreation(from)) {
+                    // Without what the job itself brought back, or each run would send more than the last.
                     bundle.entries.put(to, file(from, state, to, 0));
                 }
             }

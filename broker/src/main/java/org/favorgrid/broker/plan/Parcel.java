@@ -23,6 +23,8 @@ final class Parcel {
     private long listedBytes;
 
     void add(Catalogue.Bundle bundle) {
+        // A direct entry overrides a listed one, and a file that is named with its folder is to be read.
+        entries.values().removeIf(entry -> entry.isPlaceholder() && bundle.entries.containsKey(entry.path()));
         if (bundle.listing.isPresent()) {
             listings.add(bundle.listing.get());
             listed += bundle.entries.size();

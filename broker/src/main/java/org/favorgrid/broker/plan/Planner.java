@@ -2,7 +2,6 @@ package org.favorgrid.broker.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,34 +15,34 @@ import java.util.stream.Stream;
 import org.favorgrid.broker.describe.Description;
 import org.favorgrid.broker.describe.Profile;
 import org.favorgrid.broker.describe.TaskSpec;
-import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.Spool;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.shell.ShellSyntaxException;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Memo;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.store.BulkInsert;
-import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileTrees;
 
 /**
  * Writes a run's tasks into the journal, in one transaction, so that a bad description changes nothing. Of a large sweep it writes
  * only the first tasks then, and the rest as the broker comes to them.
  */
-public final class Planner implements Closeable {
+public final class Planner {
     /**
      * What was planned.
      *
      * @param resumed results of earlier runs could be kept
+     * @param filesWait the first phase has yet to be given to {@link TaskPlanner#planPhase}
      * @param notes things that the user may not expect
      */
-    public record Plan(int total, int kept, boolean resumed, List<String> notes) {}
+    public record Plan(int total, int kept, int held, boolean resumed, boolean filesWait, List<String> notes) {}
 
     /** A sweep of up to this many tasks is checked whole before any runs. */
     public static final int CHECKED_WHOLE = 100_000;
@@ -60,21 +59,20 @@ public final class Planner implements Closeable {
     private final boolean preview;
     private final JobHeader header;
     private final boolean resumed;
-    private final DigestCache digests;
-    private final HomeFolder home;
-    private final InputFinder inferred;
-    private final ListedFiles listed;
-    private final Drafter drafter;
-    private final Freshness freshness;
+    private final TaskPlanner tasks;
+    private final DependentLines dependentLines = new DependentLines();
     private final Map<Profile, Integer> parts = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private final Memo<Profile, Integer> part = new Memo<>(this::part);
     private final List<TaskRecord> unwritten = new ArrayList<>();
-    private Optional<Spool> spool = Optional.empty();
+    private int phase;
+
+    /** The line of a {@code wait} that no task has followed yet, or -1. */
+    private int openBarrier = -1;
+
     private int planned;
     private int kept;
     private int held;
-    private boolean allRead;
 
     /** The job has been given its total, and may be running. */
     private boolean begun;
@@ -82,7 +80,7 @@ public final class Planner implements Closeable {
     /** How many results and checkpoints of the last run no task has claimed. */
     private long unclaimed;
 
-    private Planner(JobRequest request, Journal journal, Description description, boolean preview) throws IOException {
+    private Planner(JobRequest request, Journal journal, FolderView view, Description description, boolean preview) {
         this.request = request;
         this.journal = journal;
         this.description = description;
@@ -97,29 +95,29 @@ public final class Planner implements Closeable {
             journal.startAfresh(request.folder(), request.source(), now);
         }
         header = journal.beginRun(request.name(), request.onGrid(), request.homeOnly(), now);
-        digests = new DigestCache(request.stateFolder().resolve("user/digests.db"));
-        home = new HomeFolder(request.folder(), request.folderAlias(), false);
-        var catalogue = new Catalogue(request, home, journal.files(), digests, header.run(), !preview, this::note);
-        inferred = new InputFinder(request, home, catalogue, mention -> true);
-        listed = new ListedFiles(request, home, catalogue);
-        drafter = new Drafter(request, home, this::note);
-        freshness = new Freshness(journal, request.folder());
-        if (request.source().startsWith(request.folder() + "/")) {
-            // The description is a program that the job runs.
-            String path = request.source().substring(request.folder().toString().length() + 1);
-            catalogue.note(path, home.state(path));
-            catalogue.markProgram(path);
+        if (!request.onGrid()) {
+            journal.runs().add(header.run(), InheritedSettings.describe(request, now));
         }
+        view.refresh();
+        tasks = new TaskPlanner(request, journal, view, preview, this::note);
     }
 
-    /** The description must stay open for as long as the planner is. */
-    public static Planner of(JobRequest request, Journal journal, Description description) throws IOException {
-        return new Planner(request, journal, description, false);
+    /** The description must stay open for as long as the planner is used. */
+    public static Planner of(JobRequest request, Journal journal, FolderView view, Description description) {
+        return new Planner(request, journal, view, description, false);
     }
 
     /** For a fresh run. It reads no file's bytes, so the journal is good only for showing. */
-    public static Planner preview(JobRequest request, Journal journal, Description description) throws IOException {
-        return new Planner(request, journal, description, true);
+    public static Planner preview(JobRequest request, Journal journal, FolderView view, Description description) {
+        return new Planner(request, journal, view, description, true);
+    }
+
+    public TaskPlanner tasks() {
+        return tasks;
+    }
+
+    static String unreadable(IOException e) {
+        return "cannot read an input: " + FileTrees.describe(e) + ". Make it readable, or move it away.";
     }
 
     /**
@@ -134,7 +132,7 @@ public final class Planner implements Closeable {
         }
         unclaimed = journal.tasks().beginPlan();
         int before = journal.tasks().previousCount();
-        spool(progress);
+
         boolean lazy = !whole && description.size() > CHECKED_WHOLE;
         while (planOne() && !(lazy && planned >= before + CHECKED_FIRST && unclaimed == 0 && parts.size() == 1)) {
             progress.accept(planned);
@@ -142,17 +140,20 @@ public final class Planner implements Closeable {
         if (planned == 0) {
             throw new FavorException(description.label() + " holds no command, so there is no task to run.");
         }
+        boolean filesWait = filesWait(0);
         write();
         begun = true;
         int total = lazy ? (int) description.size() : planned;
         journal.tasks().endPlan(parts.size());
         journal.profiles().replace(parts.keySet());
         journal.files().dropOlderThan(header.run());
-        journal.planned(total, kept, held, drafter.asksWhereItIs || home.sawOwnPath);
+        journal.planned(total, kept, held);
         return new Plan(
                 total,
                 kept,
+                held,
                 resumed,
+                filesWait,
                 Stream.concat(description.notes().stream(), notes.stream()).toList());
     }
 
@@ -169,21 +170,20 @@ public final class Planner implements Closeable {
         return added > 0;
     }
 
-    @Override
-    public void close() {
-        digests.close();
-    }
-
     private boolean planOne() throws IOException {
-        Optional<TaskSpec> next = spool.flatMap(Spool::next);
-        if (next.isEmpty()) {
-            spool = Optional.empty();
-            next = read();
+        Optional<TaskSpec> next = description.next();
+        for (; next.isPresent() && next.get().isBarrier(); next = description.next()) {
+            openBarrier = planned == 0 ? -1 : next.get().line();
         }
         if (next.isEmpty()) {
             return false;
         }
         TaskSpec spec = next.get();
+        if (openBarrier >= 0) {
+            journal.phases().add(++phase, planned + 1, openBarrier);
+            dependentLines.passBarrier();
+            openBarrier = -1;
+        }
         try {
             Require.that(planned < Limits.TASKS, TOO_MANY_TASKS);
             TaskRecord task = task(planned + 1, spec);
@@ -198,9 +198,7 @@ public final class Planner implements Closeable {
         } catch (ShellSyntaxException | IllegalArgumentException e) {
             throw description.problem(spec.line(), String.valueOf(e.getMessage()));
         } catch (IOException e) {
-            throw description.problem(
-                    spec.line(),
-                    "cannot read an input: " + FileTrees.describe(e) + ". Make it readable, or move it away.");
+            throw description.problem(spec.line(), unreadable(e));
         }
     }
 
@@ -209,50 +207,46 @@ public final class Planner implements Closeable {
         unwritten.clear();
     }
 
-    private Optional<TaskSpec> read() throws IOException {
-        Optional<TaskSpec> next = allRead ? Optional.empty() : description.next();
-        allRead = next.isEmpty();
-        return next;
-    }
-
-    /** Which files count as the job's own depends on which commands it still has, so it reads ahead until it has seen all that wrote any. */
-    private void spool(IntConsumer progress) throws IOException {
-        if (!journal.files().hasWrittenAnything()) {
-            return;
-        }
-        Spool ahead = journal.spool();
-        spool = Optional.of(ahead);
-        for (long read = 1; !allRead; read++) {
-            Optional<TaskSpec> spec = read();
-            progress.accept(0);
-            if (spec.isPresent() && ahead.add(spec.get()) > Limits.PARTS) {
-                throw description.problem(spec.get().line(), TOO_MANY_PARTS);
-            }
-            if ((allRead || (read >= CHECKED_FIRST && Long.bitCount(read) == 1)) && ahead.markWritten()) {
-                break;
-            }
-        }
-    }
-
     private TaskRecord task(int number, TaskSpec spec) throws IOException {
-        Drafter.Draft draft = spec.transfers() instanceof Transfers.Listed transfers
-                ? drafter.listed(transfers, listed.find(transfers, obstacle -> stopOrNote(spec, obstacle)))
-                : drafter.inferred(number, spec, inferred::find);
-        Optional<TaskRecord> before = resumed && !begun
+        boolean filesWait = filesWait(phase);
+        Drafter.Draft draft = tasks.draft(number, spec, filesWait, obstacle -> stopOrNote(spec, obstacle));
+        // One after another in the folder itself, each line sees what the last has left.
+        if (request.mode() != FolderAccess.Mode.IN_PLACE || request.mostAtOnce() > 1) {
+            dependentLines.add(number, spec.line(), draft.files());
+        }
+        TaskRecord task = tasks.record(number, part.apply(tasks.profile(spec, draft)), phase, spec, draft);
+        Optional<TaskRecord> claimed = resumed && !begun
                 ? journal.tasks().claimPrevious(draft.recipe(), number, draft.mayMove())
                 : Optional.empty();
-        unclaimed -= before.filter(task -> task.result() != 0 || task.checkpoint() != 0)
-                        .isPresent()
-                ? 1
-                : 0;
-        return Drafter.record(
-                number,
-                part.apply(drafter.profile(spec.profile(), draft.files())),
-                spec,
-                draft,
-                drafter.key(header.secret(), draft),
-                before,
-                before.isPresent() && freshness.stillStands(before.get(), draft.files()));
+        if (claimed.isEmpty()) {
+            return task;
+        }
+        TaskRecord before = claimed.get();
+        unclaimed -= before.result() != 0 || before.checkpoint() != 0 ? 1 : 0;
+        if (!filesWait) {
+            return tasks.judge(task, draft.files(), "", before, false);
+        }
+        // Across another set of `wait` lines it would have seen another folder.
+        TaskRecord.State state = before.phase() != phase
+                ? TaskRecord.State.FAILED
+                : switch (before.state()) {
+                    case SUCCEEDED -> TaskRecord.State.RECHECK;
+                    case HELD -> TaskRecord.State.RECHECK_HELD;
+                    default -> before.state();
+                };
+        return state == TaskRecord.State.RECHECK || state == TaskRecord.State.RECHECK_HELD
+                ? task.with(state, before.attempts(), before.result(), 0, before.inputs())
+                : task.with(
+                        TaskRecord.State.WAITING,
+                        before.attempts(),
+                        0,
+                        state == TaskRecord.State.WAITING ? before.checkpoint() : 0,
+                        before.inputs());
+    }
+
+    /** What a task finds depends on the phases before its own and, on resuming, on which of the last run's tasks are still there. */
+    private boolean filesWait(int ofPhase) {
+        return request.mode() != FolderAccess.Mode.LISTED && !begun && (ofPhase > 0 || resumed);
     }
 
     private int part(Profile profile) {

@@ -11,11 +11,12 @@ import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.shell.Mention;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Glob;
-import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileState;
 import org.favorgrid.transport.loop.EventLoop;
 
@@ -24,7 +25,7 @@ import org.favorgrid.transport.loop.EventLoop;
  * job's would be. The others are only looked up, so that no item costs more as folders fill.
  */
 final class StagePlanner {
-    /** Large folders and index files are looked at again this often, or less if that takes long. */
+    /** Large folders are looked at again this often, or less if that takes long. */
     private static final long REFRESH_MILLIS = 1000;
 
     private static final int REFRESH_SHARE = 50;
@@ -33,8 +34,9 @@ final class StagePlanner {
             Set.of(Mention.Use.WORD, Mention.Use.DESTINATION, Mention.Use.CD);
 
     final Drafter drafter;
-    final HomeFolder home;
-    private final JobRequest request;
+    private final HomeFolder home;
+    private final Declared declared;
+    private final NamedFiles named;
     private final Catalogue catalogue;
 
     /** What a made-up item had: no real one shares more with it than every item does. */
@@ -42,21 +44,26 @@ final class StagePlanner {
 
     private final Set<String> sharedFiles = new HashSet<>();
     private final Set<String> sharedFolders = new HashSet<>();
+    /** Even on this machine a task gets its item by its digest, so that a file which is replaced meanwhile is not taken twice. */
+    private final NamedFiles.Depth depth;
+
     private long refreshAt;
 
-    StagePlanner(JobRequest request, Journal journal, DigestCache digests, int run, Consumer<String> notes) {
-        this.request = request;
-        home = new HomeFolder(request.folder(), request.folderAlias(), true);
-        catalogue = new Catalogue(request, home, journal.files(), digests, run, true, notes);
-        drafter = new Drafter(request, home, notes);
+    StagePlanner(JobRequest request, Journal journal, FolderView view, int run, Consumer<String> notes) {
+        home = new HomeFolder(request, view, false);
+        catalogue = new Catalogue(home, view, journal.files(), run, true);
+        declared = new Declared(request, view, home);
+        named = new NamedFiles(request, home, catalogue, declared);
+        drafter = new Drafter(request, home, new ScriptWords(view), notes);
+        depth = request.mode() == FolderAccess.Mode.IN_PLACE ? NamedFiles.Depth.FOLDERS : NamedFiles.Depth.CONTENTS;
     }
 
     /** Plans the made-up item, which comes first. */
     TaskFiles rehearse(TaskSpec sample, ItemFiles files, Consumer<String> noted) throws IOException {
         catalogue.startAgain(folder -> false, noted);
-        TaskFiles found = drafter.inferred(0, sample, (task, mentions, transfers) -> {
+        TaskFiles found = drafter.inferred(0, sample, (mentions, transfers) -> {
                     mentions.forEach(mention -> sharedWords.add(mention.pattern()));
-                    return find(task, mentions, transfers, files);
+                    return find(mentions, transfers, files);
                 })
                 .files();
         found.inputs().entries().stream()
@@ -69,16 +76,16 @@ final class StagePlanner {
     Drafter.Draft draft(int number, TaskSpec spec, ItemFiles files, Consumer<String> noted) throws IOException {
         long began = EventLoop.now();
         boolean refreshing = began >= refreshAt;
-        if (refreshing) {
-            home.forgetSiblings();
-        }
+
         catalogue.startAgain(folder -> !refreshing && sharedFolders.contains(folder), noted);
-        FileState state = files.stamp().isEmpty() ? FileState.MISSING : home.state(files.input());
+        FileState state = files.stamp().isEmpty()
+                ? FileState.MISSING
+                : home.find(files.input()).map(FileState::of).orElse(FileState.MISSING);
         if (state.type() == FileState.Type.FILE && state.stamp().equals(files.stamp())) {
             catalogue.remember(files.input(), state, files.digest(), true);
         }
         Drafter.Draft draft = drafter.inferred(
-                number, spec, (task, mentions, transfers) -> find(task, mentions, withItem(transfers, files), files));
+                number, spec, (mentions, transfers) -> find(mentions, withItem(transfers, files), files));
         if (refreshing) {
             refreshAt = began + Math.max(REFRESH_MILLIS, REFRESH_SHARE * (EventLoop.now() - began));
         }
@@ -106,43 +113,27 @@ final class StagePlanner {
     private static Transfers.Inferred withItem(Transfers.Inferred transfers, ItemFiles files) {
         return files.input().isEmpty()
                 ? transfers
-                : new Transfers.Inferred(
-                        Stream.concat(transfers.inputs().stream(), Stream.of(files.input()))
-                                .toList(),
-                        transfers.outputs(),
-                        transfers.checkpoint());
+                : transfers.withInputs(Stream.concat(transfers.inputs().stream(), Stream.of(files.input()))
+                        .toList());
     }
 
-    private TaskFiles find(int task, List<Mention> mentions, Transfers.Inferred transfers, ItemFiles files)
-            throws IOException {
+    private TaskFiles find(List<Mention> mentions, Transfers.Inferred transfers, ItemFiles files) throws IOException {
         List<Mention> all = new ArrayList<>();
-        String output = Glob.escape(files.output());
-        if (!output.isEmpty() && !files.output().equals(files.input()) && !appendsTo(files.output(), mentions)) {
-            // First, so that what an earlier item left there is no input.
-            all.add(replaceable(output));
+        // What an earlier item left at the output must not pass for this one's.
+        boolean isFresh = !files.output().isEmpty()
+                && !files.output().equals(files.input())
+                && !appendsTo(files.output(), mentions);
+        if (isFresh) {
+            all.add(new Mention(Glob.escape(files.output()), Mention.Use.WRITE));
         }
         for (Mention mention : mentions) {
-            if (!namesWhereItemsPileUp(mention, files)) {
-                all.add(mention);
-                continue;
-            }
-            all.add(new Mention(mention.pattern(), Mention.Use.UNDER));
-            for (Mention source : mention.use() == Mention.Use.DESTINATION ? mentions : List.<Mention>of()) {
-                if (source.use() == Mention.Use.WORD && !sharedWords.contains(source.pattern())) {
-                    all.add(replaceable(
-                            mention.pattern().replaceAll("/+$", "") + "/" + JobPaths.name(source.pattern())));
-                }
-            }
+            all.add(
+                    namesWhereItemsPileUp(mention, files)
+                            ? new Mention(mention.pattern(), Mention.Use.MKDIR)
+                            : mention);
         }
-        return new InputFinder(request, home, catalogue, mention -> sharedWords.contains(mention.pattern()))
-                .find(task, all, transfers);
-    }
-
-    private Mention replaceable(String pattern) throws IOException {
-        for (HomeFolder.Found found : home.resolve(pattern)) {
-            catalogue.noteAll(found.path(), found.state());
-        }
-        return new Mention(pattern, Mention.Use.WRITE);
+        declared.forget();
+        return named.find(all, transfers, depth, isFresh ? files.output() : "");
     }
 
     private boolean appendsTo(String path, List<Mention> mentions) throws IOException {
@@ -156,7 +147,7 @@ final class StagePlanner {
         return false;
     }
 
-    /** As in {@code mv {item} done/}, which has no use for all that went there before. */
+    /** As in {@code mv {item} done/}, where the folder is named for what lands in it, and not for all that went there before. */
     private boolean namesWhereItemsPileUp(Mention mention, ItemFiles files) throws IOException {
         if (!PILE_NAMERS.contains(mention.use())
                 || !sharedWords.contains(mention.pattern())
@@ -164,8 +155,7 @@ final class StagePlanner {
             return false;
         }
         if (mention.use() == Mention.Use.DESTINATION
-                && home.resolve(mention.pattern()).stream()
-                        .anyMatch(found -> found.state().type() == FileState.Type.FOLDER)) {
+                && home.resolve(mention.pattern()).stream().anyMatch(found -> found.is(FileInfo.Kind.FOLDER))) {
             return true;
         }
         String folder = mention.pattern().replaceAll("^(\\./)+|/+\\.?$", "") + "/";

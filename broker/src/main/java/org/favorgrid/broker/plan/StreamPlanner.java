@@ -18,15 +18,15 @@ import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.store.DigestCache;
 
 /**
  * Writes a stream's tasks into the journal one at a time, and takes out again what it noted for each. What is wrong with a task
  * is an IllegalArgumentException or a ShellSyntaxException.
  */
-public final class StreamPlanner implements AutoCloseable {
-    private record Noted(Set<String> paths, List<Blob> listings) {}
+public final class StreamPlanner {
+    private record Noted(Set<String> paths, List<Blob> listings, long millis) {}
 
     private static final String ITEM = "item";
     private static final String OUTPUT = "output";
@@ -34,7 +34,7 @@ public final class StreamPlanner implements AutoCloseable {
     private final JobRequest request;
     private final Journal journal;
     private final JobHeader header;
-    private final DigestCache digests;
+    private final FolderView view;
     private final List<StagePlanner> stages = new ArrayList<>();
     private final List<Profile> profiles = new ArrayList<>();
     private final List<Integer> parts = new ArrayList<>();
@@ -44,11 +44,11 @@ public final class StreamPlanner implements AutoCloseable {
     private final Map<String, Integer> users = new HashMap<>();
 
     /** The run has begun. */
-    public StreamPlanner(JobRequest request, Journal journal) {
+    public StreamPlanner(JobRequest request, Journal journal, FolderView view) {
         this.request = request;
         this.journal = journal;
         header = journal.header().orElseThrow();
-        digests = new DigestCache(request.stateFolder().resolve("user/digests.db"));
+        this.view = view;
     }
 
     /**
@@ -58,7 +58,7 @@ public final class StreamPlanner implements AutoCloseable {
      */
     public boolean addStage(TaskSpec sample, ItemFiles files, Consumer<String> notes) throws IOException {
         int position = stages.size();
-        var stage = new StagePlanner(request, journal, digests, header.run(), note -> {
+        var stage = new StagePlanner(request, journal, view, header.run(), note -> {
             if (parts.size() == position) {
                 notes.accept(note);
             }
@@ -72,7 +72,7 @@ public final class StreamPlanner implements AutoCloseable {
         stages.add(stage);
         parts.add(profiles.indexOf(profile));
         paths.forEach(this::forgetIfUnused);
-        return found.appends().contains(files.output());
+        return found.paths().appends().contains(files.output());
     }
 
     public static long itemOf(TaskRecord task) {
@@ -89,23 +89,18 @@ public final class StreamPlanner implements AutoCloseable {
     }
 
     /** Ends the start, once the tasks that an earlier run left have been planned again. */
-    public void started(boolean itemsMayBePaths) {
+    public void started() {
         journal.profiles().replace(profiles);
         journal.files().dropOlderThan(header.run());
         dropUnusedListings();
-        journal.planned(
-                0,
-                0,
-                0,
-                itemsMayBePaths
-                        || stages.stream().anyMatch(stage -> stage.drafter.asksWhereItIs || stage.home.sawOwnPath));
+        journal.planned(0, 0, 0);
     }
 
     /** A task that has this number already is replaced, and its attempts still count if nothing has changed. */
     public void plan(int stage, int number, long item, TaskSpec spec, ItemFiles files) throws IOException {
         release(number);
         StagePlanner planner = stages.get(stage);
-        var mine = new Noted(new HashSet<>(), new ArrayList<>(0));
+        var mine = new Noted(new HashSet<>(), new ArrayList<>(0), System.currentTimeMillis());
         noted.put(number, mine);
         Drafter.Draft draft = planner.draft(number, spec, files, path -> {
             if (mine.paths().add(path)) {
@@ -123,7 +118,13 @@ public final class StreamPlanner implements AutoCloseable {
                 Map.of(ITEM, Long.toString(item), OUTPUT, files.output()),
                 spec.transfers(),
                 spec.profile());
-        journal.tasks().add(List.of(Drafter.record(number, partOf(stage), labelled, draft, key, before, false)));
+        TaskRecord task = Drafter.record(number, partOf(stage), 0, labelled, draft, key);
+        long checkpoint = before.filter(old -> old.key() == key && old.state() == TaskRecord.State.WAITING)
+                .map(TaskRecord::checkpoint)
+                .orElse(0L);
+        journal.tasks()
+                .add(List.of(task.with(
+                        task.state(), before.map(TaskRecord::attempts).orElse(0), 0, checkpoint, task.inputs())));
     }
 
     /** The task is over, or could not be planned. */
@@ -146,9 +147,10 @@ public final class StreamPlanner implements AutoCloseable {
         stages.forEach(StagePlanner::refreshNow);
     }
 
-    @Override
-    public void close() {
-        digests.close();
+    /** In milliseconds since 1970. */
+    public long plannedAt(int number) {
+        Noted task = noted.get(number);
+        return task == null ? Long.MAX_VALUE / 1_000_000 : task.millis();
     }
 
     private void forgetIfUnused(String path) {

@@ -1,37 +1,33 @@
 package org.favorgrid.broker.plan;
 
 import java.util.List;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.broker.journal.CommandPaths;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Manifest;
 
 /**
- * What a task takes, and where it may write.
+ * What a task is given, and what its command says of files.
  *
- * @param transfers as the journal keeps them: what comes back, with plain paths, and nothing of what is sent
- * @param programs the files at home that it runs
+ * @param reads patterns of what its words may read
+ * @param transfers as the journal keeps them, with plain paths
  * @param origin the path at home of each of its inputs
  */
 record TaskFiles(
         Manifest inputs,
         long bytes,
         List<Blob> bulk,
-        List<String> named,
-        List<String> appends,
-        List<String> logs,
+        CommandPaths paths,
+        List<String> reads,
         Transfers transfers,
-        Set<String> programs,
         UnaryOperator<String> origin) {
     static final TaskFiles NONE = new TaskFiles(
             Manifest.EMPTY,
             0,
             List.of(),
-            List.of(),
-            List.of(),
+            CommandPaths.NONE,
             List.of(),
             Transfers.Inferred.NONE,
-            Set.of(),
             UnaryOperator.identity());
 }

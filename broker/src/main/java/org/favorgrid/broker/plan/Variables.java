@@ -1,8 +1,14 @@
 package org.favorgrid.broker.plan;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.favorgrid.broker.journal.CommandPaths;
 
 /** The variables that a task's shell starts with, as far as they are known before it runs. */
 final class Variables {
@@ -22,10 +28,27 @@ final class Variables {
             "FAVOR_LAB",
             "FAVOR_WORKER");
 
-    private final JobRequest request;
+    private static final Pattern ORDERS_TEXT = Pattern.compile("\\b(sort|join|comm|ls)\\b");
 
-    Variables(JobRequest request) {
+    private final JobRequest request;
+    private final ScriptWords scripts;
+    private final Consumer<String> notes;
+
+    /** What the user exported, and neither sends nor has waived. */
+    private final Set<String> staying;
+
+    private Optional<String> collation;
+
+    Variables(JobRequest request, ScriptWords scripts, Consumer<String> notes) {
         this.request = request;
+        this.scripts = scripts;
+        this.notes = notes;
+        staying = request.onGrid()
+                ? LoginVariables.usersOwn(request.usersEnvironment()).keySet().stream()
+                        .filter(this::staysHere)
+                        .collect(Collectors.toCollection(TreeSet::new))
+                : Set.of();
+        collation = collationLeftAtHome();
     }
 
     Optional<String> value(String name, int task) {
@@ -34,6 +57,9 @@ final class Variables {
         }
         if (name.equals("FAVOR_JOB")) {
             return Optional.of(request.name());
+        }
+        if (name.equals("HOME") && request.onGrid() && !request.environment().containsKey(name)) {
+            return Optional.of(request.home().toString());
         }
         String given = request.environment().get(name);
         boolean inherited = !request.onGrid()
@@ -44,19 +70,47 @@ final class Variables {
                 given == null && inherited ? request.usersEnvironment().get(name) : given);
     }
 
-    /** A variable that the command would find set here, but empty on a worker. */
-    Optional<String> leftAtHome(Set<String> read) {
-        return !request.onGrid() || read.isEmpty()
-                ? Optional.empty()
-                : read.stream()
-                        .filter(name -> request.usersEnvironment().containsKey(name))
-                        .filter(name -> !request.environment().containsKey(name) && !ON_EVERY_WORKER.contains(name))
-                        .sorted()
-                        .findFirst();
+    /** Refuses a command that would find a variable set here, but empty on a worker. */
+    void checkCommand(String command, Set<String> read) {
+        if (collation.isPresent() && ORDERS_TEXT.matcher(command).find()) {
+            notes.accept(
+                    "workers order text by its bytes, not by your locale; --env " + collation.get() + " sends yours");
+            collation = Optional.empty();
+        }
+        if (request.onGrid() && !read.isEmpty()) {
+            read.stream()
+                    .filter(name -> request.usersEnvironment().containsKey(name) && staysHere(name))
+                    .sorted()
+                    .findFirst()
+                    .ifPresent(name -> refuse("the command reads $" + name, name));
+        }
+    }
+
+    /** Likewise for the scripts that it names. Only running one would tell whether it reads a variable, so the name as a word is enough. */
+    void checkScripts(CommandPaths paths) throws IOException {
+        for (String script : staying.isEmpty() ? List.<String>of() : paths.programs()) {
+            Set<String> words = scripts.of(script, ScriptWords.NAME);
+            staying.stream()
+                    .filter(words::contains)
+                    .findFirst()
+                    .ifPresent(name -> refuse(script + " has the word " + name, name));
+        }
+    }
+
+    private static void refuse(String finding, String name) {
+        throw new IllegalArgumentException(
+                "%s, a variable that is set here but does not travel to workers. Add --env %s to send it, or --no-env %2$s if tasks do not need it."
+                        .formatted(finding, name));
+    }
+
+    private boolean staysHere(String name) {
+        return !request.environment().containsKey(name)
+                && !request.waived().contains(name)
+                && !ON_EVERY_WORKER.contains(name);
     }
 
     /** The user's locale, if it orders text differently from a worker's. */
-    Optional<String> collationLeftAtHome() {
+    private Optional<String> collationLeftAtHome() {
         List<String> deciding = List.of("LC_ALL", "LC_COLLATE", "LANG");
         if (!request.onGrid() || deciding.stream().anyMatch(request.environment()::containsKey)) {
             return Optional.empty();

@@ -63,7 +63,7 @@ public final class Failures {
         var hints = new Hints(journal, folder, journal.header().orElseThrow().onGrid());
         AttemptRecord attempt = journal.attempts().find(task.result()).orElseThrow();
         Path aside = journal.folder().asideOf(task.number(), task.result());
-        String log = task.logs().stream()
+        String log = task.paths().logs().stream()
                 .filter(path -> FileNames.resolve(aside, path).toFile().length() > 0)
                 .findFirst()
                 .orElse("");
@@ -87,7 +87,7 @@ public final class Failures {
                 attempt.labName() + "/" + attempt.site().worker(),
                 log,
                 String.join("\n", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size())),
-                hints.about(task, words + "\n" + attempt.cause()).orElse(""),
+                hints.about(task, attempt, words + "\n" + attempt.cause()).orElse(""),
                 Files.exists(aside) ? aside.toString() : "");
     }
 

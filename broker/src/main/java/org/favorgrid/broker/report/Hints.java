@@ -3,38 +3,30 @@ package org.favorgrid.broker.report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.usage.Dependencies;
 import org.favorgrid.protocol.Entry;
-import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.FileNames;
 
-/** Works out from a task's complaints what it was missing. */
+/** Works out what a failed task lacked: from the files that it looked for, or else from its complaints. */
 final class Hints {
-    private static final Pattern MISSING = Pattern.compile(
-            "no such file|not found|cannot (open|find|access|stat)|could not (open|find|be found)|can't (open|locate)|unable to open"
-                    + "|does not exist|no module named|no alias or index file|failed to open|cd failed|no makefile found",
-            Pattern.CASE_INSENSITIVE);
     private static final Pattern NETWORK = Pattern.compile(
             "could not resolve|unable to resolve|name resolution|network is unreachable|name or service not known|unknownhost"
                     + "|couldn't connect|failed to connect|connection refused",
             Pattern.CASE_INSENSITIVE);
-    private static final List<Pattern> SET_OFF = Stream.of(
-                    "'([^']+)'", "\"([^\"]+)\"", "‘([^’]+)’", "\\[([^]]+)]", ": ([^:]+)(?=:)")
-            .map(Pattern::compile)
-            .toList();
-    private static final Pattern MODULE = Pattern.compile("No module named '([\\w]+)");
+
+    /** What ssh and sudo say in a user namespace, where root's files seem to be nobody's; and what programs say of a shared lock or socket. */
+    private static final Pattern NEEDS_REAL_FOLDER = Pattern.compile(
+            "bad owner or permissions|sudo: .*(no new privileges|must be owned by uid 0|effective uid is not 0)|database is locked|no such device or address",
+            Pattern.CASE_INSENSITIVE);
 
     private final Journal journal;
     private final Path folder;
@@ -46,23 +38,27 @@ final class Hints {
         this.onGrid = onGrid;
     }
 
-    Optional<String> about(TaskRecord task, String words) throws IOException {
-        Map<String, Entry> inputs = journal.files().expand(task.inputs());
-        for (String line :
-                words.lines().filter(line -> MISSING.matcher(line).find()).toList()) {
-            for (String name : names(line)) {
-                Optional<String> hint = aboutName(task, inputs, name);
-                if (hint.isPresent()) {
-                    return hint;
-                }
-            }
+    Optional<String> about(TaskRecord task, AttemptRecord attempt, String words) throws IOException {
+        FileUsage usage = attempt.used();
+        // A status of 0 means that the cause is the broker's, and has its own remedy.
+        Optional<String> ofFiles = attempt.exitStatus() == 0
+                ? Optional.empty()
+                : Dependencies.explain(journal, task, usage)
+                        .map(cause -> "I" + cause.substring(1) + ".")
+                        .or(() -> aboutFiles(task, usage));
+        if (ofFiles.isPresent()) {
+            return ofFiles;
+        }
+        if (NEEDS_REAL_FOLDER.matcher(words).find()) {
+            return Optional.of(
+                    "It seems to need the real folder or your real account, as ssh, sudo and shared locks do. Run the job with --in-place.");
         }
         if (onGrid && NETWORK.matcher(words).find()) {
             return Optional.of(
                     "It seems to need the network, which tasks on workers do not have. Fetch what it needs first, or run with --local.");
         }
         if (onGrid && words.contains("Read-only file system")) {
-            return Optional.of("On a worker, a task can write only in the job folder, $HOME and $TMPDIR.");
+            return Optional.of("On a worker, a task can write only in the job folder and $TMPDIR.");
         }
         return onGrid && words.contains("command not found")
                 ? Optional.of(
@@ -70,67 +66,32 @@ final class Hints {
                 : Optional.empty();
     }
 
-    private static Set<String> names(String line) {
-        Set<String> names =
-                new LinkedHashSet<>(line.contains("no makefile found") ? List.of("Makefile", "makefile") : List.of());
-        MODULE.matcher(line)
-                .results()
-                .forEach(module -> names.addAll(List.of(module.group(1) + ".py", module.group(1))));
-        SET_OFF.forEach(marks -> marks.matcher(line).results().forEach(name -> names.add(name.group(1))));
-        // Bare words are mostly prose, unless they look like paths.
-        Arrays.stream(line.split("[\\s:,()'\"]+", -1))
-                .filter(word -> word.matches(".*\\w[./]\\w.*"))
-                .forEach(names::add);
-        return names;
-    }
-
-    private Optional<String> aboutName(TaskRecord task, Map<String, Entry> inputs, String name) throws IOException {
-        if (name.indexOf('\0') >= 0) {
-            return Optional.empty();
-        }
-        if (!inputs.containsKey(name)
-                && journal.files()
-                        .written(name)
-                        .filter(write ->
-                                write.content().equals(Entry.deleted(name).content()))
-                        .isPresent()) {
-            return Optional.of("It seems to need %s, which an earlier run of this job removed. Look for it in %s."
-                    .formatted(name, journal.folder().trash()));
-        }
-        // The name may be relative to a folder that the task moved into, or to its script.
-        Set<String> bases = new LinkedHashSet<>(List.of(""));
-        task.named()
-                .forEach(named -> bases.add(
-                        Files.isDirectory(FileNames.resolve(folder, named)) ? named : JobPaths.parent(named)));
-        for (String base : bases) {
-            Path file = FileNames.resolve(folder, base).resolve(name).normalize();
-            if (!Files.exists(file) || file.equals(folder)) {
-                continue;
-            }
-            if (!file.startsWith(folder)) {
-                if (!name.startsWith("/usr/") && !name.startsWith("/bin/") && (onGrid || !name.startsWith("/"))) {
-                    return Optional.of(
-                            "It seems to need %s, which is outside the job folder and does not travel. Link it in, and name the link with -i."
-                                    .formatted(name));
-                }
-                continue;
-            }
-            String path = folder.relativize(file).toString();
-            OptionalInt writer = journal.files()
-                    .written(path)
-                    .map(write -> journal.tasks().decidedBy(write.attempt()))
-                    .orElse(OptionalInt.empty());
-            if (writer.isPresent() && !inputs.containsKey(path)) {
+    private Optional<String> aboutFiles(TaskRecord task, FileUsage usage) {
+        boolean listed = task.transfers() instanceof Transfers.Listed;
+        for (FileUse use : usage.uses()) {
+            String path = use.path();
+            if (use.kind() == FileUse.Kind.WITHHELD) {
                 return Optional.of(
-                        "It seems to need %s, which task %d writes. Tasks cannot see each other's files: join the two lines with &&, or run again now that it exists."
-                                .formatted(path, writer.getAsInt()));
+                        "It looked for %s, which was not sent. Add -i %s.".formatted(path, Texts.quoted(path)));
             }
-            Entry sent = inputs.get(path);
-            if (sent == null || (sent.kind() == Entry.Kind.LINK && sent.target().startsWith("/"))) {
-                return Optional.of("It seems to need " + path + ", which was not sent. "
-                        + (task.transfers() instanceof Transfers.Listed
-                                ? "List it among the inputs in the job's file."
-                                : "Add -i " + Texts.quoted(path) + "."));
+            if (use.kind() == FileUse.Kind.MISSING
+                    && journal.files()
+                            .written(path)
+                            .filter(write ->
+                                    write.content().equals(Entry.deleted(path).content()))
+                            .isPresent()) {
+                return Optional.of("It looked for %s, which this job has removed. That may still be in %s."
+                        .formatted(path, journal.folder().trash()));
+            }
+            if (use.kind() == FileUse.Kind.MISSING
+                    && journal.files().written(path).isEmpty()
+                    && Files.exists(FileNames.resolve(folder, path))) {
+                return Optional.of(
+                        listed
+                                ? "It looked for " + path
+                                        + ", which was not sent. List it among the inputs in the job's file."
+                                : "It looked for %s, which tasks do not see. If .favorignore lists it, add -i %s."
+                                        .formatted(path, Texts.quoted(path)));
             }
         }
         return Optional.empty();

@@ -14,9 +14,7 @@ import org.favorgrid.protocol.Glob;
 /** Follows one simple command: the paths it names and the state it changes. */
 final class Commands {
     private static final Set<String> DECLARATIONS = Set.of("export", "declare", "typeset", "local", "readonly");
-    private static final Set<String> LOCATORS = Set.of("pwd", "realpath", "readlink");
 
-    boolean asksForFolder;
     boolean writesFile;
 
     private final Walk walk;
@@ -53,7 +51,6 @@ final class Commands {
         List<String> arguments = words.subList(at + 1, words.size());
         boolean setsState = Programs.setsState(words.get(at), arguments);
         walk.note(setsState, !setsState && !Programs.onlySteers(name));
-        asksForFolder |= LOCATORS.contains(name);
 
         // Redirections are opened before the command can change the folder.
         List<String> folders = scope.get("PWD");

@@ -31,7 +31,7 @@ final class Expander {
 
     final Set<String> variablesRead = new LinkedHashSet<>();
     boolean countsReads = true;
-    boolean readsFolder;
+
     /** Characters produced so far, which bounds how much of a loop is followed. */
     long work;
 
@@ -150,7 +150,7 @@ final class Expander {
         if (Word.nameEnd(name, 0) == 0 || name.startsWith("BASH_") || KEPT_BY_BASH.contains(name)) {
             return Scope.ANYTHING;
         }
-        readsFolder |= name.equals("PWD");
+
         if (countsReads && !scope.isSet(name)) {
             variablesRead.add(name);
         }

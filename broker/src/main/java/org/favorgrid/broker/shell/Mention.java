@@ -9,7 +9,7 @@ public record Mention(String pattern, Use use) {
     public enum Use {
         /** An argument, value or input that has none of the more exact uses below. */
         WORD,
-        /** A command name with a '/' in it, or the script given to an interpreter. */
+        /** A command name with a '/' in it, or the script given to an interpreter or to {@code source}. */
         PROGRAM,
         /** The last word of a cp or mv without options. A job treats it as any word. */
         DESTINATION,
@@ -17,9 +17,16 @@ public record Mention(String pattern, Use use) {
         MKDIR,
         WRITE,
         APPEND,
+        /** A target of {@code >>} that is known only in part. In the pattern a star stands for any text, slashes included. */
+        APPEND_PATTERN,
         /** Follows WRITE or APPEND for a file that standard error ends up in. */
         ERROR_LOG,
         /** The known leading folder of a word whose rest is unknown. */
-        UNDER
+        UNDER;
+
+        /** Whether the command may read what the word names. */
+        public boolean mayRead() {
+            return this == WORD || this == PROGRAM || this == DESTINATION || this == CD;
+        }
     }
 }

@@ -23,6 +23,13 @@ final class Mentions {
 
     private void addWhole(String word, Use use, Scope scope) {
         int unknown = firstUnknown(word);
+        if (unknown >= 0 && use == Use.APPEND) {
+            for (String path : scope.resolve(word)) {
+                found.add(new Mention(
+                        relative(path).replaceAll("[" + Scope.UNKNOWN + Scope.JOB_FOLDER + "]+", "*"),
+                        Use.APPEND_PATTERN));
+            }
+        }
         String known = unknown < 0 ? word : word.substring(0, Math.max(0, word.lastIndexOf('/', unknown)));
         if (known.isEmpty() || (unknown >= 0 && known.equals(Scope.JOB_FOLDER))) {
             return;

@@ -65,6 +65,9 @@ final class Programs {
 
     /** The index of the argument that is the program's script, or of the string of {@code bash -c}, or -1. */
     static int script(String name, List<String> arguments) {
+        if (name.equals("source") || name.equals(".")) {
+            return arguments.isEmpty() ? -1 : 0;
+        }
         if (name.equals("java") || name.endsWith("awk")) {
             int option = arguments.indexOf(name.equals("java") ? "-jar" : "-f");
             return option < 0 || option + 1 == arguments.size() ? -1 : option + 1;

@@ -59,12 +59,7 @@ final class Walk {
                 walk(function.getValue(), shell.fork());
             }
         }
-        return new Reading(
-                mentions.list(),
-                Collections.unmodifiableSet(expander.variablesRead),
-                setsStateOnly,
-                expander.readsFolder || commands.asksForFolder,
-                script);
+        return new Reading(mentions.list(), Collections.unmodifiableSet(expander.variablesRead), setsStateOnly, script);
     }
 
     /** Records whether a command sets shell state, and whether it does anything else. */

@@ -21,7 +21,6 @@ import org.favorgrid.broker.Feed;
 import org.favorgrid.broker.core.Effect;
 import org.favorgrid.broker.core.JobCore;
 import org.favorgrid.broker.core.Tempo;
-import org.favorgrid.broker.deliver.Placer;
 import org.favorgrid.broker.describe.Routes;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
@@ -36,6 +35,7 @@ import org.favorgrid.broker.stream.flow.Outlook;
 import org.favorgrid.broker.stream.source.Lines;
 import org.favorgrid.broker.stream.source.Source;
 import org.favorgrid.broker.stream.source.Watcher;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Glob;
@@ -66,6 +66,7 @@ public final class Conveyor implements Feed {
     private final Dispatch dispatch;
     private final Harvest harvest;
     private final Set<Blob> unavailable = new HashSet<>();
+    private final Set<Integer> stale = new HashSet<>();
     private volatile StreamFigures figures;
     private @Nullable JobCore core;
     private boolean anyOver;
@@ -111,7 +112,7 @@ public final class Conveyor implements Feed {
     }
 
     /**
-     * Begins a run where the last one ended. The broker commits it.
+     * Begins a run where the last one ended, once what that left unplaced has been placed. The broker commits it.
      *
      * @param lines the items, unless the pipeline watches
      * @param once a watch ends after the files that are there now
@@ -120,12 +121,13 @@ public final class Conveyor implements Feed {
             Pipeline pipeline,
             JobRequest request,
             Journal journal,
+            FolderView view,
             InputStream lines,
             boolean once,
             StreamPrinter.Screen screen)
             throws IOException {
         long now = System.currentTimeMillis();
-        Placer.recover(request, journal);
+
         if (journal.header().isEmpty() || request.start() == JobRequest.Start.FRESH) {
             journal.startAfresh(request.folder(), request.source(), now);
             journal.stream().startAfresh();
@@ -134,16 +136,12 @@ public final class Conveyor implements Feed {
         Source source = pipeline.watch().isPresent()
                 ? new Watcher(pipeline.watch().get(), once, journal.folder(), request::isOurState, notesOn(screen))
                 : new Lines(lines, journal.stream().marks(), notesOn(screen));
-        var planner = new StreamPlanner(request, journal);
-        try {
-            var conveyor = new Conveyor(pipeline, request, journal, source, planner, screen);
-            conveyor.resume(request.onGrid());
-            planner.started(pipeline.watch().isEmpty());
-            return conveyor;
-        } catch (IOException | RuntimeException e) {
-            planner.close();
-            throw e;
-        }
+        view.refresh();
+        var planner = new StreamPlanner(request, journal, view);
+        var conveyor = new Conveyor(pipeline, request, journal, source, planner, screen);
+        conveyor.resume(request.onGrid());
+        planner.started();
+        return conveyor;
     }
 
     @Override
@@ -180,6 +178,9 @@ public final class Conveyor implements Feed {
             flow.began(started.attempt());
         } else if (effect instanceof Effect.Abandoned abandoned) {
             flow.ended(abandoned.attempt());
+            if (abandoned.waste() == Effect.Waste.STALE) {
+                stale.add(abandoned.attempt().task());
+            }
         } else if (effect instanceof Effect.Failed failed) {
             flow.ended(failed.result().attempt());
         } else if (effect instanceof Effect.Saved saved) {
@@ -194,18 +195,25 @@ public final class Conveyor implements Feed {
     }
 
     @Override
+    public long plannedAt(int task) {
+        return planner.plannedAt(task);
+    }
+
+    @Override
     public long turn(long began) throws IOException {
         JobCore running = requireNonNull(core);
         leftovers.delete();
-        boolean changed = anyOver || !unavailable.isEmpty();
+        boolean outdated = !unavailable.isEmpty() || !stale.isEmpty();
+        boolean changed = anyOver || outdated;
         if (anyOver) {
             anyOver = false;
             harvest.run();
         }
         long now = EventLoop.now();
-        if (!unavailable.isEmpty()) {
-            dispatch.replace(unavailable, running, now);
+        if (outdated) {
+            dispatch.replace(unavailable, stale, running, now);
             unavailable.clear();
+            stale.clear();
         }
         boolean reviewing = now >= reviewAt;
         if (reviewing) {
@@ -256,7 +264,7 @@ public final class Conveyor implements Feed {
     @Override
     public void close() throws IOException {
         source.close();
-        planner.close();
+
         if (!journal.isWriting()) {
             leftovers.delete();
         }

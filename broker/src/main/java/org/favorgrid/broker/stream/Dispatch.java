@@ -77,14 +77,15 @@ final class Dispatch {
         return false;
     }
 
-    /** Plans again the tasks that take any of these, which are no longer to be had. */
-    void replace(Set<Blob> gone, JobCore core, long now) throws IOException {
+    /** Plans again the tasks that take any of the blobs that are gone, and those that have read a file while it changed. */
+    void replace(Set<Blob> gone, Set<Integer> stale, JobCore core, long now) throws IOException {
         Map<Blob, Boolean> listings = new HashMap<>();
         for (var page = journal.tasks().page(0);
                 !page.isEmpty();
                 page = journal.tasks().page(page.get(page.size() - 1).number())) {
             for (TaskRecord task : page) {
-                if (task.state() == TaskRecord.State.WAITING && takes(task, gone, listings)) {
+                if (task.state() == TaskRecord.State.WAITING
+                        && (stale.contains(task.number()) || takes(task, gone, listings))) {
                     replace(task, core.parts().get(task.part()), now);
                 }
             }
@@ -111,8 +112,7 @@ final class Dispatch {
         if (changes.merge(task.number(), 1, Integer::sum) > MOST_CHANGES) {
             items.fail(
                     item,
-                    ItemRecord.Trouble.of(
-                            "an input changed " + MOST_CHANGES + " times before a worker could fetch it"));
+                    ItemRecord.Trouble.of("an input changed " + MOST_CHANGES + " times before its task had read it"));
             prune(task.number(), Optional.empty());
         } else if (plan(item)) {
             part.arrived(task.number());

@@ -49,7 +49,7 @@ final class Harvest {
 
     void run() throws IOException {
         List<TaskRecord> over = journal.tasks().finished();
-        if (over.stream().anyMatch(task -> !task.appends().isEmpty())) {
+        if (!over.isEmpty() && !journal.appends().paths().isEmpty()) {
             appender.appendAll();
         }
         for (TaskRecord task : over) {
@@ -58,7 +58,7 @@ final class Harvest {
             if (task.state() == TaskRecord.State.SUCCEEDED) {
                 AttemptRecord result = journal.attempts().find(task.result()).orElseThrow();
                 print(result);
-                watch.ifPresent(watched -> keepFromWatch(watched, task, result));
+                watch.ifPresent(watched -> keepFromWatch(watched, result));
                 items.advance(item, result, StreamPlanner.outputOf(task), EventLoop.now());
             } else {
                 Failures.Group failure = Failures.of(journal, folder, task, 1, List.of(task.number()));
@@ -80,10 +80,12 @@ final class Harvest {
     }
 
     /** What the stream writes itself is no item, or it would feed on it for ever. */
-    private void keepFromWatch(Watch watched, TaskRecord task, AttemptRecord result) {
+    private void keepFromWatch(Watch watched, AttemptRecord result) {
         for (Entry output : result.outputs().entries()) {
             if (output.kind() == Entry.Kind.DELETED) {
                 journal.stream().unsee(output.path());
+            } else if (output.kind() == Entry.Kind.APPENDED && watched.matches(output.path())) {
+                journal.stream().see(output.path(), new StreamTable.Seen("", Items.APPENDED));
             } else if (watched.matches(output.path())) {
                 journal.files()
                         .written(output.path())
@@ -91,8 +93,5 @@ final class Harvest {
                                 .see(output.path(), new StreamTable.Seen(write.stamp(), write.content())));
             }
         }
-        task.appends().stream()
-                .filter(watched::matches)
-                .forEach(path -> journal.stream().see(path, new StreamTable.Seen("", Items.APPENDED)));
     }
 }

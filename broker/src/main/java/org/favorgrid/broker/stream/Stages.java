@@ -143,10 +143,8 @@ final class Stages {
                 task.line(),
                 task.command(),
                 Map.of(),
-                new Transfers.Inferred(
-                        files.inputs().stream().filter(written::contains).toList(),
-                        files.outputs(),
-                        files.checkpoint()),
+                files.withInputs(
+                        files.inputs().stream().filter(written::contains).toList()),
                 task.profile());
     }
 

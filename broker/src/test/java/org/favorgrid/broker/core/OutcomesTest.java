@@ -12,6 +12,7 @@ import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
@@ -32,12 +33,12 @@ class OutcomesTest {
     private static final LabId LAB = new LabId("ab".repeat(16));
     private static final JobId JOB = new JobId(LAB, "ana", "cd".repeat(16));
     private static final Task TASK =
-            new Task(1, 7, 0, "", Manifest.EMPTY, 0, List.of(), Outputs.ALL, Checkpoint.NONE, false);
+            new Task(1, 7, 0, "", Manifest.EMPTY, 0, List.of(), Outputs.ALL, Checkpoint.NONE, false, false);
 
     private final BrokerCore core = new BrokerCore(
             new Terms(
                     JOB,
-                    new Setting("job", "/job", false, List.of(), 0, 0, 85, List.of(), ""),
+                    new Setting("job", FolderAccess.whole("/job"), List.of(), 0, 0, 85, List.of(), ""),
                     Needs.NONE,
                     1,
                     new Terms.Retries(2, false, Set.of()),

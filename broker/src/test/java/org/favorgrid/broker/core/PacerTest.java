@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
@@ -167,7 +168,7 @@ class PacerTest {
     private BrokerCore core(Needs needs) {
         var terms = new Terms(
                 JOB,
-                new Setting("stream", "/job", false, List.of(), 0, 0, 0, List.of(), ""),
+                new Setting("stream", FolderAccess.whole("/job"), List.of(), 0, 0, 0, List.of(), ""),
                 needs,
                 Integer.MAX_VALUE,
                 new Terms.Retries(2, false, Set.of()),
@@ -197,6 +198,7 @@ class PacerTest {
                             List.of(),
                             Outputs.ALL,
                             Checkpoint.NONE,
+                            false,
                             false))
                     .filter(task -> waiting.contains(number));
         }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.favorgrid.broker.core.Strategy;
 import org.favorgrid.broker.describe.Profile;
@@ -20,10 +21,13 @@ import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.plan.Planner;
 import org.favorgrid.broker.plan.TaskList;
+import org.favorgrid.broker.usage.TaskInputs;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.Outcome;
@@ -43,6 +47,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Results that an honest worker would never send, and a broker that dies while placing. */
 class PlacerTest {
     private static final Site SITE = new Site(new LabId("a".repeat(32)), "w1");
+    private static final LabId OWN_LAB = new LabId("b".repeat(32));
     private static final byte[] BYTES = "planted".getBytes(UTF_8);
 
     @TempDir
@@ -62,10 +67,13 @@ class PlacerTest {
         request = new JobRequest(
                 home,
                 home.toString(),
+                FolderAccess.Mode.WHOLE,
+                root.resolve("user"),
                 state.root(),
                 "-",
                 "job",
                 new TreeMap<>(),
+                Set.of(),
                 "",
                 JobRequest.Start.AS_LEFT,
                 1,
@@ -93,8 +101,8 @@ class PlacerTest {
     })
     void aStreamAppendsOnceHoweverFarItCameBeforeACrash(String foundAfterCrash, String expected) throws IOException {
         Path log = Files.writeString(home.resolve("log"), "old");
-        accept("echo planted >> log", file("log"));
-        Placer.recover(request, journal);
+        accept("echo planted >> log", Entry.appended("log", Blob.of(BYTES), 0644));
+        Placer.recover(request, journal, OWN_LAB, true);
         new PromptAppender(request, journal).appendAll();
         assertThat(log).hasContent("oldplanted");
 
@@ -114,6 +122,7 @@ class PlacerTest {
         Planner.of(
                         request,
                         journal,
+                        view(),
                         new TaskList(
                                 "list",
                                 new ByteArrayInputStream(command.getBytes(UTF_8)),
@@ -140,8 +149,13 @@ class PlacerTest {
     }
 
     private boolean place() throws IOException {
-        return new Placer(request, journal, 1).place(journal.tasks().find(1).orElseThrow())
-                == TaskRecord.State.SUCCEEDED;
+        var placer =
+                new Placer(request, journal, view(), new TaskInputs(journal.files()), OWN_LAB, task -> Long.MAX_VALUE);
+        return placer.place(journal.tasks().find(1).orElseThrow()).state() == TaskRecord.State.SUCCEEDED;
+    }
+
+    private FolderView view() throws IOException {
+        return new FolderView(home, state.root(), journal, false);
     }
 
     @ParameterizedTest
@@ -204,7 +218,7 @@ class PlacerTest {
         journal.close();
         journal = Journal.open(state);
 
-        Placer.recover(request, journal);
+        Placer.recover(request, journal, OWN_LAB, false);
 
         assertThat(journal.tasks().find(1).orElseThrow().state()).isEqualTo(TaskRecord.State.SUCCEEDED);
         assertThat(FileTrees.children(home).stream().map(FileNames::of)).containsOnly("old", "d");

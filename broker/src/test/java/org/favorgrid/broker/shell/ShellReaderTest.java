@@ -154,14 +154,6 @@ class ShellReaderTest {
                 .noneMatch(line -> read(line).setsStateOnly());
     }
 
-    @Test
-    void knowsALineThatAsksWhereItIs() {
-        assertThat(List.of("echo $PWD", "pwd", "x $(realpath a)", "readlink -f a"))
-                .allMatch(line -> read(line).asksWhereItIs());
-        assertThat(List.of("echo pwd '$PWD'", "cd a; x"))
-                .noneMatch(line -> read(line).asksWhereItIs());
-    }
-
     @ParameterizedTest
     @CsvSource(delimiterString = "→", quoteCharacter = '§', textBlock = """
             echo it's → single quote

@@ -133,6 +133,7 @@ final class PilotCommand implements Callable<Integer> {
                 sandbox,
                 scratch.resolve("work"),
                 BlobCache.open(scratch.resolve("cache"), Math.min(BlobCache.DEFAULT_CAPACITY, capacity.room() / 2)),
+                Optional.empty(),
                 new Message.Condition(Availability.OPEN, attributes),
                 EventLoop.now() + end * 1000 - System.currentTimeMillis() - LEAVING_MILLIS);
     }

@@ -25,9 +25,11 @@ import org.favorgrid.protocol.Texts;
  *
  * @param folder the job folder's real path
  * @param identity see {@link JobRequest#source}
+ * @param listsFiles it is a JDF or a submit file, which says itself what travels
  * @param name unless --name gives one
  */
-public record JobSource(Path folder, String identity, String name, Settings settings, Opener tasks) {
+public record JobSource(
+        Path folder, String identity, String name, Settings settings, boolean listsFiles, Opener tasks) {
     private static final List<String> OPERATORS = List.of(">", ">>", "2>", "<", "|", "&&", "||");
 
     public enum Format {
@@ -81,6 +83,7 @@ public record JobSource(Path folder, String identity, String name, Settings sett
                 "-- " + name,
                 name,
                 settings,
+                false,
                 () -> Sweeps.of(Description.of("command line", task), settings, here));
     }
 
@@ -103,7 +106,7 @@ public record JobSource(Path folder, String identity, String name, Settings sett
                 piped ? "-" + settings.text(RunOption.NAME) : file.toRealPath().toString();
         String name = piped ? "stdin" : stem(identity);
         return switch (format) {
-            case LIST -> new JobSource(here, identity, name, settings, () -> list(given, file, settings, here));
+            case LIST -> new JobSource(here, identity, name, settings, false, () -> list(given, file, settings, here));
             case TOML -> toml(file, identity, name, settings);
             case SUBMIT -> {
                 Overridden.refuseWhatCannotApply(settings, "a submit file");
@@ -112,6 +115,7 @@ public record JobSource(Path folder, String identity, String name, Settings sett
                         identity,
                         name,
                         settings,
+                        true,
                         () -> new Overridden(SubmitFile.open(file, here, UsersEnvironment.get()), settings));
             }
             case JDF -> {
@@ -122,6 +126,7 @@ public record JobSource(Path folder, String identity, String name, Settings sett
                         identity,
                         jdf.name().map(label -> Texts.brief(label, 100)).orElse(name),
                         settings,
+                        true,
                         () -> new Overridden(jdf, settings));
             }
         };
@@ -141,6 +146,7 @@ public record JobSource(Path folder, String identity, String name, Settings sett
                 identity,
                 name,
                 settings,
+                false,
                 () -> list.isPresent()
                         ? list.get().read(named -> list(named, folder.resolve(named), settings, folder))
                         : Sweeps.of(Description.of(file.toString(), toml.tasks(commandLine)), settings, folder));

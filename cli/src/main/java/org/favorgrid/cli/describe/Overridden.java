@@ -24,10 +24,18 @@ final class Overridden implements Description {
 
     /** These formats name their own files, and make their own tasks. */
     static void refuseWhatCannotApply(Settings settings, String kind) {
-        for (RunOption option :
-                List.of(RunOption.INPUTS, RunOption.OUTPUTS, RunOption.CHECKPOINT, RunOption.CHECKPOINT_CODE)) {
+        for (RunOption option : List.of(
+                RunOption.INPUTS,
+                RunOption.OUTPUTS,
+                RunOption.APPEND,
+                RunOption.CHECKPOINT,
+                RunOption.CHECKPOINT_CODE)) {
             settings.require(option, false, kind + " says itself which files travel. Say it there");
         }
+        settings.require(
+                RunOption.IN_PLACE,
+                !settings.isOn(RunOption.IN_PLACE),
+                kind + " gives each task a folder of its own. Drop --in-place, or write a task list");
         settings.require(
                 RunOption.ENGINE,
                 false,

@@ -64,6 +64,7 @@ public final class PipelineToml {
                 identity,
                 JobSource.stem(identity),
                 settings(),
+                false,
                 () -> Description.of(file.toString(), List.of()));
     }
 

@@ -23,12 +23,17 @@ final class Profiles {
 
     private Profiles() {}
 
-    /** A task that runs in a copy of the job folder. */
+    /** A task that sees the job folder. */
     static TaskSpec task(int line, String command, Settings settings) {
         var files = new Transfers.Inferred(
                 settings.texts(RunOption.INPUTS),
                 settings.texts(RunOption.OUTPUTS),
-                settings.texts(RunOption.CHECKPOINT));
+                settings.texts(RunOption.CHECKPOINT),
+                settings.texts(RunOption.APPEND));
+        settings.require(
+                RunOption.CHECKPOINT,
+                !settings.isOn(RunOption.IN_PLACE),
+                "in place, what a task saves simply stays in the folder. Drop --checkpoint or --in-place");
         settings.require(
                 RunOption.CHECKPOINT_CODE,
                 !files.checkpoint().isEmpty(),

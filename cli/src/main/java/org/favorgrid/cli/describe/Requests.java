@@ -8,12 +8,14 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.favorgrid.broker.core.Strategy;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.UsersEnvironment;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.protocol.Texts;
@@ -36,15 +38,19 @@ public final class Requests {
                 RunOption.SETUP,
                 setup.getBytes(UTF_8).length <= Limits.COMMAND_BYTES,
                 "it is longer than the limit of 100 KiB. Move it into a script, and source that");
-        boolean onGrid = !settings.isOn(RunOption.LOCAL) && home.hasJoined();
+        FolderAccess.Mode mode = mode(source);
+        boolean onGrid = !settings.isOn(RunOption.LOCAL) && mode != FolderAccess.Mode.IN_PLACE && home.hasJoined();
         Map<String, String> usersOwn = UsersEnvironment.get();
         return new JobRequest(
                 source.folder(),
                 alias(source.folder(), usersOwn),
+                mode,
+                usersHome(usersOwn),
                 home.root(),
                 source.identity(),
                 name.isEmpty() ? source.name() : name,
                 variables(settings, usersOwn),
+                waived(settings),
                 setup,
                 start(settings),
                 mostAtOnce(settings, onGrid),
@@ -54,6 +60,35 @@ public final class Requests {
                 settings.isOn(RunOption.HOME_ONLY),
                 usersOwn,
                 UsersEnvironment.umask());
+    }
+
+    private static FolderAccess.Mode mode(JobSource source) {
+        Settings settings = source.settings();
+        if (settings.isOn(RunOption.IN_PLACE)) {
+            settings.require(
+                    RunOption.ONLY_INPUTS,
+                    !settings.isOn(RunOption.ONLY_INPUTS),
+                    "in place, tasks see the whole folder. Drop --only-inputs or --in-place");
+            return FolderAccess.Mode.IN_PLACE;
+        }
+        return source.listsFiles()
+                ? FolderAccess.Mode.LISTED
+                : settings.isOn(RunOption.ONLY_INPUTS) ? FolderAccess.Mode.ONLY_NAMED : FolderAccess.Mode.WHOLE;
+    }
+
+    private static Path usersHome(Map<String, String> usersOwn) throws IOException {
+        Path home = Path.of(usersOwn.getOrDefault("HOME", ""));
+        home = home.isAbsolute() ? home : Path.of("/").resolve(System.getProperty("user.home"));
+        return Files.isDirectory(home) ? home.toRealPath() : home.normalize();
+    }
+
+    private static Set<String> waived(Settings settings) {
+        for (Given name : settings.all(RunOption.NO_ENV)) {
+            name.require(
+                    VARIABLE.matcher(name.text()).matches(),
+                    "a variable's name is letters, digits and _. Give one name for each --no-env");
+        }
+        return Set.copyOf(settings.texts(RunOption.NO_ENV));
     }
 
     /** The folder as the user's shell would name it. */

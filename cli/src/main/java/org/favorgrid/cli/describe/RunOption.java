@@ -15,7 +15,7 @@ public enum RunOption {
             "inputs",
             Form.MANY,
             "PATH",
-            "A file, folder or pattern that each task gets, beyond those that its command names.",
+            "A file, folder or pattern that other labs may have, beside those that the command names.",
             "-i",
             "--input"),
     OUTPUTS(
@@ -25,7 +25,15 @@ public enum RunOption {
             "Bring back only this file, folder or pattern. A task that lacks it fails.",
             "-o",
             "--output"),
+    APPEND("append", Form.MANY, "PATH", "A file or pattern that scripts add to, although it does not exist yet."),
+    ONLY_INPUTS("only-inputs", Form.FLAG, "", "Tasks need only the files that are named, and see no others."),
+    IN_PLACE(
+            "in-place",
+            Form.FLAG,
+            "",
+            "Run in the folder itself, as xargs would, with no private view and no trash. Implies --local."),
     ENV("env", Form.PAIRS, "NAME[=VALUE]", "Give tasks this variable, with your value unless one is given."),
+    NO_ENV("no-env", Form.MANY, "NAME", "Tasks do not need this variable of yours, although a script mentions it."),
     SETUP("setup", Form.ONE, "COMMAND", "Run this before each task, in its shell."),
     CPUS("cpus", Form.ONE, "N", "Cores that each task takes. Default: 1."),
     MEMORY("memory", Form.ONE, "SIZE", "Memory that each task takes and may not pass, such as 500MB or 4GB."),
@@ -112,7 +120,7 @@ public enum RunOption {
 
     /** Whether one task of a job can have its own. */
     boolean isOfTask() {
-        return this == INPUTS || this == OUTPUTS || (compareTo(CPUS) >= 0 && compareTo(ENGINE) <= 0);
+        return this == INPUTS || this == OUTPUTS || this == APPEND || (compareTo(CPUS) >= 0 && compareTo(ENGINE) <= 0);
     }
 
     /** A stream has no list of tasks to make, to order or to finish. */

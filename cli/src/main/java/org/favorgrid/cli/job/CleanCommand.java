@@ -12,6 +12,7 @@ import org.favorgrid.cli.Terminal;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
+import org.favorgrid.store.LocalDisk;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -52,8 +53,8 @@ public final class CleanCommand implements Callable<Integer> {
                 continue;
             }
             try (FolderLock held = lock.get()) {
-                for (Path part :
-                        all ? List.of(folder.root()) : List.of(folder.trash(), folder.aside(), folder.scratch())) {
+                freed += LocalDisk.delete(folder.scratch());
+                for (Path part : all ? List.of(folder.root()) : List.of(folder.trash(), folder.aside())) {
                     freed += FileTrees.delete(part);
                 }
             }

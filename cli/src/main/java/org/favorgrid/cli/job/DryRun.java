@@ -19,6 +19,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.plan.Planner;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.Json;
 import org.favorgrid.cli.Terminal;
 import org.favorgrid.cli.describe.JobSource;
@@ -28,7 +29,7 @@ import org.favorgrid.protocol.Shape;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.FileTrees;
 
-/** Shows what a run would send, from a throw-away copy of the job's journal. */
+/** Shows what each task names, from a throw-away copy of the job's journal. */
 final class DryRun {
     record Task(
             int task,
@@ -46,14 +47,15 @@ final class DryRun {
         var scratch = new JobFolder(Files.createTempDirectory("favor-dry-run"));
         try {
             if (Files.exists(real.journal())) {
-                // It knows which files this job wrote, and those are not inputs.
+                // It knows which files this job wrote.
                 try (Journal journal = Journal.open(real)) {
                     journal.copyTo(scratch);
                 }
             }
             try (Journal journal = Journal.open(scratch);
                     Description tasks = source.tasks().open();
-                    Planner planner = Planner.preview(request, journal, tasks)) {
+                    var view = new FolderView(request.folder(), request.stateFolder(), journal, false)) {
+                Planner planner = Planner.preview(request, journal, view, tasks);
                 Planner.Plan plan = planner.begin(false, new PlanningProgress(tasks));
                 Terminal.print("");
                 print(journal, planner, json);
@@ -70,13 +72,19 @@ final class DryRun {
         var out = new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8);
         List<List<String>> needs =
                 journal.profiles().all().stream().map(DryRun::needs).toList();
+        int phase = 0;
         for (var page = journal.tasks().page(0);
                 !page.isEmpty() && !out.checkError();
                 page = journal.tasks().page(page.get(page.size() - 1).number())) {
             planner.extend(page.size());
             for (TaskRecord task : page) {
+                if (!json && task.phase() != phase) {
+                    phase = task.phase();
+                    out.println("wait");
+                }
                 List<String> inputs = journal.files().expand(task.inputs()).values().stream()
-                        .filter(entry -> entry.kind() != Entry.Kind.FOLDER)
+                        .filter(entry -> entry.kind() == Entry.Kind.LINK
+                                || (entry.kind() == Entry.Kind.FILE && !entry.isPlaceholder()))
                         .map(Entry::path)
                         .toList();
                 var shown = new Task(

@@ -19,6 +19,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.plan.Planner;
 import org.favorgrid.broker.report.StreamPrinter;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.Json;
 import org.favorgrid.cli.Main;
 import org.favorgrid.cli.Shutdown;
@@ -31,6 +32,7 @@ import org.favorgrid.transport.loop.Daemons;
 public final class JobRun {
     private final JobRequest request;
     private final Journal journal;
+    private final FolderView view;
     private final Venue venue;
     private final boolean asDone;
     private final boolean inBackground;
@@ -43,6 +45,7 @@ public final class JobRun {
     public JobRun(
             JobRequest request,
             Journal journal,
+            FolderView view,
             Venue venue,
             boolean asDone,
             boolean inBackground,
@@ -51,6 +54,7 @@ public final class JobRun {
         this.feed = feed;
         this.request = request;
         this.journal = journal;
+        this.view = view;
         this.venue = venue;
         this.asDone = asDone;
         this.inBackground = inBackground;
@@ -59,8 +63,8 @@ public final class JobRun {
 
     /** Returns the exit status. */
     public int run(Optional<Planner> planner) throws IOException {
-        var broker =
-                new Broker(request, journal, venue.user(), feed.isPresent() ? () -> {} : news::release, feed, planner);
+        var broker = new Broker(
+                request, journal, view, venue.user(), feed.isPresent() ? () -> {} : news::release, feed, planner);
         JobFolder folder = journal.folder();
         Shutdown.onSignal(
                 () -> broker.stop(Files.exists(folder.cancelMark()) ? JobState.CANCELLED : JobState.INTERRUPTED, ""));
@@ -75,7 +79,7 @@ public final class JobRun {
         try (venue) {
             broker.start();
             venue.connect(broker, parts);
-            showPage(broker);
+            showNews(broker);
             var progress =
                     new Progress(broker::status, () -> feed.map(Feed::figures).orElse(StreamFigures.NONE));
             try {
@@ -104,8 +108,9 @@ public final class JobRun {
         return exitStatus;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // a lab may serve no pages
-    private void showPage(Broker broker) {
+    @SuppressWarnings("FutureReturnValueIgnored") // there may never be any
+    private void showNews(Broker broker) {
+        broker.firstVoid().thenAccept(note -> Terminal.say("Note: " + Texts.brief(note, 1000) + "."));
         if (inBackground) {
             // The command that started this one waits for this line, as a sign of life.
             System.out.println(broker.awaitPage().map(JobRun::watchAt).orElse(""));
@@ -121,10 +126,10 @@ public final class JobRun {
 
     /** On a thread and a connection of its own, so that a slow reader never holds the job up. */
     private void printStreams(long firstSerial, StandardScreen screen) {
-        try (Journal view = Journal.open(journal.folder())) {
+        try (Journal reader = Journal.open(journal.folder())) {
             // A failure's standard error is in the summary, and an earlier run has shown its own.
             var printer = new StreamPrinter(
-                    view,
+                    reader,
                     asDone,
                     attempt -> attempt.state() == AttemptRecord.State.SUCCEEDED
                             && attempt.id().serial() > firstSerial,

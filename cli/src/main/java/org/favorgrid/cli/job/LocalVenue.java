@@ -1,7 +1,9 @@
 package org.favorgrid.cli.job;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.favorgrid.broker.Broker;
@@ -10,17 +12,20 @@ import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.cli.Main;
+import org.favorgrid.cli.Terminal;
 import org.favorgrid.cli.UsersEnvironment;
 import org.favorgrid.peer.Peer;
 import org.favorgrid.protocol.Attribute;
 import org.favorgrid.protocol.Availability;
 import org.favorgrid.protocol.Capacity;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Needs;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.BlobCache;
+import org.favorgrid.store.LocalDisk;
 import org.favorgrid.transport.link.MemoryLink;
 import org.favorgrid.worker.Worker;
 import org.favorgrid.worker.machine.MachineFacts;
@@ -36,9 +41,8 @@ final class LocalVenue implements Venue {
     private final JobRequest request;
     private final JobFolder folder;
 
-    /** Trying bubblewrap takes a moment, which planning can overlap. */
-    private final CompletableFuture<Sandbox> sandbox =
-            CompletableFuture.supplyAsync(() -> Sandbox.usersOwn(UsersEnvironment::restore));
+    /** Trying bubblewrap and FUSE takes a moment, which planning can overlap. */
+    private final CompletableFuture<Sandbox> sandbox;
 
     private @Nullable Peer peer;
     private @Nullable Worker worker;
@@ -46,6 +50,9 @@ final class LocalVenue implements Venue {
     LocalVenue(JobRequest request, JobFolder folder) {
         this.request = request;
         this.folder = folder;
+        sandbox = request.mode() == FolderAccess.Mode.IN_PLACE
+                ? CompletableFuture.completedFuture(Sandbox.inPlace(UsersEnvironment::restore))
+                : CompletableFuture.supplyAsync(() -> Sandbox.usersOwn(UsersEnvironment::restore));
     }
 
     @Override
@@ -75,6 +82,15 @@ final class LocalVenue implements Venue {
                 : List.of();
         var lab = new Identity(LAB, Role.PEER, NAME);
         var self = new Identity(LAB, Role.WORKER, NAME);
+        if (request.mode() == FolderAccess.Mode.WHOLE && !sandbox.join().hasNamespaces()) {
+            Terminal.say(
+                    "Note: bubblewrap does not work here ("
+                            + sandbox.join().whyCopied().orElse("")
+                            + "), so tasks run in copies of the folder at another path. An absolute path in a script reaches the real folder.");
+        }
+        // Inside the job folder, it would be covered by the tasks' view of that.
+        Path scratch = LocalDisk.folderFor(
+                folder.scratch(), place -> !place.startsWith(request.folder()) && LocalDisk.isLocal(place));
         peer = Peer.embedded(lab);
         worker = Worker.start(new Worker.Options(
                 self,
@@ -82,8 +98,9 @@ final class LocalVenue implements Venue {
                 capacity,
                 Caps.NONE,
                 sandbox.join(),
-                folder.scratch(),
+                scratch,
                 BlobCache.none(),
+                Optional.of(broker.localFolder()),
                 new Message.Condition(Availability.OPEN, attributes),
                 Long.MAX_VALUE));
         CompletableFuture.anyOf(peer.ended(), worker.ended()).exceptionally(failure -> {
@@ -98,6 +115,7 @@ final class LocalVenue implements Venue {
     public void close() throws IOException {
         if (worker != null) {
             worker.close();
+            LocalDisk.delete(folder.scratch());
         }
         if (peer != null) {
             peer.close();

@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import org.favorgrid.broker.Phases;
 import org.favorgrid.broker.deliver.Placer;
 import org.favorgrid.broker.describe.Description;
 import org.favorgrid.broker.journal.JobFolder;
@@ -20,6 +21,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.Recovery;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.plan.Planner;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.Terminal;
 import org.favorgrid.cli.UsersEnvironment;
@@ -44,7 +46,7 @@ import picocli.CommandLine.Parameters;
         customSynopsis = {"favor run [OPTIONS] FILE", "   or: favor run [OPTIONS] -- COMMAND"},
         description = {
             "Run independent shell commands, and leave the files and output that bash would.",
-            "Each runs in a private copy of the files that it names. After `favor join` they run on the grid. Run the same command again to resume.",
+            "Each sees the whole folder, and its changes land when it has succeeded. After `favor join` they run on the grid. Run the same command again to resume.",
             "In a sweep, {NAME}, {NAME:name}, {NAME:stem}, {NAME:dir}, {task} and {seed} stand for plain text in the command, -i, -o and --checkpoint."
         },
         footerHeading = "%nExamples:%n",
@@ -121,24 +123,25 @@ public final class RunCommand implements Callable<Integer> {
         try (FolderLock lock = lock(folder, request);
                 Journal journal = planned
                         ? Journal.open(folder)
-                        : Recovery.open(folder, request.start() == JobRequest.Start.FRESH)) {
+                        : Recovery.open(folder, request.start() == JobRequest.Start.FRESH);
+                var view = new FolderView(request.folder(), request.stateFolder(), journal, false)) {
             var run = new JobRun(
-                    request, journal, venue, settings.isOn(RunOption.AS_DONE), planned, report, Optional.empty());
+                    request, journal, view, venue, settings.isOn(RunOption.AS_DONE), planned, report, Optional.empty());
             if (planned
                     && journal.tasks().lastNumber()
                             == journal.status().orElseThrow().total()) {
+                view.load();
                 return run.run(Optional.empty());
             }
-            Placer.recover(request, journal);
-            try (Description tasks = source.tasks().open();
-                    Planner planner = Planner.of(request, journal, tasks)) {
+            Placer.recover(request, journal, venue.user().lab(), false);
+            try (Description tasks = source.tasks().open()) {
+                var phases = new Phases(request, journal, view);
+                Planner planner = Planner.of(request, journal, view, tasks);
                 // A broker in the background can plan the rest of a sweep itself, unless its values came through a
                 // pipe.
-                tell(
-                        request,
-                        planner.begin(
-                                detach && arguments().stream().anyMatch(PIPE.asMatchPredicate()),
-                                new PlanningProgress(tasks)));
+                Planner.Plan plan = planner.begin(
+                        detach && arguments().stream().anyMatch(PIPE.asMatchPredicate()), new PlanningProgress(tasks));
+                tell(request, plan, phases.start(plan, planner.tasks()));
                 if (!detach) {
                     return run.run(Optional.of(planner));
                 }
@@ -181,14 +184,14 @@ public final class RunCommand implements Callable<Integer> {
                                                 : "")));
     }
 
-    private static void tell(JobRequest request, Planner.Plan plan) {
+    private static void tell(JobRequest request, Planner.Plan plan, int kept) {
         plan.notes().forEach(note -> Terminal.say("Note: " + note + "."));
         if (plan.resumed()) {
             Terminal.say(String.format(
                     Locale.ROOT,
                     "Resuming job %s: %,d of %s already done. (--fresh starts over.)",
                     request.name(),
-                    plan.kept(),
+                    kept,
                     Texts.count(plan.total(), "task")));
         }
     }

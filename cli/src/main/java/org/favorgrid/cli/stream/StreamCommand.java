@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.favorgrid.broker.deliver.Placer;
 import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.Recovery;
@@ -14,6 +15,7 @@ import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.stream.Conveyor;
 import org.favorgrid.broker.stream.Pipeline;
 import org.favorgrid.broker.stream.source.Watch;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.Terminal;
 import org.favorgrid.cli.describe.CommandLineSettings;
@@ -95,10 +97,14 @@ public final class StreamCommand implements Callable<Integer> {
         }
         try (FolderLock held = lock.get();
                 Journal journal = Recovery.open(folder, request.start() == JobRequest.Start.FRESH);
-                Conveyor conveyor = Conveyor.open(pipeline, request, journal, System.in, once, new StandardScreen())) {
-            greet(pipeline, conveyor.figures());
-            return new JobRun(request, journal, venue, false, false, report, Optional.of(conveyor))
-                    .run(Optional.empty());
+                var view = new FolderView(request.folder(), request.stateFolder(), journal, true)) {
+            Placer.recover(request, journal, venue.user().lab(), true);
+            try (Conveyor conveyor =
+                    Conveyor.open(pipeline, request, journal, view, System.in, once, new StandardScreen())) {
+                greet(pipeline, conveyor.figures());
+                return new JobRun(request, journal, view, venue, false, false, report, Optional.of(conveyor))
+                        .run(Optional.empty());
+            }
         }
     }
 

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.favorgrid.cli.Json;
@@ -63,6 +64,7 @@ final class Shift implements AutoCloseable {
                 sandbox,
                 work.resolve("work"),
                 BlobCache.open(work.resolve("cache"), settings.storage.orElse(BlobCache.DEFAULT_CAPACITY)),
+                Optional.empty(),
                 // The lookout and the probes have their say before the first link opens.
                 new Message.Condition(Availability.OPEN, List.of()),
                 Long.MAX_VALUE));

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -16,6 +17,7 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
+import org.favorgrid.store.LocalDisk;
 import org.favorgrid.transport.loop.Daemons;
 import org.favorgrid.worker.machine.MachineFacts;
 import org.favorgrid.worker.slot.Sandbox;
@@ -60,9 +62,13 @@ public final class WorkerCommand implements Callable<Integer> {
         try (FolderLock lock = FolderLock.tryTake(folder)
                 .orElseThrow(() -> new FavorException(
                         "a worker is already running from " + folder + ". Give a second one its own FAVOR_HOME."))) {
-            Path work = prepare(settings.workFolder.orElse(folder), folder);
+            Path work = prepare(settings.workFolder, folder);
             Sandbox sandbox = sandbox(settings, home.root(), work);
             warnOf(settings);
+            sandbox.whyCopied()
+                    .ifPresent(why -> LOG.warn(
+                            "job folders cannot be mounted ({}), so each slot copies them, and other labs' jobs run here only with --only-inputs",
+                            why));
             var enroller = new Enroller(
                     folder, settings.invitation, settings.unattended, MachineFacts.hostName(), MachineFacts.stamp());
             Shutdown.onSignal(() -> stopped.complete(true));
@@ -116,13 +122,17 @@ public final class WorkerCommand implements Callable<Integer> {
     }
 
     /** Within a folder that the owner named, the worker keeps to one of its own, since it empties that. */
-    private static Path prepare(Path given, Path state) {
+    private static Path prepare(Optional<Path> given, Path state) {
         try {
-            Files.createDirectories(given);
-            Path own = given.equals(state)
-                    ? state
-                    : given.resolve("favor-"
-                            + Blob.of(state.toString().getBytes(UTF_8)).digest().substring(0, 12));
+            Path own = given.isPresent()
+                    ? Files.createDirectories(given.get())
+                            .resolve("favor-"
+                                    + Blob.of(state.toString().getBytes(UTF_8))
+                                            .digest()
+                                            .substring(0, 12))
+                    : LocalDisk.isLocal(state)
+                            ? state
+                            : LocalDisk.folderFor(state.resolve("local-disk"), LocalDisk::isLocal);
             for (String part : List.of("work", "cache")) {
                 FileTrees.createPrivate(own.resolve(part));
             }

@@ -71,6 +71,7 @@ public final class InnerLab implements AutoCloseable {
                 Sandbox.open(),
                 rig.root().resolve("work"),
                 BlobCache.none(),
+                Optional.empty(),
                 new Message.Condition(Availability.OPEN, List.of()),
                 Long.MAX_VALUE));
         open.push(worker);

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.favorgrid.broker.Broker;
+import org.favorgrid.broker.deliver.Placer;
 import org.favorgrid.broker.describe.Profile;
 import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.broker.journal.JobState;
@@ -25,12 +26,14 @@ import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.report.StreamPrinter;
 import org.favorgrid.broker.stream.Conveyor;
 import org.favorgrid.broker.stream.Pipeline;
+import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.describe.CommandLineSettings;
 import org.favorgrid.cli.describe.PipelineToml;
 import org.favorgrid.cli.describe.Requests;
 import org.favorgrid.cli.job.Venue;
 import org.favorgrid.cli.rig.Rig;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.StreamFigures;
 import org.favorgrid.store.Database;
 import org.favorgrid.transport.loop.Daemons;
@@ -59,14 +62,16 @@ final class Embedded implements AutoCloseable {
         JobRequest request = Requests.of(toml.source(), home);
         job = new JobFolder(Files.createDirectories(state.resolve("job")));
         journal = Journal.open(job);
+        Placer.recover(request, journal, new LabId("0".repeat(32)), true);
+        var view = new FolderView(request.folder(), state, journal, true);
         try {
-            conveyor = Conveyor.open(pipeline, request, journal, lines, once, new Screen());
+            conveyor = Conveyor.open(pipeline, request, journal, view, lines, once, new Screen());
         } catch (RuntimeException e) {
             journal.close();
             throw e;
         }
         venue = Venue.of(request, job, home);
-        broker = new Broker(request, journal, venue.user(), () -> {}, Optional.of(conveyor), Optional.empty());
+        broker = new Broker(request, journal, view, venue.user(), () -> {}, Optional.of(conveyor), Optional.empty());
         List<Profile> parts = journal.profiles().all();
         broker.start();
         venue.connect(broker, parts);

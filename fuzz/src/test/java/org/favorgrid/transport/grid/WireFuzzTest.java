@@ -24,6 +24,9 @@ import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Exclusion;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Manifest;
@@ -104,8 +107,7 @@ class WireFuzzTest {
                                                 lease,
                                                 new Setting(
                                                         "job",
-                                                        "/job",
-                                                        false,
+                                                        FolderAccess.whole("/job"),
                                                         List.of("A=b"),
                                                         1,
                                                         0022,
@@ -126,7 +128,22 @@ class WireFuzzTest {
                                                         List.of(blob),
                                                         Outputs.ALL,
                                                         Checkpoint.NONE,
+                                                        new Attempt.FolderState(1, false),
                                                         List.of(bytes)))),
+                                new Message.FromWorker(
+                                        JOB,
+                                        SITE,
+                                        new Report.Ask(
+                                                1,
+                                                new FolderQuery.Contents(
+                                                        List.of(FileInfo.of(Entry.file("a", Blob.EMPTY, 0644, 1)))))),
+                                new Message.ToWorker(
+                                        JOB,
+                                        SITE,
+                                        new Order.Reply(
+                                                1,
+                                                FolderQuery.Answer.of(
+                                                        List.of(FileInfo.nameOnly("a", FileInfo.Kind.FILE)), true))),
                                 new Message.FromWorker(JOB, SITE, new Report.Printed(id, false, 0, bytes)),
                                 new Message.FromWorker(
                                         JOB, SITE, new Report.Finished(Result.workerFault(id, 0, "disk full"), 4)))

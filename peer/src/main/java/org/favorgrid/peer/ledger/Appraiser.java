@@ -80,15 +80,17 @@ public final class Appraiser {
         var key = new Key(site, result.attempt());
         Sent out = sent.remove(key);
         long millis = out == null ? Math.min(result.millis(), now - unseenSince.orElse(now)) : timeInSlot(out, now);
-        if ((result.outcome() == Outcome.SUCCEEDED || result.outcome() == Outcome.CHECKPOINTED)
+        // A failure earns only if the broker finds the attempt void, and its time says nothing of its lab's pace.
+        boolean failed = result.outcome() == Outcome.FAILED;
+        if ((failed || result.outcome() == Outcome.SUCCEEDED || result.outcome() == Outcome.CHECKPOINTED)
                 && !renounced.contains(key)
                 && !unsettled.containsKey(key)
                 && unsettled.size() < MOST_UNSETTLED) {
-            unsettled.put(key, new Timing(millis, out != null));
+            unsettled.put(key, new Timing(millis, out != null && !failed));
         }
     }
 
-    /** Only a success that the broker accepted earns anything. With it come its lab's cancelled replicas so far. */
+    /** Only a result that the broker accepted, or found void, earns anything. With it come its lab's cancelled replicas so far. */
     public List<Favor> settled(Site site, AttemptId attempt, boolean accepted) {
         Timing timing = unsettled.remove(new Key(site, attempt));
         if (timing == null || !accepted || disowned.contains(site.lab())) {

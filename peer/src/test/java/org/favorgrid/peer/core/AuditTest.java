@@ -11,6 +11,7 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Availability;
 import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
@@ -49,10 +50,9 @@ class AuditTest {
                         : Stream.empty())
                 .findFirst()
                 .orElseThrow();
-        var setting = new Setting("words", "/job", false, List.of(), 0, 0, 0, List.of(), engine);
+        var setting = new Setting("words", FolderAccess.whole("/job"), List.of(), 0, 0, 0, List.of(), engine);
         var id = new AttemptId(1, 0, 1);
-        var attempt =
-                new Attempt(id, 1, false, "a.txt", Manifest.EMPTY, List.of(), Outputs.ALL, Checkpoint.NONE, List.of());
+        var attempt = new Attempt(id, 1, false, "a.txt", Manifest.EMPTY, List.of(), Outputs.ALL, Checkpoint.NONE);
 
         core.received(broker, new Message.ToWorker(JOB, lease.site(), new Order.Configure(lease, setting)), 1);
         core.received(broker, new Message.ToWorker(JOB, lease.site(), new Order.Run(lease, attempt)), 1);

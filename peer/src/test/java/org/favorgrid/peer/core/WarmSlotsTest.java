@@ -9,6 +9,7 @@ import org.favorgrid.peer.sharing.Policy;
 import org.favorgrid.protocol.Availability;
 import org.favorgrid.protocol.Barred;
 import org.favorgrid.protocol.Capacity;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
@@ -26,7 +27,8 @@ class WarmSlotsTest {
     private static final LabId LAB = new LabId("a".repeat(32));
     private static final JobId STREAM = new JobId(LAB, "ana", "b".repeat(32));
     private static final JobId OTHER = new JobId(LAB, "bob", "c".repeat(32));
-    private static final Setting SETTING = new Setting("stream", "/job", false, List.of(), 0, 0, 0, List.of(), "");
+    private static final Setting SETTING =
+            new Setting("stream", FolderAccess.whole("/job"), List.of(), 0, 0, 0, List.of(), "");
 
     private final PeerCore core =
             new PeerCore(new Identity(LAB, Role.PEER, "alpha"), 1, new MemoryLedger(), Policy.OPEN);

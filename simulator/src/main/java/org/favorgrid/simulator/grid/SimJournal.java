@@ -210,6 +210,7 @@ final class SimJournal {
                     inputs,
                     workload.outputs(),
                     checkpoints.getOrDefault(number, Checkpoint.NONE),
+                    false,
                     false);
         }
     }

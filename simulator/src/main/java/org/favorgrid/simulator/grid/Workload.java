@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import org.favorgrid.broker.core.Strategy;
 import org.favorgrid.broker.core.Terms;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Needs;
@@ -138,7 +139,14 @@ public final class Workload {
         return new Terms(
                 part,
                 new Setting(
-                        "job", "/job", false, List.of(), 0, 0, savesCheckpoints() ? CHECKPOINT_CODE : 0, List.of(), ""),
+                        "job",
+                        FolderAccess.whole("/job"),
+                        List.of(),
+                        0,
+                        0,
+                        savesCheckpoints() ? CHECKPOINT_CODE : 0,
+                        List.of(),
+                        ""),
                 needs,
                 mostAtOnce,
                 new Terms.Retries(retries, false, Set.of()),

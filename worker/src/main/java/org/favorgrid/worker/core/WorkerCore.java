@@ -278,7 +278,7 @@ public final class WorkerCore {
             outbox.report(job, Report.Dropped.free(attempt.id()));
             return;
         }
-        if (!attempt.bulk().isEmpty() || !attempt.inputs().listings().isEmpty()) {
+        if (attempt.inputs().entries().stream().anyMatch(entry -> entry.blob().size() > 0)) {
             outbox.add(new Effect.Prefetch(job, attempt));
         }
         // Not at the grant, which the borrower may turn down because other labs were quicker.

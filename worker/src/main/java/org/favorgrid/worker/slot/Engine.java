@@ -2,17 +2,16 @@ package org.favorgrid.worker.slot;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.worker.process.Listener;
 import org.favorgrid.worker.process.ProcessTree;
+import org.favorgrid.worker.workspace.Workspace;
 
 /**
  * A program that a slot starts once, and gives each task as a line. A task ends when the engine is seen to wait for the next
@@ -39,10 +38,9 @@ final class Engine {
 
     private final String script;
     private final Launcher launcher;
-    private final Hatch hatch;
+    private final Workspace workspace;
     private final String work;
 
-    private Map<String, Entry> startedWith = Map.of();
     private String pipe = "";
     private boolean warm;
     private long reader;
@@ -50,35 +48,16 @@ final class Engine {
     /** Its processes as it first asked for a line. */
     private Set<Long> own = Set.of();
 
-    /** The last argument is the copy of the job folder, as the engine names it. */
-    Engine(String script, Launcher launcher, Hatch hatch, String work) {
+    /** The last argument is the job folder, as the engine names it. */
+    Engine(String script, Launcher launcher, Workspace workspace, String work) {
         this.script = script;
         this.launcher = launcher;
-        this.hatch = hatch;
+        this.workspace = workspace;
         this.work = work;
     }
 
     boolean isWarm() {
         return warm;
-    }
-
-    /** Whether a file that it may have loaded as it started is another one among these. */
-    boolean isOutdatedBy(Map<String, Entry> inputs) {
-        return startedWith.values().stream().anyMatch(then -> {
-            Entry now = inputs.get(then.path());
-            return now != null && !now.content().equals(then.content());
-        });
-    }
-
-    /** Gives it the inputs that the work folder has been prepared with. */
-    void lend(Map<String, Entry> inputs) throws IOException {
-        startedWith = warm ? startedWith : inputs;
-        hatch.lend();
-    }
-
-    /** Puts what the task has left into the work folder. */
-    void takeBack() throws IOException {
-        hatch.takeBack();
     }
 
     /** As {@link Launcher#run}. It closes the launcher if the engine is not fit for another task. */
@@ -110,7 +89,7 @@ final class Engine {
         Optional<String> said = await(run, named.map(any -> ""), run.err);
         if (said.equals(Optional.of(""))) {
             own = launcher.tree().living().stream().map(ProcessTree.Member::pid).collect(Collectors.toSet());
-            hatch.spareWhatIsThere();
+            workspace.engineStarted();
             warm = true;
             run.engineStarted();
             return Optional.empty();

@@ -11,6 +11,7 @@ import org.favorgrid.protocol.Report;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.loop.EventLoop;
 import org.favorgrid.worker.core.Assignment;
+import org.favorgrid.worker.inputs.Waiter;
 import org.favorgrid.worker.process.ProcessTree;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * The attempt under way in a slot, as other threads see and steer it. The slot's thread says which phase it is in, so that
  * a late kill or signal can never reach the next attempt.
  */
-final class Execution {
+final class Execution implements Waiter {
+    /** A task waits at least this long for a broker that is out of reach. */
+    private static final long LEAST_PATIENCE_MILLIS = 30_000;
+
     /**
      * How the task's processes ended.
      *
@@ -45,6 +49,7 @@ final class Execution {
     private @Nullable Future<?> alarm;
     private boolean killed;
     private boolean suspended;
+    private boolean waiting;
     private boolean saving;
     private boolean ended;
     private boolean engineStarts;
@@ -163,9 +168,24 @@ final class Execution {
         suspended = wanted;
         notifyAll();
         if (running != null) {
-            clock.run(!wanted, EventLoop.now());
+            clock.run(!wanted && !waiting, EventLoop.now());
             checkTime();
             host.signaller().execute(this::settle);
+        }
+    }
+
+    /** As long as it has run, since that is what giving up would cost. */
+    @Override
+    public long patienceMillis() {
+        return Math.max(LEAST_PATIENCE_MILLIS, millis());
+    }
+
+    @Override
+    public synchronized void setWaiting(boolean now) {
+        waiting = now;
+        if (running != null) {
+            clock.run(!now && !suspended, EventLoop.now());
+            checkTime();
         }
     }
 
@@ -180,7 +200,7 @@ final class Execution {
     /** Sets the alarm for what is left of the time limit. A task that is saving has its grace instead. */
     private synchronized void checkTime() {
         long limit = Math.max(assignment.setting().timeoutMillis(), engineStarts ? Engine.START_MILLIS : 0);
-        if (limit == 0 || running == null || suspended || saving) {
+        if (limit == 0 || running == null || suspended || waiting || saving) {
             return;
         }
         if (alarm != null) {
@@ -248,7 +268,7 @@ final class Execution {
         return suspended;
     }
 
-    /** How long its processes have run, suspensions aside. */
+    /** How long its processes have run, suspensions and waits for files aside. */
     synchronized long millis() {
         return clock.millis(EventLoop.now());
     }

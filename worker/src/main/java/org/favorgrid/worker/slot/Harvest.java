@@ -1,29 +1,37 @@
 package org.favorgrid.worker.slot;
 
 import java.io.IOException;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.Outcome;
 import org.favorgrid.protocol.Outputs;
 import org.favorgrid.protocol.Result;
+import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileUsages;
 import org.favorgrid.store.Listings;
 import org.favorgrid.worker.process.ProcessTree;
+import org.favorgrid.worker.workspace.TreeLayout;
+import org.favorgrid.worker.workspace.Workspace;
 
 /** Turns what an attempt left in its sandbox into its result. */
 final class Harvest {
+    /** Among a failed attempt's files, the folder of those that it left beyond the job folder. */
+    private static final String STRAYS = "outside-the-job-folder";
+
     private final Execution run;
     private final Session session;
     private final Outputs outputs;
     private Judge.Verdict verdict;
+    private FileUsage usage = FileUsage.UNKNOWN;
 
     private Harvest(Execution run, Session session, Judge.Verdict verdict) {
         this.run = run;
@@ -40,6 +48,7 @@ final class Harvest {
             // Hashing large outputs takes long enough to keep an owner waiting.
             run.beginCopying();
             List<Entry> files = harvest.collect();
+
             if (ending.termination().isPresent() && harvest.verdict.outcome() == Outcome.CHECKPOINTED) {
                 harvest.checkSaved(files, ending.termination().get(), saved);
             }
@@ -69,31 +78,49 @@ final class Harvest {
         Predicate<String> wanted = switch (verdict.outcome()) {
             case SUCCEEDED -> outputs::wants;
             case CHECKPOINTED -> outputs::saves;
-            case FAILED, WORKER_FAULT -> path -> true;
+            default -> path -> true;
         };
-        Set<String> missing =
-                new LinkedHashSet<>(verdict.outcome() == Outcome.SUCCEEDED ? outputs.required() : List.of());
-        List<Entry> files = List.of();
+        Workspace.Changes changes;
         try {
-            if (session.engine().isPresent()) {
-                session.engine().get().takeBack();
-            }
-            files = session.work()
-                    .collect(wanted, path -> missing.removeIf(glob -> Glob.covers(glob, path)), run.files);
-            if (!missing.isEmpty()) {
-                verdict = verdict.orFailed("it did not make the output "
-                        + Glob.unescape(missing.iterator().next()));
-            }
+            changes = session.workspace().collect(wanted, run.files);
         } catch (IllegalArgumentException pastALimit) {
             verdict = verdict.orFailed(String.valueOf(pastALimit.getMessage()));
             session.launcher().close();
+            return List.of();
         }
-        Optional<String> stray = session.folders().clearStrays();
-        if (stray.isPresent()) {
+        usage = changes.usage();
+        List<Entry> strays = changes.strays().stream().filter(this::isLost).toList();
+        if (!strays.isEmpty()) {
             verdict = verdict.orFailed(
-                    "it wrote ../" + stray.get() + ", outside the job folder; run the job from the folder above");
+                    "it left /" + Texts.brief(strays.get(0).path(), 300)
+                            + ", outside the job folder, where nothing is kept; write results inside the folder, and scratch in $TMPDIR");
         }
-        return files;
+        if (!changes.problem().isEmpty()) {
+            verdict = verdict.orFailed(changes.problem());
+        }
+        for (String required : verdict.outcome() == Outcome.SUCCEEDED ? outputs.required() : List.<String>of()) {
+            if (!isThere(required, changes)) {
+                verdict = verdict.orFailed("it did not make the output " + Glob.unescape(required));
+            }
+        }
+        return Stream.concat(
+                        changes.outputs().stream(), strays.stream().map(stray -> stray.at(STRAYS + "/" + stray.path())))
+                .toList();
+    }
+
+    /** To the systems that JDF and submit files come from, the home folder is scratch space. */
+    private boolean isLost(Entry stray) {
+        FolderAccess folder = run.assignment.setting().folder();
+        return folder.mode() != FolderAccess.Mode.LISTED || !TreeLayout.isWithin("/" + stray.path(), folder.home());
+    }
+
+    private boolean isThere(String pattern, Workspace.Changes changes) throws IOException {
+        List<Entry> matching = changes.outputs().stream()
+                .filter(entry -> Glob.covers(pattern, entry.path()))
+                .toList();
+        return matching.isEmpty()
+                ? session.workspace().hasUnchanged(pattern, changes)
+                : matching.stream().anyMatch(entry -> entry.kind() != Entry.Kind.DELETED);
     }
 
     /** With the checkpoint that it started from, the next attempt would repeat whatever this one has added to its outputs. */
@@ -102,7 +129,7 @@ final class Harvest {
         Map<String, Entry> before =
                 Listings.expand(run.assignment.attempt().resume().changes(), saved);
         if (files.stream()
-                .noneMatch(file -> file.kind() == Entry.Kind.FILE
+                .noneMatch(file -> (file.kind() == Entry.Kind.FILE || file.kind() == Entry.Kind.APPENDED)
                         && Glob.anyCovers(outputs.checkpoint(), file.path())
                         && !file.equals(before.get(file.path())))) {
             throw new IOException("it saved no checkpoint");
@@ -128,6 +155,7 @@ final class Harvest {
                 stdout,
                 stderr,
                 manifest,
+                FileUsages.encodeForMessage(usage),
                 run.files.inline());
     }
 }

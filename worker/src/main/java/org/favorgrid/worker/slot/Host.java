@@ -6,6 +6,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.expr.Attributes;
+import org.favorgrid.worker.inputs.Inputs;
 
 /**
  * What all slots of a worker share.
@@ -18,6 +19,7 @@ public record Host(
         String lab,
         Supplier<Attributes> attributes,
         Sandbox sandbox,
+        Inputs inputs,
         Caps caps,
         Path scratch,
         Path results,

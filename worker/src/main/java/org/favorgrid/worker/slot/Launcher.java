@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.worker.process.ProcessTree;
+import org.favorgrid.worker.workspace.Workspace;
 
 /** The bash that a slot keeps running for one job. Start it from a thread that lasts: it dies with that thread. */
 final class Launcher {
@@ -68,6 +69,7 @@ final class Launcher {
 
     private final Process process;
     private final boolean inNamespace;
+    private final Workspace workspace;
     private final MarkedStream stdout;
     private final ErrorReader stderr;
 
@@ -79,14 +81,16 @@ final class Launcher {
     private volatile boolean killed;
     private UnaryOperator<String> relocate = UnaryOperator.identity();
 
-    private Launcher(Process process, boolean inNamespace, String token) {
+    private Launcher(Process process, boolean inNamespace, Workspace workspace, String token) {
+        this.workspace = workspace;
         this.process = process;
         this.inNamespace = inNamespace;
         this.stdout = new MarkedStream(process.getInputStream(), token);
         this.stderr = new ErrorReader(new MarkedStream(process.getErrorStream(), token), this::kill);
     }
 
-    static Launcher start(Sandbox.Launch launch, String jobFolder, int umask, List<String> environment)
+    static Launcher start(
+            Sandbox.Launch launch, Workspace workspace, String jobFolder, int umask, List<String> environment)
             throws IOException {
         String token = UUID.randomUUID().toString();
         ProcessBuilder builder = launch.builder();
@@ -103,7 +107,14 @@ final class Launcher {
         if (!launch.inNamespace()) {
             builder.environment().put("FAVOR_SLOT_MARK", UUID.randomUUID().toString());
         }
-        var launcher = new Launcher(builder.start(), launch.inNamespace(), token);
+        builder.command().addAll(0, workspace.commandPrefix());
+        var launcher = new Launcher(builder.start(), launch.inNamespace(), workspace, token);
+        try {
+            workspace.attach(launcher.process);
+        } catch (IOException e) {
+            launcher.close();
+            throw new IOException("the job folder could not be mounted: " + e.getMessage(), e);
+        }
         var complaints = new ByteArrayOutputStream();
         // The job's variables go in through the pipe: as bubblewrap's own, LD_PRELOAD would act outside the sandbox.
         String variables = environment.stream().map(pair -> pair + "\0").collect(Collectors.joining()) + "\0";
@@ -199,6 +210,7 @@ final class Launcher {
         } else {
             handle.destroy();
         }
+        workspace.abort();
     }
 
     /** Returns once no process of the slot is left. */

@@ -13,9 +13,10 @@ import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.Listings;
+import org.favorgrid.worker.workspace.Workspace;
 
 /** The blobs of one result. Small ones ride in the message; the rest wait in a folder, by digest, to be fetched. */
-final class ResultFiles {
+final class ResultFiles implements Workspace.BlobSink {
     private final Path folder;
     private final Set<Blob> kept = new HashSet<>();
     private final List<Bytes> inline = new ArrayList<>();
@@ -41,8 +42,8 @@ final class ResultFiles {
         return blob;
     }
 
-    /** Takes the file away from where it is. */
-    Blob keep(Path file, Blob blob) throws IOException {
+    @Override
+    public Blob keep(Path file, Blob blob) throws IOException {
         if (blob.size() > 0 && kept.add(blob)) {
             if (!reserveInline(blob)) {
                 Files.move(file, Files.createDirectories(folder).resolve(blob.digest()));

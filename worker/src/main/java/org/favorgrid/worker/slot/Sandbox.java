@@ -3,6 +3,7 @@ package org.favorgrid.worker.slot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,8 +15,14 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.protocol.Setting;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.worker.workspace.InPlaceWorkspace;
+import org.favorgrid.worker.workspace.SlotFolders;
+import org.favorgrid.worker.workspace.TreeLayout;
+import org.favorgrid.worker.workspace.Workspace;
+import org.favorgrid.worker.workspace.copy.CopyWorkspace;
+import org.favorgrid.worker.workspace.mount.MountedWorkspace;
 import org.jspecify.annotations.Nullable;
 
 /** How tasks are confined: the command that a slot's launcher runs under. */
@@ -40,17 +47,24 @@ public final class Sandbox {
             ProcessBuilder builder,
             String bash,
             String limits,
-            String work,
+            TreeLayout layout,
             String control,
             boolean inNamespace,
             boolean sealed,
             Optional<String> gpuNames,
-            Set<String> mountedInTmp) {}
+            Set<String> mountedInTmp) {
+        /** The job folder, as tasks name it. */
+        String work() {
+            return layout.seenAt();
+        }
+    }
 
     public static final String NOT_INSTALLED = "bwrap is not installed";
 
     private static final List<String> HOLD =
             List.of("bwrap", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session");
+
+    private static final List<String> OWN_SESSION = List.of("setpriv", "--pdeathsig", "TERM", "setsid");
 
     /** Should the machine run out of memory between two looks, the kernel kills a task and not a program of the owner's. */
     private static final List<String> EXPENDABLE =
@@ -76,13 +90,18 @@ public final class Sandbox {
     private final boolean networkForOwnLab;
     private final boolean yielding;
 
+    /** Why the job folder must be copied here, or nothing if it can be mounted. */
+    private final String whyCopied;
+
     private Sandbox(
             Kind kind,
             List<String> prefix,
             @Nullable Consumer<Map<String, String>> inherited,
             View view,
             boolean networkForOwnLab,
-            boolean yielding) {
+            boolean yielding,
+            String whyCopied) {
+        this.whyCopied = whyCopied;
         this.kind = kind;
         this.prefix = List.copyOf(prefix);
         this.inherited = inherited;
@@ -105,7 +124,14 @@ public final class Sandbox {
                     + "\nInstall it (apt install bubblewrap) and allow user namespaces, or pass --no-sandbox to run"
                     + " this lab's own tasks unconfined.");
         });
-        return new Sandbox(Kind.SEALED, prefix, null, view, networkForOwnLab, false);
+        return new Sandbox(
+                Kind.SEALED,
+                prefix,
+                null,
+                view,
+                networkForOwnLab,
+                false,
+                MountTrial.whyNot(prefix).orElse(""));
     }
 
     /** Why {@link #sealed} would fail on this machine. */
@@ -131,17 +157,40 @@ public final class Sandbox {
         return unsealed(restore);
     }
 
+    /** For {@code --in-place}, whose tasks run in no namespace. */
+    public static Sandbox inPlace(Consumer<Map<String, String>> restore) {
+        return new Sandbox(Kind.BARE, OWN_SESSION, restore, View.NONE, false, false, "");
+    }
+
     private static Sandbox unsealed(@Nullable Consumer<Map<String, String>> inherited) {
         List<String> held = new ArrayList<>(HOLD);
         held.addAll(List.of("--dev-bind", "/", "/", "--proc", "/proc"));
-        boolean works = whyNot(held).isEmpty();
+        Optional<String> noMount = MountTrial.whyNot(
+                Stream.concat(held.stream(), MountTrial.asUser().stream()).toList());
+        Optional<String> noNamespace = noMount.flatMap(why -> whyNot(held));
         return new Sandbox(
-                works ? Kind.HELD : Kind.BARE,
-                works ? held : List.of("setpriv", "--pdeathsig", "TERM", "setsid"),
+                noNamespace.isEmpty() ? Kind.HELD : Kind.BARE,
+                noNamespace.isEmpty() ? held : OWN_SESSION,
                 inherited,
-                new View(List.of(), List.of()),
+                View.NONE,
                 false,
-                false);
+                false,
+                noNamespace.or(() -> noMount).map(why -> Texts.brief(why, 200)).orElse(""));
+    }
+
+    /** The same, as on a machine without FUSE. */
+    public Sandbox copying(String why) {
+        return new Sandbox(kind, prefix, inherited, view, networkForOwnLab, yielding, why);
+    }
+
+    /** Why each slot works on a copy of the job folder, if it does. */
+    public Optional<String> whyCopied() {
+        return Optional.of(whyCopied).filter(why -> !why.isEmpty());
+    }
+
+    /** Whether it can show tasks a folder at another path than its true one. */
+    public boolean hasNamespaces() {
+        return kind != Kind.BARE;
     }
 
     /** The same, at the lowest CPU and disk priority. */
@@ -153,12 +202,13 @@ public final class Sandbox {
                 inherited,
                 view,
                 networkForOwnLab,
-                true);
+                true,
+                whyCopied);
     }
 
     /** The same, with one more file or folder that no share may show. */
     public Sandbox hiding(Path secret) throws IOException {
-        return new Sandbox(kind, prefix, inherited, view.hiding(secret), networkForOwnLab, yielding);
+        return new Sandbox(kind, prefix, inherited, view.hiding(secret), networkForOwnLab, yielding, whyCopied);
     }
 
     /** Runs a command where it sees the system as tasks do. It dies with the thread that starts it. */
@@ -193,6 +243,28 @@ public final class Sandbox {
         return launch;
     }
 
+    Workspace workspace(SlotFolders folders, TreeLayout layout, boolean hasEngine) throws IOException {
+        FolderAccess folder = layout.folder();
+        if (folder.mode() == FolderAccess.Mode.IN_PLACE) {
+            return new InPlaceWorkspace(Path.of(folder.path()));
+        }
+        if (whyCopied.isEmpty()) {
+            return new MountedWorkspace(folders, layout, MountTrial.IS_ROOT);
+        }
+        boolean elsewhereAtHome = inherited != null
+                && folder.mode() == FolderAccess.Mode.WHOLE
+                && !layout.seenAt().equals(folder.path());
+        return new CopyWorkspace(
+                folders,
+                layout,
+                new CopyWorkspace.Options(work(folders, folder), hasEngine, elsewhereAtHome, whyCopied));
+    }
+
+    /** A sealed task can rearrange the folders above a copy, so the worker reaches that by a way of its own. */
+    private Path work(SlotFolders folders, FolderAccess folder) {
+        return kind == Kind.SEALED && !whyCopied.isEmpty() ? folders.copy() : folders.inTree(folder.path());
+    }
+
     private Launch confine(SlotFolders folders, Terms terms, boolean ownLab, Caps caps) throws IOException {
         var builder = new ProcessBuilder(new ArrayList<>(prefix));
         Map<String, String> environment = builder.environment();
@@ -204,27 +276,34 @@ public final class Sandbox {
         Gpus gpus = terms.gpus().isEmpty()
                 ? Gpus.NONE
                 : Gpus.of(Path.of("/dev"), environment.getOrDefault(Gpus.VARIABLE, ""));
+        FolderAccess folder = terms.setting().folder();
         if (kind == Kind.SEALED) {
-            freshen(environment, Seal.HOME, "/tmp");
-            return Seal.around(builder, view, folders, terms, gpus, ownLab && networkForOwnLab, caps);
+            var mounts = new TreeMounts(view, folders, folder, work(folders, folder));
+            freshen(environment, mounts.home(), mounts.tmp());
+            return Seal.around(builder, mounts, folders, terms, gpus, ownLab && networkForOwnLab, caps);
         }
         if (inherited == null) {
-            freshen(environment, folders.home().toString(), folders.tmp().toString());
+            freshen(
+                    environment,
+                    folders.inTree(folder.home()).toString(),
+                    folders.tmp().toString());
         }
-        Setting setting = terms.setting();
-        String work = folders.work().toString();
-        if (kind == Kind.HELD
-                && inherited != null
-                && setting.needsOwnPath()
-                && canCover(setting.folder(), environment)) {
-            builder.command().addAll(List.of("--bind", work, setting.folder()));
-            work = setting.folder();
+        String work = folder.mode() == FolderAccess.Mode.IN_PLACE
+                ? folder.path()
+                : work(folders, folder).toString();
+        if (kind == Kind.HELD) {
+            builder.command().addAll(whyCopied.isEmpty() ? MountTrial.asUser() : List.of());
+            if (canCover(folder, folders, environment)) {
+                builder.command().addAll(List.of("--bind", work, folder.path()));
+                // On a worker, the way to the folder must pass through the private home, and not the machine's own.
+                work = inherited == null ? work : folder.path();
+            }
         }
         return new Launch(
                 builder,
                 "bash",
                 "",
-                work,
+                new TreeLayout(folder, work, List.of(), place -> Files.exists(Path.of(place))),
                 folders.control().toString(),
                 kind == Kind.HELD,
                 false,
@@ -232,15 +311,21 @@ public final class Sandbox {
                 Set.of());
     }
 
-    /** Mounting the copy over the job folder must not hide the user's home or tools. */
-    private static boolean canCover(String folder, Map<String, String> environment) {
-        return !folder.equals("/")
-                && !folder.equals("/tmp")
-                && !View.isSystem(folder)
-                && environment.entrySet().stream()
-                        .filter(variable -> !Set.of("PWD", "OLDPWD", "_").contains(variable.getKey()))
-                        .flatMap(variable -> Arrays.stream(variable.getValue().split(":", -1)))
-                        .noneMatch(path -> JobPaths.isWithin(path, folder));
+    /** Whether the tasks' folder can lie over the real one. It must not hide the system, nor, if it shows only a part, the user's home or tools. */
+    private static boolean canCover(FolderAccess folder, SlotFolders folders, Map<String, String> environment) {
+        Stream<String> needed = Stream.of(
+                "/usr/bin", "/usr/lib", "/etc", "/proc", "/dev", folders.root().toString());
+        if (folder.mode() != FolderAccess.Mode.WHOLE) {
+            needed = Stream.concat(
+                    Stream.concat(needed, Stream.of("/tmp")),
+                    environment.entrySet().stream()
+                            .filter(variable -> !Set.of("PWD", "OLDPWD", "_").contains(variable.getKey()))
+                            .flatMap(variable ->
+                                    Arrays.stream(variable.getValue().split(":", -1))));
+        }
+        return folder.mode() != FolderAccess.Mode.LISTED
+                && Files.isDirectory(Path.of(folder.path()))
+                && needed.noneMatch(path -> TreeLayout.isWithin(path, folder.path()));
     }
 
     private void freshen(Map<String, String> environment, String home, String tmp) {

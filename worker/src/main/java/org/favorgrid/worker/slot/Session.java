@@ -2,11 +2,13 @@ package org.favorgrid.worker.slot;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Optional;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Setting;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.process.ProcessTree;
+import org.favorgrid.worker.workspace.SlotFolders;
+import org.favorgrid.worker.workspace.Workspace;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,30 +17,33 @@ record Session(
         Terms terms,
         SlotFolders folders,
         Sandbox.Launch launch,
-        WorkFolder work,
+        Workspace workspace,
         Launcher launcher,
         Optional<Engine> engine) {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
-    static Session open(Host host, Terms terms, Spares spares) throws IOException {
+    static Session open(Host host, Terms terms) throws IOException {
         Setting setting = terms.setting();
-        spares.keepOnlyFor(terms.job().owner());
+        if (setting.folder().mode() == FolderAccess.Mode.IN_PLACE
+                && !host.inputs().isLocal()) {
+            throw new Workspace.DeclinedException("it is not the user's own machine, so nothing runs in place there");
+        }
         SlotFolders folders = SlotFolders.create(host.scratch());
         try {
-            boolean hasEngine = !setting.engine().isEmpty();
-            var work = new WorkFolder(
-                    hasEngine ? Files.createDirectory(folders.held()) : folders.work(),
-                    folders.work(),
-                    setting.folder(),
-                    spares);
             Sandbox.Launch launch = host.sandbox()
                     .launch(folders, terms, terms.job().lab().equals(host.self().lab()), host.caps());
-            Launcher launcher =
-                    Launcher.start(launch, setting.folder(), setting.umask(), terms.variables(host, launch.gpuNames()));
-            Optional<Engine> engine = hasEngine
-                    ? Optional.of(new Engine(setting.engine(), launcher, new Hatch(folders, work), launch.work()))
-                    : Optional.empty();
-            return new Session(terms, folders, launch, work, launcher, engine);
+            Workspace workspace = host.sandbox()
+                    .workspace(folders, launch.layout(), !setting.engine().isEmpty());
+            Launcher launcher = Launcher.start(
+                    launch,
+                    workspace,
+                    setting.folder().path(),
+                    setting.umask(),
+                    terms.variables(host, launch.gpuNames()));
+            Optional<Engine> engine = setting.engine().isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Engine(setting.engine(), launcher, workspace, launch.work()));
+            return new Session(terms, folders, launch, workspace, launcher, engine);
         } catch (IOException e) {
             FileTrees.delete(folders.root());
             throw e;
@@ -67,12 +72,12 @@ record Session(
         }
     }
 
-    /** Gives the next task an empty home, /tmp and /dev/shm. An engine keeps its own. */
+    /** Gives the next task an empty /tmp and /dev/shm. An engine keeps its own. */
     void clearScratch() throws IOException {
         if (engine.isPresent()) {
             return;
         }
-        folders.clearScratch(launch.mountedInTmp());
+        folders.clearTmp(launch.mountedInTmp());
         File[] left = sharedMemory().map(File::listFiles).orElse(new File[0]);
         for (File file : left) {
             FileTrees.delete(file.toPath());
@@ -81,8 +86,8 @@ record Session(
 
     void close() {
         launcher.close();
+        workspace.close();
         try {
-            work.saveSpares();
             FileTrees.delete(folders.root());
         } catch (IOException e) {
             LOG.warn("cannot remove a slot's folder: {}", FileTrees.describe(e));

@@ -2,7 +2,6 @@ package org.favorgrid.worker.slot;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -10,7 +9,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.Checkpoint;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Outcome;
 import org.favorgrid.protocol.Report;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.protocol.Result;
@@ -19,12 +18,14 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.Listings;
 import org.favorgrid.transport.loop.Daemons;
 import org.favorgrid.worker.core.Assignment;
+import org.favorgrid.worker.workspace.TaskFolder;
+import org.favorgrid.worker.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one attempt at a time on a thread of its own, and keeps its sandbox for as long as the terms stay the same. */
 public final class Slot {
     private final Host host;
-    private final Spares spares;
+
     private final ExecutorService thread = Executors.newSingleThreadExecutor(Daemons.named("slot"));
     private volatile @Nullable Execution current;
 
@@ -35,19 +36,14 @@ public final class Slot {
 
     public Slot(Host host) {
         this.host = host;
-        spares = new Spares(host.scratch());
     }
 
-    /**
-     * Calls back exactly once. The result of a killed attempt means nothing but for its time.
-     *
-     * @param saved has the blobs of the checkpoint that it resumes from
-     */
-    public void start(Assignment assignment, Blobs.Source inputs, Blobs.Source saved, Consumer<Result> done) {
+    /** Calls back exactly once. The result of a killed attempt means nothing but for its time. */
+    public void start(Assignment assignment, Consumer<Result> done) {
         var run = new Execution(assignment, host);
         current = run;
         thread.execute(() -> {
-            Result result = runOrFault(run, inputs, saved);
+            Result result = runOrFault(run);
             current = null;
             done.accept(result);
         });
@@ -95,11 +91,12 @@ public final class Slot {
         return Optional.ofNullable(current);
     }
 
-    private Result runOrFault(Execution run, Blobs.Source inputs, Blobs.Source saved) {
+    private Result runOrFault(Execution run) {
+        Blobs.Source saved = host.inputs().direct(run.assignment.job());
         try (run.out) {
             Terms terms = Terms.of(run.assignment, host.attributes());
             Session open = sessionFor(terms);
-            while (!prepare(run, open, inputs, saved)) {
+            while (!prepare(run, open, saved)) {
                 endSession();
                 open = sessionFor(terms);
             }
@@ -117,33 +114,28 @@ public final class Slot {
         } catch (IOException | RuntimeException e) {
             // Whatever state the folder is in, the next attempt gets a new one.
             endSession();
-            return Result.workerFault(
+            Result fault = Result.workerFault(
                     run.assignment.attempt().id(),
                     run.millis(),
                     e instanceof IOException io ? FileTrees.describe(io) : e.toString());
+            return e instanceof Workspace.DeclinedException ? fault.with(Outcome.DECLINED, fault.cause()) : fault;
         }
     }
 
     /** False if the session's engine was started on other files, and so must go. */
-    private static boolean prepare(Execution run, Session open, Blobs.Source inputs, Blobs.Source saved)
-            throws IOException {
+    private boolean prepare(Execution run, Session open, Blobs.Source saved) throws IOException {
         Attempt attempt = run.assignment.attempt();
         try {
             run.beginCopying();
-            NavigableMap<String, Entry> wanted = Listings.expand(attempt.inputs(), inputs);
-            if (open.engine().filter(engine -> engine.isOutdatedBy(wanted)).isPresent()) {
+            TaskFolder folder = host.inputs()
+                    .folder(run.assignment, run, open.folders().root().resolve("inputs"));
+            if (!open.workspace()
+                    .prepare(folder, attempt.outputs(), cause -> run.stop(Judge.Verdict.workerFault(cause)))) {
                 return false;
-            }
-            open.work().prepare(wanted, inputs);
-            if (open.engine().isPresent()) {
-                open.engine().get().lend(wanted);
             }
             if (!attempt.resume().equals(Checkpoint.NONE)) {
                 Require.that(open.engine().isEmpty(), "an engine's task has no checkpoint");
-                Overlay.lay(
-                        Listings.expand(attempt.resume().changes(), saved),
-                        saved,
-                        open.folders().work());
+                open.workspace().restore(Listings.expand(attempt.resume().changes(), saved), saved);
                 Blobs.copy(saved, attempt.resume().stdout(), run.out);
                 Blobs.copy(saved, attempt.resume().stderr(), run.err);
             }
@@ -158,7 +150,7 @@ public final class Slot {
             return session;
         }
         endSession();
-        Session opened = Session.open(host, terms, spares);
+        Session opened = Session.open(host, terms);
         replaceSession(opened);
         return opened;
     }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.JobPaths;
@@ -19,6 +20,8 @@ import org.favorgrid.protocol.JobPaths;
 record View(List<Share> shares, List<Path> hidden) {
     /** A folder that tasks see at its own path, which may be a link to the real one. */
     record Share(Path path, Path real) {}
+
+    static final View NONE = new View(List.of(), List.of());
 
     static final String PRIVATE = "/favor";
 
@@ -87,19 +90,24 @@ record View(List<Share> shares, List<Path> hidden) {
                 || Stream.of("/proc", "/dev", PRIVATE).anyMatch(own -> JobPaths.isWithin(path, own));
     }
 
-    boolean shows(String path) {
-        return isSystem(path)
-                || shares.stream()
-                        .anyMatch(share -> JobPaths.isWithin(path, share.path().toString()));
+    /** For a folder at the top: whether the sandbox has its own. */
+    static boolean isReserved(String top) {
+        return Set.of("/proc", "/dev", "/sys", "/etc", PRIVATE).contains(top);
     }
 
-    /** Whether a job's copy can be mounted at this path without covering anything, or being covered. */
-    boolean hasRoomAt(String folder) {
-        return !shows(folder)
-                && !isSandboxes(folder)
-                && !JobPaths.isWithin(folder, "/etc")
-                && shares.stream()
-                        .noneMatch(share -> JobPaths.isWithin(share.path().toString(), folder));
+    boolean shows(String path) {
+        return isSystem(path) || isShared(path);
+    }
+
+    boolean isShared(String path) {
+        return shares.stream()
+                .anyMatch(share -> JobPaths.isWithin(path, share.path().toString()));
+    }
+
+    boolean hasShareWithin(String folder) {
+        return shares.stream()
+                .map(share -> share.path().toString())
+                .anyMatch(share -> JobPaths.isWithin(share, folder) && !share.equals(folder));
     }
 
     static List<String> system() throws IOException {

@@ -17,6 +17,7 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Availability;
 import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
@@ -63,7 +64,8 @@ class WorkerCoreTest {
                 job,
                 new Order.Configure(
                         grant.lease(),
-                        new Setting("job", "/job", false, List.of(), 0, 022, checkpointCode, List.of(), "")));
+                        new Setting(
+                                "job", FolderAccess.whole("/job"), List.of(), 0, 022, checkpointCode, List.of(), "")));
     }
 
     private void send(int slot, int task) {
@@ -73,16 +75,7 @@ class WorkerCoreTest {
                 grant.job(),
                 new Order.Run(
                         grant.lease(),
-                        new Attempt(
-                                id(task),
-                                1,
-                                false,
-                                "true",
-                                Manifest.EMPTY,
-                                List.of(),
-                                outputs,
-                                Checkpoint.NONE,
-                                List.of())));
+                        new Attempt(id(task), 1, false, "true", Manifest.EMPTY, List.of(), outputs, Checkpoint.NONE)));
     }
 
     private void run(int slot, int task, Shape shape, int checkpointCode) {
@@ -188,7 +181,7 @@ class WorkerCoreTest {
                 ANA,
                 new Order.Configure(
                         requireNonNull(grants.get(0)).lease(),
-                        new Setting("job", "/job", false, List.of(), 0, 022, 0, List.of(), "")));
+                        new Setting("job", FolderAccess.whole("/job"), List.of(), 0, 022, 0, List.of(), "")));
         now += Slots.UNUSED_LEASE_MILLIS - 1;
         story();
         send(0, 1);

@@ -40,12 +40,7 @@ public final class ItemTemplate {
                 ? Stream.concat(Stream.of(output), files.outputs().stream()).toList()
                 : files.outputs();
         template = new Template(
-                new TaskSpec(
-                        task.line(),
-                        task.command(),
-                        Map.of(),
-                        new Transfers.Inferred(files.inputs(), outputs, files.checkpoint()),
-                        task.profile()),
+                new TaskSpec(task.line(), task.command(), Map.of(), files.withOutputs(outputs), task.profile()),
                 ITEM,
                 notes);
         Require.that(
@@ -61,12 +56,7 @@ public final class ItemTemplate {
         TaskSpec task = template.fill(values(item, number), parameters);
         var files = (Transfers.Inferred) task.transfers();
         return hasOutput && files.outputs().size() == 1
-                ? new TaskSpec(
-                        task.line(),
-                        task.command(),
-                        parameters,
-                        new Transfers.Inferred(files.inputs(), List.of(), files.checkpoint()),
-                        task.profile())
+                ? new TaskSpec(task.line(), task.command(), parameters, files.withOutputs(List.of()), task.profile())
                 : task;
     }
 

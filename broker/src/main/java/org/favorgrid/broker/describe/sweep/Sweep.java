@@ -73,6 +73,11 @@ public final class Sweep implements Description {
         if (command.isEmpty()) {
             return Optional.empty();
         }
+        if (command.get().isBarrier()) {
+            Optional<TaskSpec> barrier = command;
+            command = commands.next();
+            return barrier;
+        }
         try {
             if (template == null) {
                 template = new Template(command.get(), parameters, this::note);

@@ -47,6 +47,7 @@ final class Template {
     private final List<Text> inputs;
     private final List<Text> outputs;
     private final List<Text> checkpoint;
+    private final List<Text> appends;
 
     Template(TaskSpec task, Parameters parameters, Consumer<String> notes) {
         this.task = task;
@@ -58,6 +59,7 @@ final class Template {
         inputs = files.inputs().stream().map(this::path).toList();
         outputs = files.outputs().stream().map(this::path).toList();
         checkpoint = files.checkpoint().stream().map(this::path).toList();
+        appends = files.appends().stream().map(this::path).toList();
         new Slips(task.command(), isBash, parameters, used, notes).check(strays);
     }
 
@@ -72,7 +74,8 @@ final class Template {
                 task.line(),
                 filled,
                 shown,
-                new Transfers.Inferred(fill(inputs, values), fill(outputs, values), fill(checkpoint, values)),
+                new Transfers.Inferred(
+                        fill(inputs, values), fill(outputs, values), fill(checkpoint, values), fill(appends, values)),
                 task.profile());
     }
 

@@ -109,12 +109,13 @@ class SweepTest {
 
     @Test
     void aValueIsNoPatternInAPath() throws IOException {
-        var files = new Transfers.Inferred(List.of("{v}.*"), List.of("out/{task}"), List.of("{v}"));
+        var files = new Transfers.Inferred(List.of("{v}.*"), List.of("out/{task}"), List.of("{v}"), List.of());
 
         TaskSpec task = open("e", files, 0, "v=a\\[1]").next().orElseThrow();
 
         assertThat(task.transfers())
-                .isEqualTo(new Transfers.Inferred(List.of("a\\[1\\].*"), List.of("out/1"), List.of("a\\[1\\]")));
+                .isEqualTo(new Transfers.Inferred(
+                        List.of("a\\[1\\].*"), List.of("out/1"), List.of("a\\[1\\]"), List.of()));
         assertThat(task.parameters()).containsExactly(Map.entry("v", "a[1]"));
     }
 

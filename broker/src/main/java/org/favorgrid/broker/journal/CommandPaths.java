@@ -1,0 +1,34 @@
+package org.favorgrid.broker.journal;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.favorgrid.protocol.Glob;
+
+/**
+ * What a task's command says of files. Paths are in the job folder, with no link on the way.
+ *
+ * @param named its words that are paths; a folder stands for the visible files in it
+ * @param writes its targets of {@code >}
+ * @param appends its targets of {@code >>}
+ * @param appendPatterns what else it may append to: {@code --append}, and targets that are known only at run time
+ * @param logs where its standard error goes, if to files
+ * @param patterns each folder that a wildcard of the line lists, a slash unless it is the top one, and that wildcard's name
+ * @param programs the files that it runs
+ */
+public record CommandPaths(
+        List<String> named,
+        List<String> writes,
+        List<String> appends,
+        List<String> appendPatterns,
+        List<String> logs,
+        List<String> patterns,
+        List<String> programs) {
+    public static final CommandPaths NONE =
+            new CommandPaths(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+
+    /** For {@link Outputs#appends}. */
+    public List<String> appendGlobs() {
+        return Stream.concat(appends.stream().map(Glob::escape), appendPatterns.stream())
+                .toList();
+    }
+}

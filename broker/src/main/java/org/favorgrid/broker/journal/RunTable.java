@@ -1,0 +1,44 @@
+package org.favorgrid.broker.journal;
+
+import java.util.Map;
+import java.util.Optional;
+import org.favorgrid.store.Database;
+
+/** What the tasks of each run on this machine inherited. */
+public final class RunTable {
+    /**
+     * One run.
+     *
+     * @param started milliseconds since 1970
+     * @param variables a hash of each one's value, by its name
+     */
+    public record Run(long started, String path, Map<String, String> variables) {}
+
+    private final Database database;
+
+    RunTable(Database database) {
+        this.database = database;
+    }
+
+    public void add(int number, Run run) {
+        database.update(
+                "REPLACE INTO run VALUES (?, ?, ?, ?)",
+                number,
+                run.started(),
+                run.path(),
+                Fields.pairs(run.variables()));
+    }
+
+    /** Empty for a run on the grid. */
+    public Optional<Run> find(int number) {
+        return database.find(
+                "SELECT started, path, variables FROM run WHERE number = ?",
+                row -> new Run(row.getLong(1), row.getString(2), Fields.pairs(row.getString(3))),
+                number);
+    }
+
+    /** When the job's status was last saved, in milliseconds since 1970. */
+    public long lastAlive() {
+        return database.number("SELECT alive FROM job");
+    }
+}

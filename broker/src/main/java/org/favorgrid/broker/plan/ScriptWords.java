@@ -1,0 +1,58 @@
+package org.favorgrid.broker.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.file.AccessDeniedException;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.Lru;
+import org.favorgrid.store.FolderSource;
+
+/** The words of the job's scripts, by which it is told what variables and programs they may use. */
+final class ScriptWords {
+    static final Pattern NAME = Pattern.compile("\\w+");
+    static final Pattern PATH = Pattern.compile("[\\w./+-]+");
+
+    private static final long MAX_BYTES = 1 << 20;
+
+    private final FolderView view;
+    private final Map<String, Set<String>> known = new Lru<>(256);
+
+    ScriptWords(FolderView view) {
+        this.view = view;
+    }
+
+    static Set<String> inText(String text, Pattern word) {
+        return word.matcher(text).results().map(MatchResult::group).collect(Collectors.toSet());
+    }
+
+    /** Nothing for a file that is large, is not text or cannot be read. */
+    Set<String> of(String path, Pattern word) throws IOException {
+        FileInfo file = view.find(path)
+                .filter(each -> each.kind() == FileInfo.Kind.FILE && each.size() <= MAX_BYTES)
+                .orElse(null);
+        if (file == null) {
+            return Set.of();
+        }
+        String key = word + "/" + file.version() + "/" + path;
+        Set<String> words = known.get(key);
+        if (words == null) {
+            try (InputStream in = Channels.newInputStream(view.open(file))) {
+                var text = new String(in.readAllBytes(), UTF_8);
+                words = text.indexOf('\0') < 0 ? inText(text, word) : Set.of();
+            } catch (AccessDeniedException | FolderSource.ChangedException e) {
+                return Set.of();
+            }
+            known.put(key, words);
+        }
+        return words;
+    }
+}

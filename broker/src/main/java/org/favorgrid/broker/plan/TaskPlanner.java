@@ -1,0 +1,156 @@
+package org.favorgrid.broker.plan;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.favorgrid.broker.describe.Profile;
+import org.favorgrid.broker.describe.TaskSpec;
+import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.broker.journal.JobHeader;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.PhaseTable;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.shell.ShellSyntaxException;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Texts;
+
+/** Turns the tasks of a job into the journal's records: as they are read, and again when their phase begins, if their files had to wait for that. */
+public final class TaskPlanner {
+    /** How many tasks of a phase an earlier run has done, and how many more it holds results for. */
+    public record Kept(int succeeded, int held, int waiting, int unsure) {}
+
+    private final JobRequest request;
+    private final Journal journal;
+    private final JobHeader header;
+    private final NamedFiles.Depth fullDepth;
+    private final HomeFolder home;
+    private final Catalogue catalogue;
+    private final Declared declared;
+    private final NamedFiles named;
+    private final ListedFiles listed;
+    private final Drafter drafter;
+    private final Freshness freshness;
+
+    /** For a preview it reads no file's bytes, and shows what is named even where nothing travels. */
+    public TaskPlanner(JobRequest request, Journal journal, FolderView view, boolean preview, Consumer<String> notes) {
+        this.request = request;
+        this.journal = journal;
+        header = journal.header().orElseThrow();
+        fullDepth = preview || request.onGrid() || request.mode() == FolderAccess.Mode.ONLY_NAMED
+                ? NamedFiles.Depth.CONTENTS
+                : NamedFiles.Depth.FOLDERS;
+        home = new HomeFolder(request, view, false);
+        catalogue = new Catalogue(home, view, journal.files(), header.run(), !preview);
+        declared = new Declared(request, view, home);
+        named = new NamedFiles(request, home, catalogue, declared);
+        listed = new ListedFiles(request, home, catalogue);
+        var scripts = new ScriptWords(view);
+        drafter = new Drafter(request, home, scripts, notes);
+        freshness = new Freshness(request, journal, view, scripts);
+    }
+
+    /** A task whose files must wait is drafted from its words alone. */
+    Drafter.Draft draft(int number, TaskSpec spec, boolean filesWait, Consumer<String> obstacle) throws IOException {
+        return spec.transfers() instanceof Transfers.Listed transfers
+                ? drafter.listed(transfers, listed.find(transfers, obstacle))
+                : drafter.inferred(
+                        number,
+                        spec,
+                        (mentions, transfers) ->
+                                named.find(mentions, transfers, filesWait ? NamedFiles.Depth.WORDS : fullDepth, ""));
+    }
+
+    Profile profile(TaskSpec spec, Drafter.Draft draft) {
+        return drafter.profile(spec.profile(), draft.files());
+    }
+
+    TaskRecord record(int number, int part, int phase, TaskSpec spec, Drafter.Draft draft) {
+        return Drafter.record(number, part, phase, spec, draft, drafter.key(header.secret(), draft));
+    }
+
+    /** The task, with whatever of the last run's still stands. */
+    TaskRecord judge(TaskRecord task, TaskFiles files, String engine, TaskRecord before, boolean afterWork)
+            throws IOException {
+        TaskRecord.State state = switch (before.state()) {
+            case SUCCEEDED, RECHECK -> TaskRecord.State.SUCCEEDED;
+            case HELD, RECHECK_HELD -> TaskRecord.State.HELD;
+            default -> TaskRecord.State.WAITING;
+        };
+        if (state != TaskRecord.State.WAITING
+                && freshness.resultStands(
+                        task,
+                        files,
+                        engine,
+                        before.result(),
+                        state == TaskRecord.State.SUCCEEDED,
+                        before.inputs(),
+                        afterWork)) {
+            // With what it ran on, so that a file which changes and changes back does not count.
+            return task.with(state, before.attempts(), before.result(), 0, before.inputs());
+        }
+        boolean goesOn = before.state() == TaskRecord.State.WAITING
+                && before.checkpoint() != 0
+                && freshness.checkpointStands(task, files, before.checkpoint(), before.inputs());
+        return task.with(
+                TaskRecord.State.WAITING, before.attempts(), 0, goesOn ? before.checkpoint() : 0, task.inputs());
+    }
+
+    /**
+     * Finds the files of the current phase's open tasks in the view as it is now, and judges what earlier runs left of them.
+     *
+     * @param afterWork this run has run tasks of earlier phases
+     */
+    public Kept planPhase(boolean afterWork) throws IOException {
+        home.forget();
+        declared.forget();
+        freshness.forget();
+        catalogue.startAgain(folder -> false, path -> {});
+        PhaseTable.Phase phase = journal.phases().current();
+        List<Profile> profiles = journal.profiles().all();
+        int unsureBefore = freshness.unsure;
+        Map<TaskRecord.State, Integer> counts = new EnumMap<>(TaskRecord.State.class);
+        for (var page = journal.tasks().page(phase.firstTask() - 1, phase.lastTask());
+                !page.isEmpty();
+                page = journal.tasks().page(page.get(page.size() - 1).number(), phase.lastTask())) {
+            List<TaskRecord> planned = new ArrayList<>();
+            for (TaskRecord before : page) {
+                boolean judged = before.isFinal() || before.state() == TaskRecord.State.HELD;
+                TaskRecord task = judged ? before : replan(before, profiles.get(before.part()), afterWork);
+                counts.merge(task.state(), 1, Integer::sum);
+                if (!judged) {
+                    planned.add(task);
+                }
+            }
+            journal.tasks().replace(planned);
+        }
+        return new Kept(
+                counts.getOrDefault(TaskRecord.State.SUCCEEDED, 0),
+                counts.getOrDefault(TaskRecord.State.HELD, 0),
+                counts.getOrDefault(TaskRecord.State.WAITING, 0),
+                freshness.unsure - unsureBefore);
+    }
+
+    private TaskRecord replan(TaskRecord before, Profile profile, boolean afterWork) {
+        var spec = new TaskSpec(before.line(), before.command(), before.parameters(), before.transfers(), profile);
+        String where = (before.line() == 0 ? "task " + before.number() : "line " + before.line()) + " of job "
+                + request.name() + ": ";
+        try {
+            Drafter.Draft draft = draft(before.number(), spec, false, obstacle -> {});
+            return judge(
+                    record(before.number(), before.part(), before.phase(), spec, draft),
+                    draft.files(),
+                    profile.engine(),
+                    before,
+                    afterWork);
+        } catch (ShellSyntaxException | IllegalArgumentException e) {
+            throw new FavorException(where + Texts.sentence(String.valueOf(e.getMessage())), e);
+        } catch (IOException e) {
+            throw new FavorException(where + Planner.unreadable(e), e);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package org.favorgrid.broker.usage;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.favorgrid.broker.journal.FileTable;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Lru;
+import org.favorgrid.protocol.Manifest;
+
+/** Looks paths up in tasks' manifests, decoding a listing once for all the tasks that share it. For one thread. */
+public final class TaskInputs {
+    private final FileTable files;
+    private final Map<Blob, NavigableMap<String, Entry>> listings = new Lru<>(16);
+
+    public TaskInputs(FileTable files) {
+        this.files = files;
+    }
+
+    /** Finds an entry by its path. */
+    public Function<String, Optional<Entry>> of(Manifest manifest) throws IOException {
+        List<NavigableMap<String, Entry>> parts = new ArrayList<>();
+        parts.add(files.expand(new Manifest(manifest.entries(), List.of())));
+        for (Blob listing : manifest.listings()) {
+            NavigableMap<String, Entry> entries = listings.get(listing);
+            if (entries == null) {
+                entries = files.expand(new Manifest(List.of(), List.of(listing)));
+                listings.put(listing, entries);
+            }
+            parts.add(1, entries);
+        }
+        return path -> parts.stream()
+                .map(part -> part.get(path))
+                .filter(Objects::nonNull)
+                .findFirst();
+    }
+}

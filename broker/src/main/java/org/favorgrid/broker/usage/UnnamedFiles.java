@@ -1,0 +1,75 @@
+package org.favorgrid.broker.usage;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.Optional;
+import java.util.function.Function;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Manifest;
+
+/** Tells whether the job folder holds anything that a task does not name, for workers that cannot watch what it looks for. For one thread. */
+public final class UnnamedFiles {
+    private final FolderView view;
+    private final TaskInputs inputs;
+    private final String description;
+
+    /** The last one found, which the next task most likely does not name either. */
+    private Optional<String> witness = Optional.empty();
+
+    private Optional<Manifest> namesAll = Optional.empty();
+    private long version;
+
+    /** The description is the job's own file, by its path in the folder, which no task is taken to need. */
+    public UnnamedFiles(FolderView view, TaskInputs inputs, String description) {
+        this.view = view;
+        this.inputs = inputs;
+        this.description = description;
+    }
+
+    public boolean areAllNamed(Manifest manifest) throws IOException {
+        if (view.isChanging() || version != view.version()) {
+            version = view.version();
+            namesAll = Optional.empty();
+        }
+        if (namesAll.equals(Optional.of(manifest))) {
+            return true;
+        }
+        Function<String, Optional<Entry>> named = inputs.of(manifest);
+        try {
+            if (witness.isEmpty()
+                    || isShown(named, witness.get())
+                    || view.find(witness.get()).isEmpty()) {
+                witness = firstUnnamed("", named);
+            }
+        } catch (AccessDeniedException e) {
+            return false;
+        }
+        namesAll = witness.isEmpty() ? Optional.of(manifest) : namesAll;
+        return witness.isEmpty();
+    }
+
+    private Optional<String> firstUnnamed(String folder, Function<String, Optional<Entry>> named) throws IOException {
+        for (String name : view.list(folder).keySet()) {
+            String path = JobPaths.child(folder, name);
+            if (name.equals(JobPaths.DISPOSABLE) || path.equals(description)) {
+                continue;
+            }
+            Optional<String> found = !isShown(named, path)
+                    ? Optional.of(path)
+                    : named.apply(path).orElseThrow().kind() == Entry.Kind.FOLDER
+                            ? firstUnnamed(path, named)
+                            : Optional.empty();
+            if (found.isPresent()) {
+                return found;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A placeholder counts, since a copy shows whether the task read it. */
+    private static boolean isShown(Function<String, Optional<Entry>> named, String path) {
+        return named.apply(path).isPresent();
+    }
+}

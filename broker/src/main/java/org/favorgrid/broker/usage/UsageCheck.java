@@ -1,0 +1,316 @@
+package org.favorgrid.broker.usage;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.plan.JobRequest;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.Bytes;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Lru;
+import org.favorgrid.protocol.Outcome;
+import org.favorgrid.protocol.Result;
+import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.FileUsages;
+import org.favorgrid.store.FolderSource;
+
+/**
+ * Compares what an attempt used with the job folder, before its result counts. A worker reports its misses without knowing whether
+ * anything is there, so another lab learns nothing by looking. For one thread.
+ */
+public final class UsageCheck {
+    private static final int MAX_SUGGESTED = 8;
+
+    private final JobRequest request;
+    private final Journal journal;
+    private final FolderView view;
+    private final UseVersions versions;
+    private final OpenedFiles opened;
+    private final TaskInputs inputs;
+    private final UnnamedFiles unnamed;
+    private final long firstSerial;
+
+    /** The tasks that have had a void attempt. */
+    private final Set<Integer> voided = Collections.newSetFromMap(new Lru<>(100_000));
+
+    public UsageCheck(
+            JobRequest request,
+            Journal journal,
+            FolderView view,
+            OpenedFiles opened,
+            TaskInputs inputs,
+            UnnamedFiles unnamed) {
+        this.request = request;
+        this.journal = journal;
+        this.view = view;
+        this.opened = opened;
+        this.inputs = inputs;
+        this.unnamed = unnamed;
+        versions = new UseVersions(view);
+        firstSerial = Journal.firstSerial(journal.header().orElseThrow().run());
+    }
+
+    /** The result with its usage as the journal keeps it, or made void, stale or failed. */
+    public Result check(TaskRecord task, Result result, boolean otherLab) throws IOException {
+        FileUsage reported;
+        try {
+            reported = FileUsages.decode(result.usage());
+        } catch (IOException e) {
+            return result.with(Bytes.NONE).with(Outcome.WORKER_FAULT, String.valueOf(e.getMessage()));
+        }
+        var review = new Review(task, otherLab);
+        for (FileUse use : reported.uses()) {
+            try {
+                review.add(use);
+            } catch (AccessDeniedException e) {
+                // In its own lab the task would have been told so.
+                review.needs(use.path());
+            }
+        }
+        boolean whole = request.mode() == FolderAccess.Mode.WHOLE;
+        if (otherLab && whole && !reported.allMisses() && !unnamed.areAllNamed(task.inputs())) {
+            return asVoid(
+                    result,
+                    "it looked for more files than can be checked, so another lab cannot run it; pass --only-inputs if it needs only what is named");
+        }
+        if (otherLab && whole && !review.unnamed.isEmpty()) {
+            return asVoid(
+                    result,
+                    "it needs %s, which is not named and so stays in your lab; add %s"
+                            .formatted(review.unnamed.iterator().next(), review.options()));
+        }
+        var usage = new FileUsage(review.uses, reported.allReads(), reported.allMisses());
+        if (task.checkpoint() != 0) {
+            usage = journal.attempts()
+                    .find(task.checkpoint())
+                    .orElseThrow()
+                    .used()
+                    .plus(usage);
+        }
+        Result checked = result.with(FileUsages.encode(usage));
+        Optional<String> stale = review.stale.isPresent() || result.attempt().serial() > firstSerial
+                ? review.stale
+                : changedSinceItsRun(usage);
+        if (stale.isPresent()) {
+            return checked.with(Outcome.STALE, new FolderSource.ChangedException(stale.get()).getMessage());
+        }
+        if (review.beyond.isPresent()) {
+            return checked.with(Outcome.FAILED, review.beyond.get());
+        }
+        return checked.with(checked.outcome(), remark(task, checked, review, otherLab));
+    }
+
+    /** The attempt is another lab's, and reached for what that may not have. */
+    public Result asVoid(Result result, String cause) {
+        voided.add(result.attempt().task());
+        return result.with(Bytes.NONE).with(Outcome.VOID, cause);
+    }
+
+    private String remark(TaskRecord task, Result result, Review review, boolean otherLab) {
+        if (result.outcome() == Outcome.CHECKPOINTED) {
+            boolean isPrivate = (!otherLab && request.onGrid() && !review.unnamed.isEmpty())
+                    || journal.checkpoints().isPrivate(task.checkpoint());
+            return isPrivate ? "its checkpoint was made from files that are not named, so it stays in your lab" : "";
+        }
+        if (result.outcome() != Outcome.SUCCEEDED || !result.cause().isEmpty()) {
+            return result.cause();
+        }
+        if (review.withheld.isPresent()) {
+            return "it looked for %s, and hidden files of your home folder reach a worker only if named; -i %s sends it"
+                    .formatted(review.withheld.get(), Texts.quoted(review.withheld.get()));
+        }
+        return voided.remove(task.number()) && !review.unnamed.isEmpty()
+                ? "ran in your own lab; for other labs to run it, add " + review.options()
+                : "";
+    }
+
+    /** An attempt that outlasted its broker saw the folder as it was before this run. */
+    private Optional<String> changedSinceItsRun(FileUsage usage) throws IOException {
+        for (FileUse use : view.isChanging() ? List.<FileUse>of() : usage.uses()) {
+            if (!versions.stands(use)) {
+                return Optional.of(use.path());
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The work on one attempt's uses. */
+    private final class Review {
+        final List<FileUse> uses = new ArrayList<>();
+
+        /** What it used, or would have, that its task does not name. */
+        final Set<String> unnamed = new LinkedHashSet<>();
+
+        Optional<String> stale = Optional.empty();
+        Optional<String> beyond = Optional.empty();
+        Optional<String> withheld = Optional.empty();
+
+        private final TaskRecord task;
+        private final boolean otherLab;
+        private final Function<String, Optional<Entry>> named;
+
+        Review(TaskRecord task, boolean otherLab) throws IOException {
+            this.task = task;
+            this.otherLab = otherLab;
+            named = inputs.of(task.inputs());
+        }
+
+        void add(FileUse use) throws IOException {
+            String path = use.path();
+            if (path.startsWith("/")) {
+                beyond = beyond.isPresent() || !isWatchedBeyond() ? beyond : BeyondFolder.lookedFor(request, use);
+                return;
+            }
+            Optional<Entry> entry = named.apply(path);
+            if (request.mode() == FolderAccess.Mode.LISTED) {
+                // Its paths are not the job folder's. What it missed helps to explain a failure.
+                uses.addAll(use.kind() == FileUse.Kind.MISSING ? List.of(use) : List.of());
+                return;
+            }
+            switch (use.kind()) {
+                case MISSING -> missed(use, entry);
+                case SEEN -> seen(use, entry);
+                case OPENED -> read(use, entry);
+                case LISTED, SEARCHED -> listed(use);
+                case WITHHELD -> {}
+                case DANGLING -> {
+                    Optional<FileInfo> link = view.find(path);
+                    beyond = beyond.isPresent() || link.isEmpty() || !isWatchedBeyond()
+                            ? beyond
+                            : BeyondFolder.followed(request, link.get());
+                }
+            }
+        }
+
+        /** One of the folder's names stands for all that the task needs below it, unless the task names some of that. */
+        void needs(String path) {
+            String widest = path;
+            for (String at = JobPaths.parent(path); !at.isEmpty(); at = JobPaths.parent(at)) {
+                widest = named.apply(at).isPresent() ? widest : at;
+            }
+            if (!request.isWithheld(path)) {
+                unnamed.add(widest.isEmpty() ? "." : widest);
+            }
+        }
+
+        String options() {
+            Collection<String> shown = unnamed.size() <= MAX_SUGGESTED
+                    ? unnamed
+                    : unnamed.stream()
+                            .map(path ->
+                                    JobPaths.isHidden(path) ? path : path.contains("/") ? JobPaths.parent(path) : ".")
+                            .distinct()
+                            .toList();
+            return shown.stream()
+                    .limit(4 * MAX_SUGGESTED)
+                    .sorted()
+                    .map(path -> "-i " + Texts.quoted(path))
+                    .collect(Collectors.joining(" "));
+        }
+
+        private boolean isWatchedBeyond() {
+            return request.onGrid() && request.mode() == FolderAccess.Mode.WHOLE;
+        }
+
+        private void missed(FileUse use, Optional<Entry> entry) throws IOException {
+            if (entry.isPresent()) {
+                // It was hidden on purpose.
+                return;
+            }
+            boolean mayBeThere =
+                    otherLab || request.isWithheld(use.path()) || request.mode() == FolderAccess.Mode.ONLY_NAMED;
+            if (!mayBeThere || view.find(use.path()).isEmpty()) {
+                uses.add(new FileUse(use.path(), use.kind(), 0));
+            } else if (request.isWithheld(use.path())) {
+                withheld = withheld.or(() -> Optional.of(use.path()));
+            } else if (request.mode() == FolderAccess.Mode.WHOLE) {
+                needs(use.path());
+            } else {
+                uses.add(new FileUse(use.path(), FileUse.Kind.WITHHELD, 0));
+            }
+        }
+
+        private void seen(FileUse use, Optional<Entry> entry) throws IOException {
+            if (!otherLab && use.version() != 0) {
+                uses.add(new FileUse(use.path(), use.kind(), use.version()));
+                if (entry.isEmpty() && request.onGrid()) {
+                    needs(use.path());
+                }
+            } else if (entry.isPresent()) {
+                // A folder that was only made for its outputs is not there at home.
+                view.find(use.path())
+                        .ifPresent(file -> uses.add(new FileUse(use.path(), use.kind(), file.appearance())));
+            }
+        }
+
+        private void read(FileUse use, Optional<Entry> entry) throws IOException {
+            boolean ofManifest = otherLab || use.version() == 0;
+            if (ofManifest
+                    && entry.filter(file -> file.kind() == Entry.Kind.FILE && !file.isPlaceholder())
+                            .isEmpty()) {
+                if (entry.isPresent()
+                        && view.find(use.path()).filter(file -> file.size() > 0).isPresent()) {
+                    needs(use.path());
+                } else if (entry.isPresent()) {
+                    view.find(use.path())
+                            .ifPresent(file -> uses.add(new FileUse(use.path(), FileUse.Kind.SEEN, file.appearance())));
+                }
+                return;
+            }
+            if (!ofManifest && request.onGrid()) {
+                needs(use.path());
+            }
+            // A stream's files may change between items, and what a worker fetched was checked against its digest.
+            if (view.isChanging() && request.onGrid()) {
+                return;
+            }
+            Optional<FileUse> known = opened.add(use.path(), use.version(), ofManifest ? entry : Optional.empty());
+            known.ifPresent(uses::add);
+            stale = known.isPresent() ? stale : Optional.of(use.path());
+        }
+
+        /** As many listings as the line has wildcards in that folder are taken to be theirs, and then only the names that match count. */
+        private void listed(FileUse use) throws IOException {
+            String folder = use.path();
+            List<String> patterns = task.paths().patterns().stream()
+                    .filter(pattern -> JobPaths.parent(pattern).equals(folder))
+                    .map(JobPaths::name)
+                    .toList();
+            boolean explained =
+                    use.kind() == FileUse.Kind.LISTED && use.version() <= patterns.size() && !patterns.isEmpty();
+            for (String pattern : explained ? Set.copyOf(patterns) : Set.of("")) {
+                FileUse listing = versions.listing(folder, use.kind(), pattern);
+                uses.add(listing);
+                if (request.onGrid()
+                        && request.mode() == FolderAccess.Mode.WHOLE
+                        && (!folder.isEmpty() || request.isHomeFolder())) {
+                    checkNamed(listing, pattern);
+                }
+            }
+        }
+
+        private void checkNamed(FileUse listing, String pattern) throws IOException {
+            for (String name : versions.namesThatMatter(listing)) {
+                String path = JobPaths.child(listing.path(), name);
+                if (named.apply(path).isEmpty() && !request.isWithheld(path)) {
+                    needs(pattern.isEmpty() && listing.kind() == FileUse.Kind.LISTED ? listing.path() : path);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,222 @@
+package org.favorgrid.worker.inputs;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Bytes;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FolderQuery;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderSource;
+import org.favorgrid.transport.loop.EventLoop;
+
+/** A job folder on another machine, as one attempt reaches it. A file is hashed at home when it is first opened, so the cache can tell whether it has it. */
+final class RemoteFolder implements FolderSource {
+    private interface Wait<T> {
+        T get() throws IOException;
+    }
+
+    private final Downloads downloads;
+    private final KnownFiles known;
+    private final List<Bytes> inline;
+    private final Waiter waiter;
+    private final Path spill;
+    private final Set<Path> spilled = new HashSet<>();
+
+    /** The spill folder is the slot's own, and takes the files that are too large for the cache. */
+    RemoteFolder(Downloads downloads, KnownFiles known, List<Bytes> inline, Waiter waiter, Path spill) {
+        this.downloads = downloads;
+        this.known = known;
+        this.inline = inline;
+        this.waiter = waiter;
+        this.spill = spill;
+    }
+
+    @Override
+    public Optional<FileInfo> find(String path) throws IOException {
+        if (known.knows(path)) {
+            return known.find(path);
+        }
+        FolderQuery.Answer answer = ask(new FolderQuery.Find(path), path);
+        Optional<FileInfo> found =
+                answer.files().stream().filter(file -> file.path().equals(path)).findFirst();
+        if (answer.complete()) {
+            known.putListing(JobPaths.parent(path), answer.files());
+        } else {
+            known.put(path, found);
+        }
+        return found;
+    }
+
+    @Override
+    public NavigableMap<String, FileInfo.Kind> list(String folder) throws IOException {
+        Optional<NavigableMap<String, FileInfo.Kind>> listed = known.list(folder);
+        if (listed.isPresent()) {
+            return listed.get();
+        }
+        List<FileInfo> all = new ArrayList<>();
+        FolderQuery.Answer page;
+        do {
+            page = ask(
+                    new FolderQuery.Names(
+                            folder,
+                            all.isEmpty()
+                                    ? ""
+                                    : JobPaths.name(all.get(all.size() - 1).path())),
+                    folder);
+            all.addAll(page.files());
+            if (all.size() > Limits.LISTED_NAMES || (page.files().isEmpty() && !page.complete())) {
+                throw new IOException("the folder " + folder + " holds more than the limit of 2,000,000 names");
+            }
+        } while (!page.complete());
+        return known.putListing(folder, all);
+    }
+
+    @Override
+    public boolean isAtHand(FileInfo file) {
+        return downloads.has(withKnownDigest(file));
+    }
+
+    @Override
+    public void fetch(List<FileInfo> files) throws IOException {
+        List<String> unhashed = files.stream()
+                .filter(file ->
+                        file.size() > 0 && withKnownDigest(file).digest().isEmpty())
+                .map(FileInfo::path)
+                .toList();
+        int from = 0;
+        for (int to = 1, chars = 0; to <= unhashed.size(); to++) {
+            chars += unhashed.get(to - 1).length();
+            if (to == unhashed.size() || to - from == FolderQuery.MAX_FILES || 3 * chars > FolderQuery.MAX_BYTES) {
+                var query = new FolderQuery.Digests(unhashed.subList(from, to));
+                waitFor(() -> downloads.ask(query, waiter.patienceMillis()))
+                        .files()
+                        .forEach(file -> known.put(file.path(), Optional.of(file)));
+                from = to;
+                chars = 0;
+            }
+        }
+        List<FileInfo> small = files.stream()
+                .map(this::withKnownDigest)
+                .filter(file -> file.size() <= FolderQuery.SMALL_FILE_BYTES
+                        && !file.digest().isEmpty()
+                        && !isInline(file))
+                .toList();
+        waitFor(() -> {
+            downloads.fetchSmall(small, waiter.patienceMillis());
+            return small;
+        });
+    }
+
+    @Override
+    public FileChannel open(FileInfo wanted) throws IOException {
+        FileInfo file = withKnownDigest(wanted);
+        if (downloads.has(file) || isInline(file)) {
+            return openHashed(file);
+        }
+        long giveUp = EventLoop.now() + waiter.patienceMillis();
+        while (true) {
+            // A broker that has restarted gives a large file only once it has been asked for its digest again.
+            FileInfo hashed =
+                    file.isOfManifest() || (!file.digest().isEmpty() && file.size() <= FolderQuery.SMALL_FILE_BYTES)
+                            ? file
+                            : hash(file);
+            long began = EventLoop.now();
+            try {
+                return waitFor(() -> openHashed(hashed));
+            } catch (IOException e) {
+                if (EventLoop.now() - began < Downloads.PATIENCE_MILLIS || EventLoop.now() >= giveUp) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private FileInfo hash(FileInfo file) throws IOException {
+        Optional<FileInfo> now = ask(new FolderQuery.Digests(List.of(file.path())), file.path()).files().stream()
+                .findFirst();
+        known.put(file.path(), now);
+        return now.filter(same -> same.version() == file.version())
+                .orElseThrow(() -> new ChangedException(file.path()));
+    }
+
+    private FileChannel openHashed(FileInfo file) throws IOException {
+        Blobs.Source source = Blobs.inlineOr(
+                inline,
+                blob -> blob.size() > FolderQuery.SMALL_FILE_BYTES
+                        ? downloads.stream(blob, Downloads.PATIENCE_MILLIS)
+                        : new ByteArrayInputStream(small(file)));
+        if (downloads.cache.couldKeep(file.blob())) {
+            return downloads.cache.openChannel(downloads.job.owner(), file.blob(), offset -> source.open(file.blob()));
+        }
+        Path own = Files.createDirectories(spill).resolve(file.digest());
+        spilled.add(own);
+        if (!Files.exists(own)) {
+            for (Path earlier : FileTrees.children(spill)) {
+                if (!spilled.contains(earlier)) {
+                    Files.delete(earlier);
+                }
+            }
+            Blobs.save(source, file.blob(), own);
+        }
+        return FileChannel.open(own);
+    }
+
+    private byte[] small(FileInfo file) throws IOException {
+        List<Bytes> contents = downloads
+                .ask(new FolderQuery.Contents(List.of(file)), waiter.patienceMillis())
+                .contents();
+        if (contents.isEmpty()) {
+            if (!file.isOfManifest()) {
+                hash(file);
+            }
+            throw new ChangedException(file.path());
+        }
+        return contents.get(0).array();
+    }
+
+    private boolean isInline(FileInfo file) {
+        return file.isOfManifest()
+                && inline.stream()
+                        .anyMatch(bytes -> bytes.array().length == file.size()
+                                && Blob.of(bytes.array()).equals(file.blob()));
+    }
+
+    private FileInfo withKnownDigest(FileInfo file) {
+        return file.isOfManifest()
+                ? file
+                : known.find(file.path())
+                        .filter(same -> same.version() == file.version())
+                        .orElse(file);
+    }
+
+    private FolderQuery.Answer ask(FolderQuery query, String about) throws IOException {
+        FolderQuery.Answer answer = waitFor(() -> downloads.ask(query, waiter.patienceMillis()));
+        if (answer.denied()) {
+            throw new AccessDeniedException(about);
+        }
+        return answer;
+    }
+
+    private <T> T waitFor(Wait<T> wait) throws IOException {
+        waiter.setWaiting(true);
+        try {
+            return wait.get();
+        } finally {
+            waiter.setWaiting(false);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package org.favorgrid.worker.slot;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.worker.workspace.SlotFolders;
+import org.favorgrid.worker.workspace.TreeLayout;
+
+/**
+ * Where a sealed sandbox shows a slot's tree. The job folder and the home folder are at the paths that they have on the user's machine,
+ * with the folders above them, so that a look beyond the job folder is seen. Where the system or a share has such a path, the
+ * whole tree is shown at another.
+ */
+final class TreeMounts {
+    private static final String ELSEWHERE = View.PRIVATE + "/root";
+    private static final String SCRATCH = View.PRIVATE + "/tmp";
+
+    private final View view;
+    private final SlotFolders folders;
+    private final FolderAccess folder;
+    private final Path work;
+
+    /** The paths at which parts of the tree are mounted, before the shares are. */
+    private final NavigableSet<String> tops = new TreeSet<>();
+
+    private final String seenAt;
+    private final String home;
+
+    /** The work path is where the worker has the job folder. */
+    TreeMounts(View view, SlotFolders folders, FolderAccess folder, Path work) {
+        this.view = view;
+        this.folders = folders;
+        this.folder = folder;
+        this.work = work;
+        Optional<String> jobTop = view.hasShareWithin(folder.path()) ? Optional.empty() : topOf(folder.path(), true);
+        Optional<String> homeTop = topOf(folder.home(), false);
+        boolean coversAShare = view.isShared(folder.path())
+                && !view.hasShareWithin(folder.path())
+                && Files.isDirectory(Path.of(folder.path()));
+        seenAt = jobTop.isPresent() || coversAShare ? folder.path() : elsewhere(folder.path());
+        home = homeTop.isPresent() && (jobTop.isPresent() || !TreeLayout.isWithin(folder.path(), folder.home()))
+                ? folder.home()
+                : elsewhere(folder.home());
+        jobTop.ifPresent(tops::add);
+        homeTop.filter(top ->
+                        home.equals(folder.home()) && tops.stream().noneMatch(other -> JobPaths.isWithin(top, other)))
+                .ifPresent(tops::add);
+    }
+
+    TreeLayout layout() {
+        List<String> mountPoints = view.shares().stream()
+                .map(share -> share.path().toString())
+                .filter(share -> tops.stream().anyMatch(top -> JobPaths.isWithin(share, top)))
+                .toList();
+        return new TreeLayout(folder, seenAt, mountPoints, place -> view.shows(place) && Files.exists(Path.of(place)));
+    }
+
+    String home() {
+        return home;
+    }
+
+    /** For TMPDIR. If the job folder lies directly in /tmp, that is a folder above it and no place for scratch. */
+    String tmp() {
+        return tops.contains("/tmp") ? SCRATCH : "/tmp";
+    }
+
+    /** The names in the scratch folder that lead to a mount. */
+    Set<String> mountedInTmp() {
+        return Stream.concat(
+                        tops.stream(),
+                        view.shares().stream().map(share -> share.path().toString()))
+                .filter(path -> path.startsWith("/tmp/") && tmp().equals("/tmp"))
+                .map(path -> path.split("/", -1)[2])
+                .collect(Collectors.toSet());
+    }
+
+    /** For bubblewrap: the scratch folder, the tree and the shares. */
+    List<String> arguments() {
+        List<String> mounts = new ArrayList<>(List.of("--bind", folders.tmp().toString(), tmp()));
+        tops.forEach(top -> mounts.addAll(List.of("--bind", folders.inTree(top).toString(), top)));
+        // The folders above a share are read-only, so that what a task leaves there cannot reach the next.
+        List<String> aboveShares = mountedInTmp().stream()
+                .map(name -> "/tmp/" + name)
+                .filter(path -> !tops.contains(path) && !view.isShared(path))
+                .toList();
+        aboveShares.forEach(path -> mounts.addAll(List.of("--tmpfs", path)));
+        mounts.addAll(view.sharesAndCovers());
+        aboveShares.forEach(path -> mounts.addAll(List.of("--remount-ro", path)));
+        boolean isInTree = work.equals(folders.inTree(folder.path()));
+        if (seenAt.equals(folder.path()) && (!isInTree || view.isShared(seenAt))) {
+            mounts.addAll(List.of("--bind", work.toString(), seenAt));
+        }
+        if (seenAt.startsWith(ELSEWHERE) || home.startsWith(ELSEWHERE)) {
+            mounts.addAll(List.of("--bind", folders.tree().toString(), ELSEWHERE));
+            mounts.addAll(isInTree ? List.of() : List.of("--bind", work.toString(), elsewhere(folder.path())));
+        }
+        return mounts;
+    }
+
+    /** The highest folder above a path, or the path itself, that the sandbox has no other use for. */
+    private Optional<String> topOf(String path, boolean mayBeTmp) {
+        String[] names = path.split("/", -1);
+        if (path.equals("/") || view.shows(path) || View.isReserved("/" + names[1])) {
+            return Optional.empty();
+        }
+        if (!names[1].equals("tmp") || (mayBeTmp && names.length <= 3 && folder.mode() != FolderAccess.Mode.LISTED)) {
+            return Optional.of("/" + names[1]);
+        }
+        return names.length == 2 ? Optional.empty() : Optional.of("/tmp/" + names[2]);
+    }
+
+    private static String elsewhere(String path) {
+        return path.equals("/") ? ELSEWHERE : ELSEWHERE + path;
+    }
+}

@@ -1,0 +1,90 @@
+package org.favorgrid.worker.workspace;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.Glob;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Require;
+import org.favorgrid.store.Blobs;
+
+/** Gathers the wanted outputs of one attempt, up to the limit on their number. */
+public final class OutputList {
+    private final Predicate<String> wanted;
+    private final Workspace.BlobSink blobs;
+    private final List<Entry> outputs = new ArrayList<>();
+    private final List<Entry> strays = new ArrayList<>();
+    private final Set<String> written = new HashSet<>();
+    private String problem = "";
+
+    public OutputList(Predicate<String> wanted, Workspace.BlobSink blobs) {
+        this.wanted = wanted;
+        this.blobs = blobs;
+    }
+
+    /** Notes that something of the attempt's own is at the path, and returns whether that is wanted. */
+    public boolean written(String path) {
+        Require.that(JobPaths.isPlain(path), "it left a path longer than the limit of 4096 characters");
+        if (written.size() <= 2 * Limits.FILES) {
+            written.add(path);
+        }
+        return wanted.test(path);
+    }
+
+    public void add(Entry entry) {
+        if (wanted.test(entry.path())) {
+            addTo(outputs, entry);
+        }
+    }
+
+    /** Its path is absolute, less the first slash. */
+    public void addStray(Entry entry) {
+        addTo(strays, entry);
+    }
+
+    /** Takes the file away from where it is. */
+    public Blob keep(Path file) throws IOException {
+        return blobs.keep(file, Files.size(file) == 0 ? Blob.EMPTY : Blobs.hash(file));
+    }
+
+    /** The attempt has written into a file that was there. Bash would have changed it under its other names too. */
+    public void changedInPlace(FileInfo original) {
+        if (original.links() > 1 && wanted.test(original.path())) {
+            problem = "it wrote into " + original.path()
+                    + ", whose other hard links would keep the old content; write a new file and move it there, or run with --in-place";
+        }
+    }
+
+    public boolean hasWritten(String path) {
+        return written.contains(path);
+    }
+
+    public Workspace.Changes changes(FileUsage usage) {
+        return new Workspace.Changes(outputs, strays, usage, problem);
+    }
+
+    /** For {@link Workspace#hasUnchanged}. A file that only lies there may be an earlier run's, so it counts if it was named or looked at. */
+    public static boolean isNamedOrUsed(String pattern, TaskFolder folder, FileUsage usage) {
+        return folder.names(pattern)
+                || usage.uses().stream()
+                        .anyMatch(use -> (use.kind() == FileUse.Kind.SEEN || use.kind() == FileUse.Kind.OPENED)
+                                && Glob.covers(pattern, use.path()));
+    }
+
+    private static void addTo(List<Entry> entries, Entry entry) {
+        entries.add(entry);
+        Require.that(
+                entries.size() <= Limits.FILES, "it left more than the limit of 250,000 files; pack them with tar");
+    }
+}

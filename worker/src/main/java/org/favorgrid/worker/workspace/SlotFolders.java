@@ -1,0 +1,117 @@
+package org.favorgrid.worker.workspace;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileTrees;
+import org.jspecify.annotations.Nullable;
+
+/** The folders of one sandbox, as the worker sees them. */
+public record SlotFolders(Path root) {
+    private static final int BLOCK_BYTES = 4096;
+
+    /** A walk holds a descriptor for each level. */
+    private static final int DEEPEST = 128;
+
+    public static SlotFolders create(Path parent) throws IOException {
+        var folders = new SlotFolders(Files.createTempDirectory(parent, "slot"));
+        for (Path folder : folders.writable()) {
+            Files.createDirectory(folder);
+        }
+        return folders;
+    }
+
+    /** Where the tree of a {@link TreeLayout} is mounted or copied. */
+    public Path tree() {
+        return root.resolve("tree");
+    }
+
+    public Path inTree(String absolute) {
+        return FileNames.resolve(tree(), absolute.substring(1));
+    }
+
+    /** A sealed sandbox's copy of the job folder, which is mounted into the tree. */
+    public Path copy() {
+        return root.resolve("copy");
+    }
+
+    /** What tasks write into a mounted tree. */
+    public Path data() {
+        return root.resolve("data");
+    }
+
+    public Path tmp() {
+        return root.resolve("tmp");
+    }
+
+    public Path control() {
+        return root.resolve("control");
+    }
+
+    private List<Path> writable() {
+        return List.of(tree(), copy(), data(), tmp(), control());
+    }
+
+    /** What a file or folder of that length takes. */
+    public static long onDisk(long bytes) {
+        return Math.max(bytes, BLOCK_BYTES);
+    }
+
+    /** Of all that tasks can write to. They may be running, so what cannot be read is passed over. */
+    public long diskBytes() {
+        var counter = new SimpleFileVisitor<Path>() {
+            long bytes;
+
+            @Override
+            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes state) {
+                bytes += BLOCK_BYTES;
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes state) {
+                bytes += onDisk(state.size());
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path file, IOException goneOrClosed) {
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult postVisitDirectory(Path folder, @Nullable IOException gone) {
+                return FileVisitResult.CONTINUE;
+            }
+        };
+        try {
+            for (Path folder : writable()) {
+                Files.walkFileTree(folder, Set.of(), DEEPEST, counter);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return counter.bytes;
+    }
+
+    /** Gives the next task an empty /tmp. A mount point there stays: removing it would undo the mount. */
+    public void clearTmp(Set<String> mountPoints) throws IOException {
+        // Most tasks leave nothing, and this is the cheapest way to ask.
+        String[] names = tmp().toFile().list();
+        if (names == null || !mountPoints.containsAll(Arrays.asList(names))) {
+            for (Path child : FileTrees.children(tmp())) {
+                if (!mountPoints.contains(FileNames.of(child))) {
+                    FileTrees.delete(child);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package org.favorgrid.worker.workspace.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Outputs;
+import org.favorgrid.protocol.Require;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FolderSource;
+import org.favorgrid.worker.workspace.OutputList;
+import org.favorgrid.worker.workspace.SlotFolders;
+import org.favorgrid.worker.workspace.TaskFolder;
+import org.favorgrid.worker.workspace.TreeLayout;
+import org.favorgrid.worker.workspace.UseLog;
+import org.favorgrid.worker.workspace.Workspace;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A copy of all that a task may see. It tells which files a task read, where the disk keeps access times, but not what a task looked
+ * for in vain. So it takes another lab's task only if nothing is withheld from that.
+ */
+public final class CopyWorkspace implements Workspace {
+    /**
+     * How a copy is set up.
+     *
+     * @param work where the sandbox finds it
+     * @param linkSurroundings the tasks run on the user's own machine, at another path
+     * @param whyCopied why this machine cannot mount the folder
+     */
+    public record Options(Path work, boolean hasEngine, boolean linkSurroundings, String whyCopied) {}
+
+    /** A stream's folder changes while it is being copied. */
+    private static final int MAX_TRIES = 20;
+
+    private final TreeLayout layout;
+    private final Options options;
+    private final FolderCopy copy;
+    private final Surroundings surroundings;
+    private final Optional<EngineFileExchange> exchange;
+    private final boolean showsReads;
+    private @Nullable TaskFolder folder;
+    private NavigableMap<String, FileInfo> files = new TreeMap<>();
+    private Outputs rules = Outputs.ALL;
+    private List<FileInfo> loadedByEngine = List.of();
+    private long straysOfEngine;
+
+    public CopyWorkspace(SlotFolders folders, TreeLayout layout, Options options) throws IOException {
+        this.layout = layout;
+        this.options = options;
+        surroundings = new Surroundings(folders, layout, options.linkSurroundings());
+        Files.createDirectories(options.work());
+        Path held = options.hasEngine() ? Files.createDirectory(folders.root().resolve("held")) : options.work();
+        Path transit = folders.root().resolve("transit");
+        copy = new FolderCopy(held, transit, layout);
+        exchange = options.hasEngine()
+                ? Optional.of(new EngineFileExchange(options.work(), held, transit, copy))
+                : Optional.empty();
+        showsReads = FolderCopy.showsReads(folders.root());
+    }
+
+    @Override
+    public boolean prepare(TaskFolder next, Outputs outputs, Consumer<String> onFault) throws IOException {
+        if (layout.folder().mode() == FolderAccess.Mode.WHOLE
+                && next.reach() != TaskFolder.Reach.WHOLE_FOLDER
+                && !next.state().allNamed()) {
+            throw new DeclinedException("it cannot mount the job folder (" + options.whyCopied()
+                    + "), and so cannot tell whether a task of another lab looks for a file that was not named");
+        }
+        if (next.differsIn(loadedByEngine)) {
+            return false;
+        }
+        boolean known = folder != null && next.isSameAs(folder);
+        folder = next;
+        rules = outputs;
+        for (int tries = 1; ; tries++) {
+            try {
+                files = known && tries == 1 ? files : FolderScan.of(next, options.whyCopied());
+                copy.prepare(files, next);
+                break;
+            } catch (FolderSource.ChangedException sinceItWasFound) {
+                if (tries == MAX_TRIES) {
+                    throw sinceItWasFound;
+                }
+            }
+        }
+        if (exchange.isPresent()) {
+            exchange.get().lend();
+        }
+        return true;
+    }
+
+    @Override
+    public void restore(NavigableMap<String, Entry> changes, Blobs.Source source) throws IOException {
+        CheckpointRestorer.lay(changes, source, options.work());
+    }
+
+    @Override
+    public void engineStarted() throws IOException {
+        exchange.orElseThrow().spareWhatIsThere();
+        loadedByEngine = showsReads
+                ? copy.read()
+                : files.values().stream().filter(file -> !file.isFolder()).toList();
+        straysOfEngine = surroundings.countVisibleStrays();
+    }
+
+    @Override
+    public Changes collect(Predicate<String> wanted, BlobSink blobs) throws IOException {
+        var outputs = new OutputList(wanted, blobs);
+        var log = new UseLog();
+        if (exchange.isPresent()) {
+            exchange.get().takeBack();
+            Require.that(
+                    surroundings.countVisibleStrays() <= straysOfEngine,
+                    "it left a file outside the job folder, where nothing is kept; scratch belongs in $TMPDIR");
+        } else {
+            surroundings.collect(outputs);
+        }
+        copy.collect(rules, outputs, log);
+        (showsReads ? loadedByEngine : List.<FileInfo>of()).forEach(log::opened);
+        FileUsage usage = log.usage(outputs::hasWritten);
+        // With an engine, the folders that were walked are not the ones that it lists.
+        List<FileUse> uses = usage.uses().stream()
+                .filter(use -> exchange.isEmpty() || !use.isListing())
+                .toList();
+        return outputs.changes(new FileUsage(uses, showsReads && usage.allReads(), false));
+    }
+
+    @Override
+    public boolean hasUnchanged(String pattern, Changes changes) {
+        return OutputList.isNamedOrUsed(pattern, requireNonNull(folder), changes.usage());
+    }
+
+    @Override
+    public long inputBytes() {
+        return copy.inputBytes();
+    }
+}

@@ -1,0 +1,161 @@
+package org.favorgrid.worker.workspace.mount;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Outputs;
+import org.favorgrid.worker.fuse.FuseFileSystem;
+import org.favorgrid.worker.workspace.OutputList;
+import org.favorgrid.worker.workspace.TreeLayout;
+
+/** Turns the edits of a {@link PrivateTree} into one attempt's outputs. It visits only what the task changed. */
+final class ChangeCollector {
+    private final NodeTable nodes;
+    private final NodeContents contents;
+    private final TreeLayout layout;
+    private final Outputs rules;
+    private final OutputList outputs;
+
+    /** A file with several names gives up its data once. */
+    private final Map<Node, Blob> taken = new HashMap<>();
+
+    ChangeCollector(PrivateTree tree, TreeLayout layout, Outputs rules, OutputList outputs) {
+        nodes = tree.nodes;
+        contents = tree.contents;
+        this.layout = layout;
+        this.rules = rules;
+        this.outputs = outputs;
+    }
+
+    void collect() throws IOException {
+        collectEdits(nodes.jobRoot, "");
+        if (!nodes.root.equals(nodes.jobRoot)) {
+            collectStrays(nodes.root, "");
+        }
+    }
+
+    /** For a folder that is where it was. */
+    private void collectEdits(Node folder, String path) throws IOException {
+        for (var edit : List.copyOf(folder.edits.entrySet())) {
+            Node was = folder.found.get(edit.getKey());
+            Optional<FileInfo> base = Optional.ofNullable(was == null ? null : was.base);
+            String child = JobPaths.child(path, edit.getKey());
+            Node inner = edit.getValue()
+                    .filter(node -> node.isFolder() && node.isInPlace())
+                    .orElse(null);
+            if (inner == null) {
+                collect(child, edit.getValue(), base);
+            } else if (!edit.getKey().equals(JobPaths.DISPOSABLE)) {
+                if (base.filter(before -> before.mode() == (inner.mode & 0777)).isEmpty()) {
+                    outputs.written(child);
+                    outputs.add(Entry.folder(child, inner.mode & 0777));
+                }
+                collectEdits(inner, child);
+            }
+        }
+    }
+
+    /** For a path whose node is new there, or gone: all below it is compared with what was there. */
+    private void collect(String path, Optional<Node> now, Optional<FileInfo> was) throws IOException {
+        if (JobPaths.name(path).equals(JobPaths.DISPOSABLE)) {
+            return;
+        }
+        Node node = now.filter(each -> each.isFile() || each.isFolder() || each.type == FuseFileSystem.LINK)
+                .orElse(null);
+        Set<String> oldNames = was.filter(FileInfo::isFolder).isPresent()
+                ? nodes.folder().listShown(path).keySet()
+                : Set.of();
+        Set<String> names = new TreeSet<>(oldNames);
+        if (node == null) {
+            was.filter(gone -> gone.kind() != FileInfo.Kind.SPECIAL)
+                    .ifPresent(gone -> outputs.add(Entry.deleted(path)));
+        } else if (node.isFolder()) {
+            outputs.written(path);
+            outputs.add(Entry.folder(path, node.mode & 0777));
+            // What a task made itself needs no listing, and noting one would pass for a look at other tasks' files.
+            names.addAll(
+                    node.base == null
+                            ? node.edits.keySet()
+                            : nodes.names(node, FileUse.Kind.LISTED).keySet());
+        } else if (!isUnchanged(node, path) && outputs.written(path)) {
+            outputs.add(entryOf(node, path));
+        }
+        for (String name : names) {
+            String child = JobPaths.child(path, name);
+            collect(
+                    child,
+                    node != null && node.isFolder() ? nodes.child(node, name, false) : Optional.empty(),
+                    oldNames.contains(name) ? nodes.folder().find(child) : Optional.empty());
+        }
+    }
+
+    /** A new hard link, or a chmod to the mode that it has, changes nothing. */
+    private static boolean isUnchanged(Node node, String path) {
+        FileInfo base = node.base;
+        return base != null
+                && base.path().equals(path)
+                && !node.written
+                && (node.mode & 0777) == base.mode()
+                && (node.modified == base.modified() || !node.isFile());
+    }
+
+    private Entry entryOf(Node node, String path) throws IOException {
+        if (!node.isFile()) {
+            return Entry.link(path, node.base == null ? layout.targetAtHome(node.target) : node.target);
+        }
+        FileInfo base = node.base;
+        if (base != null && node.written) {
+            outputs.changedInPlace(base);
+        }
+        boolean appended = node.onlyAppended
+                && node.links == 1
+                && !node.moved
+                && (base == null
+                        ? rules.isAppendedTo(path)
+                        : node.source == Node.Source.FOUND
+                                && node.written
+                                && base.path().equals(path)
+                                && node.baseBytes == base.size());
+        if (base != null && !appended && !node.emptied) {
+            nodes.log().opened(base);
+        }
+        return appended
+                ? Entry.appended(path, outputs.keep(contents.take(node, false)), node.mode & 0777)
+                : Entry.file(path, blobOf(node), node.mode & 0777, node.modified);
+    }
+
+    private Blob blobOf(Node file) throws IOException {
+        Blob blob = taken.get(file);
+        if (blob == null) {
+            blob = file.size == 0 ? Blob.EMPTY : outputs.keep(contents.take(file, true));
+            taken.put(file, blob);
+        }
+        return blob;
+    }
+
+    private void collectStrays(Node folder, String path) throws IOException {
+        for (var edit : folder.edits.entrySet()) {
+            Node node = edit.getValue().orElse(null);
+            String child = JobPaths.child(path, edit.getKey());
+            if (node == null || node.equals(nodes.jobRoot) || !JobPaths.isPlain(child)) {
+                continue;
+            }
+            // Programs keep their settings and caches under hidden names, and nobody misses those.
+            boolean visible = node.source == Node.Source.FIXED || !edit.getKey().startsWith(".");
+            if (visible && node.isFolder()) {
+                collectStrays(node, child);
+            } else if (visible && node.isFile()) {
+                outputs.addStray(Entry.file(child, blobOf(node), node.mode & 0777, node.modified));
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package org.favorgrid.worker.workspace.mount;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.store.FolderSource;
+import org.favorgrid.worker.workspace.FileParts;
+
+/** The bytes of a {@link PrivateTree}'s files. A file is copied only when a task writes into the part that it came with. */
+final class NodeContents {
+    /** Opens a file of the job folder. */
+    interface Opener {
+        FileChannel open(FileInfo file) throws IOException;
+    }
+
+    private record Key(long node, boolean isData) {}
+
+    /** However many files a task has open, the worker holds so many descriptors for it. */
+    private static final int MAX_OPEN = 4;
+
+    private final Path folder;
+    private final Opener opener;
+    private final Map<Key, FileChannel> open = new LinkedHashMap<>(8, 0.75f, true);
+
+    NodeContents(Path folder, Opener opener) {
+        this.folder = folder;
+        this.opener = opener;
+    }
+
+    /** Waits until the file's base is here. */
+    void fetch(Node file) throws IOException {
+        if (file.baseBytes > 0) {
+            channel(file, false);
+        }
+    }
+
+    void read(Node file, long offset, ByteBuffer into) throws IOException {
+        long end = Math.min(file.size, offset + into.remaining());
+        int limit = into.limit();
+        for (long at = offset; at < end; ) {
+            boolean isData = at >= file.baseBytes;
+            into.limit(into.position() + (int) ((isData ? end : Math.min(end, file.baseBytes)) - at));
+            int read = channel(file, isData).read(into, isData ? at - file.baseBytes : at);
+            if (read < 0) {
+                throw new FolderSource.ChangedException(file.origin);
+            }
+            at += read;
+        }
+        into.limit(limit);
+    }
+
+    void write(Node file, long offset, ByteBuffer bytes) throws IOException {
+        if (offset < file.baseBytes) {
+            copyBase(file);
+        }
+        long at = offset;
+        while (bytes.hasRemaining()) {
+            at += channel(file, true).write(bytes, at - file.baseBytes);
+        }
+        file.size = Math.max(file.size, at);
+    }
+
+    void resize(Node file, long size) throws IOException {
+        file.baseBytes = Math.min(file.baseBytes, size);
+        if (size > file.size) {
+            write(file, size - 1, ByteBuffer.allocate(1));
+        } else if (file.hasData) {
+            channel(file, true).truncate(size - file.baseBytes);
+        }
+        file.size = size;
+    }
+
+    /** Gives up the file's private data, which the caller moves away: all of its bytes, or only those added to its base. */
+    Path take(Node file, boolean whole) throws IOException {
+        if (whole) {
+            copyBase(file);
+        }
+        channel(file, true);
+        close(file);
+        file.hasData = false;
+        return dataOf(file);
+    }
+
+    void discard(Node file) throws IOException {
+        close(file);
+        if (file.hasData) {
+            file.hasData = false;
+            Files.deleteIfExists(dataOf(file));
+        }
+    }
+
+    void closeAll() throws IOException {
+        for (FileChannel channel : open.values()) {
+            channel.close();
+        }
+        open.clear();
+    }
+
+    private void copyBase(Node file) throws IOException {
+        if (file.baseBytes == 0) {
+            return;
+        }
+        Path whole = folder.resolve("whole");
+        try (FileChannel out = FileChannel.open(
+                whole, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.WRITE)) {
+            FileParts.copy(channel(file, false), file.baseBytes, out, file.origin);
+            if (file.hasData) {
+                FileParts.copy(channel(file, true), file.size - file.baseBytes, out, file.origin);
+            }
+        }
+        close(file);
+        Files.move(whole, dataOf(file), StandardCopyOption.ATOMIC_MOVE);
+        file.hasData = true;
+        file.baseBytes = 0;
+    }
+
+    private FileChannel channel(Node file, boolean isData) throws IOException {
+        var key = new Key(file.id, isData);
+        FileChannel channel = open.get(key);
+        // An interrupt closes the channel that was in use.
+        if (channel == null || !channel.isOpen()) {
+            if (open.size() == MAX_OPEN) {
+                close(open.keySet().iterator().next());
+            }
+            channel = isData
+                    ? FileChannel.open(
+                            dataOf(file), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)
+                    : opener.open(requireNonNull(file.base));
+            file.hasData |= isData;
+            open.put(key, channel);
+        }
+        return channel;
+    }
+
+    private void close(Node file) throws IOException {
+        close(new Key(file.id, true));
+        close(new Key(file.id, false));
+    }
+
+    private void close(Key key) throws IOException {
+        FileChannel channel = open.remove(key);
+        if (channel != null) {
+            channel.close();
+        }
+    }
+
+    private Path dataOf(Node file) {
+        return folder.resolve(Long.toString(file.id));
+    }
+}

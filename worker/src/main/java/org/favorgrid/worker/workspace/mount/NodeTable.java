@@ -1,0 +1,381 @@
+package org.favorgrid.worker.workspace.mount;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.worker.fuse.FuseException;
+import org.favorgrid.worker.fuse.FuseFileSystem;
+import org.favorgrid.worker.workspace.TaskFolder;
+import org.favorgrid.worker.workspace.TreeLayout;
+import org.favorgrid.worker.workspace.UseLog;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes of a {@link PrivateTree}: finding them in the job folder, noting their use, and putting them back as they were when a task ends.
+ *
+ * <p>A found node outlasts its task, so that the kernel keeps its contents cached. Its attributes are expired, though, which makes the
+ * next task's first use of it a request. That is where the use is noted, and the node compared with that task's folder.
+ */
+final class NodeTable {
+    /** What the kernel must be told to drop. An empty name stands for the node's attributes. */
+    record Expiry(long node, String name) {}
+
+    /** Past this many, nodes that can be found again are dropped. */
+    private static final int MAX_NODES = 100_000;
+
+    /** Of memory, for what one task makes. */
+    private static final long MAX_MADE_BYTES = 160 << 20;
+
+    private static final int NODE_BYTES = 256;
+
+    /** A file of this size keeps its cached contents across a {@code wait}. */
+    private static final long LARGE_BYTES = 1 << 20;
+
+    final Node root;
+    final Node jobRoot;
+
+    private final NodeContents contents;
+    private final Map<Long, Node> nodes = new HashMap<>();
+    private final List<Node> used = new ArrayList<>();
+    private final List<Node> edited = new ArrayList<>();
+    private @Nullable TaskFolder folder;
+    private UseLog log = new UseLog();
+    private long lastId;
+    private long task = 1;
+    private long madeBytes;
+    private int sweepAt = MAX_NODES;
+
+    NodeTable(TreeLayout layout, NodeContents contents) {
+        this.contents = contents;
+        String job = layout.folder().path();
+        root = fixed(null, "", job.equals("/") ? "" : "/");
+        jobRoot = fix(job, true);
+        layout.fixedFolders().forEach(path -> fix(path, false));
+    }
+
+    UseLog log() {
+        return log;
+    }
+
+    TaskFolder folder() {
+        return requireNonNull(folder);
+    }
+
+    List<Expiry> begin(TaskFolder next) {
+        List<Expiry> expired = new ArrayList<>(0);
+        long version = next.state().version();
+        if (folder == null || version == 0 || version != folder.state().version()) {
+            jobRoot.checkedFor = 0;
+            expired.add(new Expiry(jobRoot.id, ""));
+            // A file may have become a folder, and the kernel would refuse a path through it without asking.
+            for (Node node : version == 0 ? List.<Node>of() : List.copyOf(nodes.values())) {
+                if (isSpare(node) && node.size < LARGE_BYTES) {
+                    expired.add(new Expiry(requireNonNull(node.parent).id, node.name));
+                    forget(node);
+                }
+            }
+        }
+        folder = next;
+        return expired;
+    }
+
+    /** The node as the running task is to find it. */
+    Node get(long id) throws FuseException, IOException {
+        Node node = nodes.get(id);
+        if (node == null || !check(node)) {
+            throw FuseException.STALE;
+        }
+        return node;
+    }
+
+    /** Without noting a use. */
+    Optional<Node> known(long id) {
+        return Optional.ofNullable(nodes.get(id));
+    }
+
+    /** What a folder has under a name. Finding nothing is noted too, if it is a miss and not the check before a name is made. */
+    Optional<Node> child(Node parent, String name, boolean isMiss) throws IOException {
+        Optional<Node> own = ownEntry(parent, name);
+        if (own != null) {
+            return own;
+        }
+        Node known = parent.found.get(name);
+        if (known != null && check(known)) {
+            return Optional.of(known);
+        }
+        String path = parent.originOf(name);
+        boolean plain = JobPaths.isPlain(parent.isInJob() ? path : path.substring(1));
+        Optional<FileInfo> info = showsBase(parent) && plain ? folder().find(path) : Optional.empty();
+        if (info.isEmpty()) {
+            if (isMiss && plain && isWatched(parent) && (parent.isInJob() || !name.startsWith("."))) {
+                log.count(path, FileUse.Kind.MISSING);
+            }
+            return Optional.empty();
+        }
+        sweepIfFull();
+        var node = new Node(++lastId, Node.typeOf(info.get().kind()), path, Node.Source.FOUND, parent, name);
+        nodes.put(node.id, node);
+        parent.found.put(name, node);
+        adopt(node, info.get());
+        return Optional.of(node);
+    }
+
+    /** A folder's names with their file types. The kind says how the listing is noted. */
+    NavigableMap<String, Integer> names(Node parent, FileUse.Kind kind) throws IOException {
+        NavigableMap<String, Integer> names = new TreeMap<>();
+        if (isWatched(parent)) {
+            log.count(parent.origin, kind);
+        }
+        if (showsBase(parent)) {
+            folder().list(parent.origin).forEach((name, found) -> names.put(name, Node.typeOf(found)));
+        }
+        parent.found.values().stream()
+                .filter(node -> node.source == Node.Source.FIXED)
+                .forEach(node -> names.put(node.name, node.type));
+        for (var own : List.of(parent.fromEngine, parent.edits)) {
+            own.forEach((name, node) -> names.compute(
+                    name, (key, old) -> node.map(each -> each.type).orElse(null)));
+        }
+        return names;
+    }
+
+    Node make(Node parent, String name, int mode, String target) throws FuseException {
+        var node = new Node(
+                ++lastId, mode & FuseFileSystem.TYPE_BITS, parent.originOf(name), Node.Source.MADE, parent, name);
+        charge(NODE_BYTES + node.origin.length() + target.length());
+        node.mode = mode & 07777;
+        node.target = target;
+        node.size = node.isFolder() ? 4096 : FileNames.toBytes(target).length;
+        node.replacement = parent.replacement || (parent.edits.containsKey(name) && parent.found.containsKey(name));
+        node.edited = true;
+        node.touch();
+        nodes.put(node.id, node);
+        edited.add(node);
+        put(parent, name, Optional.of(node));
+        return node;
+    }
+
+    void charge(int bytes) throws FuseException {
+        madeBytes += bytes;
+        if (madeBytes > MAX_MADE_BYTES) {
+            throw FuseException.NO_SPACE;
+        }
+    }
+
+    /** Gives a folder a name, or takes one away. */
+    void put(Node parent, String name, Optional<Node> node) {
+        edit(parent);
+        parent.touch();
+        // A scratch file that has come and gone leaves nothing to remember.
+        if (node.isEmpty() && !parent.found.containsKey(name) && !parent.fromEngine.containsKey(name)) {
+            parent.edits.remove(name);
+        } else {
+            parent.edits.put(name, node);
+        }
+    }
+
+    /** Before the task changes a node, or anything in it. */
+    void edit(Node node) {
+        for (Node at = node; at != null && !at.edited; at = at.parent) {
+            at.edited = true;
+            edited.add(at);
+            if (at.parent != null) {
+                at.parent.edits.putIfAbsent(at.name, Optional.of(at));
+            }
+        }
+    }
+
+    /** Frees a node that has neither a name nor an open file. */
+    void dropIfUnreachable(Node node) throws IOException {
+        if (node.links > 0 || node.opens > 0 || node.isFolder()) {
+            return;
+        }
+        contents.discard(node);
+        nodes.remove(node.id);
+        if (node.source == Node.Source.MADE
+                && !edited.isEmpty()
+                && edited.get(edited.size() - 1).equals(node)) {
+            edited.remove(edited.size() - 1);
+            madeBytes -= NODE_BYTES + node.origin.length() + node.target.length();
+        }
+    }
+
+    /** The kernel will look its path up again. */
+    void forget(Node node) {
+        nodes.remove(node.id);
+        if (node.parent != null) {
+            node.parent.found.remove(node.name, node);
+            node.parent.fromEngine.remove(node.name, Optional.of(node));
+        }
+        List.copyOf(node.found.values()).forEach(this::forget);
+    }
+
+    /** Makes the edits so far outlast the task: all of them, or only those beyond the job folder. */
+    void keepForEngine(Node parent, boolean inJobToo) {
+        if (parent.equals(jobRoot) && !inJobToo) {
+            return;
+        }
+        for (var edit : List.copyOf(parent.edits.entrySet())) {
+            Node node = edit.getValue().orElse(null);
+            if (node == null || !node.isFolder() || !node.isInPlace()) {
+                parent.fromEngine.put(edit.getKey(), edit.getValue());
+            }
+            if (node != null) {
+                keepForEngine(node, inJobToo);
+                if (!node.isFolder() || !node.isInPlace()) {
+                    node.source = Node.Source.ENGINE;
+                    node.parent = parent;
+                    node.name = edit.getKey();
+                    node.moved = false;
+                    node.written = false;
+                }
+                node.edited &= node.equals(jobRoot) && !inJobToo;
+            }
+        }
+        if (parent.isFolder()) {
+            parent.edits.clear();
+        }
+        parent.edited = false;
+    }
+
+    /** An engine goes on, but what it uses from here is a task's. */
+    List<Expiry> nextTask() {
+        List<Expiry> expired = new ArrayList<>(used.size());
+        used.forEach(node -> expired.add(new Expiry(node.id, "")));
+        used.clear();
+        log = new UseLog();
+        task++;
+        return expired;
+    }
+
+    /** Undoes all that the task has changed. */
+    List<Expiry> reset() throws IOException {
+        List<Expiry> expired = nextTask();
+        for (Node node : edited) {
+            if (!node.edited) {
+                continue;
+            }
+            node.edited = false;
+            if (node.isFolder() && node.isInPlace()) {
+                node.edits.forEach((name, child) -> {
+                    if (child.filter(each -> each.isFolder() && each.isInPlace())
+                            .isEmpty()) {
+                        expired.add(new Expiry(node.id, name));
+                        node.fromEngine.remove(name);
+                    }
+                });
+                node.edits.clear();
+                node.checkedFor = 0;
+                node.mode = node.source == Node.Source.FIXED ? 0755 : node.mode;
+                expired.add(new Expiry(node.id, ""));
+            } else {
+                forget(node);
+                if (node.links == 0 && node.opens > 0) {
+                    // An engine's scratch file, which has no name and goes when it is closed.
+                    node.source = Node.Source.ENGINE;
+                    node.parent = null;
+                    nodes.put(node.id, node);
+                } else {
+                    contents.discard(node);
+                }
+            }
+        }
+        edited.clear();
+        madeBytes = 0;
+        contents.closeAll();
+        return expired;
+    }
+
+    @SuppressWarnings("NullableOptional") // null is no entry, and empty a removed name
+    private static @Nullable Optional<Node> ownEntry(Node parent, String name) {
+        return parent.edits.getOrDefault(name, parent.fromEngine.get(name));
+    }
+
+    private boolean showsBase(Node parent) {
+        return folder != null && (parent.base != null || parent.equals(jobRoot));
+    }
+
+    /** Whether what is missing from this folder might be there at home. */
+    private boolean isWatched(Node parent) {
+        return folder != null && (parent.isInJob() ? !parent.replacement : parent.source == Node.Source.FIXED);
+    }
+
+    /** Returns false if the running task's folder has something else at that path. */
+    private boolean check(Node node) throws IOException {
+        if (node.equals(jobRoot) && node.checkedFor == 0 && folder != null) {
+            // Every task uses this one, so it is not expired after each.
+            node.checkedFor = task;
+            folder.find("").ifPresent(node::startAs);
+            node.mode |= 0700;
+        }
+        if (node.source != Node.Source.FOUND || node.checkedFor == task) {
+            return true;
+        }
+        FileInfo was = requireNonNull(node.base);
+        Optional<FileInfo> now = folder().find(node.origin)
+                .filter(info -> info.kind() == was.kind() && (info.isFolder() || info.version() == was.version()));
+        if (now.isEmpty()) {
+            forget(node);
+            return false;
+        }
+        adopt(node, now.get());
+        return true;
+    }
+
+    private void adopt(Node node, FileInfo info) {
+        node.startAs(info);
+        if (node.modified == 0) {
+            node.touch();
+        }
+        node.checkedFor = task;
+        node.looks = 0;
+        used.add(node);
+        log.seen(info);
+    }
+
+    private void sweepIfFull() {
+        if (nodes.size() > sweepAt) {
+            nodes.values().stream().filter(NodeTable::isSpare).toList().forEach(this::forget);
+            used.removeIf(node -> !nodes.containsKey(node.id));
+            sweepAt = Math.max(MAX_NODES, 2 * nodes.size());
+        }
+    }
+
+    private static boolean isSpare(Node node) {
+        return node.source == Node.Source.FOUND && !node.isFolder() && !node.edited && node.opens == 0;
+    }
+
+    private Node fix(String absolute, boolean isJob) {
+        Node at = root;
+        for (String name :
+                absolute.equals("/") ? new String[0] : absolute.substring(1).split("/", -1)) {
+            Node next = at.found.get(name);
+            String path = at.originOf(name);
+            at = next != null ? next : fixed(at, name, isJob && path.equals(absolute) ? "" : path);
+        }
+        return at;
+    }
+
+    private Node fixed(@Nullable Node parent, String name, String origin) {
+        var node = new Node(++lastId, FuseFileSystem.FOLDER, origin, Node.Source.FIXED, parent, name);
+        node.mode = 0755;
+        node.size = 4096;
+        node.touch();
+        nodes.put(node.id, node);
+        if (parent != null) {
+            parent.found.put(name, node);
+        }
+        return node;
+    }
+}

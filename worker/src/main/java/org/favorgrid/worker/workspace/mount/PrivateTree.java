@@ -1,0 +1,357 @@
+package org.favorgrid.worker.workspace.mount;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderSource;
+import org.favorgrid.worker.fuse.FuseException;
+import org.favorgrid.worker.fuse.FuseFileSystem;
+import org.favorgrid.worker.workspace.TaskFolder;
+import org.favorgrid.worker.workspace.TreeLayout;
+
+/**
+ * The file system that a slot's tasks run in: the job folder, with the running task's changes on top. It stays mounted from task to
+ * task. Its lock guards its nodes too.
+ */
+final class PrivateTree implements FuseFileSystem {
+    private interface Step<T> {
+        T take() throws FuseException, IOException;
+    }
+
+    final NodeTable nodes;
+    final NodeContents contents;
+
+    private final TreeLayout layout;
+    private final Path data;
+    private final PythonImports python = new PythonImports();
+    private final Set<String> changedOnce = new HashSet<>();
+    private Consumer<String> onFault = cause -> {};
+    private String fault = "";
+
+    /** The sandbox is being killed, so a request that fails is no news. */
+    volatile boolean aborted;
+
+    PrivateTree(TreeLayout layout, Path data) {
+        this.layout = layout;
+        this.data = data;
+        contents = new NodeContents(data, this::openBase);
+        nodes = new NodeTable(layout, contents);
+    }
+
+    synchronized List<NodeTable.Expiry> begin(TaskFolder folder, Consumer<String> faults) {
+        onFault = faults;
+        changedOnce.clear();
+        python.forget();
+        return nodes.begin(folder);
+    }
+
+    /** Throws if some request has failed, since a task may have gone on without the file. */
+    synchronized void checkSound() throws IOException {
+        if (!fault.isEmpty()) {
+            throw new IOException(fault);
+        }
+    }
+
+    @Override
+    public Stat lookUp(long folder, String name) throws FuseException {
+        return serve(
+                () -> statOf(nodes.child(nodes.get(folder), name, true).orElseThrow(() -> FuseException.NOT_FOUND)));
+    }
+
+    @Override
+    public Stat stat(long id) throws FuseException {
+        return serve(() -> {
+            Node node = nodes.get(id);
+            // Opening it takes one look, for its permissions. Another tells the task that the file is empty, as reading
+            // it would.
+            if (!node.stat().cached() && ++node.looks > 1) {
+                nodes.log().opened(requireNonNull(node.base));
+            }
+            return statOf(node);
+        });
+    }
+
+    @Override
+    public Stat change(long id, OptionalLong size, OptionalInt mode, OptionalLong modified) throws FuseException {
+        return serve(() -> {
+            Node node = nodes.get(id);
+            nodes.edit(node);
+            if (size.isPresent()) {
+                resize(node, size.getAsLong());
+            }
+            node.mode = mode.orElse(node.mode);
+            node.modified = modified.orElse(node.modified);
+            node.onlyAppended &= mode.isEmpty() || node.source == Node.Source.MADE;
+            return statOf(node);
+        });
+    }
+
+    @Override
+    public String readLink(long id) throws FuseException {
+        return serve(() -> {
+            Node link = nodes.get(id);
+            if (link.base == null) {
+                return link.target;
+            }
+            String target = layout.targetForTask(link.target);
+            if (layout.dangles(link.origin, target)) {
+                nodes.log().count(link.origin, FileUse.Kind.DANGLING);
+            }
+            return target;
+        });
+    }
+
+    @Override
+    public Stat make(long folder, String name, int mode, String target) throws FuseException {
+        return serve(() -> statOf(nodes.make(vacant(folder, name), name, mode, target)));
+    }
+
+    @Override
+    public Stat link(long id, long folder, String name) throws FuseException {
+        return serve(() -> {
+            Node node = nodes.get(id);
+            Node parent = vacant(folder, name);
+            nodes.charge(64 + name.length());
+            nodes.edit(node);
+            node.links++;
+            nodes.put(parent, name, Optional.of(node));
+            return statOf(node);
+        });
+    }
+
+    @Override
+    public void remove(long folder, String name, boolean isFolder) throws FuseException {
+        serve(() -> {
+            Node parent = nodes.get(folder);
+            Node node = existing(parent, name);
+            unlink(node, isFolder);
+            nodes.put(parent, name, Optional.empty());
+            return node;
+        });
+    }
+
+    @Override
+    public void rename(long folder, String name, long newFolder, String newName) throws FuseException {
+        serve(() -> {
+            Node from = nodes.get(folder);
+            Node to = nodes.get(newFolder);
+            Node node = existing(from, name);
+            Optional<Node> replaced = nodes.child(to, newName, false);
+            if (replaced.equals(Optional.of(node))) {
+                return node;
+            }
+            if (replaced.isPresent()) {
+                unlink(replaced.get(), node.isFolder());
+            }
+            nodes.edit(node);
+            node.moved = true;
+            nodes.put(from, name, Optional.empty());
+            nodes.put(to, newName, Optional.of(node));
+            return node;
+        });
+    }
+
+    @Override
+    public void open(long id, OpenFlags flags) throws FuseException {
+        serve(() -> {
+            Node file = nodes.get(id);
+            if (flags.truncates()) {
+                nodes.edit(file);
+                resize(file, 0);
+            } else if (flags.reads() && file.base != null && !file.emptied) {
+                read(file, file.base);
+            }
+            file.onlyAppended &= !flags.writes() || flags.appends();
+            file.looks = -1;
+            return file.opens++;
+        });
+    }
+
+    @Override
+    public void read(long id, long offset, ByteBuffer into) throws FuseException {
+        serve(() -> {
+            contents.read(openFile(id), offset, into);
+            return into;
+        });
+    }
+
+    @Override
+    public void write(long id, long offset, ByteBuffer bytes) throws FuseException {
+        serve(() -> {
+            Node file = openFile(id);
+            if (offset + bytes.remaining() > Limits.BLOB_BYTES) {
+                throw FuseException.TOO_LARGE;
+            }
+            nodes.edit(file);
+            contents.write(file, offset, bytes);
+            file.written = true;
+            file.touch();
+            return file;
+        });
+    }
+
+    @Override
+    public synchronized void release(long id) {
+        try {
+            Optional<Node> file = nodes.known(id);
+            if (file.isPresent()) {
+                file.get().opens--;
+                nodes.dropIfUnreachable(file.get());
+            }
+        } catch (IOException e) {
+            // Its data goes with the slot's folder.
+        }
+    }
+
+    /** Returns whether Python opens it only to look for modules. */
+    @Override
+    public boolean openFolder(long id, int pid) throws FuseException {
+        return serve(() -> {
+            Node folder = nodes.get(id);
+            return folder.isInJob() && python.isSearch(pid, folder, () -> holdsModules(folder));
+        });
+    }
+
+    @Override
+    public List<FolderEntry> list(long id, boolean forModules) throws FuseException {
+        return serve(() ->
+                nodes.names(nodes.get(id), forModules ? FileUse.Kind.SEARCHED : FileUse.Kind.LISTED).entrySet().stream()
+                        .map(name -> new FolderEntry(name.getKey(), name.getValue()))
+                        .toList());
+    }
+
+    @Override
+    public FileStore disk() throws FuseException {
+        return serve(() -> Files.getFileStore(data));
+    }
+
+    @Override
+    public synchronized void failed(RuntimeException cause) {
+        fail(cause.toString());
+    }
+
+    private synchronized <T> T serve(Step<T> step) throws FuseException {
+        if (aborted || !fault.isEmpty()) {
+            throw FuseException.IO_ERROR;
+        }
+        try {
+            return step.take();
+        } catch (AccessDeniedException asAtHome) {
+            throw FuseException.DENIED;
+        } catch (IOException e) {
+            fail(FileTrees.describe(e));
+            throw FuseException.IO_ERROR;
+        }
+    }
+
+    private void fail(String cause) {
+        if (!aborted) {
+            fault = cause;
+            onFault.accept(cause);
+        }
+    }
+
+    private Stat statOf(Node node) {
+        if (node.type == LINK && node.base != null) {
+            node.size = FileNames.toBytes(layout.targetForTask(node.target)).length;
+        }
+        return node.stat();
+    }
+
+    private void read(Node file, FileInfo base) throws FuseException, IOException {
+        try {
+            if (file.looks >= 0) {
+                nodes.folder().noteOpening(base);
+            }
+            contents.fetch(file);
+            nodes.log().opened(base);
+        } catch (FolderSource.ChangedException e) {
+            // It was only looked at before it changed, so the task may as well have the new one.
+            if (file.edited || file.opens > 0 || !changedOnce.add(base.path())) {
+                throw e;
+            }
+            nodes.forget(file);
+            throw FuseException.STALE;
+        }
+    }
+
+    private FileChannel openBase(FileInfo base) throws IOException {
+        FileChannel channel = nodes.folder().open(base);
+        nodes.log().opened(base);
+        return channel;
+    }
+
+    /** An engine's file may be open from an earlier task, and is then read as it was. */
+    private Node openFile(long id) throws FuseException {
+        return nodes.known(id).orElseThrow(() -> FuseException.STALE);
+    }
+
+    private void resize(Node file, long size) throws FuseException, IOException {
+        if (size > Limits.BLOB_BYTES) {
+            throw FuseException.TOO_LARGE;
+        }
+        contents.resize(file, size);
+        file.emptied |= size == 0;
+        file.written = true;
+        file.onlyAppended = false;
+        file.touch();
+    }
+
+    private Node vacant(long folder, String name) throws FuseException, IOException {
+        Node parent = nodes.get(folder);
+        if (nodes.child(parent, name, false).isPresent()) {
+            throw FuseException.EXISTS;
+        }
+        return parent;
+    }
+
+    private Node existing(Node parent, String name) throws FuseException, IOException {
+        Node node = nodes.child(parent, name, true).orElseThrow(() -> FuseException.NOT_FOUND);
+        if (node.source == Node.Source.FIXED) {
+            throw FuseException.BUSY;
+        }
+        return node;
+    }
+
+    /** Takes one of a node's names from it. The caller takes it from the folder. */
+    private void unlink(Node node, boolean asFolder) throws FuseException, IOException {
+        if (node.isFolder() != asFolder) {
+            throw asFolder ? FuseException.NOT_A_FOLDER : FuseException.IS_A_FOLDER;
+        }
+        if (node.source == Node.Source.FIXED
+                || (asFolder && !nodes.names(node, FileUse.Kind.LISTED).isEmpty())) {
+            throw FuseException.NOT_EMPTY;
+        }
+        nodes.edit(node);
+        node.moved = true;
+        node.links = asFolder ? 0 : node.links - 1;
+        nodes.dropIfUnreachable(node);
+    }
+
+    private boolean holdsModules(Node folder) {
+        try {
+            return folder.edits.keySet().stream().anyMatch(FileUse::isModule)
+                    || nodes.folder().list(folder.origin).keySet().stream().anyMatch(FileUse::isModule);
+        } catch (IOException toldWhenItIsListed) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package org.favorgrid.worker.workspace.copy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.store.FileTrees;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CheckpointRestorerTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aCheckpointCannotWriteOrDeleteThroughALink() throws IOException {
+        Path outside = Files.createDirectory(folder.resolve("outside"));
+        Path precious = Files.writeString(outside.resolve("precious"), "kept");
+        Path job = Files.createDirectory(folder.resolve("job"));
+        Files.createSymbolicLink(job.resolve("input"), outside);
+        NavigableMap<String, Entry> changes = new TreeMap<>();
+        Stream.of(
+                        Entry.deleted("input/precious"),
+                        Entry.link("made", outside.toString()),
+                        Entry.file("made/new", Blob.EMPTY, 0644, 0),
+                        Entry.file("made/precious", Blob.EMPTY, 0644, 0))
+                .forEach(entry -> changes.put(entry.path(), entry));
+
+        CheckpointRestorer.lay(changes, blob -> InputStream.nullInputStream(), job);
+
+        assertThat(FileTrees.children(outside)).containsExactly(precious);
+        assertThat(precious).hasContent("kept");
+        assertThat(job.resolve("made/new")).isEmptyFile();
+    }
+}

@@ -1,0 +1,73 @@
+package org.favorgrid.worker.workspace.copy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.favorgrid.protocol.Attempt;
+import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Outputs;
+import org.favorgrid.store.FolderSource;
+import org.favorgrid.worker.workspace.OutputList;
+import org.favorgrid.worker.workspace.TaskFolder;
+import org.favorgrid.worker.workspace.TreeLayout;
+import org.favorgrid.worker.workspace.UseLog;
+
+/** A copy of a folder in which every file holds the same few bytes. */
+final class CopyUnderTest implements FolderSource {
+    static final byte[] BYTES = "input".getBytes(UTF_8);
+
+    final FolderCopy copy;
+    int filesCopied;
+
+    private final Path content;
+
+    CopyUnderTest(Path root, Path scratch) throws IOException {
+        content = Files.write(scratch.resolve("content"), BYTES);
+        copy = new FolderCopy(
+                root,
+                scratch.resolve("transit"),
+                new TreeLayout(FolderAccess.whole("/job"), "/job", List.of(), path -> false));
+    }
+
+    void prepare(Entry... entries) throws IOException {
+        NavigableMap<String, FileInfo> wanted = new TreeMap<>();
+        Arrays.stream(entries).forEach(entry -> wanted.put(entry.path(), FileInfo.of(entry)));
+        copy.prepare(wanted, new TaskFolder(List.of(), this, TaskFolder.Reach.NOTHING, Attempt.FolderState.CHANGING));
+    }
+
+    List<Entry> collect() throws IOException {
+        var outputs = new OutputList(path -> true, (file, blob) -> {
+            Files.delete(file);
+            return blob;
+        });
+        copy.collect(Outputs.ALL, outputs, new UseLog());
+        return outputs.changes(FileUsage.UNKNOWN).outputs();
+    }
+
+    @Override
+    public Optional<FileInfo> find(String path) {
+        return Optional.empty();
+    }
+
+    @Override
+    public NavigableMap<String, FileInfo.Kind> list(String folder) {
+        return new TreeMap<>();
+    }
+
+    @Override
+    public FileChannel open(FileInfo file) throws IOException {
+        filesCopied++;
+        return FileChannel.open(content);
+    }
+}
