@@ -1,5 +1,7 @@
 package org.favorgrid.cli;
 
+import picocli.CommandLine.Model.CommandSpec;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -79,6 +81,8 @@ public final class Main implements Callable<Integer> {
     CommandLine.Model.@Nullable CommandSpec spec;
 
     public static void main(String[] arguments) {
+        // Two threads may be the first to log at once, and SLF4J would say so on the user's screen.
+        System.setProperty("slf4j.internal.verbosity", "ERROR");
         HeadStart.begin(List.of(arguments));
         Shutdown.exit(
                 arguments.length == 2 && arguments[0].equals(Rehearsal.OPTION)

@@ -100,7 +100,7 @@ class BadMachineIT {
                 .isEqualTo(2000);
         run.succeeds();
         worker.signal("TERM");
-        assertThat(worker.succeeds().err()).contains("using 16 of 200 slots", "ulimit -Hn");
+        assertThat(worker.succeeds().err()).contains("using 9 of 200 slots", "ulimit -Hn");
     }
 
     @Test

@@ -34,7 +34,8 @@ class BlastIT {
         assertThat(reference.read("hits/001.tsv")).isNotEmpty();
 
         for (Machine user : users) {
-            user.again("-i", "db").succeeds();
+            // Only another lab needs to be told what `-db db/proteins` means.
+            (user.equals(beta.operator) ? user.again("-i", "db") : user.again()).succeeds();
             assertThat(user.tree()).isEqualTo(reference.tree());
         }
 

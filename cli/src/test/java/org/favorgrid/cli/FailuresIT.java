@@ -101,16 +101,16 @@ class FailuresIT {
     }
 
     @Test
-    void theSummaryPointsOutAFileThatWasNotSent() throws IOException {
-        user.write("main.py", "import helper\n");
-        user.write("helper.py", "");
+    void theSummaryPointsOutAFileThatWasNotSentOrThatAnotherTaskMakes() throws IOException {
         user.write("read.sh", "cat 'my data.csv' || exit 4\n");
         user.write("my data.csv", "");
 
-        Running run = user.run("python3 main.py\nbash read.sh\necho a > made\nsleep 0.1; cat made || exit 5")
+        user.write("late.sh", "cat made || exit 5\n");
+
+        Running run = user.run("bash read.sh\necho a > made\nbash late.sh", "--only-inputs")
                 .exits(1);
 
-        assertThat(run.err()).contains("Add -i helper.py", "Add -i 'my data.csv'", "made, which task 3 writes");
+        assertThat(run.err()).contains("Add -i 'my data.csv'", "looked for made, which task 2 makes", "`wait`");
     }
 
     @Test
@@ -152,15 +152,12 @@ class FailuresIT {
     }
 
     @Test
-    void aTaskThatWentOnWithoutAFileThatWasNotSentFails() throws IOException {
+    void aTaskFindsAFileThatOnlyAnotherFileNames() throws IOException {
         user.write("list", "data\n");
         user.write("data", "1\n");
 
-        assertThat(user.run("for f in $(cat list); do cat $f; done > all; echo done")
-                        .exits(1)
-                        .err())
-                .contains("add -i data");
+        user.run("for f in $(cat list); do cat $f; done > all; echo done").succeeds();
 
-        assertThat(user.file("all")).doesNotExist();
+        assertThat(user.read("all")).isEqualTo("1\n");
     }
 }

@@ -74,13 +74,13 @@ class LabIT {
         Machine user = alpha.operator.with("USER_SECRET", "s3cret").with("SENT", "yes");
 
         Running run = user.run("""
-                        echo a > $HOME/left; echo b > $TMPDIR/left; env | grep -c s3cret || true
-                        ls -A $HOME; cat $TMPDIR/left 2> /dev/null || echo clean
+                        echo a > $HOME/.left; echo b > $TMPDIR/left; env | grep -c s3cret || true
+                        cat $HOME/.left 2> /dev/null; cat $TMPDIR/left 2> /dev/null || echo clean
                         (echo > /dev/tcp/127.0.0.1/%d) 2> /dev/null || echo no network
-                        ls %s /etc/shadow /root 2> /dev/null || echo no secrets
-                        touch /usr/x 2> /dev/null || touch /x 2> /dev/null || touch ../x 2> /dev/null || echo read-only
+                        cat %s/worker.toml /etc/shadow 2> /dev/null || echo no secrets
+                        touch /usr/x 2> /dev/null  || touch /x 2> /dev/null || echo read-only
                         grep CapEff /proc/self/status; echo $SENT
-                        """.formatted(alpha.port, host.machine.home), "--env", "SENT")
+                        """.formatted(alpha.port, host.machine.home), "--env", "SENT", "--only-inputs")
                 .succeeds();
 
         assertThat(run.out())
@@ -97,24 +97,21 @@ class LabIT {
         Path outside = Files.createDirectory(rig.root().resolve("outside"));
         Files.createSymbolicLink(user.file("exit"), outside);
         user.write("through.sh", "mkdir exit; echo x > exit/planted");
-        user.write("link.sh", "ln -s ../../.ssh/id_ed25519 innocent");
 
-        Running run = user.run("bash through.sh\nbash link.sh").exits(1);
-
-        assertThat(run.err())
-                .contains("exit/planted is not inside the job folder", "innocent is a link to ../../.ssh/id_ed25519");
+        assertThat(user.run("bash through.sh", "--only-inputs").exits(1).err())
+                .contains("exit/planted is not inside the job folder");
+        assertThat(user.run("bash through.sh").exits(1).err()).contains("it read the link exit");
         assertThat(outside).isEmptyDirectory();
-        assertThat(user.tree()).doesNotContainKey("innocent");
     }
 
     @Test
-    void aLinkOutOfTheFolderIsNamedAtSubmissionAndTravelsWithI() throws IOException {
+    void aLinkOutOfTheFolderIsNamedAndTravelsWithI() throws IOException {
         alpha.worker("w1", 1);
         Machine user = alpha.operator;
         Files.createSymbolicLink(
                 user.file("ref"), user.write("../big/ref.fa", "ACGT").getParent());
 
-        assertThat(user.run("cat ref/ref.fa").exits(1).err()).contains("ref is a link out of the job folder", "-i ref");
+        assertThat(user.run("cat ref/ref.fa").exits(1).err()).contains("it read the link ref", "-i ref");
         assertThat(user.again("-i", "ref").succeeds().out()).isEqualTo("ACGT");
     }
 

@@ -39,54 +39,54 @@ class NothingDestroyedIT {
     }
 
     @Test
-    void anExistingFileThatNobodyNamedIsKeptAndFailsTheJob() throws IOException {
+    void anExistingFileThatTheTaskCouldNotSeeIsKeptAndFailsTheJob() throws IOException {
         user.write("notes", "mine");
         user.write("job.sh", "echo theirs > notes; echo x > other");
 
-        assertThat(user.run("bash job.sh").exits(1).err()).contains("notes already exists", "kept aside");
+        assertThat(user.run("bash job.sh", "--only-inputs").exits(1).err())
+                .contains("notes already exists", "kept aside");
         assertThat(user.read("notes")).isEqualTo("mine");
         assertThat(user.file("other")).doesNotExist();
 
-        user.again("-o", "notes").succeeds();
+        user.again("--only-inputs", "-o", "notes").succeeds();
         assertThat(user.read("notes")).isEqualTo("theirs\n");
     }
 
     @Test
-    void aJobMayReplaceWhatItWroteBeforeAndDoesNotTakeItAsInput() throws IOException {
-        user.write("job.sh", "ls $1 > $1/result$2; date +%N >> $1/result$2");
+    void aJobThatRunsAfreshSeesAndReplacesWhatItWroteBefore() throws IOException {
+        user.write("job.sh", "cat out/$1 2> /dev/null; date +%N > out/$1");
         user.write("out/given", "");
-        String lines = "bash job.sh out 1\nbash job.sh out 2";
+        String lines = "bash job.sh 1\nbash job.sh 2";
         user.run(lines).succeeds();
-        String first = user.read("out/result1");
+        String first = user.read("out/1") + user.read("out/2");
 
-        user.run(lines).succeeds();
-
-        assertThat(user.read("out/result1"))
-                .startsWith("given\nresult1\n")
-                .doesNotContain("result2")
-                .isNotEqualTo(first);
+        assertThat(user.run(lines).succeeds().out()).isEqualTo(first);
+        assertThat(user.read("out/1") + user.read("out/2")).isNotEqualTo(first);
     }
 
     @Test
-    void aHiddenPathLandsOnlyIfItWasNamed() throws IOException {
-        user.write("job.sh", "mkdir .ssh; echo key > .ssh/authorized_keys; echo x > seen");
+    void hiddenPathsLandLikeAnyOther() throws IOException {
+        user.write(".history", "old\n");
+        user.write("job.sh", "mkdir .cache; echo x > .cache/made; echo new >> .history");
 
-        assertThat(user.run("bash job.sh\necho y > .named").succeeds().err())
-                .contains("hidden paths such as .ssh were kept aside");
+        user.run("bash job.sh").succeeds();
 
-        assertThat(user.tree()).containsOnlyKeys("tasks.txt", "job.sh", "seen", ".named");
+        assertThat(user.read(".cache/made") + user.read(".history")).isEqualTo("x\nold\nnew\n");
     }
 
     @Test
-    void aProgramThatTheJobRunsIsNeverReplaced() throws IOException {
-        user.write("sim.sh", "echo original\n");
+    void theTaskListIsNeverReplaced() throws IOException {
+        assertThat(user.run("echo x > tasks.txt").exits(1).err()).contains("tasks.txt, which describes the job");
+        assertThat(user.read("tasks.txt")).isEqualTo("echo x > tasks.txt");
+    }
 
-        assertThat(user.run("bash sim.sh; echo changed > sim.sh\necho x > tasks.txt")
-                        .exits(1)
-                        .err())
-                .contains("sim.sh, a program that the job runs", "tasks.txt, a program that the job runs");
+    @Test
+    void aWriteIntoAFileWithOtherHardLinksFails() throws IOException {
+        user.bash("echo old > a; ln a b").succeeds();
 
-        assertThat(user.read("sim.sh")).isEqualTo("echo original\n");
+        assertThat(user.run("echo new > a").exits(1).err()).contains("other hard links", "--in-place");
+        user.again("--in-place").succeeds();
+        assertThat(user.read("b")).isEqualTo("new\n");
     }
 
     @Test
@@ -105,27 +105,19 @@ class NothingDestroyedIT {
 
     @Test
     void twoTasksThatDisagreeAboutAFileAreBothNamed() throws IOException {
-        user.write("shared", "1");
 
-        Running run = user.run(
-                        "echo a > same\necho b > same\necho c > agreed\necho c > agreed\ncat shared\necho 2 > shared")
+        Running run = user.run("echo a > same\necho b > same\necho c > agreed\necho c > agreed")
                 .exits(1);
 
-        assertThat(run.err())
-                .contains(
-                        "task 1 and task 2 wrote different bytes to same",
-                        "task 6 changed shared, which is an input of task 5",
-                        "2 failed");
-        assertThat(user.read("shared")).isEqualTo("1");
+        assertThat(run.err()).contains("task 1 and task 2 wrote different bytes to same", "1 failed");
     }
 
     @Test
-    void anInputThatChangesUnderARunningJobStopsIt() throws IOException {
+    void aFileThatChangesAfterATaskHasReadItStopsTheJob() throws IOException {
         Path gate = rig.root().resolve("gate");
         user.write("in", "first");
-        Running run = user.run("until [ -e " + gate + " ]; do sleep 0.05; done\ncat in", "-j", "1");
-        user.awaitJob(status -> status.running() == 1);
-
+        Running run = user.run("cat in\nuntil [ -e " + gate + " ]; do sleep 0.05; done", "-j", "1");
+        user.awaitJob(status -> status.succeeded() == 1);
         user.write("in", "second");
         Files.createFile(gate);
 
@@ -134,18 +126,11 @@ class NothingDestroyedIT {
     }
 
     @Test
-    void aWriteBesideTheJobFolderIsNotLostInSilence() throws IOException {
-        user.write("job.sh", "echo x > ../stray");
-
-        assertThat(user.run("bash job.sh").exits(1).err()).contains("../stray, outside the job folder");
-    }
-
-    @Test
     void theStateFolderIsNeverAnInput() throws IOException {
         user.with("FAVOR_HOME", user.file("state").toString());
         user.write("a", "");
 
-        assertThat(user.run("ls; ls state 2> /dev/null || echo hidden", "-i", ".")
+        assertThat(user.run("ls; ls state 2> /dev/null || echo hidden")
                         .succeeds()
                         .out())
                 .isEqualTo("a\ntasks.txt\nhidden\n");
@@ -159,18 +144,6 @@ class NothingDestroyedIT {
 
         user.write("job.sh", "echo new > $1/$2");
         user.run("bash job.sh out 1\nbash job.sh out 2").succeeds();
-    }
-
-    @Test
-    void aHiddenFileThatWasNotSentIsNotReplaced() throws IOException {
-        user.write(".history", "old\n");
-        user.write("add.sh", "echo new >> $1");
-
-        assertThat(user.run("bash add.sh .history").succeeds().err()).contains("-i .history");
-        assertThat(user.read(".history")).isEqualTo("old\n");
-
-        user.again("-i", ".history").succeeds();
-        assertThat(user.read(".history")).isEqualTo("old\nnew\n");
     }
 
     @Test

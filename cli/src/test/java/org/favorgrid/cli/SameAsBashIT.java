@@ -84,10 +84,15 @@ class SameAsBashIT {
     }
 
     @Test
+    void inCopiesOfTheFolder() throws IOException {
+        compareWithBash(rig.machine("user").withoutNamespaces());
+    }
+
+    @Test
     void onAnotherLabsWorker() throws IOException {
         Lab alpha = rig.lab("alpha");
         alpha.worker("w1", 2);
-        compareWithBash(alpha.inviteLab("beta").operator);
+        compareWithBash(alpha.inviteLab("beta").operator, "-i", "helper.py", "-i", "pkg");
     }
 
     @Test
@@ -107,7 +112,7 @@ class SameAsBashIT {
     }
 
     @Test
-    void theJobFoldersAbsolutePathMeansTheCopy() throws IOException {
+    void theJobFoldersAbsolutePathMeansTheTasksOwnView() throws IOException {
         Machine local = rig.machine("user");
         Lab alpha = rig.lab("alpha");
         alpha.worker("w1", 1);
@@ -127,7 +132,7 @@ class SameAsBashIT {
         }
     }
 
-    private void compareWithBash(Machine user) throws IOException {
+    private void compareWithBash(Machine user, String... options) throws IOException {
         Machine reference = rig.machine("reference");
         user.bash(FILES).succeeds();
         user.write("tasks.txt", LINES);
@@ -137,7 +142,7 @@ class SameAsBashIT {
                 .bash("bash <(sed 's/^cd .*/(&)/' tasks.txt; echo wait) | cat")
                 .succeeds();
 
-        Running favor = user.again("-i", "helper.py", "-i", "pkg").succeeds();
+        Running favor = user.again(options).succeeds();
 
         assertThat(user.tree()).isEqualTo(reference.tree());
         assertThat(favor.outFile()).hasSameBinaryContentAs(bash.outFile());

@@ -98,7 +98,7 @@ class TaskListIT {
     }
 
     @Test
-    void aDryRunShowsWhatTravelsAndRunsNothing() throws IOException {
+    void aDryRunShowsWhatIsNamedAndRunsNothing() throws IOException {
         user.bash("mkdir d sub out; touch a.fa a.fa.fai b c .env d/x d/.secret sub/in old sim ../outside; chmod +x sim")
                 .succeeds();
 
@@ -109,8 +109,7 @@ class TaskListIT {
                         cat '*.fa' [bc] >> old
                         """, "--dry-run", "--json").succeeds().out();
 
-        assertThat(shown.lines().map(TaskListIT::inputs))
-                .containsExactly("a.fa a.fa.fai b c", "d/x", "sim sub/in", "b c");
+        assertThat(shown.lines().map(TaskListIT::inputs)).containsExactly("a.fa b c", ".env d/x", "sim sub/in", "b c");
         assertThat(user.json("status", "--json")).isEmpty();
     }
 

@@ -147,7 +147,7 @@ class EngineTest {
         assertThat(peer.files(one))
                 .containsOnlyKeys("out", "out/a", "out/link", "in/b", "in/c")
                 .containsEntry("out/a", "644 A")
-                .containsEntry("in/c", "755 Cmore\n");
+                .containsEntry("in/c", "755 + more\n");
         assertThat(peer.text(two.stdout())).isEqualTo("./cache ./engine.py ./in/c /tmp/mine\nC2 None\n");
         assertThat(peer.files(two)).isEmpty();
     }

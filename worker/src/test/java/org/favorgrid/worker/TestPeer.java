@@ -11,7 +11,9 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -220,7 +222,11 @@ final class TestPeer implements LinkHandler, AutoCloseable {
                 .forEach((path, entry) -> files.put(
                         path,
                         Integer.toOctalString(entry.mode()) + " "
-                                + (entry.kind() == Entry.Kind.FILE ? text(entry.blob()) : entry.content())));
+                                + switch (entry.kind()) {
+                                    case FILE -> text(entry.blob());
+                                    case APPENDED -> "+ " + text(entry.blob());
+                                    default -> entry.content();
+                                }));
         return files;
     }
 
@@ -231,11 +237,12 @@ final class TestPeer implements LinkHandler, AutoCloseable {
     }
 
     private Optional<Path> find(String name) throws IOException {
-        // A mounted folder exists only in its sandbox, so the way to it leads through a process there.
+        // A mounted folder exists only in its sandbox, so the way to it leads through a process there. The oldest lasts
+        // longest.
         return ProcessHandle.current()
                 .descendants()
-                .filter(process -> process.info().commandLine().orElse("").contains("/favor/control")
-                        || process.info().commandLine().orElse("").contains(folder.toString()))
+                .sorted(Comparator.comparing(
+                        process -> process.info().startInstant().orElse(Instant.MAX)))
                 .map(process -> Path.of("/proc/" + process.pid() + "/cwd").resolve(name))
                 .filter(Files::exists)
                 .findFirst();

@@ -49,6 +49,7 @@ public final class Appender {
             // In an earlier run a later phase has gone on from the file, and may go on standing.
             if (!rollback.isChangedAfter(path, phase) || table.hasUnapplied(path, phase)) {
                 rollback.undoAfter(path, phase);
+                rollback.undoSuperseded(path, phase);
                 rewrite(path, phase, true);
             }
         }

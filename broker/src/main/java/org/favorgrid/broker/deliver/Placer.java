@@ -194,6 +194,14 @@ public final class Placer {
         }
         land(task, attempt, inspection);
         if (keepsOriginals) {
+            dependencies
+                    .sharedFolder(task, footprint)
+                    .ifPresent(folder -> journal.attempts()
+                            .end(
+                                    attempt.id(),
+                                    AttemptRecord.State.SUCCEEDED,
+                                    "listed %s, and did not see what other tasks added to it; if that matters, put a line that is just `wait` between them"
+                                            .formatted(folder.isEmpty() ? "the job folder" : folder)));
             dependencies.add(task.result(), footprint, effects);
         }
         if (!task.check().isEmpty()) {

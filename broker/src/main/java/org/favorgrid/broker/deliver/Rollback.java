@@ -77,6 +77,18 @@ public final class Rollback {
         }
     }
 
+    /** Takes back what a task did to the path in an earlier run, if it has run again since, and so was shown the path without that. */
+    void undoSuperseded(String path, int phase) throws IOException {
+        boolean superseded = journal.files()
+                .written(path)
+                .filter(write -> write.attempt() != 0
+                        && journal.tasks().decidedBy(write.attempt()).isEmpty())
+                .isPresent();
+        if (superseded && journal.files().isAsTheJobLeftIt(folder, path)) {
+            undoAfter(path, phase - 1);
+        }
+    }
+
     boolean isChangedAfter(String path, int phase) {
         return firstAfter(path, phase).isPresent();
     }

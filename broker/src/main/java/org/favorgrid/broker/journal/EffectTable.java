@@ -58,6 +58,12 @@ public final class EffectTable {
                 end);
     }
 
+    /** Whether any other task of its phase has made or removed a name in the folder. */
+    public boolean hasOtherIn(TaskRecord task, String folder) {
+        return database.find(SELECT + "folder = ? LIMIT 1", EffectTable::read, task.phase(), Integer.MAX_VALUE, folder)
+                .isPresent();
+    }
+
     /** The next few paths after one. */
     public List<String> pathsAfter(String path) {
         return database.list(

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.favorgrid.broker.journal.OriginalTable;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Entry;
@@ -19,11 +20,13 @@ final class Declared {
     private final FolderView view;
     private final HomeFolder all;
     private final HomeFolder shown;
+    private final Consumer<String> absent;
     private List<String> names = List.of();
     private List<HomeFolder.Found> inputs = List.of();
 
-    /** The last argument is told when the view shows more than before. */
-    Declared(JobRequest request, FolderView view, HomeFolder shown) {
+    /** The last argument is told what to say of each input that does not exist. */
+    Declared(JobRequest request, FolderView view, HomeFolder shown, Consumer<String> absent) {
+        this.absent = absent;
         this.request = request;
         this.view = view;
         this.shown = shown;
@@ -57,9 +60,10 @@ final class Declared {
     private List<HomeFolder.Found> find(String name, boolean followLinks) throws IOException {
         List<HomeFolder.Found> matches = existing(Glob.escape(name));
         matches = matches.isEmpty() ? existing(name) : matches;
-        Require.that(
-                !matches.isEmpty(),
-                "the input %s does not exist in %s. Check the name given to -i.".formatted(name, request.folder()));
+        if (matches.isEmpty()) {
+            absent.accept(
+                    "the input %s does not exist in %s. Check the name given to -i.".formatted(name, request.folder()));
+        }
         boolean followed = false;
         for (HomeFolder.Found found : matches) {
             Require.that(

@@ -166,9 +166,11 @@ final class Drafter {
     private static String checkAndStore(Transfers transfers) {
         // It throws past the limit on outputs, which is best learnt now.
         Routes.outputs(transfers);
-        // Naming more files makes it no other task.
+        // Naming more files, to send or to append to, makes it no other task.
         return TaskRecord.stored(
-                transfers instanceof Transfers.Inferred inferred ? inferred.withInputs(List.of()) : transfers);
+                transfers instanceof Transfers.Inferred inferred
+                        ? new Transfers.Inferred(List.of(), inferred.outputs(), inferred.checkpoint(), List.of())
+                        : transfers);
     }
 
     private Reading read(int number, String command) {

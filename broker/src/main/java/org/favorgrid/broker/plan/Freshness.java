@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
@@ -18,6 +19,7 @@ import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Manifest;
@@ -76,7 +78,8 @@ final class Freshness {
                     || request.mode() == FolderAccess.Mode.LISTED
                     || output.kind() == Entry.Kind.FOLDER
                     || view.originals().hasChanged(output.path());
-            if (output.kind() != Entry.Kind.APPENDED && (!hasOriginal || !isAsTheJobLeftIt(output.path()))) {
+            if (output.kind() != Entry.Kind.APPENDED
+                    && (!hasOriginal || !isAsTheJobLeftIt(output.path()) || isNowAnAppend(task, output))) {
                 return false;
             }
         }
@@ -86,6 +89,12 @@ final class Freshness {
         boolean stands = (isSure || !afterWork) && inputsStand(task, files, engine, attempt, ranOn);
         unsure += stands && !isSure ? 1 : 0;
         return stands;
+    }
+
+    private static boolean isNowAnAppend(TaskRecord task, Entry output) {
+        return output.kind() == Entry.Kind.FILE
+                && task.transfers() instanceof Transfers.Inferred inferred
+                && inferred.appends().stream().anyMatch(pattern -> Glob.covers(pattern, output.path()));
     }
 
     boolean checkpointStands(TaskRecord task, TaskFiles files, long checkpoint, Manifest ranOn) throws IOException {

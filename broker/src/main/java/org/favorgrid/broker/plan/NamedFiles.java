@@ -161,7 +161,9 @@ final class NamedFiles {
             } else if (use == Mention.Use.MKDIR) {
                 madeFolders.add(path);
             } else if (use.mayRead() && !writes.contains(path)) {
-                reads.add(Glob.escape(path));
+                if (use != Mention.Use.TEXT) {
+                    reads.add(Glob.escape(path));
+                }
                 found.file().ifPresent(file -> wanted.put(path, file));
                 if (use == Mention.Use.PROGRAM) {
                     programs.add(path);

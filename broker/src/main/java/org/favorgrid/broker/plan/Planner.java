@@ -29,6 +29,7 @@ import org.favorgrid.protocol.Memo;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.store.BulkInsert;
 import org.favorgrid.store.FileTrees;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a run's tasks into the journal, in one transaction, so that a bad description changes nothing. Of a large sweep it writes
@@ -70,6 +71,7 @@ public final class Planner {
     /** The line of a {@code wait} that no task has followed yet, or -1. */
     private int openBarrier = -1;
 
+    private @Nullable FavorException absentInput;
     private int planned;
     private int kept;
     private int held;
@@ -140,6 +142,12 @@ public final class Planner {
         if (planned == 0) {
             throw new FavorException(description.label() + " holds no command, so there is no task to run.");
         }
+        if (absentInput != null) {
+            if (phase == 0) {
+                throw absentInput;
+            }
+            note(absentInput.getMessage() + " The job goes on, in case a line before a `wait` makes it.");
+        }
         boolean filesWait = filesWait(0);
         write();
         begun = true;
@@ -209,7 +217,8 @@ public final class Planner {
 
     private TaskRecord task(int number, TaskSpec spec) throws IOException {
         boolean filesWait = filesWait(phase);
-        Drafter.Draft draft = tasks.draft(number, spec, filesWait, obstacle -> stopOrNote(spec, obstacle));
+        Drafter.Draft draft =
+                tasks.draft(number, spec, filesWait, obstacle -> stopOrNote(spec, obstacle), why -> lacks(spec, why));
         // One after another in the folder itself, each line sees what the last has left.
         if (request.mode() != FolderAccess.Mode.IN_PLACE || request.mostAtOnce() > 1) {
             dependentLines.add(number, spec.line(), draft.files());
@@ -259,6 +268,12 @@ public final class Planner {
         parts.putIfAbsent(profile, parts.size());
         Require.that(parts.size() <= Limits.PARTS, TOO_MANY_PARTS);
         return requireNonNull(parts.get(profile));
+    }
+
+    /** In a job with {@code wait} lines, an input may be there for only some of them. Whether it has any shows at its end. */
+    private void lacks(TaskSpec spec, String why) {
+        Require.that(!begun, why);
+        absentInput = absentInput == null ? description.problem(spec.line(), why) : absentInput;
     }
 
     private void stopOrNote(TaskSpec spec, String obstacle) {

@@ -17,6 +17,7 @@ import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Glob;
+import org.favorgrid.protocol.Require;
 import org.favorgrid.store.FileState;
 import org.favorgrid.transport.loop.EventLoop;
 
@@ -31,7 +32,7 @@ final class StagePlanner {
     private static final int REFRESH_SHARE = 50;
 
     private static final Set<Mention.Use> PILE_NAMERS =
-            Set.of(Mention.Use.WORD, Mention.Use.DESTINATION, Mention.Use.CD);
+            Set.of(Mention.Use.WORD, Mention.Use.TEXT, Mention.Use.DESTINATION, Mention.Use.CD);
 
     final Drafter drafter;
     private final HomeFolder home;
@@ -52,7 +53,7 @@ final class StagePlanner {
     StagePlanner(JobRequest request, Journal journal, FolderView view, int run, Consumer<String> notes) {
         home = new HomeFolder(request, view, false);
         catalogue = new Catalogue(home, view, journal.files(), run, true);
-        declared = new Declared(request, view, home);
+        declared = new Declared(request, view, home, why -> Require.that(false, why));
         named = new NamedFiles(request, home, catalogue, declared);
         drafter = new Drafter(request, home, new ScriptWords(view), notes);
         depth = request.mode() == FolderAccess.Mode.IN_PLACE ? NamedFiles.Depth.FOLDERS : NamedFiles.Depth.CONTENTS;

@@ -17,6 +17,7 @@ import org.favorgrid.broker.shell.ShellSyntaxException;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Require;
 import org.favorgrid.protocol.Texts;
 
 /** Turns the tasks of a job into the journal's records: as they are read, and again when their phase begins, if their files had to wait for that. */
@@ -36,6 +37,9 @@ public final class TaskPlanner {
     private final Drafter drafter;
     private final Freshness freshness;
 
+    /** Who is told of an input that does not exist. */
+    private Consumer<String> absent = why -> {};
+
     /** For a preview it reads no file's bytes, and shows what is named even where nothing travels. */
     public TaskPlanner(JobRequest request, Journal journal, FolderView view, boolean preview, Consumer<String> notes) {
         this.request = request;
@@ -46,7 +50,7 @@ public final class TaskPlanner {
                 : NamedFiles.Depth.FOLDERS;
         home = new HomeFolder(request, view, false);
         catalogue = new Catalogue(home, view, journal.files(), header.run(), !preview);
-        declared = new Declared(request, view, home);
+        declared = new Declared(request, view, home, why -> absent.accept(why));
         named = new NamedFiles(request, home, catalogue, declared);
         listed = new ListedFiles(request, home, catalogue);
         var scripts = new ScriptWords(view);
@@ -55,7 +59,10 @@ public final class TaskPlanner {
     }
 
     /** A task whose files must wait is drafted from its words alone. */
-    Drafter.Draft draft(int number, TaskSpec spec, boolean filesWait, Consumer<String> obstacle) throws IOException {
+    Drafter.Draft draft(
+            int number, TaskSpec spec, boolean filesWait, Consumer<String> obstacle, Consumer<String> absentInput)
+            throws IOException {
+        absent = absentInput;
         return spec.transfers() instanceof Transfers.Listed transfers
                 ? drafter.listed(transfers, listed.find(transfers, obstacle))
                 : drafter.inferred(
@@ -140,7 +147,13 @@ public final class TaskPlanner {
         String where = (before.line() == 0 ? "task " + before.number() : "line " + before.line()) + " of job "
                 + request.name() + ": ";
         try {
-            Drafter.Draft draft = draft(before.number(), spec, false, obstacle -> {});
+            Drafter.Draft draft = draft(
+                    before.number(),
+                    spec,
+                    false,
+                    obstacle -> {},
+                    why -> Require.that(
+                            before.phase() > 0 || !journal.phases().current().isLast(), why));
             return judge(
                     record(before.number(), before.part(), before.phase(), spec, draft),
                     draft.files(),

@@ -93,14 +93,15 @@ final class Commands {
             case "unset" -> operands(arguments).forEach(variable -> scope.set(variable, List.of("")));
             case "read", "mapfile", "readarray", "getopts", "local" ->
                 operands(arguments).forEach(variable -> scope.set(variable, Scope.ANYTHING));
-            default -> {
+            case "echo", "printf" -> {
                 if (name.equals("printf")
                         && arguments.size() > 1
                         && arguments.get(0).equals("-v")) {
                     scope.set(arguments.get(1), Scope.ANYTHING);
                 }
-                program(name, arguments, own);
+                mention(arguments, Use.TEXT, own);
             }
+            default -> program(name, arguments, own);
         }
     }
 

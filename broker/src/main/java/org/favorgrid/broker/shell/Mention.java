@@ -9,6 +9,8 @@ public record Mention(String pattern, Use use) {
     public enum Use {
         /** An argument, value or input that has none of the more exact uses below. */
         WORD,
+        /** What echo or printf prints. It names a file as any word does, but reads none. */
+        TEXT,
         /** A command name with a '/' in it, or the script given to an interpreter or to {@code source}. */
         PROGRAM,
         /** The last word of a cp or mv without options. A job treats it as any word. */
@@ -24,9 +26,9 @@ public record Mention(String pattern, Use use) {
         /** The known leading folder of a word whose rest is unknown. */
         UNDER;
 
-        /** Whether the command may read what the word names. */
+        /** Whether the command, or one that is given its output, may read what the word names. */
         public boolean mayRead() {
-            return this == WORD || this == PROGRAM || this == DESTINATION || this == CD;
+            return this == WORD || this == TEXT || this == PROGRAM || this == DESTINATION || this == CD;
         }
     }
 }

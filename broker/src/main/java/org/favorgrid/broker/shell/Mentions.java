@@ -16,7 +16,7 @@ final class Mentions {
     void add(String word, Use use, Scope scope) {
         addWhole(word, use, scope);
         int equals = word.indexOf('=');
-        if (use == Use.WORD && equals > 0) {
+        if ((use == Use.WORD || use == Use.TEXT) && equals > 0) {
             addWhole(word.substring(equals + 1), use, scope);
         }
     }

@@ -71,7 +71,16 @@ public final class Dependencies {
         return onEarlier(journal, task, footprint, use -> changed.mayHave(changeKey(use)));
     }
 
-    /** Likewise, from the journal alone. */
+    /** A folder that the task listed, and to which it and others add. It has yet to land. */
+    public Optional<String> sharedFolder(TaskRecord task, DependencyRules.Footprint footprint) {
+        return footprint.uses().stream()
+                .filter(use -> DependencyRules.mayShare(use, footprint) && changed.mayHave(changeKey(use)))
+                .map(FileUse::path)
+                .filter(folder -> journal.effects().hasOtherIn(task, folder))
+                .findFirst();
+    }
+
+    /** Why a task that has failed might not have, from the journal alone. */
     public static Optional<String> explain(Journal journal, TaskRecord task, FileUsage usage) {
         return onEarlier(journal, task, new DependencyRules.Footprint(usage.uses(), new TreeMap<>()), use -> true);
     }

@@ -47,7 +47,7 @@ class ShellReaderTest {
             diff <(sort a) "$(cat b)" `cat c` → <a, b, c>
             [[ -f a && b =~ ^(c|d)$ ]] → <-f, a, b>
             case a in b) cat c ;; esac → <c>
-            source env.sh; x <<< text → <env.sh>
+            source env.sh; x <<< text → <PROGRAM:env.sh>
             f() { cat $v; }; v=a; cd d; f → <a, CD:d, d/a>
             x out/$(date).txt $RANDOM a$RANDOM/b → <UNDER:out>
             x --to=out/$UNSET → <UNDER:--to=out, UNDER:out>

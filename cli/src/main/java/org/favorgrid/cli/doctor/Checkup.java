@@ -28,6 +28,7 @@ record Checkup(List<String> roles, List<Finding> findings) {
             member.worker(machine);
         } else if (!peer) {
             findings.attempt(Finding.Check.SANDBOX, () -> machine.sandbox(false));
+            machine.mounts();
         }
         if (peer) {
             roles.add("peer");

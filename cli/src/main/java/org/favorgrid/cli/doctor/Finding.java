@@ -11,6 +11,7 @@ record Finding(Check check, Level level, String found, String remedy) {
     enum Check {
         SETTINGS,
         SANDBOX,
+        MOUNTS,
         PORTS,
         REACHABILITY,
         CERTIFICATES,

@@ -1,6 +1,7 @@
 package org.favorgrid.cli.doctor;
 
 import static org.favorgrid.cli.doctor.Finding.Check.DISK;
+import static org.favorgrid.cli.doctor.Finding.Check.MOUNTS;
 import static org.favorgrid.cli.doctor.Finding.Check.SANDBOX;
 
 import java.io.IOException;
@@ -59,6 +60,16 @@ record MachineChecks(Findings findings) {
                                 "bubblewrap does not work: " + why,
                                 "Jobs run here without it, but a worker needs it. " + sandboxRemedy(why)))
                 .orElse(SANDBOX.ok("bubblewrap works")));
+    }
+
+    void mounts() {
+        findings.add(Sandbox.open()
+                .whyCopied()
+                .map(
+                        why -> MOUNTS.warning(
+                                "job folders cannot be mounted, and are copied: " + why,
+                                "Let this user open /dev/fuse (chmod 666, or --device /dev/fuse for a container), on Linux 5.6 or later with bubblewrap."))
+                .orElse(MOUNTS.ok("job folders can be mounted")));
     }
 
     private static String sandboxRemedy(String why) {

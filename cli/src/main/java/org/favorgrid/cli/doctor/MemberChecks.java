@@ -57,6 +57,7 @@ record MemberChecks(Home home, Findings findings) {
                         "the worker runs tasks unconfined, and so serves only its own lab",
                         "Drop no_sandbox once bubblewrap works."));
             }
+            machine.mounts();
             worker.shares().stream()
                     .filter(share -> !Files.isReadable(share))
                     .forEach(share -> findings.add(SETTINGS.problem(

@@ -42,7 +42,7 @@ class DoctorTest {
         assertThat(checkup.roles()).isEmpty();
         assertThat(checkup.findings())
                 .extracting(Finding::check)
-                .containsExactly(Check.SANDBOX, Check.CLOCK, Check.DISK);
+                .containsExactly(Check.SANDBOX, Check.MOUNTS, Check.CLOCK, Check.DISK);
         assertThat(home.root()).isEmptyDirectory();
     }
 

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,8 +18,10 @@ import org.favorgrid.peer.members.Register;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.transport.keys.Credentials;
 import org.favorgrid.transport.keys.Invitation;
 import org.favorgrid.transport.keys.LabChain;
+import org.favorgrid.transport.link.Member;
 
 /** A lab with its peer running on loopback. */
 public final class Lab {
@@ -109,6 +112,18 @@ public final class Lab {
                 Integer.toString(slots),
                 "--dedicated");
         return new Host(machine, Stream.concat(usual, Stream.of(options)).toArray(String[]::new)).start();
+    }
+
+    /** A worker's key, for a test that plays the worker itself. */
+    public Member enrolWorker(String name) throws IOException {
+        LabFolder folder = new Home(operator.home).lab();
+        Credentials key = folder.authority().issue(Role.WORKER, name, new Address("127.0.0.1", port));
+        try (Register register = folder.register(folder.authority().lab())) {
+            register.change(tables -> tables.members().add(key.keyFingerprint(), Role.WORKER, name, Instant.now()));
+        }
+        Path file = rig.root().resolve(name + ".key");
+        key.save(file);
+        return new Member(file);
     }
 
     public Machine user(String name) throws IOException {

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -21,10 +22,14 @@ import org.favorgrid.store.FileTrees;
 
 /** Someone's shell: a FAVOR_HOME, a current folder and an environment. */
 public final class Machine {
+    private static final String SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
+
     public final Path home;
     public final Path folder;
     private final Rig rig;
     private final Map<String, String> environment = new HashMap<>();
+
+    private boolean hasFuse = true;
 
     Machine(Rig rig, Path home, Path folder) {
         this.rig = rig;
@@ -46,10 +51,25 @@ public final class Machine {
         return this;
     }
 
+    /** For an unprivileged rig. */
+    public Machine withoutFuse() {
+        hasFuse = false;
+        return this;
+    }
+
+    /** As on a machine that allows no user namespaces, where bubblewrap fails. */
+    public Machine withoutNamespaces() throws IOException {
+        Path bin = Files.createDirectories(rig.root().resolve("no-namespaces"));
+        FileTrees.setMode(
+                Files.writeString(bin.resolve("bwrap"), "#!/bin/sh\necho 'no user namespaces' >&2; exit 1\n"), 0755);
+        return withoutFuse().with("PATH", bin + ":" + SYSTEM_PATH);
+    }
+
     /** The same account in another folder. */
     public Machine in(Path other) throws IOException {
         var moved = new Machine(rig, home, Files.createDirectories(other));
         moved.environment.putAll(environment);
+        moved.hasFuse = hasFuse;
         return moved;
     }
 
@@ -60,7 +80,11 @@ public final class Machine {
     public Running favorWithInput(String input, String... arguments) throws IOException {
         return start(
                 input,
-                Stream.concat(Stream.of(Rig.CHECKOUT.resolve("favor").toString()), Stream.of(arguments))
+                Stream.concat(
+                                Stream.of((rig.isUnprivileged() ? Account.CHECKOUT : Rig.CHECKOUT)
+                                        .resolve("favor")
+                                        .toString()),
+                                Stream.of(arguments))
                         .toList());
     }
 
@@ -136,6 +160,19 @@ public final class Machine {
 
     private Running start(String input, List<String> command) throws IOException {
         var builder = new ProcessBuilder(command).directory(folder.toFile());
+        // A grid job stops for a variable that is a word in its script.
+        builder.environment().keySet().retainAll(Set.of("JAVA_HOME", "LC_ALL", "PATH", "HOME", "USER", "TMPDIR"));
+        if (rig.isUnprivileged()) {
+            builder.environment().putAll(Map.of("PATH", SYSTEM_PATH, "HOME", folder.toString() + "-home"));
+            FileTrees.setMode(rig.root(), 0755);
+            Account.enter(
+                    builder,
+                    hasFuse,
+                    List.of(
+                            Files.createDirectories(home),
+                            folder,
+                            Path.of(environment.getOrDefault("HOME", folder.toString()))));
+        }
         builder.environment().put("FAVOR_HOME", home.toString());
         builder.environment().put("PWD", folder.toString());
         builder.environment().put("FAVOR_JAVA_OPTS", rig.javaOptions());

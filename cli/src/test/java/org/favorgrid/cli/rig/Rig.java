@@ -37,6 +37,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     private final List<AutoCloseable> resources = new ArrayList<>();
     private Path root;
     private boolean movesData;
+    private boolean unprivileged;
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
@@ -76,6 +77,16 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     public Rig movingData() {
         movesData = true;
         return this;
+    }
+
+    /** For tests whose processes must not be root's. */
+    public Rig unprivileged() {
+        unprivileged = true;
+        return this;
+    }
+
+    boolean isUnprivileged() {
+        return unprivileged;
     }
 
     String javaOptions() {

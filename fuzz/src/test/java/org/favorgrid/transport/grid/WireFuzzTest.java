@@ -3,8 +3,10 @@ package org.favorgrid.transport.grid;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.cert.CertificateException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,6 +27,8 @@ import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Exclusion;
 import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobId;
@@ -42,6 +46,7 @@ import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.Setting;
 import org.favorgrid.protocol.Shape;
 import org.favorgrid.protocol.Site;
+import org.favorgrid.store.FileUsages;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.Frame;
 import org.favorgrid.transport.codec.MalformedException;
@@ -160,6 +165,23 @@ class WireFuzzTest {
         isRefusedOrTravelsOn(Message.class, input);
         isRefusedOrTravelsOn(Frame.class, input);
         isRefusedOrTravelsOn(Presence.class, input);
+    }
+
+    static Stream<byte[]> usages() {
+        return Stream.of(1, 100)
+                .map(size -> FileUsages.encode(new FileUsage(
+                                Collections.nCopies(size, new FileUse("a", FileUse.Kind.OPENED, 1)), true, true))
+                        .array());
+    }
+
+    @MethodSource("usages")
+    @FuzzTest
+    void usage(byte[] input) {
+        try {
+            FileUsages.decode(new Bytes(input));
+        } catch (IOException refusal) {
+            assertThat(refusal).hasMessageContaining("cannot be read");
+        }
     }
 
     static Stream<byte[]> envelopes() {

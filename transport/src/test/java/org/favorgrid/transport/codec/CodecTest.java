@@ -152,6 +152,6 @@ class CodecTest {
     @Test
     void theProtocolNumberIsRaisedWithAnyChangeToTheMessages() {
         assertThat(Protocol.NUMBER + " " + Codec.WIRE.fingerprint())
-                .isEqualTo("2 a8db1f4ce3b478af3bfb949fb0012506b4dbbb0a068f410f45b9ca0c623208bd");
+                .isEqualTo("3 2d4a6f9a9b425f43e3d28615dd7b4eb3c163fe9e0d05d71ab3ae5992a52bd5e0");
     }
 }

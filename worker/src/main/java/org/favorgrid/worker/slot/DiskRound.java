@@ -60,6 +60,6 @@ final class DiskRound implements Watch.Round {
     }
 
     private static long written(Execution run, Session session) {
-        return Math.max(0, session.folders().diskBytes() - session.workspace().inputBytes()) + run.out.size();
+        return session.workspace().writtenBytes(session.folders().diskBytes()) + run.out.size();
     }
 }

@@ -67,9 +67,9 @@ public interface Workspace {
     /** Whether an output that the attempt did not change is there for it all the same. */
     boolean hasUnchanged(String pattern, Changes changes) throws IOException;
 
-    /** What the slot's folders hold that no task wrote. Any thread may ask. */
-    default long inputBytes() {
-        return 0;
+    /** What the running task has written, given what the slot's folders take of the disk. Any thread may ask. */
+    default long writtenBytes(long onDisk) {
+        return onDisk;
     }
 
     /** The sandbox is being killed, so nothing may keep its processes waiting. Any thread may call it. */

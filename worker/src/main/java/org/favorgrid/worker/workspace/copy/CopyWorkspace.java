@@ -144,7 +144,7 @@ public final class CopyWorkspace implements Workspace {
     }
 
     @Override
-    public long inputBytes() {
-        return copy.inputBytes();
+    public long writtenBytes(long onDisk) {
+        return Math.max(0, onDisk - copy.inputBytes());
     }
 }

@@ -191,6 +191,7 @@ final class FolderCopy {
             FileTrees.setMode(Files.createDirectories(path), file.mode() == 0 ? 0 : file.mode() | 0700);
         } else if (file.kind() == FileInfo.Kind.LINK) {
             Files.createSymbolicLink(path, Path.of(layout.targetForTask(file.target())));
+            setTimes(path, file.modified());
         } else {
             boolean readable = fill(path, file, from);
             content = readable && file.size() <= REWRITABLE_BYTES
@@ -220,7 +221,7 @@ final class FolderCopy {
 
     /** A time of zero leaves the modification time as it is. */
     private static void setTimes(Path path, long modified) throws IOException {
-        Files.getFileAttributeView(path, BasicFileAttributeView.class)
+        Files.getFileAttributeView(path, BasicFileAttributeView.class, NOFOLLOW_LINKS)
                 .setTimes(modified == 0 ? null : FileTime.from(modified, TimeUnit.NANOSECONDS), NEVER_READ, null);
     }
 

@@ -110,6 +110,12 @@ public final class MountedWorkspace implements Workspace {
         }
     }
 
+    /** An empty file takes no room here, but counts as it would on a disk. */
+    @Override
+    public long writtenBytes(long onDisk) {
+        return Math.max(onDisk, tree.nodes.madeNodes() * SlotFolders.onDisk(0));
+    }
+
     @Override
     public void abort() {
         tree.aborted = true;

@@ -54,6 +54,7 @@ final class NodeTable {
     private long lastId;
     private long task = 1;
     private long madeBytes;
+    private volatile int madeNodes;
     private int sweepAt = MAX_NODES;
 
     NodeTable(TreeLayout layout, NodeContents contents) {
@@ -62,6 +63,11 @@ final class NodeTable {
         root = fixed(null, "", job.equals("/") ? "" : "/");
         jobRoot = fix(job, true);
         layout.fixedFolders().forEach(path -> fix(path, false));
+    }
+
+    /** About how many the running task has made. Any thread may ask. */
+    int madeNodes() {
+        return madeNodes;
     }
 
     UseLog log() {
@@ -160,6 +166,7 @@ final class NodeTable {
         node.replacement = parent.replacement || (parent.edits.containsKey(name) && parent.found.containsKey(name));
         node.edited = true;
         node.touch();
+        madeNodes = edited.size();
         nodes.put(node.id, node);
         edited.add(node);
         put(parent, name, Optional.of(node));
@@ -293,6 +300,7 @@ final class NodeTable {
         }
         edited.clear();
         madeBytes = 0;
+        madeNodes = 0;
         contents.closeAll();
         return expired;
     }
