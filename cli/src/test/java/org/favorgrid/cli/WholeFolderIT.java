@@ -125,6 +125,15 @@ class WholeFolderIT {
                     echo c >> log; cat new sorted
                     """),
             new Case(
+                    "one task appends to files, and then reads, patches and cuts them",
+                    "for f in a b c d; do seq 3000 > $f; done",
+                    """
+echo 1 >> a; cksum a; echo 2 >> a; tail -3 a
+echo 1 >> b; dd if=/dev/zero of=b bs=16k count=1 conv=notrunc status=none
+exec 3>> c; echo 1 >&3; printf x | dd of=c bs=1 seek=13000 conv=notrunc status=none; echo 2 >&3
+echo 1 >> d; truncate -s 13000 d; echo 2 >> d; [ d -nt tasks.txt ] || [ ! d -ot tasks.txt ]
+"""),
+            new Case(
                     "sizes, modes, times and links",
                     "mkdir d; echo 12345 > d/f; chmod 640 d/f; ln -s f d/l; touch -h -d 2001-02-03 d/* d",
                     "stat -c '%n %a %Y %F' d d/f d/l; wc -c d/f; readlink d/l"));

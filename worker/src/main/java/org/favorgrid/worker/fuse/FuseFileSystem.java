@@ -64,7 +64,8 @@ public interface FuseFileSystem {
 
     void rename(long folder, String name, long newFolder, String newName) throws FuseException;
 
-    void open(long node, OpenFlags flags) throws FuseException;
+    /** Returns whether the kernel may keep the contents that it has cached. */
+    boolean open(long node, OpenFlags flags) throws FuseException;
 
     /** Fills the buffer, unless the file ends first. */
     void read(long node, long offset, ByteBuffer into) throws FuseException;

@@ -59,6 +59,7 @@ public final class FuseServer {
     /** ASYNC_READ, ATOMIC_O_TRUNC, BIG_WRITES and MAX_PAGES. */
     private static final int FEATURES = 1 | 1 << 3 | 1 << 5 | 1 << 22;
 
+    private static final int WRITEBACK_CACHE = 1 << 16;
     private static final int KEEP_CACHE = 2;
     private static final int SETS_MODE = 1;
     private static final int SETS_SIZE = 1 << 3;
@@ -86,6 +87,7 @@ public final class FuseServer {
 
     private final FuseDevice device;
     private final FuseFileSystem files;
+    private final boolean buffersWrites;
     private final Memory requestMemory = new Memory(BUFFER_BYTES);
     private final Memory replyMemory = new Memory(BUFFER_BYTES);
     private final Memory noticeMemory = new Memory(1024);
@@ -96,13 +98,20 @@ public final class FuseServer {
     private final Thread thread = Daemons.named("fuse").newThread(this::serve);
     private long lastHandle;
 
-    private FuseServer(FuseDevice device, FuseFileSystem files) {
+    private FuseServer(FuseDevice device, FuseFileSystem files, boolean buffersWrites) {
+        this.buffersWrites = buffersWrites;
         this.device = device;
         this.files = files;
     }
 
-    public static FuseServer start(FuseDevice device, FuseFileSystem files) {
-        var server = new FuseServer(device, files);
+    /**
+     * Serves the mount.
+     *
+     * @param buffersWrites the kernel gathers writes into whole pages until a file is closed, which saves a request for each. It then
+     * reads a page before it writes a part of that, and trusts its own size and time of a file that it knows.
+     */
+    public static FuseServer start(FuseDevice device, FuseFileSystem files, boolean buffersWrites) {
+        var server = new FuseServer(device, files, buffersWrites);
         server.thread.start();
         return server;
     }
@@ -210,7 +219,10 @@ public final class FuseServer {
     }
 
     private void greet() {
-        out.putInt(7).putInt(31).putInt(intAt(8)).putInt(intAt(12) & FEATURES);
+        out.putInt(7)
+                .putInt(31)
+                .putInt(intAt(8))
+                .putInt(intAt(12) & (FEATURES | (buffersWrites ? WRITEBACK_CACHE : 0)));
         out.putShort((short) 16).putShort((short) 12).putInt(MAX_TRANSFER).putInt(1);
         out.putShort((short) (MAX_TRANSFER / 65536 * 16)).put(new byte[34]);
     }
@@ -225,8 +237,8 @@ public final class FuseServer {
     }
 
     private void open(long node) throws FuseException {
-        files.open(node, new OpenFlags(intAt(0)));
-        out.putLong(0).putInt(KEEP_CACHE).putInt(0);
+        boolean keepsCache = files.open(node, new OpenFlags(intAt(0)));
+        out.putLong(0).putInt(keepsCache ? KEEP_CACHE : 0).putInt(0);
     }
 
     private void openFolder(long node) throws FuseException {
@@ -280,7 +292,7 @@ public final class FuseServer {
         for (long time : times) {
             out.putInt((int) Math.floorMod(time, NANOS));
         }
-        // Programs size their buffers by the block size, and each write is a request.
+        // Programs size their buffers by the block size, and each write may be a request.
         out.putInt(stat.mode())
                 .putInt(stat.links())
                 .putLong(0)

@@ -249,7 +249,7 @@ public final class Sandbox {
             return new InPlaceWorkspace(Path.of(folder.path()));
         }
         if (whyCopied.isEmpty()) {
-            return new MountedWorkspace(folders, layout, MountTrial.IS_ROOT);
+            return new MountedWorkspace(folders, layout, MountTrial.IS_ROOT, hasEngine);
         }
         boolean elsewhereAtHome = inherited != null
                 && folder.mode() == FolderAccess.Mode.WHOLE

@@ -44,6 +44,11 @@ final class CheckpointReplay {
             return;
         }
         String name = JobPaths.name(change.path());
+        // The kernel would not believe a new size of a file that it knows.
+        tree.nodes
+                .child(parent.get(), name, false)
+                .filter(node -> node.isFile() && !node.edited)
+                .ifPresent(tree.nodes::forget);
         Optional<Node> there = tree.nodes.child(parent.get(), name, false);
         boolean stays = there.filter(node -> change.kind() == Entry.Kind.FOLDER
                         ? node.isFolder()

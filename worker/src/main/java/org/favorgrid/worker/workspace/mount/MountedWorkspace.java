@@ -27,13 +27,15 @@ public final class MountedWorkspace implements Workspace {
     private final SlotFolders folders;
     private final TreeLayout layout;
     private final boolean isRoot;
+    private final boolean hasEngine;
     private final PrivateTree tree;
     private volatile @Nullable FuseServer server;
     private Outputs rules = Outputs.ALL;
     private Optional<FileUsage> usedByEngine = Optional.empty();
     private List<FileInfo> loadedByEngine = List.of();
 
-    public MountedWorkspace(SlotFolders folders, TreeLayout layout, boolean isRoot) {
+    public MountedWorkspace(SlotFolders folders, TreeLayout layout, boolean isRoot, boolean hasEngine) {
+        this.hasEngine = hasEngine;
         this.folders = folders;
         this.layout = layout;
         this.isRoot = isRoot;
@@ -47,7 +49,8 @@ public final class MountedWorkspace implements Workspace {
 
     @Override
     public void attach(Process sandbox) throws IOException {
-        server = FuseServer.start(FuseDevice.takeFrom(sandbox), tree);
+        // An engine may keep a file open, and its buffered writes would count as a later task's.
+        server = FuseServer.start(FuseDevice.takeFrom(sandbox), tree, !hasEngine);
     }
 
     @Override

@@ -75,6 +75,15 @@ final class Node {
     boolean onlyAppended = true;
     int opens;
 
+    /** It has been opened for more than appending, so what is read of its base matters. */
+    boolean showsBase;
+
+    /** It has been opened for writing at any place. */
+    boolean patchable;
+
+    /** The kernel holds a page with zeros in place of the end of its base, which it asked for only to append to that. */
+    boolean padded;
+
     /** How often the running task asked for its attributes before it first opened it; negative after that. */
     int looks;
 

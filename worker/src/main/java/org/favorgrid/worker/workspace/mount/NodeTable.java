@@ -348,6 +348,7 @@ final class NodeTable {
         }
         node.checkedFor = task;
         node.looks = 0;
+        node.patchable &= node.opens > 0;
         used.add(node);
         log.seen(info);
     }

@@ -170,8 +170,8 @@ final class PrivateTree implements FuseFileSystem {
     }
 
     @Override
-    public void open(long id, OpenFlags flags) throws FuseException {
-        serve(() -> {
+    public boolean open(long id, OpenFlags flags) throws FuseException {
+        return serve(() -> {
             Node file = nodes.get(id);
             if (flags.truncates()) {
                 nodes.edit(file);
@@ -180,15 +180,31 @@ final class PrivateTree implements FuseFileSystem {
                 read(file, file.base);
             }
             file.onlyAppended &= !flags.writes() || flags.appends();
+            file.patchable |= flags.writes() && !flags.appends();
             file.looks = -1;
-            return file.opens++;
+            file.showsBase = (file.showsBase && (file.opens > 0 || file.edited)) || flags.reads() || !flags.appends();
+            boolean dropsCache = file.padded && file.showsBase;
+            // While it is open elsewhere, the kernel may still write that page back.
+            file.padded &= !dropsCache || file.opens > 0;
+            file.opens++;
+            return !dropsCache;
         });
     }
 
     @Override
     public void read(long id, long offset, ByteBuffer into) throws FuseException {
         serve(() -> {
-            contents.read(openFile(id), offset, into);
+            Node file = openFile(id);
+            if (file.showsBase || offset >= file.baseBytes) {
+                file.padded &= offset + into.remaining() < file.baseBytes || offset >= file.baseBytes;
+                contents.read(file, offset, into);
+            } else {
+                // To append is not to depend on the file, nor to need it here.
+                nodes.edit(file);
+                file.padded = true;
+                int hidden = (int) Math.min(into.remaining(), file.baseBytes - offset);
+                contents.read(file, offset + hidden, into.put(new byte[hidden]));
+            }
             return into;
         });
     }
@@ -201,7 +217,8 @@ final class PrivateTree implements FuseFileSystem {
                 throw FuseException.TOO_LARGE;
             }
             nodes.edit(file);
-            contents.write(file, offset, bytes);
+            int kept = keptBytes(file, offset, bytes);
+            contents.write(file, offset + kept, bytes.position(bytes.position() + kept));
             file.written = true;
             file.touch();
             return file;
@@ -291,6 +308,14 @@ final class PrivateTree implements FuseFileSystem {
             nodes.forget(file);
             throw FuseException.STALE;
         }
+    }
+
+    /** The kernel writes whole pages. So many of these bytes only repeat the file's base, or the zeros that stood for that. */
+    private static int keptBytes(Node file, long offset, ByteBuffer bytes) {
+        int overlap = (int) Math.max(0, Math.min(bytes.remaining(), file.baseBytes - offset));
+        return !file.patchable || (file.padded && bytes.slice().limit(overlap).equals(ByteBuffer.allocate(overlap)))
+                ? overlap
+                : 0;
     }
 
     private FileChannel openBase(FileInfo base) throws IOException {
