@@ -178,6 +178,15 @@ class FolderRulesIT {
     }
 
     @Test
+    void aTaskThatMovesAFolderToANameThatAnEarlierOneMakesFails() throws IOException {
+        Machine user = project(Place.THIS_MACHINE);
+        user.bash("mkdir d; touch d/f").succeeds();
+
+        assertThat(user.run("mkdir g\nmv d g").exits(1).err()).contains("looked for g, which task 1 makes");
+        assertThat(user.file("d/f")).exists();
+    }
+
+    @Test
     void aDependentTaskFailsWhicheverEndsFirstAndItsFilesDoNotStay() throws IOException {
         Machine user = project(Place.THIS_MACHINE);
         user.write("all", "old");

@@ -134,6 +134,15 @@ exec 3>> c; echo 1 >&3; printf x | dd of=c bs=1 seek=13000 conv=notrunc status=n
 echo 1 >> d; truncate -s 13000 d; echo 2 >> d; [ d -nt tasks.txt ] || [ ! d -ot tasks.txt ]
 """),
             new Case(
+                    "a line appends to a file that an earlier one removes",
+                    "echo old > f; chmod 600 f",
+                    "rm f\necho new >> f"),
+            new Case(
+                    "a script lists a name whose type an earlier line changes",
+                    "touch a b; echo 'find . -type l' > links.sh",
+                    "ln -sf a b\nsh links.sh",
+                    WAIT),
+            new Case(
                     "sizes, modes, times and links",
                     "mkdir d; echo 12345 > d/f; chmod 640 d/f; ln -s f d/l; touch -h -d 2001-02-03 d/* d",
                     "stat -c '%n %a %Y %F' d d/f d/l; wc -c d/f; readlink d/l"));

@@ -24,7 +24,9 @@ public record FileUse(String path, Kind kind, String pattern, long version, long
         /** It read a link to a place that its worker does not show. */
         DANGLING,
         /** Only in the journal: with {@code --only-inputs}, it missed a name that exists at home. */
-        WITHHELD
+        WITHHELD,
+        /** It moved a folder to that name. Unlike making one, that would have gone otherwise had a folder been there. */
+        TAKEN
     }
 
     public FileUse {
@@ -41,6 +43,10 @@ public record FileUse(String path, Kind kind, String pattern, long version, long
 
     public static boolean isModule(String name) {
         return name.endsWith(".py") || name.endsWith(".so");
+    }
+
+    public boolean isMiss() {
+        return kind == Kind.MISSING || kind == Kind.TAKEN;
     }
 
     public boolean isListing() {

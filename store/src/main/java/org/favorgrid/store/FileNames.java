@@ -65,9 +65,7 @@ public final class FileNames {
 
     private static String escape(String bytes) {
         var text = new StringBuilder();
-        for (char c : bytes.toCharArray()) {
-            text.append(c < 0x80 ? c : (char) (JobPaths.RAW_BYTES + c));
-        }
+        bytes.chars().forEach(c -> text.append((char) (c < 0x80 ? c : JobPaths.RAW_BYTES + c)));
         return text.toString();
     }
 

@@ -32,11 +32,13 @@ public final class Appender {
     private final SafeFolder home;
     private final SafeFolder trash;
     private final Rollback rollback;
+    private final int umask;
 
     public Appender(JobRequest request, Journal journal, FolderView view) {
         int run = journal.header().orElseThrow().run();
         rollback = new Rollback(request, journal, view);
         this.journal = journal;
+        umask = request.umask();
         this.table = journal.appends();
         home = new SafeFolder(request.folder(), journal.folder());
         trash = new SafeFolder(journal.folder().trashOf(run), journal.folder());
@@ -102,7 +104,8 @@ public final class Appender {
                 copy(place, end, state.size() - end, out);
             }
             FileTrees.sync(file);
-            FileTrees.setMode(file, state.exists() ? state.mode() : parts.mode);
+            FileTrees.setMode(
+                    file, state.exists() ? state.mode() : wasRemoved(path, phase) ? 0666 & ~umask : parts.mode);
         });
         if (state.exists()
                 && parts.blob.equals(ours.map(AppendTable.Stretch::blob).orElse(Blob.EMPTY))) {
@@ -134,6 +137,13 @@ public final class Appender {
         FileState after = FileState.of(place);
         journal.files()
                 .wrote(path, new FileTable.Written(0, after.toEntry(path, place).content(), after.stamp(), created));
+    }
+
+    /** Then those who appended saw the old file's mode, where bash would have made a new one. */
+    private boolean wasRemoved(String path, int phase) {
+        return journal.originals().of(path, phase).stream()
+                .anyMatch(
+                        original -> original.phase() == phase && original.file().isPresent());
     }
 
     /** Writes the sorted parts, and remembers what they came to. */

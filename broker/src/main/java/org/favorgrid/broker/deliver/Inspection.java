@@ -7,10 +7,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -90,10 +88,7 @@ final class Inspection {
     private final boolean listed;
 
     private final NavigableMap<String, Entry> outputs;
-    private final Map<String, Optional<String>> realFolders = new HashMap<>();
-
-    /** Where the task made a folder and home has a link or a file. */
-    private final Set<String> replaced = new HashSet<>();
+    private final RealFolders folders;
 
     Inspection(Context context, TaskRecord task, NavigableMap<String, Entry> outputs, boolean otherLab)
             throws IOException {
@@ -104,6 +99,7 @@ final class Inspection {
         this.otherLab = otherLab;
         this.named = new HashSet<>(task.paths().named());
         this.outputs = outputs;
+        folders = new RealFolders(request.folder(), outputs, path -> isNamed(path) || seesAll(path));
         inputs = context.inputs().of(task.inputs());
         listed = task.transfers() instanceof Transfers.Listed;
         declared = task.transfers() instanceof Transfers.Inferred inferred ? inferred.outputs() : List.of();
@@ -116,7 +112,7 @@ final class Inspection {
 
     private Optional<String> inspect(Entry returned) throws IOException {
         boolean deletion = returned.kind() == Entry.Kind.DELETED;
-        Optional<String> folder = realFolder(JobPaths.parent(returned.path()));
+        Optional<String> folder = folders.of(JobPaths.parent(returned.path()));
         if (folder.isEmpty()) {
             // What was in a folder that the task replaced goes with that folder, not through what replaces it.
             return deletion
@@ -140,7 +136,7 @@ final class Inspection {
                             .formatted(path, output.target()));
         }
         Path file = FileNames.resolve(request.folder(), path);
-        FileState state = isUnderNewFolder(returned.path()) ? FileState.MISSING : FileState.of(file);
+        FileState state = folders.isUnderNewFolder(returned.path()) ? FileState.MISSING : FileState.of(file);
         boolean append = output.kind() == Entry.Kind.APPENDED;
         if (otherLab && !listed) {
             Optional<String> why = whyNotFromOtherLab(output, state, isNamed);
@@ -161,7 +157,7 @@ final class Inspection {
             return Optional.of(path + " is not a regular file at home");
         }
         if (output.kind() == Entry.Kind.FOLDER && state.exists() && state.type() != FileState.Type.FOLDER) {
-            replaced.add(returned.path());
+            folders.replaced.add(returned.path());
         }
         Optional<FileTable.Written> written = journal.files().written(path);
         boolean wasSeen = seesAll(path) || (!listed && inputs.apply(path).isPresent());
@@ -338,54 +334,6 @@ final class Inspection {
         return state.type() == FileState.Type.FILE && written.isEmpty() && differs
                 ? "unread"
                 : state.toEntry(path, file).content();
-    }
-
-    /** The path that a folder really has, if it is or can be made within the job folder. */
-    private Optional<String> realFolder(String folder) throws IOException {
-        if (folder.isEmpty()) {
-            return Optional.of("");
-        }
-        Optional<String> known = realFolders.get(folder);
-        if (known == null) {
-            Optional<String> above = realFolder(JobPaths.parent(folder));
-            known = above.isEmpty() ? above : follow(folder, JobPaths.child(above.get(), JobPaths.name(folder)));
-            realFolders.put(folder, known);
-        }
-        return known;
-    }
-
-    private Optional<String> follow(String asReturned, String path) throws IOException {
-        Entry own = outputs.get(asReturned);
-        Path place = FileNames.resolve(request.folder(), path);
-        FileState.Type type = isUnderNewFolder(asReturned)
-                ? FileState.Type.MISSING
-                : FileState.of(place).type();
-        if (own != null && own.kind() != Entry.Kind.FOLDER) {
-            boolean onlyDeletions = outputs.subMap(asReturned + "/", asReturned + "0").values().stream()
-                    .allMatch(below -> below.kind() == Entry.Kind.DELETED);
-            return type == FileState.Type.FOLDER && onlyDeletions ? Optional.of(path) : Optional.empty();
-        }
-        if (type == FileState.Type.FOLDER
-                || type == FileState.Type.MISSING
-                || (own != null && (type != FileState.Type.LINK || isNamed(path) || seesAll(path)))) {
-            return Optional.of(path);
-        }
-        if (type != FileState.Type.LINK
-                || !Files.isDirectory(place)
-                || !place.toRealPath().startsWith(request.folder())) {
-            return Optional.empty();
-        }
-        return Optional.of(request.folder().relativize(place.toRealPath()).toString());
-    }
-
-    /** The task put a folder in place of a link or file, so nothing that lies behind that at home is in the way. */
-    private boolean isUnderNewFolder(String path) {
-        for (String folder = JobPaths.parent(path); !folder.isEmpty(); folder = JobPaths.parent(folder)) {
-            if (replaced.contains(folder)) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** A named folder stands for what is in it, but not for what is hidden in it. */

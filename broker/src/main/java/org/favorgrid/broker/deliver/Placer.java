@@ -7,19 +7,15 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,7 +23,6 @@ import org.favorgrid.broker.describe.Routes;
 import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.EffectTable;
-import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobRequest;
@@ -40,15 +35,10 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FolderAccess;
-import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.Result;
-import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
-import org.favorgrid.store.FileState;
-import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FileUsages;
 import org.favorgrid.store.Listings;
 
@@ -70,8 +60,7 @@ public final class Placer {
     private final Journal journal;
     private final FolderView view;
     private final LabId ownLab;
-    private final SafeFolder home;
-    private final SafeFolder trash;
+    private final Mover mover;
     private final Rollback rollback;
     private final Dependencies dependencies;
 
@@ -95,12 +84,10 @@ public final class Placer {
         request = context.request();
         journal = context.journal();
         view = context.view();
-        home = new SafeFolder(request.folder(), journal.folder());
-        trash = new SafeFolder(
-                journal.folder().trashOf(journal.header().orElseThrow().run()), journal.folder());
         rollback = new Rollback(request, journal, view);
         dependencies = new Dependencies(journal);
         keepsOriginals = !view.isChanging() && request.mode() != FolderAccess.Mode.LISTED;
+        mover = new Mover(context, keepsOriginals);
     }
 
     /** Finishes what the last broker had accepted but not placed. */
@@ -269,7 +256,7 @@ public final class Placer {
             journal.appends().add(task.result(), append);
             stillNeeded.add(append.blob());
         }
-        apply(inspection.moves, task, stillNeeded);
+        mover.apply(inspection.moves, task, stillNeeded);
         journal.attempts()
                 .placed(
                         attempt,
@@ -297,7 +284,8 @@ public final class Placer {
                     Routes.home(listed, left, attempt.site().worker(), false),
                     !attempt.site().lab().equals(ownLab));
             if (inspection.refusal.isEmpty()) {
-                apply(inspection.moves, task, left.stream().map(Entry::blob).collect(Collectors.toSet()));
+                mover.apply(
+                        inspection.moves, task, left.stream().map(Entry::blob).collect(Collectors.toSet()));
             }
         }
     }
@@ -339,139 +327,5 @@ public final class Placer {
                 // A worker can return a file inside a file, or a name too long for this disk. Neither stops the job.
             }
         }
-    }
-
-    /** Deletions go first and deepest first, so that a folder is empty when its turn comes. */
-    private void apply(List<Inspection.Move> moves, TaskRecord task, Set<Blob> stillNeeded) throws IOException {
-        long attempt = task.result();
-        Map<Blob, Integer> uses = new HashMap<>();
-        for (Inspection.Move move : keepsOriginals ? moves : List.<Inspection.Move>of()) {
-            keepOriginal(move, task);
-        }
-        for (int at = moves.size() - 1; at >= 0; at--) {
-            Inspection.Move move = moves.get(at);
-            uses.merge(move.output().blob(), 1, Integer::sum);
-            if (move.output().kind() == Entry.Kind.DELETED && move.state().exists()) {
-                remove(move.output().path(), home.prepare(move.output().path()));
-            }
-        }
-        for (Inspection.Move move : moves) {
-            Entry output = move.output();
-            boolean lastUse = uses.merge(output.blob(), -1, Integer::sum) == 0 && !stillNeeded.contains(output.blob());
-            if (output.kind() != Entry.Kind.DELETED) {
-                put(move, attempt, lastUse);
-            }
-            FileState state = FileState.of(FileNames.resolve(request.folder(), output.path()));
-            journal.files()
-                    .wrote(
-                            output.path(),
-                            new FileTable.Written(attempt, output.content(), state.stamp(), move.created()));
-            if (!move.same()) {
-                journal.appends().reset(output.path(), task.phase());
-            }
-        }
-    }
-
-    private void keepOriginal(Inspection.Move move, TaskRecord task) throws IOException {
-        Entry output = move.output();
-        if (output.kind() == Entry.Kind.FOLDER
-                && move.same()
-                && move.state().mode() == (mode(move) | 0700)
-                && !context.redoing()) {
-            return;
-        }
-        boolean isDone = context.redoing()
-                && move.same()
-                && !view.originals().hasChanged(output.path())
-                && (!move.state().exists()
-                        || move.state().changed()
-                                >= TimeUnit.MILLISECONDS.toNanos(context.since().applyAsLong(task.number())));
-        if (!isDone) {
-            view.originals().willChange(output.path(), task.number());
-        } else if (output.kind() != Entry.Kind.FOLDER) {
-            view.originals()
-                    .didChange(
-                            output.path(),
-                            task.number(),
-                            FileNames.resolve(journal.folder().trashOf(Journal.runOf(task.result())), output.path()));
-        }
-    }
-
-    private void put(Inspection.Move move, long attempt, boolean lastUse) throws IOException {
-        Entry output = move.output();
-        Path place = home.prepare(output.path());
-        if (output.kind() == Entry.Kind.FOLDER) {
-            if (!move.same()) {
-                remove(output.path(), place);
-                Files.createDirectory(place);
-            }
-            if (!move.same() || move.wasSeen()) {
-                FileTrees.setMode(place, mode(move) | 0700);
-            }
-        } else if (!move.same()) {
-            Path staged = home.stage(place, file -> make(move, attempt, lastUse, file));
-            remove(output.path(), place);
-            Files.move(staged, place, StandardCopyOption.ATOMIC_MOVE);
-            if (lastUse && output.blob().size() > Limits.INLINE_BLOB_BYTES) {
-                // Now, since dropping a file's second name changes its stamp.
-                Files.deleteIfExists(
-                        journal.folder().blobsOf(attempt).resolve(output.blob().digest()));
-            }
-        } else if (output.kind() == Entry.Kind.FILE) {
-            FileTrees.setModeAndTime(place, mode(move), modified(output));
-        }
-    }
-
-    private void make(Inspection.Move move, long attempt, boolean lastUse, Path file) throws IOException {
-        Entry output = move.output();
-        if (output.kind() == Entry.Kind.LINK) {
-            Files.createSymbolicLink(file, Path.of(output.target()));
-            return;
-        }
-        boolean large = output.blob().size() > Limits.INLINE_BLOB_BYTES;
-        if (!large
-                || !lastUse
-                || !link(journal.folder().blobsOf(attempt).resolve(output.blob().digest()), file)) {
-            Blobs.save(journal.attempts().blobsOf(attempt), output.blob(), file);
-            if (large) {
-                FileTrees.sync(file);
-            }
-        }
-        FileTrees.setModeAndTime(file, mode(move), modified(output));
-    }
-
-    /** A second name costs no copy, and leaves the blob for a broker that has to do this again. */
-    private static boolean link(Path blob, Path file) {
-        try {
-            Files.createLink(file, blob);
-            return true;
-        } catch (IOException anotherFileSystem) {
-            return false;
-        }
-    }
-
-    private void remove(String path, Path place) throws IOException {
-        FileState.Type type = FileState.of(place).type();
-        if (type == FileState.Type.FOLDER) {
-            FileTrees.delete(place.resolve(JobPaths.DISPOSABLE));
-            // It stays if it holds files that the task never saw.
-            place.toFile().delete();
-        } else if (type != FileState.Type.MISSING) {
-            view.originals().moveAway(path, () -> trash.adopt(path, place));
-        }
-    }
-
-    /** As with {@code >}, a file that is written over keeps its mode. Nobody but the user opens one to the world. */
-    private int mode(Inspection.Move move) {
-        int returned = move.output().mode();
-        int before = move.state().mode();
-        return move.state().type() == FileState.Type.FILE && !move.wasSeen()
-                ? before | (returned & 0111 & (before >> 2))
-                : returned & ~(request.onGrid() ? request.umask() & 0002 & ~before : 0);
-    }
-
-    /** A worker's clock may be ahead. */
-    private static long modified(Entry output) {
-        return Math.min(output.modified(), TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()));
     }
 }

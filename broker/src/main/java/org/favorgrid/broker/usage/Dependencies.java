@@ -124,7 +124,10 @@ public final class Dependencies {
         Map<String, EffectTable.PathEffect> effects = new LinkedHashMap<>();
         for (Entry output : footprint.outputs().values()) {
             Optional<FileInfo> was = view.find(output.path());
-            boolean renames = was.isEmpty() != (output.kind() == Entry.Kind.DELETED);
+            // A listing shows each name's type too.
+            boolean renames = output.kind() == Entry.Kind.DELETED
+                    ? was.isPresent()
+                    : was.filter(file -> file.kind() == kindOf(output)).isEmpty();
             if (renames || (was.isPresent() && differs(output, was.get(), view))) {
                 effects.put(
                         output.path(),
@@ -143,6 +146,14 @@ public final class Dependencies {
             }
         }
         return List.copyOf(effects.values());
+    }
+
+    private static FileInfo.Kind kindOf(Entry output) {
+        return switch (output.kind()) {
+            case FOLDER -> FileInfo.Kind.FOLDER;
+            case LINK -> FileInfo.Kind.LINK;
+            default -> FileInfo.Kind.FILE;
+        };
     }
 
     /** The result has landed. */

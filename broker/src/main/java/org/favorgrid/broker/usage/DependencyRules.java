@@ -49,6 +49,7 @@ public final class DependencyRules {
         Entry own = later.outputs().get(use.path());
         return !use.isListing()
                 && (use.kind() == FileUse.Kind.OPENED
+                        || use.kind() == FileUse.Kind.TAKEN
                         || own == null
                         || own.kind() == Entry.Kind.DELETED
                         || own.kind() == Entry.Kind.APPENDED);
@@ -73,7 +74,7 @@ public final class DependencyRules {
         String what = switch (use.kind()) {
             case OPENED -> "read %s, which task %d changes";
             case LISTED, SEARCHED -> "listed the folder of %s, which task %d makes or removes";
-            case MISSING, WITHHELD -> "looked for %s, which task %d makes";
+            case MISSING, WITHHELD, TAKEN -> "looked for %s, which task %d makes";
             case SEEN, DANGLING -> "looked at %s, which task %d changes";
         };
         return "it " + what.formatted(earlier.path(), earlier.task())

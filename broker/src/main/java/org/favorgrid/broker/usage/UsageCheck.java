@@ -107,7 +107,8 @@ public final class UsageCheck {
                 ? review.stale
                 : changedSinceItsRun(usage);
         if (stale.isPresent()) {
-            return checked.with(Outcome.STALE, new FolderSource.ChangedException(stale.get()).getMessage());
+            return checked.with(
+                    Outcome.STALE, String.valueOf(new FolderSource.ChangedException(stale.get()).getMessage()));
         }
         if (review.beyond.isPresent()) {
             return checked.with(Outcome.FAILED, review.beyond.get());
@@ -183,7 +184,7 @@ public final class UsageCheck {
                 return;
             }
             switch (use.kind()) {
-                case MISSING -> missed(use, entry);
+                case MISSING, TAKEN -> missed(use, entry);
                 case SEEN -> seen(use, entry);
                 case OPENED -> read(use, entry);
                 case LISTED, SEARCHED -> listed(use);

@@ -43,7 +43,7 @@ public final class UseVersions {
                 hashed.map(UseVersions::contentOf).orElse(0L));
     }
 
-    /** With a hash of the names that it covers. */
+    /** With a hash of the names that it covers, and their types. */
     FileUse listing(String folder, FileUse.Kind kind, String pattern) throws IOException {
         var use = new FileUse(folder, kind, pattern, 0, 0);
         var key = new Listing(view.version(), folder, kind, pattern);
@@ -64,8 +64,8 @@ public final class UseVersions {
                 return listing(use.path(), use.kind(), use.pattern()).equals(use);
             }
             Optional<FileInfo> now = view.find(use.path());
-            if (now.isEmpty() || use.kind() == FileUse.Kind.MISSING) {
-                return now.isEmpty() && use.kind() == FileUse.Kind.MISSING;
+            if (now.isEmpty() || use.isMiss()) {
+                return now.isEmpty() && use.isMiss();
             }
             FileInfo file = now.get();
             if (use.kind() != FileUse.Kind.OPENED) {
@@ -114,8 +114,9 @@ public final class UseVersions {
 
     private long hashOf(FileUse listing, Predicate<String> left) throws IOException {
         long hash = 0;
+        Map<String, FileInfo.Kind> kinds = view.list(listing.path());
         for (String name : namesThatMatter(listing)) {
-            hash += left.test(JobPaths.child(listing.path(), name)) ? 0 : Hashes.of(name);
+            hash += left.test(JobPaths.child(listing.path(), name)) ? 0 : Hashes.of(name + "/" + kinds.get(name));
         }
         return hash;
     }

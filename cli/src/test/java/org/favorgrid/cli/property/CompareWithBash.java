@@ -94,7 +94,8 @@ public final class CompareWithBash {
         if (outcome.equals("same") || outcome.equals("failed") || hideAFile) {
             FileTrees.delete(root);
         } else {
-            Set<Map.Entry<String, String>> common = new HashSet<>(wanted.entrySet());
+            Set<Map.Entry<String, String>> common =
+                    new HashSet<>(Map.copyOf(wanted).entrySet());
             common.retainAll(found.entrySet());
             Stream.of(wanted, found).forEach(tree -> tree.entrySet().removeAll(common));
             System.err.printf(

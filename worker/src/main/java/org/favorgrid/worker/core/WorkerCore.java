@@ -278,7 +278,9 @@ public final class WorkerCore {
             outbox.report(job, Report.Dropped.free(attempt.id()));
             return;
         }
-        if (attempt.inputs().entries().stream().anyMatch(entry -> entry.blob().size() > 0)) {
+        if (!attempt.bulk().isEmpty()
+                || attempt.inputs().entries().stream()
+                        .anyMatch(entry -> entry.blob().size() > 0)) {
             outbox.add(new Effect.Prefetch(job, attempt));
         }
         // Not at the grant, which the borrower may turn down because other labs were quicker.

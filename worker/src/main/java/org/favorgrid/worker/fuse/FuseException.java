@@ -1,8 +1,9 @@
 package org.favorgrid.worker.fuse;
 
 /** An error that a request is answered with. These are ordinary answers, so they carry no stack trace. */
+@SuppressWarnings("StaticAssignmentOfThrowable") // without a stack trace, one of each serves all
 public final class FuseException extends Exception {
-    public static final FuseException NOT_PERMITTED = new FuseException(1);
+
     public static final FuseException NOT_FOUND = new FuseException(2);
     public static final FuseException IO_ERROR = new FuseException(5);
     public static final FuseException DENIED = new FuseException(13);

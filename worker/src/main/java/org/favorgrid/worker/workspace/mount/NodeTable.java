@@ -137,6 +137,14 @@ final class NodeTable {
         return Optional.of(node);
     }
 
+    /** Before a folder is moved to a vacant name. */
+    void noteTaken(Node parent, String name) {
+        String path = parent.originOf(name);
+        if (parent.isInJob() && isWatched(parent) && ownEntry(parent, name) == null && JobPaths.isPlain(path)) {
+            log.count(path, FileUse.Kind.TAKEN);
+        }
+    }
+
     /** A folder's names with their file types. The kind says how the listing is noted. */
     NavigableMap<String, Integer> names(Node parent, FileUse.Kind kind) throws IOException {
         NavigableMap<String, Integer> names = new TreeMap<>();

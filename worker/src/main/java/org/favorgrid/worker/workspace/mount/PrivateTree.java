@@ -160,6 +160,8 @@ final class PrivateTree implements FuseFileSystem {
             }
             if (replaced.isPresent()) {
                 unlink(replaced.get(), node.isFolder());
+            } else if (node.isFolder()) {
+                nodes.noteTaken(to, newName);
             }
             nodes.edit(node);
             node.moved = true;
