@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.favorgrid.cli.rig.Account;
@@ -28,7 +29,7 @@ class CompareWithBashIT {
     @ParameterizedTest
     @EnumSource
     void aJobLeavesWhatBashWouldOrFails(Place place) throws IOException {
-        Running run = compare(place, FIRST_SEED + (long) place.ordinal() * SEEDS, SEEDS, "");
+        Running run = compare(place, FIRST_SEED + (long) List.of(Place.values()).indexOf(place) * SEEDS, SEEDS, "");
 
         Map<String, Integer> tally = tally(run);
         System.out.println(place + ": " + tally);
