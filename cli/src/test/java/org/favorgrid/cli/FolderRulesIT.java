@@ -187,6 +187,22 @@ class FolderRulesIT {
     }
 
     @Test
+    void scriptsThatEachPutAHeaderInAnEmptyTableFailUntilItIsWrittenFirst() throws IOException {
+        Machine user = project(Place.THIS_MACHINE);
+        user.write("add.py", """
+        import sys
+        with open("r.csv", "a") as table:
+            table.write(("n,square\\n" if table.tell() == 0 else "") + sys.argv[1] + "\\n")
+        """);
+        String lines = "python3 add.py 1,1\npython3 add.py 2,4";
+
+        assertThat(user.run(lines, "--append", "r.csv").exits(1).err()).contains("repeats the header", "`wait`");
+        user.run("echo n,square > r.csv\nwait\n" + lines).succeeds();
+
+        assertThat(user.read("r.csv")).isEqualTo("n,square\n1,1\n2,4\n");
+    }
+
+    @Test
     void aDependentTaskFailsWhicheverEndsFirstAndItsFilesDoNotStay() throws IOException {
         Machine user = project(Place.THIS_MACHINE);
         user.write("all", "old");

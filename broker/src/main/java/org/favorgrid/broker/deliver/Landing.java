@@ -54,7 +54,8 @@ final class Landing {
             // Had they run one after the other, the second script might have added to the file, or left it alone.
             return facts.writer().isPresent() && facts.output().kind() == Entry.Kind.FILE && !facts.replaces()
                     ? Optional.of(
-                            "%s both made %s; pass --append %s if they add to it, or -o %3$s if each writes it anew"
+                            ("%s both made %s; pass --append %s if they add to it, or --in-place if they share it as a lock;"
+                                            + " if each writes it anew, give it to -o with all the other outputs, since only those then come back")
                                     .formatted(both(facts), path, Texts.quoted(path)))
                     : Optional.empty();
         }

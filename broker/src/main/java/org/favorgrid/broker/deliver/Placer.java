@@ -61,6 +61,7 @@ public final class Placer {
     private final FolderView view;
     private final LabId ownLab;
     private final Mover mover;
+    private final RepeatedHeader repeatedHeader;
     private final Rollback rollback;
     private final Dependencies dependencies;
 
@@ -86,6 +87,7 @@ public final class Placer {
         view = context.view();
         rollback = new Rollback(request, journal, view);
         dependencies = new Dependencies(journal);
+        repeatedHeader = new RepeatedHeader(journal);
         keepsOriginals = !view.isChanging() && request.mode() != FolderAccess.Mode.LISTED;
         mover = new Mover(context, keepsOriginals);
     }
@@ -128,6 +130,7 @@ public final class Placer {
     public void beginPhase() throws IOException {
         if (keepsOriginals) {
             dependencies.load(journal.phases().current());
+            repeatedHeader.beginPhase();
         }
     }
 
@@ -176,8 +179,10 @@ public final class Placer {
                         ? Routes.home(listed, outputs.values(), attempt.site().worker(), true)
                         : outputs,
                 !attempt.site().lab().equals(ownLab));
-        if (inspection.refusal.isPresent()) {
-            return new Placed(refuse(attempt, outputs, inspection.refusal.get()), revoked);
+        Optional<String> refusal =
+                inspection.refusal.isPresent() ? inspection.refusal : whyNotAppended(task, inspection.appends);
+        if (refusal.isPresent()) {
+            return new Placed(refuse(attempt, outputs, refusal.get()), revoked);
         }
         land(task, attempt, inspection);
         if (keepsOriginals) {
@@ -196,6 +201,19 @@ public final class Placer {
         }
         journal.tasks().settle(task.number(), TaskRecord.State.SUCCEEDED);
         return new Placed(TaskRecord.State.SUCCEEDED, revoked);
+    }
+
+    /** With {@code >>} on its line, a task prints the same whatever the file holds. */
+    private Optional<String> whyNotAppended(TaskRecord task, List<Entry> appends) throws IOException {
+        for (Entry append : keepsOriginals ? appends : List.<Entry>of()) {
+            boolean mayRepeat = !task.command().contains(">>")
+                    && view.find(append.path()).filter(file -> file.size() > 0).isEmpty();
+            Optional<String> refusal = mayRepeat ? repeatedHeader.refusal(task, append) : Optional.empty();
+            if (refusal.isPresent()) {
+                return refusal;
+            }
+        }
+        return Optional.empty();
     }
 
     /** A copy cannot tell a new file that {@code >} made from one that {@code >>} did. A result of 0.1.0 has each append as a file. */

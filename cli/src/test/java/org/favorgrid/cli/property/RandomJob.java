@@ -11,7 +11,7 @@ import org.favorgrid.protocol.Texts;
  * A seeded folder, and a list whose scripts read, list, test for, append to, patch, link, move and delete its files. The scripts ignore
  * their errors, so a file that a task wrongly lacks shows only in what the job leaves.
  *
- * <p>It keeps clear of what docs/job-folder.md says may differ from bash. No two lines of a phase list folders, and a hard link is made only
+ * <p>It mostly keeps clear of what docs/job-folder.md says may differ from bash. No two lines of a phase list folders, and a hard link is made only
  * to a file that no other line touches.
  */
 final class RandomJob {
