@@ -54,6 +54,14 @@ class WholeFolderIT {
                     "echo 'X = \"fast\"' > fast.py; printf 'try:\\n  from fast import X\\nexcept ImportError:\\n  X = \"slow\"\\nprint(X)\\n' > m.py",
                     "python3 m.py"),
             new Case(
+                    "a Python project with a package, hidden settings and data that only its code names",
+                    """
+mkdir -p tools data out; echo 3 > .settings; echo 4 > data/a; echo 5 > data/b; touch tools/__init__.py
+echo 'import glob; total = int(open(".settings").read()) * sum(int(open(f).read()) for f in glob.glob("data/*"))' > tools/calc.py
+echo 'import sys; from tools.calc import total; print(total * int(sys.argv[1]))' > main.py
+""",
+                    "python3 -B main.py 1 > out/a\npython3 -B main.py 2 > out/b"),
+            new Case(
                     "a virtualenv",
                     "python3 -m venv --without-pip venv",
                     "venv/bin/python -c 'import sys; print(sys.prefix)'"),

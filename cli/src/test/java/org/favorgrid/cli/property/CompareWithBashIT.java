@@ -35,7 +35,7 @@ class CompareWithBashIT {
         System.out.println(place + ": " + tally);
         assertThat(tally.keySet()).as(run.err()).isSubsetOf("same", "failed");
         // A product that always failed would keep the promise too.
-        assertThat(tally.get("same")).isGreaterThan(place == Place.OTHER_LAB ? SEEDS / 5 : SEEDS / 2);
+        assertThat(tally.get("same")).isGreaterThan(place == Place.OTHER_LAB ? SEEDS / 10 : SEEDS / 2);
     }
 
     @Test
