@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(30)
 class LivenessTest {
-    private static final Duration SILENCE = Duration.ofMillis(800);
+    private static final Duration SILENCE = Duration.ofSeconds(2);
     private static final LinkSettings HASTY = new LinkSettings(Duration.ofMillis(100), SILENCE, SILENCE, 64 << 20);
     private static final List<Message> MEGABYTE = List.of(new Message.Refused("x".repeat(1 << 20)));
 
