@@ -71,7 +71,7 @@ class LivenessTest {
     void aLargeFrameOnASlowLineIsNotSilence(Side side) throws IOException {
         try (var cable = new Cable(peer.address)) {
             Dialer.dial(peer.worker(), cable.address(), peer.id(), dialler, HASTY);
-            cable.millisPerChunk = 20;
+            cable.millisPerChunk = 50;
 
             side.near(dialler, peer).link().send(MEGABYTE);
 
