@@ -3,7 +3,6 @@ package org.favorgrid.broker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -66,6 +65,7 @@ public final class Broker implements LinkHandler {
     private final CompletableFuture<String> firstVoid = new CompletableFuture<>();
     private Optional<JobState> stop = Optional.empty();
     private String error = "";
+    private boolean isEndUnheard;
 
     /**
      * The journal belongs to the broker's thread from {@link #start} until {@link #await} returns.
@@ -117,10 +117,6 @@ public final class Broker implements LinkHandler {
         if (firstRun) {
             FileTrees.delete(journal.folder().attempts());
         }
-        ProcessHandle self = ProcessHandle.current();
-        journal.claim(
-                self.pid(),
-                self.info().startInstant().map(Instant::toEpochMilli).orElse(0L));
         journal.commit();
     }
 
@@ -176,6 +172,11 @@ public final class Broker implements LinkHandler {
         });
     }
 
+    /** After {@link #await}: whether attempts may be running on, since the peer has not said that it knows of the job's end. */
+    public boolean isEndUnheard() {
+        return isEndUnheard;
+    }
+
     /** Returns when the job has ended and its last state is in the journal. */
     public JobStatus await() {
         Optional<Throwable> crash = loop.ended()
@@ -189,6 +190,14 @@ public final class Broker implements LinkHandler {
                 throw crash.get();
             }
             farewell(Message.Ended::new);
+            isEndUnheard = request.onGrid()
+                    && !core.isDone()
+                    && (line.wasEverOpen() || status().attempts() > 0)
+                    && !line.awaitEndHeard();
+            if (feed.isPresent()) {
+                feed.get().finish();
+            }
+            files.placer.flush();
             journal.attempts().dropRunning("the job was stopped");
             new Appender(request, journal, files.view).appendAll();
             journal.attempts().dropStrayBlobs();
@@ -218,6 +227,9 @@ public final class Broker implements LinkHandler {
     @Override
     public void received(Link from, List<Message> messages) {
         for (Message message : messages) {
+            if (message instanceof Message.Ended) {
+                line.endHeard();
+            }
             // A task waits for this, and the core has no part in it.
             if (message instanceof Message.FromWorker relayed && relayed.report() instanceof Report.Ask ask) {
                 files.queries.ask(
@@ -333,10 +345,11 @@ public final class Broker implements LinkHandler {
         if (recorder.hasFailures()) {
             halt(
                     JobState.FAILED,
-                    "%s after the `wait` on line %d did not start, since a task before it failed."
+                    "%s after line %d did not start, since they wait for a task that has failed."
                             .formatted(Texts.count(status().total() - phase.lastTask(), "task"), phase.waitLine()));
             return false;
         }
+        files.placer.flush();
         try {
             recorder.kept(phases.next());
         } catch (FavorException e) {

@@ -45,4 +45,7 @@ public interface Feed extends Closeable {
     StreamFigures figures();
 
     boolean isDone();
+
+    /** The broker has stopped taking turns, and is about to journal how the job ended. */
+    void finish() throws IOException;
 }

@@ -11,10 +11,13 @@ import org.jspecify.annotations.Nullable;
 /** A broker's link to its peer, which comes and goes, and the page that the peer has named for the job. */
 final class PeerLine {
     private static final long PAGE_PATIENCE_SECONDS = 3;
+    private static final long ANSWER_PATIENCE_SECONDS = 2;
 
     final CompletableFuture<String> page = new CompletableFuture<>();
     private final CompletableFuture<Boolean> answered = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> endHeard = new CompletableFuture<>();
     private volatile @Nullable Link link;
+    private volatile boolean wasEverOpen;
 
     Optional<Link> link() {
         return Optional.ofNullable(link);
@@ -22,6 +25,22 @@ final class PeerLine {
 
     void opened(Link opened) {
         link = opened;
+        wasEverOpen = true;
+    }
+
+    boolean wasEverOpen() {
+        return wasEverOpen;
+    }
+
+    void endHeard() {
+        endHeard.complete(true);
+    }
+
+    /** A link that has just gone silent still seems open, so only the peer's answer shows that it has been told. */
+    boolean awaitEndHeard() {
+        return link != null
+                && endHeard.completeOnTimeout(false, ANSWER_PATIENCE_SECONDS, TimeUnit.SECONDS)
+                        .join();
     }
 
     /** False for one that a newer link has replaced. */

@@ -126,6 +126,7 @@ final class Recorder {
     void commit() throws IOException {
         List<Long> unused = checkpointsChanged ? journal.checkpoints().dropUnused() : List.of();
         checkpointsChanged = false;
+        placer.flushIfStream();
         journal.commit();
         for (long serial : unused) {
             FileTrees.delete(journal.folder().blobsOf(serial));
@@ -207,6 +208,7 @@ final class Recorder {
                 }
             }
         }
+        placer.flushIfStream();
         return any;
     }
 

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.transport.link.Link;
@@ -20,7 +21,18 @@ public final class Errand implements LinkHandler {
     private final CompletableFuture<List<Message>> answer = new CompletableFuture<>();
     private final List<Message> heard = new ArrayList<>();
 
-    /** The first message that came, with any parts of it that went ahead. */
+    private final Predicate<Message> isAnswer;
+
+    public Errand(Predicate<Message> isAnswer) {
+        this.isAnswer = isAnswer;
+    }
+
+    /** For an exchange that any message ends, but for a part of a status. */
+    public Errand() {
+        this(message -> !(message instanceof Message.Workers));
+    }
+
+    /** The answer, with all that came before it. */
     public List<Message> answer() throws IOException {
         try {
             return answer.get(15, TimeUnit.SECONDS);
@@ -39,7 +51,7 @@ public final class Errand implements LinkHandler {
     public void received(Link link, List<Message> messages) {
         for (Message message : messages) {
             heard.add(message);
-            if (!(message instanceof Message.Workers)) {
+            if (isAnswer.test(message)) {
                 answer.complete(List.copyOf(heard));
             }
         }

@@ -68,6 +68,11 @@ public record Home(Path root) {
         return part("user").resolve("user.key");
     }
 
+    /** Holds the last number that a submit file or a JDF was given. */
+    public Path jobCounter() throws IOException {
+        return part("user").resolve("last-job-number");
+    }
+
     public boolean hasJoined() {
         return Files.exists(root.resolve("user/user.key"));
     }

@@ -78,9 +78,10 @@ public final class Main implements Callable<Integer> {
     @CommandLine.Spec
     CommandLine.Model.@Nullable CommandSpec spec;
 
-    public static void main(String[] arguments) {
+    public static void main(String[] given) throws IOException {
         // Two threads may be the first to log at once, and SLF4J would say so on the user's screen.
         System.setProperty("slf4j.internal.verbosity", "ERROR");
+        String[] arguments = RunCommand.trueArguments(given);
         HeadStart.begin(List.of(arguments));
         Shutdown.exit(
                 arguments.length == 2 && arguments[0].equals(Rehearsal.OPTION)

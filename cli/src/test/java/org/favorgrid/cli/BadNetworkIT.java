@@ -6,11 +6,17 @@ import java.io.IOException;
 import java.time.Duration;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.cli.rig.InnerLab;
+import org.favorgrid.cli.rig.Lab;
 import org.favorgrid.cli.rig.Machine;
+import org.favorgrid.cli.rig.Relay;
 import org.favorgrid.cli.rig.Rig;
+import org.favorgrid.cli.rig.Running;
+import org.favorgrid.cli.rig.Sleepers;
 import org.favorgrid.store.FileTrees;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Connections that fail and tell nobody. */
 class BadNetworkIT {
@@ -49,5 +55,31 @@ class BadNetworkIT {
         JobStatus status = user.job().status().orElseThrow();
         assertThat(status.attempts()).isEqualTo(1);
         assertThat(status.attemptsLost()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aJobThatWasCancelledWithoutANetworkEndsWhenThatReturns(boolean brokerWasKilled) throws IOException {
+        Lab lab = rig.lab("alpha");
+        lab.worker("w1", 2);
+        int outside = Rig.freePorts();
+        var network = rig.closeLater(new Relay(outside, lab.port));
+        lab.advertise(outside);
+        Machine user = lab.user("ana");
+        var sleepers = new Sleepers();
+        user.write(
+                "job.toml",
+                "[[task]]\ncommand = '%s'\n[[task]]\ncommand = '%1$s'\ntimeout = '1h'\n".formatted(sleepers.one()));
+        Running run = user.favor("run", "job.toml", "--replicas", "1");
+        sleepers.await(2);
+        network.close();
+        if (brokerWasKilled) {
+            run.kill();
+        }
+
+        assertThat(user.favor("cancel", "job").succeeds().err()).contains("was cancelled", "The peer has not heard");
+        assertThat(sleepers.alive()).isEqualTo(2);
+        rig.closeLater(new Relay(outside, lab.port));
+        sleepers.await(0);
     }
 }

@@ -194,7 +194,7 @@ class FolderRulesIT {
         with open("r.csv", "a") as table:
             table.write(("n,square\\n" if table.tell() == 0 else "") + sys.argv[1] + "\\n")
         """);
-        String lines = "python3 add.py 1,1\npython3 add.py 2,4";
+        String lines = "python3 add.py 1,1 2>> log\npython3 add.py 2,4 2>> log";
 
         assertThat(user.run(lines, "--append", "r.csv").exits(1).err()).contains("repeats the header", "`wait`");
         user.run("echo n,square > r.csv\nwait\n" + lines).succeeds();
@@ -232,7 +232,7 @@ class FolderRulesIT {
         echo 4 >> ../ran; sed -i s/$/+/ b2; mv log old
         """;
 
-        assertThat(user.run(lines).exits(1).err()).contains("2 tasks after the `wait` on line 3 did not start");
+        assertThat(user.run(lines).exits(1).err()).contains("2 tasks after line 3 did not start");
         assertThat(ran(user)).isEqualTo("1 2");
         user.write("ok", "");
         user.again().succeeds();

@@ -276,4 +276,24 @@ echo last
         huge.exits(130);
         alpha.operator.run("true").succeeds();
     }
+
+    @Test
+    void aRestoredPeerAdmitsNobodyUntilTheOperatorHasConfirmedItsMembers() throws IOException {
+        Lab lab = rig.lab("old");
+        Machine eve = lab.user("eve");
+        String backup = rig.root().resolve("lab.zip").toString();
+        lab.operator.favor("peer", "backup", backup).succeeds();
+        lab.peer.kill();
+        Machine desk = rig.machine("desk");
+        desk.favor("peer", "restore", backup).succeeds();
+
+        assertThat(desk.favor("peer").exits(2).err()).contains("favor peer confirm");
+        assertThat(desk.favorWithInput("no\n", "peer", "confirm").exits(1).out())
+                .contains("user eve");
+        desk.favor("peer", "remove", "user", "eve").succeeds();
+        assertThat(desk.favorWithInput("yes\n", "peer", "confirm").succeeds().out())
+                .isEqualTo("user operator\n");
+        desk.favor("peer").awaitErr("is listening");
+        assertThat(eve.run("true").exits(1).err()).contains("was removed");
+    }
 }

@@ -177,4 +177,20 @@ class NothingLostIT {
             return ledger.number("SELECT count(*) FROM favor WHERE direction = ?", direction);
         }
     }
+
+    @Test
+    void aDrainSaysThatItWaitsForResultsToBeCollected() throws IOException {
+        Lab.Host host = alpha.worker("w1", 1);
+        Machine user = alpha.operator;
+        Running first = user.run("echo $FAVOR_ATTEMPT; sleep 4");
+        Rig.eventually().until(() -> user.job().live().toFile().exists());
+        first.kill();
+        user.favor("peer", "drain", "w1").succeeds();
+        Running drain = host.machine.favor("worker", "drain", "--wait");
+
+        drain.awaitErr("It holds 1 result that no broker has collected");
+        assertThat(alpha.status().at("/workers/0/state").asText()).isEqualTo("draining");
+        assertThat(user.again().succeeds().out()).isEqualTo("1\n");
+        drain.succeeds();
+    }
 }

@@ -33,7 +33,9 @@ public record Exclusion(Cause cause, String subject, String detail, int workers,
         /** All units of a counted resource are taken. */
         RESOURCE_IN_USE,
         /** The user has as many slots as the operator allows. */
-        USER_LIMIT;
+        USER_LIMIT,
+        /** Other jobs have some of the slots. It counts no workers. */
+        OTHER_JOBS;
 
         public boolean passes() {
             return compareTo(SET_ASIDE) >= 0;

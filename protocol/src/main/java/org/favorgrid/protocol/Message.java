@@ -59,7 +59,7 @@ public sealed interface Message {
 
     record ToWorker(JobId job, Site site, Order order) implements Message {}
 
-    /** The job is over: its attempts are killed and its results forgotten. */
+    /** The job is over: its attempts are killed and its results forgotten. A broker's own peer says it back, to show that it has heard. */
     record Ended(JobId job) implements Message {}
 
     /** The job's broker is out of reach: its leases end, but running attempts go on and results are kept. */
@@ -208,6 +208,9 @@ public sealed interface Message {
 
     /** A slot without a lease has no attempt running any more. */
     record Vacated(int slot) implements Message {}
+
+    /** Nothing runs on the worker, and it holds so many results that no broker has collected. */
+    record Holding(int results) implements Message {}
 
     // Between a cluster and the peer. The cluster is one worker of the lab, and its pilots share its key.
 

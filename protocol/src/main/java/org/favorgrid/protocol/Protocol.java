@@ -3,7 +3,7 @@ package org.favorgrid.protocol;
 /** The number that two sides compare before either decodes a message. */
 public final class Protocol {
     /** Raised with any change to a record that travels. */
-    public static final int NUMBER = 3;
+    public static final int NUMBER = 4;
 
     /** Why a peer closes a worker's link when a copy of that worker connects. */
     public static final String SAME_KEY = "another worker connected with the same key";

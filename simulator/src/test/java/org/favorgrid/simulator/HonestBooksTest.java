@@ -16,6 +16,8 @@ import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.Workload;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a lender earns, honest or not. */
 class HonestBooksTest {
@@ -144,5 +146,38 @@ class HonestBooksTest {
         assertThat(List.of(job.succeeded, job.attempts)).containsExactly(2, 2);
         assertThat(lender.ledger.account(home.id()).given()).isCloseTo(20, withinPercentage(1));
         assertThat(home.ledger.account(lender.id()).received()).isCloseTo(20, withinPercentage(1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void bothLabsBookTheAttemptsOfACancelledJob(boolean brokerWasKilledFirst) {
+        SimLab lender = lender("lender", Machine.steady(1));
+        SimJob job = home.submit(unraced(10, 100 * TASK));
+        grid.time.runFor(3 * TASK);
+        if (brokerWasKilledFirst) {
+            job.kill();
+        }
+        grid.time.runFor(2 * TASK);
+        if (brokerWasKilledFirst) {
+            job.start();
+            grid.time.runFor(100);
+        }
+        job.cancel();
+        grid.time.runFor(TASK);
+
+        assertThat(lender.ledger.account(home.id()).given()).isCloseTo(100, withinPercentage(2));
+        assertThat(home.ledger.account(lender.id()).received()).isCloseTo(100, withinPercentage(2));
+    }
+
+    @Test
+    void aCancelledAttemptEarnsNoMoreThanItsSlotsTimeNorPaysALabForSittingOnTasks() {
+        lender("honest", Machine.steady(1));
+        SimLab sitter = lender("sitter", claiming(0.001, millis -> millis * 100));
+        SimJob job = home.submit(unraced(1000, TASK));
+        grid.time.runFor(50 * TASK);
+        job.cancel();
+        grid.time.runFor(TASK);
+
+        assertThat(home.ledger.account(sitter.id()).received()).isCloseTo(20, withinPercentage(2));
     }
 }

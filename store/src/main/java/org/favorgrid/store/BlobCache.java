@@ -2,7 +2,6 @@ package org.favorgrid.store;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -12,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
-import java.security.DigestInputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -171,7 +169,7 @@ public final class BlobCache {
         Path file = shelf.resolve(blob.digest());
         InputStream held = openOrClaim(file, blob);
         if (held != null) {
-            return checked ? new CheckedStream(held, blob, () -> discard(file)) : held;
+            return checked ? new CheckedStream(held, blob, "a cached file was damaged", () -> discard(file)) : held;
         }
         try {
             Path partial = Files.createDirectories(shelf).resolve(blob.digest() + PARTIAL);
@@ -223,33 +221,6 @@ public final class BlobCache {
         if (cost != null) {
             used -= cost;
             Files.deleteIfExists(file);
-        }
-    }
-
-    /** Notices a file that rotted on disk, so that the next reader fetches it again. */
-    private static final class CheckedStream extends DigestInputStream implements Blobs.SelfChecking {
-        private final Blob expected;
-        private final Closeable onDamage;
-        private long left;
-
-        CheckedStream(InputStream in, Blob expected, Closeable onDamage) {
-            super(in, Blob.newDigest());
-            this.expected = expected;
-            this.onDamage = onDamage;
-            this.left = expected.size();
-        }
-
-        @Override
-        public int read(byte[] buffer, int offset, int length) throws IOException {
-            int read = super.read(buffer, offset, length);
-            left -= Math.max(read, 0);
-            if (read > 0
-                    && left == 0
-                    && !Blob.of(digest.digest(), expected.size()).equals(expected)) {
-                onDamage.close();
-                throw new Blobs.MismatchException("a cached file was damaged");
-            }
-            return read;
         }
     }
 }

@@ -36,9 +36,6 @@ public final class Blobs {
         InputStream open(Blob blob) throws IOException;
     }
 
-    /** A stream that throws {@link MismatchException} at its last byte unless it was the blob asked for. */
-    interface SelfChecking {}
-
     private Blobs() {}
 
     public static Blob hash(Path file) throws IOException {
@@ -97,7 +94,7 @@ public final class Blobs {
         }
         try (InputStream in = source.open(blob)) {
             // Hashing is most of the cost of a copy, so it is not done twice.
-            MessageDigest digest = in instanceof SelfChecking ? null : Blob.newDigest();
+            MessageDigest digest = in instanceof CheckedStream ? null : Blob.newDigest();
             long size = pump(in, out, blob.size(), digest);
             if (size != blob.size()) {
                 throw new MismatchException("a file arrived with %d bytes in place of %d".formatted(size, blob.size()));

@@ -15,6 +15,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.favorgrid.protocol.FavorException;
@@ -35,51 +38,114 @@ public final class Database implements AutoCloseable {
         T read(ResultSet row) throws SQLException;
     }
 
-    private final Path file;
-    private final Connection connection;
-    private final Map<String, PreparedStatement> statements = new HashMap<>();
-    private boolean writing;
+    /** Bytes. It keeps someone who follows a large job from loading the file server. */
+    private static final long COPIED_PER_MILLI = 10_000;
 
-    private Database(Path file, Connection connection) {
+    /** SQLite's default. */
+    private static final int PAGES_PER_CHECKPOINT = 1000;
+
+    private final Path file;
+    private final Map<String, PreparedStatement> statements = new HashMap<>();
+
+    /** Empty for a copy. */
+    private final Optional<MachineClaim> claim;
+
+    private Connection connection;
+    private boolean writing;
+    private boolean keepsLog;
+
+    private Database(Path file, Connection connection, Optional<MachineClaim> claim) {
         this.file = file;
         this.connection = connection;
+        this.claim = claim;
     }
 
     /**
-     * Opens or creates the file, and brings it up to date.
+     * Opens or creates the file, and brings it up to date. It is refused while another machine has it open.
      *
      * @param migrations one script for each version of the format, oldest first
      */
     public static Database open(Path file, List<String> migrations) {
-        Database database = connect(file);
         try {
-            database.migrate(migrations);
+            return connect(file, MachineClaim.take(file)).prepared(database -> database.migrate(migrations));
+        } catch (IOException e) {
+            throw failure(file, e);
+        }
+    }
+
+    /** For those who only read, or whose writes need not last. If another machine may have the file open, they get a copy of it as it is now. */
+    public static Database openOrCopy(Path file, List<String> migrations) {
+        return openOrCopy(file, database -> database.migrate(migrations));
+    }
+
+    private static Database openOrCopy(Path file, Consumer<Database> preparation) {
+        try {
+            Optional<MachineClaim> claim = MachineClaim.takeIfFree(file);
+            return claim.isPresent() ? connect(file, claim.get()).prepared(preparation) : copyOf(file, preparation);
+        } catch (IOException e) {
+            throw failure(file, e);
+        }
+    }
+
+    private static Database copyOf(Path file, Consumer<Database> preparation) throws IOException {
+        return DatabaseCopy.open(
+                file,
+                copy -> new Database(file, connection(file, "jdbc:sqlite:" + copy.toUri()), Optional.empty())
+                        .prepared(preparation.andThen(Database::verify)));
+    }
+
+    /** Brings a copy up to date, and takes its time over that, since whoever asks will ask again. The file itself always is up to date. */
+    public synchronized void refresh(List<String> migrations) {
+        if (claim.isPresent()) {
+            return;
+        }
+        try {
+            LockSupport.parkNanos(
+                    TimeUnit.MILLISECONDS.toNanos(500 + file.toFile().length() / COPIED_PER_MILLI));
+            Connection latest = copyOf(file, copy -> copy.migrate(migrations)).connection;
+            close();
+            statements.clear();
+            connection = latest;
+        } catch (IOException e) {
+            throw failure(file, e);
+        }
+    }
+
+    private Database prepared(Consumer<Database> preparation) {
+        try {
+            preparation.accept(this);
         } catch (RuntimeException e) {
-            database.close();
+            close();
             throw e;
         }
-        return database;
+        return this;
     }
 
     /** Loads SQLite, which the first {@link #open} would otherwise wait for. */
     public static void preload() {
-        try (var database = connect(Path.of("memory"), "jdbc:sqlite::memory:")) {
+        try (var database = new Database(
+                Path.of("memory"), connection(Path.of("memory"), "jdbc:sqlite::memory:"), Optional.empty())) {
             database.update("CREATE TABLE t AS SELECT ?", database.number("SELECT 1"));
         }
     }
 
-    private static Database connect(Path file) {
-        return connect(file, "jdbc:sqlite:" + file.toUri());
+    private static Database connect(Path file, MachineClaim claim) throws IOException {
+        try {
+            return new Database(file, connection(file, "jdbc:sqlite:" + file.toUri()), Optional.of(claim));
+        } catch (RuntimeException e) {
+            claim.close();
+            throw e;
+        }
     }
 
-    private static Database connect(Path file, String url) {
+    private static Connection connection(Path file, String url) {
         var config = new org.sqlite.SQLiteConfig();
         config.setBusyTimeout(60_000);
         config.setJournalMode(org.sqlite.SQLiteConfig.JournalMode.WAL);
         config.setSynchronous(org.sqlite.SQLiteConfig.SynchronousMode.FULL);
         config.setGetGeneratedKeys(false);
         try {
-            return new Database(file, config.createConnection(url));
+            return config.createConnection(url);
         } catch (SQLException e) {
             throw failure(file, e);
         }
@@ -87,7 +153,7 @@ public final class Database implements AutoCloseable {
 
     /** As {@link #copyTo}, but leaves the file in whatever format it has. */
     public static void copy(Path file, Path copy) {
-        try (var database = connect(file)) {
+        try (var database = openOrCopy(file, asItIs -> {})) {
             database.copyTo(copy);
         }
     }
@@ -123,6 +189,10 @@ public final class Database implements AutoCloseable {
     /** Runs statements that take no arguments. */
     public synchronized void script(String sql) {
         begin();
+        executeOnce(sql);
+    }
+
+    private void executeOnce(String sql) {
         try (var statement = connection.createStatement()) {
             statement.executeUpdate(sql);
         } catch (SQLException e) {
@@ -178,6 +248,13 @@ public final class Database implements AutoCloseable {
     /** Takes the write lock now, so that what is read next stays true until the commit. */
     public synchronized void begin() {
         if (!writing) {
+            claim.ifPresent(MachineClaim::confirm);
+            if (claim.filter(MachineClaim::isBeingCopied).isPresent() != keepsLog) {
+                // A log that keeps starting again would outrun the copy of a large file.
+                keepsLog = !keepsLog;
+                // A pragma acts when it is compiled, so it cannot be one of the kept statements.
+                executeOnce("PRAGMA wal_autocheckpoint = " + (keepsLog ? 0 : PAGES_PER_CHECKPOINT));
+            }
             execute("BEGIN IMMEDIATE");
             writing = true;
         }
@@ -189,6 +266,7 @@ public final class Database implements AutoCloseable {
 
     public synchronized void commit() {
         if (writing) {
+            claim.ifPresent(MachineClaim::confirm);
             execute("COMMIT");
             writing = false;
         }
@@ -205,8 +283,16 @@ public final class Database implements AutoCloseable {
     @Override
     public synchronized void close() {
         try {
-            connection.close();
+            if (!connection.isClosed()) {
+                claim.ifPresent(MachineClaim::confirm);
+                connection.close();
+                if (claim.isPresent()) {
+                    claim.get().close();
+                }
+            }
         } catch (SQLException e) {
+            throw failure(file, e);
+        } catch (IOException e) {
             throw failure(file, e);
         }
     }
@@ -244,6 +330,13 @@ public final class Database implements AutoCloseable {
         return new FavorException(
                 "cannot use %s: %s. Check that its disk has room and that the file is intact."
                         .formatted(file, e.getMessage()),
+                e);
+    }
+
+    private static FavorException failure(Path file, IOException e) {
+        return new FavorException(
+                "cannot use %s: %s. Check that you may write in its folder, and that its disk has room."
+                        .formatted(file, FileTrees.describe(e)),
                 e);
     }
 }

@@ -66,7 +66,7 @@ public final class DigestCache implements AutoCloseable {
     private synchronized Database database() throws IOException {
         if (database == null) {
             FileTrees.createPrivate(requireNonNull(file.getParent()));
-            database = Database.open(file, Database.migrationsOf(DigestCache.class));
+            database = Database.openOrCopy(file, Database.migrationsOf(DigestCache.class));
         }
         return database;
     }

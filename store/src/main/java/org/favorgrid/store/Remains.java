@@ -58,7 +58,7 @@ public final class Remains {
         return List.of(Path.of(database + "-shm"), logOf(database), database);
     }
 
-    private static Path logOf(Path database) {
+    static Path logOf(Path database) {
         return Path.of(database + "-wal");
     }
 

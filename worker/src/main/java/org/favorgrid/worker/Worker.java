@@ -13,6 +13,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -48,6 +49,7 @@ import org.favorgrid.worker.process.ProcessTree;
 import org.favorgrid.worker.slot.Caps;
 import org.favorgrid.worker.slot.Host;
 import org.favorgrid.worker.slot.Load;
+import org.favorgrid.worker.slot.RunningClock;
 import org.favorgrid.worker.slot.Sandbox;
 import org.favorgrid.worker.slot.Slot;
 import org.favorgrid.worker.slot.Watch;
@@ -90,12 +92,14 @@ public final class Worker implements LinkHandler, AutoCloseable {
     private final Host host;
     private final List<Watch> watches;
     private final ExecutorService signaller = Executors.newCachedThreadPool(Daemons.named("signaller"));
+    private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor(Daemons.named("clock"));
     private final Inputs inputs;
     private final List<Slot> slots = new ArrayList<>();
     private final EventLoop loop = new EventLoop("worker", this::endTurn);
     private volatile @Nullable Link link;
     private volatile Attributes attributes;
     private List<Attribute> advertised;
+    private volatile int uncollected;
     private String pool = "";
     private final List<Awaited> awaited = new ArrayList<>();
     private boolean closing;
@@ -122,6 +126,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 options.caps(),
                 Files.createDirectory(folder.resolve("slots")),
                 Files.createDirectory(folder.resolve("results")),
+                new RunningClock(EventLoop::now),
                 timer,
                 signaller);
         Capacity capacity = OpenFiles.fit(options.capacity());
@@ -145,6 +150,9 @@ public final class Worker implements LinkHandler, AutoCloseable {
     public static Worker start(Options options) throws IOException {
         var worker = new Worker(options);
         worker.loop.start();
+        // On a thread of its own, so that no other work of the timer's looks like a pause.
+        worker.ticker.scheduleWithFixedDelay(
+                worker.host.clock()::now, 0, RunningClock.TICK_MILLIS, TimeUnit.MILLISECONDS);
         worker.host.timer().scheduleWithFixedDelay(() -> worker.loop.post(worker::passOnNews), 1, 1, TimeUnit.SECONDS);
         return worker;
     }
@@ -189,6 +197,11 @@ public final class Worker implements LinkHandler, AutoCloseable {
     /** Fewer than were asked for, if it may not open enough files. */
     public int slots() {
         return slots.size();
+    }
+
+    /** How many results it holds that no broker has collected. Any thread may call it. */
+    public int uncollected() {
+        return uncollected;
     }
 
     /** What its own tasks use now. Any thread may call it. */
@@ -263,6 +276,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
         slots.stream().map(Slot::shutDown).toList().forEach(CompletableFuture::join);
         watches.forEach(Watch::close);
         signaller.shutdownNow();
+        ticker.shutdownNow();
         host.timer().shutdownNow();
         inputs.close();
         FileTrees.delete(options.folder());
@@ -302,6 +316,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
             }
         }
         queued.forEach(inputs::prefetch);
+        uncollected = core.uncollected();
         Link current = link;
         if (current != null && !outbox.isEmpty()) {
             current.send(outbox);

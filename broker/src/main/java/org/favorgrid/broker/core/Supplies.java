@@ -100,7 +100,16 @@ final class Supplies {
                     ? whyNoWorkers(terms, caught)
                     : Shortfall.quota(excluded).orElseGet(() -> Shortfall.of(terms.needs(), excluded));
         }
-        long others = usable - held;
+        // A slot that the job lacks may also be on its way to it, or be in use by its own larger tasks.
+        long contested = labs.values().stream()
+                .filter(lab -> !caught.contains(lab.lab())
+                        && lab.excluded().stream().anyMatch(each -> each.cause() == Exclusion.Cause.OTHER_JOBS))
+                .mapToLong(Message.Supply::slots)
+                .sum();
+        long others = Math.min(usable - held, contested);
+        if (held == 0 && others == 0) {
+            return Shortfall.quota(excluded).orElse("asking the peer for slots");
+        }
         return Shortfall.quota(excluded)
                 .orElseGet(() ->
                         (usable == 1 ? "the only matching slot is busy" : "all " + usable + " matching slots are busy")

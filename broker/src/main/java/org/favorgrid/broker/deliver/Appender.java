@@ -1,15 +1,13 @@
 package org.favorgrid.broker.deliver;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.security.DigestOutputStream;
 import java.util.Optional;
 import org.favorgrid.broker.journal.AppendTable;
@@ -18,9 +16,9 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.LockedFile;
 
 /**
  * Adds what tasks appended to the files at home, once and in task order, when their phase has ended. The journal knows which stretch
@@ -32,16 +30,18 @@ public final class Appender {
     private final SafeFolder home;
     private final SafeFolder trash;
     private final Rollback rollback;
+    private final Splicer splicer;
     private final int umask;
 
     public Appender(JobRequest request, Journal journal, FolderView view) {
-        int run = journal.header().orElseThrow().run();
+
         rollback = new Rollback(request, journal, view);
         this.journal = journal;
+        splicer = new Splicer(journal);
         umask = request.umask();
         this.table = journal.appends();
         home = new SafeFolder(request.folder(), journal.folder());
-        trash = new SafeFolder(journal.folder().trashOf(run), journal.folder());
+        trash = SafeFolder.trashOf(journal);
     }
 
     /** For the current phase. It commits. */
@@ -82,61 +82,69 @@ public final class Appender {
         }
         table.settle(path, phase, state.inode());
         table.sort(path, withParts ? phase : -1);
-
-        Optional<AppendTable.Stretch> ours = table.stretch(path, phase);
-        if (ours.isPresent() && (!state.exists() || !holds(place, ours.get()))) {
-            ours = Optional.empty();
-        }
-        if (ours.isEmpty() && table.page(0).isEmpty()) {
+        boolean isIdle = state.exists()
+                ? withParts && !Files.isWritable(place) && !table.hasUnapplied(path, phase)
+                : table.page(0).isEmpty();
+        if (isIdle) {
             return;
         }
-        // If the user has edited our stretch, it is theirs now, and only what is new is added.
-        boolean onlyNew = ours.isEmpty() && state.size() > 0;
-        long start = ours.map(AppendTable.Stretch::start).orElse(state.size());
-        long end = start + ours.map(stretch -> stretch.blob().size()).orElse(0L);
-
-        var parts = new Parts(onlyNew);
-        Path staged = home.stage(place, file -> {
-            try (OutputStream out =
-                    new BufferedOutputStream(Files.newOutputStream(file, StandardOpenOption.CREATE_NEW))) {
-                copy(place, 0, start, out);
-                parts.writeTo(out);
-                copy(place, end, state.size() - end, out);
+        boolean created;
+        try (var file = LockedFile.open(place)) {
+            created = journal.files()
+                    .written(path)
+                    .map(FileTable.Written::created)
+                    .orElse(file.isNew());
+            if (!rewrite(file, place, path, phase)) {
+                return;
             }
-            FileTrees.sync(file);
-            FileTrees.setMode(
-                    file, state.exists() ? state.mode() : wasRemoved(path, phase) ? 0666 & ~umask : parts.mode);
-        });
-        if (state.exists()
-                && parts.blob.equals(ours.map(AppendTable.Stretch::blob).orElse(Blob.EMPTY))) {
-            Files.delete(staged);
-            return;
-        }
-        long inode = FileState.of(staged).inode();
-
-        table.intend(
-                path, phase, inode, new AppendTable.Stretch(parts.skipped ? AppendTable.NOWHERE : start, parts.blob));
-        boolean created =
-                journal.files().written(path).map(FileTable.Written::created).orElse(!state.exists());
-        journal.commit();
-        if (end > start) {
-            trash.adopt(
-                    path,
-                    Files.copy(
-                            place, journal.folder().root().resolve("replaced"), StandardCopyOption.REPLACE_EXISTING));
-        }
-        Files.move(staged, place, StandardCopyOption.ATOMIC_MOVE);
-        table.settle(path, phase, inode);
-        if (!withParts
-                && created
-                && Files.size(place) == 0
-                && journal.originals().of(path, 0).isEmpty()) {
-            // Nothing but appending had made it.
-            Files.delete(place);
+            if (!withParts
+                    && created
+                    && file.size() == 0
+                    && journal.originals().of(path, 0).isEmpty()) {
+                // Nothing but appending had made it.
+                Files.delete(place);
+            }
         }
         FileState after = FileState.of(place);
         journal.files()
                 .wrote(path, new FileTable.Written(0, after.toEntry(path, place).content(), after.stamp(), created));
+    }
+
+    /** Returns whether the file has changed. */
+    private boolean rewrite(LockedFile file, Path place, String path, int phase) throws IOException {
+        Optional<AppendTable.Stretch> ours = table.stretch(path, phase);
+        if (ours.isPresent() && !file.holds(ours.get().start(), ours.get().blob())) {
+            ours = Optional.empty();
+        }
+        // If the user has edited our stretch, it is theirs now, and only what is new is added.
+        var parts = new Parts(ours.isEmpty() && file.size() > 0);
+        try (OutputStream out = splicer.stage()) {
+            parts.writeTo(out);
+        }
+        if (file.isNew()) {
+            FileTrees.setMode(place, wasRemoved(path, phase) ? 0666 & ~umask : parts.mode);
+            FileTrees.sync(requireNonNull(place.getParent()));
+        } else if (parts.blob.equals(ours.map(AppendTable.Stretch::blob).orElse(Blob.EMPTY))) {
+            Files.delete(journal.folder().appending());
+            return false;
+        }
+        long start = ours.isPresent() ? ours.get().start() : file.size();
+        long inode = FileState.of(place).inode();
+        var splice = new AppendTable.Splice(path, phase, start, Blob.EMPTY);
+        table.intend(
+                path, phase, inode, new AppendTable.Stretch(parts.skipped ? AppendTable.NOWHERE : start, parts.blob));
+        if (ours.isEmpty()) {
+            splicer.append(file, splice, inode);
+        } else {
+            splicer.replace(file, splice, start + ours.get().blob().size(), inode, () -> backUp(file, path));
+        }
+        return true;
+    }
+
+    private void backUp(LockedFile file, String path) throws IOException {
+        Path copy = journal.folder().root().resolve("replaced");
+        Files.copy(file.read(0, file.size()), copy, StandardCopyOption.REPLACE_EXISTING);
+        trash.adopt(path, copy);
     }
 
     /** Then those who appended saw the old file's mode, where bash would have made a new one. */
@@ -176,24 +184,6 @@ public final class Appender {
                 }
             }
             blob = Blob.of(counted.getMessageDigest().digest(), size);
-        }
-    }
-
-    private static boolean holds(Path file, AppendTable.Stretch stretch) throws IOException {
-        if (stretch.start() + stretch.blob().size() > Files.size(file)) {
-            return false;
-        }
-        var out = new DigestOutputStream(OutputStream.nullOutputStream(), Blob.newDigest());
-        copy(file, stretch.start(), stretch.blob().size(), out);
-        return Blob.of(out.getMessageDigest().digest(), stretch.blob().size()).equals(stretch.blob());
-    }
-
-    private static void copy(Path file, long from, long length, OutputStream out) throws IOException {
-        if (length > 0) {
-            try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
-                in.skipNBytes(from);
-                Blobs.first(length, in).transferTo(out);
-            }
         }
     }
 }

@@ -38,8 +38,11 @@ public final class Check {
                         attempt.site().worker()));
         Process process = builder.start();
         try {
-            if (!process.waitFor(LONGEST.toSeconds(), TimeUnit.SECONDS)) {
-                return Optional.of("its check ran longer than the limit of an hour");
+            // Counted a second at a time, so that a time in which this process was stopped counts as one.
+            for (long seconds = 1; !process.waitFor(1, TimeUnit.SECONDS); seconds++) {
+                if (seconds == LONGEST.toSeconds()) {
+                    return Optional.of("its check ran longer than the limit of an hour");
+                }
             }
             return process.exitValue() == 0
                     ? Optional.empty()

@@ -105,7 +105,7 @@ final class Inspection {
         declared = task.transfers() instanceof Transfers.Inferred inferred ? inferred.outputs() : List.of();
         for (Entry output : outputs.values()) {
             if (refusal.isEmpty() && (declared.isEmpty() || isDeclared(output.path()))) {
-                refusal = inspect(output).or(() -> trespass);
+                refusal = inspect(output);
             }
         }
     }

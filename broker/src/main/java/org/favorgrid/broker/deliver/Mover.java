@@ -33,15 +33,17 @@ final class Mover {
     private final SafeFolder trash;
     private final boolean keepsOriginals;
 
-    Mover(Inspection.Context context, boolean keepsOriginals) {
+    private final Unflushed unflushed;
+
+    Mover(Inspection.Context context, boolean keepsOriginals, Unflushed unflushed) {
+        this.unflushed = unflushed;
         this.context = context;
         this.keepsOriginals = keepsOriginals;
         request = context.request();
         journal = context.journal();
         view = context.view();
         home = new SafeFolder(request.folder(), journal.folder());
-        trash = new SafeFolder(
-                journal.folder().trashOf(journal.header().orElseThrow().run()), journal.folder());
+        trash = SafeFolder.trashOf(journal);
     }
 
     /** Deletions go first and deepest first, so that a folder is empty when its turn comes. */
@@ -69,6 +71,7 @@ final class Mover {
                     .wrote(
                             output.path(),
                             new FileTable.Written(attempt, output.content(), state.stamp(), move.created()));
+            unflushed.add(output.path());
             if (!move.same()) {
                 journal.appends().reset(output.path(), task.phase());
             }

@@ -35,6 +35,7 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.Result;
@@ -60,6 +61,7 @@ public final class Placer {
     private final Journal journal;
     private final FolderView view;
     private final LabId ownLab;
+    private final Unflushed unflushed;
     private final Mover mover;
     private final RepeatedHeader repeatedHeader;
     private final Rollback rollback;
@@ -89,11 +91,16 @@ public final class Placer {
         dependencies = new Dependencies(journal);
         repeatedHeader = new RepeatedHeader(journal);
         keepsOriginals = !view.isChanging() && request.mode() != FolderAccess.Mode.LISTED;
-        mover = new Mover(context, keepsOriginals);
+        unflushed = new Unflushed(request.folder());
+        mover = new Mover(context, keepsOriginals, unflushed);
     }
 
     /** Finishes what the last broker had accepted but not placed. */
     public static void recover(JobRequest request, Journal journal, LabId ownLab, boolean isStream) throws IOException {
+        Splicer.recover(request.folder(), journal);
+        if (isStream) {
+            dropDamaged(journal);
+        }
         List<TaskRecord> unplaced = journal.tasks().unplaced();
         if (unplaced.isEmpty()) {
             return;
@@ -108,10 +115,16 @@ public final class Placer {
             placer.beginPhase();
             for (TaskRecord task : unplaced) {
                 try {
-                    if (task.check().isEmpty()) {
+                    // With a check, its files may be in place, but nobody saw how that ended.
+                    if (task.check().isEmpty()
+                            && journal.attempts()
+                                    .isIntact(
+                                            journal.attempts()
+                                                    .find(task.result())
+                                                    .orElseThrow(),
+                                            false)) {
                         placer.place(task);
                     } else {
-                        // Its files may be in place, but nobody saw how its check ended.
                         journal.tasks().reopen(task.number());
                     }
                 } catch (IOException e) {
@@ -122,8 +135,32 @@ public final class Placer {
                     journal.tasks().reopen(task.number());
                 }
             }
+            placer.flush();
         }
         journal.commit();
+    }
+
+    /** A stream's item then gets a new task for that stage. */
+    private static void dropDamaged(Journal journal) throws IOException {
+        for (TaskRecord task : journal.tasks().finished()) {
+            if (task.state() == TaskRecord.State.SUCCEEDED
+                    && !journal.attempts()
+                            .isIntact(journal.attempts().find(task.result()).orElseThrow(), true)) {
+                journal.prune(task.number());
+            }
+        }
+    }
+
+    /** Returns when all that has been placed is on disk. */
+    public void flush() throws IOException {
+        unflushed.flush();
+    }
+
+    /** Likewise for a stream, whose items are done for good once that is committed. A job that resumes checks its outputs, so it flushes only at its end. */
+    public void flushIfStream() throws IOException {
+        if (view.isChanging()) {
+            flush();
+        }
     }
 
     /** The journal's current phase is about to run, and may have results of earlier runs. */
@@ -138,6 +175,9 @@ public final class Placer {
     public boolean needsNoPlacing(Result result) throws IOException {
         if (!result.outputs().equals(Manifest.EMPTY)) {
             return false;
+        }
+        if (view.isChanging() && request.mode() == FolderAccess.Mode.IN_PLACE) {
+            unflushed.addUnknown();
         }
         FileUsage usage = keepsOriginals ? FileUsages.decode(result.usage()) : FileUsage.NOTHING;
         if (dependencies.mayDepend(usage)) {
@@ -206,7 +246,8 @@ public final class Placer {
     /** With {@code >>} on its line, a task prints the same whatever the file holds. */
     private Optional<String> whyNotAppended(TaskRecord task, List<Entry> appends) throws IOException {
         for (Entry append : keepsOriginals ? appends : List.<Entry>of()) {
-            boolean mayRepeat = !task.command().contains(">>")
+            boolean mayRepeat = !task.paths().appends().contains(append.path())
+                    && !isAppendedByLine(task, append.path())
                     && view.find(append.path()).filter(file -> file.size() > 0).isEmpty();
             Optional<String> refusal = mayRepeat ? repeatedHeader.refusal(task, append) : Optional.empty();
             if (refusal.isPresent()) {
@@ -214,6 +255,14 @@ public final class Placer {
             }
         }
         return Optional.empty();
+    }
+
+    /** The line's own targets that are known only at run time are among the patterns, beside those of --append. */
+    private static boolean isAppendedByLine(TaskRecord task, String path) {
+        List<String> declared =
+                task.transfers() instanceof Transfers.Inferred inferred ? inferred.appends() : List.of();
+        return task.paths().appendPatterns().stream()
+                .anyMatch(pattern -> !declared.contains(pattern) && Glob.covers(pattern, path));
     }
 
     /** A copy cannot tell a new file that {@code >} made from one that {@code >>} did. A result of 0.1.0 has each append as a file. */

@@ -97,12 +97,7 @@ public final class Rollback {
     void undoAfter(String path, int phase) throws IOException {
         Optional<OriginalTable.Original> original = firstAfter(path, phase);
         if (original.isPresent()) {
-            clear(
-                    original.get(),
-                    new SafeFolder(
-                            journal.folder()
-                                    .trashOf(journal.header().orElseThrow().run()),
-                            journal.folder()));
+            clear(original.get(), SafeFolder.trashOf(journal));
             restore(original.get());
             journal.originals().remove(path, phase + 1);
         }

@@ -8,6 +8,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobPaths;
@@ -28,6 +29,12 @@ final class SafeFolder {
     SafeFolder(Path root, JobFolder job) {
         this.root = root;
         this.temporaryName = job.temporaryName();
+    }
+
+    /** The current run's. */
+    static SafeFolder trashOf(Journal journal) {
+        return new SafeFolder(
+                journal.folder().trashOf(journal.header().orElseThrow().run()), journal.folder());
     }
 
     /** Where the path is, once its folders exist and are known not to be links. */

@@ -19,6 +19,13 @@ public final class AppendTable {
     /** The bytes of a file that are this job's parts. */
     public record Stretch(long start, Blob blob) {}
 
+    /**
+     * A change to a file that is under way.
+     *
+     * @param old what the file held from that start on, if that has to be cut off first; otherwise empty
+     */
+    public record Splice(String path, int phase, long start, Blob old) {}
+
     /** The start of a stretch that lacks parts. No file holds it, so it is never rewritten with them. */
     public static final long NOWHERE = Long.MAX_VALUE / 2;
 
@@ -111,7 +118,30 @@ public final class AppendTable {
         return task == 0 ? OptionalInt.empty() : OptionalInt.of(task);
     }
 
-    /** Says what will be true once the file with this inode has the name. */
+    public void begin(Splice splice) {
+        database.update(
+                "INSERT INTO splice VALUES (?, ?, ?, ?, ?)",
+                splice.path(),
+                splice.phase(),
+                splice.start(),
+                splice.old().size(),
+                splice.old().digest());
+    }
+
+    public Optional<Splice> unfinished() {
+        return database.find(
+                "SELECT path, phase, start, digest, size FROM splice",
+                row -> new Splice(
+                        row.getString(1), row.getInt(2), row.getLong(3), new Blob(row.getString(4), row.getLong(5))));
+    }
+
+    /** Ends the splice, and settles what was intended for its file. The inode is zero if the file was left as it was. */
+    public void end(Splice splice, long inode) {
+        database.update("DELETE FROM splice");
+        settle(splice.path(), splice.phase(), inode);
+    }
+
+    /** Says what will be true of the file with this inode, once its splice has ended. */
     public void intend(String path, int phase, long inode, Stretch stretch) {
         database.update(
                 "REPLACE INTO stretch VALUES (?, ?, ?, ?, ?, ?)",

@@ -3,8 +3,11 @@ package org.favorgrid.broker.journal;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,11 +23,13 @@ import org.favorgrid.protocol.Outcome;
 import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Site;
 import org.favorgrid.store.Blobs;
+import org.favorgrid.store.CheckedStream;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.Listings;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The journal's attempts, and the blobs of their results. */
 public final class AttemptTable {
@@ -167,6 +172,32 @@ public final class AttemptTable {
                 until);
     }
 
+    /**
+     * Whether all that is stored of a result can still be read, and is what it was.
+     *
+     * @param landed its files are in the job folder, so that only its streams and appends are stored
+     */
+    public boolean isIntact(AttemptRecord attempt, boolean landed) throws IOException {
+        Blobs.Source stored = blobsOf(attempt.id().serial());
+        try {
+            Set<Blob> blobs = new HashSet<>(List.of(attempt.stdout(), attempt.stderr()));
+            Listings.expand(attempt.outputs(), stored).values().stream()
+                    .filter(entry -> !landed || entry.kind() == Entry.Kind.APPENDED)
+                    .forEach(entry -> blobs.add(entry.blob()));
+            for (Blob blob : blobs) {
+                Blobs.copy(stored, blob, OutputStream.nullOutputStream());
+            }
+            return true;
+        } catch (Blobs.MismatchException | NoSuchFileException damage) {
+            LoggerFactory.getLogger(AttemptTable.class)
+                    .warn(
+                            "what was stored of task {} is damaged or gone, so it runs again",
+                            attempt.id().task());
+            return false;
+        }
+    }
+
+    /** Each blob is checked as it is read. */
     public Blobs.Source blobsOf(long serial) {
         return blob -> {
             if (blob.size() == 0) {
@@ -179,9 +210,12 @@ public final class AttemptTable {
                             row -> row.getBytes(1),
                             serial,
                             blob.digest());
-            return small.isPresent()
-                    ? new ByteArrayInputStream(small.get())
-                    : Files.newInputStream(folder.blobsOf(serial).resolve(blob.digest()));
+            Path file = folder.blobsOf(serial).resolve(blob.digest());
+            return new CheckedStream(
+                    small.isPresent() ? new ByteArrayInputStream(small.get()) : Files.newInputStream(file),
+                    blob,
+                    "a task's output is damaged in " + (small.isPresent() ? folder.journal() : file),
+                    () -> {});
         };
     }
 

@@ -27,6 +27,15 @@ public final class ItemTable {
                 item.missed());
     }
 
+    /** A line that waits to be let in, which is when its deadline starts. */
+    public void putWaiting(long id, String line, String stage) {
+        database.update(
+                "INSERT INTO item (id, origin, stage, value, stamp, digest, arrived, entered, missed, state) VALUES (?1, ?2, ?3, ?2, '', '', 0, 0, 0, 'RETRY')",
+                id,
+                line,
+                stage);
+    }
+
     public ItemRecord get(long id) {
         return database.find("SELECT * FROM item WHERE id = ?", ItemRecord::read, id)
                 .orElseThrow();

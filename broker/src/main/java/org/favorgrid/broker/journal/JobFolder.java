@@ -57,6 +57,16 @@ public record JobFolder(Path root) {
         return aside().resolve("task-" + task + "-" + Journal.runOf(attempt) + "." + (int) attempt);
     }
 
+    /** What a file at home is to hold from some place on, while that is being written to it. */
+    public Path appending() {
+        return root.resolve("appending");
+    }
+
+    /** The lines that a stream has taken from its input, until they are in the journal. */
+    public Path spool() {
+        return root.resolve("spool");
+    }
+
     /** The slots of an embedded run. */
     public Path scratch() {
         return root.resolve("scratch");
@@ -71,7 +81,7 @@ public record JobFolder(Path root) {
         return live().resolve(attempt.task() + "-" + attempt.serial() + (stderr ? ".err" : ".out"));
     }
 
-    /** While it exists, a signal to the broker means "cancelled". */
+    /** While it exists, the broker is asked to stop. */
     public Path cancelMark() {
         return root.resolve("cancel");
     }

@@ -48,6 +48,15 @@ public final class Journal implements AutoCloseable {
         return new Journal(folder, Database.open(folder.journal(), MIGRATIONS));
     }
 
+    /** For reading only. While another machine runs the job it is a copy, which {@link #refresh} brings up to date. */
+    public static Journal watch(JobFolder folder) {
+        return new Journal(folder, Database.openOrCopy(folder.journal(), MIGRATIONS));
+    }
+
+    public void refresh() {
+        database.refresh(MIGRATIONS);
+    }
+
     static Journal openVerified(JobFolder folder) {
         Journal journal = open(folder);
         try {
@@ -128,22 +137,25 @@ public final class Journal implements AutoCloseable {
         return new EffectTable(database);
     }
 
+    /** The file holds the last number that any of the user's jobs took. */
+    public JobNumbers numbers(Path counter) {
+        return new JobNumbers(database, counter);
+    }
+
     public RunTable runs() {
         return new RunTable(database);
     }
 
     public Optional<JobHeader> header() {
         return database.find(
-                "SELECT token, secret, created, run, on_grid, home_only, pid, pid_started FROM job",
+                "SELECT token, secret, created, run, on_grid, home_only FROM job",
                 row -> new JobHeader(
                         row.getString(1),
                         row.getLong(2),
                         row.getLong(3),
                         row.getInt(4),
                         row.getBoolean(5),
-                        row.getBoolean(6),
-                        row.getLong(7),
-                        row.getLong(8)));
+                        row.getBoolean(6)));
     }
 
     public Optional<JobStatus> status() {
@@ -214,10 +226,6 @@ public final class Journal implements AutoCloseable {
         database.script(
                 "DELETE FROM lab_results; INSERT INTO lab_results SELECT lab_name, count(*) FROM finish"
                         + " CROSS JOIN task ON number = finish.task JOIN attempt ON serial = result WHERE task.state = 'SUCCEEDED' GROUP BY lab_name");
-    }
-
-    public void claim(long pid, long pidStarted) {
-        database.update("UPDATE job SET pid = ?, pid_started = ?", pid, pidStarted);
     }
 
     public void save(JobStatus status) {

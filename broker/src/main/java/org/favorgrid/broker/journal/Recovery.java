@@ -45,7 +45,7 @@ public final class Recovery {
             if (!hasBroker) {
                 examine(folder);
             }
-            try (var journal = Journal.open(folder)) {
+            try (var journal = Journal.watch(folder)) {
                 return journal.status().map(status -> hasBroker ? status : status.withoutBroker());
             }
         } catch (DamagedException damage) {

@@ -37,18 +37,24 @@ final class Drafter {
      *
      * @param mayMove it would do the same under another number
      */
-    record Draft(String script, TaskFiles files, long recipe, boolean mayMove) {}
+    record Draft(String script, TaskFiles files, long recipe, boolean mayMove) {
+        Draft with(String otherScript) {
+            return new Draft(otherScript, files, recipe, mayMove);
+        }
+    }
 
     /** Finds the files among a command's words. */
     interface Finder {
         TaskFiles find(List<Mention> mentions, Transfers.Inferred transfers) throws IOException;
     }
 
-    private record Read(String command, Reading reading) {}
+    /** The task is zero if the reading holds for any. */
+    private record Read(String command, int task, Reading reading) {}
 
     private final JobRequest request;
     private final Builds builds;
     private final Variables variables;
+    private final ArrayIndexes arrayIndexes;
 
     private final byte[] options;
     private final MessageDigest digest = Blob.newDigest();
@@ -61,7 +67,8 @@ final class Drafter {
     Drafter(JobRequest request, HomeFolder home, ScriptWords scripts, Consumer<String> notes) {
         this.request = request;
         builds = new Builds(home);
-        variables = new Variables(request, scripts, notes);
+        variables = new Variables(request, scripts);
+        arrayIndexes = new ArrayIndexes(request, scripts, notes);
         options = ("\0" + request.setup() + "\0" + request.environment()).getBytes(UTF_8);
         try {
             ShellReader.read(request.setup(), "true", name -> Optional.empty());
@@ -89,12 +96,29 @@ final class Drafter {
                         transfers.checkpoint().isEmpty()
                                 ? reading.script()
                                 : restartable(number, spec.command(), transfers.checkpoint())),
-                checked(finder.find(reading.mentions(), transfers)),
+                checked(spec.command(), finder.find(reading.mentions(), transfers)),
                 !reading.variablesRead().contains("FAVOR_TASK"));
     }
 
-    private TaskFiles checked(TaskFiles files) throws IOException {
+    /** What a task's line does in its own shell, if it is a line of bash. */
+    Optional<Reading.Conduct> conduct(int number, TaskSpec spec) {
+        return spec.transfers() instanceof Transfers.Inferred inferred
+                        && inferred.checkpoint().isEmpty()
+                        && !spec.profile().hasEngine()
+                ? Optional.of(read(number, spec.command()).conduct())
+                : Optional.empty();
+    }
+
+    /** The task's script, with bash of our own before its line. */
+    String scriptWith(String prelude, int number, TaskSpec spec) {
+        return request.withRealFolder(
+                ShellReader.read(request.setup(), prelude, spec.command(), name -> variables.value(name, number))
+                        .script());
+    }
+
+    private TaskFiles checked(String command, TaskFiles files) throws IOException {
         variables.checkScripts(files.paths());
+        arrayIndexes.checkScripts(command, files.paths());
         return files;
     }
 
@@ -106,7 +130,7 @@ final class Drafter {
         return draft(
                 engine + "\n" + spec.command(),
                 request.withRealFolder(spec.command()),
-                checked(finder.find(mentions, transfers)),
+                checked(engine, finder.find(mentions, transfers)),
                 true);
     }
 
@@ -174,7 +198,7 @@ final class Drafter {
     }
 
     private Reading read(int number, String command) {
-        if (last != null && last.command().equals(command)) {
+        if (last != null && last.command().equals(command) && (last.task() == 0 || last.task() == number)) {
             return last.reading();
         }
         Set<String> looked = new HashSet<>();
@@ -183,11 +207,14 @@ final class Drafter {
             return variables.value(name, number);
         });
         Require.that(
-                !reading.setsStateOnly(),
+                !reading.conduct().setsStateOnly(),
                 "this line only sets shell state, which no other line would see, since each is a task of its own."
-                        + " Use --setup COMMAND to run it before every task, or --env NAME=VALUE for a variable.");
-        variables.checkCommand(command, reading.variablesRead());
-        last = looked.contains("FAVOR_TASK") ? null : new Read(command, reading);
+                        + " Use --setup COMMAND to run it before every task, or --env NAME=VALUE for a variable. If it is a task as it stands, put it in ( ).");
+        variables.checkCommand(command, reading);
+        arrayIndexes.checkCommand(command, reading.variablesRead());
+        last = looked.contains("FAVOR_TASK") && number == 0
+                ? null
+                : new Read(command, looked.contains("FAVOR_TASK") ? number : 0, reading);
         return reading;
     }
 

@@ -86,7 +86,9 @@ final class Freshness {
         FileUsage usage = attempt.used();
         boolean isSure = usage.isComplete()
                 || (request.mode() != FolderAccess.Mode.WHOLE && request.mode() != FolderAccess.Mode.IN_PLACE);
-        boolean stands = (isSure || !afterWork) && inputsStand(task, files, engine, attempt, ranOn);
+        boolean stands = (isSure || !afterWork)
+                && inputsStand(task, files, engine, attempt, ranOn)
+                && journal.attempts().isIntact(attempt, landed);
         unsure += stands && !isSure ? 1 : 0;
         return stands;
     }
@@ -99,7 +101,9 @@ final class Freshness {
 
     boolean checkpointStands(TaskRecord task, TaskFiles files, long checkpoint, Manifest ranOn) throws IOException {
         Optional<AttemptRecord> attempt = journal.attempts().find(checkpoint);
-        return attempt.isPresent() && inputsStand(task, files, "", attempt.get(), ranOn);
+        return attempt.isPresent()
+                && inputsStand(task, files, "", attempt.get(), ranOn)
+                && journal.attempts().isIntact(attempt.get(), false);
     }
 
     private boolean inputsStand(TaskRecord task, TaskFiles files, String engine, AttemptRecord attempt, Manifest ranOn)

@@ -9,6 +9,7 @@ import java.util.regex.Matcher;
 import org.favorgrid.broker.core.Strategy;
 import org.favorgrid.broker.core.Terms;
 import org.favorgrid.broker.describe.Profile;
+import org.favorgrid.broker.describe.Reach;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.shell.ShellReader;
 import org.favorgrid.protocol.FolderAccess;
@@ -114,6 +115,10 @@ public record JobRequest(
         return source.startsWith(folder + "/")
                 ? source.substring(folder.toString().length() + 1)
                 : "";
+    }
+
+    public Reach reach() {
+        return !onGrid ? Reach.THIS_MACHINE : homeOnly ? Reach.OWN_LAB : Reach.ANY_LAB;
     }
 
     public boolean isHomeFolder() {

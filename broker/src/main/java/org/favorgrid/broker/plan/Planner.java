@@ -20,6 +20,7 @@ import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.shell.Reading;
 import org.favorgrid.broker.shell.ShellSyntaxException;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.FavorException;
@@ -43,12 +44,13 @@ public final class Planner {
      * @param filesWait the first phase has yet to be given to {@link TaskPlanner#planPhase}
      * @param notes things that the user may not expect
      */
-    public record Plan(int total, int kept, int held, boolean resumed, boolean filesWait, List<String> notes) {}
+    public record Plan(int total, int kept, boolean resumed, boolean filesWait, List<String> notes) {}
 
     /** A sweep of up to this many tasks is checked whole before any runs. */
     public static final int CHECKED_WHOLE = 100_000;
 
     private static final int CHECKED_FIRST = 10_000;
+    private static final int SET_UP_LINES = 10;
     private static final int MOST_NOTES = 5;
     private static final String TOO_MANY_TASKS = "the job has more than the limit of 100,000,000 tasks. Split it.";
     private static final String TOO_MANY_PARTS =
@@ -57,6 +59,7 @@ public final class Planner {
     private final JobRequest request;
     private final Journal journal;
     private final Description description;
+    private final Lookahead lookahead;
     private final boolean preview;
     private final JobHeader header;
     private final boolean resumed;
@@ -86,6 +89,7 @@ public final class Planner {
         this.request = request;
         this.journal = journal;
         this.description = description;
+        lookahead = new Lookahead(description);
         this.preview = preview;
         Optional<JobStatus> last = journal.status();
         resumed = !preview
@@ -159,7 +163,6 @@ public final class Planner {
         return new Plan(
                 total,
                 kept,
-                held,
                 resumed,
                 filesWait,
                 Stream.concat(description.notes().stream(), notes.stream()).toList());
@@ -179,8 +182,8 @@ public final class Planner {
     }
 
     private boolean planOne() throws IOException {
-        Optional<TaskSpec> next = description.next();
-        for (; next.isPresent() && next.get().isBarrier(); next = description.next()) {
+        Optional<TaskSpec> next = lookahead.next();
+        for (; next.isPresent() && next.get().isBarrier(); next = lookahead.next()) {
             openBarrier = planned == 0 ? -1 : next.get().line();
         }
         if (next.isEmpty()) {
@@ -217,8 +220,10 @@ public final class Planner {
 
     private TaskRecord task(int number, TaskSpec spec) throws IOException {
         boolean filesWait = filesWait(phase);
-        Drafter.Draft draft =
-                tasks.draft(number, spec, filesWait, obstacle -> stopOrNote(spec, obstacle), why -> lacks(spec, why));
+        Drafter.Draft draft = withEnvironmentCheck(
+                number,
+                spec,
+                tasks.draft(number, spec, filesWait, obstacle -> stopOrNote(spec, obstacle), why -> lacks(spec, why)));
         // One after another in the folder itself, each line sees what the last has left.
         if (request.mode() != FolderAccess.Mode.IN_PLACE || request.mostAtOnce() > 1) {
             dependentLines.add(number, spec.line(), draft.files());
@@ -251,6 +256,25 @@ public final class Planner {
                         0,
                         state == TaskRecord.State.WAITING ? before.checkpoint() : 0,
                         before.inputs());
+    }
+
+    /** A list's first lines are where one sets up for the rest. So the rest wait for such a line, and do not run with the wrong programs. */
+    private Drafter.Draft withEnvironmentCheck(int number, TaskSpec spec, Drafter.Draft draft) throws IOException {
+        Optional<Reading.Conduct> conduct =
+                tasks.drafter.conduct(number, spec).filter(Reading.Conduct::loadsEnvironment);
+        String prelude = conduct.isEmpty()
+                ? ""
+                : EnvironmentCheck.prelude(spec.command(), conduct.get(), lookahead.commands(EnvironmentCheck.LINES));
+        if (prelude.isEmpty()) {
+            return draft;
+        }
+        if (phase == 0 && number <= SET_UP_LINES && !conduct.orElseThrow().writesFile()) {
+            openBarrier = spec.line();
+            note(
+                    "line " + spec.line()
+                            + " may set up an environment for the lines after it, so those wait for it; in ( ) it runs beside them");
+        }
+        return draft.with(tasks.drafter.scriptWith(prelude, number, spec));
     }
 
     /** What a task finds depends on the phases before its own and, on resuming, on which of the last run's tasks are still there. */

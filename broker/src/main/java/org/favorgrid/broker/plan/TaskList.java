@@ -21,9 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a task list one command at a time: blank lines and comments skipped, continued lines joined. */
 public final class TaskList implements Description {
+    public static final String NO_DAGS =
+            "a DAGMan file, which FavorGrid does not run. Run its submit files one after another, or write a task list with a line that is just `wait` between its levels";
+
     private static final int COMMANDS_EXAMINED = 50;
     private static final Pattern OTHER_FORMAT = Pattern.compile(
-            "(?<submit>(executable|universe)\\s*=\\s*\\S+)|(?<jdf>(job|task)\\s*:(\\s.*)?)|command\\s+=\\s*[\"'\\[].*|\\[\\[task]]|\\[each]",
+            "(?<submit>(executable|universe)\\s*=\\s*\\S+)|(?<dag>(?-i:JOB|Job|SUBDAG EXTERNAL|SPLICE)\\s+\\S+\\s+\\S+\\.(sub|submit|condor|dag)\\b.*|(?-i:PARENT\\s.*\\sCHILD\\s.*))|(?<jdf>(job|task)\\s*:(\\s.*)?)|command\\s+=\\s*[\"'\\[].*|\\[\\[task]]|\\[each]",
             Pattern.CASE_INSENSITIVE);
 
     private final String label;
@@ -54,6 +57,10 @@ public final class TaskList implements Description {
     public Optional<TaskSpec> next() throws IOException {
         for (String text = readLine(); text != null; text = readLine()) {
             if (text.isBlank() || text.stripLeading().startsWith("#")) {
+                Optional<String> directive = Directives.refusal(text.strip());
+                if (directive.isPresent()) {
+                    throw problem(lineNumber, directive.get());
+                }
                 continue;
             }
             if (!profile.hasEngine()) {
@@ -88,6 +95,9 @@ public final class TaskList implements Description {
         }
         Matcher sign = OTHER_FORMAT.matcher(text);
         if (sign.matches()) {
+            if (sign.group("dag") != null) {
+                throw problem(lineNumber, "this is " + NO_DAGS);
+            }
             String format = sign.group("submit") != null ? "submit" : sign.group("jdf") != null ? "jdf" : "toml";
             throw problem(
                     lineNumber, "this looks like a job file, and not a shell command. Add --format " + format + ".");

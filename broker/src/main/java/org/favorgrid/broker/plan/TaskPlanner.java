@@ -34,7 +34,7 @@ public final class TaskPlanner {
     private final Declared declared;
     private final NamedFiles named;
     private final ListedFiles listed;
-    private final Drafter drafter;
+    final Drafter drafter;
     private final Freshness freshness;
 
     /** Who is told of an input that does not exist. */
@@ -155,7 +155,8 @@ public final class TaskPlanner {
                     why -> Require.that(
                             before.phase() > 0 || !journal.phases().current().isLast(), why));
             return judge(
-                    record(before.number(), before.part(), before.phase(), spec, draft),
+                    // The script is kept, since it may depend on the lines that follow.
+                    record(before.number(), before.part(), before.phase(), spec, draft.with(before.script())),
                     draft.files(),
                     profile.engine(),
                     before,

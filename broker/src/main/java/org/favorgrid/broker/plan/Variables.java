@@ -5,10 +5,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.favorgrid.broker.journal.CommandPaths;
+import org.favorgrid.broker.shell.Reading;
 
 /** The variables that a task's shell starts with, as far as they are known before it runs. */
 final class Variables {
@@ -28,21 +27,21 @@ final class Variables {
             "FAVOR_LAB",
             "FAVOR_WORKER");
 
-    private static final Pattern ORDERS_TEXT = Pattern.compile("\\b(sort|join|comm|ls)\\b");
+    private static final List<String> ORDERING_PROGRAMS = List.of("sort", "join", "comm", "ls");
+    private static final List<String> DECIDING_ORDER = List.of("LC_ALL", "LC_COLLATE", "LANG");
 
     private final JobRequest request;
     private final ScriptWords scripts;
-    private final Consumer<String> notes;
 
     /** What the user exported, and neither sends nor has waived. */
     private final Set<String> staying;
 
-    private Optional<String> collation;
+    private final Optional<String> collation;
 
-    Variables(JobRequest request, ScriptWords scripts, Consumer<String> notes) {
+    Variables(JobRequest request, ScriptWords scripts) {
         this.request = request;
         this.scripts = scripts;
-        this.notes = notes;
+
         staying = request.onGrid()
                 ? LoginVariables.usersOwn(request.usersEnvironment()).keySet().stream()
                         .filter(this::staysHere)
@@ -71,11 +70,16 @@ final class Variables {
     }
 
     /** Refuses a command that would find a variable set here, but empty on a worker. */
-    void checkCommand(String command, Set<String> read) {
-        if (collation.isPresent() && ORDERS_TEXT.matcher(command).find()) {
-            notes.accept(
-                    "workers order text by its bytes, not by your locale; --env " + collation.get() + " sends yours");
-            collation = Optional.empty();
+    void checkCommand(String command, Reading reading) {
+        Set<String> read = reading.variablesRead();
+        if (collation.isPresent()
+                && DECIDING_ORDER.stream().noneMatch(name -> (request.setup() + command).contains(name + "="))) {
+            ORDERING_PROGRAMS.stream()
+                    .filter(reading.conduct().programs()::contains)
+                    .findFirst()
+                    .ifPresent(program -> refuse(
+                            "`" + program + "` would order text by its bytes, and not by " + collation.get(),
+                            collation.get()));
         }
         if (request.onGrid() && !read.isEmpty()) {
             read.stream()
@@ -111,11 +115,14 @@ final class Variables {
 
     /** The user's locale, if it orders text differently from a worker's. */
     private Optional<String> collationLeftAtHome() {
-        List<String> deciding = List.of("LC_ALL", "LC_COLLATE", "LANG");
-        if (!request.onGrid() || deciding.stream().anyMatch(request.environment()::containsKey)) {
+
+        if (!request.onGrid()
+                || DECIDING_ORDER.stream()
+                        .anyMatch(name -> request.environment().containsKey(name)
+                                || request.waived().contains(name))) {
             return Optional.empty();
         }
-        return deciding.stream()
+        return DECIDING_ORDER.stream()
                 .filter(name ->
                         !request.usersEnvironment().getOrDefault(name, "").isEmpty())
                 .findFirst()

@@ -14,6 +14,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.journal.TaskTable;
 import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 
 /** A job's failed tasks, grouped by cause, each group with one example. */
@@ -95,6 +96,8 @@ public final class Failures {
         try (stream) {
             stream.skipNBytes(Math.max(0, size - LAST_BYTES));
             return Texts.printable(new String(stream.readNBytes(LAST_BYTES), UTF_8));
+        } catch (Blobs.MismatchException e) {
+            return "(" + e.getMessage() + ")";
         }
     }
 }

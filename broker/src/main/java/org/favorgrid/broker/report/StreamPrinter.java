@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
 import java.util.function.Predicate;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.Blobs;
@@ -68,6 +70,18 @@ public final class StreamPrinter {
 
     /** Prints one attempt's streams, from the given offsets. */
     public static void print(Journal journal, AttemptRecord attempt, long outFrom, long errFrom, Screen screen)
+            throws IOException {
+        try {
+            printChecked(journal, attempt, outFrom, errFrom, screen);
+        } catch (Blobs.MismatchException | NoSuchFileException e) {
+            throw new FavorException(
+                    "the stored output of task %d is damaged or gone, so what was printed of it cannot be trusted. Run the job again with --resume, which repeats only such tasks."
+                            .formatted(attempt.id().task()),
+                    e);
+        }
+    }
+
+    private static void printChecked(Journal journal, AttemptRecord attempt, long outFrom, long errFrom, Screen screen)
             throws IOException {
         Blobs.Source blobs = journal.attempts().blobsOf(attempt.id().serial());
         if (attempt.stdout().size() > outFrom) {

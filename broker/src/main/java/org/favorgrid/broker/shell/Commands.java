@@ -28,6 +28,7 @@ final class Commands {
     }
 
     void follow(Simple command, Scope scope) {
+        Lookalikes.check(command);
         boolean declares = DECLARATIONS.contains(command.name());
         var words = new ArrayList<String>();
         for (Word word : command.words()) {
@@ -43,6 +44,9 @@ final class Commands {
         command.assignments().forEach(assignment -> assign(assignment, own));
         if (words.isEmpty()) {
             walk.note(!command.assignments().isEmpty(), command.assignments().isEmpty());
+            if (command.assignments().stream().anyMatch(word -> word.source().startsWith("PATH"))) {
+                walk.noteLoad();
+            }
             redirect(command.redirects(), scope);
             return;
         }
@@ -50,7 +54,14 @@ final class Commands {
         String name = Programs.name(words.get(at));
         List<String> arguments = words.subList(at + 1, words.size());
         boolean setsState = Programs.setsState(words.get(at), arguments);
-        walk.note(setsState, !setsState && !Programs.onlySteers(name));
+        walk.note(
+                setsState,
+                !setsState && !Programs.onlySteers(name) && !name.equals("eval") && !printsFixedText(command));
+        if (name.equals("eval") || (setsState && Programs.loadsEnvironment(name))) {
+            walk.noteLoad();
+        } else if (name.equals(words.get(at)) && name.matches("[\\w.+-]+")) {
+            walk.noteProgram(name);
+        }
 
         // Redirections are opened before the command can change the folder.
         List<String> folders = scope.get("PWD");
@@ -61,6 +72,14 @@ final class Commands {
             redirect(command.redirects(), before);
         }
         walk.call(words.get(0), own);
+    }
+
+    /** As in {@code echo ready}, which no state has any bearing on. */
+    private static boolean printsFixedText(Simple command) {
+        return (command.name().equals("echo") || command.name().equals("printf"))
+                && command.words().stream()
+                        .flatMap(word -> word.parts().stream())
+                        .allMatch(part -> part instanceof Text text && (text.quoted() || !Glob.isPattern(text.text())));
     }
 
     /** Mentions the command and those it hides behind, such as env and nice. Returns the index of the innermost. */
@@ -88,7 +107,14 @@ final class Commands {
                 boolean appends = arguments.stream().anyMatch(word -> word.matches("--append|-[ip]*a[ip]*"));
                 mention(operands(arguments), appends ? Use.APPEND : Use.WORD, scope);
             }
-            case "eval" -> walk.evaluate(Glob.unescape(String.join(" ", arguments)), own);
+            case "eval" -> {
+                String text = Glob.unescape(String.join(" ", arguments));
+                if (text.equals(Scope.UNKNOWN)) {
+                    walk.noteUnknownText();
+                } else {
+                    walk.evaluate(text, own);
+                }
+            }
             case "let" -> arguments.forEach(word -> expander.arithmetic(new Text(Glob.unescape(word), true), scope));
             case "unset" -> operands(arguments).forEach(variable -> scope.set(variable, List.of("")));
             case "read", "mapfile", "readarray", "getopts", "local" ->

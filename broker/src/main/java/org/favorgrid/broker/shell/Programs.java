@@ -105,6 +105,12 @@ final class Programs {
         };
     }
 
+    /** Of the commands that set state, those that can change variables or the programs that are found. */
+    static boolean loadsEnvironment(String name) {
+        return Set.of("source", ".", "export", "module", "conda", "mamba", "micromamba")
+                .contains(name);
+    }
+
     /** Whether the command only steers others, as in {@code cd x || exit}. */
     static boolean onlySteers(String name) {
         return switch (name) {

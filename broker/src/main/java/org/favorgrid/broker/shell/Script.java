@@ -83,22 +83,23 @@ final class Script {
         this.source = source;
     }
 
-    static String write(String setup, Node setupTree, String line, Node lineTree) {
+    static String write(String setup, Node setupTree, String prelude, String line, Node lineTree) {
         // Most lines are one command with no other inside it, which needs no check.
         if (setup.isEmpty()
+                && prelude.isEmpty()
                 && Node.only(lineTree) instanceof Simple
                 && line.indexOf('$') < 0
                 && line.indexOf('`') < 0
                 && line.indexOf('(') < 0) {
             return line;
         }
-        return new Script(setup.isEmpty() ? line : setup + "\n" + line).join(setup, setupTree, line, lineTree);
+        return new Script(setup.isEmpty() ? line : setup + "\n" + line).join(setup, setupTree, prelude, line, lineTree);
     }
 
-    private String join(String setup, Node setupTree, String line, Node lineTree) {
+    private String join(String setup, Node setupTree, String prelude, String line, Node lineTree) {
         List<Check> setupChecks = collect(setupTree);
         List<Check> lineChecks = collect(lineTree);
-        String body = insert(line, lineChecks, endsInBackground ? jobs : List.of());
+        String body = prelude + insert(line, lineChecks, endsInBackground ? jobs : List.of());
         if (!setup.isBlank()) {
             body = insert(setup, setupChecks, List.of()) + EXIT_ON_FAILURE + body;
         }

@@ -16,9 +16,20 @@ public final class ShellReader {
      * @throws ShellSyntaxException if the setup or the line is not a whole command
      */
     public static Reading read(String setup, String line, Function<String, Optional<String>> variables) {
+        return read(setup, "", line, variables);
+    }
+
+    /** Likewise, with bash of our own that the script runs between the setup and the line. */
+    public static Reading read(
+            String setup, String prelude, String line, Function<String, Optional<String>> variables) {
         Node setupTree = parseSetup(setup);
-        Node lineTree = Parser.parse(line);
-        return new Walk(variables).read(setupTree, lineTree, Script.write(setup, setupTree, line, lineTree));
+        Node lineTree;
+        try {
+            lineTree = Parser.parse(line);
+        } catch (ShellSyntaxException e) {
+            throw Lookalikes.explain(line, e);
+        }
+        return new Walk(variables).read(setupTree, lineTree, Script.write(setup, setupTree, prelude, line, lineTree));
     }
 
     /**

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,8 +40,12 @@ final class Walk {
     private final Set<String> called = new HashSet<>();
     private final Scope shell;
     private int callDepth;
+    private int subshells;
     private boolean setsState;
     private boolean acts;
+    private boolean loadsEnvironment;
+    private boolean evaluatesUnknown;
+    private final Set<String> programs = new LinkedHashSet<>();
 
     Walk(Function<String, Optional<String>> variables) {
         shell = new Scope(variables);
@@ -50,22 +55,44 @@ final class Walk {
         walk(setup, shell);
         setsState = false;
         acts = false;
+        loadsEnvironment = false;
+        evaluatesUnknown = false;
+        programs.clear();
         commands.writesFile = false;
         walk(line, shell);
-        boolean setsStateOnly = setsState && !acts && !commands.writesFile;
+        var conduct = new Reading.Conduct(
+                setsState && !acts && !evaluatesUnknown && !commands.writesFile,
+                loadsEnvironment,
+                acts,
+                commands.writesFile,
+                Set.copyOf(programs));
         // A function that no command names may still be run, by a trap or by xargs.
         for (var function : new LinkedHashMap<>(functions).entrySet()) {
             if (!called.contains(function.getKey())) {
                 walk(function.getValue(), shell.fork());
             }
         }
-        return new Reading(mentions.list(), Collections.unmodifiableSet(expander.variablesRead), setsStateOnly, script);
+        return new Reading(mentions.list(), Collections.unmodifiableSet(expander.variablesRead), conduct, script);
     }
 
     /** Records whether a command sets shell state, and whether it does anything else. */
     void note(boolean commandSetsState, boolean commandActs) {
         setsState |= commandSetsState;
         acts |= commandActs;
+    }
+
+    /** Records a command that may change the environment. In a subshell that changes nothing for the line's own. */
+    void noteLoad() {
+        loadsEnvironment |= subshells == 0;
+    }
+
+    /** Records an eval whose text only running the line would tell. */
+    void noteUnknownText() {
+        evaluatesUnknown = true;
+    }
+
+    void noteProgram(String name) {
+        programs.add(name);
     }
 
     /** Follows the function of that name, if there is one. */
@@ -95,7 +122,9 @@ final class Walk {
     void runInNewShell(String text, Scope scope) {
         boolean counted = expander.countsReads;
         expander.countsReads = false;
+        subshells++;
         evaluate(text, scope);
+        subshells--;
         expander.countsReads = counted;
     }
 
@@ -116,8 +145,14 @@ final class Walk {
     /** A command that only supplies a value, as in {@code x=$(date)}, does not make the line a task. */
     private void substitute(Node body, Scope scope) {
         boolean acted = acts;
-        walk(body, scope);
+        walkInSubshell(body, scope);
         acts = acted;
+    }
+
+    private void walkInSubshell(Node body, Scope scope) {
+        subshells++;
+        walk(body, scope);
+        subshells--;
     }
 
     private void walk(Node node, Scope scope) {
@@ -133,7 +168,9 @@ final class Walk {
         } else if (node instanceof Handled handled) {
             walk(handled.body(), scope);
         } else if (node instanceof Subshell subshell) {
-            walk(subshell.body(), scope.fork());
+            // A line in parentheses is plainly meant to keep its state to itself.
+            acts |= subshells == 0;
+            walkInSubshell(subshell.body(), scope.fork());
         } else if (node instanceof Background background) {
             walk(background.body(), scope.fork());
         } else if (node instanceof Redirected redirected) {

@@ -3,7 +3,6 @@ package org.favorgrid.broker.stream;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,8 +31,10 @@ import org.favorgrid.broker.stream.flow.Cadence;
 import org.favorgrid.broker.stream.flow.Flow;
 import org.favorgrid.broker.stream.flow.Item;
 import org.favorgrid.broker.stream.flow.Outlook;
+import org.favorgrid.broker.stream.source.LineInput;
 import org.favorgrid.broker.stream.source.Lines;
 import org.favorgrid.broker.stream.source.Source;
+import org.favorgrid.broker.stream.source.Spool;
 import org.favorgrid.broker.stream.source.Watcher;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Blob;
@@ -122,20 +123,24 @@ public final class Conveyor implements Feed {
             JobRequest request,
             Journal journal,
             FolderView view,
-            InputStream lines,
+            LineInput lines,
             boolean once,
             StreamPrinter.Screen screen)
             throws IOException {
         long now = System.currentTimeMillis();
 
+        var spool = new Spool(journal.folder().spool());
         if (journal.header().isEmpty() || request.start() == JobRequest.Start.FRESH) {
             journal.startAfresh(request.folder(), request.source(), now);
             journal.stream().startAfresh();
+            spool.clear();
+        } else {
+            Intake.journalLeftovers(spool, journal, pipeline.stages().get(0).name(), notesOn(screen));
         }
         journal.beginRun(request.name(), request.onGrid(), request.homeOnly(), now);
         Source source = pipeline.watch().isPresent()
                 ? new Watcher(pipeline.watch().get(), once, journal.folder(), request::isOurState, notesOn(screen))
-                : new Lines(lines, journal.stream().marks(), notesOn(screen));
+                : new Lines(lines, spool, journal.stream().marks(), notesOn(screen));
         view.refresh();
         var planner = new StreamPlanner(request, journal, view);
         var conveyor = new Conveyor(pipeline, request, journal, source, planner, screen);
@@ -202,6 +207,7 @@ public final class Conveyor implements Feed {
     @Override
     public long turn(long began) throws IOException {
         JobCore running = requireNonNull(core);
+        source.journalled(intake.lastLine());
         leftovers.delete();
         boolean outdated = !unavailable.isEmpty() || !stale.isEmpty();
         boolean changed = anyOver || outdated;
@@ -258,6 +264,18 @@ public final class Conveyor implements Feed {
     @Override
     public boolean isDone() {
         return done;
+    }
+
+    /** What waits in the input is kept for the next run. */
+    @Override
+    public void finish() throws IOException {
+        source.stop();
+        if (done) {
+            new Spool(journal.folder().spool()).clear();
+        } else {
+            intake.takeLeftovers(notes);
+            saveFigures();
+        }
     }
 
     /** Once the broker has ended. If that was no orderly end, the journal may still need what was to be deleted. */

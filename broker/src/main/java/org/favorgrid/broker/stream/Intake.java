@@ -1,13 +1,18 @@
 package org.favorgrid.broker.stream;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.favorgrid.broker.journal.ItemRecord;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.StreamTable;
 import org.favorgrid.broker.stream.source.Arrival;
+import org.favorgrid.broker.stream.source.Lines;
 import org.favorgrid.broker.stream.source.Repeats;
 import org.favorgrid.broker.stream.source.Source;
+import org.favorgrid.broker.stream.source.Spool;
 import org.favorgrid.broker.stream.source.Watch;
 import org.favorgrid.store.FileState;
 
@@ -20,7 +25,7 @@ final class Intake {
     private final Items items;
     private long lastItem;
     private long retries;
-    private boolean tookALine;
+    private long lastLine;
 
     Intake(Source source, Optional<Watch> watch, Journal journal, Stages stages, Items items) {
         this.source = source;
@@ -50,6 +55,36 @@ final class Intake {
             journal.stream().numbered(lastItem);
         }
         return taken;
+    }
+
+    /** Makes items of the lines that have left the input and are not in the journal. They wait to be let in, as retries do. It commits. */
+    static void journalLeftovers(Spool spool, Journal journal, String stage, Consumer<String> notes)
+            throws IOException {
+        List<Arrival.Line> lines = Lines.leftIn(spool, journal.stream().marks(), notes);
+        if (!lines.isEmpty()) {
+            journal.stream().forgetLinesFrom(lines.get(0).number());
+            long item = journal.stream().lastItem();
+            for (Arrival.Line line : lines) {
+                journal.stream().tookLine(line.number(), line.hash(), Repeats.isMarked(line.number()));
+                journal.items().putWaiting(++item, line.text(), stage);
+            }
+            journal.stream().numbered(item);
+        }
+        if (Files.exists(journal.folder().spool())) {
+            journal.commit();
+            spool.clear();
+        }
+    }
+
+    /** Likewise, once the source has been stopped. */
+    void takeLeftovers(Consumer<String> notes) throws IOException {
+        journalLeftovers(new Spool(journal.folder().spool()), journal, stages.name(0), notes);
+        retries = journal.items().countRetries();
+    }
+
+    /** The number of the last line that was taken in this run, or zero. */
+    long lastLine() {
+        return lastLine;
     }
 
     /** Returns how many had been set aside. */
@@ -83,10 +118,10 @@ final class Intake {
 
     private void take(Arrival arrival) throws IOException {
         if (arrival instanceof Arrival.Line line) {
-            if (!tookALine) {
-                tookALine = true;
+            if (lastLine == 0) {
                 journal.stream().forgetLinesFrom(line.number());
             }
+            lastLine = line.number();
             journal.stream().tookLine(line.number(), line.hash(), Repeats.isMarked(line.number()));
             items.arrived(++lastItem, line.text(), "", "", line.at(), line.problem());
         } else if (arrival instanceof Arrival.Complete file) {

@@ -84,4 +84,28 @@ class TaskListTest {
         assertThatThrownBy(() -> read(("# a job\n" + line).getBytes(UTF_8)))
                 .hasMessageContainingAll("tasks.txt:2", "--format " + format);
     }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "#DISBATCH REPEAT 5|--each",
+                "#disbatch PREFIX cd x;|--setup",
+                "#DISBATCH BARRIER|`wait`",
+                "#SWARM -t 4|--cpus",
+                "#SBATCH --array=1-9|--each",
+                "#$ -t 1-9|--each",
+                "JOB A a.sub|DAGMan",
+                "PARENT A CHILD B|DAGMan"
+            })
+    void anotherToolsOrderIsRefusedWithOurWayToSayIt(String line, String remedy) {
+        assertThatThrownBy(() -> read(("true\n" + line + "\ntrue").getBytes(UTF_8)))
+                .hasMessageContainingAll("tasks.txt:2", remedy);
+    }
+
+    @Test
+    void ordinaryCommentsAreNoOrders() throws IOException {
+        assertThat(read("#!/bin/bash -e\n# SBATCH -t 5\n#TODO - mend\n#echo -n x\ntrue".getBytes(UTF_8)))
+                .hasSize(1);
+    }
 }

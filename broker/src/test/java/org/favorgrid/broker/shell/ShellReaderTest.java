@@ -102,7 +102,7 @@ class ShellReaderTest {
         Reading reading = read("cd a; export F=b G=$H", "cat $F.t $G");
         assertThat(mentions(reading)).isEqualTo("<CD:a, a/b, a/b.t>");
         assertThat(reading.variablesRead()).containsExactly("H");
-        assertThat(reading.setsStateOnly()).isFalse();
+        assertThat(reading.conduct().setsStateOnly()).isFalse();
     }
 
     @Test
@@ -139,7 +139,7 @@ class ShellReaderTest {
                         "module load gcc",
                         "conda activate x",
                         "pushd x > /dev/null"))
-                .allMatch(line -> read(line).setsStateOnly());
+                .allMatch(line -> read(line).conduct().setsStateOnly());
         assertThat(List.of(
                         "cd x && y",
                         "A=1 x",
@@ -151,7 +151,7 @@ class ShellReaderTest {
                         "conda list",
                         "f() { x; }; f",
                         "source a > b"))
-                .noneMatch(line -> read(line).setsStateOnly());
+                .noneMatch(line -> read(line).conduct().setsStateOnly());
     }
 
     @ParameterizedTest
@@ -220,5 +220,34 @@ class ShellReaderTest {
                         "f() { " + "f;".repeat(1_000) + " }; f",
                         "a='eval \"$a\"; eval \"$a\"'; eval \"$a\""))
                 .allSatisfy(line -> assertThat(read(line).script()).isNotEmpty());
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "gzip ::: a b|--each v=a,b,c",
+                "./get :::: ids|--each v=@",
+                "echo\u00a0hi|U+00A0",
+                "./sim > out\u202f|U+202F",
+                "if\u00a0true; then ls; fi|U+00A0"
+            })
+    void textThatOnlyLooksLikeSyntaxIsRefusedWithItsCause(String line, String cause) {
+        assertThatThrownBy(() -> read(line)).hasMessageContaining(cause);
+    }
+
+    @Test
+    void inQuotesOrForParallelItselfThatIsText() {
+        assertThat(List.of("echo ':::' \"a\u00a0b\" # c\u00a0d", "parallel gzip ::: a b"))
+                .allMatch(line -> read(line).conduct().programs().size() == 1);
+    }
+
+    @Test
+    void sayingSoDoesNotMakeATaskOfALineThatSetsState() {
+        assertThat(List.of("source env.sh && echo ready", "module load R; printf 'done\\n'", "eval 'export A=1'"))
+                .allMatch(line -> read(line).conduct().setsStateOnly());
+        assertThat(List.of(
+                        "source env.sh && echo $A", "cd data && echo *", "( source job.sh )", "eval \"$(./generate)\""))
+                .noneMatch(line -> read(line).conduct().setsStateOnly());
     }
 }

@@ -75,8 +75,7 @@ public final class RestoreCommand implements Callable<Integer> {
             List<String> news = new ArrayList<>(List.of(backup.describe()));
             int withdrawn = backup.takeOver(former.advertise(), keepInvitations);
             backup.land(home, settings.local());
-            news.add(
-                    "It is restored. Remove again any member that you have removed since then, and invite again any that has joined.");
+            news.add("It is restored. A worker or user that has joined since then needs a new invitation.");
             if (withdrawn > 0) {
                 news.add("Withdrew " + Texts.count(withdrawn, "open invitation") + ", which may have been used since.");
             }
@@ -84,7 +83,7 @@ public final class RestoreCommand implements Callable<Integer> {
                 news.add("Once the peer runs, each worker and user must run `favor follow " + settings.advertise()
                         + "`. Other labs follow by themselves.");
             }
-            news.add("Next: run `favor peer`, then `favor doctor`.");
+            news.add("Next: run `favor peer confirm`, which lists the members. The peer does not start before that.");
             return news;
         }
     }

@@ -8,10 +8,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import org.favorgrid.broker.describe.Description;
+import org.favorgrid.broker.describe.Reach;
 import org.favorgrid.broker.describe.TaskSpec;
+import org.favorgrid.broker.describe.condor.Submission;
 import org.favorgrid.broker.describe.condor.SubmitFile;
 import org.favorgrid.broker.describe.jdf.Jdf;
+import org.favorgrid.broker.describe.sweep.ParallelHabits;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.plan.TaskList;
 import org.favorgrid.cli.Terminal;
@@ -43,13 +47,19 @@ public record JobSource(
                 case ".toml" -> TOML;
                 case ".sub", ".submit" -> SUBMIT;
                 case ".jdf" -> JDF;
+                case ".dag" -> throw new FavorException(file + " is " + TaskList.NO_DAGS + ".");
+                case ".nf", ".smk", ".wdl", ".cwl", ".py", ".r", ".ipynb" ->
+                    throw new FavorException(
+                            file
+                                    + " is a program or a workflow, and not a list of shell commands. Give the command that runs it after --; or, if it is such a list, add --format list.");
                 default -> LIST;
             };
         }
     }
 
     public interface Opener {
-        Description open() throws IOException;
+        /** @param numbers gives a submit file's clusters, or a JDF, their numbers by position; it is asked only as tasks are read */
+        Description open(IntUnaryOperator numbers, Reach reach) throws IOException;
     }
 
     /** The words after {@code --}. */
@@ -74,6 +84,11 @@ public record JobSource(
                         operator -> Terminal.say(
                                 "Note: " + operator
                                         + " is passed as an argument; for the shell to read it, put the whole command in one pair of quotes."));
+        if (!Sweeps.isAsked(settings) && ParallelHabits.hasEmptyBraces(command) && hasPipedInput()) {
+            throw new FavorException(
+                    "{} stands for nothing here, and standard input is not read. For a task for each of its lines, add --each f=@- and write {f}."
+                            + " If the braces are plain text, add < /dev/null.");
+        }
         String name = settings.text(RunOption.NAME).isEmpty()
                 ? Commands.name(command, settings)
                 : settings.text(RunOption.NAME);
@@ -84,13 +99,13 @@ public record JobSource(
                 name,
                 settings,
                 false,
-                () -> Sweeps.of(Description.of("command line", task), settings, here));
+                (numbers, reach) -> Sweeps.of(Description.of("command line", task), settings, here));
     }
 
     /** "-" is a list on standard input. */
     public static JobSource ofFile(String given, Optional<Format> chosen, Settings settings) throws IOException {
         Path file = Path.of(given);
-        Format format = chosen.orElse(Format.of(given));
+        Format format = chosen.orElseGet(() -> Format.of(given));
         boolean piped = given.equals("-") || given.startsWith("/dev/") || !Files.isRegularFile(file);
         if (!given.equals("-") && (!Files.exists(file) || Files.isDirectory(file))) {
             throw new FavorException(given + (Files.exists(file) ? " is a folder" : " does not exist")
@@ -106,17 +121,22 @@ public record JobSource(
                 piped ? "-" + settings.text(RunOption.NAME) : file.toRealPath().toString();
         String name = piped ? "stdin" : stem(identity);
         return switch (format) {
-            case LIST -> new JobSource(here, identity, name, settings, false, () -> list(given, file, settings, here));
+            case LIST ->
+                new JobSource(
+                        here, identity, name, settings, false, (numbers, reach) -> list(given, file, settings, here));
             case TOML -> toml(file, identity, name, settings);
             case SUBMIT -> {
                 Overridden.refuseWhatCannotApply(settings, "a submit file");
+                boolean isPrivate = SubmitFile.givesWholeEnvironment(file, here, UsersEnvironment.get());
                 yield new JobSource(
                         here,
                         identity,
                         name,
-                        settings,
+                        isPrivate ? settings.with(RunOption.HOME_ONLY) : settings,
                         true,
-                        () -> new Overridden(SubmitFile.open(file, here, UsersEnvironment.get()), settings));
+                        (numbers, reach) -> new Overridden(
+                                SubmitFile.open(file, new Submission(here, UsersEnvironment.get(), numbers, reach)),
+                                settings));
             }
             case JDF -> {
                 Overridden.refuseWhatCannotApply(settings, "a JDF");
@@ -127,9 +147,14 @@ public record JobSource(
                         jdf.name().map(label -> Texts.brief(label, 100)).orElse(name),
                         settings,
                         true,
-                        () -> new Overridden(jdf, settings));
+                        (numbers, reach) -> new Overridden(jdf.numbered(() -> numbers.applyAsInt(0)), settings));
             }
         };
+    }
+
+    private static boolean hasPipedInput() throws IOException {
+        return System.in.available() > 0
+                || Files.readSymbolicLink(Path.of("/proc/self/fd/0")).toString().startsWith("pipe:");
     }
 
     static String stem(String path) {
@@ -147,7 +172,7 @@ public record JobSource(
                 name,
                 settings,
                 false,
-                () -> list.isPresent()
+                (numbers, reach) -> list.isPresent()
                         ? list.get().read(named -> list(named, folder.resolve(named), settings, folder))
                         : Sweeps.of(Description.of(file.toString(), toml.tasks(commandLine)), settings, folder));
     }

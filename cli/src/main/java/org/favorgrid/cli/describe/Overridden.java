@@ -40,7 +40,7 @@ final class Overridden implements Description {
                 RunOption.ENGINE,
                 false,
                 kind + " starts a program for each task. Give an engine its lines in a command, a list or a job.toml");
-        for (RunOption option : List.of(RunOption.EACH, RunOption.TABLE, RunOption.SEED)) {
+        for (RunOption option : List.of(RunOption.EACH, RunOption.TABLE, RunOption.COLUMNS, RunOption.SEED)) {
             settings.require(
                     option,
                     false,

@@ -65,7 +65,7 @@ public final class PipelineToml {
                 JobSource.stem(identity),
                 settings(),
                 false,
-                () -> Description.of(file.toString(), List.of()));
+                (numbers, reach) -> Description.of(file.toString(), List.of()));
     }
 
     public Pipeline pipeline() {

@@ -10,6 +10,7 @@ public enum RunOption {
             "NAME=VALUES",
             "A task for each value, which {NAME} stands for: 1..100, 0..1..0.05, a,b,c, '*.png' or @FILE for its lines. Several make every combination."),
     TABLE("table", Form.ONE, "FILE", "A task for each row of a CSV or TSV file. Its header names the parameters."),
+    COLUMNS("columns", Form.MANY, "A,B", "The names of the columns of a table that has no header."),
     SEED("seed", Form.ONE, "N", "Give every task another {seed}. Default: 0."),
     INPUTS(
             "inputs",
@@ -125,7 +126,7 @@ public enum RunOption {
 
     /** A stream has no list of tasks to make, to order or to finish. */
     public boolean isOfStream() {
-        return !Set.of(EACH, TABLE, SEED, KEEP_GOING, RESUME, VERIFY, AS_DONE, DETACH)
+        return !Set.of(EACH, TABLE, COLUMNS, SEED, KEEP_GOING, RESUME, VERIFY, AS_DONE, DETACH)
                 .contains(this);
     }
 }

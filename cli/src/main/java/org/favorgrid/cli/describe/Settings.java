@@ -1,11 +1,13 @@
 package org.favorgrid.cli.describe;
 
+import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.favorgrid.protocol.FavorException;
 
 /** The options that were given, as text. Whoever reads one need not know if it came from the command line or a file. */
 public final class Settings {
@@ -24,10 +26,18 @@ public final class Settings {
         }
         given.forEach((option, values) -> both.merge(option, values, (lower, upper) -> switch (option.form) {
             case FLAG, ONE, SHARE -> upper;
-            case MANY -> Stream.concat(lower.stream(), upper.stream()).toList();
+            case MANY ->
+                option == RunOption.COLUMNS
+                        ? upper
+                        : Stream.concat(lower.stream(), upper.stream()).toList();
             case PAIRS -> replaceByName(lower, upper);
         }));
         return new Settings(both);
+    }
+
+    /** With this flag on, unless it was given. */
+    Settings with(RunOption flag) {
+        return over(new Settings(Map.of(flag, List.of(new Given("true", Path.of(""), FavorException::new)))));
     }
 
     /** In place, since the order of a sweep's parameters is that of its tasks. */

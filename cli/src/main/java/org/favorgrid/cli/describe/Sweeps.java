@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.favorgrid.broker.describe.Description;
@@ -20,11 +21,15 @@ final class Sweeps {
     private Sweeps() {}
 
     static boolean isAsked(Settings settings) {
-        return Stream.of(RunOption.EACH, RunOption.TABLE, RunOption.SEED)
+        return Stream.of(RunOption.EACH, RunOption.TABLE, RunOption.COLUMNS, RunOption.SEED)
                 .anyMatch(option -> settings.one(option).isPresent());
     }
 
     static Description of(Description commands, Settings settings, Path folder) throws IOException {
+        settings.require(
+                RunOption.COLUMNS,
+                settings.one(RunOption.TABLE).isPresent(),
+                "it names the columns of a table. Add --table FILE");
         int seed = settings.one(RunOption.SEED)
                 .map(given -> given.whole(0, Integer.MAX_VALUE))
                 .orElse(0);
@@ -34,7 +39,8 @@ final class Sweeps {
     private static List<Axis> axes(Settings settings, Path folder, TaskSpec first, Consumer<String> notes) {
         List<Axis> axes = new ArrayList<>();
         settings.one(RunOption.TABLE)
-                .ifPresent(table -> axes.add(table.read(name -> Table.read(name, table.base(), first, notes))));
+                .ifPresent(table ->
+                        axes.add(table.read(name -> Table.read(name, table.base(), columns(settings), first, notes))));
         var globs = new Globs(folder, UsersEnvironment.get());
         for (Given each : settings.all(RunOption.EACH)) {
             each.require(
@@ -51,5 +57,18 @@ final class Sweeps {
             axes.add(each.read(text -> Each.of(each.name(), each.value().orElse(""), each.base(), globs, notes)));
         }
         return axes;
+    }
+
+    private static List<String> columns(Settings settings) {
+        List<String> names = settings.texts(RunOption.COLUMNS).stream()
+                .flatMap(text -> Stream.of(text.split(",", -1)))
+                .map(String::strip)
+                .toList();
+        settings.require(
+                RunOption.COLUMNS,
+                names.stream().allMatch(name -> name.matches("[\\p{L}_].*"))
+                        && Set.copyOf(names).size() == names.size(),
+                "give each column a name of its own that starts with a letter, as in --columns sample,dose");
+        return names;
     }
 }

@@ -65,7 +65,7 @@ record PeerChecks(LabFolder folder, Findings findings) {
     private List<KnownLabs.Lab> register() {
         try (var operator = new Operator(folder)) {
             Register register = operator.register;
-            register.change(tables -> tables.lineage().requireLatest());
+            register.change(tables -> tables.lineage().requireMayRun());
             folder.books().close();
             findings.add(Verdicts.backup(
                     operator.operations.lastBackup(), operator.operations.lastRemoval(), Instant.now()));

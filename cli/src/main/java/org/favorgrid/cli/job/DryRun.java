@@ -8,6 +8,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,17 +44,18 @@ final class DryRun {
 
     private DryRun() {}
 
-    static void show(JobRequest request, JobFolder real, JobSource source, boolean json) throws IOException {
+    static void show(JobRequest request, JobFolder real, Path jobCounter, JobSource source, boolean json)
+            throws IOException {
         var scratch = new JobFolder(Files.createTempDirectory("favor-dry-run"));
         try {
             if (Files.exists(real.journal())) {
                 // It knows which files this job wrote.
-                try (Journal journal = Journal.open(real)) {
+                try (Journal journal = Journal.watch(real)) {
                     journal.copyTo(scratch);
                 }
             }
             try (Journal journal = Journal.open(scratch);
-                    Description tasks = source.tasks().open();
+                    Description tasks = source.tasks().open(journal.numbers(jobCounter)::preview, request.reach());
                     var view = new FolderView(request.folder(), request.stateFolder(), journal, false)) {
                 Planner planner = Planner.preview(request, journal, view, tasks);
                 Planner.Plan plan = planner.begin(false, new PlanningProgress(tasks));

@@ -8,11 +8,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.lang3.ArrayUtils;
 import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.Feed;
 import org.favorgrid.broker.describe.Profile;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
@@ -20,16 +24,21 @@ import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.plan.Planner;
 import org.favorgrid.broker.report.StreamPrinter;
 import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.cli.Home;
 import org.favorgrid.cli.Json;
 import org.favorgrid.cli.Main;
 import org.favorgrid.cli.Shutdown;
 import org.favorgrid.cli.Terminal;
+import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.StreamFigures;
 import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.FileNames;
 import org.favorgrid.transport.loop.Daemons;
 
 /** One run of a planned job, as the user sees it: progress, the tasks' output, and the summary. */
 public final class JobRun {
+    private static final long CANCEL_POLL_MILLIS = 200;
+
     private final JobRequest request;
     private final Journal journal;
     private final FolderView view;
@@ -63,12 +72,18 @@ public final class JobRun {
 
     /** Returns the exit status. */
     public int run(Optional<Planner> planner) throws IOException {
+        JobHeader header = journal.header().orElseThrow();
+        var ends = new UntoldEnds(new Home(request.stateFolder()));
+        if (request.onGrid()) {
+            ends.withdraw(header);
+            ends.tellInBackground();
+        }
         var broker = new Broker(
                 request, journal, view, venue.user(), feed.isPresent() ? () -> {} : news::release, feed, planner);
         JobFolder folder = journal.folder();
-        Shutdown.onSignal(
-                () -> broker.stop(Files.exists(folder.cancelMark()) ? JobState.CANCELLED : JobState.INTERRUPTED, ""));
-        long firstSerial = Journal.firstSerial(journal.header().orElseThrow().run());
+        Shutdown.onSignal(() -> broker.stop(JobState.INTERRUPTED, ""));
+        Daemons.start("cancel", () -> watchForCancel(folder, broker));
+        long firstSerial = Journal.firstSerial(header.run());
         List<Profile> parts = journal.profiles().all();
         var screen = new StandardScreen();
         CompletableFuture<Void> printing = inBackground || feed.isPresent()
@@ -93,12 +108,20 @@ public final class JobRun {
         }
         over = true;
         news.release();
+        if (broker.isEndUnheard()) {
+            ends.add(header, parts.size());
+            ends.tellInBackground();
+            Terminal.say(UntoldEnds.NOTE);
+        }
         int exitStatus = last.state().exitStatus();
         try {
             printing.join();
         } catch (RuntimeException e) {
-            Terminal.error("cannot print the tasks' output: " + Main.describe(e) + ". `favor logs "
-                    + Texts.quoted(last.name()) + "` has it.");
+            Terminal.error(
+                    e.getCause() instanceof FavorException
+                            ? Main.describe(e)
+                            : "cannot print the tasks' output: " + Main.describe(e) + ". `favor logs "
+                                    + Texts.quoted(last.name()) + "` has it.");
             exitStatus = Math.max(1, exitStatus);
         }
         Terminal.print(StreamStatus.summary(journal, last));
@@ -117,6 +140,17 @@ public final class JobRun {
             System.out.flush();
         } else {
             broker.page().thenAccept(page -> Terminal.say(watchAt(page)));
+        }
+    }
+
+    private void watchForCancel(JobFolder folder, Broker broker) {
+        while (!over) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(CANCEL_POLL_MILLIS));
+            // A listing makes an NFS client ask its server, where a test for one name would be answered from its cache.
+            if (ArrayUtils.contains(folder.root().toFile().list(), FileNames.of(folder.cancelMark()))) {
+                broker.stop(JobState.CANCELLED, "");
+                return;
+            }
         }
     }
 

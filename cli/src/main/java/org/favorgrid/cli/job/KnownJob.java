@@ -81,13 +81,13 @@ record KnownJob(JobFolder folder, JobStatus status) {
     }
 
     String summary() throws IOException {
-        try (Journal journal = Journal.open(folder)) {
+        try (Journal journal = Journal.watch(folder)) {
             return StreamStatus.summary(journal, status);
         }
     }
 
     StatusJson json() throws IOException {
-        try (Journal journal = Journal.open(folder)) {
+        try (Journal journal = Journal.watch(folder)) {
             return StatusJson.of(journal, status);
         }
     }

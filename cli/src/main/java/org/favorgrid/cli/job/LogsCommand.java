@@ -58,7 +58,7 @@ public final class LogsCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         KnownJob found = KnownJob.find(Home.open(), job);
-        try (Journal journal = Journal.open(found.folder())) {
+        try (Journal journal = Journal.watch(found.folder())) {
             if (journal.stream().figures().isStream()) {
                 throw new FavorException(
                         "a stream prints its tasks' output as they finish, and keeps none. `favor status %s` has the errors of items that were set aside."
@@ -69,6 +69,10 @@ public final class LogsCommand implements Callable<Integer> {
                 while (follow && FolderLock.isHeld(found.folder().root())) {
                     printer.catchUp();
                     Thread.sleep(FOLLOW_MILLIS);
+                    journal.refresh();
+                }
+                if (follow) {
+                    journal.refresh();
                 }
                 printer.printRest(found.status().total());
             } else {
@@ -82,6 +86,9 @@ public final class LogsCommand implements Callable<Integer> {
         TaskRecord record;
         while (true) {
             boolean alive = FolderLock.isHeld(journal.folder().root());
+            if (follow) {
+                journal.refresh();
+            }
             record = journal.tasks()
                     .find(number)
                     .orElseThrow(() -> new FavorException(

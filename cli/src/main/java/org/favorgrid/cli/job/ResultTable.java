@@ -38,7 +38,7 @@ final class ResultTable {
     }
 
     static void print(KnownJob job) throws IOException {
-        try (Journal journal = Journal.open(job.folder())) {
+        try (Journal journal = Journal.watch(job.folder())) {
             if (journal.stream().figures().isStream()) {
                 StreamStatus.printAside(journal);
                 return;

@@ -3,8 +3,8 @@ package org.favorgrid.cli.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.File;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,6 +57,8 @@ import picocli.CommandLine.Parameters;
             "  favor run job.toml --memory 4GB"
         })
 public final class RunCommand implements Callable<Integer> {
+    private static final String PLANNED = "--planned";
+
     /** In the help, these come after the job's own options. */
     private static final int LAST = 100;
 
@@ -86,7 +88,7 @@ public final class RunCommand implements Callable<Integer> {
     boolean json;
 
     /** How --detach starts the broker for a job that it has planned. */
-    @Option(names = "--planned", hidden = true)
+    @Option(names = PLANNED, hidden = true)
     boolean planned;
 
     @CommandLine.Spec
@@ -95,6 +97,13 @@ public final class RunCommand implements Callable<Integer> {
     public static CommandLine.Model.CommandSpec command() {
         return CommandLineSettings.declare(
                 CommandLine.Model.CommandSpec.forAnnotatedObject(new RunCommand()), option -> true);
+    }
+
+    /** A broker in the background gets its arguments on standard input, since every user of the machine can read a command line. */
+    public static String[] trueArguments(String[] given) throws IOException {
+        return given.length == 3 && given[0].equals("run") && given[1].equals(PLANNED)
+                ? new String(System.in.readAllBytes(), UTF_8).split("\0", -1)
+                : given;
     }
 
     @Override
@@ -111,7 +120,7 @@ public final class RunCommand implements Callable<Integer> {
         JobRequest request = Requests.of(source, home);
         JobFolder folder = JobFolder.of(home.jobs(), request.folder(), request.source());
         if (dryRun) {
-            DryRun.show(request, folder, source, json);
+            DryRun.show(request, folder, home.jobCounter(), source, json);
             return 0;
         }
         // Its key is read before the plan, so that a bad one leaves the job as it was.
@@ -134,7 +143,7 @@ public final class RunCommand implements Callable<Integer> {
                 return run.run(Optional.empty());
             }
             Placer.recover(request, journal, venue.user().lab(), false);
-            try (Description tasks = source.tasks().open()) {
+            try (Description tasks = source.tasks().open(journal.numbers(home.jobCounter())::take, request.reach())) {
                 var phases = new Phases(request, journal, view);
                 Planner planner = Planner.of(request, journal, view, tasks);
                 // A broker in the background can plan the rest of a sweep itself, unless its values came through a
@@ -198,15 +207,17 @@ public final class RunCommand implements Callable<Integer> {
 
     private int startInBackground(JobRequest request, JobFolder folder) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(arguments());
-        arguments.add(1, "--planned");
+        arguments.add(1, PLANNED);
         if (request.source().startsWith("-") && !arguments.contains("--")) {
             // The pipe has been read, and is gone.
             arguments.set(arguments.lastIndexOf(words.get(0)), "-");
         }
-        Process broker = UsersEnvironment.favor(List.of("setsid"), arguments)
-                .redirectInput(new File("/dev/null"))
+        Process broker = UsersEnvironment.favor(List.of("setsid"), List.of("run", PLANNED, folder.id()))
                 .redirectError(folder.brokerLog().toFile())
                 .start();
+        try (Writer out = broker.outputWriter(UTF_8)) {
+            out.write(String.join("\0", arguments));
+        }
         String page = broker.inputReader(UTF_8).readLine();
         if (page == null) {
             broker.waitFor();

@@ -44,6 +44,7 @@ public final class StatusCommand implements Callable<Integer> {
             return 0;
         }
         Home home = Home.open();
+        new UntoldEnds(home).tellInBackground();
         if (!job.isEmpty()) {
             KnownJob found = KnownJob.find(home, job);
             System.out.print(json ? Json.pretty(found.json()) + "\n" : found.summary());

@@ -23,9 +23,12 @@ public final class WaitCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         KnownJob found = KnownJob.find(Home.open(), job);
         if (found.isRunning()) {
-            try (Journal journal = Journal.open(found.folder());
+            try (Journal journal = Journal.watch(found.folder());
                     var progress = new Progress(
-                            () -> journal.status().orElseThrow(),
+                            () -> {
+                                journal.refresh();
+                                return journal.status().orElseThrow();
+                            },
                             () -> journal.stream().figures())) {
                 found = found.awaitEnd();
             }

@@ -22,7 +22,7 @@ abstract class DutyCommand implements Callable<Integer> {
         Drain() {
             super(
                     Rules.Duty.DRAINED,
-                    "Draining %s. `favor peer workers` shows \"drained\" once nothing runs; `favor peer enable` undoes it.");
+                    "Draining %s. `favor peer workers` shows \"drained\" once nothing runs and all results are collected; `favor peer enable` undoes it.");
         }
     }
 

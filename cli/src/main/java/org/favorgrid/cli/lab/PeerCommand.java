@@ -5,6 +5,7 @@ import java.util.concurrent.Callable;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.Shutdown;
 import org.favorgrid.cli.backup.BackupCommand;
+import org.favorgrid.cli.backup.ConfirmCommand;
 import org.favorgrid.cli.backup.RestoreCommand;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.LabPeer;
@@ -36,7 +37,8 @@ import picocli.CommandLine.Command;
             AuditCommand.class,
             ChangesCommand.class,
             BackupCommand.class,
-            RestoreCommand.class
+            RestoreCommand.class,
+            ConfirmCommand.class
         },
         footerHeading = "%nExample:%n",
         footer = {"  favor peer init alpha --listen peer.example.org:7400", "  favor peer"})

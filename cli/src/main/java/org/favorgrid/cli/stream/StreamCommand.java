@@ -14,6 +14,7 @@ import org.favorgrid.broker.journal.Recovery;
 import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.stream.Conveyor;
 import org.favorgrid.broker.stream.Pipeline;
+import org.favorgrid.broker.stream.source.LineInput;
 import org.favorgrid.broker.stream.source.Watch;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.Home;
@@ -99,8 +100,14 @@ public final class StreamCommand implements Callable<Integer> {
                 Journal journal = Recovery.open(folder, request.start() == JobRequest.Start.FRESH);
                 var view = new FolderView(request.folder(), request.stateFolder(), journal, true)) {
             Placer.recover(request, journal, venue.user().lab(), true);
-            try (Conveyor conveyor =
-                    Conveyor.open(pipeline, request, journal, view, System.in, once, new StandardScreen())) {
+            try (Conveyor conveyor = Conveyor.open(
+                    pipeline,
+                    request,
+                    journal,
+                    view,
+                    pipeline.watch().isEmpty() ? LineInput.standard() : LineInput.of(System.in),
+                    once,
+                    new StandardScreen())) {
                 greet(pipeline, conveyor.figures());
                 return new JobRun(request, journal, view, venue, false, false, report, Optional.of(conveyor))
                         .run(Optional.empty());

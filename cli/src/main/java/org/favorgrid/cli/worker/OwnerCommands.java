@@ -7,6 +7,7 @@ import java.util.concurrent.Callable;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.Json;
 import org.favorgrid.cli.Terminal;
+import org.favorgrid.protocol.FavorException;
 import org.favorgrid.store.FolderLock;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -14,6 +15,7 @@ import picocli.CommandLine.Option;
 /** The subcommands of {@code favor worker}, which speak to the worker that runs from this FAVOR_HOME. */
 final class OwnerCommands {
     private static final String EXAMPLE = "%nExample:%n";
+    private static final long POLL_MILLIS = 500;
 
     private OwnerCommands() {}
 
@@ -71,12 +73,29 @@ final class OwnerCommands {
         boolean untilExit;
 
         @Override
-        public Integer call() throws IOException {
-            int status = tell(Control.Request.DRAIN);
-            if (status == 0 && untilExit) {
-                FolderLock.awaitRelease(Home.open().worker());
+        public Integer call() throws IOException, InterruptedException {
+            Optional<WorkerStatus> status = ask(Control.Request.DRAIN);
+            status.ifPresent(after -> Terminal.say(after.summary()));
+            return status.isEmpty() ? 1 : untilExit ? awaitExit(status.get()) : 0;
+        }
+
+        /** Says what the worker still waits for, whenever that changes. */
+        private static int awaitExit(WorkerStatus first) throws IOException, InterruptedException {
+            Path folder = Home.open().worker();
+            for (WorkerStatus told = first; FolderLock.isHeld(folder); Thread.sleep(POLL_MILLIS)) {
+                Optional<String> answer;
+                try {
+                    answer = Control.ask(folder, Control.Request.STATUS);
+                } catch (FavorException itIsExiting) {
+                    continue;
+                }
+                WorkerStatus now = answer.isPresent() ? Json.read(answer.get(), WorkerStatus.class) : told;
+                if (!now.summary().equals(told.summary()) && now.tasks() + now.uncollected() > 0) {
+                    Terminal.say(now.summary());
+                }
+                told = now;
             }
-            return status;
+            return 0;
         }
     }
 

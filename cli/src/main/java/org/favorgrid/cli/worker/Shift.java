@@ -159,6 +159,7 @@ final class Shift implements AutoCloseable {
                 worker.slots(),
                 worker.load().attempts(),
                 verdict.hold() == Hold.SUSPEND,
+                worker.uncollected(),
                 lookout.health(),
                 probes.health(),
                 WorkerStatus.typed(probes.attributes()));

@@ -18,6 +18,7 @@ import org.favorgrid.worker.probe.Probes;
  * @param state "open", "waiting", "paused" or "draining"
  * @param tasks how many attempts it holds
  * @param suspended whether those are stopped
+ * @param uncollected how many results it keeps for brokers that have not taken them
  */
 @JsonIgnoreProperties(ignoreUnknown = true) // during an upgrade the command may be older or newer than the worker
 record WorkerStatus(
@@ -29,6 +30,7 @@ record WorkerStatus(
         int slots,
         int tasks,
         boolean suspended,
+        int uncollected,
         List<Evidence.Health> detectors,
         List<Probes.Health> probes,
         Map<String, Object> attributes) {
@@ -47,8 +49,17 @@ record WorkerStatus(
         String held = tasks == 0 ? "no task" : Texts.count(tasks, "task") + (suspended ? " suspended" : " running");
         String doing = state.equals("open") ? "taking tasks" + (reason.isEmpty() ? "" : "; " + reason) : reason;
         return Texts.printable("Worker %s of lab %s is %s.\nIt has %s and %s, and is %s to its peer."
-                .formatted(
-                        name, lab, doing, Texts.count(slots, "slot"), held, connected ? "connected" : "not connected"));
+                        .formatted(
+                                name,
+                                lab,
+                                doing,
+                                Texts.count(slots, "slot"),
+                                held,
+                                connected ? "connected" : "not connected"))
+                + (uncollected == 0 || tasks > 0
+                        ? ""
+                        : "\nIt holds %s that no broker has collected, and keeps each for 72 hours. They go when their job is run again or cancelled; if the worker is stopped first, those tasks run again."
+                                .formatted(Texts.count(uncollected, "result")));
     }
 
     String inFull() {

@@ -193,7 +193,13 @@ class BackupTest {
         RestoreCommand command = CommandLine.populateCommand(
                 new RestoreCommand(),
                 Stream.concat(Stream.of(backup.toString()), Stream.of(options)).toArray(String[]::new));
-        return String.join("\n", command.restore(home));
+        String said = String.join("\n", command.restore(home));
+        if (home.lab().exists()) {
+            try (var operator = new Operator(home.lab())) {
+                operator.operations.confirm();
+            }
+        }
+        return said;
     }
 
     private Home home(String name) throws IOException {

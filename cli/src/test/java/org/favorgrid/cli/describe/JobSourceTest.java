@@ -19,6 +19,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.favorgrid.broker.describe.Description;
 import org.favorgrid.broker.describe.Profile;
+import org.favorgrid.broker.describe.Reach;
 import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Needs;
@@ -49,7 +50,7 @@ class JobSourceTest {
 
     private static List<TaskSpec> tasks(JobSource source) throws IOException {
         List<TaskSpec> tasks = new ArrayList<>();
-        try (Description description = source.tasks().open()) {
+        try (Description description = source.tasks().open(position -> 1, Reach.THIS_MACHINE)) {
             for (Optional<TaskSpec> task = description.next(); task.isPresent(); task = description.next()) {
                 tasks.add(task.get());
             }

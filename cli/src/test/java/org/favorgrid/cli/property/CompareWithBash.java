@@ -18,6 +18,7 @@ import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.Phases;
 import org.favorgrid.broker.describe.Description;
 import org.favorgrid.broker.describe.Profile;
+import org.favorgrid.broker.describe.Reach;
 import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.broker.journal.JobState;
@@ -127,13 +128,13 @@ public final class CompareWithBash {
                 "tasks",
                 CommandLineSettings.read(command),
                 false,
-                () -> new TaskList("tasks.txt", Files.newInputStream(list), files, Profile.PLAIN));
+                (numbers, reach) -> new TaskList("tasks.txt", Files.newInputStream(list), files, Profile.PLAIN));
         Home home = Home.open();
         JobRequest request = Requests.of(source, home);
         var state = new JobFolder(Files.createDirectories(home.jobs().resolve("compared")));
         try (Journal journal = Journal.open(state);
                 var view = new FolderView(folder, home.root(), journal, false);
-                Description tasks = source.tasks().open();
+                Description tasks = source.tasks().open(position -> 1, Reach.THIS_MACHINE);
                 Venue venue = Venue.of(request, state, home)) {
             var phases = new Phases(request, journal, view);
             Planner planner = Planner.of(request, journal, view, tasks);

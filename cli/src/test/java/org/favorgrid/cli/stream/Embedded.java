@@ -26,6 +26,7 @@ import org.favorgrid.broker.plan.JobRequest;
 import org.favorgrid.broker.report.StreamPrinter;
 import org.favorgrid.broker.stream.Conveyor;
 import org.favorgrid.broker.stream.Pipeline;
+import org.favorgrid.broker.stream.source.LineInput;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.describe.CommandLineSettings;
@@ -65,7 +66,7 @@ final class Embedded implements AutoCloseable {
         Placer.recover(request, journal, new LabId("0".repeat(32)), true);
         var view = new FolderView(request.folder(), state, journal, true);
         try {
-            conveyor = Conveyor.open(pipeline, request, journal, view, lines, once, new Screen());
+            conveyor = Conveyor.open(pipeline, request, journal, view, LineInput.of(lines), once, new Screen());
         } catch (RuntimeException e) {
             journal.close();
             throw e;

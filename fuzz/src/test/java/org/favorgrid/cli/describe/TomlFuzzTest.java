@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.favorgrid.broker.describe.Description;
+import org.favorgrid.broker.describe.Reach;
 import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.broker.describe.sweep.Each;
 import org.favorgrid.broker.describe.sweep.ItemTemplate;
@@ -26,7 +27,7 @@ class TomlFuzzTest {
             var toml = new JobToml(file, file.getParent());
             if (!needsBashOrStandardInput(toml)) {
                 Inputs.readTasks(
-                        JobSource.toml(file, "job", "job", NO_OPTIONS).tasks().open());
+                        JobSource.toml(file, "job", "job", NO_OPTIONS).tasks().open(position -> 1, Reach.THIS_MACHINE));
             }
         });
     }

@@ -56,6 +56,9 @@ final class Host {
 
     boolean surrendered;
 
+    /** The results that it holds for brokers, as of when it last ran nothing. */
+    int uncollected;
+
     /** What its slots have booked between them. */
     int cpus;
 

@@ -47,6 +47,9 @@ final class Job {
     /** What it was last told of this lab. */
     Message.@Nullable Supply told;
 
+    /** It was last told that other jobs have slots here. */
+    boolean hasRivals;
+
     /** How many of this lab's cores it should have. */
     int share;
 

@@ -93,7 +93,9 @@ final class Labs {
     void court(boolean hasJobs, boolean hasSlots) {
         courtingStale = false;
         for (Neighbour lab : known.values()) {
-            boolean trade = (hasJobs && lab.accepted && lab.slotsOffered > 0) || (hasSlots && lab.slotsWanted > 0);
+            boolean trade = !lab.endedMeanwhile.isEmpty()
+                    || (hasJobs && lab.accepted && lab.slotsOffered > 0)
+                    || (hasSlots && lab.slotsWanted > 0);
             if (!lab.courted && (trade || lab.link != null)) {
                 lab.courted = true;
                 outbox.add(new Effect.Connect(lab.id));

@@ -39,7 +39,12 @@ final class Loans {
     private Barred avoidAsked = Barred.NONE;
     private long headStartUntil;
 
-    Loans(Job job, Outbox outbox, long now) {
+    /** The appraiser is the one that the job had when its broker was last here, if it left attempts out. */
+    Loans(Job job, @Nullable Appraiser earlier, Outbox outbox, long now) {
+        appraiser = earlier;
+        if (earlier != null) {
+            earlier.arrived(job.demand.ageMillis(), now);
+        }
         this.job = job;
         this.outbox = outbox;
         this.ageMillis = job.demand.ageMillis();
@@ -76,7 +81,8 @@ final class Loans {
         String obstacle = lab.obstacle();
         if (obstacle.isEmpty()) {
             if (appraiser == null) {
-                appraiser = new Appraiser(job.id, job.shape().cpus(), ageMillis, since);
+                appraiser = new Appraiser(job.id, job.shape().cpus());
+                appraiser.arrived(ageMillis, since);
             }
             ask(lab, lender, false);
         } else if (!obstacle.equals(lender.obstacleTold)) {
@@ -167,7 +173,8 @@ final class Loans {
         lenders.forEach((lab, lender) -> {
             if (lender.asked != null) {
                 outbox.send(requireNonNull(lab.link), farewell);
-            } else if (lender.everAsked && farewell instanceof Message.Ended) {
+            } else if ((lender.everAsked || (ageMillis > 0 && lab.accepted)) && farewell instanceof Message.Ended) {
+                // It may have been asked while the broker was last here.
                 lab.endedMeanwhile.add(job.id);
             }
         });

@@ -8,11 +8,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.favorgrid.peer.ledger.Appraiser;
 import org.favorgrid.peer.sharing.Rank;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Exclusion;
@@ -47,6 +49,9 @@ final class Market {
     /** The cores that each task of a job takes, kept past its end for the attempts that are killed with it. */
     private final Map<JobId, Integer> wideJobs = new Lru<>(4 * PeerCore.MOST_JOBS);
 
+    /** Of this lab's jobs that have ended or are away, with attempts out that other labs may yet be credited for. */
+    private final Map<JobId, Appraiser> departed = new Lru<>(PeerCore.MOST_JOBS);
+
     private long supplyWake = Long.MAX_VALUE;
     private List<Job> order = List.of();
     private boolean supplyStale;
@@ -78,6 +83,10 @@ final class Market {
     /** Only this lab's own jobs borrow. */
     Optional<Loans> loansOf(Job job) {
         return Optional.ofNullable(loans.get(job));
+    }
+
+    Optional<Appraiser> appraiserOfDeparted(JobId job) {
+        return Optional.ofNullable(departed.get(job));
     }
 
     Collection<Loans> loans() {
@@ -115,7 +124,7 @@ final class Market {
         survey(List.of(job), now);
         pool.expect(job.id);
         if (job.own) {
-            var borrowing = new Loans(job, outbox, now);
+            var borrowing = new Loans(job, departed.remove(job.id), outbox, now);
             loans.put(job, borrowing);
             // This lab's own slots come first, so that nothing is borrowed that is to be had at home.
             allocate(now);
@@ -148,7 +157,13 @@ final class Market {
             pool.away(job, now);
         }
         if (job.own) {
-            requireNonNull(loans.remove(job)).close(ended ? new Message.Ended(job.id) : new Message.Away(job.id));
+            Loans borrowing = requireNonNull(loans.remove(job));
+            borrowing.close(ended ? new Message.Ended(job.id) : new Message.Away(job.id));
+            borrowing
+                    .appraiser()
+                    .filter(appraiser -> appraiser.left(ended, now))
+                    .ifPresent(appraiser -> departed.put(job.id, appraiser));
+            labs.courtingStale |= ended;
         }
         sharesStale = true;
     }
@@ -240,6 +255,28 @@ final class Market {
         slotsStale = false;
         pool.roomFreed = false;
         loansStale = true;
+        tellOfRivals(now);
+    }
+
+    private void tellOfRivals(long now) {
+        // Two are enough to tell any job whether another has slots here.
+        List<JobId> holders = Stream.concat(
+                        jobs.values().stream()
+                                .filter(job -> !job.held.isEmpty())
+                                .map(job -> job.id),
+                        pool.lingering.stream().map(slot -> slot.occupant).filter(Objects::nonNull))
+                .map(JobId::whole)
+                .distinct()
+                .limit(2)
+                .toList();
+        for (Job job : jobs.values()) {
+            // Only a job that lacks slots is told, since the others have no wait to explain.
+            if (job.want(now) > job.held.size()
+                    && job.hasRivals != holders.stream().anyMatch(other -> !other.equals(job.id.whole()))) {
+                job.hasRivals = !job.hasRivals;
+                tellSupply(job, requireNonNull(job.told).holds());
+            }
+        }
     }
 
     private void endUnmatchedLeases(Job job, long now) {
@@ -275,8 +312,13 @@ final class Market {
     private void tellSupply(Job job, List<Blob> holds) {
         Optional<Exclusion> impossible = pool.quotas.impossible(job);
         Survey survey = impossible.isPresent() ? Survey.NOTHING : job.survey;
-        Optional<Exclusion> quota =
-                impossible.or(() -> survey.slots() == 0 ? Optional.empty() : pool.quotas.obstacle(job));
+        Optional<Exclusion> quota = impossible.or(() -> survey.slots() == 0
+                ? Optional.empty()
+                : pool.quotas
+                        .obstacle(job)
+                        .or(() -> job.hasRivals
+                                ? Optional.of(new Exclusion(Exclusion.Cause.OTHER_JOBS, "", "", 0, 0, 0))
+                                : Optional.empty()));
         var supply = new Message.Supply(
                 job.id,
                 self.lab(),

@@ -129,7 +129,8 @@ final class Overview {
         }
         Optional<Exclusion.Cause> cause =
                 supply.excluded().stream().map(Exclusion::cause).max(Comparator.naturalOrder());
-        boolean rationed = cause.filter(each -> each.compareTo(Exclusion.Cause.RESOURCE_IN_USE) >= 0)
+        boolean rationed = cause.filter(
+                        each -> each == Exclusion.Cause.RESOURCE_IN_USE || each == Exclusion.Cause.USER_LIMIT)
                 .isPresent();
         if (!rationed && (supply.slots() > 0 || job.borrowed > 0)) {
             return "all matching slots are busy";
@@ -148,6 +149,7 @@ final class Overview {
                     case OWNER -> "the matching workers are in use by their owners";
                     case RESOURCE_IN_USE -> "a counted resource that it needs is in use";
                     case USER_LIMIT -> "its user has as many slots as the operator allows";
+                    case OTHER_JOBS -> "all matching slots are busy";
                 })
                 .orElse("no worker is available");
     }

@@ -71,7 +71,10 @@ final class StatusView {
         if (host.duty == Rules.Duty.DISABLED) {
             state = "disabled";
         } else if (host.duty == Rules.Duty.DRAINED || availability.state() == Availability.State.DRAINING) {
-            state = busy > 0 ? "draining" : "drained";
+            state = busy > 0 || host.uncollected > 0 ? "draining" : "drained";
+            reason = busy == 0 && host.uncollected > 0
+                    ? "it holds " + Texts.count(host.uncollected, "result") + " that no broker has collected yet"
+                    : reason;
         } else if (!availability.isOpen()) {
             state = Texts.word(availability.state());
         } else if (aside.isPresent()) {

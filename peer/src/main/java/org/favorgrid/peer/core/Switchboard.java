@@ -55,7 +55,8 @@ final class Switchboard {
             // An attempt that was killed with its job is still charged for.
             if (host.involved.contains(report.job()) || report.report() instanceof Report.Dropped) {
                 relay.fromOwnWorker(host, report, market.cpusOf(report.job()), now);
-                market.find(report.job()).ifPresent(job -> toBroker(job, report, now));
+                market.find(report.job())
+                        .ifPresentOrElse(job -> toBroker(job, report, now), () -> passOnCharge(report));
                 if (report.report() instanceof Report.Finished finished) {
                     market.board.finished(host, report.job(), finished.result(), now);
                     market.taskFinished(report.job(), finished.result(), now);
@@ -82,6 +83,8 @@ final class Switchboard {
             });
         } else if (message instanceof Message.Condition condition) {
             hosts.changed(host, condition, now);
+        } else if (message instanceof Message.Holding holding) {
+            host.uncollected = holding.results();
         } else if (message instanceof Message.Surrender) {
             host.surrendered = true;
         } else {
@@ -118,6 +121,9 @@ final class Switchboard {
             return link.who().role() == Role.USER && withJob(link, disown.job(), job -> disown(job, disown.lab()));
         }
         if (message instanceof Message.Ended ended) {
+            if (link.who().role() == Role.USER) {
+                outbox.send(link, ended);
+            }
             if (market.find(ended.job()).isEmpty() && owns(link.who(), ended.job())) {
                 pool.ended(ended.job(), now);
                 market.sharesStale = true;
@@ -129,6 +135,13 @@ final class Switchboard {
 
     boolean fromLender(Neighbour lab, Message message, long now) {
         if (message instanceof Message.FromWorker report) {
+            if (report.report() instanceof Report.Dropped dropped
+                    && report.site().lab().equals(lab.id)) {
+                market.appraiserOfDeparted(report.job())
+                        .flatMap(appraiser ->
+                                appraiser.stopped(report.site(), dropped.attempt(), dropped.cancelledMillis()))
+                        .ifPresent(labs::enter);
+            }
             return withLoan(lab, report.site().lab(), report.job(), job -> toBroker(job, report, now));
         }
         Consumer<Job> note = job -> {
@@ -168,6 +181,13 @@ final class Switchboard {
                         .filter(involved)
                         .map(host -> host.link)
                 : lender(job, site.lab()).map(lab -> requireNonNull(lab.link));
+    }
+
+    /** Tells a lab how long an attempt had run when its job was cancelled, so that both ledgers have it. */
+    private void passOnCharge(Message.FromWorker report) {
+        if (report.report() instanceof Report.Dropped dropped && dropped.cancelledMillis() > 0) {
+            labs.find(report.job().lab()).map(lab -> lab.link).ifPresent(link -> outbox.send(link, report));
+        }
     }
 
     private boolean withJob(Endpoint link, JobId id, Consumer<Job> action) {

@@ -80,7 +80,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         authority = folder.authority();
         self = authority.lab().id();
         register = folder.register(authority.lab());
-        register.change(tables -> tables.lineage().requireLatest());
+        register.change(tables -> tables.lineage().requireMayRun());
         books = folder.books();
         capacities = new Capacities(settings.resources());
         credentials = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
@@ -364,7 +364,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
             if (itsEpoch > epoch) {
                 peer.post(ignored -> {
                     register.change(tables -> tables.lineage().succeededBy(address));
-                    register.change(tables -> tables.lineage().requireLatest());
+                    register.change(tables -> tables.lineage().requireMayRun());
                 });
             }
         }

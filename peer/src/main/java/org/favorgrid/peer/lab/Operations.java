@@ -3,9 +3,11 @@ package org.favorgrid.peer.lab;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.favorgrid.peer.members.Invitations;
@@ -153,7 +155,7 @@ public final class Operations {
                         ? ""
                         : " These joined through it, and are shut out until you accept them by name: "
                                 + String.join(", ", lost) + ".")
-                + (lastBackup().isPresent() ? " Your backups still admit it, so make a new one." : "");
+                + (lastBackup().isPresent() ? " Your backups still list it, so make a new one." : "");
     }
 
     public void backedUp() {
@@ -175,6 +177,33 @@ public final class Operations {
         register.change(tables -> {
             tables.restored(former, now);
             tables.changes().add(who, "restored the lab from its backup of " + taken);
+        });
+    }
+
+    /** Whom the register admits, with what has been set for each, as lines for the operator. */
+    public List<String> admitted() {
+        return register.with(tables -> {
+            Map<String, Rules.Placement> placements = tables.controls().placements();
+            List<String> lines = new ArrayList<>();
+            tables.members().names(Role.USER).forEach(name -> lines.add("user " + name));
+            for (String name : tables.members().names(Role.WORKER)) {
+                Rules.Duty duty =
+                        placements.getOrDefault(name, Rules.Placement.NONE).duty();
+                lines.add("worker " + name + (duty == Rules.Duty.ENABLED ? "" : " (" + Texts.word(duty) + ")"));
+            }
+            tables.labs()
+                    .welcome()
+                    .forEach(other -> lines.add("lab " + other.name()
+                            + (other.isAccepted() ? " (our jobs go there)" : " (awaits acceptance)")));
+            return lines;
+        });
+    }
+
+    /** Lets a restored lab's peer run. */
+    public void confirm() {
+        register.change(tables -> {
+            tables.lineage().confirm();
+            tables.changes().add(who, "confirmed the members of the restored lab");
         });
     }
 

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
@@ -46,8 +47,12 @@ public final class Appraiser {
 
     private final JobId job;
     private final int cpus;
-    private final OptionalLong unseenSince;
+
     private final Map<Key, Sent> sent = new HashMap<>();
+
+    /** Those that were out when the job's broker left. Their slots were not seen from then on. */
+    private final Map<Key, Sent> unwatched = new HashMap<>();
+
     private final Map<Place, Long> freedAt = new HashMap<>();
     private final Map<LabId, DescriptiveStatistics> paces = new LinkedHashMap<>();
     private final Map<Key, Timing> unsettled = new HashMap<>();
@@ -60,11 +65,54 @@ public final class Appraiser {
     /** A broker cancels the losers straight after it accepts the winner. */
     private Winner lastWinner = new Winner(0, 0);
 
-    /** The age is that of the job's first demand here: zero unless attempts left before this peer could see them. */
-    public Appraiser(JobId job, int cpus, long ageMillis, long now) {
+    private OptionalLong unseenSince = OptionalLong.empty();
+    private OptionalLong endedAt = OptionalLong.empty();
+    private long longestAccepted;
+
+    public Appraiser(JobId job, int cpus) {
         this.cpus = cpus;
         this.job = job;
-        this.unseenSince = ageMillis == 0 ? OptionalLong.empty() : OptionalLong.of(now - ageMillis);
+    }
+
+    /** The job's broker has connected. The age is that of its first demand: zero unless attempts left before this peer could see them. */
+    public void arrived(long ageMillis, long now) {
+        unseenSince = ageMillis == 0 ? OptionalLong.empty() : OptionalLong.of(now - ageMillis);
+        if (endedAt.isPresent()) {
+            endedAt = OptionalLong.empty();
+            unwatched.clear();
+            unsettled.clear();
+        }
+    }
+
+    /** The job has ended, or else its broker is away. Returns whether any of its attempts may yet earn something. */
+    public boolean left(boolean ended, long now) {
+        endedAt = ended ? OptionalLong.of(now) : OptionalLong.empty();
+        unwatched.putAll(sent);
+        sent.clear();
+        return !unwatched.isEmpty() || !unsettled.isEmpty();
+    }
+
+    /**
+     * A lender says that an attempt had run for so long when its job was cancelled. It earns that, up to the time that it can have held its
+     * slot. A lab that has delivered nothing earns no more for it than the longest result of the others did, or it could sit on tasks for pay.
+     */
+    public Optional<Favor> stopped(Site site, AttemptId attempt, long claimedMillis) {
+        if (endedAt.isEmpty() || disowned.contains(site.lab())) {
+            return Optional.empty();
+        }
+        var key = new Key(site, attempt);
+        Timing finished = unsettled.remove(key);
+        Sent out = unwatched.remove(key);
+        long millis = finished == null ? 0 : Math.min(claimedMillis, finished.millis());
+        if (out != null) {
+            long start = Math.max(out.at(), freedAt.getOrDefault(out.place(), out.at()));
+            millis = Math.min(claimedMillis, endedAt.getAsLong() - start);
+            freedAt.put(out.place(), start + millis);
+        }
+        double earned = paces.containsKey(site.lab())
+                ? millis * discount(site.lab())
+                : paces.isEmpty() ? millis : Math.min(millis, longestAccepted);
+        return earned > 0 ? Optional.of(favor(site.lab(), attempt, earned)) : Optional.empty();
     }
 
     public void dispatched(Lease lease, AttemptId attempt, long now) {
@@ -73,12 +121,14 @@ public final class Appraiser {
 
     public void dropped(Site site, AttemptId attempt) {
         sent.remove(new Key(site, attempt));
+        unwatched.remove(new Key(site, attempt));
         renounced.add(new Key(site, attempt));
     }
 
     public void finished(Site site, Result result, long now) {
         var key = new Key(site, result.attempt());
         Sent out = sent.remove(key);
+        unwatched.remove(key);
         long millis = out == null ? Math.min(result.millis(), now - unseenSince.orElse(now)) : timeInSlot(out, now);
         // A failure earns only if the broker finds the attempt void, and its time says nothing of its lab's pace.
         boolean failed = result.outcome() == Outcome.FAILED;
@@ -102,6 +152,7 @@ public final class Appraiser {
             pace.addValue(Math.log1p((double) millis));
         }
         lastWinner = new Winner(attempt.task(), millis);
+        longestAccepted = Math.max(longestAccepted, millis);
         if (site.lab().equals(job.lab())) {
             return List.of();
         }

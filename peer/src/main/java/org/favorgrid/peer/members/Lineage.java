@@ -29,7 +29,7 @@ public final class Lineage {
      */
     void restored(Address former, Instant now) {
         database.update(
-                "UPDATE lineage SET epoch = max(epoch, ?1), restored = ?1, predecessor = ?2, successor = NULL",
+                "UPDATE lineage SET epoch = max(epoch, ?1), restored = ?1, predecessor = ?2, successor = NULL, unconfirmed = 1",
                 now.toEpochMilli(),
                 former.toString());
     }
@@ -46,8 +46,20 @@ public final class Lineage {
         database.update("UPDATE lineage SET successor = ?", later.toString());
     }
 
-    /** Throws once a later copy has been heard. */
-    public void requireLatest() {
+    public boolean isConfirmed() {
+        return database.number("SELECT unconfirmed FROM lineage") == 0;
+    }
+
+    public void confirm() {
+        database.update("UPDATE lineage SET unconfirmed = 0");
+    }
+
+    /** Throws if this copy may not run: a later one has been heard, or it was restored and its members have not been confirmed. */
+    public void requireMayRun() {
+        if (!isConfirmed()) {
+            throw new FavorException(
+                    "this lab was restored from a backup, which may list members that were removed later. Its peer admits nobody until you have looked through them with `favor peer confirm`.");
+        }
         database.find("SELECT successor FROM lineage WHERE successor IS NOT NULL", row -> row.getString(1))
                 .ifPresent(later -> {
                     throw new FavorException(

@@ -320,10 +320,16 @@ class GuardsTest {
         ana.say(demand(job(lab, "ana", 1)));
 
         ana.awaits(Message.Granted.class);
-        await().until(() ->
-                beta.heard.stream().filter(Message.Supply.class::isInstance).count() >= 20_000);
+        await().until(() -> beta.heard.stream()
+                        .filter(Message.Supply.class::isInstance)
+                        .map(supply -> ((Message.Supply) supply).job())
+                        .distinct()
+                        .count()
+                == 20_000);
         assertThat(beta.heard.stream()
-                        .filter(message -> message instanceof Message.Supply supply && supply.slots() > 0))
+                        .filter(message -> message instanceof Message.Supply supply && supply.slots() > 0)
+                        .map(supply -> ((Message.Supply) supply).job())
+                        .distinct())
                 .hasSize(PeerCore.MOST_JOBS);
     }
 

@@ -22,6 +22,18 @@ public final class Attributes {
         attributes.forEach(attribute -> values.put(attribute.name(), attribute.value()));
     }
 
+    public static Attributes of(Map<String, Value> values) {
+        var all = new Attributes(List.of());
+        all.values.putAll(values);
+        return all;
+    }
+
+    public Attributes with(String name, Value value) {
+        Attributes more = of(values);
+        more.values.put(name, value);
+        return more;
+    }
+
     /** What a worker states, and what its peer adds, which it cannot override. */
     public static Attributes ofWorker(List<Attribute> stated, String name, String lab, String pool) {
         var all = new Attributes(stated);

@@ -152,6 +152,6 @@ class CodecTest {
     @Test
     void theProtocolNumberIsRaisedWithAnyChangeToTheMessages() {
         assertThat(Protocol.NUMBER + " " + Codec.WIRE.fingerprint())
-                .isEqualTo("3 2d4a6f9a9b425f43e3d28615dd7b4eb3c163fe9e0d05d71ab3ae5992a52bd5e0");
+                .isEqualTo("4 a63b54146e32f3bfe48ef6495d739ba8de682e343a890c0eb55e4f359777b1c2");
     }
 }

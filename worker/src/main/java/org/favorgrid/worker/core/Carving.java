@@ -17,6 +17,10 @@ final class Carving {
         this.capacity = capacity;
     }
 
+    boolean isEmpty() {
+        return cpus == 0;
+    }
+
     boolean couldEverFit(Shape shape) {
         return shape.cpus() <= capacity.slots()
                 && shape.memory() <= capacity.memory()

@@ -76,8 +76,8 @@ final class KeptResults {
                 : OptionalLong.of(kept.report().receipt());
     }
 
-    boolean isEmpty() {
-        return oldestFirst.isEmpty();
+    int size() {
+        return oldestFirst.size();
     }
 
     boolean hasCheckpoints() {

@@ -45,6 +45,10 @@ final class Slots {
         return all.get(number);
     }
 
+    boolean isIdle() {
+        return carving.isEmpty();
+    }
+
     List<Run> runs() {
         List<Run> runs = new ArrayList<>();
         for (SlotState slot : all) {

@@ -19,6 +19,7 @@ import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Order;
+import org.favorgrid.protocol.Outcome;
 import org.favorgrid.protocol.Report;
 import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Site;
@@ -80,6 +81,9 @@ public final class WorkerCore {
     private boolean linked;
     private boolean leaving;
 
+    /** How many results the peer believes to be here. It is told only while nothing runs, which is when that matters. */
+    private int resultsTold;
+
     /** When the peer, having lost this worker, may give its attempts' counted resources to others. */
     private long countedUntil = Long.MAX_VALUE;
 
@@ -102,6 +106,7 @@ public final class WorkerCore {
 
     public void connected(List<Cached> cached, long now) {
         linked = true;
+        resultsTold = 0;
         List<Message.Hello.Occupied> occupied = new ArrayList<>();
         Set<JobId> jobs = new LinkedHashSet<>();
         for (Run run : slots.runs()) {
@@ -169,8 +174,12 @@ public final class WorkerCore {
 
     public boolean isDrained() {
         return !condition.availability().isOpen()
-                && results.isEmpty()
+                && results.size() == 0
                 && slots.runs().isEmpty();
+    }
+
+    public int uncollected() {
+        return results.size();
     }
 
     public void received(Message message, long now) {
@@ -237,6 +246,10 @@ public final class WorkerCore {
             slots.runs().stream()
                     .filter(run -> !run.assignment.shape().uses().isEmpty())
                     .forEach(Run::drop);
+        }
+        if (linked && resultsTold != results.size() && slots.isIdle()) {
+            resultsTold = results.size();
+            outbox.send(new Message.Holding(resultsTold));
         }
         return outbox.drain(now);
     }
@@ -305,7 +318,14 @@ public final class WorkerCore {
     private void end(JobId job) {
         slots.endLeases(job);
         runsOf(job).forEach(Run::cancel);
-        results.of(job).forEach(kept -> results.forget(job, kept.result().attempt()));
+        for (Report.Finished kept : results.of(job)) {
+            Result result = kept.result();
+            results.forget(job, result.attempt());
+            // Its lab has charged for it, and the borrower has yet to hear how long it took.
+            if (result.outcome() == Outcome.SUCCEEDED || result.outcome() == Outcome.CHECKPOINTED) {
+                outbox.report(job, new Report.Dropped(result.attempt(), result.millis(), kept.receipt()));
+            }
+        }
     }
 
     private Stream<Run> runsOf(JobId job) {

@@ -8,7 +8,6 @@ import java.util.OptionalLong;
 
 /** What a {@link FuseServer} serves. Nodes go by number, and the kernel checks permissions itself. */
 public interface FuseFileSystem {
-    long ROOT = 1;
 
     // The file types of st_mode.
     int TYPE_BITS = 0170000;

@@ -9,7 +9,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Report;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.transport.loop.EventLoop;
 import org.favorgrid.worker.core.Assignment;
 import org.favorgrid.worker.inputs.Waiter;
 import org.favorgrid.worker.process.ProcessTree;
@@ -111,7 +110,7 @@ final class Execution implements Waiter {
         checkAlive();
         running = session;
         engineStarts = session.engine().filter(engine -> !engine.isWarm()).isPresent();
-        clock.run(true, EventLoop.now());
+        clock.run(true, host.clock().now());
         checkTime();
     }
 
@@ -131,7 +130,7 @@ final class Execution implements Waiter {
                 running = null;
                 ended = true;
                 memory = 0;
-                clock.run(false, EventLoop.now());
+                clock.run(false, host.clock().now());
                 if (alarm != null) {
                     alarm.cancel(false);
                 }
@@ -168,7 +167,7 @@ final class Execution implements Waiter {
         suspended = wanted;
         notifyAll();
         if (running != null) {
-            clock.run(!wanted && !waiting, EventLoop.now());
+            clock.run(!wanted && !waiting, host.clock().now());
             checkTime();
             host.signaller().execute(this::settle);
         }
@@ -184,7 +183,7 @@ final class Execution implements Waiter {
     public synchronized void setWaiting(boolean now) {
         waiting = now;
         if (running != null) {
-            clock.run(!now && !suspended, EventLoop.now());
+            clock.run(!now && !suspended, host.clock().now());
             checkTime();
         }
     }
@@ -270,7 +269,7 @@ final class Execution implements Waiter {
 
     /** How long its processes have run, suspensions and waits for files aside. */
     synchronized long millis() {
-        return clock.millis(EventLoop.now());
+        return clock.millis(host.clock().now());
     }
 
     /** What it has printed since the last call. */

@@ -23,5 +23,6 @@ public record Host(
         Caps caps,
         Path scratch,
         Path results,
+        RunningClock clock,
         ScheduledExecutorService timer,
         Executor signaller) {}

@@ -178,11 +178,6 @@ public final class Sandbox {
                 noNamespace.or(() -> noMount).map(why -> Texts.brief(why, 200)).orElse(""));
     }
 
-    /** The same, as on a machine without FUSE. */
-    public Sandbox copying(String why) {
-        return new Sandbox(kind, prefix, inherited, view, networkForOwnLab, yielding, why);
-    }
-
     /** Why each slot works on a copy of the job folder, if it does. */
     public Optional<String> whyCopied() {
         return Optional.of(whyCopied).filter(why -> !why.isEmpty());

@@ -36,9 +36,7 @@ public interface Workspace {
      * @param strays the visible files that it left beyond the job folder, by their absolute paths less the first slash
      * @param problem why the outputs are not what bash would have left, or nothing
      */
-    record Changes(List<Entry> outputs, List<Entry> strays, FileUsage usage, String problem) {
-        public static final Changes NONE = new Changes(List.of(), List.of(), FileUsage.NOTHING, "");
-    }
+    record Changes(List<Entry> outputs, List<Entry> strays, FileUsage usage, String problem) {}
 
     /** What the sandbox's command must start with. */
     default List<String> commandPrefix() {

@@ -142,6 +142,11 @@ fi
 __favor_variables=()
 while IFS= read -r -d '' __favor_script && [[ -n $__favor_script ]]; do
   __favor_variables+=("$__favor_script")
+  # Programs would fall back on the C locale without a word. Bash warns of one that it cannot set.
+  if [[ $__favor_script =~ ^(LANG|LC_[A-Z]+)=(.+) && -n $({ LC_ALL=${BASH_REMATCH[2]}; } 2>&1) ]]; then
+    echo "this machine lacks the locale ${BASH_REMATCH[2]}, which --env gives" >&9
+    exit 1
+  fi
 done
 export FAVOR_TASK FAVOR_ATTEMPT
 __favor_report "$$"

@@ -37,7 +37,13 @@ enum Command {
     SUCCESS_EXIT_CODE,
     CHECKPOINT_EXIT_CODE,
     ALLOWED_EXECUTE_DURATION,
-    ALLOWED_JOB_DURATION;
+    ALLOWED_JOB_DURATION,
+    CONTAINER_OS("my.containeros"),
+    ON_EXIT_REMOVE("my.onexitremove"),
+    ON_EXIT_HOLD("my.onexithold"),
+    PERIODIC_REMOVE("my.periodicremove"),
+    PERIODIC_HOLD("my.periodichold"),
+    PERIODIC_RELEASE("my.periodicrelease");
 
     @SuppressWarnings("ImmutableEnumChecker") // Stream.toList is immutable.
     private final List<String> keys;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,6 +17,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.broker.describe.Profile;
@@ -33,7 +35,6 @@ final class Demands {
     /** HTCondor's, for a job that says when to stop trying but not how often to try. */
     private static final int IMPLIED_RETRIES = 2;
 
-    private static final long MOST_SECONDS = 3650L * 86_400;
     private static final Pattern SIZE =
             Pattern.compile("(?i)([0-9]{1,18}(?:\\.[0-9]{0,18})?|\\.[0-9]{1,18})\\s*+(?:([kmgt])(?:i?b)?)?");
     private static final Pattern USE = Pattern.compile("([^:]++)(?::([0-9]{1,9}))?");
@@ -42,9 +43,11 @@ final class Demands {
     private final Vocabulary vocabulary;
     private final Notes notes;
     private final Map<String, Optional<Expression>> attributes = new HashMap<>();
+    private final Map<Policy, Policy.Effect> policies;
     private int depth;
 
-    Demands(Job job, Vocabulary vocabulary, Notes notes) {
+    Demands(Job job, Vocabulary vocabulary, Notes notes, Map<Policy, Policy.Effect> policies) {
+        this.policies = policies;
         this.job = job;
         this.vocabulary = vocabulary;
         this.notes = notes;
@@ -66,23 +69,64 @@ final class Demands {
                                         new Needs.Requirement(bound(text).toString(), "")))
                         .orElse(List.of()),
                 job.read(Command.RANK, text -> bound(text).toString()).orElse(""));
-        long seconds = Stream.of(Command.ALLOWED_EXECUTE_DURATION, Command.ALLOWED_JOB_DURATION)
-                .flatMap(command -> job.read(command, text -> Values.whole(text, 1, MOST_SECONDS)).stream())
+        // Some pools start a container of that system. A worker that runs it does as well.
+        Optional<Needs.Requirement> system = job.read(
+                Command.CONTAINER_OS,
+                text -> new Needs.Requirement("OpSysAndVer == " + bound(text), "+ContainerOS asks for that system"));
+        int success = successCode(job);
+        Policy.Effect policy = policy(success);
+        long seconds = Stream.concat(
+                        Stream.of(policy.seconds()),
+                        Stream.of(Command.ALLOWED_EXECUTE_DURATION, Command.ALLOWED_JOB_DURATION)
+                                .flatMap(command ->
+                                        job.read(command, text -> Values.whole(text, 1, Policy.MAX_SECONDS)).stream()))
+                .filter(limit -> limit > 0)
                 .min(Comparator.naturalOrder())
                 .orElse(0L);
-        int success = successCode(job);
-        boolean implied = job.get(Command.RETRY_UNTIL).isPresent()
-                || job.get(Command.SUCCESS_EXIT_CODE).isPresent();
         return new Profile(
-                needs,
+                system.map(needs::and).orElse(needs),
                 seconds * 1000,
-                Optional.of(job.read(Command.MAX_RETRIES, text -> (int) Values.whole(text, 0, Profile.MOST_RETRIES))
-                        .orElse(implied ? IMPLIED_RETRIES : 0)),
-                job.read(Command.RETRY_UNTIL, text -> hopeless(text, success)).orElse(Set.of()),
+                Optional.of(policy.retries()),
+                policy.hopeless().stream()
+                        .map(status -> reported(status, success))
+                        .collect(Collectors.toSet()),
                 job.read(Command.CHECKPOINT_EXIT_CODE, text -> checkpointCode(text, success))
                         .orElse(0),
                 List.of(),
                 "");
+    }
+
+    private Policy.Effect policy(int success) {
+        boolean implied = job.get(Command.RETRY_UNTIL).isPresent()
+                || job.get(Command.SUCCESS_EXIT_CODE).isPresent();
+        Optional<Integer> retries = job.read(
+                        Command.MAX_RETRIES, text -> (int) Values.whole(text, 0, Profile.MOST_RETRIES))
+                .or(() -> implied ? Optional.of(IMPLIED_RETRIES) : Optional.empty());
+        Set<Integer> hopeless =
+                job.read(Command.RETRY_UNTIL, text -> hopeless(text, success)).orElse(Set.of());
+        Map<Command, Expression> rules = new EnumMap<>(Command.class);
+        for (Command command : Policy.COMMANDS) {
+            // Nothing but the job's own policy holds a job here, so without one there is nothing to release.
+            if (command != Command.PERIODIC_RELEASE
+                    || rules.containsKey(Command.ON_EXIT_HOLD)
+                    || rules.containsKey(Command.PERIODIC_HOLD)) {
+                job.read(command, text -> Policy.checked(bound(text))).ifPresent(rule -> rules.put(command, rule));
+            }
+        }
+        if (rules.isEmpty()) {
+            return new Policy.Effect(retries.orElse(0), hopeless, 0, false);
+        }
+        List<Setting> settings = rules.keySet().stream()
+                .map(command -> job.get(command).orElseThrow())
+                .toList();
+        String names = settings.stream().map(Setting::name).collect(Collectors.joining(", "));
+        Place place = settings.get(0).place();
+        Policy.Effect effect = place.blame(
+                names, () -> policies.computeIfAbsent(new Policy(rules, success, retries, hopeless), Policy::effect));
+        if (effect.endless()) {
+            notes.add(Notes.Kind.ENDLESS_RETRIES, place, names);
+        }
+        return effect;
     }
 
     static int successCode(Job job) {
@@ -112,7 +156,7 @@ final class Demands {
             });
             Require.that(known.attributes().isEmpty() && !known.readsTheTime(), "it can depend on ExitCode alone");
             if (status != success && known.evaluate(Attributes.NONE, 0).isTrue()) {
-                hopeless.add(reported(status, success));
+                hopeless.add(status);
             }
         }
         return hopeless;

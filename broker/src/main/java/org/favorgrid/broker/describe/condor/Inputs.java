@@ -1,15 +1,13 @@
 package org.favorgrid.broker.describe.condor;
 
-import java.nio.file.Files;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.protocol.JobPaths;
@@ -19,8 +17,6 @@ import org.favorgrid.protocol.Texts;
 /** What a job's folder holds when its program starts. */
 final class Inputs {
     private static final Pattern URL = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*+)://.*", Pattern.DOTALL);
-    private static final Pattern PATH_IN_ARGUMENTS = Pattern.compile("[^\\s=,;<>|&'\"()]++");
-
     /** A file that the task gets for itself, with a command that ends in its name. */
     record Download(List<String> command, String name) {}
 
@@ -82,26 +78,6 @@ final class Inputs {
         String from = resolve("", path);
         sends.add(new Transfers.Send(from, JobPaths.name(from), true));
         return JobPaths.name(from);
-    }
-
-    /** Stands in for a shared file system: takes what the words name below the initial folder, and the folders that they write in. */
-    void addNamedBy(List<String> words) {
-        Path base = jobFolder.resolve(initialDir);
-        words.stream()
-                .flatMap(word -> Stream.concat(
-                        Stream.of(word),
-                        PATH_IN_ARGUMENTS.matcher(word).results().map(MatchResult::group)))
-                .filter(word -> !isUrl(word))
-                .map(word -> resolve("", word))
-                .filter(path -> !path.isEmpty() && JobPaths.isPlain(path))
-                .distinct()
-                .forEach(path -> {
-                    if (Files.exists(base.resolve(path))) {
-                        add(path, true);
-                    } else if (path.contains("/") && Files.isDirectory(base.resolve(JobPaths.parent(path)))) {
-                        folders.add(JobPaths.parent(path));
-                    }
-                });
     }
 
     /** Whether something at or below this path may be there from the start. */

@@ -1,6 +1,5 @@
 package org.favorgrid.broker.describe.condor;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,11 +23,11 @@ final class Launch {
     private final Transfers.Listed transfers;
     private String log = "";
 
-    Launch(Job job, Place queue, Path jobFolder, Map<String, String> variables, Notes notes) {
+    Launch(Job job, Place queue, Submission submission, Map<String, String> variables, Notes notes) {
         this.job = job;
         initialDir =
                 job.read(Command.INITIALDIR, path -> Inputs.resolve("", path)).orElse("");
-        inputs = new Inputs(jobFolder, initialDir);
+        inputs = new Inputs(submission.jobFolder(), initialDir);
         boolean keepPaths =
                 job.read(Command.PRESERVE_RELATIVE_PATHS, Values::truth).orElse(false);
         boolean shared = List.of("NO", "FALSE")
@@ -45,13 +44,15 @@ final class Launch {
                         download.name() + " with " + download.command().get(0)));
 
         Optional<Setting> shell = job.get(Command.SHELL);
-        List<String> arguments = shell.isPresent()
+        List<String> written = shell.isPresent()
                 ? List.of("-c", shell.get().text())
                 : job.read(Command.ARGUMENTS, Words::arguments).orElse(List.of());
+        List<String> arguments = written;
         if (shared) {
             Setting setting = job.get(Command.SHOULD_TRANSFER_FILES).orElseThrow();
             notes.add(Notes.Kind.NO_SHARED_FILES, setting.place(), setting.name() + " = " + setting.text());
-            inputs.addNamedBy(arguments);
+            var files = new SharedFiles(submission, initialDir, inputs);
+            arguments = setting.read(unused -> written.stream().map(files::take).toList());
         }
         String program;
         if (shell.isPresent()) {

@@ -16,7 +16,7 @@ final class Notes {
     enum Kind {
         NO_EVENT_LOG("no event log is written to %s; `favor status` tells what became of each task"),
         POLICY("ignored, as policy for an HTCondor pool: %s"),
-        CONTAINER("%s asks some pools for a container; here the tasks run on each worker's own system, without one"),
+        ENDLESS_RETRIES("%s would try a failing job for ever; here it gets 100 retries, or as many as --retries says"),
         UNUSED("no submit command, and never used as a macro: %s"),
         UNSET("not set, and so empty: %s"),
         UNSET_VARIABLE("not in your environment, and so the word UNDEFINED: %s"),
@@ -24,7 +24,7 @@ final class Notes {
         TOO_LATE("no queue statement follows, so this has no effect: %s"),
         REPLACED("shell takes the place of %s"),
         WHOLE_ENVIRONMENT(
-                "%s gives your whole environment, with any secrets, to every worker, also in other labs; to give less, name the variables, as in getenv = PATH, LANG"),
+                "%s gives your whole environment, with any secrets, to each worker that runs a task, so no other lab gets the job; to give less, name the variables, as in getenv = PATH, LANG"),
         NO_SHARED_FILES(
                 "%s cannot be: workers share no files with you. A task gets the files that are listed or that its arguments name, and all that it writes in its folder comes back"),
         DOWNLOAD("each task downloads %s; on a grid, that needs --home-only and workers started with --allow-network"),

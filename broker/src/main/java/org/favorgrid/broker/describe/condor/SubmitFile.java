@@ -13,13 +13,16 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import org.favorgrid.broker.describe.Description;
 import org.favorgrid.broker.describe.Profile;
+import org.favorgrid.broker.describe.Reach;
 import org.favorgrid.broker.describe.TaskSpec;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Lru;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs of a submit file, each made only when it is asked for. */
 public final class SubmitFile implements Description {
     private final String label;
-    private final Path jobFolder;
+    private final Submission submission;
     private final Notes notes = new Notes();
     private final Vocabulary vocabulary = new Vocabulary(notes);
     private final Macros macros;
@@ -32,7 +35,8 @@ public final class SubmitFile implements Description {
     private @Nullable QueueStatement queue;
     private QueueStatement.Item item = new QueueStatement.Item(0, "");
     private int step;
-    private int cluster = 1;
+    private int clustersBegun;
+    private int cluster;
     private long process;
     private String executable = "";
     private boolean ended;
@@ -42,19 +46,30 @@ public final class SubmitFile implements Description {
 
     private Profile profile = Profile.PLAIN;
 
-    private SubmitFile(Path file, Path jobFolder, Map<String, String> usersEnvironment) throws IOException {
+    /** Each takes thousands of evaluations to work out. */
+    private final Map<Policy, Policy.Effect> policies = new Lru<>(Limits.PARTS);
+
+    private SubmitFile(Path file, Submission submission) throws IOException {
         label = file.toString();
-        this.jobFolder = jobFolder;
-        macros = new Macros(jobFolder, usersEnvironment, notes);
-        variables = new Variables(usersEnvironment, notes);
+        this.submission = submission;
+        macros = new Macros(submission.jobFolder(), submission.environment(), notes);
+        variables = new Variables(submission.environment(), notes);
         var lines = new Lines(file, label, 0);
-        statements = new Statements(lines, jobFolder, macros, vocabulary, notes);
+        statements = new Statements(lines, submission.jobFolder(), macros, vocabulary, notes);
         macros.define(new Setting("SUBMIT_FILE", label, lines.place()));
     }
 
-    /** Relative paths in the file start from the job folder, as they do from where condor_submit is run. */
-    public static Description open(Path file, Path jobFolder, Map<String, String> usersEnvironment) throws IOException {
-        return new SubmitFile(file, jobFolder, usersEnvironment);
+    public static Description open(Path file, Submission submission) throws IOException {
+        return new SubmitFile(file, submission);
+    }
+
+    /** Whether its first job gets all of the user's variables, so that the file must stay in the user's own lab. */
+    public static boolean givesWholeEnvironment(Path file, Path jobFolder, Map<String, String> environment)
+            throws IOException {
+        try (var first =
+                new SubmitFile(file, new Submission(jobFolder, environment, position -> 1, Reach.THIS_MACHINE))) {
+            return first.next().isPresent() && first.variables.givesAll().isPresent();
+        }
     }
 
     @Override
@@ -107,8 +122,8 @@ public final class SubmitFile implements Description {
                 .filter(Vocabulary::isLacking)
                 .forEach(unchecked::add);
         String program = macros.written("executable").map(Setting::text).orElse("");
-        if (process > 0 && !program.equals(executable)) {
-            cluster++;
+        if (clustersBegun == 0 || (process > 0 && !program.equals(executable))) {
+            cluster = submission.clusters().applyAsInt(clustersBegun++);
             process = 0;
         }
         executable = program;
@@ -123,10 +138,17 @@ public final class SubmitFile implements Description {
         job.get(Command.LOG)
                 .filter(log -> !log.text().equals("/dev/null"))
                 .ifPresent(log -> notes.add(Notes.Kind.NO_EVENT_LOG, log.place(), log.text()));
-        var launch = new Launch(job, current.place(), jobFolder, variables.of(job), notes);
+        var launch = new Launch(job, current.place(), submission, variables.of(job), notes);
+        if (submission.reach() == Reach.ANY_LAB && variables.givesAll().isPresent()) {
+            throw variables
+                    .givesAll()
+                    .get()
+                    .problem(
+                            "it would give your whole environment, with any secrets, to other labs. Name the variables, as in getenv = PATH, LANG, or pass --home-only");
+        }
         if (profiled == null || !profiled.stillHolds()) {
             var asked = new Job(macros);
-            profile = new Demands(asked, vocabulary, notes).profile();
+            profile = new Demands(asked, vocabulary, notes, policies).profile();
             profiled = asked;
         }
         return new TaskSpec(current.place().outermost(), launch.command(), parameters, launch.transfers(), profile);

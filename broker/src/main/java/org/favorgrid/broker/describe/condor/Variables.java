@@ -18,6 +18,7 @@ final class Variables {
 
     private final Map<String, String> users;
     private final Notes notes;
+    private Optional<Setting> givesAll = Optional.empty();
     private String asked = "false";
     private Map<String, String> taken = Map.of();
 
@@ -26,11 +27,17 @@ final class Variables {
         this.notes = notes;
     }
 
+    /** The setting that gives the latest job all of the user's variables, if one does. */
+    Optional<Setting> givesAll() {
+        return givesAll;
+    }
+
     Map<String, String> of(Job job) {
         Optional<Setting> getenv = job.get(Command.GETENV);
         String wanted = getenv.map(Setting::text).orElse("false");
         if (!wanted.equals(asked)) {
             asked = wanted;
+            givesAll = Optional.empty();
             taken = getenv.map(this::take).orElse(Map.of());
         }
         Map<String, String> variables = new TreeMap<>(taken);
@@ -46,6 +53,7 @@ final class Variables {
         List<String> patterns = List.of(StringUtils.split(text.matches("true|yes|1") ? "*" : text, ",; \t"));
         boolean all = patterns.contains("*") || patterns.stream().allMatch(pattern -> pattern.startsWith("!"));
         if (all) {
+            givesAll = Optional.of(getenv);
             notes.add(Notes.Kind.WHOLE_ENVIRONMENT, getenv.place(), getenv.name());
         }
         Map<String, String> chosen = new TreeMap<>();

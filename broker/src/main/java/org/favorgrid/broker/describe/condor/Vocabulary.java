@@ -34,7 +34,7 @@ final class Vocabulary {
     /** All patterns are for keys without their underscores, since HTCondor takes most commands both ways. */
     private static final List<Lack> LACKS = List.of(
             new Lack(
-                    "(my\\.)?(container|docker)image|containertargetdir|containerservicenames|transfercontainer|docker(networktype|overrideentrypoint)",
+                    "(container|docker)image|my\\.(\\w*(singularity|apptainer|container|docker)image\\w*|wantos)|containertargetdir|containerservicenames|transfercontainer|docker(networktype|overrideentrypoint)",
                     NO_CONTAINERS),
             new Lack("machinecount|nodecount", "a task runs on one machine. Ask for its cores with request_cpus"),
             new Lack(
@@ -44,7 +44,7 @@ final class Vocabulary {
                     "outputdestination|outputdirectory|checkpointdestination|transferplugins|publicinputfiles|remoteinitialdir",
                     "this way to move files is not supported. Use transfer_input_files, transfer_output_remaps and initialdir"),
             new Lack(
-                    "hold|deferraltime|cron(minute|hour|dayofmonth|month|dayofweek)|noopjob",
+                    "hold|periodicvacate|deferraltime|cron(minute|hour|dayofmonth|month|dayofweek)|noopjob",
                     "holding, skipping and timing jobs are not supported. Remove it, and run the job when it is due"),
             new Lack(
                     "x509userproxy|usex509userproxy|usescitokens?|scitokensfile|useoauthservices|sendcredential|runasowner|aws(accesskeyid|secretaccesskey)file|(dont)?encrypt(input|output)files|encryptexecutedirectory",
@@ -60,10 +60,8 @@ final class Vocabulary {
                     "HTCondor's own attributes cannot be set directly. Use the submit command that sets it"));
 
     private static final Pattern STREAM_STAYS = Pattern.compile("transfer(input|output|error)");
-    private static final Pattern CONTAINER =
-            Pattern.compile("my\\.\\w*(singularity|apptainer|container|docker|wantos)\\w*");
     private static final Pattern POLICY = Pattern.compile(
-            "periodic(hold|release|remove|vacate)(reason|subcode)?|onexit(hold|remove)(reason|subcode)?|notification|notifyuser|emailattributes"
+            "(periodic|onexit)(hold|release|remove|vacate)(reason|subcode)|notification|notifyuser|emailattributes"
                     + "|prio(rity)?|niceuser|accountinggroup(user)?|stream(input|output|error)|max(idle|materialize)|materializemaxidle|leaveinqueue"
                     + "|(remove|hold)?killsig(timeout)?|jobmaxvacatetime|maxjobretirementtime|wantgracefulremoval|jobleaseduration|nextjobstartdelay"
                     + "|keepclaimidle|loadprofile|coresize|stacksize|imagesize|maxtransfer(input|output)mb|jobmachineattrs(historylength)?"
@@ -133,8 +131,7 @@ final class Vocabulary {
                         "only true is supported: a stream cannot stay on the worker. To list files, write " + key
                                 + "_files");
             }
-        } else if (CONTAINER.matcher(joined).matches()) {
-            notes.add(Notes.Kind.CONTAINER, setting.place(), setting.name());
+
         } else if (POLICY.matcher(joined).matches()) {
             notes.add(Notes.Kind.POLICY, setting.place(), setting.name());
         } else if (!WITHOUT_EFFECT.matcher(joined).matches() && !isMentioned(key)) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import org.favorgrid.broker.describe.Description;
 import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.protocol.FavorException;
@@ -18,6 +19,8 @@ public final class Jdf implements Description {
     private final Notes notes;
     private final Parser parser;
     private final Tasks tasks;
+    private IntSupplier numbering = () -> 1;
+    private int number;
     private int made;
 
     private Jdf(Path file, String text) {
@@ -39,6 +42,12 @@ public final class Jdf implements Description {
         return new Jdf(file, TextFiles.read(file, MOST_MEBIBYTES));
     }
 
+    /** Gives {@code $JOB} its value, which is asked for when the first task is read. */
+    public Jdf numbered(IntSupplier jobNumber) {
+        numbering = jobNumber;
+        return this;
+    }
+
     /** The job's label as written, which may be any text. */
     public Optional<String> name() {
         return Optional.of(parser.label()).filter(name -> !name.isEmpty());
@@ -53,7 +62,8 @@ public final class Jdf implements Description {
     public Optional<TaskSpec> next() throws IOException {
         try {
             Optional<Clauses> task = parser.nextTask();
-            return task.isEmpty() ? Optional.empty() : Optional.of(tasks.make(task.get(), ++made));
+            number = made == 0 ? numbering.getAsInt() : number;
+            return task.isEmpty() ? Optional.empty() : Optional.of(tasks.make(task.get(), new Numbers(number, ++made)));
         } catch (Mistake mistake) {
             throw problem(mistake);
         }

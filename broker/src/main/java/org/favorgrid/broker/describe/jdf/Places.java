@@ -21,15 +21,12 @@ record Places(Copy copy, String home, String there) {
     static final String STORAGE = "storage";
     static final String WORKER = Transfers.Fetch.WORKER;
 
-    /** A job here has a name and no number, and a fixed one lets it resume. */
-    static final String JOB = "1";
-
     private static final Pattern AREA = Pattern.compile("\\$(PLAYPEN|STORAGE)(?:/|$)");
 
     /** A destination that is plainly a folder takes the file under its own name. */
-    static Places of(Copy copy, int task) {
-        String home = filled(copy.local(), task);
-        String remote = filled(copy.remote(), task);
+    static Places of(Copy copy, Numbers numbers) {
+        String home = filled(copy.local(), numbers);
+        String remote = filled(copy.remote(), numbers);
         String area = copy.verb() == Verb.STORE ? STORAGE : PLAYPEN;
         Matcher named = AREA.matcher(remote);
         if (named.lookingAt()) {
@@ -50,9 +47,9 @@ record Places(Copy copy, String home, String there) {
                 copy, copy.verb() == Verb.GET && isFolder(home) ? home + "/" + JobPaths.name(there) : home, there);
     }
 
-    static String filled(String text, int task) {
-        return text.replace("$JOB", JOB)
-                .replace("$TASK", Integer.toString(task))
+    static String filled(String text, Numbers numbers) {
+        return text.replace("$JOB", Integer.toString(numbers.job()))
+                .replace("$TASK", Integer.toString(numbers.task()))
                 .replace("$PROC", WORKER);
     }
 

@@ -27,15 +27,15 @@ final class Script {
     private final List<String> conditions = new ArrayList<>();
 
     /** At home there is no playpen. An empty variable would make `rm -r $PLAYPEN/*` mean the root, so it names what cannot exist. */
-    static String check(String command, int task) {
+    static String check(String command, Numbers numbers) {
         return command.isEmpty()
                 ? ""
                 : "%s PLAYPEN=/dev/null/playpen STORAGE=/dev/null/storage sh -c -- %s"
-                        .formatted(variables(task), Texts.quoted(command));
+                        .formatted(variables(numbers), Texts.quoted(command));
     }
 
-    private static String variables(int task) {
-        return "JOB=" + Places.JOB + " TASK=" + task + " PROC=$FAVOR_WORKER";
+    private static String variables(Numbers numbers) {
+        return "JOB=" + numbers.job() + " TASK=" + numbers.task() + " PROC=$FAVOR_WORKER";
     }
 
     /** Moves a file that arrived under a staging name to its place. */
@@ -46,8 +46,8 @@ final class Script {
         guarded(places, staged.contains(Places.WORKER) ? needs(staged, places.home(), "to put") + move : move);
     }
 
-    void run(String command, int task) {
-        text.append(RUN.formatted(variables(task), Texts.quoted(command)));
+    void run(String command, Numbers numbers) {
+        text.append(RUN.formatted(variables(numbers), Texts.quoted(command)));
     }
 
     /** Copies a file to the staging name under which it is fetched. */

@@ -42,17 +42,17 @@ final class Tasks {
         this.notes = notes;
     }
 
-    TaskSpec make(Clauses clauses, int task) throws IOException {
+    TaskSpec make(Clauses clauses, Numbers numbers) throws IOException {
         List<Places> puts =
-                clauses.init().stream().map(copy -> Places.of(copy, task)).toList();
+                clauses.init().stream().map(copy -> Places.of(copy, numbers)).toList();
         List<Places> gets =
-                clauses.finish().stream().map(copy -> Places.of(copy, task)).toList();
-        String filled = Places.filled(clauses.remote(), task);
+                clauses.finish().stream().map(copy -> Places.of(copy, numbers)).toList();
+        String filled = Places.filled(clauses.remote(), numbers);
         noteStorage(clauses.line(), filled, puts, gets);
 
         var script = new Script();
         List<Transfers.Send> sends = sends(puts, filled, script);
-        script.run(clauses.remote(), task);
+        script.run(clauses.remote(), numbers);
         List<Transfers.Fetch> fetches = fetches(gets, puts, script);
         return new TaskSpec(
                 clauses.line(),
@@ -65,7 +65,7 @@ final class Tasks {
                         Optional.empty(),
                         "",
                         List.of(),
-                        Script.check(clauses.check(), task)),
+                        Script.check(clauses.check(), numbers)),
                 new Profile(needs, 0, Optional.of(RETRIES), Set.of(), 0, script.conditions(), ""));
     }
 

@@ -16,4 +16,9 @@ public interface Axis {
     default boolean isTable() {
         return false;
     }
+
+    /** Its names were read from the table's own first row. */
+    default boolean hasHeaderRow() {
+        return false;
+    }
 }

@@ -2,9 +2,12 @@ package org.favorgrid.broker.describe.sweep;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -16,8 +19,10 @@ import org.favorgrid.protocol.Require;
 /** The values of one parameter, from NAME=VALUES. What is wrong with them is an IllegalArgumentException. */
 public final class Each implements Axis {
     private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_-]{0,99}");
+    private static final String BLANKS = "\\s" + ValueFile.UNSEEN;
     private static final Pattern ITEM =
-            Pattern.compile("(?:^|,)\\s*+((?:\\s*+(?:[^\\\\,\\s]|\\\\.?))*+)", Pattern.DOTALL);
+            Pattern.compile("(?:^|,)[%s]*+((?:[%1$s]*+(?:[^\\\\,%1$s]|\\\\.?))*+)".formatted(BLANKS), Pattern.DOTALL);
+    private static final Pattern SPECIAL = Pattern.compile("[\\\\,*?\\[@." + BLANKS + "]");
 
     private final String name;
     private final long size;
@@ -42,20 +47,28 @@ public final class Each implements Axis {
         if (text.startsWith("@")) {
             return lines(name, ValueFile.read(text.substring(1), base, notes));
         }
-        List<List<String>> parts = new ArrayList<>();
-        for (String item : items(text)) {
-            parts.add(
-                    Glob.isPattern(item)
-                            ? globs.expand(item)
-                            : Range.parse(item).orElseGet(() -> List.of(Glob.unescape(item))));
+        // Only patterns and ranges are kept apart, since a list of a million plain values must take no more room than
+        // its text.
+        Map<String, List<String>> expanded = new HashMap<>();
+        long size = 0;
+        for (Iterator<String> items = items(text).iterator(); items.hasNext(); ) {
+            String item = items.next();
+            Optional<List<String>> values = Glob.isPattern(item) ? Optional.of(globs.expand(item)) : Range.parse(item);
+            values.ifPresent(several -> expanded.put(item, several));
+            size += values.map(List::size).orElse(1);
         }
-        return new Each(name, parts.stream().mapToLong(List::size).sum(), () -> chain(parts));
+        return new Each(
+                name,
+                size,
+                () -> chain(items(text)
+                        .map(item -> expanded.getOrDefault(item, List.of(Glob.unescape(item))))
+                        .iterator()));
     }
 
     /** The text that stands for these values as they are. */
     public static String listing(List<String> values) {
         return values.stream()
-                .map(value -> value.replaceAll("[\\\\,*?\\[@.\\s]", "\\\\$0"))
+                .map(value -> SPECIAL.matcher(value).replaceAll("\\\\$0"))
                 .collect(Collectors.joining(","));
     }
 
@@ -63,41 +76,51 @@ public final class Each implements Axis {
     public static String origin(String text) {
         return text.startsWith("@")
                 ? text
-                : items(text).stream().filter(Glob::isPattern).findFirst().orElse("");
+                : items(text).filter(Glob::isPattern).findFirst().orElse("");
     }
 
-    private static List<String> items(String text) {
+    private static Stream<String> items(String text) {
         // The blank lets a first item be empty.
-        return ITEM.matcher(" " + text).results().map(item -> item.group(1)).toList();
+        return ITEM.matcher(" " + text).results().map(item -> item.group(1));
     }
 
     private static Each lines(String name, ValueFile file) {
-        Supplier<Stream<String>> lines =
-                () -> file.open().lines().map(String::strip).filter(line -> !line.isEmpty());
+        long number = 0;
+        for (Iterator<String> all = file.open().lines().iterator(); all.hasNext(); ) {
+            number++;
+            if (ValueFile.COMMENT.matcher(all.next()).matches()) {
+                throw file.problem(
+                        number,
+                        "this line starts with #, and may be a comment or a value. Remove it; to keep it as a value, put \\ before the #");
+            }
+        }
+        Supplier<Stream<String>> lines = () -> file.open()
+                .lines()
+                .map(line -> ValueFile.withoutUnseenEnds(line.strip()))
+                .filter(line -> !line.isEmpty())
+                .map(line -> line.startsWith("\\#")
+                                && ValueFile.COMMENT.matcher(line.substring(1)).matches()
+                        ? line.substring(1)
+                        : line);
         long size = lines.get().count();
         Require.that(size > 0, file.label() + " is empty. Write one value a line");
         return new Each(name, size, () -> lines.get().iterator());
     }
 
     /** A stream's flatMap would hold a whole range in memory. */
-    private static Iterator<String> chain(List<List<String>> parts) {
+    private static Iterator<String> chain(Iterator<List<String>> parts) {
         return new Iterator<>() {
-            private int part;
-            private int index;
+            private Iterator<String> part = Collections.emptyIterator();
 
             @Override
             public boolean hasNext() {
-                return part < parts.size();
+                return part.hasNext() || parts.hasNext();
             }
 
             @Override
             public String next() {
-                String value = parts.get(part).get(index++);
-                if (index == parts.get(part).size()) {
-                    part++;
-                    index = 0;
-                }
-                return value;
+                part = part.hasNext() ? part : parts.next().iterator();
+                return part.next();
             }
         };
     }

@@ -1,81 +1,89 @@
 package org.favorgrid.broker.describe.sweep;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVParser;
-import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.lang3.StringUtils;
+import org.favorgrid.protocol.FavorException;
 
 /**
- * The row that names a table's columns, and the separator that it shows.
+ * The names of a table's columns, and the separator between them.
  *
- * @param record its number among the records that this separator gives
+ * @param line of the row that has the names; or zero, if they were given apart from the table
  */
-record Header(char separator, long record, int line, List<String> cells) {
+record Header(char separator, long line, List<String> cells) {
     private static final int LINES_SEARCHED = 100;
     private static final Pattern DECLARED = Pattern.compile("(?i)\"?sep=(.)\"?[,;\t]*");
 
+    /** Tab comes first, so that the commas in a single column stay in its values. */
+    private static final String SEPARATORS = "\t;," + Rows.BLANKS;
+
     /**
-     * Titles may stand above it. It is the row that has most of the names which the command uses, and of those the first with
-     * several cells.
+     * Titles may stand above it. It is the row that has most of the names which the command uses, and of those the first with several
+     * cells. Blanks separate only if that finds more of the names.
      */
     static Optional<Header> find(ValueFile file, Predicate<String> isUsed) throws IOException {
-        Matcher declared = DECLARED.matcher(file.open().lines().findFirst().orElse(""));
-        List<Header> candidates = new ArrayList<>();
-        // Tab comes first, so that the commas in a single column stay in its values.
-        for (char separator : (declared.matches() ? declared.group(1) : "\t;,").toCharArray()) {
-            addRows(file, separator, candidates);
-        }
-        return candidates.stream()
-                .filter(row -> row.filled() > 0 && !(declared.matches() && row.record == 1))
-                .min(Comparator.<Header>comparingLong(row ->
-                                -row.cells.stream().distinct().filter(isUsed).count())
-                        .thenComparing(row -> row.filled() < 2)
-                        .thenComparing(Header::line)
-                        .thenComparing(row -> -row.filled()));
-    }
-
-    static CSVParser parse(ValueFile file, char separator) throws IOException {
-        return CSVFormat.DEFAULT
-                .builder()
-                .setDelimiter(separator)
-                .setIgnoreEmptyLines(false)
-                .setIgnoreSurroundingSpaces(true)
-                .setTrailingData(true)
-                .get()
-                .parse(file.open());
-    }
-
-    private static void addRows(ValueFile file, char separator, List<Header> rows) throws IOException {
-        CSVParser parser = parse(file, separator);
-        int line = 1;
-        try {
-            for (CSVRecord row : parser) {
-                rows.add(new Header(
-                        separator,
-                        row.getRecordNumber(),
-                        line,
-                        row.stream()
-                                .map(cell -> cell.replaceAll("[\\h\\v]+", " ").strip())
-                                .toList()));
-                line = (int) parser.getCurrentLineNumber() + 1;
-                if (line > LINES_SEARCHED) {
-                    return;
-                }
+        record Candidate(Header header, long used, long filled) {}
+        Comparator<Candidate> bestFirst = Comparator.<Candidate>comparingLong(row -> -row.used)
+                .thenComparing(row -> row.header.separator == Rows.BLANKS)
+                .thenComparing(row -> row.filled < 2)
+                .thenComparing(row -> row.header.line)
+                .thenComparing(row -> -row.filled);
+        Candidate best = null;
+        for (char separator : separators(file)) {
+            var rows = new Rows(file, separator);
+            for (var row = next(rows); row.isPresent() && row.get().line() <= LINES_SEARCHED; row = next(rows)) {
+                List<String> cells = row.get().cells().stream()
+                        .map(StringUtils::normalizeSpace)
+                        .toList();
+                var candidate = new Candidate(
+                        new Header(separator, row.get().line(), cells),
+                        cells.stream().distinct().filter(isUsed).count(),
+                        cells.stream().filter(cell -> !cell.isEmpty()).count());
+                best = best == null || bestFirst.compare(candidate, best) < 0 ? candidate : best;
             }
-        } catch (UncheckedIOException unclosedQuote) {
-            // With the right separator, reading the table names the line.
         }
+        return Optional.ofNullable(best).map(Candidate::header);
     }
 
-    long filled() {
-        return cells.stream().filter(cell -> !cell.isEmpty()).count();
+    /** For a table without one. The separator is the first that gives its first row so many cells, or else the nearest to that. */
+    static Header given(ValueFile file, List<String> names) throws IOException {
+        char best = '\t';
+        int bestDistance = Integer.MAX_VALUE;
+        for (char separator : separators(file)) {
+            int cells = next(new Rows(file, separator))
+                    .map(row -> Math.max(row.filled(), Math.min(row.cells().size(), names.size())))
+                    .orElse(0);
+            int distance = cells == 1 && names.size() > 1 ? Integer.MAX_VALUE : Math.abs(cells - names.size());
+            if (distance < bestDistance) {
+                best = separator;
+                bestDistance = distance;
+            }
+        }
+        return new Header(best, 0, names);
+    }
+
+    /** A first line such as {@code sep=;} is no row. */
+    static boolean declaresSeparator(Rows.Row row) {
+        return row.line() == 1 && row.filled() == 1 && row.cells().get(0).matches("(?i)sep=.?");
+    }
+
+    private static char[] separators(ValueFile file) {
+        Matcher declared = DECLARED.matcher(file.open().lines().findFirst().orElse(""));
+        return (declared.matches() ? declared.group(1) : SEPARATORS).toCharArray();
+    }
+
+    private static Optional<Rows.Row> next(Rows rows) {
+        try {
+            Optional<Rows.Row> row = rows.next();
+            return row.filter(Header::declaresSeparator).isPresent() ? rows.next() : row;
+        } catch (FavorException unclosedQuote) {
+            // With the right separator, reading the table names the line.
+            return Optional.empty();
+        }
     }
 }

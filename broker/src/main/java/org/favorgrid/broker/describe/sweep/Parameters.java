@@ -19,8 +19,10 @@ final class Parameters {
     private final Map<String, List<Integer>> columns = new HashMap<>();
     private final BitSet ofTable = new BitSet();
     private final int given;
+    private final boolean hasHeaderRow;
 
     Parameters(List<Axis> axes) {
+        hasHeaderRow = axes.stream().anyMatch(Axis::hasHeaderRow);
         for (Axis axis : axes) {
             for (String name : axis.names()) {
                 if (names.contains(name)) {
@@ -61,6 +63,10 @@ final class Parameters {
 
     boolean isColumn(int index) {
         return ofTable.get(index);
+    }
+
+    boolean hasHeaderRow() {
+        return hasHeaderRow;
     }
 
     /** How many the user gave. */

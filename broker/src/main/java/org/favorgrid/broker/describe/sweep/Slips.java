@@ -6,9 +6,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.favorgrid.broker.shell.Gap;
+import org.favorgrid.broker.shell.Gaps;
 import org.favorgrid.broker.shell.ShellReader;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.protocol.Spelling;
@@ -22,9 +25,6 @@ final class Slips {
     private static final Set<String> AWK =
             Set.of("print", "printf", "next", "nextfile", "exit", "getline", "break", "continue");
     private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_-]*");
-    private static final Pattern OF_PARALLEL = Pattern.compile("(?<![$\\w\\])])\\{(|\\.|/|//|/\\.|#|[12])}");
-    private static final Pattern HAS_OWN_BRACES = Pattern.compile("\\b(find|fd|xargs|parallel)\\b");
-
     private final String command;
     private final boolean isBash;
     private final Parameters parameters;
@@ -66,15 +66,43 @@ final class Slips {
                 notes.accept(slip);
             }
         }
-        Matcher habit = OF_PARALLEL.matcher(command);
-        if (used.isEmpty()
-                && !unused.isEmpty()
-                && habit.find()
-                && !HAS_OWN_BRACES.matcher(command).find()) {
-            throw new IllegalArgumentException(
-                    "the command uses no parameter, and %s stands for nothing here. Write {%s}, or {%2$s:name}, {%2$s:stem} or {%2$s:dir} for a part of a path"
-                            .formatted(habit.group(), unused.get(0)));
+        checkHabits();
+    }
+
+    private void checkHabits() {
+        boolean usesNone = used.isEmpty() && !unused.isEmpty();
+        Optional<MatchResult> habit = Stream.concat(
+                        ParallelHabits.pathParts(command),
+                        ParallelHabits.values(command)
+                                .filter(found -> usesNone || (parameters.given() > 0 && isBare(found))))
+                .findFirst();
+        if (habit.isPresent()) {
+            String braces = habit.get().group();
+            throw new IllegalArgumentException("%s is GNU parallel's, and stands for nothing here. Write %s%s.%s%s"
+                    .formatted(
+                            braces,
+                            ParallelHabits.translation(
+                                    braces,
+                                    parameters.given() == 0 ? "f" : usesNone ? unused.get(0) : parameters.name(0)),
+                            parameters.given() == 0 ? ", with --each f=VALUES" : "",
+                            headerDoubt(),
+                            isBash ? " If the braces are plain text, put empty quotes in them" : ""));
         }
+    }
+
+    private boolean isBare(MatchResult found) {
+        return isBash
+                && new Gaps(command, new BitSet())
+                        .at(found.start(), found.end())
+                        .filter(Gap::isBare)
+                        .isPresent();
+    }
+
+    /** To follow advice that names a column would lose the table's first row, if that is no header. */
+    private String headerDoubt() {
+        return parameters.hasHeaderRow() && used.stream().noneMatch(parameters::isColumn)
+                ? " But if the table's first row is data and no header, name its columns with --columns A,B."
+                : "";
     }
 
     private void check(Stray stray) {
@@ -105,9 +133,12 @@ final class Slips {
             String hint = meant.map(near -> "; did you mean {" + near + "}?")
                     .orElse(". Unused so far: " + Texts.brief("{" + String.join("}, {", unused) + "}", 300) + ".");
             String escape = name + (stray.bare() || stray.inSingleQuotes() ? "''" : "\"\"");
-            throw new IllegalArgumentException("%s names no parameter%s%s"
+            throw new IllegalArgumentException("%s names no parameter%s%s%s"
                     .formatted(
-                            placeholder, hint, isBash ? " If the braces are plain text, write {" + escape + "}" : ""));
+                            placeholder,
+                            hint,
+                            headerDoubt(),
+                            isBash ? " If the braces are plain text, write {" + escape + "}" : ""));
         }
         if (isName && stray.bare()) {
             notes.accept(placeholder + " names no parameter, and is left as it is");

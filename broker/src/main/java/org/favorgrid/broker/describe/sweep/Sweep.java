@@ -26,7 +26,7 @@ public final class Sweep implements Description {
     }
 
     static final String TOO_MANY = "the sweep has more than the limit of 100,000,000 tasks. Split it";
-    private static final int MOST_NOTES = 5;
+    private static final int MAX_NOTES = 10;
 
     private final Description commands;
     private final List<Axis> axes;
@@ -147,7 +147,7 @@ public final class Sweep implements Description {
     }
 
     private void note(String note) {
-        if (notes.size() < MOST_NOTES) {
+        if (notes.size() < MAX_NOTES) {
             notes.add(note);
         }
     }

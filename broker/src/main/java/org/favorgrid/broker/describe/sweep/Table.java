@@ -1,5 +1,6 @@
 package org.favorgrid.broker.describe.sweep;
 
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -14,8 +15,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVParser;
-import org.apache.commons.csv.CSVRecord;
 import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Texts;
@@ -45,10 +44,12 @@ public final class Table implements Axis {
     /**
      * Reads it through once, so that a bad row is named at once.
      *
+     * @param columns the names of its columns if it has no header; otherwise none
      * @param first the first task of the job, whose placeholders help to tell the header from a title
      * @throws IllegalArgumentException if there is no such table
      */
-    public static Table read(String name, Path base, TaskSpec first, Consumer<String> notes) throws IOException {
+    public static Table read(String name, Path base, List<String> columns, TaskSpec first, Consumer<String> notes)
+            throws IOException {
         ValueFile file = ValueFile.read(name, base, notes);
         Set<String> used = Placeholder.in(first)
                 .map(found -> Parameters.fold(found.name()))
@@ -56,12 +57,36 @@ public final class Table implements Axis {
         Predicate<String> isUsed = cell -> !cell.isEmpty() && used.contains(Parameters.fold(cell));
         var table = new Table(
                 file,
-                Header.find(file, isUsed)
-                        .orElseThrow(() -> new IllegalArgumentException(
-                                file.label() + " has no header row. Name the columns in its first line")));
+                columns.isEmpty()
+                        ? Header.find(file, isUsed)
+                                .orElseThrow(() -> new IllegalArgumentException(
+                                        file.label() + " has no header row. Name the columns in its first line"))
+                        : Header.given(file, columns));
+        table.refuseComments();
         table.checkHeader();
         table.checkRows(isUsed, notes);
         return table;
+    }
+
+    /** Some tools skip such a row and others do not, so it is neither dropped nor run. Only its line shows whether the # is in quotes. */
+    private void refuseComments() throws IOException {
+        if (file.open().lines().noneMatch(ValueFile.COMMENT.asMatchPredicate())) {
+            return;
+        }
+        BufferedReader lines = file.open();
+        long linesRead = 0;
+        var rows = new Rows(file, header.separator());
+        for (var row = rows.next(); row.isPresent(); row = rows.next()) {
+            String line = "";
+            for (; linesRead < row.get().line(); linesRead++) {
+                line = lines.readLine();
+            }
+            if (ValueFile.COMMENT.matcher(line).matches()) {
+                throw problem(
+                        linesRead,
+                        "this row starts with #, and may be a comment or data. Remove it, or only the # before a header; to keep it as it is, put its first cell in double quotes");
+            }
+        }
     }
 
     private void checkHeader() {
@@ -70,7 +95,8 @@ public final class Table implements Axis {
         }
         if (names.stream().allMatch(name -> NUMBER.matcher(name).matches())) {
             throw problem(
-                    header.line(), "this row holds numbers, and not names. Put a row above it that names the columns");
+                    header.line(),
+                    "this row holds numbers, and not names. Name the columns with --columns A,B, or in a row above it");
         }
         Set<String> seen = new HashSet<>();
         for (String name : names) {
@@ -87,7 +113,14 @@ public final class Table implements Axis {
         var reading = new Reading();
         Set<String> noted = new HashSet<>();
         for (List<String> row = reading.next(); !row.isEmpty(); row = reading.next()) {
-            size++;
+            if (++size == 1
+                    && !hasHeaderRow()
+                    && row.stream()
+                            .map(Parameters::fold)
+                            .toList()
+                            .equals(names.stream().map(Parameters::fold).toList())) {
+                throw problem(reading.line, "this row is a header, and would make a task. Drop --columns");
+            }
             for (int at : watched) {
                 String doubt = doubt(row.get(at));
                 if (!doubt.isEmpty() && noted.add(doubt)) {
@@ -101,11 +134,21 @@ public final class Table implements Axis {
             }
         }
         if (size == 0) {
-            throw problem(header.line(), "there is no row below this header. Write one row for each task");
+            throw hasHeaderRow()
+                    ? problem(
+                            header.line(),
+                            "there is no row below this header. Write one row for each task; if this is one, name the columns with --columns A,B")
+                    : problem(1, "the table is empty. Write one row for each task");
         }
-        if (reading.titled) {
-            notes.accept("%s: line %d is the header, and what stands above it is left out"
-                    .formatted(file.label(), header.line()));
+        if (hasHeaderRow() && (reading.titled || watched.length == 0)) {
+            notes.accept("%s: line %d is the header%s"
+                    .formatted(
+                            file.label(),
+                            header.line(),
+                            (reading.titled ? ", and what stands above it is left out" : "")
+                                    + (watched.length == 0
+                                            ? "; if it is a row like the others, name the columns with --columns A,B"
+                                            : "")));
         }
     }
 
@@ -135,6 +178,11 @@ public final class Table implements Axis {
     }
 
     @Override
+    public boolean hasHeaderRow() {
+        return header.line() > 0;
+    }
+
+    @Override
     public Iterator<List<String>> rows() {
         try {
             return Stream.generate(new Reading()::next).limit(size).iterator();
@@ -144,13 +192,12 @@ public final class Table implements Axis {
     }
 
     private FavorException problem(long line, String causeAndRemedy) {
-        return new FavorException(file.label() + ":" + line + ": " + causeAndRemedy + ".");
+        return file.problem(line, causeAndRemedy);
     }
 
-    /** One pass over the rows. */
+    /** One pass over the rows below the header. */
     private final class Reading {
-        private final CSVParser parser = Header.parse(file, header.separator());
-        private final Iterator<CSVRecord> records = parser.iterator();
+        private final Rows rows = new Rows(file, header.separator());
         private long line;
         private boolean titled;
 
@@ -158,44 +205,43 @@ public final class Table implements Axis {
 
         /** Empty at the end. */
         List<String> next() {
-            try {
-                for (line = parser.getCurrentLineNumber() + 1;
-                        records.hasNext();
-                        line = parser.getCurrentLineNumber() + 1) {
-                    CSVRecord record = records.next();
-                    int filled = record.size();
-                    while (filled > 0 && record.get(filled - 1).isBlank()) {
-                        filled--;
+            for (var row = rows.next(); row.isPresent(); row = rows.next()) {
+                line = row.get().line();
+                if (!Header.declaresSeparator(row.get())) {
+                    if (line > header.line()) {
+                        return cells(row.get());
                     }
-                    if (filled > 0 && record.getRecordNumber() > header.record()) {
-                        return cells(record, filled);
-                    }
-                    titled |= filled > 0
-                            && record.getRecordNumber() < header.record()
-                            && !record.get(0).startsWith("sep=");
+                    titled |= line < header.line();
                 }
-                return List.of();
-            } catch (UncheckedIOException e) {
-                throw problem(line, "a quote is never closed. Close it, and write a quote inside a cell as \"\"");
             }
+            return List.of();
         }
 
-        private List<String> cells(CSVRecord record, int filled) {
+        private List<String> cells(Rows.Row row) {
             int width = columns[columns.length - 1] + 1;
-            if (filled > width || record.size() < width) {
+            boolean tooMany = row.filled() > width;
+            if (tooMany || row.cells().size() < width) {
                 throw problem(
                         line,
-                        "this row has %s, and the header in line %d has %d. %s"
+                        "this row has %s, and %s %d. %s"
                                 .formatted(
-                                        Texts.count(filled > width ? filled : record.size(), "cell"),
-                                        header.line(),
+                                        Texts.count(
+                                                tooMany
+                                                        ? row.filled()
+                                                        : row.cells().size(),
+                                                "cell"),
+                                        hasHeaderRow()
+                                                ? "the header in line " + header.line() + " has"
+                                                : "--columns names",
                                         width,
-                                        filled > width
-                                                ? "Name every column, and put a cell in double quotes if it holds the separator, as a decimal comma does"
-                                                : "Give it a cell for each column, if only an empty one, or remove it"));
+                                        header.separator() == Rows.BLANKS
+                                                ? "Its cells are separated by spaces, so put one that holds a space in double quotes, and leave none empty"
+                                                : tooMany
+                                                        ? "Name every column, and put a cell in double quotes if it holds the separator, as a decimal comma does"
+                                                        : "Give it a cell for each column, if only an empty one, or remove it"));
             }
             return Arrays.stream(columns)
-                    .mapToObj(column -> record.get(column).replace("\r\n", "\n"))
+                    .mapToObj(column -> row.cells().get(column).replace("\r\n", "\n"))
                     .toList();
         }
     }

@@ -1,39 +1,52 @@
 package org.favorgrid.broker.stream.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.PushbackInputStream;
-import java.io.Reader;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.function.Consumer;
-import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.TextFiles;
-import org.favorgrid.transport.loop.EventLoop;
 
 /** An item for each line that is not blank. */
 public final class Lines extends Source {
-    private static final int MOST_CHARS = 16 * 1024;
+    /** What is taken when the stream stops: more than the largest pipe that a user can make holds. */
+    private static final int BATCHES_AT_STOP = 20;
 
-    private final InputStream input;
+    private final LineInput input;
+    private final Spool spool;
     private final Repeats repeats;
     private final Consumer<String> notes;
-    private final MessageDigest digest = Blob.newDigest();
-    private long number;
-    private long hash;
     private boolean skipsTold;
 
-    /** The marks are those that an unfinished run left in the journal. */
-    public Lines(InputStream input, NavigableMap<Long, Long> marks, Consumer<String> notes) {
+    /** The marks are those that an unfinished run left in the journal. The spool is empty. */
+    public Lines(LineInput input, Spool spool, NavigableMap<Long, Long> marks, Consumer<String> notes) {
         this.input = input;
+        this.spool = spool;
         this.repeats = new Repeats(marks);
         this.notes = notes;
+    }
+
+    /** The lines in the spool that the journal, whose marks these are, does not have. */
+    public static List<Arrival.Line> leftIn(Spool spool, NavigableMap<Long, Long> marks, Consumer<String> notes)
+            throws IOException {
+        List<Arrival.Line> all = new ArrayList<>();
+        for (Spool.Batch batch : spool.left()) {
+            all.addAll(batch.lines());
+            if (!batch.rest().isBlank()) {
+                notes.accept(unfinished(batch.rest()));
+            }
+        }
+        if (all.isEmpty()) {
+            return all;
+        }
+        var repeats = new Repeats(marks.tailMap(all.get(0).number(), true));
+        List<Arrival.Line> fresh =
+                all.stream().flatMap(line -> repeats.take(line).stream()).toList();
+        if (!repeats.isOver()) {
+            notes.accept("the input began as an unfinished run's had, and was stopped before it came to anything new");
+        }
+        return fresh;
     }
 
     @Override
@@ -41,50 +54,49 @@ public final class Lines extends Source {
         spawn("lines", this::read);
     }
 
-    private void read() throws IOException, InterruptedException {
-        Reader reader = open();
-        var line = new StringBuilder();
-        char[] buffer = new char[8192];
-        for (int read; (read = reader.read(buffer)) >= 0; ) {
-            for (int at = 0; at < read; at++) {
-                if (buffer[at] == '\n' || buffer[at] == '\r') {
-                    take(line);
-                } else if (line.length() <= MOST_CHARS) {
-                    line.append(buffer[at]);
-                }
-            }
+    @Override
+    public void journalled(long line) throws IOException {
+        spool.dropUpTo(line);
+    }
+
+    @Override
+    public void stop() throws IOException {
+        close();
+        forgetWaiting();
+        if (hasEnded()) {
+            return;
         }
-        take(line);
+        input.stop();
+        try {
+            for (int batch = 0;
+                    batch < BATCHES_AT_STOP
+                            && spool.take(input, rest -> notes.accept(unfinished(rest)))
+                                    .isPresent(); ) {
+                batch++;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void read() throws IOException, InterruptedException {
+        for (var lines = spool.take(input, null); lines.isPresent(); lines = spool.take(input, null)) {
+            for (Arrival.Line line : lines.get()) {
+                pass(repeats.take(line));
+            }
+            spool.dropUpTo(repeats.skipped());
+        }
         pass(repeats.end());
         end();
     }
 
-    /** Looking for a byte-order mark waits for three bytes, which would hold up a first line that is shorter. */
-    private Reader open() throws IOException {
-        var peeked = new PushbackInputStream(input);
-        int first = peeked.read();
-        if (first < 0) {
-            return Reader.nullReader();
-        }
-        peeked.unread(first);
-        return first < 0xEF ? new InputStreamReader(peeked, UTF_8) : TextFiles.open(peeked);
-    }
-
-    private void take(StringBuilder line) throws InterruptedException {
-        String text = line.toString();
-        line.setLength(0);
-        if (text.isBlank()) {
-            return;
-        }
-        digest.update(ByteBuffer.allocate(Long.BYTES).putLong(hash).array());
-        hash = ByteBuffer.wrap(digest.digest(text.getBytes(UTF_8))).getLong();
-        String problem = problem(text);
-        pass(repeats.take(new Arrival.Line(text, ++number, hash, EventLoop.now(), problem)));
+    private static String unfinished(String rest) {
+        return "the stream stopped in the middle of a line, which is no item: " + Texts.brief(rest, 100);
     }
 
     /** Why this can be no item, or nothing. */
     public static String problem(String text) {
-        if (text.length() > MOST_CHARS) {
+        if (text.length() > Spool.MAX_LINE_CHARS) {
             return "the line is longer than the limit of 16,384 characters; put its data in a file, and send that file's name";
         }
         return TextFiles.isText(text) ? "" : "the line is not UTF-8 text; send one item a line, in UTF-8";

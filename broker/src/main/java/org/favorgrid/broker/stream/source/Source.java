@@ -56,6 +56,23 @@ public abstract class Source implements Closeable {
         return waiting.size();
     }
 
+    /** The journal has all lines up to this one. */
+    public void journalled(long line) throws IOException {}
+
+    /** Closes it, and keeps what would be lost otherwise. */
+    public void stop() throws IOException {
+        close();
+    }
+
+    /** For arrivals that are kept in another way. */
+    final void forgetWaiting() {
+        waiting.clear();
+    }
+
+    final boolean hasEnded() {
+        return ended;
+    }
+
     @Override
     public final void close() {
         threads.forEach(Thread::interrupt);

@@ -21,6 +21,7 @@ import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.BeforeProperty;
 import org.apache.commons.io.FileUtils;
 import org.favorgrid.broker.describe.Description;
+import org.favorgrid.broker.describe.Reach;
 import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.protocol.FavorException;
 import org.junit.jupiter.api.AfterEach;
@@ -115,7 +116,8 @@ class SubmitFileTest {
     void aHundredMillionJobsAreMadeOnlyAsTheyAreAskedFor() throws IOException {
         Path file = Files.writeString(folder.resolve("job.sub"), "shell = $(Process)\nqueue 100000000");
 
-        try (Description description = SubmitFile.open(file, folder, Map.of())) {
+        try (Description description =
+                SubmitFile.open(file, new Submission(folder, Map.of(), position -> position + 1, Reach.OWN_LAB))) {
             assertThat(List.of(description.next(), description.next()))
                     .map(task -> task.orElseThrow().command())
                     .containsExactly("0", "1");
@@ -207,11 +209,11 @@ class SubmitFileTest {
                 arguments = $(unset) $(inputs)
                 inputs = a
                 log = $(Process).log
-                periodic_remove = true
+                priority = 5
                 +Project = "x"
                 +Need = 1
                 requirements = Memory > Need
-                +SingularityImage = "r.sif"
+                on_exit_remove = ExitCode == 0
                 colour = red
                 getenv = True
                 batch_name = quiet
@@ -223,12 +225,12 @@ class SubmitFileTest {
                 .map(note -> note.substring(note.indexOf("job.sub:") + 8).replaceFirst(";.*", ""))
                 .containsExactly(
                         "4: no event log is written to 0.log",
-                        "5: ignored, as policy for an HTCondor pool: periodic_remove, +Project",
-                        "9: +SingularityImage asks some pools for a container",
+                        "5: ignored, as policy for an HTCondor pool: priority, +Project",
+                        "9: on_exit_remove would try a failing job for ever",
                         "10: no submit command, and never used as a macro: colour",
                         "2: not set, and so empty: $(unset)",
                         "14: no queue statement follows, so this has no effect: request_cpus",
-                        "11: getenv gives your whole environment, with any secrets, to every worker, also in other labs");
+                        "11: getenv gives your whole environment, with any secrets, to each worker that runs a task, so no other lab gets the job");
     }
 
     @Test
@@ -313,6 +315,9 @@ class SubmitFileTest {
             String refusal = fields[5].equals("no")
                     ? "(stops itself with an error|the queue count|the executable is missing or empty)"
                     : fields[3].contains("container")
+                                    || Files.readString(file)
+                                            .lines()
+                                            .anyMatch(line -> line.startsWith("+SingularityImage"))
                             ? "containers are not supported"
                             : fields[3].contains("parallel") ? "'parallel' is not vanilla" : "";
             if (!refusal.isEmpty()) {
@@ -330,7 +335,7 @@ class SubmitFileTest {
                     .containsExactly(fields[7], fields[8]);
             expanded++;
         }
-        assertThat(expanded).isGreaterThanOrEqualTo(28);
+        assertThat(expanded).isGreaterThanOrEqualTo(27);
     }
 
     private Submitted read(String text) throws IOException {

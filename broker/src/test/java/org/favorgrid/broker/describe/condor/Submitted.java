@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.broker.describe.Description;
 import org.favorgrid.broker.describe.Profile;
+import org.favorgrid.broker.describe.Reach;
 import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.broker.describe.Transfers;
 
@@ -24,7 +25,8 @@ record Submitted(List<TaskSpec> tasks, List<String> notes) {
     }
 
     static Submitted read(Path file, Path folder) throws IOException {
-        try (Description description = SubmitFile.open(file, folder, ENVIRONMENT)) {
+        try (Description description =
+                SubmitFile.open(file, new Submission(folder, ENVIRONMENT, position -> position + 1, Reach.OWN_LAB))) {
             List<TaskSpec> tasks = new ArrayList<>();
             for (Optional<TaskSpec> task = description.next(); task.isPresent(); task = description.next()) {
                 tasks.add(task.get());

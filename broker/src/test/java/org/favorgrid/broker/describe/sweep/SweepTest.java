@@ -282,8 +282,8 @@ class SweepTest {
                                     cells.stream().map(cell -> format.format(cell, "1")))
                             .toList());
 
-            Iterable<List<String>> rows =
-                    Table.read(file.toString(), file, task("e {x}", Transfers.Inferred.NONE), note -> {})::rows;
+            Iterable<List<String>> rows = Table.read(
+                    file.toString(), file, List.of(), task("e {x}", Transfers.Inferred.NONE), note -> {})::rows;
 
             assertThat(rows).extracting(row -> row.get(0)).isEqualTo(cells);
         } finally {
@@ -330,7 +330,7 @@ class SweepTest {
                 String[] parts = axis.split("=", 2);
                 opened.add(
                         parts.length == 1
-                                ? Table.read(axis, folder, first, note)
+                                ? Table.read(axis, folder, List.of(), first, note)
                                 : Each.of(parts[0], parts[1], folder, new Globs(folder, Map.of()), note));
             }
             return opened;
@@ -340,5 +340,69 @@ class SweepTest {
 
     private static TaskSpec task(String command, Transfers files) {
         return new TaskSpec(0, command, Map.of(), files, Profile.PLAIN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "a b\n1 x\n2 y\n",
+                "  a    b\r\n  1 \t x\r\n\r\n  2    y  \r\n",
+                "\"a\" \"b\"\n1 \"x\"\n2 \"y\"\n",
+                "a\u00a0,b\n\u00a01, x\u00a0\n\u00a0,\n2,\u200by\n"
+            })
+    void spacesBetweenColumnsAndNoBreakSpacesAroundCellsChangeNothing(String table) throws IOException {
+        Files.writeString(folder.resolve("t"), table);
+
+        assertThat(commands("e {a} {b}", "t")).containsExactly("e 1 x", "e 2 y");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "t|# runs\\na,b\\n1,2|t:1:|double quotes",
+                "t|# a,b\\n1,2|t:1:|before a header",
+                "t|a\\n1\\n  # 2\\n3|t:3:|double quotes",
+                "a=@t|1\\n\\n## old\\n2|t:3:|put \\ before"
+            })
+    void aRowThatLooksLikeACommentIsNeitherRunNorDropped(String axis, String text, String line, String remedy)
+            throws IOException {
+        Files.writeString(folder.resolve("t"), text.replace("\\n", "\n"));
+
+        assertThatThrownBy(() -> commands("e {a}", axis)).hasMessageContainingAll(line, remedy);
+    }
+
+    @Test
+    void aHashIsDataWithoutABlankInQuotesOrAfterABackslash() throws IOException {
+        Files.writeString(folder.resolve("t"), "a\n#ff0000\n\"# 1\"\n\"x\n# 2\"\n");
+        Files.writeString(folder.resolve("v"), "#ff0000\u00a0\n\\# 1\n");
+
+        assertThat(commands("e {a}", "t")).containsExactly("e '#ff0000'", "e '# 1'", "e $'x\\n# 2'");
+        assertThat(commands("e {a}", "a=@v")).containsExactly("e '#ff0000'", "e '# 1'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"s1,0.5\ns2,1\n", "s1\t0.5\ns2\t1\n", "s1  0.5\ns2  1\n", "sep=;\ns1;0.5\ns2;1\n"})
+    void namedColumnsKeepTheFirstRowOfATableWithoutAHeader(String text) throws IOException {
+        Files.writeString(folder.resolve("t"), text);
+        Iterable<List<String>> rows =
+                Table.read("t", folder, List.of("s", "dose"), task("e {s}", Transfers.Inferred.NONE), note -> {})::rows;
+
+        assertThat(rows).containsExactly(List.of("s1", "0.5"), List.of("s2", "1"));
+        assertThatThrownBy(() -> commands("e {s}", "t")).hasMessageContaining("--columns");
+        assertThatThrownBy(() -> commands("e {1}", "t")).hasMessageContaining("--columns");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "convert {f} {.}.png|{f:dir}/{f:stem}",
+                "cp {f} \"out/x_{/}\"|{f:name}",
+                "e {f} {}|Write {f}",
+                "e {f} > {#}|{task}"
+            })
+    void parallelsBracesAreRefusedBesideAParameterToo(String command, String ours) {
+        assertThatThrownBy(() -> commands(command, "f=a")).hasMessageContainingAll("GNU parallel's", ours);
     }
 }

@@ -1,0 +1,58 @@
+package org.favorgrid.broker.stream.source;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.apache.commons.lang3.ArrayUtils;
+
+/** A file, a terminal or a socket, which can only be looked at by reading. */
+final class BufferedInput implements LineInput {
+    private static final int READ_BYTES = 64 * 1024;
+
+    private final InputStream in;
+    private final boolean isFleeting;
+    private byte[] waiting = {};
+    private volatile boolean ended;
+    private volatile boolean stopped;
+
+    /** A fleeting input is gone if it is not read now, as a file is not. */
+    BufferedInput(InputStream in, boolean isFleeting) {
+        this.in = in;
+        this.isFleeting = isFleeting;
+    }
+
+    @Override
+    public byte[] peek(int known) throws IOException {
+        if (stopped && !isFleeting) {
+            return new byte[0];
+        }
+        if (waiting().length <= known && !ended && (!stopped || in.available() > 0)) {
+            byte[] more = new byte[READ_BYTES];
+            int read = in.read(more);
+            synchronized (this) {
+                ended = read < 0;
+                waiting = ArrayUtils.addAll(waiting, Arrays.copyOf(more, Math.max(0, read)));
+            }
+        }
+        return waiting();
+    }
+
+    @Override
+    public synchronized void moveTo(Path file, int bytes) throws IOException {
+        try (var out = new FileOutputStream(file.toFile(), true)) {
+            out.write(waiting, 0, bytes);
+        }
+        waiting = Arrays.copyOfRange(waiting, bytes, waiting.length);
+    }
+
+    @Override
+    public void stop() {
+        stopped = true;
+    }
+
+    private synchronized byte[] waiting() {
+        return waiting;
+    }
+}

@@ -1,0 +1,142 @@
+package org.favorgrid.broker.stream.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.Memory;
+import com.sun.jna.Native;
+import com.sun.jna.Pointer;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pipe on standard input. It is looked at with tee(2), which takes nothing, and its bytes go into a file with splice(2). So whenever
+ * this process is killed, each byte is either still in the pipe or in that file.
+ */
+final class PipeInput implements LineInput {
+    private static final int PEEK_BYTES = 64 * 1024;
+    private static final int POLL_MILLIS = 100;
+
+    /** Nothing tells when the rest of a line has been added to its start. */
+    private static final int PARTIAL_LINE_MILLIS = 10;
+
+    /** The time that a blocked writer gets to find the pipe without a reader. */
+    private static final int WRITER_MILLIS = 100;
+
+    private static final int O_RDONLY = 0;
+    private static final int O_WRONLY = 1;
+    private static final int O_NONBLOCK = 04000;
+    private static final int SPLICE_F_NONBLOCK = 2;
+    private static final short POLLIN = 1;
+    private static final short POLLHUP = 16;
+    private static final int EINVAL = 22;
+
+    private static final class Libc {
+        static {
+            Native.register(Libc.class, "c");
+        }
+
+        static native int pipe(int[] ends);
+
+        static native int open(byte[] path, int flags);
+
+        static native int close(int descriptor);
+
+        static native int poll(Pointer descriptors, long count, int millis);
+
+        static native long read(int descriptor, byte[] into, long count);
+
+        static native long tee(int from, int to, long count, int flags);
+
+        static native long splice(int from, @Nullable Pointer unused, int to, long[] position, long count, int flags);
+    }
+
+    private final int[] mirror = new int[2];
+    private final Memory polled = new Memory(8);
+    private int pipe;
+    private boolean stopped;
+
+    PipeInput() throws IOException {
+        check(Libc.pipe(mirror), "make a pipe");
+    }
+
+    @Override
+    public byte[] peek(int known) throws IOException, InterruptedException {
+        while (true) {
+            byte[] waiting;
+            synchronized (this) {
+                // Asked first, so that a writer's last bytes are seen.
+                boolean isOver = stopped || awaitBytesOrEnd();
+                waiting = new byte[(int) Math.max(0, Libc.tee(pipe, mirror[1], PEEK_BYTES, SPLICE_F_NONBLOCK))];
+                check(waiting.length == 0 ? 0 : Libc.read(mirror[0], waiting, waiting.length), "read standard input");
+                if (isOver || waiting.length > known) {
+                    return waiting;
+                }
+            }
+            Thread.sleep(waiting.length == 0 ? 0 : PARTIAL_LINE_MILLIS);
+        }
+    }
+
+    @Override
+    public synchronized void moveTo(Path file, int bytes) throws IOException {
+        int target = (int) check(open(file.toString(), O_WRONLY), "open " + file);
+        try {
+            long[] position = {file.toFile().length()};
+            for (long left = bytes; left > 0; ) {
+                long moved = Libc.splice(pipe, null, target, position, left, SPLICE_F_NONBLOCK);
+                left -= moved < 0 && Native.getLastError() == EINVAL
+                        ? copy(file, (int) left)
+                        : check(moved == 0 ? -1 : moved, "write to " + file);
+            }
+        } finally {
+            Libc.close(target);
+        }
+    }
+
+    /**
+     * Taking what is in a full pipe would let its writer fill it again, and that would be lost. So the pipe is first left without a
+     * reader for a moment, which ends the writer as this process's exit would. A writing end of our own keeps its bytes meanwhile.
+     */
+    @Override
+    public synchronized void stop() throws IOException {
+        stopped = true;
+        int holder = open("/proc/self/fd/0", O_WRONLY | O_NONBLOCK);
+        if (holder >= 0) {
+            System.in.close();
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(WRITER_MILLIS));
+            pipe = (int) check(open("/proc/self/fd/" + holder, O_RDONLY | O_NONBLOCK), "open standard input again");
+            Libc.close(holder);
+        }
+    }
+
+    /** For the few file systems that cannot splice. */
+    private long copy(Path file, int bytes) throws IOException {
+        byte[] buffer = new byte[bytes];
+        int read = (int) check(Libc.read(pipe, buffer, bytes), "read standard input");
+        try (var out = new FileOutputStream(file.toFile(), true)) {
+            out.write(buffer, 0, read);
+        }
+        return read;
+    }
+
+    /** Returns whether the pipe has no writer any more. */
+    private boolean awaitBytesOrEnd() {
+        polled.setInt(0, pipe);
+        polled.setShort(4, POLLIN);
+        return Libc.poll(polled, 1, POLL_MILLIS) > 0 && (polled.getShort(6) & POLLHUP) != 0;
+    }
+
+    private static int open(String path, int flags) {
+        return Libc.open((path + "\0").getBytes(UTF_8), flags);
+    }
+
+    private static long check(long result, String what) throws IOException {
+        if (result < 0) {
+            throw new IOException("cannot " + what + " (error " + Native.getLastError() + ")");
+        }
+        return result;
+    }
+}

@@ -1,0 +1,93 @@
+package org.favorgrid.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.protocol.Hashes;
+
+/**
+ * One process's sign that it uses a file: an entry in the folder {@code in-use} beside that, whose name tells the machine, and whose time
+ * tells when the process was last alive. Both times that are ever compared are the file server's, so no two clocks need agree.
+ *
+ * @param machine the same for two processes only if they share the file's locks and mapped pages: one kernel, and one mount
+ */
+record ClaimFile(Path path, String subject, String machine, String host, String process) {
+    private static final String THIS_PROCESS =
+            ProcessHandle.current().pid() + "-" + Long.toHexString(System.nanoTime());
+
+    /**
+     * What a look at a claim shows.
+     *
+     * @param renewed in milliseconds since 1970
+     * @param isLocked its process is known to live. Some network file systems never show that.
+     */
+    record Look(ClaimFile file, long renewed, boolean isLocked) {}
+
+    /** This process's, for a file whose folder exists. */
+    static ClaimFile own(Path subject) throws IOException {
+        Path folder = requireNonNull(subject.toAbsolutePath().getParent()).toRealPath();
+        String machine = Long.toHexString(Hashes.of(kernel("random/boot_id") + Files.getAttribute(folder, "unix:dev")));
+        String host = kernel("hostname").replaceAll("[@/]", "-");
+        String name = FileNames.of(subject);
+        return new ClaimFile(
+                folder.resolve("in-use").resolve(String.join("@", name, machine, host, THIS_PROCESS)),
+                name,
+                machine,
+                host,
+                THIS_PROCESS);
+    }
+
+    /** What it is called once another machine has taken its process for dead. */
+    Path lost() {
+        return path.resolveSibling(path.getFileName() + "@lost");
+    }
+
+    /** Other machines' claims on that subject in this one's folder. It deletes those that dead processes of this machine left. */
+    List<Look> elsewhere(String wanted) throws IOException {
+        Path folder = requireNonNull(path.getParent());
+        List<Look> found = new ArrayList<>(0);
+        for (Path other : Files.isDirectory(folder) ? FileTrees.children(folder) : List.<Path>of()) {
+            String[] parts = FileNames.of(other).split("@", -1);
+            if (parts.length == 4 && parts[0].equals(wanted) && !parts[3].equals(THIS_PROCESS)) {
+                Optional<Look> look = new ClaimFile(other, parts[0], parts[1], parts[2], parts[3]).look();
+                if (!parts[1].equals(machine)) {
+                    look.ifPresent(found::add);
+                } else if (look.filter(seen -> !seen.isLocked()).isPresent()) {
+                    Files.deleteIfExists(other);
+                }
+            }
+        }
+        return found;
+    }
+
+    /** Opening it makes an NFS client ask the server for its time. An empty one has yet to be locked, and does not count. */
+    private Optional<Look> look() throws IOException {
+        synchronized (ClaimFile.class) {
+            try (FileChannel channel = FileChannel.open(path)) {
+                // Its process finds this claim in its turn, so the two never both go ahead.
+                return channel.size() == 0
+                        ? Optional.empty()
+                        : Optional.of(new Look(
+                                this, Files.getLastModifiedTime(path).toMillis(), channel.tryLock(0, 1, true) == null));
+            } catch (NoSuchFileException released) {
+                return Optional.empty();
+            }
+        }
+    }
+
+    private static String kernel(String name) throws IOException {
+        try (InputStream in = new FileInputStream("/proc/sys/kernel/" + name)) {
+            return new String(in.readAllBytes(), UTF_8).strip();
+        }
+    }
+}
