@@ -81,6 +81,7 @@ public final class Main implements Callable<Integer> {
     public static void main(String[] given) throws IOException {
         // Two threads may be the first to log at once, and SLF4J would say so on the user's screen.
         System.setProperty("slf4j.internal.verbosity", "ERROR");
+        OutOfMemory.endsTheProcess();
         String[] arguments = RunCommand.trueArguments(given);
         HeadStart.begin(List.of(arguments));
         Shutdown.exit(
@@ -136,8 +137,9 @@ public final class Main implements Callable<Integer> {
         return line;
     }
 
-    /** Words for a failure. Only a bug of ours gets a stack trace. */
+    /** Words for a failure. Only a bug of ours gets a stack trace, and running out of memory ends the process here. */
     public static String describe(Throwable failure) {
+        OutOfMemory.endIfCauseOf(failure);
         if (failure instanceof FavorException) {
             return String.valueOf(failure.getMessage());
         }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -206,11 +207,19 @@ public final class Database implements AutoCloseable {
         return execute(sql, arguments);
     }
 
-    public synchronized <T> List<T> list(String sql, Row<T> reader, @Nullable Object... arguments) {
+    public <T> List<T> list(String sql, Row<T> reader, @Nullable Object... arguments) {
+        return listWithin(Long.MAX_VALUE, row -> 0, sql, reader, arguments);
+    }
+
+    /** Stops after the row with which their sizes reach the limit. */
+    public synchronized <T> List<T> listWithin(
+            long limit, ToLongFunction<T> size, String sql, Row<T> reader, @Nullable Object... arguments) {
         try (ResultSet rows = prepare(sql, arguments).executeQuery()) {
             List<T> all = new ArrayList<>();
-            while (rows.next()) {
-                all.add(reader.read(rows));
+            for (long total = 0; total < limit && rows.next(); ) {
+                T row = reader.read(rows);
+                all.add(row);
+                total += size.applyAsLong(row);
             }
             return all;
         } catch (SQLException e) {

@@ -109,6 +109,8 @@ public final class FileTrees {
             what = ": a file is in the way";
         } else if (e instanceof DirectoryNotEmptyException) {
             what = ": the folder is not empty";
+        } else if (String.valueOf(e.getMessage()).contains("Too many open files")) {
+            what = " (raise `ulimit -n`)";
         }
         return Objects.requireNonNullElse(e.getMessage(), e.getClass().getSimpleName()) + what;
     }

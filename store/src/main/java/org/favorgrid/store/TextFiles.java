@@ -26,6 +26,16 @@ public final class TextFiles {
         return new InputStreamReader(marked, marked.hasBOM() ? Charset.forName(marked.getBOMCharsetName()) : UTF_8);
     }
 
+    /** Refuses a file past the limit. */
+    public static Reader open(Path file, int mostMebibytes) throws IOException {
+        if (Files.size(file) > (long) mostMebibytes << 20) {
+            throw new FavorException(
+                    "%s is larger than the limit of %d MiB. Check that it is the right file, or split it."
+                            .formatted(file, mostMebibytes));
+        }
+        return open(Files.newInputStream(file));
+    }
+
     /** False if what was read had a NUL, or bytes that were not valid. */
     public static boolean isText(String read) {
         return read.indexOf('\0') < 0 && read.indexOf('\uFFFD') < 0;
@@ -33,12 +43,7 @@ public final class TextFiles {
 
     /** The whole file, if it is within the limit. */
     public static String read(Path file, int mostMebibytes) throws IOException {
-        if (Files.size(file) > (long) mostMebibytes << 20) {
-            throw new FavorException(
-                    "%s is larger than the limit of %d MiB. Check that it is the right file, or split it."
-                            .formatted(file, mostMebibytes));
-        }
-        try (Reader reader = open(Files.newInputStream(file))) {
+        try (Reader reader = open(file, mostMebibytes)) {
             return IOUtils.toString(reader);
         }
     }

@@ -1,13 +1,15 @@
 package org.favorgrid.store;
 
-import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.AbstractList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,48 +22,79 @@ import java.util.stream.Stream;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Spelling;
 import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.TomlOutline.Piece;
 
 /** One table of a TOML file that a user wrote. Whatever is wrong with it is a FavorException with the file and line. */
 public final class Toml {
+    /** Numbers keep their digits: 1.0 does not become 1. */
+    private static final TomlMapper MAPPER = TomlMapper.builder()
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build();
+
     private final String file;
-    private final List<String> lines;
+    private final Piece source;
     private final JsonNode table;
+
+    /** The table's first line in the source, from 0. */
     private final int start;
 
-    private Toml(String file, List<String> lines, JsonNode table, int start) {
+    /** Sections that are parsed only as they are asked for, by their name. */
+    private final Map<String, List<Toml>> streamed;
+
+    private Toml(String file, Piece source, JsonNode table, int start, Map<String, List<Toml>> streamed) {
         this.file = file;
-        this.lines = lines;
+        this.source = source;
         this.table = table;
         this.start = start;
+        this.streamed = streamed;
     }
 
     /** For a file that need not exist. */
     public static Toml empty() {
-        return new Toml("", List.of(), MissingNode.getInstance(), 0);
+        return new Toml("", new Piece("", 0), MissingNode.getInstance(), 0, Map.of());
     }
 
     public static Toml read(Path file, int mostMebibytes) throws IOException {
-        String text = TextFiles.read(file, mostMebibytes);
+        return read(file, mostMebibytes, Optional.empty());
+    }
+
+    /** The file may have any number of sections with this name: {@link #tables} parses each whenever it is asked for. */
+    public static Toml read(Path file, int mostMebibytes, Optional<String> many) throws IOException {
+        String name = file.toString();
+        var outline = new TomlOutline(name, TextFiles.read(file, mostMebibytes), many);
+        List<Toml> entries = new AbstractList<>() {
+            @Override
+            public Toml get(int index) {
+                Piece entry = outline.entry(index);
+                return new Toml(
+                        name, entry, parse(name, entry).path(many.orElseThrow()).path(0), 0, Map.of());
+            }
+
+            @Override
+            public int size() {
+                return outline.entries();
+            }
+        };
+        Piece rest = outline.rest();
+        return new Toml(
+                name, rest, parse(name, rest), 0, entries.isEmpty() ? Map.of() : Map.of(many.orElseThrow(), entries));
+    }
+
+    private static JsonNode parse(String file, Piece piece) {
         try {
-            return new Toml(file.toString(), text.lines().toList(), mapper().readTree(text), 0);
-        } catch (JacksonException e) {
+            return MAPPER.readTree(piece.text());
+        } catch (JsonProcessingException e) {
             throw new FavorException(
                     "%s:%d: this is not TOML (%s). Write each setting as name = value, with text in double quotes."
                             .formatted(
                                     file,
-                                    e.getLocation() == null
-                                            ? 1
-                                            : e.getLocation().getLineNr(),
+                                    piece.linesBefore()
+                                            + (e.getLocation() == null
+                                                    ? 1
+                                                    : e.getLocation().getLineNr()),
                                     e.getOriginalMessage()),
                     e);
         }
-    }
-
-    /** Numbers keep their digits: 1.0 does not become 1. */
-    private static TomlMapper mapper() {
-        return TomlMapper.builder()
-                .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-                .build();
     }
 
     /** Refuses any other key, with a suggestion. */
@@ -89,23 +122,35 @@ public final class Toml {
         if (!value.isMissingNode() && !value.isObject()) {
             throw problem(key, "must be a section, written [" + key + "]");
         }
-        return new Toml(file, lines, value.isObject() ? value : MissingNode.getInstance(), find(key, start));
+        return inner(value.isObject() ? value : MissingNode.getInstance(), find(key));
     }
 
     /** The sections written [[key]]. */
     public List<Toml> tables(String key) {
+        if (streamed.containsKey(key)) {
+            return streamed.get(key);
+        }
         JsonNode value = table.path(key);
         if (!value.isMissingNode() && (!value.isArray() || !value.valueStream().allMatch(JsonNode::isObject))) {
             throw problem(key, "must be sections, each written [[" + key + "]]");
         }
         Pattern header = Pattern.compile("\\s*\\[\\[\\s*" + Pattern.quote(key) + "\\s*]].*");
-        int[] headers = IntStream.range(start, lines.size())
-                .filter(at -> header.matcher(lines.get(at)).matches())
-                .toArray();
+        int[] headers = linesThat(header.asMatchPredicate()).toArray();
+        int otherwise = find(key);
         return IntStream.range(0, value.size())
-                .mapToObj(at ->
-                        new Toml(file, lines, value.get(at), at < headers.length ? headers[at] : find(key, start)))
+                .mapToObj(at -> inner(value.get(at), at < headers.length ? headers[at] : otherwise))
                 .toList();
+    }
+
+    private Toml inner(JsonNode node, int firstLine) {
+        return new Toml(file, source, node, firstLine, Map.of());
+    }
+
+    /** Whether the pattern is found in any value, as JSON shows it. */
+    public boolean mentions(Pattern pattern) {
+        return table.valueStream()
+                        .anyMatch(value -> pattern.matcher(value.toString()).find())
+                || streamed.values().stream().flatMap(List::stream).anyMatch(entry -> entry.mentions(pattern));
     }
 
     public Optional<String> text(String key) {
@@ -151,11 +196,11 @@ public final class Toml {
 
     /** Where the table starts, from 1. */
     public int line() {
-        return start + 1;
+        return source.linesBefore() + start + 1;
     }
 
     public int line(String key) {
-        return find(key, start) + 1;
+        return source.linesBefore() + find(key) + 1;
     }
 
     public FavorException problem(String key, String complaint) {
@@ -171,11 +216,14 @@ public final class Toml {
     }
 
     /** The parser keeps no positions, so the line is found again by its key. */
-    private int find(String key, int from) {
+    private int find(String key) {
         Pattern sets = Pattern.compile("^[\\s\\[]*+(\\w++\\.)?[\"']?" + Pattern.quote(key) + "[\"']?\\s*[=\\].]");
-        return IntStream.range(from, lines.size())
-                .filter(at -> sets.matcher(lines.get(at)).find())
-                .findFirst()
-                .orElse(from);
+        return linesThat(sets.asPredicate()).findFirst().orElse(start);
+    }
+
+    /** From the table's first line on. */
+    private IntStream linesThat(Predicate<String> test) {
+        Iterator<String> lines = source.text().lines().skip(start).iterator();
+        return IntStream.iterate(start, at -> lines.hasNext(), at -> at + 1).filter(at -> test.test(lines.next()));
     }
 }

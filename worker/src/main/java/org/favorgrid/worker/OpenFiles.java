@@ -1,7 +1,10 @@
 package org.favorgrid.worker;
 
-import com.sun.management.UnixOperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.favorgrid.protocol.Capacity;
 import org.slf4j.LoggerFactory;
 
@@ -12,22 +15,20 @@ final class OpenFiles {
 
     private static final int FOR_THE_REST = 128;
 
-    /** They fit the lowest limit in use, 256, so a small worker need not take the time to ask. */
-    private static final int SURE_SLOTS = 9;
+    /** Java's own way to ask loads its management classes, which would slow every start. */
+    private static final Path LIMITS = Path.of("/proc/self/limits");
+
+    private static final Pattern LIMIT = Pattern.compile("Max open files +([0-9]{1,18})");
 
     private OpenFiles() {}
 
     static Capacity fit(Capacity wanted) {
-        if (wanted.slots() <= SURE_SLOTS
-                || !(ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean system)) {
-            return wanted;
-        }
-        long limit = system.getMaxFileDescriptorCount();
+        long limit = limit();
         long needed = FOR_THE_REST + (long) PER_SLOT * wanted.slots();
-        if (limit < 0 || limit >= needed) {
+        int slots = (int) Math.max(1, Math.min(wanted.slots(), (limit - FOR_THE_REST) / PER_SLOT));
+        if (slots >= wanted.slots()) {
             return wanted;
         }
-        int slots = (int) Math.max(1, (limit - FOR_THE_REST) / PER_SLOT);
         LoggerFactory.getLogger(OpenFiles.class)
                 .warn(
                         "using {} of {} slots, since this process may open only {} files. Raise `ulimit -Hn` to {} for all of them.",
@@ -36,5 +37,14 @@ final class OpenFiles {
                         limit,
                         needed);
         return new Capacity(slots, wanted.memory(), wanted.gpus(), wanted.room());
+    }
+
+    private static long limit() {
+        try {
+            Matcher limit = LIMIT.matcher(Files.readString(LIMITS));
+            return limit.find() ? Long.parseLong(limit.group(1)) : Long.MAX_VALUE;
+        } catch (IOException unknown) {
+            return Long.MAX_VALUE;
+        }
     }
 }

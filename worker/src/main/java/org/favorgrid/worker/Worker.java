@@ -14,7 +14,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -92,7 +91,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
     private final Host host;
     private final List<Watch> watches;
     private final ExecutorService signaller = Executors.newCachedThreadPool(Daemons.named("signaller"));
-    private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor(Daemons.named("clock"));
+    private final ScheduledExecutorService ticker = Daemons.timer("clock");
     private final Inputs inputs;
     private final List<Slot> slots = new ArrayList<>();
     private final EventLoop loop = new EventLoop("worker", this::endTurn);
@@ -110,7 +109,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
         inputs = new Inputs(site, options.cache(), () -> Optional.ofNullable(link), options.local());
         FileTrees.delete(options.folder());
         Path folder = FileTrees.createPrivate(options.folder()).toRealPath();
-        var timer = new ScheduledThreadPoolExecutor(1, Daemons.named("worker-timer"));
+        var timer = Daemons.timer("worker-timer");
         timer.setRemoveOnCancelPolicy(true);
         advertised = withNetwork(options.condition().attributes());
         attributes = withOwnNames();

@@ -203,8 +203,9 @@ final class Scheduler {
     }
 
     private void deepenQueues(long now) {
-        int depth = Math.min(
-                outcomes.depth.attemptsPerSlot(), pacer == null ? Limits.SLOT_QUEUE : pacer.tempo.mostPerSlot());
+        long depth = Math.min(
+                Math.min(outcomes.depth.attemptsPerSlot(), 1 + window.tasksThatFit() / Math.max(1, seats.busy)),
+                pacer == null ? Limits.SLOT_QUEUE : pacer.tempo.mostPerSlot());
         for (List<Seat> hungry = List.copyOf(seats.changed); !hungry.isEmpty(); ) {
             List<Seat> stillHungry = new ArrayList<>();
             for (Seat seat : hungry) {

@@ -7,6 +7,7 @@ import java.security.MessageDigest;
 import java.util.List;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.Footprint;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.Outputs;
 import org.favorgrid.protocol.Site;
@@ -32,6 +33,16 @@ public record Task(
         Checkpoint checkpoint,
         boolean staysAtHome,
         boolean checked) {
+    /** See {@link Footprint}. */
+    long footprint() {
+        return Footprint.of(script)
+                + Footprint.of(inputs)
+                + Footprint.of(outputs.required())
+                + Footprint.of(outputs.optional())
+                + Footprint.of(outputs.checkpoint())
+                + Footprint.of(outputs.appends());
+    }
+
     /** See {@link AttemptId}. */
     long seal(long serial, Site site) {
         MessageDigest digest = Blob.newDigest();

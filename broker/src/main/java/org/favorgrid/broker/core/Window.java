@@ -19,6 +19,9 @@ final class Window {
     /** How far ahead to look for a task whose inputs a worker holds. */
     private static final int AFFINITY_LOOKAHEAD = 4096;
 
+    /** Neither holds more tasks than fit in this, and nor do the slots' queues together. */
+    private static final long MAX_HELD_BYTES = 32 << 20;
+
     final Affinity affinity = new Affinity();
     final WorkQueue queue = new WorkQueue(affinity);
 
@@ -29,6 +32,7 @@ final class Window {
     /** The source learns of a decision only when the turn's effects are applied. */
     private final Set<Integer> decidedThisTurn = new HashSet<>();
 
+    private long openBytes;
     private int undecided;
     private boolean exhausted;
 
@@ -65,11 +69,16 @@ final class Window {
     void fill() {
         while (!exhausted
                 && queue.unrestricted() < (byAffinity ? AFFINITY_LOOKAHEAD : 1)
-                && queue.size() < MOST_WAITING) {
+                && queue.size() < Math.min(MOST_WAITING, tasksThatFit())) {
             List<Task> next = source.next();
             next.forEach(this::admit);
             exhausted = next.isEmpty();
         }
+    }
+
+    /** How many tasks as large as the open ones are worth holding ahead of their turn. */
+    long tasksThatFit() {
+        return Math.max(1, MAX_HELD_BYTES * (open.size() + 1) / (openBytes + 1));
     }
 
     /** A stream's few tasks go strictly by number, so all are read at once. */
@@ -87,7 +96,9 @@ final class Window {
     }
 
     void remove(OpenTask task) {
-        open.remove(task.task.number());
+        if (open.remove(task.task.number()) != null) {
+            openBytes -= task.task.footprint();
+        }
         queue.remove(task.task.number());
         undecided--;
     }
@@ -125,6 +136,7 @@ final class Window {
         if (!decidedThisTurn.contains(task.number()) && !open.containsKey(task.number())) {
             var admitted = new OpenTask(task);
             open.put(task.number(), admitted);
+            openBytes += task.footprint();
             enqueue(admitted, Barred.NONE);
         }
     }

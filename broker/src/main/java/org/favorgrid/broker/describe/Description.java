@@ -10,7 +10,15 @@ import org.favorgrid.protocol.Texts;
 
 /** A job's tasks, one at a time, whatever described them. Problems with the description are FavorExceptions. */
 public interface Description extends Closeable {
-    static Description of(String label, List<TaskSpec> tasks) {
+    /** Goes through the tasks once at the start, so that a mistake in any shows before the first runs. */
+    static Description of(String label, Iterable<TaskSpec> tasks) {
+        long count = 0;
+        boolean barriers = false;
+        for (TaskSpec task : tasks) {
+            count++;
+            barriers |= task.isBarrier();
+        }
+        long size = barriers ? 0 : count;
         Iterator<TaskSpec> rest = tasks.iterator();
         return new Description() {
             @Override
@@ -20,7 +28,7 @@ public interface Description extends Closeable {
 
             @Override
             public long size() {
-                return tasks.stream().anyMatch(TaskSpec::isBarrier) ? 0 : tasks.size();
+                return size;
             }
 
             @Override

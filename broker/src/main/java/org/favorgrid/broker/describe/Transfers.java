@@ -2,9 +2,13 @@ package org.favorgrid.broker.describe;
 
 import java.util.List;
 import java.util.Optional;
+import org.favorgrid.protocol.Footprint;
 
 /** Which files a task takes, and which come back. */
 public sealed interface Transfers {
+    /** See {@link Footprint}. */
+    long footprint();
+
     /**
      * The task sees the job folder or, in another lab, what is named of it.
      *
@@ -16,6 +20,11 @@ public sealed interface Transfers {
     record Inferred(List<String> inputs, List<String> outputs, List<String> checkpoint, List<String> appends)
             implements Transfers {
         public static final Inferred NONE = new Inferred(List.of(), List.of(), List.of(), List.of());
+
+        @Override
+        public long footprint() {
+            return Footprint.of(inputs) + Footprint.of(outputs) + Footprint.of(checkpoint) + Footprint.of(appends);
+        }
 
         public Inferred withInputs(List<String> other) {
             return new Inferred(other, outputs, checkpoint, appends);
@@ -44,7 +53,20 @@ public sealed interface Transfers {
             String log,
             List<String> checkpoint,
             String check)
-            implements Transfers {}
+            implements Transfers {
+        @Override
+        public long footprint() {
+            return Footprint.of(script)
+                    + Footprint.of(checkpoint)
+                    + Footprint.of(check)
+                    + sends.stream()
+                            .mapToLong(send -> Footprint.of(send.from()) + Footprint.of(send.to()))
+                            .sum()
+                    + fetches.stream()
+                            .mapToLong(fetch -> Footprint.of(fetch.from()) + Footprint.of(fetch.to()))
+                            .sum();
+        }
+    }
 
     /**
      * A file or folder for the task. Links at home are followed.

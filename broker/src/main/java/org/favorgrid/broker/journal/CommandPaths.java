@@ -2,6 +2,7 @@ package org.favorgrid.broker.journal;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.favorgrid.protocol.Footprint;
 import org.favorgrid.protocol.Glob;
 
 /**
@@ -25,6 +26,16 @@ public record CommandPaths(
         List<String> programs) {
     public static final CommandPaths NONE =
             new CommandPaths(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+
+    long footprint() {
+        return Footprint.of(named)
+                + Footprint.of(writes)
+                + Footprint.of(appends)
+                + Footprint.of(appendPatterns)
+                + Footprint.of(logs)
+                + Footprint.of(patterns)
+                + Footprint.of(programs);
+    }
 
     /** For {@link Outputs#appends}. */
     public List<String> appendGlobs() {

@@ -8,6 +8,7 @@ import java.util.Objects;
 import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.Footprint;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.Listings;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +82,17 @@ public record TaskRecord(
                 attemptsSoFar,
                 oldResult,
                 oldCheckpoint);
+    }
+
+    /** See {@link Footprint}. */
+    public long footprint() {
+        return Footprint.of(command)
+                + Footprint.of(script)
+                + Footprint.of(parameters.keySet())
+                + Footprint.of(parameters.values())
+                + Footprint.of(inputs)
+                + paths.footprint()
+                + transfers.footprint();
     }
 
     public boolean isFinal() {

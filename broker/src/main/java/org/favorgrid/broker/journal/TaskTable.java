@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The journal's tasks. */
 public final class TaskTable {
+    /** The footprint at which a batch of tasks ends, when they are read or written. */
+    public static final long MAX_BATCH_BYTES = 2 << 20;
+
     private static final int PAGE = 256;
 
     private final Database database;
@@ -146,32 +149,26 @@ public final class TaskTable {
 
     /** Likewise, up to another. */
     public List<TaskRecord> page(int after, int last) {
-        return database.list(
-                "SELECT * FROM task WHERE number > ? AND number <= ? ORDER BY number LIMIT " + PAGE,
-                TaskRecord::read,
-                after,
-                last);
+        return pageWhere("number > ? AND number <= ?", after, last);
     }
 
     /** The next few after a number, up to another. */
     public List<TaskRecord> waiting(int part, int after, int last) {
-        return database.list(
-                "SELECT * FROM task WHERE part = ? AND number > ? AND number <= ? AND state = 'WAITING' ORDER BY number LIMIT "
-                        + PAGE,
-                TaskRecord::read,
-                part,
-                after,
-                last);
+        return pageWhere("part = ? AND number > ? AND number <= ? AND state = 'WAITING'", part, after, last);
     }
 
     /** Likewise. */
     public List<TaskRecord> succeeded(int after, int last) {
-        return database.list(
-                "SELECT * FROM task WHERE number > ? AND number <= ? AND state = 'SUCCEEDED' ORDER BY number LIMIT "
-                        + PAGE,
+        return pageWhere("number > ? AND number <= ? AND state = 'SUCCEEDED'", after, last);
+    }
+
+    private List<TaskRecord> pageWhere(String condition, Object... arguments) {
+        return database.listWithin(
+                MAX_BATCH_BYTES,
+                TaskRecord::footprint,
+                "SELECT * FROM task WHERE " + condition + " ORDER BY number LIMIT " + PAGE,
                 TaskRecord::read,
-                after,
-                last);
+                arguments);
     }
 
     /** Those of all tasks, in the order in which they first appear. */
@@ -179,11 +176,10 @@ public final class TaskTable {
         Set<String> names = new LinkedHashSet<>();
         for (int after = 0; after < lastNumber(); after += 64 * PAGE) {
             database.list(
-                            "SELECT parameters FROM task WHERE number BETWEEN ?1 + 1 AND ?1 + ?2 AND parameters <> ''",
-                            row -> row.getString(1),
-                            after,
-                            64 * PAGE)
-                    .forEach(pairs -> names.addAll(Fields.pairs(pairs).keySet()));
+                    "SELECT parameters FROM task WHERE number BETWEEN ?1 + 1 AND ?1 + ?2 AND parameters <> ''",
+                    row -> names.addAll(Fields.pairs(row.getString(1)).keySet()),
+                    after,
+                    64 * PAGE);
         }
         return List.copyOf(names);
     }

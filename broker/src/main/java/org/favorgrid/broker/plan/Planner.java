@@ -20,6 +20,7 @@ import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.journal.TaskTable;
 import org.favorgrid.broker.shell.Reading;
 import org.favorgrid.broker.shell.ShellSyntaxException;
 import org.favorgrid.broker.view.FolderView;
@@ -69,6 +70,7 @@ public final class Planner {
     private final Set<String> notes = new LinkedHashSet<>();
     private final Memo<Profile, Integer> part = new Memo<>(this::part);
     private final List<TaskRecord> unwritten = new ArrayList<>();
+    private long unwrittenBytes;
     private int phase;
 
     /** The line of a {@code wait} that no task has followed yet, or -1. */
@@ -199,7 +201,8 @@ public final class Planner {
             Require.that(planned < Limits.TASKS, TOO_MANY_TASKS);
             TaskRecord task = task(planned + 1, spec);
             unwritten.add(task);
-            if (unwritten.size() == BulkInsert.ROWS) {
+            unwrittenBytes += task.footprint();
+            if (unwritten.size() == BulkInsert.ROWS || unwrittenBytes >= TaskTable.MAX_BATCH_BYTES) {
                 write();
             }
             planned++;
@@ -216,6 +219,7 @@ public final class Planner {
     private void write() {
         journal.tasks().add(unwritten);
         unwritten.clear();
+        unwrittenBytes = 0;
     }
 
     private TaskRecord task(int number, TaskSpec spec) throws IOException {

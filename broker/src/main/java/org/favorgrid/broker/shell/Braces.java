@@ -14,10 +14,12 @@ final class Braces {
             "\\{(?:([-+]?\\d{1,18})\\.\\.([-+]?\\d{1,18})|([a-zA-Z])\\.\\.([a-zA-Z]))(?:\\.\\.[-+]?(\\d{1,18}))?}");
 
     private final String text;
+    private final Product.Room room;
     /** For each matched opening brace, the positions of its commas and then of its closing brace. */
     private final Map<Integer, List<Integer>> groups = new HashMap<>();
 
-    private Braces(String text) {
+    private Braces(String text, Product.Room room) {
+        this.room = room;
         this.text = text;
         var open = new ArrayDeque<List<Integer>>();
         for (int i = 0; i < text.length(); i++) {
@@ -35,8 +37,8 @@ final class Braces {
     }
 
     /** Past the limit on expansions, ranges within a longer word become wildcards, and a mere count is unknown. */
-    static List<String> expand(String text) {
-        List<String> words = new Braces(text).expand(0, text.length(), 0);
+    static List<String> expand(String text, Product.Room room) {
+        List<String> words = new Braces(text, room).expand(0, text.length(), 0);
         if (!words.isEmpty()) {
             return words;
         }
@@ -44,11 +46,11 @@ final class Braces {
         if (!fixed.isEmpty()) {
             String wild = RANGE.matcher(text)
                     .replaceAll(r -> r.group(1) == null || r.group().contains("-") ? "*" : "[0-9]*");
-            words = new Braces(wild).expand(0, wild.length(), 0);
+            words = new Braces(wild, room).expand(0, wild.length(), 0);
         }
         if (words.isEmpty() && (fixed.contains("/") || fixed.contains("."))) {
             throw new ShellSyntaxException("braces expand to more than " + Product.MAX_WORDS + " file names in one"
-                    + " word; use a wildcard such as *, or split the line into several tasks");
+                    + " word, or 250,000 in the line; use a wildcard such as *, or split the line into several tasks");
         }
         return words.isEmpty() ? List.of(Scope.UNKNOWN) : words;
     }
@@ -58,7 +60,7 @@ final class Braces {
         if (depth > Cursor.MAX_NESTING) {
             throw Cursor.tooDeep();
         }
-        var product = new Product();
+        var product = new Product(room);
         int done = start;
         int i = start;
         while (i < end) {
@@ -84,7 +86,7 @@ final class Braces {
         for (int mark : marks) {
             List<String> more = expand(previous + 1, mark, depth + 1);
             words.addAll(more);
-            if (more.isEmpty() || words.size() > Product.MAX_WORDS) {
+            if (more.isEmpty() || words.size() > room.words()) {
                 return List.of();
             }
             previous = mark;
@@ -92,7 +94,7 @@ final class Braces {
         return words;
     }
 
-    private static List<String> range(Matcher range) {
+    private List<String> range(Matcher range) {
         boolean letters = range.group(1) == null;
         String from = range.group(letters ? 3 : 1);
         String to = range.group(letters ? 4 : 2);
@@ -102,7 +104,7 @@ final class Braces {
         long count = Math.abs(last - first) / step + 1;
         int width = isPadded(from) || isPadded(to) ? Math.max(from.length(), to.length()) : 0;
         var words = new ArrayList<String>();
-        for (long i = 0; count <= Product.MAX_WORDS && i < count; i++) {
+        for (long i = 0; count <= room.words() && i < count; i++) {
             long value = first + i * (last < first ? -step : step);
             words.add(letters ? Character.toString((int) value) : pad(value, width));
         }

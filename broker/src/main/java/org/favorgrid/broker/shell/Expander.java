@@ -14,6 +14,7 @@ import org.favorgrid.broker.shell.Word.Substitution;
 import org.favorgrid.broker.shell.Word.Text;
 import org.favorgrid.broker.shell.Word.Variable;
 import org.favorgrid.protocol.Glob;
+import org.favorgrid.protocol.Limits;
 
 /** Expands words as far as that is possible without running anything. Results are values as in {@link Scope}. */
 final class Expander {
@@ -21,6 +22,10 @@ final class Expander {
     private static final String BREAK = "\0";
 
     private static final int MAX_TRIMMED_CHARS = 512;
+
+    /** What a command's words may expand to, each with full room. */
+    private static final int MAX_EXPANDED_CHARS = 4_000_000;
+
     private static final Pattern ARITHMETIC_NAME =
             Pattern.compile("(?<![\\w#])(\\+\\+|--)?([A-Za-z_]\\w*+)\\s*+(=(?!=)|\\+\\+|--|(?:[-+*/%&|^]|<<|>>)=)?");
     private static final Set<String> KEPT_BY_BASH = Set.of(
@@ -34,6 +39,8 @@ final class Expander {
 
     /** Characters produced so far, which bounds how much of a loop is followed. */
     long work;
+
+    private int expandedWords;
 
     private final BiConsumer<Node, Scope> substitutions;
 
@@ -63,10 +70,11 @@ final class Expander {
                 expansions.add(part instanceof Variable variable && !variable.quoted() ? split(values, scope) : values);
             }
         }
+        Product.Room room = room();
         var fields = new ArrayList<String>();
         for (String choice :
-                template.indexOf("{") < 0 ? List.of(template.toString()) : Braces.expand(template.toString())) {
-            var product = new Product();
+                template.indexOf("{") < 0 ? List.of(template.toString()) : Braces.expand(template.toString(), room)) {
+            var product = new Product(room);
             String[] pieces = choice.split(BREAK, -1);
             for (int i = 0; i < pieces.length; i++) {
                 product.append(i % 2 == 0 ? List.of(pieces[i]) : expansions.get(Integer.parseInt(pieces[i])));
@@ -74,10 +82,11 @@ final class Expander {
             for (String joined : finish(product)) {
                 fields.addAll(List.of(joined.split(BREAK, -1)));
             }
-            if (fields.size() > Product.MAX_WORDS) {
+            if (fields.size() > room.words()) {
                 return Scope.ANYTHING;
             }
         }
+        expandedWords += fields.size();
         fields.removeIf(String::isEmpty);
         return fields;
     }
@@ -88,7 +97,7 @@ final class Expander {
     }
 
     private List<String> join(List<Part> parts, Scope scope, boolean wildcards) {
-        var product = new Product();
+        var product = new Product(room());
         for (Part part : parts) {
             List<String> values = wildcards && part instanceof Text text && !text.quoted()
                     ? List.of(text.text())
@@ -97,6 +106,10 @@ final class Expander {
             product.append(active ? values.stream().map(Glob::unescape).toList() : values);
         }
         return finish(product);
+    }
+
+    private Product.Room room() {
+        return expandedWords < Limits.FILES && work < MAX_EXPANDED_CHARS ? Product.Room.FULL : Product.Room.SCARCE;
     }
 
     private List<String> finish(Product product) {

@@ -6,10 +6,23 @@ import java.util.List;
 /** The words made by joining one choice from each of several lists, within the limits on one word's expansion. */
 final class Product {
     static final int MAX_WORDS = 10_000;
-    private static final int MAX_CHARS = 4_000_000;
+
+    /** The limits for one word. */
+    record Room(int words, int chars) {
+        static final Room FULL = new Room(MAX_WORDS, 4_000_000);
+
+        /** For the rest of a command whose words have expanded to as much as a task can name. */
+        static final Room SCARCE = new Room(8, 512);
+    }
+
+    private final Room room;
 
     private List<StringBuilder> words = List.of(new StringBuilder());
     private long chars;
+
+    Product(Room room) {
+        this.room = room;
+    }
 
     void append(List<String> choices) {
         long added = 0;
@@ -17,7 +30,7 @@ final class Product {
             added += choice.length();
         }
         chars = chars * choices.size() + added * words.size();
-        if ((long) words.size() * choices.size() > MAX_WORDS || chars > MAX_CHARS) {
+        if ((long) words.size() * choices.size() > room.words() || chars > room.chars()) {
             words = List.of();
             chars = 0;
         } else if (choices.size() == 1) {

@@ -26,7 +26,7 @@ final class JobToml {
     private final Path folder;
 
     JobToml(Path file, Path folder) throws IOException {
-        this(Toml.read(file, MOST_MEBIBYTES), folder);
+        this(Toml.read(file, MOST_MEBIBYTES, Optional.of(TASK)), folder);
         if (toml.keys().contains("stage")) {
             throw toml.problem("stage", "makes this a pipeline. Run it with `favor stream`");
         }
@@ -53,7 +53,7 @@ final class JobToml {
     }
 
     /** The command line stands over a task's own settings, and those over the file's. */
-    List<TaskSpec> tasks(Settings commandLine) {
+    Iterable<TaskSpec> tasks(Settings commandLine) {
         Settings shared = settings();
         List<Toml> entries = toml.tables(TASK);
         Optional<String> command = command(toml, commandLine.over(shared));
@@ -71,7 +71,7 @@ final class JobToml {
             throw toml.problem(
                     COMMAND, "would never run, since every [[task]] has its own. Make it a [[task]], or remove it");
         }
-        return entries.stream()
+        return () -> entries.stream()
                 .map(entry -> {
                     Settings settings = commandLine.over(ownSettings(entry).over(shared));
                     return Profiles.task(
@@ -81,7 +81,7 @@ final class JobToml {
                                     .orElseThrow(() -> entry.problem(TASK, "has no command. Give it one")),
                             settings);
                 })
-                .toList();
+                .iterator();
     }
 
     private Settings ownSettings(Toml entry) {
@@ -160,9 +160,7 @@ final class JobToml {
         if (!keys(any -> true, COMMAND).contains(name) || toml.keys().contains(LIST)) {
             return false;
         }
-        Pattern use = Pattern.compile("[{$]" + name + "\\b");
-        return toml.keys().stream()
-                .noneMatch(key -> use.matcher(toml.node(key).toString()).find());
+        return !toml.mentions(Pattern.compile("[{$]" + name + "\\b"));
     }
 
     private static String scalar(Toml table, String key, JsonNode node) {

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -62,8 +61,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
     private final Peer peer;
     private final LabDialers dialers;
     private final Capacities capacities;
-    private final ScheduledExecutorService timer =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("lab-timer"));
+    private final ScheduledExecutorService timer = Daemons.timer("lab-timer");
     private final LinkServer server;
     private final GridChannel grid;
     private volatile Credentials credentials;

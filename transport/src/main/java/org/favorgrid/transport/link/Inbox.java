@@ -63,6 +63,9 @@ final class Inbox {
         for (Call call = next(); call != null; call = next()) {
             try {
                 call.action().run();
+            } catch (OutOfMemoryError e) {
+                onFailure.accept(e);
+                throw e;
             } catch (RuntimeException | Error e) {
                 onFailure.accept(e);
             }

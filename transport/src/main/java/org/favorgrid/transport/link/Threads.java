@@ -20,8 +20,7 @@ final class Threads {
     /** For work that may block. The limits on queues and transfers bound its size. */
     static final ExecutorService POOL = Executors.newCachedThreadPool(Daemons.named("favor-link"));
 
-    private static final ScheduledExecutorService TIMER =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("favor-link-timer"));
+    private static final ScheduledExecutorService TIMER = Daemons.timer("favor-link-timer");
 
     private Threads() {}
 

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -33,8 +32,7 @@ public final class Sampler implements AutoCloseable {
     private final LabId self;
     private final Source source;
     private final History history;
-    private final ScheduledExecutorService timer =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("pages-history"));
+    private final ScheduledExecutorService timer = Daemons.timer("pages-history");
     private @Nullable PeerView last;
     private boolean failing;
 

@@ -5,7 +5,6 @@ import java.io.OutputStream;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -23,8 +22,7 @@ final class ErrorReader {
 
     private final MarkedStream pipe;
     private final Runnable kill;
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("slot-stderr"));
+    private final ScheduledExecutorService thread = Daemons.timer("slot-stderr");
     private final AtomicBoolean coming = new AtomicBoolean();
 
     /** It runs once, on whichever thread is first. */

@@ -1,7 +1,6 @@
 package org.favorgrid.worker.slot;
 
 import java.util.List;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -24,7 +23,7 @@ public final class Watch implements AutoCloseable {
 
     private final List<Slot> slots;
     private final Round round;
-    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(Daemons.named("watch"));
+    private final ScheduledExecutorService thread = Daemons.timer("watch");
     private final AtomicBoolean awake = new AtomicBoolean();
 
     private Watch(List<Slot> slots, Round round) {

@@ -1,35 +1,35 @@
 package org.favorgrid.broker.describe.condor;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.TextFiles;
+import org.favorgrid.store.TextLines;
 
 /** One file's lines, without comments and with continued lines joined. */
-final class Lines {
+final class Lines implements Closeable {
     private static final int MOST_MEBIBYTES = 64;
 
     private final String label;
-    private final String text;
     private final int includedAt;
-    private final Iterator<String> rest;
-    private int read;
+    private final TextLines rest;
     private int first;
 
     /** The last argument is the line of the submit file that includes it, or zero. */
     Lines(Path file, String label, int includedAt) throws IOException {
         this.label = label;
         this.includedAt = includedAt;
-        text = TextFiles.read(file, MOST_MEBIBYTES);
-        rest = text.lines().iterator();
+        rest = TextLines.ofJobFile(file, label, MOST_MEBIBYTES);
     }
 
-    String text() {
-        return text;
+    /** Reads a file through once, ahead of its statements. */
+    static void forEach(Path file, String label, Consumer<String> action) throws IOException {
+        try (TextLines lines = TextLines.ofJobFile(file, label, MOST_MEBIBYTES)) {
+            lines.forEachRemaining(action);
+        }
     }
 
     /** Where the latest statement began. */
@@ -41,14 +41,14 @@ final class Lines {
         var joined = new StringBuilder();
         while (rest.hasNext()) {
             String line = rest.next().strip();
-            read++;
             boolean comment = line.startsWith("#");
             boolean continues = line.endsWith("\\");
             if (joined.isEmpty() && (comment || line.isEmpty())) {
                 continue;
             }
-            first = joined.isEmpty() ? read : first;
+            first = joined.isEmpty() ? rest.number() : first;
             joined.append(line, 0, comment ? 0 : line.length() - (continues ? 1 : 0));
+            checkLength(joined, place());
             if (!continues) {
                 break;
             }
@@ -58,17 +58,36 @@ final class Lines {
                 : Optional.of(checked(joined.toString().strip(), place()));
     }
 
-    /** The lines before the next that starts with the mark. */
-    List<String> until(String mark) {
+    /** The lines before the next that starts with the mark, as one text. */
+    String textUntil(String mark) {
         Place opened = place();
-        List<String> block = new ArrayList<>();
+        var text = new StringBuilder();
+        until(mark, line -> checkLength(text.append(text.isEmpty() ? "" : "\n").append(line), opened));
+        return text.toString();
+    }
+
+    /** Hands over the lines before the next that starts with the mark. */
+    void until(String mark, Consumer<String> block) {
+        Place opened = place();
         for (Optional<String> line = next(); line.isPresent(); line = next()) {
             if (line.get().startsWith(mark)) {
-                return block;
+                return;
             }
-            block.add(line.get());
+            block.accept(line.get());
         }
         throw opened.problem("this is never closed. End it with a line that starts with " + Texts.brief(mark, 40));
+    }
+
+    @Override
+    public void close() throws IOException {
+        rest.close();
+    }
+
+    private static void checkLength(StringBuilder statement, Place place) {
+        if (statement.length() > TextLines.MAX_JOB_LINE_CHARS) {
+            throw place.problem(
+                    "this goes on past the limit of 4 MiB. Check where it ends, or move the data to a file");
+        }
     }
 
     static String checked(String line, Place place) {

@@ -23,6 +23,11 @@ final class Macros {
     /** Characters that macros which extend themselves may copy, over the whole file. */
     private static final long MOST_COPIED = 100 << 20;
 
+    private static final int MAX_MACROS = 100_000;
+
+    /** Of all macros' names and texts. */
+    private static final long MAX_HELD_CHARS = 32 << 20;
+
     private static final Pattern OPENING = Pattern.compile("\\$(\\$|[A-Za-z_]*+)\\(");
     private static final Pattern NAME = Pattern.compile("[\\w.]++");
     private static final Pattern PLAIN_REFERENCE = Pattern.compile("\\$\\(([\\w.]++)(?::([^()]*+))?\\)");
@@ -49,6 +54,7 @@ final class Macros {
     private final MacroFunctions functions;
     private final Notes notes;
     private Map<String, Setting> ofJob = Map.of();
+    private long held;
     private long copied;
     private long spent;
 
@@ -78,7 +84,12 @@ final class Macros {
                             + " grows past the limit of 1 MiB, or 100 MiB over all its steps. Name a folder, or move the data to a file");
             return Matcher.quoteReplacement(value);
         });
-        defined.put(key, new Setting(setting.name(), text, setting.place()));
+        Setting replaced = defined.put(key, new Setting(setting.name(), text, setting.place()));
+        held += text.length()
+                + (replaced == null ? key.length() : -replaced.text().length());
+        Require.that(
+                defined.size() <= MAX_MACROS && held <= MAX_HELD_CHARS,
+                "the macros pass the limit of 100,000, or of 32 MiB in all. Move the data to a file, and queue from that");
     }
 
     /** One job's own macros, by their keys. They hide the file's. */

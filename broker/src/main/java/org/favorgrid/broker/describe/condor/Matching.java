@@ -18,7 +18,7 @@ final class Matching {
     private Matching() {}
 
     /** What is wanted is "files", "dirs", or else both. */
-    static List<String> paths(List<String> patterns, String wanted, Path folder) throws IOException {
+    static List<String> paths(Iterable<String> patterns, String wanted, Path folder) throws IOException {
         Set<String> all = new LinkedHashSet<>();
         for (String pattern : patterns) {
             List<String> found = expand(pattern, folder).stream()

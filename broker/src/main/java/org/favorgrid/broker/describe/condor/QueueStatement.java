@@ -8,17 +8,18 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Supplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.TextFiles;
+import org.favorgrid.store.TextLines;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +27,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param variables none if it has no items
  * @param items read only as they are needed
+ * @param closer closes the file that they come from
  */
-record QueueStatement(Place place, int count, List<String> variables, Iterator<Item> items) {
+record QueueStatement(Place place, int count, List<String> variables, Iterator<Item> items, Runnable closer) {
     private static final int MOST_LIST_MEBIBYTES = 256;
     private static final int MOST_VARIABLES = 1000;
     private static final Pattern KEYWORD = Pattern.compile("(?i)(?<![^\\s,])(in|from|matching)(?![^\\s(\\[])");
@@ -54,7 +56,7 @@ record QueueStatement(Place place, int count, List<String> variables, Iterator<I
         Matcher keyword = KEYWORD.matcher(text);
         if (!keyword.find()) {
             return new QueueStatement(
-                    place, count(text), List.of(), List.of(new Item(0, "")).iterator());
+                    place, count(text), List.of(), List.of(new Item(0, "")).iterator(), () -> {});
         }
         String head = text.substring(0, keyword.start());
         List<String> variables = new ArrayList<>();
@@ -80,8 +82,11 @@ record QueueStatement(Place place, int count, List<String> variables, Iterator<I
         Require.that(
                 !rest.isEmpty(), "nothing follows `" + mode + "`. Give the items, or open a list with ( on this line");
 
-        Supplier<Stream<String>> rows = rows(mode, wanted, rest, file, folder);
-        long size = rows.get().count();
+        IOSupplier<Stream<String>> rows = rows(mode, wanted, rest, file, folder);
+        long size;
+        try (Stream<String> counted = rows.get()) {
+            size = counted.count();
+        }
         long start = sliced ? bound(slice.group(1), 0, size) : 0;
         long stop = sliced ? bound(slice.group(2), size, size) : size;
         long step = sliced && slice.group(3) != null ? Long.parseLong(slice.group(3)) : 1;
@@ -89,12 +94,14 @@ record QueueStatement(Place place, int count, List<String> variables, Iterator<I
         Require.that(
                 (stop - start + step - 1) / step * count <= Limits.TASKS,
                 "this queues more than the limit of 100,000,000 tasks. Split the job");
-        Iterator<String> all = rows.get().iterator();
+        Stream<String> opened = rows.get();
+        Iterator<String> all = opened.iterator();
         Iterator<Item> items = LongStream.range(0, count == 0 ? 0 : stop)
                 .mapToObj(index -> new Item(index, all.next()))
                 .filter(item -> item.index() >= start && (item.index() - start) % step == 0)
                 .iterator();
-        return new QueueStatement(place, count, variables.isEmpty() ? List.of("Item") : variables, items);
+        return new QueueStatement(
+                place, count, variables.isEmpty() ? List.of("Item") : variables, items, opened::close);
     }
 
     private static int count(String text) {
@@ -113,31 +120,29 @@ record QueueStatement(Place place, int count, List<String> variables, Iterator<I
         return Math.max(0, Math.min(size, at < 0 ? size + at : at));
     }
 
-    private static Supplier<Stream<String>> rows(String mode, String wanted, String rest, Lines file, Path folder)
+    private static IOSupplier<Stream<String>> rows(String mode, String wanted, String rest, Lines file, Path folder)
             throws IOException {
         if (mode.equals("from") && !rest.startsWith("(")) {
             return listed(rest, folder);
         }
-        List<String> lines = new ArrayList<>();
+        var lines = new PackedLines();
         if (!rest.startsWith("(")) {
             lines.add(rest);
         } else if (rest.endsWith(")")) {
             lines.add(rest.substring(1, rest.length() - 1));
         } else {
             lines.add(rest.substring(1));
-            lines.addAll(file.until(")"));
+            file.until(")", lines::add);
         }
         if (mode.equals("from")) {
-            return () -> lines.stream().map(String::strip).filter(row -> !row.isEmpty());
+            return () -> lines.split(String::lines).map(String::strip).filter(row -> !row.isEmpty());
         }
-        List<String> words = WORD.matcher(String.join(" ", lines))
-                .results()
-                .map(MatchResult::group)
-                .toList();
-        return (mode.equals("in") ? words : Matching.paths(words, wanted, folder))::stream;
+        IOSupplier<Stream<String>> words =
+                () -> lines.split(piece -> WORD.matcher(piece).results().map(MatchResult::group));
+        return mode.equals("in") ? words : Matching.paths(words.get()::iterator, wanted, folder)::stream;
     }
 
-    private static Supplier<Stream<String>> listed(String name, Path folder) throws IOException {
+    private static IOSupplier<Stream<String>> listed(String name, Path folder) throws IOException {
         Require.that(
                 !name.endsWith("|") && !name.equals("-"),
                 "this would take its items from a command, and reading a job runs none. Save its output in a file, and queue from that");
@@ -145,10 +150,20 @@ record QueueStatement(Place place, int count, List<String> variables, Iterator<I
         Require.that(
                 Files.isRegularFile(list),
                 "there is no file " + Texts.brief(name, 200) + " in " + folder + ". Check its name");
-        String text = TextFiles.read(list, MOST_LIST_MEBIBYTES);
-        Require.that(TextFiles.isText(text), name + " is not UTF-8 text. Save it as that");
-        Require.that(!text.isBlank(), name + " is empty. Give it a line for each item");
+        boolean blank = true;
+        try (TextLines lines = TextLines.ofJobFile(list, name, MOST_LIST_MEBIBYTES)) {
+            while (lines.hasNext()) {
+                String line = lines.next();
+                if (!TextFiles.isText(line)) {
+                    throw new IllegalArgumentException(name + " is not UTF-8 text. Save it as that");
+                }
+                blank &= line.isBlank();
+            }
+        }
+        Require.that(!blank, name + " is empty. Give it a line for each item");
         // A spreadsheet saves an empty row as commas.
-        return () -> text.lines().map(String::strip).filter(row -> !StringUtils.containsOnly(row, ", \t"));
+        return () -> TextLines.ofJobFile(list, name, MOST_LIST_MEBIBYTES).stream()
+                .map(String::strip)
+                .filter(row -> !StringUtils.containsOnly(row, ", \t"));
     }
 }

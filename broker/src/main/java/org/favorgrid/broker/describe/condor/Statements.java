@@ -1,23 +1,27 @@
 package org.favorgrid.broker.describe.condor;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
 import org.favorgrid.protocol.Require;
 import org.favorgrid.protocol.Spelling;
 import org.favorgrid.protocol.Texts;
 
 /** Follows a submit file from one queue statement to the next: its definitions, conditions and includes. */
-final class Statements {
+final class Statements implements Closeable {
     private static final int MOST_DEPTH = 64;
     private static final int MOST_INCLUDES = 1000;
     private static final int[] VERSION = {25, 7, 0};
@@ -36,24 +40,23 @@ final class Statements {
 
     private final Deque<Lines> files = new ArrayDeque<>();
     private final Deque<Block> blocks = new ArrayDeque<>();
-    private final List<Setting> defined = new ArrayList<>();
+    private final Map<String, Setting> defined = new LinkedHashMap<>();
     private final Path folder;
     private final Macros macros;
     private final Vocabulary vocabulary;
     private final Notes notes;
     private int includes;
 
-    Statements(Lines file, Path folder, Macros macros, Vocabulary vocabulary, Notes notes) {
+    Statements(Path folder, Macros macros, Vocabulary vocabulary, Notes notes) {
         this.folder = folder;
         this.macros = macros;
         this.vocabulary = vocabulary;
         this.notes = notes;
-        enter(file);
     }
 
     /** What the latest call of {@link #nextQueue} defined on its way. */
-    List<Setting> defined() {
-        return defined;
+    Collection<Setting> defined() {
+        return defined.values();
     }
 
     Optional<QueueStatement> nextQueue() throws IOException {
@@ -62,7 +65,7 @@ final class Statements {
             Lines file = files.element();
             Optional<String> line = file.next();
             if (line.isEmpty()) {
-                files.pop();
+                files.pop().close();
                 continue;
             }
             try {
@@ -85,11 +88,11 @@ final class Statements {
         Matcher definition = DEFINITION.matcher(line);
         if (definition.matches()) {
             String value = definition.group(3).strip();
-            String text = definition.group(2).equals("=") ? value : String.join("\n", file.until("@" + value));
+            String text = definition.group(2).equals("=") ? value : file.textUntil("@" + value);
             if (isActive()) {
                 var setting = new Setting(definition.group(1), text, place);
                 macros.define(setting);
-                defined.add(setting);
+                defined.put(Macros.key(setting.name()), setting);
             }
             return Optional.empty();
         }
@@ -188,12 +191,19 @@ final class Statements {
             Require.that(
                     files.size() < MOST_DEPTH && ++includes <= MOST_INCLUDES,
                     "includes pass the limit of 64 levels or 1,000 files. Check that no file includes itself");
-            enter(new Lines(file, name, place.outermost()));
+            enter(file, name, place.outermost());
         }
     }
 
-    private void enter(Lines file) {
-        files.push(file);
-        vocabulary.noteMentions(file.text());
+    /** Goes on with this file's lines, and returns its start. See {@link Lines#Lines}. */
+    Place enter(Path file, String label, int includedAt) throws IOException {
+        Lines.forEach(file, label, vocabulary::noteMentions);
+        files.push(new Lines(file, label, includedAt));
+        return files.element().place();
+    }
+
+    @Override
+    public void close() throws IOException {
+        IOUtils.close(files.toArray(Closeable[]::new));
     }
 }

@@ -54,9 +54,8 @@ public final class SubmitFile implements Description {
         this.submission = submission;
         macros = new Macros(submission.jobFolder(), submission.environment(), notes);
         variables = new Variables(submission.environment(), notes);
-        var lines = new Lines(file, label, 0);
-        statements = new Statements(lines, submission.jobFolder(), macros, vocabulary, notes);
-        macros.define(new Setting("SUBMIT_FILE", label, lines.place()));
+        statements = new Statements(submission.jobFolder(), macros, vocabulary, notes);
+        macros.define(new Setting("SUBMIT_FILE", label, statements.enter(file, label, 0)));
     }
 
     public static Description open(Path file, Submission submission) throws IOException {
@@ -102,7 +101,20 @@ public final class SubmitFile implements Description {
         return Optional.empty();
     }
 
+    @Override
+    public void close() throws IOException {
+        closeItems();
+        statements.close();
+    }
+
+    private void closeItems() {
+        if (queue != null) {
+            queue.closer().run();
+        }
+    }
+
     private void advance() throws IOException {
+        closeItems();
         macros.enter(Map.of());
         Optional<QueueStatement> next = statements.nextQueue();
         if (next.isEmpty()) {

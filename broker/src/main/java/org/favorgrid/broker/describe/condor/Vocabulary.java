@@ -73,6 +73,10 @@ final class Vocabulary {
     private static final Pattern MENTION =
             Pattern.compile("(?im)(?:\\$[a-z_]*+\\(|,|\\bdefined\\s)[ \\t]*+(?=([\\w.]*+\\$?))");
 
+    /** Past this, every name counts as mentioned. */
+    private static final int MAX_MENTIONED_CHARS = 1 << 20;
+
+    private long mentionedChars;
     private final Set<String> mentioned = new HashSet<>();
     private final Set<String> prefixes = new HashSet<>();
     private final Map<String, Setting> attributes = new LinkedHashMap<>();
@@ -92,7 +96,10 @@ final class Vocabulary {
     void noteMentions(String text) {
         for (Matcher mention = MENTION.matcher(text); mention.find(); ) {
             String name = Macros.key(mention.group(1));
-            if (!name.endsWith("$")) {
+            mentionedChars += mentioned.contains(name) ? 0 : name.length();
+            if (mentionedChars > MAX_MENTIONED_CHARS) {
+                prefixes.add("");
+            } else if (!name.endsWith("$")) {
                 mentioned.add(name);
             } else if (!mention.group().startsWith(",")) {
                 prefixes.add(name.substring(0, name.length() - 1));

@@ -5,6 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.TextFiles;
+import org.favorgrid.store.TextLines;
 
 /** A place in the file. What a piece of text is depends on what came before it, so the parser asks for the kind that it expects. */
 final class Cursor {
@@ -14,22 +15,32 @@ final class Cursor {
     private static final Pattern WORD = Pattern.compile("[^\\h\\n]*+");
     private static final Pattern LINE = Pattern.compile("[^\\n]*+");
 
-    private final String text;
-    private final Matcher matcher;
-    private int at;
-    private int line = 1;
+    private final TextLines lines;
+    private final Matcher matcher = LINE.matcher("");
 
-    Cursor(String text) {
-        this.text = text.replace("\r\n", "\n").replace('\r', '\n');
-        matcher = LINE.matcher(this.text);
+    /** The current line, with its end unless it is the last. */
+    private String text = "";
+
+    private int at;
+
+    Cursor(TextLines lines) {
+        this.lines = lines;
+        nextLine();
+    }
+
+    private void nextLine() {
+        text = lines.hasNext() ? lines.next() : "";
+        text += lines.hasNext() ? "\n" : "";
+        matcher.reset(text);
+        at = 0;
     }
 
     int line() {
-        return line;
+        return Math.max(1, lines.number());
     }
 
     Mistake mistake(String causeAndRemedy) {
-        return new Mistake(line, causeAndRemedy);
+        return new Mistake(line(), causeAndRemedy);
     }
 
     /** Moves past blank lines and comments, and looks at the next word, in lower case. */
@@ -58,10 +69,17 @@ final class Cursor {
         take(BLANKS);
         boolean there = !atEnd() && text.charAt(at) == wanted;
         if (there) {
-            at++;
-            line += wanted == '\n' ? 1 : 0;
+            advance();
         }
         return there;
+    }
+
+    private char advance() {
+        char taken = text.charAt(at++);
+        if (taken == '\n') {
+            nextLine();
+        }
+        return taken;
     }
 
     /** What the pattern matches after blanks, or nothing. It must not match a line's end. */
@@ -117,16 +135,21 @@ final class Cursor {
     }
 
     private String quoted() {
-        int start = at;
-        while (at < text.length() && text.charAt(at) != '"') {
-            at += text.charAt(at) == '\\' ? 2 : 1;
+        int opened = line();
+        var value = new StringBuilder();
+        boolean escaped = false;
+        while (!atEnd() && value.length() <= TextLines.MAX_JOB_LINE_CHARS) {
+            char next = advance();
+            if (next == '"' && !escaped) {
+                return value.toString();
+            }
+            escaped = next == '\\' && !escaped;
+            value.append(next);
         }
-        if (at >= text.length()) {
-            throw mistake("the quote is never closed. End the value with \", and write \\\" for a quote inside it");
-        }
-        String value = text.substring(start, at++);
-        line += (int) value.chars().filter(c -> c == '\n').count();
-        return value;
+        throw new Mistake(
+                opened,
+                "the quote is " + (atEnd() ? "never closed" : "not closed within the limit of 4 MiB")
+                        + ". End the value with \", and write \\\" for a quote inside it");
     }
 
     private String unescaped(String written) {

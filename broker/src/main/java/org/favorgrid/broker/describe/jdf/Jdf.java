@@ -9,13 +9,14 @@ import org.favorgrid.broker.describe.Description;
 import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Needs;
-import org.favorgrid.store.TextFiles;
+import org.favorgrid.store.TextLines;
 
 /** An OurGrid job description file. Its local paths are relative to its own folder, which is to be the job folder. */
 public final class Jdf implements Description {
     static final int MOST_MEBIBYTES = 64;
 
     private final String label;
+    private final TextLines lines;
     private final Notes notes;
     private final Parser parser;
     private final Tasks tasks;
@@ -23,11 +24,12 @@ public final class Jdf implements Description {
     private int number;
     private int made;
 
-    private Jdf(Path file, String text) {
+    private Jdf(Path file, TextLines lines) {
+        this.lines = lines;
         label = file.toString();
         notes = new Notes(label);
         try {
-            parser = new Parser(text, notes);
+            parser = new Parser(lines, notes);
         } catch (Mistake mistake) {
             throw problem(mistake);
         }
@@ -39,7 +41,13 @@ public final class Jdf implements Description {
 
     /** Reads the job's own clauses. A mistake in a task shows when {@link #next} reaches it. */
     public static Jdf open(Path file) throws IOException {
-        return new Jdf(file, TextFiles.read(file, MOST_MEBIBYTES));
+        TextLines lines = TextLines.ofJobFile(file, file.toString(), MOST_MEBIBYTES);
+        try {
+            return new Jdf(file, lines);
+        } catch (RuntimeException e) {
+            lines.close();
+            throw e;
+        }
     }
 
     /** Gives {@code $JOB} its value, which is asked for when the first task is read. */
@@ -72,6 +80,11 @@ public final class Jdf implements Description {
     @Override
     public List<String> notes() {
         return notes.all();
+    }
+
+    @Override
+    public void close() throws IOException {
+        lines.close();
     }
 
     private FavorException problem(Mistake mistake) {

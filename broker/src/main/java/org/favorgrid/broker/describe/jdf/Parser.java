@@ -10,6 +10,7 @@ import org.favorgrid.broker.describe.jdf.Clauses.Guard;
 import org.favorgrid.broker.describe.jdf.Clauses.Verb;
 import org.favorgrid.protocol.Spelling;
 import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.TextLines;
 
 /** The grammar: the job's header at once, then a task whenever one is asked for. */
 final class Parser {
@@ -26,9 +27,9 @@ final class Parser {
     private final Optional<String> requirements;
     private final Clauses defaults;
 
-    Parser(String text, Notes notes) {
+    Parser(TextLines lines, Notes notes) {
         this.notes = notes;
-        cursor = new Cursor(text);
+        cursor = new Cursor(lines);
         if (!heading("job")) {
             cursor.intact(cursor.keyword());
             throw cursor.mistake("a JDF file starts with `job :`, and this one "

@@ -3,6 +3,7 @@ package org.favorgrid.broker.describe.jdf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.favorgrid.protocol.expr.Value.Missing.UNDEFINED;
 
+import java.io.StringReader;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
@@ -11,6 +12,7 @@ import org.favorgrid.protocol.Attribute;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
+import org.favorgrid.store.TextLines;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -132,7 +134,7 @@ class ConditionTest {
     }
 
     private Value evaluate(String written) {
-        var cursor = new Cursor(written);
+        var cursor = new Cursor(new TextLines(new StringReader(written), "job.jdf", TextLines.MAX_JOB_LINE_CHARS));
         String translated = Condition.read(cursor, notes).orElseThrow();
         assertThat(cursor.atEnd()).isTrue();
         return Expression.parse(translated).evaluate(new Attributes(WORKER), 0);

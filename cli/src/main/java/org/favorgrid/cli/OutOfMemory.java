@@ -1,0 +1,52 @@
+package org.favorgrid.cli;
+
+import org.jspecify.annotations.Nullable;
+
+/** The last resort when memory runs out: one line, and an end as sudden as a kill, from which every role recovers. */
+final class OutOfMemory {
+    private static final int MAX_CAUSES = 16;
+
+    /** Given up to make room for the message. */
+    @SuppressWarnings("UnusedVariable")
+    private static byte @Nullable [] reserve = new byte[256 << 10];
+
+    private OutOfMemory() {}
+
+    /** For any thread that does not catch it. */
+    static void endsTheProcess() {
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            endIfCauseOf(failure);
+            Terminal.error(Main.describe(failure));
+        });
+    }
+
+    /** Returns only if the failure has another cause. */
+    static synchronized void endIfCauseOf(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
+            if (cause instanceof OutOfMemoryError) {
+                try {
+                    reserve = null;
+                    Terminal.error(message(String.valueOf(cause.getMessage())));
+                } finally {
+                    Runtime.getRuntime().halt(2);
+                }
+            }
+        }
+    }
+
+    /** Java reports a thread that cannot start in the same way. */
+    private static String message(String cause) {
+        if (cause.contains("native thread")) {
+            return "the system lets this process start no more threads. Raise `ulimit -u`, or use fewer slots, and run the same command again.";
+        }
+        // Joining strings with + would first generate classes.
+        long mebibytes = Runtime.getRuntime().maxMemory() >> 20;
+        return new StringBuilder("ran out of memory, in a heap of ")
+                .append(mebibytes)
+                .append(" MiB. Run the same command again with more, as in FAVOR_JAVA_OPTS=-Xmx")
+                .append((mebibytes >> 9) + 1)
+                .append("g; what has finished is kept.")
+                .toString();
+    }
+}
