@@ -17,25 +17,33 @@ import org.favorgrid.protocol.Outputs;
 final class JournalTasks implements TaskSource {
     private final Journal journal;
     private final int part;
+    private final int parts;
     private final BooleanSupplier planMore;
     private final Function<TaskRecord, Outputs> outputs;
     private PhaseTable.Phase phase;
     private int last;
 
-    JournalTasks(Journal journal, int part, BooleanSupplier planMore, Function<TaskRecord, Outputs> outputs) {
+    JournalTasks(
+            Journal journal, int part, int parts, BooleanSupplier planMore, Function<TaskRecord, Outputs> outputs) {
         this.outputs = outputs;
         this.journal = journal;
         this.part = part;
+        this.parts = parts;
         this.planMore = planMore;
         phase = journal.phases().current();
         last = phase.firstTask() - 1;
     }
 
     @Override
+    public long maxHeldBytes() {
+        return MAX_HELD_BYTES / parts;
+    }
+
+    @Override
     public List<Task> next() {
-        List<TaskRecord> page = journal.tasks().waiting(part, last, phase.lastTask());
+        List<TaskRecord> page = journal.tasks().waiting(part, last, phase.lastTask(), maxHeldBytes());
         if (page.isEmpty() && planMore.getAsBoolean()) {
-            page = journal.tasks().waiting(part, last, phase.lastTask());
+            page = journal.tasks().waiting(part, last, phase.lastTask(), maxHeldBytes());
         }
         last = page.isEmpty() ? last : page.get(page.size() - 1).number();
         return page.stream().map(this::task).toList();

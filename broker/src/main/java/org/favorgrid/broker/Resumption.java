@@ -56,6 +56,7 @@ final class Resumption {
                     new JournalTasks(
                             journal,
                             part,
+                            profiles.size(),
                             planMore,
                             task -> feed.isPresent() ? feed.get().outputs(task) : Routes.outputs(task.transfers())),
                     profiles.size() == 1 && feed.isEmpty() && phase.isLast()

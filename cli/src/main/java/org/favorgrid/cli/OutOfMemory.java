@@ -40,13 +40,9 @@ final class OutOfMemory {
         if (cause.contains("native thread")) {
             return "the system lets this process start no more threads. Raise `ulimit -u`, or use fewer slots, and run the same command again.";
         }
-        // Joining strings with + would first generate classes.
         long mebibytes = Runtime.getRuntime().maxMemory() >> 20;
-        return new StringBuilder("ran out of memory, in a heap of ")
-                .append(mebibytes)
-                .append(" MiB. Run the same command again with more, as in FAVOR_JAVA_OPTS=-Xmx")
-                .append((mebibytes >> 9) + 1)
-                .append("g; what has finished is kept.")
-                .toString();
+        return "ran out of memory, in a heap of " + mebibytes
+                + " MiB. Run the same command again with more, as in FAVOR_JAVA_OPTS=-Xmx" + ((mebibytes >> 9) + 1)
+                + "g; what has finished is kept.";
     }
 }

@@ -6,6 +6,14 @@ import org.favorgrid.protocol.Blob;
 
 /** Where the core gets tasks, a few at a time, so that its memory does not grow with the job. */
 public interface TaskSource {
+    /** The footprint of the tasks that a job holds ahead of their turn: of those that wait, and again of those queued at slots. */
+    long MAX_HELD_BYTES = 32 << 20;
+
+    /** This part's share of {@link #MAX_HELD_BYTES}. */
+    default long maxHeldBytes() {
+        return MAX_HELD_BYTES;
+    }
+
     /** The next tasks that have no result, in order. Empty when there are no more. */
     List<Task> next();
 

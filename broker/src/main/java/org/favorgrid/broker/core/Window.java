@@ -19,9 +19,6 @@ final class Window {
     /** How far ahead to look for a task whose inputs a worker holds. */
     private static final int AFFINITY_LOOKAHEAD = 4096;
 
-    /** Neither holds more tasks than fit in this, and nor do the slots' queues together. */
-    private static final long MAX_HELD_BYTES = 32 << 20;
-
     final Affinity affinity = new Affinity();
     final WorkQueue queue = new WorkQueue(affinity);
 
@@ -78,7 +75,7 @@ final class Window {
 
     /** How many tasks as large as the open ones are worth holding ahead of their turn. */
     long tasksThatFit() {
-        return Math.max(1, MAX_HELD_BYTES * (open.size() + 1) / (openBytes + 1));
+        return Math.max(1, source.maxHeldBytes() * (open.size() + 1) / (openBytes + 1));
     }
 
     /** A stream's few tasks go strictly by number, so all are read at once. */

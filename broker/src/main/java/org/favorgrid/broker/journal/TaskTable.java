@@ -149,22 +149,27 @@ public final class TaskTable {
 
     /** Likewise, up to another. */
     public List<TaskRecord> page(int after, int last) {
-        return pageWhere("number > ? AND number <= ?", after, last);
+        return pageWhere(MAX_BATCH_BYTES, "number > ? AND number <= ?", after, last);
     }
 
     /** The next few after a number, up to another. */
-    public List<TaskRecord> waiting(int part, int after, int last) {
-        return pageWhere("part = ? AND number > ? AND number <= ? AND state = 'WAITING'", part, after, last);
+    public List<TaskRecord> waiting(int part, int after, int last, long maxBytes) {
+        return pageWhere(
+                Math.min(maxBytes, MAX_BATCH_BYTES),
+                "part = ? AND number > ? AND number <= ? AND state = 'WAITING'",
+                part,
+                after,
+                last);
     }
 
     /** Likewise. */
     public List<TaskRecord> succeeded(int after, int last) {
-        return pageWhere("number > ? AND number <= ? AND state = 'SUCCEEDED'", after, last);
+        return pageWhere(MAX_BATCH_BYTES, "number > ? AND number <= ? AND state = 'SUCCEEDED'", after, last);
     }
 
-    private List<TaskRecord> pageWhere(String condition, Object... arguments) {
+    private List<TaskRecord> pageWhere(long maxBytes, String condition, Object... arguments) {
         return database.listWithin(
-                MAX_BATCH_BYTES,
+                maxBytes,
                 TaskRecord::footprint,
                 "SELECT * FROM task WHERE " + condition + " ORDER BY number LIMIT " + PAGE,
                 TaskRecord::read,

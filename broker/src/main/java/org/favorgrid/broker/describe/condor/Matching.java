@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -18,9 +19,10 @@ final class Matching {
     private Matching() {}
 
     /** What is wanted is "files", "dirs", or else both. */
-    static List<String> paths(Iterable<String> patterns, String wanted, Path folder) throws IOException {
+    static List<String> paths(Iterator<String> patterns, String wanted, Path folder) throws IOException {
         Set<String> all = new LinkedHashSet<>();
-        for (String pattern : patterns) {
+        while (patterns.hasNext()) {
+            String pattern = patterns.next();
             List<String> found = expand(pattern, folder).stream()
                     .map(path -> Files.isDirectory(folder.resolve(path)) ? path + "/" : path)
                     .filter(path -> path.endsWith("/")

@@ -139,7 +139,7 @@ record QueueStatement(Place place, int count, List<String> variables, Iterator<I
         }
         IOSupplier<Stream<String>> words =
                 () -> lines.split(piece -> WORD.matcher(piece).results().map(MatchResult::group));
-        return mode.equals("in") ? words : Matching.paths(words.get()::iterator, wanted, folder)::stream;
+        return mode.equals("in") ? words : Matching.paths(words.get().iterator(), wanted, folder)::stream;
     }
 
     private static IOSupplier<Stream<String>> listed(String name, Path folder) throws IOException {
