@@ -7,7 +7,7 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** A small form of the experiment in docs/favors.md. */
+/** A small form of the experiment in docs/results.md. */
 class FavorsRunTest {
     private static FavorsRun.Figures run(Scenario.Rule rule, Scenario.Bursts bursts, long seed) {
         return FavorsRun.run(new Scenario(16, 0.5, 4, 300, Scenario.Twist.NONE, rule, bursts, seed));
