@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.favorgrid.protocol.Texts;
 
 /**
- * How fast one core of this machine is. docs/speed.md has the method.
+ * How fast one core of this machine is. docs/workers.md has the method.
  *
  * @param mipsSpread how much the rating varied while it was measured, as a fraction of it
  * @param kflopsSpread likewise
