@@ -1,4 +1,4 @@
-/** Requirements and ranks: the subset of HTCondor's ClassAd language that docs/requirements.md describes. */
+/** Requirements and ranks: the subset of HTCondor's ClassAd language that docs/job-reference.md describes. */
 @NullMarked
 package org.favorgrid.protocol.expr;
 

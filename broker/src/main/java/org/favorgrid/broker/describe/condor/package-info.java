@@ -1,4 +1,4 @@
-/** Reads HTCondor's submit files, as docs/formats.md describes them. */
+/** Reads HTCondor's submit files, as docs/migrating.md describes them. */
 @NullMarked
 package org.favorgrid.broker.describe.condor;
 
