@@ -32,7 +32,7 @@ class OtherToolsIT {
     void aLineThatTurnsOutToSetUpTheRestStopsThemAlsoWhenTheJobIsRunAgain(String first) throws IOException {
         Machine user = withTool();
 
-        assertThat(user.run(first + "\nsort /dev/null > out").exits(1).err())
+        assertThat(user.run(first + "\nbash -c 'sort /dev/null' > out").exits(1).err())
                 .contains("--setup", "1 task after line 1 did not start");
         user.again().exits(1);
         assertThat(user.file("out")).doesNotExist();
@@ -46,7 +46,7 @@ class OtherToolsIT {
         ( source env.sh && sort )
         sort env.sh | wc -l
         source env.sh && sort
-        wc -l < env.sh
+        . ./env.sh; wc -l < env.sh
         """);
 
         assertThat(run.succeeds().out()).isEqualTo("one\ntwo\nours\n1\nours\n1\n");
@@ -56,14 +56,19 @@ class OtherToolsIT {
     void anArrayIndexThatNothingSetsIsRefusedInACommandAndInItsScript() throws IOException {
         Machine user = rig.machine("user");
         user.write("job.sh", "echo ${SLURM_ARRAY_TASK_ID}\n");
+        user.write("outer.sh", "bash ./job.sh\n");
         user.write("either.sh", "echo ${SGE_TASK_ID:-$1}; [ $SGE_TASK_ID ] || :\n");
 
-        assertThat(user.run("./sim $LAUNCHER_JID").exits(2).err()).contains("tasks.txt:1", "$FAVOR_TASK");
-        assertThat(user.run("bash job.sh").exits(2).err()).contains("job.sh reads $SLURM_ARRAY_TASK_ID");
-        assertThat(user.run("bash either.sh x\nSLURM_ARRAY_TASK_ID=$FAVOR_TASK bash job.sh")
-                        .succeeds()
-                        .out())
-                .isEqualTo("x\n2\n");
+        assertThat(user.run("awk 'BEGIN{print ENVIRON[\"LAUNCHER_JID\"]}'")
+                        .exits(2)
+                        .err())
+                .contains("tasks.txt:1", "$FAVOR_TASK");
+        assertThat(user.run("bash outer.sh").exits(2).err()).contains("job.sh reads $SLURM_ARRAY_TASK_ID");
+        Running run = user.run(
+                        "bash either.sh x\nSLURM_ARRAY_TASK_ID=$FAVOR_TASK bash outer.sh\necho ${PBS_ARRAYID:-7}")
+                .succeeds();
+        assertThat(run.out()).isEqualTo("x\n2\n7\n");
+        assertThat(run.err()).contains("$PBS_ARRAYID, which is not set here, so every task takes its default");
     }
 
     @Test
@@ -75,6 +80,10 @@ class OtherToolsIT {
                         .exits(2)
                         .err())
                 .contains("--each f=@-");
+        assertThat(user.bash("echo a | '%s' run --dry-run -- echo".formatted(Rig.CHECKOUT.resolve("favor")))
+                        .succeeds()
+                        .err())
+                .contains("no task gets the data on standard input", "--each x=@-");
         assertThat(user.favor("run", "flow.dag").exits(2).err()).contains("DAGMan");
     }
 

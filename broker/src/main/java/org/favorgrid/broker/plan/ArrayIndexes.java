@@ -2,10 +2,14 @@ package org.favorgrid.broker.plan;
 
 import java.io.IOException;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.broker.journal.CommandPaths;
 import org.favorgrid.protocol.Lru;
 
@@ -30,15 +34,18 @@ final class ArrayIndexes {
             "AWS_BATCH_JOB_ARRAY_INDEX",
             "JOB_COMPLETION_INDEX");
 
-    /** Each name, with the dollar before it if the shell expands it, and the sign after it if that sets it or gives it a default. */
-    private static final Pattern USE =
-            Pattern.compile("(\\$\\{?)?\\b(" + String.join("|", NAMES) + ")\\b(=|:?[-=](?=[^}]*}))?");
+    /** Each name, with what stands around it if that expands it, sets it or gives it a default. */
+    private static final Pattern USE = Pattern.compile(
+            "(\\$\\{?|\\b(?:for|read|read -r) )?\\b(" + String.join("|", NAMES) + ")\\b(:?-|:=|=(?!=))?");
+
+    private static final Pattern SCRIPT = Pattern.compile(".*\\w\\.(sh|bash|slurm|sbatch|py|R|pl)");
+    private static final int MOST_NESTED = 32;
 
     private final JobRequest request;
     private final ScriptWords scripts;
     private final Consumer<String> notes;
 
-    /** Scripts that use none of the names, so that thousands of tasks look at theirs once. */
+    /** Scripts that lead to none of the names, so that thousands of tasks look at theirs once. */
     private final Set<String> harmless = Collections.newSetFromMap(new Lru<>(256));
 
     ArrayIndexes(JobRequest request, ScriptWords scripts, Consumer<String> notes) {
@@ -47,49 +54,88 @@ final class ArrayIndexes {
         this.notes = notes;
     }
 
-    void checkCommand(String command, Set<String> read) {
-        for (String name : read) {
-            if (NAMES.contains(name) && isUnset(name, command)) {
-                throw refusal("the command", name);
+    /** Quotes hide a name from this shell but not from the program that gets them, so the name as a word is enough. */
+    void checkCommand(String command) {
+        String text = request.setup() + "\n" + command;
+        if (NAMES.stream().anyMatch(text::contains)) {
+            check("the command", ScriptWords.inText(text, USE), ScriptWords.inText(request.setup(), USE), true);
+        }
+    }
+
+    void checkScripts(String command, CommandPaths paths) throws IOException {
+        for (String script : paths.programs()) {
+            if (!harmless.contains(script)
+                    && !follow(script, ScriptWords.inText(request.setup() + "\n" + command, USE), new HashSet<>())) {
+                harmless.add(script);
             }
         }
     }
 
-    /** A program in another language may well have a default, so its use of a name gets only a note. */
-    void checkScripts(String command, CommandPaths paths) throws IOException {
-        for (String script : paths.programs()) {
-            Set<String> uses = harmless.contains(script) ? Set.of() : scripts.of(script, USE);
-            if (uses.isEmpty()) {
-                harmless.add(script);
+    /** Checks a script and those that it names, in the job folder or beside it. Returns whether any has one of the names. */
+    private boolean follow(String script, Set<String> callers, Set<String> seen) throws IOException {
+        if (seen.size() > MOST_NESTED || !seen.add(script)) {
+            return false;
+        }
+        Set<String> uses = scripts.of(script, USE);
+        check(script, uses, callers, false);
+        Set<String> soFar = new HashSet<>(callers);
+        soFar.addAll(uses);
+        boolean found = !uses.isEmpty();
+        for (String word : scripts.of(script, ScriptWords.PATH).stream()
+                .filter(SCRIPT.asMatchPredicate())
+                .sorted()
+                .toList()) {
+            // What stands before a first slash is mostly $(dirname "$0").
+            for (String folder : List.of("", FilenameUtils.getPath(script))) {
+                String path = FilenameUtils.normalize(folder + StringUtils.stripStart(word, "/"), true);
+                found |= path != null && follow(path, soFar, seen);
+            }
+        }
+        return found;
+    }
+
+    /** A program in another language may well have a default, so a bare name in a script gets only a note. */
+    private void check(String reader, Set<String> uses, Set<String> callers, boolean isCommand) {
+        for (String name : NAMES) {
+            if (uses.stream().noneMatch(use -> use.contains(name)) || isGiven(name) || sets(callers, name)) {
                 continue;
             }
-            for (String name : NAMES) {
-                if (isUnset(name, command + "\n" + String.join("}\n", uses) + "}")) {
-                    if (uses.contains("$" + name) || uses.contains("${" + name)) {
-                        throw refusal(script, name);
-                    } else if (uses.contains(name)) {
-                        notes.accept(
-                                "%s mentions %s, which is not set here; if it needs that, begin the command with %2$s=$FAVOR_TASK"
-                                        .formatted(script, name));
-                    }
+            if (hasAny(uses, name, "${%s:-", "${%s-", "${%s:=", "${%s=")) {
+                notes.accept(
+                        "%s reads $%s, which is not set here, so every task takes its default; to count tasks, pass --setup 'export %2$s=$FAVOR_TASK'"
+                                .formatted(reader, name));
+            } else if (!sets(uses, name)) {
+                boolean isExpanded = hasAny(uses, name, "$%s", "${%s", "$%s-", "$%s=", "$%s:-", "$%s:=");
+                boolean isBare = hasAny(uses, name, "%s", "%s-");
+                if (isExpanded || (isBare && isCommand)) {
+                    throw refusal(reader + (isExpanded ? " reads $" : " mentions "), name);
+                } else if (isBare) {
+                    notes.accept(
+                            "%s mentions %s, which is not set here; if it needs that, begin the command with %2$s=$FAVOR_TASK"
+                                    .formatted(reader, name));
                 }
             }
         }
     }
 
-    private boolean isUnset(String name, String text) {
-        return !request.environment().containsKey(name)
-                && !request.waived().contains(name)
-                && (request.onGrid() || !request.usersEnvironment().containsKey(name))
-                && USE.matcher(request.setup() + "\n" + text)
-                        .results()
-                        .noneMatch(use -> use.group(2).equals(name) && use.group(3) != null);
+    private boolean isGiven(String name) {
+        return request.environment().containsKey(name)
+                || request.waived().contains(name)
+                || (!request.onGrid() && request.usersEnvironment().containsKey(name));
     }
 
-    private static IllegalArgumentException refusal(String reader, String name) {
+    private static boolean sets(Set<String> uses, String name) {
+        return hasAny(uses, name, "%s=", "for %s", "read %s", "read -r %s");
+    }
+
+    private static boolean hasAny(Set<String> uses, String name, String... forms) {
+        return Stream.of(forms).anyMatch(form -> uses.contains(form.replace("%s", name)));
+    }
+
+    private static IllegalArgumentException refusal(String finding, String name) {
         return new IllegalArgumentException(
-                ("%s reads $%s, which another system sets, and which would be empty in every task here. Write $FAVOR_TASK, which counts from 1, or pass"
+                ("%s%s, which another system sets, and which would be empty in every task here. Write $FAVOR_TASK, which counts from 1, or pass"
                                 + " --setup 'export %2$s=$FAVOR_TASK'. If tasks do without it, pass --no-env %2$s.")
-                        .formatted(reader, name));
+                        .formatted(finding, name));
     }
 }

@@ -211,7 +211,7 @@ final class Drafter {
                 "this line only sets shell state, which no other line would see, since each is a task of its own."
                         + " Use --setup COMMAND to run it before every task, or --env NAME=VALUE for a variable. If it is a task as it stands, put it in ( ).");
         variables.checkCommand(command, reading);
-        arrayIndexes.checkCommand(command, reading.variablesRead());
+        arrayIndexes.checkCommand(command);
         last = looked.contains("FAVOR_TASK") && number == 0
                 ? null
                 : new Read(command, looked.contains("FAVOR_TASK") ? number : 0, reading);

@@ -1,17 +1,21 @@
 package org.favorgrid.broker.plan;
 
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.broker.shell.Reading;
 import org.favorgrid.broker.shell.ShellReader;
 import org.favorgrid.broker.shell.ShellSyntaxException;
+import org.favorgrid.protocol.Lru;
 
 /**
  * Catches a line that loads an environment which the lines after it would have run in, had one bash run them all. Only running the line
- * shows what it loads. So its script compares, before and after, what those lines would find, and the task fails if that has changed.
+ * shows what it loads. So its script looks after each such command, and at its end, and fails as soon as the folder or an exported variable
+ * has changed. What is not exported reaches only a line that names it, and counts only then.
  */
 final class EnvironmentCheck {
     /** How many of the lines that follow are looked at. */
@@ -19,55 +23,71 @@ final class EnvironmentCheck {
 
     private static final int MAX_NAMES = 100;
 
+    /** Bash changes these by itself. */
+    private static final Pattern RESTLESS =
+            Pattern.compile("S?RANDOM|SECONDS|EPOCH.*|BASH.*|LINENO|PIPESTATUS|FUNCNAME|_");
+
     private static final String PRELUDE = """
-            __favor_state() { %s; :; } 2>/dev/null
-            __favor_before=$(__favor_state)
-            trap '[[ $(__favor_state) == "$__favor_before" ]] || __favor_fault "it sets up an environment that later lines do not get; give it to --setup COMMAND, or put the line in ( ) if that is for itself alone"' EXIT
+            __favor_state() { unset OLDPWD _; pwd; export -p; declare -p __favor_none %s; declare -f __favor_none %s; } 2>/dev/null
+            __favor_loaded() {
+                [[ $BASHPID != "$__favor_shell" || $(__favor_state || :) == "$__favor_before" ]] && return "$1"
+                __favor_fault "it sets up an environment that later lines do not get; give it to --setup COMMAND, or put the line in ( ) if that is for itself alone"
+                exit 1
+            }
+            __favor_shell=$BASHPID __favor_before=$(__favor_state || :)
+            trap '__favor_loaded 0' EXIT
             """;
 
-    private EnvironmentCheck() {}
+    /** What a later line loads, and the names that it uses. */
+    private record Later(Set<Reading.Load> loads, Set<String> variables, Set<String> programs) {}
 
-    /**
-     * The bash that goes before the line; or nothing, if the next line loads an environment of its own.
-     *
-     * @param later the commands that follow
-     */
-    static String prelude(String command, Reading.Conduct conduct, Iterable<String> later) {
-        Set<String> programs = new TreeSet<>();
-        Set<String> variables = new TreeSet<>();
-        boolean isFollowed = false;
-        for (String next : later) {
-            Optional<Reading> reading = firstWord(next).equals(firstWord(command)) && !isFollowed && conduct.acts()
-                    ? Optional.empty()
-                    : read(next);
-            if (reading.isEmpty() || reading.get().conduct().loadsEnvironment()) {
-                break;
-            }
-            isFollowed = true;
-            programs.addAll(reading.get().conduct().programs());
-            variables.addAll(reading.get().variablesRead());
-        }
-        if (!isFollowed) {
-            return "";
-        }
-        // A line that does nothing else can have had no other purpose, so any change counts.
-        return PRELUDE.formatted(
-                conduct.acts() || conduct.writesFile()
-                        ? "for __favor_name in %s; do command -v -- \"$__favor_name\" || :; done; declare -p __favor_none %s"
-                                .formatted(words(programs), words(variables))
-                        : "unset PWD OLDPWD; export -p; declare -F");
+    private final String setup;
+    private final Map<String, Optional<Later>> known = new Lru<>(2 * LINES);
+
+    EnvironmentCheck(String setup) {
+        this.setup = setup;
     }
 
-    private static Optional<Reading> read(String command) {
+    /**
+     * The bash that goes before the line; or nothing, if each line after it does the same set-up itself.
+     *
+     * @param commands those that follow
+     */
+    String prelude(Reading.Conduct conduct, List<String> commands) {
+        Set<String> variables = new TreeSet<>();
+        Set<String> programs = new TreeSet<>();
+        boolean isMissed = false;
+        for (String command : commands) {
+            Optional<Later> later = known.computeIfAbsent(command, this::read);
+            if (later.isPresent() && !repeats(conduct, later.get().loads())) {
+                isMissed = true;
+                variables.addAll(later.get().variables());
+                programs.addAll(later.get().programs());
+            }
+        }
+        variables.removeIf(RESTLESS.asMatchPredicate());
+        return isMissed ? PRELUDE.formatted(words(variables), words(programs)) : "";
+    }
+
+    /** Another load of its kind may stand in for one, as when each line sources a file of its own. */
+    private static boolean repeats(Reading.Conduct conduct, Set<Reading.Load> later) {
+        return conduct.loads().stream()
+                .allMatch(load -> later.contains(load)
+                        || later.stream()
+                                .anyMatch(other -> other.kind().equals(load.kind())
+                                        && !conduct.allLoads().contains(other)));
+    }
+
+    private Optional<Later> read(String command) {
         try {
-            return Optional.of(ShellReader.read("", command, name -> Optional.empty()));
+            Reading reading = ShellReader.read(setup, command, name -> Optional.empty());
+            return Optional.of(new Later(
+                    reading.conduct().allLoads(),
+                    reading.variablesRead(),
+                    reading.conduct().programs()));
         } catch (ShellSyntaxException refusedInItsTurn) {
             return Optional.empty();
         }
-    }
-
-    private static String firstWord(String command) {
-        return StringUtils.substringBefore(command.stripLeading(), ' ');
     }
 
     /** They are names, and need no quotes. */

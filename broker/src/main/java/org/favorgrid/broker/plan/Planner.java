@@ -61,6 +61,7 @@ public final class Planner {
     private final Journal journal;
     private final Description description;
     private final Lookahead lookahead;
+    private final EnvironmentCheck environmentCheck;
     private final boolean preview;
     private final JobHeader header;
     private final boolean resumed;
@@ -92,6 +93,7 @@ public final class Planner {
         this.journal = journal;
         this.description = description;
         lookahead = new Lookahead(description);
+        environmentCheck = new EnvironmentCheck(request.setup());
         this.preview = preview;
         Optional<JobStatus> last = journal.status();
         resumed = !preview
@@ -265,10 +267,10 @@ public final class Planner {
     /** A list's first lines are where one sets up for the rest. So the rest wait for such a line, and do not run with the wrong programs. */
     private Drafter.Draft withEnvironmentCheck(int number, TaskSpec spec, Drafter.Draft draft) throws IOException {
         Optional<Reading.Conduct> conduct =
-                tasks.drafter.conduct(number, spec).filter(Reading.Conduct::loadsEnvironment);
+                tasks.drafter.conduct(number, spec).filter(line -> !line.loads().isEmpty());
         String prelude = conduct.isEmpty()
                 ? ""
-                : EnvironmentCheck.prelude(spec.command(), conduct.get(), lookahead.commands(EnvironmentCheck.LINES));
+                : environmentCheck.prelude(conduct.get(), lookahead.commands(EnvironmentCheck.LINES));
         if (prelude.isEmpty()) {
             return draft;
         }

@@ -44,8 +44,8 @@ final class Commands {
         command.assignments().forEach(assignment -> assign(assignment, own));
         if (words.isEmpty()) {
             walk.note(!command.assignments().isEmpty(), command.assignments().isEmpty());
-            if (command.assignments().stream().anyMatch(word -> word.source().startsWith("PATH"))) {
-                walk.noteLoad();
+            if (command.setsPath()) {
+                walk.noteLoad("export PATH", List.of());
             }
             redirect(command.redirects(), scope);
             return;
@@ -57,8 +57,12 @@ final class Commands {
         walk.note(
                 setsState,
                 !setsState && !Programs.onlySteers(name) && !name.equals("eval") && !printsFixedText(command));
-        if (name.equals("eval") || (setsState && Programs.loadsEnvironment(name))) {
-            walk.noteLoad();
+        if (setsState && name.equals("export")) {
+            for (Word word : command.words().subList(1, command.words().size())) {
+                walk.noteLoad("export " + word.source().substring(0, Word.nameEnd(word.source(), 0)), List.of());
+            }
+        } else if (name.equals("eval") || (setsState && Programs.loadsEnvironment(name))) {
+            walk.noteLoad(name.equals(".") ? "source" : name, arguments);
         } else if (name.equals(words.get(at)) && name.matches("[\\w.+-]+")) {
             walk.noteProgram(name);
         }

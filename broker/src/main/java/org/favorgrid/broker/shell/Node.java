@@ -41,6 +41,12 @@ sealed interface Node {
         String name() {
             return words.isEmpty() ? "" : words.get(0).literal();
         }
+
+        /** Whether it is only assignments, and one is to PATH. */
+        boolean setsPath() {
+            return words.isEmpty()
+                    && assignments.stream().anyMatch(word -> word.source().startsWith("PATH"));
+        }
     }
 
     /** {@code descriptor} is "" unless the line gives one, and {@code start} is where the operator is. */

@@ -15,10 +15,17 @@ public record Reading(List<Mention> mentions, Set<String> variablesRead, Conduct
      * What the line, without the setup, does in its own shell.
      *
      * @param setsStateOnly it changes that shell, and at most says so in fixed words
-     * @param loadsEnvironment it may change what later commands in that shell find: it sources, evaluates or exports
-     * @param acts it is known to do more than change that shell
+     * @param loads its commands that may change what later commands in that shell find: they source, evaluate or export
+     * @param allLoads those, and the like in its subshells and in the setup
      * @param programs those that it calls by a bare name
      */
     public record Conduct(
-            boolean setsStateOnly, boolean loadsEnvironment, boolean acts, boolean writesFile, Set<String> programs) {}
+            boolean setsStateOnly, Set<Load> loads, Set<Load> allLoads, boolean writesFile, Set<String> programs) {}
+
+    /**
+     * A command that may change the environment.
+     *
+     * @param kind the command's name, and for an export the variable's too
+     */
+    public record Load(String kind, List<String> arguments) {}
 }

@@ -78,6 +78,7 @@ final class Script {
     private boolean sharesFunctions;
     private boolean trapsCommands;
     private boolean keeps;
+    private boolean checksLoads;
 
     private Script(String source) {
         this.source = source;
@@ -98,6 +99,7 @@ final class Script {
 
     private String join(String setup, Node setupTree, String prelude, String line, Node lineTree) {
         List<Check> setupChecks = collect(setupTree);
+        checksLoads = !prelude.isEmpty();
         List<Check> lineChecks = collect(lineTree);
         String body = prelude + insert(line, lineChecks, endsInBackground ? jobs : List.of());
         if (!setup.isBlank()) {
@@ -179,6 +181,9 @@ final class Script {
             if (!call.isEmpty()) {
                 checks.add(new Check(pipeline, call, place));
             }
+            if (checksLoads && Node.only(pipeline) instanceof Simple simple && mayLoad(simple)) {
+                checks.add(new Check(pipeline, "__favor_loaded $?", place));
+            }
         } else if (node instanceof Sequence sequence) {
             sequence.items().forEach(item -> visit(item, place));
         } else if (node instanceof AndOr list) {
@@ -233,6 +238,10 @@ final class Script {
             case "set" -> sharesFunctions |= hasWord(simple, "-(?=\\w*a)\\w++|allexport");
             default -> {}
         }
+    }
+
+    private static boolean mayLoad(Simple simple) {
+        return simple.name().equals("eval") || Programs.loadsEnvironment(simple.name()) || simple.setsPath();
     }
 
     private static boolean hasWord(Simple simple, String regex) {

@@ -19,7 +19,11 @@ public final class ShellReader {
         return read(setup, "", line, variables);
     }
 
-    /** Likewise, with bash of our own that the script runs between the setup and the line. */
+    /**
+     * Likewise, with bash of our own that the script runs between the setup and the line.
+     *
+     * @param prelude defines {@code __favor_loaded}, which is given the status of each command that may change the environment, and returns it
+     */
     public static Reading read(
             String setup, String prelude, String line, Function<String, Optional<String>> variables) {
         Node setupTree = parseSetup(setup);

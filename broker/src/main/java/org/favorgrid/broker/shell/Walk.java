@@ -43,8 +43,9 @@ final class Walk {
     private int subshells;
     private boolean setsState;
     private boolean acts;
-    private boolean loadsEnvironment;
     private boolean evaluatesUnknown;
+    private final Set<Reading.Load> loads = new HashSet<>();
+    private final Set<Reading.Load> allLoads = new HashSet<>();
     private final Set<String> programs = new LinkedHashSet<>();
 
     Walk(Function<String, Optional<String>> variables) {
@@ -55,15 +56,15 @@ final class Walk {
         walk(setup, shell);
         setsState = false;
         acts = false;
-        loadsEnvironment = false;
+        loads.clear();
         evaluatesUnknown = false;
         programs.clear();
         commands.writesFile = false;
         walk(line, shell);
         var conduct = new Reading.Conduct(
                 setsState && !acts && !evaluatesUnknown && !commands.writesFile,
-                loadsEnvironment,
-                acts,
+                Set.copyOf(loads),
+                Set.copyOf(allLoads),
                 commands.writesFile,
                 Set.copyOf(programs));
         // A function that no command names may still be run, by a trap or by xargs.
@@ -82,8 +83,12 @@ final class Walk {
     }
 
     /** Records a command that may change the environment. In a subshell that changes nothing for the line's own. */
-    void noteLoad() {
-        loadsEnvironment |= subshells == 0;
+    void noteLoad(String kind, List<String> arguments) {
+        var load = new Reading.Load(kind, List.copyOf(arguments));
+        allLoads.add(load);
+        if (subshells == 0) {
+            loads.add(load);
+        }
     }
 
     /** Records an eval whose text only running the line would tell. */

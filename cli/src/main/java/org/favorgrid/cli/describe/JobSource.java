@@ -152,9 +152,23 @@ public record JobSource(
         };
     }
 
+    /** To be called once the job has read what it wants of standard input. It does not wait for data. */
+    public static void noteUnreadInput() throws IOException {
+        if (isInputAPipe() && System.in.available() > 0) {
+            Terminal.say(
+                    "Note: no task gets the data on standard input. For a task for each of its lines, add --each x=@- and write {x};"
+                            + " to read it whole, save it in a file.");
+        }
+    }
+
     private static boolean hasPipedInput() throws IOException {
-        return System.in.available() > 0
-                || Files.readSymbolicLink(Path.of("/proc/self/fd/0")).toString().startsWith("pipe:");
+        return System.in.available() > 0 || isInputAPipe();
+    }
+
+    private static boolean isInputAPipe() throws IOException {
+        Path input = Path.of("/proc/self/fd/0");
+        return Files.isSymbolicLink(input)
+                && Files.readSymbolicLink(input).toString().startsWith("pipe:");
     }
 
     static String stem(String path) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -51,10 +52,11 @@ record Header(char separator, long line, List<String> cells) {
     }
 
     /** For a table without one. The separator is the first that gives its first row so many cells, or else the nearest to that. */
-    static Header given(ValueFile file, List<String> names) throws IOException {
+    static Header given(ValueFile file, List<String> names, Consumer<String> notes) throws IOException {
         char best = '\t';
         int bestDistance = Integer.MAX_VALUE;
-        for (char separator : separators(file)) {
+        char[] separators = separators(file);
+        for (char separator : separators) {
             int cells = next(new Rows(file, separator))
                     .map(row -> Math.max(row.filled(), Math.min(row.cells().size(), names.size())))
                     .orElse(0);
@@ -64,7 +66,27 @@ record Header(char separator, long line, List<String> cells) {
                 bestDistance = distance;
             }
         }
+        if (separators.length > 1 && (best == ',' || best == ';') && blanksFitToo(file, best, names.size())) {
+            notes.accept(
+                    "%s is split at each `%c`, though spaces would fit --columns too; to choose, make its first line `sep=%2$c`, or `sep= ` with a space"
+                            .formatted(file.label(), best));
+        }
         return new Header(best, 0, names);
+    }
+
+    /** Whether they give each of the first rows so many cells. A blank after the separator, as in {@code a, 1}, is no rival to it. */
+    private static boolean blanksFitToo(ValueFile file, char separator, int width) throws IOException {
+        var rows = new Rows(file, Rows.BLANKS);
+        boolean differs = false;
+        for (var row = next(rows); row.isPresent() && row.get().line() <= LINES_SEARCHED; row = next(rows)) {
+            if (row.get().filled() != width) {
+                return false;
+            }
+            differs |= row.get().cells().stream()
+                    .limit(width - 1L)
+                    .anyMatch(cell -> !cell.endsWith(String.valueOf(separator)));
+        }
+        return differs;
     }
 
     /** A first line such as {@code sep=;} is no row. */

@@ -78,14 +78,15 @@ final class Slips {
                 .findFirst();
         if (habit.isPresent()) {
             String braces = habit.get().group();
-            throw new IllegalArgumentException("%s is GNU parallel's, and stands for nothing here. Write %s%s.%s%s"
+            String ours = ParallelHabits.translation(
+                    braces, parameters.given() == 0 ? "f" : usesNone ? unused.get(0) : parameters.name(0));
+            throw new IllegalArgumentException("%s is GNU parallel's, and stands for nothing here. %s.%s"
                     .formatted(
                             braces,
-                            ParallelHabits.translation(
-                                    braces,
-                                    parameters.given() == 0 ? "f" : usesNone ? unused.get(0) : parameters.name(0)),
-                            parameters.given() == 0 ? ", with --each f=VALUES" : "",
-                            headerDoubt(),
+                            mayLackHeader()
+                                    ? "If the table's first row is data, name its columns with --columns A,B and write %s. If that row is a header, write %s"
+                                            .formatted(ParallelHabits.translation(braces, "A"), ours)
+                                    : "Write " + ours + (parameters.given() == 0 ? ", with --each f=VALUES" : ""),
                             isBash ? " If the braces are plain text, put empty quotes in them" : ""));
         }
     }
@@ -99,10 +100,8 @@ final class Slips {
     }
 
     /** To follow advice that names a column would lose the table's first row, if that is no header. */
-    private String headerDoubt() {
-        return parameters.hasHeaderRow() && used.stream().noneMatch(parameters::isColumn)
-                ? " But if the table's first row is data and no header, name its columns with --columns A,B."
-                : "";
+    private boolean mayLackHeader() {
+        return parameters.hasHeaderRow() && used.stream().noneMatch(parameters::isColumn);
     }
 
     private void check(Stray stray) {
@@ -137,7 +136,9 @@ final class Slips {
                     .formatted(
                             placeholder,
                             hint,
-                            headerDoubt(),
+                            mayLackHeader()
+                                    ? " But if the table's first row is data and no header, name its columns with --columns A,B."
+                                    : "",
                             isBash ? " If the braces are plain text, write {" + escape + "}" : ""));
         }
         if (isName && stray.bare()) {

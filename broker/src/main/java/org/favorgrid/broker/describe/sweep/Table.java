@@ -26,6 +26,9 @@ public final class Table implements Axis {
     private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?(total|sum):?");
     private static final Pattern NUMBER = Pattern.compile("[-+]?[\\d.,]+([eE][-+]?\\d+)?");
 
+    /** In braces, GNU parallel takes this for a column's position. So a cell that equals it is no sign of a header. */
+    private static final Predicate<String> POSITION = Pattern.compile("[1-9]").asMatchPredicate();
+
     private final ValueFile file;
     private final Header header;
     private final int[] columns;
@@ -58,12 +61,12 @@ public final class Table implements Axis {
         var table = new Table(
                 file,
                 columns.isEmpty()
-                        ? Header.find(file, isUsed)
+                        ? Header.find(file, isUsed.and(POSITION.negate()))
                                 .orElseThrow(() -> new IllegalArgumentException(
                                         file.label() + " has no header row. Name the columns in its first line"))
-                        : Header.given(file, columns));
+                        : Header.given(file, columns, notes));
         table.refuseComments();
-        table.checkHeader();
+        table.checkHeader(isUsed);
         table.checkRows(isUsed, notes);
         return table;
     }
@@ -89,7 +92,7 @@ public final class Table implements Axis {
         }
     }
 
-    private void checkHeader() {
+    private void checkHeader(Predicate<String> isUsed) {
         if (names.size() > MOST_COLUMNS) {
             throw problem(header.line(), "the table has more than the limit of 1,000 columns. Remove some");
         }
@@ -97,6 +100,13 @@ public final class Table implements Axis {
             throw problem(
                     header.line(),
                     "this row holds numbers, and not names. Name the columns with --columns A,B, or in a row above it");
+        }
+        List<String> used = names.stream().filter(isUsed).toList();
+        if (!used.isEmpty() && used.stream().allMatch(POSITION)) {
+            throw problem(
+                    header.line(),
+                    "{%s} would be the column under this row's cell %1$s, and not a column by position. If this row is data, name the columns with --columns A,B and write {A}; if it is a header, rename that column"
+                            .formatted(used.get(0)));
         }
         Set<String> seen = new HashSet<>();
         for (String name : names) {
@@ -211,10 +221,22 @@ public final class Table implements Axis {
                     if (line > header.line()) {
                         return cells(row.get());
                     }
+                    if (line < header.line() && isFull(row.get())) {
+                        throw problem(
+                                line,
+                                "this row fills every column, but stands above the header in line %d. Move the header to the top, or remove this row if it is a title; if there is no header, name the columns with --columns A,B"
+                                        .formatted(header.line()));
+                    }
                     titled |= line < header.line();
                 }
             }
             return List.of();
+        }
+
+        private boolean isFull(Rows.Row row) {
+            return row.filled() == columns[columns.length - 1] + 1
+                    && Arrays.stream(columns)
+                            .noneMatch(column -> row.cells().get(column).isBlank());
         }
 
         private List<String> cells(Rows.Row row) {

@@ -216,7 +216,7 @@ class SweepTest {
                 "id;full_name\r\n007;\"Zoë; a,b\"\r\n8;",
                 "id\tfull_name\r007\tZoë; a,b\r8\t\r",
                 "\uFEFFsep=|\nid|full_name\n007|Zoë; a,b\n8|\n",
-                "Runs, March; all\n\n ID , Full Name\n007, \"Zoë; a,b\"\n\n8,\n",
+                "Runs, March; all, new\n\n ID , Full Name\n007, \"Zoë; a,b\"\n\n8,\n",
                 "Runs;;;;\n;;;;\n;Id;FULL-NAME;note, if any;\n1;007;\"Zoë; a,b\";x;\n;;;;\n2;8;;;\n;;;;\n"
             })
     void aTableReadsAlikeHoweverItWasSaved(String text) throws IOException {
@@ -255,6 +255,7 @@ class SweepTest {
             a,b/"x/y",2/1 | t.csv:4: this row has 1 cell
             a,b,a/1,2,3 | t.csv:1: two columns are called `a`
             1,2/3,4 | t.csv:1: this row holds numbers
+            x,1/y,2/a,b/z,3 | t.csv:1: this row fills every column, but stands above the header in line 3
             a,b/, | t.csv:1: there is no row
             a,b/1,2/"3,4/5,6 | t.csv:3: a quote is never closed
             / | no header row
@@ -390,7 +391,33 @@ class SweepTest {
 
         assertThat(rows).containsExactly(List.of("s1", "0.5"), List.of("s2", "1"));
         assertThatThrownBy(() -> commands("e {s}", "t")).hasMessageContaining("--columns");
-        assertThatThrownBy(() -> commands("e {1}", "t")).hasMessageContaining("--columns");
+        assertThatThrownBy(() -> commands("e {1}", "t"))
+                .hasMessageContaining("here. If the table's first row is data, name its columns with --columns");
+    }
+
+    @Test
+    void aPositionInBracesIsNotTakenForACellOfTheFirstRow() throws IOException {
+        Files.writeString(folder.resolve("t"), "a,1\nb,2\n");
+
+        assertThatThrownBy(() -> commands("e {1} {2}", "t")).hasMessageContainingAll("t:1: {1}", "--columns");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            a 0,5/b 1,5 | a 0 | true
+            Anna Smith,5/Bo,6 | Anna Smith | false
+            a, 5/b, 6 | a | false
+            sep=,/a 0,5 | a 0 | false
+            sep= /a 0,5 | a | false
+            """)
+    void theSeparatorIsNamedWhereSpacesFitToo(String text, String first, boolean isNamed) throws IOException {
+        Files.writeString(folder.resolve("t"), text.replace('/', '\n'));
+
+        Table table = Table.read("t", folder, List.of("s", "dose"), task("e {s}", Transfers.Inferred.NONE), notes::add);
+
+        assertThat(table.rows().next().get(0)).isEqualTo(first);
+        assertThat(notes.stream().anyMatch(note -> note.contains("split at each `,`")))
+                .isEqualTo(isNamed);
     }
 
     @ParameterizedTest
