@@ -45,6 +45,11 @@ public final class Database implements AutoCloseable {
     /** SQLite's default. */
     private static final int PAGES_PER_CHECKPOINT = 1000;
 
+    /** How long a file that cannot be opened is tried again. A mount commonly remembers a name for a second. */
+    private static final int OPENING_MILLIS = 3_000;
+
+    private static final int OPENING_PAUSE_MILLIS = 100;
+
     private final Path file;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
 
@@ -132,10 +137,29 @@ public final class Database implements AutoCloseable {
 
     private static Database connect(Path file, MachineClaim claim) throws IOException {
         try {
-            return new Database(file, connection(file, "jdbc:sqlite:" + file.toUri()), Optional.of(claim));
+            return new Database(file, patientConnection(file), Optional.of(claim));
         } catch (RuntimeException e) {
             claim.close();
             throw e;
+        }
+    }
+
+    /**
+     * A mount may still remember a log that another machine has just deleted. SQLite can then neither open that log nor create it, until
+     * the mount asks its server again.
+     */
+    private static Connection patientConnection(Path file) {
+        for (int waited = 0; ; waited += OPENING_PAUSE_MILLIS) {
+            try {
+                return connection(file, "jdbc:sqlite:" + file.toUri());
+            } catch (FavorException e) {
+                if (waited >= OPENING_MILLIS
+                        || !(e.getCause() instanceof SQLException cause
+                                && cause.getErrorCode() == SQLiteErrorCode.SQLITE_CANTOPEN.code)) {
+                    throw e;
+                }
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(OPENING_PAUSE_MILLIS));
         }
     }
 

@@ -11,6 +11,9 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Gives a folder to one process. The kernel lets go when that process dies, however it dies. Other machines go by its {@link MachineClaim} too. */
 public final class FolderLock implements AutoCloseable {
+    /** How long a holder on another machine may be silent before it is taken for dead. */
+    public static final long EXPIRY_MILLIS = MachineClaim.EXPIRY_MILLIS;
+
     // Two bytes are locked, so that an onlooker's test of the second never makes a claim on the first fail.
     private static final int CLAIM = 0;
     private static final int ALIVE = 1;
@@ -48,6 +51,11 @@ public final class FolderLock implements AutoCloseable {
         try (FileChannel channel = open(folder)) {
             return channel.tryLock(ALIVE, 1, true) == null || MachineClaim.isHeldElsewhere(folder.resolve(FILE));
         }
+    }
+
+    /** The other machine that still counts as the holder, though its process gives no sign of life. */
+    public static Optional<String> silentHolder(Path folder) throws IOException {
+        return MachineClaim.silentHost(folder.resolve(FILE));
     }
 
     public static void awaitRelease(Path folder) throws IOException {

@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiPredicate;
 import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Texts;
 import org.slf4j.LoggerFactory;
@@ -30,7 +31,7 @@ import org.slf4j.LoggerFactory;
  */
 final class MachineClaim implements Closeable {
     private static final long RENEWAL_MILLIS = 2_000;
-    private static final long EXPIRY_MILLIS = 20_000;
+    static final long EXPIRY_MILLIS = 20_000;
 
     /** Someone who only reads has no reason to hurry a frozen process. */
     private static final long READERS_EXPIRY_MILLIS = 24 * 3_600_000L;
@@ -111,13 +112,28 @@ final class MachineClaim implements Closeable {
 
     /** Whether another machine has renewed a claim on the file lately. */
     static boolean isHeldElsewhere(Path subject) throws IOException {
+        return findElsewhere(subject, (rival, age) -> age <= EXPIRY_MILLIS).isPresent();
+    }
+
+    /** Another machine whose claim has missed its renewals and has yet to expire. */
+    static Optional<String> silentHost(Path subject) throws IOException {
+        return findElsewhere(
+                        subject, (rival, age) -> !rival.isLocked() && age > 2 * RENEWAL_MILLIS && age <= EXPIRY_MILLIS)
+                .map(rival -> rival.file().host());
+    }
+
+    /** The test gets each claim with the milliseconds since its renewal. */
+    private static Optional<ClaimFile.Look> findElsewhere(Path subject, BiPredicate<ClaimFile.Look, Long> test)
+            throws IOException {
         List<ClaimFile.Look> rivals = ClaimFile.own(subject).elsewhere(FileNames.of(subject));
         if (rivals.isEmpty()) {
-            return false;
+            return Optional.empty();
         }
         try (MachineClaim clock = stake(ClaimFile.own(subject.resolveSibling("clock")))) {
             long now = clock.serverTime();
-            return rivals.stream().anyMatch(rival -> now - rival.renewed() <= EXPIRY_MILLIS);
+            return rivals.stream()
+                    .filter(rival -> test.test(rival, now - rival.renewed()))
+                    .findFirst();
         }
     }
 

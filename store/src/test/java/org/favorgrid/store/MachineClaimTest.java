@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -72,10 +73,33 @@ class MachineClaimTest {
         assertThat(FileTrees.children(folder.resolve("in-use"))).containsExactly(Path.of(claim + "@lost"));
     }
 
+    /** A link to nowhere is a log that can be neither opened nor created, as one is that a mount only remembers. */
+    @Test
+    void aLogThatTheMountOnlyRemembersIsWaitedOut() throws Exception {
+        Path file = folder.resolve("a.db");
+        Database.open(file, SCHEMA).close();
+        Path log = Files.createSymbolicLink(Remains.logOf(file), folder.resolve("gone/log"));
+        var opening = new FutureTask<>(() -> Database.openOrCopy(file, SCHEMA));
+        var opener = new Thread(opening);
+        opener.start();
+        while (opener.isAlive() && opener.getState() != Thread.State.TIMED_WAITING) {
+            Thread.onSpinWait();
+        }
+        Files.delete(log);
+
+        try (Database database = opening.get()) {
+            assertThat(database.number("SELECT count(*) FROM note")).isZero();
+        }
+    }
+
     @Test
     void aFolderCountsAsHeldUntilTheOtherMachinesClaimHasExpired() throws IOException {
         claimElsewhere("lock", Duration.ofSeconds(1));
         assertThat(FolderLock.isHeld(folder)).isTrue();
+        assertThat(FolderLock.silentHolder(folder)).isEmpty();
+
+        claimElsewhere("lock", Duration.ofSeconds(5));
+        assertThat(FolderLock.silentHolder(folder)).contains("login2");
 
         claimElsewhere("lock", Duration.ofMinutes(1));
         assertThat(FolderLock.isHeld(folder)).isFalse();

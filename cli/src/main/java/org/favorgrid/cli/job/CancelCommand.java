@@ -2,6 +2,7 @@ package org.favorgrid.cli.job;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.broker.journal.JobHeader;
@@ -11,6 +12,7 @@ import org.favorgrid.broker.report.Summary;
 import org.favorgrid.cli.Home;
 import org.favorgrid.cli.Terminal;
 import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.FolderLock;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -61,11 +63,21 @@ public final class CancelCommand implements Callable<Integer> {
 
     /** Through a file, since the broker may be on another machine. One that is just starting deletes an old mark, so it is made again. */
     private static void askToStop(KnownJob job) throws IOException, InterruptedException {
+        boolean told = false;
         for (long waited = 0; FolderLock.isHeld(job.folder().root()); waited += POLL_MILLIS) {
             if (!Files.exists(job.folder().cancelMark())) {
                 Files.writeString(job.folder().cancelMark(), "");
             }
-            if (waited == SLOW_MILLIS) {
+            Optional<String> silent = told
+                    ? Optional.empty()
+                    : FolderLock.silentHolder(job.folder().root());
+            if (silent.isPresent()) {
+                told = true;
+                Terminal.say(
+                        "The broker of job %s gives no sign of life on the machine %s. Waiting up to %s to be sure that it has ended."
+                                .formatted(
+                                        job.status().name(), silent.get(), Texts.duration(FolderLock.EXPIRY_MILLIS)));
+            } else if (!told && waited == SLOW_MILLIS) {
                 Terminal.say("Waiting for the broker of job " + job.status().name()
                         + " to stop. If it was suspended with Ctrl-Z, let it go on with `fg`.");
             }
