@@ -152,6 +152,7 @@ public final class Broker implements LinkHandler {
 
     /** Ends the job early, and kills its attempts. What has finished is kept. */
     public void stop(JobState state, String why) {
+        feed.ifPresent(Feed::stopping);
         loop.post(() -> halt(state, why));
     }
 

@@ -46,6 +46,9 @@ public interface Feed extends Closeable {
 
     boolean isDone();
 
+    /** The broker has just been asked to stop. Any thread may tell it. */
+    void stopping();
+
     /** The broker has stopped taking turns, and is about to journal how the job ended. */
     void finish() throws IOException;
 }

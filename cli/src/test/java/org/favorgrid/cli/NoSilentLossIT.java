@@ -123,6 +123,30 @@ class NoSilentLossIT {
     }
 
     @Test
+    void aPipeThatIsHeldOpenGoesOnInItsEncodingAndOneThatIsOpenedAnewSkips() throws IOException {
+        Machine user = rig.machine("user");
+        user.write("p.toml", "[[stage]]\ncommand = 'echo {item} >> done'");
+        user.bash("""
+        stop_at() {
+          FAVOR stream p.toml < ../pipe 7>&- &
+          until [ "$(cat done 2>/dev/null | wc -l)" -ge $1 ]; do sleep 0.02; done
+          kill $! && wait $!
+        }
+        mkfifo ../pipe
+        exec 7<> ../pipe
+        { printf '\\xff\\xfe'; printf '%s\\0\\n\\0' a a; } >&7
+        stop_at 2
+        printf '%s\\0\\n\\0' a b >&7
+        stop_at 4
+        exec 7>&-
+        printf '%s\\n' a a a b c > ../pipe &
+        FAVOR stream p.toml < ../pipe
+        """.replace("FAVOR", FAVOR)).succeeds();
+
+        assertThat(user.read("done").lines()).containsExactlyInAnyOrder("a", "a", "a", "b", "c");
+    }
+
+    @Test
     void aStreamsSmallOutputIsOnDiskBeforeItsItemCountsAsDone() throws IOException {
         Machine user = rig.machine("user");
         user.write("p.toml", "[[stage]]\ncommand = 'echo {item} > out-{item}; echo finished'");

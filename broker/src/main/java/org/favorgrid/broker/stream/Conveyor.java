@@ -266,6 +266,11 @@ public final class Conveyor implements Feed {
         return done;
     }
 
+    @Override
+    public void stopping() {
+        source.stopping();
+    }
+
     /** What waits in the input is kept for the next run. */
     @Override
     public void finish() throws IOException {

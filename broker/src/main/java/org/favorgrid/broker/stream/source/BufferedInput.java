@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.lang3.ArrayUtils;
 
 /** A file, a terminal or a socket, which can only be looked at by reading. */
@@ -13,30 +14,45 @@ final class BufferedInput implements LineInput {
 
     private final InputStream in;
     private final boolean isFleeting;
+    private final BooleanSupplier closed;
+
+    /** Held from before bytes are read until they wait. */
+    private final Object reading = new Object();
+
     private byte[] waiting = {};
     private volatile boolean ended;
     private volatile boolean stopped;
+    private volatile boolean reachesEnd;
 
     /** A fleeting input is gone if it is not read now, as a file is not. */
-    BufferedInput(InputStream in, boolean isFleeting) {
+    BufferedInput(InputStream in, boolean isFleeting, BooleanSupplier closed) {
         this.in = in;
         this.isFleeting = isFleeting;
+        this.closed = closed;
     }
 
     @Override
     public byte[] peek(int known) throws IOException {
-        if (stopped && !isFleeting) {
+        if (stopped && !isFleeting && !reachesEnd) {
             return new byte[0];
         }
-        if (waiting().length <= known && !ended && (!stopped || in.available() > 0)) {
-            byte[] more = new byte[READ_BYTES];
-            int read = in.read(more);
-            synchronized (this) {
-                ended = read < 0;
-                waiting = ArrayUtils.addAll(waiting, Arrays.copyOf(more, Math.max(0, read)));
-            }
+        if (!stopped || reachesEnd || in.available() > 0) {
+            readBeyond(known);
         }
         return waiting();
+    }
+
+    private void readBeyond(int known) throws IOException {
+        synchronized (reading) {
+            if (waiting().length <= known && !ended) {
+                byte[] more = new byte[READ_BYTES];
+                int read = in.read(more);
+                synchronized (this) {
+                    ended = read < 0;
+                    waiting = ArrayUtils.addAll(waiting, Arrays.copyOf(more, Math.max(0, read)));
+                }
+            }
+        }
     }
 
     @Override
@@ -48,8 +64,15 @@ final class BufferedInput implements LineInput {
     }
 
     @Override
-    public void stop() {
+    public boolean isClosed() {
+        return closed.getAsBoolean();
+    }
+
+    @Override
+    public boolean stop(boolean isClosed) throws IOException {
         stopped = true;
+        reachesEnd = ended || (isClosed && (isFleeting || in.available() == 0));
+        return reachesEnd;
     }
 
     private synchronized byte[] waiting() {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Where a stream's lines come from. Bytes can be looked at before they are taken, so that only whole lines are, and only into a file. */
 public interface LineInput {
@@ -13,13 +14,17 @@ public interface LineInput {
     static LineInput standard() throws IOException {
         Path input = Path.of("/proc/self/fd/0");
         boolean isPipe = ((int) Files.getAttribute(input, "unix:mode") & 0170000) == 0010000;
-        return isPipe
-                ? new PipeInput()
-                : new BufferedInput(new FileInputStream(FileDescriptor.in), !Files.isRegularFile(input));
+        if (isPipe) {
+            return new PipeInput(input);
+        }
+        var in = new FileInputStream(FileDescriptor.in);
+        return Files.isRegularFile(input)
+                ? new BufferedInput(in, false, () -> true)
+                : new BufferedInput(in, true, PipeInput::isStandardInputClosed);
     }
 
     static LineInput of(InputStream in) {
-        return new BufferedInput(in, true);
+        return new BufferedInput(in, true, () -> false);
     }
 
     /** The first bytes that wait. It returns when those are more than are known already, or when no more will come. */
@@ -28,6 +33,24 @@ public interface LineInput {
     /** Takes so many of the bytes that were last seen, and adds them to the file. */
     void moveTo(Path file, int bytes) throws IOException;
 
-    /** From now on {@link #peek} does not wait, and shows only what would be lost if it were left. */
-    void stop() throws IOException;
+    /** Whether nothing writes to it any more, though bytes may still wait. Any thread may ask. */
+    boolean isClosed();
+
+    /**
+     * From now on {@link #peek} does not wait, and shows only what would be lost if it were left.
+     *
+     * @param isClosed nothing writes to it any more
+     * @return whether what it shows reaches to the input's end
+     */
+    boolean stop(boolean isClosed) throws IOException;
+
+    /** What a later run will know this pipe by, if it is one. */
+    default Optional<String> pipe() {
+        return Optional.empty();
+    }
+
+    /** Whether it is the pipe that an earlier run knew by that name, and so goes on where that run left it. */
+    default boolean continues(String earlier) {
+        return false;
+    }
 }

@@ -2,29 +2,41 @@ package org.favorgrid.broker.stream.source;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.TextFiles;
+import org.favorgrid.transport.loop.EventLoop;
 
 /** An item for each line that is not blank. */
 public final class Lines extends Source {
     /** What is taken when the stream stops: more than the largest pipe that a user can make holds. */
     private static final int BATCHES_AT_STOP = 20;
 
+    /** A writer that ends this shortly before the stream stops may have had the same Ctrl-C, in the middle of a line. */
+    private static final int SAME_SIGNAL_MILLIS = 250;
+
+    private static final int CLOSING_POLL_MILLIS = 50;
+
     private final LineInput input;
     private final Spool spool;
     private final Repeats repeats;
     private final Consumer<String> notes;
     private boolean skipsTold;
+    private volatile long closedAt;
+    private final AtomicLong askedToStopAt = new AtomicLong(Long.MAX_VALUE);
 
     /** The marks are those that an unfinished run left in the journal. The spool is empty. */
-    public Lines(LineInput input, Spool spool, NavigableMap<Long, Long> marks, Consumer<String> notes) {
+    public Lines(LineInput input, Spool spool, NavigableMap<Long, Long> marks, Consumer<String> notes)
+            throws IOException {
         this.input = input;
         this.spool = spool;
-        this.repeats = new Repeats(marks);
+        this.repeats = new Repeats(spool.resume(input, marks) ? Collections.emptyNavigableMap() : marks);
         this.notes = notes;
+        closedAt = input.isClosed() ? Long.MIN_VALUE : Long.MAX_VALUE;
     }
 
     /** The lines in the spool that the journal, whose marks these are, does not have. */
@@ -52,11 +64,17 @@ public final class Lines extends Source {
     @Override
     void begin() {
         spawn("lines", this::read);
+        spawn("lines-end", this::timeClosing);
     }
 
     @Override
     public void journalled(long line) throws IOException {
         spool.dropUpTo(line);
+    }
+
+    @Override
+    public void stopping() {
+        askedToStopAt.compareAndSet(Long.MAX_VALUE, EventLoop.now());
     }
 
     @Override
@@ -66,11 +84,11 @@ public final class Lines extends Source {
         if (hasEnded()) {
             return;
         }
-        input.stop();
+        boolean reachesEnd = input.stop(closedAt <= askedToStopAt.get() - SAME_SIGNAL_MILLIS && input.isClosed());
         try {
             for (int batch = 0;
                     batch < BATCHES_AT_STOP
-                            && spool.take(input, rest -> notes.accept(unfinished(rest)))
+                            && spool.take(input, reachesEnd ? null : rest -> notes.accept(unfinished(rest)))
                                     .isPresent(); ) {
                 batch++;
             }
@@ -88,6 +106,13 @@ public final class Lines extends Source {
         }
         pass(repeats.end());
         end();
+    }
+
+    private void timeClosing() throws InterruptedException {
+        while (!hasEnded()) {
+            closedAt = input.isClosed() ? Math.min(closedAt, EventLoop.now()) : Long.MAX_VALUE;
+            Thread.sleep(CLOSING_POLL_MILLIS);
+        }
     }
 
     private static String unfinished(String rest) {

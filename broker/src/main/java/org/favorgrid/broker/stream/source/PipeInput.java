@@ -7,7 +7,9 @@ import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +28,18 @@ final class PipeInput implements LineInput {
     /** The time that a blocked writer gets to find the pipe without a reader. */
     private static final int WRITER_MILLIS = 100;
 
+    /** Twice the capacity that a pipe starts with. */
+    private static final int MARKED_BYTES = 128 * 1024;
+
     private static final int O_RDONLY = 0;
     private static final int O_WRONLY = 1;
     private static final int O_NONBLOCK = 04000;
     private static final int SPLICE_F_NONBLOCK = 2;
     private static final short POLLIN = 1;
     private static final short POLLHUP = 16;
+    private static final short POLLRDHUP = 0x2000;
+    private static final int F_SETPIPE_SZ = 1031;
+    private static final int F_GETPIPE_SZ = 1032;
     private static final int EINVAL = 22;
 
     private static final class Libc {
@@ -45,6 +53,8 @@ final class PipeInput implements LineInput {
 
         static native int close(int descriptor);
 
+        static native int fcntl(int descriptor, int command, int argument);
+
         static native int poll(Pointer descriptors, long count, int millis);
 
         static native long read(int descriptor, byte[] into, long count);
@@ -55,12 +65,46 @@ final class PipeInput implements LineInput {
     }
 
     private final int[] mirror = new int[2];
-    private final Memory polled = new Memory(8);
+    private final String nameAsFound;
+    private final String name;
     private int pipe;
     private boolean stopped;
 
-    PipeInput() throws IOException {
+    /**
+     * A named pipe that everyone has closed starts anew under the same inode, and may be given the same lines again. Its capacity starts
+     * anew too, so a larger one marks the pipe that has been held open.
+     */
+    PipeInput(Path input) throws IOException {
         check(Libc.pipe(mirror), "make a pipe");
+        String inode =
+                Files.readAllLines(Path.of("/proc/sys/kernel/random/boot_id")).get(0) + "/"
+                        + Files.getAttribute(input, "unix:dev") + "/" + Files.getAttribute(input, "unix:ino") + "/";
+        int capacity = Libc.fcntl(0, F_GETPIPE_SZ, 0);
+        nameAsFound = inode + capacity;
+        if (capacity < MARKED_BYTES && Files.readSymbolicLink(input).isAbsolute()) {
+            Libc.fcntl(0, F_SETPIPE_SZ, MARKED_BYTES);
+        }
+        name = inode + Libc.fcntl(0, F_GETPIPE_SZ, 0);
+    }
+
+    /** It holds for a socket too. */
+    static boolean isStandardInputClosed() {
+        return hasNoWriter(0, POLLRDHUP, 0);
+    }
+
+    @Override
+    public boolean isClosed() {
+        return isStandardInputClosed();
+    }
+
+    @Override
+    public Optional<String> pipe() {
+        return Optional.of(name);
+    }
+
+    @Override
+    public boolean continues(String earlier) {
+        return earlier.equals(nameAsFound);
     }
 
     @Override
@@ -69,7 +113,7 @@ final class PipeInput implements LineInput {
             byte[] waiting;
             synchronized (this) {
                 // Asked first, so that a writer's last bytes are seen.
-                boolean isOver = stopped || awaitBytesOrEnd();
+                boolean isOver = stopped || hasNoWriter(pipe, POLLIN, POLL_MILLIS);
                 waiting = new byte[(int) Math.max(0, Libc.tee(pipe, mirror[1], PEEK_BYTES, SPLICE_F_NONBLOCK))];
                 check(waiting.length == 0 ? 0 : Libc.read(mirror[0], waiting, waiting.length), "read standard input");
                 if (isOver || waiting.length > known) {
@@ -101,7 +145,7 @@ final class PipeInput implements LineInput {
      * reader for a moment, which ends the writer as this process's exit would. A writing end of our own keeps its bytes meanwhile.
      */
     @Override
-    public synchronized void stop() throws IOException {
+    public synchronized boolean stop(boolean isClosed) throws IOException {
         stopped = true;
         int holder = open("/proc/self/fd/0", O_WRONLY | O_NONBLOCK);
         if (holder >= 0) {
@@ -110,6 +154,7 @@ final class PipeInput implements LineInput {
             pipe = (int) check(open("/proc/self/fd/" + holder, O_RDONLY | O_NONBLOCK), "open standard input again");
             Libc.close(holder);
         }
+        return isClosed;
     }
 
     /** For the few file systems that cannot splice. */
@@ -122,11 +167,13 @@ final class PipeInput implements LineInput {
         return read;
     }
 
-    /** Returns whether the pipe has no writer any more. */
-    private boolean awaitBytesOrEnd() {
-        polled.setInt(0, pipe);
-        polled.setShort(4, POLLIN);
-        return Libc.poll(polled, 1, POLL_MILLIS) > 0 && (polled.getShort(6) & POLLHUP) != 0;
+    /** It first waits at most so long for that, or for the event. */
+    private static boolean hasNoWriter(int descriptor, short event, int millis) {
+        try (var polled = new Memory(8)) {
+            polled.setInt(0, descriptor);
+            polled.setShort(4, event);
+            return Libc.poll(polled, 1, millis) > 0 && (polled.getShort(6) & (POLLHUP | POLLRDHUP)) != 0;
+        }
     }
 
     private static int open(String path, int flags) {

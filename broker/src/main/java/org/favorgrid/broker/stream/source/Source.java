@@ -26,6 +26,7 @@ public abstract class Source implements Closeable {
     private final List<Thread> threads = new ArrayList<>();
     private volatile Runnable wake = () -> {};
     private volatile boolean ended;
+    private volatile boolean forgotten;
     private volatile @Nullable Exception failure;
 
     /** The action is run when there is something new to poll. */
@@ -53,20 +54,23 @@ public abstract class Source implements Closeable {
 
     /** How many items it knows of that have not been polled. */
     public long backlog() {
-        return waiting.size();
+        return forgotten ? 0 : waiting.size();
     }
 
     /** The journal has all lines up to this one. */
     public void journalled(long line) throws IOException {}
+
+    /** The stream has just been asked to stop, and {@link #stop} may come much later. Any thread may tell it. */
+    public void stopping() {}
 
     /** Closes it, and keeps what would be lost otherwise. */
     public void stop() throws IOException {
         close();
     }
 
-    /** For arrivals that are kept in another way. */
+    /** For arrivals that are kept in another way. That includes one which a thread is offering just now. */
     final void forgetWaiting() {
-        waiting.clear();
+        forgotten = true;
     }
 
     final boolean hasEnded() {

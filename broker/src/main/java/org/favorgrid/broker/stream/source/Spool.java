@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,6 +55,9 @@ public final class Spool {
 
     private final Path folder;
 
+    /** Names the pipe that bytes were last taken from, and their encoding. It outlasts the folder. */
+    private final Path lastPipe;
+
     /** The files that are whole, by the numbers of their last lines. */
     private final NavigableMap<Long, Path> files = new ConcurrentSkipListMap<>();
 
@@ -64,6 +68,24 @@ public final class Spool {
 
     public Spool(Path folder) {
         this.folder = folder;
+        lastPipe = Path.of(folder + "-pipe");
+    }
+
+    /**
+     * Returns whether the input is the pipe that the last run read. Its lines then follow the last of the marks, in the encoding that
+     * they had.
+     */
+    synchronized boolean resume(LineInput input, NavigableMap<Long, Long> marks) throws IOException {
+        String noted = Files.exists(lastPipe) ? new String(Files.readAllBytes(lastPipe), UTF_8) : "";
+        if (!input.continues(StringUtils.substringBefore(noted, " "))) {
+            return false;
+        }
+        charset = noted.endsWith(UTF_16LE.name()) ? UTF_16LE : noted.endsWith(UTF_16BE.name()) ? UTF_16BE : UTF_8;
+        if (!marks.isEmpty()) {
+            number = marks.lastKey();
+            hash = marks.lastEntry().getValue();
+        }
+        return true;
     }
 
     /**
@@ -85,11 +107,11 @@ public final class Spool {
                 if (isAtStart && waiting.length >= 2) {
                     charset = waiting[0] == (byte) 0xff && waiting[1] == (byte) 0xfe
                             ? UTF_16LE
-                            : waiting[0] == (byte) 0xfe && waiting[1] == (byte) 0xff ? UTF_16BE : UTF_8;
+                            : waiting[0] == (byte) 0xfe && waiting[1] == (byte) 0xff ? UTF_16BE : charset;
                 }
                 int whole = wholeLines(waiting);
                 if (whole > 0) {
-                    input.moveTo(current(), whole);
+                    input.moveTo(current(input), whole);
                     return Optional.of(finish());
                 }
                 if (ended) {
@@ -97,7 +119,8 @@ public final class Spool {
                 }
                 known = waiting.length;
                 if (known >= LONG_LINE_BYTES) {
-                    input.moveTo(current().toFile().length() > MAX_LINE_BYTES ? NOWHERE : current(), LONG_LINE_BYTES);
+                    Path file = current(input);
+                    input.moveTo(file.toFile().length() > MAX_LINE_BYTES ? NOWHERE : file, LONG_LINE_BYTES);
                     known = 0;
                 }
             }
@@ -136,9 +159,13 @@ public final class Spool {
             return Optional.empty();
         }
         if (waiting.length == 0 && !Files.exists(path())) {
+            if (!isAtStart || !charset.equals(UTF_8)) {
+                // A named pipe's next writer tells its own encoding.
+                notePipe(input, UTF_8);
+            }
             return Optional.empty();
         }
-        input.moveTo(current(), waiting.length);
+        input.moveTo(current(input), waiting.length);
         write("\n");
         return Optional.of(finish());
     }
@@ -159,8 +186,23 @@ public final class Spool {
         return folder.resolve(String.format(Locale.ROOT, "%019d-%016x", number, hash));
     }
 
-    private Path current() throws IOException {
-        isAtStart = false;
+    private void notePipe(LineInput input, Charset encoding) throws IOException {
+        Optional<String> pipe = input.pipe();
+        if (pipe.isPresent()) {
+            // Renamed into place, so that a kill leaves the old note or the new one.
+            Path next = Path.of(lastPipe + ".new");
+            try (var out = new FileOutputStream(next.toFile())) {
+                out.write((pipe.get() + " " + encoding.name()).getBytes(UTF_8));
+            }
+            Files.move(next, lastPipe, StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    private Path current(LineInput input) throws IOException {
+        if (isAtStart) {
+            notePipe(input, charset);
+            isAtStart = false;
+        }
         if (path().toFile().length() == 0) {
             FileTrees.createPrivate(folder);
             write("\uFEFF");
