@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import org.favorgrid.broker.describe.Description;
 import org.favorgrid.broker.describe.Reach;
@@ -58,7 +59,7 @@ public record JobSource(
     }
 
     public interface Opener {
-        /** @param numbers gives a submit file's clusters, or a JDF, their numbers by position; it is asked only as tasks are read */
+        /** Starts reading. As tasks are read, {@code numbers} gives a submit file's clusters, or a JDF, their numbers by position. */
         Description open(IntUnaryOperator numbers, Reach reach) throws IOException;
     }
 
@@ -153,9 +154,9 @@ public record JobSource(
     }
 
     /** To be called once the job has read what it wants of standard input. It does not wait for data. */
-    public static void noteUnreadInput() throws IOException {
+    public static void noteUnreadInput(Consumer<String> notes) throws IOException {
         if (isInputAPipe() && System.in.available() > 0) {
-            Terminal.say(
+            notes.accept(
                     "Note: no task gets the data on standard input. For a task for each of its lines, add --each x=@- and write {x};"
                             + " to read it whole, save it in a file.");
         }

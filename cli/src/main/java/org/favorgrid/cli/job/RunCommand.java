@@ -121,7 +121,7 @@ public final class RunCommand implements Callable<Integer> {
         JobFolder folder = JobFolder.of(home.jobs(), request.folder(), request.source());
         if (dryRun) {
             DryRun.show(request, folder, home.jobCounter(), source, json);
-            JobSource.noteUnreadInput();
+            JobSource.noteUnreadInput(Terminal::say);
             return 0;
         }
         // Its key is read before the plan, so that a bad one leaves the job as it was.
@@ -152,7 +152,7 @@ public final class RunCommand implements Callable<Integer> {
                 Planner.Plan plan = planner.begin(
                         detach && arguments().stream().anyMatch(PIPE.asMatchPredicate()), new PlanningProgress(tasks));
                 tell(request, plan, phases.start(plan, planner.tasks()));
-                JobSource.noteUnreadInput();
+                JobSource.noteUnreadInput(Terminal::say);
                 if (!detach) {
                     return run.run(Optional.of(planner));
                 }

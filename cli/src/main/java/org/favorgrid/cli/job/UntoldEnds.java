@@ -39,7 +39,7 @@ record UntoldEnds(Home home) {
     static final String OPTION = "--tell-peer";
 
     /** As long as a worker keeps a job's results. */
-    private static final Duration PATIENCE = Duration.ofHours(72);
+    private static final Duration PATIENCE = Duration.ofDays(3);
 
     private static final long PAUSE_MILLIS = 2_000;
 
