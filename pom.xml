@@ -16,14 +16,18 @@
   </licenses>
 
   <modules>
+    <module>base</module>
     <module>protocol</module>
+    <module>identity</module>
     <module>transport</module>
     <module>store</module>
+    <module>jobspec</module>
     <module>replication</module>
     <module>broker</module>
     <module>peer</module>
     <module>worker</module>
     <module>cluster</module>
+    <module>client</module>
     <module>web-ui</module>
     <module>simulator</module>
     <module>cli</module>

@@ -1,11 +1,11 @@
-import java.util.List;
-import java.util.Random;
-import org.favorgrid.protocol.Barred;
+import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.replication.Affinity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.replication.StorageAffinity;
 import org.favorgrid.replication.WorkQueue;
+import java.util.List;
+import java.util.Random;
 
 /**
  * What one choice by storage affinity costs as the queue grows, with a file for every ten tasks and 100 workers.
@@ -28,20 +28,20 @@ public final class Choices {
     }
 
     private static double measure(int tasks) {
-        var affinity = new Affinity();
+        var affinity = new StorageAffinity();
         var queue = new WorkQueue(affinity);
         for (int task = 0; task < tasks; task++) {
-            queue.add(task, Barred.NONE, input(task));
+            queue.add(task, AvoidList.NONE, input(task));
         }
         var random = new Random(1);
         long start = System.nanoTime();
         for (int done = 0; done < CHOICES; done++) {
             int worker = random.nextInt(100);
-            var site = new Site(new LabId(Integer.toString(worker % 10).repeat(32)), "w" + worker);
+            var site = new WorkerId(new LabId(Integer.toString(worker % 10).repeat(32)), "w" + worker);
             int task = queue.choose(site).orElseThrow().task();
             queue.remove(task);
             affinity.heldBy(site, input(task));
-            queue.add(tasks + done, Barred.NONE, input(tasks + done));
+            queue.add(tasks + done, AvoidList.NONE, input(tasks + done));
         }
         return (System.nanoTime() - start) / 1000.0 / CHOICES;
     }

@@ -1,3 +1,28 @@
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.Signatures;
+import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.transport.link.Dialer;
+import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.LinkHandler;
+import org.favorgrid.worker.core.WorkerCore;
+import org.favorgrid.worker.machine.MachineFacts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,32 +39,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import org.favorgrid.peer.lab.LabFolder;
-import org.favorgrid.peer.members.Register;
-import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.Capacity;
-import org.favorgrid.protocol.Manifest;
-import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.store.FileTrees;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Signatures;
-import org.favorgrid.transport.link.Dialer;
-import org.favorgrid.transport.link.Link;
-import org.favorgrid.transport.link.LinkHandler;
-import org.favorgrid.transport.loop.Daemons;
-import org.favorgrid.transport.loop.EventLoop;
-import org.favorgrid.worker.core.WorkerCore;
 import org.favorgrid.worker.core.WorkerCore.Effect;
-import org.favorgrid.worker.machine.MachineFacts;
 
 /**
  * A real peer and a real broker, each in a heap of 256 MB, with many stand-in workers of 8 slots and tasks of 30 s. A stand-in has its own
@@ -58,10 +58,10 @@ public final class Crowd {
     /** A worker tells its peer of its load and free disk this often. */
     private static final long NEWS_MILLIS = 60_000;
 
-    private static final List<Attribute> FACTS = MachineFacts.fixed(Capacity.of(SLOTS), true, true);
+    private static final List<WorkerAttribute> FACTS = MachineFacts.fixed(WorkerCapacity.of(SLOTS), true, true);
 
     /** All stand-ins' cores run on this one thread. */
-    private static final ScheduledExecutorService LOOP = Executors.newSingleThreadScheduledExecutor(Daemons.named("stand-ins"));
+    private static final ScheduledExecutorService LOOP = Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("stand-ins"));
 
     private static final AtomicInteger OPENED = new AtomicInteger();
     private static final AtomicInteger CONNECTED = new AtomicInteger();
@@ -161,10 +161,10 @@ public final class Crowd {
     /** Straight into the register, since joining is not what is measured. */
     private List<Credentials> enrol() throws IOException {
         var lab = new LabFolder(scratch.resolve("home/peer"));
-        Authority authority = lab.authority();
+        LabAuthority authority = lab.authority();
         var address = lab.settings().local();
         List<Credentials> keys = Stream.iterate(1, n -> n + 1).limit(size).map(n -> authority.issue(Role.WORKER, "node-" + n, address)).toList();
-        try (Register register = lab.register(authority.lab())) {
+        try (MemberDatabase register = lab.register(authority.lab())) {
             register.change(tables -> keys.forEach(key -> tables.members().add(key.keyFingerprint(), Role.WORKER, key.identity().name(), Instant.now())));
         }
         return keys;
@@ -240,14 +240,14 @@ public final class Crowd {
         StandIn(Credentials key) {
             var random = ThreadLocalRandom.current();
             core = new WorkerCore(
-                    new Site(key.lab().id(), key.identity().name()), Capacity.of(SLOTS), true,
-                    new Message.Condition(Availability.OPEN, attributes()), Long.MAX_VALUE, random.nextLong() >>> 2);
+                    new WorkerId(key.lab().id(), key.identity().name()), WorkerCapacity.of(SLOTS), true,
+                    new Message.Condition(WorkerAvailability.OPEN, attributes()), Long.MAX_VALUE, random.nextLong() >>> 2);
             LOOP.scheduleWithFixedDelay(() -> turn(() -> core.advertise(attributes())), random.nextLong(NEWS_MILLIS), NEWS_MILLIS, TimeUnit.MILLISECONDS);
             Dialer.keepConnected(() -> key, key.peer(), key.lab().id(), this, failure -> {});
         }
 
-        private static List<Attribute> attributes() {
-            return Stream.concat(FACTS.stream(), Stream.of(Attribute.of("disk", ThreadLocalRandom.current().nextLong(1 << 27, 1 << 28)))).toList();
+        private static List<WorkerAttribute> attributes() {
+            return Stream.concat(FACTS.stream(), Stream.of(WorkerAttribute.of("disk", ThreadLocalRandom.current().nextLong(1 << 27, 1 << 28)))).toList();
         }
 
         void cut() {
@@ -338,8 +338,8 @@ public final class Crowd {
                 core.finished(
                         slot,
                         whole
-                                ? new Result(attempt, Outcome.SUCCEEDED, 0, "", TASK_MILLIS, 0, Blob.EMPTY, Blob.EMPTY, Manifest.EMPTY, List.of())
-                                : Result.workerFault(attempt, 0, "killed"),
+                                ? new AttemptResult(attempt, AttemptOutcome.SUCCEEDED, 0, "", TASK_MILLIS, 0, Blob.EMPTY, Blob.EMPTY, Manifest.EMPTY, List.of())
+                                : AttemptResult.workerFault(attempt, 0, "killed"),
                         EventLoop.now());
             }
         }

@@ -1,3 +1,11 @@
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabActivity;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.PeerAnnouncement;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.transport.grid.GridChannel;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
@@ -6,20 +14,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.favorgrid.protocol.Activity;
-import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Presence;
-import org.favorgrid.protocol.Role;
-import org.favorgrid.transport.grid.GridChannel;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.LabChain;
 
 /**
  * How many real JGroups members hold together, all in this JVM on loopback. It adds ten at a time, waits until all hear
  * all, and then counts false departures for ten seconds.
  *
- * <p>java -cp cli/target/favor.jar bench/Members.java MOST
+ * <p>java -cp cli/target/favor.jar bench/Members.java MAX_COUNT
  */
 public final class Members {
     private static final int FIRST_PORT = 19_000;
@@ -33,7 +33,7 @@ public final class Members {
         }
 
         @Override
-        public void heard(LabChain lab, Presence presence) {
+        public void heard(LabChain lab, PeerAnnouncement presence) {
             labs.add(lab.id());
         }
 
@@ -47,15 +47,15 @@ public final class Members {
     }
 
     /** Without the round trip of an invitation. */
-    private static Authority admit(Authority founder, String name) throws Exception {
+    private static LabAuthority admit(LabAuthority founder, String name) throws Exception {
         KeyPair keys = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
-        var constructor = Authority.class.getDeclaredConstructor(PrivateKey.class, LabChain.class);
+        var constructor = LabAuthority.class.getDeclaredConstructor(PrivateKey.class, LabChain.class);
         constructor.setAccessible(true);
         return constructor.newInstance(keys.getPrivate(), LabChain.fromPem(founder.admit(name, keys.getPublic())));
     }
 
     public static void main(String[] arguments) throws Exception {
-        Authority founder = Authority.found("founder");
+        LabAuthority founder = LabAuthority.found("founder");
         List<Address> addresses = new ArrayList<>();
         List<Ear> ears = new ArrayList<>();
         while (ears.size() < Integer.parseInt(arguments[0])) {
@@ -65,7 +65,7 @@ public final class Members {
                 String name = "lab" + ears.size();
                 var ear = new Ear(ConcurrentHashMap.newKeySet());
                 GridChannel.join(admit(founder, name).issue(Role.PEER, name, address), address, List.copyOf(addresses), ear, 1)
-                        .announce(new Presence(address, 0, 1, Activity.NONE));
+                        .announce(new PeerAnnouncement(address, 0, 1, LabActivity.NONE));
                 addresses.add(address);
                 ears.add(ear);
             }

@@ -1,3 +1,38 @@
+import org.favorgrid.base.Require;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.peer.core.LinkEndpoint;
+import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.peer.core.PeerEffect;
+import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.peer.lab.RunningLab;
+import org.favorgrid.peer.ledger.MemoryLedger;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.Attempt;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobProgress;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Lease;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.StreamStats;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.web.PageServer;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -23,18 +58,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
-import org.favorgrid.peer.core.Effect;
-import org.favorgrid.peer.core.Endpoint;
-import org.favorgrid.peer.core.PeerCore;
-import org.favorgrid.peer.lab.LabFolder;
-import org.favorgrid.peer.lab.RunningLab;
-import org.favorgrid.peer.ledger.MemoryLedger;
-import org.favorgrid.peer.members.Register;
-import org.favorgrid.peer.sharing.Policy;
 import org.favorgrid.protocol.*;
-import org.favorgrid.store.FileTrees;
-import org.favorgrid.transport.loop.EventLoop;
-import org.favorgrid.web.Pages;
 
 /**
  * The real pages over a real peer core that is kept as busy as it can be: 2,500 simulated workers with 8 slots each end
@@ -61,8 +85,8 @@ public final class Viewers {
         final AtomicLong nanosAsked = new AtomicLong();
         final EventLoop loop = new EventLoop("peer", this::turn);
         private final PeerCore core;
-        private final Map<String, Endpoint> workers = new HashMap<>();
-        private final Map<JobId, Endpoint> brokers = new HashMap<>();
+        private final Map<String, LinkEndpoint> workers = new HashMap<>();
+        private final Map<JobId, LinkEndpoint> brokers = new HashMap<>();
         private final Map<JobId, List<JobProgress.Span>> spans = new HashMap<>();
         private final Map<JobId, Integer> done = new HashMap<>();
         private final Queue<Message.Granted> leases = new ArrayDeque<>();
@@ -70,29 +94,29 @@ public final class Viewers {
         private long reported;
 
         BusyLab(LabId lab) {
-            core = new PeerCore(new Identity(lab, Role.PEER, "alpha"), 1, new MemoryLedger(), Policy.OPEN);
+            core = new PeerCore(new Identity(lab, Role.PEER, "alpha"), 1, new MemoryLedger(), LendingPolicy.OPEN);
             for (int n = 0; n < WORKERS; n++) {
-                var link = new Endpoint(n, new Identity(lab, Role.WORKER, "pc" + n));
-                List<Attribute> facts = new ArrayList<>(List.of(
-                        Attribute.of("os", "linux"),
-                        Attribute.of("arch", n % 5 == 0 ? "aarch64" : "x86_64"),
-                        Attribute.of("cores", SLOTS),
-                        Attribute.of("memory", 32_768),
-                        Attribute.of("version", "0.1.0"),
-                        Attribute.of("owner", "group" + n % 40),
-                        Attribute.of("mips", 15_000 + n * 7 % 9000),
-                        Attribute.of("kflops", 3_000_000 + n * 997 % 2_000_000)));
+                var link = new LinkEndpoint(n, new Identity(lab, Role.WORKER, "pc" + n));
+                List<WorkerAttribute> facts = new ArrayList<>(List.of(
+                        WorkerAttribute.of("os", "linux"),
+                        WorkerAttribute.of("arch", n % 5 == 0 ? "aarch64" : "x86_64"),
+                        WorkerAttribute.of("cores", SLOTS),
+                        WorkerAttribute.of("memory", 32_768),
+                        WorkerAttribute.of("version", "0.1.0"),
+                        WorkerAttribute.of("owner", "group" + n % 40),
+                        WorkerAttribute.of("mips", 15_000 + n * 7 % 9000),
+                        WorkerAttribute.of("kflops", 3_000_000 + n * 997 % 2_000_000)));
                 while (facts.size() < 30) {
-                    facts.add(Attribute.of("probe" + facts.size(), n));
+                    facts.add(WorkerAttribute.of("probe" + facts.size(), n));
                 }
                 workers.put(link.who().name(), link);
                 core.opened(link, 0);
-                var condition = new Message.Condition(Availability.OPEN, facts);
-                core.received(link, new Message.Hello(Capacity.of(SLOTS), true, Long.MAX_VALUE, condition, List.of(), List.of(), List.of()), 0);
+                var condition = new Message.Condition(WorkerAvailability.OPEN, facts);
+                core.received(link, new Message.Hello(WorkerCapacity.of(SLOTS), true, Long.MAX_VALUE, condition, List.of(), List.of(), List.of()), 0);
             }
             for (int n = 0; n < JOBS; n++) {
                 var job = new JobId(lab, "user" + n % USERS, "%032x".formatted(n));
-                var link = new Endpoint(WORKERS + n, new Identity(lab, Role.USER, job.user()));
+                var link = new LinkEndpoint(WORKERS + n, new Identity(lab, Role.USER, job.user()));
                 brokers.put(job, link);
                 spans.put(job, new ArrayList<>());
                 reporters.add(job);
@@ -127,8 +151,8 @@ public final class Viewers {
                 reporters.add(reporters.element());
                 report(reporters.remove(), now);
             }
-            for (Effect effect : core.drain(now)) {
-                if (effect instanceof Effect.Send send && send.to().who().role() == Role.USER) {
+            for (PeerEffect effect : core.drain(now)) {
+                if (effect instanceof PeerEffect.Send send && send.to().who().role() == Role.USER) {
                     if (send.message() instanceof Message.Granted granted) {
                         leases.add(granted);
                     } else if (send.message() instanceof Message.Revoked revoked) {
@@ -142,14 +166,14 @@ public final class Viewers {
         private void run(JobId job, Lease lease, long now) {
             long serial = attempts.incrementAndGet();
             var id = new AttemptId(done.merge(job, 1, Integer::sum), 0, serial);
-            Site site = lease.site();
-            Endpoint worker = workers.get(site.worker());
-            var attempt = new Attempt(id, 1, false, "true", Manifest.EMPTY, List.of(), Outputs.ALL, Checkpoint.NONE);
-            var result = new Result(id, Outcome.SUCCEEDED, 0, "", 1, 0, Blob.EMPTY, Blob.EMPTY, Manifest.EMPTY, List.of());
-            core.received(brokers.get(job), new Message.ToWorker(job, site, new Order.Run(lease, attempt)), now);
-            core.received(worker, new Message.FromWorker(job, site, new Report.Started(id, lease.slot())), now);
-            core.received(worker, new Message.FromWorker(job, site, new Report.Finished(result, serial)), now);
-            core.received(brokers.get(job), new Message.ToWorker(job, site, new Order.Forget(id, true)), now);
+            WorkerId site = lease.site();
+            LinkEndpoint worker = workers.get(site.worker());
+            var attempt = new Attempt(id, 1, false, "true", Manifest.EMPTY, List.of(), OutputSelection.ALL, Checkpoint.NONE);
+            var result = new AttemptResult(id, AttemptOutcome.SUCCEEDED, 0, "", 1, 0, Blob.EMPTY, Blob.EMPTY, Manifest.EMPTY, List.of());
+            core.received(brokers.get(job), new Message.ToWorker(job, site, new WorkerOrder.Run(lease, attempt)), now);
+            core.received(worker, new Message.FromWorker(job, site, new WorkerReport.Started(id, lease.slot())), now);
+            core.received(worker, new Message.FromWorker(job, site, new WorkerReport.Finished(result, serial)), now);
+            core.received(brokers.get(job), new Message.ToWorker(job, site, new WorkerOrder.Forget(id, true)), now);
             if (spans.get(job).size() < 20) {
                 spans.get(job).add(new JobProgress.Span(serial, id.task(), site, lease.slot(), false, now - 900, now, JobProgress.Fate.SUCCEEDED));
             }
@@ -159,7 +183,7 @@ public final class Viewers {
             var tasks = new JobProgress.Tasks(1_000_000, 20, done.getOrDefault(job, 0), 0, 0);
             var progress = new JobProgress(
                     "sweep-" + job.token().substring(28), JobProgress.State.RUNNING, tasks, "all 20000 matching slots are busy", now,
-                    JobProgress.Costs.NONE, spans.get(job), StreamFigures.NONE);
+                    JobProgress.Costs.NONE, spans.get(job), StreamStats.NONE);
             core.received(brokers.get(job), new Message.Progress(job, progress), now);
             spans.get(job).clear();
         }
@@ -271,7 +295,7 @@ public final class Viewers {
         var chain = folder.create("alpha", address, address, Optional.of(new Address("127.0.0.1", PORT + 2)), Optional.empty(), "operator", root.resolve("user.key")).lab();
         var lab = new BusyLab(chain.id());
         lab.loop.start();
-        try (Register register = folder.register(chain); Pages pages = Pages.start(folder, lab)) {
+        try (MemberDatabase register = folder.register(chain); PageServer pages = PageServer.start(folder, lab)) {
             register.change(tables -> {
                 for (int n = 0; n < WORKERS; n++) {
                     tables.members().add("worker" + n, Role.WORKER, "pc" + n, Instant.now());

@@ -8,9 +8,14 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>favorgrid-broker</artifactId>
-  <description>Reads a job, sends its tasks and delivers their outputs.</description>
+  <description>One job's state, journal, inputs and outputs.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-jobspec</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.favorgrid</groupId>
       <artifactId>favorgrid-protocol</artifactId>
@@ -39,10 +44,6 @@
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

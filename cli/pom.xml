@@ -12,6 +12,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-client</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

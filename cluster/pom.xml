@@ -13,6 +13,16 @@
   <dependencies>
     <dependency>
       <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-transport</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-worker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
       <artifactId>favorgrid-protocol</artifactId>
       <version>${project.version}</version>
     </dependency>

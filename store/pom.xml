@@ -12,6 +12,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.favorgrid</groupId>
       <artifactId>favorgrid-protocol</artifactId>
       <version>${project.version}</version>

@@ -8,9 +8,14 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>favorgrid-transport</artifactId>
-  <description>Keys, invitations, links and the JGroups channel.</description>
+  <description>Links, their encoding, and the JGroups channel.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-identity</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.favorgrid</groupId>
       <artifactId>favorgrid-protocol</artifactId>
@@ -35,10 +40,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,7 +1,7 @@
 @import org.favorgrid.web.page.ChangesPage
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
-@param Frame frame
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
+@param PageFrame frame
 @param ChangesPage page
 @template.parts.layout(frame = frame, section = "", title = "Changes", content = @`
   <div id="head" class="head">
@@ -13,7 +13,7 @@
       <tbody>
       @for(var change : page.changes().rows())
         <tr>
-          <td class="grow">${Figures.sentence(change.what())}</td>
+          <td class="grow">${NumberFormats.sentence(change.what())}</td>
           <td class="stamp">${change.who()}<small><time datetime="${change.time()}">${change.time().replace('T', ' ').replace("Z", "")}</time></small></td>
         </tr>
       @endfor

@@ -1,7 +1,7 @@
 @import org.favorgrid.web.page.FavorsPage
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
-@param Frame frame
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
+@param PageFrame frame
 @param FavorsPage page
 @template.parts.layout(frame = frame, section = "Favors", title = "Favors", content = @`
   <div id="head" class="head">
@@ -9,10 +9,10 @@
     @template.parts.periods(query = frame.query(), current = page.period())
   </div>
   <dl id="totals" class="tiles">
-    @template.parts.tile(label = "Received", value = Figures.time(page.received(), "core"), note = "since the lab began", colour = "borrowed")
-    @template.parts.tile(label = "Given", value = Figures.time(page.given(), "core"), note = "since the lab began", colour = "lent")
-    @template.parts.tile(label = "We owe", value = Figures.time(page.owed(), "core"), note = "repaid from idle slots")
-    @template.parts.tile(label = "Gained", value = page.gain() == null ? "–" : "+" + Figures.percent(page.gain(), 1), note = "by borrowing, this past " + page.period())
+    @template.parts.tile(label = "Received", value = NumberFormats.time(page.received(), "core"), note = "since the lab began", colour = "borrowed")
+    @template.parts.tile(label = "Given", value = NumberFormats.time(page.given(), "core"), note = "since the lab began", colour = "lent")
+    @template.parts.tile(label = "We owe", value = NumberFormats.time(page.owed(), "core"), note = "repaid from idle slots")
+    @template.parts.tile(label = "Gained", value = page.gain() == null ? "–" : "+" + NumberFormats.percent(page.gain(), 1), note = "by borrowing, this past " + page.period())
   </dl>
   @if(page.labs().total() == 0)
     <section id="alone" class="card">
@@ -37,9 +37,9 @@
               @template.parts.meter(part = lab.received(), whole = page.largest(), colour = "borrowed")
               @template.parts.meter(part = lab.given(), whole = page.largest(), colour = "lent")
             </td>
-            <td class="num">${Figures.time(lab.received(), "core")}</td>
-            <td class="num">${Figures.time(lab.given(), "core")}</td>
-            <td class="num wide">${Figures.time(lab.balance(), "core")}</td>
+            <td class="num">${NumberFormats.time(lab.received(), "core")}</td>
+            <td class="num">${NumberFormats.time(lab.given(), "core")}</td>
+            <td class="num wide">${NumberFormats.time(lab.balance(), "core")}</td>
           </tr>
         @endfor
         </tbody>

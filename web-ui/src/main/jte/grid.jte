@@ -1,15 +1,15 @@
-@import org.favorgrid.protocol.Texts
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
+@import org.favorgrid.base.Texts
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
 @import org.favorgrid.web.page.GridPage
-@import org.favorgrid.web.page.GridPicture
-@param Frame frame
+@import org.favorgrid.web.page.GridDiagram
+@param PageFrame frame
 @param GridPage page
 @template.parts.layout(frame = frame, section = "Grid", title = "Grid", content = @`
   <div id="head" class="head">
     <div>
       <h1>Grid</h1>
-      <p>${page.labsOnline()} of ${Texts.count(page.labs().total(), "lab")} up · ${Figures.whole(page.slotsBusy())} of ${Texts.count(page.slots(), "slot")} at work</p>
+      <p>${page.labsOnline()} of ${Texts.count(page.labs().total(), "lab")} up · ${NumberFormats.whole(page.slotsBusy())} of ${Texts.count(page.slots(), "slot")} at work</p>
     </div>
   </div>
   <section id="picture" class="card">
@@ -23,7 +23,7 @@
       </ul>
     </div>
     !{var nodes = page.picture().nodes();}
-    <svg class="picture ${page.picture().crowded() ? "crowded" : ""}" viewBox="0 ${nodes.size() < 3 ? 120 : 0} ${GridPicture.WIDTH} ${nodes.size() < 3 ? 210 : GridPicture.HEIGHT}" role="img" aria-label="The labs and their loans, as in the table below">
+    <svg class="picture ${page.picture().crowded() ? "crowded" : ""}" viewBox="0 ${nodes.size() < 3 ? 120 : 0} ${GridDiagram.WIDTH} ${nodes.size() < 3 ? 210 : GridDiagram.HEIGHT}" role="img" aria-label="The labs and their loans, as in the table below">
       <g>
         @for(var arrow : page.picture().arrows())
           <g class="arrow ${arrow.kind()}">
@@ -31,7 +31,7 @@
             <path d="${arrow.path()}" stroke-width="${arrow.width()}"/>
             <polygon points="${arrow.head()}"/>
             @if(arrow.label().isPresent())
-              <g transform="translate(${arrow.label().get().pair()})"><rect x="-22" y="-13" width="44" height="26" rx="13"/><text>${Figures.compact(arrow.loan().slots())}</text></g>
+              <g transform="translate(${arrow.label().get().pair()})"><rect x="-22" y="-13" width="44" height="26" rx="13"/><text>${NumberFormats.compact(arrow.loan().slots())}</text></g>
             @endif
           </g>
         @endfor
@@ -42,7 +42,7 @@
           <title>${lab.name()}: ${lab.online() ? lab.slotsBusy() + " of " + Texts.count(lab.slots(), "slot") + " at work" : "offline"}</title>
           <circle r="${node.radius()}"/>
           <circle class="busy" r="${node.radius()}" pathLength="100" transform="rotate(-90)" stroke-dasharray="${100L * lab.slotsBusy() / Math.max(1, lab.slots())} 100"/>
-          <text class="size" y="-5">${lab.online() ? Figures.compact(lab.slots()) : "–"}</text>
+          <text class="size" y="-5">${lab.online() ? NumberFormats.compact(lab.slots()) : "–"}</text>
           <text class="unit" y="14">${lab.online() ? (lab.slots() == 1 ? "slot" : "slots") : "offline"}</text>
           <text class="name" transform="${node.nameAt()}" text-anchor="${node.anchor()}">${Texts.brief(lab.name(), page.picture().crowded() ? 13 : 18)}</text>
         </g>
@@ -66,10 +66,10 @@
         <tr id="lab-${lab.id()}">
           <th scope="row">${lab.name()}<small>${lab.self() ? "this lab" : !lab.problem().isEmpty() ? lab.problem() : lab.accepted() ? "" : "not accepted for our jobs"}</small></th>
           <td>@template.parts.state(state = lab.online() ? "up" : "offline")</td>
-          <td class="num wide">${Figures.whole(lab.workers())}</td>
-          <td class="wide"><div class="measure">@template.parts.meter(part = lab.slotsBusy(), whole = lab.slots())<span>${Figures.whole(lab.slotsBusy())} of ${Figures.whole(lab.slots())}</span></div></td>
+          <td class="num wide">${NumberFormats.whole(lab.workers())}</td>
+          <td class="wide"><div class="measure">@template.parts.meter(part = lab.slotsBusy(), whole = lab.slots())<span>${NumberFormats.whole(lab.slotsBusy())} of ${NumberFormats.whole(lab.slots())}</span></div></td>
           <td>${lab.lends() == 0 ? "–" : page.loansOf(lab)}</td>
-          <td class="num">${Figures.whole(lab.borrows())}<small>${lab.wantsSlots() && lab.online() ? "wants more" : ""}</small></td>
+          <td class="num">${NumberFormats.whole(lab.borrows())}<small>${lab.wantsSlots() && lab.online() ? "wants more" : ""}</small></td>
           @if(frame.isOperator())
             <td class="actions">
               @if(!lab.accepted())

@@ -1,6 +1,6 @@
-@import org.favorgrid.web.page.Frame
+@import org.favorgrid.web.page.PageFrame
 @import org.favorgrid.web.page.MetricsPage
-@param Frame frame
+@param PageFrame frame
 @param MetricsPage page
 @template.parts.layout(frame = frame, section = "Metrics", title = "Metrics", content = @`
   <div id="head" class="head">

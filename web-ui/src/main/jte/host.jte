@@ -1,15 +1,15 @@
-@import org.favorgrid.protocol.Texts
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
-@import org.favorgrid.web.page.HostPage
-@param Frame frame
-@param HostPage page
+@import org.favorgrid.base.Texts
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.WorkerPage
+@param PageFrame frame
+@param WorkerPage page
 !{var host = page.host();}
 @template.parts.layout(frame = frame, section = "Hosts", title = host.name(), content = @`
   <div id="head" class="head">
     <div>
       <h1>${host.name()} @template.parts.state(state = host.state())</h1>
-      <p>${!host.reason().isEmpty() ? Figures.sentence(host.reason()) : host.amiss() ? "It reports a fault. Sign in to read it." : ""}</p>
+      <p>${!host.reason().isEmpty() ? NumberFormats.sentence(host.reason()) : host.amiss() ? "It reports a fault. Sign in to read it." : ""}</p>
     </div>
     @if(frame.isOperator())
       <div id="duties" class="actions">
@@ -48,16 +48,16 @@
         @for(var rating : page.ratings())
           !{var scale = 1.1 * Math.max(rating.own(), rating.most());}
           <div class="rating">
-            <p><strong>${Figures.whole(rating.own())}</strong> ${rating.name()}</p>
+            <p><strong>${NumberFormats.whole(rating.own())}</strong> ${rating.name()}</p>
             <span class="scale" aria-hidden="true">
-              <i class="range" style="left: ${Figures.width(rating.least(), scale)}; width: ${Figures.width(rating.most() - rating.least(), scale)}"></i>
-              <i class="median" style="left: ${Figures.width(rating.median(), scale)}"></i>
-              <i class="mark" style="left: ${Figures.width(rating.own(), scale)}"></i>
+              <i class="range" style="left: ${NumberFormats.width(rating.least(), scale)}; width: ${NumberFormats.width(rating.most() - rating.least(), scale)}"></i>
+              <i class="median" style="left: ${NumberFormats.width(rating.median(), scale)}"></i>
+              <i class="mark" style="left: ${NumberFormats.width(rating.own(), scale)}"></i>
             </span>
             @if(rating.alike() == 0)
               <small>No other rated host has this architecture and as many cores.</small>
             @else
-              <small>${Figures.percent(rating.own(), rating.median())} of the median of ${Texts.count(rating.alike(), "like host")}, which range from ${Figures.compact(rating.least())} to ${Figures.compact(rating.most())}</small>
+              <small>${NumberFormats.percent(rating.own(), rating.median())} of the median of ${Texts.count(rating.alike(), "like host")}, which range from ${NumberFormats.compact(rating.least())} to ${NumberFormats.compact(rating.most())}</small>
             @endif
           </div>
         @endfor
@@ -74,7 +74,7 @@
                 <i class="dot ${failure.workersFault() ? "bad" : "borrowed"}"></i>
                 <div>
                   <a href="${failure.jobId().isEmpty() ? null : "/jobs/" + failure.jobId()}">${failure.job()}, task ${failure.task()}</a>
-                  <small>${failure.workersFault() ? "The host could not run it" : "It failed"} ${Figures.duration(failure.millisAgo())} ago. ${Figures.sentence(failure.cause())}</small>
+                  <small>${failure.workersFault() ? "The host could not run it" : "It failed"} ${NumberFormats.duration(failure.millisAgo())} ago. ${NumberFormats.sentence(failure.cause())}</small>
                 </div>
               </li>
             @endfor

@@ -1,16 +1,16 @@
-@import org.favorgrid.protocol.Texts
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
-@import org.favorgrid.web.page.HostsPage
-@param Frame frame
-@param HostsPage page
+@import org.favorgrid.base.Texts
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.WorkersPage
+@param PageFrame frame
+@param WorkersPage page
 !{var query = frame.query();}
 @template.parts.layout(frame = frame, section = "Hosts", title = "Hosts", content = @`
   <div id="head" class="head">
-    <div><h1>Hosts</h1><p>${Figures.whole(page.online())} of ${Texts.count(page.enrolled(), "host")} up</p></div>
+    <div><h1>Hosts</h1><p>${NumberFormats.whole(page.online())} of ${Texts.count(page.enrolled(), "host")} up</p></div>
     <form id="filter" role="search" data-keep>
       <input type="search" name="q" value="${query.get("q")}" placeholder="Search" aria-label="Search the hosts" autocomplete="off">
-      @template.parts.filter(query = query, name = "state", options = HostsPage.STATES)
+      @template.parts.filter(query = query, name = "state", options = WorkersPage.STATES)
       @template.parts.filter(query = query, name = "pool", options = page.pools())
       <noscript><button>Filter</button></noscript>
     </form>
@@ -44,7 +44,7 @@
             <td class="wide">${host.pool()}</td>
             <td class="wide">${host.os()} ${host.arch()}</td>
             <td class="num wide">${host.memory() == 0 ? "" : Texts.memory(host.memory())}</td>
-            <td class="num wide">${host.mips() == 0 ? "" : Figures.whole(host.mips())}</td>
+            <td class="num wide">${host.mips() == 0 ? "" : NumberFormats.whole(host.mips())}</td>
             <td class="num wide">${host.failures() == 0 ? "" : "" + host.failures()}</td>
             <td class="wide">${host.version()}</td>
           </tr>

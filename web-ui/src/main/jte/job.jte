@@ -1,8 +1,8 @@
-@import org.favorgrid.protocol.Texts
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
+@import org.favorgrid.base.Texts
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
 @import org.favorgrid.web.page.JobPage
-@param Frame frame
+@param PageFrame frame
 @param JobPage page
 !{var job = page.job();}
 !{var tasks = job.tasks();}
@@ -12,7 +12,7 @@
   <div id="head" class="head">
     <div>
       <h1>${job.name()} @template.parts.state(state = job.state())</h1>
-      <p>${job.user().isEmpty() ? "From" : job.user() + ", of"} lab ${job.lab()} · ${job.isActive() ? "for" : "ran for"} ${Figures.duration(job.millisRun())}</p>
+      <p>${job.user().isEmpty() ? "From" : job.user() + ", of"} lab ${job.lab()} · ${job.isActive() ? "for" : "ran for"} ${NumberFormats.duration(job.millisRun())}</p>
     </div>
     @if(frame.isOperator() && job.own() && job.isActive())
       @template.parts.form(frame = frame, action = "cancel", name = job.id(), confirm = "Cancel this job, and kill its running tasks?", content = @`<button class="danger">Cancel the job</button>`)
@@ -21,24 +21,24 @@
   <section id="progress" class="card">
     @if(job.own())
       <div class="title">
-        <h2>${Figures.whole(tasks.done())} of ${Texts.count(tasks.total(), job.stream() == null ? "task" : "item")} done</h2>
-        <span>${job.millisLeft() == null ? "" : "about " + Figures.duration(job.millisLeft()) + " left"}</span>
+        <h2>${NumberFormats.whole(tasks.done())} of ${Texts.count(tasks.total(), job.stream() == null ? "task" : "item")} done</h2>
+        <span>${job.millisLeft() == null ? "" : "about " + NumberFormats.duration(job.millisLeft()) + " left"}</span>
       </div>
       @template.parts.progress(job = job, size = "large")
       <dl class="tiles plain">
-        @template.parts.tile(label = "Succeeded", value = Figures.whole(tasks.succeeded()), colour = "good")
-        @template.parts.tile(label = job.stream() == null ? "Failed" : "Set aside", value = Figures.whole(tasks.failed()), colour = "bad")
-        @template.parts.tile(label = "Running", value = Figures.whole(tasks.running()), colour = "own")
-        @template.parts.tile(label = job.isActive() ? "Waiting" : "Not run", value = Figures.whole(tasks.waiting()), colour = "idle")
-        @template.parts.tile(label = "Slots here", value = Figures.whole(job.slotsHere()))
-        @template.parts.tile(label = "Borrowed", value = Figures.whole(job.slotsBorrowed()))
+        @template.parts.tile(label = "Succeeded", value = NumberFormats.whole(tasks.succeeded()), colour = "good")
+        @template.parts.tile(label = job.stream() == null ? "Failed" : "Set aside", value = NumberFormats.whole(tasks.failed()), colour = "bad")
+        @template.parts.tile(label = "Running", value = NumberFormats.whole(tasks.running()), colour = "own")
+        @template.parts.tile(label = job.isActive() ? "Waiting" : "Not run", value = NumberFormats.whole(tasks.waiting()), colour = "idle")
+        @template.parts.tile(label = "Slots here", value = NumberFormats.whole(job.slotsHere()))
+        @template.parts.tile(label = "Borrowed", value = NumberFormats.whole(job.slotsBorrowed()))
       </dl>
     @else
       <h2>It holds ${Texts.count(job.slotsHere(), "slot")} here</h2>
       <p>Its name and progress are on the pages of lab ${job.lab()}. <code>favor peer audit</code> lists what it has run on our hosts.</p>
     @endif
     @if(!job.reason().isEmpty())
-      <p class="why"><strong>${job.isActive() ? "Why tasks wait" : "Why it stopped"}</strong> ${Figures.sentence(job.reason())}</p>
+      <p class="why"><strong>${job.isActive() ? "Why tasks wait" : "Why it stopped"}</strong> ${NumberFormats.sentence(job.reason())}</p>
     @endif
   </section>
   @if(job.stream() != null)
@@ -65,19 +65,19 @@
             <p>${worker.name()}<small>${worker.lab()}</small></p>
             <div class="lanes">
               @for(var slot : worker.slots())
-                <div>@for(var attempt : slot)<i class="${attempt.replica() ? "replica" : null}" data-fate="${attempt.fate()}" title="Task ${attempt.task()}${attempt.replica() ? ", a replica" : ""}: ${attempt.fate()}, ${Texts.duration(attempt.until() - attempt.from())}" style="left: ${Figures.width(attempt.from() - page.from(), span)}; width: ${Figures.width(attempt.until() - attempt.from(), span)}"></i>@endfor</div>
+                <div>@for(var attempt : slot)<i class="${attempt.replica() ? "replica" : null}" data-fate="${attempt.fate()}" title="Task ${attempt.task()}${attempt.replica() ? ", a replica" : ""}: ${attempt.fate()}, ${Texts.duration(attempt.until() - attempt.from())}" style="left: ${NumberFormats.width(attempt.from() - page.from(), span)}; width: ${NumberFormats.width(attempt.until() - attempt.from(), span)}"></i>@endfor</div>
               @endfor
             </div>
           @endfor
-          <div class="axis">@for(int tick = 0; tick <= 4; tick++)<span>${span < 8000 ? Texts.duration(page.from() + span * tick / 4) : Figures.duration(page.from() + span * tick / 4)}</span>@endfor</div>
+          <div class="axis">@for(int tick = 0; tick <= 4; tick++)<span>${span < 8000 ? Texts.duration(page.from() + span * tick / 4) : NumberFormats.duration(page.from() + span * tick / 4)}</span>@endfor</div>
         </div>
       @endif
     </section>
     <dl id="costs" class="tiles">
       @template.parts.tile(label = "Inputs sent", value = Texts.bytes(costs.bytesSent()), note = Texts.bytes(Math.max(0, costs.bytesNeeded() - costs.bytesSent())) + " saved by reuse")
-      @template.parts.tile(label = "Replicas", value = Figures.time(costs.replicaMillis() / 1000.0, "slot"), note = "on attempts that were outrun")
-      @template.parts.tile(label = "Preempted", value = Figures.time(costs.preemptedMillis() / 1000.0, "slot"), note = "in slots that were taken back")
-      @template.parts.tile(label = "Checks", value = Figures.time(costs.checkMillis() / 1000.0, "slot"), note = "on verifying results")
+      @template.parts.tile(label = "Replicas", value = NumberFormats.time(costs.replicaMillis() / 1000.0, "slot"), note = "on attempts that were outrun")
+      @template.parts.tile(label = "Preempted", value = NumberFormats.time(costs.preemptedMillis() / 1000.0, "slot"), note = "in slots that were taken back")
+      @template.parts.tile(label = "Checks", value = NumberFormats.time(costs.checkMillis() / 1000.0, "slot"), note = "on verifying results")
     </dl>
   @endif
 `)

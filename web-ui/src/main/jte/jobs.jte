@@ -1,13 +1,13 @@
-@import org.favorgrid.protocol.Texts
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
+@import org.favorgrid.base.Texts
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
 @import org.favorgrid.web.page.JobsPage
-@param Frame frame
+@param PageFrame frame
 @param JobsPage page
 !{var query = frame.query();}
 @template.parts.layout(frame = frame, section = "Jobs", title = "Jobs", content = @`
   <div id="head" class="head">
-    <div><h1>Jobs</h1><p>${Figures.whole(page.own())} of our own, with ${Texts.count(page.tasksWaiting(), "task")} waiting · ${Figures.whole(page.guests())} from other labs</p></div>
+    <div><h1>Jobs</h1><p>${NumberFormats.whole(page.own())} of our own, with ${Texts.count(page.tasksWaiting(), "task")} waiting · ${NumberFormats.whole(page.guests())} from other labs</p></div>
     <form id="filter" role="search" data-keep>
       <input type="search" name="q" value="${query.get("q")}" placeholder="Search" aria-label="Search the jobs" autocomplete="off">
       @template.parts.filter(query = query, name = "state", options = JobsPage.STATES)

@@ -1,15 +1,15 @@
-@import org.favorgrid.protocol.Texts
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
+@import org.favorgrid.base.Texts
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
 @import org.favorgrid.web.page.LabPage
-@param Frame frame
+@param PageFrame frame
 @param LabPage page
 !{var slots = page.slots();}
 @template.parts.layout(frame = frame, section = "Lab", title = "Lab", content = @`
   <div id="head" class="head">
     <div>
       <h1>Lab ${page.lab()}</h1>
-      <p>${Figures.whole(page.workersOnline())} of ${Texts.count(page.workers(), "host")} up · ${page.labsOnline()} of ${Texts.count(page.labs(), "other lab")} up · ${Texts.count(page.jobs(), "job")}, with ${Texts.count(page.tasksWaiting(), "task")} waiting</p>
+      <p>${NumberFormats.whole(page.workersOnline())} of ${Texts.count(page.workers(), "host")} up · ${page.labsOnline()} of ${Texts.count(page.labs(), "other lab")} up · ${Texts.count(page.jobs(), "job")}, with ${Texts.count(page.tasksWaiting(), "task")} waiting</p>
     </div>
     @if(page.urgent() == 0)
       <span class="state large" data-state="succeeded">All is well</span>
@@ -18,15 +18,15 @@
     @endif
   </div>
   <section id="slots" class="card">
-    <div class="title"><h2>Slots</h2><span>${Figures.whole(slots.busy())} of ${Figures.whole(slots.total())} at work</span></div>
+    <div class="title"><h2>Slots</h2><span>${NumberFormats.whole(slots.busy())} of ${NumberFormats.whole(slots.total())} at work</span></div>
     @template.parts.slots(slots = slots, size = "large")
     <dl class="tiles plain">
-      @template.parts.tile(label = "Own", value = Figures.whole(slots.own()), note = "for our users", colour = "own")
-      @template.parts.tile(label = "Lent", value = Figures.whole(slots.lent()), note = "to other labs", colour = "lent")
-      @template.parts.tile(label = "With owner", value = Figures.whole(slots.owner()), note = "machine in use", colour = "owner")
-      @template.parts.tile(label = "Out of use", value = Figures.whole(slots.out()), note = "drained, paused", colour = "out")
-      @template.parts.tile(label = "Idle", value = Figures.whole(slots.idle()), note = "ready for work", colour = "idle")
-      @template.parts.tile(label = "Borrowed", value = Figures.whole(page.slotsBorrowed()), note = "from other labs", colour = "borrowed")
+      @template.parts.tile(label = "Own", value = NumberFormats.whole(slots.own()), note = "for our users", colour = "own")
+      @template.parts.tile(label = "Lent", value = NumberFormats.whole(slots.lent()), note = "to other labs", colour = "lent")
+      @template.parts.tile(label = "With owner", value = NumberFormats.whole(slots.owner()), note = "machine in use", colour = "owner")
+      @template.parts.tile(label = "Out of use", value = NumberFormats.whole(slots.out()), note = "drained, paused", colour = "out")
+      @template.parts.tile(label = "Idle", value = NumberFormats.whole(slots.idle()), note = "ready for work", colour = "idle")
+      @template.parts.tile(label = "Borrowed", value = NumberFormats.whole(page.slotsBorrowed()), note = "from other labs", colour = "borrowed")
     </dl>
   </section>
   <div id="now" class="columns uneven">

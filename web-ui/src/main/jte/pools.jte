@@ -1,8 +1,8 @@
-@import org.favorgrid.protocol.Texts
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
+@import org.favorgrid.base.Texts
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
 @import org.favorgrid.web.page.PoolsPage
-@param Frame frame
+@param PageFrame frame
 @param PoolsPage page
 !{var all = page.all();}
 @template.parts.layout(frame = frame, section = "Pools", title = "Pools", content = @`
@@ -10,10 +10,10 @@
     <div><h1>Pools</h1><p>The hosts that are up. A speed is the sum over all slots that have been rated.</p></div>
   </div>
   <dl id="totals" class="tiles">
-    @template.parts.tile(label = "Processors", value = Figures.whole(all.slots().total()), note = "on " + Texts.count(all.hosts(), "host"))
+    @template.parts.tile(label = "Processors", value = NumberFormats.whole(all.slots().total()), note = "on " + Texts.count(all.hosts(), "host"))
     @template.parts.tile(label = "Memory", value = all.hosts() == 0 ? "–" : Texts.memory(all.memory()), note = "for tasks")
-    @template.parts.tile(label = "Integer speed", value = all.mips() == 0 ? "–" : Figures.compact(all.mips()), note = "mips")
-    @template.parts.tile(label = "Floating point", value = all.kflops() == 0 ? "–" : Figures.compact(all.kflops() / 1e6), note = "gigaflops")
+    @template.parts.tile(label = "Integer speed", value = all.mips() == 0 ? "–" : NumberFormats.compact(all.mips()), note = "mips")
+    @template.parts.tile(label = "Floating point", value = all.kflops() == 0 ? "–" : NumberFormats.compact(all.kflops() / 1e6), note = "gigaflops")
   </dl>
   <section id="pools" class="card">
     <div class="title"><h2>State</h2>@template.parts.slotKey()</div>
@@ -28,12 +28,12 @@
             <small>${pool.lends() ? "" : "never lent"} @if(!pool.rule().isEmpty())<code>${pool.rule()}</code>@endif</small>
           </th>
           <td class="grow">
-            <div class="measure">@template.parts.slots(slots = total.slots())<span>${Figures.whole(total.slots().busy())} of ${Figures.whole(total.slots().total())}</span></div>
-            <small>@for(var state : pool.hostsByState().entrySet())<span class="count">${Figures.whole(state.getValue())} ${state.getKey().replace("owner", "with owner").replace('-', ' ')}</span> @endfor</small>
+            <div class="measure">@template.parts.slots(slots = total.slots())<span>${NumberFormats.whole(total.slots().busy())} of ${NumberFormats.whole(total.slots().total())}</span></div>
+            <small>@for(var state : pool.hostsByState().entrySet())<span class="count">${NumberFormats.whole(state.getValue())} ${state.getKey().replace("owner", "with owner").replace('-', ' ')}</span> @endfor</small>
           </td>
-          <td class="num">${Figures.whole(total.hosts())}</td>
+          <td class="num">${NumberFormats.whole(total.hosts())}</td>
           <td class="num wide">${total.hosts() == 0 ? "–" : Texts.memory(total.memory())}</td>
-          <td class="num wide">${total.mips() == 0 ? "–" : Figures.compact(total.mips())}</td>
+          <td class="num wide">${total.mips() == 0 ? "–" : NumberFormats.compact(total.mips())}</td>
         </tr>
       @endfor
       </tbody>
@@ -59,7 +59,7 @@
             <th scope="row">${resource.name()}</th>
             <td class="grow">
               <div class="measure">@template.parts.meter(part = resource.used(), whole = resource.capacity())<span>${resource.used()} of ${resource.capacity()}</span></div>
-              <small>${Figures.sentence(resource.problem())}</small>
+              <small>${NumberFormats.sentence(resource.problem())}</small>
             </td>
           </tr>
         @endfor

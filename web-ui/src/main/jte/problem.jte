@@ -1,7 +1,7 @@
-@import org.favorgrid.web.page.Frame
-@import org.favorgrid.web.page.ProblemPage
-@param Frame frame
-@param ProblemPage page
+@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.ErrorPage
+@param PageFrame frame
+@param ErrorPage page
 @template.parts.layout(frame = frame, section = "", title = page.error(), live = false, content = @`
   <section class="card alone">
     <h1>${page.error()}</h1>

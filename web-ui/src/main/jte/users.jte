@@ -1,13 +1,13 @@
-@import org.favorgrid.protocol.Texts
-@import org.favorgrid.web.page.Figures
-@import org.favorgrid.web.page.Frame
+@import org.favorgrid.base.Texts
+@import org.favorgrid.web.page.NumberFormats
+@import org.favorgrid.web.page.PageFrame
 @import org.favorgrid.web.page.UsersPage
-@param Frame frame
+@param PageFrame frame
 @param UsersPage page
 !{var query = frame.query();}
 @template.parts.layout(frame = frame, section = "Users", title = "Users", content = @`
   <div id="head" class="head">
-    <div><h1>Users</h1><p>${Texts.count(page.users().total(), "user")} used ${Figures.time(page.slotSeconds(), "slot")} in the last ${page.period()}. Shares count when slots are short.</p></div>
+    <div><h1>Users</h1><p>${Texts.count(page.users().total(), "user")} used ${NumberFormats.time(page.slotSeconds(), "slot")} in the last ${page.period()}. Shares count when slots are short.</p></div>
     @template.parts.periods(query = query, current = page.period())
   </div>
   <section id="users" class="card">
@@ -30,12 +30,12 @@
           <tr id="user-${user.name().replace(' ', '-')}">
             <th scope="row">${user.name()}<small>${Texts.count(user.jobs(), "job")}</small></th>
             <td class="grow">
-              <div class="measure">@template.parts.meter(part = user.slotSeconds(), whole = page.slotSeconds())<span>${Figures.percent(user.slotSeconds(), page.slotSeconds())}</span></div>
-              <small>${Figures.time(user.slotSeconds(), "slot")}</small>
+              <div class="measure">@template.parts.meter(part = user.slotSeconds(), whole = page.slotSeconds())<span>${NumberFormats.percent(user.slotSeconds(), page.slotSeconds())}</span></div>
+              <small>${NumberFormats.time(user.slotSeconds(), "slot")}</small>
             </td>
-            <td class="num">${Figures.whole(user.slotsHere() + user.slotsBorrowed())}<small>${user.slotsBorrowed() == 0 ? "" : Figures.whole(user.slotsBorrowed()) + " borrowed"}</small></td>
-            <td class="num wide">${Figures.whole(user.tasksWaiting())}</td>
-            <td class="num">${Figures.percent(user.share(), page.shares())}<small>${user.limit() == null ? "" : "at most " + Figures.whole(user.limit())}</small></td>
+            <td class="num">${NumberFormats.whole(user.slotsHere() + user.slotsBorrowed())}<small>${user.slotsBorrowed() == 0 ? "" : NumberFormats.whole(user.slotsBorrowed()) + " borrowed"}</small></td>
+            <td class="num wide">${NumberFormats.whole(user.tasksWaiting())}</td>
+            <td class="num">${NumberFormats.percent(user.share(), page.shares())}<small>${user.limit() == null ? "" : "at most " + NumberFormats.whole(user.limit())}</small></td>
             @if(frame.isOperator())
               <td class="actions">
                 @template.parts.form(frame = frame, action = "share", name = user.name(), content = @`

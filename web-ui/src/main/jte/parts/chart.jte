@@ -1,6 +1,6 @@
-@import org.favorgrid.web.page.Chart
+@import org.favorgrid.web.page.TimeSeriesChart
 @import org.favorgrid.web.page.PageJson
-@param Chart chart
+@param TimeSeriesChart chart
 @param String label
 @if(chart.times().size() < 2)
   <p class="empty plot">This chart fills in while the peer runs.</p>

@@ -1,5 +1,5 @@
-@import org.favorgrid.web.page.Query
-@param Query query
+@import org.favorgrid.web.page.PageQuery
+@param PageQuery query
 @param String name
 @param String label
 @param String kind = ""

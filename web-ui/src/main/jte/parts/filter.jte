@@ -1,6 +1,6 @@
 @import java.util.List
-@import org.favorgrid.web.page.Query
-@param Query query
+@import org.favorgrid.web.page.PageQuery
+@param PageQuery query
 @param String name
 @param List<String> options
 <select name="${name}" aria-label="${name}">

@@ -1,5 +1,5 @@
 @import java.util.List
-@import org.favorgrid.web.page.Figures
+@import org.favorgrid.web.page.NumberFormats
 @import org.favorgrid.web.page.PoolsPage
 @param String title
 @param List<PoolsPage.Group> groups
@@ -13,8 +13,8 @@
       <tr>
         <th scope="row">${group.name()}</th>
         <td class="grow">@template.parts.meter(part = group.slots().total(), whole = slots)</td>
-        <td class="num">${Figures.whole(group.slots().total())}</td>
-        <td class="num">${group.mips() == 0 ? "–" : Figures.compact(group.mips())}</td>
+        <td class="num">${NumberFormats.whole(group.slots().total())}</td>
+        <td class="num">${group.mips() == 0 ? "–" : NumberFormats.compact(group.mips())}</td>
       </tr>
     @endfor
     </tbody>

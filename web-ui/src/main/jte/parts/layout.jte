@@ -1,6 +1,6 @@
 @import gg.jte.Content
-@import org.favorgrid.web.page.Frame
-@param Frame frame
+@import org.favorgrid.web.page.PageFrame
+@param PageFrame frame
 @param String section
 @param String title
 @param boolean live = true

@@ -1,5 +1,5 @@
-@import org.favorgrid.web.page.Figures
+@import org.favorgrid.web.page.NumberFormats
 @param double part
 @param double whole
 @param String colour = "own"
-<span class="bar" aria-hidden="true"><i class="${colour}" style="width: ${Figures.width(part, whole)}"></i></span>
+<span class="bar" aria-hidden="true"><i class="${colour}" style="width: ${NumberFormats.width(part, whole)}"></i></span>

@@ -1,9 +1,9 @@
-@import org.favorgrid.web.history.Period
-@import org.favorgrid.web.page.Query
-@param Query query
+@import org.favorgrid.web.history.ChartPeriod
+@import org.favorgrid.web.page.PageQuery
+@param PageQuery query
 @param String current
 <nav class="choice" aria-label="Period">
-  @for(var period : Period.values())
+  @for(var period : ChartPeriod.values())
     <a href="${query.with("period", period.word())}" aria-current="${period.word().equals(current) ? "true" : null}">${period.word()}</a>
   @endfor
 </nav>

@@ -1,4 +1,4 @@
-@import org.favorgrid.web.scene.JobRow
+@import org.favorgrid.web.snapshot.JobRow
 @param JobRow job
 @param String size = ""
 !{var tasks = job.tasks();}

@@ -9,10 +9,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.broker.core.BrokerCore;
-import org.favorgrid.broker.core.Effect;
-import org.favorgrid.broker.core.JobCore;
-import org.favorgrid.broker.deliver.Appender;
+import org.favorgrid.broker.core.BrokerEffect;
+import org.favorgrid.broker.core.TaskGroupCore;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
@@ -20,29 +22,28 @@ import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.journal.TaskRecord;
-import org.favorgrid.broker.plan.JobRequest;
-import org.favorgrid.broker.plan.Planner;
+import org.favorgrid.broker.output.PhaseAppender;
+import org.favorgrid.broker.plan.JobPlanner;
+import org.favorgrid.broker.plan.PhaseSequencer;
+import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.Entry;
-import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderSource;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
-import org.favorgrid.transport.loop.EventLoop;
 
-/** Runs a planned job to its end: it owns the journal, the link and the threads, and does what {@link JobCore} decides. */
+/** Runs a planned job to its end: it owns the journal, the link and the threads, and does what {@link BrokerCore} decides. */
 public final class Broker implements LinkHandler {
     private static final int PLANNED_AT_ONCE = 256;
     private static final String RUN_AGAIN = ". Run the same command again to go on with what is there now.";
@@ -50,16 +51,16 @@ public final class Broker implements LinkHandler {
     private final JobRequest request;
     private final Journal journal;
     private final JobHeader header;
-    private final JobCore core;
-    private final Recorder recorder;
-    private final JobFiles files;
-    private final Phases phases;
-    private final Fetches fetches;
-    private final Reporter reporter;
-    private final Standing standing;
-    private final PeerLine line = new PeerLine();
-    private final Optional<Feed> feed;
-    private final Checks checks;
+    private final BrokerCore core;
+    private final ResultRecorder recorder;
+    private final JobFolderServices files;
+    private final PhaseSequencer phases;
+    private final ResultFetcher fetches;
+    private final ProgressReporter reporter;
+    private final JobCounts standing;
+    private final PeerConnection line = new PeerConnection();
+    private final Optional<TaskFeed> feed;
+    private final ResultCheckRunner checks;
     private final EventLoop loop = new EventLoop("broker", this::endTurn);
     private final List<AttemptId> storedThisTurn = new ArrayList<>();
     private final CompletableFuture<String> firstVoid = new CompletableFuture<>();
@@ -81,8 +82,8 @@ public final class Broker implements LinkHandler {
             FolderView view,
             Identity user,
             Runnable onCommit,
-            Optional<Feed> feed,
-            Optional<Planner> planner)
+            Optional<TaskFeed> feed,
+            Optional<JobPlanner> planner)
             throws IOException {
         this.feed = feed;
         this.request = request;
@@ -90,15 +91,15 @@ public final class Broker implements LinkHandler {
         header = journal.header().orElseThrow();
         JobStatus status = journal.status().orElseThrow();
         boolean firstRun = header.created() == status.started();
-        core = Resumption.of(
+        core = CoreLoader.of(
                 request,
                 journal,
                 user,
                 firstRun,
                 feed,
                 () -> planner.filter(this::planMore).isPresent());
-        checks = new Checks(request, new CheckListener());
-        files = new JobFiles(
+        checks = new ResultCheckRunner(request, new CheckListener());
+        files = new JobFolderServices(
                 request,
                 journal,
                 view,
@@ -106,12 +107,12 @@ public final class Broker implements LinkHandler {
                 task -> feed.isPresent() ? feed.get().plannedAt(task) : status.started(),
                 this::inputChanged);
         files.placer.beginPhase();
-        phases = new Phases(request, journal, view);
-        recorder = new Recorder(journal, files.placer, checks);
-        reporter = new Reporter(core.parts().get(0).job(), status.succeeded(), EventLoop.now());
+        phases = new PhaseSequencer(request, journal, view);
+        recorder = new ResultRecorder(journal, files.placer, checks);
+        reporter = new ProgressReporter(core.parts().get(0).job(), status.succeeded(), EventLoop.now());
 
-        standing = new Standing(journal, recorder, files.inputs, feed, onCommit);
-        fetches = new Fetches(journal.folder(), line::link, new FetchListener());
+        standing = new JobCounts(journal, recorder, files.inputs, feed, onCommit);
+        fetches = new ResultFetcher(journal.folder(), line::link, new FetchListener());
         Files.deleteIfExists(journal.folder().cancelMark());
         FileTrees.delete(journal.folder().live());
         if (firstRun) {
@@ -152,7 +153,7 @@ public final class Broker implements LinkHandler {
 
     /** Ends the job early, and kills its attempts. What has finished is kept. */
     public void stop(JobState state, String why) {
-        feed.ifPresent(Feed::stopping);
+        feed.ifPresent(TaskFeed::stopping);
         loop.post(() -> halt(state, why));
     }
 
@@ -200,7 +201,7 @@ public final class Broker implements LinkHandler {
             }
             files.placer.flush();
             journal.attempts().dropRunning("the job was stopped");
-            new Appender(request, journal, files.view).appendAll();
+            new PhaseAppender(request, journal, files.view).appendAll();
             journal.attempts().dropStrayBlobs();
             FileTrees.delete(journal.folder().live());
             return conclude(stop.orElse(standing.outcome()));
@@ -232,12 +233,12 @@ public final class Broker implements LinkHandler {
                 line.endHeard();
             }
             // A task waits for this, and the core has no part in it.
-            if (message instanceof Message.FromWorker relayed && relayed.report() instanceof Report.Ask ask) {
+            if (message instanceof Message.FromWorker relayed && relayed.report() instanceof WorkerReport.Ask ask) {
                 files.queries.ask(
                         relayed.site(),
                         ask,
                         answer -> from.send(List.of(new Message.ToWorker(
-                                relayed.job(), relayed.site(), new Order.Reply(ask.id(), answer)))));
+                                relayed.job(), relayed.site(), new WorkerOrder.Reply(ask.id(), answer)))));
             }
         }
         loop.postWhenRoom(() -> {
@@ -293,22 +294,22 @@ public final class Broker implements LinkHandler {
     /** A result whose blobs must first be fetched is checked when they are here. */
     private Message checked(Message message) throws IOException {
         if (message instanceof Message.FromWorker relayed
-                && relayed.report() instanceof Report.Finished finished
+                && relayed.report() instanceof WorkerReport.Finished finished
                 && finished.result().isWhole()) {
-            Result result = files.check(
+            AttemptResult result = files.check(
                     relayed.site(),
                     finished.result(),
                     finished.result().outputs().entries());
             return new Message.FromWorker(
-                    relayed.job(), relayed.site(), new Report.Finished(result, finished.receipt()));
+                    relayed.job(), relayed.site(), new WorkerReport.Finished(result, finished.receipt()));
         }
         return message;
     }
 
     private long endTurn(long now) throws IOException {
         List<Message> outbox = new ArrayList<>();
-        for (JobCore.Turn turn : core.drain(now)) {
-            for (Effect effect : turn.effects()) {
+        for (BrokerCore.Turn turn : core.drain(now)) {
+            for (BrokerEffect effect : turn.effects()) {
                 perform(turn.part(), effect, outbox);
                 reporter.note(effect, now);
                 feed.ifPresent(stream -> stream.note(effect));
@@ -359,7 +360,7 @@ public final class Broker implements LinkHandler {
         }
         files.placer.beginPhase();
         PhaseTable.Phase next = journal.phases().current();
-        for (BrokerCore part : core.parts()) {
+        for (TaskGroupCore part : core.parts()) {
             int number = part.job().part();
             part.nextPhase(
                     journal.tasks().countWaiting(number, next), journal.tasks().labsWithHeldResults(number, next));
@@ -371,29 +372,29 @@ public final class Broker implements LinkHandler {
         halt(JobState.FAILED, new FolderSource.ChangedException(path).getMessage() + RUN_AGAIN);
     }
 
-    private void perform(BrokerCore part, Effect effect, List<Message> outbox) throws IOException {
-        if (effect instanceof Effect.Send send) {
+    private void perform(TaskGroupCore part, BrokerEffect effect, List<Message> outbox) throws IOException {
+        if (effect instanceof BrokerEffect.Send send) {
             outbox.add(completed(send.message()));
-        } else if (effect instanceof Effect.Fetch fetch) {
+        } else if (effect instanceof BrokerEffect.Fetch fetch) {
             fetches.start(part.job(), fetch.site(), fetch.result());
-        } else if (effect instanceof Effect.Dismiss dismiss) {
+        } else if (effect instanceof BrokerEffect.Dismiss dismiss) {
             outbox.add(dismissal(part.job(), dismiss));
-        } else if (effect instanceof Effect.Reopen reopen) {
+        } else if (effect instanceof BrokerEffect.Reopen reopen) {
             int tasks = recorder.reopen(part.job().part(), reopen.lab());
             loop.post(() -> part.reopened(tasks));
         } else {
             recorder.record(part.job().part(), effect);
-            if (effect instanceof Effect.Abandoned abandoned) {
+            if (effect instanceof BrokerEffect.Abandoned abandoned) {
                 discarded(abandoned);
             }
         }
     }
 
-    private void discarded(Effect.Abandoned attempt) {
-        if (attempt.waste() == Effect.Waste.VOID) {
+    private void discarded(BrokerEffect.Abandoned attempt) {
+        if (attempt.waste() == BrokerEffect.Waste.VOID) {
             firstVoid.complete(
                     "another lab could not run task " + attempt.attempt().task() + ": " + attempt.cause());
-        } else if (attempt.waste() == Effect.Waste.STALE
+        } else if (attempt.waste() == BrokerEffect.Waste.STALE
                 && feed.isEmpty()
                 && Journal.runOf(attempt.attempt().serial()) == header.run()) {
             halt(JobState.FAILED, attempt.cause() + RUN_AGAIN);
@@ -401,10 +402,12 @@ public final class Broker implements LinkHandler {
     }
 
     private boolean isDone() {
-        return core.isDone() && !recorder.isChecking() && feed.map(Feed::isDone).orElse(true);
+        return core.isDone()
+                && !recorder.isChecking()
+                && feed.map(TaskFeed::isDone).orElse(true);
     }
 
-    private boolean planMore(Planner planner) {
+    private boolean planMore(JobPlanner planner) {
         try {
             return planner.extend(PLANNED_AT_ONCE);
         } catch (FavorException | IOException e) {
@@ -450,33 +453,33 @@ public final class Broker implements LinkHandler {
     }
 
     private void farewell(Function<JobId, Message> message) {
-        line.send(core.parts().stream().map(BrokerCore::job).map(message).toList());
+        line.send(core.parts().stream().map(TaskGroupCore::job).map(message).toList());
     }
 
     private Message completed(Message message) throws IOException {
-        return message instanceof Message.ToWorker relayed && relayed.order() instanceof Order.Run run
+        return message instanceof Message.ToWorker relayed && relayed.order() instanceof WorkerOrder.Run run
                 ? new Message.ToWorker(
                         relayed.job(),
                         relayed.site(),
-                        new Order.Run(run.lease(), files.complete(relayed.site(), run.attempt())))
+                        new WorkerOrder.Run(run.lease(), files.complete(relayed.site(), run.attempt())))
                 : message;
     }
 
     /** A result that was accepted just before a crash must still earn its lender the credit. */
-    private Message dismissal(JobId job, Effect.Dismiss dismiss) {
+    private Message dismissal(JobId job, BrokerEffect.Dismiss dismiss) {
         long serial = dismiss.attempt().serial();
         boolean accepted = journal.attempts()
                 .find(serial)
                 .filter(known -> known.site().equals(dismiss.site()) && known.state() == AttemptRecord.State.SUCCEEDED)
                 .isPresent();
-        return new Message.ToWorker(job, dismiss.site(), new Order.Forget(dismiss.attempt(), accepted));
+        return new Message.ToWorker(job, dismiss.site(), new WorkerOrder.Forget(dismiss.attempt(), accepted));
     }
 
-    private final class CheckListener implements Checks.Listener {
+    private final class CheckListener implements ResultCheckRunner.Listener {
         @Override
         public void checked(TaskRecord task, AttemptRecord attempt, Optional<String> objection) {
             loop.post(() -> {
-                List<Site> failedOn = recorder.checked(attempt, objection);
+                List<WorkerId> failedOn = recorder.checked(attempt, objection);
                 if (objection.isPresent()) {
                     core.parts().get(task.part()).rejected(attempt.id(), failedOn, EventLoop.now());
                 }
@@ -489,9 +492,9 @@ public final class Broker implements LinkHandler {
         }
     }
 
-    private final class FetchListener implements Fetches.Listener {
+    private final class FetchListener implements ResultFetcher.Listener {
         @Override
-        public void stored(JobId job, Site site, Result result, Collection<Entry> outputs) {
+        public void stored(JobId job, WorkerId site, AttemptResult result, Collection<ManifestEntry> outputs) {
             loop.post(() -> {
                 core.parts().get(job.part()).stored(site, files.check(site, result, outputs), outputs, EventLoop.now());
                 storedThisTurn.add(result.attempt());
@@ -499,7 +502,7 @@ public final class Broker implements LinkHandler {
         }
 
         @Override
-        public void notStored(JobId job, Site site, AttemptId attempt, String cause) {
+        public void notStored(JobId job, WorkerId site, AttemptId attempt, String cause) {
             loop.post(() -> core.parts().get(job.part()).notStored(site, attempt, cause, EventLoop.now()));
         }
 

@@ -16,19 +16,19 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
-import org.favorgrid.protocol.Lru;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
@@ -43,7 +43,7 @@ final class InputServer {
         }
     }
 
-    private record Sent(Site site, Blob blob) {}
+    private record Sent(WorkerId site, Blob blob) {}
 
     private static final int REMEMBERED = 50_000;
 
@@ -52,10 +52,10 @@ final class InputServer {
     private final Journal journal;
     private final FolderView view;
     private final AtomicLong bytesSent = new AtomicLong();
-    private final Set<Sent> sentInline = Collections.newSetFromMap(new Lru<>(REMEMBERED));
+    private final Set<Sent> sentInline = Collections.newSetFromMap(new LruMap<>(REMEMBERED));
 
     /** The large files that tasks of this lab have opened without naming them. */
-    private final Map<Blob, FileInfo> opened = Collections.synchronizedMap(new Lru<>(REMEMBERED));
+    private final Map<Blob, FileInfo> opened = Collections.synchronizedMap(new LruMap<>(REMEMBERED));
 
     InputServer(Path folder, Journal journal, FolderView view, int run) {
         this.folder = folder;
@@ -116,10 +116,10 @@ final class InputServer {
     }
 
     /** The small named files that this worker has not been sent. For one thread. */
-    List<Bytes> smallInputs(Site site, Attempt attempt) {
+    List<Bytes> smallInputs(WorkerId site, Attempt attempt) {
         List<Bytes> inline = new ArrayList<>(0);
         long room = Limits.INLINE_TOTAL_BYTES;
-        for (Entry entry : attempt.inputs().entries()) {
+        for (ManifestEntry entry : attempt.inputs().entries()) {
             Blob blob = entry.blob();
             if (blob.size() > 0
                     && blob.size() <= Math.min(room, Limits.INLINE_BLOB_BYTES)

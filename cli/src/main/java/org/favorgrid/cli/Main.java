@@ -3,8 +3,6 @@ package org.favorgrid.cli;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +10,8 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.favorgrid.cli.cluster.ClusterCommand;
+import org.favorgrid.cli.console.ShutdownHook;
+import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.cli.demo.DemoCommand;
 import org.favorgrid.cli.doctor.DoctorCommand;
 import org.favorgrid.cli.job.CancelCommand;
@@ -27,9 +27,9 @@ import org.favorgrid.cli.lab.SpeedCommand;
 import org.favorgrid.cli.simulate.SimulateCommand;
 import org.favorgrid.cli.stream.StreamCommand;
 import org.favorgrid.cli.worker.WorkerCommand;
-import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Protocol;
-import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.ErrorText;
+import org.favorgrid.store.OutOfMemoryHandler;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -81,12 +81,12 @@ public final class Main implements Callable<Integer> {
     public static void main(String[] given) throws IOException {
         // Two threads may be the first to log at once, and SLF4J would say so on the user's screen.
         System.setProperty("slf4j.internal.verbosity", "ERROR");
-        OutOfMemory.endsTheProcess();
+        OutOfMemoryHandler.install(Terminal::error);
         String[] arguments = RunCommand.trueArguments(given);
-        HeadStart.begin(List.of(arguments));
-        Shutdown.exit(
-                arguments.length == 2 && arguments[0].equals(Rehearsal.OPTION)
-                        ? Rehearsal.run(arguments[1])
+        ClassPreloader.begin(List.of(arguments));
+        ShutdownHook.exit(
+                arguments.length == 2 && arguments[0].equals(ClassArchiveTraining.OPTION)
+                        ? ClassArchiveTraining.run(arguments[1])
                         : run(arguments));
     }
 
@@ -120,7 +120,7 @@ public final class Main implements Callable<Integer> {
                     return 2;
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    Terminal.error(describe(failure));
+                    Terminal.error(ErrorText.of(failure));
                     return 2;
                 })
                 .execute(arguments);
@@ -135,25 +135,6 @@ public final class Main implements Callable<Integer> {
         commands.forEach(name ->
                 line.addSubcommand(name, requireNonNull(COMMANDS.get(name)).get()));
         return line;
-    }
-
-    /** Words for a failure. Only a bug of ours gets a stack trace, and running out of memory ends the process here. */
-    public static String describe(Throwable failure) {
-        OutOfMemory.endIfCauseOf(failure);
-        if (failure instanceof FavorException) {
-            return String.valueOf(failure.getMessage());
-        }
-        if (failure instanceof IOException io) {
-            return FileTrees.describe(io);
-        }
-        if (failure.getCause() != null
-                && (failure instanceof UncheckedIOException
-                        || failure instanceof java.util.concurrent.CompletionException)) {
-            return describe(failure.getCause());
-        }
-        var trace = new java.io.StringWriter();
-        failure.printStackTrace(new PrintWriter(trace));
-        return "this is a bug in FavorGrid; please report it:\n" + trace;
     }
 
     static final class Version implements CommandLine.IVersionProvider {

@@ -19,28 +19,30 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.cli.backup.Backups;
 import org.favorgrid.cli.cluster.Clusters;
+import org.favorgrid.cli.lab.Backups;
 import org.favorgrid.cli.rig.Machine;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.cli.rig.Running;
-import org.favorgrid.cli.worker.WorkerFacts;
-import org.favorgrid.peer.books.Books;
-import org.favorgrid.peer.members.Register;
-import org.favorgrid.peer.sharing.Rules;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.peer.accounting.LedgerDatabase;
+import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.ProbeOutput;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.DigestCache;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.Listings;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.LabChain;
-import org.favorgrid.web.history.History;
+import org.favorgrid.store.ManifestCodec;
+import org.favorgrid.web.history.MetricHistory;
+import org.favorgrid.worker.service.WorkerInstallation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,8 +61,8 @@ class FormatsIT {
     final Rig rig = new Rig();
 
     private Machine fixture;
-    private Home alpha;
-    private Home desk;
+    private FavorHome alpha;
+    private FavorHome desk;
 
     static Stream<Path> releases() throws IOException {
         return FileTrees.children(Rig.CHECKOUT.resolve("cli/src/test/formats")).stream()
@@ -90,22 +92,23 @@ class FormatsIT {
     @MethodSource("releases")
     void aLabIsWhatItWasAndSoIsItsBackup(Path release) throws IOException {
         unpack(release);
-        Home restored = new Home(FileTrees.createPrivate(rig.root().resolve("restored")));
+        FavorHome restored = new FavorHome(FileTrees.createPrivate(rig.root().resolve("restored")));
         Backups.restore(fixture.file("backup.zip"), restored);
 
-        for (Home home : List.of(alpha, restored)) {
-            LabChain lab = home.lab().authority().lab();
-            assertThat(home.lab().settings().advertise().port()).isEqualTo(7400);
+        for (FavorHome home : List.of(alpha, restored)) {
+            LabChain lab = LabFolder.in(home).authority().lab();
+            assertThat(LabFolder.in(home).settings().advertise().port()).isEqualTo(7400);
             assertThat(Credentials.load(home.userKey()).lab()).isEqualTo(lab);
-            try (Register register = home.lab().register(lab);
-                    Books books = home.lab().books()) {
+            try (MemberDatabase register = LabFolder.in(home).register(lab);
+                    LedgerDatabase books = LabFolder.in(home).books()) {
                 register.change(tables -> {
                     assertThat(tables.members().names(Role.USER)).containsExactly("operator");
                     assertThat(tables.members().names(Role.WORKER)).containsExactly("cluster", "w1");
                     assertThat(tables.invitations().all())
                             .anyMatch(issued -> issued.name().equals("later"));
-                    assertThat(tables.controls().allowances()).containsEntry("operator", new Rules.Allowance(2, 100));
-                    assertThat(tables.controls().placements().get("w1").duty()).isEqualTo(Rules.Duty.DRAINED);
+                    assertThat(tables.controls().allowances())
+                            .containsEntry("operator", new LabRules.Allowance(2, 100));
+                    assertThat(tables.controls().placements().get("w1").duty()).isEqualTo(LabRules.Duty.DRAINED);
                     assertThat(tables.changes().latest(100))
                             .anyMatch(change -> change.what().equals("removed user gone"));
                     assertThat(books.account(tables.labs().welcome().get(0).id())
@@ -127,7 +130,7 @@ class FormatsIT {
                         .identity()
                         .name())
                 .isEqualTo("w1");
-        assertThat(WorkerFacts.of(desk).sandboxed()).isTrue();
+        assertThat(WorkerInstallation.of(desk).sandboxed()).isTrue();
         assertThat(ProbeOutput.parse(Files.readString(desk.worker().resolve("speed"))))
                 .hasSize(2);
         assertThat(Credentials.load(alpha.cluster().resolve("cluster.key"))
@@ -181,10 +184,10 @@ class FormatsIT {
         Files.writeString(state.resolve("format"), "99\n");
         refuses(state, alpha::cluster);
         fixture.bash("sed -i 's/^format=.*/format=99/' alpha/peer/lab.key").succeeds();
-        refuses(alpha.lab().authorityFile(), alpha.lab()::authority);
+        refuses(LabFolder.in(alpha).authorityFile(), LabFolder.in(alpha)::authority);
         Path backup = Backups.ofFormat(99, fixture.file("later.zip"));
         refuses(backup, () -> Backups.restore(backup, desk));
-        assertThatThrownBy(() -> Listings.decode(new byte[] {99})).hasMessageContaining("newer FavorGrid");
+        assertThatThrownBy(() -> ManifestCodec.decode(new byte[] {99})).hasMessageContaining("newer FavorGrid");
     }
 
     private static void refuses(Path what, ThrowingCallable opening) {
@@ -196,16 +199,16 @@ class FormatsIT {
     private void unpack(Path release) throws IOException {
         fixture = rig.machine("fixture");
         fixture.bash("tar -xpzf " + Texts.quoted(release.toString())).succeeds();
-        alpha = new Home(fixture.file("alpha"));
-        desk = new Home(fixture.file("w1"));
+        alpha = new FavorHome(fixture.file("alpha"));
+        desk = new FavorHome(fixture.file("w1"));
     }
 
     private Map<Path, Opener> databases() throws IOException {
-        LabChain lab = alpha.lab().authority().lab();
+        LabChain lab = LabFolder.in(alpha).authority().lab();
         Map<Path, Opener> all = new LinkedHashMap<>();
-        all.put(alpha.lab().registerFile(), file -> new Register(file, lab).close());
-        all.put(alpha.lab().booksFile(), file -> new Books(file).close());
-        all.put(alpha.lab().historyFile(), file -> new History(file).close());
+        all.put(LabFolder.in(alpha).registerFile(), file -> new MemberDatabase(file, lab).close());
+        all.put(LabFolder.in(alpha).booksFile(), file -> new LedgerDatabase(file).close());
+        all.put(LabFolder.in(alpha).historyFile(), file -> new MetricHistory(file).close());
         all.put(
                 fixture.file("beta/user/digests.db"),
                 file -> Database.open(file, Database.migrationsOf(DigestCache.class))
@@ -213,18 +216,19 @@ class FormatsIT {
         for (String home : List.of("alpha", "beta")) {
             for (Path job : FileTrees.children(fixture.file(home + "/jobs"))) {
                 all.put(
-                        new JobFolder(job).journal(),
-                        file -> Journal.open(new JobFolder(file.getParent())).close());
+                        new JobStateDirectory(job).journal(),
+                        file -> Journal.open(new JobStateDirectory(file.getParent()))
+                                .close());
             }
         }
         assertThat(all.keySet()).allMatch(Files::exists);
         return all;
     }
 
-    private static JobFolder job(Home home, String name) throws IOException {
+    private static JobStateDirectory job(FavorHome home, String name) throws IOException {
         for (Path folder : FileTrees.children(home.jobs())) {
-            if (new JobFolder(folder).status().orElseThrow().name().equals(name)) {
-                return new JobFolder(folder);
+            if (new JobStateDirectory(folder).status().orElseThrow().name().equals(name)) {
+                return new JobStateDirectory(folder);
             }
         }
         throw new AssertionError("no job is called " + name);

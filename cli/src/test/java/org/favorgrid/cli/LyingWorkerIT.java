@@ -16,27 +16,27 @@ import org.favorgrid.cli.rig.Machine;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.cli.rig.Running;
 import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.Availability;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Bytes;
-import org.favorgrid.protocol.Capacity;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileState;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
-import org.favorgrid.transport.link.Member;
+import org.favorgrid.transport.link.MemberConnection;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -51,11 +51,11 @@ class LyingWorkerIT {
     private static final class Liar implements LinkHandler {
         final BlockingQueue<Message.ToWorker> runs = new LinkedBlockingQueue<>();
         final BlockingQueue<FolderQuery.Answer> answers = new LinkedBlockingQueue<>();
-        final Site site;
+        final WorkerId site;
         volatile Link link;
         long lastId;
 
-        Liar(Site site) {
+        Liar(WorkerId site) {
             this.site = site;
         }
 
@@ -63,10 +63,10 @@ class LyingWorkerIT {
         public void opened(Link opened) {
             link = opened;
             link.send(List.of(new Message.Hello(
-                    Capacity.of(1),
+                    WorkerCapacity.of(1),
                     true,
                     Long.MAX_VALUE,
-                    new Message.Condition(Availability.OPEN, List.of()),
+                    new Message.Condition(WorkerAvailability.OPEN, List.of()),
                     List.of(),
                     List.of(),
                     List.of())));
@@ -76,10 +76,11 @@ class LyingWorkerIT {
         public void received(Link from, List<Message> messages) {
             for (Message message : messages) {
                 if (message instanceof Message.CatchUp request) {
-                    report(request.job(), new Report.CaughtUp());
-                } else if (message instanceof Message.ToWorker order && order.order() instanceof Order.Run) {
+                    report(request.job(), new WorkerReport.CaughtUp());
+                } else if (message instanceof Message.ToWorker order && order.order() instanceof WorkerOrder.Run) {
                     runs.add(order);
-                } else if (message instanceof Message.ToWorker order && order.order() instanceof Order.Reply reply) {
+                } else if (message instanceof Message.ToWorker order
+                        && order.order() instanceof WorkerOrder.Reply reply) {
                     answers.add(reply.answer());
                 }
             }
@@ -93,24 +94,24 @@ class LyingWorkerIT {
             return InputStream.nullInputStream();
         }
 
-        void report(JobId job, Report report) {
+        void report(JobId job, WorkerReport report) {
             link.send(List.of(new Message.FromWorker(job, site, report)));
         }
 
         FolderQuery.Answer ask(JobId job, FolderQuery query) throws InterruptedException {
-            report(job, new Report.Ask(++lastId, query));
+            report(job, new WorkerReport.Ask(++lastId, query));
             return answers.poll(2, TimeUnit.MINUTES);
         }
 
-        void finish(Message.ToWorker order, Entry... outputs) {
-            AttemptId id = ((Order.Run) order.order()).attempt().id();
-            report(order.job(), new Report.Started(id, 0));
+        void finish(Message.ToWorker order, ManifestEntry... outputs) {
+            AttemptId id = ((WorkerOrder.Run) order.order()).attempt().id();
+            report(order.job(), new WorkerReport.Started(id, 0));
             report(
                     order.job(),
-                    new Report.Finished(
-                            new Result(
+                    new WorkerReport.Finished(
+                            new AttemptResult(
                                     id,
-                                    Outcome.SUCCEEDED,
+                                    AttemptOutcome.SUCCEEDED,
                                     0,
                                     "",
                                     1,
@@ -141,25 +142,25 @@ class LyingWorkerIT {
         own.process.kill();
         Map<String, String> before = user.tree();
 
-        Member member = rig.closeLater(alpha.enrolWorker("liar"));
-        var liar = new Liar(new Site(member.credentials().identity().lab(), "liar"));
+        MemberConnection member = rig.closeLater(alpha.enrolWorker("liar"));
+        var liar = new Liar(new WorkerId(member.credentials().identity().lab(), "liar"));
         member.stayConnected(liar, failure -> {});
         Blob planted = Blob.of(PLANTED);
-        List<Entry> forgeries = List.of(
-                Entry.file("private/small", planted, 0644, 1),
-                Entry.appended("private/small", planted, 0644),
-                Entry.deleted("private/large"),
-                Entry.file("pointer", planted, 0644, 1),
-                Entry.file(".bashrc", planted, 0644, 1),
-                Entry.file("hooks/pre-commit", planted, 0755, 1),
-                Entry.link("exit", "/etc/passwd"),
-                Entry.file("run.sh", planted, 0644, 1));
+        List<ManifestEntry> forgeries = List.of(
+                ManifestEntry.file("private/small", planted, 0644, 1),
+                ManifestEntry.appended("private/small", planted, 0644),
+                ManifestEntry.deleted("private/large"),
+                ManifestEntry.file("pointer", planted, 0644, 1),
+                ManifestEntry.file(".bashrc", planted, 0644, 1),
+                ManifestEntry.file("hooks/pre-commit", planted, 0755, 1),
+                ManifestEntry.link("exit", "/etc/passwd"),
+                ManifestEntry.file("run.sh", planted, 0644, 1));
         Running run = user.run("sh run.sh named\n".repeat(forgeries.size()), "--replicas", "1", "--keep-going");
 
         Message.ToWorker first = liar.runs.poll(2, TimeUnit.MINUTES);
         JobId job = first.job();
-        assertThat(((Order.Run) first.order()).attempt().inputs().entries())
-                .extracting(Entry::path)
+        assertThat(((WorkerOrder.Run) first.order()).attempt().inputs().entries())
+                .extracting(ManifestEntry::path)
                 .containsExactly("named", "run.sh");
         assertThat(liar.ask(job, new FolderQuery.Names("", "")).files())
                 .allMatch(file -> file.equals(FileInfo.nameOnly(file.path(), file.kind())))
@@ -188,7 +189,7 @@ class LyingWorkerIT {
                         blob -> liar.link.open(BlobRequest.input(job, blob)), Blob.of(SECRET.getBytes(UTF_8))));
 
         liar.finish(first, forgeries.get(0));
-        for (Entry forgery : forgeries.subList(1, forgeries.size())) {
+        for (ManifestEntry forgery : forgeries.subList(1, forgeries.size())) {
             liar.finish(liar.runs.poll(2, TimeUnit.MINUTES), forgery);
         }
 

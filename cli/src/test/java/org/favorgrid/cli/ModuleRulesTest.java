@@ -2,13 +2,19 @@ package org.favorgrid.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -18,44 +24,51 @@ class ModuleRulesTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("org.favorgrid");
 
+    /** What each module may use besides {@code base} and {@code protocol}. The command line may use them all. */
+    private static final Map<String, List<String>> ALLOWED = Map.ofEntries(
+            entry("identity", List.of()),
+            entry("store", List.of()),
+            entry("replication", List.of()),
+            entry("transport", List.of("identity")),
+            entry("jobspec", List.of("store")),
+            entry("broker", List.of("transport", "store", "jobspec", "replication")),
+            entry("peer", List.of("identity", "transport", "store")),
+            entry("worker", List.of("identity", "transport", "store")),
+            entry("cluster", List.of("identity", "transport", "store", "worker")),
+            entry(
+                    "client",
+                    List.of("identity", "transport", "store", "jobspec", "replication", "broker", "peer", "worker")),
+            entry("web", List.of("identity", "transport", "store", "peer")),
+            entry("simulator", List.of("replication", "broker", "peer", "worker", "cluster")));
+
     @Test
     void modulesUseOnlyThoseBelowThem() {
         var rule = layeredArchitecture().consideringOnlyDependenciesInLayers();
-        for (String module : List.of(
-                "protocol",
-                "transport",
-                "store",
-                "replication",
-                "broker",
-                "peer",
-                "worker",
-                "cluster",
-                "web",
-                "simulator",
-                "cli")) {
+        for (String module : with(ALLOWED.keySet(), "base", "protocol", "cli")) {
             rule = rule.layer(module).definedBy("org.favorgrid." + module + "..");
         }
-        rule.whereLayer("protocol")
+        for (var module : ALLOWED.entrySet()) {
+            rule = rule.whereLayer(module.getKey()).mayOnlyAccessLayers(with(module.getValue(), "base", "protocol"));
+        }
+        rule.whereLayer("base")
                 .mayNotAccessAnyLayer()
-                .whereLayer("transport")
-                .mayOnlyAccessLayers("protocol")
-                .whereLayer("store")
-                .mayOnlyAccessLayers("protocol")
-                .whereLayer("replication")
-                .mayOnlyAccessLayers("protocol")
-                .whereLayer("broker")
-                .mayOnlyAccessLayers("protocol", "transport", "store", "replication")
-                .whereLayer("peer")
-                .mayOnlyAccessLayers("protocol", "transport", "store")
-                .whereLayer("worker")
-                .mayOnlyAccessLayers("protocol", "transport", "store")
-                .whereLayer("cluster")
-                .mayOnlyAccessLayers("protocol", "transport", "store")
-                .whereLayer("web")
-                .mayOnlyAccessLayers("protocol", "transport", "store", "peer")
-                .whereLayer("simulator")
-                .mayOnlyAccessLayers("protocol", "replication", "broker", "peer", "worker", "cluster")
+                .whereLayer("protocol")
+                .mayOnlyAccessLayers("base")
                 .check(PRODUCT);
+    }
+
+    @Test
+    void noPackageIsInACycle() {
+        slices().matching("org.favorgrid.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noTwoTopLevelClassesShareAName() {
+        assertThat(PRODUCT.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 
     @Test
@@ -63,6 +76,7 @@ class ModuleRulesTest {
         var decisions = noClasses()
                 .that()
                 .resideInAnyPackage(
+                        "..favorgrid.base",
                         "..favorgrid.protocol..",
                         "..favorgrid.replication..",
                         "..favorgrid.*.core..",
@@ -71,7 +85,7 @@ class ModuleRulesTest {
                         "..peer.sharing..",
                         "..peer.view..",
                         "..broker.stream.flow..",
-                        "..broker.shell..");
+                        "..jobspec.shell..");
         decisions
                 .should()
                 .dependOnClassesThat()
@@ -82,6 +96,8 @@ class ModuleRulesTest {
                         "java.sql..",
                         "java.time..",
                         "java.util.concurrent..",
+                        "..favorgrid.base.loop..",
+                        "..favorgrid.identity..",
                         "..favorgrid.store..",
                         "..favorgrid.transport..")
                 .orShould()
@@ -100,5 +116,9 @@ class ModuleRulesTest {
                 .allSatisfy(each -> assertThat(each.isAnnotatedWith(NullMarked.class))
                         .as(each.getName())
                         .isTrue());
+    }
+
+    private static String[] with(Collection<String> modules, String... more) {
+        return Stream.concat(modules.stream(), Stream.of(more)).toArray(String[]::new);
     }
 }

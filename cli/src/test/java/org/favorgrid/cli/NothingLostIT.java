@@ -11,7 +11,7 @@ import org.favorgrid.cli.rig.Machine;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.cli.rig.Running;
 import org.favorgrid.cli.rig.Sleepers;
-import org.favorgrid.peer.books.Books;
+import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.FileTrees;
 import org.junit.jupiter.api.BeforeEach;
@@ -172,8 +172,8 @@ class NothingLostIT {
     }
 
     private static long favors(Lab lab, String direction) {
-        try (var ledger =
-                Database.open(lab.operator.home.resolve("peer/ledger.db"), Database.migrationsOf(Books.class))) {
+        try (var ledger = Database.open(
+                lab.operator.home.resolve("peer/ledger.db"), Database.migrationsOf(LedgerDatabase.class))) {
             return ledger.number("SELECT count(*) FROM favor WHERE direction = ?", direction);
         }
     }

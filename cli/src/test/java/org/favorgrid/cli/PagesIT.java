@@ -13,16 +13,16 @@ import java.util.regex.Pattern;
 import org.favorgrid.cli.rig.Lab;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.cli.rig.Running;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.LabPeer;
-import org.favorgrid.peer.lab.Operations;
+import org.favorgrid.peer.lab.OperatorActions;
 import org.favorgrid.peer.lab.WebSettings;
-import org.favorgrid.peer.members.Register;
+import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.transport.keys.Invitation;
-import org.favorgrid.transport.keys.LabChain;
-import org.favorgrid.web.Pages;
+import org.favorgrid.web.PageServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.By;
@@ -83,7 +83,7 @@ class PagesIT {
         // A third lab sees the loan, and nothing of the job.
         browser.get(gamma.settings().web().orElseThrow().url() + "/grid");
         awaitText("#labs", "1 to alpha");
-        try (Register register = beta.register(beta.authority().lab())) {
+        try (MemberDatabase register = beta.register(beta.authority().lab())) {
             browser.get(beta.settings().web().orElseThrow().url() + "/login?key="
                     + register.with(tables -> tables.logins().issue("bea", Instant.now())));
         }
@@ -127,8 +127,9 @@ class PagesIT {
 
     private static Invitation invite(LabFolder lab, Role role, String name) throws IOException {
         LabChain chain = lab.authority().lab();
-        try (Register register = lab.register(chain)) {
-            return new Operations(lab, chain.id(), register, "the test").invite(role, name, 1, Duration.ofHours(1));
+        try (MemberDatabase register = lab.register(chain)) {
+            return new OperatorActions(lab, chain.id(), register, "the test")
+                    .invite(role, name, 1, Duration.ofHours(1));
         }
     }
 
@@ -144,7 +145,7 @@ class PagesIT {
                 "operator",
                 rig.root().resolve(name + ".key"));
         LabPeer peer = LabPeer.start(folder);
-        rig.closeLater(Pages.start(folder, peer));
+        rig.closeLater(PageServer.start(folder, peer));
         rig.closeLater(peer);
         return folder;
     }

@@ -13,15 +13,15 @@ import java.util.function.Supplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.favorgrid.broker.describe.Description;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.jobspec.JobDescription;
 
 /** What a fuzzer's bytes stand for. */
 public final class Inputs {
     private static final int REPEATS = 5000;
-    private static final int MOST_STRETCHES = 2;
+    private static final int MAX_STRETCHES = 2;
     private static final Pattern STRETCH = Pattern.compile("«([^«»]{1,20})»");
-    private static final int MOST_TASKS = 20;
+    private static final int MAX_TASKS = 20;
     private static final Configuration POSIX =
             Configuration.unix().toBuilder().setAttributeViews("posix").build();
 
@@ -35,7 +35,7 @@ public final class Inputs {
     public static String text(byte[] input) {
         String text = new String(input, UTF_8);
         Matcher stretches = STRETCH.matcher(text);
-        return stretches.results().count() > MOST_STRETCHES ? text : stretches.replaceAll(Inputs::repeated);
+        return stretches.results().count() > MAX_STRETCHES ? text : stretches.replaceAll(Inputs::repeated);
     }
 
     /**
@@ -59,9 +59,9 @@ public final class Inputs {
     }
 
     /** Only the first, since a short file can rightly describe millions. */
-    public static void readTasks(Description description) throws IOException {
+    public static void readTasks(JobDescription description) throws IOException {
         try (description) {
-            for (int read = 0; read < MOST_TASKS; read++) {
+            for (int read = 0; read < MAX_TASKS; read++) {
                 if (description.next().isEmpty()) {
                     description.notes();
                     return;

@@ -3,10 +3,10 @@ package org.favorgrid.fuzz;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import java.io.IOException;
 import java.util.Map;
-import org.favorgrid.broker.describe.Reach;
-import org.favorgrid.broker.describe.condor.Submission;
-import org.favorgrid.broker.describe.condor.SubmitFile;
-import org.favorgrid.broker.describe.jdf.Jdf;
+import org.favorgrid.jobspec.JobReach;
+import org.favorgrid.jobspec.condor.SubmitContext;
+import org.favorgrid.jobspec.condor.SubmitFile;
+import org.favorgrid.jobspec.jdf.JdfFile;
 
 class JobFileFuzzTest {
     @FuzzTest
@@ -16,15 +16,15 @@ class JobFileFuzzTest {
                 "job.sub",
                 file -> Inputs.readTasks(SubmitFile.open(
                         file,
-                        new Submission(
+                        new SubmitContext(
                                 file.getParent(),
                                 Map.of("HOME", "/home/ada"),
                                 position -> position + 1,
-                                Reach.OWN_LAB))));
+                                JobReach.OWN_LAB))));
     }
 
     @FuzzTest
     void jdf(byte[] input) throws IOException {
-        Inputs.asFile(input, "job.jdf", file -> Inputs.readTasks(Jdf.open(file)));
+        Inputs.asFile(input, "job.jdf", file -> Inputs.readTasks(JdfFile.open(file)));
     }
 }

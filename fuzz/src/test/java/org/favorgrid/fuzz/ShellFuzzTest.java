@@ -7,11 +7,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Map;
 import java.util.Optional;
-import org.favorgrid.broker.describe.Profile;
-import org.favorgrid.broker.describe.Transfers;
-import org.favorgrid.broker.plan.TaskList;
-import org.favorgrid.broker.shell.ShellReader;
-import org.favorgrid.broker.shell.ShellSyntaxException;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.list.TaskList;
+import org.favorgrid.jobspec.shell.ShellReader;
+import org.favorgrid.jobspec.shell.ShellSyntaxException;
 
 class ShellFuzzTest {
     /** The setup, a form feed and the line; or the line alone. */
@@ -33,10 +33,11 @@ class ShellFuzzTest {
 
     @FuzzTest
     void taskList(byte[] input) throws IOException {
-        var files = Transfers.Inferred.NONE;
+        var files = TaskTransfers.Inferred.NONE;
         Inputs.asFile(
                 input,
                 "tasks.txt",
-                file -> Inputs.readTasks(new TaskList("tasks.txt", Files.newInputStream(file), files, Profile.PLAIN)));
+                file -> Inputs.readTasks(
+                        new TaskList("tasks.txt", Files.newInputStream(file), files, TaskProfile.PLAIN)));
     }
 }

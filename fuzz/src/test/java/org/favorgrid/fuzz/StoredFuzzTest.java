@@ -10,17 +10,17 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
-import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.store.Listings;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
+import org.favorgrid.store.ManifestCodec;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -51,7 +51,7 @@ class StoredFuzzTest {
     }
 
     static List<byte[]> keyFiles() throws IOException {
-        Authority lab = Authority.found("alpha");
+        LabAuthority lab = LabAuthority.found("alpha");
         lab.save(folder.resolve("lab.key"));
         lab.issue(Role.WORKER, "oak", PEER).save(folder.resolve("worker.key"));
         return List.of(Files.readAllBytes(folder.resolve("lab.key")), Files.readAllBytes(folder.resolve("worker.key")));
@@ -60,18 +60,18 @@ class StoredFuzzTest {
     @MethodSource("keyFiles")
     @FuzzTest
     void keyFile(byte[] input) throws IOException {
-        Inputs.asFile(input, "lab.key", Authority::load);
+        Inputs.asFile(input, "lab.key", LabAuthority::load);
         Inputs.asFile(input, "worker.key", file -> Credentials.load(file).dueForRenewal(Instant.EPOCH));
     }
 
     static Stream<byte[]> listings() {
         Blob blob = Blob.of(new byte[] {1});
-        return Stream.of(Listings.encode(new Manifest(
+        return Stream.of(ManifestCodec.encode(new Manifest(
                 List.of(
-                        Entry.folder("a", 0755),
-                        Entry.file("a/b", blob, 0644, 7),
-                        Entry.link("c", "a/b"),
-                        Entry.deleted("d")),
+                        ManifestEntry.folder("a", 0755),
+                        ManifestEntry.file("a/b", blob, 0644, 7),
+                        ManifestEntry.link("c", "a/b"),
+                        ManifestEntry.deleted("d")),
                 List.of(blob))));
     }
 
@@ -80,11 +80,11 @@ class StoredFuzzTest {
     void listing(byte[] input) throws IOException {
         Manifest manifest;
         try {
-            manifest = Listings.decode(input);
+            manifest = ManifestCodec.decode(input);
         } catch (IOException refusal) {
             assertThat(refusal).hasMessageNotContaining("null");
             return;
         }
-        assertThat(Listings.decode(Listings.encode(manifest))).isEqualTo(manifest);
+        assertThat(ManifestCodec.decode(ManifestCodec.encode(manifest))).isEqualTo(manifest);
     }
 }

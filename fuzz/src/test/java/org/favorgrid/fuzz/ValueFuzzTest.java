@@ -7,18 +7,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.Glob;
+import org.favorgrid.base.Glob;
+import org.favorgrid.base.Quantities;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ProbeOutput;
-import org.favorgrid.protocol.Quantities;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
-import org.favorgrid.worker.owner.Hours;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.worker.owner.AllowedHours;
 
 class ValueFuzzTest {
-    private static final Attributes WORKER = new Attributes(
-            List.of(Attribute.of("os", "linux"), Attribute.of("memory", 4096), new Attribute("tags", "{\"a\", 1.5}")));
+    private static final Attributes WORKER = new Attributes(List.of(
+            WorkerAttribute.of("os", "linux"),
+            WorkerAttribute.of("memory", 4096),
+            new WorkerAttribute("tags", "{\"a\", 1.5}")));
 
     @FuzzTest
     void expression(byte[] input) {
@@ -67,7 +69,7 @@ class ValueFuzzTest {
 
     @FuzzTest
     void hours(byte[] input) {
-        Inputs.unlessRefused(() -> Hours.parse(Inputs.text(input)))
+        Inputs.unlessRefused(() -> AllowedHours.parse(Inputs.text(input)))
                 .ifPresent(hours -> assertThat(IntStream.range(0, 7 * 1440)
                                 .anyMatch(minute -> hours.allow(1 + minute / 1440, minute % 1440)))
                         .isTrue());

@@ -15,22 +15,22 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.favorgrid.peer.core.Effect;
-import org.favorgrid.peer.core.Endpoint;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.peer.core.LinkEndpoint;
 import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.peer.core.PeerEffect;
 import org.favorgrid.peer.ledger.MemoryLedger;
-import org.favorgrid.peer.sharing.Policy;
+import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.LabStatusMessages;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.StatusParts;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.ResumingStream;
-import org.favorgrid.transport.loop.EventLoop;
 import org.jspecify.annotations.Nullable;
 
 /** Drives a {@link PeerCore} over links of any kind. The embedded run uses it as it is; a lab adds an {@link Office}. */
@@ -43,7 +43,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
         }
 
         /** An effect that is not for a link. */
-        default void perform(Effect effect) {}
+        default void perform(PeerEffect effect) {}
 
         /** Called before the core hears of the link. Returns a reason to refuse it, if there is one. */
         default Optional<String> opened(Link link) {
@@ -65,8 +65,8 @@ public final class Peer implements LinkHandler, AutoCloseable {
     private final BlobCache cache;
     private final Office office;
     private final EventLoop loop = new EventLoop("peer", this::endTurn);
-    private final Map<Link, Endpoint> endpoints = new HashMap<>();
-    private final Map<Endpoint, Link> links = new HashMap<>();
+    private final Map<Link, LinkEndpoint> endpoints = new HashMap<>();
+    private final Map<LinkEndpoint, Link> links = new HashMap<>();
     private long nextLink;
 
     public Peer(Identity self, PeerCore core, BlobCache cache, Office office) {
@@ -79,7 +79,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
     /** A running peer that keeps nothing and knows no other lab. */
     public static Peer embedded(Identity self) {
         var peer = new Peer(
-                self, new PeerCore(self, 1, new MemoryLedger(), Policy.OPEN), BlobCache.none(), new Office() {});
+                self, new PeerCore(self, 1, new MemoryLedger(), LendingPolicy.OPEN), BlobCache.none(), new Office() {});
         peer.post(core -> core.setClock(Instant.now().getEpochSecond(), EventLoop.now()));
         peer.start();
         return peer;
@@ -118,7 +118,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
     @Override
     public void opened(Link link) {
         loop.post(() -> {
-            var endpoint = new Endpoint(nextLink++, link.remote());
+            var endpoint = new LinkEndpoint(nextLink++, link.remote());
             endpoints.put(link, endpoint);
             links.put(endpoint, link);
             office.opened(link)
@@ -133,10 +133,10 @@ public final class Peer implements LinkHandler, AutoCloseable {
         loop.postWhenRoom(() -> {
             long now = EventLoop.now();
             for (Message message : messages) {
-                Endpoint from = requireNonNull(endpoints.get(link));
+                LinkEndpoint from = requireNonNull(endpoints.get(link));
                 // The operator is whoever holds the peer's own key.
                 if (message instanceof Message.AskStatus && from.who().equals(self)) {
-                    link.send(StatusParts.split(office.status(core)));
+                    link.send(LabStatusMessages.split(office.status(core)));
                 } else if (message instanceof Message.AsPilot pilot
                         && from.who().role() == Role.WORKER) {
                     rename(link, link.remote().pilot(pilot.name()), now);
@@ -150,7 +150,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
     @Override
     public void closed(Link link, String reason) {
         loop.post(() -> {
-            Endpoint endpoint = requireNonNull(endpoints.remove(link));
+            LinkEndpoint endpoint = requireNonNull(endpoints.remove(link));
             links.remove(endpoint);
             core.closed(endpoint, EventLoop.now());
             office.closed(link, reason);
@@ -187,8 +187,8 @@ public final class Peer implements LinkHandler, AutoCloseable {
 
     /** To the core, the link closes and another opens. */
     private void rename(Link link, Identity who, long now) {
-        var endpoint = new Endpoint(nextLink++, who);
-        Endpoint old = requireNonNull(endpoints.get(link));
+        var endpoint = new LinkEndpoint(nextLink++, who);
+        LinkEndpoint old = requireNonNull(endpoints.get(link));
         if (core.isOpen(old)) {
             core.closed(old, now);
             links.remove(old);
@@ -211,12 +211,12 @@ public final class Peer implements LinkHandler, AutoCloseable {
     }
 
     private long endTurn(long now) {
-        Map<Endpoint, List<Message>> batches = new LinkedHashMap<>();
-        List<Effect.Close> closings = new ArrayList<>();
-        for (Effect effect : core.drain(now)) {
-            if (effect instanceof Effect.Send send) {
+        Map<LinkEndpoint, List<Message>> batches = new LinkedHashMap<>();
+        List<PeerEffect.Close> closings = new ArrayList<>();
+        for (PeerEffect effect : core.drain(now)) {
+            if (effect instanceof PeerEffect.Send send) {
                 batches.computeIfAbsent(send.to(), to -> new ArrayList<>()).add(send.message());
-            } else if (effect instanceof Effect.Close close) {
+            } else if (effect instanceof PeerEffect.Close close) {
                 closings.add(close);
             } else {
                 office.perform(effect);

@@ -1,16 +1,17 @@
 package org.favorgrid.protocol;
 
 import java.util.regex.Pattern;
+import org.favorgrid.base.Require;
 
 /** Where a peer listens for links. Its JGroups port is the next one up. */
 public record Address(String host, int port) {
-    public static final int MOST_PORT = 65_531;
+    public static final int MAX_PORT = 65_531;
 
     private static final Pattern HOST = Pattern.compile("[A-Za-z0-9._:-]{1,253}");
 
     public Address {
         Require.that(HOST.matcher(host).matches(), "the host must be a name or an IP address");
-        Require.that(port >= 1 && port <= MOST_PORT, "the port must be from 1 to 65531");
+        Require.that(port >= 1 && port <= MAX_PORT, "the port must be from 1 to 65531");
     }
 
     /** Reads {@code HOST:PORT}, with an IPv6 address in brackets. */

@@ -1,6 +1,7 @@
 package org.favorgrid.protocol;
 
 import java.util.List;
+import org.favorgrid.base.Require;
 
 /**
  * One try of a task, as a worker gets it.
@@ -19,7 +20,7 @@ public record Attempt(
         String script,
         Manifest inputs,
         List<Blob> bulk,
-        Outputs outputs,
+        OutputSelection outputs,
         Checkpoint resume,
         FolderState folder,
         List<Bytes> inline) {
@@ -48,7 +49,7 @@ public record Attempt(
             String script,
             Manifest inputs,
             List<Blob> bulk,
-            Outputs outputs,
+            OutputSelection outputs,
             Checkpoint resume) {
         this(id, number, replica, script, inputs, bulk, outputs, resume, FolderState.CHANGING, List.of());
     }

@@ -3,6 +3,7 @@ package org.favorgrid.protocol;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import org.favorgrid.base.Require;
 
 /** Bytes, named by their SHA-256 and size. */
 public record Blob(String digest, long size) {

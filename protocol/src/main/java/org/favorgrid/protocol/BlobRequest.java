@@ -1,6 +1,7 @@
 package org.favorgrid.protocol;
 
 import java.util.Optional;
+import org.favorgrid.base.Require;
 
 /**
  * Asks for a blob of a job: an input from its broker or, given an origin, part of a result from a worker.
@@ -12,13 +13,13 @@ public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long of
         Require.that(offset >= 0 && offset <= blob.size(), "an offset past the end");
     }
 
-    public record Origin(Site site, AttemptId attempt) {}
+    public record Origin(WorkerId site, AttemptId attempt) {}
 
     public static BlobRequest input(JobId job, Blob blob) {
         return new BlobRequest(job, blob, Optional.empty(), 0, false);
     }
 
-    public static BlobRequest output(JobId job, Blob blob, Site site, AttemptId attempt) {
+    public static BlobRequest output(JobId job, Blob blob, WorkerId site, AttemptId attempt) {
         return new BlobRequest(job, blob, Optional.of(new Origin(site, attempt)), 0, false);
     }
 

@@ -1,5 +1,8 @@
 package org.favorgrid.protocol;
 
+import org.favorgrid.base.Hashes;
+import org.favorgrid.base.Require;
+
 /**
  * A name in the job folder, as {@code lstat} shows it. The empty path is the folder itself.
  *
@@ -39,7 +42,7 @@ public record FileInfo(
     }
 
     /** The entry is a file, a folder or a link. */
-    public static FileInfo of(Entry entry) {
+    public static FileInfo of(ManifestEntry entry) {
         Kind kind = Kind.valueOf(entry.kind().name());
         return new FileInfo(
                 entry.path(),

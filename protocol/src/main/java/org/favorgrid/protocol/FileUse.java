@@ -1,5 +1,8 @@
 package org.favorgrid.protocol;
 
+import org.favorgrid.base.Glob;
+import org.favorgrid.base.Require;
+
 /**
  * One thing that an attempt learnt about one path.
  *

@@ -1,5 +1,7 @@
 package org.favorgrid.protocol;
 
+import org.favorgrid.base.Require;
+
 /**
  * Where a job's folder is at home, and how much of it tasks see.
  *

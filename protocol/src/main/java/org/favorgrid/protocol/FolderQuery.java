@@ -1,6 +1,7 @@
 package org.favorgrid.protocol;
 
 import java.util.List;
+import org.favorgrid.base.Require;
 
 /** What a worker asks a broker about the job folder, while a task waits. */
 public sealed interface FolderQuery {

@@ -23,7 +23,7 @@ public final class Footprint {
 
     public static long of(Manifest manifest) {
         long bytes = 0;
-        for (Entry entry : manifest.entries()) {
+        for (ManifestEntry entry : manifest.entries()) {
             bytes += ENTRY_BYTES + of(entry.path());
         }
         return bytes;

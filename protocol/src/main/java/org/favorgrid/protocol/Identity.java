@@ -4,9 +4,9 @@ package org.favorgrid.protocol;
 public record Identity(LabId lab, Role role, String name) {
     public Identity {
         if (role == Role.WORKER) {
-            Names.checkWorker(name);
+            MemberNames.checkWorker(name);
         } else {
-            Names.check(name);
+            MemberNames.check(name);
         }
     }
 

@@ -1,5 +1,7 @@
 package org.favorgrid.protocol;
 
+import org.favorgrid.base.Require;
+
 /**
  * A job as the grid knows it. The token is random, and new each time the job starts afresh.
  *
@@ -7,7 +9,7 @@ package org.favorgrid.protocol;
  */
 public record JobId(LabId lab, String user, String token, int part) {
     public JobId {
-        Names.check(user);
+        MemberNames.check(user);
         Require.hex(token, 32, "not a job token");
         Require.that(part >= 0 && part < Limits.PARTS, "no such part");
     }

@@ -1,6 +1,8 @@
 package org.favorgrid.protocol;
 
 import java.util.List;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.Texts;
 
 /**
  * How a job is getting on, as its broker tells its own peer for the pages. It never goes to another lab.
@@ -18,8 +20,8 @@ public record JobProgress(
         long ageMillis,
         Costs costs,
         List<Span> spans,
-        StreamFigures stream) {
-    public static final int MOST_SPANS = 500;
+        StreamStats stream) {
+    public static final int MAX_SPANS = 500;
 
     public enum State {
         RUNNING,
@@ -76,7 +78,8 @@ public record JobProgress(
     }
 
     /** One attempt. Times are milliseconds since the run began. */
-    public record Span(long serial, int task, Site site, int slot, boolean replica, long from, long until, Fate fate) {
+    public record Span(
+            long serial, int task, WorkerId site, int slot, boolean replica, long from, long until, Fate fate) {
         public Span ended(long time, Fate end) {
             return new Span(serial, task, site, slot, replica, from, time, end);
         }
@@ -86,6 +89,6 @@ public record JobProgress(
         name = Texts.brief(name, 100);
         reason = Texts.brief(reason, 500);
         spans = List.copyOf(spans);
-        Require.that(ageMillis >= 0 && spans.size() <= MOST_SPANS, "bad progress");
+        Require.that(ageMillis >= 0 && spans.size() <= MAX_SPANS, "bad progress");
     }
 }

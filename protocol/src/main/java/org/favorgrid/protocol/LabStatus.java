@@ -1,6 +1,7 @@
 package org.favorgrid.protocol;
 
 import java.util.List;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 
 /** A peer's view of its lab and the grid. */
 public record LabStatus(String lab, List<Lab> labs, List<Worker> workers, List<Resource> resources) {
@@ -43,7 +44,7 @@ public record LabStatus(String lab, List<Lab> labs, List<Worker> workers, List<R
             String pool,
             int slots,
             int slotsBusy,
-            List<Attribute> attributes) {
+            List<WorkerAttribute> attributes) {
         public Worker {
             attributes = List.copyOf(attributes);
         }

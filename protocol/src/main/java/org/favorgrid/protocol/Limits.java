@@ -1,5 +1,7 @@
 package org.favorgrid.protocol;
 
+import org.favorgrid.base.Quantities;
+
 /** Every bound that more than one role relies on. docs/limits.md lists them for users. */
 public final class Limits {
     public static final int COMMAND_BYTES = 100 * 1024;
@@ -52,7 +54,7 @@ public final class Limits {
     public static final int TEXT_CHARS = 2000;
 
     /** The most memory or disk that a task may ask for, or a worker have. */
-    public static final long CAPACITY_BYTES = 1000L << 40;
+    public static final long CAPACITY_BYTES = Quantities.MAX_BYTES;
 
     /** Kinds of task in one job, told apart by their needs, time limit and retries. */
     public static final int PARTS = 256;

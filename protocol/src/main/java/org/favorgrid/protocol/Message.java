@@ -1,6 +1,9 @@
 package org.favorgrid.protocol;
 
 import java.util.List;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 
 /** Everything that travels on a link. Towards a lender, a borrowing peer speaks as its brokers do. */
 public sealed interface Message {
@@ -15,14 +18,15 @@ public sealed interface Message {
      * @param ageMillis how long the job has had attempts out, which bounds the credit for one that the peer did not
      *     see leave
      */
-    record Demand(JobId job, int slots, int spare, boolean homeOnly, Barred avoid, long ageMillis) implements Message {
+    record Demand(JobId job, int slots, int spare, boolean homeOnly, AvoidList avoid, long ageMillis)
+            implements Message {
         public Demand {
             Require.that(
                     slots >= 0 && spare >= 0 && slots <= Integer.MAX_VALUE - spare && ageMillis >= 0, "bad demand");
         }
 
         public static Demand of(JobId job, int slots, boolean homeOnly) {
-            return new Demand(job, slots, 0, homeOnly, Barred.NONE, 0);
+            return new Demand(job, slots, 0, homeOnly, AvoidList.NONE, 0);
         }
     }
 
@@ -31,21 +35,21 @@ public sealed interface Message {
      *
      * @param inputs its largest, so that slots which hold them can be preferred
      */
-    record Introduction(JobId job, Needs needs, List<Blob> inputs) implements Message {
-        public static final int MOST_INPUTS = 1024;
+    record Introduction(JobId job, TaskNeeds needs, List<Blob> inputs) implements Message {
+        public static final int MAX_INPUTS = 1024;
 
         public Introduction {
             inputs = List.copyOf(inputs);
-            Require.that(inputs.size() <= MOST_INPUTS, "too many inputs");
+            Require.that(inputs.size() <= MAX_INPUTS, "too many inputs");
         }
 
         public boolean saysNothing() {
-            return inputs.isEmpty() && needs.equals(Needs.NONE);
+            return inputs.isEmpty() && needs.equals(TaskNeeds.NONE);
         }
     }
 
     /** That worker fails tasks of this job which succeed elsewhere. */
-    record Blame(JobId job, Site site, String cause) implements Message {
+    record Blame(JobId job, WorkerId site, String cause) implements Message {
         public Blame {
             cause = Texts.brief(cause, 300);
         }
@@ -57,7 +61,7 @@ public sealed interface Message {
     /** Also comes from a worker whose slot has gone unused. */
     record Release(JobId job, Lease lease) implements Message {}
 
-    record ToWorker(JobId job, Site site, Order order) implements Message {}
+    record ToWorker(JobId job, WorkerId site, WorkerOrder order) implements Message {}
 
     /** The job is over: its attempts are killed and its results forgotten. A broker's own peer says it back, to show that it has heard. */
     record Ended(JobId job) implements Message {}
@@ -100,23 +104,23 @@ public sealed interface Message {
             List<String> workers,
             List<String> heldUp,
             List<Blob> holds,
-            List<Exclusion> excluded)
+            List<ExclusionReason> excluded)
             implements Message, ToBroker {
-        public static final int MOST_WORKERS = 16;
+        public static final int MAX_WORKERS = 16;
 
         public Supply {
-            Names.check(labName);
+            MemberNames.check(labName);
             workers = List.copyOf(workers);
-            workers.forEach(Names::checkWorker);
+            workers.forEach(MemberNames::checkWorker);
             heldUp = List.copyOf(heldUp);
-            heldUp.forEach(Names::checkWorker);
+            heldUp.forEach(MemberNames::checkWorker);
             excluded = List.copyOf(excluded);
-            Require.that(excluded.size() <= Exclusion.MOST, "too many reasons");
+            Require.that(excluded.size() <= ExclusionReason.MAX_COUNT, "too many reasons");
             holds = List.copyOf(holds);
             Require.that(
                     slots >= 0
-                            && Math.max(workers.size(), heldUp.size()) <= MOST_WORKERS
-                            && holds.size() <= Introduction.MOST_INPUTS,
+                            && Math.max(workers.size(), heldUp.size()) <= MAX_WORKERS
+                            && holds.size() <= Introduction.MAX_INPUTS,
                     "bad supply");
         }
 
@@ -132,18 +136,18 @@ public sealed interface Message {
      * @param room the most input bytes that a task there may have
      * @param holds those of the job's largest inputs that the worker has
      */
-    record Granted(JobId job, Lease lease, Shape shape, boolean sandboxed, long room, List<Blob> holds)
+    record Granted(JobId job, Lease lease, ResourceRequest shape, boolean sandboxed, long room, List<Blob> holds)
             implements Message, ToBroker {
         public Granted {
             holds = List.copyOf(holds);
-            Require.that(holds.size() <= Introduction.MOST_INPUTS, "too many inputs");
+            Require.that(holds.size() <= Introduction.MAX_INPUTS, "too many inputs");
         }
     }
 
     /** Also sent to the slot's worker, which lets the running attempt go on until another job sends one. */
     record Revoked(JobId job, Lease lease) implements Message, ToBroker {}
 
-    record WorkerLost(JobId job, Site site, Cause cause) implements Message, ToBroker {
+    record WorkerLost(JobId job, WorkerId site, Cause cause) implements Message, ToBroker {
         public enum Cause {
             UNKNOWN,
             TIME_UP,
@@ -152,7 +156,7 @@ public sealed interface Message {
         }
     }
 
-    record FromWorker(JobId job, Site site, Report report) implements Message, ToBroker {}
+    record FromWorker(JobId job, WorkerId site, WorkerReport report) implements Message, ToBroker {}
 
     // Between a worker and its peer.
 
@@ -165,13 +169,13 @@ public sealed interface Message {
      * @param cached the large inputs that it keeps
      */
     record Hello(
-            Capacity capacity,
+            WorkerCapacity capacity,
             boolean sandboxed,
             long millisLeft,
             Condition condition,
             List<Occupied> occupied,
             List<JobId> jobs,
-            List<Cached> cached)
+            List<CachedBlob> cached)
             implements Message {
         public Hello {
 
@@ -182,21 +186,21 @@ public sealed interface Message {
             Require.that(occupied.stream().allMatch(o -> o.slot() >= 0 && o.slot() < capacity.slots()), "no such slot");
         }
 
-        public record Occupied(int slot, JobId job, Shape shape) {}
+        public record Occupied(int slot, JobId job, ResourceRequest shape) {}
     }
 
     /** What can change about a worker. It sends this again whenever it does. */
-    record Condition(Availability availability, List<Attribute> attributes) implements Message {
+    record Condition(WorkerAvailability availability, List<WorkerAttribute> attributes) implements Message {
         public Condition {
             attributes = List.copyOf(attributes);
-            Require.that(attributes.size() <= Attribute.MOST, "a worker can have at most 256 attributes");
+            Require.that(attributes.size() <= WorkerAttribute.MAX_COUNT, "a worker can have at most 256 attributes");
         }
     }
 
     /** The pool that the peer has put the worker in, which a task's conditions may read. */
     record InPool(String pool) implements Message {
         public InPool {
-            Names.check(pool);
+            MemberNames.check(pool);
         }
     }
 
@@ -217,7 +221,7 @@ public sealed interface Message {
     /** Comes before a hello: the worker on this link goes by {@link Identity#pilot}. */
     record AsPilot(String name) implements Message {
         public AsPilot {
-            Names.check(name);
+            MemberNames.check(name);
         }
     }
 
@@ -243,7 +247,7 @@ public sealed interface Message {
          *
          * @param tasks that have no slot
          * @param taskMillis as declared or learnt, or zero
-         * @param outlastedMillis as in {@link TaskTimes}
+         * @param outlastedMillis as in {@link TaskDurationEstimator}
          * @param unfit why more pilots would be of no use to it, or nothing
          */
         public record Job(int tasks, int cpus, long taskMillis, long outlastedMillis, String unfit) {}
@@ -258,7 +262,7 @@ public sealed interface Message {
 
     record Status(LabStatus status) implements Message {}
 
-    /** Comes before a status, as {@link StatusParts} says. */
+    /** Comes before a status, as {@link LabStatusMessages} says. */
     record Workers(List<LabStatus.Worker> workers) implements Message {
         public Workers {
             workers = List.copyOf(workers);

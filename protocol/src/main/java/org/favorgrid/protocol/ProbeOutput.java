@@ -5,9 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 
 /**
  * Reads what a probe prints, in HTCondor's STARTD_CRON form: lines of {@code Name = expression}. The probe's exit, or a
@@ -15,12 +18,12 @@ import org.favorgrid.protocol.expr.Value;
  */
 public final class ProbeOutput {
     /** How many attributes one probe may give. */
-    public static final int MOST = 64;
+    public static final int MAX_COUNT = 64;
 
     private final String prefix;
-    private final List<Attribute> known;
-    private final Map<String, List<Attribute>> records = new LinkedHashMap<>();
-    private final Map<String, Attribute> open = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final List<WorkerAttribute> known;
+    private final Map<String, List<WorkerAttribute>> records = new LinkedHashMap<>();
+    private final Map<String, WorkerAttribute> open = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private long lineNumber;
 
     /**
@@ -29,7 +32,7 @@ public final class ProbeOutput {
      * @param prefix goes before each name
      * @param known what an expression may read, besides the earlier lines of its record
      */
-    public ProbeOutput(String prefix, List<Attribute> known) {
+    public ProbeOutput(String prefix, List<WorkerAttribute> known) {
         this.prefix = prefix;
         this.known = List.copyOf(known);
     }
@@ -39,7 +42,7 @@ public final class ProbeOutput {
      *
      * @throws IllegalArgumentException with the line and the cause
      */
-    public static List<Attribute> parse(String text) {
+    public static List<WorkerAttribute> parse(String text) {
         var output = new ProbeOutput("", List.of());
         text.lines().forEach(output::read);
         output.end();
@@ -77,7 +80,7 @@ public final class ProbeOutput {
     }
 
     /** Those of the records that have ended. Of two with one name, the later counts. */
-    public List<Attribute> attributes() {
+    public List<WorkerAttribute> attributes() {
         return records.values().stream().flatMap(List::stream).toList();
     }
 
@@ -95,7 +98,7 @@ public final class ProbeOutput {
         Require.that(
                 !(value instanceof Value.Missing) || expression.attributes().isEmpty(),
                 "that has no value; put text in double quotes");
-        open.put(name, Attribute.of(name, value));
+        open.put(name, WorkerAttribute.of(name, value));
         requireFew(open.size());
     }
 
@@ -105,7 +108,7 @@ public final class ProbeOutput {
             records.put(
                     tag,
                     open.values().stream()
-                            .map(each -> new Attribute(prefix + each.name(), each.literal()))
+                            .map(each -> new WorkerAttribute(prefix + each.name(), each.literal()))
                             .toList());
         }
         open.clear();
@@ -113,6 +116,6 @@ public final class ProbeOutput {
     }
 
     private static void requireFew(int count) {
-        Require.that(count <= MOST, "a probe may give at most " + MOST + " attributes");
+        Require.that(count <= MAX_COUNT, "a probe may give at most " + MAX_COUNT + " attributes");
     }
 }

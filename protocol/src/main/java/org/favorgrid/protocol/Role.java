@@ -1,8 +1,15 @@
 package org.favorgrid.protocol;
 
+import java.util.Locale;
+
 /** What a certificate lets its holder be. */
 public enum Role {
     PEER,
     WORKER,
-    USER
+    USER;
+
+    /** The word that messages use for a member with this role. */
+    public String word() {
+        return this == PEER ? "lab" : name().toLowerCase(Locale.ROOT);
+    }
 }

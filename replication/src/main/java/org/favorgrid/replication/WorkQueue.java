@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.ToIntFunction;
-import org.favorgrid.protocol.Barred;
+import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.WorkerId;
 
 /** The tasks that wait for a slot. Other things being equal the lowest number goes first, so that output can be printed as it comes. */
 public final class WorkQueue {
@@ -21,17 +21,17 @@ public final class WorkQueue {
     private static final int KINDS_CONSIDERED = 64;
 
     private final NavigableSet<Integer> anywhere = new TreeSet<>();
-    private final Map<Barred, NavigableSet<Integer>> restricted = new LinkedHashMap<>();
-    private final Map<Integer, Barred> restrictions = new TreeMap<>();
+    private final Map<AvoidList, NavigableSet<Integer>> restricted = new LinkedHashMap<>();
+    private final Map<Integer, AvoidList> restrictions = new TreeMap<>();
     private final NavigableSet<Integer> hurried = new TreeSet<>();
-    private final Affinity affinity;
+    private final StorageAffinity affinity;
 
-    public WorkQueue(Affinity affinity) {
+    public WorkQueue(StorageAffinity affinity) {
         this.affinity = affinity;
     }
 
     /** Queues a task, or changes where it may go. */
-    public void add(int task, Barred barred, List<Blob> bulk) {
+    public void add(int task, AvoidList barred, List<Blob> bulk) {
         remove(task);
         if (barred.isEmpty()) {
             anywhere.add(task);
@@ -54,42 +54,42 @@ public final class WorkQueue {
         if (anywhere.remove(task)) {
             affinity.remove(task);
         }
-        Barred barred = restrictions.remove(task);
+        AvoidList barred = restrictions.remove(task);
         if (barred != null) {
             restricted.computeIfPresent(barred, (kind, tasks) -> tasks.remove(task) && tasks.isEmpty() ? null : tasks);
         }
     }
 
     /** The task that this worker should run next. It stays queued. One that cannot go just anywhere comes first. */
-    public Optional<Choice> choose(Site site) {
+    public Optional<TaskChoice> choose(WorkerId site) {
         int considered = 0;
         for (var kind : restricted.entrySet()) {
             if (!kind.getKey().bars(site)) {
-                return Optional.of(new Choice(kind.getValue().first(), "it could not go where it had been"));
+                return Optional.of(new TaskChoice(kind.getValue().first(), "it could not go where it had been"));
             }
             if (++considered == KINDS_CONSIDERED) {
                 break;
             }
         }
         if (!hurried.isEmpty()) {
-            return Optional.of(new Choice(hurried.first(), "it was tried early, since all before it had failed"));
+            return Optional.of(new TaskChoice(hurried.first(), "it was tried early, since all before it had failed"));
         }
         return anywhere.isEmpty() ? Optional.empty() : Optional.of(affinity.choose(site, anywhere.first()));
     }
 
     /** A task whose inputs should start on their way to this worker while it is busy. It stays queued. */
-    public Optional<Choice> chooseAhead(Site site, ToIntFunction<LabId> slotsInLab) {
+    public Optional<TaskChoice> chooseAhead(WorkerId site, ToIntFunction<LabId> slotsInLab) {
         return anywhere.isEmpty() ? Optional.empty() : affinity.chooseAhead(site, anywhere.first(), slotsInLab);
     }
 
     /** Where {@link #choose} would find nothing although tasks wait. */
-    public Barred unwanted() {
+    public AvoidList unwanted() {
         return anywhere.isEmpty()
                 ? restricted.keySet().stream()
                         .limit(KINDS_CONSIDERED)
-                        .reduce(Barred::common)
-                        .orElse(Barred.NONE)
-                : Barred.NONE;
+                        .reduce(AvoidList::common)
+                        .orElse(AvoidList.NONE)
+                : AvoidList.NONE;
     }
 
     /** The next few that could go to any worker. */

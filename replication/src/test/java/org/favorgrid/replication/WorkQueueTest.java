@@ -11,29 +11,29 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import org.favorgrid.protocol.Barred;
+import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.WorkerId;
 
 class WorkQueueTest {
     @Property(seed = "8", tries = 300)
     void everyTaskIsChosenOnceNeverWhereItIsBarredAndNoWorkerThatIsWantedGoesWithout(@ForAll long seed) {
         var random = new Random(seed);
-        List<Site> sites = IntStream.range(0, 6)
-                .mapToObj(n -> new Site(new LabId(("" + n % 3).repeat(32)), "w" + n))
+        List<WorkerId> sites = IntStream.range(0, 6)
+                .mapToObj(n -> new WorkerId(new LabId(("" + n % 3).repeat(32)), "w" + n))
                 .toList();
-        var affinity = new Affinity();
+        var affinity = new StorageAffinity();
         var queue = new WorkQueue(affinity);
-        Map<Integer, Barred> waiting = new HashMap<>();
+        Map<Integer, AvoidList> waiting = new HashMap<>();
         Map<Integer, List<Blob>> inputs = new HashMap<>();
         for (int task = 1; task <= 60; task++) {
-            Site other = sites.get(random.nextInt(6));
+            WorkerId other = sites.get(random.nextInt(6));
             waiting.put(
                     task,
                     random.nextInt(3) > 0
-                            ? Barred.NONE
-                            : Barred.NONE.and(Set.of(sites.get(random.nextInt(6))), Set.of(other.lab())));
+                            ? AvoidList.NONE
+                            : AvoidList.NONE.and(Set.of(sites.get(random.nextInt(6))), Set.of(other.lab())));
             inputs.put(
                     task,
                     random.ints(random.nextInt(3), 1, 9)
@@ -44,8 +44,8 @@ class WorkQueueTest {
         }
 
         while (!waiting.isEmpty()) {
-            Site site = sites.get(random.nextInt(6));
-            Optional<Choice> choice = queue.choose(site);
+            WorkerId site = sites.get(random.nextInt(6));
+            Optional<TaskChoice> choice = queue.choose(site);
             assertThat(choice.isEmpty())
                     .isEqualTo(queue.unwanted().bars(site))
                     .isEqualTo(waiting.values().stream().allMatch(barred -> barred.bars(site)));

@@ -7,21 +7,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.favorgrid.peer.sharing.Rules;
-import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.protocol.Capacity;
+import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.LabStatus;
-import org.favorgrid.protocol.Needs;
-import org.favorgrid.protocol.Shape;
+import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.expr.Expression;
-import org.favorgrid.simulator.grid.Grid;
-import org.favorgrid.simulator.grid.Machine;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.simulator.grid.MachineModel;
+import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimWorker;
 import org.favorgrid.simulator.grid.Workload;
-import org.favorgrid.worker.core.Hold;
+import org.favorgrid.worker.core.AttemptAction;
 import org.junit.jupiter.api.Test;
 
 /** Which workers a job may use, and what it is told when there are none. */
@@ -29,16 +29,18 @@ class MatchingTest {
     private static final long SECOND = 1000;
     private static final long GB = 1L << 30;
 
-    private final Grid grid = new Grid(5);
+    private final SimGrid grid = new SimGrid(5);
     private final SimLab alpha = grid.lab("alpha");
 
-    private static SimWorker worker(SimLab lab, String name, int slots, long gigabytes, Attribute... attributes) {
-        return lab.worker(name, new Capacity(slots, gigabytes * GB, 0, 100 * GB), Machine.steady(1), attributes);
+    private static SimWorker worker(SimLab lab, String name, int slots, long gigabytes, WorkerAttribute... attributes) {
+        return lab.worker(
+                name, new WorkerCapacity(slots, gigabytes * GB, 0, 100 * GB), MachineModel.steady(1), attributes);
     }
 
     private static Workload requiring(String expression, String rank) {
-        return Jobs.unraced(1, SECOND)
-                .needing(new Needs(Shape.PLAIN, 0, 0, List.of(new Needs.Requirement(expression, "")), rank));
+        return SimJobs.unraced(1, SECOND)
+                .needing(new TaskNeeds(
+                        ResourceRequest.PLAIN, 0, 0, List.of(new TaskNeeds.Requirement(expression, "")), rank));
     }
 
     private String reasonOf(Workload workload) {
@@ -54,8 +56,8 @@ class MatchingTest {
         IntStream.range(0, 4).forEach(n -> worker(beta, "b" + n, 2, 32));
         grid.time.runFor(SECOND);
 
-        SimJob large = alpha.submit(Jobs.unraced(1, SECOND).needing(Jobs.shaped(1, 64 * GB, Map.of())));
-        SimJob small = alpha.submit(Jobs.unraced(24, SECOND));
+        SimJob large = alpha.submit(SimJobs.unraced(1, SECOND).needing(SimJobs.shaped(1, 64 * GB, Map.of())));
+        SimJob small = alpha.submit(SimJobs.unraced(24, SECOND));
         grid.time.runFor(2 * SECOND);
 
         assertThat(large.waitingReason()).isEqualTo("needs 64 GB; the largest of 12 workers has 32 GB");
@@ -66,16 +68,16 @@ class MatchingTest {
 
     @Test
     void anUnmetRequirementIsNamedByItsClauseOrItsMisspeltAttribute() {
-        worker(alpha, "a", 1, 4, Attribute.of("matlab", true), Attribute.of("os", "linux"));
-        worker(alpha, "b", 1, 8, Attribute.of("os", "linux"));
+        worker(alpha, "a", 1, 4, WorkerAttribute.of("matlab", true), WorkerAttribute.of("os", "linux"));
+        worker(alpha, "b", 1, 8, WorkerAttribute.of("os", "linux"));
 
         assertThat(reasonOf(requiring("os == \"linux\" && matlb", "")))
                 .isEqualTo("no worker has attribute `matlb`; did you mean `matlab`?");
         assertThat(reasonOf(requiring("true && os == \"windows\"", "")))
                 .isEqualTo("`os == \"windows\"` rules out all 2 workers (one has os = \"linux\")");
         assertThat(reasonOf(requiring("os > 3", ""))).contains("it gives an error with os = \"linux\"");
-        assertThat(reasonOf(Jobs.unraced(1, SECOND)
-                        .needing(new Needs(new Shape(1, 6 * GB, 1, Map.of()), 0, 0, List.of(), ""))))
+        assertThat(reasonOf(SimJobs.unraced(1, SECOND)
+                        .needing(new TaskNeeds(new ResourceRequest(1, 6 * GB, 1, Map.of()), 0, 0, List.of(), ""))))
                 .isEqualTo("needs 6 GB; 1 of 2 workers has 4 GB; needs 1 GPU; 1 of 2 workers has none");
     }
 
@@ -84,12 +86,13 @@ class MatchingTest {
         List<SimWorker> desks = IntStream.range(0, 10)
                 .mapToObj(n -> worker(alpha, "pc" + n, 4, 8))
                 .toList();
-        desks.forEach(desk -> desk.govern(new Availability(Availability.State.OWNER, "typing"), Hold.SUSPEND));
-        SimJob job = alpha.submit(Jobs.unraced(100, 10 * SECOND));
+        desks.forEach(desk ->
+                desk.govern(new WorkerAvailability(WorkerAvailability.State.OWNER, "typing"), AttemptAction.SUSPEND));
+        SimJob job = alpha.submit(SimJobs.unraced(100, 10 * SECOND));
         grid.time.runFor(SECOND);
         assertThat(job.waitingReason()).isEqualTo("40 slots match, all in use by their owners");
 
-        desks.get(3).govern(Availability.OPEN, Hold.RUN);
+        desks.get(3).govern(WorkerAvailability.OPEN, AttemptAction.RUN);
         grid.time.runFor(SECOND);
 
         assertThat(desks.get(3).running(job)).isEqualTo(4);
@@ -99,7 +102,7 @@ class MatchingTest {
     @Test
     void theHighestRankedWorkerIsChosen() {
         List<SimWorker> workers = Stream.of(10, 30, 20)
-                .map(mips -> worker(alpha, "w" + mips, 1, 4, Attribute.of("mips", mips)))
+                .map(mips -> worker(alpha, "w" + mips, 1, 4, WorkerAttribute.of("mips", mips)))
                 .toList();
         grid.time.runFor(SECOND);
 
@@ -111,18 +114,18 @@ class MatchingTest {
 
     @Test
     void poolsFollowRulesThenTheOperatorAndAPoolThatIsNotLentServesItsOwnLabAlone() {
-        SimWorker gpu = worker(alpha, "gpu", 1, 4, Attribute.of("cuda", true));
+        SimWorker gpu = worker(alpha, "gpu", 1, 4, WorkerAttribute.of("cuda", true));
         SimWorker odd = worker(alpha, "odd", 1, 4);
-        List<Rules.Pool> pools = List.of(new Rules.Pool("fast", Expression.parse("cuda"), false));
-        alpha.rules(new Rules(pools, Map.of(), Map.of(), Map.of(), 2));
-        SimJob guest = grid.lab("beta").submit(Jobs.unraced(9, 10 * SECOND));
+        List<LabRules.Pool> pools = List.of(new LabRules.Pool("fast", Expression.parse("cuda"), false));
+        alpha.rules(new LabRules(pools, Map.of(), Map.of(), Map.of(), 2));
+        SimJob guest = grid.lab("beta").submit(SimJobs.unraced(9, 10 * SECOND));
         grid.time.runFor(2 * SECOND);
         assertThat(alpha.status().workers()).map(LabStatus.Worker::pool).containsExactly("fast", "homeless");
         assertThat(List.of(gpu.running(guest), odd.running(guest))).containsExactly(0, 1);
 
-        alpha.rules(new Rules(
+        alpha.rules(new LabRules(
                 pools,
-                Map.of("odd", new Rules.Placement(Rules.Duty.ENABLED, Optional.of("fast"), 0)),
+                Map.of("odd", new LabRules.Placement(LabRules.Duty.ENABLED, Optional.of("fast"), 0)),
                 Map.of(),
                 Map.of(),
                 2));
@@ -135,8 +138,8 @@ class MatchingTest {
     @Test
     void aPoolRuleThatReadsTheTimeMovesWorkersAsTimePasses() {
         worker(alpha, "w", 1, 4);
-        var night = new Rules.Pool("night", Expression.parse("time() >= 1000"), true);
-        alpha.rules(new Rules(List.of(night), Map.of(), Map.of(), Map.of(), 1));
+        var night = new LabRules.Pool("night", Expression.parse("time() >= 1000"), true);
+        alpha.rules(new LabRules(List.of(night), Map.of(), Map.of(), Map.of(), 1));
         SimJob job = alpha.submit(requiring("pool == \"night\"", ""));
         grid.time.runFor(5 * SECOND);
         assertThat(job.isOver()).isFalse();
@@ -150,14 +153,14 @@ class MatchingTest {
     void aDrainedWorkerFinishesItsTaskAndADisabledOneGivesItUpAtNoCost() {
         SimWorker drained = worker(alpha, "a", 1, 4);
         SimWorker disabled = worker(alpha, "b", 1, 4);
-        SimJob job = alpha.submit(Jobs.unraced(4, 10 * SECOND).retries(0));
+        SimJob job = alpha.submit(SimJobs.unraced(4, 10 * SECOND).retries(0));
         grid.time.runFor(SECOND);
 
-        alpha.rules(new Rules(
+        alpha.rules(new LabRules(
                 List.of(),
                 Map.of(
-                        "a", new Rules.Placement(Rules.Duty.DRAINED, Optional.empty(), 1),
-                        "b", new Rules.Placement(Rules.Duty.DISABLED, Optional.empty(), 1)),
+                        "a", new LabRules.Placement(LabRules.Duty.DRAINED, Optional.empty(), 1),
+                        "b", new LabRules.Placement(LabRules.Duty.DISABLED, Optional.empty(), 1)),
                 Map.of(),
                 Map.of(),
                 2));
@@ -167,7 +170,7 @@ class MatchingTest {
         assertThat(alpha.status().workers()).map(LabStatus.Worker::state).containsExactly("drained", "disabled");
         assertThat(job.waitingReason()).isEqualTo("2 slots match, 1 being drained, 1 disabled by the lab's operator");
 
-        alpha.rules(Rules.NONE);
+        alpha.rules(LabRules.NONE);
         assertThat(grid.time.runUntil(job::isOver, 60 * SECOND)).isTrue();
         assertThat(List.of(job.succeeded, job.attemptsLost, job.attempts)).containsExactly(4, 0, 5);
     }
@@ -175,14 +178,14 @@ class MatchingTest {
     @Test
     void usersShareByTheirWeightsAndWithinTheirLimits() {
         worker(alpha, "w", 14, 4);
-        alpha.rules(new Rules(
+        alpha.rules(new LabRules(
                 List.of(),
                 Map.of(),
-                Map.of("ana", new Rules.Allowance(3, 100), "cid", new Rules.Allowance(1, 2)),
+                Map.of("ana", new LabRules.Allowance(3, 100), "cid", new LabRules.Allowance(1, 2)),
                 Map.of(),
                 1));
         List<SimJob> jobs = Stream.of("ana", "bia", "cid")
-                .map(user -> alpha.submit(Jobs.unraced(1000, 3 * SECOND).by(user)))
+                .map(user -> alpha.submit(SimJobs.unraced(1000, 3 * SECOND).by(user)))
                 .toList();
         grid.time.runFor(20 * SECOND + 500);
         assertThat(jobs).map(SimJob::running).containsExactly(9, 3, 2);
@@ -207,13 +210,14 @@ class MatchingTest {
     }
 
     private static Workload onMatlab(int tasks, long millis) {
-        return Jobs.unraced(tasks, millis)
-                .needing(new Needs(Shape.PLAIN, 0, 0, List.of(new Needs.Requirement("matlab", "")), ""));
+        return SimJobs.unraced(tasks, millis)
+                .needing(new TaskNeeds(
+                        ResourceRequest.PLAIN, 0, 0, List.of(new TaskNeeds.Requirement("matlab", "")), ""));
     }
 
     @Test
     void aBorrowerGivesUpTheOnlyWorkersThatAnOwnJobCanUseThoughOthersAreIdle() {
-        worker(alpha, "rare", 4, 8, Attribute.of("matlab", true));
+        worker(alpha, "rare", 4, 8, WorkerAttribute.of("matlab", true));
         worker(alpha, "usual", 16, 8);
         SimJob guest = grid.lab("beta").submit(onMatlab(100, 3600 * SECOND));
         grid.time.runFor(5 * SECOND);
@@ -224,7 +228,7 @@ class MatchingTest {
 
     @Test
     void usersWhoNeedTheSameFewWorkersShareThem() {
-        worker(alpha, "rare", 4, 8, Attribute.of("matlab", true));
+        worker(alpha, "rare", 4, 8, WorkerAttribute.of("matlab", true));
         worker(alpha, "usual", 16, 8);
         SimJob first = alpha.submit(onMatlab(10_000, 3 * SECOND).by("ana"));
         grid.time.runFor(10 * SECOND);

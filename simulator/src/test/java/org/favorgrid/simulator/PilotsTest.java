@@ -1,13 +1,13 @@
 package org.favorgrid.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.favorgrid.simulator.Jobs.unraced;
+import static org.favorgrid.simulator.SimJobs.unraced;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import org.favorgrid.protocol.Needs;
-import org.favorgrid.protocol.Shape;
-import org.favorgrid.simulator.grid.Grid;
+import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimWorker;
@@ -18,7 +18,7 @@ class PilotsTest {
     private static final long SECOND = 1000;
     private static final long HOUR = 3600 * SECOND;
 
-    private final Grid grid = new Grid(8);
+    private final SimGrid grid = new SimGrid(8);
     private final SimLab alpha = grid.lab("alpha");
 
     private void pilotsOneAfterAnother(int count, long millis) {
@@ -46,8 +46,8 @@ class PilotsTest {
 
     @Test
     void aTaskDeclaredLongerThanWorkersLiveWaitsAndSaysSo() {
-        SimJob job =
-                alpha.submit(unraced(1, 30 * SECOND).needing(new Needs(Shape.PLAIN, 0, 30 * SECOND, List.of(), "")));
+        SimJob job = alpha.submit(
+                unraced(1, 30 * SECOND).needing(new TaskNeeds(ResourceRequest.PLAIN, 0, 30 * SECOND, List.of(), "")));
         pilotsOneAfterAnother(20, 10 * SECOND);
         alpha.pilot(20, 1, 10 * SECOND);
         grid.time.runFor(SECOND);

@@ -1,11 +1,11 @@
 package org.favorgrid.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.favorgrid.simulator.Jobs.unraced;
+import static org.favorgrid.simulator.SimJobs.unraced;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import org.favorgrid.simulator.grid.Grid;
+import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimWorker;
@@ -16,7 +16,7 @@ class RecoveryTest {
     private static final long SECOND = 1000;
     private static final long HOUR = 3600 * SECOND;
 
-    private final Grid grid = new Grid(5);
+    private final SimGrid grid = new SimGrid(5);
     private final SimLab alpha = grid.lab("alpha");
 
     @Test

@@ -6,14 +6,15 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.favorgrid.peer.ledger.Favor;
-import org.favorgrid.peer.sharing.Policy;
-import org.favorgrid.simulator.grid.Grid;
-import org.favorgrid.simulator.grid.Machine;
+import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.simulator.grid.MachineModel;
+import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimWorker;
 import org.favorgrid.simulator.grid.Workload;
-import org.favorgrid.simulator.replication.ReplicationRun;
+import org.favorgrid.simulator.replication.ReplicationExperiment;
+import org.favorgrid.simulator.stats.MeanEstimate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,7 +24,7 @@ class ReplicasTest {
     private static final long SECOND = 1000;
     private static final long HOUR = 3600 * SECOND;
 
-    private final Grid grid = new Grid(9);
+    private final SimGrid grid = new SimGrid(9);
     private final SimLab alpha = grid.lab("alpha");
 
     private void workers(int count) {
@@ -41,13 +42,13 @@ class ReplicasTest {
     @ValueSource(doubles = {0.1, 0.00001})
     void aSlowOrFrozenWorkerDoesNotHoldUpTheJob(double speed) {
         workers(3);
-        alpha.worker("slow", 1, Machine.steady(speed));
+        alpha.worker("slow", 1, MachineModel.steady(speed));
 
         SimJob raced = finish(Workload.of(40, SECOND));
 
         assertThat(raced.turnaround()).isLessThan(Math.round(1.15 * 40 * SECOND / (3 + speed)));
         assertThat(raced.running()).isZero();
-        assertThat(finish(Jobs.unraced(40, SECOND)).turnaround()).isGreaterThanOrEqualTo(20 * SECOND);
+        assertThat(finish(SimJobs.unraced(40, SECOND)).turnaround()).isGreaterThanOrEqualTo(20 * SECOND);
     }
 
     @Test
@@ -90,7 +91,7 @@ class ReplicasTest {
         grid.time.runFor(10 * SECOND);
         assertThat(own.running()).isEqualTo(4);
 
-        SimJob rider = grid.lab("rider").submit(Jobs.unraced(10, HOUR));
+        SimJob rider = grid.lab("rider").submit(SimJobs.unraced(10, HOUR));
 
         assertThat(grid.time.runUntil(() -> rider.running() == 3, SECOND)).isTrue();
         grid.time.runFor(60 * SECOND);
@@ -102,13 +103,13 @@ class ReplicasTest {
         SimLab beta = grid.lab("beta");
         beta.worker("b", 1);
         alpha.ledger.enter(new Favor(beta.id(), Favor.Direction.RECEIVED, "earlier", 1e6));
-        alpha.policy(Policy.OPEN);
+        alpha.policy(LendingPolicy.OPEN);
         workers(3);
         SimJob creditors = beta.submit(Workload.of(1, HOUR));
         grid.time.runFor(10 * SECOND);
         assertThat(creditors.runningAway).isEqualTo(3);
 
-        SimJob rider = grid.lab("rider").submit(Jobs.unraced(10, HOUR));
+        SimJob rider = grid.lab("rider").submit(SimJobs.unraced(10, HOUR));
         grid.time.runFor(60 * SECOND);
 
         assertThat(List.of(creditors.running(), rider.running(), rider.attempts))
@@ -155,20 +156,23 @@ class ReplicasTest {
 
     @Test
     void theDefaultIsNearlyAsQuickAsTheBestWqrAtMuchLessWaste() {
-        List<ReplicationRun.World> worlds = IntStream.range(0, 10)
-                .mapToObj(seed -> new ReplicationRun.World(25_000, 1 << (seed % 5), seed / 9.0, seed))
+        List<ReplicationExperiment.World> worlds = IntStream.range(0, 10)
+                .mapToObj(seed -> new ReplicationExperiment.World(25_000, 1 << (seed % 5), seed / 9.0, seed))
                 .toList();
-        List<ReplicationRun.Figures> ours = worlds.stream()
-                .map(world -> ReplicationRun.run(world, ReplicationRun.Policy.DEFAULT))
+        List<ReplicationExperiment.Figures> ours = worlds.stream()
+                .map(world -> ReplicationExperiment.run(world, ReplicationExperiment.Policy.DEFAULT))
                 .toList();
-        List<ReplicationRun.Figures> wqr = worlds.stream()
-                .map(world -> ReplicationRun.run(world, ReplicationRun.Policy.WQR_4))
+        List<ReplicationExperiment.Figures> wqr = worlds.stream()
+                .map(world -> ReplicationExperiment.run(world, ReplicationExperiment.Policy.WQR_4))
                 .toList();
 
-        assertThat(Estimate.ratio(ours, wqr, ReplicationRun.Figures::seconds).mean())
+        assertThat(MeanEstimate.ratio(ours, wqr, ReplicationExperiment.Figures::seconds)
+                        .mean())
                 .isLessThan(1.1);
-        assertThat(Estimate.of(ours, ReplicationRun.Figures::wastePercent).mean())
+        assertThat(MeanEstimate.of(ours, ReplicationExperiment.Figures::wastePercent)
+                        .mean())
                 .isLessThan(0.7
-                        * Estimate.of(wqr, ReplicationRun.Figures::wastePercent).mean());
+                        * MeanEstimate.of(wqr, ReplicationExperiment.Figures::wastePercent)
+                                .mean());
     }
 }

@@ -1,17 +1,17 @@
 package org.favorgrid.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.favorgrid.simulator.Jobs.unraced;
+import static org.favorgrid.simulator.SimJobs.unraced;
 
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.favorgrid.peer.ledger.Account;
 import org.favorgrid.peer.ledger.Favor;
+import org.favorgrid.peer.ledger.LabAccount;
 import org.favorgrid.peer.ledger.MemoryLedger;
-import org.favorgrid.peer.sharing.Policy;
-import org.favorgrid.simulator.grid.Grid;
+import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimWorker;
@@ -22,7 +22,7 @@ class SharingTest {
     private static final long SECOND = 1000;
     private static final long HOUR = 3600 * SECOND;
 
-    private final Grid grid = new Grid(7);
+    private final SimGrid grid = new SimGrid(7);
 
     private SimLab lab(String name, int slots) {
         SimLab lab = grid.lab(name);
@@ -34,7 +34,7 @@ class SharingTest {
 
     private static void owes(SimLab debtor, SimLab creditor, double coreSeconds) {
         debtor.ledger.enter(new Favor(creditor.id(), Favor.Direction.RECEIVED, "earlier", coreSeconds));
-        debtor.policy(Policy.OPEN);
+        debtor.policy(LendingPolicy.OPEN);
     }
 
     @Test
@@ -64,7 +64,7 @@ class SharingTest {
         alpha.submit(unraced(1, HOUR));
         grid.time.runFor(10 * SECOND);
 
-        assertThat(alpha.ledger.account(beta.id())).isEqualTo(Account.NONE);
+        assertThat(alpha.ledger.account(beta.id())).isEqualTo(LabAccount.NONE);
     }
 
     @Test
@@ -149,7 +149,7 @@ class SharingTest {
         SimLab creditor = lab("creditor", 0);
         SimLab partner = lab("partner", 0);
         owes(alpha, creditor, 1_000_000);
-        alpha.policy(new Policy(Integer.MAX_VALUE, List.of(), Set.of(partner.id())));
+        alpha.policy(new LendingPolicy(Integer.MAX_VALUE, List.of(), Set.of(partner.id())));
         creditor.submit(unraced(100, HOUR));
         grid.time.runFor(10 * SECOND);
 
@@ -160,7 +160,7 @@ class SharingTest {
 
     @Test
     void aLabLendsNoMoreThanItsCapAndNeverAKeptWorker() {
-        SimLab alpha = grid.lab("alpha", new Policy(3, List.of("gpu-*"), Set.of()), new MemoryLedger());
+        SimLab alpha = grid.lab("alpha", new LendingPolicy(3, List.of("gpu-*"), Set.of()), new MemoryLedger());
         SimWorker kept = alpha.worker("gpu-1", 4);
         alpha.worker("desk", 4);
         SimJob borrower = lab("beta", 0).submit(unraced(100, HOUR));

@@ -5,28 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import org.favorgrid.protocol.Availability;
 import org.favorgrid.protocol.LabStatus;
-import org.favorgrid.protocol.Needs;
-import org.favorgrid.simulator.grid.Grid;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimWorker;
-import org.favorgrid.worker.core.Hold;
+import org.favorgrid.worker.core.AttemptAction;
 import org.junit.jupiter.api.Test;
 
 /** What a waiting job and an operator are told is so. */
 class TruthfulStatusTest {
     private static final long TASK = 10_000;
 
-    private final Grid grid = new Grid(5);
+    private final SimGrid grid = new SimGrid(5);
     private final SimLab lab = grid.lab("alpha");
 
     @Test
     void aJobThatIsAloneNeverHearsOfOtherJobs() {
         lab.worker("w1", 4);
         grid.lab("beta").worker("w2", 4);
-        SimJob job = lab.submit(Jobs.unraced(40, TASK).needing(Needs.NONE, Jobs.shaped(3, 0, Map.of())));
+        SimJob job = lab.submit(SimJobs.unraced(40, TASK).needing(TaskNeeds.NONE, SimJobs.shaped(3, 0, Map.of())));
         Set<String> told = new HashSet<>();
         assertThat(grid.time.runUntil(
                         () -> {
@@ -42,9 +42,9 @@ class TruthfulStatusTest {
     @Test
     void aJobHearsOfOthersForAsLongAsTheyHaveSlots() {
         lab.worker("w1", 2);
-        SimJob first = lab.submit(Jobs.unraced(2, TASK).by("bo"));
+        SimJob first = lab.submit(SimJobs.unraced(2, TASK).by("bo"));
         grid.time.runFor(TASK / 10);
-        SimJob second = lab.submit(Jobs.unraced(9, TASK));
+        SimJob second = lab.submit(SimJobs.unraced(9, TASK));
         grid.time.runFor(TASK / 10);
         assertThat(second.waitingReason()).isEqualTo("all 2 matching slots are busy with other jobs");
 
@@ -56,10 +56,10 @@ class TruthfulStatusTest {
     @Test
     void aWorkerIsNotDrainedUntilItsResultsAreCollectedEvenAcrossARestartOfThePeer() {
         SimWorker worker = lab.worker("w1", 2);
-        SimJob job = lab.submit(Jobs.unraced(2, TASK));
+        SimJob job = lab.submit(SimJobs.unraced(2, TASK));
         grid.time.runFor(TASK / 2);
         job.kill();
-        worker.govern(new Availability(Availability.State.DRAINING, "it is draining"), Hold.RUN);
+        worker.govern(new WorkerAvailability(WorkerAvailability.State.DRAINING, "it is draining"), AttemptAction.RUN);
         grid.time.runFor(TASK);
         assertThat(state()).isEqualTo("draining: it holds 2 results that no broker has collected yet");
 

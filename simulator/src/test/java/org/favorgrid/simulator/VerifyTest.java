@@ -10,15 +10,15 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import org.assertj.core.data.Offset;
-import org.favorgrid.broker.core.Strategy;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.simulator.grid.Grid;
-import org.favorgrid.simulator.grid.Machine;
+import org.favorgrid.replication.SchedulingOptions;
+import org.favorgrid.simulator.grid.MachineModel;
+import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.Workload;
@@ -28,23 +28,23 @@ import org.junit.jupiter.api.Test;
 class VerifyTest {
     private static final long SECOND = 1000;
 
-    private final Grid grid = new Grid(4);
+    private final SimGrid grid = new SimGrid(4);
     private final SimLab home = grid.lab("home");
 
     /** Prints what the function gives for each attempt. The right answer is nothing. */
-    private static Machine printing(Function<AttemptId, String> output) {
-        return new Machine() {
+    private static MachineModel printing(Function<AttemptId, String> output) {
+        return new MachineModel() {
             @Override
             public long millisFor(long work, long now) {
                 return work;
             }
 
             @Override
-            public Result report(AttemptId attempt, long millis, boolean succeeds) {
+            public AttemptResult report(AttemptId attempt, long millis, boolean succeeds) {
                 byte[] bytes = output.apply(attempt).getBytes(UTF_8);
-                return new Result(
+                return new AttemptResult(
                         attempt,
-                        Outcome.SUCCEEDED,
+                        AttemptOutcome.SUCCEEDED,
                         0,
                         "",
                         millis,
@@ -57,7 +57,7 @@ class VerifyTest {
         };
     }
 
-    private SimLab lender(String name, Machine machine) {
+    private SimLab lender(String name, MachineModel machine) {
         SimLab lab = grid.lab(name);
         lab.worker("w", 2, machine);
         return lab;
@@ -65,8 +65,8 @@ class VerifyTest {
 
     private SimJob verify(int tasks, double share) {
         grid.time.runFor(SECOND);
-        return home.submit(
-                Workload.of(tasks, SECOND).with(Strategy.DEFAULT.withReplicas(1).verifying(share)));
+        return home.submit(Workload.of(tasks, SECOND)
+                .with(SchedulingOptions.DEFAULT.withReplicas(1).verifying(share)));
     }
 
     private SimJob finish(SimJob job) {
@@ -77,7 +77,7 @@ class VerifyTest {
 
     @Test
     void everyTaskRunsInTwoLabsAndBothEarn() {
-        List<SimLab> labs = List.of(lender("beta", Machine.steady(1)), lender("gamma", Machine.steady(1)));
+        List<SimLab> labs = List.of(lender("beta", MachineModel.steady(1)), lender("gamma", MachineModel.steady(1)));
 
         SimJob job = finish(verify(20, 1));
 
@@ -89,8 +89,8 @@ class VerifyTest {
 
     @Test
     void aSampleCostsLittleAndHoldsALabsResultsUntilItHasPassed() {
-        lender("beta", Machine.steady(1));
-        lender("gamma", Machine.steady(1));
+        lender("beta", MachineModel.steady(1));
+        lender("gamma", MachineModel.steady(1));
         SimJob job = verify(400, 0.05);
 
         grid.time.runFor(80 * SECOND);
@@ -103,7 +103,7 @@ class VerifyTest {
     @Test
     void aLabThatTurnsBadIsCaughtLosesItsCreditAndHasItsResultsRunAgain() {
         home.worker("w", 1);
-        lender("honest", Machine.steady(1));
+        lender("honest", MachineModel.steady(1));
         SimLab cheat = lender("cheat", printing(attempt -> attempt.task() > 100 ? "made up" : ""));
 
         SimJob job = finish(verify(400, 0.1));
@@ -119,7 +119,7 @@ class VerifyTest {
 
     @Test
     void aTaskThatIsNotRepeatableBlamesNoOne() {
-        Machine random = printing(attempt -> attempt.task() == 3 ? "" + attempt.serial() : "");
+        MachineModel random = printing(attempt -> attempt.task() == 3 ? "" + attempt.serial() : "");
         home.worker("w", 1, random);
         lender("beta", random);
 
@@ -132,7 +132,7 @@ class VerifyTest {
 
     @Test
     void twoLabsThatDisagreeWithNoThirdFailTheTaskAndBlameNeither() {
-        lender("beta", Machine.steady(1));
+        lender("beta", MachineModel.steady(1));
         lender("gamma", printing(attempt -> "other"));
 
         SimJob job = finish(verify(2, 1));
@@ -143,7 +143,7 @@ class VerifyTest {
 
     @Test
     void withASingleStrangerTheJobWaitsAndSaysWhy() {
-        lender("beta", Machine.steady(1));
+        lender("beta", MachineModel.steady(1));
         SimJob job = verify(3, 1);
         grid.time.runFor(60 * SECOND);
         assertThat(job.waitingReason()).isEqualTo("--verify needs a run in a second lab");
@@ -156,14 +156,14 @@ class VerifyTest {
     @Property(seed = "6", tries = 100, shrinking = ShrinkingMode.OFF)
     void noWrongResultStandsWhateverCrashesMeanwhile(@ForAll long seed) {
         var random = new Random(seed);
-        var world = new Grid(seed);
+        var world = new SimGrid(seed);
         SimLab own = world.lab("home");
         own.worker("w", 1);
         world.lab("honest").worker("w", 3);
         world.lab("cheat").worker("w", 3, printing(attempt -> "made up"));
         world.time.runFor(SECOND);
         SimJob job = own.submit(Workload.of(60, task -> 500 + task * 37 % 900)
-                .with(Strategy.DEFAULT.verifying(random.nextBoolean() ? 1 : 0.1)));
+                .with(SchedulingOptions.DEFAULT.verifying(random.nextBoolean() ? 1 : 0.1)));
         for (int crash = 0; crash < 4; crash++) {
             world.time.runFor(random.nextInt(3000));
             boolean broker = random.nextBoolean();
@@ -183,7 +183,7 @@ class VerifyTest {
 
     @Test
     void aLabThatMakesUpSomethingNewEachTimeDoesNotPassAsNotRepeatable() {
-        lender("honest", Machine.steady(0.5));
+        lender("honest", MachineModel.steady(0.5));
         lender("cheat", printing(attempt -> "" + attempt.serial()));
         SimJob job = finish(verify(60, 0.1));
         assertThat(job.results.values())
@@ -196,7 +196,7 @@ class VerifyTest {
         SimLab cheat = grid.lab("cheat");
         List.of("a", "b").forEach(name -> cheat.worker(name, 1, printing(attempt -> "" + attempt.serial())));
         grid.time.runFor(SECOND);
-        SimJob job = home.submit(Workload.of(1, SECOND).with(Strategy.DEFAULT.verifying(1)));
+        SimJob job = home.submit(Workload.of(1, SECOND).with(SchedulingOptions.DEFAULT.verifying(1)));
         grid.time.runFor(10 * SECOND);
         assertThat(job.waitingReason()).isEqualTo("--verify needs a run in a second lab");
         home.worker("w", 1);

@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Cached;
+import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ public final class BlobCache {
     public static final long DEFAULT_CAPACITY = 20L << 30;
 
     /** What the smallest file costs on disk, which also bounds how many there are. */
-    private static final long LEAST_BYTES = 32 * 1024;
+    private static final long MIN_BYTES = 32 * 1024;
 
     private static final String PARTIAL = ".partial";
 
@@ -90,14 +90,14 @@ public final class BlobCache {
     }
 
     public boolean couldKeep(Blob blob) {
-        return Math.max(blob.size(), LEAST_BYTES) <= capacity;
+        return Math.max(blob.size(), MIN_BYTES) <= capacity;
     }
 
     /** The large blobs that it holds, the most recently used last. */
-    public synchronized List<Cached> bulk() {
-        List<Cached> all = sizes.entrySet().stream()
+    public synchronized List<CachedBlob> bulk() {
+        List<CachedBlob> all = sizes.entrySet().stream()
                 .filter(file -> file.getValue() >= Limits.BULK_BYTES)
-                .map(file -> new Cached(
+                .map(file -> new CachedBlob(
                         FileNames.of(requireNonNull(file.getKey().getParent())),
                         new Blob(FileNames.of(file.getKey()), file.getValue())))
                 .toList();
@@ -207,7 +207,7 @@ public final class BlobCache {
     }
 
     private synchronized void admit(Path file, long size) throws IOException {
-        long cost = Math.max(size, LEAST_BYTES);
+        long cost = Math.max(size, MIN_BYTES);
         sizes.put(file, cost);
         used += cost;
         while (used > capacity) {

@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.favorgrid.protocol.Hashes;
+import org.favorgrid.base.Hashes;
 
 /**
  * One process's sign that it uses a file: an entry in the folder {@code in-use} beside that, whose name tells the machine, and whose time

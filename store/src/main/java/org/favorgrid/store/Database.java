@@ -21,9 +21,9 @@ import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Formats;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.FormatVersion;
+import org.favorgrid.base.Texts;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteErrorCode;
 
@@ -205,7 +205,7 @@ public final class Database implements AutoCloseable {
         begin();
         // Asked again under the lock, since another process may have been first.
         int version = (int) number("PRAGMA user_version");
-        Formats.refuseNewer(file, version, migrations.size());
+        FormatVersion.refuseNewer(file, version, migrations.size());
         migrations.subList(version, migrations.size()).forEach(this::script);
         script("PRAGMA user_version = " + migrations.size());
         commit();
@@ -262,14 +262,15 @@ public final class Database implements AutoCloseable {
         return find(sql, row -> row.getLong(1), arguments).orElse(0L);
     }
 
-    /** Reads every page, and throws {@link DamagedException} for the first that is not in order. */
+    /** Reads every page, and throws {@link DamagedDatabaseException} for the first that is not in order. */
     public void verify() {
         String finding = find("PRAGMA quick_check(1)", row -> row.getString(1)).orElse("ok");
         if (!finding.equals("ok")) {
             Matcher page = Pattern.compile("(?i)page (?:number )?([0-9]+)").matcher(finding);
             throw page.find()
-                    ? DamagedException.at(file, (Long.parseLong(page.group(1)) - 1) * Remains.PAGE_BYTES)
-                    : new DamagedException(file, "(" + Texts.brief(finding, 200) + ")");
+                    ? DamagedDatabaseException.at(
+                            file, (Long.parseLong(page.group(1)) - 1) * WriteAheadLogCheck.PAGE_BYTES)
+                    : new DamagedDatabaseException(file, "(" + Texts.brief(finding, 200) + ")");
         }
     }
 
@@ -352,10 +353,10 @@ public final class Database implements AutoCloseable {
 
     private static FavorException failure(Path file, SQLException e) {
         if (e.getErrorCode() == SQLiteErrorCode.SQLITE_NOTADB.code) {
-            return DamagedException.at(file, 0);
+            return DamagedDatabaseException.at(file, 0);
         }
         if (e.getErrorCode() == SQLiteErrorCode.SQLITE_CORRUPT.code) {
-            return new DamagedException(file, "in a page that was just read");
+            return new DamagedDatabaseException(file, "in a page that was just read");
         }
         if (e.getErrorCode() == SQLiteErrorCode.SQLITE_FULL.code) {
             return new FavorException("the disk that holds " + file.getParent() + " is full. Make room there.", e);

@@ -9,7 +9,7 @@ import java.util.HexFormat;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
 
 /**
  * Copies a database that another machine is writing, without opening it. The file is copied first and its log after it, so whatever
@@ -32,7 +32,7 @@ final class DatabaseCopy {
                     if (copy(file, copy)) {
                         return opener.apply(copy);
                     }
-                } catch (DamagedException | NoSuchFileException perhapsTorn) {
+                } catch (DamagedDatabaseException | NoSuchFileException perhapsTorn) {
                     // A client's cache can make a log seem shorter than it is, and its writer deletes it at the end.
                 }
                 if (tries == MAX_TRIES) {
@@ -47,13 +47,13 @@ final class DatabaseCopy {
     }
 
     private static boolean copy(Path file, Path copy) throws IOException {
-        for (Path old : Remains.files(copy)) {
+        for (Path old : WriteAheadLogCheck.files(copy)) {
             Files.deleteIfExists(old);
         }
         String before = generation(file);
         copyToEnd(file, copy);
-        if (Files.exists(Remains.logOf(file))) {
-            copyToEnd(Remains.logOf(file), Remains.logOf(copy));
+        if (Files.exists(WriteAheadLogCheck.logOf(file))) {
+            copyToEnd(WriteAheadLogCheck.logOf(file), WriteAheadLogCheck.logOf(copy));
         }
         return before.equals(generation(file));
     }
@@ -66,7 +66,7 @@ final class DatabaseCopy {
 
     /** The log's header, whose salt changes when it starts again; or, without a log, the file's stamp. */
     private static String generation(Path file) throws IOException {
-        try (InputStream in = Files.newInputStream(Remains.logOf(file))) {
+        try (InputStream in = Files.newInputStream(WriteAheadLogCheck.logOf(file))) {
             byte[] header = in.readNBytes(LOG_HEADER_BYTES);
             return header.length > 0
                     ? HexFormat.of().formatHex(header)

@@ -15,9 +15,9 @@ public final class DigestCache implements AutoCloseable {
     private static final long SETTLING_NANOS = 2_000_000_000L;
 
     /** A smaller file is hashed in less time than its row takes to write. */
-    private static final long LEAST_BYTES = 1 << 20;
+    private static final long MIN_BYTES = 1 << 20;
 
-    private static final int MOST_ROWS = 1_000_000;
+    private static final int MAX_ROWS = 1_000_000;
 
     private final Path file;
     private @Nullable Database database;
@@ -38,7 +38,7 @@ public final class DigestCache implements AutoCloseable {
 
     /** The state is from just before. Safe for many threads. */
     public Blob hash(Path file, FileState state, Hasher hasher) throws IOException {
-        if (state.size() < LEAST_BYTES) {
+        if (state.size() < MIN_BYTES) {
             return hasher.hash();
         }
         String path = file.toUri().toString();
@@ -56,7 +56,7 @@ public final class DigestCache implements AutoCloseable {
         if (settled) {
             synchronized (this) {
                 database().update("REPLACE INTO digest VALUES (?, ?, ?)", path, state.stamp(), blob.digest());
-                database().update("DELETE FROM digest WHERE rowid <= (SELECT max(rowid) FROM digest) - ?", MOST_ROWS);
+                database().update("DELETE FROM digest WHERE rowid <= (SELECT max(rowid) FROM digest) - ?", MAX_ROWS);
                 database().commit();
             }
         }

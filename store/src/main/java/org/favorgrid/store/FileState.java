@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.ManifestEntry;
 
 /**
  * One look at a path, not following a last link.
@@ -115,12 +115,12 @@ public record FileState(
     }
 
     /** Reads what is at the path. A special file counts as nothing, since it cannot travel. */
-    public Entry toEntry(String name, Path path) throws IOException {
+    public ManifestEntry toEntry(String name, Path path) throws IOException {
         return switch (type) {
-            case FILE -> Entry.file(name, size == 0 ? Blob.EMPTY : Blobs.hash(path), mode, modified);
-            case FOLDER -> Entry.folder(name, mode);
-            case LINK -> Entry.link(name, Files.readSymbolicLink(path).toString());
-            case MISSING, SPECIAL -> Entry.deleted(name);
+            case FILE -> ManifestEntry.file(name, size == 0 ? Blob.EMPTY : Blobs.hash(path), mode, modified);
+            case FOLDER -> ManifestEntry.folder(name, mode);
+            case LINK -> ManifestEntry.link(name, Files.readSymbolicLink(path).toString());
+            case MISSING, SPECIAL -> ManifestEntry.deleted(name);
         };
     }
 }

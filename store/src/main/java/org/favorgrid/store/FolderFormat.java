@@ -3,8 +3,8 @@ package org.favorgrid.store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Formats;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.FormatVersion;
 
 /** The version of a folder of small files, which its file {@code format} holds for them all. */
 public final class FolderFormat {
@@ -18,7 +18,7 @@ public final class FolderFormat {
         if (found.isEmpty()) {
             Files.writeString(file, format + "\n");
         } else if (found.matches("[0-9]{1,9}")) {
-            Formats.refuseNewer(folder, Integer.parseInt(found), format);
+            FormatVersion.refuseNewer(folder, Integer.parseInt(found), format);
         } else {
             throw new FavorException(file + " is damaged: it should hold one number. Delete it.");
         }

@@ -17,8 +17,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
 import org.slf4j.LoggerFactory;
 
 /**

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
 
 /** Text as people save it: UTF-8, or what a byte-order mark says. A byte that is not valid reads as U+FFFD. */
 public final class TextFiles {

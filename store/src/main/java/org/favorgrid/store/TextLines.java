@@ -11,7 +11,7 @@ import java.util.Spliterators;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.commons.io.function.Uncheck;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
 
 /** A text's lines, one at a time. One that is too long is refused before it can fill the memory. */
 public final class TextLines implements Iterator<String>, Closeable {

@@ -6,7 +6,7 @@ import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
 
 /**
  * Where the sections of a TOML text begin. The parser only builds whole trees, many times the size of their text, so this cuts

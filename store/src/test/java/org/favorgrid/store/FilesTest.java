@@ -16,9 +16,9 @@ import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.protocol.ManifestEntry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -64,26 +64,26 @@ class FilesTest {
 
     @Property(seed = "3", tries = 2000)
     void aDamagedListingIsRefusedOrHoldsOnlyPlainPaths(@ForAll long seed) {
-        List<Entry> entries = List.of(
-                Entry.folder("ab", 0755),
-                Entry.file("ab/cd", Blob.of(new byte[3]), 0644, 5),
-                Entry.link("l", "../x"),
-                Entry.deleted("d"));
-        byte[] bytes = Listings.encode(entries);
+        List<ManifestEntry> entries = List.of(
+                ManifestEntry.folder("ab", 0755),
+                ManifestEntry.file("ab/cd", Blob.of(new byte[3]), 0644, 5),
+                ManifestEntry.link("l", "../x"),
+                ManifestEntry.deleted("d"));
+        byte[] bytes = ManifestCodec.encode(entries);
         var random = new Random(seed);
         for (int changes = random.nextInt(3); changes > 0; changes--) {
             bytes[random.nextInt(bytes.length)] =
                     random.nextBoolean() ? (byte) "./".charAt(random.nextInt(2)) : (byte) random.nextInt();
         }
         try {
-            List<Entry> read = Listings.decode(bytes).entries();
+            List<ManifestEntry> read = ManifestCodec.decode(bytes).entries();
             assertThat(read)
                     .allMatch(entry ->
                             Path.of("/job").resolve(entry.path()).normalize().startsWith("/job"));
-            assertThat(read.equals(entries) || !Arrays.equals(bytes, Listings.encode(entries)))
+            assertThat(read.equals(entries) || !Arrays.equals(bytes, ManifestCodec.encode(entries)))
                     .isTrue();
         } catch (IOException refused) {
-            assertThat(bytes).isNotEqualTo(Listings.encode(entries));
+            assertThat(bytes).isNotEqualTo(ManifestCodec.encode(entries));
         }
     }
 

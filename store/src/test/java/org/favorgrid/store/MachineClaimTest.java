@@ -78,7 +78,7 @@ class MachineClaimTest {
     void aLogThatTheMountOnlyRemembersIsWaitedOut() throws Exception {
         Path file = folder.resolve("a.db");
         Database.open(file, SCHEMA).close();
-        Path log = Files.createSymbolicLink(Remains.logOf(file), folder.resolve("gone/log"));
+        Path log = Files.createSymbolicLink(WriteAheadLogCheck.logOf(file), folder.resolve("gone/log"));
         var opening = new FutureTask<>(() -> Database.openOrCopy(file, SCHEMA));
         var opener = new Thread(opening);
         opener.start();

@@ -17,41 +17,41 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.Availability;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.protocol.expr.Attributes;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderSource;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
-import org.favorgrid.transport.loop.Daemons;
-import org.favorgrid.transport.loop.EventLoop;
-import org.favorgrid.worker.core.Assignment;
-import org.favorgrid.worker.core.Hold;
+import org.favorgrid.worker.core.AttemptAction;
+import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.core.WorkerCore;
-import org.favorgrid.worker.inputs.Inputs;
+import org.favorgrid.worker.inputs.InputProvider;
 import org.favorgrid.worker.process.ProcessTree;
-import org.favorgrid.worker.slot.Caps;
-import org.favorgrid.worker.slot.Host;
-import org.favorgrid.worker.slot.Load;
+import org.favorgrid.worker.slot.AttemptMonitor;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.favorgrid.worker.slot.RunningClock;
 import org.favorgrid.worker.slot.Sandbox;
-import org.favorgrid.worker.slot.Slot;
-import org.favorgrid.worker.slot.Watch;
+import org.favorgrid.worker.slot.SlotContext;
+import org.favorgrid.worker.slot.SlotRunner;
+import org.favorgrid.worker.slot.TaskLoad;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,8 +68,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
     public record Options(
             Identity self,
             String labName,
-            Capacity capacity,
-            Caps caps,
+            WorkerCapacity capacity,
+            ResourceCaps caps,
             Sandbox sandbox,
             Path folder,
             BlobCache cache,
@@ -88,16 +88,16 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     private final Options options;
     private final WorkerCore core;
-    private final Host host;
-    private final List<Watch> watches;
-    private final ExecutorService signaller = Executors.newCachedThreadPool(Daemons.named("signaller"));
-    private final ScheduledExecutorService ticker = Daemons.timer("clock");
-    private final Inputs inputs;
-    private final List<Slot> slots = new ArrayList<>();
+    private final SlotContext host;
+    private final List<AttemptMonitor> watches;
+    private final ExecutorService signaller = Executors.newCachedThreadPool(DaemonThreads.named("signaller"));
+    private final ScheduledExecutorService ticker = DaemonThreads.timer("clock");
+    private final InputProvider inputs;
+    private final List<SlotRunner> slots = new ArrayList<>();
     private final EventLoop loop = new EventLoop("worker", this::endTurn);
     private volatile @Nullable Link link;
     private volatile Attributes attributes;
-    private List<Attribute> advertised;
+    private List<WorkerAttribute> advertised;
     private volatile int uncollected;
     private String pool = "";
     private final List<Awaited> awaited = new ArrayList<>();
@@ -105,18 +105,18 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     private Worker(Options options) throws IOException {
         this.options = options;
-        var site = new Site(options.self().lab(), options.self().name());
-        inputs = new Inputs(site, options.cache(), () -> Optional.ofNullable(link), options.local());
+        var site = new WorkerId(options.self().lab(), options.self().name());
+        inputs = new InputProvider(site, options.cache(), () -> Optional.ofNullable(link), options.local());
         FileTrees.delete(options.folder());
         Path folder = FileTrees.createPrivate(options.folder()).toRealPath();
-        var timer = Daemons.timer("worker-timer");
+        var timer = DaemonThreads.timer("worker-timer");
         timer.setRemoveOnCancelPolicy(true);
         advertised = withNetwork(options.condition().attributes());
         attributes = withOwnNames();
         // Both hold other jobs' files.
         Sandbox sandbox =
                 options.sandbox().hiding(folder).hiding(options.cache().folder().orElse(folder));
-        host = new Host(
+        host = new SlotContext(
                 options.self(),
                 options.labName(),
                 () -> attributes,
@@ -128,7 +128,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 new RunningClock(EventLoop::now),
                 timer,
                 signaller);
-        Capacity capacity = OpenFiles.fit(options.capacity());
+        WorkerCapacity capacity = OpenFileLimit.fit(options.capacity());
         core = new WorkerCore(
                 site,
                 capacity,
@@ -137,9 +137,9 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 options.endsAt(),
                 new Random().nextLong() >>> 2);
         for (int number = 0; number < capacity.slots(); number++) {
-            slots.add(new Slot(host));
+            slots.add(new SlotRunner(host));
         }
-        watches = Watch.over(slots, host);
+        watches = AttemptMonitor.over(slots, host);
         if (!ProcessTree.abilities().contains(ProcessTree.Ability.MEASURE)) {
             LOG.warn("this system does not show tasks' processes, so their memory has no limit");
         }
@@ -162,14 +162,15 @@ public final class Worker implements LinkHandler, AutoCloseable {
     }
 
     /** Says whether it takes new attempts, and what becomes of those that run. Any thread may call it. */
-    public void govern(Availability availability, Hold hold) {
-        boolean possible = hold != Hold.SUSPEND || ProcessTree.abilities().contains(ProcessTree.Ability.SIGNAL);
-        loop.post(() -> core.govern(availability, possible ? hold : Hold.EVICT, EventLoop.now()));
+    public void govern(WorkerAvailability availability, AttemptAction hold) {
+        boolean possible =
+                hold != AttemptAction.SUSPEND || ProcessTree.abilities().contains(ProcessTree.Ability.SIGNAL);
+        loop.post(() -> core.govern(availability, possible ? hold : AttemptAction.EVICT, EventLoop.now()));
     }
 
     /** Replaces its attributes. Any thread may call it. */
-    public void advertise(List<Attribute> latest) {
-        List<Attribute> all = withNetwork(latest);
+    public void advertise(List<WorkerAttribute> latest) {
+        List<WorkerAttribute> all = withNetwork(latest);
         loop.post(() -> {
             advertised = all;
             attributes = withOwnNames();
@@ -204,8 +205,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
     }
 
     /** What its own tasks use now. Any thread may call it. */
-    public Load load() {
-        return slots.stream().map(Slot::load).reduce(Load.NONE, Load::plus);
+    public TaskLoad load() {
+        return slots.stream().map(SlotRunner::load).reduce(TaskLoad.NONE, TaskLoad::plus);
     }
 
     @Override
@@ -226,7 +227,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
     public void received(Link from, List<Message> messages) {
         for (Message message : messages) {
             // A task waits for this, and the core has no part in it.
-            if (message instanceof Message.ToWorker relayed && relayed.order() instanceof Order.Reply reply) {
+            if (message instanceof Message.ToWorker relayed && relayed.order() instanceof WorkerOrder.Reply reply) {
                 inputs.answered(relayed.job(), reply);
             }
         }
@@ -272,8 +273,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
         if (last != null) {
             last.closeAndWait("the worker was stopped");
         }
-        slots.stream().map(Slot::shutDown).toList().forEach(CompletableFuture::join);
-        watches.forEach(Watch::close);
+        slots.stream().map(SlotRunner::shutDown).toList().forEach(CompletableFuture::join);
+        watches.forEach(AttemptMonitor::close);
         signaller.shutdownNow();
         ticker.shutdownNow();
         host.timer().shutdownNow();
@@ -325,9 +326,9 @@ public final class Worker implements LinkHandler, AutoCloseable {
         return core.nextWake();
     }
 
-    private void begin(int slot, Assignment assignment) {
+    private void begin(int slot, SlotAssignment assignment) {
         slots.get(slot).start(assignment, result -> finished(slot, result));
-        watches.forEach(Watch::wake);
+        watches.forEach(AttemptMonitor::wake);
     }
 
     private CompletableFuture<?> when(BooleanSupplier condition) {
@@ -337,13 +338,13 @@ public final class Worker implements LinkHandler, AutoCloseable {
     }
 
     /** By this the peer knows that its own lab's tasks can have effects here beyond their outputs. */
-    private List<Attribute> withNetwork(List<Attribute> given) {
+    private List<WorkerAttribute> withNetwork(List<WorkerAttribute> given) {
         return options.sandbox().hasNetwork()
                 ? Stream.concat(
                                 given.stream()
                                         .filter(each -> !each.name().equalsIgnoreCase("network"))
-                                        .limit(Attribute.MOST - 1),
-                                Stream.of(Attribute.of("network", true)))
+                                        .limit(WorkerAttribute.MAX_COUNT - 1),
+                                Stream.of(WorkerAttribute.of("network", true)))
                         .toList()
                 : List.copyOf(given);
     }
@@ -366,9 +367,9 @@ public final class Worker implements LinkHandler, AutoCloseable {
      * heard. A pilot therefore waits a moment before it believes a result.
      */
     @SuppressWarnings("FutureReturnValueIgnored") // the timer only posts, and ends with the worker
-    private void finished(int slot, Result result) {
+    private void finished(int slot, AttemptResult result) {
         Runnable believe = () -> loop.runOrPost(() -> core.finished(slot, result, EventLoop.now()));
-        boolean good = result.outcome() == Outcome.SUCCEEDED || result.outcome() == Outcome.CHECKPOINTED;
+        boolean good = result.outcome() == AttemptOutcome.SUCCEEDED || result.outcome() == AttemptOutcome.CHECKPOINTED;
         long doubt = good ? Math.min(DOUBT_MILLIS, result.millis() / 50) : DOUBT_MILLIS;
         if (doubt == 0 || options.endsAt() == Long.MAX_VALUE) {
             believe.run();
@@ -379,7 +380,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     private void passOnNews() {
         for (int number = 0; link != null && number < slots.size(); number++) {
-            for (Report.Printed news : slots.get(number).news()) {
+            for (WorkerReport.Printed news : slots.get(number).news()) {
                 core.printed(number, news);
             }
         }

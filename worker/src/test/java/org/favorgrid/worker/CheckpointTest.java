@@ -7,16 +7,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.Availability;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Checkpoint;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.transport.loop.Daemons;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.worker.TestPeer.Task;
-import org.favorgrid.worker.core.Hold;
-import org.favorgrid.worker.slot.Caps;
+import org.favorgrid.worker.core.AttemptAction;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -56,7 +56,7 @@ class CheckpointTest {
 
     @BeforeEach
     void startAWorker() throws IOException {
-        peer = new TestPeer(home, TestPeer.sealed(home), Caps.NONE);
+        peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE);
     }
 
     @AfterEach
@@ -76,30 +76,30 @@ class CheckpointTest {
         return task;
     }
 
-    private static void resume(Task task, Result from) {
-        assertThat(from.outcome()).isEqualTo(Outcome.CHECKPOINTED);
+    private static void resume(Task task, AttemptResult from) {
+        assertThat(from.outcome()).isEqualTo(AttemptOutcome.CHECKPOINTED);
         task.resume = new Checkpoint(from.outputs(), from.stdout(), from.stderr());
     }
 
     private AttemptId evictWhenReady(Task task) throws IOException {
         AttemptId attempt = peer.start(task);
         peer.made("ready");
-        peer.worker.govern(TestPeer.OWNER, Hold.EVICT);
-        peer.worker.govern(Availability.OPEN, Hold.RUN);
+        peer.worker.govern(TestPeer.OWNER, AttemptAction.EVICT);
+        peer.worker.govern(WorkerAvailability.OPEN, AttemptAction.RUN);
         return attempt;
     }
 
     @Test
     void aTaskThatSavesAfterEveryStepEndsAsAnUndisturbedOne() throws IOException {
-        Result undisturbed = peer.run(steps("bash steps"));
+        AttemptResult undisturbed = peer.run(steps("bash steps"));
         Task task = steps("bash steps save");
         for (int leg = 0; leg < 4; leg++) {
             task.slot = leg / 2;
             resume(task, peer.run(task));
         }
-        Result last = peer.run(task);
+        AttemptResult last = peer.run(task);
 
-        assertThat(last.outcome()).isEqualTo(Outcome.SUCCEEDED);
+        assertThat(last.outcome()).isEqualTo(AttemptOutcome.SUCCEEDED);
         assertThat(peer.files(last))
                 .isEqualTo(peer.files(undisturbed))
                 .containsEntry("log", "644 0\n1\n2\n3\n")
@@ -113,7 +113,7 @@ class CheckpointTest {
     @Test
     void withNamedOutputsACheckpointHoldsThoseAndItsOwnFiles() throws IOException {
         Task task = steps("bash steps save", "out/deep/e*", "later");
-        Result first = peer.run(task);
+        AttemptResult first = peer.run(task);
         assertThat(peer.files(first)).containsOnlyKeys("out/deep/early", "state");
 
         Task next = steps("echo last >later", "out/deep/e*", "later");
@@ -129,11 +129,11 @@ class CheckpointTest {
     @Test
     void anEvictedTaskIsWaitedForThoughItsLineHasDied() throws IOException {
         Task task = patient("bash patient 3 >>log; echo after");
-        Result saved = peer.result(evictWhenReady(task));
+        AttemptResult saved = peer.result(evictWhenReady(task));
         assertThat(peer.files(saved)).containsEntry("state", "644 half\n");
 
         resume(task, saved);
-        Result last = peer.run(task);
+        AttemptResult last = peer.run(task);
         assertThat(peer.files(last)).isEqualTo(Map.of("log", "644 began\nresumed from half\n"));
         assertThat(peer.text(last.stdout())).isEqualTo("after\n");
     }
@@ -142,13 +142,13 @@ class CheckpointTest {
     void aSuspendedTaskIsWokenToSaveAndItsExitOfZeroIsNoSuccess() throws IOException {
         AttemptId attempt = peer.start(patient("exec bash patient 0"));
         peer.made("ready");
-        peer.worker.govern(TestPeer.OWNER, Hold.SUSPEND);
-        TestPeer.until(() -> peer.reports().anyMatch(Report.Suspended.class::isInstance));
-        peer.worker.govern(TestPeer.OWNER, Hold.EVICT);
+        peer.worker.govern(TestPeer.OWNER, AttemptAction.SUSPEND);
+        TestPeer.until(() -> peer.reports().anyMatch(WorkerReport.Suspended.class::isInstance));
+        peer.worker.govern(TestPeer.OWNER, AttemptAction.EVICT);
 
-        Result saved = peer.result(attempt);
+        AttemptResult saved = peer.result(attempt);
         assertThat(saved.exitStatus()).isZero();
-        assertThat(saved.outcome()).isEqualTo(Outcome.CHECKPOINTED);
+        assertThat(saved.outcome()).isEqualTo(AttemptOutcome.CHECKPOINTED);
     }
 
     @ParameterizedTest
@@ -160,7 +160,7 @@ class CheckpointTest {
             })
     void aTaskThatSavedNothingOrWasCutShortIsDropped(String line) throws IOException {
         AttemptId attempt = evictWhenReady(Task.saving(line));
-        assertThat(peer.end(attempt)).isEqualTo(Report.Dropped.free(attempt));
+        assertThat(peer.end(attempt)).isEqualTo(WorkerReport.Dropped.free(attempt));
     }
 
     @Test
@@ -168,14 +168,14 @@ class CheckpointTest {
         Task task = Task.saving("[[ -e state ]] || { echo 1 >state; exit 85; }; echo more; : >ready; sleep 600");
         resume(task, peer.run(task));
         AttemptId attempt = evictWhenReady(task);
-        assertThat(peer.end(attempt)).isEqualTo(Report.Dropped.free(attempt));
+        assertThat(peer.end(attempt)).isEqualTo(WorkerReport.Dropped.free(attempt));
     }
 
     @Test
     void aStoppingWorkerWaitsUntilTheCheckpointHasBeenFetched() throws IOException {
         AttemptId attempt = peer.start(patient("seq 100000 >large; bash patient 0"));
         peer.made("ready");
-        var left = CompletableFuture.runAsync(peer.worker::leave, body -> Daemons.start("leaving", body));
+        var left = CompletableFuture.runAsync(peer.worker::leave, body -> DaemonThreads.start("leaving", body));
 
         peer.end(attempt);
         assertThat(left).isNotDone();

@@ -7,14 +7,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Shape;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.worker.TestPeer.Task;
-import org.favorgrid.worker.core.Hold;
-import org.favorgrid.worker.slot.Caps;
+import org.favorgrid.worker.core.AttemptAction;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.favorgrid.worker.slot.Sandbox;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,7 +34,7 @@ class EngineTest {
 
     @BeforeEach
     void startWorker() throws IOException {
-        peer = new TestPeer(home, TestPeer.sealed(home), Caps.NONE);
+        peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE);
     }
 
     @AfterEach
@@ -50,10 +50,10 @@ class EngineTest {
     }
 
     private String answer(Task task) throws IOException {
-        Result result = peer.run(task);
+        AttemptResult result = peer.run(task);
         assertThat(result.outcome())
                 .as(result.cause() + peer.text(result.stderr()))
-                .isEqualTo(Outcome.SUCCEEDED);
+                .isEqualTo(AttemptOutcome.SUCCEEDED);
         return peer.text(result.stdout());
     }
 
@@ -62,8 +62,8 @@ class EngineTest {
     }
 
     private String failure(Task task) throws IOException {
-        Result result = peer.run(task);
-        assertThat(result.outcome()).as(result.cause()).isEqualTo(Outcome.FAILED);
+        AttemptResult result = peer.run(task);
+        assertThat(result.outcome()).as(result.cause()).isEqualTo(AttemptOutcome.FAILED);
         return result.cause();
     }
 
@@ -71,7 +71,8 @@ class EngineTest {
     void whatItPrintsBesideAnAnswerStaysWithThatTask() throws IOException {
         opening = "print('welcome')";
 
-        Result first = peer.run(task("print('loading'); time.sleep(0.1); print(n); time.sleep(0.1); print('tidying')"));
+        AttemptResult first =
+                peer.run(task("print('loading'); time.sleep(0.1); print(n); time.sleep(0.1); print('tidying')"));
 
         assertThat(peer.text(first.stdout())).isEqualTo("loading\n1\ntidying\n");
         assertThat(peer.text(first.stderr())).isEqualTo("welcome\n");
@@ -109,10 +110,10 @@ class EngineTest {
     void memoryThatShortTasksPileUpIsFound() throws IOException {
         opening = "pile = []";
         Task task = task("pile.append(b'x' * 1_000_000); print(n)");
-        task.shape = new Shape(1, 30 << 20, 0, Map.of());
+        task.shape = new ResourceRequest(1, 30 << 20, 0, Map.of());
 
-        Result result = peer.run(task);
-        for (int tasks = 1; result.outcome() == Outcome.SUCCEEDED && tasks < 1000; tasks++) {
+        AttemptResult result = peer.run(task);
+        for (int tasks = 1; result.outcome() == AttemptOutcome.SUCCEEDED && tasks < 1000; tasks++) {
             result = peer.run(task);
         }
 
@@ -141,8 +142,8 @@ class EngineTest {
         Task second = task("os.system('find . /tmp/mine ! -type d | sort | xargs; cat in/c'); print(n, helper.poll())");
         second.inputs.putAll(Map.of("in/", "", "in/c", "C"));
 
-        Result one = peer.run(first);
-        Result two = peer.run(second);
+        AttemptResult one = peer.run(first);
+        AttemptResult two = peer.run(second);
 
         assertThat(peer.files(one))
                 .containsOnlyKeys("out", "out/a", "out/link", "in/b", "in/c")
@@ -154,8 +155,8 @@ class EngineTest {
 
     @Test
     void aProcessThatATaskLeavesCannotWriteIntoTheNext() throws IOException {
-        Result brief = peer.run(task("os.system('(sleep 0.1; echo > late) &'); print(n)"));
-        Result lasting = peer.run(task("subprocess.Popen(['sleep', '1000']); print(n)"));
+        AttemptResult brief = peer.run(task("os.system('(sleep 0.1; echo > late) &'); print(n)"));
+        AttemptResult lasting = peer.run(task("subprocess.Popen(['sleep', '1000']); print(n)"));
 
         assertThat(peer.files(brief)).containsOnlyKeys("late");
         assertThat(lasting.cause()).contains("restarted");
@@ -184,24 +185,24 @@ class EngineTest {
                 .findFirst()
                 .orElseThrow();
 
-        peer.worker.govern(TestPeer.OWNER, Hold.SUSPEND);
+        peer.worker.govern(TestPeer.OWNER, AttemptAction.SUSPEND);
         TestPeer.until(() ->
                 Files.readString(Path.of("/proc/" + engine.pid() + "/stat")).contains(") T "));
         Files.createFile(go);
-        peer.worker.govern(Availability.OPEN, Hold.RUN);
+        peer.worker.govern(WorkerAvailability.OPEN, AttemptAction.RUN);
         assertThat(peer.text(peer.result(attempt).stdout())).isEqualTo("2\n");
 
         AttemptId next = peer.start(task(waits.replace("began", "again")));
         peer.made("again");
-        peer.worker.govern(TestPeer.OWNER, Hold.EVICT);
-        assertThat(peer.end(next)).isInstanceOf(Report.Dropped.class);
+        peer.worker.govern(TestPeer.OWNER, AttemptAction.EVICT);
+        assertThat(peer.end(next)).isInstanceOf(WorkerReport.Dropped.class);
         TestPeer.until(() -> !engine.isAlive());
     }
 
     @Test
     void aShellLoopBehindAPipeWorksWithoutASeal() throws IOException {
         peer.close();
-        peer = new TestPeer(Files.createDirectory(home.resolve("open")), Sandbox.open(), Caps.NONE);
+        peer = new TestPeer(Files.createDirectory(home.resolve("open")), Sandbox.open(), ResourceCaps.NONE);
         var task = new Task("a  $b");
         task.engine = "while IFS= read -r line; do echo \"$((++n))\"; echo \"$line\"; done | cat";
 

@@ -7,13 +7,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Shape;
+import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.worker.TestPeer.Task;
-import org.favorgrid.worker.slot.Caps;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.favorgrid.worker.slot.Sandbox;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,18 +33,18 @@ class LimitsTest {
 
     private static Task within(int megabytes, String script) {
         var task = new Task(script);
-        task.shape = new Shape(1, megabytes * MB, 0, Map.of());
+        task.shape = new ResourceRequest(1, megabytes * MB, 0, Map.of());
         return task;
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aTaskPastItsMemoryIsStoppedAndToldSo(boolean sealed) throws IOException {
-        try (var peer =
-                new TestPeer(home, sealed ? TestPeer.sealed(home) : Sandbox.usersOwn(environment -> {}), Caps.NONE)) {
-            Result result = peer.run(within(32, "echo began; (" + holding(20) + " &); " + holding(20)));
+        try (var peer = new TestPeer(
+                home, sealed ? TestPeer.sealed(home) : Sandbox.usersOwn(environment -> {}), ResourceCaps.NONE)) {
+            AttemptResult result = peer.run(within(32, "echo began; (" + holding(20) + " &); " + holding(20)));
 
-            assertThat(result.outcome()).isEqualTo(Outcome.FAILED);
+            assertThat(result.outcome()).isEqualTo(AttemptOutcome.FAILED);
             assertThat(result.cause()).isEqualTo("it used more than its 32 MB of memory; raise --memory");
             assertThat(result.peakMemory()).isBetween(32 * MB, 48 * MB);
             assertThat(peer.text(result.stdout())).isEqualTo("began\n");
@@ -54,7 +54,7 @@ class LimitsTest {
 
     @Test
     void pagesThatForksShareCountOnce() throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), Caps.NONE)) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE)) {
             AttemptId attempt = peer.start(
                     within(
                             64,
@@ -65,7 +65,7 @@ class LimitsTest {
                     && peer.worker.load().memoryBytes() > 7 * MB);
             Files.createFile(forked.resolveSibling("go"));
 
-            Result result = peer.result(attempt);
+            AttemptResult result = peer.result(attempt);
             assertThat(result.cause()).isEmpty();
             assertThat(result.peakMemory()).isBetween(7 * MB, 64 * MB);
         }
@@ -73,7 +73,7 @@ class LimitsTest {
 
     @Test
     void filesInSharedMemoryCountButNotAgainstTheNextTask() throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), Caps.NONE)) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE)) {
             assertThat(peer.output("echo left >/dev/shm/a && ls /dev/shm; touch /dev/b || echo refused"))
                     .isEqualTo("a\nrefused\n");
             assertThat(peer.output("ls /dev/shm")).isEmpty();
@@ -85,16 +85,16 @@ class LimitsTest {
 
     @Test
     void theOwnersCapOnMemoryHoldsForEachTaskAndForAll() throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), new Caps(0, 0, 48 * MB))) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), new ResourceCaps(0, 0, 48 * MB))) {
             assertThat(peer.run(new Task(holding(60))).cause()).contains("48 MB of memory", "--memory");
 
             Task honest = within(40, holding(30));
             honest.slot = 1;
             peer.start(honest);
             TestPeer.until(() -> peer.worker.load().memoryBytes() > 30 * MB);
-            Result pushedOut = peer.run(new Task(holding(24)));
+            AttemptResult pushedOut = peer.run(new Task(holding(24)));
 
-            assertThat(pushedOut.outcome()).isEqualTo(Outcome.WORKER_FAULT);
+            assertThat(pushedOut.outcome()).isEqualTo(AttemptOutcome.WORKER_FAULT);
             assertThat(pushedOut.cause()).startsWith("the worker's tasks together used more than its 48 MB");
             assertThat(peer.worker.load().attempts()).isOne();
         }
@@ -102,10 +102,10 @@ class LimitsTest {
 
     @Test
     void aTaskWithTooManyProcessesIsStopped() throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), new Caps(0, 20, 0))) {
-            Result result = peer.run(new Task("for n in {1..60}; do sleep 600 & done; wait"));
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), new ResourceCaps(0, 20, 0))) {
+            AttemptResult result = peer.run(new Task("for n in {1..60}; do sleep 600 & done; wait"));
 
-            assertThat(result.outcome()).isEqualTo(Outcome.FAILED);
+            assertThat(result.outcome()).isEqualTo(AttemptOutcome.FAILED);
             assertThat(result.cause()).isEqualTo("it ran more than the worker's limit of 20 processes and threads");
             assertThat(peer.output("ulimit -u")).isEqualTo("42\n");
         }
@@ -120,10 +120,10 @@ class LimitsTest {
                 "touch ~/{1..600}"
             })
     void aTaskThatWritesTooMuchIsStoppedAndItsFilesStayBehind(String filler) throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), new Caps(2_000_000, 0, 0))) {
-            Result result = peer.run(new Task("echo why >&2; " + filler + "; sleep 600"));
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), new ResourceCaps(2_000_000, 0, 0))) {
+            AttemptResult result = peer.run(new Task("echo why >&2; " + filler + "; sleep 600"));
 
-            assertThat(result.outcome()).isEqualTo(Outcome.FAILED);
+            assertThat(result.outcome()).isEqualTo(AttemptOutcome.FAILED);
             assertThat(result.cause()).isEqualTo("it wrote more than the worker's limit of 2.0 MB to disk");
             assertThat(result.outputs()).isEqualTo(Manifest.EMPTY);
             assertThat(result.stdout()).isEqualTo(Blob.EMPTY);
@@ -133,10 +133,10 @@ class LimitsTest {
 
     @Test
     void inputsDoNotCountAsWritten() throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), new Caps(2_000_000, 0, 0))) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), new ResourceCaps(2_000_000, 0, 0))) {
             var task = new Task("sleep 0.4");
             task.inputs.put("big", "x".repeat(3_000_000));
-            assertThat(peer.run(task).outcome()).isEqualTo(Outcome.SUCCEEDED);
+            assertThat(peer.run(task).outcome()).isEqualTo(AttemptOutcome.SUCCEEDED);
         }
     }
 }

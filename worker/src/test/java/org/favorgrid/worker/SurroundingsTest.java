@@ -11,13 +11,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.favorgrid.protocol.Attribute;
+import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Shape;
+import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.worker.TestPeer.Task;
-import org.favorgrid.worker.slot.Caps;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.favorgrid.worker.slot.Sandbox;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,24 +33,24 @@ class SurroundingsTest {
 
     @Test
     void aTaskIsToldItsCoresAndGpus() throws IOException {
-        try (var peer =
-                new TestPeer(home, Sandbox.usersOwn(user -> user.put("CUDA_VISIBLE_DEVICES", "5,7")), Caps.NONE)) {
+        try (var peer = new TestPeer(
+                home, Sandbox.usersOwn(user -> user.put("CUDA_VISIBLE_DEVICES", "5,7")), ResourceCaps.NONE)) {
             assertThat(peer.output(TOLD)).isEqualTo("1 5,7.\n");
 
             var first = new Task(": >began; sleep 600");
             first.slot = 1;
-            first.shape = new Shape(1, 0, 1, Map.of());
+            first.shape = new ResourceRequest(1, 0, 1, Map.of());
             peer.start(first);
             peer.made("began");
             var second = new Task(TOLD);
-            second.shape = new Shape(3, 0, 1, Map.of());
+            second.shape = new ResourceRequest(3, 0, 1, Map.of());
             assertThat(peer.text(peer.run(second).stdout())).isEqualTo("3 7.\n");
         }
     }
 
     @Test
     void aSealedTaskThatAskedForNoGpuSeesNone() throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), Caps.NONE)) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE)) {
             assertThat(peer.output(TOLD)).isEqualTo("1 .\n");
         }
     }
@@ -58,7 +58,7 @@ class SurroundingsTest {
     @Test
     void aYieldingTaskIsLastInLineAmongSessionsToo() throws IOException {
         assumeTrue(Files.exists(Path.of("/proc/self/autogroup")));
-        try (var peer = new TestPeer(home, TestPeer.sealed(home).yielding(), Caps.NONE)) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home).yielding(), ResourceCaps.NONE)) {
             assertThat(peer.output("nice; cut -d' ' -f3 /proc/self/autogroup; cat /proc/self/oom_score_adj"))
                     .isEqualTo("19\n19\n1000\n");
         }
@@ -66,12 +66,12 @@ class SurroundingsTest {
 
     @Test
     void conditionsAreJudgedOnTheWorkersLatestAttributes() throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), Caps.NONE)) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE)) {
             var task = new Task("echo $FAVOR_CONDITION_1 $FAVOR_CONDITION_2 $FAVOR_CONDITION_3 $FAVOR_CONDITION_4");
             task.conditions = List.of("name == \"oak\" && lab == \"alpha\"", "cores > 8", "1 / 0", "name");
             assertThat(peer.text(peer.run(task).stdout())).isEqualTo("true undefined undefined undefined\n");
 
-            peer.worker.advertise(List.of(Attribute.of("Cores", 4)));
+            peer.worker.advertise(List.of(WorkerAttribute.of("Cores", 4)));
             assertThat(peer.text(peer.run(task).stdout())).isEqualTo("true false undefined undefined\n");
         }
     }
@@ -86,7 +86,7 @@ class SurroundingsTest {
         Sandbox sandbox = Sandbox.sealed(secrets, List.of(home.resolve("all"), link), false)
                 .hiding(settings);
 
-        try (var peer = new TestPeer(home.resolve("all"), sandbox, Caps.NONE)) {
+        try (var peer = new TestPeer(home.resolve("all"), sandbox, ResourceCaps.NONE)) {
             for (Path share : List.of(home.resolve("all"), link)) {
                 var task = new Task(
                         "cd " + share
@@ -113,10 +113,10 @@ class SurroundingsTest {
 
     @ParameterizedTest
     @CsvSource({"true, a, SUCCEEDED", "true, b, FAILED", "false, a, FAILED"})
-    void onlyTheLabsOwnTasksReachTheNetworkAndOnlyIfTheOwnerAllows(boolean allowed, String lab, Outcome outcome)
+    void onlyTheLabsOwnTasksReachTheNetworkAndOnlyIfTheOwnerAllows(boolean allowed, String lab, AttemptOutcome outcome)
             throws IOException {
         try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-                var peer = new TestPeer(home, Sandbox.sealed(home, List.of(), allowed), Caps.NONE)) {
+                var peer = new TestPeer(home, Sandbox.sealed(home, List.of(), allowed), ResourceCaps.NONE)) {
             var task =
                     new Task(": >/dev/tcp/" + server.getInetAddress().getHostAddress() + "/" + server.getLocalPort());
             task.lab = new LabId(lab.repeat(32));
@@ -125,7 +125,7 @@ class SurroundingsTest {
             assertThat(((Message.Hello) peer.heard.get(0))
                             .condition()
                             .attributes()
-                            .contains(Attribute.of("network", true)))
+                            .contains(WorkerAttribute.of("network", true)))
                     .isEqualTo(allowed);
         }
     }

@@ -13,15 +13,15 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.transport.loop.EventLoop;
+import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.worker.TestPeer.Task;
-import org.favorgrid.worker.core.Hold;
-import org.favorgrid.worker.slot.Caps;
+import org.favorgrid.worker.core.AttemptAction;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.favorgrid.worker.slot.Sandbox;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,14 +53,14 @@ class SuspensionTest {
     }
 
     private void suspend(TestPeer peer) {
-        peer.worker.govern(TestPeer.OWNER, Hold.SUSPEND);
+        peer.worker.govern(TestPeer.OWNER, AttemptAction.SUSPEND);
         TestPeer.until(() -> Set.copyOf(states()).equals(Set.of('T')));
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aTreeThatForksAllTheTimeIsStoppedWholeAndGoesOn(boolean sealed) throws IOException {
-        try (var peer = new TestPeer(home, sealed ? TestPeer.sealed(home) : Sandbox.open(), Caps.NONE)) {
+        try (var peer = new TestPeer(home, sealed ? TestPeer.sealed(home) : Sandbox.open(), ResourceCaps.NONE)) {
             // Each link of the chain starts the next and ends, as a daemon does.
             var task = new Task("setsid bash chain " + mark + "; until [[ -e done ]]; do sleep 0.05; done; echo ended");
             task.inputs.put(
@@ -73,14 +73,14 @@ class SuspensionTest {
                     .atMost(Duration.ofMinutes(1))
                     .until(unchanged(() -> Files.size(steps)));
             long before = Files.size(steps);
-            assertThat(peer.reports()).contains(new Report.Suspended(attempt, true));
+            assertThat(peer.reports()).contains(new WorkerReport.Suspended(attempt, true));
             assertThat(peer.worker.load().attempts()).isOne();
 
-            peer.worker.govern(Availability.OPEN, Hold.RUN);
+            peer.worker.govern(WorkerAvailability.OPEN, AttemptAction.RUN);
             TestPeer.until(() -> Files.size(steps) > before + 10);
             Files.createFile(steps.resolveSibling("go"));
             assertThat(peer.text(peer.result(attempt).stdout())).isEqualTo("ended\n");
-            assertThat(peer.reports()).contains(new Report.Suspended(attempt, false));
+            assertThat(peer.reports()).contains(new WorkerReport.Suspended(attempt, false));
         }
     }
 
@@ -94,7 +94,7 @@ class SuspensionTest {
 
     @Test
     void timeSpentSuspendedDoesNotCountAndTheLimitStillHolds() throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), Caps.NONE)) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE)) {
             var task = new Task(": >began; exec -a " + mark + " sleep 600");
             task.timeoutMillis = 2000;
             AttemptId attempt = peer.start(task);
@@ -106,9 +106,9 @@ class SuspensionTest {
                     .atMost(Duration.ofMinutes(1))
                     .until(() -> peer.worker.load().oldestMillis() == ran);
             long resumed = EventLoop.now();
-            peer.worker.govern(Availability.OPEN, Hold.RUN);
+            peer.worker.govern(WorkerAvailability.OPEN, AttemptAction.RUN);
 
-            Result result = peer.result(attempt);
+            AttemptResult result = peer.result(attempt);
             assertThat(result.cause()).startsWith("timed out");
             assertThat(result.millis()).isBetween(2000L, ran + EventLoop.now() - resumed);
         }
@@ -117,16 +117,16 @@ class SuspensionTest {
     @ParameterizedTest
     @ValueSource(strings = {"cancel", "evict", "close"})
     void aStoppedTreeCanBeEnded(String how) throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), Caps.NONE)) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE)) {
             AttemptId attempt = peer.start(new Task("bash -c 'sleep 600 & : >began; wait' " + mark));
             peer.made("began");
             suspend(peer);
             if (how.equals("cancel")) {
-                peer.order(attempt, new Order.Withdraw(attempt, true));
-                assertThat(peer.end(attempt)).isInstanceOf(Report.Dropped.class);
+                peer.order(attempt, new WorkerOrder.Withdraw(attempt, true));
+                assertThat(peer.end(attempt)).isInstanceOf(WorkerReport.Dropped.class);
             } else if (how.equals("evict")) {
-                peer.worker.govern(TestPeer.OWNER, Hold.EVICT);
-                assertThat(peer.end(attempt)).isEqualTo(Report.Dropped.free(attempt));
+                peer.worker.govern(TestPeer.OWNER, AttemptAction.EVICT);
+                assertThat(peer.end(attempt)).isEqualTo(WorkerReport.Dropped.free(attempt));
                 assertThat(peer.worker.drained()).succeedsWithin(Duration.ofMinutes(1));
             }
         }
@@ -135,7 +135,7 @@ class SuspensionTest {
 
     @Test
     void theLoadCountsProcessorTimeOfTasksThatHaveEnded() throws IOException {
-        try (var peer = new TestPeer(home, TestPeer.sealed(home), Caps.NONE)) {
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE)) {
             peer.output("until read -ra stat </proc/self/stat; ((stat[13] + stat[14] >= 20)); do :; done");
             assertThat(peer.worker.load().cpuMillis()).isGreaterThanOrEqualTo(190);
 

@@ -26,13 +26,11 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.Availability;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Bytes;
-import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.Checkpoint;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.FolderQuery;
@@ -42,30 +40,33 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Outputs;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
+import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Setting;
-import org.favorgrid.protocol.Shape;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.TaskSettings;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.Blobs;
-import org.favorgrid.store.Listings;
+import org.favorgrid.store.ManifestCodec;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.MemoryLink;
-import org.favorgrid.worker.slot.Caps;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.favorgrid.worker.slot.Sandbox;
 
 /** Plays peer and broker to a real worker, over a link in memory. */
 final class TestPeer implements LinkHandler, AutoCloseable {
     static final LabId LAB = new LabId("a".repeat(32));
-    static final Availability OWNER = new Availability(Availability.State.OWNER, "the keyboard is in use");
+    static final WorkerAvailability OWNER =
+            new WorkerAvailability(WorkerAvailability.State.OWNER, "the keyboard is in use");
 
-    private static final Site SITE = new Site(LAB, "oak");
+    private static final WorkerId SITE = new WorkerId(LAB, "oak");
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     /** What a test wants run. It starts out plain. */
@@ -74,11 +75,11 @@ final class TestPeer implements LinkHandler, AutoCloseable {
         final Map<String, String> inputs = new TreeMap<>();
         LabId lab = LAB;
         int slot;
-        Shape shape = Shape.PLAIN;
+        ResourceRequest shape = ResourceRequest.PLAIN;
         long timeoutMillis;
         String engine = "";
         List<String> conditions = List.of();
-        Outputs outputs = Outputs.ALL;
+        OutputSelection outputs = OutputSelection.ALL;
         Checkpoint resume = Checkpoint.NONE;
 
         Task(String script) {
@@ -88,7 +89,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
         /** With the checkpoint code 85. */
         static Task saving(String script, String... outputs) {
             var task = new Task(script);
-            task.outputs = new Outputs(List.of(outputs), List.of(), List.of("state"));
+            task.outputs = new OutputSelection(List.of(outputs), List.of(), List.of("state"));
             return task;
         }
 
@@ -105,19 +106,19 @@ final class TestPeer implements LinkHandler, AutoCloseable {
     private final Map<AttemptId, JobId> jobs = new HashMap<>();
     private int serial;
 
-    TestPeer(Path home, Sandbox sandbox, Caps caps) throws IOException {
+    TestPeer(Path home, Sandbox sandbox, ResourceCaps caps) throws IOException {
         folder = home.resolve("work");
         var self = new Identity(LAB, Role.WORKER, "oak");
         worker = Worker.start(new Worker.Options(
                 self,
                 "alpha",
-                new Capacity(4, Limits.CAPACITY_BYTES, 2, Long.MAX_VALUE),
+                new WorkerCapacity(4, Limits.CAPACITY_BYTES, 2, Long.MAX_VALUE),
                 caps,
                 sandbox,
                 folder,
                 BlobCache.open(home.resolve("cache"), BlobCache.DEFAULT_CAPACITY),
                 Optional.empty(),
-                new Message.Condition(Availability.OPEN, List.of()),
+                new Message.Condition(WorkerAvailability.OPEN, List.of()),
                 Long.MAX_VALUE));
         link = MemoryLink.connect(new Identity(LAB, Role.PEER, "alpha"), this, self, worker);
     }
@@ -136,12 +137,12 @@ final class TestPeer implements LinkHandler, AutoCloseable {
     AttemptId start(Task task) {
         var lease = new Lease(SITE, task.slot, 1, ++serial);
         var id = new AttemptId(1, 0, serial);
-        List<Entry> inputs = new ArrayList<>();
+        List<ManifestEntry> inputs = new ArrayList<>();
         task.inputs.forEach((path, text) -> inputs.add(
                 path.endsWith("/")
-                        ? Entry.folder(path.substring(0, path.length() - 1), 0755)
-                        : Entry.file(path, keep(text.getBytes(UTF_8)), 0755, 1)));
-        var setting = new Setting(
+                        ? ManifestEntry.folder(path.substring(0, path.length() - 1), 0755)
+                        : ManifestEntry.file(path, keep(text.getBytes(UTF_8)), 0755, 1)));
+        var setting = new TaskSettings(
                 "job",
                 FolderAccess.whole("/home/ana/job"),
                 List.of(),
@@ -154,12 +155,12 @@ final class TestPeer implements LinkHandler, AutoCloseable {
                 id, 1, false, task.script, new Manifest(inputs, List.of()), List.of(), task.outputs, task.resume);
         jobs.put(id, task.job());
         link.send(List.of(new Message.Granted(task.job(), lease, task.shape, true, Long.MAX_VALUE, List.of())));
-        order(id, new Order.Configure(lease, setting));
-        order(id, new Order.Run(lease, attempt));
+        order(id, new WorkerOrder.Configure(lease, setting));
+        order(id, new WorkerOrder.Run(lease, attempt));
         return id;
     }
 
-    Result run(Task task) throws IOException {
+    AttemptResult run(Task task) throws IOException {
         return result(start(task));
     }
 
@@ -167,22 +168,22 @@ final class TestPeer implements LinkHandler, AutoCloseable {
         return text(run(new Task(script)).stdout());
     }
 
-    void order(AttemptId about, Order order) {
+    void order(AttemptId about, WorkerOrder order) {
         link.send(List.of(new Message.ToWorker(requireNonNull(jobs.get(about)), SITE, order)));
     }
 
-    Stream<Report> reports() {
+    Stream<WorkerReport> reports() {
         return heard.stream()
                 .flatMap(message ->
                         message instanceof Message.FromWorker from ? Stream.of(from.report()) : Stream.empty());
     }
 
     /** Waits until the attempt has finished or been dropped. */
-    Report end(AttemptId attempt) {
-        Supplier<Optional<Report>> last = () -> reports()
-                .filter(report -> (report instanceof Report.Finished finished
+    WorkerReport end(AttemptId attempt) {
+        Supplier<Optional<WorkerReport>> last = () -> reports()
+                .filter(report -> (report instanceof WorkerReport.Finished finished
                                 && finished.result().attempt().equals(attempt))
-                        || (report instanceof Report.Dropped dropped
+                        || (report instanceof WorkerReport.Dropped dropped
                                 && dropped.attempt().equals(attempt)))
                 .findFirst();
         until(() -> last.get().isPresent());
@@ -190,10 +191,10 @@ final class TestPeer implements LinkHandler, AutoCloseable {
     }
 
     /** Waits for the result, fetches its blobs and lets the worker forget it. */
-    Result result(AttemptId attempt) throws IOException {
-        Report report = end(attempt);
-        assertThat(report).isInstanceOf(Report.Finished.class);
-        Result result = ((Report.Finished) report).result();
+    AttemptResult result(AttemptId attempt) throws IOException {
+        WorkerReport report = end(attempt);
+        assertThat(report).isInstanceOf(WorkerReport.Finished.class);
+        AttemptResult result = ((WorkerReport.Finished) report).result();
         result.inline().forEach(bytes -> keep(bytes.array()));
         Blobs.Source source = blob -> {
             if (!blobs.containsKey(blob)) {
@@ -202,12 +203,13 @@ final class TestPeer implements LinkHandler, AutoCloseable {
             }
             return new ByteArrayInputStream(blobs.get(blob));
         };
-        for (Entry entry : Listings.expand(result.outputs(), source).values()) {
+        for (ManifestEntry entry :
+                ManifestCodec.expand(result.outputs(), source).values()) {
             source.open(entry.blob()).close();
         }
         source.open(result.stdout()).close();
         source.open(result.stderr()).close();
-        order(attempt, new Order.Forget(attempt, true));
+        order(attempt, new WorkerOrder.Forget(attempt, true));
         return result;
     }
 
@@ -216,9 +218,9 @@ final class TestPeer implements LinkHandler, AutoCloseable {
     }
 
     /** Each output's mode and content, by its path. */
-    Map<String, String> files(Result result) throws IOException {
+    Map<String, String> files(AttemptResult result) throws IOException {
         Map<String, String> files = new TreeMap<>();
-        Listings.expand(result.outputs(), this::open)
+        ManifestCodec.expand(result.outputs(), this::open)
                 .forEach((path, entry) -> files.put(
                         path,
                         Integer.toOctalString(entry.mode()) + " "
@@ -264,9 +266,9 @@ final class TestPeer implements LinkHandler, AutoCloseable {
     public void received(Link from, List<Message> messages) {
         heard.addAll(messages);
         for (Message message : messages) {
-            if (message instanceof Message.FromWorker relayed && relayed.report() instanceof Report.Ask ask) {
-                from.send(List.of(
-                        new Message.ToWorker(relayed.job(), SITE, new Order.Reply(ask.id(), answer(ask.query())))));
+            if (message instanceof Message.FromWorker relayed && relayed.report() instanceof WorkerReport.Ask ask) {
+                from.send(List.of(new Message.ToWorker(
+                        relayed.job(), SITE, new WorkerOrder.Reply(ask.id(), answer(ask.query())))));
             }
         }
     }

@@ -5,25 +5,25 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Checkpoint;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.WorkerId;
 import org.jspecify.annotations.Nullable;
 
 /** A task in the core's window: it has no result yet. */
 final class OpenTask {
     /** A success that awaits comparison with others. */
-    record Entrant(Site site, Result result, String digest) {}
+    record Entrant(WorkerId site, AttemptResult result, String digest) {}
 
-    final Task task;
-    final List<Try> tries = new ArrayList<>(1);
+    final SchedulableTask task;
+    final List<SentAttempt> tries = new ArrayList<>(1);
     final List<Entrant> entrants = new ArrayList<>(0);
 
     /** Where it failed by its own fault, where a worker could not run it, and where its inputs would not fit. */
-    final Set<Site> failedOn = new HashSet<>(0);
+    final Set<WorkerId> failedOn = new HashSet<>(0);
 
-    final Set<Site> faultedOn = new HashSet<>(0);
-    final Set<Site> tooLargeFor = new HashSet<>(0);
+    final Set<WorkerId> faultedOn = new HashSet<>(0);
+    final Set<WorkerId> tooLargeFor = new HashSet<>(0);
 
     /** Results already counted, since a worker repeats one until it is told to forget it. */
     final Set<AttemptId> counted = new HashSet<>(0);
@@ -58,7 +58,7 @@ final class OpenTask {
     /** Why it cannot go just anywhere. */
     String restriction = "";
 
-    OpenTask(Task task) {
+    OpenTask(SchedulableTask task) {
         this.task = task;
         this.started = task.attempts();
         this.checkpoint = task.checkpoint();

@@ -11,14 +11,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.favorgrid.protocol.Barred;
+import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.replication.Choice;
-import org.favorgrid.replication.Race;
-import org.favorgrid.replication.Replicas;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.replication.ReplicaCandidate;
+import org.favorgrid.replication.ReplicaPolicy;
+import org.favorgrid.replication.SchedulingOptions;
+import org.favorgrid.replication.TaskChoice;
 import org.jspecify.annotations.Nullable;
 
 /** Fills the job's slots at the end of a turn, hands back those that it has no use for, and states its demand. */
@@ -33,37 +34,37 @@ final class Scheduler {
     private static final int RECALLS_WEIGHED = 32;
 
     /** Workers that have told us all they hold, and so may be sent more. */
-    final Set<Site> caughtUp = new HashSet<>();
+    final Set<WorkerId> caughtUp = new HashSet<>();
 
-    private final Terms terms;
-    private final Window window;
-    private final Seats seats;
-    private final Attempts attempts;
-    private final Outcomes outcomes;
-    private final Trust trust;
-    private final Consumer<Effect> effects;
+    private final TaskGroupConfig terms;
+    private final TaskWindow window;
+    private final LeasedSlots seats;
+    private final SentAttempts attempts;
+    private final OutcomeHandler outcomes;
+    private final LabVerification trust;
+    private final Consumer<BrokerEffect> effects;
 
     /** Workers that were of no use for a replica, and would only be granted again. */
-    private final Set<Site> spurned = new LinkedHashSet<>();
+    private final Set<WorkerId> spurned = new LinkedHashSet<>();
 
     /** Those of them that have no sandbox or no room, which time will not change. */
-    private final Set<Site> unfit = new HashSet<>();
+    private final Set<WorkerId> unfit = new HashSet<>();
 
     private Message.@Nullable Demand demand;
     private long ageMillis;
     private long catchUpBy = Long.MAX_VALUE;
-    private @Nullable Replicas replicas;
+    private @Nullable ReplicaPolicy replicas;
     private long replicasUntil = Long.MAX_VALUE;
-    private @Nullable Pacer pacer;
+    private @Nullable DeadlinePolicy pacer;
 
     Scheduler(
-            Terms terms,
-            Window window,
-            Seats seats,
-            Attempts attempts,
-            Outcomes outcomes,
-            Trust trust,
-            Consumer<Effect> effects) {
+            TaskGroupConfig terms,
+            TaskWindow window,
+            LeasedSlots seats,
+            SentAttempts attempts,
+            OutcomeHandler outcomes,
+            LabVerification trust,
+            Consumer<BrokerEffect> effects) {
         this.terms = terms;
         this.window = window;
         this.seats = seats;
@@ -73,8 +74,8 @@ final class Scheduler {
         this.effects = effects;
     }
 
-    void follow(Tempo tempo) {
-        pacer = new Pacer(tempo, terms, window, seats, attempts, this::mayRace);
+    void follow(StageDeadlines tempo) {
+        pacer = new DeadlinePolicy(tempo, terms, window, seats, attempts, this::mayRace);
     }
 
     void connected(long age) {
@@ -92,8 +93,8 @@ final class Scheduler {
     /** Every slot gets one attempt before any gets a second. */
     void run(long now) {
         catchUpBy = Long.MAX_VALUE;
-        List<Seat> spare = new ArrayList<>();
-        for (Seat seat : pacer == null ? List.copyOf(seats.empty) : pacer.inTurn(now)) {
+        List<LeasedSlot> spare = new ArrayList<>();
+        for (LeasedSlot seat : pacer == null ? List.copyOf(seats.empty) : pacer.inTurn(now)) {
             if (!caughtUp.contains(seat.site) && now < seat.grantedAt + CATCH_UP_MILLIS) {
                 catchUpBy = Math.min(catchUpBy, seat.grantedAt + CATCH_UP_MILLIS);
             } else if ((isFull() || !fill(seat, now))) {
@@ -104,7 +105,8 @@ final class Scheduler {
         deepenQueues(now);
 
         // A spare slot takes over an attempt that is queued at a busy one, or else races one, or else goes back.
-        List<Seat> usable = spare.stream().filter(this::isTrusted).limit(room()).toList();
+        List<LeasedSlot> usable =
+                spare.stream().filter(this::isTrusted).limit(room()).toList();
         while (attempts.recalled.size() < usable.size() && !seats.movable.isEmpty()) {
             LabId lab = usable.get(attempts.recalled.size()).site.lab();
             attempts.recall(
@@ -116,8 +118,8 @@ final class Scheduler {
         }
         weighReplicas(now);
         int awaited = attempts.recalled.size() + (pacer == null ? 0 : pacer.emptyWanted());
-        Set<Seat> kept = new HashSet<>();
-        for (Seat seat : usable) {
+        Set<LeasedSlot> kept = new HashSet<>();
+        for (LeasedSlot seat : usable) {
             if (race(seat, now) || awaited-- > 0) {
                 kept.add(seat);
             } else if (replicas != null) {
@@ -126,8 +128,8 @@ final class Scheduler {
         }
         spare.removeIf(kept::contains);
         ask(!spare.isEmpty());
-        for (Seat seat : spare) {
-            effects.accept(new Effect.Send(
+        for (LeasedSlot seat : spare) {
+            effects.accept(new BrokerEffect.Send(
                     new Message.Release(terms.job(), requireNonNull(seat.grant).lease())));
             seats.lease(seat, null);
         }
@@ -138,30 +140,30 @@ final class Scheduler {
 
     /** How many more slots the limit of -j allows. */
     int room() {
-        return Math.max(0, terms.mostAtOnce() - seats.busy - seats.busyElsewhere);
+        return Math.max(0, terms.maxRunning() - seats.busy - seats.busyElsewhere);
     }
 
     private boolean isFull() {
         return room() == 0;
     }
 
-    private boolean isTrusted(Seat seat) {
+    private boolean isTrusted(LeasedSlot seat) {
         return !trust.caught().contains(seat.site.lab()) && !outcomes.offLimits.bars(seat.site);
     }
 
-    private boolean fill(Seat seat, long now) {
+    private boolean fill(LeasedSlot seat, long now) {
         if (pacer != null && pacer.rescue(seat, now)) {
             return true;
         }
-        Optional<Choice> choice = choose(seat, now);
+        Optional<TaskChoice> choice = choose(seat, now);
         choice.ifPresent(chosen -> send(chosen, seat, now));
         return choice.isPresent();
     }
 
-    private Optional<Choice> choose(Seat seat, long now) {
+    private Optional<TaskChoice> choose(LeasedSlot seat, long now) {
         while (isTrusted(seat)) {
             window.fill();
-            Optional<Choice> choice = window.queue.choose(seat.site);
+            Optional<TaskChoice> choice = window.queue.choose(seat.site);
             OpenTask task = choice.flatMap(chosen -> window.find(chosen.task())).orElse(null);
             if (task == null || fits(task, seat)) {
                 return choice;
@@ -173,12 +175,12 @@ final class Scheduler {
     }
 
     /** One that stays at home is barred from the labs that were known then, and this may be another. */
-    private boolean fits(OpenTask task, Seat seat) {
+    private boolean fits(OpenTask task, LeasedSlot seat) {
         return task.task.inputBytes() <= requireNonNull(seat.grant).room()
                 && (!task.staysAtHome || seat.site.lab().equals(terms.job().lab()));
     }
 
-    private void send(Choice choice, Seat seat, long now) {
+    private void send(TaskChoice choice, LeasedSlot seat, long now) {
         attempts.send(window.find(choice.task()).orElseThrow(), seat, choice.reason(), now);
         if (pacer != null) {
             pacer.sent(choice.task(), now);
@@ -187,8 +189,9 @@ final class Scheduler {
 
     /** Not even the job's own replicas keep one of its tasks waiting. A stream's, though, are for its most urgent items. */
     private void displaceReplicas(long now) {
-        for (Try replica : window.waiting() == 0 || pacer != null ? List.<Try>of() : List.copyOf(attempts.replicas)) {
-            Seat seat = replica.seat;
+        for (SentAttempt replica :
+                window.waiting() == 0 || pacer != null ? List.<SentAttempt>of() : List.copyOf(attempts.replicas)) {
+            LeasedSlot seat = replica.seat;
             if (seat != null
                     && seat.grant != null
                     && seat.tries.size() == 1
@@ -206,9 +209,9 @@ final class Scheduler {
         long depth = Math.min(
                 Math.min(outcomes.depth.attemptsPerSlot(), 1 + window.tasksThatFit() / Math.max(1, seats.busy)),
                 pacer == null ? Limits.SLOT_QUEUE : pacer.tempo.mostPerSlot());
-        for (List<Seat> hungry = List.copyOf(seats.changed); !hungry.isEmpty(); ) {
-            List<Seat> stillHungry = new ArrayList<>();
-            for (Seat seat : hungry) {
+        for (List<LeasedSlot> hungry = List.copyOf(seats.changed); !hungry.isEmpty(); ) {
+            List<LeasedSlot> stillHungry = new ArrayList<>();
+            for (LeasedSlot seat : hungry) {
                 if (seat.tries.isEmpty() || seat.tries.size() >= Math.max(2, depth) || !caughtUp.contains(seat.site)) {
                     continue;
                 }
@@ -223,14 +226,14 @@ final class Scheduler {
     }
 
     /** Behind a long task goes only one whose inputs can travel meanwhile. */
-    private Optional<Choice> chooseAhead(Seat seat) {
+    private Optional<TaskChoice> chooseAhead(LeasedSlot seat) {
         return window.queue
                 .chooseAhead(seat.site, seats::leasedIn)
                 .filter(next -> isTrusted(seat) && fits(window.find(next.task()).orElseThrow(), seat));
     }
 
     private void weighReplicas(long now) {
-        Strategy strategy = terms.strategy();
+        SchedulingOptions strategy = terms.strategy();
         if (pacer != null
                 || strategy.mostAttempts() == 1
                 || window.waiting() > 0
@@ -242,16 +245,16 @@ final class Scheduler {
             return;
         }
         if (replicas == null || now >= replicasUntil || seats.busy < MANY_OUT) {
-            List<Race> races = window.all().stream()
+            List<ReplicaCandidate> races = window.all().stream()
                     .filter(this::mayRace)
-                    .map(task -> new Race(
+                    .map(task -> new ReplicaCandidate(
                             task.task.number(),
                             task.task.bulk(),
                             task.tries.stream()
-                                    .map(each -> new Race.Runner(each.site, each.since, each.bytesToFetch))
+                                    .map(each -> new ReplicaCandidate.Runner(each.site, each.since, each.bytesToFetch))
                                     .toList()))
                     .toList();
-            replicas = new Replicas(
+            replicas = new ReplicaPolicy(
                     races,
                     outcomes.pace,
                     window.affinity,
@@ -261,7 +264,7 @@ final class Scheduler {
                     now);
             replicasUntil =
                     now + (seats.busy < MANY_OUT ? replicas.lastsMillis() : Math.min(1000, replicas.lastsMillis()));
-            Replicas ranked = replicas;
+            ReplicaPolicy ranked = replicas;
             spurned.removeIf(site -> !unfit.contains(site) && ranked.hasUseFor(site));
         }
     }
@@ -276,7 +279,7 @@ final class Scheduler {
                                 && (each.sandboxed || terms.strategy().copiesOutsideSandbox()));
     }
 
-    private boolean race(Seat seat, long now) {
+    private boolean race(LeasedSlot seat, long now) {
         Message.Granted grant = requireNonNull(seat.grant);
         if (replicas == null || !(grant.sandboxed() || terms.strategy().copiesOutsideSandbox())) {
             if (replicas != null) {
@@ -285,8 +288,8 @@ final class Scheduler {
             return false;
         }
         // The ranking may be a moment old.
-        Optional<Choice> offered = replicas.take(seat.site);
-        Optional<Choice> choice = offered.filter(chosen -> window.find(chosen.task())
+        Optional<TaskChoice> offered = replicas.take(seat.site);
+        Optional<TaskChoice> choice = offered.filter(chosen -> window.find(chosen.task())
                 .filter(task -> mayRace(task) && task.task.inputBytes() <= grant.room())
                 .filter(task -> task.tries.stream().noneMatch(sibling -> sibling.site.equals(seat.site)))
                 .isPresent());
@@ -310,8 +313,8 @@ final class Scheduler {
                 + Math.min(
                         room - placeable,
                         pacer != null ? pacer.emptyWanted() : replicas == null ? 0 : replicas.wanted());
-        Barred avoid =
-                outcomes.withExcluded((replicas == null ? window.queue.unwanted() : Barred.NONE.and(spurned, Set.of()))
+        AvoidList avoid = outcomes.withExcluded(
+                (replicas == null ? window.queue.unwanted() : AvoidList.NONE.and(spurned, Set.of()))
                         .and(pacer != null && window.waiting() == 0 ? pacer.stuckOn() : Set.of(), Set.of()));
         Message.Demand last = demand;
         if (last != null && last.spare() == spare && last.avoid().equals(avoid)) {
@@ -321,6 +324,6 @@ final class Scheduler {
             }
         }
         demand = new Message.Demand(terms.job(), slots, spare, terms.homeOnly(), avoid, ageMillis);
-        effects.accept(new Effect.Send(demand));
+        effects.accept(new BrokerEffect.Send(demand));
     }
 }

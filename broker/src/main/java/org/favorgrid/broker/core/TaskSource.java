@@ -15,10 +15,10 @@ public interface TaskSource {
     }
 
     /** The next tasks that have no result, in order. Empty when there are no more. */
-    List<Task> next();
+    List<SchedulableTask> next();
 
     /** A task out of turn, if it has no result. */
-    Optional<Task> find(int number);
+    Optional<SchedulableTask> find(int number);
 
     /** The highest number that a task has. */
     int lastNumber();

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Database;
 
 /** What tasks appended, and how much of it is in the files at home. Each phase has its own stretch of a file. */
@@ -39,7 +39,7 @@ public final class AppendTable {
         this.database = database;
     }
 
-    public void add(long attempt, Entry entry) {
+    public void add(long attempt, ManifestEntry entry) {
         database.update(
                 "REPLACE INTO part (path, attempt, digest, size, mode) VALUES (?, ?, ?, ?, ?)",
                 entry.path(),

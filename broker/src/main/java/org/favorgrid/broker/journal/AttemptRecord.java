@@ -10,8 +10,8 @@ import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.store.FileUsages;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.store.FileUsageCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record AttemptRecord(
         AttemptId id,
-        Site site,
+        WorkerId site,
         String labName,
         int slot,
         String reason,
@@ -52,7 +52,7 @@ public record AttemptRecord(
         byte[] outputs = row.getBytes(18);
         return new AttemptRecord(
                 new AttemptId(row.getInt(2), row.getLong(3), row.getLong(1)),
-                new Site(new LabId(row.getString(4)), row.getString(6)),
+                new WorkerId(new LabId(row.getString(4)), row.getString(6)),
                 row.getString(5),
                 row.getInt(7),
                 row.getString(8),
@@ -69,7 +69,7 @@ public record AttemptRecord(
 
     /** Nothing, for an attempt of 0.1.0. */
     public FileUsage used() throws IOException {
-        return FileUsages.decode(usage.orElse(Bytes.NONE));
+        return FileUsageCodec.decode(usage.orElse(Bytes.NONE));
     }
 
     private static Optional<Bytes> usage(byte @Nullable [] stored) {

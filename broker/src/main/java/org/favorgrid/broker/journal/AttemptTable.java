@@ -14,35 +14,35 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.CheckedStream;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.Listings;
+import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The journal's attempts, and the blobs of their results. */
 public final class AttemptTable {
     private final Database database;
-    private final JobFolder folder;
+    private final JobStateDirectory folder;
 
-    AttemptTable(Database database, JobFolder folder) {
+    AttemptTable(Database database, JobStateDirectory folder) {
         this.database = database;
         this.folder = folder;
     }
 
     /** Returns false if it was known already. */
-    public boolean start(AttemptId attempt, Site site, String labName, int slot, String reason) {
+    public boolean start(AttemptId attempt, WorkerId site, String labName, int slot, String reason) {
         int added = database.update(
                 "INSERT OR IGNORE INTO attempt (serial, task, seal, lab, lab_name, worker, slot, reason, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'RUNNING')",
                 attempt.serial(),
@@ -83,12 +83,12 @@ public final class AttemptTable {
         }
     }
 
-    public void finish(Result result) {
+    public void finish(AttemptResult result) {
         long serial = result.attempt().serial();
         database.update(
                 "UPDATE attempt SET state = ?, exit_status = ?, cause = ?, millis = ?, peak_memory = ?, stdout = ?, stdout_size = ?, stderr = ?,"
                         + " stderr_size = ?, outputs = ?, usage = ? WHERE serial = ?",
-                result.outcome() == Outcome.WORKER_FAULT
+                result.outcome() == AttemptOutcome.WORKER_FAULT
                         ? "LOST"
                         : result.outcome().name(),
                 result.exitStatus(),
@@ -99,7 +99,7 @@ public final class AttemptTable {
                 result.stdout().size(),
                 digest(result.stderr()),
                 result.stderr().size(),
-                result.outputs().equals(Manifest.EMPTY) ? null : Listings.encode(result.outputs()),
+                result.outputs().equals(Manifest.EMPTY) ? null : ManifestCodec.encode(result.outputs()),
                 result.usage().equals(Bytes.NONE) ? null : result.usage().array(),
                 serial);
         for (Bytes bytes : result.inline()) {
@@ -112,10 +112,10 @@ public final class AttemptTable {
     }
 
     /** Records what was put in place, and lets go of every blob but those still needed. */
-    public void placed(AttemptRecord attempt, List<Entry> entries, Set<Blob> stillNeeded) {
+    public void placed(AttemptRecord attempt, List<ManifestEntry> entries, Set<Blob> stillNeeded) {
         long serial = attempt.id().serial();
-        database.update("UPDATE attempt SET outputs = ? WHERE serial = ?", Listings.encode(entries), serial);
-        for (Entry entry : entries) {
+        database.update("UPDATE attempt SET outputs = ? WHERE serial = ?", ManifestCodec.encode(entries), serial);
+        for (ManifestEntry entry : entries) {
             if (entry.blob().size() > 0 && !stillNeeded.contains(entry.blob())) {
                 database.update(
                         "DELETE FROM content WHERE attempt = ? AND digest = ?",
@@ -181,8 +181,8 @@ public final class AttemptTable {
         Blobs.Source stored = blobsOf(attempt.id().serial());
         try {
             Set<Blob> blobs = new HashSet<>(List.of(attempt.stdout(), attempt.stderr()));
-            Listings.expand(attempt.outputs(), stored).values().stream()
-                    .filter(entry -> !landed || entry.kind() == Entry.Kind.APPENDED)
+            ManifestCodec.expand(attempt.outputs(), stored).values().stream()
+                    .filter(entry -> !landed || entry.kind() == ManifestEntry.Kind.APPENDED)
                     .forEach(entry -> blobs.add(entry.blob()));
             for (Blob blob : blobs) {
                 Blobs.copy(stored, blob, OutputStream.nullOutputStream());

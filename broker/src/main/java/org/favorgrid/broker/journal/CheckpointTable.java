@@ -5,11 +5,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Checkpoint;
-import org.favorgrid.protocol.Result;
 import org.favorgrid.store.Database;
-import org.favorgrid.store.Listings;
+import org.favorgrid.store.ManifestCodec;
 
 /** Each task's latest checkpoint, whose blobs are those of the attempt that saved it. */
 public final class CheckpointTable {
@@ -22,7 +22,7 @@ public final class CheckpointTable {
     }
 
     /** The result is journalled already. */
-    public void save(Result result) throws IOException {
+    public void save(AttemptResult result) throws IOException {
         long serial = result.attempt().serial();
         database.update(
                 "UPDATE task SET checkpoint = ? WHERE number = ?",
@@ -30,7 +30,9 @@ public final class CheckpointTable {
                 result.attempt().task());
         Set<Blob> blobs = new HashSet<>(result.outputs().listings());
         blobs.addAll(List.of(result.stdout(), result.stderr()));
-        Listings.expand(result.outputs(), attempts.blobsOf(serial)).values().forEach(entry -> blobs.add(entry.blob()));
+        ManifestCodec.expand(result.outputs(), attempts.blobsOf(serial))
+                .values()
+                .forEach(entry -> blobs.add(entry.blob()));
         blobs.forEach(blob -> database.update("REPLACE INTO saved VALUES (?, ?)", blob.digest(), serial));
     }
 

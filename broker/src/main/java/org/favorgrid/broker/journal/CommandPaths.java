@@ -2,8 +2,8 @@ package org.favorgrid.broker.journal;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.Footprint;
-import org.favorgrid.protocol.Glob;
 
 /**
  * What a task's command says of files. Paths are in the job folder, with no link on the way.

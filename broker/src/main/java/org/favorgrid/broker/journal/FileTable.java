@@ -10,13 +10,13 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
-import org.favorgrid.store.Listings;
+import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
 
 /** What the journal knows of the job folder: how each named path looked at planning, and what the job has put there. */
@@ -130,8 +130,8 @@ public final class FileTable {
                 || state.toEntry(path, file).content().equals(written.get().content());
     }
 
-    public Blob saveListing(List<Entry> entries) {
-        byte[] bytes = Listings.encode(entries);
+    public Blob saveListing(List<ManifestEntry> entries) {
+        byte[] bytes = ManifestCodec.encode(entries);
         Blob listing = Blob.of(bytes);
         database.update("INSERT OR IGNORE INTO listing VALUES (?, ?)", listing.digest(), bytes);
         return listing;
@@ -142,8 +142,8 @@ public final class FileTable {
     }
 
     /** Every input of a task, by path. */
-    public NavigableMap<String, Entry> expand(Manifest inputs) throws IOException {
-        return Listings.expand(
+    public NavigableMap<String, ManifestEntry> expand(Manifest inputs) throws IOException {
+        return ManifestCodec.expand(
                 inputs,
                 blob -> new ByteArrayInputStream(
                         listing(blob).orElseThrow(() -> new IOException("the journal lacks a list of files"))));

@@ -1,6 +1,6 @@
 package org.favorgrid.broker.journal;
 
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.Texts;
 
 /** Where a job stands. The journal stores the names. */
 public enum JobState {

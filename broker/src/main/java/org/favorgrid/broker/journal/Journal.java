@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.Database;
-import org.favorgrid.store.Listings;
+import org.favorgrid.store.ManifestCodec;
 
 /** One job's SQLite file, for one thread. It holds the job's own row; its other tables are reached from here. */
 public final class Journal implements AutoCloseable {
@@ -26,7 +26,7 @@ public final class Journal implements AutoCloseable {
             "DELETE FROM part WHERE attempt = ?",
             "DELETE FROM written WHERE attempt = ?");
 
-    private final JobFolder folder;
+    private final JobStateDirectory folder;
     private final Database database;
     private final TaskTable tasks;
     private final AttemptTable attempts;
@@ -34,7 +34,7 @@ public final class Journal implements AutoCloseable {
     private final AppendTable appends;
     private final CheckpointTable checkpoints;
 
-    private Journal(JobFolder folder, Database database) {
+    private Journal(JobStateDirectory folder, Database database) {
         this.folder = folder;
         this.database = database;
         tasks = new TaskTable(database);
@@ -44,12 +44,12 @@ public final class Journal implements AutoCloseable {
         checkpoints = new CheckpointTable(database, attempts);
     }
 
-    public static Journal open(JobFolder folder) {
+    public static Journal open(JobStateDirectory folder) {
         return new Journal(folder, Database.open(folder.journal(), MIGRATIONS));
     }
 
     /** For reading only. While another machine runs the job it is a copy, which {@link #refresh} brings up to date. */
-    public static Journal watch(JobFolder folder) {
+    public static Journal watch(JobStateDirectory folder) {
         return new Journal(folder, Database.openOrCopy(folder.journal(), MIGRATIONS));
     }
 
@@ -57,7 +57,7 @@ public final class Journal implements AutoCloseable {
         database.refresh(MIGRATIONS);
     }
 
-    static Journal openVerified(JobFolder folder) {
+    static Journal openVerified(JobStateDirectory folder) {
         Journal journal = open(folder);
         try {
             journal.database.verify();
@@ -77,7 +77,7 @@ public final class Journal implements AutoCloseable {
         return (int) (serial >> 32);
     }
 
-    public JobFolder folder() {
+    public JobStateDirectory folder() {
         return folder;
     }
 
@@ -133,8 +133,8 @@ public final class Journal implements AutoCloseable {
         return new OriginalTable(database);
     }
 
-    public EffectTable effects() {
-        return new EffectTable(database);
+    public PathChangeTable effects() {
+        return new PathChangeTable(database);
     }
 
     /** The file holds the last number that any of the user's jobs took. */
@@ -281,7 +281,7 @@ public final class Journal implements AutoCloseable {
         database.commit();
     }
 
-    public void copyTo(JobFolder other) {
+    public void copyTo(JobStateDirectory other) {
         database.copyTo(other.journal());
     }
 
@@ -293,7 +293,7 @@ public final class Journal implements AutoCloseable {
 
     static Manifest manifest(byte[] stored) throws SQLException {
         try {
-            return Listings.decode(stored);
+            return ManifestCodec.decode(stored);
         } catch (IOException e) {
             throw new SQLException(e.getMessage(), e);
         }

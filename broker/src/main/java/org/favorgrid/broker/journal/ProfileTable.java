@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.favorgrid.broker.describe.Profile;
-import org.favorgrid.protocol.Needs;
-import org.favorgrid.protocol.Shape;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.store.Database;
 
 /** The job's parts: each kind of task's profile, by its number. */
@@ -22,57 +22,58 @@ public final class ProfileTable {
         this.database = database;
     }
 
-    public void replace(Collection<Profile> profiles) {
+    public void replace(Collection<TaskProfile> profiles) {
         database.script("DELETE FROM profile");
         int part = 0;
-        for (Profile profile : profiles) {
-            Needs needs = profile.needs();
+        for (TaskProfile profile : profiles) {
+            TaskNeeds needs = profile.needs();
             database.update(
                     "INSERT INTO profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     part++,
                     needs.shape().cpus(),
                     needs.shape().memory(),
                     needs.shape().gpus(),
-                    Fields.pairs(needs.shape().uses()),
+                    ColumnEncoding.pairs(needs.shape().uses()),
                     needs.disk(),
                     needs.durationMillis(),
-                    Fields.join(needs.requirements().stream()
+                    ColumnEncoding.join(needs.requirements().stream()
                             .flatMap(each -> Stream.of(each.expression(), each.because()))
                             .toList()),
                     needs.rank(),
                     profile.timeoutMillis(),
                     profile.retries().orElse(-1),
-                    Fields.join(profile.hopeless().stream().map(String::valueOf).toList()),
+                    ColumnEncoding.join(
+                            profile.hopeless().stream().map(String::valueOf).toList()),
                     profile.checkpointCode(),
-                    Fields.join(profile.conditions()),
+                    ColumnEncoding.join(profile.conditions()),
                     profile.engine());
         }
     }
 
-    public List<Profile> all() {
+    public List<TaskProfile> all() {
         return database.list("SELECT * FROM profile ORDER BY part", ProfileTable::read);
     }
 
-    private static Profile read(ResultSet row) throws SQLException {
+    private static TaskProfile read(ResultSet row) throws SQLException {
         Map<String, Integer> uses = new HashMap<>();
-        Fields.pairs(row.getString("uses")).forEach((name, units) -> uses.put(name, Integer.valueOf(units)));
-        var needs = new Needs(
-                new Shape(row.getInt("cpus"), row.getLong("memory"), row.getInt("gpus"), uses),
+        ColumnEncoding.pairs(row.getString("uses")).forEach((name, units) -> uses.put(name, Integer.valueOf(units)));
+        var needs = new TaskNeeds(
+                new ResourceRequest(row.getInt("cpus"), row.getLong("memory"), row.getInt("gpus"), uses),
                 row.getLong("disk"),
                 row.getLong("duration_millis"),
-                Fields.pairs(row.getString("requirements")).entrySet().stream()
-                        .map(each -> new Needs.Requirement(each.getKey(), each.getValue()))
+                ColumnEncoding.pairs(row.getString("requirements")).entrySet().stream()
+                        .map(each -> new TaskNeeds.Requirement(each.getKey(), each.getValue()))
                         .toList(),
                 row.getString("rank"));
-        return new Profile(
+        return new TaskProfile(
                 needs,
                 row.getLong("timeout_millis"),
                 Optional.of(row.getInt("retries")).filter(retries -> retries >= 0),
-                Fields.split(row.getString("hopeless")).stream()
+                ColumnEncoding.split(row.getString("hopeless")).stream()
                         .map(Integer::valueOf)
                         .collect(Collectors.toSet()),
                 row.getInt("checkpoint_code"),
-                Fields.split(row.getString("conditions")),
+                ColumnEncoding.split(row.getString("conditions")),
                 row.getString("engine"));
     }
 }

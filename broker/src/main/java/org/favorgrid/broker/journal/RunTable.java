@@ -26,14 +26,14 @@ public final class RunTable {
                 number,
                 run.started(),
                 run.path(),
-                Fields.pairs(run.variables()));
+                ColumnEncoding.pairs(run.variables()));
     }
 
     /** Empty for a run on the grid. */
     public Optional<Run> find(int number) {
         return database.find(
                 "SELECT started, path, variables FROM run WHERE number = ?",
-                row -> new Run(row.getLong(1), row.getString(2), Fields.pairs(row.getString(3))),
+                row -> new Run(row.getLong(1), row.getString(2), ColumnEncoding.pairs(row.getString(3))),
                 number);
     }
 

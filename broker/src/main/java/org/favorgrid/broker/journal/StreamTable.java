@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.favorgrid.protocol.StreamFigures;
+import org.favorgrid.protocol.StreamStats;
 import org.favorgrid.store.Database;
 
 /** What a stream has taken in, and its figures. */
@@ -78,20 +78,20 @@ public final class StreamTable {
         database.update("UPDATE stream SET lines = 0");
     }
 
-    /** Of a job that is no stream, {@link StreamFigures#NONE}. */
-    public StreamFigures figures() {
-        List<StreamFigures.Row> rows = database.list("SELECT * FROM stage ORDER BY position", StreamTable::row);
+    /** Of a job that is no stream, {@link StreamStats#NONE}. */
+    public StreamStats figures() {
+        List<StreamStats.Row> rows = database.list("SELECT * FROM stage ORDER BY position", StreamTable::row);
         return rows.isEmpty()
-                ? StreamFigures.NONE
+                ? StreamStats.NONE
                 : database.find(
                                 "SELECT deadline_millis, per_second FROM stream",
-                                row -> new StreamFigures(
+                                row -> new StreamStats(
                                         row.getLong(1), row.getDouble(2), rows.get(0), rows.subList(1, rows.size())))
                         .orElseThrow();
     }
 
     /** Writes what differs from the figures that it holds. */
-    public void save(StreamFigures now, StreamFigures held) {
+    public void save(StreamStats now, StreamStats held) {
         if (now.deadlineMillis() != held.deadlineMillis() || now.perSecond() != held.perSecond()) {
             database.update(
                     "UPDATE stream SET deadline_millis = ?, per_second = ?", now.deadlineMillis(), now.perSecond());
@@ -101,7 +101,7 @@ public final class StreamTable {
             database.update("DELETE FROM stage");
         }
         for (int position = 0; position <= now.stages().size(); position++) {
-            StreamFigures.Row row = at(now, position);
+            StreamStats.Row row = at(now, position);
             if (!alike || !row.equals(at(held, position))) {
                 database.update(
                         "REPLACE INTO stage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -121,20 +121,20 @@ public final class StreamTable {
         }
     }
 
-    private static StreamFigures.Row at(StreamFigures figures, int position) {
+    private static StreamStats.Row at(StreamStats figures, int position) {
         return position == 0 ? figures.whole() : figures.stages().get(position - 1);
     }
 
-    private static StreamFigures.Row row(ResultSet row) throws SQLException {
-        return new StreamFigures.Row(
+    private static StreamStats.Row row(ResultSet row) throws SQLException {
+        return new StreamStats.Row(
                 row.getString(2),
                 row.getLong(3),
                 row.getInt(4),
                 row.getLong(5),
                 row.getLong(6),
                 row.getLong(7),
-                new StreamFigures.Latency(row.getLong(8), row.getLong(9), row.getLong(10)),
+                new StreamStats.Latency(row.getLong(8), row.getLong(9), row.getLong(10)),
                 row.getInt(11),
-                StreamFigures.Limit.valueOf(row.getString(12)));
+                StreamStats.Limit.valueOf(row.getString(12)));
     }
 }

@@ -5,12 +5,12 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Footprint;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.store.Listings;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +36,7 @@ public record TaskRecord(
         long inputBytes,
         List<Blob> bulk,
         CommandPaths paths,
-        Transfers transfers,
+        TaskTransfers transfers,
         State state,
         int attempts,
         long result,
@@ -58,7 +58,7 @@ public record TaskRecord(
 
     /** The command that checks its result at home, or nothing. */
     public String check() {
-        return transfers instanceof Transfers.Listed listed ? listed.check() : "";
+        return transfers instanceof TaskTransfers.Listed listed ? listed.check() : "";
     }
 
     /** The same task, with what an earlier run left of it. The manifest is what its result or checkpoint was made from. */
@@ -100,8 +100,8 @@ public record TaskRecord(
     }
 
     /** Equal for equal transfers, and nothing for a task that declares none. */
-    public static String stored(Transfers transfers) {
-        return Fields.of(transfers);
+    public static String stored(TaskTransfers transfers) {
+        return ColumnEncoding.of(transfers);
     }
 
     /** By position, which is much quicker than by name. */
@@ -114,14 +114,14 @@ public record TaskRecord(
                 row.getInt(20),
                 command,
                 Objects.requireNonNullElse(row.getString(5), command),
-                Fields.pairs(row.getString(6)),
+                ColumnEncoding.pairs(row.getString(6)),
                 row.getLong(7),
                 row.getLong(8),
                 Journal.manifest(row.getBytes(9)),
                 row.getLong(10),
                 bulk(row.getBytes(11)),
-                Fields.paths(row.getString(12), row.getString(13), row.getString(14), row.getString(21)),
-                Fields.transfers(row.getString(15)),
+                ColumnEncoding.paths(row.getString(12), row.getString(13), row.getString(14), row.getString(21)),
+                ColumnEncoding.transfers(row.getString(15)),
                 State.valueOf(row.getString(16)),
                 row.getInt(17),
                 row.getLong(18),
@@ -131,13 +131,16 @@ public record TaskRecord(
     static byte @Nullable [] store(List<Blob> bulk) {
         return bulk.isEmpty()
                 ? null
-                : Listings.encode(
-                        bulk.stream().map(blob -> Entry.file("b", blob, 0, 0)).toList());
+                : ManifestCodec.encode(bulk.stream()
+                        .map(blob -> ManifestEntry.file("b", blob, 0, 0))
+                        .toList());
     }
 
     private static List<Blob> bulk(byte @Nullable [] stored) throws SQLException {
         return stored == null
                 ? List.of()
-                : Journal.manifest(stored).entries().stream().map(Entry::blob).toList();
+                : Journal.manifest(stored).entries().stream()
+                        .map(ManifestEntry::blob)
+                        .toList();
     }
 }

@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.base.LastResultCache;
+import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.protocol.Memo;
 import org.favorgrid.store.BulkInsert;
 import org.favorgrid.store.Database;
-import org.favorgrid.store.Listings;
+import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
 
 /** The journal's tasks. */
@@ -24,8 +24,8 @@ public final class TaskTable {
 
     private final Database database;
     private final BulkInsert insert;
-    private final Memo<Manifest, byte[]> storedInputs = new Memo<>(Listings::encode);
-    private final Memo<Transfers, String> storedTransfers = new Memo<>(Fields::of);
+    private final LastResultCache<Manifest, byte[]> storedInputs = new LastResultCache<>(ManifestCodec::encode);
+    private final LastResultCache<TaskTransfers, String> storedTransfers = new LastResultCache<>(ColumnEncoding::of);
 
     TaskTable(Database database) {
         this.database = database;
@@ -119,22 +119,22 @@ public final class TaskTable {
             task.part(),
             task.command(),
             task.script().equals(task.command()) ? null : task.script(),
-            Fields.pairs(task.parameters()),
+            ColumnEncoding.pairs(task.parameters()),
             task.recipe(),
             task.key(),
             storedInputs.apply(task.inputs()),
             task.inputBytes(),
             TaskRecord.store(task.bulk()),
-            Fields.join(task.paths().named()),
-            Fields.join(task.paths().appends()),
-            Fields.join(task.paths().logs()),
+            ColumnEncoding.join(task.paths().named()),
+            ColumnEncoding.join(task.paths().appends()),
+            ColumnEncoding.join(task.paths().logs()),
             storedTransfers.apply(task.transfers()),
             task.state().name(),
             task.attempts(),
             task.result() == 0 ? null : task.result(),
             task.checkpoint() == 0 ? null : task.checkpoint(),
             task.phase(),
-            Fields.of(task.paths())
+            ColumnEncoding.of(task.paths())
         };
     }
 
@@ -182,7 +182,7 @@ public final class TaskTable {
         for (int after = 0; after < lastNumber(); after += 64 * PAGE) {
             database.list(
                     "SELECT parameters FROM task WHERE number BETWEEN ?1 + 1 AND ?1 + ?2 AND parameters <> ''",
-                    row -> names.addAll(Fields.pairs(row.getString(1)).keySet()),
+                    row -> names.addAll(ColumnEncoding.pairs(row.getString(1)).keySet()),
                     after,
                     64 * PAGE);
         }

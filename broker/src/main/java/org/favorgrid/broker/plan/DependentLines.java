@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.favorgrid.protocol.Glob;
+import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.JobPaths;
 
 /** Finds a line that reads what an earlier line writes, with no {@code wait} between. What only shows as they run is found then. */

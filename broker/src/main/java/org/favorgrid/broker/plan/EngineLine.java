@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.favorgrid.broker.shell.Mention;
-import org.favorgrid.protocol.Glob;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.base.Glob;
+import org.favorgrid.base.Require;
+import org.favorgrid.jobspec.shell.PathMention;
 
 /** A task's line for an engine. Only the engine knows its syntax, so each usual way to split it gives its words. */
 final class EngineLine {
@@ -19,7 +19,7 @@ final class EngineLine {
     private EngineLine() {}
 
     /** The values are those of its placeholders, each of which may be a path whatever it holds. */
-    static List<Mention> mentions(String line, Collection<String> values) {
+    static List<PathMention> mentions(String line, Collection<String> values) {
         Require.that(
                 line.indexOf('\n') < 0 && line.indexOf('\r') < 0,
                 "an engine's task is one line, and this one holds a line break. Put the text in a file, and name that.");
@@ -32,7 +32,7 @@ final class EngineLine {
                 .flatMap(Function.identity())
                 .filter(word -> !word.isEmpty())
                 .distinct()
-                .map(word -> new Mention(Glob.escape(word), Mention.Use.WORD))
+                .map(word -> new PathMention(Glob.escape(word), PathMention.Use.WORD))
                 .toList();
     }
 }

@@ -7,10 +7,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.favorgrid.broker.shell.Reading;
-import org.favorgrid.broker.shell.ShellReader;
-import org.favorgrid.broker.shell.ShellSyntaxException;
-import org.favorgrid.protocol.Lru;
+import org.favorgrid.base.LruMap;
+import org.favorgrid.jobspec.shell.ShellAnalysis;
+import org.favorgrid.jobspec.shell.ShellReader;
+import org.favorgrid.jobspec.shell.ShellSyntaxException;
 
 /**
  * Catches a line that loads an environment which the lines after it would have run in, had one bash run them all. Only running the line
@@ -39,10 +39,10 @@ final class EnvironmentCheck {
             """;
 
     /** What a later line loads, and the names that it uses. */
-    private record Later(Set<Reading.Load> loads, Set<String> variables, Set<String> programs) {}
+    private record Later(Set<ShellAnalysis.Load> loads, Set<String> variables, Set<String> programs) {}
 
     private final String setup;
-    private final Map<String, Optional<Later>> known = new Lru<>(2 * LINES);
+    private final Map<String, Optional<Later>> known = new LruMap<>(2 * LINES);
 
     EnvironmentCheck(String setup) {
         this.setup = setup;
@@ -53,7 +53,7 @@ final class EnvironmentCheck {
      *
      * @param commands those that follow
      */
-    String prelude(Reading.Conduct conduct, List<String> commands) {
+    String prelude(ShellAnalysis.Conduct conduct, List<String> commands) {
         Set<String> variables = new TreeSet<>();
         Set<String> programs = new TreeSet<>();
         boolean isMissed = false;
@@ -70,7 +70,7 @@ final class EnvironmentCheck {
     }
 
     /** Another load of its kind may stand in for one, as when each line sources a file of its own. */
-    private static boolean repeats(Reading.Conduct conduct, Set<Reading.Load> later) {
+    private static boolean repeats(ShellAnalysis.Conduct conduct, Set<ShellAnalysis.Load> later) {
         return conduct.loads().stream()
                 .allMatch(load -> later.contains(load)
                         || later.stream()
@@ -80,7 +80,7 @@ final class EnvironmentCheck {
 
     private Optional<Later> read(String command) {
         try {
-            Reading reading = ShellReader.read(setup, command, name -> Optional.empty());
+            ShellAnalysis reading = ShellReader.read(setup, command, name -> Optional.empty());
             return Optional.of(new Later(
                     reading.conduct().allLoads(),
                     reading.variablesRead(),

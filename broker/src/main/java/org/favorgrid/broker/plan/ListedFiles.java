@@ -16,34 +16,35 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.base.LruMap;
+import org.favorgrid.base.Require;
 import org.favorgrid.broker.journal.CommandPaths;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
-import org.favorgrid.protocol.Lru;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileState;
 
 /** Gathers the files of a task that lists its transfers, under the names that they have in its own folder. */
 final class ListedFiles {
     private final JobRequest request;
-    private final HomeFolder home;
-    private final Catalogue catalogue;
-    private final Map<Transfers.Send, Catalogue.Bundle> folders = new Lru<>(16);
+    private final JobFolderResolver home;
+    private final InputCatalog catalogue;
+    private final Map<TaskTransfers.Send, InputCatalog.Bundle> folders = new LruMap<>(16);
 
-    ListedFiles(JobRequest request, HomeFolder home, Catalogue catalogue) {
+    ListedFiles(JobRequest request, JobFolderResolver home, InputCatalog catalogue) {
         this.request = request;
         this.home = home;
         this.catalogue = catalogue;
     }
 
     /** The consumer is told of what would stop a run, and may let a preview go on without it. */
-    TaskFiles find(Transfers.Listed listed, Consumer<String> obstacle) throws IOException {
-        var parcel = new Parcel();
+    TaskFiles find(TaskTransfers.Listed listed, Consumer<String> obstacle) throws IOException {
+        var parcel = new ManifestBuilder();
         Map<String, String> origins = new HashMap<>();
         Set<String> programs = new TreeSet<>();
-        for (Transfers.Send send : listed.sends()) {
+        for (TaskTransfers.Send send : listed.sends()) {
             String from = shortest(send.from());
             if (!Files.exists(home.real(from))) {
                 obstacle.accept(
@@ -55,23 +56,23 @@ final class ListedFiles {
                     other == null || other.equals(from) || Files.isDirectory(home.real(from)),
                     "%s and %s would both be %s in the task's folder. Rename one of them"
                             .formatted(other, from, send.to()));
-            add(new Transfers.Send(from, send.to(), send.program()), parcel);
+            add(new TaskTransfers.Send(from, send.to(), send.program()), parcel);
             if (send.program()) {
                 programs.add(from);
                 catalogue.markProgram(from);
             }
         }
-        List<Transfers.Fetch> fetches = listed.fetches().stream()
-                .map(fetch -> new Transfers.Fetch(fetch.from(), inside(fetch.to(), obstacle), fetch.when()))
+        List<TaskTransfers.Fetch> fetches = listed.fetches().stream()
+                .map(fetch -> new TaskTransfers.Fetch(fetch.from(), inside(fetch.to(), obstacle), fetch.when()))
                 .toList();
-        Optional<Transfers.Rest> rest =
-                listed.rest().map(all -> new Transfers.Rest(inside(all.to(), obstacle), all.deep(), all.when()));
+        Optional<TaskTransfers.Rest> rest =
+                listed.rest().map(all -> new TaskTransfers.Rest(inside(all.to(), obstacle), all.deep(), all.when()));
         return new TaskFiles(
                 parcel.manifest(catalogue),
                 parcel.bytes(),
                 parcel.bulk(),
                 new CommandPaths(
-                        fetches.stream().map(Transfers.Fetch::to).toList(),
+                        fetches.stream().map(TaskTransfers.Fetch::to).toList(),
                         List.of(),
                         List.of(),
                         List.of(),
@@ -79,7 +80,7 @@ final class ListedFiles {
                         List.of(),
                         List.copyOf(programs)),
                 List.of(),
-                new Transfers.Listed("", List.of(), fetches, rest, "", listed.checkpoint(), listed.check()),
+                new TaskTransfers.Listed("", List.of(), fetches, rest, "", listed.checkpoint(), listed.check()),
                 path -> origin(origins, path));
     }
 
@@ -94,7 +95,7 @@ final class ListedFiles {
                 : JobPaths.child(from, path.substring(above.isEmpty() ? 0 : above.length() + 1));
     }
 
-    private void add(Transfers.Send send, Parcel parcel) throws IOException {
+    private void add(TaskTransfers.Send send, ManifestBuilder parcel) throws IOException {
         Path real = home.real(send.from()).toRealPath();
         FileState state = FileState.of(real);
         Require.that(
@@ -108,7 +109,7 @@ final class ListedFiles {
         for (String above = folder ? send.to() : JobPaths.parent(send.to());
                 !above.isEmpty();
                 above = JobPaths.parent(above)) {
-            parcel.entries.putIfAbsent(above, Entry.folder(above, 0755));
+            parcel.entries.putIfAbsent(above, ManifestEntry.folder(above, 0755));
         }
         if (folder) {
             parcel.add(bundle(send));
@@ -117,17 +118,17 @@ final class ListedFiles {
         }
     }
 
-    private Entry file(String from, FileState state, String to, int addedMode) throws IOException {
-        Entry entry = catalogue.listedFile(from, state);
-        return Entry.file(to, entry.blob(), entry.mode() | addedMode, entry.modified());
+    private ManifestEntry file(String from, FileState state, String to, int addedMode) throws IOException {
+        ManifestEntry entry = catalogue.listedFile(from, state);
+        return ManifestEntry.file(to, entry.blob(), entry.mode() | addedMode, entry.modified());
     }
 
-    private Catalogue.Bundle bundle(Transfers.Send send) throws IOException {
-        Catalogue.Bundle bundle = folders.get(send);
+    private InputCatalog.Bundle bundle(TaskTransfers.Send send) throws IOException {
+        InputCatalog.Bundle bundle = folders.get(send);
         if (bundle != null) {
             return bundle;
         }
-        bundle = new Catalogue.Bundle();
+        bundle = new InputCatalog.Bundle();
         Path top = home.real(send.from());
         try (Stream<Path> tree = Files.walk(top, FileVisitOption.FOLLOW_LINKS)) {
             for (Iterator<Path> paths = tree.skip(1).filter(Files::exists).iterator(); paths.hasNext(); ) {
@@ -137,12 +138,12 @@ final class ListedFiles {
                 String to = JobPaths.child(send.to(), below);
                 Path real = path.toRealPath();
                 FileState state = FileState.of(real);
-                Require.that(bundle.entries.size() < Limits.FILES, Catalogue.tooMany(send.from()));
+                Require.that(bundle.entries.size() < Limits.FILES, InputCatalog.tooMany(send.from()));
                 if (real.startsWith(request.stateFolder())) {
                     continue;
                 }
                 if (state.type() == FileState.Type.FOLDER) {
-                    bundle.entries.put(to, Entry.folder(to, state.mode()));
+                    bundle.entries.put(to, ManifestEntry.folder(to, state.mode()));
                 } else if (state.type() == FileState.Type.FILE && !catalogue.isOwnCreation(from)) {
                     // Without what the job itself brought back, or each run would send more than the last.
                     bundle.entries.put(to, file(from, state, to, 0));
@@ -171,7 +172,7 @@ final class ListedFiles {
         if (path.startsWith("/") || request.isOurState(path)) {
             obstacle.accept(
                     "the output %s lies outside the job folder, %s, and only files inside can come back. Give it a path in there"
-                            .formatted(target.replace(Transfers.Fetch.WORKER, "*"), request.folder()));
+                            .formatted(target.replace(TaskTransfers.Fetch.WORKER, "*"), request.folder()));
         }
         return path;
     }

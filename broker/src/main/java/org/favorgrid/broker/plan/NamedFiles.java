@@ -12,16 +12,17 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.base.Glob;
+import org.favorgrid.base.LastResultCache;
+import org.favorgrid.base.Require;
 import org.favorgrid.broker.journal.CommandPaths;
-import org.favorgrid.broker.shell.Mention;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.shell.PathMention;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderAccess;
-import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.protocol.Memo;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.protocol.ManifestEntry;
 
 /** Works out which paths one command names, and makes the manifest that other labs get. */
 final class NamedFiles {
@@ -36,12 +37,12 @@ final class NamedFiles {
     }
 
     private final JobRequest request;
-    private final HomeFolder home;
-    private final Catalogue catalogue;
-    private final Declared declared;
-    private final Memo<List<String>, List<String>> plainOutputs = new Memo<>(this::plain);
+    private final JobFolderResolver home;
+    private final InputCatalog catalogue;
+    private final DeclaredInputs declared;
+    private final LastResultCache<List<String>, List<String>> plainOutputs = new LastResultCache<>(this::plain);
 
-    NamedFiles(JobRequest request, HomeFolder home, Catalogue catalogue, Declared declared) {
+    NamedFiles(JobRequest request, JobFolderResolver home, InputCatalog catalogue, DeclaredInputs declared) {
         this.request = request;
         this.home = home;
         this.catalogue = catalogue;
@@ -49,29 +50,30 @@ final class NamedFiles {
     }
 
     /** The fresh path, if there is one, is an output that the task must find missing. */
-    TaskFiles find(List<Mention> mentions, Transfers.Inferred transfers, Depth depth, String fresh) throws IOException {
-        if (mentions.isEmpty() && transfers.equals(Transfers.Inferred.NONE)) {
+    TaskFiles find(List<PathMention> mentions, TaskTransfers.Inferred transfers, Depth depth, String fresh)
+            throws IOException {
+        if (mentions.isEmpty() && transfers.equals(TaskTransfers.Inferred.NONE)) {
             return TaskFiles.NONE;
         }
-        List<HomeFolder.Found> inputs =
+        List<JobFolderResolver.Found> inputs =
                 depth == Depth.WORDS ? List.of() : declared.find(transfers.inputs(), depth == Depth.CONTENTS);
-        var plain = new Transfers.Inferred(
+        var plain = new TaskTransfers.Inferred(
                 transfers.inputs(),
                 plainOutputs.apply(transfers.outputs()),
                 plain(transfers.checkpoint()),
                 plain(transfers.appends()));
         var search = new Search(depth);
-        for (Mention mention : mentions) {
+        for (PathMention mention : mentions) {
             search.consider(mention);
         }
         for (String pattern : plain.appends()) {
-            search.consider(
-                    new Mention(pattern, Glob.isPattern(pattern) ? Mention.Use.APPEND_PATTERN : Mention.Use.APPEND));
+            search.consider(new PathMention(
+                    pattern, Glob.isPattern(pattern) ? PathMention.Use.APPEND_PATTERN : PathMention.Use.APPEND));
             search.appendPatterns.add(pattern);
         }
         for (String output : plain.outputs()) {
             // Only the folders on the way matter, and those are known even for a pattern that matches nothing yet.
-            for (HomeFolder.Found found :
+            for (JobFolderResolver.Found found :
                     home.resolve(Glob.isPattern(output) ? JobPaths.child(JobPaths.parent(output), "output") : output)) {
                 search.pass(found);
                 search.makeWay(found);
@@ -99,10 +101,10 @@ final class NamedFiles {
         final Set<String> appendPatterns = new LinkedHashSet<>();
 
         private final Depth depth;
-        private final Parcel parcel = new Parcel();
-        private final Map<String, Entry> entries = parcel.entries;
+        private final ManifestBuilder parcel = new ManifestBuilder();
+        private final Map<String, ManifestEntry> entries = parcel.entries;
         private final Map<String, FileInfo> wanted = new LinkedHashMap<>();
-        private final Map<String, Entry> standIns = new HashMap<>();
+        private final Map<String, ManifestEntry> standIns = new HashMap<>();
         private final Set<String> named = new LinkedHashSet<>();
         private final Set<String> writes = new LinkedHashSet<>();
         private final Set<String> appends = new LinkedHashSet<>();
@@ -111,30 +113,30 @@ final class NamedFiles {
         private final Set<String> madeFolders = new HashSet<>();
         private final List<String> patterns = new ArrayList<>(0);
         private final List<String> reads = new ArrayList<>();
-        private final HomeFolder.Wildcards wildcards;
+        private final JobFolderResolver.Wildcards wildcards;
 
         Search(Depth depth) {
             this.depth = depth;
-            wildcards = new HomeFolder.Wildcards(patterns::add, depth == Depth.CONTENTS);
+            wildcards = new JobFolderResolver.Wildcards(patterns::add, depth == Depth.CONTENTS);
         }
 
-        void consider(Mention mention) throws IOException {
-            if (mention.use() == Mention.Use.APPEND_PATTERN) {
+        void consider(PathMention mention) throws IOException {
+            if (mention.use() == PathMention.Use.APPEND_PATTERN) {
                 home.relative(mention.pattern()).ifPresent(appendPatterns::add);
                 return;
             }
             if (mention.use().mayRead() && Glob.isPattern(mention.pattern())) {
                 home.relative(mention.pattern()).ifPresent(reads::add);
             }
-            for (HomeFolder.Found found : home.resolve(mention.pattern(), wildcards)) {
+            for (JobFolderResolver.Found found : home.resolve(mention.pattern(), wildcards)) {
                 consider(mention, found);
             }
         }
 
-        private void consider(Mention mention, HomeFolder.Found found) {
+        private void consider(PathMention mention, JobFolderResolver.Found found) {
             String path = found.path();
-            Mention.Use use = mention.use();
-            boolean isTarget = use == Mention.Use.WRITE || use == Mention.Use.APPEND;
+            PathMention.Use use = mention.use();
+            boolean isTarget = use == PathMention.Use.WRITE || use == PathMention.Use.APPEND;
             Require.that(
                     !isTarget
                             || !found.outside()
@@ -149,32 +151,32 @@ final class NamedFiles {
                     !found.is(FileInfo.Kind.SPECIAL) || request.mode() == FolderAccess.Mode.IN_PLACE,
                     path
                             + " is a pipe, socket or device, which a task's private folder cannot hold. Run the job with --in-place.");
-            if (use == Mention.Use.ERROR_LOG) {
+            if (use == PathMention.Use.ERROR_LOG) {
                 logs.add(path);
-            } else if (use != Mention.Use.UNDER) {
+            } else if (use != PathMention.Use.UNDER) {
                 named.add(path);
             }
             if (isTarget) {
-                (use == Mention.Use.WRITE ? writes : appends).add(path);
+                (use == PathMention.Use.WRITE ? writes : appends).add(path);
                 makeWay(found);
                 standIn(found);
-            } else if (use == Mention.Use.MKDIR) {
+            } else if (use == PathMention.Use.MKDIR) {
                 madeFolders.add(path);
             } else if (use.mayRead() && !writes.contains(path)) {
-                if (use != Mention.Use.TEXT) {
+                if (use != PathMention.Use.TEXT) {
                     reads.add(Glob.escape(path));
                 }
                 found.file().ifPresent(file -> wanted.put(path, file));
-                if (use == Mention.Use.PROGRAM) {
+                if (use == PathMention.Use.PROGRAM) {
                     programs.add(path);
                 }
             }
         }
 
         /** The folders and links on the way to a path are named with it, but not what else is in them. */
-        void pass(HomeFolder.Found found) {
-            for (Entry step : found.way()) {
-                if (step.kind() == Entry.Kind.LINK) {
+        void pass(JobFolderResolver.Found found) {
+            for (ManifestEntry step : found.way()) {
+                if (step.kind() == ManifestEntry.Kind.LINK) {
                     named.add(step.path());
                 }
                 if (depth == Depth.CONTENTS) {
@@ -184,12 +186,12 @@ final class NamedFiles {
         }
 
         /** An output's missing folders exist too, unless the command names one, and so probably makes it. */
-        void makeWay(HomeFolder.Found found) {
+        void makeWay(JobFolderResolver.Found found) {
             if (found.outside() || found.file().isPresent() || request.mode() == FolderAccess.Mode.IN_PLACE) {
                 return;
             }
             List<String> missing = new ArrayList<>();
-            Set<String> there = found.way().stream().map(Entry::path).collect(Collectors.toSet());
+            Set<String> there = found.way().stream().map(ManifestEntry::path).collect(Collectors.toSet());
             for (String folder = JobPaths.parent(found.path());
                     !folder.isEmpty() && !there.contains(folder);
                     folder = JobPaths.parent(folder)) {
@@ -198,21 +200,22 @@ final class NamedFiles {
             if (missing.stream()
                     .noneMatch(folder -> named.contains(folder)
                             || madeFolders.stream().anyMatch(made -> JobPaths.isWithin(made, folder)))) {
-                missing.forEach(folder -> entries.put(folder, Entry.folder(folder, 0777 & ~request.umask())));
+                missing.forEach(folder -> entries.put(folder, ManifestEntry.folder(folder, 0777 & ~request.umask())));
             }
         }
 
         /** A file that the task only writes to is shown as an empty one, so its old content need not travel. */
-        void standIn(HomeFolder.Found found) {
+        void standIn(JobFolderResolver.Found found) {
             if (depth == Depth.CONTENTS && found.is(FileInfo.Kind.FILE)) {
                 standIns.put(
                         found.path(),
-                        Entry.placeholder(
+                        ManifestEntry.placeholder(
                                 found.path(), found.file().orElseThrow().mode()));
             }
         }
 
-        TaskFiles finish(List<HomeFolder.Found> inputs, Transfers.Inferred transfers, String fresh) throws IOException {
+        TaskFiles finish(List<JobFolderResolver.Found> inputs, TaskTransfers.Inferred transfers, String fresh)
+                throws IOException {
             appends.removeAll(writes);
             Set<String> hidden = hidden(transfers.checkpoint(), fresh);
             if (depth == Depth.CONTENTS) {
@@ -221,13 +224,13 @@ final class NamedFiles {
                 for (FileInfo file : wanted.values()) {
                     take(file, false);
                 }
-                for (HomeFolder.Found input : inputs) {
+                for (JobFolderResolver.Found input : inputs) {
                     input.way().forEach(step -> entries.put(step.path(), step));
                     take(input.file().orElseThrow(), true);
                 }
                 programs.forEach(catalogue::markProgram);
             }
-            hidden.forEach(path -> entries.put(path, Entry.deleted(path)));
+            hidden.forEach(path -> entries.put(path, ManifestEntry.deleted(path)));
             var paths = new CommandPaths(
                     List.copyOf(named),
                     List.copyOf(writes),
@@ -250,7 +253,7 @@ final class NamedFiles {
         private Set<String> hidden(List<String> checkpoint, String fresh) throws IOException {
             Set<String> hidden = new TreeSet<>();
             for (String saved : checkpoint) {
-                for (HomeFolder.Found found : home.resolve(saved)) {
+                for (JobFolderResolver.Found found : home.resolve(saved)) {
                     named.add(found.path());
                     // What an earlier run left there would make the task think that it has finished.
                     if (catalogue.isOwnCreation(found.path())) {

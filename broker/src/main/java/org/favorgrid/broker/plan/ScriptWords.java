@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.FileInfo;
-import org.favorgrid.protocol.Lru;
 import org.favorgrid.store.FolderSource;
 
 /** The words of the job's scripts, by which it is told what variables and programs they may use. */
@@ -24,7 +24,7 @@ final class ScriptWords {
     private static final long MAX_BYTES = 1 << 20;
 
     private final FolderView view;
-    private final Map<String, Set<String>> known = new Lru<>(256);
+    private final Map<String, Set<String>> known = new LruMap<>(256);
 
     ScriptWords(FolderView view) {
         this.view = view;

@@ -7,19 +7,20 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.favorgrid.broker.describe.TaskSpec;
-import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.base.Glob;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.shell.Mention;
+import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.jobspec.TaskSpec;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.shell.PathMention;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderAccess;
-import org.favorgrid.protocol.Glob;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileState;
-import org.favorgrid.transport.loop.EventLoop;
 
 /**
  * Finds the files of one stage's tasks, in a folder that keeps changing. Its words that are the same for every item are read as a
@@ -31,14 +32,14 @@ final class StagePlanner {
 
     private static final int REFRESH_SHARE = 50;
 
-    private static final Set<Mention.Use> PILE_NAMERS =
-            Set.of(Mention.Use.WORD, Mention.Use.TEXT, Mention.Use.DESTINATION, Mention.Use.CD);
+    private static final Set<PathMention.Use> PILE_NAMERS =
+            Set.of(PathMention.Use.WORD, PathMention.Use.TEXT, PathMention.Use.DESTINATION, PathMention.Use.CD);
 
-    final Drafter drafter;
-    private final HomeFolder home;
-    private final Declared declared;
+    final TaskBuilder drafter;
+    private final JobFolderResolver home;
+    private final DeclaredInputs declared;
     private final NamedFiles named;
-    private final Catalogue catalogue;
+    private final InputCatalog catalogue;
 
     /** What a made-up item had: no real one shares more with it than every item does. */
     private final Set<String> sharedWords = new HashSet<>();
@@ -51,11 +52,11 @@ final class StagePlanner {
     private long refreshAt;
 
     StagePlanner(JobRequest request, Journal journal, FolderView view, int run, Consumer<String> notes) {
-        home = new HomeFolder(request, view, false);
-        catalogue = new Catalogue(home, view, journal.files(), run, true);
-        declared = new Declared(request, view, home, why -> Require.that(false, why));
+        home = new JobFolderResolver(request, view, false);
+        catalogue = new InputCatalog(home, view, journal.files(), run, true);
+        declared = new DeclaredInputs(request, view, home, why -> Require.that(false, why));
         named = new NamedFiles(request, home, catalogue, declared);
-        drafter = new Drafter(request, home, new ScriptWords(view), notes);
+        drafter = new TaskBuilder(request, home, new ScriptWords(view), notes);
         depth = request.mode() == FolderAccess.Mode.IN_PLACE ? NamedFiles.Depth.FOLDERS : NamedFiles.Depth.CONTENTS;
     }
 
@@ -68,13 +69,13 @@ final class StagePlanner {
                 })
                 .files();
         found.inputs().entries().stream()
-                .filter(entry -> entry.kind() != Entry.Kind.FOLDER)
+                .filter(entry -> entry.kind() != ManifestEntry.Kind.FOLDER)
                 .forEach(entry -> sharedFiles.add(entry.path()));
         catalogue.folders().forEach(sharedFolders::add);
         return found;
     }
 
-    Drafter.Draft draft(int number, TaskSpec spec, ItemFiles files, Consumer<String> noted) throws IOException {
+    TaskBuilder.Draft draft(int number, TaskSpec spec, ItemFiles files, Consumer<String> noted) throws IOException {
         long began = EventLoop.now();
         boolean refreshing = began >= refreshAt;
 
@@ -85,7 +86,7 @@ final class StagePlanner {
         if (state.type() == FileState.Type.FILE && state.stamp().equals(files.stamp())) {
             catalogue.remember(files.input(), state, files.digest(), true);
         }
-        Drafter.Draft draft = drafter.inferred(
+        TaskBuilder.Draft draft = drafter.inferred(
                 number, spec, (mentions, transfers) -> find(mentions, withItem(transfers, files), files));
         if (refreshing) {
             refreshAt = began + Math.max(REFRESH_MILLIS, REFRESH_SHARE * (EventLoop.now() - began));
@@ -107,39 +108,40 @@ final class StagePlanner {
         return sharedBundles().flatMap(bundle -> bundle.listing.stream());
     }
 
-    private Stream<Catalogue.Bundle> sharedBundles() {
+    private Stream<InputCatalog.Bundle> sharedBundles() {
         return catalogue.bundles(sharedFolders::contains).filter(bundle -> bundle.listing.isPresent());
     }
 
-    private static Transfers.Inferred withItem(Transfers.Inferred transfers, ItemFiles files) {
+    private static TaskTransfers.Inferred withItem(TaskTransfers.Inferred transfers, ItemFiles files) {
         return files.input().isEmpty()
                 ? transfers
                 : transfers.withInputs(Stream.concat(transfers.inputs().stream(), Stream.of(files.input()))
                         .toList());
     }
 
-    private TaskFiles find(List<Mention> mentions, Transfers.Inferred transfers, ItemFiles files) throws IOException {
-        List<Mention> all = new ArrayList<>();
+    private TaskFiles find(List<PathMention> mentions, TaskTransfers.Inferred transfers, ItemFiles files)
+            throws IOException {
+        List<PathMention> all = new ArrayList<>();
         // What an earlier item left at the output must not pass for this one's.
         boolean isFresh = !files.output().isEmpty()
                 && !files.output().equals(files.input())
                 && !appendsTo(files.output(), mentions);
         if (isFresh) {
-            all.add(new Mention(Glob.escape(files.output()), Mention.Use.WRITE));
+            all.add(new PathMention(Glob.escape(files.output()), PathMention.Use.WRITE));
         }
-        for (Mention mention : mentions) {
+        for (PathMention mention : mentions) {
             all.add(
                     namesWhereItemsPileUp(mention, files)
-                            ? new Mention(mention.pattern(), Mention.Use.MKDIR)
+                            ? new PathMention(mention.pattern(), PathMention.Use.MKDIR)
                             : mention);
         }
         declared.forget();
         return named.find(all, transfers, depth, isFresh ? files.output() : "");
     }
 
-    private boolean appendsTo(String path, List<Mention> mentions) throws IOException {
-        for (Mention mention : mentions) {
-            if (mention.use() == Mention.Use.APPEND
+    private boolean appendsTo(String path, List<PathMention> mentions) throws IOException {
+        for (PathMention mention : mentions) {
+            if (mention.use() == PathMention.Use.APPEND
                     && home.resolve(mention.pattern()).stream()
                             .anyMatch(found -> found.path().equals(path))) {
                 return true;
@@ -149,13 +151,13 @@ final class StagePlanner {
     }
 
     /** As in {@code mv {item} done/}, where the folder is named for what lands in it, and not for all that went there before. */
-    private boolean namesWhereItemsPileUp(Mention mention, ItemFiles files) throws IOException {
+    private boolean namesWhereItemsPileUp(PathMention mention, ItemFiles files) throws IOException {
         if (!PILE_NAMERS.contains(mention.use())
                 || !sharedWords.contains(mention.pattern())
                 || Glob.isPattern(mention.pattern())) {
             return false;
         }
-        if (mention.use() == Mention.Use.DESTINATION
+        if (mention.use() == PathMention.Use.DESTINATION
                 && home.resolve(mention.pattern()).stream().anyMatch(found -> found.is(FileInfo.Kind.FOLDER))) {
             return true;
         }

@@ -13,12 +13,13 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.favorgrid.broker.describe.Profile;
-import org.favorgrid.broker.describe.TaskSpec;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.protocol.Blob;
 
 /**
@@ -36,7 +37,7 @@ public final class StreamPlanner {
     private final JobHeader header;
     private final FolderView view;
     private final List<StagePlanner> stages = new ArrayList<>();
-    private final List<Profile> profiles = new ArrayList<>();
+    private final List<TaskProfile> profiles = new ArrayList<>();
     private final List<Integer> parts = new ArrayList<>();
     private final Map<Integer, Noted> noted = new HashMap<>();
 
@@ -65,7 +66,7 @@ public final class StreamPlanner {
         });
         Set<String> paths = new HashSet<>();
         TaskFiles found = stage.rehearse(sample, files, paths::add);
-        Profile profile = stage.drafter.profile(sample.profile(), found);
+        TaskProfile profile = stage.drafter.profile(sample.profile(), found);
         if (!profiles.contains(profile)) {
             profiles.add(profile);
         }
@@ -102,7 +103,7 @@ public final class StreamPlanner {
         StagePlanner planner = stages.get(stage);
         var mine = new Noted(new HashSet<>(), new ArrayList<>(0), System.currentTimeMillis());
         noted.put(number, mine);
-        Drafter.Draft draft = planner.draft(number, spec, files, path -> {
+        TaskBuilder.Draft draft = planner.draft(number, spec, files, path -> {
             if (mine.paths().add(path)) {
                 users.merge(path, 1, Integer::sum);
             }
@@ -118,7 +119,7 @@ public final class StreamPlanner {
                 Map.of(ITEM, Long.toString(item), OUTPUT, files.output()),
                 spec.transfers(),
                 spec.profile());
-        TaskRecord task = Drafter.record(number, partOf(stage), 0, labelled, draft, key);
+        TaskRecord task = TaskBuilder.record(number, partOf(stage), 0, labelled, draft, key);
         long checkpoint = before.filter(old -> old.key() == key && old.state() == TaskRecord.State.WAITING)
                 .map(TaskRecord::checkpoint)
                 .orElse(0L);

@@ -2,8 +2,8 @@ package org.favorgrid.broker.plan;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
-import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.broker.journal.CommandPaths;
+import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Manifest;
 
@@ -20,7 +20,7 @@ record TaskFiles(
         List<Blob> bulk,
         CommandPaths paths,
         List<String> reads,
-        Transfers transfers,
+        TaskTransfers transfers,
         UnaryOperator<String> origin) {
     static final TaskFiles NONE = new TaskFiles(
             Manifest.EMPTY,
@@ -28,6 +28,6 @@ record TaskFiles(
             List.of(),
             CommandPaths.NONE,
             List.of(),
-            Transfers.Inferred.NONE,
+            TaskTransfers.Inferred.NONE,
             UnaryOperator.identity());
 }

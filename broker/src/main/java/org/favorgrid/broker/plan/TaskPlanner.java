@@ -6,19 +6,20 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.favorgrid.broker.describe.Profile;
-import org.favorgrid.broker.describe.TaskSpec;
-import org.favorgrid.broker.describe.Transfers;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.journal.TaskRecord;
-import org.favorgrid.broker.shell.ShellSyntaxException;
+import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.TaskSpec;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.shell.ShellSyntaxException;
 import org.favorgrid.protocol.FolderAccess;
-import org.favorgrid.protocol.Require;
-import org.favorgrid.protocol.Texts;
 
 /** Turns the tasks of a job into the journal's records: as they are read, and again when their phase begins, if their files had to wait for that. */
 public final class TaskPlanner {
@@ -29,13 +30,13 @@ public final class TaskPlanner {
     private final Journal journal;
     private final JobHeader header;
     private final NamedFiles.Depth fullDepth;
-    private final HomeFolder home;
-    private final Catalogue catalogue;
-    private final Declared declared;
+    private final JobFolderResolver home;
+    private final InputCatalog catalogue;
+    private final DeclaredInputs declared;
     private final NamedFiles named;
     private final ListedFiles listed;
-    final Drafter drafter;
-    private final Freshness freshness;
+    final TaskBuilder drafter;
+    private final ResultReuseCheck freshness;
 
     /** Who is told of an input that does not exist. */
     private Consumer<String> absent = why -> {};
@@ -48,22 +49,22 @@ public final class TaskPlanner {
         fullDepth = preview || request.onGrid() || request.mode() == FolderAccess.Mode.ONLY_NAMED
                 ? NamedFiles.Depth.CONTENTS
                 : NamedFiles.Depth.FOLDERS;
-        home = new HomeFolder(request, view, false);
-        catalogue = new Catalogue(home, view, journal.files(), header.run(), !preview);
-        declared = new Declared(request, view, home, why -> absent.accept(why));
+        home = new JobFolderResolver(request, view, false);
+        catalogue = new InputCatalog(home, view, journal.files(), header.run(), !preview);
+        declared = new DeclaredInputs(request, view, home, why -> absent.accept(why));
         named = new NamedFiles(request, home, catalogue, declared);
         listed = new ListedFiles(request, home, catalogue);
         var scripts = new ScriptWords(view);
-        drafter = new Drafter(request, home, scripts, notes);
-        freshness = new Freshness(request, journal, view, scripts);
+        drafter = new TaskBuilder(request, home, scripts, notes);
+        freshness = new ResultReuseCheck(request, journal, view, scripts);
     }
 
     /** A task whose files must wait is drafted from its words alone. */
-    Drafter.Draft draft(
+    TaskBuilder.Draft draft(
             int number, TaskSpec spec, boolean filesWait, Consumer<String> obstacle, Consumer<String> absentInput)
             throws IOException {
         absent = absentInput;
-        return spec.transfers() instanceof Transfers.Listed transfers
+        return spec.transfers() instanceof TaskTransfers.Listed transfers
                 ? drafter.listed(transfers, listed.find(transfers, obstacle))
                 : drafter.inferred(
                         number,
@@ -72,12 +73,12 @@ public final class TaskPlanner {
                                 named.find(mentions, transfers, filesWait ? NamedFiles.Depth.WORDS : fullDepth, ""));
     }
 
-    Profile profile(TaskSpec spec, Drafter.Draft draft) {
+    TaskProfile profile(TaskSpec spec, TaskBuilder.Draft draft) {
         return drafter.profile(spec.profile(), draft.files());
     }
 
-    TaskRecord record(int number, int part, int phase, TaskSpec spec, Drafter.Draft draft) {
-        return Drafter.record(number, part, phase, spec, draft, drafter.key(header.secret(), draft));
+    TaskRecord record(int number, int part, int phase, TaskSpec spec, TaskBuilder.Draft draft) {
+        return TaskBuilder.record(number, part, phase, spec, draft, drafter.key(header.secret(), draft));
     }
 
     /** The task, with whatever of the last run's still stands. */
@@ -118,7 +119,7 @@ public final class TaskPlanner {
         freshness.forget();
         catalogue.startAgain(folder -> false, path -> {});
         PhaseTable.Phase phase = journal.phases().current();
-        List<Profile> profiles = journal.profiles().all();
+        List<TaskProfile> profiles = journal.profiles().all();
         int unsureBefore = freshness.unsure;
         Map<TaskRecord.State, Integer> counts = new EnumMap<>(TaskRecord.State.class);
         for (var page = journal.tasks().page(phase.firstTask() - 1, phase.lastTask());
@@ -142,12 +143,12 @@ public final class TaskPlanner {
                 freshness.unsure - unsureBefore);
     }
 
-    private TaskRecord replan(TaskRecord before, Profile profile, boolean afterWork) {
+    private TaskRecord replan(TaskRecord before, TaskProfile profile, boolean afterWork) {
         var spec = new TaskSpec(before.line(), before.command(), before.parameters(), before.transfers(), profile);
         String where = (before.line() == 0 ? "task " + before.number() : "line " + before.line()) + " of job "
                 + request.name() + ": ";
         try {
-            Drafter.Draft draft = draft(
+            TaskBuilder.Draft draft = draft(
                     before.number(),
                     spec,
                     false,
@@ -164,7 +165,7 @@ public final class TaskPlanner {
         } catch (ShellSyntaxException | IllegalArgumentException e) {
             throw new FavorException(where + Texts.sentence(String.valueOf(e.getMessage())), e);
         } catch (IOException e) {
-            throw new FavorException(where + Planner.unreadable(e), e);
+            throw new FavorException(where + JobPlanner.unreadable(e), e);
         }
     }
 }

@@ -3,12 +3,12 @@ package org.favorgrid.broker.report;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Locale;
+import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.ItemRecord;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.protocol.StreamFigures;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.protocol.StreamStats;
 
 /** A stream's state in words, for the end of a run, its progress and {@code favor status}. */
 public final class StreamSummary {
@@ -18,7 +18,7 @@ public final class StreamSummary {
     private StreamSummary() {}
 
     /** What goes below the table of stages. */
-    public static String of(Journal journal, JobStatus status, StreamFigures figures) {
+    public static String of(Journal journal, JobStatus status, StreamStats figures) {
         var text = new StringBuilder();
         if (figures.whole().setAside() > 0) {
             List<ItemRecord.SetAside> latest = journal.items().aside(Long.MAX_VALUE, ASIDE_SHOWN);
@@ -63,8 +63,8 @@ public final class StreamSummary {
     }
 
     /** One line for a stream that runs. */
-    public static String progress(StreamFigures figures) {
-        StreamFigures.Row all = figures.whole();
+    public static String progress(StreamStats figures) {
+        StreamStats.Row all = figures.whole();
         return counts(figures, true)
                 + (all.done() == 0
                         ? ""
@@ -108,8 +108,8 @@ public final class StreamSummary {
         return text.toString();
     }
 
-    private static String counts(StreamFigures figures, boolean running) {
-        StreamFigures.Row all = figures.whole();
+    private static String counts(StreamStats figures, boolean running) {
+        StreamStats.Row all = figures.whole();
         return Texts.count(all.done(), "item") + " done"
                 + (running
                         ? String.format(

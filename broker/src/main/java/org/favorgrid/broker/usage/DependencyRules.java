@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.favorgrid.broker.journal.EffectTable;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.broker.journal.PathChangeTable;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
 
 /**
  * Says whether a later task would have gone otherwise, had it seen what an earlier task changed. It sees only the facts given.
@@ -21,15 +21,15 @@ public final class DependencyRules {
      *
      * @param outputs by path, with its appends
      */
-    public record Footprint(List<FileUse> uses, NavigableMap<String, Entry> outputs) {
+    public record Footprint(List<FileUse> uses, NavigableMap<String, ManifestEntry> outputs) {
         /** Whether it adds to the folder and removes nothing from it. */
         boolean addsTo(String folder) {
-            Collection<Entry> inside = folder.isEmpty()
+            Collection<ManifestEntry> inside = folder.isEmpty()
                     ? outputs.values()
                     : outputs.subMap(folder + "/", folder + "0").values();
             return !inside.isEmpty()
                     && inside.stream()
-                            .noneMatch(entry -> entry.kind() == Entry.Kind.DELETED
+                            .noneMatch(entry -> entry.kind() == ManifestEntry.Kind.DELETED
                                     && JobPaths.parent(entry.path()).equals(folder));
         }
 
@@ -46,13 +46,13 @@ public final class DependencyRules {
 
     /** Whether changes to the use's own path matter. If the task left something there too, that is a clash, which has its own rules. */
     static boolean watchesPath(FileUse use, Footprint later) {
-        Entry own = later.outputs().get(use.path());
+        ManifestEntry own = later.outputs().get(use.path());
         return !use.isListing()
                 && (use.kind() == FileUse.Kind.OPENED
                         || use.kind() == FileUse.Kind.TAKEN
                         || own == null
-                        || own.kind() == Entry.Kind.DELETED
-                        || own.kind() == Entry.Kind.APPENDED);
+                        || own.kind() == ManifestEntry.Kind.DELETED
+                        || own.kind() == ManifestEntry.Kind.APPENDED);
     }
 
     /** For a listing: whether the task may be sharing that folder. */
@@ -60,7 +60,7 @@ public final class DependencyRules {
         return listing.kind() == FileUse.Kind.LISTED && listing.pattern().isEmpty() && later.addsTo(listing.path());
     }
 
-    static boolean depends(FileUse use, Footprint later, EffectTable.PathEffect earlier) {
+    static boolean depends(FileUse use, Footprint later, PathChangeTable.PathEffect earlier) {
         if (!use.isListing()) {
             return use.path().equals(earlier.path()) && watchesPath(use, later);
         }
@@ -70,7 +70,7 @@ public final class DependencyRules {
                 && !(earlier.shared() && mayShare(use, later));
     }
 
-    static String cause(FileUse use, EffectTable.PathEffect earlier) {
+    static String cause(FileUse use, PathChangeTable.PathEffect earlier) {
         String what = switch (use.kind()) {
             case OPENED -> "read %s, which task %d changes";
             case LISTED, SEARCHED -> "listed the folder of %s, which task %d makes or removes";

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.broker.view.FolderView;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FolderSource;
 
 /** The files that tasks of the current phase have read. All must have read the same, so none may change until it ends. For one thread. */
@@ -19,7 +19,7 @@ public final class OpenedFiles {
     private static final long PAUSE_MILLIS = 1000;
 
     private final FolderView view;
-    private final UseVersions versions;
+    private final FileUseVersions versions;
 
     /** The one that was checked longest ago comes first. */
     private final Map<String, FileUse> opened = new LinkedHashMap<>();
@@ -29,7 +29,7 @@ public final class OpenedFiles {
 
     public OpenedFiles(FolderView view) {
         this.view = view;
-        versions = new UseVersions(view);
+        versions = new FileUseVersions(view);
     }
 
     /**
@@ -38,7 +38,7 @@ public final class OpenedFiles {
      * @param version as the worker found it; unless the file was one of the manifest
      * @param named its entry there, if it was
      */
-    Optional<FileUse> add(String path, long version, Optional<Entry> named) throws IOException {
+    Optional<FileUse> add(String path, long version, Optional<ManifestEntry> named) throws IOException {
         FileUse known = opened.get(path);
         if (known != null && named.isEmpty() && known.version() == version) {
             return Optional.of(known);

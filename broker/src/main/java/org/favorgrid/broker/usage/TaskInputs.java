@@ -8,27 +8,27 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
-import org.favorgrid.protocol.Lru;
 import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.ManifestEntry;
 
 /** Looks paths up in tasks' manifests, decoding a listing once for all the tasks that share it. For one thread. */
 public final class TaskInputs {
     private final FileTable files;
-    private final Map<Blob, NavigableMap<String, Entry>> listings = new Lru<>(16);
+    private final Map<Blob, NavigableMap<String, ManifestEntry>> listings = new LruMap<>(16);
 
     public TaskInputs(FileTable files) {
         this.files = files;
     }
 
     /** Finds an entry by its path. */
-    public Function<String, Optional<Entry>> of(Manifest manifest) throws IOException {
-        List<NavigableMap<String, Entry>> parts = new ArrayList<>();
+    public Function<String, Optional<ManifestEntry>> of(Manifest manifest) throws IOException {
+        List<NavigableMap<String, ManifestEntry>> parts = new ArrayList<>();
         parts.add(files.expand(new Manifest(manifest.entries(), List.of())));
         for (Blob listing : manifest.listings()) {
-            NavigableMap<String, Entry> entries = listings.get(listing);
+            NavigableMap<String, ManifestEntry> entries = listings.get(listing);
             if (entries == null) {
                 entries = files.expand(new Manifest(List.of(), List.of(listing)));
                 listings.put(listing, entries);

@@ -5,9 +5,9 @@ import java.nio.file.AccessDeniedException;
 import java.util.Optional;
 import java.util.function.Function;
 import org.favorgrid.broker.view.FolderView;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.ManifestEntry;
 
 /** Tells whether the job folder holds anything that a task does not name, for workers that cannot watch what it looks for. For one thread. */
 public final class UnnamedFiles {
@@ -36,7 +36,7 @@ public final class UnnamedFiles {
         if (namesAll.equals(Optional.of(manifest))) {
             return true;
         }
-        Function<String, Optional<Entry>> named = inputs.of(manifest);
+        Function<String, Optional<ManifestEntry>> named = inputs.of(manifest);
         try {
             if (witness.isEmpty()
                     || isShown(named, witness.get())
@@ -50,7 +50,8 @@ public final class UnnamedFiles {
         return witness.isEmpty();
     }
 
-    private Optional<String> firstUnnamed(String folder, Function<String, Optional<Entry>> named) throws IOException {
+    private Optional<String> firstUnnamed(String folder, Function<String, Optional<ManifestEntry>> named)
+            throws IOException {
         for (String name : view.list(folder).keySet()) {
             String path = JobPaths.child(folder, name);
             if (name.equals(JobPaths.DISPOSABLE) || path.equals(description)) {
@@ -58,7 +59,7 @@ public final class UnnamedFiles {
             }
             Optional<String> found = !isShown(named, path)
                     ? Optional.of(path)
-                    : named.apply(path).orElseThrow().kind() == Entry.Kind.FOLDER
+                    : named.apply(path).orElseThrow().kind() == ManifestEntry.Kind.FOLDER
                             ? firstUnnamed(path, named)
                             : Optional.empty();
             if (found.isPresent()) {
@@ -69,7 +70,7 @@ public final class UnnamedFiles {
     }
 
     /** A placeholder counts, since a copy shows whether the task read it. */
-    private static boolean isShown(Function<String, Optional<Entry>> named, String path) {
+    private static boolean isShown(Function<String, Optional<ManifestEntry>> named, String path) {
         return named.apply(path).isPresent();
     }
 }

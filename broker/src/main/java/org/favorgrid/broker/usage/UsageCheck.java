@@ -11,22 +11,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.favorgrid.base.LruMap;
+import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
-import org.favorgrid.broker.plan.JobRequest;
+import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Bytes;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.protocol.Lru;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Texts;
-import org.favorgrid.store.FileUsages;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.FileUsageCodec;
 import org.favorgrid.store.FolderSource;
 
 /**
@@ -39,14 +39,14 @@ public final class UsageCheck {
     private final JobRequest request;
     private final Journal journal;
     private final FolderView view;
-    private final UseVersions versions;
+    private final FileUseVersions versions;
     private final OpenedFiles opened;
     private final TaskInputs inputs;
     private final UnnamedFiles unnamed;
     private final long firstSerial;
 
     /** The tasks that have had a void attempt. */
-    private final Set<Integer> voided = Collections.newSetFromMap(new Lru<>(100_000));
+    private final Set<Integer> voided = Collections.newSetFromMap(new LruMap<>(100_000));
 
     public UsageCheck(
             JobRequest request,
@@ -61,17 +61,17 @@ public final class UsageCheck {
         this.opened = opened;
         this.inputs = inputs;
         this.unnamed = unnamed;
-        versions = new UseVersions(view);
+        versions = new FileUseVersions(view);
         firstSerial = Journal.firstSerial(journal.header().orElseThrow().run());
     }
 
     /** The result with its usage as the journal keeps it, or made void, stale or failed. */
-    public Result check(TaskRecord task, Result result, boolean otherLab) throws IOException {
+    public AttemptResult check(TaskRecord task, AttemptResult result, boolean otherLab) throws IOException {
         FileUsage reported;
         try {
-            reported = FileUsages.decode(result.usage());
+            reported = FileUsageCodec.decode(result.usage());
         } catch (IOException e) {
-            return result.with(Bytes.NONE).with(Outcome.WORKER_FAULT, String.valueOf(e.getMessage()));
+            return result.with(Bytes.NONE).with(AttemptOutcome.WORKER_FAULT, String.valueOf(e.getMessage()));
         }
         var review = new Review(task, otherLab);
         for (FileUse use : reported.uses()) {
@@ -102,33 +102,33 @@ public final class UsageCheck {
                     .used()
                     .plus(usage);
         }
-        Result checked = result.with(FileUsages.encode(usage));
+        AttemptResult checked = result.with(FileUsageCodec.encode(usage));
         Optional<String> stale = review.stale.isPresent() || result.attempt().serial() > firstSerial
                 ? review.stale
                 : changedSinceItsRun(usage);
         if (stale.isPresent()) {
             return checked.with(
-                    Outcome.STALE, String.valueOf(new FolderSource.ChangedException(stale.get()).getMessage()));
+                    AttemptOutcome.STALE, String.valueOf(new FolderSource.ChangedException(stale.get()).getMessage()));
         }
         if (review.beyond.isPresent()) {
-            return checked.with(Outcome.FAILED, review.beyond.get());
+            return checked.with(AttemptOutcome.FAILED, review.beyond.get());
         }
         return checked.with(checked.outcome(), remark(task, checked, review, otherLab));
     }
 
     /** The attempt is another lab's, and reached for what that may not have. */
-    public Result asVoid(Result result, String cause) {
+    public AttemptResult asVoid(AttemptResult result, String cause) {
         voided.add(result.attempt().task());
-        return result.with(Bytes.NONE).with(Outcome.VOID, cause);
+        return result.with(Bytes.NONE).with(AttemptOutcome.VOID, cause);
     }
 
-    private String remark(TaskRecord task, Result result, Review review, boolean otherLab) {
-        if (result.outcome() == Outcome.CHECKPOINTED) {
+    private String remark(TaskRecord task, AttemptResult result, Review review, boolean otherLab) {
+        if (result.outcome() == AttemptOutcome.CHECKPOINTED) {
             boolean isPrivate = (!otherLab && request.onGrid() && !review.unnamed.isEmpty())
                     || journal.checkpoints().isPrivate(task.checkpoint());
             return isPrivate ? "its checkpoint was made from files that are not named, so it stays in your lab" : "";
         }
-        if (result.outcome() != Outcome.SUCCEEDED || !result.cause().isEmpty()) {
+        if (result.outcome() != AttemptOutcome.SUCCEEDED || !result.cause().isEmpty()) {
             return result.cause();
         }
         if (review.withheld.isPresent()) {
@@ -163,7 +163,7 @@ public final class UsageCheck {
 
         private final TaskRecord task;
         private final boolean otherLab;
-        private final Function<String, Optional<Entry>> named;
+        private final Function<String, Optional<ManifestEntry>> named;
 
         Review(TaskRecord task, boolean otherLab) throws IOException {
             this.task = task;
@@ -174,10 +174,10 @@ public final class UsageCheck {
         void add(FileUse use) throws IOException {
             String path = use.path();
             if (path.startsWith("/")) {
-                beyond = beyond.isPresent() || !isWatchedBeyond() ? beyond : BeyondFolder.lookedFor(request, use);
+                beyond = beyond.isPresent() || !isWatchedBeyond() ? beyond : OutsideFolderCheck.lookedFor(request, use);
                 return;
             }
-            Optional<Entry> entry = named.apply(path);
+            Optional<ManifestEntry> entry = named.apply(path);
             if (request.mode() == FolderAccess.Mode.LISTED) {
                 // Its paths are not the job folder's. What it missed helps to explain a failure.
                 uses.addAll(use.kind() == FileUse.Kind.MISSING ? List.of(use) : List.of());
@@ -193,7 +193,7 @@ public final class UsageCheck {
                     Optional<FileInfo> link = view.find(path);
                     beyond = beyond.isPresent() || link.isEmpty() || !isWatchedBeyond()
                             ? beyond
-                            : BeyondFolder.followed(request, link.get());
+                            : OutsideFolderCheck.followed(request, link.get());
                 }
             }
         }
@@ -228,7 +228,7 @@ public final class UsageCheck {
             return request.onGrid() && request.mode() == FolderAccess.Mode.WHOLE;
         }
 
-        private void missed(FileUse use, Optional<Entry> entry) throws IOException {
+        private void missed(FileUse use, Optional<ManifestEntry> entry) throws IOException {
             if (entry.isPresent()) {
                 // It was hidden on purpose.
                 return;
@@ -246,7 +246,7 @@ public final class UsageCheck {
             }
         }
 
-        private void seen(FileUse use, Optional<Entry> entry) throws IOException {
+        private void seen(FileUse use, Optional<ManifestEntry> entry) throws IOException {
             if (!otherLab && use.version() != 0) {
                 uses.add(new FileUse(use.path(), use.kind(), use.version()));
                 if (entry.isEmpty() && request.onGrid()) {
@@ -259,10 +259,10 @@ public final class UsageCheck {
             }
         }
 
-        private void read(FileUse use, Optional<Entry> entry) throws IOException {
+        private void read(FileUse use, Optional<ManifestEntry> entry) throws IOException {
             boolean ofManifest = otherLab || use.version() == 0;
             if (ofManifest
-                    && entry.filter(file -> file.kind() == Entry.Kind.FILE && !file.isPlaceholder())
+                    && entry.filter(file -> file.kind() == ManifestEntry.Kind.FILE && !file.isPlaceholder())
                             .isEmpty()) {
                 if (entry.isPresent()
                         && view.find(use.path()).filter(file -> file.size() > 0).isPresent()) {

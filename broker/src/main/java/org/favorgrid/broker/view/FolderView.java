@@ -18,13 +18,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.OriginalTable;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.protocol.Lru;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileNames;
@@ -49,11 +49,11 @@ public final class FolderView implements FolderSource, AutoCloseable {
     private final Journal journal;
     private final boolean changing;
     private final IgnoreRules ignored;
-    private final Originals originals;
+    private final OriginalFiles originals;
     private final DigestCache digestCache;
     private final Set<String> followed = ConcurrentHashMap.newKeySet();
-    private final Map<String, FileInfo> folders = Collections.synchronizedMap(new Lru<>(16_384));
-    private final Map<Version, String> digests = Collections.synchronizedMap(new Lru<>(100_000));
+    private final Map<String, FileInfo> folders = Collections.synchronizedMap(new LruMap<>(16_384));
+    private final Map<Version, String> digests = Collections.synchronizedMap(new LruMap<>(100_000));
     private final Map<String, NavigableMap<String, FileInfo.Kind>> listings = new ConcurrentHashMap<>();
     private final AtomicLong cachedNames = new AtomicLong();
     private volatile long version;
@@ -68,7 +68,7 @@ public final class FolderView implements FolderSource, AutoCloseable {
                 : Optional.empty();
         temporaryName = journal.folder().temporaryName();
         ignored = new IgnoreRules(root);
-        originals = new Originals(root, journal, followed::contains);
+        originals = new OriginalFiles(root, journal, followed::contains);
         digestCache = new DigestCache(stateFolder.resolve("user/digests.db"));
     }
 
@@ -100,7 +100,7 @@ public final class FolderView implements FolderSource, AutoCloseable {
         return changing;
     }
 
-    public Originals originals() {
+    public OriginalFiles originals() {
         return originals;
     }
 

@@ -10,7 +10,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListSet;
 import org.eclipse.jgit.ignore.IgnoreNode;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.TextFiles;
 

@@ -9,12 +9,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.favorgrid.broker.describe.Transfers;
 import org.favorgrid.broker.journal.TaskTable.Group;
+import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.WorkerId;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -26,7 +26,7 @@ class TaskTableTest {
 
     @BeforeEach
     void planTenTasks(@TempDir Path folder) {
-        journal = Journal.open(new JobFolder(folder));
+        journal = Journal.open(new JobStateDirectory(folder));
         tasks = journal.tasks();
         tasks.add(IntStream.rangeClosed(1, 10)
                 .mapToObj(number -> task(number, WAITING, 0))
@@ -76,7 +76,7 @@ class TaskTableTest {
 
     private void end(int task, TaskRecord.State state, String cause) {
         var attempt = new AttemptId(task, 0, task);
-        journal.attempts().start(attempt, new Site(new LabId("a".repeat(32)), "oak"), "alpha", 0, "");
+        journal.attempts().start(attempt, new WorkerId(new LabId("a".repeat(32)), "oak"), "alpha", 0, "");
         journal.attempts().end(attempt, AttemptRecord.State.valueOf(state.name()), cause);
         tasks.decide(attempt, state);
     }
@@ -96,7 +96,7 @@ class TaskTableTest {
                 0,
                 List.of(),
                 CommandPaths.NONE,
-                Transfers.Inferred.NONE,
+                TaskTransfers.Inferred.NONE,
                 state,
                 0,
                 result,

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
-import org.favorgrid.broker.shell.Mention;
-import org.favorgrid.protocol.Glob;
+import org.favorgrid.base.Glob;
+import org.favorgrid.jobspec.shell.PathMention;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,7 +28,7 @@ class EngineLineTest {
             })
     void aPathIsFoundInAnyUsualSyntaxAndIsNoPattern(String line, String path) {
         assertThat(EngineLine.mentions(line, List.of("it's here.csv")))
-                .contains(new Mention(Glob.escape(path), Mention.Use.WORD));
+                .contains(new PathMention(Glob.escape(path), PathMention.Use.WORD));
     }
 
     @Test

@@ -3,11 +3,13 @@ package org.favorgrid.cli.cluster;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Json;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.cluster.service.ClusterFolder;
+import org.favorgrid.cluster.service.ClusterStatus;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
+import org.favorgrid.store.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,7 +25,7 @@ final class ClusterStatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        ClusterFolder folder = ClusterFolder.of(Home.open());
+        ClusterFolder folder = ClusterFolder.of(FavorHome.open());
         if (!FolderLock.isHeld(folder.root())) {
             Terminal.error("`favor cluster slurm` is not running with this FAVOR_HOME.");
             return 1;

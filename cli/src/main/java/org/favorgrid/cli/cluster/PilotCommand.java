@@ -8,22 +8,25 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Shutdown;
-import org.favorgrid.cli.UsersEnvironment;
-import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.protocol.Capacity;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.cli.console.ShutdownHook;
+import org.favorgrid.cluster.service.ClusterFolder;
+import org.favorgrid.cluster.service.PilotLinkHandler;
+import org.favorgrid.cluster.service.PilotScratchFolder;
+import org.favorgrid.identity.Credentials;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.BlobCache;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.link.Member;
-import org.favorgrid.transport.loop.EventLoop;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.store.UserEnvironment;
+import org.favorgrid.transport.link.MemberConnection;
 import org.favorgrid.worker.Worker;
 import org.favorgrid.worker.machine.MachineFacts;
-import org.favorgrid.worker.slot.Caps;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.favorgrid.worker.slot.Sandbox;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,30 +57,25 @@ final class PilotCommand implements Callable<Integer> {
     private volatile String problem = "it does not answer";
     private volatile boolean refused;
 
-    /** The id of the Slurm job that runs the worker with this name. */
-    static String jobOf(String worker) {
-        return worker.replaceFirst("-.*", "");
-    }
-
     @Override
     @SuppressWarnings("try") // the link must not be dialled again while the worker closes
     public Integer call() throws IOException {
         var signalled = new CountDownLatch(1);
-        ClusterFolder folder = ClusterFolder.of(Home.open());
+        ClusterFolder folder = ClusterFolder.of(FavorHome.open());
         Sandbox sandbox =
                 node.noSandbox ? Sandbox.open() : Sandbox.sealed(folder.home().root(), node.shares, false);
         Path parent = Optional.ofNullable(node.workFolder)
-                .or(() -> UsersEnvironment.variable("SLURM_TMPDIR")
-                        .or(() -> UsersEnvironment.variable("TMPDIR"))
+                .or(() -> UserEnvironment.variable("SLURM_TMPDIR")
+                        .or(() -> UserEnvironment.variable("TMPDIR"))
                         .map(Path::of))
                 .orElse(Path.of("/tmp"));
-        Shutdown.onSignal(signalled::countDown);
-        try (var member = new Member(folder.key());
-                Scratch scratch = Scratch.within(parent)) {
+        ShutdownHook.onSignal(signalled::countDown);
+        try (var member = new MemberConnection(folder.key());
+                PilotScratchFolder scratch = PilotScratchFolder.within(parent)) {
             String name = required("SLURM_JOB_ID") + "-" + required("SLURM_NODEID");
             Worker.Options options = options(member.credentials(), name, sandbox, scratch.folder());
             try (Worker worker = Worker.start(options)) {
-                var link = new PilotLink(name, worker);
+                var link = new PilotLinkHandler(name, worker);
                 member.stayConnected(link, failure -> {
                     problem = failure.reason();
                     refused = failure.refused();
@@ -92,7 +90,7 @@ final class PilotCommand implements Callable<Integer> {
     }
 
     /** Returns when the worker is to go. */
-    private void work(Worker worker, PilotLink link, long endsAt, CountDownLatch signalled)
+    private void work(Worker worker, PilotLinkHandler link, long endsAt, CountDownLatch signalled)
             throws InterruptedException {
         long busyAt = EventLoop.now();
         while (!signalled.await(Math.min(1000, endsAt - EventLoop.now()), TimeUnit.MILLISECONDS)) {
@@ -116,30 +114,30 @@ final class PilotCommand implements Callable<Integer> {
     private Worker.Options options(Credentials credentials, String name, Sandbox sandbox, Path scratch)
             throws IOException {
         int cpus = Math.min(Limits.SLOTS_PER_WORKER, Integer.parseInt(required("SLURM_CPUS_ON_NODE")));
-        long memory = UsersEnvironment.variable("SLURM_MEM_PER_CPU")
+        long memory = UserEnvironment.variable("SLURM_MEM_PER_CPU")
                 .map(each -> (Long.parseLong(each) * cpus) << 20)
-                .or(() -> UsersEnvironment.variable("SLURM_MEM_PER_NODE").map(all -> Long.parseLong(all) << 20))
+                .or(() -> UserEnvironment.variable("SLURM_MEM_PER_NODE").map(all -> Long.parseLong(all) << 20))
                 .filter(bytes -> bytes > 0)
                 .orElseGet(MachineFacts::memory);
-        var capacity = new Capacity(cpus, memory, 0, scratch.toFile().getUsableSpace());
-        List<Attribute> attributes = new ArrayList<>(MachineFacts.fixed(capacity, true, sandbox.isSealed()));
+        var capacity = new WorkerCapacity(cpus, memory, 0, scratch.toFile().getUsableSpace());
+        List<WorkerAttribute> attributes = new ArrayList<>(MachineFacts.fixed(capacity, true, sandbox.isSealed()));
         attributes.addAll(MachineFacts.moving(scratch));
-        attributes.add(Attribute.of("cluster", credentials.identity().name()));
+        attributes.add(WorkerAttribute.of("cluster", credentials.identity().name()));
         return new Worker.Options(
                 credentials.identity().pilot(name),
                 credentials.lab().name(),
                 capacity,
-                Caps.NONE,
+                ResourceCaps.NONE,
                 sandbox,
                 scratch.resolve("work"),
                 BlobCache.open(scratch.resolve("cache"), Math.min(BlobCache.DEFAULT_CAPACITY, capacity.room() / 2)),
                 Optional.empty(),
-                new Message.Condition(Availability.OPEN, attributes),
+                new Message.Condition(WorkerAvailability.OPEN, attributes),
                 EventLoop.now() + end * 1000 - System.currentTimeMillis() - LEAVING_MILLIS);
     }
 
     private static String required(String name) {
-        return UsersEnvironment.variable(name)
+        return UserEnvironment.variable(name)
                 .orElseThrow(
                         () -> new FavorException(name + " is not set. Pilots are started by `favor cluster slurm`."));
     }

@@ -8,23 +8,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Durations;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Shutdown;
-import org.favorgrid.cli.lab.Joining;
-import org.favorgrid.cli.lab.Operator;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.cli.console.ShutdownHook;
+import org.favorgrid.cli.options.DurationConverter;
+import org.favorgrid.cli.options.InvitationArgument;
+import org.favorgrid.cluster.core.BatchQueueException;
 import org.favorgrid.cluster.core.PilotPolicy;
-import org.favorgrid.cluster.core.QueueException;
-import org.favorgrid.cluster.core.Strategy;
-import org.favorgrid.cluster.slurm.Slurm;
+import org.favorgrid.cluster.core.PilotStrategy;
+import org.favorgrid.cluster.service.ClusterFolder;
+import org.favorgrid.cluster.service.PilotLoop;
 import org.favorgrid.cluster.slurm.SlurmCommands;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.cluster.slurm.SlurmQueue;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
-import org.favorgrid.transport.keys.Invitation;
 import org.favorgrid.transport.link.Enrolment;
-import org.favorgrid.transport.link.Member;
+import org.favorgrid.transport.link.MemberConnection;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -44,7 +48,7 @@ import picocli.CommandLine.Parameters;
             "  favor cluster slurm --strategy adaptive --max-cpus 64 -- --account=bio"
         })
 final class SlurmCommand implements Callable<Integer> {
-    private static final int MOST_PILOTS = 1000;
+    private static final int MAX_PILOTS = 1000;
     private static final long SLURM_PATIENCE_MILLIS = 20_000;
 
     @Option(
@@ -59,7 +63,7 @@ final class SlurmCommand implements Callable<Integer> {
             paramLabel = "NAME",
             description = "transparent (default): take idle nodes, and give way to everyone. adaptive: queue for"
                     + " the holes in the schedule. static: queue for the largest request allowed.")
-    Strategy strategy = Strategy.TRANSPARENT;
+    PilotStrategy strategy = PilotStrategy.TRANSPARENT;
 
     @Option(
             names = {"-p", "--partition"},
@@ -79,7 +83,7 @@ final class SlurmCommand implements Callable<Integer> {
     @Option(
             names = "--max-time",
             paramLabel = "TIME",
-            converter = Durations.class,
+            converter = DurationConverter.class,
             description = "The longest pilot, within the partition's limit. Default: 24h.")
     Duration mostTime = Duration.ofHours(24);
 
@@ -92,7 +96,7 @@ final class SlurmCommand implements Callable<Integer> {
     @Option(
             names = "--poll",
             paramLabel = "TIME",
-            converter = Durations.class,
+            converter = DurationConverter.class,
             description = "How often to ask Slurm, from 1s. Default: 10s.")
     Duration poll = Duration.ofSeconds(10);
 
@@ -108,13 +112,13 @@ final class SlurmCommand implements Callable<Integer> {
         var commands = new SlurmCommands(System.getenv(), SLURM_PATIENCE_MILLIS);
         checkOptions();
         commands.checkInstalled();
-        ClusterFolder folder = ClusterFolder.of(Home.open());
+        ClusterFolder folder = ClusterFolder.of(FavorHome.open());
         try (FolderLock lock = FolderLock.tryTake(folder.root())
                 .orElseThrow(() -> new FavorException("`favor cluster slurm` is already running from " + folder.root()
                         + ". Give a second one its own FAVOR_HOME and invitation."))) {
             Files.deleteIfExists(folder.statusFile());
             enrol(folder);
-            try (var member = new Member(folder.key())) {
+            try (var member = new MemberConnection(folder.key())) {
                 serve(folder, member, commands);
             }
         }
@@ -122,7 +126,7 @@ final class SlurmCommand implements Callable<Integer> {
     }
 
     private void checkOptions() {
-        check(mostPilots >= 1 && mostPilots <= MOST_PILOTS, "--max-pilots must be from 1 to " + MOST_PILOTS + ".");
+        check(mostPilots >= 1 && mostPilots <= MAX_PILOTS, "--max-pilots must be from 1 to " + MAX_PILOTS + ".");
         check(mostCpus >= 1, "--max-cpus must be at least 1.");
         check(unit >= 0 && unit <= mostCpus, "--unit must be from 1 to --max-cpus.");
         check(mostTime.toMinutes() >= 1, "--max-time must be at least 1m, since Slurm counts in minutes.");
@@ -147,22 +151,22 @@ final class SlurmCommand implements Callable<Integer> {
                     "on a login node, others can read this command line. Put the invitation in a file for --join, or"
                             + " pass `--join -` with it on standard input.");
             Invitation invitation =
-                    Joining.read(join.equals("-") ? join : Files.readString(Path.of(join)), Role.WORKER);
-            Joining.setAside(folder.key(), Optional.of(invitation.lab()));
+                    InvitationArgument.read(join.equals("-") ? join : Files.readString(Path.of(join)), Role.WORKER);
+            Credentials.setAside(folder.key(), Optional.of(invitation.lab()));
             Enrolment.joinAsMember(invitation, folder.key());
         } else if (!Files.exists(folder.key())) {
             check(
-                    folder.home().lab().exists(),
+                    LabFolder.in(folder.home()).exists(),
                     "this cluster is on no lab yet. Have the lab's operator run `favor peer invite worker NAME`, save"
                             + " that in a file, and pass the file to --join.");
-            try (var operator = new Operator(folder.home().lab())) {
+            try (var operator = new OperatorSession(LabFolder.in(folder.home()))) {
                 Enrolment.joinAsMember(
                         operator.operations.invite(Role.WORKER, "cluster", 1, Duration.ofMinutes(10)), folder.key());
             }
         }
     }
 
-    private void serve(ClusterFolder folder, Member member, SlurmCommands commands)
+    private void serve(ClusterFolder folder, MemberConnection member, SlurmCommands commands)
             throws IOException, InterruptedException {
         Identity self = member.credentials().identity();
         List<String> worker = new ArrayList<>(List.of(
@@ -174,25 +178,25 @@ final class SlurmCommand implements Callable<Integer> {
         worker.addAll(node.words());
         folder.pilotFiles().write(worker);
         String jobName = "favor-" + self.name() + "-" + self.lab().hex().substring(0, 6);
-        var slurm = new Slurm(
+        var slurm = new SlurmQueue(
                 commands,
-                new Slurm.Options(jobName, strategy, partition, unit, mostTime.toMillis(), sbatchOptions),
+                new SlurmQueue.Options(jobName, strategy, partition, unit, mostTime.toMillis(), sbatchOptions),
                 folder.pilotFiles(),
                 System::currentTimeMillis);
         var policy = new PilotPolicy(strategy, mostPilots, mostCpus, PilotCommand.OVERHEAD_MILLIS);
-        var watch = new Watch(folder, member, slurm, policy, poll.toMillis());
+        var watch = new PilotLoop(folder, member, slurm, policy, poll.toMillis());
         try {
-            Shutdown.await(watch.start());
+            ShutdownHook.await(watch.start());
         } finally {
             watch.stop();
             cancelAll(slurm, jobName);
         }
     }
 
-    private static void cancelAll(Slurm slurm, String jobName) {
+    private static void cancelAll(SlurmQueue slurm, String jobName) {
         try {
             slurm.cancelAll();
-        } catch (QueueException e) {
+        } catch (BatchQueueException e) {
             throw new FavorException(
                     "pilots may be left: " + e.getMessage() + ". Cancel them with `scancel --me --name=" + jobName
                             + "`.",

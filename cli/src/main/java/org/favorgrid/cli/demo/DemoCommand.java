@@ -11,8 +11,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.favorgrid.cli.Shutdown;
-import org.favorgrid.cli.Terminal;
+import org.favorgrid.cli.console.ShutdownHook;
+import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.worker.slot.Sandbox;
 import picocli.CommandLine.Command;
@@ -40,7 +40,7 @@ public final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Shutdown.onSignal(stopped::countDown);
+        ShutdownHook.onSignal(stopped::countDown);
         // Found out here, where it can be said, and not by a worker in the background.
         Sandbox.sealed(Path.of("/tmp"), List.of(), false);
         try (var grid = new DemoGrid()) {

@@ -15,12 +15,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.favorgrid.cli.UsersEnvironment;
-import org.favorgrid.cli.lab.Operator;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.peer.lab.LabFolder;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.UserEnvironment;
 import org.favorgrid.transport.link.Ports;
 
 /** Real favor processes in a temporary folder. Closing it ends them and removes the folder. */
@@ -78,7 +78,7 @@ final class DemoGrid implements AutoCloseable {
     }
 
     LabStatus status(String lab) throws IOException {
-        try (var operator = new Operator(folder(lab))) {
+        try (var operator = new OperatorSession(folder(lab))) {
             return operator.askPeer().orElseThrow(() -> new IOException("the peer of " + lab + " has stopped"));
         }
     }
@@ -134,7 +134,7 @@ final class DemoGrid implements AutoCloseable {
 
     /** In a session of its own, so that Ctrl-C reaches only the demo, and bound to the demo's life. */
     private ProcessBuilder builder(String lab, String... arguments) throws IOException {
-        ProcessBuilder builder = UsersEnvironment.favor(
+        ProcessBuilder builder = UserEnvironment.favor(
                         List.of("setpriv", "--pdeathsig", "TERM", "setsid"), List.of(arguments))
                 .directory(Files.createDirectories(root.resolve(lab)).toFile())
                 .redirectError(ProcessBuilder.Redirect.appendTo(log(lab).toFile()));

@@ -3,8 +3,8 @@ package org.favorgrid.cli.doctor;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Home;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.store.FavorHome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,16 +23,16 @@ public final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Checkup checkup = check();
+        DoctorReport checkup = check();
         System.out.println(json ? checkup.json() : checkup.text());
         return checkup.count(Finding.Level.PROBLEM) > 0 ? 1 : 0;
     }
 
-    private static Checkup check() {
+    private static DoctorReport check() {
         try {
-            return Checkup.of(Home.open());
+            return DoctorReport.of(FavorHome.open());
         } catch (IOException | FavorException e) {
-            return new Checkup(List.of(), List.of(Finding.Check.DISK.failed(e)));
+            return new DoctorReport(List.of(), List.of(Finding.Check.DISK.failed(e)));
         }
     }
 }

@@ -1,6 +1,6 @@
 package org.favorgrid.cli.doctor;
 
-import org.favorgrid.cli.Main;
+import org.favorgrid.store.ErrorText;
 
 /**
  * The outcome of one check.
@@ -34,7 +34,7 @@ record Finding(Check check, Level level, String found, String remedy) {
 
         /** Our errors give the cause and then the remedy. */
         Finding failed(Exception failure) {
-            String[] parts = Main.describe(failure).split("\\. (?=[A-Z])", 2);
+            String[] parts = ErrorText.of(failure).split("\\. (?=[A-Z])", 2);
             return problem(parts[0], parts.length > 1 ? parts[1] : "Mend that, and run `favor doctor` again.");
         }
     }

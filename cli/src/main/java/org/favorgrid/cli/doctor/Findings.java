@@ -5,7 +5,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
 
 /** What the checks have found. One that cannot be made is a problem, and stops no other. */
 final class Findings {

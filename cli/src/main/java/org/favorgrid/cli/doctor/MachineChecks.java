@@ -30,12 +30,12 @@ record MachineChecks(Findings findings) {
             Files.write(probe, new byte[4096]);
             FileTrees.sync(probe);
             // A file server stamps files by its own clock.
-            Finding clock = Verdicts.clock(
+            Finding clock = DoctorThresholds.clock(
                     "its disks",
                     Duration.between(Files.getLastModifiedTime(probe).toInstant(), Instant.now()));
             findings.add(clock);
-            findings.add(
-                    Verdicts.room(folder.toString(), Files.getFileStore(folder).getUsableSpace(), remedy));
+            findings.add(DoctorThresholds.room(
+                    folder.toString(), Files.getFileStore(folder).getUsableSpace(), remedy));
             FileTrees.setMode(probe, 0700);
             if (runsTasks && !Files.isExecutable(probe)) {
                 findings.add(DISK.problem(

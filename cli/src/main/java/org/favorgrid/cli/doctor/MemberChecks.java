@@ -12,17 +12,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.worker.WorkerFacts;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.Texts;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.MemberChain;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.MemberChain;
-import org.favorgrid.transport.link.Hello;
+import org.favorgrid.transport.link.AdmissionProbe;
 import org.favorgrid.transport.link.RefusedException;
+import org.favorgrid.worker.service.WorkerInstallation;
 
 /** The checks of a user, worker or cluster: its key, and its way to its peer. */
-record MemberChecks(Home home, Findings findings) {
+record MemberChecks(FavorHome home, Findings findings) {
     static Optional<Finding> exposure(Path key) throws IOException {
         return FileTrees.isPrivate(key)
                 ? Optional.empty()
@@ -36,7 +36,7 @@ record MemberChecks(Home home, Findings findings) {
             String who = role + " " + credentials.identity().name();
             MemberChain chain = credentials.chain();
             exposure(file).ifPresent(findings::add);
-            findings.add(Verdicts.certificate(who, chain.validFrom(), chain.validUntil(), Instant.now(), true));
+            findings.add(DoctorThresholds.certificate(who, chain.validFrom(), chain.validUntil(), Instant.now(), true));
             reach(who, credentials);
         });
     }
@@ -48,7 +48,7 @@ record MemberChecks(Home home, Findings findings) {
                     "Run `favor peer invite worker NAME` on the peer, and start `favor worker` with that invitation."));
         }
         findings.attempt(SETTINGS, () -> {
-            WorkerFacts worker = WorkerFacts.of(home);
+            WorkerInstallation worker = WorkerInstallation.of(home);
             machine.disk(worker.workFolder(), true, "Make room, or set work_dir in worker.toml.");
             if (worker.sandboxed()) {
                 machine.sandbox(true);
@@ -66,7 +66,7 @@ record MemberChecks(Home home, Findings findings) {
         });
     }
 
-    private void process(WorkerFacts worker) {
+    private void process(WorkerInstallation worker) {
         if (!worker.running()) {
             findings.add(
                     WORKER.problem("it is not running", "Start it: `favor worker`, or systemctl start favor-worker."));
@@ -90,10 +90,10 @@ record MemberChecks(Home home, Findings findings) {
     private void reach(String who, Credentials credentials) {
         String peer = "the peer of lab " + credentials.lab().name();
         try {
-            Duration ahead =
-                    Hello.say(credentials, credentials.peer(), credentials.lab().id());
+            Duration ahead = AdmissionProbe.say(
+                    credentials, credentials.peer(), credentials.lab().id());
             findings.add(REACHABILITY.ok(peer + " at " + credentials.peer() + " accepts " + who));
-            findings.add(Verdicts.clock(peer, ahead));
+            findings.add(DoctorThresholds.clock(peer, ahead));
         } catch (RefusedException e) {
             findings.add(
                     REACHABILITY.problem(peer + " refuses " + who + ": " + e.getMessage(), "Ask the lab's operator."));

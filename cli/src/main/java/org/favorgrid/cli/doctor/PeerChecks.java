@@ -19,23 +19,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
-import org.favorgrid.cli.lab.Operator;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.peer.lab.LabFolder;
-import org.favorgrid.peer.lab.Settings;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.lab.WebSettings;
-import org.favorgrid.peer.members.KnownLabs;
-import org.favorgrid.peer.members.Register;
+import org.favorgrid.peer.members.KnownLabTable;
+import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.FolderLock;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.link.Hello;
+import org.favorgrid.transport.link.AdmissionProbe;
 import org.favorgrid.transport.link.Ports;
-import org.favorgrid.transport.loop.Daemons;
-import org.favorgrid.web.Https;
+import org.favorgrid.web.PageCertificate;
 
 /** The checks of a lab's peer: its files, its ports, and its way to the other labs. */
 record PeerChecks(LabFolder folder, Findings findings) {
@@ -44,14 +44,14 @@ record PeerChecks(LabFolder folder, Findings findings) {
 
     void all() {
         findings.attempt(SETTINGS, () -> {
-            Authority authority = folder.authority();
+            LabAuthority authority = folder.authority();
             findings.add(MemberChecks.exposure(folder.authorityFile())
                     .orElse(CERTIFICATES.ok("the key of lab " + authority.lab().name() + " is private")));
-            Settings settings = folder.settings();
+            PeerSettings settings = folder.settings();
             findings.add(SETTINGS.ok(folder.settingsFile() + " is valid"));
             settings.web().flatMap(WebSettings::tls).ifPresent(this::pagesCertificate);
             Credentials self = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
-            List<KnownLabs.Lab> labs = register();
+            List<KnownLabTable.Lab> labs = register();
             if (FolderLock.isHeld(folder.root())) {
                 running(settings, self);
             } else {
@@ -62,12 +62,12 @@ record PeerChecks(LabFolder folder, Findings findings) {
     }
 
     /** Returns the labs that this one has not shut out. */
-    private List<KnownLabs.Lab> register() {
-        try (var operator = new Operator(folder)) {
-            Register register = operator.register;
+    private List<KnownLabTable.Lab> register() {
+        try (var operator = new OperatorSession(folder)) {
+            MemberDatabase register = operator.register;
             register.change(tables -> tables.lineage().requireMayRun());
             folder.books().close();
-            findings.add(Verdicts.backup(
+            findings.add(DoctorThresholds.backup(
                     operator.operations.lastBackup(), operator.operations.lastRemoval(), Instant.now()));
             return register.with(tables -> tables.labs().welcome());
         }
@@ -75,8 +75,8 @@ record PeerChecks(LabFolder folder, Findings findings) {
 
     private void pagesCertificate(WebSettings.Tls files) {
         findings.attempt(CERTIFICATES, () -> {
-            X509Certificate own = Https.check(files);
-            findings.add(Verdicts.certificate(
+            X509Certificate own = PageCertificate.check(files);
+            findings.add(DoctorThresholds.certificate(
                     "the pages",
                     own.getNotBefore().toInstant(),
                     own.getNotAfter().toInstant(),
@@ -85,7 +85,7 @@ record PeerChecks(LabFolder folder, Findings findings) {
         });
     }
 
-    private void stopped(Settings settings) {
+    private void stopped(PeerSettings settings) {
         findings.add(REACHABILITY.problem(
                 "the peer is not running", "Start it: `favor peer`, or systemctl start favor-peer."));
         Address listen = settings.listen();
@@ -111,13 +111,13 @@ record PeerChecks(LabFolder folder, Findings findings) {
         }
     }
 
-    private void running(Settings settings, Credentials self) {
+    private void running(PeerSettings settings, Credentials self) {
         String restart = "Read the peer's log, and start it again if peer.toml has changed.";
         findings.add(whyNot(self, settings.local(), self.lab().id(), ahead -> {})
                 .map(why -> PORTS.problem("the peer runs, but " + why, restart))
                 .orElse(PORTS.ok("the peer answers at " + settings.local() + " and the next port")));
         settings.web()
-                .map(web -> Settings.local(web.listen()))
+                .map(web -> PeerSettings.local(web.listen()))
                 .ifPresent(web -> findings.add(
                         isOpen(web.host(), web.port())
                                 ? PORTS.ok("the pages' port is open at " + web)
@@ -141,8 +141,8 @@ record PeerChecks(LabFolder folder, Findings findings) {
         }
     }
 
-    private void others(List<KnownLabs.Lab> labs, Credentials self) {
-        ExecutorService callers = Executors.newFixedThreadPool(LABS_AT_ONCE, Daemons.named("doctor"));
+    private void others(List<KnownLabTable.Lab> labs, Credentials self) {
+        ExecutorService callers = Executors.newFixedThreadPool(LABS_AT_ONCE, DaemonThreads.named("doctor"));
         try {
             labs.stream()
                     .map(lab -> CompletableFuture.supplyAsync(() -> other(lab, self), callers))
@@ -153,14 +153,14 @@ record PeerChecks(LabFolder folder, Findings findings) {
         }
     }
 
-    private static List<Finding> other(KnownLabs.Lab lab, Credentials self) {
+    private static List<Finding> other(KnownLabTable.Lab lab, Credentials self) {
         String name = "lab " + lab.name();
         List<Finding> found = new ArrayList<>();
         Optional<String> why = whyNot(
                 self,
                 lab.address(),
                 lab.id(),
-                ahead -> found.add(Verdicts.clock(name, ahead).atMostWarning()));
+                ahead -> found.add(DoctorThresholds.clock(name, ahead).atMostWarning()));
         found.add(why.map(
                         reason -> REACHABILITY.warning(
                                 "cannot reach " + name + ": " + reason,
@@ -172,7 +172,7 @@ record PeerChecks(LabFolder folder, Findings findings) {
     /** Tries both ports of a peer, and passes on how far our clock is ahead of its. */
     private static Optional<String> whyNot(Credentials self, Address address, LabId lab, Consumer<Duration> clock) {
         try {
-            clock.accept(Hello.say(self, address, lab));
+            clock.accept(AdmissionProbe.say(self, address, lab));
         } catch (IOException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }

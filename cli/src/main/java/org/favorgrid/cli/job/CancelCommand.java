@@ -4,15 +4,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.report.Summary;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.broker.report.JobSummary;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.PendingCancellations;
+import org.favorgrid.client.StoredJob;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,16 +30,16 @@ public final class CancelCommand implements Callable<Integer> {
     private static final long POLL_MILLIS = 50;
     private static final long SLOW_MILLIS = 10_000;
 
-    @Parameters(arity = "0..1", paramLabel = "JOB", hideParamSyntax = true, description = KnownJob.HELP)
+    @Parameters(arity = "0..1", paramLabel = "JOB", hideParamSyntax = true, description = StoredJob.HELP)
     String job = "";
 
-    @Option(names = UntoldEnds.OPTION, hidden = true)
+    @Option(names = PendingCancellations.OPTION, hidden = true)
     boolean tellPeer;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Home home = Home.open();
-        var ends = new UntoldEnds(home);
+        FavorHome home = FavorHome.open();
+        var ends = new PendingCancellations(home);
         if (tellPeer) {
             ends.tellUntilHeard();
             return 0;
@@ -45,7 +47,7 @@ public final class CancelCommand implements Callable<Integer> {
         if (job.isEmpty()) {
             throw new FavorException("name the job to cancel. `favor status` lists them.");
         }
-        KnownJob found = KnownJob.find(home, job);
+        StoredJob found = StoredJob.find(home, job, Terminal::error);
         if (found.isRunning()) {
             askToStop(found);
             found = found.awaitEnd();
@@ -54,15 +56,15 @@ public final class CancelCommand implements Callable<Integer> {
             cancelWithoutBroker(home, found.folder());
             found = found.awaitEnd();
         }
-        Terminal.say(Summary.headline(found.status()));
+        Terminal.say(JobSummary.headline(found.status()));
         if (ends.tellInBackground()) {
-            Terminal.say(UntoldEnds.NOTE);
+            Terminal.say(PendingCancellations.NOTE);
         }
         return 0;
     }
 
     /** Through a file, since the broker may be on another machine. One that is just starting deletes an old mark, so it is made again. */
-    private static void askToStop(KnownJob job) throws IOException, InterruptedException {
+    private static void askToStop(StoredJob job) throws IOException, InterruptedException {
         boolean told = false;
         for (long waited = 0; FolderLock.isHeld(job.folder().root()); waited += POLL_MILLIS) {
             if (!Files.exists(job.folder().cancelMark())) {
@@ -87,8 +89,8 @@ public final class CancelCommand implements Callable<Integer> {
 
     /** Its attempts may still be running on workers, which expect the broker back. */
     @SuppressWarnings("try") // the lock is only held
-    private static void cancelWithoutBroker(Home home, JobFolder folder) throws IOException {
-        var ends = new UntoldEnds(home);
+    private static void cancelWithoutBroker(FavorHome home, JobStateDirectory folder) throws IOException {
+        var ends = new PendingCancellations(home);
         try (FolderLock lock = FolderLock.tryTake(folder.root())
                         .orElseThrow(
                                 () -> new FavorException("the job has just been started again. Cancel it again."));

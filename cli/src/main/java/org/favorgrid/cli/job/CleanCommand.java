@@ -6,10 +6,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.broker.journal.JobFolder;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.StoredJob;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.store.LocalDisk;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Parameters;
         footerHeading = "%nExample:%n",
         footer = "  favor clean blast --all")
 public final class CleanCommand implements Callable<Integer> {
-    @Parameters(arity = "0..1", paramLabel = "JOB", description = KnownJob.HELP)
+    @Parameters(arity = "0..1", paramLabel = "JOB", description = StoredJob.HELP)
     String job = "";
 
     @Option(
@@ -37,16 +38,16 @@ public final class CleanCommand implements Callable<Integer> {
     @Override
     @SuppressWarnings("try") // the lock is only held
     public Integer call() throws IOException {
-        Home home = Home.open();
-        List<JobFolder> folders = job.isEmpty()
+        FavorHome home = FavorHome.open();
+        List<JobStateDirectory> folders = job.isEmpty()
                 ? FileTrees.children(home.jobs()).stream()
                         .filter(Files::isDirectory)
-                        .map(JobFolder::new)
+                        .map(JobStateDirectory::new)
                         .toList()
-                : List.of(KnownJob.find(home, job).folder());
+                : List.of(StoredJob.find(home, job, Terminal::error).folder());
         long freed = 0;
         int cleaned = 0;
-        for (JobFolder folder : folders) {
+        for (JobStateDirectory folder : folders) {
             Optional<FolderLock> lock = FolderLock.tryTake(folder.root());
             if (lock.isEmpty()) {
                 Terminal.say("Job " + folder.id() + " is running, and was left alone.");

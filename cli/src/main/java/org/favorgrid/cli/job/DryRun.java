@@ -13,22 +13,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.favorgrid.broker.describe.Description;
-import org.favorgrid.broker.describe.Profile;
-import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
-import org.favorgrid.broker.plan.JobRequest;
-import org.favorgrid.broker.plan.Planner;
+import org.favorgrid.broker.plan.JobPlanner;
+import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
-import org.favorgrid.cli.Json;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.cli.describe.JobSource;
-import org.favorgrid.protocol.Entry;
-import org.favorgrid.protocol.Needs;
-import org.favorgrid.protocol.Shape;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.options.JobSource;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.Json;
 
 /** Shows what each task names, from a throw-away copy of the job's journal. */
 final class DryRun {
@@ -44,9 +44,9 @@ final class DryRun {
 
     private DryRun() {}
 
-    static void show(JobRequest request, JobFolder real, Path jobCounter, JobSource source, boolean json)
+    static void show(JobRequest request, JobStateDirectory real, Path jobCounter, JobSource source, boolean json)
             throws IOException {
-        var scratch = new JobFolder(Files.createTempDirectory("favor-dry-run"));
+        var scratch = new JobStateDirectory(Files.createTempDirectory("favor-dry-run"));
         try {
             if (Files.exists(real.journal())) {
                 // It knows which files this job wrote.
@@ -55,10 +55,10 @@ final class DryRun {
                 }
             }
             try (Journal journal = Journal.open(scratch);
-                    Description tasks = source.tasks().open(journal.numbers(jobCounter)::preview, request.reach());
+                    JobDescription tasks = source.tasks().open(journal.numbers(jobCounter)::preview, request.reach());
                     var view = new FolderView(request.folder(), request.stateFolder(), journal, false)) {
-                Planner planner = Planner.preview(request, journal, view, tasks);
-                Planner.Plan plan = planner.begin(false, new PlanningProgress(tasks));
+                JobPlanner planner = JobPlanner.preview(request, journal, view, tasks);
+                JobPlanner.Plan plan = planner.begin(false, new PlanningProgress(tasks));
                 Terminal.print("");
                 print(journal, planner, json);
                 plan.notes().forEach(note -> Terminal.say("Note: " + note + "."));
@@ -70,7 +70,7 @@ final class DryRun {
         }
     }
 
-    private static void print(Journal journal, Planner planner, boolean json) throws IOException {
+    private static void print(Journal journal, JobPlanner planner, boolean json) throws IOException {
         var out = new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8);
         List<List<String>> needs =
                 journal.profiles().all().stream().map(DryRun::needs).toList();
@@ -85,9 +85,9 @@ final class DryRun {
                     out.println("wait");
                 }
                 List<String> inputs = journal.files().expand(task.inputs()).values().stream()
-                        .filter(entry -> entry.kind() == Entry.Kind.LINK
-                                || (entry.kind() == Entry.Kind.FILE && !entry.isPlaceholder()))
-                        .map(Entry::path)
+                        .filter(entry -> entry.kind() == ManifestEntry.Kind.LINK
+                                || (entry.kind() == ManifestEntry.Kind.FILE && !entry.isPlaceholder()))
+                        .map(ManifestEntry::path)
                         .toList();
                 var shown = new Task(
                         task.number(), task.line(), task.command(), task.parameters(), inputs, needs.get(task.part()));
@@ -98,9 +98,9 @@ final class DryRun {
     }
 
     /** What differs from a plain task. */
-    private static List<String> needs(Profile profile) {
-        Needs needs = profile.needs();
-        Shape shape = needs.shape();
+    private static List<String> needs(TaskProfile profile) {
+        TaskNeeds needs = profile.needs();
+        ResourceRequest shape = needs.shape();
         List<String> listed = new ArrayList<>(List.of(
                 shape.cpus() == 1 ? "" : Texts.count(shape.cpus(), "core"),
                 shape.memory() == 0 ? "" : Texts.memory(shape.memory()) + " of memory",

@@ -11,16 +11,17 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.AttemptRecord;
-import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
-import org.favorgrid.broker.report.StreamPrinter;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.broker.report.TaskOutputPrinter;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.StoredJob;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,7 +39,7 @@ public final class LogsCommand implements Callable<Integer> {
     /** Another process writes the journal, and SQLite has no way to say so. */
     private static final long FOLLOW_MILLIS = 200;
 
-    @Parameters(index = "0", paramLabel = "JOB", description = KnownJob.HELP)
+    @Parameters(index = "0", paramLabel = "JOB", description = StoredJob.HELP)
     String job = "";
 
     @Parameters(index = "1", arity = "0..1", paramLabel = "TASK", description = "A task's number, from 1.")
@@ -50,14 +51,14 @@ public final class LogsCommand implements Callable<Integer> {
             description = "Go on printing until the job or task ends.")
     boolean follow;
 
-    private final StandardScreen screen = new StandardScreen();
+    private final TerminalTaskOutput screen = new TerminalTaskOutput();
     private long shownAttempt;
     private long outShown;
     private long errShown;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        KnownJob found = KnownJob.find(Home.open(), job);
+        StoredJob found = StoredJob.find(FavorHome.open(), job, Terminal::error);
         try (Journal journal = Journal.watch(found.folder())) {
             if (journal.stream().figures().isStream()) {
                 throw new FavorException(
@@ -65,7 +66,7 @@ public final class LogsCommand implements Callable<Integer> {
                                 .formatted(Texts.quoted(found.status().name())));
             }
             if (task == null) {
-                var printer = new StreamPrinter(journal, false, attempt -> true, screen);
+                var printer = new TaskOutputPrinter(journal, false, attempt -> true, screen);
                 while (follow && FolderLock.isHeld(found.folder().root())) {
                     printer.catchUp();
                     Thread.sleep(FOLLOW_MILLIS);
@@ -99,7 +100,7 @@ public final class LogsCommand implements Callable<Integer> {
             if (record.result() != 0 && record.state() != TaskRecord.State.HELD) {
                 AttemptRecord result = journal.attempts().find(record.result()).orElseThrow();
                 turnTo(result);
-                StreamPrinter.print(journal, result, outShown, errShown, screen);
+                TaskOutputPrinter.print(journal, result, outShown, errShown, screen);
                 break;
             }
             for (AttemptRecord attempt : journal.attempts().running()) {
@@ -126,7 +127,7 @@ public final class LogsCommand implements Callable<Integer> {
         attempts.forEach(attempt -> describe(journal.folder(), attempt));
     }
 
-    private void showLive(JobFolder folder, AttemptRecord attempt) throws IOException {
+    private void showLive(JobStateDirectory folder, AttemptRecord attempt) throws IOException {
         turnTo(attempt);
         byte[] out = readFrom(folder.liveOf(attempt.id(), false), outShown);
         screen.output(new ByteArrayInputStream(out));
@@ -156,7 +157,7 @@ public final class LogsCommand implements Callable<Integer> {
         }
     }
 
-    private static void describe(JobFolder folder, AttemptRecord attempt) {
+    private static void describe(JobStateDirectory folder, AttemptRecord attempt) {
         Terminal.say("  on %s/%s: %s%s%s"
                 .formatted(
                         attempt.labName(),

@@ -3,9 +3,9 @@ package org.favorgrid.cli.job;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
-import org.favorgrid.broker.describe.Description;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.jobspec.JobDescription;
 
 /** Says how far the plan of a long job is. */
 final class PlanningProgress implements IntConsumer {
@@ -14,7 +14,7 @@ final class PlanningProgress implements IntConsumer {
     private final long total;
     private long due = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
 
-    PlanningProgress(Description tasks) {
+    PlanningProgress(JobDescription tasks) {
         total = tasks.size();
     }
 

@@ -13,26 +13,27 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
-import org.favorgrid.broker.Phases;
-import org.favorgrid.broker.deliver.Placer;
-import org.favorgrid.broker.describe.Description;
-import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.Recovery;
-import org.favorgrid.broker.plan.JobRequest;
-import org.favorgrid.broker.plan.Planner;
+import org.favorgrid.broker.journal.JournalRecovery;
+import org.favorgrid.broker.output.OutputWriter;
+import org.favorgrid.broker.plan.JobPlanner;
+import org.favorgrid.broker.plan.PhaseSequencer;
+import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.cli.UsersEnvironment;
-import org.favorgrid.cli.describe.CommandLineSettings;
-import org.favorgrid.cli.describe.JobSource;
-import org.favorgrid.cli.describe.Requests;
-import org.favorgrid.cli.describe.RunOption;
-import org.favorgrid.cli.describe.Settings;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.cli.options.CommandLineOptions;
+import org.favorgrid.client.JobBackend;
+import org.favorgrid.client.JobRequests;
+import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.jobspec.options.JobOptions;
+import org.favorgrid.jobspec.options.JobSource;
+import org.favorgrid.jobspec.options.RunOption;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
+import org.favorgrid.store.UserEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -95,7 +96,7 @@ public final class RunCommand implements Callable<Integer> {
     CommandLine.Model.@Nullable CommandSpec spec;
 
     public static CommandLine.Model.CommandSpec command() {
-        return CommandLineSettings.declare(
+        return CommandLineOptions.declare(
                 CommandLine.Model.CommandSpec.forAnnotatedObject(new RunCommand()), option -> true);
     }
 
@@ -114,18 +115,18 @@ public final class RunCommand implements Callable<Integer> {
                     "--json goes with --dry-run. For a run's status as JSON, use --report FILE or `favor status --json`.");
         }
         JobSource source = source();
-        Settings settings = source.settings();
-        Optional<Path> report = Reports.file(settings);
-        Home home = Home.open();
-        JobRequest request = Requests.of(source, home);
-        JobFolder folder = JobFolder.of(home.jobs(), request.folder(), request.source());
+        JobOptions settings = source.settings();
+        Optional<Path> report = ReportFile.file(settings);
+        FavorHome home = FavorHome.open();
+        JobRequest request = JobRequests.of(source, home);
+        JobStateDirectory folder = JobStateDirectory.of(home.jobs(), request.folder(), request.source());
         if (dryRun) {
             DryRun.show(request, folder, home.jobCounter(), source, json);
             JobSource.noteUnreadInput(Terminal::say);
             return 0;
         }
         // Its key is read before the plan, so that a bad one leaves the job as it was.
-        Venue venue = Venue.of(request, folder, home);
+        JobBackend venue = JobBackend.of(request, folder, home, Terminal::say);
         boolean detach = settings.isOn(RunOption.DETACH) && !planned;
         if (!detach) {
             venue.prepare();
@@ -133,9 +134,9 @@ public final class RunCommand implements Callable<Integer> {
         try (FolderLock lock = lock(folder, request);
                 Journal journal = planned
                         ? Journal.open(folder)
-                        : Recovery.open(folder, request.start() == JobRequest.Start.FRESH);
+                        : JournalRecovery.open(folder, request.start() == JobRequest.Start.FRESH);
                 var view = new FolderView(request.folder(), request.stateFolder(), journal, false)) {
-            var run = new JobRun(
+            var run = new ForegroundJob(
                     request, journal, view, venue, settings.isOn(RunOption.AS_DONE), planned, report, Optional.empty());
             if (planned
                     && journal.tasks().lastNumber()
@@ -143,13 +144,14 @@ public final class RunCommand implements Callable<Integer> {
                 view.load();
                 return run.run(Optional.empty());
             }
-            Placer.recover(request, journal, venue.user().lab(), false);
-            try (Description tasks = source.tasks().open(journal.numbers(home.jobCounter())::take, request.reach())) {
-                var phases = new Phases(request, journal, view);
-                Planner planner = Planner.of(request, journal, view, tasks);
+            OutputWriter.recover(request, journal, venue.user().lab(), false);
+            try (JobDescription tasks =
+                    source.tasks().open(journal.numbers(home.jobCounter())::take, request.reach())) {
+                var phases = new PhaseSequencer(request, journal, view);
+                JobPlanner planner = JobPlanner.of(request, journal, view, tasks);
                 // A broker in the background can plan the rest of a sweep itself, unless its values came through a
                 // pipe.
-                Planner.Plan plan = planner.begin(
+                JobPlanner.Plan plan = planner.begin(
                         detach && arguments().stream().anyMatch(PIPE.asMatchPredicate()), new PlanningProgress(tasks));
                 tell(request, plan, phases.start(plan, planner.tasks()));
                 JobSource.noteUnreadInput(Terminal::say);
@@ -167,10 +169,10 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     private JobSource source() throws IOException {
-        Settings settings = CommandLineSettings.read(requireNonNull(spec));
+        JobOptions settings = CommandLineOptions.read(requireNonNull(spec));
         int dashes = arguments().indexOf("--");
         if (dashes >= 0 && words.size() == arguments().size() - dashes - 1 && format == null) {
-            return JobSource.ofCommand(words, settings);
+            return JobSource.ofCommand(words, settings, Terminal::say);
         }
         if (words.size() != 1) {
             throw new FavorException(
@@ -183,7 +185,7 @@ public final class RunCommand implements Callable<Integer> {
         return JobSource.ofFile(words.get(0), Optional.ofNullable(format), settings);
     }
 
-    private static FolderLock lock(JobFolder folder, JobRequest request) throws IOException {
+    private static FolderLock lock(JobStateDirectory folder, JobRequest request) throws IOException {
         return FolderLock.tryTake(folder.root())
                 .orElseThrow(() -> new FavorException(
                         "job %s is already running. Watch it with `favor wait %s`, or stop it with `favor cancel %2$s`.%s"
@@ -195,7 +197,7 @@ public final class RunCommand implements Callable<Integer> {
                                                 : "")));
     }
 
-    private static void tell(JobRequest request, Planner.Plan plan, int kept) {
+    private static void tell(JobRequest request, JobPlanner.Plan plan, int kept) {
         plan.notes().forEach(note -> Terminal.say("Note: " + note + "."));
         if (plan.resumed()) {
             Terminal.say(String.format(
@@ -207,14 +209,15 @@ public final class RunCommand implements Callable<Integer> {
         }
     }
 
-    private int startInBackground(JobRequest request, JobFolder folder) throws IOException, InterruptedException {
+    private int startInBackground(JobRequest request, JobStateDirectory folder)
+            throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(arguments());
         arguments.add(1, PLANNED);
         if (request.source().startsWith("-") && !arguments.contains("--")) {
             // The pipe has been read, and is gone.
             arguments.set(arguments.lastIndexOf(words.get(0)), "-");
         }
-        Process broker = UsersEnvironment.favor(List.of("setsid"), List.of("run", PLANNED, folder.id()))
+        Process broker = UserEnvironment.favor(List.of("setsid"), List.of("run", PLANNED, folder.id()))
                 .redirectError(folder.brokerLog().toFile())
                 .start();
         try (Writer out = broker.outputWriter(UTF_8)) {

@@ -4,12 +4,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.TextTable;
 import org.favorgrid.broker.journal.JobStatus;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Json;
-import org.favorgrid.cli.Table;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.PendingCancellations;
+import org.favorgrid.client.StoredJob;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.store.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -21,7 +23,7 @@ import picocli.CommandLine.Parameters;
         footerHeading = "%nExample:%n",
         footer = "  favor status blast --json")
 public final class StatusCommand implements Callable<Integer> {
-    @Parameters(arity = "0..1", paramLabel = "JOB", description = KnownJob.HELP)
+    @Parameters(arity = "0..1", paramLabel = "JOB", description = StoredJob.HELP)
     String job = "";
 
     @Option(names = "--json", description = "As JSON: an object for one job, or an array of all.")
@@ -40,28 +42,28 @@ public final class StatusCommand implements Callable<Integer> {
                     "--csv goes with a job's name, and without --json. `favor status` lists the jobs.");
         }
         if (csv) {
-            ResultTable.print(KnownJob.find(Home.open(), job));
+            TaskCsv.print(StoredJob.find(FavorHome.open(), job, Terminal::error));
             return 0;
         }
-        Home home = Home.open();
-        new UntoldEnds(home).tellInBackground();
+        FavorHome home = FavorHome.open();
+        new PendingCancellations(home).tellInBackground();
         if (!job.isEmpty()) {
-            KnownJob found = KnownJob.find(home, job);
-            System.out.print(json ? Json.pretty(found.json()) + "\n" : found.summary());
+            StoredJob found = StoredJob.find(home, job, Terminal::error);
+            System.out.print(json ? Json.pretty(JobStatusJson.of(found)) + "\n" : StreamStatusText.summary(found));
             return 0;
         }
-        List<KnownJob> all = KnownJob.all(home);
+        List<StoredJob> all = StoredJob.all(home, Terminal::error);
         if (json) {
-            List<StatusJson> objects = new ArrayList<>();
-            for (KnownJob each : all) {
-                objects.add(each.json());
+            List<JobStatusJson> objects = new ArrayList<>();
+            for (StoredJob each : all) {
+                objects.add(JobStatusJson.of(each));
             }
             System.out.println(Json.pretty(objects));
         } else if (all.isEmpty()) {
             Terminal.say("No jobs yet. Start one with `favor run TASKS`.");
         } else {
-            var table = new Table("JOB", "ID", "STATE", "DONE", "FAILED", "RUNNING", "FOLDER", "WAITS BECAUSE");
-            for (KnownJob each : all) {
+            var table = new TextTable("JOB", "ID", "STATE", "DONE", "FAILED", "RUNNING", "FOLDER", "WAITS BECAUSE");
+            for (StoredJob each : all) {
                 JobStatus status = each.status();
                 table.add(
                         status.name(),

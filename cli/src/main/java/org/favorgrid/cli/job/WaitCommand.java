@@ -3,8 +3,9 @@ package org.favorgrid.cli.job;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Terminal;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.StoredJob;
+import org.favorgrid.store.FavorHome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -15,16 +16,16 @@ import picocli.CommandLine.Parameters;
         footerHeading = "%nExample:%n",
         footer = "  favor wait blast && favor logs blast > all.txt")
 public final class WaitCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "JOB", description = KnownJob.HELP)
+    @Parameters(paramLabel = "JOB", description = StoredJob.HELP)
     String job = "";
 
     @Override
     @SuppressWarnings("try") // the bar draws by itself
     public Integer call() throws IOException {
-        KnownJob found = KnownJob.find(Home.open(), job);
+        StoredJob found = StoredJob.find(FavorHome.open(), job, Terminal::error);
         if (found.isRunning()) {
             try (Journal journal = Journal.watch(found.folder());
-                    var progress = new Progress(
+                    var progress = new ProgressDisplay(
                             () -> {
                                 journal.refresh();
                                 return journal.status().orElseThrow();
@@ -33,7 +34,7 @@ public final class WaitCommand implements Callable<Integer> {
                 found = found.awaitEnd();
             }
         }
-        Terminal.print(found.summary());
+        Terminal.print(StreamStatusText.summary(found));
         return found.status().state().exitStatus();
     }
 }

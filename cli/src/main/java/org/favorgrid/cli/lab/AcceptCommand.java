@@ -2,8 +2,9 @@ package org.favorgrid.cli.lab;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.peer.members.KnownLabs;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.members.KnownLabTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -20,8 +21,8 @@ final class AcceptCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (var operator = new Operator()) {
-            KnownLabs.Lab lab = operator.operations.accept(name);
+        try (var operator = new OperatorSession()) {
+            KnownLabTable.Lab lab = operator.operations.accept(name);
             operator.askPeer();
             Terminal.say("Our users' jobs may now go to lab %s (%s).".formatted(lab.name(), lab.id()));
         }

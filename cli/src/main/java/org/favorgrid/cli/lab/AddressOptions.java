@@ -5,10 +5,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Function;
-import org.favorgrid.peer.lab.Settings;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.FavorException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -44,13 +44,13 @@ public final class AddressOptions {
     public Optional<Address> advertise() throws IOException {
         if (advertise != null) {
             Address given = read("--advertise", advertise, Address::parse);
-            if (Settings.isWildcard(given)) {
+            if (PeerSettings.isWildcard(given)) {
                 throw new FavorException("--advertise must be an address that others can dial.");
             }
             return Optional.of(given);
         }
         String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        return listen().map(bound -> Settings.isWildcard(bound) ? new Address(machine, bound.port()) : bound);
+        return listen().map(bound -> PeerSettings.isWildcard(bound) ? new Address(machine, bound.port()) : bound);
     }
 
     /** Empty for no pages. */

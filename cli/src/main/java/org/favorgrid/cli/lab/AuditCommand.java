@@ -8,9 +8,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Durations;
-import org.favorgrid.peer.books.Books;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.cli.options.DurationConverter;
+import org.favorgrid.peer.accounting.LedgerDatabase;
+import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.protocol.LabId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,12 +26,12 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExample:%n",
         footer = "  favor peer audit --worker w1 --since 2h")
 final class AuditCommand implements Callable<Integer> {
-    private static final int MOST_ROWS = 1_000_000;
+    private static final int MAX_ROWS = 1_000_000;
 
     @Option(
             names = "--since",
             paramLabel = "TIME",
-            converter = Durations.class,
+            converter = DurationConverter.class,
             description = "Only this far back, such as 2h or 7d.")
     @Nullable
     Duration since;
@@ -48,16 +49,16 @@ final class AuditCommand implements Callable<Integer> {
     int last = 100;
 
     @Mixin
-    Format format = new Format();
+    OutputFormatOptions format = new OutputFormatOptions();
 
     @Override
     public Integer call() throws IOException {
-        if (last < 1 || last > MOST_ROWS) {
-            throw new FavorException("--last must be from 1 to " + MOST_ROWS + ".");
+        if (last < 1 || last > MAX_ROWS) {
+            throw new FavorException("--last must be from 1 to " + MAX_ROWS + ".");
         }
         List<List<Object>> rows = new ArrayList<>();
-        try (var operator = new Operator();
-                Books books = operator.folder.books()) {
+        try (var operator = new OperatorSession();
+                LedgerDatabase books = operator.folder.books()) {
             Map<LabId, String> names = new HashMap<>(Map.of(operator.lab.id(), operator.lab.name()));
             operator.register.with(tables -> tables.labs().all()).forEach(known -> names.put(known.id(), known.name()));
             String labId = lab.isEmpty()
@@ -68,7 +69,7 @@ final class AuditCommand implements Callable<Integer> {
                                             .with(tables -> tables.labs().named(lab))
                                             .id())
                             .hex();
-            for (Books.Run run :
+            for (LedgerDatabase.Run run :
                     books.runs(since == null ? Instant.EPOCH : Instant.now().minus(since), labId, user, worker, last)) {
                 rows.add(List.of(
                         run.time().toString(),

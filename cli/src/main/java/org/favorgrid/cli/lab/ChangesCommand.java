@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.favorgrid.peer.lab.OperatorSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -17,12 +18,12 @@ import picocli.CommandLine.Mixin;
         footer = "  favor peer changes --csv")
 final class ChangesCommand implements Callable<Integer> {
     @Mixin
-    Format format = new Format();
+    OutputFormatOptions format = new OutputFormatOptions();
 
     @Override
     public Integer call() throws IOException {
         List<List<Object>> rows = new ArrayList<>();
-        try (var operator = new Operator()) {
+        try (var operator = new OperatorSession()) {
             operator.register
                     .with(tables -> tables.changes().latest(Integer.MAX_VALUE))
                     .forEach(change -> rows.add(List.of(

@@ -6,13 +6,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Terminal;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.identity.Credentials;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Texts;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.link.Hello;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.transport.link.AdmissionProbe;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -31,12 +31,12 @@ public final class FollowCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        follow(Home.open(), given);
+        follow(FavorHome.open(), given);
         return 0;
     }
 
     /** One home may be in several labs, so only the keys that the peer accepts follow it. */
-    public static void follow(Home home, String given) {
+    public static void follow(FavorHome home, String given) {
         Address address = AddressOptions.read("the address", given, Address::parse);
         Map<String, Path> keys = home.memberKeys();
         if (keys.isEmpty()) {
@@ -52,7 +52,7 @@ public final class FollowCommand implements Callable<Integer> {
                             credentials.identity().name(),
                             credentials.lab().name());
             try {
-                Hello.say(credentials, address, credentials.lab().id());
+                AdmissionProbe.say(credentials, address, credentials.lab().id());
                 credentials.withPeer(address).save(file);
                 Terminal.say("The " + who + " will dial " + address + ".");
             } catch (IOException e) {

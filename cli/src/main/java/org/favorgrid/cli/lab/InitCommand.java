@@ -3,16 +3,19 @@ package org.favorgrid.cli.lab;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.peer.lab.Operations;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.cli.options.InvitationArgument;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.peer.lab.OperatorActions;
 import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Names;
+import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Invitation;
+import org.favorgrid.store.FavorHome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,39 +38,42 @@ final class InitCommand implements Callable<Integer> {
     @Mixin
     AddressOptions addresses = new AddressOptions();
 
-    @Option(names = "--join", paramLabel = "INVITATION", description = "Join the inviting lab's grid. " + Joining.HELP)
+    @Option(
+            names = "--join",
+            paramLabel = "INVITATION",
+            description = "Join the inviting lab's grid. " + InvitationArgument.HELP)
     String join = "";
 
     @Override
     public Integer call() throws IOException {
-        Operations.checkName(name);
+        OperatorActions.checkName(name);
         Address bound = addresses
                 .listen()
                 .orElseThrow(() -> new FavorException("give --listen HOST:PORT, such as peer.example.org:7400."));
         Address dialled = addresses.advertise().orElseThrow();
         Optional<Address> pages = addresses.web(bound, WebSettings.usual(bound));
         Optional<Invitation> invitation =
-                join.isEmpty() ? Optional.empty() : Optional.of(Joining.read(join, Role.PEER));
+                join.isEmpty() ? Optional.empty() : Optional.of(InvitationArgument.read(join, Role.PEER));
         String login = System.getProperty("user.name");
-        Home home = Home.open();
-        if (!home.lab().exists()) {
-            Joining.setAside(home.userKey(), Optional.empty());
+        FavorHome home = FavorHome.open();
+        if (!LabFolder.in(home).exists()) {
+            Credentials.setAside(home.userKey(), Optional.empty());
         }
-        Authority lab = home.lab()
+        LabAuthority lab = LabFolder.in(home)
                 .create(
                         name,
                         bound,
                         dialled,
                         pages,
                         invitation,
-                        Names.isValid(login) ? login : "operator",
+                        MemberNames.isValid(login) ? login : "operator",
                         home.userKey());
         Terminal.say("Lab %s is ready%s. Others will dial %s; its settings are in %s."
                 .formatted(
                         lab.lab().name(),
                         invitation.isPresent() ? " and has joined the grid" : "",
                         dialled,
-                        home.lab().settingsFile()));
+                        LabFolder.in(home).settingsFile()));
         Terminal.say("Next: run `favor peer`, then `favor peer invite worker NAME`.");
         return 0;
     }

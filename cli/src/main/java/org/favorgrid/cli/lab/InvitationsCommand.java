@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Json;
-import org.favorgrid.cli.Table;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.peer.members.Register;
+import org.favorgrid.base.TextTable;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.store.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -31,11 +31,11 @@ final class InvitationsCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<Row> rows;
-        try (var operator = new Operator()) {
+        try (var operator = new OperatorSession()) {
             rows = operator.register.with(tables -> tables.invitations().all()).stream()
                     .map(issued -> new Row(
                             issued.id().substring(0, ID_CHARS),
-                            Register.word(issued.role()),
+                            issued.role().word(),
                             issued.name(),
                             issued.used(),
                             issued.uses(),
@@ -53,7 +53,7 @@ final class InvitationsCommand implements Callable<Integer> {
         } else if (rows.isEmpty()) {
             Terminal.say("No invitation is open. Make one with `favor peer invite`.");
         } else {
-            var table = new Table("ID", "FOR", "NAME", "USED", "EXPIRES", "STATE");
+            var table = new TextTable("ID", "FOR", "NAME", "USED", "EXPIRES", "STATE");
             rows.forEach(row -> table.add(
                     row.id(), row.kind(), row.name(), row.used() + "/" + row.uses(), row.expires(), row.state()));
             System.out.println(table);

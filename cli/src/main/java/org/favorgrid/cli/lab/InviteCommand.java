@@ -3,7 +3,8 @@ package org.favorgrid.cli.lab;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Durations;
+import org.favorgrid.cli.options.DurationConverter;
+import org.favorgrid.peer.lab.OperatorSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -16,7 +17,7 @@ import picocli.CommandLine.Parameters;
         footer = "  favor peer invite worker desktop --uses 20")
 final class InviteCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "lab|worker|user", description = "What is invited.")
-    Operator.Kind kind = Operator.Kind.WORKER;
+    OperatorSession.Kind kind = OperatorSession.Kind.WORKER;
 
     @Parameters(
             index = "1",
@@ -31,13 +32,13 @@ final class InviteCommand implements Callable<Integer> {
     @Option(
             names = "--expires",
             paramLabel = "TIME",
-            converter = Durations.class,
+            converter = DurationConverter.class,
             description = "How long it works. Default: 7d.")
     Duration expires = Duration.ofDays(7);
 
     @Override
     public Integer call() throws IOException {
-        try (var operator = new Operator()) {
+        try (var operator = new OperatorSession()) {
             System.out.println(
                     operator.operations.invite(kind.role, name, uses, expires).token());
         }

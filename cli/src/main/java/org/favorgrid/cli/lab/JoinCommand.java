@@ -4,11 +4,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Terminal;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.cli.options.InvitationArgument;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.Enrolment;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -20,14 +21,14 @@ import picocli.CommandLine.Parameters;
         footerHeading = "%nExample:%n",
         footer = "  favor join favor-user-AQ...")
 public final class JoinCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "INVITATION", description = Joining.HELP)
+    @Parameters(paramLabel = "INVITATION", description = InvitationArgument.HELP)
     String given = "";
 
     @Override
     public Integer call() throws IOException {
-        Invitation invitation = Joining.read(given, Role.USER);
-        Path keyFile = Home.open().userKey();
-        Joining.setAside(keyFile, Optional.of(invitation.lab()));
+        Invitation invitation = InvitationArgument.read(given, Role.USER);
+        Path keyFile = FavorHome.open().userKey();
+        Credentials.setAside(keyFile, Optional.of(invitation.lab()));
         Credentials credentials = Enrolment.joinAsMember(invitation, keyFile);
         Terminal.say("You are %s in lab %s. `favor run` now uses the grid; --local still runs here."
                 .formatted(credentials.identity().name(), credentials.lab().name()));

@@ -6,9 +6,10 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.favorgrid.peer.books.Books;
-import org.favorgrid.peer.ledger.Account;
-import org.favorgrid.peer.members.KnownLabs;
+import org.favorgrid.peer.accounting.LedgerDatabase;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.ledger.LabAccount;
+import org.favorgrid.peer.members.KnownLabTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -21,7 +22,7 @@ import picocli.CommandLine.Mixin;
         footer = "  favor peer ledger --csv > favors.csv")
 final class LedgerCommand implements Callable<Integer> {
     @Mixin
-    Format format = new Format();
+    OutputFormatOptions format = new OutputFormatOptions();
 
     /** To the millisecond, and never in exponent form. */
     static BigDecimal rounded(double coreSeconds) {
@@ -31,11 +32,11 @@ final class LedgerCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<List<Object>> rows = new ArrayList<>();
-        try (var operator = new Operator();
-                Books books = operator.folder.books()) {
-            for (KnownLabs.Lab lab :
+        try (var operator = new OperatorSession();
+                LedgerDatabase books = operator.folder.books()) {
+            for (KnownLabTable.Lab lab :
                     operator.register.with(tables -> tables.labs().all())) {
-                Account account = books.account(lab.id());
+                LabAccount account = books.account(lab.id());
                 rows.add(List.of(
                         lab.name(),
                         rounded(account.given()),

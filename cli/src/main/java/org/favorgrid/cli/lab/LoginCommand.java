@@ -3,9 +3,10 @@ package org.favorgrid.cli.lab;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Terminal;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.peer.lab.WebSettings;
-import org.favorgrid.protocol.FavorException;
 import org.favorgrid.store.FolderLock;
 import picocli.CommandLine.Command;
 
@@ -19,7 +20,7 @@ import picocli.CommandLine.Command;
 final class LoginCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
-        try (var operator = new Operator()) {
+        try (var operator = new OperatorSession()) {
             WebSettings web = operator.folder
                     .settings()
                     .web()

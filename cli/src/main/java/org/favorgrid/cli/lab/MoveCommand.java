@@ -5,9 +5,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.lab.OperatorSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,14 +31,14 @@ final class MoveCommand implements Callable<Integer> {
     boolean byRules;
 
     @Mixin
-    Selection selection = new Selection();
+    WorkerSelection selection = new WorkerSelection();
 
     @Override
     public Integer call() throws IOException {
         if (pool.isEmpty() != byRules) {
             throw new FavorException("give either --to POOL or --by-rules.");
         }
-        try (var operator = new Operator()) {
+        try (var operator = new OperatorSession()) {
             List<String> chosen = selection.toChange(operator.roll(), names);
             operator.operations.move(chosen, byRules ? Optional.empty() : Optional.of(pool));
             operator.askPeer();

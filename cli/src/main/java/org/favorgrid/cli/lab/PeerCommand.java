@@ -2,16 +2,13 @@ package org.favorgrid.cli.lab;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Shutdown;
-import org.favorgrid.cli.backup.BackupCommand;
-import org.favorgrid.cli.backup.ConfirmCommand;
-import org.favorgrid.cli.backup.RestoreCommand;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.LabPeer;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
-import org.favorgrid.web.Pages;
+import org.favorgrid.web.PageServer;
 import picocli.CommandLine.Command;
 
 /** {@code favor peer}, which runs the peer, and the operator's commands below it. */
@@ -24,9 +21,9 @@ import picocli.CommandLine.Command;
             LoginCommand.class,
             PeerStatusCommand.class,
             WorkersCommand.class,
-            DutyCommand.Drain.class,
-            DutyCommand.Disable.class,
-            DutyCommand.Enable.class,
+            WorkerDutyCommand.Drain.class,
+            WorkerDutyCommand.Disable.class,
+            WorkerDutyCommand.Enable.class,
             MoveCommand.class,
             UsersCommand.class,
             AcceptCommand.class,
@@ -46,14 +43,14 @@ public final class PeerCommand implements Callable<Integer> {
     @Override
     @SuppressWarnings("try") // the lock and the pages are only held
     public Integer call() throws IOException {
-        LabFolder folder = Home.open().lab();
+        LabFolder folder = LabFolder.in(FavorHome.open());
         folder.requireLab();
         try (FolderLock lock = FolderLock.tryTake(folder.root())
                         .orElseThrow(() -> new FavorException(
                                 "this lab's peer is already running. `favor peer status` shows it."));
                 LabPeer peer = LabPeer.start(folder);
-                Pages pages = Pages.start(folder, peer)) {
-            Shutdown.await(peer.ended());
+                PageServer pages = PageServer.start(folder, peer)) {
+            ShutdownHook.await(peer.ended());
         }
         return 0;
     }

@@ -9,15 +9,16 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Json;
-import org.favorgrid.cli.Table;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.peer.lab.Roll;
-import org.favorgrid.peer.members.Register;
+import org.favorgrid.base.TextTable;
+import org.favorgrid.base.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.lab.WorkerDirectory;
+import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.store.Json;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -64,7 +65,7 @@ final class PeerStatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         StatusJson status;
-        try (var operator = new Operator()) {
+        try (var operator = new OperatorSession()) {
             Optional<LabStatus> live = operator.askPeer();
             if (live.isEmpty()) {
                 Terminal.error(
@@ -77,8 +78,8 @@ final class PeerStatusCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static StatusJson describe(LabStatus live, LabId id, Register.Tables tables) {
-        List<WorkerJson> workers = Roll.of(live.lab(), live.workers(), tables).workers().stream()
+    private static StatusJson describe(LabStatus live, LabId id, MemberDatabase.Tables tables) {
+        List<WorkerJson> workers = WorkerDirectory.of(live.lab(), live.workers(), tables).workers().stream()
                 .map(PeerStatusCommand::describe)
                 .toList();
         List<LabJson> labs = live.labs().stream()
@@ -113,7 +114,7 @@ final class PeerStatusCommand implements Callable<Integer> {
     }
 
     private static String text(StatusJson status) {
-        var workers = new Table("WORKER", "STATE", "SLOTS", "BUSY", "POOL", "");
+        var workers = new TextTable("WORKER", "STATE", "SLOTS", "BUSY", "POOL", "");
         status.workers()
                 .forEach(worker -> workers.add(
                         worker.name(),
@@ -122,9 +123,9 @@ final class PeerStatusCommand implements Callable<Integer> {
                         worker.slotsBusy(),
                         worker.pool(),
                         Objects.requireNonNullElse(worker.reason(), "")));
-        var resources = new Table("RESOURCE", "CAPACITY", "IN USE", "");
+        var resources = new TextTable("RESOURCE", "CAPACITY", "IN USE", "");
         status.resources().forEach(each -> resources.add(each.name(), each.capacity(), each.used(), each.problem()));
-        var labs = new Table("LAB", "STATE", "WE OWE (core-s)", "LENT", "BORROWED", "");
+        var labs = new TextTable("LAB", "STATE", "WE OWE (core-s)", "LENT", "BORROWED", "");
         for (LabJson lab : status.labs()) {
             String note = lab.accepted()
                     ? Objects.requireNonNullElse(lab.problem(), "")

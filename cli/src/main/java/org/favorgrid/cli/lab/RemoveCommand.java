@@ -2,7 +2,8 @@ package org.favorgrid.cli.lab;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Terminal;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.lab.OperatorSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -15,14 +16,14 @@ import picocli.CommandLine.Parameters;
         footer = "  favor peer remove worker old-laptop")
 final class RemoveCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "lab|worker|user", description = "What is removed.")
-    Operator.Kind kind = Operator.Kind.WORKER;
+    OperatorSession.Kind kind = OperatorSession.Kind.WORKER;
 
     @Parameters(index = "1", paramLabel = "NAME", description = "Its name.")
     String name = "";
 
     @Override
     public Integer call() throws IOException {
-        try (var operator = new Operator()) {
+        try (var operator = new OperatorSession()) {
             String done = operator.operations.remove(kind.role, name);
             operator.askPeer();
             Terminal.say(done);

@@ -3,8 +3,8 @@ package org.favorgrid.cli.lab;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Json;
-import org.favorgrid.worker.speed.Speed;
+import org.favorgrid.store.Json;
+import org.favorgrid.worker.speed.SpeedRating;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -21,7 +21,7 @@ public final class SpeedCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Speed speed = Speed.measure();
+        SpeedRating speed = SpeedRating.measure();
         if (json) {
             System.out.println(Json.pretty(speed));
         } else {

@@ -6,8 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.peer.sharing.Rules;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.Role;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -40,7 +41,7 @@ final class UsersCommand implements Callable<Integer> {
     String limit = "";
 
     @Mixin
-    Format format = new Format();
+    OutputFormatOptions format = new OutputFormatOptions();
 
     @Override
     public Integer call() throws IOException {
@@ -48,15 +49,15 @@ final class UsersCommand implements Callable<Integer> {
             throw new FavorException("name the user whose share or limit is to change.");
         }
         List<List<Object>> rows = new ArrayList<>();
-        try (var operator = new Operator()) {
+        try (var operator = new OperatorSession()) {
             if (!name.isEmpty()) {
                 operator.operations.allow(
                         name, Optional.ofNullable(share), Optional.of(limit).filter(given -> !given.isEmpty()));
             }
             operator.register.change(tables -> {
-                Map<String, Rules.Allowance> allowances = tables.controls().allowances();
+                Map<String, LabRules.Allowance> allowances = tables.controls().allowances();
                 for (String user : name.isEmpty() ? tables.members().names(Role.USER) : List.of(name)) {
-                    Rules.Allowance allowance = allowances.getOrDefault(user, Rules.Allowance.USUAL);
+                    LabRules.Allowance allowance = allowances.getOrDefault(user, LabRules.Allowance.USUAL);
                     rows.add(List.of(
                             user,
                             allowance.share(),

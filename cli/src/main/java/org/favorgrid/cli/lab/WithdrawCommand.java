@@ -2,10 +2,11 @@ package org.favorgrid.cli.lab;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Texts;
-import org.favorgrid.transport.keys.Invitation;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.peer.lab.OperatorSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -26,7 +27,7 @@ final class WithdrawCommand implements Callable<Integer> {
         String id = given.matches("favor-(lab|worker|user)-.{60,}")
                 ? Invitation.parse(given).id()
                 : given;
-        try (var operator = new Operator()) {
+        try (var operator = new OperatorSession()) {
             int count = operator.operations.withdraw(issued -> issued.name().equals(given)
                     || (id.length() >= InvitationsCommand.ID_CHARS
                             && issued.id().startsWith(id)));

@@ -4,7 +4,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.favorgrid.peer.lab.Roll;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.lab.WorkerDirectory;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Value;
@@ -25,15 +26,15 @@ final class WorkersCommand implements Callable<Integer> {
     List<String> names = new ArrayList<>();
 
     @Mixin
-    Selection selection = new Selection();
+    WorkerSelection selection = new WorkerSelection();
 
     @Mixin
-    Format format = new Format();
+    OutputFormatOptions format = new OutputFormatOptions();
 
     @Override
     public Integer call() throws IOException {
-        Roll roll;
-        try (var operator = new Operator()) {
+        WorkerDirectory roll;
+        try (var operator = new OperatorSession()) {
             roll = operator.roll();
         }
         List<List<Object>> rows = new ArrayList<>();

@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import org.favorgrid.cli.Table;
-import org.favorgrid.protocol.Texts;
-import org.favorgrid.simulator.BarChart;
-import org.favorgrid.simulator.Chart;
-import org.favorgrid.simulator.Estimate;
+import org.favorgrid.base.TextTable;
+import org.favorgrid.base.Texts;
+import org.favorgrid.simulator.chart.BarChart;
+import org.favorgrid.simulator.chart.Chart;
 import org.favorgrid.simulator.cluster.PilotLimits;
+import org.favorgrid.simulator.stats.MeanEstimate;
 
 /** What a log came to, alone and with each bag. Its components are the JSON. */
 record ClusterReport(
@@ -29,15 +29,15 @@ record ClusterReport(
             int tasks,
             long taskSeconds,
             String strategy,
-            Estimate seconds,
-            Estimate timeOverStatic,
-            Estimate lostPercent,
-            Estimate unusedPercent,
-            Estimate utilizationAlone,
-            Estimate utilization,
-            Estimate jobsMoved,
-            Estimate jobsDelayed,
-            Estimate addedWait) {}
+            MeanEstimate seconds,
+            MeanEstimate timeOverStatic,
+            MeanEstimate lostPercent,
+            MeanEstimate unusedPercent,
+            MeanEstimate utilizationAlone,
+            MeanEstimate utilization,
+            MeanEstimate jobsMoved,
+            MeanEstimate jobsDelayed,
+            MeanEstimate addedWait) {}
 
     String text(PilotLimits limits) {
         String alone = String.format(
@@ -52,7 +52,7 @@ record ClusterReport(
         if (bags.isEmpty()) {
             return alone;
         }
-        var table = new Table(
+        var table = new TextTable(
                 "TASK",
                 "STRATEGY",
                 "BAG (h)",
@@ -112,8 +112,8 @@ record ClusterReport(
                                 Row::lostPercent)));
     }
 
-    private Chart bars(String title, String unit, Function<Row, Estimate> figure) {
-        Map<Long, List<Estimate>> groups = new LinkedHashMap<>();
+    private Chart bars(String title, String unit, Function<Row, MeanEstimate> figure) {
+        Map<Long, List<MeanEstimate>> groups = new LinkedHashMap<>();
         bags.forEach(row -> groups.computeIfAbsent(row.taskSeconds(), key -> new ArrayList<>())
                 .add(figure.apply(row)));
         return new BarChart(
@@ -126,7 +126,7 @@ record ClusterReport(
                         .toList());
     }
 
-    private static Estimate hours(Estimate seconds) {
-        return new Estimate(seconds.mean() / 3600, seconds.plusMinus() / 3600);
+    private static MeanEstimate hours(MeanEstimate seconds) {
+        return new MeanEstimate(seconds.mean() / 3600, seconds.plusMinus() / 3600);
     }
 }

@@ -7,12 +7,12 @@ import picocli.CommandLine.Command;
         name = "simulate",
         description = "Try policies in virtual time, with the very code that runs a grid.",
         subcommands = {
-            FavorsCommand.class,
-            ReplicationCommand.class,
-            DataCommand.class,
-            ClusterCommand.class,
-            TorusCommand.class,
-            FaultsCommand.class
+            SimulateFavorsCommand.class,
+            SimulateReplicationCommand.class,
+            SimulateDataCommand.class,
+            SimulateClusterCommand.class,
+            SimulateTorusCommand.class,
+            SimulateFaultsCommand.class
         },
         footerHeading = "%nExample:%n",
         footer = "  favor simulate favors --labs 20 --length 400")

@@ -9,11 +9,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.favorgrid.cli.Table;
-import org.favorgrid.protocol.Texts;
-import org.favorgrid.simulator.Chart;
-import org.favorgrid.simulator.Estimate;
-import org.favorgrid.simulator.LineChart;
+import org.favorgrid.base.TextTable;
+import org.favorgrid.base.Texts;
+import org.favorgrid.simulator.chart.Chart;
+import org.favorgrid.simulator.chart.LineChart;
+import org.favorgrid.simulator.stats.MeanEstimate;
 
 /**
  * The results of {@code favor simulate torus}, as tables and charts.
@@ -29,10 +29,10 @@ record TorusReport(Map<String, List<Row>> bySetting, String machine, List<Intege
             String mix,
             String wiring,
             int loadPercent,
-            Estimate utilizationPercent,
-            Estimate strandedPercent,
-            Estimate recoveredPercentOfStranded,
-            Estimate utilizationWithBagPercent) {}
+            MeanEstimate utilizationPercent,
+            MeanEstimate strandedPercent,
+            MeanEstimate recoveredPercentOfStranded,
+            MeanEstimate utilizationWithBagPercent) {}
 
     List<Row> rows() {
         return bySetting.values().stream().flatMap(List::stream).toList();
@@ -55,9 +55,9 @@ record TorusReport(Map<String, List<Row>> bySetting, String machine, List<Intege
                         .toList());
     }
 
-    private static Table table(List<Row> rows) {
-        var table =
-                new Table("JOBS", "WIRING", "LOAD %", "UTILIZATION %", "STRANDED %", "RECOVERED %", "WITH THE BAG %");
+    private static TextTable table(List<Row> rows) {
+        var table = new TextTable(
+                "JOBS", "WIRING", "LOAD %", "UTILIZATION %", "STRANDED %", "RECOVERED %", "WITH THE BAG %");
         rows.forEach(row -> table.add(
                 row.mix(),
                 row.wiring(),

@@ -7,29 +7,29 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.broker.deliver.Placer;
-import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.Recovery;
-import org.favorgrid.broker.plan.JobRequest;
-import org.favorgrid.broker.stream.Conveyor;
-import org.favorgrid.broker.stream.Pipeline;
+import org.favorgrid.broker.journal.JournalRecovery;
+import org.favorgrid.broker.output.OutputWriter;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.stream.StreamFeed;
 import org.favorgrid.broker.stream.source.LineInput;
-import org.favorgrid.broker.stream.source.Watch;
 import org.favorgrid.broker.view.FolderView;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.cli.describe.CommandLineSettings;
-import org.favorgrid.cli.describe.PipelineToml;
-import org.favorgrid.cli.describe.Requests;
-import org.favorgrid.cli.describe.RunOption;
-import org.favorgrid.cli.job.JobRun;
-import org.favorgrid.cli.job.Reports;
-import org.favorgrid.cli.job.StandardScreen;
-import org.favorgrid.cli.job.Venue;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.StreamFigures;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.cli.job.ForegroundJob;
+import org.favorgrid.cli.job.ReportFile;
+import org.favorgrid.cli.job.TerminalTaskOutput;
+import org.favorgrid.cli.options.CommandLineOptions;
+import org.favorgrid.client.JobBackend;
+import org.favorgrid.client.JobRequests;
+import org.favorgrid.jobspec.options.PipelineToml;
+import org.favorgrid.jobspec.options.RunOption;
+import org.favorgrid.jobspec.pipeline.Pipeline;
+import org.favorgrid.jobspec.pipeline.WatchPattern;
+import org.favorgrid.protocol.StreamStats;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -68,21 +68,21 @@ public final class StreamCommand implements Callable<Integer> {
     CommandLine.Model.@Nullable CommandSpec spec;
 
     public static CommandLine.Model.CommandSpec command() {
-        return CommandLineSettings.declare(
+        return CommandLineOptions.declare(
                 CommandLine.Model.CommandSpec.forAnnotatedObject(new StreamCommand()), RunOption::isOfStream);
     }
 
     @Override
     @SuppressWarnings("try") // the lock is only held
     public Integer call() throws IOException {
-        var toml = new PipelineToml(file, CommandLineSettings.read(requireNonNull(spec)));
+        var toml = new PipelineToml(file, CommandLineOptions.read(requireNonNull(spec)));
         Pipeline pipeline = toml.pipeline();
-        Optional<Path> report = Reports.file(toml.settings());
-        Home home = Home.open();
-        JobRequest request = Requests.of(toml.source(), home);
+        Optional<Path> report = ReportFile.file(toml.settings());
+        FavorHome home = FavorHome.open();
+        JobRequest request = JobRequests.of(toml.source(), home);
         // Apart from a job that the same file once described.
-        JobFolder folder = JobFolder.of(home.jobs(), request.folder(), "stream " + request.source());
-        Venue venue = Venue.of(request, folder, home);
+        JobStateDirectory folder = JobStateDirectory.of(home.jobs(), request.folder(), "stream " + request.source());
+        JobBackend venue = JobBackend.of(request, folder, home, Terminal::say);
         Optional<FolderLock> lock = FolderLock.tryTake(folder.root());
         if (retry) {
             Files.writeString(folder.retryMark(), "");
@@ -97,25 +97,25 @@ public final class StreamCommand implements Callable<Integer> {
             return 0;
         }
         try (FolderLock held = lock.get();
-                Journal journal = Recovery.open(folder, request.start() == JobRequest.Start.FRESH);
+                Journal journal = JournalRecovery.open(folder, request.start() == JobRequest.Start.FRESH);
                 var view = new FolderView(request.folder(), request.stateFolder(), journal, true)) {
-            Placer.recover(request, journal, venue.user().lab(), true);
-            try (Conveyor conveyor = Conveyor.open(
+            OutputWriter.recover(request, journal, venue.user().lab(), true);
+            try (StreamFeed conveyor = StreamFeed.open(
                     pipeline,
                     request,
                     journal,
                     view,
                     pipeline.watch().isEmpty() ? LineInput.standard() : LineInput.of(System.in),
                     once,
-                    new StandardScreen())) {
+                    new TerminalTaskOutput())) {
                 greet(pipeline, conveyor.figures());
-                return new JobRun(request, journal, view, venue, false, false, report, Optional.of(conveyor))
+                return new ForegroundJob(request, journal, view, venue, false, false, report, Optional.of(conveyor))
                         .run(Optional.empty());
             }
         }
     }
 
-    private void greet(Pipeline pipeline, StreamFigures figures) throws IOException {
+    private void greet(Pipeline pipeline, StreamStats figures) throws IOException {
         long left = figures.whole().backlog() + figures.whole().running();
         if (left > 0) {
             Terminal.say("Going on with " + Texts.count(left, "item") + " that the last run left.");
@@ -126,7 +126,7 @@ public final class StreamCommand implements Callable<Integer> {
             }
             return;
         }
-        Watch watch = pipeline.watch().get();
+        WatchPattern watch = pipeline.watch().get();
         if (!watch.look(watch.root()).exists()) {
             Terminal.say("Note: there is no folder " + watch.root() + " yet.");
         }

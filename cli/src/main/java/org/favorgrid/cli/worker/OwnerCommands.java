@@ -4,11 +4,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Json;
-import org.favorgrid.cli.Terminal;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
+import org.favorgrid.store.Json;
+import org.favorgrid.worker.service.ControlSocket;
+import org.favorgrid.worker.service.WorkerStatus;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -30,7 +32,7 @@ final class OwnerCommands {
 
         @Override
         public Integer call() throws IOException {
-            Optional<WorkerStatus> status = ask(Control.Request.STATUS);
+            Optional<WorkerStatus> status = ask(ControlSocket.Request.STATUS);
             if (status.isEmpty()) {
                 return 1;
             }
@@ -47,7 +49,7 @@ final class OwnerCommands {
     static final class Pause implements Callable<Integer> {
         @Override
         public Integer call() throws IOException {
-            return tell(Control.Request.PAUSE);
+            return tell(ControlSocket.Request.PAUSE);
         }
     }
 
@@ -59,7 +61,7 @@ final class OwnerCommands {
     static final class Resume implements Callable<Integer> {
         @Override
         public Integer call() throws IOException {
-            return tell(Control.Request.RESUME);
+            return tell(ControlSocket.Request.RESUME);
         }
     }
 
@@ -74,18 +76,18 @@ final class OwnerCommands {
 
         @Override
         public Integer call() throws IOException, InterruptedException {
-            Optional<WorkerStatus> status = ask(Control.Request.DRAIN);
+            Optional<WorkerStatus> status = ask(ControlSocket.Request.DRAIN);
             status.ifPresent(after -> Terminal.say(after.summary()));
             return status.isEmpty() ? 1 : untilExit ? awaitExit(status.get()) : 0;
         }
 
         /** Says what the worker still waits for, whenever that changes. */
         private static int awaitExit(WorkerStatus first) throws IOException, InterruptedException {
-            Path folder = Home.open().worker();
+            Path folder = FavorHome.open().worker();
             for (WorkerStatus told = first; FolderLock.isHeld(folder); Thread.sleep(POLL_MILLIS)) {
                 Optional<String> answer;
                 try {
-                    answer = Control.ask(folder, Control.Request.STATUS);
+                    answer = ControlSocket.ask(folder, ControlSocket.Request.STATUS);
                 } catch (FavorException itIsExiting) {
                     continue;
                 }
@@ -107,20 +109,20 @@ final class OwnerCommands {
     static final class Reprobe implements Callable<Integer> {
         @Override
         public Integer call() throws IOException {
-            return tell(Control.Request.PROBE);
+            return tell(ControlSocket.Request.PROBE);
         }
     }
 
-    private static int tell(Control.Request request) throws IOException {
+    private static int tell(ControlSocket.Request request) throws IOException {
         Optional<WorkerStatus> status = ask(request);
         status.ifPresent(after -> Terminal.say(after.summary()));
         return status.isPresent() ? 0 : 1;
     }
 
     /** Says why, if there is no answer. */
-    private static Optional<WorkerStatus> ask(Control.Request request) throws IOException {
-        Path folder = Home.open().worker();
-        Optional<String> answer = Control.ask(folder, request);
+    private static Optional<WorkerStatus> ask(ControlSocket.Request request) throws IOException {
+        Path folder = FavorHome.open().worker();
+        Optional<String> answer = ControlSocket.ask(folder, request);
         if (answer.isEmpty()) {
             Terminal.error(
                     FolderLock.isHeld(folder)

@@ -11,15 +11,19 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.Shutdown;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.store.LocalDisk;
-import org.favorgrid.transport.loop.Daemons;
 import org.favorgrid.worker.machine.MachineFacts;
+import org.favorgrid.worker.service.ControlSocket;
+import org.favorgrid.worker.service.WorkerEnroller;
+import org.favorgrid.worker.service.WorkerSession;
+import org.favorgrid.worker.service.WorkerSettings;
 import org.favorgrid.worker.slot.Sandbox;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,10 +59,10 @@ public final class WorkerCommand implements Callable<Integer> {
     @Override
     @SuppressWarnings("try") // the lock and the socket are only held
     public Integer call() throws IOException {
-        Home home = Home.open();
+        FavorHome home = FavorHome.open();
         Path folder = home.worker();
         // Everything that can be wrong here is found before the invitation is spent.
-        WorkerSettings settings = WorkerSettings.read(options, home.root());
+        WorkerSettings settings = WorkerSettings.read(options.overrides(), home.root());
         try (FolderLock lock = FolderLock.tryTake(folder)
                 .orElseThrow(() -> new FavorException(
                         "a worker is already running from " + folder + ". Give a second one its own FAVOR_HOME."))) {
@@ -69,13 +73,13 @@ public final class WorkerCommand implements Callable<Integer> {
                     .ifPresent(why -> LOG.warn(
                             "job folders cannot be mounted ({}), so each slot copies them, and other labs' jobs run here only with --only-inputs",
                             why));
-            var enroller = new Enroller(
+            var enroller = new WorkerEnroller(
                     folder, settings.invitation, settings.unattended, MachineFacts.hostName(), MachineFacts.stamp());
-            Shutdown.onSignal(() -> stopped.complete(true));
+            ShutdownHook.onSignal(() -> stopped.complete(true));
             boolean going = unlessStopped(enroller::enrol);
             while (going) {
-                try (var shift = new Shift(settings, sandbox, enroller.keyFile(), work);
-                        var control = new Control(folder, shift::answer)) {
+                try (var shift = new WorkerSession(settings, sandbox, enroller.keyFile(), work);
+                        var control = new ControlSocket(folder, shift::answer)) {
                     going = shift.work(stopped);
                 }
                 going = going && unlessStopped(enroller::leaveKeyToTwin);
@@ -93,7 +97,7 @@ public final class WorkerCommand implements Callable<Integer> {
                 throw new UncheckedIOException(e);
             }
         };
-        CompletableFuture.anyOf(stopped, CompletableFuture.runAsync(body, task -> Daemons.start("enrol", task)))
+        CompletableFuture.anyOf(stopped, CompletableFuture.runAsync(body, task -> DaemonThreads.start("enrol", task)))
                 .join();
         return !stopped.isDone();
     }

@@ -1,15 +1,21 @@
 package org.favorgrid.cli.worker;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.favorgrid.cli.lab.Joining;
+import org.favorgrid.cli.options.InvitationArgument;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.worker.service.WorkerOverrides;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** What the command line says of a worker. What it leaves out, worker.toml may say. */
 final class WorkerOptions {
-    @Option(names = "--join", paramLabel = "INVITATION", description = "Needed the first time. " + Joining.HELP)
+    @Option(
+            names = "--join",
+            paramLabel = "INVITATION",
+            description = "Needed the first time. " + InvitationArgument.HELP)
     @Nullable
     String join;
 
@@ -100,4 +106,24 @@ final class WorkerOptions {
             names = "--no-sandbox",
             description = "Run tasks unconfined, as you. The worker then serves only its own lab.")
     boolean noSandbox;
+
+    WorkerOverrides overrides() throws IOException {
+        return new WorkerOverrides(
+                join == null ? null : InvitationArgument.read(join, Role.WORKER),
+                config,
+                dedicated,
+                hours,
+                slots,
+                memory,
+                gpus,
+                maxDisk,
+                maxProcesses,
+                attributes,
+                owner,
+                shares,
+                allowNetwork,
+                workFolder,
+                storage,
+                noSandbox);
+    }
 }

@@ -15,15 +15,16 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.favorgrid.cli.Home;
 import org.favorgrid.cli.doctor.Finding.Check;
-import org.favorgrid.cli.lab.Operator;
 import org.favorgrid.cli.rig.Rig;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.LabPeer;
+import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.transport.keys.Invitation;
 import org.favorgrid.transport.link.Enrolment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,8 +37,8 @@ class DoctorTest {
 
     @Test
     void aNewHomeIsCheckedForRunningJobsHereAndLeftEmpty() throws IOException {
-        Home home = home("new");
-        Checkup checkup = Checkup.of(home);
+        FavorHome home = home("new");
+        DoctorReport checkup = DoctorReport.of(home);
 
         assertThat(checkup.roles()).isEmpty();
         assertThat(checkup.findings())
@@ -48,9 +49,9 @@ class DoctorTest {
 
     @Test
     void aStoppedPeerIsToldWhichPortIsTakenAndWhichFileIsWrong() throws IOException {
-        Home home = lab("alpha", Optional.empty());
-        int second = home.lab().settings().listen().port() + 1;
-        FileTrees.setMode(home.lab().authorityFile(), 0644);
+        FavorHome home = lab("alpha", Optional.empty());
+        int second = LabFolder.in(home).settings().listen().port() + 1;
+        FileTrees.setMode(LabFolder.in(home).authorityFile(), 0644);
         try (var squatter = new ServerSocket(second, 1, InetAddress.getLoopbackAddress())) {
             assertThat(said(home, PROBLEM))
                     .contains(
@@ -60,17 +61,17 @@ class DoctorTest {
                             "favor follow")
                     .doesNotContain("cannot take port " + (second - 1));
         }
-        Files.writeString(home.lab().settingsFile(), "lisen = 1");
+        Files.writeString(LabFolder.in(home).settingsFile(), "lisen = 1");
         assertThat(said(home, PROBLEM)).contains("peer.toml:1");
     }
 
     @Test
     @SuppressWarnings("try") // the peer is only held
     void membersLearnWhetherThePeerTakesThem() throws IOException {
-        Home alpha = lab("alpha", Optional.empty());
-        try (LabPeer peer = LabPeer.start(alpha.lab());
-                var operator = new Operator(alpha.lab())) {
-            Home desk = home("desk");
+        FavorHome alpha = lab("alpha", Optional.empty());
+        try (LabPeer peer = LabPeer.start(LabFolder.in(alpha));
+                var operator = new OperatorSession(LabFolder.in(alpha))) {
+            FavorHome desk = home("desk");
             Enrolment.joinAsMember(
                     invite(operator, Role.WORKER, "w1"), desk.worker().resolve("worker.key"));
             Files.writeString(desk.root().resolve("worker.toml"), "shares = ['gone']");
@@ -80,7 +81,7 @@ class DoctorTest {
             operator.operations.remove(Role.WORKER, "w1");
             assertThat(said(desk, PROBLEM)).contains("worker w1 was removed from lab alpha");
 
-            Home beta = lab("beta", Optional.of(invite(operator, Role.PEER, "beta")));
+            FavorHome beta = lab("beta", Optional.of(invite(operator, Role.PEER, "beta")));
             Rig.eventually()
                     .untilAsserted(() -> assertThat(said(beta, OK)).contains("lab alpha answers", "that of lab alpha"));
             operator.operations.remove(Role.PEER, "beta");
@@ -91,27 +92,29 @@ class DoctorTest {
     @Test
     void measuresTurnFromGoodToBad() {
         assertThat(Stream.of(59, -61, 86_400)
-                        .map(seconds ->
-                                Verdicts.clock("x", Duration.ofSeconds(seconds)).level()))
+                        .map(seconds -> DoctorThresholds.clock("x", Duration.ofSeconds(seconds))
+                                .level()))
                 .containsExactly(OK, WARNING, PROBLEM);
-        assertThat(Verdicts.clock("x", Duration.ofHours(-2)).found()).contains("behind");
+        assertThat(DoctorThresholds.clock("x", Duration.ofHours(-2)).found()).contains("behind");
         assertThat(Stream.of(1024L, 1023L, 99L)
                         .map(megabytes ->
-                                Verdicts.room("x", megabytes << 20, "y").level()))
+                                DoctorThresholds.room("x", megabytes << 20, "y").level()))
                 .containsExactly(OK, WARNING, PROBLEM);
         assertThat(Stream.of(31, 29, -1)
-                        .map(left -> Verdicts.certificate("x", day(-300), day(left), NOW, false)
+                        .map(left -> DoctorThresholds.certificate("x", day(-300), day(left), NOW, false)
                                 .level()))
                 .containsExactly(OK, WARNING, PROBLEM);
-        assertThat(Verdicts.certificate("x", day(-400), day(-1), NOW, true).level())
+        assertThat(DoctorThresholds.certificate("x", day(-400), day(-1), NOW, true)
+                        .level())
                 .isEqualTo(WARNING);
-        assertThat(Verdicts.certificate("x", day(1), day(366), NOW, true).check())
+        assertThat(DoctorThresholds.certificate("x", day(1), day(366), NOW, true)
+                        .check())
                 .isEqualTo(Check.CLOCK);
         assertThat(Stream.of(-1, -3, -31)
-                        .map(taken -> Verdicts.backup(Optional.of(day(taken)), Optional.of(day(2 * taken)), NOW)
+                        .map(taken -> DoctorThresholds.backup(Optional.of(day(taken)), Optional.of(day(2 * taken)), NOW)
                                 .level()))
                 .containsExactly(OK, OK, WARNING);
-        assertThat(Verdicts.backup(Optional.of(day(-2)), Optional.of(day(-1)), NOW)
+        assertThat(DoctorThresholds.backup(Optional.of(day(-2)), Optional.of(day(-1)), NOW)
                         .found())
                 .contains("removed");
     }
@@ -120,25 +123,25 @@ class DoctorTest {
         return NOW.plus(Duration.ofDays(number));
     }
 
-    private static String said(Home home, Finding.Level level) {
-        List<Finding> findings = Checkup.of(home).findings();
+    private static String said(FavorHome home, Finding.Level level) {
+        List<Finding> findings = DoctorReport.of(home).findings();
         assertThat(findings)
                 .allMatch(each -> (each.level() == OK) == each.remedy().isEmpty());
         return findings.stream().filter(each -> each.level() == level).toList().toString();
     }
 
-    private static Invitation invite(Operator operator, Role role, String name) throws IOException {
+    private static Invitation invite(OperatorSession operator, Role role, String name) throws IOException {
         return operator.operations.invite(role, name, 1, Duration.ofDays(1));
     }
 
-    private Home home(String name) throws IOException {
-        return new Home(FileTrees.createPrivate(root.resolve(name)));
+    private FavorHome home(String name) throws IOException {
+        return new FavorHome(FileTrees.createPrivate(root.resolve(name)));
     }
 
-    private Home lab(String name, Optional<Invitation> invitation) throws IOException {
-        Home home = home(name);
+    private FavorHome lab(String name, Optional<Invitation> invitation) throws IOException {
+        FavorHome home = home(name);
         var address = new Address("127.0.0.1", Rig.freePorts());
-        home.lab().create(name, address, address, Optional.empty(), invitation, "operator", home.userKey());
+        LabFolder.in(home).create(name, address, address, Optional.empty(), invitation, "operator", home.userKey());
         return home;
     }
 }

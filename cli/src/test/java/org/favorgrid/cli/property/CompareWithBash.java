@@ -14,30 +14,30 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.Broker;
-import org.favorgrid.broker.Phases;
-import org.favorgrid.broker.describe.Description;
-import org.favorgrid.broker.describe.Profile;
-import org.favorgrid.broker.describe.Reach;
-import org.favorgrid.broker.describe.Transfers;
-import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.plan.JobRequest;
-import org.favorgrid.broker.plan.Planner;
-import org.favorgrid.broker.plan.TaskList;
-import org.favorgrid.broker.report.StreamPrinter;
-import org.favorgrid.broker.report.Summary;
+import org.favorgrid.broker.plan.JobPlanner;
+import org.favorgrid.broker.plan.PhaseSequencer;
+import org.favorgrid.broker.report.JobSummary;
+import org.favorgrid.broker.report.TaskOutputPrinter;
+import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.describe.CommandLineSettings;
-import org.favorgrid.cli.describe.JobSource;
-import org.favorgrid.cli.describe.Requests;
 import org.favorgrid.cli.job.RunCommand;
-import org.favorgrid.cli.job.Venue;
-import org.favorgrid.protocol.Entry;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.cli.options.CommandLineOptions;
+import org.favorgrid.client.JobBackend;
+import org.favorgrid.client.JobRequests;
+import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.jobspec.JobReach;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.list.TaskList;
+import org.favorgrid.jobspec.options.JobSource;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 import picocli.CommandLine;
@@ -120,31 +120,31 @@ public final class CompareWithBash {
         new CommandLine(command)
                 .parseArgs(
                         inputs.stream().flatMap(input -> Stream.of("-i", input)).toArray(String[]::new));
-        var files = Transfers.Inferred.NONE.withInputs(inputs);
+        var files = TaskTransfers.Inferred.NONE.withInputs(inputs);
         Path list = folder.resolve("tasks.txt");
         var source = new JobSource(
                 folder,
                 list.toString(),
                 "tasks",
-                CommandLineSettings.read(command),
+                CommandLineOptions.read(command),
                 false,
-                (numbers, reach) -> new TaskList("tasks.txt", Files.newInputStream(list), files, Profile.PLAIN));
-        Home home = Home.open();
-        JobRequest request = Requests.of(source, home);
-        var state = new JobFolder(Files.createDirectories(home.jobs().resolve("compared")));
+                (numbers, reach) -> new TaskList("tasks.txt", Files.newInputStream(list), files, TaskProfile.PLAIN));
+        FavorHome home = FavorHome.open();
+        JobRequest request = JobRequests.of(source, home);
+        var state = new JobStateDirectory(Files.createDirectories(home.jobs().resolve("compared")));
         try (Journal journal = Journal.open(state);
                 var view = new FolderView(folder, home.root(), journal, false);
-                Description tasks = source.tasks().open(position -> 1, Reach.THIS_MACHINE);
-                Venue venue = Venue.of(request, state, home)) {
-            var phases = new Phases(request, journal, view);
-            Planner planner = Planner.of(request, journal, view, tasks);
+                JobDescription tasks = source.tasks().open(position -> 1, JobReach.THIS_MACHINE);
+                JobBackend venue = JobBackend.of(request, state, home, note -> {})) {
+            var phases = new PhaseSequencer(request, journal, view);
+            JobPlanner planner = JobPlanner.of(request, journal, view, tasks);
             phases.start(planner.begin(true, planned -> {}), planner.tasks());
             var broker = new Broker(request, journal, view, venue.user(), () -> {}, Optional.empty(), Optional.empty());
-            List<Profile> parts = journal.profiles().all();
+            List<TaskProfile> parts = journal.profiles().all();
             broker.start();
             venue.connect(broker, parts);
             JobStatus status = broker.await();
-            return new Ending(status.state() == JobState.SUCCEEDED, outputOf(journal), Summary.of(journal, status));
+            return new Ending(status.state() == JobState.SUCCEEDED, outputOf(journal), JobSummary.of(journal, status));
         } catch (FavorException refused) {
             return new Ending(false, "", String.valueOf(refused.getMessage()));
         } finally {
@@ -154,7 +154,7 @@ public final class CompareWithBash {
 
     private static String outputOf(Journal journal) throws IOException {
         var output = new ByteArrayOutputStream();
-        new StreamPrinter(journal, false, attempt -> false, new StreamPrinter.Screen() {
+        new TaskOutputPrinter(journal, false, attempt -> false, new TaskOutputPrinter.Screen() {
                     @Override
                     public void output(InputStream bytes) throws IOException {
                         bytes.transferTo(output);
@@ -171,7 +171,8 @@ public final class CompareWithBash {
         Map<String, String> tree = new TreeMap<>();
         try (Stream<Path> paths = Files.walk(root)) {
             for (Path path : paths.skip(1).toList()) {
-                Entry entry = FileState.of(path).toEntry(root.relativize(path).toString(), path);
+                ManifestEntry entry =
+                        FileState.of(path).toEntry(root.relativize(path).toString(), path);
                 tree.put(entry.path(), Integer.toOctalString(entry.mode()) + " " + entry.content());
             }
         }

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
-import org.favorgrid.protocol.Hashes;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.Hashes;
+import org.favorgrid.base.Texts;
 
 /**
  * A seeded folder, and a list whose scripts read, list, test for, append to, patch, link, move and delete its files. The scripts ignore

@@ -6,29 +6,29 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import org.favorgrid.cli.Home;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.LabPeer;
-import org.favorgrid.peer.members.Register;
+import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.store.BlobCache;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.Dialer;
 import org.favorgrid.worker.Worker;
-import org.favorgrid.worker.slot.Caps;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.favorgrid.worker.slot.Sandbox;
 
 /** A lab whose peer and worker run in the test's own process, which saves their JVMs. Its links are real. */
 public final class InnerLab implements AutoCloseable {
     private final Rig rig;
     private final Address address = new Address("127.0.0.1", Rig.freePorts());
-    private final Authority authority;
+    private final LabAuthority authority;
     private final LabFolder folder;
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
 
@@ -56,7 +56,7 @@ public final class InnerLab implements AutoCloseable {
 
     public Machine user(boolean throughRelay) throws IOException {
         Machine user = rig.machine("ana");
-        enrol(Role.USER, "ana", throughRelay).save(new Home(user.home).userKey());
+        enrol(Role.USER, "ana", throughRelay).save(new FavorHome(user.home).userKey());
         return user;
     }
 
@@ -66,20 +66,20 @@ public final class InnerLab implements AutoCloseable {
         Worker worker = Worker.start(new Worker.Options(
                 key.identity(),
                 "alpha",
-                Capacity.of(1),
-                Caps.NONE,
+                WorkerCapacity.of(1),
+                ResourceCaps.NONE,
                 Sandbox.open(),
                 rig.root().resolve("work"),
                 BlobCache.none(),
                 Optional.empty(),
-                new Message.Condition(Availability.OPEN, List.of()),
+                new Message.Condition(WorkerAvailability.OPEN, List.of()),
                 Long.MAX_VALUE));
         open.push(worker);
         open.push(Dialer.keepConnected(() -> key, key.peer(), authority.lab().id(), worker, failure -> {}));
     }
 
     public String inviteWorker(String name) {
-        try (Register register = folder.register(authority.lab())) {
+        try (MemberDatabase register = folder.register(authority.lab())) {
             Invitation invitation =
                     Invitation.create(Role.WORKER, address, authority.lab().id());
             register.change(tables ->
@@ -101,7 +101,7 @@ public final class InnerLab implements AutoCloseable {
 
     private Credentials enrol(Role role, String name, boolean throughRelay) {
         Credentials key = authority.issue(role, name, throughRelay ? relayed : address);
-        try (Register register = folder.register(authority.lab())) {
+        try (MemberDatabase register = folder.register(authority.lab())) {
             register.change(tables -> tables.members().add(key.keyFingerprint(), role, name, Instant.now()));
         }
         return key;

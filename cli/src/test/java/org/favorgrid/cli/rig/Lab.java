@@ -10,18 +10,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.lab.Operator;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.lab.LabFolder;
-import org.favorgrid.peer.lab.Operations;
-import org.favorgrid.peer.members.Register;
+import org.favorgrid.peer.lab.OperatorActions;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
-import org.favorgrid.transport.keys.LabChain;
-import org.favorgrid.transport.link.Member;
+import org.favorgrid.transport.link.MemberConnection;
 
 /** A lab with its peer running on loopback. */
 public final class Lab {
@@ -65,9 +65,9 @@ public final class Lab {
     Lab(Rig rig, String name, Optional<Invitation> invitation) throws IOException {
         this.rig = rig;
         operator = rig.machine(name);
-        var home = new Home(FileTrees.createPrivate(operator.home));
+        var home = new FavorHome(FileTrees.createPrivate(operator.home));
         var address = new Address("127.0.0.1", port);
-        home.lab().create(name, address, address, Optional.empty(), invitation, "operator", home.userKey());
+        LabFolder.in(home).create(name, address, address, Optional.empty(), invitation, "operator", home.userKey());
         start();
     }
 
@@ -115,15 +115,15 @@ public final class Lab {
     }
 
     /** A worker's key, for a test that plays the worker itself. */
-    public Member enrolWorker(String name) throws IOException {
-        LabFolder folder = new Home(operator.home).lab();
+    public MemberConnection enrolWorker(String name) throws IOException {
+        LabFolder folder = LabFolder.in(new FavorHome(operator.home));
         Credentials key = folder.authority().issue(Role.WORKER, name, new Address("127.0.0.1", port));
-        try (Register register = folder.register(folder.authority().lab())) {
+        try (MemberDatabase register = folder.register(folder.authority().lab())) {
             register.change(tables -> tables.members().add(key.keyFingerprint(), Role.WORKER, name, Instant.now()));
         }
         Path file = rig.root().resolve(name + ".key");
         key.save(file);
-        return new Member(file);
+        return new MemberConnection(file);
     }
 
     public Machine user(String name) throws IOException {
@@ -137,10 +137,11 @@ public final class Lab {
     }
 
     private Invitation invitation(Role role, String name) throws IOException {
-        LabFolder folder = new Home(operator.home).lab();
+        LabFolder folder = LabFolder.in(new FavorHome(operator.home));
         LabChain lab = folder.authority().lab();
-        try (Register register = folder.register(lab)) {
-            return new Operations(folder, lab.id(), register, "operator").invite(role, name, 1, Duration.ofDays(1));
+        try (MemberDatabase register = folder.register(lab)) {
+            return new OperatorActions(folder, lab.id(), register, "operator")
+                    .invite(role, name, 1, Duration.ofDays(1));
         }
     }
 
@@ -159,7 +160,7 @@ public final class Lab {
 
     public void awaitOnline(String lab) {
         // Not through the command, whose start would take a core from the peers at each look.
-        try (var asker = new Operator(new LabFolder(operator.home.resolve("peer")))) {
+        try (var asker = new OperatorSession(new LabFolder(operator.home.resolve("peer")))) {
             Rig.eventually()
                     .until(() -> asker.askPeer().orElseThrow().labs().stream()
                             .anyMatch(each -> each.name().equals(lab) && each.online()));

@@ -10,8 +10,8 @@ import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import org.favorgrid.store.ExternalProgram;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.Programs;
 
 /** A real one-node Slurm on loopback, with partition "normal" preempting "scavenge". It needs no root. */
 public final class LocalSlurm implements AutoCloseable {
@@ -56,7 +56,7 @@ public final class LocalSlurm implements AutoCloseable {
 
     /** What a line of bash prints. It must succeed. */
     public String run(String line) throws IOException {
-        return Programs.output(builder("bash", "-c", line), Rig.PATIENCE.toMillis())
+        return ExternalProgram.output(builder("bash", "-c", line), Rig.PATIENCE.toMillis())
                 .strip();
     }
 

@@ -12,10 +12,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.favorgrid.broker.journal.JobFolder;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
@@ -113,14 +113,14 @@ public final class Machine {
 
     /** Reads the journal directly, which is quicker than a command when a test waits on it. */
     public JobStatus awaitJob(Predicate<JobStatus> condition) {
-        JobFolder job = job();
+        JobStateDirectory job = job();
         return Rig.eventually()
                 .until(job::status, status -> status.filter(condition).isPresent())
                 .orElseThrow();
     }
 
-    public JobFolder job() {
-        return JobFolder.of(
+    public JobStateDirectory job() {
+        return JobStateDirectory.of(
                 home.resolve("jobs"), folder, folder.resolve("tasks.txt").toString());
     }
 
@@ -148,10 +148,10 @@ public final class Machine {
     private static void addTree(Path folder, String name, Map<String, String> tree) throws IOException {
         for (Path child : FileTrees.children(folder)) {
             String path = JobPaths.child(name, FileNames.of(child));
-            Entry entry = FileState.of(child).toEntry(path, child);
+            ManifestEntry entry = FileState.of(child).toEntry(path, child);
             if (!path.endsWith(JobPaths.DISPOSABLE)) {
                 tree.put(path, Integer.toOctalString(entry.mode()) + " " + entry.content());
-                if (entry.kind() == Entry.Kind.FOLDER) {
+                if (entry.kind() == ManifestEntry.Kind.FOLDER) {
                     addTree(child, path, tree);
                 }
             }

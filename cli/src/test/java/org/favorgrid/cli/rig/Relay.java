@@ -11,8 +11,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.IOUtils;
-import org.favorgrid.transport.loop.Daemons;
-import org.favorgrid.transport.loop.EventLoop;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.loop.EventLoop;
 
 /** Forwards one loopback port to another, as a router with port forwarding would. */
 public final class Relay implements AutoCloseable {
@@ -29,7 +29,7 @@ public final class Relay implements AutoCloseable {
     public Relay(int port, int target) throws IOException {
         this.server = new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
         this.target = target;
-        Daemons.start("relay", this::accept);
+        DaemonThreads.start("relay", this::accept);
     }
 
     /** In both directions. */
@@ -89,8 +89,8 @@ public final class Relay implements AutoCloseable {
         near.setTcpNoDelay(true);
         far.setTcpNoDelay(true);
         var lastUsed = new AtomicLong(EventLoop.now());
-        Daemons.start("relay", () -> pump(near, far, lastUsed));
-        Daemons.start("relay", () -> pump(far, near, lastUsed));
+        DaemonThreads.start("relay", () -> pump(near, far, lastUsed));
+        DaemonThreads.start("relay", () -> pump(far, near, lastUsed));
     }
 
     private void pump(Socket from, Socket to, AtomicLong lastUsed) {

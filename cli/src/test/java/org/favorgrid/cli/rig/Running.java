@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.Texts;
 
 /** A process that a test started, with its streams in files. */
 public final class Running {

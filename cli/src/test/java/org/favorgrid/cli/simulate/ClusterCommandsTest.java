@@ -51,7 +51,7 @@ class ClusterCommandsTest {
         Path chart = folder.resolve("chart.svg");
         JsonNode report = new ObjectMapper()
                 .readTree(run(
-                        new ClusterCommand(),
+                        new SimulateClusterCommand(),
                         "--trace=" + log,
                         "--processors=4",
                         "--unit=2",
@@ -70,18 +70,19 @@ class ClusterCommandsTest {
     void whatCannotBeReplayedIsRefusedWithTheRemedy() throws IOException {
         String log = "--trace=" + Files.writeString(folder.resolve("jobs.txt"), EXPORT);
         String misnamed = "--trace=" + Files.writeString(folder.resolve("jobs.gz"), EXPORT);
-        assertThatThrownBy(() -> run(new ClusterCommand(), log)).hasMessageContaining("Give --processors");
-        assertThatThrownBy(() -> run(new ClusterCommand(), misnamed)).hasMessageContaining("not gzipped");
-        assertThatThrownBy(() -> run(new ClusterCommand(), log, "--processors=9", "--max-time=1h"))
+        assertThatThrownBy(() -> run(new SimulateClusterCommand(), log)).hasMessageContaining("Give --processors");
+        assertThatThrownBy(() -> run(new SimulateClusterCommand(), misnamed)).hasMessageContaining("not gzipped");
+        assertThatThrownBy(() -> run(new SimulateClusterCommand(), log, "--processors=9", "--max-time=1h"))
                 .hasMessageContaining("raise --max-time");
-        assertThatThrownBy(() -> run(new TorusCommand(), "--machine=8x8x8")).hasMessageContaining("at most 256");
+        assertThatThrownBy(() -> run(new SimulateTorusCommand(), "--machine=8x8x8"))
+                .hasMessageContaining("at most 256");
     }
 
     @Test
     void torusComparesTheWiringsAndChartsEachMix() throws Exception {
         Path chart = folder.resolve("chart.svg");
         assertThat(run(
-                        new TorusCommand(),
+                        new SimulateTorusCommand(),
                         "--machine=4x2x2",
                         "--jobs=20",
                         "--load=100,50",

@@ -15,37 +15,37 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.broker.Broker;
-import org.favorgrid.broker.deliver.Placer;
-import org.favorgrid.broker.describe.Profile;
-import org.favorgrid.broker.journal.JobFolder;
 import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.plan.JobRequest;
-import org.favorgrid.broker.report.StreamPrinter;
-import org.favorgrid.broker.stream.Conveyor;
-import org.favorgrid.broker.stream.Pipeline;
+import org.favorgrid.broker.output.OutputWriter;
+import org.favorgrid.broker.report.TaskOutputPrinter;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.stream.StreamFeed;
 import org.favorgrid.broker.stream.source.LineInput;
 import org.favorgrid.broker.view.FolderView;
-import org.favorgrid.cli.Home;
-import org.favorgrid.cli.describe.CommandLineSettings;
-import org.favorgrid.cli.describe.PipelineToml;
-import org.favorgrid.cli.describe.Requests;
-import org.favorgrid.cli.job.Venue;
+import org.favorgrid.cli.options.CommandLineOptions;
 import org.favorgrid.cli.rig.Rig;
+import org.favorgrid.client.JobBackend;
+import org.favorgrid.client.JobRequests;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.options.PipelineToml;
+import org.favorgrid.jobspec.pipeline.Pipeline;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.StreamFigures;
+import org.favorgrid.protocol.StreamStats;
 import org.favorgrid.store.Database;
-import org.favorgrid.transport.loop.Daemons;
+import org.favorgrid.store.FavorHome;
 import picocli.CommandLine;
 
 /** One run of a stream inside the test's process, with a real journal, peer and worker. */
 final class Embedded implements AutoCloseable {
-    final JobFolder job;
+    final JobStateDirectory job;
     private final Journal journal;
-    private final Conveyor conveyor;
-    private final Venue venue;
+    private final StreamFeed conveyor;
+    private final JobBackend venue;
     private final Broker broker;
     private final CompletableFuture<JobStatus> ended = new CompletableFuture<>();
     private final Queue<String> out = new LinkedBlockingQueue<>();
@@ -57,26 +57,26 @@ final class Embedded implements AutoCloseable {
                 .parseArgs(Stream.concat(Stream.of(file.toString()), Stream.of(options))
                         .toArray(String[]::new))
                 .hasMatchedOption("--once");
-        var toml = new PipelineToml(file, CommandLineSettings.read(command));
+        var toml = new PipelineToml(file, CommandLineOptions.read(command));
         Pipeline pipeline = toml.pipeline();
-        var home = new Home(state);
-        JobRequest request = Requests.of(toml.source(), home);
-        job = new JobFolder(Files.createDirectories(state.resolve("job")));
+        var home = new FavorHome(state);
+        JobRequest request = JobRequests.of(toml.source(), home);
+        job = new JobStateDirectory(Files.createDirectories(state.resolve("job")));
         journal = Journal.open(job);
-        Placer.recover(request, journal, new LabId("0".repeat(32)), true);
+        OutputWriter.recover(request, journal, new LabId("0".repeat(32)), true);
         var view = new FolderView(request.folder(), state, journal, true);
         try {
-            conveyor = Conveyor.open(pipeline, request, journal, view, LineInput.of(lines), once, new Screen());
+            conveyor = StreamFeed.open(pipeline, request, journal, view, LineInput.of(lines), once, new Screen());
         } catch (RuntimeException e) {
             journal.close();
             throw e;
         }
-        venue = Venue.of(request, job, home);
+        venue = JobBackend.of(request, job, home, note -> {});
         broker = new Broker(request, journal, view, venue.user(), () -> {}, Optional.of(conveyor), Optional.empty());
-        List<Profile> parts = journal.profiles().all();
+        List<TaskProfile> parts = journal.profiles().all();
         broker.start();
         venue.connect(broker, parts);
-        ended.completeAsync(broker::await, task -> Daemons.start("await", task));
+        ended.completeAsync(broker::await, task -> DaemonThreads.start("await", task));
     }
 
     String out() {
@@ -87,11 +87,11 @@ final class Embedded implements AutoCloseable {
         return String.join("", err);
     }
 
-    StreamFigures figures() {
+    StreamStats figures() {
         return conveyor.figures();
     }
 
-    void awaitFigures(Predicate<StreamFigures.Row> ofAll) {
+    void awaitFigures(Predicate<StreamStats.Row> ofAll) {
         Rig.eventually()
                 .failFast(ended::isCompletedExceptionally)
                 .untilAsserted(() -> assertThat(figures().whole()).as(err()).matches(ofAll));
@@ -126,7 +126,7 @@ final class Embedded implements AutoCloseable {
         journal.close();
     }
 
-    private final class Screen implements StreamPrinter.Screen {
+    private final class Screen implements TaskOutputPrinter.Screen {
         @Override
         public void output(InputStream bytes) throws IOException {
             out.add(new String(bytes.readAllBytes(), UTF_8));

@@ -12,11 +12,11 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.cli.rig.Rig;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.StreamFigures;
+import org.favorgrid.protocol.StreamStats;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.machine.MachineFacts;
 import org.junit.jupiter.api.BeforeEach;
@@ -64,9 +64,7 @@ class StreamTest {
             assertThat(run.out().lines()).containsExactlyInAnyOrder("one", odd, "one");
             assertThat(lines("all")).containsExactlyInAnyOrder("one", odd, "one");
             assertThat(lines("sizes/3")).containsExactly("20000");
-            assertThat(run.figures().stages())
-                    .extracting(StreamFigures.Row::done)
-                    .containsExactly(3L, 3L);
+            assertThat(run.figures().stages()).extracting(StreamStats.Row::done).containsExactly(3L, 3L);
             assertThat(run.rows()).isZero();
         }
         assertThat(state.resolve("job/attempts")).isEmptyDirectory();

@@ -7,11 +7,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.cli.rig.Rig;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.worker.owner.Figures;
-import org.favorgrid.worker.probe.BuiltIn;
-import org.favorgrid.worker.slot.Caps;
+import org.favorgrid.worker.owner.OwnerThresholds;
+import org.favorgrid.worker.probe.BuiltInProbes;
+import org.favorgrid.worker.service.WorkerSettings;
+import org.favorgrid.worker.slot.ResourceCaps;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,9 +29,9 @@ class WorkerSettingsTest {
         assertThat(read(template).probes).hasSize(1);
 
         WorkerSettings all = read(template.replaceAll("(?m)^#(?!invitation)(?=\\w)", ""));
-        assertThat(all.figures).isEqualTo(Figures.DEFAULT);
-        assertThat(all.builtInProbes).isEqualTo(BuiltIn.OPTIONAL);
-        assertThat(all.caps(0)).isEqualTo(new Caps(50_000_000_000L, 2048, 12L << 30));
+        assertThat(all.figures).isEqualTo(OwnerThresholds.DEFAULT);
+        assertThat(all.builtInProbes).isEqualTo(BuiltInProbes.OPTIONAL);
+        assertThat(all.caps(0)).isEqualTo(new ResourceCaps(50_000_000_000L, 2048, 12L << 30));
     }
 
     @Test
@@ -42,8 +43,8 @@ class WorkerSettingsTest {
 
     @Test
     void aBorrowedMachineKeepsRoomForItsOwner() throws IOException {
-        Caps borrowed = read("").caps(1000);
-        Caps dedicated = read("", "--dedicated").caps(1000);
+        ResourceCaps borrowed = read("").caps(1000);
+        ResourceCaps dedicated = read("", "--dedicated").caps(1000);
         assertThat(List.of(borrowed.diskBytes(), dedicated.diskBytes())).containsExactly(500L, 900L);
         assertThat(borrowed.memoryBytes()).isLessThan(dedicated.memoryBytes());
         assertThat(borrowed.processes()).isPositive();
@@ -93,6 +94,7 @@ class WorkerSettingsTest {
 
     private WorkerSettings read(String file, String... options) throws IOException {
         Files.writeString(home.resolve("worker.toml"), file);
-        return WorkerSettings.read(CommandLine.populateCommand(new WorkerOptions(), options), home);
+        return WorkerSettings.read(
+                CommandLine.populateCommand(new WorkerOptions(), options).overrides(), home);
     }
 }

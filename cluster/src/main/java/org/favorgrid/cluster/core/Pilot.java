@@ -13,7 +13,7 @@ public record Pilot(String id, State state, int cpus, long millisLeft, long ageM
         /** Also any state that we do not know, so that a misreading never leads to more pilots. */
         RUNNING,
         ENDING,
-        /** It died, or can never start. {@link Steward} keeps these from the policy. */
+        /** It died, or can never start. {@link PilotManager} keeps these from the policy. */
         FAILED
     }
 }

@@ -2,7 +2,7 @@ package org.favorgrid.cluster.core;
 
 import java.util.List;
 import java.util.Set;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.base.Require;
 
 /**
  * Decides on pilots from one look at the queue and one at the lab. It remembers nothing, so a restart loses nothing.
@@ -11,7 +11,7 @@ import org.favorgrid.protocol.Require;
  * @param mostCpus of all those pilots together
  * @param overheadMillis the part of a pilot's time that goes on starting and leaving
  */
-public record PilotPolicy(Strategy strategy, int mostPilots, int mostCpus, long overheadMillis) {
+public record PilotPolicy(PilotStrategy strategy, int mostPilots, int mostCpus, long overheadMillis) {
     /** A pilot that has waited this long has missed the hole that it was made for. */
     public static final long PATIENCE_MILLIS = 120_000;
 
@@ -26,7 +26,8 @@ public record PilotPolicy(Strategy strategy, int mostPilots, int mostCpus, long 
      *     the backlogs. Those of a running pilot in neither set are still to come.
      * @param idle the running pilots that the lab has no use for
      */
-    public Plan decide(QueueView view, List<Backlog> backlogs, Set<String> working, Set<String> idle) {
-        return new Round(this, view, working, idle).plan(backlogs);
+    public PilotPlan decide(
+            BatchQueueSnapshot view, List<WaitingTasks> backlogs, Set<String> working, Set<String> idle) {
+        return new PilotDecision(this, view, working, idle).plan(backlogs);
     }
 }

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.favorgrid.base.Texts;
 import org.favorgrid.cluster.core.Pilot;
-import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.FileTrees;
 
 /** The pilots' batch script and logs, in a private folder that the nodes share. */

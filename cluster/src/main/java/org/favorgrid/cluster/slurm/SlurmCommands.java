@@ -8,17 +8,17 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.favorgrid.cluster.core.QueueException;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Texts;
-import org.favorgrid.store.Programs;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.cluster.core.BatchQueueException;
+import org.favorgrid.store.ExternalProgram;
 
 /** Runs sinfo, squeue, sbatch and scancel, each within a time limit. */
 public class SlurmCommands {
     /** A user's own defaults for these commands would filter or reshape their answers. */
     private static final Pattern DEFAULTS = Pattern.compile("(SINFO|SQUEUE|SCANCEL)_.*|SBATCH_(WAIT|ARRAY_INX)");
 
-    private static final int MOST_LINES = 1_000_000;
+    private static final int MAX_LINES = 1_000_000;
 
     private final Map<String, String> environment;
     private final long patienceMillis;
@@ -31,7 +31,7 @@ public class SlurmCommands {
     public void checkInstalled() {
         try {
             run(List.of("sbatch", "--version"));
-        } catch (QueueException e) {
+        } catch (BatchQueueException e) {
             throw new FavorException(
                     e.getMessage() + ". Run this on a login node, with Slurm's commands on your PATH.", e);
         }
@@ -45,23 +45,23 @@ public class SlurmCommands {
         builder.environment().put("SLURM_TIME_FORMAT", "%s");
         List<String> lines = new ArrayList<>();
         try {
-            Programs.follow(builder, patienceMillis, line -> lines.size() < MOST_LINES && lines.add(line));
+            ExternalProgram.follow(builder, patienceMillis, line -> lines.size() < MAX_LINES && lines.add(line));
         } catch (IOException e) {
-            throw new QueueException("Slurm's " + command.get(0) + " " + e.getMessage());
+            throw new BatchQueueException("Slurm's " + command.get(0) + " " + e.getMessage());
         }
         return lines;
     }
 
     /** Asks for these format letters, and reads each line of the answer. Only the last field may hold a bar. */
-    <T> List<T> table(List<String> command, String letters, Function<Row, T> reader) {
+    <T> List<T> table(List<String> command, String letters, Function<SlurmOutputRow, T> reader) {
         String format = letters.chars().mapToObj(letter -> "%" + (char) letter).collect(Collectors.joining("|"));
         List<T> rows = new ArrayList<>();
         for (String line : run(Stream.concat(command.stream(), Stream.of("--noheader", "--format=" + format))
                 .toList())) {
             try {
-                rows.add(reader.apply(new Row(letters, List.of(line.split("\\|", letters.length())))));
+                rows.add(reader.apply(new SlurmOutputRow(letters, List.of(line.split("\\|", letters.length())))));
             } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-                throw new QueueException(
+                throw new BatchQueueException(
                         "Slurm's " + command.get(0) + " printed a line that cannot be read: " + Texts.brief(line, 200));
             }
         }

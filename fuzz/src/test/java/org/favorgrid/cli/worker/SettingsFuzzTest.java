@@ -6,10 +6,11 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.fuzz.Inputs;
-import org.favorgrid.peer.lab.Settings;
+import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.lab.WebSettings;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.worker.service.WorkerSettings;
 import org.junit.jupiter.api.io.TempDir;
 
 class SettingsFuzzTest {
@@ -24,7 +25,7 @@ class SettingsFuzzTest {
         options.gpus = "0";
         Files.writeString(home.resolve("worker.toml"), Inputs.text(input));
         try {
-            assertThat(WorkerSettings.read(options, home).slots).isPositive();
+            assertThat(WorkerSettings.read(options.overrides(), home).slots).isPositive();
         } catch (FavorException refusal) {
             assertThat(refusal.getMessage()).isNotBlank();
         }
@@ -32,6 +33,6 @@ class SettingsFuzzTest {
 
     @FuzzTest
     void peer(byte[] input) throws IOException {
-        Inputs.asFile(input, "peer.toml", file -> Settings.read(file).web().ifPresent(WebSettings::signInUrl));
+        Inputs.asFile(input, "peer.toml", file -> PeerSettings.read(file).web().ifPresent(WebSettings::signInUrl));
     }
 }

@@ -9,10 +9,10 @@ import java.nio.file.Files;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import org.favorgrid.cluster.core.QueueException;
-import org.favorgrid.cluster.core.Strategy;
+import org.favorgrid.cluster.core.BatchQueueException;
+import org.favorgrid.cluster.core.PilotStrategy;
 import org.favorgrid.fuzz.Inputs;
-import org.favorgrid.simulator.cluster.trace.Trace;
+import org.favorgrid.simulator.cluster.trace.ClusterTrace;
 import org.favorgrid.store.TextFiles;
 
 class ClusterFuzzTest {
@@ -21,7 +21,7 @@ class ClusterFuzzTest {
     void log(byte[] input) throws IOException {
         Inputs.asFile(input, "log", file -> {
             try (Reader text = TextFiles.open(Files.newInputStream(file))) {
-                assertThat(Trace.read("log", text).jobs())
+                assertThat(ClusterTrace.read("log", text).jobs())
                         .allMatch(job -> job.submit() >= 0 && job.run() > 0 && job.size() > 0);
             }
         });
@@ -39,10 +39,10 @@ class ClusterFuzzTest {
                     return answers.hasNext() ? answers.next().lines().toList() : List.of();
                 }
             };
-            var options = new Slurm.Options("ours", Strategy.ADAPTIVE, "", 0, 3_600_000, List.of());
+            var options = new SlurmQueue.Options("ours", PilotStrategy.ADAPTIVE, "", 0, 3_600_000, List.of());
             try {
-                new Slurm(commands, options, new PilotFiles(file.getParent()), () -> 1_000_000).look();
-            } catch (QueueException refusal) {
+                new SlurmQueue(commands, options, new PilotFiles(file.getParent()), () -> 1_000_000).look();
+            } catch (BatchQueueException refusal) {
                 assertThat(refusal).hasMessageStartingWith("Slurm's ");
             }
         });

@@ -11,79 +11,80 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.favorgrid.protocol.Activity;
+import org.favorgrid.identity.Certificates;
+import org.favorgrid.identity.GridMembership;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.protocol.Barred;
+import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Bytes;
-import org.favorgrid.protocol.Cached;
-import org.favorgrid.protocol.Capacity;
+import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.Checkpoint;
-import org.favorgrid.protocol.Entry;
-import org.favorgrid.protocol.Exclusion;
+import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Needs;
-import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Outputs;
-import org.favorgrid.protocol.Presence;
+import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.PeerAnnouncement;
 import org.favorgrid.protocol.Protocol;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
+import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Setting;
-import org.favorgrid.protocol.Shape;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.store.FileUsages;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.TaskSettings;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.store.FileUsageCodec;
 import org.favorgrid.transport.codec.Codec;
-import org.favorgrid.transport.codec.Frame;
-import org.favorgrid.transport.codec.MalformedException;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Certificates;
-import org.favorgrid.transport.keys.MemberChain;
-import org.favorgrid.transport.keys.Membership;
+import org.favorgrid.transport.codec.LinkFrame;
+import org.favorgrid.transport.codec.MalformedMessageException;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Bytes from a link or from JGroups. The seeds are encoded for each run, since the encoding changes with the records. */
 class WireFuzzTest {
     private static final Address PEER = new Address("peer.example.org", 7400);
-    private static final Authority LAB = Authority.found("alpha");
+    private static final LabAuthority LAB = LabAuthority.found("alpha");
     private static final JobId JOB = new JobId(LAB.lab().id(), "ana", "cd".repeat(16));
-    private static final Site SITE = new Site(JOB.lab(), "oak");
-    private static final Presence PRESENCE =
-            new Presence(PEER, 1, 2, new Activity(1, 2, 1, List.of(new Activity.Loan(JOB.lab(), 1))));
+    private static final WorkerId SITE = new WorkerId(JOB.lab(), "oak");
+    private static final PeerAnnouncement PRESENCE =
+            new PeerAnnouncement(PEER, 1, 2, new LabActivity(1, 2, 1, List.of(new LabActivity.Loan(JOB.lab(), 1))));
 
     static Stream<byte[]> messages() {
         var id = new AttemptId(1, -2, 3);
         var lease = new Lease(SITE, 0, 1, 2);
         var bytes = new Bytes(new byte[] {1});
         Blob blob = Blob.of(bytes.array());
-        var files = new Manifest(List.of(Entry.file("a", blob, 0644, 7), Entry.link("b", "a")), List.of(blob));
-        var shape = new Shape(2, 1 << 20, 1, Map.of("matlab", 1));
-        var condition = new Message.Condition(Availability.OPEN, List.of(Attribute.of("os", "linux")));
-        var exclusion = new Exclusion(Exclusion.Cause.MEMORY, "", "", 1, 2, 3);
+        var files = new Manifest(
+                List.of(ManifestEntry.file("a", blob, 0644, 7), ManifestEntry.link("b", "a")), List.of(blob));
+        var shape = new ResourceRequest(2, 1 << 20, 1, Map.of("matlab", 1));
+        var condition = new Message.Condition(WorkerAvailability.OPEN, List.of(WorkerAttribute.of("os", "linux")));
+        var exclusion = new ExclusionReason(ExclusionReason.Cause.MEMORY, "", "", 1, 2, 3);
         return Stream.concat(
                 Stream.of(
-                                new Message.Demand(JOB, 1, 2, true, new Barred(Set.of(SITE), Set.of(JOB.lab())), 3),
+                                new Message.Demand(JOB, 1, 2, true, new AvoidList(Set.of(SITE), Set.of(JOB.lab())), 3),
                                 new Message.Introduction(
                                         JOB,
-                                        new Needs(
+                                        new TaskNeeds(
                                                 shape,
                                                 1,
                                                 2,
-                                                List.of(new Needs.Requirement("os == \"linux\"", "")),
+                                                List.of(new TaskNeeds.Requirement("os == \"linux\"", "")),
                                                 "mips"),
                                         List.of(blob)),
                                 new Message.Supply(
@@ -98,19 +99,19 @@ class WireFuzzTest {
                                         List.of(exclusion)),
                                 new Message.Granted(JOB, lease, shape, true, 1, List.of(blob)),
                                 new Message.Hello(
-                                        Capacity.of(2),
+                                        WorkerCapacity.of(2),
                                         true,
                                         1,
                                         condition,
                                         List.of(new Message.Hello.Occupied(0, JOB, shape)),
                                         List.of(JOB),
-                                        List.of(new Cached(JOB.owner(), blob))),
+                                        List.of(new CachedBlob(JOB.owner(), blob))),
                                 new Message.ToWorker(
                                         JOB,
                                         SITE,
-                                        new Order.Configure(
+                                        new WorkerOrder.Configure(
                                                 lease,
-                                                new Setting(
+                                                new TaskSettings(
                                                         "job",
                                                         FolderAccess.whole("/job"),
                                                         List.of("A=b"),
@@ -122,7 +123,7 @@ class WireFuzzTest {
                                 new Message.ToWorker(
                                         JOB,
                                         SITE,
-                                        new Order.Run(
+                                        new WorkerOrder.Run(
                                                 lease,
                                                 new Attempt(
                                                         id,
@@ -131,45 +132,48 @@ class WireFuzzTest {
                                                         "true",
                                                         files,
                                                         List.of(blob),
-                                                        Outputs.ALL,
+                                                        OutputSelection.ALL,
                                                         Checkpoint.NONE,
                                                         new Attempt.FolderState(1, false),
                                                         List.of(bytes)))),
                                 new Message.FromWorker(
                                         JOB,
                                         SITE,
-                                        new Report.Ask(
+                                        new WorkerReport.Ask(
                                                 1,
-                                                new FolderQuery.Contents(
-                                                        List.of(FileInfo.of(Entry.file("a", Blob.EMPTY, 0644, 1)))))),
+                                                new FolderQuery.Contents(List.of(
+                                                        FileInfo.of(ManifestEntry.file("a", Blob.EMPTY, 0644, 1)))))),
                                 new Message.ToWorker(
                                         JOB,
                                         SITE,
-                                        new Order.Reply(
+                                        new WorkerOrder.Reply(
                                                 1,
                                                 FolderQuery.Answer.of(
                                                         List.of(FileInfo.nameOnly("a", FileInfo.Kind.FILE)), true))),
-                                new Message.FromWorker(JOB, SITE, new Report.Printed(id, false, 0, bytes)),
+                                new Message.FromWorker(JOB, SITE, new WorkerReport.Printed(id, false, 0, bytes)),
                                 new Message.FromWorker(
-                                        JOB, SITE, new Report.Finished(Result.workerFault(id, 0, "disk full"), 4)))
+                                        JOB,
+                                        SITE,
+                                        new WorkerReport.Finished(AttemptResult.workerFault(id, 0, "disk full"), 4)))
                         .map(message -> Codec.WIRE.encode(Message.class, message)),
                 Stream.of(
-                        Codec.WIRE.encode(Frame.class, new Frame.Batch(List.of(bytes))),
-                        Codec.WIRE.encode(Frame.class, new Frame.Want(1, BlobRequest.output(JOB, blob, SITE, id))),
-                        Codec.WIRE.encode(Presence.class, PRESENCE)));
+                        Codec.WIRE.encode(LinkFrame.class, new LinkFrame.Batch(List.of(bytes))),
+                        Codec.WIRE.encode(
+                                LinkFrame.class, new LinkFrame.Want(1, BlobRequest.output(JOB, blob, SITE, id))),
+                        Codec.WIRE.encode(PeerAnnouncement.class, PRESENCE)));
     }
 
     @MethodSource("messages")
     @FuzzTest
-    void message(byte[] input) throws MalformedException {
+    void message(byte[] input) throws MalformedMessageException {
         isRefusedOrTravelsOn(Message.class, input);
-        isRefusedOrTravelsOn(Frame.class, input);
-        isRefusedOrTravelsOn(Presence.class, input);
+        isRefusedOrTravelsOn(LinkFrame.class, input);
+        isRefusedOrTravelsOn(PeerAnnouncement.class, input);
     }
 
     static Stream<byte[]> usages() {
         return Stream.of(1, 100)
-                .map(size -> FileUsages.encode(new FileUsage(
+                .map(size -> FileUsageCodec.encode(new FileUsage(
                                 Collections.nCopies(size, new FileUse("a", FileUse.Kind.OPENED, 1)), true, true))
                         .array());
     }
@@ -178,31 +182,31 @@ class WireFuzzTest {
     @FuzzTest
     void usage(byte[] input) {
         try {
-            FileUsages.decode(new Bytes(input));
+            FileUsageCodec.decode(new Bytes(input));
         } catch (IOException refusal) {
             assertThat(refusal).hasMessageContaining("cannot be read");
         }
     }
 
     static Stream<byte[]> envelopes() {
-        return Stream.of(Envelope.seal(
+        return Stream.of(SignedAnnouncement.seal(
                         LAB.issue(Role.PEER, "alpha", PEER),
                         "source",
                         Protocol.NUMBER,
                         1,
                         2,
-                        Codec.WIRE.encode(Presence.class, PRESENCE))
+                        Codec.WIRE.encode(PeerAnnouncement.class, PRESENCE))
                 .encode());
     }
 
-    /** The steps of {@link Roster#receive}, with the exceptions for which it drops an envelope. */
+    /** The steps of {@link AnnouncementTracker#receive}, with the exceptions for which it drops an envelope. */
     @MethodSource("envelopes")
     @FuzzTest
     void envelope(byte[] input) {
         try {
-            Envelope envelope = Envelope.parse(ByteBuffer.wrap(input));
+            SignedAnnouncement envelope = SignedAnnouncement.parse(ByteBuffer.wrap(input));
             assertThat(envelope.encode()).isEqualTo(input);
-            MemberChain member = new Membership(LAB.lab())
+            MemberChain member = new GridMembership(LAB.lab())
                     .verify(Certificates.parse(envelope.chain().array()));
             assertThat(envelope.isSignedBy(member.key(), "another source")).isFalse();
         } catch (CertificateException | IllegalArgumentException refusal) {
@@ -211,11 +215,11 @@ class WireFuzzTest {
     }
 
     /** A peer passes on what it has decoded, so the next hop must read the same. */
-    private static <T> void isRefusedOrTravelsOn(Class<T> type, byte[] input) throws MalformedException {
+    private static <T> void isRefusedOrTravelsOn(Class<T> type, byte[] input) throws MalformedMessageException {
         T value;
         try {
             value = Codec.WIRE.decode(type, input);
-        } catch (MalformedException refusal) {
+        } catch (MalformedMessageException refusal) {
             return;
         }
         assertThat(Codec.WIRE.decode(type, Codec.WIRE.encode(type, value))).isEqualTo(value);

@@ -31,12 +31,12 @@ class EngineFuzzTest {
     }
 
     private static List<String> read(InputStream pipe) throws IOException {
-        var stream = new MarkedStream(pipe, "mark");
+        var stream = new LauncherOutputStream(pipe, "mark");
         List<String> seen = new ArrayList<>();
         Optional<String> report;
         do {
             var out = new ByteArrayOutputStream();
-            var answer = new Answer(out);
+            var answer = new EngineAnswer(out);
             report = stream.copyTo(answer);
             seen.addAll(List.of(
                     out.toString(UTF_8),

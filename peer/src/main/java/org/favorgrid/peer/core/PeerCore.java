@@ -7,13 +7,13 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.favorgrid.peer.ledger.Ledger;
-import org.favorgrid.peer.sharing.Policy;
-import org.favorgrid.peer.sharing.Rules;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.peer.view.PeerView;
-import org.favorgrid.protocol.Activity;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.Message;
@@ -26,39 +26,39 @@ import org.favorgrid.protocol.Role;
  */
 public final class PeerCore {
     /** Jobs at once from one user, or from one other lab. */
-    public static final int MOST_JOBS = 1000;
+    public static final int MAX_JOBS = 1000;
 
     private final Identity self;
-    private final Outbox outbox = new Outbox();
-    private final Pool pool;
-    private final Labs labs;
-    private final Market market;
-    private final Hosts hosts;
-    private final Switchboard switchboard;
-    private final Clusters clusters;
-    private final Set<Endpoint> links = new HashSet<>();
+    private final PeerOutbox outbox = new PeerOutbox();
+    private final SlotTable pool;
+    private final NeighbourLabs labs;
+    private final JobMatchmaker market;
+    private final WorkerPlacement hosts;
+    private final MessageRouter switchboard;
+    private final ConnectedClusters clusters;
+    private final Set<LinkEndpoint> links = new HashSet<>();
     private Predicate<JobId> unwelcome = job -> false;
 
     /** The epoch must be higher at each start. */
-    public PeerCore(Identity self, long epoch, Ledger ledger, Policy policy) {
+    public PeerCore(Identity self, long epoch, Ledger ledger, LendingPolicy policy) {
         this.self = self;
-        pool = new Pool(epoch, outbox);
-        labs = new Labs(self.lab(), ledger, policy, outbox);
-        market = new Market(self, pool, labs, outbox);
-        hosts = new Hosts(self.name(), pool, labs, market, outbox);
-        clusters = new Clusters(self.lab(), pool, market);
-        switchboard = new Switchboard(
-                self, pool, labs, market, hosts, new Relay(self.lab(), pool, labs::enter, outbox), outbox);
+        pool = new SlotTable(epoch, outbox);
+        labs = new NeighbourLabs(self.lab(), ledger, policy, outbox);
+        market = new JobMatchmaker(self, pool, labs, outbox);
+        hosts = new WorkerPlacement(self.name(), pool, labs, market, outbox);
+        clusters = new ConnectedClusters(self.lab(), pool, market);
+        switchboard = new MessageRouter(
+                self, pool, labs, market, hosts, new AttemptRelay(self.lab(), pool, labs::enter, outbox), outbox);
     }
 
     /** Partners are named in the settings, so which labs they are can change as labs join. */
-    public void policy(Policy changed, long now) {
+    public void policy(LendingPolicy changed, long now) {
         labs.policy(changed);
         hosts.reviewAll(now);
     }
 
-    public void rules(Rules changed, long now) {
-        Rules old = pool.quotas.rules;
+    public void rules(LabRules changed, long now) {
+        LabRules old = pool.quotas.rules;
         pool.quotas.rules = changed;
         if (!changed.pools().equals(old.pools()) || !changed.workers().equals(old.workers())) {
             hosts.reviewAll(now);
@@ -93,7 +93,7 @@ public final class PeerCore {
     }
 
     /** What a lab says that it is doing, which is only ever shown. */
-    public void heard(LabId id, Activity activity) {
+    public void heard(LabId id, LabActivity activity) {
         labs.find(id).ifPresent(lab -> lab.activity = activity);
     }
 
@@ -120,12 +120,12 @@ public final class PeerCore {
         market.sharesStale = true;
     }
 
-    public void opened(Endpoint link, long now) {
+    public void opened(LinkEndpoint link, long now) {
         links.add(link);
         if (link.who().lab().equals(self.lab())) {
             return;
         }
-        Neighbour lab = labs.find(link.who().lab()).orElse(null);
+        NeighbourLab lab = labs.find(link.who().lab()).orElse(null);
         if (lab == null || link.who().role() != Role.PEER) {
             refuse(link, "only a member lab's peer may link to another lab", now);
             return;
@@ -143,11 +143,11 @@ public final class PeerCore {
     }
 
     /** False once it has been refused. */
-    public boolean isOpen(Endpoint link) {
+    public boolean isOpen(LinkEndpoint link) {
         return links.contains(link);
     }
 
-    public void closed(Endpoint link, long now) {
+    public void closed(LinkEndpoint link, long now) {
         if (!links.remove(link)) {
             return;
         }
@@ -164,12 +164,12 @@ public final class PeerCore {
     }
 
     /** Closes a link, and forgets at once all that depended on it. */
-    public void refuse(Endpoint link, String reason, long now) {
+    public void refuse(LinkEndpoint link, String reason, long now) {
         outbox.send(link, new Message.Refused(reason));
         drop(link, reason, now);
     }
 
-    public void received(Endpoint link, Message message, long now) {
+    public void received(LinkEndpoint link, Message message, long now) {
         if (links.contains(link) && !handle(link, message, now)) {
             refuse(
                     link,
@@ -180,16 +180,16 @@ public final class PeerCore {
     }
 
     /** Where a blob is to be had, if the one who asks has a right to it. */
-    public Optional<Endpoint> sourceOf(Endpoint asker, BlobRequest request) {
+    public Optional<LinkEndpoint> sourceOf(LinkEndpoint asker, BlobRequest request) {
         return market.find(request.job()).flatMap(job -> switchboard.sourceOf(asker, job, request));
     }
 
     /** The way to a job's inputs. */
-    public Optional<Endpoint> brokerOf(JobId job) {
+    public Optional<LinkEndpoint> brokerOf(JobId job) {
         return market.find(job).map(known -> known.link);
     }
 
-    public List<Effect> drain(long now) {
+    public List<PeerEffect> drain(long now) {
         market.settle(now);
         return outbox.drain();
     }
@@ -200,15 +200,15 @@ public final class PeerCore {
     }
 
     public LabStatus status(long now) {
-        return StatusView.of(self.name(), labs, pool, market, clusters, now);
+        return LabStatusBuilder.of(self.name(), labs, pool, market, clusters, now);
     }
 
     public PeerView view(long now) {
-        return Overview.of(self.lab(), status(now), labs, pool, market, now);
+        return PeerViewBuilder.of(self.lab(), status(now), labs, pool, market, now);
     }
 
-    public Activity activity() {
-        return Overview.activity(pool, market);
+    public LabActivity activity() {
+        return PeerViewBuilder.activity(pool, market);
     }
 
     /** Says where the page of the job with a given key is. Until then, no broker reports its progress. */
@@ -218,12 +218,12 @@ public final class PeerCore {
 
     /** Ends one of this lab's jobs, whether or not its broker answers. Returns false if none with that key runs. */
     public boolean cancel(String key, long now) {
-        List<Job> parts = market.board.present.values().stream()
+        List<ActiveJob> parts = market.board.present.values().stream()
                 .filter(entry -> entry.key.equals(key))
                 .flatMap(entry -> entry.parts.stream())
                 .filter(part -> part.own)
                 .toList();
-        for (Job part : parts) {
+        for (ActiveJob part : parts) {
             outbox.send(part.link, new Message.Cancelled());
             market.leave(part, true, now);
         }
@@ -231,10 +231,10 @@ public final class PeerCore {
     }
 
     /** Returns false for a message that its sender's role does not allow. */
-    private boolean handle(Endpoint link, Message message, long now) {
+    private boolean handle(LinkEndpoint link, Message message, long now) {
         Identity who = link.who();
         if (who.role() == Role.WORKER) {
-            Optional<Host> host = pool.at(link);
+            Optional<ConnectedWorker> host = pool.at(link);
             if (host.isEmpty() && message instanceof Message.Hello hello) {
                 welcome(link, hello, now);
                 return true;
@@ -252,9 +252,9 @@ public final class PeerCore {
                 || switchboard.fromLender(labs.at(link).orElseThrow(), message, now);
     }
 
-    private void welcome(Endpoint link, Message.Hello hello, long now) {
+    private void welcome(LinkEndpoint link, Message.Hello hello, long now) {
         String name = link.who().name();
-        Host old = pool.hosts.get(name);
+        ConnectedWorker old = pool.hosts.get(name);
         if (old != null && old.link.id() > link.id()) {
             // It was held up on a link that the worker has given up since.
             drop(link, Protocol.SAME_KEY, now);
@@ -263,7 +263,7 @@ public final class PeerCore {
         if (old != null) {
             drop(old.link, Protocol.SAME_KEY, now);
         }
-        var host = new Host(link, hello, now);
+        var host = new ConnectedWorker(link, hello, now);
         pool.add(host, hello, now);
         hosts.joined(host, now);
         clusters.joined(host, now);
@@ -278,7 +278,7 @@ public final class PeerCore {
         market.workersChanged();
     }
 
-    private void lose(Host host, long now) {
+    private void lose(ConnectedWorker host, long now) {
         Message.WorkerLost.Cause cause = host.whyLost(now);
         if (cause == Message.WorkerLost.Cause.TIME_UP) {
             host.running.forEach((attempt, slot) ->
@@ -291,8 +291,8 @@ public final class PeerCore {
         market.lost(host);
     }
 
-    private void drop(Endpoint link, String reason, long now) {
-        outbox.add(new Effect.Close(link, reason));
+    private void drop(LinkEndpoint link, String reason, long now) {
+        outbox.add(new PeerEffect.Close(link, reason));
         closed(link, now);
     }
 }

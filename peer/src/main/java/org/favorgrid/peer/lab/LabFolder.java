@@ -6,23 +6,28 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.favorgrid.peer.books.Books;
-import org.favorgrid.peer.members.KnownLabs;
-import org.favorgrid.peer.members.Register;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.peer.accounting.LedgerDatabase;
+import org.favorgrid.peer.members.KnownLabTable;
+import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
-import org.favorgrid.transport.keys.LabChain;
 import org.favorgrid.transport.link.Enrolment;
+import org.favorgrid.transport.link.IntroducedLab;
 import org.favorgrid.transport.link.JoinedGrid;
-import org.favorgrid.transport.link.KnownLab;
 
 /** Where a lab's state lives, and how it comes to be. */
 public record LabFolder(Path root) {
+    public static LabFolder in(FavorHome home) {
+        return new LabFolder(home.peer());
+    }
+
     public Path authorityFile() {
         return root.resolve("lab.key");
     }
@@ -53,22 +58,22 @@ public record LabFolder(Path root) {
         return Files.exists(settingsFile());
     }
 
-    public Authority authority() {
+    public LabAuthority authority() {
         requireLab();
-        return Authority.load(authorityFile());
+        return LabAuthority.load(authorityFile());
     }
 
-    public Settings settings() throws IOException {
+    public PeerSettings settings() throws IOException {
         requireLab();
-        return Settings.read(settingsFile());
+        return PeerSettings.read(settingsFile());
     }
 
-    public Register register(LabChain lab) {
-        return new Register(registerFile(), lab);
+    public MemberDatabase register(LabChain lab) {
+        return new MemberDatabase(registerFile(), lab);
     }
 
-    public Books books() {
-        return new Books(booksFile());
+    public LedgerDatabase books() {
+        return new LedgerDatabase(booksFile());
     }
 
     /**
@@ -76,7 +81,7 @@ public record LabFolder(Path root) {
      *
      * @param userFile where the operator's credentials as its first user go
      */
-    public Authority create(
+    public LabAuthority create(
             String name,
             Address listen,
             Address advertise,
@@ -91,34 +96,34 @@ public record LabFolder(Path root) {
                             .formatted(authority().lab().name(), root));
         }
         FileTrees.createPrivate(root);
-        Authority authority;
-        List<KnownLab> members = List.of();
+        LabAuthority authority;
+        List<IntroducedLab> members = List.of();
         if (invitation.isPresent()) {
             JoinedGrid grid = Enrolment.joinAsLab(invitation.get(), name, advertise, authorityFile());
             authority = grid.authority();
             members = grid.labs();
         } else if (Files.exists(authorityFile())) {
             // A key is never replaced: it is the lab.
-            authority = Authority.load(authorityFile());
+            authority = LabAuthority.load(authorityFile());
         } else {
-            authority = Authority.found(name);
+            authority = LabAuthority.found(name);
             authority.save(authorityFile());
         }
-        Address local = Settings.local(listen);
+        Address local = PeerSettings.local(listen);
         Credentials user = authority.issue(Role.USER, operator, local);
-        try (Register register = register(authority.lab())) {
-            for (KnownLab member : members) {
+        try (MemberDatabase register = register(authority.lab())) {
+            for (IntroducedLab member : members) {
                 LabChain lab = LabChain.fromPem(member.chainPem());
                 if (lab.founder().equals(authority.lab().founder())
                         && !lab.id().equals(authority.lab().id())) {
                     register.change(tables ->
-                            tables.labs().meet(lab, Address.parse(member.address()), KnownLabs.Trust.ACCEPTED));
+                            tables.labs().meet(lab, Address.parse(member.address()), KnownLabTable.Trust.ACCEPTED));
                 }
             }
             register.change(tables -> tables.members().add(user.keyFingerprint(), Role.USER, operator, Instant.now()));
         }
         user.save(userFile);
-        Settings.writeNew(settingsFile(), listen, advertise, web);
+        PeerSettings.writeNew(settingsFile(), listen, advertise, web);
         return authority;
     }
 

@@ -15,32 +15,32 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.Peer;
-import org.favorgrid.peer.books.Books;
-import org.favorgrid.peer.core.Effect;
+import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.core.PeerCore;
-import org.favorgrid.peer.members.Admissions;
-import org.favorgrid.peer.members.KnownLabs;
-import org.favorgrid.peer.members.Register;
-import org.favorgrid.peer.sharing.Policy;
-import org.favorgrid.peer.sharing.Rules;
-import org.favorgrid.protocol.Activity;
+import org.favorgrid.peer.core.PeerEffect;
+import org.favorgrid.peer.members.KnownLabTable;
+import org.favorgrid.peer.members.LabAdmissions;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
-import org.favorgrid.protocol.Presence;
+import org.favorgrid.protocol.PeerAnnouncement;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Texts;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.transport.grid.GridChannel;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.LabChain;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkServer;
-import org.favorgrid.transport.loop.Daemons;
-import org.favorgrid.transport.loop.EventLoop;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,27 +50,27 @@ public final class LabPeer implements RunningLab, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LabPeer.class);
 
     private final LabFolder folder;
-    private final Settings settings;
-    private final Authority authority;
+    private final PeerSettings settings;
+    private final LabAuthority authority;
     private final LabId self;
     private final long epoch;
-    private final Register register;
-    private final Books books;
-    private final Admissions admissions;
+    private final MemberDatabase register;
+    private final LedgerDatabase books;
+    private final LabAdmissions admissions;
     private final PeerCore core;
     private final Peer peer;
     private final LabDialers dialers;
-    private final Capacities capacities;
-    private final ScheduledExecutorService timer = Daemons.timer("lab-timer");
+    private final ResourceCapacities capacities;
+    private final ScheduledExecutorService timer = DaemonThreads.timer("lab-timer");
     private final LinkServer server;
     private final GridChannel grid;
     private volatile Credentials credentials;
 
     /** The labs that the core knows. For the peer's thread. */
-    private final Map<LabId, KnownLabs.Lab> labs = new HashMap<>();
+    private final Map<LabId, KnownLabTable.Lab> labs = new HashMap<>();
 
-    private Effect.Announce announced = new Effect.Announce(0, 0);
-    private Activity activity = Activity.NONE;
+    private PeerEffect.Announce announced = new PeerEffect.Announce(0, 0);
+    private LabActivity activity = LabActivity.NONE;
 
     private LabPeer(LabFolder folder) throws IOException {
         this.folder = folder;
@@ -80,7 +80,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         register = folder.register(authority.lab());
         register.change(tables -> tables.lineage().requireMayRun());
         books = folder.books();
-        capacities = new Capacities(settings.resources());
+        capacities = new ResourceCapacities(settings.resources());
         credentials = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
         credentials.save(folder.credentialsFile());
         epoch = register.with(tables -> tables.lineage().nextEpoch());
@@ -90,14 +90,14 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                 core,
                 BlobCache.open(folder.root().resolve("cache"), settings.cacheBytes()),
                 new Desk());
-        admissions = new Admissions(authority, settings.advertise(), register, Instant::now, this::reloadSoon);
+        admissions = new LabAdmissions(authority, settings.advertise(), register, Instant::now, this::reloadSoon);
         dialers = new LabDialers(
                 self, () -> credentials, peer, (lab, why) -> peer.post(core -> core.unreachable(lab, why)), timer);
         // Events queue until the peer starts, so nothing uses a field before it is set.
         server = LinkServer.start(settings.listen(), credentials, admissions, dialers.accepting());
         try {
             List<Address> known = register.with(tables -> tables.labs().all()).stream()
-                    .map(KnownLabs.Lab::address)
+                    .map(KnownLabTable.Lab::address)
                     .toList();
             grid = GridChannel.join(credentials, settings.listen(), known, new Ear(), epoch);
         } catch (RuntimeException e) {
@@ -167,7 +167,8 @@ public final class LabPeer implements RunningLab, AutoCloseable {
     }
 
     private void announce() {
-        grid.announce(new Presence(settings.advertise(), announced.slotsWanted(), announced.slotsOffered(), activity));
+        grid.announce(new PeerAnnouncement(
+                settings.advertise(), announced.slotsWanted(), announced.slotsOffered(), activity));
     }
 
     private void reloadSoon() {
@@ -176,11 +177,11 @@ public final class LabPeer implements RunningLab, AutoCloseable {
 
     /** Brings the core into line with the register, which the operator may have changed. */
     private void reload() {
-        Map<LabId, KnownLabs.Lab> welcome = new HashMap<>();
+        Map<LabId, KnownLabTable.Lab> welcome = new HashMap<>();
         Set<LabId> barred = new HashSet<>();
         register.change(tables -> {
-            List<KnownLabs.Lab> all = tables.labs().all();
-            boolean anyRemoved = all.stream().anyMatch(lab -> lab.trust() == KnownLabs.Trust.REMOVED);
+            List<KnownLabTable.Lab> all = tables.labs().all();
+            boolean anyRemoved = all.stream().anyMatch(lab -> lab.trust() == KnownLabTable.Trust.REMOVED);
             all.stream()
                     .filter(lab -> !anyRemoved
                             || tables.labs()
@@ -188,7 +189,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                                     .isEmpty())
                     .forEach(lab -> welcome.put(lab.id(), lab));
             all.stream()
-                    .map(KnownLabs.Lab::id)
+                    .map(KnownLabTable.Lab::id)
                     .filter(lab -> !welcome.containsKey(lab))
                     .forEach(barred::add);
         });
@@ -210,7 +211,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
 
     private void applyRules() {
         core.rules(
-                register.with(tables -> new Rules(
+                register.with(tables -> new LabRules(
                         settings.pools(),
                         tables.controls().placements(),
                         tables.controls().allowances(),
@@ -219,7 +220,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                 EventLoop.now());
     }
 
-    private void learn(KnownLabs.Lab lab) {
+    private void learn(KnownLabTable.Lab lab) {
         if (!lab.equals(labs.put(lab.id(), lab))) {
             core.know(lab.id(), lab.name(), lab.isAccepted());
             core.policy(policy(), EventLoop.now());
@@ -228,17 +229,17 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         }
     }
 
-    private Policy policy() {
+    private LendingPolicy policy() {
         Set<LabId> partners = labs.values().stream()
                 // A name alone is not enough, since any new lab may pick a partner's.
                 .filter(lab ->
                         settings.partners().stream().anyMatch(partner -> isNamed(lab, partner)) && lab.isAccepted())
-                .map(KnownLabs.Lab::id)
+                .map(KnownLabTable.Lab::id)
                 .collect(Collectors.toSet());
-        return new Policy(settings.mostLent(), settings.keptWorkers(), partners);
+        return new LendingPolicy(settings.mostLent(), settings.keptWorkers(), partners);
     }
 
-    private static boolean isNamed(KnownLabs.Lab lab, String name) {
+    private static boolean isNamed(KnownLabTable.Lab lab, String name) {
         return lab.name().equals(name) || lab.id().hex().equals(name);
     }
 
@@ -256,7 +257,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
 
     /** Returns false for a lab that is not welcome. */
     private boolean meet(LabChain chain, Optional<Address> address) {
-        KnownLabs.Lab known = labs.get(chain.id());
+        KnownLabTable.Lab known = labs.get(chain.id());
         if (known != null && address.orElse(known.address()).equals(known.address())) {
             return true;
         }
@@ -264,7 +265,8 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                 || register.with(tables -> tables.labs().refusal(chain)).isPresent()) {
             return false;
         }
-        KnownLabs.Lab lab = register.with(tables -> tables.labs().meet(chain, address.get(), KnownLabs.Trust.AWAITING));
+        KnownLabTable.Lab lab =
+                register.with(tables -> tables.labs().meet(chain, address.get(), KnownLabTable.Trust.AWAITING));
         if (known == null && !lab.isAccepted()) {
             LOG.info(
                     "lab {} has joined the grid; our jobs go there only after `favor peer accept {}`",
@@ -283,9 +285,9 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         }
 
         @Override
-        public void perform(Effect effect) {
-            if (effect instanceof Effect.Audit run) {
-                books.log(new Books.Run(
+        public void perform(PeerEffect effect) {
+            if (effect instanceof PeerEffect.Audit run) {
+                books.log(new LedgerDatabase.Run(
                         Instant.now(),
                         run.job().lab(),
                         run.job().user(),
@@ -293,10 +295,10 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                         run.task(),
                         run.worker(),
                         run.script()));
-            } else if (effect instanceof Effect.Announce news) {
+            } else if (effect instanceof PeerEffect.Announce news) {
                 announced = news;
                 announce();
-            } else if (effect instanceof Effect.Connect connect) {
+            } else if (effect instanceof PeerEffect.Connect connect) {
                 dialers.want(
                         connect.lab(), requireNonNull(labs.get(connect.lab())).address());
             }
@@ -313,7 +315,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                 return Optional.of("lab " + authority.lab().name() + " has not heard from you on the grid's port yet");
             }
             if (refusal.isEmpty() && isWorthALine(who)) {
-                LOG.info("{} {} connected", Register.word(who.role()), who.name());
+                LOG.info("{} {} connected", who.role().word(), who.name());
             }
             return refusal;
         }
@@ -323,7 +325,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
             if (isWorthALine(link.remote())) {
                 LOG.info(
                         "{} {} disconnected: {}",
-                        Register.word(link.remote().role()),
+                        link.remote().role().word(),
                         link.remote().name(),
                         Texts.brief(reason, 200));
             }
@@ -348,7 +350,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         }
 
         @Override
-        public void heard(LabChain lab, Presence presence) {
+        public void heard(LabChain lab, PeerAnnouncement presence) {
             peer.post(ignored -> {
                 if (!lab.id().equals(self) && meet(lab, Optional.of(presence.address()))) {
                     core.heard(lab.id(), true, presence.slotsWanted(), presence.slotsOffered());

@@ -4,9 +4,9 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
+import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.Require;
-import org.favorgrid.store.Toml;
+import org.favorgrid.store.TomlTable;
 
 /**
  * Where the pages are served, as peer.toml says.
@@ -21,7 +21,7 @@ public record WebSettings(Address listen, URI url, Optional<Tls> tls) {
 
     /** Loopback, on the first port that the peer's links leave free. */
     public static Optional<Address> usual(Address peer) {
-        return peer.port() + 2 > Address.MOST_PORT
+        return peer.port() + 2 > Address.MAX_PORT
                 ? Optional.empty()
                 : Optional.of(new Address("127.0.0.1", peer.port() + 2));
     }
@@ -43,7 +43,7 @@ public record WebSettings(Address listen, URI url, Optional<Tls> tls) {
         return web.map(Address::toString).orElse(OFF);
     }
 
-    static Optional<WebSettings> read(Toml top, Path file, Address peer, Address advertise) {
+    static Optional<WebSettings> read(TomlTable top, Path file, Address peer, Address advertise) {
         Optional<Path> certificate = top.parsed("web_certificate", file::resolveSibling);
         Optional<Path> key = top.parsed("web_key", file::resolveSibling);
         if (certificate.isPresent() != key.isPresent()) {
@@ -57,13 +57,13 @@ public record WebSettings(Address listen, URI url, Optional<Tls> tls) {
                 .map(web -> new WebSettings(
                         web,
                         url.orElseGet(() -> URI.create((key.isPresent() ? "https://" : "http://")
-                                + (Settings.isWildcard(web) ? new Address(advertise.host(), web.port()) : web))),
+                                + (PeerSettings.isWildcard(web) ? new Address(advertise.host(), web.port()) : web))),
                         key.map(found -> new Tls(certificate.orElseThrow(), found))));
     }
 
     /** Where an operator signs in, which without HTTPS is only on the peer's machine. */
     public URI signInUrl() {
-        return url.getScheme().equals("https") ? url : URI.create("http://" + Settings.local(listen));
+        return url.getScheme().equals("https") ? url : URI.create("http://" + PeerSettings.local(listen));
     }
 
     private static URI url(String text) {

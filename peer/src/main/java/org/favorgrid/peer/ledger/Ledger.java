@@ -4,7 +4,7 @@ import org.favorgrid.protocol.LabId;
 
 /** Where the core keeps its books. The shell makes a turn's entries durable before it sends that turn's messages. */
 public interface Ledger {
-    Account account(LabId lab);
+    LabAccount account(LabId lab);
 
     /** Does nothing if a favor with this lab, direction and key is already entered. */
     void enter(Favor favor);

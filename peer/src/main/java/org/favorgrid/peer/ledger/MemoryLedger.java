@@ -5,23 +5,23 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.favorgrid.base.LruMap;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Lru;
 
 /** The books of a peer that keeps nothing on disk. */
 public final class MemoryLedger implements Ledger {
     /** A result is repeated only until its broker has it, so old keys are of no use. */
     private static final int KEYS_KEPT = 4096;
 
-    private final Map<LabId, Account> accounts = new HashMap<>();
-    private final Set<Favor> entered = Collections.newSetFromMap(new Lru<>(KEYS_KEPT));
+    private final Map<LabId, LabAccount> accounts = new HashMap<>();
+    private final Set<Favor> entered = Collections.newSetFromMap(new LruMap<>(KEYS_KEPT));
 
     /** By lab and job. */
-    private final Map<String, Double> received = new Lru<>(KEYS_KEPT);
+    private final Map<String, Double> received = new LruMap<>(KEYS_KEPT);
 
     @Override
-    public Account account(LabId lab) {
-        return accounts.getOrDefault(lab, Account.NONE);
+    public LabAccount account(LabId lab) {
+        return accounts.getOrDefault(lab, LabAccount.NONE);
     }
 
     @Override

@@ -1,8 +1,8 @@
 package org.favorgrid.peer.view;
 
 import java.util.List;
-import org.favorgrid.protocol.Activity;
 import org.favorgrid.protocol.JobProgress;
+import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabStatus;
 
 /**
@@ -14,20 +14,20 @@ import org.favorgrid.protocol.LabStatus;
  */
 public record PeerView(
         long now,
-        Activity activity,
+        LabActivity activity,
         List<Lab> labs,
-        List<HostView> hosts,
+        List<WorkerView> hosts,
         List<JobView> jobs,
         List<LabStatus.Resource> resources,
         Totals totals) {
 
     /** Another lab, with what it last said of itself. */
-    public record Lab(LabStatus.Lab status, Activity activity, boolean wantsSlots) {}
+    public record Lab(LabStatus.Lab status, LabActivity activity, boolean wantsSlots) {}
 
     /** Since the peer started. Tasks and costs are those of this lab's jobs, and attempts those on its workers. */
     public record Totals(long tasksSucceeded, long tasksFailed, long attempts, JobProgress.Costs costs) {}
 
     public SlotUse slots() {
-        return hosts.stream().map(HostView::slots).reduce(SlotUse.NONE, SlotUse::plus);
+        return hosts.stream().map(WorkerView::slots).reduce(SlotUse.NONE, SlotUse::plus);
     }
 }

@@ -5,19 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.stream.Stream;
 import org.favorgrid.peer.ledger.MemoryLedger;
-import org.favorgrid.peer.sharing.Policy;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.protocol.Barred;
-import org.favorgrid.protocol.Capacity;
+import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Order;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Setting;
+import org.favorgrid.protocol.TaskSettings;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerOrder;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,24 +27,24 @@ class WarmSlotsTest {
     private static final LabId LAB = new LabId("a".repeat(32));
     private static final JobId STREAM = new JobId(LAB, "ana", "b".repeat(32));
     private static final JobId OTHER = new JobId(LAB, "bob", "c".repeat(32));
-    private static final Setting SETTING =
-            new Setting("stream", FolderAccess.whole("/job"), List.of(), 0, 0, 0, List.of(), "");
+    private static final TaskSettings SETTING =
+            new TaskSettings("stream", FolderAccess.whole("/job"), List.of(), 0, 0, 0, List.of(), "");
 
     private final PeerCore core =
-            new PeerCore(new Identity(LAB, Role.PEER, "alpha"), 1, new MemoryLedger(), Policy.OPEN);
+            new PeerCore(new Identity(LAB, Role.PEER, "alpha"), 1, new MemoryLedger(), LendingPolicy.OPEN);
     private long links;
-    private final Endpoint worker = open(Role.WORKER, "oak");
-    private final Endpoint stream = open(Role.USER, "ana");
+    private final LinkEndpoint worker = open(Role.WORKER, "oak");
+    private final LinkEndpoint stream = open(Role.USER, "ana");
 
     @BeforeEach
     void joinAWorkerOfOneSlot() {
         core.received(
                 worker,
                 new Message.Hello(
-                        Capacity.of(1),
+                        WorkerCapacity.of(1),
                         true,
                         Long.MAX_VALUE,
-                        new Message.Condition(Availability.OPEN, List.of()),
+                        new Message.Condition(WorkerAvailability.OPEN, List.of()),
                         List.of(),
                         List.of(),
                         List.of()),
@@ -68,21 +68,22 @@ class WarmSlotsTest {
         Lease lease = hold(slots, spare);
 
         for (int time = 0; time < 2; time++) {
-            core.received(stream, new Message.ToWorker(STREAM, lease.site(), new Order.Configure(lease, SETTING)), 1);
+            core.received(
+                    stream, new Message.ToWorker(STREAM, lease.site(), new WorkerOrder.Configure(lease, SETTING)), 1);
         }
 
         assertThat(toWorker(Message.ToWorker.class)).hasSize(passedOn);
     }
 
     private Lease hold(int slots, int spare) {
-        core.received(stream, new Message.Demand(STREAM, slots, spare, false, Barred.NONE, 0), 0);
+        core.received(stream, new Message.Demand(STREAM, slots, spare, false, AvoidList.NONE, 0), 0);
         return toWorker(Message.Granted.class).get(0).lease();
     }
 
     private <T> List<T> toWorker(Class<T> kind) {
         return core.drain(1).stream()
                 .flatMap(effect ->
-                        effect instanceof Effect.Send send && send.to().equals(worker)
+                        effect instanceof PeerEffect.Send send && send.to().equals(worker)
                                 ? Stream.of(send.message())
                                 : Stream.empty())
                 .filter(kind::isInstance)
@@ -90,8 +91,8 @@ class WarmSlotsTest {
                 .toList();
     }
 
-    private Endpoint open(Role role, String name) {
-        var link = new Endpoint(links++, new Identity(LAB, role, name));
+    private LinkEndpoint open(Role role, String name) {
+        var link = new LinkEndpoint(links++, new Identity(LAB, role, name));
         core.opened(link, 0);
         return link;
     }

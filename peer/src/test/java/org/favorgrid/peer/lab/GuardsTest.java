@@ -22,32 +22,32 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.core.PeerCore;
-import org.favorgrid.peer.members.Register;
+import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.Availability;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Message.Demand;
-import org.favorgrid.protocol.Report;
+import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Shape;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
-import org.favorgrid.transport.keys.LabChain;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.transport.link.Dialer;
 import org.favorgrid.transport.link.Enrolment;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
-import org.favorgrid.transport.link.Member;
+import org.favorgrid.transport.link.MemberConnection;
 import org.favorgrid.transport.link.RefusedException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -112,10 +112,10 @@ class GuardsTest {
 
     private static final byte[] SECRET = "Ana's data".getBytes(UTF_8);
     private static final Message.Hello HELLO = new Message.Hello(
-            Capacity.of(1),
+            WorkerCapacity.of(1),
             true,
             Long.MAX_VALUE,
-            new Message.Condition(Availability.OPEN, List.of()),
+            new Message.Condition(WorkerAvailability.OPEN, List.of()),
             List.of(),
             List.of(),
             List.of());
@@ -128,7 +128,7 @@ class GuardsTest {
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
     private Address address;
     private LabId lab;
-    private Register register;
+    private MemberDatabase register;
     private Credentials operator;
 
     @BeforeEach
@@ -175,7 +175,7 @@ class GuardsTest {
 
     private Credentials otherLab(String name) {
         var elsewhere = new Address("127.0.0.1", PORTS.getAndAdd(2));
-        Authority authority = Enrolment.joinAsLab(
+        LabAuthority authority = Enrolment.joinAsLab(
                         invite(Role.PEER, name, 1, Duration.ofHours(1)), name, elsewhere, root.resolve(name + ".key"))
                 .authority();
         return authority.issue(Role.PEER, name, elsewhere);
@@ -241,11 +241,12 @@ class GuardsTest {
     @Test
     void aWorkersKeyCannotActAsAPeersOrAUsers() throws IOException {
         Credentials worker = member(Role.WORKER, "w1");
-        Site itself = new Site(lab, "w1");
+        WorkerId itself = new WorkerId(lab, "w1");
         for (Message posing : List.of(
                 new Message.AskStatus(),
                 demand(job(lab, "w1", 1)),
-                new Message.Granted(job(lab, "ana", 1), new Lease(itself, 0, 1, 1), Shape.PLAIN, true, 0, List.of()))) {
+                new Message.Granted(
+                        job(lab, "ana", 1), new Lease(itself, 0, 1, 1), ResourceRequest.PLAIN, true, 0, List.of()))) {
             Puppet puppet = connect(worker);
 
             puppet.say(HELLO, posing);
@@ -265,7 +266,7 @@ class GuardsTest {
         worker.awaits(Message.Granted.class);
         Credentials eve = member(Role.USER, "eve");
         Credentials beta = otherLab("beta");
-        var forged = new Message.FromWorker(anas, new Site(lab, "w1"), new Report.CaughtUp());
+        var forged = new Message.FromWorker(anas, new WorkerId(lab, "w1"), new WorkerReport.CaughtUp());
         Puppet otherWorker = connect(member(Role.WORKER, "w2"));
 
         otherWorker.say(HELLO, forged);
@@ -275,7 +276,7 @@ class GuardsTest {
                     new Message.Ended(anas),
                     demand(anas),
                     forged,
-                    new Message.WorkerLost(anas, new Site(lab, "w1"), Message.WorkerLost.Cause.UNKNOWN))) {
+                    new Message.WorkerLost(anas, new WorkerId(lab, "w1"), Message.WorkerLost.Cause.UNKNOWN))) {
                 Puppet puppet = connect(faulty);
                 puppet.say(message);
                 assertThat(puppet.isThrownOut()).contains("may not send");
@@ -330,14 +331,14 @@ class GuardsTest {
                         .filter(message -> message instanceof Message.Supply supply && supply.slots() > 0)
                         .map(supply -> ((Message.Supply) supply).job())
                         .distinct())
-                .hasSize(PeerCore.MOST_JOBS);
+                .hasSize(PeerCore.MAX_JOBS);
     }
 
     @Test
     void aUserIsToldOfTheLimitOnJobs() throws IOException {
         Puppet ana = connect(member(Role.USER, "ana"));
 
-        ana.say(IntStream.rangeClosed(0, PeerCore.MOST_JOBS)
+        ana.say(IntStream.rangeClosed(0, PeerCore.MAX_JOBS)
                 .mapToObj(n -> demand(job(lab, "ana", n)))
                 .toArray(Message[]::new));
 
@@ -378,7 +379,7 @@ class GuardsTest {
 
     @Test
     void aCertificateThatExpiredOverTheSummerRenewsItself() throws IOException {
-        Credentials old = Authority.load(root.resolve("alpha/lab.key"))
+        Credentials old = LabAuthority.load(root.resolve("alpha/lab.key"))
                 .issue(Role.USER, "ana", address, Instant.now().minus(Duration.ofDays(500)));
         register.change(tables -> tables.members().add(old.keyFingerprint(), Role.USER, "ana", Instant.now()));
         Path file = root.resolve("ana.key");
@@ -386,7 +387,7 @@ class GuardsTest {
         assertThatThrownBy(() -> connect(old)).hasMessageContaining("expired");
         var ana = new Puppet();
 
-        new Member(file).dial(ana).send(List.of(demand(job(lab, "ana", 1))));
+        new MemberConnection(file).dial(ana).send(List.of(demand(job(lab, "ana", 1))));
 
         ana.awaits(Message.Supply.class);
         assertThat(Credentials.load(file).dueForRenewal(Instant.now())).isFalse();

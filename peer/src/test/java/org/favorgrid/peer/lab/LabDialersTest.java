@@ -14,19 +14,19 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
-import org.favorgrid.transport.keys.LabChain;
-import org.favorgrid.transport.link.Admitted;
-import org.favorgrid.transport.link.Applicant;
+import org.favorgrid.transport.link.AdmissionPolicy;
 import org.favorgrid.transport.link.Enrolment;
-import org.favorgrid.transport.link.Gate;
+import org.favorgrid.transport.link.EnrolmentReply;
+import org.favorgrid.transport.link.EnrolmentRequest;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.LinkServer;
@@ -42,14 +42,14 @@ class LabDialersTest {
     Path root;
 
     /** A lab that answers no dial until the other has one waiting too, and like a peer keeps the link it heard of last. */
-    private final class Side implements Gate, LinkHandler, AutoCloseable {
-        final Authority authority;
+    private final class Side implements AdmissionPolicy, LinkHandler, AutoCloseable {
+        final LabAuthority authority;
         final LabDialers dialers;
         final List<Link> opened = new CopyOnWriteArrayList<>();
         final List<Link> open = new CopyOnWriteArrayList<>();
         private final LinkServer server;
 
-        Side(Authority authority, Address address) {
+        Side(LabAuthority authority, Address address) {
             this.authority = authority;
             Credentials key = authority.issue(Role.PEER, authority.lab().name(), address);
             dialers = new LabDialers(authority.lab().id(), () -> key, this, (lab, why) -> {}, timer);
@@ -69,8 +69,8 @@ class LabDialersTest {
         }
 
         @Override
-        public Admitted redeem(String invitationId, Applicant applicant) {
-            return new Admitted(authority.admit(applicant.name(), applicant.key()), List.of());
+        public EnrolmentReply redeem(String invitationId, EnrolmentRequest applicant) {
+            return new EnrolmentReply(authority.admit(applicant.name(), applicant.key()), List.of());
         }
 
         @Override
@@ -111,7 +111,7 @@ class LabDialersTest {
                 "127.0.0.1",
                 Ports.firstFree(17_100 + (int) (ProcessHandle.current().pid() % 100) * 2, 2));
         var second = new Address("127.0.0.1", first.port() + 1);
-        try (var alpha = new Side(Authority.found("alpha"), first)) {
+        try (var alpha = new Side(LabAuthority.found("alpha"), first)) {
             Invitation invitation =
                     Invitation.create(Role.PEER, first, alpha.authority.lab().id());
             try (var beta = new Side(

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import org.favorgrid.protocol.Attribute;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's attributes, by names that ignore case. */
@@ -18,7 +17,7 @@ public final class Attributes {
     private final NavigableMap<String, Value> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     /** Of two with one name, the later counts. */
-    public Attributes(List<Attribute> attributes) {
+    public Attributes(List<WorkerAttribute> attributes) {
         attributes.forEach(attribute -> values.put(attribute.name(), attribute.value()));
     }
 
@@ -35,7 +34,7 @@ public final class Attributes {
     }
 
     /** What a worker states, and what its peer adds, which it cannot override. */
-    public static Attributes ofWorker(List<Attribute> stated, String name, String lab, String pool) {
+    public static Attributes ofWorker(List<WorkerAttribute> stated, String name, String lab, String pool) {
         var all = new Attributes(stated);
         all.values.putAll(
                 Map.of("name", new Value.Text(name), "lab", new Value.Text(lab), "pool", new Value.Text(pool)));

@@ -6,18 +6,18 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.base.Require;
 import org.jspecify.annotations.Nullable;
 
 /** A requirement or rank. Two are equal if they read alike. */
 public final class Expression {
-    public static final int MOST_CHARS = 8192;
-    public static final int MOST_DEPTH = 100;
+    public static final int MAX_CHARS = 8192;
+    public static final int MAX_DEPTH = 100;
 
-    private final Node tree;
+    private final ExpressionNode tree;
     private final String text;
 
-    private Expression(Node tree) {
+    private Expression(ExpressionNode tree) {
         this.tree = tree;
         this.text = write(tree, -1);
     }
@@ -28,24 +28,24 @@ public final class Expression {
      * @throws IllegalArgumentException with the column and the cause
      */
     public static Expression parse(String source) {
-        var expression = new Expression(Parser.parse(source));
+        var expression = new Expression(ExpressionParser.parse(source));
         if (!expression.text.equals(source)) {
             // It travels as it is written here, where spaces and parentheses may take it past a limit.
-            Parser.parse(expression.text);
+            ExpressionParser.parse(expression.text);
         }
         return expression;
     }
 
     /** The time, in seconds since 1970, is for {@code time()}. */
     public Value evaluate(Attributes target, long epochSeconds) {
-        return new Evaluation(target, epochSeconds).of(tree);
+        return new ExpressionEvaluator(target, epochSeconds).of(tree);
     }
 
-    public Value evaluate(Attributes target, long epochSeconds, Meter meter) {
+    public Value evaluate(Attributes target, long epochSeconds, EvaluationBudget meter) {
         if (meter.hasRunOut()) {
             return Value.Missing.ERROR;
         }
-        var evaluation = new Evaluation(target, epochSeconds);
+        var evaluation = new ExpressionEvaluator(target, epochSeconds);
         Value value = evaluation.of(tree);
         meter.add(evaluation.spent());
         return value;
@@ -53,7 +53,7 @@ public final class Expression {
 
     /** The parts that must each be true for the whole to be. */
     public List<Expression> conjuncts() {
-        return tree instanceof Node.Apply all && all.operation().equals("&&")
+        return tree instanceof ExpressionNode.Apply all && all.operation().equals("&&")
                 ? all.operands().stream()
                         .flatMap(part -> new Expression(part).conjuncts().stream())
                         .toList()
@@ -63,7 +63,7 @@ public final class Expression {
     /** The worker's attributes that it reads, as they are spelt here. */
     public List<String> attributes() {
         return nodes(tree)
-                .flatMap(node -> node instanceof Node.Name name && name.scope() != Node.Scope.MY
+                .flatMap(node -> node instanceof ExpressionNode.Name name && name.scope() != ExpressionNode.Scope.MY
                         ? Stream.of(name.name())
                         : Stream.empty())
                 .distinct()
@@ -72,8 +72,8 @@ public final class Expression {
 
     public boolean readsTheTime() {
         return nodes(tree)
-                .anyMatch(node ->
-                        node instanceof Node.Apply call && call.operation().equals("time"));
+                .anyMatch(node -> node instanceof ExpressionNode.Apply call
+                        && call.operation().equals("time"));
     }
 
     /**
@@ -87,13 +87,13 @@ public final class Expression {
                 .mapToLong(node ->
                         meant(node, own).map(value -> value.text.length()).orElse(0))
                 .sum();
-        Require.that(added <= MOST_CHARS, "the expression grows longer than the limit of 8,192 characters");
+        Require.that(added <= MAX_CHARS, "the expression grows longer than the limit of 8,192 characters");
         return parse(write(bind(tree, own), -1));
     }
 
-    private static Node bind(Node node, Function<String, Optional<Expression>> own) {
-        return node instanceof Node.Apply apply
-                ? new Node.Apply(
+    private static ExpressionNode bind(ExpressionNode node, Function<String, Optional<Expression>> own) {
+        return node instanceof ExpressionNode.Apply apply
+                ? new ExpressionNode.Apply(
                         apply.operation(),
                         apply.operands().stream()
                                 .map(operand -> bind(operand, own))
@@ -101,28 +101,28 @@ public final class Expression {
                 : meant(node, own).map(value -> value.tree).orElse(node);
     }
 
-    private static Optional<Expression> meant(Node node, Function<String, Optional<Expression>> own) {
-        return node instanceof Node.Name name && name.scope() != Node.Scope.TARGET
+    private static Optional<Expression> meant(ExpressionNode node, Function<String, Optional<Expression>> own) {
+        return node instanceof ExpressionNode.Name name && name.scope() != ExpressionNode.Scope.TARGET
                 ? own.apply(name.name().toLowerCase(Locale.ROOT))
                 : Optional.empty();
     }
 
-    private static Stream<Node> nodes(Node node) {
-        return node instanceof Node.Apply apply
+    private static Stream<ExpressionNode> nodes(ExpressionNode node) {
+        return node instanceof ExpressionNode.Apply apply
                 ? Stream.concat(Stream.of(node), apply.operands().stream().flatMap(Expression::nodes))
                 : Stream.of(node);
     }
 
     /** In parentheses if it binds no tighter than the level given. */
-    private static String write(Node node, int outer) {
-        if (node instanceof Node.Literal literal) {
+    private static String write(ExpressionNode node, int outer) {
+        if (node instanceof ExpressionNode.Literal literal) {
             return literal.value().literal();
         }
-        if (node instanceof Node.Name name) {
-            return (name.scope() == Node.Scope.EITHER ? "" : name.scope() + ".") + name.name();
+        if (node instanceof ExpressionNode.Name name) {
+            return (name.scope() == ExpressionNode.Scope.EITHER ? "" : name.scope() + ".") + name.name();
         }
-        String operation = ((Node.Apply) node).operation();
-        List<Node> operands = ((Node.Apply) node).operands();
+        String operation = ((ExpressionNode.Apply) node).operation();
+        List<ExpressionNode> operands = ((ExpressionNode.Apply) node).operands();
         if (operation.equals("{") || Character.isLetter(operation.charAt(0))) {
             String listed = operands.stream().map(operand -> write(operand, -1)).collect(Collectors.joining(", "));
             return operation.equals("{") ? "{" + listed + "}" : operation + "(" + listed + ")";
@@ -130,7 +130,7 @@ public final class Expression {
         if (operands.size() == 1) {
             return operation + write(operands.get(0), Integer.MAX_VALUE);
         }
-        int level = 1 + Parser.level(operation);
+        int level = 1 + ExpressionParser.level(operation);
         List<String> parts =
                 operands.stream().map(operand -> write(operand, level)).toList();
         String joined = operation.equals("?")

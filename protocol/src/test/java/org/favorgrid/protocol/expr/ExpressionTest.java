@@ -12,7 +12,6 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import org.favorgrid.protocol.Attribute;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,10 +19,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ExpressionTest {
     private static final Attributes WORKER = new Attributes(List.of(
-            Attribute.of("OpSys", "LINUX"),
-            Attribute.of("Memory", 4096),
-            Attribute.of("matlab", true),
-            Attribute.of("long", "a".repeat(1900))));
+            WorkerAttribute.of("OpSys", "LINUX"),
+            WorkerAttribute.of("Memory", 4096),
+            WorkerAttribute.of("matlab", true),
+            WorkerAttribute.of("long", "a".repeat(1900))));
 
     /** Each value is the one that classad_eval of HTCondor 23.9 gives. */
     @ParameterizedTest
@@ -151,7 +150,7 @@ class ExpressionTest {
         assertThat(value("(".repeat(99) + "1" + ")".repeat(99)).literal()).isEqualTo("1");
         assertThat(value("x == 1 || ".repeat(800) + "matlab").isTrue()).isTrue();
 
-        refused("1" + " ".repeat(Expression.MOST_CHARS), "limit of 8,192 characters");
+        refused("1" + " ".repeat(Expression.MAX_CHARS), "limit of 8,192 characters");
         refused("1+".repeat(4000) + "1", "limit of 8,192 characters");
         for (String level : List.of("(", "!", "{", "int(", "1?1:", "1+1-")) {
             refused(level.repeat(1000) + "1", "limit of 100 levels");

@@ -10,29 +10,30 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import org.favorgrid.cluster.core.Hole;
+import org.favorgrid.cluster.core.IdleWindow;
+import org.favorgrid.simulator.cluster.trace.BatchJob;
 
-/** A cluster's own queue. It knows jobs' limits and not their run times, and works alike on any {@link Space}. */
-final class BatchScheduler<S extends Space<S>> {
+/** A cluster's own queue. It knows jobs' limits and not their run times, and works alike on any {@link MachineSpace}. */
+final class BatchScheduler<S extends MachineSpace<S>> {
     /** Backfilling looks no further down the queue, as in real schedulers. */
     static final int DEPTH = 1000;
 
     private final S machine;
-    private final Discipline discipline;
-    private final Consumer<Ticket<S>> started;
-    private final Set<Ticket<S>> waiting = new LinkedHashSet<>();
-    private final NavigableSet<Ticket<S>> running =
-            new TreeSet<>(Comparator.<Ticket<S>>comparingLong(Ticket::limit).thenComparingLong(each -> each.turn));
-    private final Calendar<S> calendar;
+    private final QueueDiscipline discipline;
+    private final Consumer<QueuedBatchJob<S>> started;
+    private final Set<QueuedBatchJob<S>> waiting = new LinkedHashSet<>();
+    private final NavigableSet<QueuedBatchJob<S>> running = new TreeSet<>(
+            Comparator.<QueuedBatchJob<S>>comparingLong(QueuedBatchJob::limit).thenComparingLong(each -> each.turn));
+    private final AvailabilityProfile<S> calendar;
     private S free;
     private long wanted;
     private long starts;
 
-    BatchScheduler(S machine, Discipline discipline, Consumer<Ticket<S>> started) {
+    BatchScheduler(S machine, QueueDiscipline discipline, Consumer<QueuedBatchJob<S>> started) {
         this.machine = machine;
         this.discipline = discipline;
         this.started = started;
-        calendar = new Calendar<>(machine);
+        calendar = new AvailabilityProfile<>(machine);
         free = machine;
     }
 
@@ -46,15 +47,16 @@ final class BatchScheduler<S extends Space<S>> {
     }
 
     /** The holes that a user could work out from the running jobs' limits and the local jobs that wait. */
-    List<Hole> holes(long now) {
-        List<Ticket<S>> ahead =
+    List<IdleWindow> holes(long now) {
+        List<QueuedBatchJob<S>> ahead =
                 waiting.stream().filter(each -> each.index >= 0).limit(DEPTH).toList();
-        if (free.size() == 0 || (discipline == Discipline.FCFS && !ahead.isEmpty())) {
+        if (free.size() == 0 || (discipline == QueueDiscipline.FCFS && !ahead.isEmpty())) {
             return List.of();
         }
-        var forecast = new Calendar<>(machine);
-        running.forEach(each -> forecast.keep(new Calendar.Booking<>(now, each.limit(), requireNonNull(each.space))));
-        for (Ticket<S> each : ahead) {
+        var forecast = new AvailabilityProfile<>(machine);
+        running.forEach(each ->
+                forecast.keep(new AvailabilityProfile.Booking<>(now, each.limit(), requireNonNull(each.space))));
+        for (QueuedBatchJob<S> each : ahead) {
             if (each.booking == null) {
                 forecast.book(each.job, now);
             } else {
@@ -64,14 +66,14 @@ final class BatchScheduler<S extends Space<S>> {
         return forecast.holes(now);
     }
 
-    void submit(Ticket<S> ticket, long now) {
+    void submit(QueuedBatchJob<S> ticket, long now) {
         waiting.add(ticket);
         wanted += ticket.job.size();
         pass(now, false);
     }
 
     /** The job has ended, or was cancelled. */
-    void remove(Ticket<S> ticket, long now) {
+    void remove(QueuedBatchJob<S> ticket, long now) {
         if (waiting.remove(ticket)) {
             wanted -= ticket.job.size();
         }
@@ -84,15 +86,15 @@ final class BatchScheduler<S extends Space<S>> {
         while (!running.isEmpty() && running.first().limit() <= now) {
             vacate(running.first());
         }
-        if (discipline == Discipline.CONSERVATIVE) {
+        if (discipline == QueueDiscipline.CONSERVATIVE) {
             followCalendar(now, rebook);
             return;
         }
-        for (Iterator<Ticket<S>> queue = waiting.iterator(); queue.hasNext(); ) {
-            Ticket<S> head = queue.next();
+        for (Iterator<QueuedBatchJob<S>> queue = waiting.iterator(); queue.hasNext(); ) {
+            QueuedBatchJob<S> head = queue.next();
             S space = free.place(head.job);
             if (space == null) {
-                if (discipline == Discipline.EASY && queue.hasNext() && free.size() > 0) {
+                if (discipline == QueueDiscipline.EASY && queue.hasNext() && free.size() > 0) {
                     backfill(head.job, queue, now);
                 }
                 return;
@@ -103,10 +105,10 @@ final class BatchScheduler<S extends Space<S>> {
     }
 
     /** Starts the jobs that end before the head can start, or that leave it room. */
-    private void backfill(Job head, Iterator<Ticket<S>> rest, long now) {
+    private void backfill(BatchJob head, Iterator<QueuedBatchJob<S>> rest, long now) {
         long shadow = now;
         S then = free;
-        for (Ticket<S> each : running) {
+        for (QueuedBatchJob<S> each : running) {
             if (each.limit() > shadow && then.any(head) != null) {
                 break;
             }
@@ -117,7 +119,7 @@ final class BatchScheduler<S extends Space<S>> {
         S extra = then.minus(requireNonNull(then.any(head)));
         S lasting = free.meet(extra);
         for (int seen = 1; seen < DEPTH && rest.hasNext() && free.size() > 0; seen++) {
-            Ticket<S> ticket = rest.next();
+            QueuedBatchJob<S> ticket = rest.next();
             boolean brief = now + ticket.job.estimate() <= shadow;
             S space = (brief ? free : lasting).place(ticket.job);
             if (space != null) {
@@ -131,9 +133,9 @@ final class BatchScheduler<S extends Space<S>> {
 
     /** Each job is booked as it arrives. When room comes early, each in turn is booked anew, and so never later. */
     private void followCalendar(long now, boolean rebook) {
-        Iterator<Ticket<S>> queue = waiting.iterator();
+        Iterator<QueuedBatchJob<S>> queue = waiting.iterator();
         for (int booked = 0; booked < DEPTH && queue.hasNext(); ) {
-            Ticket<S> ticket = queue.next();
+            QueuedBatchJob<S> ticket = queue.next();
             if (rebook) {
                 unbook(ticket, now);
             }
@@ -150,7 +152,7 @@ final class BatchScheduler<S extends Space<S>> {
         }
     }
 
-    private void start(Ticket<S> ticket, S space, long now) {
+    private void start(QueuedBatchJob<S> ticket, S space, long now) {
         wanted -= ticket.job.size();
         free = free.minus(space);
         ticket.start = now;
@@ -160,7 +162,7 @@ final class BatchScheduler<S extends Space<S>> {
         started.accept(ticket);
     }
 
-    private void vacate(Ticket<S> ticket) {
+    private void vacate(QueuedBatchJob<S> ticket) {
         if (ticket.space != null) {
             free = free.plus(ticket.space);
             ticket.space = null;
@@ -168,7 +170,7 @@ final class BatchScheduler<S extends Space<S>> {
         }
     }
 
-    private void unbook(Ticket<S> ticket, long now) {
+    private void unbook(QueuedBatchJob<S> ticket, long now) {
         if (ticket.booking != null) {
             calendar.release(ticket.booking, now);
             ticket.booking = null;

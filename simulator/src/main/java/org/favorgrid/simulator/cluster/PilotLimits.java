@@ -12,7 +12,7 @@ package org.favorgrid.simulator.cluster;
 public record PilotLimits(int unit, int processors, long seconds, int pilots, int total) {
     /** Whether the longest pilot holds the longest task of a bag with this mean. */
     public boolean serves(long taskSeconds) {
-        return Math.round(taskSeconds * (1 + Bag.SPREAD)) + Borrowing.OVERHEAD_SECONDS
-                < seconds / Borrowing.STEP_SECONDS * Borrowing.STEP_SECONDS;
+        return Math.round(taskSeconds * (1 + SimTaskBag.SPREAD)) + PilotDriver.OVERHEAD_SECONDS
+                < seconds / PilotDriver.STEP_SECONDS * PilotDriver.STEP_SECONDS;
     }
 }

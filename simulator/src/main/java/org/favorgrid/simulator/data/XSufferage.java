@@ -3,7 +3,7 @@ package org.favorgrid.simulator.data;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.favorgrid.simulator.grid.Downlink;
+import org.favorgrid.simulator.grid.SimDownlink;
 
 /**
  * The informed yardstick. It plans each job whole: again and again, the task that would lose most by going to its
@@ -15,12 +15,12 @@ final class XSufferage {
     private XSufferage() {}
 
     /** Returns when the last job ends. */
-    static long run(List<List<DataRun.Work>> series, double[] speeds, List<Downlink> lines) {
+    static long run(List<List<DataAffinityExperiment.Work>> series, double[] speeds, List<SimDownlink> lines) {
         long start = 0;
-        for (List<DataRun.Work> job : series) {
+        for (List<DataAffinityExperiment.Work> job : series) {
             long[] freeAt = new long[speeds.length];
             Arrays.fill(freeAt, start);
-            for (List<DataRun.Work> left = new ArrayList<>(job); !left.isEmpty(); ) {
+            for (List<DataAffinityExperiment.Work> left = new ArrayList<>(job); !left.isEmpty(); ) {
                 planOne(left, freeAt, speeds, lines, start);
             }
             start = Arrays.stream(freeAt).max().orElseThrow();
@@ -29,7 +29,11 @@ final class XSufferage {
     }
 
     private static void planOne(
-            List<DataRun.Work> left, long[] freeAt, double[] speeds, List<Downlink> lines, long start) {
+            List<DataAffinityExperiment.Work> left,
+            long[] freeAt,
+            double[] speeds,
+            List<SimDownlink> lines,
+            long start) {
         int chosen = 0;
         var where = new Option(0, 0);
         long mostLoss = -1;
@@ -52,15 +56,18 @@ final class XSufferage {
                 where = best;
             }
         }
-        lines.get(where.worker() / DataRun.WORKERS_A_LAB)
+        lines.get(where.worker() / DataAffinityExperiment.WORKERS_A_LAB)
                 .fetch(left.remove(chosen).input(), start);
         freeAt[where.worker()] = where.end();
     }
 
-    private static Option bestIn(int lab, DataRun.Work work, long inputAt, long[] freeAt, double[] speeds) {
+    private static Option bestIn(
+            int lab, DataAffinityExperiment.Work work, long inputAt, long[] freeAt, double[] speeds) {
         int best = 0;
         long soonest = Long.MAX_VALUE;
-        for (int worker = lab * DataRun.WORKERS_A_LAB; worker < (lab + 1) * DataRun.WORKERS_A_LAB; worker++) {
+        for (int worker = lab * DataAffinityExperiment.WORKERS_A_LAB;
+                worker < (lab + 1) * DataAffinityExperiment.WORKERS_A_LAB;
+                worker++) {
             long end = Math.max(freeAt[worker], inputAt) + Math.round(work.millis() / speeds[worker]);
             if (end < soonest) {
                 best = worker;

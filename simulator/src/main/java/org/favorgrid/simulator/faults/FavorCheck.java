@@ -4,23 +4,23 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import org.favorgrid.peer.ledger.Appraiser;
 import org.favorgrid.peer.ledger.Favor;
+import org.favorgrid.peer.ledger.FavorPricer;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.simulator.grid.Node;
+import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.simulator.grid.GridObserver;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
+import org.favorgrid.simulator.grid.SimProcess;
 import org.favorgrid.simulator.grid.SimWorker;
-import org.favorgrid.simulator.grid.Witness;
-import org.favorgrid.worker.core.Assignment;
+import org.favorgrid.worker.core.SlotAssignment;
 
-/** {@link Check#ONE_FAVOR}. It tells favors apart by the message that they were entered on, since the ledger's own keys are under test. */
-final class FavorCheck implements Witness {
+/** {@link Invariant#ONE_FAVOR}. It tells favors apart by the message that they were entered on, since the ledger's own keys are under test. */
+final class FavorCheck implements GridObserver {
     private record Work(JobId job, AttemptId attempt) {
         @Override
         public String toString() {
@@ -37,16 +37,17 @@ final class FavorCheck implements Witness {
     private final Map<String, Work> cancelled = new HashMap<>();
 
     @Override
-    public void said(Node from, Identity to, Message message) {
+    public void said(SimProcess from, Identity to, Message message) {
         if (from instanceof SimJob
                 && message instanceof Message.ToWorker order
-                && order.order() instanceof Order.Withdraw withdraw) {
-            cancelled.put(Appraiser.keyPrefix(order.job()) + withdraw.attempt().serial(), workIn(message));
+                && order.order() instanceof WorkerOrder.Withdraw withdraw) {
+            cancelled.put(
+                    FavorPricer.keyPrefix(order.job()) + withdraw.attempt().serial(), workIn(message));
         }
     }
 
     @Override
-    public void ended(SimWorker worker, int slot, Assignment assignment, long millis) {
+    public void ended(SimWorker worker, int slot, SlotAssignment assignment, long millis) {
         unchargedMillis.merge(
                 new Work(assignment.job(), assignment.attempt().id()),
                 millis * assignment.shape().cpus(),
@@ -56,12 +57,12 @@ final class FavorCheck implements Witness {
     @Override
     public void booked(SimLab lab, Favor favor, Message cause) {
         Work work = cancelled.getOrDefault(favor.key(), workIn(cause));
-        Check.ONE_FAVOR.require(favor.coreSeconds() >= 0, () -> lab + " has booked a negative time for " + work);
+        Invariant.ONE_FAVOR.require(favor.coreSeconds() >= 0, () -> lab + " has booked a negative time for " + work);
         if (favor.direction() == Favor.Direction.GIVEN) {
             long left = unchargedMillis.merge(work, -Math.round(favor.coreSeconds() * 1000), Long::sum);
-            Check.ONE_FAVOR.require(left >= 0, () -> lab + " has charged for " + work + " more than it used");
+            Invariant.ONE_FAVOR.require(left >= 0, () -> lab + " has charged for " + work + " more than it used");
         } else {
-            Check.ONE_FAVOR.require(credited.add(work), () -> lab + " has given credit for " + work + " twice");
+            Invariant.ONE_FAVOR.require(credited.add(work), () -> lab + " has given credit for " + work + " twice");
         }
     }
 
@@ -69,15 +70,15 @@ final class FavorCheck implements Witness {
         if (cause instanceof Message.FromWorker news) {
             return new Work(
                     news.job(),
-                    news.report() instanceof Report.Finished finished
+                    news.report() instanceof WorkerReport.Finished finished
                             ? finished.result().attempt()
-                            : ((Report.Dropped) news.report()).attempt());
+                            : ((WorkerReport.Dropped) news.report()).attempt());
         }
         var order = (Message.ToWorker) cause;
         return new Work(
                 order.job(),
-                order.order() instanceof Order.Forget forget
+                order.order() instanceof WorkerOrder.Forget forget
                         ? forget.attempt()
-                        : ((Order.Withdraw) order.order()).attempt());
+                        : ((WorkerOrder.Withdraw) order.order()).attempt());
     }
 }

@@ -12,16 +12,16 @@ import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.simulator.grid.Node;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.simulator.grid.GridObserver;
 import org.favorgrid.simulator.grid.SimLab;
+import org.favorgrid.simulator.grid.SimProcess;
 import org.favorgrid.simulator.grid.SimWorker;
-import org.favorgrid.simulator.grid.Witness;
-import org.favorgrid.worker.core.Assignment;
+import org.favorgrid.worker.core.SlotAssignment;
 
-/** {@link Check#ONE_LEASE}: a peer grants a slot only once it has told of the last lease's end, and a worker runs no more than it has. */
-final class LeaseCheck implements Witness {
-    private record Place(Site site, int slot) {
+/** {@link Invariant#ONE_LEASE}: a peer grants a slot only once it has told of the last lease's end, and a worker runs no more than it has. */
+final class LeaseCheck implements GridObserver {
+    private record Place(WorkerId site, int slot) {
         @Override
         public String toString() {
             return "slot " + slot + " of " + site.worker();
@@ -33,33 +33,33 @@ final class LeaseCheck implements Witness {
     private final Map<Place, Integer> coresInUse = new HashMap<>();
 
     @Override
-    public void restarted(Node node) {
+    public void restarted(SimProcess node) {
         if (node instanceof SimLab lab) {
             standing.keySet().removeIf(place -> place.site().lab().equals(lab.id()));
         }
     }
 
     @Override
-    public void said(Node from, Identity to, Message message) {
+    public void said(SimProcess from, Identity to, Message message) {
         if (!(from instanceof SimLab lab)) {
             return;
         }
         if (to.role() == Role.WORKER) {
             // A job that has ended or is away cannot be told.
             if (message instanceof Message.Away away) {
-                end(away.job(), new Site(to.lab(), to.name()));
+                end(away.job(), new WorkerId(to.lab(), to.name()));
             } else if (message instanceof Message.Ended ended) {
-                end(ended.job(), new Site(to.lab(), to.name()));
+                end(ended.job(), new WorkerId(to.lab(), to.name()));
             }
         } else if (message instanceof Message.Granted granted
                 && owns(lab, granted.lease().site())) {
             Place place = place(granted.lease());
             Message.Granted before = standing.put(place, granted);
-            Check.ONE_LEASE.require(
+            Invariant.ONE_LEASE.require(
                     before == null,
                     () -> place + " is leased to " + granted.job().user() + " while "
                             + requireNonNull(before).job().user() + " holds it");
-            Check.ONE_LEASE.require(
+            Invariant.ONE_LEASE.require(
                     issued.add(granted.lease()), () -> place + " has a lease that is equal to an earlier one");
         } else if (message instanceof Message.Revoked revoked
                 && owns(lab, revoked.lease().site())) {
@@ -71,29 +71,29 @@ final class LeaseCheck implements Witness {
     }
 
     @Override
-    public void began(SimWorker worker, int slot, Assignment assignment) {
+    public void began(SimWorker worker, int slot, SlotAssignment assignment) {
         Place place = place(worker, slot);
-        Check.ONE_LEASE.require(
+        Invariant.ONE_LEASE.require(
                 coresInUse.put(place, assignment.shape().cpus()) == null, () -> place + " runs two attempts");
         int cores = IntStream.range(0, worker.capacity.slots())
                 .map(each -> coresInUse.getOrDefault(place(worker, each), 0))
                 .sum();
-        Check.ONE_LEASE.require(
+        Invariant.ONE_LEASE.require(
                 cores <= worker.capacity.slots(), () -> worker + " runs attempts on more cores than it has");
     }
 
     @Override
-    public void ended(SimWorker worker, int slot, Assignment assignment, long millis) {
+    public void ended(SimWorker worker, int slot, SlotAssignment assignment, long millis) {
         coresInUse.remove(place(worker, slot));
     }
 
-    private void end(JobId job, Site site) {
+    private void end(JobId job, WorkerId site) {
         standing.values()
                 .removeIf(
                         grant -> grant.job().equals(job) && grant.lease().site().equals(site));
     }
 
-    private static boolean owns(SimLab lab, Site site) {
+    private static boolean owns(SimLab lab, WorkerId site) {
         return site.lab().equals(lab.id());
     }
 
@@ -102,6 +102,6 @@ final class LeaseCheck implements Witness {
     }
 
     private static Place place(SimWorker worker, int slot) {
-        return new Place(new Site(worker.lab.id(), worker.identity.name()), slot);
+        return new Place(new WorkerId(worker.lab.id(), worker.identity.name()), slot);
     }
 }

@@ -5,28 +5,28 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.protocol.Limits;
-import org.favorgrid.simulator.grid.Node;
+import org.favorgrid.simulator.grid.GridObserver;
 import org.favorgrid.simulator.grid.SimLab;
+import org.favorgrid.simulator.grid.SimProcess;
 import org.favorgrid.simulator.grid.SimWorker;
-import org.favorgrid.simulator.grid.Timeline;
-import org.favorgrid.simulator.grid.Witness;
-import org.favorgrid.worker.core.Assignment;
+import org.favorgrid.simulator.grid.VirtualClock;
+import org.favorgrid.worker.core.SlotAssignment;
 
 /**
- * {@link Check#NO_OVERDRAFT}, judged by the processes that really run. A worker that is frozen or asleep cannot kill its attempts, so
+ * {@link Invariant#NO_OVERDRAFT}, judged by the processes that really run. A worker that is frozen or asleep cannot kill its attempts, so
  * those, and any that it had queued, do not count until it has had time to find that it was cut off.
  */
-final class ResourceCheck implements Witness {
+final class ResourceCheck implements GridObserver {
     static final String RESOURCE = "licence";
 
     /** To notice the silence, wait for the peer, and let a task save. */
     private static final long WAKING_MILLIS = Limits.SILENCE_MILLIS + Limits.COUNTED_ALONE_MILLIS + 2_000;
 
-    private final Timeline time;
+    private final VirtualClock time;
     private final int capacity;
-    private final Map<Node, Map<Integer, Use>> running = new LinkedHashMap<>();
+    private final Map<SimProcess, Map<Integer, Use>> running = new LinkedHashMap<>();
 
-    private final Map<Node, Long> wakingUntil = new HashMap<>();
+    private final Map<SimProcess, Long> wakingUntil = new HashMap<>();
 
     private static final class Use {
         final int units;
@@ -39,13 +39,13 @@ final class ResourceCheck implements Witness {
     }
 
     /** Each lab has so many units. */
-    ResourceCheck(Timeline time, int capacity) {
+    ResourceCheck(VirtualClock time, int capacity) {
         this.time = time;
         this.capacity = capacity;
     }
 
     @Override
-    public void began(SimWorker worker, int slot, Assignment assignment) {
+    public void began(SimWorker worker, int slot, SlotAssignment assignment) {
         Integer units = assignment.shape().uses().get(RESOURCE);
         if (units != null) {
             running.computeIfAbsent(worker, key -> new HashMap<>())
@@ -55,12 +55,12 @@ final class ResourceCheck implements Witness {
     }
 
     @Override
-    public void ended(SimWorker worker, int slot, Assignment assignment, long millis) {
+    public void ended(SimWorker worker, int slot, SlotAssignment assignment, long millis) {
         Optional.ofNullable(running.get(worker)).ifPresent(slots -> slots.remove(slot));
     }
 
     @Override
-    public void paused(Node node, boolean paused) {
+    public void paused(SimProcess node, boolean paused) {
         if (node instanceof SimWorker worker) {
             long until = paused ? Long.MAX_VALUE : time.now() + WAKING_MILLIS;
             wakingUntil.put(worker, until);
@@ -76,7 +76,7 @@ final class ResourceCheck implements Witness {
                 .filter(use -> use.excusedUntil <= time.now())
                 .mapToInt(use -> use.units)
                 .sum();
-        Check.NO_OVERDRAFT.require(
+        Invariant.NO_OVERDRAFT.require(
                 used <= capacity, () -> "tasks in " + lab + " use " + used + " units of " + capacity);
     }
 }

@@ -5,18 +5,18 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.favorgrid.broker.core.Effect;
+import org.favorgrid.broker.core.BrokerEffect;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.simulator.grid.Node;
+import org.favorgrid.simulator.grid.GridObserver;
 import org.favorgrid.simulator.grid.SimJob;
-import org.favorgrid.simulator.grid.Witness;
+import org.favorgrid.simulator.grid.SimProcess;
 
-/** {@link Check#ONE_RESULT}, judged by what journals commit and what is placed in the jobs' folders. */
-final class ResultCheck implements Witness {
+/** {@link Invariant#ONE_RESULT}, judged by what journals commit and what is placed in the jobs' folders. */
+final class ResultCheck implements GridObserver {
     /** The manual's bound on how often a task may go down with its worker. */
-    private static final int MOST_LOSSES = 10;
+    private static final int MAX_LOSSES = 10;
 
     private record TaskOf(SimJob job, int task) {
         @Override
@@ -25,8 +25,8 @@ final class ResultCheck implements Witness {
         }
     }
 
-    private final Map<TaskOf, Result> accepted = new HashMap<>();
-    private final Map<TaskOf, Result> placed = new HashMap<>();
+    private final Map<TaskOf, AttemptResult> accepted = new HashMap<>();
+    private final Map<TaskOf, AttemptResult> placed = new HashMap<>();
 
     /** These three are of the present run, since the next tries a failed task again. */
     private final Set<TaskOf> failed = new HashSet<>();
@@ -35,37 +35,39 @@ final class ResultCheck implements Witness {
     private final Map<TaskOf, Integer> losses = new HashMap<>();
 
     @Override
-    public void restarted(Node node) {
+    public void restarted(SimProcess node) {
         Stream.of(failed, disputed, losses.keySet())
                 .forEach(tasks -> tasks.removeIf(task -> task.job().equals(node)));
     }
 
     @Override
-    public void journalled(SimJob job, Effect effect) {
-        if (effect instanceof Effect.Accept accept) {
-            Result result = accept.result();
+    public void journalled(SimJob job, BrokerEffect effect) {
+        if (effect instanceof BrokerEffect.Accept accept) {
+            AttemptResult result = accept.result();
             TaskOf task = stillOpen(job, result.attempt());
-            Check.ONE_RESULT.require(
-                    !job.workload.fails(task.task()) && Printer.isRight(result), () -> task + " has a wrong result");
+            Invariant.ONE_RESULT.require(
+                    !job.workload.fails(task.task()) && CheckableMachine.isRight(result),
+                    () -> task + " has a wrong result");
             accepted.put(task, result);
-        } else if (effect instanceof Effect.GiveUp giveUp) {
+        } else if (effect instanceof BrokerEffect.GiveUp giveUp) {
             TaskOf task = stillOpen(job, giveUp.attempt());
-            Check.ONE_RESULT.require(
+            Invariant.ONE_RESULT.require(
                     job.workload.fails(task.task())
                             || disputed.contains(task)
-                            || losses.getOrDefault(task, 0) >= MOST_LOSSES,
+                            || losses.getOrDefault(task, 0) >= MAX_LOSSES,
                     () -> task + " was given up for no reason");
             failed.add(task);
-        } else if (effect instanceof Effect.Abandoned abandoned && abandoned.waste() == Effect.Waste.LOST) {
+        } else if (effect instanceof BrokerEffect.Abandoned abandoned && abandoned.waste() == BrokerEffect.Waste.LOST) {
             losses.merge(new TaskOf(job, abandoned.attempt().task()), 1, Integer::sum);
-        } else if (effect instanceof Effect.Failed failure && failure.result().exitStatus() == 0) {
+        } else if (effect instanceof BrokerEffect.Failed failure
+                && failure.result().exitStatus() == 0) {
             // Two labs disagree, and no third is there.
             disputed.add(new TaskOf(job, failure.result().attempt().task()));
         }
     }
 
     @Override
-    public void placed(SimJob job, Result result) {
+    public void placed(SimJob job, AttemptResult result) {
         placed.put(new TaskOf(job, result.attempt().task()), result);
     }
 
@@ -74,9 +76,9 @@ final class ResultCheck implements Witness {
         int givenUp = 0;
         for (int number = 1; number <= job.workload.tasks; number++) {
             var task = new TaskOf(job, number);
-            Result result = accepted.get(task);
-            Check.ONE_RESULT.require(result != null || failed.contains(task), () -> task + " has no result");
-            Check.ONE_RESULT.require(
+            AttemptResult result = accepted.get(task);
+            Invariant.ONE_RESULT.require(result != null || failed.contains(task), () -> task + " has no result");
+            Invariant.ONE_RESULT.require(
                     result == null || result.outputs().equals(Manifest.EMPTY) || result.equals(placed.get(task)),
                     () -> task + " lacks its result's files");
             givenUp += result == null && !job.workload.fails(number) ? 1 : 0;
@@ -86,7 +88,7 @@ final class ResultCheck implements Witness {
 
     private TaskOf stillOpen(SimJob job, AttemptId attempt) {
         var task = new TaskOf(job, attempt.task());
-        Check.ONE_RESULT.require(
+        Invariant.ONE_RESULT.require(
                 !accepted.containsKey(task) && !failed.contains(task), () -> task + " has two results");
         return task;
     }

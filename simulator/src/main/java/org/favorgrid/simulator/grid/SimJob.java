@@ -12,24 +12,24 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import org.favorgrid.broker.core.BrokerCore;
-import org.favorgrid.broker.core.Effect;
-import org.favorgrid.broker.core.JobCore;
+import org.favorgrid.broker.core.BrokerEffect;
+import org.favorgrid.broker.core.TaskGroupCore;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.WorkerOrder;
 
 /** A job and its broker, which takes the steps of a turn in the order that a real one does. */
-public final class SimJob extends Member {
+public final class SimJob extends SimMember {
     /** Told of each attempt that really starts or ends on a worker. */
     public interface Watcher {
         void running(SimLab where, int change);
     }
 
-    private record Line(BrokerCore part, Effect effect) {}
+    private record Line(TaskGroupCore part, BrokerEffect effect) {}
 
     public final JobId id;
     public final Workload workload;
@@ -59,7 +59,7 @@ public final class SimJob extends Member {
     public final Set<String> wrongLabs = new TreeSet<>();
 
     /** Each task's result as it was accepted, if the job is verified. */
-    public final Map<Integer, Result> results = new TreeMap<>();
+    public final Map<Integer, AttemptResult> results = new TreeMap<>();
 
     public final Set<String> reasons = new LinkedHashSet<>();
     public final Set<String> causes = new LinkedHashSet<>();
@@ -67,8 +67,8 @@ public final class SimJob extends Member {
     private final SimJournal journal;
     private final long created;
     private final Map<LabId, String> labNames = new HashMap<>();
-    private JobCore core = new JobCore(List.of());
-    private SimFetches fetches = new SimFetches(this);
+    private BrokerCore core = new BrokerCore(List.of());
+    private SimResultFetcher fetches = new SimResultFetcher(this);
     private Watcher watcher = (where, change) -> {};
     private Runnable onDone = () -> {};
     private long finished = -1;
@@ -93,7 +93,7 @@ public final class SimJob extends Member {
             boot();
             failed = 0;
             placed = 0;
-            fetches = new SimFetches(this);
+            fetches = new SimResultFetcher(this);
             core = journal.beginRun(wallClock() - created).takeUp(now());
             dial();
         }
@@ -149,7 +149,7 @@ public final class SimJob extends Member {
     public int unmet() {
         return isOver()
                 ? 0
-                : Math.max(0, Math.min(workload.mostAtOnce, workload.tasks - succeeded - failed) - running());
+                : Math.max(0, Math.min(workload.maxRunning, workload.tasks - succeeded - failed) - running());
     }
 
     public SimJob watch(Watcher newWatcher) {
@@ -199,14 +199,14 @@ public final class SimJob extends Member {
     }
 
     @Override
-    boolean serves(Wire.End asker, BlobRequest request) {
+    boolean serves(SimLink.End asker, BlobRequest request) {
         return false;
     }
 
     @Override
     long endTurn() {
         List<Line> lines = new ArrayList<>();
-        for (JobCore.Turn turn : core.drain(now())) {
+        for (BrokerCore.Turn turn : core.drain(now())) {
             turn.effects().forEach(effect -> lines.add(new Line(turn.part(), effect)));
         }
         List<Message> outbox = new ArrayList<>();
@@ -223,20 +223,20 @@ public final class SimJob extends Member {
 
     /** Returns whether the broker is still alive, as does the step after it. */
     private boolean commit(List<Line> lines, List<Message> outbox) {
-        if (placed > 0 || lines.stream().anyMatch(line -> !(line.effect() instanceof Effect.Send))) {
+        if (placed > 0 || lines.stream().anyMatch(line -> !(line.effect() instanceof BrokerEffect.Send))) {
             if (isDiskFull()) {
                 tell("ends, since it cannot write its journal");
                 crash(0);
                 return false;
             }
-            if (diesAt(Step.BEFORE_COMMIT)) {
+            if (diesAt(CrashPoint.BEFORE_COMMIT)) {
                 return false;
             }
             journal.unplaced.subList(0, placed).clear();
             placed = 0;
-            if (lines.size() > 1 && isTrappedAt(Step.MID_COMMIT)) {
+            if (lines.size() > 1 && isTrappedAt(CrashPoint.MID_COMMIT)) {
                 firstFew(lines).forEach(line -> perform(line.part(), line.effect(), outbox));
-                return !diesAt(Step.MID_COMMIT);
+                return !diesAt(CrashPoint.MID_COMMIT);
             }
         }
         lines.forEach(line -> perform(line.part(), line.effect(), outbox));
@@ -248,26 +248,26 @@ public final class SimJob extends Member {
             if (!hasRoomForResults()) {
                 return false;
             }
-            Result result = journal.unplaced.get(placed++);
+            AttemptResult result = journal.unplaced.get(placed++);
             grid.witnesses.forEach(witness -> witness.placed(this, result));
-            if (diesAt(Step.AFTER_PLACING)) {
+            if (diesAt(CrashPoint.AFTER_PLACING)) {
                 return false;
             }
         }
         return true;
     }
 
-    private void perform(BrokerCore part, Effect effect, List<Message> outbox) {
-        if (effect instanceof Effect.Send send) {
+    private void perform(TaskGroupCore part, BrokerEffect effect, List<Message> outbox) {
+        if (effect instanceof BrokerEffect.Send send) {
             outbox.add(send.message());
-        } else if (effect instanceof Effect.Fetch fetch) {
+        } else if (effect instanceof BrokerEffect.Fetch fetch) {
             fetches.start(part, fetch);
-        } else if (effect instanceof Effect.Dismiss dismiss) {
+        } else if (effect instanceof BrokerEffect.Dismiss dismiss) {
             outbox.add(new Message.ToWorker(
                     part.job(),
                     dismiss.site(),
-                    new Order.Forget(dismiss.attempt(), journal.hasSucceeded(dismiss.attempt()))));
-        } else if (effect instanceof Effect.Reopen reopen) {
+                    new WorkerOrder.Forget(dismiss.attempt(), journal.hasSucceeded(dismiss.attempt()))));
+        } else if (effect instanceof BrokerEffect.Reopen reopen) {
             int tasks = journal.takeHeld(part.job().part(), reopen.lab()).size();
             after(0, () -> {
                 part.reopened(tasks);
@@ -278,12 +278,12 @@ public final class SimJob extends Member {
         }
     }
 
-    private void note(Effect effect) {
+    private void note(BrokerEffect effect) {
         grid.witnesses.forEach(witness -> witness.journalled(this, effect));
-        if (effect instanceof Effect.Started started) {
+        if (effect instanceof BrokerEffect.Started started) {
             labNames.put(started.site().lab(), started.labName());
             reasons.add(started.reason());
-        } else if (effect instanceof Effect.Accept accept) {
+        } else if (effect instanceof BrokerEffect.Accept accept) {
             int task = accept.result().attempt().task();
             resultsByLab.merge(requireNonNull(labNames.get(accept.site().lab())), 1, Integer::sum);
             if (workload.strategy.verifyShare() > 0) {
@@ -291,13 +291,13 @@ public final class SimJob extends Member {
             }
             doubleResults += journal.isDecided(task) ? 1 : 0;
             succeeded++;
-        } else if (effect instanceof Effect.Judged judged && !judged.honest()) {
+        } else if (effect instanceof BrokerEffect.Judged judged && !judged.honest()) {
             wrongLabs.add(judged.labName());
-        } else if (effect instanceof Effect.Abandoned abandoned) {
-            attemptsLost += abandoned.waste() == Effect.Waste.LOST ? 1 : 0;
-            outrunMillis += abandoned.waste() == Effect.Waste.OUTRUN ? abandoned.millis() : 0;
+        } else if (effect instanceof BrokerEffect.Abandoned abandoned) {
+            attemptsLost += abandoned.waste() == BrokerEffect.Waste.LOST ? 1 : 0;
+            outrunMillis += abandoned.waste() == BrokerEffect.Waste.OUTRUN ? abandoned.millis() : 0;
             causes.add(abandoned.cause());
-        } else if (effect instanceof Effect.GiveUp giveUp) {
+        } else if (effect instanceof BrokerEffect.GiveUp giveUp) {
             doubleResults += journal.isDecided(giveUp.attempt().task()) ? 1 : 0;
             failed++;
         }

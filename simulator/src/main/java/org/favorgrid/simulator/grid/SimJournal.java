@@ -14,48 +14,48 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.favorgrid.broker.core.Effect;
-import org.favorgrid.broker.core.Inheritance;
-import org.favorgrid.broker.core.Task;
+import org.favorgrid.broker.core.BrokerEffect;
+import org.favorgrid.broker.core.RecoveredState;
+import org.favorgrid.broker.core.SchedulableTask;
 import org.favorgrid.broker.core.TaskSource;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.protocol.Result;
 
 /** What a job's journal would hold on disk, and so what outlives its broker. */
 final class SimJournal {
     /** Accepted results with files that the journal does not know to be in place, oldest first. */
-    final List<Result> unplaced = new ArrayList<>();
+    final List<AttemptResult> unplaced = new ArrayList<>();
 
     private final JobId id;
     private final Workload workload;
-    private final Consumer<Effect> written;
+    private final Consumer<BrokerEffect> written;
     private final BitSet decided = new BitSet();
     private final BitSet failed = new BitSet();
-    private final Map<AttemptId, Inheritance.Running> running = new LinkedHashMap<>();
+    private final Map<AttemptId, RecoveredState.Running> running = new LinkedHashMap<>();
     private final Map<Integer, AttemptId> winners = new HashMap<>();
-    private final Map<Integer, Effect.Hold> held = new TreeMap<>();
+    private final Map<Integer, BrokerEffect.Hold> held = new TreeMap<>();
     private final Map<Integer, Checkpoint> checkpoints = new HashMap<>();
     private final Map<LabId, Boolean> verdicts = new LinkedHashMap<>();
     private int run;
 
     /** The consumer is told of each record, just before it takes effect. */
-    SimJournal(JobId id, Workload workload, Consumer<Effect> written) {
+    SimJournal(JobId id, Workload workload, Consumer<BrokerEffect> written) {
         this.id = id;
         this.workload = workload;
         this.written = written;
     }
 
     /** Tasks that failed wait again, as they do when a user runs the same command again. */
-    Inheritance beginRun(long ageMillis) {
+    RecoveredState beginRun(long ageMillis) {
         decided.andNot(failed);
         failed.clear();
-        return new Inheritance(
+        return new RecoveredState(
                 Journal.firstSerial(++run),
                 run == 1 ? OptionalLong.empty() : OptionalLong.of(ageMillis),
                 judged(true),
@@ -63,42 +63,43 @@ final class SimJournal {
                 IntStream.range(0, workload.parts.size()).mapToObj(this::part).toList());
     }
 
-    void record(int part, Effect effect) {
+    void record(int part, BrokerEffect effect) {
         written.accept(effect);
-        if (effect instanceof Effect.Started started) {
-            running.put(started.attempt(), new Inheritance.Running(started.attempt(), started.site(), started.slot()));
-        } else if (effect instanceof Effect.Accept accept) {
+        if (effect instanceof BrokerEffect.Started started) {
+            running.put(
+                    started.attempt(), new RecoveredState.Running(started.attempt(), started.site(), started.slot()));
+        } else if (effect instanceof BrokerEffect.Accept accept) {
             decide(accept.result().attempt());
             winners.put(accept.result().attempt().task(), accept.result().attempt());
             if (!accept.result().outputs().equals(Manifest.EMPTY)) {
                 unplaced.add(accept.result());
             }
-        } else if (effect instanceof Effect.Saved saved) {
-            Result result = saved.result();
+        } else if (effect instanceof BrokerEffect.Saved saved) {
+            AttemptResult result = saved.result();
             running.remove(result.attempt());
             checkpoints.put(
                     result.attempt().task(), new Checkpoint(result.outputs(), result.stdout(), result.stderr()));
-        } else if (effect instanceof Effect.Hold hold) {
+        } else if (effect instanceof BrokerEffect.Hold hold) {
             running.remove(hold.result().attempt());
             held.put(hold.result().attempt().task(), hold);
-        } else if (effect instanceof Effect.Release release) {
+        } else if (effect instanceof BrokerEffect.Release release) {
             takeHeld(part, release.lab())
-                    .forEach(hold -> record(part, new Effect.Accept(hold.site(), hold.result(), false)));
-        } else if (effect instanceof Effect.Judged judged) {
+                    .forEach(hold -> record(part, new BrokerEffect.Accept(hold.site(), hold.result(), false)));
+        } else if (effect instanceof BrokerEffect.Judged judged) {
             verdicts.put(judged.lab(), judged.honest());
-        } else if (effect instanceof Effect.Failed failure) {
+        } else if (effect instanceof BrokerEffect.Failed failure) {
             running.remove(failure.result().attempt());
-        } else if (effect instanceof Effect.Abandoned abandoned) {
+        } else if (effect instanceof BrokerEffect.Abandoned abandoned) {
             running.remove(abandoned.attempt());
-        } else if (effect instanceof Effect.GiveUp giveUp) {
+        } else if (effect instanceof BrokerEffect.GiveUp giveUp) {
             decide(giveUp.attempt());
             failed.set(giveUp.attempt().task());
         }
     }
 
     /** Their tasks wait again, unless the caller accepts them. */
-    List<Effect.Hold> takeHeld(int part, LabId from) {
-        List<Effect.Hold> taken =
+    List<BrokerEffect.Hold> takeHeld(int part, LabId from) {
+        List<BrokerEffect.Hold> taken =
                 heldIn(part).filter(hold -> hold.site().lab().equals(from)).toList();
         taken.forEach(hold -> held.remove(hold.result().attempt().task()));
         return taken;
@@ -118,7 +119,7 @@ final class SimJournal {
     }
 
     boolean hasSucceeded(AttemptId attempt) {
-        Effect.Hold hold = held.get(attempt.task());
+        BrokerEffect.Hold hold = held.get(attempt.task());
         return attempt.equals(hold != null ? hold.result().attempt() : winners.get(attempt.task()));
     }
 
@@ -128,11 +129,11 @@ final class SimJournal {
         decided.set(attempt.task());
     }
 
-    private Inheritance.Part part(int part) {
+    private RecoveredState.Part part(int part) {
         long settled =
                 decided.stream().filter(task -> workload.partOf(task) == part).count()
                         + heldIn(part).count();
-        return new Inheritance.Part(
+        return new RecoveredState.Part(
                 workload.terms(new JobId(id.lab(), id.user(), id.token(), part)),
                 new Source(part),
                 workload.tasksIn(part) - (int) settled,
@@ -143,7 +144,7 @@ final class SimJournal {
                 Optional.empty());
     }
 
-    private Stream<Effect.Hold> heldIn(int part) {
+    private Stream<BrokerEffect.Hold> heldIn(int part) {
         return held.values().stream()
                 .filter(hold -> workload.partOf(hold.result().attempt().task()) == part);
     }
@@ -164,8 +165,8 @@ final class SimJournal {
         }
 
         @Override
-        public List<Task> next() {
-            List<Task> page = new ArrayList<>();
+        public List<SchedulableTask> next() {
+            List<SchedulableTask> page = new ArrayList<>();
             while (page.size() < workload.page && last < workload.tasks) {
                 find(++last).ifPresent(page::add);
             }
@@ -173,7 +174,7 @@ final class SimJournal {
         }
 
         @Override
-        public Optional<Task> find(int number) {
+        public Optional<SchedulableTask> find(int number) {
             return number >= 1 && number <= workload.tasks && waits(number)
                     ? Optional.of(task(number))
                     : Optional.empty();
@@ -198,9 +199,9 @@ final class SimJournal {
             return workload.partOf(number) == part && !decided.get(number) && !held.containsKey(number);
         }
 
-        private Task task(int number) {
+        private SchedulableTask task(int number) {
             List<Blob> inputs = workload.inputs.apply(number);
-            return new Task(
+            return new SchedulableTask(
                     number,
                     id.token().hashCode() * 31L + number,
                     0,

@@ -9,30 +9,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.favorgrid.peer.core.Effect;
-import org.favorgrid.peer.core.Endpoint;
+import org.favorgrid.peer.core.LinkEndpoint;
 import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.peer.core.PeerEffect;
 import org.favorgrid.peer.ledger.Ledger;
-import org.favorgrid.peer.sharing.Policy;
-import org.favorgrid.peer.sharing.Rules;
-import org.favorgrid.protocol.Attribute;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.Capacity;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 
 /** A lab's peer. Its ledger outlives a restart, as one on disk would. */
-public final class SimLab extends Node {
+public final class SimLab extends SimProcess {
     /** Real peers gather their announcements for this long. */
     private static final long ANNOUNCE_MILLIS = 100;
 
     public final Ledger ledger;
 
     /** How other labs' inputs get here. */
-    public Downlink downlink = new Downlink(Double.POSITIVE_INFINITY);
+    public SimDownlink downlink = new SimDownlink(Double.POSITIVE_INFINITY);
 
     /** Messages to other labs: those about running tasks, those about slots, and announcements. */
     public long taskMessages;
@@ -40,26 +40,26 @@ public final class SimLab extends Node {
     public long slotMessages;
     public long announcements;
 
-    private final SimBooks books;
-    private final Map<Wire.End, Endpoint> endpoints = new LinkedHashMap<>();
-    private final Map<Endpoint, Wire.End> ends = new HashMap<>();
-    private final Map<LabId, Wire.End> links = new LinkedHashMap<>();
+    private final SimLedger books;
+    private final Map<SimLink.End, LinkEndpoint> endpoints = new LinkedHashMap<>();
+    private final Map<LinkEndpoint, SimLink.End> ends = new HashMap<>();
+    private final Map<LabId, SimLink.End> links = new LinkedHashMap<>();
     private final Set<LabId> courted = new LinkedHashSet<>();
     private final Set<LabId> unaccepted = new HashSet<>();
     private final Set<LabId> cutOff = new HashSet<>();
-    private Policy policy;
-    private Rules rules = Rules.NONE;
+    private LendingPolicy policy;
+    private LabRules rules = LabRules.NONE;
     private PeerCore core;
-    private Effect.Announce presence = new Effect.Announce(0, 0);
+    private PeerEffect.Announce presence = new PeerEffect.Announce(0, 0);
     private boolean announcing;
     private long epoch;
     private long nextLink;
 
-    SimLab(Grid grid, Identity identity, Policy policy, Ledger ledger) {
+    SimLab(SimGrid grid, Identity identity, LendingPolicy policy, Ledger ledger) {
         super(grid, identity);
         this.policy = policy;
         this.ledger = ledger;
-        books = new SimBooks(
+        books = new SimLedger(
                 ledger, (favor, cause) -> grid.witnesses.forEach(witness -> witness.booked(this, favor, cause)));
         core = new PeerCore(identity, epoch, books, policy);
     }
@@ -69,14 +69,14 @@ public final class SimLab extends Node {
     }
 
     public SimWorker worker(String name, int slots) {
-        return worker(name, slots, Machine.steady(1));
+        return worker(name, slots, MachineModel.steady(1));
     }
 
-    public SimWorker worker(String name, int slots, Machine machine) {
-        return worker(name, Capacity.of(slots), machine);
+    public SimWorker worker(String name, int slots, MachineModel machine) {
+        return worker(name, WorkerCapacity.of(slots), machine);
     }
 
-    public SimWorker worker(String name, Capacity capacity, Machine machine, Attribute... attributes) {
+    public SimWorker worker(String name, WorkerCapacity capacity, MachineModel machine, WorkerAttribute... attributes) {
         var worker = new SimWorker(this, name, capacity, List.of(attributes), machine);
         worker.start();
         return worker;
@@ -84,7 +84,7 @@ public final class SimLab extends Node {
 
     /** The worker of a pilot of the cluster "hpc", which lives so long. */
     public SimWorker pilot(int id, int slots, long millis) {
-        var worker = new SimWorker(this, id + "@hpc", Capacity.of(slots), List.of(), Machine.steady(1));
+        var worker = new SimWorker(this, id + "@hpc", WorkerCapacity.of(slots), List.of(), MachineModel.steady(1));
         worker.startFor(millis);
         return worker;
     }
@@ -99,13 +99,13 @@ public final class SimLab extends Node {
         return core.status(now());
     }
 
-    public void policy(Policy changed) {
+    public void policy(LendingPolicy changed) {
         policy = changed;
         core.policy(changed, now());
         stir();
     }
 
-    public void rules(Rules changed) {
+    public void rules(LabRules changed) {
         rules = changed;
         core.rules(changed, now());
         stir();
@@ -127,7 +127,7 @@ public final class SimLab extends Node {
     public void kill() {
         stopped = true;
         books.rollBack();
-        endpoints.keySet().forEach(Wire.End::cut);
+        endpoints.keySet().forEach(SimLink.End::cut);
         endpoints.clear();
         ends.clear();
         links.clear();
@@ -151,7 +151,7 @@ public final class SimLab extends Node {
     }
 
     @Override
-    public List<Wire.End> links() {
+    public List<SimLink.End> links() {
         return List.copyOf(endpoints.keySet());
     }
 
@@ -171,7 +171,7 @@ public final class SimLab extends Node {
                 near.hear(pair.get(1));
             }
         }
-        Wire.End link = links.get(other.id());
+        SimLink.End link = links.get(other.id());
         if (apart && link != null) {
             link.fallSilent();
         }
@@ -189,18 +189,18 @@ public final class SimLab extends Node {
     }
 
     /** Returns the dialler's end, or nothing if the peer is down. */
-    Optional<Wire.End> dial(Node from, long latency) {
+    Optional<SimLink.End> dial(SimProcess from, long latency) {
         if (!isUp()) {
             return Optional.empty();
         }
-        var wire = new Wire(from, this, latency);
+        var wire = new SimLink(from, this, latency);
         open(wire.far, from.identity);
         return Optional.of(wire.near);
     }
 
     @Override
-    void received(Wire.End end, Message message) {
-        Endpoint from = endpoints.get(end);
+    void received(SimLink.End end, Message message) {
+        LinkEndpoint from = endpoints.get(end);
         if (from != null) {
             books.hearing = message;
             core.received(from, message, now());
@@ -208,21 +208,21 @@ public final class SimLab extends Node {
     }
 
     @Override
-    void closed(Wire.End end) {
-        Endpoint link = endpoints.remove(end);
+    void closed(SimLink.End end) {
+        LinkEndpoint link = endpoints.remove(end);
         if (link != null) {
             tell("has lost its link to " + link.who().name());
             ends.remove(link);
             core.closed(link, now());
             LabId lab = link.who().lab();
             if (links.remove(lab, end)) {
-                after(Grid.REDIAL_MILLIS, () -> connect(lab));
+                after(SimGrid.REDIAL_MILLIS, () -> connect(lab));
             }
         }
     }
 
     @Override
-    boolean serves(Wire.End asker, BlobRequest request) {
+    boolean serves(SimLink.End asker, BlobRequest request) {
         return Optional.ofNullable(endpoints.get(asker))
                 .flatMap(link -> core.sourceOf(link, request))
                 .map(ends::get)
@@ -232,24 +232,24 @@ public final class SimLab extends Node {
 
     @Override
     long endTurn() {
-        List<Effect.Send> outbox = new ArrayList<>();
-        List<Endpoint> closing = new ArrayList<>();
-        for (Effect effect : core.drain(now())) {
-            if (effect instanceof Effect.Send send) {
+        List<PeerEffect.Send> outbox = new ArrayList<>();
+        List<LinkEndpoint> closing = new ArrayList<>();
+        for (PeerEffect effect : core.drain(now())) {
+            if (effect instanceof PeerEffect.Send send) {
                 outbox.add(send);
-            } else if (effect instanceof Effect.Close close) {
+            } else if (effect instanceof PeerEffect.Close close) {
                 closing.add(close.link());
-            } else if (effect instanceof Effect.Connect connect) {
+            } else if (effect instanceof PeerEffect.Connect connect) {
                 courted.add(connect.lab());
-                after(Grid.WAN_MILLIS, () -> connect(connect.lab()));
-            } else if (effect instanceof Effect.Announce announce) {
+                after(SimGrid.WAN_MILLIS, () -> connect(connect.lab()));
+            } else if (effect instanceof PeerEffect.Announce announce) {
                 announce(announce);
             }
         }
         if (!commit() || !sendAll(outbox, send -> send(send.to(), send.message()))) {
             return Long.MAX_VALUE;
         }
-        closing.forEach(link -> Optional.ofNullable(ends.get(link)).ifPresent(Wire.End::cut));
+        closing.forEach(link -> Optional.ofNullable(ends.get(link)).ifPresent(SimLink.End::cut));
         return core.nextWake();
     }
 
@@ -260,16 +260,16 @@ public final class SimLab extends Node {
             crash(0);
             return false;
         }
-        if (books.isWriting() && diesAt(Step.BEFORE_COMMIT)) {
+        if (books.isWriting() && diesAt(CrashPoint.BEFORE_COMMIT)) {
             return false;
         }
         books.commit();
         return true;
     }
 
-    private void send(Endpoint to, Message message) {
+    private void send(LinkEndpoint to, Message message) {
         grid.witnesses.forEach(witness -> witness.said(this, to.who(), message));
-        Wire.End end = ends.get(to);
+        SimLink.End end = ends.get(to);
         if (end != null) {
             end.send(message);
             if (to.who().role() == Role.PEER) {
@@ -280,7 +280,7 @@ public final class SimLab extends Node {
         }
     }
 
-    private void announce(Effect.Announce news) {
+    private void announce(PeerEffect.Announce news) {
         presence = news;
         if (!announcing) {
             announcing = true;
@@ -311,12 +311,12 @@ public final class SimLab extends Node {
         if (stopped || other == null || !courted.contains(id) || links.containsKey(id)) {
             return;
         }
-        Optional<Wire.End> end = cutOff.contains(id) ? Optional.empty() : other.dial(this, Grid.WAN_MILLIS);
-        end.ifPresentOrElse(near -> open(near, other.identity), () -> after(Grid.REDIAL_MILLIS, () -> connect(id)));
+        Optional<SimLink.End> end = cutOff.contains(id) ? Optional.empty() : other.dial(this, SimGrid.WAN_MILLIS);
+        end.ifPresentOrElse(near -> open(near, other.identity), () -> after(SimGrid.REDIAL_MILLIS, () -> connect(id)));
     }
 
-    private void open(Wire.End end, Identity who) {
-        var link = new Endpoint(nextLink++, who);
+    private void open(SimLink.End end, Identity who) {
+        var link = new LinkEndpoint(nextLink++, who);
         endpoints.put(end, link);
         ends.put(link, end);
         if (who.role() == Role.PEER) {

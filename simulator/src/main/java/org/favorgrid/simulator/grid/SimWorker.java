@@ -9,42 +9,43 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.favorgrid.protocol.Attempt;
-import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.Availability;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.Cached;
-import org.favorgrid.protocol.Capacity;
+import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Result;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.Site;
-import org.favorgrid.worker.core.Assignment;
-import org.favorgrid.worker.core.Hold;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.worker.core.AttemptAction;
+import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.core.WorkerCore;
 import org.jspecify.annotations.Nullable;
 
 /** A worker whose tasks only take time. */
-public final class SimWorker extends Member {
+public final class SimWorker extends SimMember {
     /** A task takes up to this long to save when it is asked to, which is at times more than it is given. */
     private static final int SAVING_MILLIS = 1_000;
 
-    public final Capacity capacity;
+    public final WorkerCapacity capacity;
 
-    private final List<Attribute> attributes;
-    private final Machine machine;
-    private final @Nullable SimRun[] runs;
-    private final Set<Cached> cached = new LinkedHashSet<>();
+    private final List<WorkerAttribute> attributes;
+    private final MachineModel machine;
+    private final @Nullable SimAttempt[] runs;
+    private final Set<CachedBlob> cached = new LinkedHashSet<>();
     private long endsAt = Long.MAX_VALUE;
     private WorkerCore core;
 
-    SimWorker(SimLab lab, String name, Capacity capacity, List<Attribute> attributes, Machine machine) {
+    SimWorker(
+            SimLab lab, String name, WorkerCapacity capacity, List<WorkerAttribute> attributes, MachineModel machine) {
         super(lab, Role.WORKER, name);
         this.capacity = capacity;
         this.attributes = attributes;
         this.machine = machine;
-        runs = new SimRun[capacity.slots()];
+        runs = new SimAttempt[capacity.slots()];
         core = newCore();
     }
 
@@ -65,7 +66,7 @@ public final class SimWorker extends Member {
     /** As a pilot's worker whose node is wanted back. */
     public void surrender() {
         send(new Message.Surrender());
-        time.after(2 * Grid.LAN_MILLIS, this::kill);
+        time.after(2 * SimGrid.LAN_MILLIS, this::kill);
     }
 
     @Override
@@ -78,14 +79,14 @@ public final class SimWorker extends Member {
     @Override
     public void pause(long millis, boolean asleep) {
         if (asleep) {
-            List<SimRun> sleepers = runs();
+            List<SimAttempt> sleepers = runs();
             sleepers.forEach(run -> stop(run, true));
             time.after(millis, () -> sleepers.forEach(run -> stop(run, false)));
         }
         super.pause(millis, asleep);
     }
 
-    public void govern(Availability availability, Hold hold) {
+    public void govern(WorkerAvailability availability, AttemptAction hold) {
         after(0, () -> {
             core.govern(availability, hold, now());
             stir();
@@ -115,7 +116,7 @@ public final class SimWorker extends Member {
     }
 
     @Override
-    boolean serves(Wire.End asker, BlobRequest request) {
+    boolean serves(SimLink.End asker, BlobRequest request) {
         return core.receipt(request.job(), request.origin().orElseThrow().attempt())
                 .isPresent();
     }
@@ -146,9 +147,10 @@ public final class SimWorker extends Member {
         return outbox;
     }
 
-    private void begin(int slot, Assignment assignment) {
+    private void begin(int slot, SlotAssignment assignment) {
         SimJob job = requireNonNull(grid.jobs.get(assignment.job().whole()));
-        var run = new SimRun(slot, assignment, job, machine, time.now(), fetch(assignment.job(), assignment.attempt()));
+        var run = new SimAttempt(
+                slot, assignment, job, machine, time.now(), fetch(assignment.job(), assignment.attempt()));
         runs[slot] = run;
         job.began(lab);
         grid.witnesses.forEach(witness -> witness.began(this, slot, assignment));
@@ -159,12 +161,12 @@ public final class SimWorker extends Member {
         }
     }
 
-    private void stop(SimRun run, boolean stopped) {
+    private void stop(SimAttempt run, boolean stopped) {
         run.stop(stopped, time.now());
         awaitEnd(run);
     }
 
-    private void awaitEnd(SimRun run) {
+    private void awaitEnd(SimAttempt run) {
         if (run.due() != Long.MAX_VALUE) {
             time.after(run.due() - time.now(), () -> {
                 if (run.due() <= time.now()) {
@@ -178,19 +180,19 @@ public final class SimWorker extends Member {
     private long fetch(JobId job, Attempt attempt) {
         long ready = time.now();
         for (Blob blob : attempt.bulk()) {
-            cached.add(new Cached(job.owner(), blob));
+            cached.add(new CachedBlob(job.owner(), blob));
             ready = Math.max(ready, job.lab().equals(lab.id()) ? 0 : lab.downlink.fetch(blob, time.now()));
         }
         return ready;
     }
 
-    private void finish(SimRun run) {
+    private void finish(SimAttempt run) {
         if (run.equals(runs[run.slot])) {
             finish(run, isDiskFull() ? outOfRoom(run) : run.result(time.now()));
         }
     }
 
-    private void finish(SimRun run, Result result) {
+    private void finish(SimAttempt run, AttemptResult result) {
         if (run.equals(runs[run.slot])) {
             end(run);
             handle(() -> {
@@ -200,21 +202,22 @@ public final class SimWorker extends Member {
         }
     }
 
-    private Result outOfRoom(SimRun run) {
-        return Result.workerFault(run.assignment.attempt().id(), run.millis(time.now()), "no space left on device");
+    private AttemptResult outOfRoom(SimAttempt run) {
+        return AttemptResult.workerFault(
+                run.assignment.attempt().id(), run.millis(time.now()), "no space left on device");
     }
 
-    private void end(SimRun run) {
+    private void end(SimAttempt run) {
         runs[run.slot] = null;
         run.job.ended(lab, time.now() - run.since);
         grid.witnesses.forEach(witness -> witness.ended(this, run.slot, run.assignment, run.millis(time.now())));
     }
 
-    private Optional<SimRun> runIn(int slot) {
+    private Optional<SimAttempt> runIn(int slot) {
         return Optional.ofNullable(runs[slot]);
     }
 
-    private List<SimRun> runs() {
+    private List<SimAttempt> runs() {
         return IntStream.range(0, runs.length)
                 .boxed()
                 .flatMap(slot -> runIn(slot).stream())
@@ -223,10 +226,10 @@ public final class SimWorker extends Member {
 
     private WorkerCore newCore() {
         return new WorkerCore(
-                new Site(lab.id(), identity.name()),
+                new WorkerId(lab.id(), identity.name()),
                 capacity,
                 true,
-                new Message.Condition(Availability.OPEN, attributes),
+                new Message.Condition(WorkerAvailability.OPEN, attributes),
                 endsAt,
                 grid.random.nextLong() >>> 2);
     }

@@ -6,22 +6,22 @@ import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
-import org.favorgrid.broker.core.Strategy;
-import org.favorgrid.broker.core.Terms;
+import org.favorgrid.broker.core.TaskGroupConfig;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Needs;
-import org.favorgrid.protocol.Outputs;
-import org.favorgrid.protocol.Setting;
+import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.TaskSettings;
+import org.favorgrid.replication.SchedulingOptions;
 
 /** A job to simulate. Its methods change it, and return it. */
 public final class Workload {
     static final int CHECKPOINT_CODE = 85;
     static final String STATE_FILE = "state";
 
-    private static final Outputs SAVING = new Outputs(List.of(), List.of(), List.of(STATE_FILE));
+    private static final OutputSelection SAVING = new OutputSelection(List.of(), List.of(), List.of(STATE_FILE));
 
     public final int tasks;
     final IntToLongFunction work;
@@ -29,13 +29,13 @@ public final class Workload {
     IntPredicate failing = task -> false;
     IntFunction<List<Blob>> inputs = task -> List.of();
     List<Blob> allInputs = List.of();
-    int mostAtOnce = Integer.MAX_VALUE;
+    int maxRunning = Integer.MAX_VALUE;
     int retries = 2;
     boolean homeOnly;
-    List<Needs> parts = List.of(Needs.NONE);
+    List<TaskNeeds> parts = List.of(TaskNeeds.NONE);
     long checkpointEvery = Long.MAX_VALUE;
     int page = 32;
-    Strategy strategy = Strategy.DEFAULT;
+    SchedulingOptions strategy = SchedulingOptions.DEFAULT;
 
     private Workload(int tasks, IntToLongFunction work) {
         this.tasks = tasks;
@@ -57,7 +57,7 @@ public final class Workload {
     }
 
     public Workload atOnce(int most) {
-        mostAtOnce = most;
+        maxRunning = most;
         return this;
     }
 
@@ -73,7 +73,7 @@ public final class Workload {
     }
 
     /** Several make a job of so many parts, to which its tasks are dealt in turn. */
-    public Workload needing(Needs... each) {
+    public Workload needing(TaskNeeds... each) {
         parts = List.of(each);
         return this;
     }
@@ -100,12 +100,12 @@ public final class Workload {
                 .mapToObj(each)
                 .flatMap(List::stream)
                 .distinct()
-                .limit(Message.Introduction.MOST_INPUTS)
+                .limit(Message.Introduction.MAX_INPUTS)
                 .toList();
         return this;
     }
 
-    public Workload with(Strategy other) {
+    public Workload with(SchedulingOptions other) {
         strategy = other;
         return this;
     }
@@ -130,15 +130,15 @@ public final class Workload {
         return checkpointEvery != Long.MAX_VALUE;
     }
 
-    Outputs outputs() {
-        return savesCheckpoints() ? SAVING : Outputs.ALL;
+    OutputSelection outputs() {
+        return savesCheckpoints() ? SAVING : OutputSelection.ALL;
     }
 
-    Terms terms(JobId part) {
-        Needs needs = parts.get(part.part());
-        return new Terms(
+    TaskGroupConfig terms(JobId part) {
+        TaskNeeds needs = parts.get(part.part());
+        return new TaskGroupConfig(
                 part,
-                new Setting(
+                new TaskSettings(
                         "job",
                         FolderAccess.whole("/job"),
                         List.of(),
@@ -148,8 +148,8 @@ public final class Workload {
                         List.of(),
                         ""),
                 needs,
-                mostAtOnce,
-                new Terms.Retries(retries, false, Set.of()),
+                maxRunning,
+                new TaskGroupConfig.Retries(retries, false, Set.of()),
                 homeOnly || !needs.shape().uses().isEmpty(),
                 strategy);
     }

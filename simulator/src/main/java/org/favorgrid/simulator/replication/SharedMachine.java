@@ -1,10 +1,10 @@
 package org.favorgrid.simulator.replication;
 
 import java.util.SplittableRandom;
-import org.favorgrid.simulator.grid.Machine;
+import org.favorgrid.simulator.grid.MachineModel;
 
 /** A machine that its owner also uses: every 600 s, the share left to the grid is drawn anew from 30% to 100%. */
-record SharedMachine(double speed, long seed) implements Machine {
+record SharedMachine(double speed, long seed) implements MachineModel {
     private static final long PERIOD_MILLIS = 600_000;
 
     double speedAt(long now) {

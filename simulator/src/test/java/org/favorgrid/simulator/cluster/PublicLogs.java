@@ -12,7 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
-import org.favorgrid.simulator.cluster.trace.Trace;
+import org.favorgrid.simulator.cluster.trace.BatchJob;
+import org.favorgrid.simulator.cluster.trace.ClusterTrace;
 
 /** Logs of the Parallel Workloads Archive. Tests that need them skip where they are absent. */
 final class PublicLogs {
@@ -26,9 +27,9 @@ final class PublicLogs {
                 UTF_8));
     }
 
-    static List<Job> jobs(String name) throws IOException {
+    static List<BatchJob> jobs(String name) throws IOException {
         try (Reader text = open(name + ".swf.gz")) {
-            return Trace.read(name, text).jobs();
+            return ClusterTrace.read(name, text).jobs();
         }
     }
 }

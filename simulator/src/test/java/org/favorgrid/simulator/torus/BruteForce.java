@@ -12,11 +12,11 @@ final class BruteForce {
 
     private final List<Integer> sides;
     private final int midplanes;
-    private final Wiring wiring;
+    private final TorusWiring wiring;
     private final List<Found> meshes = new ArrayList<>();
     private final List<Found> tori = new ArrayList<>();
 
-    BruteForce(List<Integer> sides, Wiring wiring) {
+    BruteForce(List<Integer> sides, TorusWiring wiring) {
         this.sides = sides;
         this.wiring = wiring;
         midplanes = sides.get(0) * sides.get(1) * sides.get(2);
@@ -69,7 +69,7 @@ final class BruteForce {
                 .limit(sides.get(axis))
                 .allMatch(members::get);
         boolean closes = wholeLine ? coordinate(to, axis) == 0 : path.size() > 1;
-        boolean returnsInside = torus && wiring == Wiring.MULTI_TOROIDAL && !wholeLine;
+        boolean returnsInside = torus && wiring == TorusWiring.MULTI_TOROIDAL && !wholeLine;
         if (to == from || (closes && (!torus || returnsInside))) {
             return;
         }

@@ -8,15 +8,14 @@ import com.esotericsoftware.kryo.util.Pool;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Presence;
-import org.favorgrid.protocol.Protocol;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.protocol.PeerAnnouncement;
 
 /** Encodes the types that are reachable from its roots. Safe for any number of threads. */
 public final class Codec {
     /** Everything that travels between processes. */
-    public static final Codec WIRE = new Codec(List.of(Frame.class, Message.class, Presence.class));
+    public static final Codec WIRE = new Codec(List.of(LinkFrame.class, Message.class, PeerAnnouncement.class));
 
     /** A record counts one level, and a sealed type one more. */
     static final int DEPTH = 32;
@@ -24,7 +23,7 @@ public final class Codec {
     private static final int IDLE_KRYOS = 16;
     private static final int FIRST_BUFFER_BYTES = 256;
 
-    private final Schema schema;
+    private final MessageSchema schema;
     private final Map<Class<?>, Serializer<Object>> serializers = new LinkedHashMap<>();
     private final Pool<Kryo> kryos = new Pool<>(true, false, IDLE_KRYOS) {
         @Override
@@ -37,11 +36,11 @@ public final class Codec {
     };
 
     Codec(List<Class<?>> roots) {
-        schema = new Schema(roots);
+        schema = new MessageSchema(roots);
         schema.types().forEach(type -> serializers.put(type, Serializers.forRegistered(type)));
     }
 
-    /** Differs whenever the schema does, which is when {@link Protocol#NUMBER} must be raised. */
+    /** Differs whenever the schema does, which is when {@code Protocol#NUMBER} must be raised. */
     public String fingerprint() {
         return schema.fingerprint();
     }
@@ -54,7 +53,7 @@ public final class Codec {
         return out.toBytes();
     }
 
-    public <T> T decode(Class<T> type, byte[] bytes) throws MalformedException {
+    public <T> T decode(Class<T> type, byte[] bytes) throws MalformedMessageException {
         Kryo kryo = kryos.obtain();
         try {
             var in = new Input(bytes);
@@ -64,7 +63,8 @@ public final class Codec {
             kryos.free(kryo);
             return value;
         } catch (RuntimeException e) {
-            throw new MalformedException("a malformed " + type.getSimpleName() + " arrived: " + e.getMessage(), e);
+            throw new MalformedMessageException(
+                    "a malformed " + type.getSimpleName() + " arrived: " + e.getMessage(), e);
         }
     }
 }

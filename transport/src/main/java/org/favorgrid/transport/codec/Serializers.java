@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.base.Require;
 
 /**
  * Builds a serializer from a declared type. Kryo's own let the bytes choose each element's class, or null; here they

@@ -19,7 +19,7 @@ final class AddressBook {
 
     /** Returns whether the address is new. */
     boolean add(Address address) {
-        return entries.size() < Roster.MOST_LABS && entries.putIfAbsent(address, Optional.empty()) == null;
+        return entries.size() < AnnouncementTracker.MAX_LABS && entries.putIfAbsent(address, Optional.empty()) == null;
     }
 
     /** A live view. */
@@ -32,7 +32,7 @@ final class AddressBook {
         entries.forEach((address, known) -> {
             if (again || known.isEmpty()) {
                 try {
-                    PhysicalAddress found = Stack.resolve(address);
+                    PhysicalAddress found = JGroupsStack.resolve(address);
                     entries.put(address, Optional.of(found));
                     hosts.add(found);
                 } catch (UnknownHostException e) {

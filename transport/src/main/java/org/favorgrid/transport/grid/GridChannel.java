@@ -15,18 +15,17 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Presence;
+import org.favorgrid.protocol.PeerAnnouncement;
 import org.favorgrid.protocol.Protocol;
-import org.favorgrid.protocol.Require;
 import org.favorgrid.transport.codec.Codec;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.LabChain;
-import org.favorgrid.transport.keys.Tls;
 import org.favorgrid.transport.link.Ports;
-import org.favorgrid.transport.loop.Daemons;
 import org.jgroups.BytesMessage;
 import org.jgroups.Event;
 import org.jgroups.JChannel;
@@ -58,7 +57,7 @@ public final class GridChannel implements AutoCloseable {
         boolean admits(LabChain lab);
 
         /** Also for a presence that is only repeated. */
-        void heard(LabChain lab, Presence presence);
+        void heard(LabChain lab, PeerAnnouncement presence);
 
         /** A peer with this lab's own key was heard. It may be a replay of an earlier start. */
         default void twin(long epoch, Address address) {}
@@ -72,16 +71,16 @@ public final class GridChannel implements AutoCloseable {
 
     private final Address listen;
     private final long epoch;
-    private final Roster roster;
+    private final AnnouncementTracker roster;
     private final AddressBook book = new AddressBook();
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
-            THREADS, Daemons.named("favor-grid-timer"), new ThreadPoolExecutor.DiscardPolicy());
+            THREADS, DaemonThreads.named("favor-grid-timer"), new ThreadPoolExecutor.DiscardPolicy());
     private final AtomicBoolean sendDue = new AtomicBoolean();
     private final AtomicBoolean resolveDue = new AtomicBoolean();
     private final AtomicLong counter = new AtomicLong();
     private final Object lifecycle = new Object();
     private volatile Credentials credentials;
-    private volatile @Nullable Presence presence;
+    private volatile @Nullable PeerAnnouncement presence;
     private volatile @Nullable JChannel channel;
     private volatile boolean ready;
     private volatile long sentAt = System.nanoTime() - SPACING.toNanos();
@@ -90,7 +89,7 @@ public final class GridChannel implements AutoCloseable {
         this.credentials = peer;
         this.listen = listen;
         this.epoch = epoch;
-        roster = new Roster(peer.lab(), listener, System::nanoTime, this::greetNewcomer);
+        roster = new AnnouncementTracker(peer.lab(), listener, System::nanoTime, this::greetNewcomer);
     }
 
     /**
@@ -100,7 +99,7 @@ public final class GridChannel implements AutoCloseable {
     public static GridChannel join(
             Credentials peer, Address listen, List<Address> knownPeers, Listener listener, long epoch) {
         try {
-            Ports.bind(listen.host(), Stack.port(listen), 1).close();
+            Ports.bind(listen.host(), JGroupsStack.port(listen), 1).close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -115,7 +114,7 @@ public final class GridChannel implements AutoCloseable {
     }
 
     /** Replaces what this peer tells the others. Never blocks. */
-    public void announce(Presence now) {
+    public void announce(PeerAnnouncement now) {
         if (!now.equals(presence)) {
             presence = now;
             sendSoon();
@@ -132,7 +131,7 @@ public final class GridChannel implements AutoCloseable {
         }
     }
 
-    /** Presents the result of {@link Authority#renew} from now on. */
+    /** Presents the result of {@code LabAuthority#renew} from now on. */
     public void renewed(Credentials peer) {
         Require.that(peer.keyFingerprint().equals(credentials.keyFingerprint()), "renewal keeps the key");
         credentials = peer;
@@ -176,9 +175,9 @@ public final class GridChannel implements AutoCloseable {
             }
             try {
                 book.resolve(false);
-                SSLContext tls = Tls.context(() -> credentials, roster::admit);
-                JChannel fresh =
-                        Stack.build(listen, Stack.resolve(credentials.peer()), book.hosts(), tls, this::becomeReady);
+                SSLContext tls = TlsContexts.context(() -> credentials, roster::admit);
+                JChannel fresh = JGroupsStack.build(
+                        listen, JGroupsStack.resolve(credentials.peer()), book.hosts(), tls, this::becomeReady);
                 channel = fresh;
                 fresh.name(credentials.lab().name()).setReceiver(new Events());
                 fresh.connect("favorgrid-" + credentials.lab().founder());
@@ -223,18 +222,18 @@ public final class GridChannel implements AutoCloseable {
 
     /** Locked, so that a higher counter never carries an older presence. */
     private synchronized byte @Nullable [] sealLatest(JChannel open) {
-        Presence latest = presence;
+        PeerAnnouncement latest = presence;
         org.jgroups.Address self = open.getAddress();
         if (latest == null || self == null) {
             return null;
         }
-        return Envelope.seal(
+        return SignedAnnouncement.seal(
                         credentials,
                         source(self),
                         Protocol.NUMBER,
                         epoch,
                         counter.incrementAndGet(),
-                        Codec.WIRE.encode(Presence.class, latest))
+                        Codec.WIRE.encode(PeerAnnouncement.class, latest))
                 .encode();
     }
 

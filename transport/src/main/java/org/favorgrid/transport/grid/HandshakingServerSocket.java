@@ -15,8 +15,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
-import org.favorgrid.transport.keys.Tls;
-import org.favorgrid.transport.loop.Daemons;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.identity.TlsContexts;
 import org.jgroups.util.Util;
 
 /**
@@ -25,11 +25,11 @@ import org.jgroups.util.Util;
  * same moment then deadlock.
  */
 final class HandshakingServerSocket extends ServerSocket {
-    private static final int MOST_HANDSHAKES = 256;
+    private static final int MAX_HANDSHAKES = 256;
     private static final int HANDSHAKE_MILLIS = 15_000;
 
     private final SSLContext tls;
-    private final Semaphore room = new Semaphore(MOST_HANDSHAKES);
+    private final Semaphore room = new Semaphore(MAX_HANDSHAKES);
 
     /** An empty one says that this socket has closed. */
     private final BlockingQueue<Optional<Socket>> ready = new LinkedBlockingQueue<>();
@@ -40,8 +40,8 @@ final class HandshakingServerSocket extends ServerSocket {
 
     @Override
     public void bind(SocketAddress address, int backlog) throws IOException {
-        super.bind(address, Math.max(backlog, MOST_HANDSHAKES));
-        Daemons.start("favor-grid-accept", this::acceptAll);
+        super.bind(address, Math.max(backlog, MAX_HANDSHAKES));
+        DaemonThreads.start("favor-grid-accept", this::acceptAll);
     }
 
     @Override
@@ -72,7 +72,7 @@ final class HandshakingServerSocket extends ServerSocket {
             room.acquireUninterruptibly();
             try {
                 Socket plain = super.accept();
-                Daemons.start("favor-grid-handshake", () -> shakeHands(plain));
+                DaemonThreads.start("favor-grid-handshake", () -> shakeHands(plain));
             } catch (IOException closedOrOutOfDescriptors) {
                 room.release();
                 LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
@@ -84,7 +84,7 @@ final class HandshakingServerSocket extends ServerSocket {
         try {
             plain.setSoTimeout(HANDSHAKE_MILLIS);
             var socket = (SSLSocket) tls.getSocketFactory().createSocket(plain, null, true);
-            socket.setEnabledProtocols(new String[] {Tls.VERSION});
+            socket.setEnabledProtocols(new String[] {TlsContexts.VERSION});
             socket.setNeedClientAuth(true);
             socket.startHandshake();
             socket.setSoTimeout(0);

@@ -12,9 +12,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.eclipse.jetty.websocket.api.Callback;
 import org.eclipse.jetty.websocket.api.Session;
+import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.transport.codec.Frame;
-import org.favorgrid.transport.keys.MemberChain;
+import org.favorgrid.transport.codec.LinkFrame;
 
 /** The accepting side, which cannot make requests: it answers GETs, and asks for PUTs with a want. */
 final class AcceptedLink extends NetworkLink {
@@ -22,7 +22,7 @@ final class AcceptedLink extends NetworkLink {
 
     private final Session session;
     private final AtomicLong wantIds = new AtomicLong();
-    private final Map<Long, Download> wants = new ConcurrentHashMap<>();
+    private final Map<Long, BlobDownload> wants = new ConcurrentHashMap<>();
 
     AcceptedLink(MemberChain remote, Session session, LinkHandler handler, LinkSettings settings) {
         super(remote, handler, settings);
@@ -34,7 +34,7 @@ final class AcceptedLink extends NetworkLink {
         var written = new CompletableFuture<Void>();
         session.sendBinary(
                 ByteBuffer.wrap(frame), Callback.from(() -> written.complete(null), written::completeExceptionally));
-        Threads.waitFor(written);
+        LinkThreads.waitFor(written);
     }
 
     @Override
@@ -43,28 +43,28 @@ final class AcceptedLink extends NetworkLink {
     }
 
     @Override
-    void fetch(BlobRequest request, Download download) {
+    void fetch(BlobRequest request, BlobDownload download) {
         long id = wantIds.incrementAndGet();
         wants.put(id, download);
-        Threads.when(download.over(), (nothing, failure) -> wants.remove(id));
-        outbox.addFrame(new Frame.Want(id, request));
+        LinkThreads.when(download.over(), (nothing, failure) -> wants.remove(id));
+        outbox.addFrame(new LinkFrame.Want(id, request));
     }
 
     @Override
-    boolean handleTransferFrame(Frame frame) {
-        if (!(frame instanceof Frame.Unavailable denial)) {
+    boolean handleTransferFrame(LinkFrame frame) {
+        if (!(frame instanceof LinkFrame.Unavailable denial)) {
             return false;
         }
-        Download download = wants.get(denial.id());
+        BlobDownload download = wants.get(denial.id());
         if (download != null) {
-            download.fail(Reasons.clean(denial.reason()));
+            download.fail(FailureReasons.clean(denial.reason()));
         }
         return true;
     }
 
     /** Answers a GET. */
-    void sendBlob(BlobRequest request, Exchange exchange) throws IOException {
-        try (Transfers.Upload upload = transfers.upload()) {
+    void sendBlob(BlobRequest request, BlobExchange exchange) throws IOException {
+        try (ActiveTransfers.Upload upload = transfers.upload()) {
             upload.onBreak(exchange::breakOff);
             try (InputStream source = serve(request)) {
                 upload.onBreak(source);
@@ -80,12 +80,12 @@ final class AcceptedLink extends NetworkLink {
     }
 
     /** Takes the body of a PUT. */
-    void receiveBlob(long id, Exchange exchange) throws IOException {
-        Download download = wants.remove(id);
+    void receiveBlob(long id, BlobExchange exchange) throws IOException {
+        BlobDownload download = wants.remove(id);
         if (download == null) {
             throw new IOException("the file is no longer wanted");
         }
-        Threads.when(download.over(), (nothing, failure) -> {
+        LinkThreads.when(download.over(), (nothing, failure) -> {
             if (failure != null) {
                 exchange.breakOff();
             }
@@ -94,7 +94,7 @@ final class AcceptedLink extends NetworkLink {
             InputStream body = exchange.requestBody();
             byte[] chunk = new byte[CHUNK_BYTES];
             for (int count = body.read(chunk); count >= 0; count = body.read(chunk)) {
-                Threads.waitFor(download.offer(List.of(ByteBuffer.wrap(Arrays.copyOf(chunk, count)))));
+                LinkThreads.waitFor(download.offer(List.of(ByteBuffer.wrap(Arrays.copyOf(chunk, count)))));
             }
             download.finish();
         } finally {

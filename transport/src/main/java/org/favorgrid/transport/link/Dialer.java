@@ -8,11 +8,11 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.MemberChain;
-import org.favorgrid.transport.loop.Daemons;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -92,7 +92,7 @@ public final class Dialer implements AutoCloseable {
             Consumer<Failure> onFailure,
             LinkSettings settings) {
         var dialer = new Dialer(credentials, address, expected, handler, onFailure, settings);
-        Daemons.named("favor-dialer").newThread(dialer::run).start();
+        DaemonThreads.named("favor-dialer").newThread(dialer::run).start();
         return dialer;
     }
 
@@ -168,8 +168,8 @@ public final class Dialer implements AutoCloseable {
         if (stopped.getCount() > 0) {
             try {
                 onFailure.accept(new Failure(
-                        Reasons.of(failure),
-                        Reasons.cause(failure, RefusedException.class).isPresent()));
+                        FailureReasons.of(failure),
+                        FailureReasons.cause(failure, RefusedException.class).isPresent()));
             } catch (RuntimeException e) {
                 LOG.error("Reporting a failure to dial {} failed", address, e);
             }

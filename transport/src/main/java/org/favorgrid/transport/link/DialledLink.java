@@ -23,7 +23,7 @@ import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Protocol;
 import org.favorgrid.transport.codec.Codec;
-import org.favorgrid.transport.codec.Frame;
+import org.favorgrid.transport.codec.LinkFrame;
 import org.jspecify.annotations.Nullable;
 
 /** The dialling side, which makes every request: it GETs what it wants, and PUTs what the other side wants. */
@@ -63,14 +63,15 @@ final class DialledLink extends NetworkLink {
         var reader = new Reader();
         CompletableFuture<WebSocket> upgrade = client.http()
                 .newWebSocketBuilder()
-                .header(Routes.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER))
+                .header(HttpPaths.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER))
                 .connectTimeout(UPGRADE_WAIT)
-                .buildAsync(URI.create("wss://" + resolved + Routes.of(Routes.LINK, token)), reader);
+                .buildAsync(URI.create("wss://" + resolved + HttpPaths.of(HttpPaths.LINK, token)), reader);
         WebSocket socket;
         try {
-            socket = Threads.waitFor(upgrade);
+            socket = LinkThreads.waitFor(upgrade);
         } catch (InterruptedIOException e) {
-            Threads.when(upgrade, (late, failure) -> Optional.ofNullable(late).ifPresent(WebSocket::abort));
+            LinkThreads.when(
+                    upgrade, (late, failure) -> Optional.ofNullable(late).ifPresent(WebSocket::abort));
             throw e;
         } catch (IOException e) {
             throw client.explain(e);
@@ -107,29 +108,30 @@ final class DialledLink extends NetworkLink {
     }
 
     @Override
-    void fetch(BlobRequest request, Download download) throws IOException {
-        Threads.waitFor(answered);
+    void fetch(BlobRequest request, BlobDownload download) throws IOException {
+        LinkThreads.waitFor(answered);
         if (socket.isOutputClosed()) {
             throw new IOException(LOST);
         }
         String encoded =
                 Base64.getUrlEncoder().withoutPadding().encodeToString(Codec.WIRE.encode(BlobRequest.class, request));
         HttpRequest get = PeerClient.request(
-                        resolved, Routes.of(Routes.BLOB, token) + "?" + Routes.REQUEST_PARAMETER + "=" + encoded)
+                        resolved,
+                        HttpPaths.of(HttpPaths.BLOB, token) + "?" + HttpPaths.REQUEST_PARAMETER + "=" + encoded)
                 .build();
         var exchange = http.sendAsync(get, response -> {
-            if (response.statusCode() == Routes.OK) {
+            if (response.statusCode() == HttpPaths.OK) {
                 return HttpResponse.BodySubscribers.fromSubscriber(new DownloadSubscriber(download));
             }
-            download.fail(Reasons.of(Routes.failure(response)));
+            download.fail(FailureReasons.of(HttpPaths.failure(response)));
             return HttpResponse.BodySubscribers.discarding();
         });
-        Threads.when(exchange, (response, failure) -> {
+        LinkThreads.when(exchange, (response, failure) -> {
             if (failure != null) {
                 download.fail(DownloadSubscriber.BROKEN);
             }
         });
-        Threads.when(download.over(), (nothing, failure) -> {
+        LinkThreads.when(download.over(), (nothing, failure) -> {
             if (failure != null) {
                 exchange.cancel(true);
             }
@@ -137,20 +139,20 @@ final class DialledLink extends NetworkLink {
     }
 
     @Override
-    boolean handleTransferFrame(Frame frame) {
-        if (!(frame instanceof Frame.Want want)) {
+    boolean handleTransferFrame(LinkFrame frame) {
+        if (!(frame instanceof LinkFrame.Want want)) {
             return false;
         }
         try {
-            Transfers.Upload upload = transfers.upload();
-            Threads.POOL.execute(() -> meet(want, upload));
+            ActiveTransfers.Upload upload = transfers.upload();
+            LinkThreads.POOL.execute(() -> meet(want, upload));
         } catch (IOException e) {
             deny(want, e);
         }
         return true;
     }
 
-    private void meet(Frame.Want want, Transfers.Upload upload) {
+    private void meet(LinkFrame.Want want, ActiveTransfers.Upload upload) {
         try (upload) {
             for (int tries = 0; tries < PUT_TRIES; tries++) {
                 if (put(want, upload)) {
@@ -164,13 +166,13 @@ final class DialledLink extends NetworkLink {
     }
 
     /** Returns false if the connection failed. */
-    private boolean put(Frame.Want want, Transfers.Upload upload) throws IOException {
+    private boolean put(LinkFrame.Want want, ActiveTransfers.Upload upload) throws IOException {
         if (socket.isOutputClosed()) {
             throw new IOException(LOST);
         }
         try (var source = new WatchedSource(serve(want.request()))) {
             upload.onBreak(source);
-            String path = Routes.of(Routes.WANT, token).replace("{id}", Long.toString(want.id()));
+            String path = HttpPaths.of(HttpPaths.WANT, token).replace("{id}", Long.toString(want.id()));
             var exchange = http.sendAsync(
                     PeerClient.request(resolved, path)
                             .PUT(HttpRequest.BodyPublishers.ofInputStream(() -> source))
@@ -179,20 +181,20 @@ final class DialledLink extends NetworkLink {
             upload.onBreak(() -> exchange.cancel(true));
             HttpResponse<Void> response;
             try {
-                response = Threads.waitFor(exchange);
+                response = LinkThreads.waitFor(exchange);
             } catch (IOException e) {
                 source.rethrowFailure();
                 return false;
             }
-            if (response.statusCode() != Routes.OK) {
-                throw Routes.failure(response.statusCode(), response.headers());
+            if (response.statusCode() != HttpPaths.OK) {
+                throw HttpPaths.failure(response.statusCode(), response.headers());
             }
             return true;
         }
     }
 
-    private void deny(Frame.Want want, Exception cause) {
-        outbox.addFrame(new Frame.Unavailable(want.id(), Reasons.of(cause)));
+    private void deny(LinkFrame.Want want, Exception cause) {
+        outbox.addFrame(new LinkFrame.Unavailable(want.id(), FailureReasons.of(cause)));
     }
 
     private void awaitWrite(CompletableFuture<WebSocket> write) throws IOException {
@@ -200,7 +202,7 @@ final class DialledLink extends NetworkLink {
         if (socket.isOutputClosed()) {
             throw new IOException(LOST);
         }
-        Threads.waitFor(write);
+        LinkThreads.waitFor(write);
     }
 
     /** Tells a failure of the source from one of the connection, which the JDK reports alike. */
@@ -253,7 +255,7 @@ final class DialledLink extends NetworkLink {
                 byte[] whole = frame.toByteArray();
                 frame = new ByteArrayOutputStream();
                 target.answered.complete(null);
-                Threads.when(target.arrived(whole), (nothing, failure) -> socket.request(1));
+                LinkThreads.when(target.arrived(whole), (nothing, failure) -> socket.request(1));
             } else {
                 socket.request(1);
             }
@@ -272,7 +274,7 @@ final class DialledLink extends NetworkLink {
         }
 
         private void lost() {
-            Threads.when(link, (target, failure) -> target.end(LOST));
+            LinkThreads.when(link, (target, failure) -> target.end(LOST));
         }
     }
 }

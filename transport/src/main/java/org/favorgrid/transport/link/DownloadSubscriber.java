@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 final class DownloadSubscriber implements Flow.Subscriber<List<ByteBuffer>> {
     static final String BROKEN = "the transfer broke off";
 
-    private final Download download;
+    private final BlobDownload download;
     private volatile Flow.@Nullable Subscription subscription;
 
-    DownloadSubscriber(Download download) {
+    DownloadSubscriber(BlobDownload download) {
         this.download = download;
     }
 
@@ -26,7 +26,7 @@ final class DownloadSubscriber implements Flow.Subscriber<List<ByteBuffer>> {
     @Override
     public void onNext(List<ByteBuffer> buffers) {
         Flow.Subscription body = Objects.requireNonNull(subscription);
-        Threads.when(download.offer(buffers), (nothing, failure) -> {
+        LinkThreads.when(download.offer(buffers), (nothing, failure) -> {
             if (download.over().isCompletedExceptionally()) {
                 body.cancel();
             } else {

@@ -9,14 +9,14 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.PendingKey;
+import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Names;
+import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
-import org.favorgrid.transport.keys.PendingKey;
-import org.favorgrid.transport.keys.Tls;
 
 /** Turns an invitation into a certificate, and keeps a certificate fresh. A private key never leaves its machine. */
 public final class Enrolment {
@@ -52,8 +52,8 @@ public final class Enrolment {
             throw new FavorException(
                     "This invitation is not for a lab. Ask for one from 'favor peer invite lab NAME'.");
         }
-        if (!Names.isValid(name)) {
-            throw new FavorException("'" + name + "' cannot name a lab. Use " + Names.RULE + ".");
+        if (!MemberNames.isValid(name)) {
+            throw new FavorException("'" + name + "' cannot name a lab. Use " + MemberNames.RULE + ".");
         }
         PendingKey key = PendingKey.forLab(invitation, authorityFile);
         return join(
@@ -77,7 +77,7 @@ public final class Enrolment {
             var client = PeerClient.of(
                     credentials, credentials.peer(), credentials.lab().id());
             Credentials renewed = credentials.withChain(
-                    post(client, Routes.RENEW, new byte[0]).chainPem());
+                    post(client, HttpPaths.RENEW, new byte[0]).chainPem());
             renewed.save(file);
             return renewed;
         } catch (IOException | IllegalArgumentException | FavorException e) {
@@ -92,20 +92,21 @@ public final class Enrolment {
     }
 
     private static <T> T join(
-            Invitation invitation, PendingKey key, String name, String address, Function<Admitted, T> keep) {
+            Invitation invitation, PendingKey key, String name, String address, Function<EnrolmentReply, T> keep) {
         Base64.Encoder base64 = Base64.getEncoder();
-        var application = new Json.Application(
+        var application = new EnrolmentJson.Application(
                 invitation.role(),
                 name,
                 base64.encodeToString(key.publicKey().getEncoded()),
                 base64.encodeToString(key.proof()),
                 address);
-        var client = new PeerClient(invitation.address(), invitation.lab(), check -> Tls.context(invitation, check));
+        var client =
+                new PeerClient(invitation.address(), invitation.lab(), check -> TlsContexts.context(invitation, check));
         try {
-            return keep.apply(post(client, Routes.JOIN, Json.write(application)));
+            return keep.apply(post(client, HttpPaths.JOIN, EnrolmentJson.write(application)));
         } catch (RefusedException e) {
             // The gate's own refusals are sentences, with their remedy.
-            String reason = Reasons.of(e);
+            String reason = FailureReasons.of(e);
             throw new FavorException(
                     reason.endsWith(".") ? reason : "Cannot join: " + sentence(e) + " Ask the lab's operator.", e);
         } catch (IOException e) {
@@ -119,7 +120,7 @@ public final class Enrolment {
         }
     }
 
-    private static Admitted post(PeerClient client, String path, byte[] body) throws IOException {
+    private static EnrolmentReply post(PeerClient client, String path, byte[] body) throws IOException {
         HttpRequest request = PeerClient.request(client.resolve(), path)
                 .timeout(ANSWER_WAIT)
                 .header("Content-Type", "application/json")
@@ -127,16 +128,16 @@ public final class Enrolment {
                 .build();
         HttpResponse<byte[]> response;
         try {
-            response = Threads.waitFor(client.http()
+            response = LinkThreads.waitFor(client.http()
                     .sendAsync(request, Enrolment::boundedBody)
                     .orTimeout(ANSWER_WAIT.toMillis(), TimeUnit.MILLISECONDS));
         } catch (IOException e) {
             throw client.explain(e);
         }
-        if (response.statusCode() != Routes.OK) {
-            throw Routes.failure(response.statusCode(), response.headers());
+        if (response.statusCode() != HttpPaths.OK) {
+            throw HttpPaths.failure(response.statusCode(), response.headers());
         }
-        return Json.read(response.body(), Admitted.class);
+        return EnrolmentJson.read(response.body(), EnrolmentReply.class);
     }
 
     /** An answer of unknown or excessive length reads as empty. */
@@ -148,7 +149,7 @@ public final class Enrolment {
     }
 
     private static String sentence(Exception failure) {
-        String reason = Reasons.of(failure);
+        String reason = FailureReasons.of(failure);
         return reason.endsWith(".") ? reason : reason + ".";
     }
 }

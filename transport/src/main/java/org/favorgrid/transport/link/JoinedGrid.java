@@ -1,7 +1,7 @@
 package org.favorgrid.transport.link;
 
 import java.util.List;
-import org.favorgrid.transport.keys.Authority;
+import org.favorgrid.identity.LabAuthority;
 
 /** A new lab's saved authority, and the members on the day it joined. */
-public record JoinedGrid(Authority authority, List<KnownLab> labs) {}
+public record JoinedGrid(LabAuthority authority, List<IntroducedLab> labs) {}

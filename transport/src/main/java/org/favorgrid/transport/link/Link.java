@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.transport.keys.LabChain;
 
 /** One side of a connection. Safe for any number of threads. */
 public interface Link {

@@ -12,17 +12,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import org.favorgrid.base.Require;
+import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.Require;
 import org.favorgrid.transport.codec.Codec;
-import org.favorgrid.transport.codec.Frame;
-import org.favorgrid.transport.codec.MalformedException;
-import org.favorgrid.transport.keys.MemberChain;
+import org.favorgrid.transport.codec.LinkFrame;
+import org.favorgrid.transport.codec.MalformedMessageException;
 
 /** The server's live links, and the requests that belong to them. */
 final class LinkRoutes {
     /** Each takes one of the server's threads, which has more than this so that messages always find one. */
-    static final int MOST_TRANSFERS = 4096;
+    static final int MAX_TRANSFERS = 4096;
 
     private static final String KEY_ATTRIBUTE = "favor.key";
     private static final int TOKEN_CHARS = 64;
@@ -31,28 +31,28 @@ final class LinkRoutes {
     private record Key(MemberChain member, String token) {}
 
     private interface Transfer {
-        void run(AcceptedLink link, Exchange exchange) throws IOException;
+        void run(AcceptedLink link, BlobExchange exchange) throws IOException;
     }
 
-    private final Doorman doorman;
+    private final RequestAuthenticator doorman;
     private final LinkHandler handler;
     private final LinkSettings settings;
     private final Map<Key, AcceptedLink> links = new ConcurrentHashMap<>();
     /** By WebSocket session. */
     private final Map<String, AcceptedLink> sockets = new ConcurrentHashMap<>();
 
-    private final Semaphore transfers = new Semaphore(MOST_TRANSFERS);
+    private final Semaphore transfers = new Semaphore(MAX_TRANSFERS);
     private boolean closing;
 
-    LinkRoutes(Doorman doorman, LinkHandler handler, LinkSettings settings) {
+    LinkRoutes(RequestAuthenticator doorman, LinkHandler handler, LinkSettings settings) {
         this.doorman = doorman;
         this.handler = handler;
         this.settings = settings;
     }
 
     void addTo(RoutesConfig routes) {
-        routes.wsBeforeUpgrade(Routes.LINK, request -> request.attribute(KEY_ATTRIBUTE, key(request)));
-        routes.ws(Routes.LINK, socket -> {
+        routes.wsBeforeUpgrade(HttpPaths.LINK, request -> request.attribute(KEY_ATTRIBUTE, key(request)));
+        routes.ws(HttpPaths.LINK, socket -> {
             socket.onConnect(this::accept);
             socket.onBinaryMessage(message -> withLink(message, link -> {
                 byte[] frame = new byte[message.data().remaining()];
@@ -65,10 +65,10 @@ final class LinkRoutes {
             socket.onError(error -> withLink(error, link -> link.end(NetworkLink.LOST)));
         });
         routes.get(
-                Routes.BLOB,
+                HttpPaths.BLOB,
                 request -> transfer(request, (link, exchange) -> link.sendBlob(blobRequest(request), exchange)));
         routes.put(
-                Routes.WANT,
+                HttpPaths.WANT,
                 request -> transfer(
                         request,
                         (link, exchange) -> link.receiveBlob(Long.parseLong(request.pathParam("id")), exchange)));
@@ -98,13 +98,13 @@ final class LinkRoutes {
         String session = socket.sessionId();
         links.put(key, link);
         sockets.put(session, link);
-        Threads.when(link.ended, (nothing, failure) -> {
+        LinkThreads.when(link.ended, (nothing, failure) -> {
             links.remove(key);
             sockets.remove(session);
         });
         link.start();
         // The dialler waits for a first frame before it transfers anything.
-        link.outbox.addFrame(new Frame.Heartbeat());
+        link.outbox.addFrame(new LinkFrame.Heartbeat());
     }
 
     private void withLink(WsContext socket, Consumer<AcceptedLink> action) {
@@ -122,7 +122,7 @@ final class LinkRoutes {
         if (!transfers.tryAcquire()) {
             throw new IOException("the peer has too many transfers at once");
         }
-        try (var exchange = new Exchange(request)) {
+        try (var exchange = new BlobExchange(request)) {
             try {
                 transfer.run(link, exchange);
             } catch (IOException | RuntimeException e) {
@@ -136,8 +136,8 @@ final class LinkRoutes {
         }
     }
 
-    private static BlobRequest blobRequest(Context request) throws MalformedException {
-        String encoded = Objects.requireNonNullElse(request.queryParam(Routes.REQUEST_PARAMETER), "");
+    private static BlobRequest blobRequest(Context request) throws MalformedMessageException {
+        String encoded = Objects.requireNonNullElse(request.queryParam(HttpPaths.REQUEST_PARAMETER), "");
         return Codec.WIRE.decode(BlobRequest.class, Base64.getUrlDecoder().decode(encoded));
     }
 }

@@ -20,13 +20,13 @@ import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.eclipse.jetty.util.thread.ScheduledExecutorScheduler;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Require;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Signatures;
+import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Limits;
-import org.favorgrid.protocol.Require;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Signatures;
-import org.favorgrid.transport.keys.Tls;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class LinkServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LinkServer.class);
     private static final int FEWEST_THREADS = 4;
-    private static final int MOST_THREADS = 2 * LinkRoutes.MOST_TRANSFERS;
+    private static final int MAX_THREADS = 2 * LinkRoutes.MAX_TRANSFERS;
     /** Every worker dials at once when a peer comes back. */
     private static final int ACCEPT_QUEUE = 1024;
     /** Room for the longest reason, escaped. */
@@ -54,12 +54,16 @@ public final class LinkServer implements AutoCloseable {
     private volatile Credentials credentials;
 
     private LinkServer(
-            ServerSocketChannel port, Credentials peer, Gate gate, LinkHandler handler, LinkSettings settings) {
+            ServerSocketChannel port,
+            Credentials peer,
+            AdmissionPolicy gate,
+            LinkHandler handler,
+            LinkSettings settings) {
         Signatures.useEverywhere();
         credentials = peer;
-        var doorman = new Doorman(peer.lab(), gate);
+        var doorman = new RequestAuthenticator(peer.lab(), gate);
         links = new LinkRoutes(doorman, handler, settings);
-        SSLContext tls = Tls.context(() -> credentials, doorman::checkHandshake);
+        SSLContext tls = TlsContexts.context(() -> credentials, doorman::checkHandshake);
         javalin = Javalin.create(config -> {
             configure(config);
             config.jetty.addConnector((server, http) -> connector(server, http, tls, port));
@@ -69,12 +73,12 @@ public final class LinkServer implements AutoCloseable {
         });
     }
 
-    public static LinkServer start(Address listen, Credentials peer, Gate gate, LinkHandler handler) {
+    public static LinkServer start(Address listen, Credentials peer, AdmissionPolicy gate, LinkHandler handler) {
         return start(listen, peer, gate, handler, LinkSettings.DEFAULT);
     }
 
     public static LinkServer start(
-            Address listen, Credentials peer, Gate gate, LinkHandler handler, LinkSettings settings) {
+            Address listen, Credentials peer, AdmissionPolicy gate, LinkHandler handler, LinkSettings settings) {
         var server =
                 new LinkServer(Ports.bind(listen.host(), listen.port(), ACCEPT_QUEUE), peer, gate, handler, settings);
         server.javalin.start();
@@ -99,7 +103,7 @@ public final class LinkServer implements AutoCloseable {
         config.startup.showOldJavalinVersionWarning = false;
         config.startup.startupWatcherEnabled = false;
         config.http.compressionStrategy = CompressionStrategy.NONE;
-        var threads = new QueuedThreadPool(MOST_THREADS, FEWEST_THREADS);
+        var threads = new QueuedThreadPool(MAX_THREADS, FEWEST_THREADS);
         threads.setName("favor-server");
         threads.setDaemon(true);
         threads.setStopTimeout(STOP_MILLIS);
@@ -119,7 +123,7 @@ public final class LinkServer implements AutoCloseable {
         var tls = new SslContextFactory.Server();
         tls.setSslContext(context);
         tls.setNeedClientAuth(true);
-        tls.setIncludeProtocols(Tls.VERSION);
+        tls.setIncludeProtocols(TlsContexts.VERSION);
         http.addCustomizer(new SecureRequestCustomizer(false));
         http.setSendServerVersion(false);
         http.setMaxResponseHeaderSize(RESPONSE_HEADER_BYTES);
@@ -156,15 +160,15 @@ public final class LinkServer implements AutoCloseable {
         boolean refused = failure instanceof RefusedException
                 || failure instanceof FavorException
                 || failure instanceof IllegalArgumentException;
-        String reason = Reasons.of(failure);
+        String reason = FailureReasons.of(failure);
         if (!refused && !(failure instanceof IOException)) {
             LOG.error("A request to {} failed", request.path(), failure);
             reason = "the peer had an internal error";
         }
         if (!request.res().isCommitted()) {
             request.res().resetBuffer();
-            request.status(refused ? Routes.REFUSED : Routes.UNAVAILABLE)
-                    .header(Routes.REASON_HEADER, Routes.encodeReason(reason))
+            request.status(refused ? HttpPaths.REFUSED : HttpPaths.UNAVAILABLE)
+                    .header(HttpPaths.REASON_HEADER, HttpPaths.encodeReason(reason))
                     .header("Connection", "close");
         }
     }

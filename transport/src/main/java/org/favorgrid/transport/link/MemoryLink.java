@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.transport.keys.LabChain;
 import org.jspecify.annotations.Nullable;
 
 /** One side of an in-process pair. Calls go straight to the other side's handler, which must only enqueue. */

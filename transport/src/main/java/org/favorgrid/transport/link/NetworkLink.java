@@ -14,17 +14,17 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Bytes;
-import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.transport.codec.Codec;
-import org.favorgrid.transport.codec.Frame;
-import org.favorgrid.transport.codec.MalformedException;
-import org.favorgrid.transport.keys.LabChain;
-import org.favorgrid.transport.keys.MemberChain;
+import org.favorgrid.transport.codec.LinkFrame;
+import org.favorgrid.transport.codec.MalformedMessageException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,8 +36,8 @@ abstract class NetworkLink implements Link {
     private static final Logger LOG = LoggerFactory.getLogger(NetworkLink.class);
     private static final int TICKS_PER_HEARTBEAT = 4;
 
-    final Transfers transfers = new Transfers();
-    final Outbox outbox;
+    final ActiveTransfers transfers = new ActiveTransfers();
+    final LinkOutbox outbox;
     final CompletableFuture<Void> ended = new CompletableFuture<>();
     /** Completes when the handler's {@code opened} has returned. */
     final CompletableFuture<Void> greeted = new CompletableFuture<>();
@@ -48,7 +48,7 @@ abstract class NetworkLink implements Link {
     private final LinkHandler handler;
     private final LinkSettings settings;
     private final Duration tick;
-    private final Inbox inbox;
+    private final LinkInbox inbox;
     private final AtomicReference<@Nullable String> closing = new AtomicReference<>();
     private final AtomicBoolean over = new AtomicBoolean();
     // Time is counted in ticks, so that a pause of this process is not taken for the other side's silence.
@@ -61,8 +61,8 @@ abstract class NetworkLink implements Link {
         this.handler = handler;
         this.settings = settings;
         tick = settings.heartbeat().dividedBy(TICKS_PER_HEARTBEAT);
-        outbox = new Outbox(this::write, settings.backlogBytes(), this::end);
-        inbox = new Inbox(this::handlerFailed);
+        outbox = new LinkOutbox(this::write, settings.backlogBytes(), this::end);
+        inbox = new LinkInbox(this::handlerFailed);
     }
 
     /** Sends one frame, and blocks until the socket has taken it or the link has ended. */
@@ -71,10 +71,10 @@ abstract class NetworkLink implements Link {
     abstract void disconnect();
 
     /** Starts the transfer, and reports what follows to the download. */
-    abstract void fetch(BlobRequest request, Download download) throws IOException;
+    abstract void fetch(BlobRequest request, BlobDownload download) throws IOException;
 
     /** Takes a want or its denial, and returns false for one that this side should never get. */
-    abstract boolean handleTransferFrame(Frame frame);
+    abstract boolean handleTransferFrame(LinkFrame frame);
 
     /** Called once, before the socket is read. */
     final void start() {
@@ -85,8 +85,8 @@ abstract class NetworkLink implements Link {
                 greeted.complete(null);
             }
         });
-        Future<?> ticking = Threads.every(tick, this::tick);
-        Threads.when(ended, (nothing, failure) -> ticking.cancel(false));
+        Future<?> ticking = LinkThreads.every(tick, this::tick);
+        LinkThreads.when(ended, (nothing, failure) -> ticking.cancel(false));
     }
 
     @Override
@@ -108,7 +108,7 @@ abstract class NetworkLink implements Link {
                 .map(message -> Codec.WIRE.encode(Message.class, message))
                 .toList();
         List<byte[]> fitting = encoded.stream()
-                .takeWhile(bytes -> bytes.length <= Outbox.MESSAGE_BYTES)
+                .takeWhile(bytes -> bytes.length <= LinkOutbox.MESSAGE_BYTES)
                 .toList();
         outbox.addMessages(fitting);
         if (fitting.size() < encoded.size()) {
@@ -118,13 +118,13 @@ abstract class NetworkLink implements Link {
 
     @Override
     public final InputStream open(BlobRequest request) throws IOException {
-        Download download = transfers.download(request.blob());
+        BlobDownload download = transfers.download(request.blob());
         try {
             fetch(request, download);
             download.awaitBeginning();
             return download;
         } catch (IOException | RuntimeException e) {
-            download.fail(Reasons.of(e));
+            download.fail(FailureReasons.of(e));
             throw e;
         }
     }
@@ -132,7 +132,7 @@ abstract class NetworkLink implements Link {
     @Override
     public final void close(String reason) {
         if (closing.compareAndSet(null, reason)) {
-            outbox.addLast(new Frame.Close(Reasons.clean(reason)));
+            outbox.addLast(new LinkFrame.Close(FailureReasons.clean(reason)));
             transfers.end(reason);
         }
     }
@@ -148,11 +148,11 @@ abstract class NetworkLink implements Link {
     }
 
     final InputStream serve(BlobRequest request) throws IOException {
-        Threads.waitFor(greeted);
+        LinkThreads.waitFor(greeted);
         try {
             return handler.serve(this, request);
         } catch (FavorException | UncheckedIOException e) {
-            throw new IOException(Reasons.of(e), e);
+            throw new IOException(FailureReasons.of(e), e);
         } catch (RuntimeException e) {
             LOG.error("Serving a blob failed on the {}", this, e);
             throw new IOException("an internal error kept the file from being sent", e);
@@ -168,19 +168,19 @@ abstract class NetworkLink implements Link {
     final CompletableFuture<Void> arrived(byte[] bytes) {
         heard();
         try {
-            Frame frame = Codec.WIRE.decode(Frame.class, bytes);
-            if (frame instanceof Frame.Close close) {
-                end(Reasons.clean(close.reason()));
+            LinkFrame frame = Codec.WIRE.decode(LinkFrame.class, bytes);
+            if (frame instanceof LinkFrame.Close close) {
+                end(FailureReasons.clean(close.reason()));
             } else if (closing.get() != null) {
                 // Read on regardless, so that the other side's answer to our close is seen.
                 return CompletableFuture.completedFuture(null);
-            } else if (frame instanceof Frame.Batch batch) {
+            } else if (frame instanceof LinkFrame.Batch batch) {
                 deliver(batch, bytes.length);
-            } else if (!(frame instanceof Frame.Heartbeat) && !handleTransferFrame(frame)) {
+            } else if (!(frame instanceof LinkFrame.Heartbeat) && !handleTransferFrame(frame)) {
                 close("a frame arrived that only the other side may get");
             }
-        } catch (MalformedException e) {
-            close(Reasons.of(e));
+        } catch (MalformedMessageException e) {
+            close(FailureReasons.of(e));
         }
         return inbox.room();
     }
@@ -204,7 +204,7 @@ abstract class NetworkLink implements Link {
         }
     }
 
-    private void deliver(Frame.Batch batch, int bytes) throws MalformedException {
+    private void deliver(LinkFrame.Batch batch, int bytes) throws MalformedMessageException {
         var messages = new ArrayList<Message>();
         for (Bytes encoded : batch.messages()) {
             messages.add(Codec.WIRE.decode(Message.class, encoded.array()));
@@ -217,7 +217,7 @@ abstract class NetworkLink implements Link {
     private void tick() {
         quietTicks = outbox.wasUsed() ? 0 : quietTicks + 1;
         if (quietTicks >= TICKS_PER_HEARTBEAT - 1) {
-            outbox.addFrame(new Frame.Heartbeat());
+            outbox.addFrame(new LinkFrame.Heartbeat());
         }
         if (!inbox.room().isDone()) {
             // We are not listening, so the silence is ours.
@@ -227,7 +227,7 @@ abstract class NetworkLink implements Link {
         boolean waitedOut =
                 closing.get() != null && ++closingTicks > settings.closeWait().dividedBy(tick);
         if (silent || waitedOut) {
-            Threads.POOL.execute(() -> end("the other side went silent"));
+            LinkThreads.POOL.execute(() -> end("the other side went silent"));
         }
     }
 

@@ -22,13 +22,13 @@ import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.MemberChain;
+import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.MemberChain;
-import org.favorgrid.transport.keys.Tls;
 import org.jspecify.annotations.Nullable;
 
 /** HTTPS to one peer, which must prove that it is the peer of the expected lab. */
@@ -46,28 +46,28 @@ final class PeerClient {
     private final HttpClient http;
     private volatile @Nullable MemberChain peer;
 
-    PeerClient(Address address, LabId expected, Function<Tls.Check, SSLContext> tls) {
+    PeerClient(Address address, LabId expected, Function<TlsContexts.Check, SSLContext> tls) {
         this.address = address;
         this.expected = expected;
         var parameters = new SSLParameters();
-        parameters.setProtocols(new String[] {Tls.VERSION});
+        parameters.setProtocols(new String[] {TlsContexts.VERSION});
         http = HttpClient.newBuilder()
                 .sslContext(tls.apply(this::check))
                 .sslParameters(parameters)
                 .version(HttpClient.Version.HTTP_1_1)
                 .proxy(HttpClient.Builder.NO_PROXY)
                 .connectTimeout(CONNECT_WAIT)
-                .executor(Threads.POOL)
+                .executor(LinkThreads.POOL)
                 .build();
     }
 
     static PeerClient of(Credentials credentials, Address address, LabId expected) {
-        return new PeerClient(address, expected, check -> Tls.context(() -> credentials, check));
+        return new PeerClient(address, expected, check -> TlsContexts.context(() -> credentials, check));
     }
 
     static HttpRequest.Builder request(Address resolved, String path) {
         return HttpRequest.newBuilder(URI.create("https://" + resolved + path))
-                .header(Routes.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER));
+                .header(HttpPaths.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER));
     }
 
     HttpClient http() {
@@ -94,26 +94,26 @@ final class PeerClient {
 
     /** Puts a failure to connect into plain words. */
     IOException explain(Throwable failure) {
-        var answer = Reasons.cause(failure, WebSocketHandshakeException.class);
+        var answer = FailureReasons.cause(failure, WebSocketHandshakeException.class);
         if (answer.isPresent()) {
             HttpResponse<?> response = answer.get().getResponse();
-            return Routes.failure(response.statusCode(), response.headers());
+            return HttpPaths.failure(response.statusCode(), response.headers());
         }
-        var distrust = Reasons.cause(failure, CertificateException.class);
+        var distrust = FailureReasons.cause(failure, CertificateException.class);
         if (distrust.isPresent()) {
-            return new IOException(Reasons.of(distrust.get()), failure);
+            return new IOException(FailureReasons.of(distrust.get()), failure);
         }
-        if (Reasons.cause(failure, HttpTimeoutException.class).isPresent()
-                || Reasons.cause(failure, TimeoutException.class).isPresent()) {
+        if (FailureReasons.cause(failure, HttpTimeoutException.class).isPresent()
+                || FailureReasons.cause(failure, TimeoutException.class).isPresent()) {
             return new IOException("no answer comes from " + address, failure);
         }
-        var connect = Reasons.cause(failure, ConnectException.class);
+        var connect = FailureReasons.cause(failure, ConnectException.class);
         if (connect.isPresent()) {
             boolean noRoute =
-                    Reasons.cause(failure, NoRouteToHostException.class).isPresent();
+                    FailureReasons.cause(failure, NoRouteToHostException.class).isPresent();
             return new IOException((noRoute ? "no route leads to " : "nothing listens at ") + address, failure);
         }
-        var tls = Reasons.cause(failure, SSLException.class).map(Reasons::of);
+        var tls = FailureReasons.cause(failure, SSLException.class).map(FailureReasons::of);
         if (tls.isPresent() && tls.get().contains("certificate_unknown")) {
             return new RefusedException("the peer at " + address + " does not know this key or invitation");
         }

@@ -6,7 +6,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
 
 /** Takes a port, or says what to do about it. */
 public final class Ports {
@@ -33,7 +33,7 @@ public final class Ports {
             }
         } catch (IOException e) {
             throw new FavorException(
-                    "Cannot listen on port " + port + " of " + host + ": " + Reasons.of(e)
+                    "Cannot listen on port " + port + " of " + host + ": " + FailureReasons.of(e)
                             + ". Stop what uses the port, or give --listen another address of this machine.",
                     e);
         }

@@ -7,7 +7,7 @@ import org.eclipse.jetty.io.ssl.SslHandshakeListener;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.SslConnectionFactory;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
-import org.favorgrid.transport.loop.EventLoop;
+import org.favorgrid.base.loop.EventLoop;
 
 /**
  * TLS that answers one client's hello for each core at a time, since every worker dials at once when a peer comes back.
@@ -17,8 +17,8 @@ final class QueuedTls extends SslConnectionFactory {
     /** A dialler waits 10 s, and the rest of the handshake must fit in that too. */
     private static final long PATIENCE_MILLIS = 7_000;
 
-    private final Turnstile hellos =
-            new Turnstile(Runtime.getRuntime().availableProcessors(), PATIENCE_MILLIS, Threads.POOL, EventLoop::now);
+    private final HandshakeLimiter hellos = new HandshakeLimiter(
+            Runtime.getRuntime().availableProcessors(), PATIENCE_MILLIS, LinkThreads.POOL, EventLoop::now);
 
     QueuedTls(SslContextFactory.Server tls, String nextProtocol) {
         super(tls, nextProtocol);
@@ -29,7 +29,7 @@ final class QueuedTls extends SslConnectionFactory {
         return new Queued(connector, socket, engine);
     }
 
-    private final class Queued extends SslConnection implements Turnstile.Entrant {
+    private final class Queued extends SslConnection implements HandshakeLimiter.Entrant {
         private volatile boolean greeted;
 
         Queued(Connector connector, EndPoint socket, SSLEngine engine) {

@@ -3,7 +3,7 @@ package org.favorgrid.transport.link;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import org.favorgrid.transport.loop.EventLoop;
+import org.favorgrid.base.loop.EventLoop;
 import org.jspecify.annotations.Nullable;
 
 /** A blob from the other side of a link, taken up again where it was cut. The reader still checks its digest. */

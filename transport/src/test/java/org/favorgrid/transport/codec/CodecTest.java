@@ -19,14 +19,14 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Protocol;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerReport;
 import org.junit.jupiter.api.Test;
 
 class CodecTest {
@@ -49,8 +49,8 @@ class CodecTest {
     private static final JobId JOB = new JobId(new LabId("ab".repeat(16)), "ana", "cd".repeat(16));
     private static final Message FINISHED = new Message.FromWorker(
             JOB,
-            new Site(JOB.lab(), "oak"),
-            new Report.Finished(Result.workerFault(new AttemptId(1, -2, 3), 0, "disk full"), 4));
+            new WorkerId(JOB.lab(), "oak"),
+            new WorkerReport.Finished(AttemptResult.workerFault(new AttemptId(1, -2, 3), 0, "disk full"), 4));
 
     @Provide
     Arbitrary<Shape> shapes() {
@@ -95,7 +95,7 @@ class CodecTest {
         Message read;
         try {
             read = Codec.WIRE.decode(Message.class, bytes);
-        } catch (MalformedException expected) {
+        } catch (MalformedMessageException expected) {
             return;
         }
         assertThat(Codec.WIRE.decode(Message.class, Codec.WIRE.encode(Message.class, read)))
@@ -110,13 +110,13 @@ class CodecTest {
                 .filter(length -> length != bytes.length)
                 .forEach(length -> assertThatThrownBy(
                                 () -> Codec.WIRE.decode(Message.class, Arrays.copyOf(bytes, length)))
-                        .isInstanceOf(MalformedException.class));
+                        .isInstanceOf(MalformedMessageException.class));
     }
 
     @Test
     void rejectsNullsAndValuesOfAnotherType() {
         byte[] nullString = {(byte) 0x80};
-        byte[] frame = Codec.WIRE.encode(Frame.class, new Frame.Heartbeat());
+        byte[] frame = Codec.WIRE.encode(LinkFrame.class, new LinkFrame.Heartbeat());
 
         assertThatThrownBy(() -> CODEC.decode(Text.class, nullString)).hasMessageContaining("null");
         assertThatThrownBy(() -> Codec.WIRE.decode(Message.class, frame)).hasMessageContaining("not a kind of Message");
@@ -126,7 +126,7 @@ class CodecTest {
     void rejectsImpossibleLengthsBeforeAllocating() {
         byte[] huge = {-1, -1, -1, -1, 7};
         for (Class<?> type : List.of(Text.class, Bytes.class, Branch.class)) {
-            assertThatThrownBy(() -> CODEC.decode(type, huge)).isInstanceOf(MalformedException.class);
+            assertThatThrownBy(() -> CODEC.decode(type, huge)).isInstanceOf(MalformedMessageException.class);
         }
     }
 

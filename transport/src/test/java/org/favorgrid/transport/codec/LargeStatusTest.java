@@ -4,18 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import org.favorgrid.protocol.Attribute;
 import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.LabStatusMessages;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.StatusParts;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.junit.jupiter.api.Test;
 
 class LargeStatusTest {
     @Test
     void aStatusOfSeveralFramesTravelsInPartsThatFit() {
-        List<Attribute> attributes = IntStream.range(0, 40)
-                .mapToObj(n -> Attribute.of("probe" + n, "€".repeat(1900)))
+        List<WorkerAttribute> attributes = IntStream.range(0, 40)
+                .mapToObj(n -> WorkerAttribute.of("probe" + n, "€".repeat(1900)))
                 .toList();
         var status = new LabStatus(
                 "alpha",
@@ -26,10 +26,10 @@ class LargeStatusTest {
                 List.of(new LabStatus.Resource("matlab", 10, 3, "")));
         assertThat(bytes(new Message.Status(status))).isGreaterThan(Limits.FRAME_BYTES);
 
-        List<Message> parts = StatusParts.split(status);
+        List<Message> parts = LabStatusMessages.split(status);
 
         assertThat(parts).allMatch(part -> bytes(part) < Limits.FRAME_BYTES / 2);
-        assertThat(StatusParts.join(parts)).contains(status);
+        assertThat(LabStatusMessages.join(parts)).contains(status);
     }
 
     private static int bytes(Message message) {

@@ -11,20 +11,20 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.favorgrid.protocol.Activity;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.Labs;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.FavorException;
-import org.favorgrid.protocol.Presence;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Labs;
+import org.favorgrid.protocol.LabActivity;
+import org.favorgrid.protocol.PeerAnnouncement;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(90)
 class GridChannelTest {
-    private final Authority founder = Authority.found("alpha");
+    private final LabAuthority founder = LabAuthority.found("alpha");
     private final Lab alpha = new Lab(founder);
     private final Lab beta = new Lab(Labs.admit(founder, "beta"));
     private final Lab gamma = new Lab(Labs.admit(founder, "gamma"));
@@ -84,11 +84,12 @@ class GridChannelTest {
             await().until(() -> alpha.hears(beta));
 
             for (int slots = 1; slots <= 1000; slots++) {
-                beta.channel.announce(new Presence(beta.address(), slots, 0, Activity.NONE));
+                beta.channel.announce(new PeerAnnouncement(beta.address(), slots, 0, LabActivity.NONE));
             }
 
             await().atMost(Duration.ofSeconds(2))
-                    .until(() -> alpha.ear.heard.contains(new Presence(beta.address(), 1000, 0, Activity.NONE)));
+                    .until(() ->
+                            alpha.ear.heard.contains(new PeerAnnouncement(beta.address(), 1000, 0, LabActivity.NONE)));
             assertThat(alpha.ear.heard).hasSizeLessThan(20);
         }
     }
@@ -110,7 +111,7 @@ class GridChannelTest {
     void aLabMayBindAnotherAddressThanItAdvertises() {
         alpha.start();
         beta.channel = GridChannel.join(beta.credentials, Labs.freeAddress(), List.of(alpha.address()), beta.ear, 1);
-        beta.channel.announce(new Presence(beta.address(), 0, 0, Activity.NONE));
+        beta.channel.announce(new PeerAnnouncement(beta.address(), 0, 0, LabActivity.NONE));
 
         await().until(() -> alpha.hears(beta) && beta.hears(alpha));
     }
@@ -126,11 +127,11 @@ class GridChannelTest {
 
     private static final class Lab {
         final Credentials credentials;
-        final Ear ear = new Ear();
+        final RecordingListener ear = new RecordingListener();
         GridChannel channel;
         long epoch;
 
-        Lab(Authority authority) {
+        Lab(LabAuthority authority) {
             credentials = Labs.peer(authority);
         }
 
@@ -141,7 +142,7 @@ class GridChannelTest {
         void start(Address... known) {
             ear.present.clear();
             channel = GridChannel.join(credentials, address(), List.of(known), ear, ++epoch);
-            channel.announce(new Presence(address(), 0, 0, Activity.NONE));
+            channel.announce(new PeerAnnouncement(address(), 0, 0, LabActivity.NONE));
         }
 
         boolean hears(Lab other) {

@@ -10,17 +10,17 @@ import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.util.List;
 import java.util.Optional;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.identity.Labs;
+import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.FavorException;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
-import org.favorgrid.transport.keys.LabChain;
-import org.favorgrid.transport.keys.Labs;
-import org.favorgrid.transport.keys.Tls;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -29,8 +29,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(30)
 class AdmissionTest {
-    private final TestPeer peer = new TestPeer();
-    private final Recorder dialler = new Recorder();
+    private final TestLinkServer peer = new TestLinkServer();
+    private final RecordingHandler dialler = new RecordingHandler();
 
     @AfterEach
     void stop() {
@@ -39,7 +39,7 @@ class AdmissionTest {
 
     @Test
     void strangersAndOtherLabsWorkersFailInTheHandshake() {
-        Credentials stranger = Labs.peer(Authority.found("alpha"));
+        Credentials stranger = Labs.peer(LabAuthority.found("alpha"));
         Credentials foreignWorker = Labs.admit(peer.authority, "beta").issue(Role.WORKER, "oak", peer.address);
 
         for (Credentials who : List.of(stranger, foreignWorker)) {
@@ -50,11 +50,11 @@ class AdmissionTest {
 
     @Test
     void theDeepestLabConnectsButCannotInvite() throws IOException {
-        Authority lab = peer.authority;
+        LabAuthority lab = peer.authority;
         for (int depth = 2; depth <= LabChain.DEPTH; depth++) {
             lab = Labs.admit(lab, "界".repeat(64));
         }
-        Authority deepest = lab;
+        LabAuthority deepest = lab;
 
         peer.dial(Labs.peer(deepest), dialler);
 
@@ -70,7 +70,7 @@ class AdmissionTest {
                 .hasMessage("the peer at " + peer.address + " is not the lab we joined");
 
         Address elsewhere = Labs.freeAddress();
-        var workerAsPeer = LinkServer.start(elsewhere, peer.worker(), peer, new Recorder());
+        var workerAsPeer = LinkServer.start(elsewhere, peer.worker(), peer, new RecordingHandler());
         try (workerAsPeer) {
             assertThatThrownBy(() -> Dialer.dial(peer.worker(), elsewhere, peer.id(), dialler))
                     .hasMessageContaining("not the lab we joined");
@@ -80,12 +80,13 @@ class AdmissionTest {
     @Test
     void theGateIsAskedAgainForEachBlob() throws IOException {
         Link link = peer.dial(peer.worker(), dialler);
-        link.open(Recorder.request(1)).close();
+        link.open(RecordingHandler.request(1)).close();
 
         peer.refusal = Optional.of("oak was removed");
 
-        assertThatThrownBy(() -> link.open(Recorder.request(1))).hasMessage("oak was removed");
-        assertThatThrownBy(() -> peer.handler.link().open(Recorder.request(1))).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> link.open(RecordingHandler.request(1))).hasMessage("oak was removed");
+        assertThatThrownBy(() -> peer.handler.link().open(RecordingHandler.request(1)))
+                .isInstanceOf(IOException.class);
     }
 
     @Test
@@ -94,12 +95,12 @@ class AdmissionTest {
         peer.dial(ana, dialler);
         peer.dial(ana, dialler);
         String token = ((DialledLink) dialler.link()).token();
-        var get =
-                PeerClient.request(peer.address, Routes.of(Routes.BLOB, token)).build();
+        var get = PeerClient.request(peer.address, HttpPaths.of(HttpPaths.BLOB, token))
+                .build();
 
         assertThat(failureOf(peer.worker(), get)).hasMessage("this certificate has no such link");
         for (Link link : dialler.links) {
-            assertThat(link.open(Recorder.request(3))).hasBinaryContent(Recorder.content(3));
+            assertThat(link.open(RecordingHandler.request(3))).hasBinaryContent(RecordingHandler.content(3));
         }
     }
 
@@ -109,9 +110,10 @@ class AdmissionTest {
         var client = PeerClient.of(peer.worker(), peer.address, peer.id());
         var upgrade = client.http()
                 .newWebSocketBuilder()
-                .header(Routes.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER + ahead))
+                .header(HttpPaths.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER + ahead))
                 .buildAsync(
-                        URI.create("wss://" + peer.address + Routes.of(Routes.LINK, "t")), new WebSocket.Listener() {});
+                        URI.create("wss://" + peer.address + HttpPaths.of(HttpPaths.LINK, "t")),
+                        new WebSocket.Listener() {});
 
         assertThat(upgrade.handle((socket, failure) -> client.explain(failure)).join())
                 .hasMessageEndingWith(ahead > 0 ? "on the peer" : "on this machine");
@@ -120,7 +122,7 @@ class AdmissionTest {
     @Test
     void anInvitationIsGoodForNothingButJoining() {
         Invitation invitation = peer.invite(Role.WORKER);
-        var client = new PeerClient(peer.address, peer.id(), check -> Tls.context(invitation, check));
+        var client = new PeerClient(peer.address, peer.id(), check -> TlsContexts.context(invitation, check));
 
         assertThatThrownBy(() -> DialledLink.dial(client, dialler, LinkSettings.DEFAULT))
                 .isInstanceOf(RefusedException.class);
@@ -137,6 +139,6 @@ class AdmissionTest {
         var response = PeerClient.of(who, peer.address, peer.id())
                 .http()
                 .send(request, HttpResponse.BodyHandlers.discarding());
-        return Routes.failure(response.statusCode(), response.headers());
+        return HttpPaths.failure(response.statusCode(), response.headers());
     }
 }

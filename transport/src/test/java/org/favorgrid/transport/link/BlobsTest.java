@@ -26,8 +26,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(30)
 class BlobsTest {
-    private final TestPeer peer = new TestPeer();
-    private final Recorder dialler = new Recorder();
+    private final TestLinkServer peer = new TestLinkServer();
+    private final RecordingHandler dialler = new RecordingHandler();
     private final CompletableFuture<Void> release = new CompletableFuture<>();
 
     @BeforeEach
@@ -42,16 +42,16 @@ class BlobsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void blobsOfAnySizeArriveWhole(Side side) throws IOException {
+    @EnumSource(LinkEnd.class)
+    void blobsOfAnySizeArriveWhole(LinkEnd side) throws IOException {
         for (int size : new int[] {0, 1, 32 * 1024, 5_000_001}) {
-            assertThat(Blob.of(fetch(side, size))).isEqualTo(Blob.of(Recorder.content(size)));
+            assertThat(Blob.of(fetch(side, size))).isEqualTo(Blob.of(RecordingHandler.content(size)));
         }
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void smallTransfersDoNotWaitForDelayedAcknowledgements(Side side) throws IOException {
+    @EnumSource(LinkEnd.class)
+    void smallTransfersDoNotWaitForDelayedAcknowledgements(LinkEnd side) throws IOException {
         long[] nanos = new long[41];
         for (int i = 0; i < nanos.length; i++) {
             long start = System.nanoTime();
@@ -64,20 +64,20 @@ class BlobsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void theReasonForNotServingReachesTheOtherSide(Side side) {
+    @EnumSource(LinkEnd.class)
+    void theReasonForNotServingReachesTheOtherSide(LinkEnd side) {
         side.far(dialler, peer).source = request -> {
             throw new IOException("ação.txt has changed");
         };
 
-        assertThatThrownBy(() -> side.near(dialler, peer).link().open(Recorder.request(1)))
+        assertThatThrownBy(() -> side.near(dialler, peer).link().open(RecordingHandler.request(1)))
                 .isInstanceOf(IOException.class)
                 .hasMessage("ação.txt has changed");
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void aSourceThatFailsHalfwayIsNotTakenForAShortBlob(Side side) {
+    @EnumSource(LinkEnd.class)
+    void aSourceThatFailsHalfwayIsNotTakenForAShortBlob(LinkEnd side) {
         release.complete(null);
         side.far(dialler, peer).source = request -> stallingAfter(200_000);
 
@@ -85,10 +85,10 @@ class BlobsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void aBlockedReadFailsWhenTheLinkCloses(Side side) throws IOException {
+    @EnumSource(LinkEnd.class)
+    void aBlockedReadFailsWhenTheLinkCloses(LinkEnd side) throws IOException {
         side.far(dialler, peer).source = request -> stallingAfter(200_000);
-        try (InputStream in = side.near(dialler, peer).link().open(Recorder.request(400_000))) {
+        try (InputStream in = side.near(dialler, peer).link().open(RecordingHandler.request(400_000))) {
             in.readNBytes(100_000);
 
             side.far(dialler, peer).link().close("bedtime");
@@ -98,8 +98,8 @@ class BlobsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void closingAStreamEarlyStopsAnEndlessSource(Side side) throws IOException {
+    @EnumSource(LinkEnd.class)
+    void closingAStreamEarlyStopsAnEndlessSource(LinkEnd side) throws IOException {
         var open = new AtomicInteger();
         side.far(dialler, peer).source = request -> {
             open.incrementAndGet();
@@ -123,7 +123,7 @@ class BlobsTest {
 
         side.near(dialler, peer)
                 .link()
-                .open(Recorder.request(Limits.BLOB_BYTES))
+                .open(RecordingHandler.request(Limits.BLOB_BYTES))
                 .close();
 
         await().until(() -> open.get() <= 0);
@@ -131,18 +131,18 @@ class BlobsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void messagesPassWhileMoreTransfersWaitThanMayRun(Side side) {
+    @EnumSource(LinkEnd.class)
+    void messagesPassWhileMoreTransfersWaitThanMayRun(LinkEnd side) {
         var serving = new AtomicInteger();
         side.far(dialler, peer).source = request -> {
             serving.incrementAndGet();
             release.join();
             return new ByteArrayInputStream(new byte[7]);
         };
-        List<Future<byte[]>> transfers = IntStream.range(0, Transfers.MOST_DOWNLOADS + 10)
-                .mapToObj(i -> Threads.POOL.submit(() -> fetch(side, 7)))
+        List<Future<byte[]>> transfers = IntStream.range(0, ActiveTransfers.MAX_DOWNLOADS + 10)
+                .mapToObj(i -> LinkThreads.POOL.submit(() -> fetch(side, 7)))
                 .toList();
-        await().atMost(Duration.ofSeconds(20)).until(() -> serving.get() == Transfers.MOST_DOWNLOADS);
+        await().atMost(Duration.ofSeconds(20)).until(() -> serving.get() == ActiveTransfers.MAX_DOWNLOADS);
 
         side.near(dialler, peer).link().send(List.of(new Message.AskStatus()));
         await().until(() -> !side.far(dialler, peer).messages().isEmpty());
@@ -151,8 +151,8 @@ class BlobsTest {
         assertThat(transfers).allSatisfy(transfer -> assertThat(transfer.get()).hasSize(7));
     }
 
-    private byte[] fetch(Side side, int size) throws IOException {
-        try (InputStream in = side.near(dialler, peer).link().open(Recorder.request(size))) {
+    private byte[] fetch(LinkEnd side, int size) throws IOException {
+        try (InputStream in = side.near(dialler, peer).link().open(RecordingHandler.request(size))) {
             return in.readAllBytes();
         }
     }

@@ -8,13 +8,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.Labs;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
-import org.favorgrid.transport.keys.Invitation;
-import org.favorgrid.transport.keys.Labs;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 class EnrolmentTest {
     private static final Instant LONG_AGO = Instant.parse("2020-01-01T00:00:00Z");
 
-    private final TestPeer peer = new TestPeer();
+    private final TestLinkServer peer = new TestLinkServer();
 
     @TempDir
     Path folder;
@@ -39,7 +39,7 @@ class EnrolmentTest {
         Invitation invitation = Invitation.parse(peer.invite(Role.WORKER).token());
 
         Enrolment.joinAsMember(invitation, folder.resolve("oak"));
-        peer.dial(Credentials.load(folder.resolve("oak")), new Recorder());
+        peer.dial(Credentials.load(folder.resolve("oak")), new RecordingHandler());
 
         assertThat(peer.handler.link().remote()).isEqualTo(new Identity(peer.id(), Role.WORKER, "invited"));
         assertThat(folder.toFile().list()).containsExactly("oak");
@@ -67,10 +67,10 @@ class EnrolmentTest {
 
         JoinedGrid first = Enrolment.joinAsLab(invitation, "beta", Labs.freeAddress(), file);
         Enrolment.joinAsLab(invitation, "beta", Labs.freeAddress(), file);
-        peer.dial(Labs.peer(Authority.load(file)), new Recorder());
+        peer.dial(Labs.peer(LabAuthority.load(file)), new RecordingHandler());
 
         assertThat(first.labs())
-                .containsExactly(new KnownLab(peer.authority.lab().pem(), peer.address.toString()));
+                .containsExactly(new IntroducedLab(peer.authority.lab().pem(), peer.address.toString()));
         assertThat(peer.handler.link().remote())
                 .isEqualTo(new Identity(first.authority().lab().id(), Role.PEER, "beta"));
     }
@@ -78,7 +78,7 @@ class EnrolmentTest {
     @Test
     void anotherLabsKeyIsNeverOverwritten() {
         Path file = folder.resolve("lab");
-        Authority.found("gamma").save(file);
+        LabAuthority.found("gamma").save(file);
 
         assertThatThrownBy(() -> Enrolment.joinAsLab(peer.invite(Role.PEER), "beta", Labs.freeAddress(), file))
                 .hasMessageContaining("already holds the key of lab gamma");
@@ -97,13 +97,15 @@ class EnrolmentTest {
     void anExpiredCertificateCanOnlyBeRenewed() throws IOException {
         Credentials expired = peer.authority.issue(Role.WORKER, "oak", peer.address, LONG_AGO);
         Path file = folder.resolve("oak");
-        assertThatThrownBy(() -> peer.dial(expired, new Recorder()))
+        assertThatThrownBy(() -> peer.dial(expired, new RecordingHandler()))
                 .isInstanceOf(RefusedException.class)
                 .hasMessageContaining("expired");
 
         Enrolment.renewIfDue(expired, file);
 
-        assertThat(peer.dial(Credentials.load(file), new Recorder()).remote().name())
+        assertThat(peer.dial(Credentials.load(file), new RecordingHandler())
+                        .remote()
+                        .name())
                 .isEqualTo("alpha");
     }
 

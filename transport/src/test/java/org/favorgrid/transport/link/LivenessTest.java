@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.transport.keys.Authority;
-import org.favorgrid.transport.keys.Credentials;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -25,8 +25,8 @@ class LivenessTest {
     private static final LinkSettings HASTY = new LinkSettings(Duration.ofMillis(100), SILENCE, SILENCE, 64 << 20);
     private static final List<Message> MEGABYTE = List.of(new Message.Refused("x".repeat(1 << 20)));
 
-    private final TestPeer peer = new TestPeer(Authority.found("alpha"), HASTY);
-    private final Recorder dialler = new Recorder();
+    private final TestLinkServer peer = new TestLinkServer(LabAuthority.found("alpha"), HASTY);
+    private final RecordingHandler dialler = new RecordingHandler();
     private final CompletableFuture<Void> release = new CompletableFuture<>();
 
     @AfterEach
@@ -37,22 +37,22 @@ class LivenessTest {
 
     @Test
     void silenceClosesBothSidesAndFailsTheirTransfers() throws IOException {
-        try (var cable = new Cable(peer.address)) {
+        try (var cable = new FaultyProxy(peer.address)) {
             Link link = Dialer.dial(peer.worker(), cable.address(), peer.id(), dialler, HASTY);
             Link accepted = peer.handler.link();
 
             cable.cut = true;
 
-            assertThatThrownBy(() -> link.open(Recorder.request(1))).isInstanceOf(IOException.class);
-            assertThatThrownBy(() -> accepted.open(Recorder.request(1))).isInstanceOf(IOException.class);
+            assertThatThrownBy(() -> link.open(RecordingHandler.request(1))).isInstanceOf(IOException.class);
+            assertThatThrownBy(() -> accepted.open(RecordingHandler.request(1))).isInstanceOf(IOException.class);
             assertThat(dialler.closing()).contains("silent");
             assertThat(peer.handler.closing()).contains("silent");
         }
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void aBlockedHandlerIsNotSilence(Side side) throws IOException {
+    @EnumSource(LinkEnd.class)
+    void aBlockedHandlerIsNotSilence(LinkEnd side) throws IOException {
         side.far(dialler, peer).whenReceived = (link, batch) -> release.join();
         peer.dial(peer.worker(), dialler);
 
@@ -67,9 +67,9 @@ class LivenessTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void aLargeFrameOnASlowLineIsNotSilence(Side side) throws IOException {
-        try (var cable = new Cable(peer.address)) {
+    @EnumSource(LinkEnd.class)
+    void aLargeFrameOnASlowLineIsNotSilence(LinkEnd side) throws IOException {
+        try (var cable = new FaultyProxy(peer.address)) {
             Dialer.dial(peer.worker(), cable.address(), peer.id(), dialler, HASTY);
             cable.millisPerChunk = 50;
 

@@ -16,8 +16,8 @@ class MemoryLinkTest {
     static final Identity ANA = new Identity(new LabId("ab".repeat(16)), Role.USER, "ana");
     static final Identity ALPHA = new Identity(ANA.lab(), Role.PEER, "alpha");
 
-    private final Recorder ana = new Recorder();
-    private final Recorder alpha = new Recorder();
+    private final RecordingHandler ana = new RecordingHandler();
+    private final RecordingHandler alpha = new RecordingHandler();
 
     @Test
     void whatIsSentOnOpeningArrivesAfterBothSidesHaveOpened() {
@@ -32,7 +32,7 @@ class MemoryLinkTest {
     @Test
     void closingTellsBothSidesOnceAndEndsEverything() throws IOException {
         Link link = MemoryLink.connect(ANA, ana, ALPHA, alpha);
-        InputStream blob = link.open(Recorder.request(2));
+        InputStream blob = link.open(RecordingHandler.request(2));
         assertThat(blob.read()).isNotNegative();
 
         link.close("done");

@@ -18,8 +18,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(30)
 class MessagesTest {
-    private final TestPeer peer = new TestPeer();
-    private final Recorder dialler = new Recorder();
+    private final TestLinkServer peer = new TestLinkServer();
+    private final RecordingHandler dialler = new RecordingHandler();
 
     @BeforeEach
     void connect() throws IOException {
@@ -39,8 +39,8 @@ class MessagesTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void allThatWasQueuedArrivesInOrderBeforeTheClose(Side side) throws Exception {
+    @EnumSource(LinkEnd.class)
+    void allThatWasQueuedArrivesInOrderBeforeTheClose(LinkEnd side) throws Exception {
         List<Message> sent = IntStream.range(0, 10_000)
                 .<Message>mapToObj(
                         i -> i % 1000 == 0 ? new Message.Refused("x".repeat(1 << 20)) : new Message.Vacated(i))
@@ -65,8 +65,8 @@ class MessagesTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Side.class)
-    void malformedBytesCloseTheLinkWithAReason(Side side) {
+    @EnumSource(LinkEnd.class)
+    void malformedBytesCloseTheLinkWithAReason(LinkEnd side) {
         ((NetworkLink) side.near(dialler, peer).link()).outbox.addMessages(List.of(new byte[] {1, 2, 3}));
 
         assertThat(side.near(dialler, peer).closing()).contains("malformed Message");

@@ -8,8 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.favorgrid.identity.Credentials;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.transport.keys.Credentials;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,7 +22,7 @@ class StartUpTest {
 
     @Test
     void diallingLoadsNoHeavyLibrary() throws Exception {
-        try (var peer = new TestPeer()) {
+        try (var peer = new TestLinkServer()) {
             Path file = folder.resolve("oak");
             peer.worker().save(file);
 
@@ -66,7 +66,7 @@ class StartUpTest {
             Path file = Path.of(arguments[0]);
             Credentials credentials = Enrolment.renewIfDue(Credentials.load(file), file);
             Link link = Dialer.dial(
-                    credentials, credentials.peer(), credentials.lab().id(), new Recorder());
+                    credentials, credentials.peer(), credentials.lab().id(), new RecordingHandler());
             link.send(List.of(new Message.AskStatus()));
             link.close("done");
             link.whenClosed().join();
@@ -75,7 +75,7 @@ class StartUpTest {
 
     static final class Embed {
         public static void main(String[] arguments) {
-            MemoryLink.connect(MemoryLinkTest.ANA, new Recorder(), MemoryLinkTest.ALPHA, new Recorder())
+            MemoryLink.connect(MemoryLinkTest.ANA, new RecordingHandler(), MemoryLinkTest.ALPHA, new RecordingHandler())
                     .send(List.of(new Message.AskStatus()));
         }
     }

@@ -3,11 +3,11 @@ package org.favorgrid.web.page;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.favorgrid.web.history.History;
-import org.favorgrid.web.history.Period;
-import org.favorgrid.web.history.Series;
-import org.favorgrid.web.scene.LabRow;
-import org.favorgrid.web.scene.Scene;
+import org.favorgrid.web.history.ChartPeriod;
+import org.favorgrid.web.history.MetricHistory;
+import org.favorgrid.web.history.SeriesNames;
+import org.favorgrid.web.snapshot.LabRow;
+import org.favorgrid.web.snapshot.LabSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,18 +24,18 @@ public record FavorsPage(
         @Nullable Double gain,
         String verdict,
         double largest,
-        Listing<LabRow> labs,
+        TablePage<LabRow> labs,
         String charted,
-        Chart overTime) {
+        TimeSeriesChart overTime) {
 
-    public static FavorsPage of(Scene scene, Query query, History history) {
-        Period period = Period.named(query.get("period"), Period.HOUR);
+    public static FavorsPage of(LabSnapshot scene, PageQuery query, MetricHistory history) {
+        ChartPeriod period = ChartPeriod.named(query.get("period"), ChartPeriod.HOUR);
         List<LabRow> labs = scene.others().stream()
                 .sorted(Comparator.comparingDouble(lab -> -lab.given() - lab.received()))
                 .toList();
         double given = labs.stream().mapToDouble(LabRow::given).sum();
         double received = labs.stream().mapToDouble(LabRow::received).sum();
-        double atHome = history.total(period, Series.OWN);
+        double atHome = history.total(period, SeriesNames.OWN);
         Optional<LabRow> charted =
                 labs.stream().filter(lab -> lab.name().equals(query.get("lab"))).findFirst();
         String id = charted.map(LabRow::id).orElse("");
@@ -44,21 +44,21 @@ public record FavorsPage(
                 received,
                 labs.stream().mapToDouble(LabRow::balance).sum(),
                 period.word(),
-                atHome == 0 ? null : history.total(period, Series.BORROWED) / atHome,
+                atHome == 0 ? null : history.total(period, SeriesNames.BORROWED) / atHome,
                 verdict(given, received),
                 labs.stream()
                         .mapToDouble(lab -> Math.max(lab.given(), lab.received()))
                         .max()
                         .orElse(0),
-                Listing.of(labs, query),
+                TablePage.of(labs, query),
                 charted.map(LabRow::name).orElse(""),
-                Chart.of(
+                TimeSeriesChart.of(
                         history,
                         period,
                         "core-seconds",
                         false,
-                        new Chart.Source("Received", "borrowed", Series.RECEIVED + id),
-                        new Chart.Source("Given", "lent", Series.GIVEN + id)));
+                        new TimeSeriesChart.Source("Received", "borrowed", SeriesNames.RECEIVED + id),
+                        new TimeSeriesChart.Source("Given", "lent", SeriesNames.GIVEN + id)));
     }
 
     private static String verdict(double given, double received) {
@@ -67,9 +67,9 @@ public record FavorsPage(
                     ? "Nothing has been traded yet."
                     : "So far we have only lent, from slots that our users left idle. It counts in our favor when they need more.";
         }
-        return "Joining has brought our users " + Figures.time(received, "core") + " of other labs' work, "
+        return "Joining has brought our users " + NumberFormats.time(received, "core") + " of other labs' work, "
                 + (given == 0
                         ? "and we have lent nothing yet."
-                        : "for " + Figures.time(given, "core") + " that they had left idle.");
+                        : "for " + NumberFormats.time(given, "core") + " that they had left idle.");
     }
 }

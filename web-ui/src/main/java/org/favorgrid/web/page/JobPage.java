@@ -6,29 +6,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.favorgrid.web.scene.JobRow;
-import org.favorgrid.web.scene.Scene;
+import org.favorgrid.web.snapshot.JobRow;
+import org.favorgrid.web.snapshot.LabSnapshot;
 
 /** One job, with its latest attempts by worker. The timeline's ends are milliseconds since its run began. */
 public record JobPage(JobRow job, long from, long until, List<Worker> timeline) {
     /** Each of its slots has a list of attempts. */
-    public record Worker(String name, String lab, List<List<Scene.Attempt>> slots) {}
+    public record Worker(String name, String lab, List<List<LabSnapshot.Attempt>> slots) {}
 
-    public static Optional<JobPage> of(Scene scene, String id) {
+    public static Optional<JobPage> of(LabSnapshot scene, String id) {
         return scene.job(id).map(job -> {
-            List<Scene.Attempt> attempts = scene.attempts(job);
-            Map<List<String>, Map<Integer, List<Scene.Attempt>>> byWorker = attempts.stream()
+            List<LabSnapshot.Attempt> attempts = scene.attempts(job);
+            Map<List<String>, Map<Integer, List<LabSnapshot.Attempt>>> byWorker = attempts.stream()
                     .collect(Collectors.groupingBy(
                             attempt -> List.of(attempt.worker(), attempt.lab()),
-                            Collectors.groupingBy(Scene.Attempt::slot, TreeMap::new, Collectors.toList())));
-            long from = attempts.stream().mapToLong(Scene.Attempt::from).min().orElse(0);
+                            Collectors.groupingBy(LabSnapshot.Attempt::slot, TreeMap::new, Collectors.toList())));
+            long from =
+                    attempts.stream().mapToLong(LabSnapshot.Attempt::from).min().orElse(0);
             return new JobPage(
                     job,
                     from,
                     Math.max(
                             from + 1,
                             attempts.stream()
-                                    .mapToLong(Scene.Attempt::until)
+                                    .mapToLong(LabSnapshot.Attempt::until)
                                     .max()
                                     .orElse(0)),
                     byWorker.entrySet().stream()

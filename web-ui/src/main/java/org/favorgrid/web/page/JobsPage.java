@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
-import org.favorgrid.web.scene.JobRow;
-import org.favorgrid.web.scene.Scene;
+import org.favorgrid.web.snapshot.JobRow;
+import org.favorgrid.web.snapshot.LabSnapshot;
 
 /** Every job that the peer knows. The counts are of those that have not ended. */
-public record JobsPage(int known, long own, long guests, long tasksWaiting, Listing<JobRow> jobs) {
+public record JobsPage(int known, long own, long guests, long tasksWaiting, TablePage<JobRow> jobs) {
     public static final List<String> STATES =
             List.of("running", "waiting", "succeeded", "failed", "cancelled", "interrupted");
 
@@ -22,7 +22,7 @@ public record JobsPage(int known, long own, long guests, long tasksWaiting, List
             "slots", Comparator.comparingInt(job -> job.slotsHere() + job.slotsBorrowed()),
             "left", Comparator.comparingLong(job -> Objects.requireNonNullElse(job.millisLeft(), Long.MAX_VALUE)));
 
-    public static JobsPage of(Scene scene, Query query) {
+    public static JobsPage of(LabSnapshot scene, PageQuery query) {
         List<JobRow> jobs = scene.jobs();
         Predicate<List<String>> search = query.search();
         return new JobsPage(
@@ -30,7 +30,7 @@ public record JobsPage(int known, long own, long guests, long tasksWaiting, List
                 jobs.stream().filter(job -> job.isActive() && job.own()).count(),
                 jobs.stream().filter(job -> job.isActive() && !job.own()).count(),
                 scene.tasksWaiting(),
-                Listing.sorted(
+                TablePage.sorted(
                         jobs.stream()
                                 .filter(job -> query.admits("state", job.state())
                                         && search.test(List.of(job.name(), job.user(), job.lab()))),

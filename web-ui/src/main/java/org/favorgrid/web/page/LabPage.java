@@ -2,13 +2,13 @@ package org.favorgrid.web.page;
 
 import java.util.List;
 import org.favorgrid.peer.view.SlotUse;
-import org.favorgrid.web.history.History;
-import org.favorgrid.web.history.Period;
-import org.favorgrid.web.history.Series;
-import org.favorgrid.web.scene.HostRow;
-import org.favorgrid.web.scene.JobRow;
-import org.favorgrid.web.scene.LabRow;
-import org.favorgrid.web.scene.Scene;
+import org.favorgrid.web.history.ChartPeriod;
+import org.favorgrid.web.history.MetricHistory;
+import org.favorgrid.web.history.SeriesNames;
+import org.favorgrid.web.snapshot.JobRow;
+import org.favorgrid.web.snapshot.LabRow;
+import org.favorgrid.web.snapshot.LabSnapshot;
+import org.favorgrid.web.snapshot.WorkerRow;
 
 /** Is all well? */
 public record LabPage(
@@ -21,36 +21,36 @@ public record LabPage(
         int labsOnline,
         int jobs,
         long tasksWaiting,
-        List<Concern> attention,
+        List<HealthWarning> attention,
         List<JobRow> latestJobs,
-        Chart lastHour) {
+        TimeSeriesChart lastHour) {
     private static final int JOBS_SHOWN = 5;
 
-    public static LabPage of(Scene scene, History history) {
+    public static LabPage of(LabSnapshot scene, MetricHistory history) {
         List<JobRow> own = scene.jobs().stream().filter(JobRow::own).toList();
         return new LabPage(
                 scene.lab(),
                 scene.slots(),
                 scene.borrowed(),
                 scene.hosts().size(),
-                (int) scene.hosts().stream().filter(HostRow::online).count(),
+                (int) scene.hosts().stream().filter(WorkerRow::online).count(),
                 scene.others().size(),
                 (int) scene.others().stream().filter(LabRow::online).count(),
                 (int) own.stream().filter(JobRow::isActive).count(),
                 scene.tasksWaiting(),
-                Concern.in(scene),
+                HealthWarning.in(scene),
                 own.subList(0, Math.min(JOBS_SHOWN, own.size())),
-                Chart.of(
+                TimeSeriesChart.of(
                         history,
-                        Period.HOUR,
+                        ChartPeriod.HOUR,
                         "slots",
                         true,
-                        new Chart.Source("Own", "own", Series.OWN),
-                        new Chart.Source("Lent", "lent", Series.LENT),
-                        new Chart.Source("Borrowed", "borrowed", Series.BORROWED)));
+                        new TimeSeriesChart.Source("Own", "own", SeriesNames.OWN),
+                        new TimeSeriesChart.Source("Lent", "lent", SeriesNames.LENT),
+                        new TimeSeriesChart.Source("Borrowed", "borrowed", SeriesNames.BORROWED)));
     }
 
     public long urgent() {
-        return attention.stream().filter(Concern::urgent).count();
+        return attention.stream().filter(HealthWarning::urgent).count();
     }
 }

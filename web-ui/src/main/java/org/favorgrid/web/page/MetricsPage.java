@@ -2,81 +2,83 @@ package org.favorgrid.web.page;
 
 import java.util.List;
 import java.util.function.Function;
-import org.favorgrid.protocol.Texts;
-import org.favorgrid.web.history.History;
-import org.favorgrid.web.history.Period;
-import org.favorgrid.web.history.Series;
+import org.favorgrid.base.Texts;
+import org.favorgrid.web.history.ChartPeriod;
+import org.favorgrid.web.history.MetricHistory;
+import org.favorgrid.web.history.SeriesNames;
 
 /** The lab's figures over a period. */
 public record MetricsPage(String period, List<Metric> metrics) {
     /** The figure sums the chart up, and the note says what it is. */
-    public record Metric(String name, String figure, String note, Chart chart) {}
+    public record Metric(String name, String figure, String note, TimeSeriesChart chart) {}
 
-    public static MetricsPage of(Query query, History history) {
-        Period period = Period.named(query.get("period"), Period.HOUR);
+    public static MetricsPage of(PageQuery query, MetricHistory history) {
+        ChartPeriod period = ChartPeriod.named(query.get("period"), ChartPeriod.HOUR);
         Function<String, Double> total = series -> history.total(period, series);
-        double busy = total.apply(Series.OWN) + total.apply(Series.LENT);
-        double wasted = total.apply(Series.REPLICAS) + total.apply(Series.PREEMPTED) + total.apply(Series.CHECKS);
+        double busy = total.apply(SeriesNames.OWN) + total.apply(SeriesNames.LENT);
+        double wasted = total.apply(SeriesNames.REPLICAS)
+                + total.apply(SeriesNames.PREEMPTED)
+                + total.apply(SeriesNames.CHECKS);
         return new MetricsPage(
                 period.word(),
                 List.of(
                         new Metric(
                                 "Utilization",
-                                Figures.percent(busy, busy + total.apply(Series.IDLE)),
+                                NumberFormats.percent(busy, busy + total.apply(SeriesNames.IDLE)),
                                 "of the slots that were free to use",
-                                Chart.of(
+                                TimeSeriesChart.of(
                                         history,
                                         period,
                                         "slots",
                                         true,
-                                        new Chart.Source("Own", "own", Series.OWN),
-                                        new Chart.Source("Lent", "lent", Series.LENT),
-                                        new Chart.Source("With owner", "owner", Series.OWNER),
-                                        new Chart.Source("Idle", "idle", Series.IDLE))),
+                                        new TimeSeriesChart.Source("Own", "own", SeriesNames.OWN),
+                                        new TimeSeriesChart.Source("Lent", "lent", SeriesNames.LENT),
+                                        new TimeSeriesChart.Source("With owner", "owner", SeriesNames.OWNER),
+                                        new TimeSeriesChart.Source("Idle", "idle", SeriesNames.IDLE))),
                         new Metric(
                                 "Throughput",
-                                Figures.compact(Math.rint(total.apply(Series.SUCCEEDED))),
+                                NumberFormats.compact(Math.rint(total.apply(SeriesNames.SUCCEEDED))),
                                 "of our users' tasks succeeded",
-                                Chart.of(
+                                TimeSeriesChart.of(
                                         history,
                                         period,
                                         "tasks/min",
                                         false,
-                                        new Chart.Source("Succeeded", "own", Series.SUCCEEDED),
-                                        new Chart.Source("Failed", "bad", Series.FAILED),
-                                        new Chart.Source("Run on our hosts", "lent", Series.ATTEMPTS))),
+                                        new TimeSeriesChart.Source("Succeeded", "own", SeriesNames.SUCCEEDED),
+                                        new TimeSeriesChart.Source("Failed", "bad", SeriesNames.FAILED),
+                                        new TimeSeriesChart.Source("Run on our hosts", "lent", SeriesNames.ATTEMPTS))),
                         new Metric(
                                 "Waiting",
-                                Figures.compact(history.mean(period, Series.WAITING)),
+                                NumberFormats.compact(history.mean(period, SeriesNames.WAITING)),
                                 "tasks waited, on average",
-                                Chart.of(
+                                TimeSeriesChart.of(
                                         history,
                                         period,
                                         "tasks",
                                         true,
-                                        new Chart.Source("Waiting", "own", Series.WAITING))),
+                                        new TimeSeriesChart.Source("Waiting", "own", SeriesNames.WAITING))),
                         new Metric(
                                 "Waste",
-                                Figures.time(wasted, "slot"),
+                                NumberFormats.time(wasted, "slot"),
                                 "of our jobs gave no result",
-                                Chart.of(
+                                TimeSeriesChart.of(
                                         history,
                                         period,
                                         "slots",
                                         true,
-                                        new Chart.Source("Replicas", "owner", Series.REPLICAS),
-                                        new Chart.Source("Preempted", "borrowed", Series.PREEMPTED),
-                                        new Chart.Source("Checks", "lent", Series.CHECKS))),
+                                        new TimeSeriesChart.Source("Replicas", "owner", SeriesNames.REPLICAS),
+                                        new TimeSeriesChart.Source("Preempted", "borrowed", SeriesNames.PREEMPTED),
+                                        new TimeSeriesChart.Source("Checks", "lent", SeriesNames.CHECKS))),
                         new Metric(
                                 "Bytes saved",
-                                Texts.bytes(Math.max(0, Math.round(total.apply(Series.SAVED)))),
+                                Texts.bytes(Math.max(0, Math.round(total.apply(SeriesNames.SAVED)))),
                                 "of inputs did not have to be sent",
-                                Chart.of(
+                                TimeSeriesChart.of(
                                         history,
                                         period,
                                         "bytes/s",
                                         true,
-                                        new Chart.Source("Sent", "own", Series.SENT),
-                                        new Chart.Source("Saved", "lent", Series.SAVED)))));
+                                        new TimeSeriesChart.Source("Sent", "own", SeriesNames.SENT),
+                                        new TimeSeriesChart.Source("Saved", "lent", SeriesNames.SAVED)))));
     }
 }

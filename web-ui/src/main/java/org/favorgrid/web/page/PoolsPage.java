@@ -7,12 +7,12 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.favorgrid.peer.sharing.Rules;
+import org.favorgrid.base.Texts;
+import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.SlotUse;
 import org.favorgrid.protocol.LabStatus;
-import org.favorgrid.protocol.Texts;
-import org.favorgrid.web.scene.HostRow;
-import org.favorgrid.web.scene.Scene;
+import org.favorgrid.web.snapshot.LabSnapshot;
+import org.favorgrid.web.snapshot.WorkerRow;
 
 /** Each pool's state, and the processors that are connected by owner, architecture and system. */
 public record PoolsPage(
@@ -22,16 +22,16 @@ public record PoolsPage(
         List<Group> byArchitecture,
         List<Group> bySystem,
         List<LabStatus.Resource> resources) {
-    private static final int MOST_GROUPS = 12;
+    private static final int MAX_GROUPS = 12;
 
     /** Some hosts together. Speeds count each slot of those that have been rated, and memory is in bytes. */
     public record Group(String name, int hosts, SlotUse slots, long memory, double mips, double kflops) {
-        static Group of(String name, List<HostRow> hosts) {
+        static Group of(String name, List<WorkerRow> hosts) {
             return new Group(
                     name,
                     hosts.size(),
-                    hosts.stream().map(HostRow::slots).reduce(SlotUse.NONE, SlotUse::plus),
-                    hosts.stream().mapToLong(HostRow::memory).sum(),
+                    hosts.stream().map(WorkerRow::slots).reduce(SlotUse.NONE, SlotUse::plus),
+                    hosts.stream().mapToLong(WorkerRow::memory).sum(),
                     hosts.stream()
                             .mapToDouble(
                                     host -> (double) host.mips() * host.slots().total())
@@ -45,33 +45,35 @@ public record PoolsPage(
 
     public record Pool(Group total, String rule, boolean lends, Map<String, Long> hostsByState) {}
 
-    public static PoolsPage of(Scene scene) {
-        List<HostRow> online = scene.hosts().stream().filter(HostRow::online).toList();
-        Map<String, List<HostRow>> byPool = online.stream().collect(Collectors.groupingBy(HostRow::pool));
+    public static PoolsPage of(LabSnapshot scene) {
+        List<WorkerRow> online =
+                scene.hosts().stream().filter(WorkerRow::online).toList();
+        Map<String, List<WorkerRow>> byPool = online.stream().collect(Collectors.groupingBy(WorkerRow::pool));
         List<Pool> pools = new ArrayList<>();
-        for (Scene.Pool pool : scene.pools()) {
-            List<HostRow> hosts = byPool.getOrDefault(pool.name(), List.of());
-            if (!hosts.isEmpty() || !pool.name().equals(Rules.HOMELESS)) {
+        for (LabSnapshot.Pool pool : scene.pools()) {
+            List<WorkerRow> hosts = byPool.getOrDefault(pool.name(), List.of());
+            if (!hosts.isEmpty() || !pool.name().equals(LabRules.HOMELESS)) {
                 pools.add(new Pool(
                         Group.of(pool.name(), hosts),
                         pool.rule(),
                         pool.lends(),
                         hosts.stream()
-                                .collect(Collectors.groupingBy(HostRow::state, TreeMap::new, Collectors.counting()))));
+                                .collect(
+                                        Collectors.groupingBy(WorkerRow::state, TreeMap::new, Collectors.counting()))));
             }
         }
         return new PoolsPage(
                 Group.of(scene.lab(), online),
                 pools,
-                by(online, HostRow::owner),
-                by(online, HostRow::arch),
-                by(online, HostRow::os),
+                by(online, WorkerRow::owner),
+                by(online, WorkerRow::arch),
+                by(online, WorkerRow::os),
                 scene.resources());
     }
 
     /** Largest first, with the smallest joined into one if there are many. */
-    private static List<Group> by(List<HostRow> hosts, Function<HostRow, String> attribute) {
-        List<Map.Entry<String, List<HostRow>>> sorted = hosts.stream()
+    private static List<Group> by(List<WorkerRow> hosts, Function<WorkerRow, String> attribute) {
+        List<Map.Entry<String, List<WorkerRow>>> sorted = hosts.stream()
                 .collect(Collectors.groupingBy(attribute, TreeMap::new, Collectors.toList()))
                 .entrySet()
                 .stream()
@@ -80,7 +82,7 @@ public record PoolsPage(
                         .sum()))
                 .toList();
         List<Group> groups = new ArrayList<>();
-        int named = sorted.size() <= MOST_GROUPS ? sorted.size() : MOST_GROUPS - 1;
+        int named = sorted.size() <= MAX_GROUPS ? sorted.size() : MAX_GROUPS - 1;
         sorted.subList(0, named)
                 .forEach(group -> groups.add(
                         Group.of(group.getKey().isEmpty() ? "Not stated" : group.getKey(), group.getValue())));

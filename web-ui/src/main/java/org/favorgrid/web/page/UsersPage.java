@@ -3,22 +3,22 @@ package org.favorgrid.web.page;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import org.favorgrid.web.history.History;
-import org.favorgrid.web.history.Period;
-import org.favorgrid.web.history.Series;
-import org.favorgrid.web.scene.Scene;
-import org.favorgrid.web.scene.UserRow;
+import org.favorgrid.web.history.ChartPeriod;
+import org.favorgrid.web.history.MetricHistory;
+import org.favorgrid.web.history.SeriesNames;
+import org.favorgrid.web.snapshot.LabSnapshot;
+import org.favorgrid.web.snapshot.UserRow;
 
 /** Use and share per user. The totals are over all of them. */
-public record UsersPage(String period, double shares, double slotSeconds, Listing<UserRow> users) {
-    public static UsersPage of(Scene scene, Query query, History history) {
-        Period period = Period.named(query.get("period"), Period.DAY);
-        List<UserRow> users = scene.users(history.totals(period, Series.USER));
+public record UsersPage(String period, double shares, double slotSeconds, TablePage<UserRow> users) {
+    public static UsersPage of(LabSnapshot scene, PageQuery query, MetricHistory history) {
+        ChartPeriod period = ChartPeriod.named(query.get("period"), ChartPeriod.DAY);
+        List<UserRow> users = scene.users(history.totals(period, SeriesNames.USER));
         return new UsersPage(
                 period.word(),
                 users.stream().mapToDouble(UserRow::share).sum(),
                 users.stream().mapToDouble(UserRow::slotSeconds).sum(),
-                Listing.sorted(
+                TablePage.sorted(
                         users.stream(),
                         Map.of(
                                 "slots", Comparator.comparingInt(user -> user.slotsHere() + user.slotsBorrowed()),

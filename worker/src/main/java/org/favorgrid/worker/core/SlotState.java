@@ -5,7 +5,7 @@ import java.util.Deque;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Setting;
+import org.favorgrid.protocol.TaskSettings;
 import org.jspecify.annotations.Nullable;
 
 /** A slot's lease, the attempts that wait on it, and the one that runs, which may be of an earlier lease. */
@@ -15,10 +15,10 @@ final class SlotState {
     Message.@Nullable Granted grant;
 
     @Nullable
-    Setting setting;
+    TaskSettings setting;
 
     @Nullable
-    Run run;
+    RunningAttempt run;
 
     long idleSince;
 

@@ -10,19 +10,19 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.Availability;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Cached;
-import org.favorgrid.protocol.Capacity;
+import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.Order;
-import org.favorgrid.protocol.Outcome;
-import org.favorgrid.protocol.Report;
-import org.favorgrid.protocol.Result;
-import org.favorgrid.protocol.Site;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 
 /** The worker's decisions: what its peer's and its owner's words mean for attempts and results. No I/O, threads or clocks. */
 public final class WorkerCore {
@@ -31,7 +31,7 @@ public final class WorkerCore {
         record Send(Message message) implements Effect {}
 
         /** The shell answers with {@link WorkerCore#finished}. */
-        record Start(int slot, Assignment assignment) implements Effect {}
+        record Start(int slot, SlotAssignment assignment) implements Effect {}
 
         record Kill(int slot) implements Effect {}
 
@@ -72,11 +72,11 @@ public final class WorkerCore {
     private static final long HEAD_START_MILLIS = 5;
 
     private final boolean sandboxed;
-    private final Capacity capacity;
+    private final WorkerCapacity capacity;
     private final long endsAt;
-    private final Outbox outbox;
-    private final Slots slots;
-    private final KeptResults results;
+    private final WorkerOutbox outbox;
+    private final SlotQueues slots;
+    private final UncollectedResults results;
     private Message.Condition condition;
     private boolean linked;
     private boolean leaving;
@@ -89,8 +89,8 @@ public final class WorkerCore {
 
     /** The first receipt must differ from every one that this worker gave before its restart. */
     public WorkerCore(
-            Site self,
-            Capacity capacity,
+            WorkerId self,
+            WorkerCapacity capacity,
             boolean sandboxed,
             Message.Condition condition,
             long endsAt,
@@ -99,17 +99,17 @@ public final class WorkerCore {
         this.capacity = capacity;
         this.condition = condition;
         this.endsAt = endsAt;
-        outbox = new Outbox(self);
-        slots = new Slots(capacity, outbox, firstReceipt);
-        results = new KeptResults(receipt -> outbox.add(new Effect.Discard(receipt)));
+        outbox = new WorkerOutbox(self);
+        slots = new SlotQueues(capacity, outbox, firstReceipt);
+        results = new UncollectedResults(receipt -> outbox.add(new Effect.Discard(receipt)));
     }
 
-    public void connected(List<Cached> cached, long now) {
+    public void connected(List<CachedBlob> cached, long now) {
         linked = true;
         resultsTold = 0;
         List<Message.Hello.Occupied> occupied = new ArrayList<>();
         Set<JobId> jobs = new LinkedHashSet<>();
-        for (Run run : slots.runs()) {
+        for (RunningAttempt run : slots.runs()) {
             if (run.isLive()) {
                 occupied.add(new Message.Hello.Occupied(run.slot, run.assignment.job(), run.assignment.shape()));
                 jobs.add(run.assignment.job());
@@ -133,7 +133,7 @@ public final class WorkerCore {
         slots.endLeases();
     }
 
-    public void govern(Availability availability, Hold hold, long now) {
+    public void govern(WorkerAvailability availability, AttemptAction hold, long now) {
         if (leaving) {
             return;
         }
@@ -141,17 +141,17 @@ public final class WorkerCore {
         if (!availability.isOpen()) {
             slots.dropQueues();
         }
-        for (Run run : slots.runs()) {
-            if (hold == Hold.EVICT) {
+        for (RunningAttempt run : slots.runs()) {
+            if (hold == AttemptAction.EVICT) {
                 run.evict(now + OWNER_GRACE_MILLIS);
             } else {
-                run.suspend(hold == Hold.SUSPEND);
+                run.suspend(hold == AttemptAction.SUSPEND);
             }
         }
-        slots.allowStarts(hold == Hold.RUN);
+        slots.allowStarts(hold == AttemptAction.RUN);
     }
 
-    public void advertise(List<Attribute> attributes) {
+    public void advertise(List<WorkerAttribute> attributes) {
         change(new Message.Condition(condition.availability(), attributes));
     }
 
@@ -161,7 +161,8 @@ public final class WorkerCore {
         slots.runs().forEach(run -> run.evict(now + LEAVING_GRACE_MILLIS));
         if (!canLeave()) {
             change(new Message.Condition(
-                    new Availability(Availability.State.DRAINING, "it is stopping"), condition.attributes()));
+                    new WorkerAvailability(WorkerAvailability.State.DRAINING, "it is stopping"),
+                    condition.attributes()));
             slots.dropQueues();
         }
         slots.allowStarts(false);
@@ -169,7 +170,7 @@ public final class WorkerCore {
 
     /** Whether no checkpoint is being made or fetched. */
     public boolean canLeave() {
-        return !linked || (slots.runs().stream().noneMatch(Run::isSaving) && !results.hasCheckpoints());
+        return !linked || (slots.runs().stream().noneMatch(RunningAttempt::isSaving) && !results.hasCheckpoints());
     }
 
     public boolean isDrained() {
@@ -202,13 +203,13 @@ public final class WorkerCore {
         }
     }
 
-    public void finished(int number, Result result, long now) {
+    public void finished(int number, AttemptResult result, long now) {
         SlotState slot = slots.get(number);
-        Run run = requireNonNull(slot.run);
+        RunningAttempt run = requireNonNull(slot.run);
         JobId job = run.assignment.job();
-        Report report = run.end(result);
+        WorkerReport report = run.end(result);
         long gatherUntil = 0;
-        if (report instanceof Report.Finished finished) {
+        if (report instanceof WorkerReport.Finished finished) {
             long queuedMillis = slot.queue.size() * Math.max(1, result.millis());
             long most = result.millis() < SHORT_MILLIS ? GATHER_MILLIS : HEAD_START_MILLIS;
             gatherUntil = Math.min(outbox.heldUntil(), now + Math.min(most, queuedMillis / 3));
@@ -225,8 +226,8 @@ public final class WorkerCore {
         outbox.holdUntil(slot.run == null ? 0 : gatherUntil);
     }
 
-    public void printed(int number, Report.Printed news) {
-        Run run = slots.get(number).run;
+    public void printed(int number, WorkerReport.Printed news) {
+        RunningAttempt run = slots.get(number).run;
         if (run != null) {
             outbox.report(run.assignment.job(), news);
         }
@@ -245,7 +246,7 @@ public final class WorkerCore {
             countedUntil = Long.MAX_VALUE;
             slots.runs().stream()
                     .filter(run -> !run.assignment.shape().uses().isEmpty())
-                    .forEach(Run::drop);
+                    .forEach(RunningAttempt::drop);
         }
         if (linked && resultsTold != results.size() && slots.isIdle()) {
             resultsTold = results.size();
@@ -266,29 +267,29 @@ public final class WorkerCore {
         }
     }
 
-    private void obey(JobId job, Order order, long now) {
-        if (order instanceof Order.Run run) {
+    private void obey(JobId job, WorkerOrder order, long now) {
+        if (order instanceof WorkerOrder.Run run) {
             accept(job, run, now);
-        } else if (order instanceof Order.Forget forget) {
+        } else if (order instanceof WorkerOrder.Forget forget) {
             results.forget(job, forget.attempt());
-        } else if (order instanceof Order.Configure configure) {
+        } else if (order instanceof WorkerOrder.Configure configure) {
             slots.holding(job, configure.lease()).ifPresent(slot -> {
                 slot.setting = configure.setting();
                 slot.idleSince = now;
             });
-        } else if (order instanceof Order.Keep keep) {
+        } else if (order instanceof WorkerOrder.Keep keep) {
             results.receipt(job, keep.attempt())
                     .ifPresent(receipt -> outbox.add(new Effect.Keep(job, receipt, keep.blobs())));
-        } else if (order instanceof Order.Withdraw withdraw) {
+        } else if (order instanceof WorkerOrder.Withdraw withdraw) {
             slots.withdraw(job, withdraw);
         }
     }
 
-    private void accept(JobId job, Order.Run order, long now) {
+    private void accept(JobId job, WorkerOrder.Run order, long now) {
         Attempt attempt = order.attempt();
         SlotState slot = slots.holding(job, order.lease()).orElse(null);
         if (slot == null || !slots.hasRoom(slot) || !condition.availability().isOpen()) {
-            outbox.report(job, Report.Dropped.free(attempt.id()));
+            outbox.report(job, WorkerReport.Dropped.free(attempt.id()));
             return;
         }
         if (!attempt.bulk().isEmpty()
@@ -311,24 +312,24 @@ public final class WorkerCore {
 
     private void catchUp(JobId job) {
         results.of(job).forEach(kept -> outbox.report(job, kept));
-        runsOf(job).filter(Run::isLive).forEach(Run::announce);
-        outbox.report(job, new Report.CaughtUp());
+        runsOf(job).filter(RunningAttempt::isLive).forEach(RunningAttempt::announce);
+        outbox.report(job, new WorkerReport.CaughtUp());
     }
 
     private void end(JobId job) {
         slots.endLeases(job);
-        runsOf(job).forEach(Run::cancel);
-        for (Report.Finished kept : results.of(job)) {
-            Result result = kept.result();
+        runsOf(job).forEach(RunningAttempt::cancel);
+        for (WorkerReport.Finished kept : results.of(job)) {
+            AttemptResult result = kept.result();
             results.forget(job, result.attempt());
             // Its lab has charged for it, and the borrower has yet to hear how long it took.
-            if (result.outcome() == Outcome.SUCCEEDED || result.outcome() == Outcome.CHECKPOINTED) {
-                outbox.report(job, new Report.Dropped(result.attempt(), result.millis(), kept.receipt()));
+            if (result.outcome() == AttemptOutcome.SUCCEEDED || result.outcome() == AttemptOutcome.CHECKPOINTED) {
+                outbox.report(job, new WorkerReport.Dropped(result.attempt(), result.millis(), kept.receipt()));
             }
         }
     }
 
-    private Stream<Run> runsOf(JobId job) {
+    private Stream<RunningAttempt> runsOf(JobId job) {
         return slots.runs().stream().filter(run -> run.assignment.job().equals(job));
     }
 }

@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.favorgrid.protocol.Texts;
+import org.favorgrid.base.Texts;
 
 /**
  * The descriptor of /dev/fuse through which one mount is served. The kernel wants it opened in the mount's own user namespace,

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.store.FileNames;
-import org.favorgrid.transport.loop.Daemons;
 import org.favorgrid.worker.fuse.FuseFileSystem.FolderEntry;
 import org.favorgrid.worker.fuse.FuseFileSystem.OpenFlags;
 import org.favorgrid.worker.fuse.FuseFileSystem.Stat;
@@ -95,7 +95,7 @@ public final class FuseServer {
     private final ByteBuffer out = view(replyMemory);
     private final ByteBuffer notice = view(noticeMemory);
     private final Map<Long, OpenListing> listings = new HashMap<>();
-    private final Thread thread = Daemons.named("fuse").newThread(this::serve);
+    private final Thread thread = DaemonThreads.named("fuse").newThread(this::serve);
     private long lastHandle;
 
     private FuseServer(FuseDevice device, FuseFileSystem files, boolean buffersWrites) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.FileInfo;
@@ -21,7 +22,6 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderSource;
-import org.favorgrid.transport.loop.EventLoop;
 
 /** A job folder on another machine, as one attempt reaches it. A file is hashed at home when it is first opened, so the cache can tell whether it has it. */
 final class RemoteFolder implements FolderSource {
@@ -29,15 +29,16 @@ final class RemoteFolder implements FolderSource {
         T get() throws IOException;
     }
 
-    private final Downloads downloads;
-    private final KnownFiles known;
+    private final InputDownloader downloads;
+    private final RemoteFolderCache known;
     private final List<Bytes> inline;
-    private final Waiter waiter;
+    private final InputWaiter waiter;
     private final Path spill;
     private final Set<Path> spilled = new HashSet<>();
 
     /** The spill folder is the slot's own, and takes the files that are too large for the cache. */
-    RemoteFolder(Downloads downloads, KnownFiles known, List<Bytes> inline, Waiter waiter, Path spill) {
+    RemoteFolder(
+            InputDownloader downloads, RemoteFolderCache known, List<Bytes> inline, InputWaiter waiter, Path spill) {
         this.downloads = downloads;
         this.known = known;
         this.inline = inline;
@@ -138,7 +139,7 @@ final class RemoteFolder implements FolderSource {
             try {
                 return waitFor(() -> openHashed(hashed));
             } catch (IOException e) {
-                if (EventLoop.now() - began < Downloads.PATIENCE_MILLIS || EventLoop.now() >= giveUp) {
+                if (EventLoop.now() - began < InputDownloader.PATIENCE_MILLIS || EventLoop.now() >= giveUp) {
                     throw e;
                 }
             }
@@ -157,7 +158,7 @@ final class RemoteFolder implements FolderSource {
         Blobs.Source source = Blobs.inlineOr(
                 inline,
                 blob -> blob.size() > FolderQuery.SMALL_FILE_BYTES
-                        ? downloads.stream(blob, Downloads.PATIENCE_MILLIS)
+                        ? downloads.stream(blob, InputDownloader.PATIENCE_MILLIS)
                         : new ByteArrayInputStream(small(file)));
         if (downloads.cache.couldKeep(file.blob())) {
             return downloads.cache.openChannel(downloads.job.owner(), file.blob(), offset -> source.open(file.blob()));

@@ -16,12 +16,12 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.favorgrid.protocol.Attribute;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Capacity;
-import org.favorgrid.protocol.Shape;
+import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.expr.Value;
-import org.favorgrid.store.Programs;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.store.ExternalProgram;
 import oshi.SystemInfo;
 import oshi.util.FileUtil;
 
@@ -52,7 +52,7 @@ public final class MachineFacts {
         return (int) new SystemInfo()
                 .getHardware().getGraphicsCards().stream()
                         .filter(card -> GPU_MAKER.matcher(card.getVendor()).find())
-                        .limit(Shape.MOST_GPUS)
+                        .limit(ResourceRequest.MAX_GPUS)
                         .count();
     }
 
@@ -68,42 +68,42 @@ public final class MachineFacts {
     }
 
     /** The attributes that stay as they are while a worker with this capacity runs. */
-    public static List<Attribute> fixed(Capacity capacity, boolean dedicated, boolean sandbox) {
+    public static List<WorkerAttribute> fixed(WorkerCapacity capacity, boolean dedicated, boolean sandbox) {
         String os = System.getProperty("os.name");
-        List<Attribute> facts = new ArrayList<>(List.of(
-                Attribute.of("os", os.toLowerCase(Locale.ROOT)),
-                Attribute.of("arch", System.getProperty("os.arch").replace("amd64", "x86_64")),
-                Attribute.of("cores", cores()),
-                Attribute.of("memory", capacity.memory() >> 20),
-                Attribute.of("gpus", capacity.gpus()),
-                Attribute.of("dedicated", dedicated),
-                Attribute.of("sandbox", sandbox),
-                Attribute.of(
+        List<WorkerAttribute> facts = new ArrayList<>(List.of(
+                WorkerAttribute.of("os", os.toLowerCase(Locale.ROOT)),
+                WorkerAttribute.of("arch", System.getProperty("os.arch").replace("amd64", "x86_64")),
+                WorkerAttribute.of("cores", cores()),
+                WorkerAttribute.of("memory", capacity.memory() >> 20),
+                WorkerAttribute.of("gpus", capacity.gpus()),
+                WorkerAttribute.of("dedicated", dedicated),
+                WorkerAttribute.of("sandbox", sandbox),
+                WorkerAttribute.of(
                         "version",
                         Objects.requireNonNullElse(
                                 MachineFacts.class.getPackage().getImplementationVersion(), "unpackaged")),
-                Attribute.of("OpSys", os.toUpperCase(Locale.ROOT)),
-                Attribute.of("Machine", hostName()),
-                Attribute.of("Cpus", capacity.slots())));
-        glibc().ifPresent(version -> facts.add(Attribute.of("glibc", version)));
+                WorkerAttribute.of("OpSys", os.toUpperCase(Locale.ROOT)),
+                WorkerAttribute.of("Machine", hostName()),
+                WorkerAttribute.of("Cpus", capacity.slots())));
+        glibc().ifPresent(version -> facts.add(WorkerAttribute.of("glibc", version)));
         facts.addAll(distribution(FileUtil.getKeyValueMapFromFile("/etc/os-release", "=")));
         return facts;
     }
 
     /** The attributes that move: the free space in the tasks' folder, and the load. */
-    public static List<Attribute> moving(Path folder) {
+    public static List<WorkerAttribute> moving(Path folder) {
         return moving(folder, Long.MAX_VALUE);
     }
 
     /** The same, where tasks may use only so much of the disk. */
-    public static List<Attribute> moving(Path folder, long mostDiskBytes) {
+    public static List<WorkerAttribute> moving(Path folder, long mostDiskBytes) {
         double load = ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage();
         return List.of(
-                Attribute.of("disk", Math.min(folder.toFile().getUsableSpace(), mostDiskBytes) >> 10),
-                Attribute.of("LoadAvg", new Value.Real(Math.round(load * 100) / 100.0)));
+                WorkerAttribute.of("disk", Math.min(folder.toFile().getUsableSpace(), mostDiskBytes) >> 10),
+                WorkerAttribute.of("LoadAvg", new Value.Real(Math.round(load * 100) / 100.0)));
     }
 
-    static List<Attribute> distribution(Map<String, String> release) {
+    static List<WorkerAttribute> distribution(Map<String, String> release) {
         String id = release.getOrDefault("ID", "").replace("\"", "");
         Matcher major = Pattern.compile("[0-9]{1,9}").matcher(release.getOrDefault("VERSION_ID", ""));
         if (id.isEmpty() || !major.find()) {
@@ -111,15 +111,15 @@ public final class MachineFacts {
         }
         String name = DISTRIBUTIONS.getOrDefault(id, Character.toUpperCase(id.charAt(0)) + id.substring(1));
         return List.of(
-                Attribute.of("OpSysAndVer", name + major.group()),
-                Attribute.of("OpSysMajorVer", Long.parseLong(major.group())));
+                WorkerAttribute.of("OpSysAndVer", name + major.group()),
+                WorkerAttribute.of("OpSysMajorVer", Long.parseLong(major.group())));
     }
 
     /** 2.36 is 236. Empty with another C library. */
     private static OptionalLong glibc() {
         try {
             Matcher version = Pattern.compile("glibc ([0-9]+)\\.([0-9]+)")
-                    .matcher(Programs.output(new ProcessBuilder("getconf", "GNU_LIBC_VERSION"), 10_000));
+                    .matcher(ExternalProgram.output(new ProcessBuilder("getconf", "GNU_LIBC_VERSION"), 10_000));
             return version.find()
                     ? OptionalLong.of(100 * Long.parseLong(version.group(1)) + Long.parseLong(version.group(2)))
                     : OptionalLong.empty();

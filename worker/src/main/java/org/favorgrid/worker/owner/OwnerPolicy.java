@@ -2,14 +2,14 @@ package org.favorgrid.worker.owner;
 
 import java.util.List;
 import java.util.function.LongSupplier;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.protocol.Texts;
-import org.favorgrid.worker.core.Hold;
+import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.worker.core.AttemptAction;
 
 /** Decides whether a worker takes tasks, and what becomes of those that run. With no detectors it is a dedicated one's. */
 public final class OwnerPolicy {
     /** The reason holds no figure that moves, since each change of it goes to the peer and the log. */
-    public record Verdict(Availability availability, Hold hold) {}
+    public record Verdict(WorkerAvailability availability, AttemptAction hold) {}
 
     /** What the owner has said by command. */
     public record Wishes(boolean paused, boolean draining) {}
@@ -21,16 +21,16 @@ public final class OwnerPolicy {
     private static final long YOUNG_TASK_MILLIS = 90_000;
     private static final long NOT_YET = Long.MAX_VALUE;
 
-    private final Figures figures;
-    private Hold hold = Hold.EVICT;
+    private final OwnerThresholds figures;
+    private AttemptAction hold = AttemptAction.EVICT;
     private boolean open;
-    private long lastInput = Reading.NEVER;
+    private long lastInput = DetectorReading.NEVER;
     private String inputSource = "";
-    private long lastShortOfMemory = Reading.NEVER;
+    private long lastShortOfMemory = DetectorReading.NEVER;
     private long busySince = NOT_YET;
     private long suspendedSince = NOT_YET;
 
-    public OwnerPolicy(Figures figures) {
+    public OwnerPolicy(OwnerThresholds figures) {
         this.figures = figures;
     }
 
@@ -40,32 +40,32 @@ public final class OwnerPolicy {
     }
 
     /** The age is that of the oldest attempt. It is dear to find, and seldom matters. */
-    public Verdict decide(Evidence evidence, Wishes wishes, LongSupplier ageMillis, long now) {
+    public Verdict decide(CombinedReadings evidence, Wishes wishes, LongSupplier ageMillis, long now) {
         remember(evidence, now);
         boolean free = !wishes.paused() && !evidence.isPending();
         List<String> awaited = awaited(evidence, figures.startAfter(), now);
         boolean mayStart = free && awaited.isEmpty();
         if (lastShortOfMemory == now) {
             // A suspended task keeps its memory.
-            hold = Hold.EVICT;
-        } else if (hold == Hold.RUN) {
+            hold = AttemptAction.EVICT;
+        } else if (hold == AttemptAction.RUN) {
             if (!free || isDisturbing(evidence, ageMillis, now)) {
-                hold = Hold.SUSPEND;
+                hold = AttemptAction.SUSPEND;
                 suspendedSince = now;
             }
         } else if (mayStart
-                || (hold == Hold.SUSPEND
+                || (hold == AttemptAction.SUSPEND
                         && free
                         && awaited(evidence, figures.resumeAfter(), now).isEmpty())) {
-            hold = Hold.RUN;
-        } else if (hold == Hold.SUSPEND && now - suspendedSince >= figures.evictAfter()) {
-            hold = Hold.EVICT;
+            hold = AttemptAction.RUN;
+        } else if (hold == AttemptAction.SUSPEND && now - suspendedSince >= figures.evictAfter()) {
+            hold = AttemptAction.EVICT;
         }
-        open = hold == Hold.RUN && (open || mayStart);
+        open = hold == AttemptAction.RUN && (open || mayStart);
         return new Verdict(availability(evidence, wishes, awaited), hold);
     }
 
-    private void remember(Evidence evidence, long now) {
+    private void remember(CombinedReadings evidence, long now) {
         evidence.inputs().forEach((sense, last) -> {
             if (last > lastInput) {
                 // The source named is the one that ended the quiet: two that see the same keys would take turns.
@@ -81,7 +81,7 @@ public final class OwnerPolicy {
         }
     }
 
-    private boolean isDisturbing(Evidence evidence, LongSupplier ageMillis, long now) {
+    private boolean isDisturbing(CombinedReadings evidence, LongSupplier ageMillis, long now) {
         long recent = Math.min(RECENT_INPUT_MILLIS, Math.min(figures.startAfter(), figures.resumeAfter()));
         if (now - lastInput < recent || !evidence.bars().isEmpty()) {
             return true;
@@ -94,7 +94,7 @@ public final class OwnerPolicy {
         return ageMillis.getAsLong() >= YOUNG_TASK_MILLIS;
     }
 
-    private List<String> awaited(Evidence evidence, long quietMillis, long now) {
+    private List<String> awaited(CombinedReadings evidence, long quietMillis, long now) {
         List<String> awaited = evidence.bars();
         if (now - lastInput < quietMillis) {
             awaited.add("%s without input (seen by %s)".formatted(Texts.roundDuration(quietMillis), inputSource));
@@ -110,20 +110,22 @@ public final class OwnerPolicy {
         return awaited;
     }
 
-    private Availability availability(Evidence evidence, Wishes wishes, List<String> awaited) {
+    private WorkerAvailability availability(CombinedReadings evidence, Wishes wishes, List<String> awaited) {
         if (wishes.draining()) {
-            return new Availability(
-                    Availability.State.DRAINING, "draining: it exits once its tasks have ended and been collected");
+            return new WorkerAvailability(
+                    WorkerAvailability.State.DRAINING,
+                    "draining: it exits once its tasks have ended and been collected");
         }
         if (wishes.paused()) {
-            return new Availability(Availability.State.PAUSED, "paused by its owner, until `favor worker resume`");
+            return new WorkerAvailability(
+                    WorkerAvailability.State.PAUSED, "paused by its owner, until `favor worker resume`");
         }
         String amiss = evidence.amiss();
         if (open) {
-            return new Availability(Availability.State.OPEN, amiss);
+            return new WorkerAvailability(WorkerAvailability.State.OPEN, amiss);
         }
-        return new Availability(
-                Availability.State.OWNER,
+        return new WorkerAvailability(
+                WorkerAvailability.State.OWNER,
                 awaited.isEmpty()
                         ? STARTING
                         : "waiting for " + String.join(", and for ", awaited) + "; --dedicated lifts this"

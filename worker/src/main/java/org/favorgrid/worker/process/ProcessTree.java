@@ -40,7 +40,7 @@ public interface ProcessTree {
 
     /** What trees can do on this system. */
     static Set<Ability> abilities() {
-        return ProcTree.WORKS ? Set.of(Ability.values()) : Set.of();
+        return LinuxProcessTree.WORKS ? Set.of(Ability.values()) : Set.of();
     }
 
     /**
@@ -49,7 +49,7 @@ public interface ProcessTree {
      * @param adoptsOrphans the launcher is process 1 of a namespace, and not just the leader of a session
      */
     static ProcessTree below(long launcher, boolean adoptsOrphans) {
-        return ProcTree.WORKS ? new ProcTree(launcher, adoptsOrphans) : new OpaqueTree();
+        return LinuxProcessTree.WORKS ? new LinuxProcessTree(launcher, adoptsOrphans) : new OpaqueProcessTree();
     }
 
     /** The argument is how much their own /dev/shm holds, which they may also have mapped. */
@@ -72,5 +72,5 @@ public interface ProcessTree {
     List<String> filesOpenForWriting();
 
     /** The pipe is named as in /proc. */
-    Listener listener(String pipe);
+    PipeReadState listener(String pipe);
 }

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Set;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
-import org.favorgrid.store.Listings;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.ManifestCodec;
 import org.favorgrid.worker.workspace.Workspace;
 
 /** The blobs of one result. Small ones ride in the message; the rest wait in a folder, by digest, to be fetched. */
@@ -55,13 +55,13 @@ final class ResultFiles implements Workspace.BlobSink {
         return blob;
     }
 
-    Manifest manifest(List<Entry> entries) throws IOException {
+    Manifest manifest(List<ManifestEntry> entries) throws IOException {
         if (entries.isEmpty()) {
             return Manifest.EMPTY;
         }
         return entries.size() <= Limits.ENTRIES_IN_MESSAGE
                 ? new Manifest(entries, List.of())
-                : new Manifest(List.of(), List.of(keep(Listings.encode(entries))));
+                : new Manifest(List.of(), List.of(keep(ManifestCodec.encode(entries))));
     }
 
     List<Bytes> inline() {

@@ -14,9 +14,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.favorgrid.protocol.FavorException;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.FolderAccess;
-import org.favorgrid.protocol.Texts;
 import org.favorgrid.worker.workspace.InPlaceWorkspace;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TreeLayout;
@@ -86,7 +86,7 @@ public final class Sandbox {
     /** The user's own environment in the embedded run; otherwise null, and tasks get a fresh one. */
     private final @Nullable Consumer<Map<String, String>> inherited;
 
-    private final View view;
+    private final SystemMounts view;
     private final boolean networkForOwnLab;
     private final boolean yielding;
 
@@ -97,7 +97,7 @@ public final class Sandbox {
             Kind kind,
             List<String> prefix,
             @Nullable Consumer<Map<String, String>> inherited,
-            View view,
+            SystemMounts view,
             boolean networkForOwnLab,
             boolean yielding,
             String whyCopied) {
@@ -117,7 +117,7 @@ public final class Sandbox {
      * @param shares what tasks may read, each at its own path
      */
     public static Sandbox sealed(Path secrets, List<Path> shares, boolean networkForOwnLab) throws IOException {
-        View view = View.of(secrets, shares);
+        SystemMounts view = SystemMounts.of(secrets, shares);
         List<String> prefix = sealing();
         whyNot(prefix).ifPresent(why -> {
             throw new FavorException("tasks run in bubblewrap, which does not work here: " + why
@@ -131,7 +131,7 @@ public final class Sandbox {
                 view,
                 networkForOwnLab,
                 false,
-                MountTrial.whyNot(prefix).orElse(""));
+                MountProbe.whyNot(prefix).orElse(""));
     }
 
     /** Why {@link #sealed} would fail on this machine. */
@@ -143,7 +143,7 @@ public final class Sandbox {
         List<String> prefix = new ArrayList<>(HOLD);
         prefix.addAll(List.of(
                 "--unshare-all", "--cap-drop", "ALL", "--hostname", "favor", "--proc", "/proc", "--dev", "/dev"));
-        prefix.addAll(View.system());
+        prefix.addAll(SystemMounts.system());
         return prefix;
     }
 
@@ -159,20 +159,20 @@ public final class Sandbox {
 
     /** For {@code --in-place}, whose tasks run in no namespace. */
     public static Sandbox inPlace(Consumer<Map<String, String>> restore) {
-        return new Sandbox(Kind.BARE, OWN_SESSION, restore, View.NONE, false, false, "");
+        return new Sandbox(Kind.BARE, OWN_SESSION, restore, SystemMounts.NONE, false, false, "");
     }
 
     private static Sandbox unsealed(@Nullable Consumer<Map<String, String>> inherited) {
         List<String> held = new ArrayList<>(HOLD);
         held.addAll(List.of("--dev-bind", "/", "/", "--proc", "/proc"));
-        Optional<String> noMount = MountTrial.whyNot(
-                Stream.concat(held.stream(), MountTrial.asUser().stream()).toList());
+        Optional<String> noMount = MountProbe.whyNot(
+                Stream.concat(held.stream(), MountProbe.asUser().stream()).toList());
         Optional<String> noNamespace = noMount.flatMap(why -> whyNot(held));
         return new Sandbox(
                 noNamespace.isEmpty() ? Kind.HELD : Kind.BARE,
                 noNamespace.isEmpty() ? held : OWN_SESSION,
                 inherited,
-                View.NONE,
+                SystemMounts.NONE,
                 false,
                 false,
                 noNamespace.or(() -> noMount).map(why -> Texts.brief(why, 200)).orElse(""));
@@ -232,7 +232,7 @@ public final class Sandbox {
         return networkForOwnLab;
     }
 
-    Launch launch(SlotFolders folders, Terms terms, boolean ownLab, Caps caps) throws IOException {
+    Launch launch(SlotFolders folders, SandboxConfig terms, boolean ownLab, ResourceCaps caps) throws IOException {
         Launch launch = confine(folders, terms, ownLab, caps);
         launch.builder().command().addAll(yielding ? NICE_SESSION : List.of());
         return launch;
@@ -244,7 +244,7 @@ public final class Sandbox {
             return new InPlaceWorkspace(Path.of(folder.path()));
         }
         if (whyCopied.isEmpty()) {
-            return new MountedWorkspace(folders, layout, MountTrial.IS_ROOT, hasEngine);
+            return new MountedWorkspace(folders, layout, MountProbe.IS_ROOT, hasEngine);
         }
         boolean elsewhereAtHome = inherited != null
                 && folder.mode() == FolderAccess.Mode.WHOLE
@@ -260,7 +260,8 @@ public final class Sandbox {
         return kind == Kind.SEALED && !whyCopied.isEmpty() ? folders.copy() : folders.inTree(folder.path());
     }
 
-    private Launch confine(SlotFolders folders, Terms terms, boolean ownLab, Caps caps) throws IOException {
+    private Launch confine(SlotFolders folders, SandboxConfig terms, boolean ownLab, ResourceCaps caps)
+            throws IOException {
         var builder = new ProcessBuilder(new ArrayList<>(prefix));
         Map<String, String> environment = builder.environment();
         if (inherited != null) {
@@ -268,14 +269,14 @@ public final class Sandbox {
         } else {
             builder.command().addAll(0, EXPENDABLE);
         }
-        Gpus gpus = terms.gpus().isEmpty()
-                ? Gpus.NONE
-                : Gpus.of(Path.of("/dev"), environment.getOrDefault(Gpus.VARIABLE, ""));
+        GpuDevices gpus = terms.gpus().isEmpty()
+                ? GpuDevices.NONE
+                : GpuDevices.of(Path.of("/dev"), environment.getOrDefault(GpuDevices.VARIABLE, ""));
         FolderAccess folder = terms.setting().folder();
         if (kind == Kind.SEALED) {
             var mounts = new TreeMounts(view, folders, folder, work(folders, folder));
             freshen(environment, mounts.home(), mounts.tmp());
-            return Seal.around(builder, mounts, folders, terms, gpus, ownLab && networkForOwnLab, caps);
+            return SandboxArguments.around(builder, mounts, folders, terms, gpus, ownLab && networkForOwnLab, caps);
         }
         if (inherited == null) {
             freshen(
@@ -287,7 +288,7 @@ public final class Sandbox {
                 ? folder.path()
                 : work(folders, folder).toString();
         if (kind == Kind.HELD) {
-            builder.command().addAll(whyCopied.isEmpty() ? MountTrial.asUser() : List.of());
+            builder.command().addAll(whyCopied.isEmpty() ? MountProbe.asUser() : List.of());
             if (canCover(folder, folders, environment)) {
                 builder.command().addAll(List.of("--bind", work, folder.path()));
                 // On a worker, the way to the folder must pass through the private home, and not the machine's own.

@@ -21,10 +21,10 @@ import org.favorgrid.worker.workspace.TreeLayout;
  * whole tree is shown at another.
  */
 final class TreeMounts {
-    private static final String ELSEWHERE = View.PRIVATE + "/root";
-    private static final String SCRATCH = View.PRIVATE + "/tmp";
+    private static final String ELSEWHERE = SystemMounts.PRIVATE + "/root";
+    private static final String SCRATCH = SystemMounts.PRIVATE + "/tmp";
 
-    private final View view;
+    private final SystemMounts view;
     private final SlotFolders folders;
     private final FolderAccess folder;
     private final Path work;
@@ -36,7 +36,7 @@ final class TreeMounts {
     private final String home;
 
     /** The work path is where the worker has the job folder. */
-    TreeMounts(View view, SlotFolders folders, FolderAccess folder, Path work) {
+    TreeMounts(SystemMounts view, SlotFolders folders, FolderAccess folder, Path work) {
         this.view = view;
         this.folders = folders;
         this.folder = folder;
@@ -109,7 +109,7 @@ final class TreeMounts {
     /** The highest folder above a path, or the path itself, that the sandbox has no other use for. */
     private Optional<String> topOf(String path, boolean mayBeTmp) {
         String[] names = path.split("/", -1);
-        if (path.equals("/") || view.shows(path) || View.isReserved("/" + names[1])) {
+        if (path.equals("/") || view.shows(path) || SystemMounts.isReserved("/" + names[1])) {
             return Optional.empty();
         }
         if (!names[1].equals("tmp") || (mayBeTmp && names.length <= 3 && folder.mode() != FolderAccess.Mode.LISTED)) {

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.FileUsage;
-import org.favorgrid.protocol.Glob;
-import org.favorgrid.protocol.Outputs;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
@@ -26,13 +26,13 @@ public final class InPlaceWorkspace implements Workspace {
     }
 
     @Override
-    public boolean prepare(TaskFolder folder, Outputs outputs, Consumer<String> onFault) {
+    public boolean prepare(TaskFolder folder, OutputSelection outputs, Consumer<String> onFault) {
         return true;
     }
 
     /** What a task saved is still in the folder. */
     @Override
-    public void restore(NavigableMap<String, Entry> changes, Blobs.Source source) {}
+    public void restore(NavigableMap<String, ManifestEntry> changes, Blobs.Source source) {}
 
     @Override
     public void engineStarted() {}

@@ -8,23 +8,23 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.favorgrid.base.Glob;
+import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
-import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Blobs;
 
 /** Gathers the wanted outputs of one attempt, up to the limit on their number. */
 public final class OutputList {
     private final Predicate<String> wanted;
     private final Workspace.BlobSink blobs;
-    private final List<Entry> outputs = new ArrayList<>();
-    private final List<Entry> strays = new ArrayList<>();
+    private final List<ManifestEntry> outputs = new ArrayList<>();
+    private final List<ManifestEntry> strays = new ArrayList<>();
     private final Set<String> written = new HashSet<>();
     private String problem = "";
 
@@ -42,14 +42,14 @@ public final class OutputList {
         return wanted.test(path);
     }
 
-    public void add(Entry entry) {
+    public void add(ManifestEntry entry) {
         if (wanted.test(entry.path())) {
             addTo(outputs, entry);
         }
     }
 
     /** Its path is absolute, less the first slash. */
-    public void addStray(Entry entry) {
+    public void addStray(ManifestEntry entry) {
         addTo(strays, entry);
     }
 
@@ -82,7 +82,7 @@ public final class OutputList {
                                 && Glob.covers(pattern, use.path()));
     }
 
-    private static void addTo(List<Entry> entries, Entry entry) {
+    private static void addTo(List<ManifestEntry> entries, ManifestEntry entry) {
         entries.add(entry);
         Require.that(
                 entries.size() <= Limits.FILES, "it left more than the limit of 250,000 files; pack them with tar");

@@ -11,14 +11,14 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.Attempt;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderQuery;
-import org.favorgrid.protocol.Glob;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FolderSource;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +38,7 @@ public final class TaskFolder {
     /** What is fetched ahead is at most so many times what the task has opened there. */
     private static final int AHEAD_FACTOR = 8;
 
-    private final List<NavigableMap<String, Entry>> manifest;
+    private final List<NavigableMap<String, ManifestEntry>> manifest;
     private final FolderSource source;
     private final Reach reach;
     private final Attempt.FolderState state;
@@ -46,7 +46,10 @@ public final class TaskFolder {
 
     /** Of the manifest's parts, an earlier one overrides a later. */
     public TaskFolder(
-            List<NavigableMap<String, Entry>> manifest, FolderSource source, Reach reach, Attempt.FolderState state) {
+            List<NavigableMap<String, ManifestEntry>> manifest,
+            FolderSource source,
+            Reach reach,
+            Attempt.FolderState state) {
         this.manifest = manifest;
         this.source = source;
         this.reach = reach;
@@ -62,9 +65,9 @@ public final class TaskFolder {
     }
 
     public Optional<FileInfo> find(String path) throws IOException {
-        Entry named = named(path);
-        if (named != null && named.kind() != Entry.Kind.FOLDER) {
-            return named.kind() == Entry.Kind.DELETED ? Optional.empty() : Optional.of(FileInfo.of(named));
+        ManifestEntry named = named(path);
+        if (named != null && named.kind() != ManifestEntry.Kind.FOLDER) {
+            return named.kind() == ManifestEntry.Kind.DELETED ? Optional.empty() : Optional.of(FileInfo.of(named));
         }
         Optional<FileInfo> found = reach == Reach.WHOLE_FOLDER ? source.find(path) : Optional.empty();
         if (named != null) {
@@ -92,7 +95,7 @@ public final class TaskFolder {
     public boolean names(String pattern) {
         return manifest.stream()
                 .flatMap(part -> part.values().stream())
-                .anyMatch(entry -> entry.kind() == Entry.Kind.FILE
+                .anyMatch(entry -> entry.kind() == ManifestEntry.Kind.FILE
                         && entry.blob().size() > 0
                         && Glob.covers(pattern, entry.path()));
     }
@@ -138,9 +141,9 @@ public final class TaskFolder {
                 && !source.isAtHand(file);
     }
 
-    private @Nullable Entry named(String path) {
-        for (NavigableMap<String, Entry> part : manifest) {
-            Entry entry = part.get(path);
+    private @Nullable ManifestEntry named(String path) {
+        for (NavigableMap<String, ManifestEntry> part : manifest) {
+            ManifestEntry entry = part.get(path);
             if (entry != null && !(entry.isPlaceholder() && reach == Reach.WHOLE_FOLDER)) {
                 return entry;
             }
@@ -152,7 +155,7 @@ public final class TaskFolder {
         NavigableMap<String, FileInfo.Kind> names = atHome;
         boolean copied = false;
         String prefix = folder.isEmpty() ? "" : folder + "/";
-        for (NavigableMap<String, Entry> part : manifest) {
+        for (NavigableMap<String, ManifestEntry> part : manifest) {
             for (String path = part.ceilingKey(prefix); path != null && path.startsWith(prefix); ) {
                 int slash = path.indexOf('/', prefix.length());
                 if (slash >= 0) {
@@ -160,11 +163,11 @@ public final class TaskFolder {
                     path = part.ceilingKey(path.substring(0, slash) + "0");
                     continue;
                 }
-                Entry entry = named(path);
+                ManifestEntry entry = named(path);
                 String name = path.substring(prefix.length());
                 FileInfo.Kind kind = entry == null
                         ? names.get(name)
-                        : entry.kind() == Entry.Kind.DELETED
+                        : entry.kind() == ManifestEntry.Kind.DELETED
                                 ? null
                                 : FileInfo.Kind.valueOf(entry.kind().name());
                 if (names.get(name) != kind) {

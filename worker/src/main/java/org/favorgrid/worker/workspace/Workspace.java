@@ -7,9 +7,9 @@ import java.util.NavigableMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileUsage;
-import org.favorgrid.protocol.Outputs;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.store.Blobs;
 
 /**
@@ -36,7 +36,7 @@ public interface Workspace {
      * @param strays the visible files that it left beyond the job folder, by their absolute paths less the first slash
      * @param problem why the outputs are not what bash would have left, or nothing
      */
-    record Changes(List<Entry> outputs, List<Entry> strays, FileUsage usage, String problem) {}
+    record Changes(List<ManifestEntry> outputs, List<ManifestEntry> strays, FileUsage usage, String problem) {}
 
     /** What the sandbox's command must start with. */
     default List<String> commandPrefix() {
@@ -51,10 +51,10 @@ public interface Workspace {
      *
      * @param onFault told if a file cannot be shown while the task runs, after which its result means nothing
      */
-    boolean prepare(TaskFolder folder, Outputs outputs, Consumer<String> onFault) throws IOException;
+    boolean prepare(TaskFolder folder, OutputSelection outputs, Consumer<String> onFault) throws IOException;
 
     /** Makes a checkpoint's changes again, so that they count among this attempt's. */
-    void restore(NavigableMap<String, Entry> changes, Blobs.Source source) throws IOException;
+    void restore(NavigableMap<String, ManifestEntry> changes, Blobs.Source source) throws IOException;
 
     /** An engine has started. What it has made stays for all its tasks, and what it has used counts for each. */
     void engineStarted() throws IOException;

@@ -6,10 +6,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.favorgrid.protocol.Attribute;
-import org.favorgrid.protocol.Capacity;
+import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,7 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MachineFactsTest {
     @Test
     void factsAreTypedSoThatJobsCanCompareThem(@TempDir Path folder) {
-        List<Attribute> facts = new ArrayList<>(MachineFacts.fixed(new Capacity(3, 2L << 30, 1, 0), true, false));
+        List<WorkerAttribute> facts =
+                new ArrayList<>(MachineFacts.fixed(new WorkerCapacity(3, 2L << 30, 1, 0), true, false));
         facts.addAll(MachineFacts.moving(folder, 4096));
         for (Expression part : Expression.parse(
                         "OpSys == \"LINUX\" && Cpus == 3 && Memory == 2048 && GPUs == 1 && cores >= 1 && glibc >= 217"
@@ -34,6 +35,6 @@ class MachineFactsTest {
     @CsvSource({"ubuntu, \"22.04\", Ubuntu22, 22", "\"rhel\", \"9.3\", RedHat9, 9"})
     void aDistributionIsNamedAsInHtcondor(String id, String version, String name, int major) {
         assertThat(MachineFacts.distribution(Map.of("ID", id, "VERSION_ID", version)))
-                .containsExactly(Attribute.of("OpSysAndVer", name), Attribute.of("OpSysMajorVer", major));
+                .containsExactly(WorkerAttribute.of("OpSysAndVer", name), WorkerAttribute.of("OpSysMajorVer", major));
     }
 }

@@ -9,8 +9,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
-import org.favorgrid.protocol.Availability;
-import org.favorgrid.worker.core.Hold;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.worker.core.AttemptAction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -18,23 +18,23 @@ import org.junit.jupiter.params.provider.EnumSource;
 class OwnerPolicyTest {
     private static final long MINUTE = 60_000;
 
-    private final OwnerPolicy policy = new OwnerPolicy(Figures.DEFAULT);
-    private final Map<Sense, Reading> readings = new EnumMap<>(Sense.class);
+    private final OwnerPolicy policy = new OwnerPolicy(OwnerThresholds.DEFAULT);
+    private final Map<ReadingKind, DetectorReading> readings = new EnumMap<>(ReadingKind.class);
     private OwnerPolicy.Wishes wishes = new OwnerPolicy.Wishes(false, false);
     private long taskAge = 10 * MINUTE;
     private long now;
 
     @Test
     void withNoDetectorsItTakesTasksAtOnce() {
-        assertThat(after(0)).isEqualTo(new OwnerPolicy.Verdict(Availability.OPEN, Hold.RUN));
+        assertThat(after(0)).isEqualTo(new OwnerPolicy.Verdict(WorkerAvailability.OPEN, AttemptAction.RUN));
     }
 
     @Test
     void itStartsAfterAQuarterOfAnHourAndSaysWhatItWaitsFor() {
         type();
         assertThat(after(15 * MINUTE - 1).availability())
-                .isEqualTo(new Availability(
-                        Availability.State.OWNER,
+                .isEqualTo(new WorkerAvailability(
+                        WorkerAvailability.State.OWNER,
                         "waiting for 15 min without input (seen by ttys); --dedicated lifts this"));
         assertThat(after(1).availability().isOpen()).isTrue();
     }
@@ -42,11 +42,11 @@ class OwnerPolicyTest {
     @Test
     void inputSuspendsAtOnceAndTasksResumeBeforeNewOnesAreTaken() {
         after(0);
-        assertThat(type().hold()).isEqualTo(Hold.SUSPEND);
-        assertThat(after(5 * MINUTE - 1).hold()).isEqualTo(Hold.SUSPEND);
+        assertThat(type().hold()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(after(5 * MINUTE - 1).hold()).isEqualTo(AttemptAction.SUSPEND);
 
         OwnerPolicy.Verdict resumed = after(1);
-        assertThat(resumed.hold()).isEqualTo(Hold.RUN);
+        assertThat(resumed.hold()).isEqualTo(AttemptAction.RUN);
         assertThat(resumed.availability().isOpen()).isFalse();
         assertThat(after(10 * MINUTE).availability().isOpen()).isTrue();
     }
@@ -55,44 +55,44 @@ class OwnerPolicyTest {
     void anOwnerWhoStaysHasTheTasksEvictedAfterTenMinutes() {
         after(0);
         for (int minute = 0; minute < 10; minute++) {
-            assertThat(type().hold()).isEqualTo(Hold.SUSPEND);
+            assertThat(type().hold()).isEqualTo(AttemptAction.SUSPEND);
             now += MINUTE;
         }
-        assertThat(type().hold()).isEqualTo(Hold.EVICT);
-        assertThat(after(5 * MINUTE).hold()).isEqualTo(Hold.EVICT);
+        assertThat(type().hold()).isEqualTo(AttemptAction.EVICT);
+        assertThat(after(5 * MINUTE).hold()).isEqualTo(AttemptAction.EVICT);
     }
 
     @Test
     void inputIsRememberedAfterItsSourceHasGone() {
         type();
-        readings.put(Sense.TTYS, new Reading.Input(Reading.NEVER));
+        readings.put(ReadingKind.TTYS, new DetectorReading.Input(DetectorReading.NEVER));
         assertThat(after(MINUTE).availability().isOpen()).isFalse();
     }
 
     @Test
     void onlyALastingLoadSuspendsAndItSparesYoungTasks() {
         after(0);
-        readings.put(Sense.LOAD, new Reading.OtherLoad(0.5));
+        readings.put(ReadingKind.LOAD, new DetectorReading.OtherLoad(0.5));
         after(0);
         assertThat(after(2 * MINUTE - 1).availability().isOpen()).isTrue();
         taskAge = MINUTE;
-        assertThat(after(1).hold()).isEqualTo(Hold.RUN);
+        assertThat(after(1).hold()).isEqualTo(AttemptAction.RUN);
         assertThat(after(0).availability().reason()).contains("other programs to use at most 0.3 cores");
         taskAge = 90_000;
-        assertThat(after(0).hold()).isEqualTo(Hold.SUSPEND);
+        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
 
-        readings.put(Sense.LOAD, new Reading.OtherLoad(0.4));
-        assertThat(after(MINUTE).hold()).isEqualTo(Hold.SUSPEND);
-        readings.put(Sense.LOAD, new Reading.OtherLoad(0.3));
-        assertThat(after(0).hold()).isEqualTo(Hold.RUN);
+        readings.put(ReadingKind.LOAD, new DetectorReading.OtherLoad(0.4));
+        assertThat(after(MINUTE).hold()).isEqualTo(AttemptAction.SUSPEND);
+        readings.put(ReadingKind.LOAD, new DetectorReading.OtherLoad(0.3));
+        assertThat(after(0).hold()).isEqualTo(AttemptAction.RUN);
     }
 
     @Test
     void aShortageOfMemoryEvictsSinceSuspendingFreesNone() {
         after(0);
-        readings.put(Sense.MEMORY, new Reading.FreeMemory(100 << 20));
-        assertThat(after(1).hold()).isEqualTo(Hold.EVICT);
-        readings.put(Sense.MEMORY, new Reading.FreeMemory(8L << 30));
+        readings.put(ReadingKind.MEMORY, new DetectorReading.FreeMemory(100 << 20));
+        assertThat(after(1).hold()).isEqualTo(AttemptAction.EVICT);
+        readings.put(ReadingKind.MEMORY, new DetectorReading.FreeMemory(8L << 30));
         assertThat(after(MINUTE).availability().reason()).contains("512 MB of memory to stay free for 5 min");
         assertThat(after(4 * MINUTE).availability().isOpen()).isTrue();
     }
@@ -100,71 +100,72 @@ class OwnerPolicyTest {
     @Test
     void aBatterySuspends() {
         after(0);
-        readings.put(Sense.BATTERY, new Reading.Permit(false, "mains power"));
-        assertThat(after(1).hold()).isEqualTo(Hold.SUSPEND);
+        readings.put(ReadingKind.BATTERY, new DetectorReading.Permit(false, "mains power"));
+        assertThat(after(1).hold()).isEqualTo(AttemptAction.SUSPEND);
         assertThat(after(0).availability().reason()).startsWith("waiting for mains power");
     }
 
     @ParameterizedTest
-    @EnumSource(Sense.class)
-    void aSourceThatIsAbsentIsNoBarButOneThatCannotAnswerIs(Sense sense) {
-        readings.put(sense, new Reading.Pending());
+    @EnumSource(ReadingKind.class)
+    void aSourceThatIsAbsentIsNoBarButOneThatCannotAnswerIs(ReadingKind sense) {
+        readings.put(sense, new DetectorReading.Pending());
         assertThat(after(0).availability().isOpen()).isFalse();
-        readings.put(sense, new Reading.Absent("there is none"));
+        readings.put(sense, new DetectorReading.Absent("there is none"));
         assertThat(after(0).availability().isOpen()).isTrue();
-        readings.put(sense, new Reading.Broken("it is stuck"));
-        assertThat(after(0).hold()).isEqualTo(Hold.SUSPEND);
+        readings.put(sense, new DetectorReading.Broken("it is stuck"));
+        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
         assertThat(after(60 * MINUTE).availability().reason())
                 .contains(sense.word(), "broken", "it is stuck", "fallback: the machine counts as in use");
     }
 
     @Test
     void logindStandsInForADisplayOnlyIfItKnowsOfADesktop() {
-        readings.put(Sense.X11, new Reading.Broken("no cookie"));
-        readings.put(Sense.LOGIND, new Reading.Input(Reading.NEVER));
+        readings.put(ReadingKind.X11, new DetectorReading.Broken("no cookie"));
+        readings.put(ReadingKind.LOGIND, new DetectorReading.Input(DetectorReading.NEVER));
         assertThat(after(0).availability().isOpen()).isFalse();
 
-        readings.put(Sense.LOGIND, new Reading.Desktops(-20 * MINUTE, Reading.NEVER));
+        readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(-20 * MINUTE, DetectorReading.NEVER));
         assertThat(after(0).availability().isOpen()).isTrue();
         assertThat(after(0).availability().reason()).contains("x11 detector is broken", "idle hint from logind");
-        readings.put(Sense.LOGIND, new Reading.Desktops(now, Reading.NEVER));
-        assertThat(after(0).hold()).isEqualTo(Hold.SUSPEND);
+        readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(now, DetectorReading.NEVER));
+        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
     }
 
     @Test
     void aDisplayOverrulesAnX11SessionsHintButNotAWaylandOnes() {
-        readings.put(Sense.X11, new Reading.Input(-20 * MINUTE));
-        readings.put(Sense.LOGIND, new Reading.Desktops(now, Reading.NEVER));
+        readings.put(ReadingKind.X11, new DetectorReading.Input(-20 * MINUTE));
+        readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(now, DetectorReading.NEVER));
         assertThat(after(0).availability().isOpen()).isTrue();
-        readings.put(Sense.LOGIND, new Reading.Desktops(Reading.NEVER, now));
-        assertThat(after(0).hold()).isEqualTo(Hold.SUSPEND);
+        readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(DetectorReading.NEVER, now));
+        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
     }
 
     @Test
     void pauseSuspendsAndInTimeEvictsWhileDrainLetsTasksRun() {
         after(0);
         wishes = new OwnerPolicy.Wishes(true, false);
-        assertThat(after(0).hold()).isEqualTo(Hold.SUSPEND);
-        assertThat(after(10 * MINUTE).hold()).isEqualTo(Hold.EVICT);
-        assertThat(after(0).availability().state()).isEqualTo(Availability.State.PAUSED);
+        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(after(10 * MINUTE).hold()).isEqualTo(AttemptAction.EVICT);
+        assertThat(after(0).availability().state()).isEqualTo(WorkerAvailability.State.PAUSED);
 
         wishes = new OwnerPolicy.Wishes(false, true);
-        assertThat(after(0).hold()).isEqualTo(Hold.RUN);
-        assertThat(after(0).availability().state()).isEqualTo(Availability.State.DRAINING);
-        assertThat(type().hold()).isEqualTo(Hold.SUSPEND);
+        assertThat(after(0).hold()).isEqualTo(AttemptAction.RUN);
+        assertThat(after(0).availability().state()).isEqualTo(WorkerAvailability.State.DRAINING);
+        assertThat(type().hold()).isEqualTo(AttemptAction.SUSPEND);
     }
 
     @Property(seed = "6", tries = 200)
     void nothingRunsWithinFiveMinutesOfInputAndAClosedWorkerSaysWhy(
             @ForAll @Size(max = 60) List<@IntRange(max = 400) Integer> steps) {
         var story = new OwnerPolicyTest();
-        long typed = Reading.NEVER;
+        long typed = DetectorReading.NEVER;
         story.after(0);
         for (int step : steps) {
             OwnerPolicy.Verdict verdict = step % 5 == 0 ? story.type() : story.after(step * 1000L);
             typed = step % 5 == 0 ? story.now : typed;
             long quiet = story.now - typed;
-            assertThat(verdict.hold() == Hold.RUN && quiet < 5 * MINUTE).isFalse();
+            assertThat(verdict.hold() == AttemptAction.RUN && quiet < 5 * MINUTE)
+                    .isFalse();
             assertThat(verdict.availability().isOpen()).isEqualTo(quiet >= 15 * MINUTE);
             assertThat(verdict.availability().reason().contains("without input"))
                     .isEqualTo(quiet < 15 * MINUTE);
@@ -172,12 +173,12 @@ class OwnerPolicyTest {
     }
 
     private OwnerPolicy.Verdict type() {
-        readings.put(Sense.TTYS, new Reading.Input(now));
+        readings.put(ReadingKind.TTYS, new DetectorReading.Input(now));
         return after(0);
     }
 
     private OwnerPolicy.Verdict after(long millis) {
         now += millis;
-        return policy.decide(new Evidence(readings), wishes, () -> taskAge, now);
+        return policy.decide(new CombinedReadings(readings), wishes, () -> taskAge, now);
     }
 }

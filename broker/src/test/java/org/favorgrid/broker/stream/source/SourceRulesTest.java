@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.favorgrid.jobspec.pipeline.WatchPattern;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -30,7 +31,7 @@ class SourceRulesTest {
         "*/done, run1/done, true"
     })
     void aPatternMatchesAsInBash(String pattern, String path, boolean matches) {
-        assertThat(new Watch(Path.of("/job"), pattern, 1).matches(path)).isEqualTo(matches);
+        assertThat(new WatchPattern(Path.of("/job"), pattern, 1).matches(path)).isEqualTo(matches);
     }
 
     @Property(seed = "9", tries = 100)
@@ -38,14 +39,14 @@ class SourceRulesTest {
             @ForAll @IntRange(min = 1, max = 3000) int taken, @ForAll @IntRange(min = 1, max = 4000) int firstChanged) {
         NavigableMap<Long, Long> marks = new TreeMap<>();
         for (long line = 1; line <= taken; line++) {
-            if (Repeats.isMarked(line) || line == taken) {
+            if (RepeatedLineFilter.isMarked(line) || line == taken) {
                 marks.put(line, line);
             }
         }
-        var repeats = new Repeats(marks);
+        var repeats = new RepeatedLineFilter(marks);
         List<Long> passed = new ArrayList<>();
         for (long line = 1; line <= 3500; line++) {
-            repeats.take(new Arrival.Line("", line, line < firstChanged ? line : -line, 0, ""))
+            repeats.take(new ItemArrival.Line("", line, line < firstChanged ? line : -line, 0, ""))
                     .forEach(each -> passed.add(each.number()));
         }
 

@@ -10,8 +10,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.NavigableMap;
 import java.util.Set;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
@@ -31,37 +31,39 @@ final class CheckpointRestorer {
         this.root = root;
     }
 
-    static void lay(NavigableMap<String, Entry> changes, Blobs.Source source, Path root) throws IOException {
+    static void lay(NavigableMap<String, ManifestEntry> changes, Blobs.Source source, Path root) throws IOException {
         var restorer = new CheckpointRestorer(root);
-        for (Entry change : changes.values()) {
+        for (ManifestEntry change : changes.values()) {
             restorer.apply(change, source);
         }
         // Last, and from the inside out, since a folder's mode may forbid filling it.
-        for (Entry change : changes.descendingMap().values()) {
-            if (change.kind() == Entry.Kind.FOLDER) {
+        for (ManifestEntry change : changes.descendingMap().values()) {
+            if (change.kind() == ManifestEntry.Kind.FOLDER) {
                 FileTrees.setMode(FileNames.resolve(root, change.path()), change.mode());
             }
         }
     }
 
-    private void apply(Entry change, Blobs.Source source) throws IOException {
+    private void apply(ManifestEntry change, Blobs.Source source) throws IOException {
         Path path = FileNames.resolve(root, change.path());
-        boolean deletion = change.kind() == Entry.Kind.DELETED;
-        if (!reach(change.kind() == Entry.Kind.FOLDER ? change.path() : JobPaths.parent(change.path()), !deletion)
-                || change.kind() == Entry.Kind.FOLDER) {
+        boolean deletion = change.kind() == ManifestEntry.Kind.DELETED;
+        if (!reach(
+                        change.kind() == ManifestEntry.Kind.FOLDER ? change.path() : JobPaths.parent(change.path()),
+                        !deletion)
+                || change.kind() == ManifestEntry.Kind.FOLDER) {
             return;
         }
-        if (change.kind() == Entry.Kind.APPENDED && Files.isRegularFile(path, NOFOLLOW_LINKS)) {
+        if (change.kind() == ManifestEntry.Kind.APPENDED && Files.isRegularFile(path, NOFOLLOW_LINKS)) {
             try (OutputStream out = Files.newOutputStream(path, StandardOpenOption.APPEND, NOFOLLOW_LINKS)) {
                 Blobs.copy(source, change.blob(), out);
             }
             return;
         }
         FileTrees.delete(path);
-        if (change.kind() == Entry.Kind.FILE || change.kind() == Entry.Kind.APPENDED) {
+        if (change.kind() == ManifestEntry.Kind.FILE || change.kind() == ManifestEntry.Kind.APPENDED) {
             Blobs.save(source, change.blob(), path);
             FileTrees.setModeAndTime(path, change.mode(), change.modified());
-        } else if (change.kind() == Entry.Kind.LINK) {
+        } else if (change.kind() == ManifestEntry.Kind.LINK) {
             Files.createSymbolicLink(path, Path.of(change.target()));
         }
     }

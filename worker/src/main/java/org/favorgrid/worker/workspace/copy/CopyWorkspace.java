@@ -11,20 +11,20 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.base.Require;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderAccess;
-import org.favorgrid.protocol.Outputs;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FolderSource;
+import org.favorgrid.worker.workspace.FileUseLog;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.TreeLayout;
-import org.favorgrid.worker.workspace.UseLog;
 import org.favorgrid.worker.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
 
@@ -48,19 +48,19 @@ public final class CopyWorkspace implements Workspace {
     private final TreeLayout layout;
     private final Options options;
     private final FolderCopy copy;
-    private final Surroundings surroundings;
+    private final ParentFolders surroundings;
     private final Optional<EngineFileExchange> exchange;
     private final boolean showsReads;
     private @Nullable TaskFolder folder;
     private NavigableMap<String, FileInfo> files = new TreeMap<>();
-    private Outputs rules = Outputs.ALL;
+    private OutputSelection rules = OutputSelection.ALL;
     private List<FileInfo> loadedByEngine = List.of();
     private long straysOfEngine;
 
     public CopyWorkspace(SlotFolders folders, TreeLayout layout, Options options) throws IOException {
         this.layout = layout;
         this.options = options;
-        surroundings = new Surroundings(folders, layout, options.linkSurroundings());
+        surroundings = new ParentFolders(folders, layout, options.linkSurroundings());
         Files.createDirectories(options.work());
         Path held = options.hasEngine() ? Files.createDirectory(folders.root().resolve("held")) : options.work();
         Path transit = folders.root().resolve("transit");
@@ -72,7 +72,7 @@ public final class CopyWorkspace implements Workspace {
     }
 
     @Override
-    public boolean prepare(TaskFolder next, Outputs outputs, Consumer<String> onFault) throws IOException {
+    public boolean prepare(TaskFolder next, OutputSelection outputs, Consumer<String> onFault) throws IOException {
         if (layout.folder().mode() == FolderAccess.Mode.WHOLE
                 && next.reach() != TaskFolder.Reach.WHOLE_FOLDER
                 && !next.state().allNamed()) {
@@ -103,7 +103,7 @@ public final class CopyWorkspace implements Workspace {
     }
 
     @Override
-    public void restore(NavigableMap<String, Entry> changes, Blobs.Source source) throws IOException {
+    public void restore(NavigableMap<String, ManifestEntry> changes, Blobs.Source source) throws IOException {
         CheckpointRestorer.lay(changes, source, options.work());
     }
 
@@ -119,7 +119,7 @@ public final class CopyWorkspace implements Workspace {
     @Override
     public Changes collect(Predicate<String> wanted, BlobSink blobs) throws IOException {
         var outputs = new OutputList(wanted, blobs);
-        var log = new UseLog();
+        var log = new FileUseLog();
         if (exchange.isPresent()) {
             exchange.get().takeBack();
             Require.that(

@@ -39,25 +39,25 @@ final class EngineFileExchange {
 
     /** Makes the copy hold what the work folder does, and nothing of an earlier task. */
     void lend() throws IOException {
-        try (OpenFolder top = OpenFolder.top(seen, heldRoot)) {
+        try (EngineFolderHandle top = EngineFolderHandle.top(seen, heldRoot)) {
             lend(top, true);
         }
     }
 
     /** Makes the work folder hold what the copy does. */
     void takeBack() throws IOException {
-        try (OpenFolder top = OpenFolder.top(seen, heldRoot)) {
+        try (EngineFolderHandle top = EngineFolderHandle.top(seen, heldRoot)) {
             takeBack(top);
         }
     }
 
     void spareWhatIsThere() throws IOException {
-        try (OpenFolder top = OpenFolder.top(seen, heldRoot)) {
+        try (EngineFolderHandle top = EngineFolderHandle.top(seen, heldRoot)) {
             spare(top);
         }
     }
 
-    private void lend(OpenFolder place, boolean isHeld) throws IOException {
+    private void lend(EngineFolderHandle place, boolean isHeld) throws IOException {
         Set<Path> missing = isHeld ? heldNames(place) : new HashSet<>();
         for (Path child : place.names()) {
             PosixFileAttributes state = place.state(child);
@@ -89,9 +89,9 @@ final class EngineFileExchange {
         }
     }
 
-    private void lendFolder(OpenFolder parent, Path child, Optional<PosixFileAttributes> held, boolean stays)
+    private void lendFolder(EngineFolderHandle parent, Path child, Optional<PosixFileAttributes> held, boolean stays)
             throws IOException {
-        try (OpenFolder inner = parent.enter(child)) {
+        try (EngineFolderHandle inner = parent.enter(child)) {
             if (!stays) {
                 spared.keySet().removeIf(name -> JobPaths.isWithin(name, inner.name()));
             }
@@ -105,7 +105,7 @@ final class EngineFileExchange {
         }
     }
 
-    private void takeBack(OpenFolder place) throws IOException {
+    private void takeBack(EngineFolderHandle place) throws IOException {
         Set<Path> gone = heldNames(place);
         for (Path child : place.names()) {
             PosixFileAttributes state = place.state(child);
@@ -121,7 +121,7 @@ final class EngineFileExchange {
             }
             if (state.isDirectory()) {
                 Files.createDirectories(held);
-                try (OpenFolder inner = place.enter(child)) {
+                try (EngineFolderHandle inner = place.enter(child)) {
                     takeBack(inner);
                 }
                 if (isSpared && FileTrees.children(held).isEmpty()) {
@@ -132,7 +132,7 @@ final class EngineFileExchange {
             } else if (!same && !isSpared) {
                 place.copy().move(child, place.copy(), held);
                 if (Files.isDirectory(held, NOFOLLOW_LINKS)) {
-                    throw OpenFolder.meddled();
+                    throw EngineFolderHandle.meddled();
                 }
             }
         }
@@ -141,27 +141,27 @@ final class EngineFileExchange {
         }
     }
 
-    private void spare(OpenFolder place) throws IOException {
+    private void spare(EngineFolderHandle place) throws IOException {
         for (Path child : place.names()) {
             PosixFileAttributes state = place.state(child);
             if (!Files.exists(place.held().resolve(child), NOFOLLOW_LINKS)) {
                 spared.put(place.nameOf(child), stamp(state));
             }
             if (state.isDirectory()) {
-                try (OpenFolder inner = place.enter(child)) {
+                try (EngineFolderHandle inner = place.enter(child)) {
                     spare(inner);
                 }
             }
         }
     }
 
-    private static Set<Path> heldNames(OpenFolder place) throws IOException {
+    private static Set<Path> heldNames(EngineFolderHandle place) throws IOException {
         return FileTrees.children(place.held()).stream()
                 .map(Path::getFileName)
                 .collect(Collectors.toCollection(HashSet::new));
     }
 
-    private static PosixFileAttributes heldState(OpenFolder place, Path child) throws IOException {
+    private static PosixFileAttributes heldState(EngineFolderHandle place, Path child) throws IOException {
         return Files.readAttributes(place.held().resolve(child), PosixFileAttributes.class, NOFOLLOW_LINKS);
     }
 

@@ -23,24 +23,24 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.IOUtils;
+import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.protocol.Outputs;
-import org.favorgrid.protocol.Require;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.worker.workspace.FileParts;
+import org.favorgrid.worker.workspace.FileRangeCopy;
+import org.favorgrid.worker.workspace.FileUseLog;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.TreeLayout;
-import org.favorgrid.worker.workspace.UseLog;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -150,7 +150,7 @@ final class FolderCopy {
     }
 
     /** Takes out all that the task made or changed, and notes what it read. */
-    void collect(Outputs rules, OutputList outputs, UseLog log) throws IOException {
+    void collect(OutputSelection rules, OutputList outputs, FileUseLog log) throws IOException {
         var pass = new Pass(rules, outputs, log);
         pass.walk(root, "", FileState.of(root));
         if (pass.kept < staged.size()) {
@@ -163,7 +163,7 @@ final class FolderCopy {
                 if (was.file().kind() == FileInfo.Kind.FILE) {
                     log.opened(was.file());
                 }
-                outputs.add(Entry.deleted(gone));
+                outputs.add(ManifestEntry.deleted(gone));
             }
         }
     }
@@ -207,7 +207,7 @@ final class FolderCopy {
         try (FileChannel out = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
             if (file.size() > 0) {
                 try (FileChannel in = from.open(file)) {
-                    FileParts.copy(in, file.size(), out, file.path());
+                    FileRangeCopy.copy(in, file.size(), out, file.path());
                 } catch (AccessDeniedException asAtHome) {
                     return false;
                 } catch (IOException e) {
@@ -232,11 +232,11 @@ final class FolderCopy {
         /** How many of the staged paths are still there. */
         int kept;
 
-        private final Outputs rules;
+        private final OutputSelection rules;
         private final OutputList outputs;
-        private final UseLog log;
+        private final FileUseLog log;
 
-        Pass(Outputs rules, OutputList outputs, UseLog log) {
+        Pass(OutputSelection rules, OutputList outputs, FileUseLog log) {
             this.rules = rules;
             this.outputs = outputs;
             this.log = log;
@@ -305,7 +305,7 @@ final class FolderCopy {
             }
             if (made || was.mode() != state.mode()) {
                 outputs.written(name);
-                outputs.add(Entry.folder(name, state.mode()));
+                outputs.add(ManifestEntry.folder(name, state.mode()));
                 FileTrees.setMode(path, made ? 0700 : was.mode() | 0700);
             }
             if (made && before != null) {
@@ -362,7 +362,7 @@ final class FolderCopy {
                     Files.copy(
                             Channels.newInputStream(file.position(old)), scratch, StandardCopyOption.REPLACE_EXISTING);
                     outputs.changedInPlace(before.file());
-                    outputs.add(Entry.appended(name, outputs.keep(scratch), state.mode()));
+                    outputs.add(ManifestEntry.appended(name, outputs.keep(scratch), state.mode()));
                 }
                 file.truncate(old);
             }
@@ -386,7 +386,7 @@ final class FolderCopy {
             if (!outputs.written(name)) {
                 Files.delete(path);
             } else if (state.type() == FileState.Type.LINK) {
-                outputs.add(Entry.link(
+                outputs.add(ManifestEntry.link(
                         name, layout.targetAtHome(Files.readSymbolicLink(path).toString())));
                 Files.delete(path);
             } else {
@@ -396,8 +396,8 @@ final class FolderCopy {
                 Blob blob = outputs.keep(path);
                 outputs.add(
                         isNew && rules.isAppendedTo(name)
-                                ? Entry.appended(name, blob, state.mode())
-                                : Entry.file(name, blob, state.mode(), state.modified()));
+                                ? ManifestEntry.appended(name, blob, state.mode())
+                                : ManifestEntry.file(name, blob, state.mode(), state.modified()));
             }
         }
     }

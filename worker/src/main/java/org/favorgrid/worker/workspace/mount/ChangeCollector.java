@@ -8,11 +8,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.protocol.Outputs;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.worker.fuse.FuseFileSystem;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.TreeLayout;
@@ -22,13 +22,13 @@ final class ChangeCollector {
     private final NodeTable nodes;
     private final NodeContents contents;
     private final TreeLayout layout;
-    private final Outputs rules;
+    private final OutputSelection rules;
     private final OutputList outputs;
 
     /** A file with several names gives up its data once. */
-    private final Map<Node, Blob> taken = new HashMap<>();
+    private final Map<FileNode, Blob> taken = new HashMap<>();
 
-    ChangeCollector(PrivateTree tree, TreeLayout layout, Outputs rules, OutputList outputs) {
+    ChangeCollector(PrivateTree tree, TreeLayout layout, OutputSelection rules, OutputList outputs) {
         nodes = tree.nodes;
         contents = tree.contents;
         this.layout = layout;
@@ -44,12 +44,12 @@ final class ChangeCollector {
     }
 
     /** For a folder that is where it was. */
-    private void collectEdits(Node folder, String path) throws IOException {
+    private void collectEdits(FileNode folder, String path) throws IOException {
         for (var edit : List.copyOf(folder.edits.entrySet())) {
-            Node was = folder.found.get(edit.getKey());
+            FileNode was = folder.found.get(edit.getKey());
             Optional<FileInfo> base = Optional.ofNullable(was == null ? null : was.base);
             String child = JobPaths.child(path, edit.getKey());
-            Node inner = edit.getValue()
+            FileNode inner = edit.getValue()
                     .filter(node -> node.isFolder() && node.isInPlace())
                     .orElse(null);
             if (inner == null) {
@@ -57,7 +57,7 @@ final class ChangeCollector {
             } else if (!edit.getKey().equals(JobPaths.DISPOSABLE)) {
                 if (base.filter(before -> before.mode() == (inner.mode & 0777)).isEmpty()) {
                     outputs.written(child);
-                    outputs.add(Entry.folder(child, inner.mode & 0777));
+                    outputs.add(ManifestEntry.folder(child, inner.mode & 0777));
                 }
                 collectEdits(inner, child);
             }
@@ -65,11 +65,11 @@ final class ChangeCollector {
     }
 
     /** For a path whose node is new there, or gone: all below it is compared with what was there. */
-    private void collect(String path, Optional<Node> now, Optional<FileInfo> was) throws IOException {
+    private void collect(String path, Optional<FileNode> now, Optional<FileInfo> was) throws IOException {
         if (JobPaths.name(path).equals(JobPaths.DISPOSABLE)) {
             return;
         }
-        Node node = now.filter(each -> each.isFile() || each.isFolder() || each.type == FuseFileSystem.LINK)
+        FileNode node = now.filter(each -> each.isFile() || each.isFolder() || each.type == FuseFileSystem.LINK)
                 .orElse(null);
         Set<String> oldNames = was.filter(FileInfo::isFolder).isPresent()
                 ? nodes.folder().listShown(path).keySet()
@@ -77,10 +77,10 @@ final class ChangeCollector {
         Set<String> names = new TreeSet<>(oldNames);
         if (node == null) {
             was.filter(gone -> gone.kind() != FileInfo.Kind.SPECIAL)
-                    .ifPresent(gone -> outputs.add(Entry.deleted(path)));
+                    .ifPresent(gone -> outputs.add(ManifestEntry.deleted(path)));
         } else if (node.isFolder()) {
             outputs.written(path);
-            outputs.add(Entry.folder(path, node.mode & 0777));
+            outputs.add(ManifestEntry.folder(path, node.mode & 0777));
             // What a task made itself needs no listing, and noting one would pass for a look at other tasks' files.
             names.addAll(
                     node.base == null
@@ -99,7 +99,7 @@ final class ChangeCollector {
     }
 
     /** A new hard link, or a chmod to the mode that it has, changes nothing. */
-    private static boolean isUnchanged(Node node, String path) {
+    private static boolean isUnchanged(FileNode node, String path) {
         FileInfo base = node.base;
         return base != null
                 && base.path().equals(path)
@@ -108,9 +108,9 @@ final class ChangeCollector {
                 && (node.modified == base.modified() || !node.isFile());
     }
 
-    private Entry entryOf(Node node, String path) throws IOException {
+    private ManifestEntry entryOf(FileNode node, String path) throws IOException {
         if (!node.isFile()) {
-            return Entry.link(path, node.base == null ? layout.targetAtHome(node.target) : node.target);
+            return ManifestEntry.link(path, node.base == null ? layout.targetAtHome(node.target) : node.target);
         }
         FileInfo base = node.base;
         if (base != null && node.written) {
@@ -121,7 +121,7 @@ final class ChangeCollector {
                 && !node.moved
                 && (base == null
                         ? rules.isAppendedTo(path)
-                        : node.source == Node.Source.FOUND
+                        : node.source == FileNode.Source.FOUND
                                 && node.written
                                 && base.path().equals(path)
                                 && node.baseBytes == base.size());
@@ -129,11 +129,11 @@ final class ChangeCollector {
             nodes.log().opened(base);
         }
         return appended
-                ? Entry.appended(path, outputs.keep(contents.take(node, false)), node.mode & 0777)
-                : Entry.file(path, blobOf(node), node.mode & 0777, node.modified);
+                ? ManifestEntry.appended(path, outputs.keep(contents.take(node, false)), node.mode & 0777)
+                : ManifestEntry.file(path, blobOf(node), node.mode & 0777, node.modified);
     }
 
-    private Blob blobOf(Node file) throws IOException {
+    private Blob blobOf(FileNode file) throws IOException {
         Blob blob = taken.get(file);
         if (blob == null) {
             blob = file.size == 0 ? Blob.EMPTY : outputs.keep(contents.take(file, true));
@@ -142,19 +142,20 @@ final class ChangeCollector {
         return blob;
     }
 
-    private void collectStrays(Node folder, String path) throws IOException {
+    private void collectStrays(FileNode folder, String path) throws IOException {
         for (var edit : folder.edits.entrySet()) {
-            Node node = edit.getValue().orElse(null);
+            FileNode node = edit.getValue().orElse(null);
             String child = JobPaths.child(path, edit.getKey());
             if (node == null || node.equals(nodes.jobRoot) || !JobPaths.isPlain(child)) {
                 continue;
             }
             // Programs keep their settings and caches under hidden names, and nobody misses those.
-            boolean visible = node.source == Node.Source.FIXED || !edit.getKey().startsWith(".");
+            boolean visible =
+                    node.source == FileNode.Source.FIXED || !edit.getKey().startsWith(".");
             if (visible && node.isFolder()) {
                 collectStrays(node, child);
             } else if (visible && node.isFile()) {
-                outputs.addStray(Entry.file(child, blobOf(node), node.mode & 0777, node.modified));
+                outputs.addStray(ManifestEntry.file(child, blobOf(node), node.mode & 0777, node.modified));
             }
         }
     }

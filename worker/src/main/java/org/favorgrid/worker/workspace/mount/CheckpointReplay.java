@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.worker.fuse.FuseException;
 import org.favorgrid.worker.fuse.FuseFileSystem;
@@ -26,9 +26,9 @@ final class CheckpointReplay {
     }
 
     /** Returns what the kernel, which has not seen these requests, must drop. */
-    List<NodeTable.Expiry> apply(NavigableMap<String, Entry> changes, Blobs.Source source) throws IOException {
+    List<NodeTable.Expiry> apply(NavigableMap<String, ManifestEntry> changes, Blobs.Source source) throws IOException {
         try {
-            for (Entry change : changes.values()) {
+            for (ManifestEntry change : changes.values()) {
                 apply(change, source);
             }
         } catch (FuseException e) {
@@ -38,8 +38,9 @@ final class CheckpointReplay {
         return expired;
     }
 
-    private void apply(Entry change, Blobs.Source source) throws FuseException, IOException {
-        Optional<Node> parent = folderAt(JobPaths.parent(change.path()), change.kind() != Entry.Kind.DELETED);
+    private void apply(ManifestEntry change, Blobs.Source source) throws FuseException, IOException {
+        Optional<FileNode> parent =
+                folderAt(JobPaths.parent(change.path()), change.kind() != ManifestEntry.Kind.DELETED);
         if (parent.isEmpty()) {
             return;
         }
@@ -49,10 +50,10 @@ final class CheckpointReplay {
                 .child(parent.get(), name, false)
                 .filter(node -> node.isFile() && !node.edited)
                 .ifPresent(tree.nodes::forget);
-        Optional<Node> there = tree.nodes.child(parent.get(), name, false);
-        boolean stays = there.filter(node -> change.kind() == Entry.Kind.FOLDER
+        Optional<FileNode> there = tree.nodes.child(parent.get(), name, false);
+        boolean stays = there.filter(node -> change.kind() == ManifestEntry.Kind.FOLDER
                         ? node.isFolder()
-                        : change.kind() == Entry.Kind.APPENDED && node.isFile())
+                        : change.kind() == ManifestEntry.Kind.APPENDED && node.isFile())
                 .isPresent();
         if (there.isPresent() && !stays) {
             tree.nodes.edit(there.get());
@@ -65,7 +66,7 @@ final class CheckpointReplay {
             case LINK ->
                 tree.nodes.make(parent.get(), name, FuseFileSystem.LINK | 0777, layout.targetForTask(change.target()));
             case FOLDER -> {
-                Node folder = stays ? there.get() : tree.nodes.make(parent.get(), name, FuseFileSystem.FOLDER, "");
+                FileNode folder = stays ? there.get() : tree.nodes.make(parent.get(), name, FuseFileSystem.FOLDER, "");
                 tree.nodes.edit(folder);
                 folder.mode = change.mode();
             }
@@ -79,10 +80,10 @@ final class CheckpointReplay {
         }
     }
 
-    private void fill(Node file, Entry change, Blobs.Source source) throws IOException {
+    private void fill(FileNode file, ManifestEntry change, Blobs.Source source) throws IOException {
         tree.nodes.edit(file);
         file.written = true;
-        file.onlyAppended = change.kind() == Entry.Kind.APPENDED;
+        file.onlyAppended = change.kind() == ManifestEntry.Kind.APPENDED;
         file.modified = file.onlyAppended ? file.modified : change.modified();
         Blobs.copy(source, change.blob(), new OutputStream() {
             @Override
@@ -98,20 +99,20 @@ final class CheckpointReplay {
     }
 
     /** With {@code -o}, a checkpoint need not name the folders above its files. */
-    private Optional<Node> folderAt(String path, boolean make) throws FuseException, IOException {
+    private Optional<FileNode> folderAt(String path, boolean make) throws FuseException, IOException {
         if (path.isEmpty()) {
             return Optional.of(tree.nodes.get(tree.nodes.jobRoot.id));
         }
-        Optional<Node> parent = folderAt(JobPaths.parent(path), make);
+        Optional<FileNode> parent = folderAt(JobPaths.parent(path), make);
         if (parent.isEmpty()) {
             return parent;
         }
-        Optional<Node> there = tree.nodes.child(parent.get(), JobPaths.name(path), false);
+        Optional<FileNode> there = tree.nodes.child(parent.get(), JobPaths.name(path), false);
         if (there.isPresent() && !there.get().isFolder() && make) {
             throw FuseException.NOT_A_FOLDER;
         }
         return there.isEmpty() && make
                 ? Optional.of(tree.nodes.make(parent.get(), JobPaths.name(path), FuseFileSystem.FOLDER | 0755, ""))
-                : there.filter(Node::isFolder);
+                : there.filter(FileNode::isFolder);
     }
 }

@@ -8,10 +8,10 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
-import org.favorgrid.protocol.Outputs;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.worker.fuse.FuseDevice;
 import org.favorgrid.worker.fuse.FuseServer;
@@ -30,7 +30,7 @@ public final class MountedWorkspace implements Workspace {
     private final boolean hasEngine;
     private final PrivateTree tree;
     private volatile @Nullable FuseServer server;
-    private Outputs rules = Outputs.ALL;
+    private OutputSelection rules = OutputSelection.ALL;
     private Optional<FileUsage> usedByEngine = Optional.empty();
     private List<FileInfo> loadedByEngine = List.of();
 
@@ -54,7 +54,7 @@ public final class MountedWorkspace implements Workspace {
     }
 
     @Override
-    public boolean prepare(TaskFolder folder, Outputs outputs, Consumer<String> onFault) throws IOException {
+    public boolean prepare(TaskFolder folder, OutputSelection outputs, Consumer<String> onFault) throws IOException {
         if (folder.differsIn(loadedByEngine)) {
             return false;
         }
@@ -64,7 +64,7 @@ public final class MountedWorkspace implements Workspace {
     }
 
     @Override
-    public void restore(NavigableMap<String, Entry> changes, Blobs.Source source) throws IOException {
+    public void restore(NavigableMap<String, ManifestEntry> changes, Blobs.Source source) throws IOException {
         List<NodeTable.Expiry> expired;
         synchronized (tree) {
             expired = new CheckpointReplay(tree, layout).apply(changes, source);

@@ -13,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.store.FolderSource;
-import org.favorgrid.worker.workspace.FileParts;
+import org.favorgrid.worker.workspace.FileRangeCopy;
 
 /** The bytes of a {@link PrivateTree}'s files. A file is copied only when a task writes into the part that it came with. */
 final class NodeContents {
@@ -37,13 +37,13 @@ final class NodeContents {
     }
 
     /** Waits until the file's base is here. */
-    void fetch(Node file) throws IOException {
+    void fetch(FileNode file) throws IOException {
         if (file.baseBytes > 0) {
             channel(file, false);
         }
     }
 
-    void read(Node file, long offset, ByteBuffer into) throws IOException {
+    void read(FileNode file, long offset, ByteBuffer into) throws IOException {
         long end = Math.min(file.size, offset + into.remaining());
         int limit = into.limit();
         for (long at = offset; at < end; ) {
@@ -58,7 +58,7 @@ final class NodeContents {
         into.limit(limit);
     }
 
-    void write(Node file, long offset, ByteBuffer bytes) throws IOException {
+    void write(FileNode file, long offset, ByteBuffer bytes) throws IOException {
         if (offset < file.baseBytes) {
             copyBase(file);
         }
@@ -69,7 +69,7 @@ final class NodeContents {
         file.size = Math.max(file.size, at);
     }
 
-    void resize(Node file, long size) throws IOException {
+    void resize(FileNode file, long size) throws IOException {
         file.baseBytes = Math.min(file.baseBytes, size);
         if (size > file.size) {
             write(file, size - 1, ByteBuffer.allocate(1));
@@ -80,7 +80,7 @@ final class NodeContents {
     }
 
     /** Gives up the file's private data, which the caller moves away: all of its bytes, or only those added to its base. */
-    Path take(Node file, boolean whole) throws IOException {
+    Path take(FileNode file, boolean whole) throws IOException {
         if (whole) {
             copyBase(file);
         }
@@ -90,7 +90,7 @@ final class NodeContents {
         return dataOf(file);
     }
 
-    void discard(Node file) throws IOException {
+    void discard(FileNode file) throws IOException {
         close(file);
         if (file.hasData) {
             file.hasData = false;
@@ -105,16 +105,16 @@ final class NodeContents {
         open.clear();
     }
 
-    private void copyBase(Node file) throws IOException {
+    private void copyBase(FileNode file) throws IOException {
         if (file.baseBytes == 0) {
             return;
         }
         Path whole = folder.resolve("whole");
         try (FileChannel out = FileChannel.open(
                 whole, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.WRITE)) {
-            FileParts.copy(channel(file, false), file.baseBytes, out, file.origin);
+            FileRangeCopy.copy(channel(file, false), file.baseBytes, out, file.origin);
             if (file.hasData) {
-                FileParts.copy(channel(file, true), file.size - file.baseBytes, out, file.origin);
+                FileRangeCopy.copy(channel(file, true), file.size - file.baseBytes, out, file.origin);
             }
         }
         close(file);
@@ -123,7 +123,7 @@ final class NodeContents {
         file.baseBytes = 0;
     }
 
-    private FileChannel channel(Node file, boolean isData) throws IOException {
+    private FileChannel channel(FileNode file, boolean isData) throws IOException {
         var key = new Key(file.id, isData);
         FileChannel channel = open.get(key);
         // An interrupt closes the channel that was in use.
@@ -141,7 +141,7 @@ final class NodeContents {
         return channel;
     }
 
-    private void close(Node file) throws IOException {
+    private void close(FileNode file) throws IOException {
         close(new Key(file.id, true));
         close(new Key(file.id, false));
     }
@@ -153,7 +153,7 @@ final class NodeContents {
         }
     }
 
-    private Path dataOf(Node file) {
+    private Path dataOf(FileNode file) {
         return folder.resolve(Long.toString(file.id));
     }
 }

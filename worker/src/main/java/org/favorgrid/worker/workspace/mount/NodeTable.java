@@ -16,9 +16,9 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.worker.fuse.FuseException;
 import org.favorgrid.worker.fuse.FuseFileSystem;
+import org.favorgrid.worker.workspace.FileUseLog;
 import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.TreeLayout;
-import org.favorgrid.worker.workspace.UseLog;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,15 +42,15 @@ final class NodeTable {
     /** A file of this size keeps its cached contents across a {@code wait}. */
     private static final long LARGE_BYTES = 1 << 20;
 
-    final Node root;
-    final Node jobRoot;
+    final FileNode root;
+    final FileNode jobRoot;
 
     private final NodeContents contents;
-    private final Map<Long, Node> nodes = new HashMap<>();
-    private final List<Node> used = new ArrayList<>();
-    private final List<Node> edited = new ArrayList<>();
+    private final Map<Long, FileNode> nodes = new HashMap<>();
+    private final List<FileNode> used = new ArrayList<>();
+    private final List<FileNode> edited = new ArrayList<>();
     private @Nullable TaskFolder folder;
-    private UseLog log = new UseLog();
+    private FileUseLog log = new FileUseLog();
     private long lastId;
     private long task = 1;
     private long madeBytes;
@@ -70,7 +70,7 @@ final class NodeTable {
         return madeNodes;
     }
 
-    UseLog log() {
+    FileUseLog log() {
         return log;
     }
 
@@ -85,7 +85,7 @@ final class NodeTable {
             jobRoot.checkedFor = 0;
             expired.add(new Expiry(jobRoot.id, ""));
             // A file may have become a folder, and the kernel would refuse a path through it without asking.
-            for (Node node : version == 0 ? List.<Node>of() : List.copyOf(nodes.values())) {
+            for (FileNode node : version == 0 ? List.<FileNode>of() : List.copyOf(nodes.values())) {
                 if (isSpare(node) && node.size < LARGE_BYTES) {
                     expired.add(new Expiry(requireNonNull(node.parent).id, node.name));
                     forget(node);
@@ -97,8 +97,8 @@ final class NodeTable {
     }
 
     /** The node as the running task is to find it. */
-    Node get(long id) throws FuseException, IOException {
-        Node node = nodes.get(id);
+    FileNode get(long id) throws FuseException, IOException {
+        FileNode node = nodes.get(id);
         if (node == null || !check(node)) {
             throw FuseException.STALE;
         }
@@ -106,17 +106,17 @@ final class NodeTable {
     }
 
     /** Without noting a use. */
-    Optional<Node> known(long id) {
+    Optional<FileNode> known(long id) {
         return Optional.ofNullable(nodes.get(id));
     }
 
     /** What a folder has under a name. Finding nothing is noted too, if it is a miss and not the check before a name is made. */
-    Optional<Node> child(Node parent, String name, boolean isMiss) throws IOException {
-        Optional<Node> own = ownEntry(parent, name);
+    Optional<FileNode> child(FileNode parent, String name, boolean isMiss) throws IOException {
+        Optional<FileNode> own = ownEntry(parent, name);
         if (own != null) {
             return own;
         }
-        Node known = parent.found.get(name);
+        FileNode known = parent.found.get(name);
         if (known != null && check(known)) {
             return Optional.of(known);
         }
@@ -130,7 +130,8 @@ final class NodeTable {
             return Optional.empty();
         }
         sweepIfFull();
-        var node = new Node(++lastId, Node.typeOf(info.get().kind()), path, Node.Source.FOUND, parent, name);
+        var node =
+                new FileNode(++lastId, FileNode.typeOf(info.get().kind()), path, FileNode.Source.FOUND, parent, name);
         nodes.put(node.id, node);
         parent.found.put(name, node);
         adopt(node, info.get());
@@ -138,7 +139,7 @@ final class NodeTable {
     }
 
     /** Before a folder is moved to a vacant name. */
-    void noteTaken(Node parent, String name) {
+    void noteTaken(FileNode parent, String name) {
         String path = parent.originOf(name);
         if (parent.isInJob() && isWatched(parent) && ownEntry(parent, name) == null && JobPaths.isPlain(path)) {
             log.count(path, FileUse.Kind.TAKEN);
@@ -146,16 +147,16 @@ final class NodeTable {
     }
 
     /** A folder's names with their file types. The kind says how the listing is noted. */
-    NavigableMap<String, Integer> names(Node parent, FileUse.Kind kind) throws IOException {
+    NavigableMap<String, Integer> names(FileNode parent, FileUse.Kind kind) throws IOException {
         NavigableMap<String, Integer> names = new TreeMap<>();
         if (isWatched(parent)) {
             log.count(parent.origin, kind);
         }
         if (showsBase(parent)) {
-            folder().list(parent.origin).forEach((name, found) -> names.put(name, Node.typeOf(found)));
+            folder().list(parent.origin).forEach((name, found) -> names.put(name, FileNode.typeOf(found)));
         }
         parent.found.values().stream()
-                .filter(node -> node.source == Node.Source.FIXED)
+                .filter(node -> node.source == FileNode.Source.FIXED)
                 .forEach(node -> names.put(node.name, node.type));
         for (var own : List.of(parent.fromEngine, parent.edits)) {
             own.forEach((name, node) -> names.compute(
@@ -164,9 +165,9 @@ final class NodeTable {
         return names;
     }
 
-    Node make(Node parent, String name, int mode, String target) throws FuseException {
-        var node = new Node(
-                ++lastId, mode & FuseFileSystem.TYPE_BITS, parent.originOf(name), Node.Source.MADE, parent, name);
+    FileNode make(FileNode parent, String name, int mode, String target) throws FuseException {
+        var node = new FileNode(
+                ++lastId, mode & FuseFileSystem.TYPE_BITS, parent.originOf(name), FileNode.Source.MADE, parent, name);
         charge(NODE_BYTES + node.origin.length() + target.length());
         node.mode = mode & 07777;
         node.target = target;
@@ -189,7 +190,7 @@ final class NodeTable {
     }
 
     /** Gives a folder a name, or takes one away. */
-    void put(Node parent, String name, Optional<Node> node) {
+    void put(FileNode parent, String name, Optional<FileNode> node) {
         edit(parent);
         parent.touch();
         // A scratch file that has come and gone leaves nothing to remember.
@@ -201,8 +202,8 @@ final class NodeTable {
     }
 
     /** Before the task changes a node, or anything in it. */
-    void edit(Node node) {
-        for (Node at = node; at != null && !at.edited; at = at.parent) {
+    void edit(FileNode node) {
+        for (FileNode at = node; at != null && !at.edited; at = at.parent) {
             at.edited = true;
             edited.add(at);
             if (at.parent != null) {
@@ -212,13 +213,13 @@ final class NodeTable {
     }
 
     /** Frees a node that has neither a name nor an open file. */
-    void dropIfUnreachable(Node node) throws IOException {
+    void dropIfUnreachable(FileNode node) throws IOException {
         if (node.links > 0 || node.opens > 0 || node.isFolder()) {
             return;
         }
         contents.discard(node);
         nodes.remove(node.id);
-        if (node.source == Node.Source.MADE
+        if (node.source == FileNode.Source.MADE
                 && !edited.isEmpty()
                 && edited.get(edited.size() - 1).equals(node)) {
             edited.remove(edited.size() - 1);
@@ -227,7 +228,7 @@ final class NodeTable {
     }
 
     /** The kernel will look its path up again. */
-    void forget(Node node) {
+    void forget(FileNode node) {
         nodes.remove(node.id);
         if (node.parent != null) {
             node.parent.found.remove(node.name, node);
@@ -237,19 +238,19 @@ final class NodeTable {
     }
 
     /** Makes the edits so far outlast the task: all of them, or only those beyond the job folder. */
-    void keepForEngine(Node parent, boolean inJobToo) {
+    void keepForEngine(FileNode parent, boolean inJobToo) {
         if (parent.equals(jobRoot) && !inJobToo) {
             return;
         }
         for (var edit : List.copyOf(parent.edits.entrySet())) {
-            Node node = edit.getValue().orElse(null);
+            FileNode node = edit.getValue().orElse(null);
             if (node == null || !node.isFolder() || !node.isInPlace()) {
                 parent.fromEngine.put(edit.getKey(), edit.getValue());
             }
             if (node != null) {
                 keepForEngine(node, inJobToo);
                 if (!node.isFolder() || !node.isInPlace()) {
-                    node.source = Node.Source.ENGINE;
+                    node.source = FileNode.Source.ENGINE;
                     node.parent = parent;
                     node.name = edit.getKey();
                     node.moved = false;
@@ -269,7 +270,7 @@ final class NodeTable {
         List<Expiry> expired = new ArrayList<>(used.size());
         used.forEach(node -> expired.add(new Expiry(node.id, "")));
         used.clear();
-        log = new UseLog();
+        log = new FileUseLog();
         task++;
         return expired;
     }
@@ -277,7 +278,7 @@ final class NodeTable {
     /** Undoes all that the task has changed. */
     List<Expiry> reset() throws IOException {
         List<Expiry> expired = nextTask();
-        for (Node node : edited) {
+        for (FileNode node : edited) {
             if (!node.edited) {
                 continue;
             }
@@ -292,13 +293,13 @@ final class NodeTable {
                 });
                 node.edits.clear();
                 node.checkedFor = 0;
-                node.mode = node.source == Node.Source.FIXED ? 0755 : node.mode;
+                node.mode = node.source == FileNode.Source.FIXED ? 0755 : node.mode;
                 expired.add(new Expiry(node.id, ""));
             } else {
                 forget(node);
                 if (node.links == 0 && node.opens > 0) {
                     // An engine's scratch file, which has no name and goes when it is closed.
-                    node.source = Node.Source.ENGINE;
+                    node.source = FileNode.Source.ENGINE;
                     node.parent = null;
                     nodes.put(node.id, node);
                 } else {
@@ -314,28 +315,28 @@ final class NodeTable {
     }
 
     @SuppressWarnings("NullableOptional") // null is no entry, and empty a removed name
-    private static @Nullable Optional<Node> ownEntry(Node parent, String name) {
+    private static @Nullable Optional<FileNode> ownEntry(FileNode parent, String name) {
         return parent.edits.getOrDefault(name, parent.fromEngine.get(name));
     }
 
-    private boolean showsBase(Node parent) {
+    private boolean showsBase(FileNode parent) {
         return folder != null && (parent.base != null || parent.equals(jobRoot));
     }
 
     /** Whether what is missing from this folder might be there at home. */
-    private boolean isWatched(Node parent) {
-        return folder != null && (parent.isInJob() ? !parent.replacement : parent.source == Node.Source.FIXED);
+    private boolean isWatched(FileNode parent) {
+        return folder != null && (parent.isInJob() ? !parent.replacement : parent.source == FileNode.Source.FIXED);
     }
 
     /** Returns false if the running task's folder has something else at that path. */
-    private boolean check(Node node) throws IOException {
+    private boolean check(FileNode node) throws IOException {
         if (node.equals(jobRoot) && node.checkedFor == 0 && folder != null) {
             // Every task uses this one, so it is not expired after each.
             node.checkedFor = task;
             folder.find("").ifPresent(node::startAs);
             node.mode |= 0700;
         }
-        if (node.source != Node.Source.FOUND || node.checkedFor == task) {
+        if (node.source != FileNode.Source.FOUND || node.checkedFor == task) {
             return true;
         }
         FileInfo was = requireNonNull(node.base);
@@ -349,7 +350,7 @@ final class NodeTable {
         return true;
     }
 
-    private void adopt(Node node, FileInfo info) {
+    private void adopt(FileNode node, FileInfo info) {
         node.startAs(info);
         if (node.modified == 0) {
             node.touch();
@@ -369,23 +370,23 @@ final class NodeTable {
         }
     }
 
-    private static boolean isSpare(Node node) {
-        return node.source == Node.Source.FOUND && !node.isFolder() && !node.edited && node.opens == 0;
+    private static boolean isSpare(FileNode node) {
+        return node.source == FileNode.Source.FOUND && !node.isFolder() && !node.edited && node.opens == 0;
     }
 
-    private Node fix(String absolute, boolean isJob) {
-        Node at = root;
+    private FileNode fix(String absolute, boolean isJob) {
+        FileNode at = root;
         for (String name :
                 absolute.equals("/") ? new String[0] : absolute.substring(1).split("/", -1)) {
-            Node next = at.found.get(name);
+            FileNode next = at.found.get(name);
             String path = at.originOf(name);
             at = next != null ? next : fixed(at, name, isJob && path.equals(absolute) ? "" : path);
         }
         return at;
     }
 
-    private Node fixed(@Nullable Node parent, String name, String origin) {
-        var node = new Node(++lastId, FuseFileSystem.FOLDER, origin, Node.Source.FIXED, parent, name);
+    private FileNode fixed(@Nullable FileNode parent, String name, String origin) {
+        var node = new FileNode(++lastId, FuseFileSystem.FOLDER, origin, FileNode.Source.FIXED, parent, name);
         node.mode = 0755;
         node.size = 4096;
         node.touch();

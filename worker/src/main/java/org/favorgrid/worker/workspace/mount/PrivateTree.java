@@ -79,7 +79,7 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public Stat stat(long id) throws FuseException {
         return serve(() -> {
-            Node node = nodes.get(id);
+            FileNode node = nodes.get(id);
             // Opening it takes one look, for its permissions. Another tells the task that the file is empty, as reading
             // it would.
             if (!node.stat().cached() && ++node.looks > 1) {
@@ -92,14 +92,14 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public Stat change(long id, OptionalLong size, OptionalInt mode, OptionalLong modified) throws FuseException {
         return serve(() -> {
-            Node node = nodes.get(id);
+            FileNode node = nodes.get(id);
             nodes.edit(node);
             if (size.isPresent()) {
                 resize(node, size.getAsLong());
             }
             node.mode = mode.orElse(node.mode);
             node.modified = modified.orElse(node.modified);
-            node.onlyAppended &= mode.isEmpty() || node.source == Node.Source.MADE;
+            node.onlyAppended &= mode.isEmpty() || node.source == FileNode.Source.MADE;
             return statOf(node);
         });
     }
@@ -107,7 +107,7 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public String readLink(long id) throws FuseException {
         return serve(() -> {
-            Node link = nodes.get(id);
+            FileNode link = nodes.get(id);
             if (link.base == null) {
                 return link.target;
             }
@@ -127,8 +127,8 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public Stat link(long id, long folder, String name) throws FuseException {
         return serve(() -> {
-            Node node = nodes.get(id);
-            Node parent = vacant(folder, name);
+            FileNode node = nodes.get(id);
+            FileNode parent = vacant(folder, name);
             nodes.charge(64 + name.length());
             nodes.edit(node);
             node.links++;
@@ -140,8 +140,8 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public void remove(long folder, String name, boolean isFolder) throws FuseException {
         serve(() -> {
-            Node parent = nodes.get(folder);
-            Node node = existing(parent, name);
+            FileNode parent = nodes.get(folder);
+            FileNode node = existing(parent, name);
             unlink(node, isFolder);
             nodes.put(parent, name, Optional.empty());
             return node;
@@ -151,10 +151,10 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public void rename(long folder, String name, long newFolder, String newName) throws FuseException {
         serve(() -> {
-            Node from = nodes.get(folder);
-            Node to = nodes.get(newFolder);
-            Node node = existing(from, name);
-            Optional<Node> replaced = nodes.child(to, newName, false);
+            FileNode from = nodes.get(folder);
+            FileNode to = nodes.get(newFolder);
+            FileNode node = existing(from, name);
+            Optional<FileNode> replaced = nodes.child(to, newName, false);
             if (replaced.equals(Optional.of(node))) {
                 return node;
             }
@@ -174,7 +174,7 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public boolean open(long id, OpenFlags flags) throws FuseException {
         return serve(() -> {
-            Node file = nodes.get(id);
+            FileNode file = nodes.get(id);
             if (flags.truncates()) {
                 nodes.edit(file);
                 resize(file, 0);
@@ -196,7 +196,7 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public void read(long id, long offset, ByteBuffer into) throws FuseException {
         serve(() -> {
-            Node file = openFile(id);
+            FileNode file = openFile(id);
             if (file.showsBase || offset >= file.baseBytes) {
                 file.padded &= offset + into.remaining() < file.baseBytes || offset >= file.baseBytes;
                 contents.read(file, offset, into);
@@ -214,7 +214,7 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public void write(long id, long offset, ByteBuffer bytes) throws FuseException {
         serve(() -> {
-            Node file = openFile(id);
+            FileNode file = openFile(id);
             if (offset + bytes.remaining() > Limits.BLOB_BYTES) {
                 throw FuseException.TOO_LARGE;
             }
@@ -230,7 +230,7 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public synchronized void release(long id) {
         try {
-            Optional<Node> file = nodes.known(id);
+            Optional<FileNode> file = nodes.known(id);
             if (file.isPresent()) {
                 file.get().opens--;
                 nodes.dropIfUnreachable(file.get());
@@ -244,7 +244,7 @@ final class PrivateTree implements FuseFileSystem {
     @Override
     public boolean openFolder(long id, int pid) throws FuseException {
         return serve(() -> {
-            Node folder = nodes.get(id);
+            FileNode folder = nodes.get(id);
             return folder.isInJob() && python.isSearch(pid, folder, () -> holdsModules(folder));
         });
     }
@@ -288,14 +288,14 @@ final class PrivateTree implements FuseFileSystem {
         }
     }
 
-    private Stat statOf(Node node) {
+    private Stat statOf(FileNode node) {
         if (node.type == LINK && node.base != null) {
             node.size = FileNames.toBytes(layout.targetForTask(node.target)).length;
         }
         return node.stat();
     }
 
-    private void read(Node file, FileInfo base) throws FuseException, IOException {
+    private void read(FileNode file, FileInfo base) throws FuseException, IOException {
         try {
             if (file.looks >= 0) {
                 nodes.folder().noteOpening(base);
@@ -313,7 +313,7 @@ final class PrivateTree implements FuseFileSystem {
     }
 
     /** The kernel writes whole pages. So many of these bytes only repeat the file's base, or the zeros that stood for that. */
-    private static int keptBytes(Node file, long offset, ByteBuffer bytes) {
+    private static int keptBytes(FileNode file, long offset, ByteBuffer bytes) {
         int overlap = (int) Math.max(0, Math.min(bytes.remaining(), file.baseBytes - offset));
         return !file.patchable || (file.padded && bytes.slice().limit(overlap).equals(ByteBuffer.allocate(overlap)))
                 ? overlap
@@ -327,11 +327,11 @@ final class PrivateTree implements FuseFileSystem {
     }
 
     /** An engine's file may be open from an earlier task, and is then read as it was. */
-    private Node openFile(long id) throws FuseException {
+    private FileNode openFile(long id) throws FuseException {
         return nodes.known(id).orElseThrow(() -> FuseException.STALE);
     }
 
-    private void resize(Node file, long size) throws FuseException, IOException {
+    private void resize(FileNode file, long size) throws FuseException, IOException {
         if (size > Limits.BLOB_BYTES) {
             throw FuseException.TOO_LARGE;
         }
@@ -342,28 +342,28 @@ final class PrivateTree implements FuseFileSystem {
         file.touch();
     }
 
-    private Node vacant(long folder, String name) throws FuseException, IOException {
-        Node parent = nodes.get(folder);
+    private FileNode vacant(long folder, String name) throws FuseException, IOException {
+        FileNode parent = nodes.get(folder);
         if (nodes.child(parent, name, false).isPresent()) {
             throw FuseException.EXISTS;
         }
         return parent;
     }
 
-    private Node existing(Node parent, String name) throws FuseException, IOException {
-        Node node = nodes.child(parent, name, true).orElseThrow(() -> FuseException.NOT_FOUND);
-        if (node.source == Node.Source.FIXED) {
+    private FileNode existing(FileNode parent, String name) throws FuseException, IOException {
+        FileNode node = nodes.child(parent, name, true).orElseThrow(() -> FuseException.NOT_FOUND);
+        if (node.source == FileNode.Source.FIXED) {
             throw FuseException.BUSY;
         }
         return node;
     }
 
     /** Takes one of a node's names from it. The caller takes it from the folder. */
-    private void unlink(Node node, boolean asFolder) throws FuseException, IOException {
+    private void unlink(FileNode node, boolean asFolder) throws FuseException, IOException {
         if (node.isFolder() != asFolder) {
             throw asFolder ? FuseException.NOT_A_FOLDER : FuseException.IS_A_FOLDER;
         }
-        if (node.source == Node.Source.FIXED
+        if (node.source == FileNode.Source.FIXED
                 || (asFolder && !nodes.names(node, FileUse.Kind.LISTED).isEmpty())) {
             throw FuseException.NOT_EMPTY;
         }
@@ -373,7 +373,7 @@ final class PrivateTree implements FuseFileSystem {
         nodes.dropIfUnreachable(node);
     }
 
-    private boolean holdsModules(Node folder) {
+    private boolean holdsModules(FileNode folder) {
         try {
             return folder.edits.keySet().stream().anyMatch(FileUse::isModule)
                     || nodes.folder().list(folder.origin).keySet().stream().anyMatch(FileUse::isModule);

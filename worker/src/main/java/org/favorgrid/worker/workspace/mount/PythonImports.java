@@ -11,7 +11,7 @@ import java.util.Collections;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import org.favorgrid.protocol.Lru;
+import org.favorgrid.base.LruMap;
 
 /**
  * Tells the listing by which Python looks for modules from one that a script makes. Every Python task lists its script's folder,
@@ -25,10 +25,10 @@ final class PythonImports {
 
     private static final int TRIES = 1000;
 
-    private final Set<Listing> earlier = Collections.newSetFromMap(new Lru<>(4096));
+    private final Set<Listing> earlier = Collections.newSetFromMap(new LruMap<>(4096));
 
     /** The process waits in the call that opens the folder. */
-    boolean isSearch(int pid, Node folder, BooleanSupplier holdsModules) {
+    boolean isSearch(int pid, FileNode folder, BooleanSupplier holdsModules) {
         Path process = Path.of("/proc/" + pid);
         try {
             return String.valueOf(Files.readSymbolicLink(process.resolve("exe")).getFileName())

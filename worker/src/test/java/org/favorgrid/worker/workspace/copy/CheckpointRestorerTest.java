@@ -10,7 +10,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileTrees;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,12 +25,12 @@ class CheckpointRestorerTest {
         Path precious = Files.writeString(outside.resolve("precious"), "kept");
         Path job = Files.createDirectory(folder.resolve("job"));
         Files.createSymbolicLink(job.resolve("input"), outside);
-        NavigableMap<String, Entry> changes = new TreeMap<>();
+        NavigableMap<String, ManifestEntry> changes = new TreeMap<>();
         Stream.of(
-                        Entry.deleted("input/precious"),
-                        Entry.link("made", outside.toString()),
-                        Entry.file("made/new", Blob.EMPTY, 0644, 0),
-                        Entry.file("made/precious", Blob.EMPTY, 0644, 0))
+                        ManifestEntry.deleted("input/precious"),
+                        ManifestEntry.link("made", outside.toString()),
+                        ManifestEntry.file("made/new", Blob.EMPTY, 0644, 0),
+                        ManifestEntry.file("made/precious", Blob.EMPTY, 0644, 0))
                 .forEach(entry -> changes.put(entry.path(), entry));
 
         CheckpointRestorer.lay(changes, blob -> InputStream.nullInputStream(), job);

@@ -12,16 +12,16 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.favorgrid.protocol.Attempt;
-import org.favorgrid.protocol.Entry;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FolderAccess;
-import org.favorgrid.protocol.Outputs;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.store.FolderSource;
+import org.favorgrid.worker.workspace.FileUseLog;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.TreeLayout;
-import org.favorgrid.worker.workspace.UseLog;
 
 /** A copy of a folder in which every file holds the same few bytes. */
 final class CopyUnderTest implements FolderSource {
@@ -40,18 +40,18 @@ final class CopyUnderTest implements FolderSource {
                 new TreeLayout(FolderAccess.whole("/job"), "/job", List.of(), path -> false));
     }
 
-    void prepare(Entry... entries) throws IOException {
+    void prepare(ManifestEntry... entries) throws IOException {
         NavigableMap<String, FileInfo> wanted = new TreeMap<>();
         Arrays.stream(entries).forEach(entry -> wanted.put(entry.path(), FileInfo.of(entry)));
         copy.prepare(wanted, new TaskFolder(List.of(), this, TaskFolder.Reach.NOTHING, Attempt.FolderState.CHANGING));
     }
 
-    List<Entry> collect() throws IOException {
+    List<ManifestEntry> collect() throws IOException {
         var outputs = new OutputList(path -> true, (file, blob) -> {
             Files.delete(file);
             return blob;
         });
-        copy.collect(Outputs.ALL, outputs, new UseLog());
+        copy.collect(OutputSelection.ALL, outputs, new FileUseLog());
         return outputs.changes(FileUsage.UNKNOWN).outputs();
     }
 

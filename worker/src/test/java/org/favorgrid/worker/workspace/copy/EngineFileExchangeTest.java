@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileTrees;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -36,7 +36,7 @@ class EngineFileExchangeTest {
     void aFolderThatBecameALinkSinceItWasSeenIsNotEntered() throws IOException {
         Files.createSymbolicLink(seen.resolve("out"), outside);
 
-        try (OpenFolder top = OpenFolder.top(seen, held)) {
+        try (EngineFolderHandle top = EngineFolderHandle.top(seen, held)) {
             assertThatIOException()
                     .isThrownBy(() -> top.enter(Path.of("out")))
                     .withMessageContaining("changed its folder");
@@ -53,11 +53,11 @@ class EngineFileExchangeTest {
 
         Files.delete(out);
         Files.createSymbolicLink(out, outside);
-        List<Entry> outputs = work.collect();
-        work.prepare(Entry.folder("out", 0755), Entry.folder("out/new", 0755));
+        List<ManifestEntry> outputs = work.collect();
+        work.prepare(ManifestEntry.folder("out", 0755), ManifestEntry.folder("out/new", 0755));
         exchange.lend();
 
-        assertThat(outputs).extracting(Entry::blob).contains(Blob.of("the task's".getBytes(UTF_8)));
+        assertThat(outputs).extracting(ManifestEntry::blob).contains(Blob.of("the task's".getBytes(UTF_8)));
         assertThat(out.resolve("new")).isDirectory();
         assertThat(FileTrees.children(outside)).containsExactly(kept);
     }

@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Entry;
+import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileTrees;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class FolderCopyTest {
     private static final byte[] BYTES = CopyUnderTest.BYTES;
-    private static final Entry INPUT = Entry.file("in", Blob.of(BYTES), 0644, 1_000_000_000);
+    private static final ManifestEntry INPUT = ManifestEntry.file("in", Blob.of(BYTES), 0644, 1_000_000_000);
 
     @TempDir
     Path folder;
@@ -31,11 +31,11 @@ class FolderCopyTest {
         work = new CopyUnderTest(root, folder);
     }
 
-    private void prepare(Entry... entries) throws IOException {
+    private void prepare(ManifestEntry... entries) throws IOException {
         work.prepare(entries);
     }
 
-    private List<Entry> collect() throws IOException {
+    private List<ManifestEntry> collect() throws IOException {
         return work.collect();
     }
 
@@ -48,7 +48,7 @@ class FolderCopyTest {
         assertThat(work.filesCopied).isEqualTo(1);
 
         Files.writeString(root.resolve("in"), "other");
-        assertThat(collect()).extracting(Entry::path).containsExactly("in");
+        assertThat(collect()).extracting(ManifestEntry::path).containsExactly("in");
         prepare(INPUT);
 
         assertThat(root.resolve("in")).hasBinaryContent(BYTES);
@@ -60,7 +60,7 @@ class FolderCopyTest {
 
         FileTrees.setModeAndTime(Files.writeString(root.resolve("in"), "INPUT"), INPUT.mode(), INPUT.modified());
 
-        assertThat(collect()).extracting(Entry::blob).containsExactly(Blob.of("INPUT".getBytes(UTF_8)));
+        assertThat(collect()).extracting(ManifestEntry::blob).containsExactly(Blob.of("INPUT".getBytes(UTF_8)));
     }
 
     @Test
@@ -68,7 +68,8 @@ class FolderCopyTest {
         Path outside = Files.createDirectory(folder.resolve("outside"));
 
         assertThatThrownBy(() -> prepare(
-                        Entry.link("exit", outside.toString()), Entry.file("exit/planted", INPUT.blob(), 0644, 0)))
+                        ManifestEntry.link("exit", outside.toString()),
+                        ManifestEntry.file("exit/planted", INPUT.blob(), 0644, 0)))
                 .hasMessageContaining("not inside a folder of the job");
 
         assertThat(outside).isEmptyDirectory();
@@ -77,11 +78,12 @@ class FolderCopyTest {
     @Test
     void aLinkThatATaskLeavesDoesNotFetchTheWorkersOwnFiles() throws IOException {
         Path secret = Files.writeString(folder.resolve("worker.key"), "secret");
-        prepare(Entry.folder("d", 0755), Entry.file("d/worker.key", INPUT.blob(), 0644, 0));
+        prepare(ManifestEntry.folder("d", 0755), ManifestEntry.file("d/worker.key", INPUT.blob(), 0644, 0));
         FileTrees.delete(root.resolve("d"));
         Files.createSymbolicLink(root.resolve("d"), folder);
 
-        assertThat(collect()).containsExactly(Entry.link("d", folder.toString()), Entry.deleted("d/worker.key"));
+        assertThat(collect())
+                .containsExactly(ManifestEntry.link("d", folder.toString()), ManifestEntry.deleted("d/worker.key"));
         prepare();
         assertThat(secret).hasContent("secret");
     }

@@ -1,0 +1,21 @@
+package org.favorgrid.base;
+
+/** Checks for the constructors of records that travel. */
+public final class Require {
+    private Require() {}
+
+    public static void that(boolean condition, String complaint) {
+        if (!condition) {
+            throw new IllegalArgumentException(complaint);
+        }
+    }
+
+    public static void hex(String text, int length, String what) {
+        boolean valid = text.length() == length;
+        for (int i = 0; valid && i < length; i++) {
+            char c = text.charAt(i);
+            valid = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f');
+        }
+        that(valid, what);
+    }
+}

@@ -1,0 +1,46 @@
+package org.favorgrid.base.loop;
+
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Threads that never keep the process alive. */
+public final class DaemonThreads {
+    private DaemonThreads() {}
+
+    public static ThreadFactory named(String name) {
+        return body -> {
+            var thread = new Thread(body, name);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    /** One thread for scheduled tasks. An Error in one counts as uncaught, where the JDK would keep it in a future that nobody reads. */
+    public static ScheduledThreadPoolExecutor timer(String name) {
+        return new ScheduledThreadPoolExecutor(1, named(name)) {
+            @Override
+            protected void afterExecute(Runnable task, @Nullable Throwable thrown) {
+                if (task instanceof Future<?> future && future.isDone() && !future.isCancelled()) {
+                    try {
+                        future.get();
+                    } catch (ExecutionException e) {
+                        if (e.getCause() instanceof Error error) {
+                            throw error;
+                        }
+                    } catch (InterruptedException e) {
+                        Thread.currentThread().interrupt();
+                    }
+                }
+            }
+        };
+    }
+
+    public static Thread start(String name, Runnable body) {
+        Thread thread = named(name).newThread(body);
+        thread.start();
+        return thread;
+    }
+}

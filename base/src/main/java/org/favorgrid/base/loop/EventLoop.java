@@ -1,0 +1,191 @@
+package org.favorgrid.base.loop;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs events one at a time. Whatever has queued up forms one turn, and so shares one commit and one send. */
+public final class EventLoop implements AutoCloseable {
+    /** Ends a turn. */
+    public interface Turn {
+        /** Returns the time at which to run again if no event comes, or {@link Long#MAX_VALUE}. */
+        long end(long now) throws IOException;
+    }
+
+    /** Something to do on the loop's thread. */
+    public interface Event {
+        void run() throws IOException;
+    }
+
+    private static final int MAX_PER_TURN = 512;
+
+    /** Past this many waiting events, a link's reader waits too. */
+    private static final int BACKLOG = 256;
+
+    private static final long ORIGIN = System.nanoTime();
+
+    private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    /** Also those that the loop has taken and not yet run, which none may overtake. */
+    private final AtomicInteger waiting = new AtomicInteger();
+
+    private final Semaphore room = new Semaphore(BACKLOG, true);
+    private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+    private final Thread thread;
+    private final Turn turn;
+    /** Held by whichever thread runs a turn. It guards the two fields below. */
+    private final ReentrantLock turning = new ReentrantLock();
+
+    private boolean closing;
+    private long wake = Long.MIN_VALUE;
+
+    public EventLoop(String name, Turn turn) {
+        this.turn = turn;
+        thread = new LoopThread(this::run, name);
+    }
+
+    /** Monotonic milliseconds. */
+    public static long now() {
+        return (System.nanoTime() - ORIGIN) / 1_000_000;
+    }
+
+    public void start() {
+        thread.start();
+    }
+
+    public void post(Event event) {
+        waiting.incrementAndGet();
+        events.add(event);
+    }
+
+    /** Runs the event and its turn on the caller's thread if the loop is idle, which saves waking it. Otherwise posts it. */
+    public void runOrPost(Event event) {
+        if (!turning.tryLock()) {
+            post(event);
+            return;
+        }
+        try {
+            if (closing || ended.isDone() || waiting.get() > 0) {
+                post(event);
+                return;
+            }
+            event.run();
+            if (turn.end(now()) < wake) {
+                post(() -> {});
+            }
+        } catch (IOException | RuntimeException | Error e) {
+            closing = true;
+            ended.completeExceptionally(e);
+            post(() -> {});
+        } finally {
+            turning.unlock();
+        }
+    }
+
+    /** Slows a sender down to our pace. Loops never wait for each other, since they could do so in a ring. */
+    public void postWhenRoom(Event event) {
+        if (Thread.currentThread() instanceof LoopThread || ended.isDone()) {
+            post(event);
+            return;
+        }
+        room.acquireUninterruptibly();
+        post(() -> {
+            room.release();
+            event.run();
+        });
+    }
+
+    /** Answers a question on the loop's thread, for a caller on another. */
+    public <T> T ask(Supplier<T> question) throws IOException {
+        var answer = new CompletableFuture<T>();
+        post(() -> answer.complete(question.get()));
+        try {
+            // Not joined with `ended` itself, which would keep every answer until the loop ends.
+            while (!ended.isDone()) {
+                try {
+                    return answer.get(1, TimeUnit.SECONDS);
+                } catch (TimeoutException stillBusy) {
+                    // Look again whether the loop is alive.
+                }
+            }
+        } catch (InterruptedException e) {
+            // Or a fetch that was killed would take this for a break, and try again.
+            Thread.currentThread().interrupt();
+            throw new IOException("interrupted", e);
+        } catch (ExecutionException e) {
+            throw new IOException("interrupted", e);
+        }
+        throw new IOException("shutting down");
+    }
+
+    /** Completes when the loop ends, exceptionally if an event threw. */
+    public CompletableFuture<@Nullable Void> ended() {
+        return ended;
+    }
+
+    /** Ends after the events posted so far, and waits for that unless called from the loop itself. */
+    @Override
+    public void close() {
+        if (Thread.currentThread().equals(thread)) {
+            closing = true;
+        } else if (thread.isAlive()) {
+            post(() -> closing = true);
+            ended.exceptionally(failure -> null).join();
+        }
+    }
+
+    private void run() {
+        try {
+            List<Event> batch = new ArrayList<>();
+            while (takeTurn(batch)) {
+                batch.clear();
+                Event first = events.poll(wake - now(), TimeUnit.MILLISECONDS);
+                if (first != null) {
+                    batch.add(first);
+                    events.drainTo(batch, MAX_PER_TURN);
+                }
+            }
+            ended.complete(null);
+        } catch (Throwable failure) {
+            ended.completeExceptionally(failure);
+        } finally {
+            room.release(Integer.MAX_VALUE / 2);
+        }
+    }
+
+    /** Returns whether the loop goes on. */
+    private boolean takeTurn(List<Event> batch) throws IOException {
+        turning.lock();
+        try {
+            if (ended.isDone()) {
+                return false;
+            }
+            for (Event event : batch) {
+                event.run();
+            }
+            wake = turn.end(now());
+            // Not after a failure, so that nothing runs from then on.
+            waiting.addAndGet(-batch.size());
+            return !closing;
+        } finally {
+            turning.unlock();
+        }
+    }
+
+    private static final class LoopThread extends Thread {
+        LoopThread(Runnable body, String name) {
+            super(body, name);
+            setDaemon(true);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+package org.favorgrid.broker;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Bytes;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.FolderQuery;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderSource;
+
+/** Answers workers' questions about the job folder, off the broker's thread. Another lab is told the top folder's names and given named files, and no more. */
+final class FolderQueryServer implements AutoCloseable {
+    /** Told of a named input that has changed. */
+    interface Listener {
+        void changed(Blob input, IOException cause);
+    }
+
+    private record Question(WorkerId site, long id) {}
+
+    private static final int THREADS = 8;
+    private static final int MAX_WAITING = 20_000;
+
+    /** A look at one name brings all of a folder that has at most so many, which saves the round trips for the others. */
+    private static final int NAMES_SENT_ALONG = 500;
+
+    private static final FolderQuery.Answer NOT_YOURS =
+            FolderQuery.Answer.failed("only what is named is shown to this worker");
+
+    private final JobRequest request;
+    private final LabId ownLab;
+    private final FolderView view;
+    private final InputServer inputs;
+    private final Listener listener;
+    private final Set<Question> underWay = ConcurrentHashMap.newKeySet();
+    private final Set<String> largeFolders = ConcurrentHashMap.newKeySet();
+    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, DaemonThreads.named("query"));
+
+    FolderQueryServer(JobRequest request, LabId ownLab, FolderView view, InputServer inputs, Listener listener) {
+        this.request = request;
+        this.ownLab = ownLab;
+        this.view = view;
+        this.inputs = inputs;
+        this.listener = listener;
+    }
+
+    /** The peers have checked that it comes from that site. */
+    void ask(WorkerId site, WorkerReport.Ask ask, Consumer<FolderQuery.Answer> reply) {
+        var question = new Question(site, ask.id());
+        if (underWay.size() >= MAX_WAITING || !underWay.add(question)) {
+            reply.accept(FolderQuery.Answer.PENDING);
+            return;
+        }
+        try {
+            threads.execute(() -> {
+                try {
+                    reply.accept(answer(ask.query(), !site.lab().equals(ownLab)));
+                } finally {
+                    underWay.remove(question);
+                }
+            });
+        } catch (RejectedExecutionException theJobHasEnded) {
+            // Its attempts are being killed.
+        }
+    }
+
+    FolderQuery.Answer answer(FolderQuery query, boolean otherLab) {
+        try {
+            if (query instanceof FolderQuery.Contents contents) {
+                return contents(contents.files(), otherLab);
+            }
+            if (request.mode() != FolderAccess.Mode.WHOLE) {
+                return NOT_YOURS;
+            }
+            if (query instanceof FolderQuery.Names names
+                    && (!otherLab || names.folder().isEmpty())) {
+                return otherLab && request.isHomeFolder()
+                        ? FolderQuery.Answer.of(List.of(), true)
+                        : names(names, otherLab);
+            }
+            if (otherLab) {
+                return NOT_YOURS;
+            }
+            return query instanceof FolderQuery.Find find
+                    ? find(find.path())
+                    : digests(((FolderQuery.Digests) query).paths());
+        } catch (AccessDeniedException e) {
+            return FolderQuery.Answer.DENIED;
+        } catch (IOException | RuntimeException e) {
+            // The error may name a path.
+            return otherLab
+                    ? NOT_YOURS
+                    : FolderQuery.Answer.failed(e instanceof IOException io ? FileTrees.describe(io) : e.toString());
+        }
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+    }
+
+    private FolderQuery.Answer find(String path) throws IOException {
+        String folder = JobPaths.parent(path);
+        if (!path.isEmpty() && !view.isChanging() && !largeFolders.contains(folder) && isShown(folder)) {
+            try {
+                if (view.list(folder, NAMES_SENT_ALONG).isPresent()) {
+                    FolderQuery.Answer all = names(new FolderQuery.Names(folder, ""), false);
+                    if (all.complete()) {
+                        return all;
+                    }
+                }
+            } catch (AccessDeniedException mayStillBeEntered) {
+                // Then its names are asked for one by one.
+            }
+            largeFolders.add(folder);
+        }
+        return FolderQuery.Answer.of(shown(path).stream().toList(), false);
+    }
+
+    private FolderQuery.Answer names(FolderQuery.Names query, boolean namesOnly) throws IOException {
+        List<FileInfo> page = new ArrayList<>();
+        long chars = 0;
+        NavigableMap<String, FileInfo.Kind> all =
+                isShown(query.folder()) ? view.list(query.folder()) : Collections.emptyNavigableMap();
+        for (var name : all.tailMap(query.after(), false).entrySet()) {
+            if (page.size() == FolderQuery.MAX_FILES || 3 * chars > FolderQuery.MAX_BYTES) {
+                return FolderQuery.Answer.of(page, false);
+            }
+            String path = JobPaths.child(query.folder(), name.getKey());
+            Optional<FileInfo> file = namesOnly
+                    ? Optional.of(FileInfo.nameOnly(path, name.getValue())).filter(any -> isShown(path))
+                    : shown(path);
+            file.ifPresent(page::add);
+            chars += file.map(each -> each.path().length() + each.target().length())
+                    .orElse(0);
+        }
+        return FolderQuery.Answer.of(page, true);
+    }
+
+    private FolderQuery.Answer digests(List<String> paths) throws IOException {
+        List<FileInfo> files = new ArrayList<>();
+        for (String path : paths) {
+            try {
+                Optional<FileInfo> file = shown(path);
+                if (file.isPresent()) {
+                    FileInfo hashed =
+                            file.get().kind() == FileInfo.Kind.FILE ? view.withDigest(file.get()) : file.get();
+                    inputs.offer(hashed);
+                    files.add(hashed);
+                }
+            } catch (AccessDeniedException | FolderSource.ChangedException e) {
+                // Of many, the others are still of use.
+                if (paths.size() == 1) {
+                    throw e;
+                }
+            }
+        }
+        return FolderQuery.Answer.of(files, false);
+    }
+
+    private FolderQuery.Answer contents(List<FileInfo> files, boolean otherLab) throws IOException {
+        List<Bytes> contents = new ArrayList<>();
+        for (FileInfo file : files) {
+            boolean named = otherLab || file.isOfManifest();
+            try {
+                if (named || (request.mode() == FolderAccess.Mode.WHOLE && isShown(file.path()))) {
+                    contents.add(inputs.read(file, otherLab));
+                }
+            } catch (IOException e) {
+                if (named) {
+                    listener.changed(file.blob(), e);
+                }
+            }
+        }
+        return new FolderQuery.Answer(List.of(), false, contents, false, "");
+    }
+
+    private Optional<FileInfo> shown(String path) throws IOException {
+        return isShown(path) ? view.find(path) : Optional.empty();
+    }
+
+    private boolean isShown(String path) {
+        return (path.isEmpty() || JobPaths.isPlain(path)) && !JobPaths.isDisposable(path) && !request.isWithheld(path);
+    }
+}

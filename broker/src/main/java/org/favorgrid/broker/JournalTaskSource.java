@@ -1,0 +1,94 @@
+package org.favorgrid.broker;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.favorgrid.broker.core.SchedulableTask;
+import org.favorgrid.broker.core.TaskSource;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.PhaseTable;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.OutputSelection;
+
+/** Hands the core the waiting tasks of one part of the job, in its current phase. */
+final class JournalTaskSource implements TaskSource {
+    private final Journal journal;
+    private final int part;
+    private final int parts;
+    private final BooleanSupplier planMore;
+    private final Function<TaskRecord, OutputSelection> outputs;
+    private PhaseTable.Phase phase;
+    private int last;
+
+    JournalTaskSource(
+            Journal journal,
+            int part,
+            int parts,
+            BooleanSupplier planMore,
+            Function<TaskRecord, OutputSelection> outputs) {
+        this.outputs = outputs;
+        this.journal = journal;
+        this.part = part;
+        this.parts = parts;
+        this.planMore = planMore;
+        phase = journal.phases().current();
+        last = phase.firstTask() - 1;
+    }
+
+    @Override
+    public long maxHeldBytes() {
+        return MAX_HELD_BYTES / parts;
+    }
+
+    @Override
+    public List<SchedulableTask> next() {
+        List<TaskRecord> page = journal.tasks().waiting(part, last, phase.lastTask(), maxHeldBytes());
+        if (page.isEmpty() && planMore.getAsBoolean()) {
+            page = journal.tasks().waiting(part, last, phase.lastTask(), maxHeldBytes());
+        }
+        last = page.isEmpty() ? last : page.get(page.size() - 1).number();
+        return page.stream().map(this::task).toList();
+    }
+
+    @Override
+    public Optional<SchedulableTask> find(int number) {
+        return journal.tasks()
+                .find(number)
+                .filter(task -> task.state() == TaskRecord.State.WAITING && task.part() == part && phase.holds(number))
+                .map(this::task);
+    }
+
+    @Override
+    public int lastNumber() {
+        return Math.min(phase.lastTask(), journal.tasks().lastNumber());
+    }
+
+    @Override
+    public void rewind() {
+        phase = journal.phases().current();
+        last = phase.firstTask() - 1;
+    }
+
+    @Override
+    public List<Blob> largestInputs() {
+        return journal.files().largestInputs(Message.Introduction.MAX_INPUTS);
+    }
+
+    private SchedulableTask task(TaskRecord task) {
+        return new SchedulableTask(
+                task.number(),
+                task.key(),
+                task.attempts(),
+                task.script(),
+                task.inputs(),
+                task.inputBytes(),
+                task.bulk(),
+                outputs.apply(task).appendingTo(task.paths().appendGlobs()),
+                journal.checkpoints().of(task),
+                journal.checkpoints().isPrivate(task.checkpoint()),
+                !task.check().isEmpty());
+    }
+}

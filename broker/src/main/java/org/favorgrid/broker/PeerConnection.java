@@ -1,0 +1,83 @@
+package org.favorgrid.broker;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.transport.link.Link;
+import org.jspecify.annotations.Nullable;
+
+/** A broker's link to its peer, which comes and goes, and the page that the peer has named for the job. */
+final class PeerConnection {
+    private static final long PAGE_PATIENCE_SECONDS = 3;
+    private static final long ANSWER_PATIENCE_SECONDS = 2;
+
+    final CompletableFuture<String> page = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> answered = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> endHeard = new CompletableFuture<>();
+    private volatile @Nullable Link link;
+    private volatile boolean wasEverOpen;
+
+    Optional<Link> link() {
+        return Optional.ofNullable(link);
+    }
+
+    void opened(Link opened) {
+        link = opened;
+        wasEverOpen = true;
+    }
+
+    boolean wasEverOpen() {
+        return wasEverOpen;
+    }
+
+    void endHeard() {
+        endHeard.complete(true);
+    }
+
+    /** A link that has just gone silent still seems open, so only the peer's answer shows that it has been told. */
+    boolean awaitEndHeard() {
+        return link != null
+                && endHeard.completeOnTimeout(false, ANSWER_PATIENCE_SECONDS, TimeUnit.SECONDS)
+                        .join();
+    }
+
+    /** False for one that a newer link has replaced. */
+    boolean isOn(Link some) {
+        return some.equals(link);
+    }
+
+    void closed() {
+        link = null;
+    }
+
+    /** The peer has spoken or cannot be reached, so a page that is not named by now will not be soon. */
+    void answered() {
+        answered.complete(true);
+    }
+
+    Optional<String> awaitPage(CompletableFuture<?> jobEnded) {
+        CompletableFuture.anyOf(
+                        answered.completeOnTimeout(false, PAGE_PATIENCE_SECONDS, TimeUnit.SECONDS),
+                        jobEnded.exceptionally(failure -> null))
+                .join();
+        return page.isDone() ? Optional.of(page.join()) : Optional.empty();
+    }
+
+    /** Without a link they are dropped: the cores start afresh on the next. */
+    void send(List<Message> messages) {
+        Link current = link;
+        if (current != null && !messages.isEmpty()) {
+            current.send(messages);
+        }
+    }
+
+    void hangUp() {
+        Link last = link;
+        link = null;
+        if (last != null) {
+            last.closeAndWait("the job has ended");
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package org.favorgrid.broker.core;
+
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Finds a job that fails everywhere. When its first tasks have all failed, a few from all over the rest go next, since a sweep
+ * whose first values are bad is not a bad job.
+ */
+final class EarlyFailureDetector {
+    private static final int FIRST_FAILURES = 10;
+    private static final int SAMPLES = 10;
+
+    private final TaskWindow window;
+    private final Set<Integer> sampling = new HashSet<>();
+    private int failures;
+    private boolean anySucceeded;
+
+    EarlyFailureDetector(TaskWindow window) {
+        this.window = window;
+    }
+
+    void succeeded() {
+        anySucceeded = true;
+    }
+
+    void gaveUp(int task) {
+        sampling.remove(task);
+        if (++failures == FIRST_FAILURES && !anySucceeded) {
+            int last = window.lastNumber();
+            for (long step = 1; step <= SAMPLES; step++) {
+                window.hurry((int) (last * step / SAMPLES)).ifPresent(sampling::add);
+            }
+        }
+    }
+
+    boolean isDoomed() {
+        return !anySucceeded && failures >= FIRST_FAILURES + SAMPLES && sampling.isEmpty();
+    }
+}

@@ -1,0 +1,146 @@
+package org.favorgrid.broker.core;
+
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.AvoidList;
+import org.favorgrid.protocol.ExclusionReason;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.WorkerId;
+
+/** What the broker has been told of each lab. */
+final class LabSupplies {
+    private static final int LABS_NAMED = 3;
+
+    private final LabId home;
+    private final Map<LabId, Message.Supply> labs = new LinkedHashMap<>();
+    private final Set<LabId> staffed = new HashSet<>();
+    private long slots;
+
+    LabSupplies(LabId home) {
+        this.home = home;
+    }
+
+    void put(Message.Supply supply) {
+        if (supply.slots() > 0) {
+            staffed.add(supply.lab());
+        }
+        Message.Supply old = labs.put(supply.lab(), supply);
+        slots += supply.slots() - (old == null ? 0 : old.slots());
+    }
+
+    void clear() {
+        labs.clear();
+        slots = 0;
+    }
+
+    long slots(Set<LabId> without) {
+        return slots
+                - without.stream()
+                        .map(labs::get)
+                        .filter(Objects::nonNull)
+                        .mapToLong(Message.Supply::slots)
+                        .sum();
+    }
+
+    /** Every lab that has had a worker in this run. One that has none now has probably only restarted. */
+    Set<LabId> labsWithWorkers(Set<LabId> without) {
+        return staffed.stream().filter(lab -> !without.contains(lab)).collect(Collectors.toSet());
+    }
+
+    String name(LabId lab) {
+        Message.Supply supply = labs.get(lab);
+        return supply == null ? lab.hex().substring(0, 8) : supply.labName();
+    }
+
+    boolean hasWorkerBeyond(AvoidList barred, Predicate<LabId> among) {
+        return labs.values().stream()
+                .filter(lab -> among.test(lab.lab()))
+                .anyMatch(lab ->
+                        lab.workers().stream().anyMatch(worker -> !barred.bars(new WorkerId(lab.lab(), worker))));
+    }
+
+    Set<LabId> otherLabs() {
+        return labs.keySet().stream().filter(lab -> !lab.equals(home)).collect(Collectors.toSet());
+    }
+
+    /** A lab names only a few of its workers. */
+    boolean namesAllWorkers() {
+        return labs.values().stream().allMatch(lab -> lab.workers().size() < Message.Supply.MAX_WORKERS);
+    }
+
+    boolean hasHeldUpWorkerBeyond(AvoidList barred) {
+        return labs.values().stream()
+                .anyMatch(lab ->
+                        lab.heldUp().stream().anyMatch(worker -> !barred.bars(new WorkerId(lab.lab(), worker))));
+    }
+
+    /** There are workers, and none will do until one changes or another comes. */
+    boolean fitsNowhere() {
+        List<ExclusionReason> excluded = excluded(Set.of());
+        return slots == 0
+                && !excluded.isEmpty()
+                && excluded.stream().noneMatch(each -> each.cause().passes());
+    }
+
+    /** For a job that has tasks waiting, and holds so many slots. */
+    String whyNoMore(TaskGroupConfig terms, Set<LabId> caught, int held) {
+        if (!labs.containsKey(home)) {
+            return "asking the peer for slots";
+        }
+        List<ExclusionReason> excluded = excluded(caught);
+        long usable = slots(caught);
+        if (usable == 0) {
+            return excluded.isEmpty()
+                    ? whyNoWorkers(terms, caught)
+                    : WaitReasons.quota(excluded).orElseGet(() -> WaitReasons.of(terms.needs(), excluded));
+        }
+        // A slot that the job lacks may also be on its way to it, or be in use by its own larger tasks.
+        long contested = labs.values().stream()
+                .filter(lab -> !caught.contains(lab.lab())
+                        && lab.excluded().stream().anyMatch(each -> each.cause() == ExclusionReason.Cause.OTHER_JOBS))
+                .mapToLong(Message.Supply::slots)
+                .sum();
+        long others = Math.min(usable - held, contested);
+        if (held == 0 && others == 0) {
+            return WaitReasons.quota(excluded).orElse("asking the peer for slots");
+        }
+        return WaitReasons.quota(excluded)
+                .orElseGet(() ->
+                        (usable == 1 ? "the only matching slot is busy" : "all " + usable + " matching slots are busy")
+                                + (others <= 0
+                                        ? ""
+                                        : others == usable ? " with other jobs" : ", " + others + " with other jobs")
+                                + WaitReasons.besides(excluded));
+    }
+
+    private List<ExclusionReason> excluded(Set<LabId> caught) {
+        return labs.values().stream()
+                .filter(lab -> !lab.excluded().isEmpty() && !caught.contains(lab.lab()))
+                .flatMap(lab -> lab.excluded().stream())
+                .toList();
+    }
+
+    private String whyNoWorkers(TaskGroupConfig terms, Set<LabId> caught) {
+        List<String> others = labs.values().stream()
+                .filter(lab -> !lab.lab().equals(home))
+                .map(lab -> "; lab " + lab.labName() + " "
+                        + (caught.contains(lab.lab())
+                                ? "returned a wrong result"
+                                : lab.obstacle().isEmpty() ? "has no worker to lend" : lab.obstacle()))
+                .toList();
+        return "no worker is available in lab " + name(home)
+                + (!terms.needs().shape().uses().isEmpty()
+                        ? ", which alone can count what the job uses"
+                        : terms.homeOnly() ? ", and the job is --home-only" : "")
+                + String.join("", others.subList(0, Math.min(LABS_NAMED, others.size())))
+                + (others.size() > LABS_NAMED ? "; nor in " + Texts.count(others.size() - LABS_NAMED, "more lab") : "");
+    }
+}

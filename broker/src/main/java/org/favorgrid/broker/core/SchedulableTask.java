@@ -1,0 +1,62 @@
+package org.favorgrid.broker.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.List;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.Footprint;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.WorkerId;
+
+/**
+ * A task as the core needs it.
+ *
+ * @param key secret, and different whenever the command or an input is
+ * @param attempts how many have started in earlier runs
+ * @param bulk its few largest inputs
+ * @param staysAtHome its checkpoint holds what other labs may not see
+ * @param checked the job has a command that checks its result at home
+ */
+public record SchedulableTask(
+        int number,
+        long key,
+        int attempts,
+        String script,
+        Manifest inputs,
+        long inputBytes,
+        List<Blob> bulk,
+        OutputSelection outputs,
+        Checkpoint checkpoint,
+        boolean staysAtHome,
+        boolean checked) {
+    /** See {@link Footprint}. */
+    long footprint() {
+        return Footprint.of(script)
+                + Footprint.of(inputs)
+                + Footprint.of(outputs.required())
+                + Footprint.of(outputs.optional())
+                + Footprint.of(outputs.checkpoint())
+                + Footprint.of(outputs.appends());
+    }
+
+    /** See {@link AttemptId}. */
+    long seal(long serial, WorkerId site) {
+        MessageDigest digest = Blob.newDigest();
+        digest.update(ByteBuffer.allocate(20)
+                .putInt(number)
+                .putLong(key)
+                .putLong(serial)
+                .array());
+        digest.update(site.lab().hex().getBytes(UTF_8));
+        return ByteBuffer.wrap(digest.digest(site.worker().getBytes(UTF_8))).getLong();
+    }
+
+    /** From 0 to 1, and not to be foreseen by a worker. */
+    double lot(WorkerId site) {
+        return (double) (seal(-1, site) >>> 11) / (1L << 53);
+    }
+}

@@ -1,8 +1,0 @@
-package org.favorgrid.broker.describe;
-
-/** Where a job's tasks may run. */
-public enum Reach {
-    THIS_MACHINE,
-    OWN_LAB,
-    ANY_LAB
-}

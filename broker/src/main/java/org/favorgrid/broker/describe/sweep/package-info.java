@@ -1,5 +1,0 @@
-/** Makes many tasks of one command: parameters, their values, and the placeholders that stand for them. */
-@NullMarked
-package org.favorgrid.broker.describe.sweep;
-
-import org.jspecify.annotations.NullMarked;

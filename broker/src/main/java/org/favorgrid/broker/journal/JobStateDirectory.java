@@ -1,0 +1,107 @@
+package org.favorgrid.broker.journal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.store.FolderLock;
+
+/** Where one job's state lives. A job is known by its job folder and source. */
+public record JobStateDirectory(Path root) {
+    public static JobStateDirectory of(Path jobs, Path folder, String source) {
+        return new JobStateDirectory(jobs.resolve(
+                Blob.of((folder + "\0" + source).getBytes(UTF_8)).digest().substring(0, 12)));
+    }
+
+    public String id() {
+        return String.valueOf(root.getFileName());
+    }
+
+    /** What a file is called in the job folder until it is whole. It is always the same, so the run after a crash replaces one that was left. */
+    public String temporaryName() {
+        return ".favor-" + id();
+    }
+
+    public Path journal() {
+        return root.resolve("journal.db");
+    }
+
+    public Path attempts() {
+        return root.resolve("attempts");
+    }
+
+    /** The blobs of one result that are too large for the journal, by digest. */
+    public Path blobsOf(long attempt) {
+        return attempts().resolve(Long.toString(attempt));
+    }
+
+    /** What the job replaced or deleted, by run. */
+    public Path trash() {
+        return root.resolve("trash");
+    }
+
+    public Path trashOf(int run) {
+        return trash().resolve("run-" + run);
+    }
+
+    /** Files that did not land: a failed attempt's, and outputs that were refused. */
+    public Path aside() {
+        return root.resolve("aside");
+    }
+
+    public Path asideOf(int task, long attempt) {
+        return aside().resolve("task-" + task + "-" + Journal.runOf(attempt) + "." + (int) attempt);
+    }
+
+    /** What a file at home is to hold from some place on, while that is being written to it. */
+    public Path appending() {
+        return root.resolve("appending");
+    }
+
+    /** The lines that a stream has taken from its input, until they are in the journal. */
+    public Path spool() {
+        return root.resolve("spool");
+    }
+
+    /** The slots of an embedded run. */
+    public Path scratch() {
+        return root.resolve("scratch");
+    }
+
+    public Path live() {
+        return root.resolve("live");
+    }
+
+    /** What a running attempt has printed so far. */
+    public Path liveOf(AttemptId attempt, boolean stderr) {
+        return live().resolve(attempt.task() + "-" + attempt.serial() + (stderr ? ".err" : ".out"));
+    }
+
+    /** While it exists, the broker is asked to stop. */
+    public Path cancelMark() {
+        return root.resolve("cancel");
+    }
+
+    /** While it exists, a stream is asked to try again the items that it set aside. */
+    public Path retryMark() {
+        return root.resolve("retry");
+    }
+
+    /** What a detached broker said. */
+    public Path brokerLog() {
+        return root.resolve("broker.log");
+    }
+
+    /** As another process sees it. Empty if the job never got past planning. */
+    public Optional<JobStatus> status() throws IOException {
+        if (!Files.exists(journal())) {
+            return Optional.empty();
+        }
+        // In this order, so that a job which ends in between is not taken for interrupted.
+        return JournalRecovery.status(this, FolderLock.isHeld(root));
+    }
+}

@@ -1,0 +1,92 @@
+package org.favorgrid.broker.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileTrees;
+
+/** Writes below one folder and nowhere else: it never passes through a link, and a file appears whole or not at all. */
+final class ConfinedFolder {
+    /** Makes a new file at the path given. */
+    interface Maker {
+        void make(Path file) throws IOException;
+    }
+
+    private final Path root;
+    private final String temporaryName;
+
+    ConfinedFolder(Path root, JobStateDirectory job) {
+        this.root = root;
+        this.temporaryName = job.temporaryName();
+    }
+
+    /** The current run's. */
+    static ConfinedFolder trashOf(Journal journal) {
+        return new ConfinedFolder(
+                journal.folder().trashOf(journal.header().orElseThrow().run()), journal.folder());
+    }
+
+    /** Where the path is, once its folders exist and are known not to be links. */
+    Path prepare(String path) throws IOException {
+        String parent = JobPaths.parent(path);
+        if (parent.isEmpty()) {
+            if (!Files.isDirectory(root)) {
+                Files.createDirectories(root);
+            }
+        } else {
+            Path folder = prepare(parent);
+            if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+                Files.createDirectory(folder);
+            }
+        }
+        return FileNames.resolve(root, path);
+    }
+
+    /** Makes the file under a hidden name beside its place. */
+    Path stage(Path place, Maker maker) throws IOException {
+        Path temporary = place.resolveSibling(temporaryName);
+        Files.deleteIfExists(temporary);
+        try {
+            maker.make(temporary);
+        } catch (IOException e) {
+            Files.deleteIfExists(temporary);
+            throw e;
+        }
+        return temporary;
+    }
+
+    /** Takes in a file from elsewhere, under another name if it has one by this name already. Returns where it is now. */
+    Path adopt(String path, Path file) throws IOException {
+        Path place;
+        try {
+            place = prepare(path);
+        } catch (FileAlreadyExistsException aFileIsWhereAFolderWas) {
+            place = prepare(Blob.of(path.getBytes(UTF_8)).digest());
+        }
+        for (int copy = 2; Files.exists(place, NOFOLLOW_LINKS); copy++) {
+            place = prepare("copy-" + copy + "/" + path);
+        }
+        return Files.move(file, place);
+    }
+
+    /** For a folder that nobody reads while it is written. */
+    void put(ManifestEntry entry, Blobs.Source blobs) throws IOException {
+        if (entry.kind() == ManifestEntry.Kind.FILE || entry.kind() == ManifestEntry.Kind.APPENDED) {
+            Path file = prepare(entry.path());
+            Files.deleteIfExists(file);
+            Blobs.save(blobs, entry.blob(), file);
+            FileTrees.setModeAndTime(file, (entry.mode() & 0755) | 0400, entry.modified());
+        }
+    }
+}

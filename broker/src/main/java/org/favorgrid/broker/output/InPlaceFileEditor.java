@@ -1,0 +1,152 @@
+package org.favorgrid.broker.output;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.apache.commons.io.function.IORunnable;
+import org.favorgrid.broker.journal.AppendTable;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.LockedFile;
+
+/**
+ * Changes the end of a file at home in place, so that nothing is lost which another job or program appends to it, even one that keeps it
+ * open. The new bytes are first put in the job's state folder, and the journal is told, so the run after a crash can finish the work.
+ */
+public final class InPlaceFileEditor {
+    /**
+     * How far two streams agree.
+     *
+     * @param lines the bytes among those that make whole lines
+     */
+    private record Agreement(long bytes, long lines) {}
+
+    private final Journal journal;
+    private final Path staged;
+
+    InPlaceFileEditor(Journal journal) {
+        this.journal = journal;
+        staged = journal.folder().appending();
+    }
+
+    /** Finishes a change that a crash cut short. It commits. */
+    public static void recover(Path folder, Journal journal) throws IOException {
+        Optional<AppendTable.Splice> splice = journal.appends().unfinished();
+        if (splice.isPresent()) {
+            new InPlaceFileEditor(journal)
+                    .finish(FileNames.resolve(folder, splice.get().path()), splice.get());
+        }
+    }
+
+    /** Where the caller writes the new bytes first. */
+    OutputStream stage() throws IOException {
+        return new BufferedOutputStream(Files.newOutputStream(staged));
+    }
+
+    /** Adds the staged bytes to the end of the file, where they are expected at that position. It commits. */
+    void append(LockedFile file, AppendTable.Splice splice, long inode) throws IOException {
+        FileTrees.sync(staged);
+        journal.appends().begin(splice);
+        journal.commit();
+        appendFrom(file, 0);
+        end(splice, inode);
+    }
+
+    /**
+     * Puts the staged bytes in place of those from the splice's start to another position, and keeps what follows them. It commits.
+     *
+     * @param backUp is run before any byte is cut off
+     */
+    void replace(LockedFile file, AppendTable.Splice splice, long end, long inode, IORunnable backUp)
+            throws IOException {
+        long size = stageRest(file, end);
+        long start = splice.start();
+        long same = Math.min(size - start, agreement(file, start).bytes());
+        boolean cuts = start + same < size;
+        if (cuts) {
+            backUp.run();
+        }
+        journal.appends()
+                .begin(
+                        cuts
+                                ? new AppendTable.Splice(
+                                        splice.path(),
+                                        splice.phase(),
+                                        start,
+                                        Blobs.hash(file.read(start, size - start), size - start))
+                                : splice);
+        journal.commit();
+        if (cuts) {
+            // A program that takes no lock may have added more.
+            while (file.size() > size) {
+                size = stageRest(file, size);
+            }
+            file.truncate(start + same);
+        }
+        appendFrom(file, same);
+        end(splice, inode);
+    }
+
+    /** Returns how far the file went. */
+    private long stageRest(LockedFile file, long from) throws IOException {
+        try (var out = new FileOutputStream(staged.toFile(), true)) {
+            long size = from + file.read(from, Math.max(0, file.size() - from)).transferTo(out);
+            out.getFD().sync();
+            return size;
+        }
+    }
+
+    private void finish(Path place, AppendTable.Splice splice) throws IOException {
+        FileState state = FileState.of(place);
+        if (state.type() != FileState.Type.FILE || state.size() < splice.start() || !Files.exists(staged)) {
+            end(splice, 0);
+            return;
+        }
+        try (var file = LockedFile.open(place)) {
+            boolean isUntouched = splice.old().size() > 0 && file.holds(splice.start(), splice.old());
+            if (!isUntouched) {
+                // If someone has appended since, a line of theirs may begin as the next of ours does.
+                Agreement written = agreement(file, splice.start());
+                boolean isExact =
+                        splice.start() + written.bytes() == file.size() || written.bytes() == Files.size(staged);
+                appendFrom(file, isExact ? written.bytes() : written.lines());
+            }
+            end(splice, isUntouched ? 0 : state.inode());
+        }
+    }
+
+    private Agreement agreement(LockedFile file, long start) throws IOException {
+        try (InputStream ours = new BufferedInputStream(Files.newInputStream(staged))) {
+            InputStream theirs = new BufferedInputStream(file.read(start, file.size() - start));
+            long bytes = 0;
+            long lines = 0;
+            for (int next = theirs.read(); next >= 0 && next == ours.read(); next = theirs.read()) {
+                bytes++;
+                lines = next == '\n' ? bytes : lines;
+            }
+            return new Agreement(bytes, lines);
+        }
+    }
+
+    private void appendFrom(LockedFile file, long skipped) throws IOException {
+        try (InputStream in = Files.newInputStream(staged)) {
+            in.skipNBytes(skipped);
+            file.append(in);
+        }
+    }
+
+    private void end(AppendTable.Splice splice, long inode) throws IOException {
+        journal.appends().end(splice, inode);
+        journal.commit();
+        Files.deleteIfExists(staged);
+    }
+}

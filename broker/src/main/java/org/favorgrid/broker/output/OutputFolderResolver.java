@@ -1,0 +1,81 @@
+package org.favorgrid.broker.output;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+
+/** Finds where the folders of one task's outputs are at home, where a link may stand in their place. */
+final class OutputFolderResolver {
+    private final Path root;
+    private final NavigableMap<String, ManifestEntry> outputs;
+    private final Predicate<String> wasShown;
+    private final Map<String, Optional<String>> found = new HashMap<>();
+
+    /** Where the task made a folder and home has a link or a file. */
+    final Set<String> replaced = new HashSet<>();
+
+    OutputFolderResolver(Path root, NavigableMap<String, ManifestEntry> outputs, Predicate<String> wasShown) {
+        this.root = root;
+        this.outputs = outputs;
+        this.wasShown = wasShown;
+    }
+
+    /** The path that a folder really has, if it is or can be made within the job folder. */
+    Optional<String> of(String folder) throws IOException {
+        if (folder.isEmpty()) {
+            return Optional.of("");
+        }
+        Optional<String> known = found.get(folder);
+        if (known == null) {
+            Optional<String> above = of(JobPaths.parent(folder));
+            known = above.isEmpty() ? above : follow(folder, JobPaths.child(above.get(), JobPaths.name(folder)));
+            found.put(folder, known);
+        }
+        return known;
+    }
+
+    private Optional<String> follow(String asReturned, String path) throws IOException {
+        ManifestEntry own = outputs.get(asReturned);
+        Path place = FileNames.resolve(root, path);
+        FileState.Type type = isUnderNewFolder(asReturned)
+                ? FileState.Type.MISSING
+                : FileState.of(place).type();
+        if (own != null && own.kind() != ManifestEntry.Kind.FOLDER) {
+            boolean onlyDeletions = outputs.subMap(asReturned + "/", asReturned + "0").values().stream()
+                    .allMatch(below -> below.kind() == ManifestEntry.Kind.DELETED);
+            return type == FileState.Type.FOLDER && onlyDeletions ? Optional.of(path) : Optional.empty();
+        }
+        if (type == FileState.Type.FOLDER
+                || type == FileState.Type.MISSING
+                || (own != null && (type != FileState.Type.LINK || wasShown.test(path)))) {
+            return Optional.of(path);
+        }
+        if (type != FileState.Type.LINK
+                || !Files.isDirectory(place)
+                || !place.toRealPath().startsWith(root)) {
+            return Optional.empty();
+        }
+        return Optional.of(root.relativize(place.toRealPath()).toString());
+    }
+
+    /** The task put a folder in place of a link or file, so nothing that lies behind that at home is in the way. */
+    boolean isUnderNewFolder(String path) {
+        for (String folder = JobPaths.parent(path); !folder.isEmpty(); folder = JobPaths.parent(folder)) {
+            if (replaced.contains(folder)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

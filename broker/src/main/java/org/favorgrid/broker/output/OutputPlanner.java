@@ -1,0 +1,369 @@
+package org.favorgrid.broker.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.IntToLongFunction;
+import org.favorgrid.base.Glob;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.FileTable;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.usage.TaskInputs;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
+
+/** Looks at the job folder to decide what becomes of each of one task's outputs. It changes nothing. */
+final class OutputPlanner {
+    /**
+     * An output that may land.
+     *
+     * @param output with the path that it really has at home
+     * @param same what is there has this content already
+     * @param wasSeen the task had the file, so the mode that it returns is the file's own
+     * @param created nothing was there before this job
+     */
+    record Move(ManifestEntry output, FileState state, boolean same, boolean wasSeen, boolean created) {}
+
+    /**
+     * What all inspections of one run share.
+     *
+     * @param since by a task's number, the time in milliseconds since 1970 after which a change at home is an edit that it did not see
+     * @param redoing a broker that was killed may have placed the outputs already
+     */
+    record Context(
+            JobRequest request,
+            Journal journal,
+            FolderView view,
+            TaskInputs inputs,
+            IntToLongFunction since,
+            boolean redoing) {}
+
+    private static final int ROOM_FOR_TRASH = 256;
+
+    final List<Move> moves = new ArrayList<>();
+    final List<ManifestEntry> appends = new ArrayList<>();
+
+    /** Hidden paths that the task could not see, and nobody named. They are kept aside, and fail nothing. */
+    final List<ManifestEntry> hidden = new ArrayList<>();
+
+    /** The first output that another lab may not leave, with the remedy. */
+    Optional<String> trespass = Optional.empty();
+
+    /** The first reason that fails the task. */
+    Optional<String> refusal = Optional.empty();
+
+    /** A path that another task had written, where the job's own rules let the last one win. */
+    Optional<String> overwritten = Optional.empty();
+
+    private final Context context;
+    private final JobRequest request;
+    private final Journal journal;
+    private final TaskRecord task;
+    private final boolean otherLab;
+    private final Function<String, Optional<ManifestEntry>> inputs;
+    private final Set<String> named;
+    private final List<String> declared;
+    private final boolean listed;
+
+    private final NavigableMap<String, ManifestEntry> outputs;
+    private final OutputFolderResolver folders;
+
+    OutputPlanner(Context context, TaskRecord task, NavigableMap<String, ManifestEntry> outputs, boolean otherLab)
+            throws IOException {
+        this.context = context;
+        request = context.request();
+        journal = context.journal();
+        this.task = task;
+        this.otherLab = otherLab;
+        this.named = new HashSet<>(task.paths().named());
+        this.outputs = outputs;
+        folders = new OutputFolderResolver(request.folder(), outputs, path -> isNamed(path) || seesAll(path));
+        inputs = context.inputs().of(task.inputs());
+        listed = task.transfers() instanceof TaskTransfers.Listed;
+        declared = task.transfers() instanceof TaskTransfers.Inferred inferred ? inferred.outputs() : List.of();
+        for (ManifestEntry output : outputs.values()) {
+            if (refusal.isEmpty() && (declared.isEmpty() || isDeclared(output.path()))) {
+                refusal = inspect(output);
+            }
+        }
+    }
+
+    private Optional<String> inspect(ManifestEntry returned) throws IOException {
+        boolean deletion = returned.kind() == ManifestEntry.Kind.DELETED;
+        Optional<String> folder = folders.of(JobPaths.parent(returned.path()));
+        if (folder.isEmpty()) {
+            // What was in a folder that the task replaced goes with that folder, not through what replaces it.
+            return deletion
+                    ? Optional.empty()
+                    : Optional.of(returned.path()
+                            + " is not inside the job folder: a file, or a link that leads out, is on the way to it");
+        }
+        String path = JobPaths.child(folder.get(), JobPaths.name(returned.path()));
+        ManifestEntry output = returned.at(path);
+        if ((request.folder() + "/" + path).getBytes(UTF_8).length > Limits.PATH_CHARS - ROOM_FOR_TRASH) {
+            return Optional.of("it left a path that is too long for the job folder: " + Texts.brief(path, 100));
+        }
+        boolean isNamed = isNamed(path);
+        if (request.isOurState(path) || (!isNamed && (listed ? JobPaths.isHidden(path) : request.isWithheld(path)))) {
+            hidden.add(returned);
+            return Optional.empty();
+        }
+        if (output.kind() == ManifestEntry.Kind.LINK && otherLab && !mayPoint(output)) {
+            return trespass(
+                    "%s is a link to %s, outside the job folder, which another lab may make only if the command names that"
+                            .formatted(path, output.target()));
+        }
+        Path file = FileNames.resolve(request.folder(), path);
+        FileState state = folders.isUnderNewFolder(returned.path()) ? FileState.MISSING : FileState.of(file);
+        boolean append = output.kind() == ManifestEntry.Kind.APPENDED;
+        if (otherLab && !listed) {
+            Optional<String> why = whyNotFromOtherLab(output, state, isNamed);
+            if (why.isPresent()) {
+                return trespass(why.get());
+            }
+        }
+        if (output.kind() == ManifestEntry.Kind.FOLDER
+                && state.type() == FileState.Type.LINK
+                && !isNamed
+                && !seesAll(path)
+                && Files.isDirectory(file)) {
+            // The task made a folder that the user has as a link. What it put there is judged file by file.
+            return Optional.empty();
+        }
+        if (state.type() == FileState.Type.SPECIAL
+                || (append && state.exists() && state.type() != FileState.Type.FILE)) {
+            return Optional.of(path + " is not a regular file at home");
+        }
+        if (output.kind() == ManifestEntry.Kind.FOLDER && state.exists() && state.type() != FileState.Type.FOLDER) {
+            folders.replaced.add(returned.path());
+        }
+        Optional<FileTable.Written> written = journal.files().written(path);
+        boolean wasSeen = seesAll(path) || (!listed && inputs.apply(path).isPresent());
+        if (state.type() == FileState.Type.FOLDER) {
+            return inspectFolder(output, state, isNamed || wasSeen, written);
+        }
+        if (!isWritable(file, state, wasSeen || written.isPresent(), append)) {
+            return Optional.of(
+                    "you may not write " + path + " in the job folder; mend its permissions, or its folder's");
+        }
+        String now = append && state.exists() ? "unread" : content(path, file, state, written, output);
+        boolean changes = !output.content().equals(now);
+        if (changes && state.exists() && path.equals(request.description())) {
+            return Optional.of("it would change " + path + ", which describes the job; write to another name");
+        }
+        OptionalInt writer = written.map(was -> journal.tasks().decidedBy(was.attempt()))
+                .filter(other -> other.isPresent()
+                        && other.getAsInt() != task.number()
+                        && journal.tasks().find(other.getAsInt()).orElseThrow().phase() == task.phase())
+                .orElse(OptionalInt.empty());
+        if (listed && writer.isPresent() && changes) {
+            overwritten = Optional.of(path);
+        }
+        boolean ours = written.filter(was -> was.content().equals(now)).isPresent();
+        boolean edited = !append && !ours && !context.redoing() && isEdited(file, state);
+        var facts = new OutputRules.Facts(
+                task.number(),
+                output,
+                now,
+                isNamed || wasSeen || listed,
+                edited,
+                ours,
+                task.paths().writes().contains(path) || isDeclared(path),
+                listed
+                        ? OptionalInt.empty()
+                        : writer.isEmpty()
+                                        && edited
+                                        && !changes
+                                        && context.view().isChanging()
+                                ? OptionalInt.of(0)
+                                : writer,
+                append ? OptionalInt.empty() : journal.appends().firstAppender(path, task.phase()));
+        if (append) {
+            appends.add(output);
+        } else {
+            moves.add(new Move(
+                    output,
+                    state,
+                    !changes,
+                    wasSeen,
+                    written.map(FileTable.Written::created).orElse(!state.exists())));
+        }
+        return OutputRules.refusal(facts);
+    }
+
+    private Optional<String> trespass(String why) {
+        trespass = Optional.of(why);
+        return trespass;
+    }
+
+    /** Another lab may create visible files, and may change or delete only what is named. */
+    private Optional<String> whyNotFromOtherLab(ManifestEntry output, FileState state, boolean isNamed)
+            throws IOException {
+        String path = output.path();
+        boolean isFolder = output.kind() == ManifestEntry.Kind.FOLDER && state.type() == FileState.Type.FOLDER;
+        // What another task of this phase has made there is a clash, and has its own rules.
+        boolean existed = state.exists()
+                && (context.view().findEvenIfIgnored(path).isPresent()
+                        || !context.view().originals().hasChanged(path));
+        if (!isNamed
+                && !isFolder
+                && inputs.apply(path)
+                        .filter(input -> input.kind() != ManifestEntry.Kind.FOLDER)
+                        .isEmpty()) {
+            if (existed
+                    && !(context.redoing()
+                            && output.kind() == ManifestEntry.Kind.FILE
+                            && state.size() == output.blob().size()
+                            && Blobs.hash(FileNames.resolve(request.folder(), path))
+                                    .equals(output.blob()))) {
+                return Optional.of("it changed %s, which another lab may do only if that is named; add -i %s"
+                        .formatted(path, Texts.quoted(path)));
+            }
+            if (JobPaths.isHidden(path) && output.kind() != ManifestEntry.Kind.DELETED) {
+                return Optional.of(
+                        "it made the hidden path %s, which another lab may do only if -o gives it".formatted(path));
+            }
+        }
+        if (existed
+                && journal.files()
+                        .planned(path)
+                        .filter(FileTable.Planned::program)
+                        .isPresent()) {
+            return Optional.of("it changed " + path + ", a program that the job runs, which another lab may not do");
+        }
+        return state.type() == FileState.Type.FILE
+                        && state.links() > 1
+                        && output.kind() != ManifestEntry.Kind.DELETED
+                        && !context.redoing()
+                ? Optional.of("it changed " + path + ", which has other hard links that another lab cannot see")
+                : Optional.empty();
+    }
+
+    /** Whether the task was shown whatever is at that path, without its being named. */
+    private boolean seesAll(String path) {
+        return request.mode() == FolderAccess.Mode.WHOLE
+                && !otherLab
+                && !request.isWithheld(path)
+                && !context.view().isIgnored(path);
+    }
+
+    /** The folder may be on a server whose clock is ahead, so a change that seems late is compared with a file that is made now. */
+    private boolean isEdited(Path file, FileState state) throws IOException {
+        long since = TimeUnit.MILLISECONDS.toNanos(context.since().applyAsLong(task.number()));
+        if (state.changed() < since) {
+            return false;
+        }
+        Path probe = file.resolveSibling(journal.folder().temporaryName());
+        try {
+            long ahead = FileState.of(Files.write(probe, new byte[0])).changed()
+                    - TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
+            return state.changed() >= since + Math.max(0, ahead);
+        } finally {
+            Files.deleteIfExists(probe);
+        }
+    }
+
+    /** As bash would find it. The mode of the user's own file does not count if the task saw it, or the job made it. */
+    private boolean isWritable(Path file, FileState state, boolean known, boolean append) throws IOException {
+        Path folder = requireNonNull(file.getParent());
+        while (!Files.isDirectory(folder)) {
+            folder = requireNonNull(folder.getParent());
+        }
+        return Files.isWritable(folder)
+                && (state.type() != FileState.Type.FILE
+                        || Files.isWritable(file)
+                        || (known
+                                && !append
+                                && Files.getOwner(file)
+                                        .equals(Files.getOwner(journal.folder().root()))));
+    }
+
+    /** A folder at home stays, or goes once it is empty. */
+    private Optional<String> inspectFolder(
+            ManifestEntry output, FileState state, boolean isKnown, Optional<FileTable.Written> written)
+            throws IOException {
+        boolean created = written.filter(FileTable.Written::created).isPresent();
+        if (output.kind() == ManifestEntry.Kind.FOLDER || output.kind() == ManifestEntry.Kind.DELETED) {
+            if (isKnown || created) {
+                moves.add(new Move(output, state, output.kind() == ManifestEntry.Kind.FOLDER, isKnown, created));
+            }
+            return Optional.empty();
+        }
+        for (Path child : FileTrees.children(FileNames.resolve(request.folder(), output.path()))) {
+            if (!outputs.containsKey(JobPaths.child(output.path(), FileNames.of(child)))
+                    && !FileNames.of(child).equals(JobPaths.DISPOSABLE)) {
+                return Optional.of(output.path() + " is a folder at home, but the task left a file by that name");
+            }
+        }
+        moves.add(new Move(output, state, false, false, created));
+        return Optional.empty();
+    }
+
+    /** Reads the file only if no stamp vouches for it and its bytes could matter. */
+    private static String content(
+            String path, Path file, FileState state, Optional<FileTable.Written> written, ManifestEntry output)
+            throws IOException {
+        Optional<String> vouched =
+                written.filter(was -> was.stamp().equals(state.stamp())).map(FileTable.Written::content);
+        if (state.exists() && vouched.isPresent()) {
+            return vouched.get();
+        }
+        boolean differs = output.kind() != ManifestEntry.Kind.FILE
+                || state.size() != output.blob().size()
+                || !Files.isReadable(file);
+        return state.type() == FileState.Type.FILE && written.isEmpty() && differs
+                ? "unread"
+                : state.toEntry(path, file).content();
+    }
+
+    /** A named folder stands for what is in it, but not for what is hidden in it. */
+    private boolean isNamed(String path) {
+        for (String at = path; !at.isEmpty(); at = JobPaths.parent(at)) {
+            String candidate = at;
+            String above = JobPaths.parent(at);
+            if (named.contains(at)
+                    || declared.stream()
+                            .anyMatch(glob ->
+                                    Glob.covers(glob, candidate) && (above.isEmpty() || !Glob.covers(glob, above)))) {
+                return true;
+            }
+            if (JobPaths.name(at).startsWith(".")) {
+                return false;
+            }
+        }
+        return false;
+    }
+
+    private boolean isDeclared(String path) {
+        return declared.stream().anyMatch(glob -> Glob.covers(glob, path));
+    }
+
+    /** A stranger's link to a private file could have it sent out with a later job. */
+    private boolean mayPoint(ManifestEntry link) {
+        return OutputRules.staysInside(
+                        link.path(), link.target(), request.folder().toString())
+                || Texts.pathMention(link.target()).matcher(task.command()).find();
+    }
+}

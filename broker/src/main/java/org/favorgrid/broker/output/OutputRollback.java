@@ -1,0 +1,174 @@
+package org.favorgrid.broker.output;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.broker.journal.FileTable;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.OriginalTable;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
+
+/** Puts back what the job folder held before a result changed it. */
+public final class OutputRollback {
+    private final Path folder;
+    private final Journal journal;
+    private final FolderView view;
+    private final ConfinedFolder home;
+
+    public OutputRollback(JobRequest request, Journal journal, FolderView view) {
+        folder = request.folder();
+        this.journal = journal;
+        this.view = view;
+        home = new ConfinedFolder(folder, journal.folder());
+    }
+
+    /** For a run that resumes. Where the user has changed what the job wrote, or has put something into a folder that it made, tasks see that. */
+    public void forgetOverwritten() throws IOException {
+        OriginalTable table = journal.originals();
+        for (var page = table.pathsBefore(Optional.empty());
+                !page.isEmpty();
+                page = table.pathsBefore(Optional.of(page.get(page.size() - 1)))) {
+            for (String path : page) {
+                Optional<OriginalTable.Original> first = table.of(path, 0).stream()
+                        .filter(row -> !row.isOnlyTime())
+                        .findFirst();
+                if (first.isPresent() && !isStillTheJobs(first.get())) {
+                    table.remove(path, 0);
+                }
+            }
+        }
+    }
+
+    /** Takes a task's files out of the job folder again, and keeps them aside. */
+    void undo(TaskRecord task) throws IOException {
+        var aside = new ConfinedFolder(journal.folder().asideOf(task.number(), task.result()), journal.folder());
+        List<OriginalTable.Original> changed = new ArrayList<>();
+        for (ManifestEntry output :
+                journal.attempts().find(task.result()).orElseThrow().outputs().entries()) {
+            boolean isLast = journal.files()
+                    .written(output.path())
+                    .filter(write -> write.attempt() == task.result())
+                    .isPresent();
+            journal.originals().of(output.path(), task.phase()).stream()
+                    .filter(row -> isLast && row.task() == task.number() && row.phase() == task.phase())
+                    .forEach(changed::add);
+        }
+        synchronized (view.originals()) {
+            for (int at = changed.size() - 1; at >= 0; at--) {
+                clear(changed.get(at), aside);
+            }
+            for (OriginalTable.Original original : changed) {
+                restore(original);
+            }
+        }
+    }
+
+    /** Takes back what a task did to the path in an earlier run, if it has run again since, and so was shown the path without that. */
+    void undoSuperseded(String path, int phase) throws IOException {
+        boolean superseded = journal.files()
+                .written(path)
+                .filter(write -> write.attempt() != 0
+                        && journal.tasks().decidedBy(write.attempt()).isEmpty())
+                .isPresent();
+        if (superseded && journal.files().isAsTheJobLeftIt(folder, path)) {
+            undoAfter(path, phase - 1);
+        }
+    }
+
+    boolean isChangedAfter(String path, int phase) {
+        return firstAfter(path, phase).isPresent();
+    }
+
+    /** Takes back what later phases of an earlier run did to the path, so that their tasks run again. */
+    void undoAfter(String path, int phase) throws IOException {
+        Optional<OriginalTable.Original> original = firstAfter(path, phase);
+        if (original.isPresent()) {
+            clear(original.get(), ConfinedFolder.trashOf(journal));
+            restore(original.get());
+            journal.originals().remove(path, phase + 1);
+        }
+    }
+
+    private Optional<OriginalTable.Original> firstAfter(String path, int phase) {
+        return journal.originals().of(path, phase + 1).stream()
+                .filter(row -> !row.isOnlyTime())
+                .findFirst();
+    }
+
+    private boolean isStillTheJobs(OriginalTable.Original original) throws IOException {
+        Path place = FileNames.resolve(folder, original.path());
+        if (!Files.isDirectory(place, NOFOLLOW_LINKS)
+                || original.file().filter(FileInfo::isFolder).isPresent()) {
+            return journal.files().isAsTheJobLeftIt(folder, original.path());
+        }
+        for (Path child : FileTrees.children(place)) {
+            String path = JobPaths.child(original.path(), FileNames.of(child));
+            if (journal.originals().of(path, 0).stream().allMatch(OriginalTable.Original::isOnlyTime)
+                    && !journal.appends().hasStretchFrom(path, 0)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void clear(OriginalTable.Original original, ConfinedFolder into) throws IOException {
+        Path place = FileNames.resolve(folder, original.path());
+        FileState.Type type = FileState.of(place).type();
+        if (!original.kept().isEmpty() && !Files.exists(kept(original), NOFOLLOW_LINKS)) {
+            throw new FavorException("this job replaced " + original.path()
+                    + " before, and the old one has left the trash. Start over with --fresh.");
+        }
+        if (type == FileState.Type.FOLDER
+                && original.file().filter(FileInfo::isFolder).isEmpty()) {
+            // It stays if other tasks have put files there.
+            place.toFile().delete();
+        } else if (type != FileState.Type.MISSING
+                && type != FileState.Type.FOLDER
+                && (original.file().isEmpty()
+                        || original.file().get().isFolder()
+                        || !original.kept().isEmpty())) {
+            into.adopt(original.path(), place);
+        }
+    }
+
+    private void restore(OriginalTable.Original original) throws IOException {
+        String path = original.path();
+        FileInfo was = original.file().orElse(null);
+        if (was == null) {
+            journal.files().unwrote(path);
+            return;
+        }
+        Path place = home.prepare(path);
+        if (was.isFolder()) {
+            FileTrees.setMode(Files.createDirectories(place), was.mode());
+        } else if (!original.kept().isEmpty() && !Files.exists(place, NOFOLLOW_LINKS)) {
+            Files.move(kept(original), place);
+            journal.originals().restored(path, original.phase());
+        } else if (was.kind() == FileInfo.Kind.FILE && original.kept().isEmpty()) {
+            FileTrees.setModeAndTime(place, was.mode(), was.modified());
+        }
+        FileState state = FileState.of(place);
+        boolean created =
+                journal.files().written(path).filter(FileTable.Written::created).isPresent();
+        journal.files()
+                .wrote(path, new FileTable.Written(0, state.toEntry(path, place).content(), state.stamp(), created));
+    }
+
+    private Path kept(OriginalTable.Original original) {
+        return FileNames.resolve(journal.folder().root(), original.kept());
+    }
+}

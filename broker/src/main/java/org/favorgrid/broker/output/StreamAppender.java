@@ -1,0 +1,90 @@
+package org.favorgrid.broker.output;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.commons.io.IOUtils;
+import org.favorgrid.broker.journal.AppendTable;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.LockedFile;
+
+/**
+ * Adds what a stream's tasks appended to the files at home, as each finishes. The journal is told first where each part
+ * will start, so that the run after a crash can see how far this one came.
+ */
+public final class StreamAppender {
+    private final Journal journal;
+    private final ConfinedFolder home;
+
+    public StreamAppender(JobRequest request, Journal journal) {
+        this.journal = journal;
+        home = new ConfinedFolder(request.folder(), journal.folder());
+    }
+
+    /** It commits. The caller deletes the parts, with their attempts, before it calls again. */
+    public void appendAll() throws IOException {
+        for (String path : journal.appends().paths()) {
+            Path place = home.prepare(path);
+            try (var file = LockedFile.open(place)) {
+                List<AppendTable.Due> due = journal.appends().due(path);
+                if (file.isNew()) {
+                    FileTrees.setMode(place, due.get(0).mode() & 0775);
+                    FileTrees.sync(requireNonNull(place.getParent()));
+                }
+                append(file, path, due);
+            }
+        }
+    }
+
+    private void append(LockedFile file, String path, List<AppendTable.Due> due) throws IOException {
+        List<AppendTable.Due> parts = new ArrayList<>();
+        for (AppendTable.Due part : due) {
+            if (part.start().isEmpty() || !complete(file, part)) {
+                parts.add(part);
+            }
+        }
+        long end = file.size();
+        List<InputStream> contents = new ArrayList<>();
+        for (AppendTable.Due part : parts) {
+            journal.appends().willStart(path, part.attempt(), end);
+            end += part.blob().size();
+            contents.add(open(part));
+        }
+        try (var all = new SequenceInputStream(Collections.enumeration(contents))) {
+            journal.commit();
+            file.append(all);
+        }
+    }
+
+    /** Returns whether the part is in the file, once one that a crash cut short has been given its rest. */
+    private boolean complete(LockedFile file, AppendTable.Due part) throws IOException {
+        long start = part.start().orElseThrow();
+        long written = Math.min(part.blob().size(), file.size() - start);
+        if (written <= 0) {
+            return false;
+        }
+        try (InputStream ours = open(part)) {
+            if (!IOUtils.contentEquals(Blobs.first(written, ours), file.read(start, written))) {
+                return false;
+            }
+        }
+        try (InputStream ours = open(part)) {
+            ours.skipNBytes(written);
+            file.append(ours);
+        }
+        return true;
+    }
+
+    private InputStream open(AppendTable.Due part) throws IOException {
+        return journal.attempts().blobsOf(part.attempt()).open(part.blob());
+    }
+}

@@ -1,0 +1,67 @@
+package org.favorgrid.broker.output;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.store.ExternalProgram;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
+
+/** The paths in the job folder that have been written and may not be on disk yet. They are flushed as a group. */
+final class UnflushedOutputs {
+    /** Beyond so many, one flush of the whole file system is quicker. For a few it would be slower, as it waits for all other writers too. */
+    private static final int MAX_ONE_BY_ONE = 64;
+
+    private final Path folder;
+    private final Set<String> paths = new LinkedHashSet<>();
+    private boolean everything;
+
+    UnflushedOutputs(Path folder) {
+        this.folder = folder;
+    }
+
+    void add(String path) {
+        for (String at = path; !everything && paths.add(at) && !at.isEmpty(); at = JobPaths.parent(at)) {
+            everything = paths.size() > MAX_ONE_BY_ONE;
+        }
+    }
+
+    /** Something has been written, and it is not known what. */
+    void addUnknown() {
+        everything = true;
+    }
+
+    void flush() throws IOException {
+        if (everything || !flushOneByOne()) {
+            try {
+                ExternalProgram.output(
+                        new ProcessBuilder("sync", "--file-system", "--", folder.toString()),
+                        Duration.ofHours(1).toMillis());
+            } catch (IOException e) {
+                throw new IOException("flushing the outputs to disk " + e.getMessage(), e);
+            }
+        }
+        paths.clear();
+        everything = false;
+    }
+
+    /** False if one cannot be flushed by itself, as a file that its owner may not read. */
+    private boolean flushOneByOne() {
+        try {
+            for (String path : paths) {
+                Path place = FileNames.resolve(folder, path);
+                FileState.Type type = FileState.of(place).type();
+                if (type == FileState.Type.FILE || type == FileState.Type.FOLDER) {
+                    FileTrees.sync(place);
+                }
+            }
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

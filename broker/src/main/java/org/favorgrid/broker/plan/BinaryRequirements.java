@@ -1,0 +1,73 @@
+package org.favorgrid.broker.plan;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.favorgrid.base.LastResultCache;
+import org.favorgrid.base.LruMap;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.TaskNeeds;
+
+/** What the compiled programs that a task brings need of a worker. */
+final class BinaryRequirements {
+    private static final int MAX_LOOKED_AT = 16;
+    private static final String OWN_ARCH = '"' + System.getProperty("os.arch").replace("amd64", "x86_64") + '"';
+
+    private final JobFolderResolver home;
+    private final Map<String, Optional<TaskNeeds.Requirement>> byPath = new LruMap<>(4096);
+
+    /** One wording for each requirement, or a thousand like programs would be a thousand kinds of task. */
+    private final Map<String, TaskNeeds.Requirement> byExpression = new HashMap<>();
+
+    private final LastResultCache<Map.Entry<TaskProfile, List<TaskNeeds.Requirement>>, TaskProfile> combined =
+            new LastResultCache<>(both -> combine(both.getKey(), both.getValue()));
+
+    BinaryRequirements(JobFolderResolver home) {
+        this.home = home;
+    }
+
+    TaskProfile add(TaskProfile described, TaskFiles files) {
+        List<TaskNeeds.Requirement> found = new ArrayList<>(0);
+        files.paths().programs().forEach(path -> of(path).ifPresent(found::add));
+        int lookedAt = 0;
+        for (ManifestEntry entry : files.inputs().entries()) {
+            // One that the command does not name is there for a script to call.
+            if (entry.kind() == ManifestEntry.Kind.FILE
+                    && (entry.mode() & 0100) != 0
+                    && !files.paths().named().contains(entry.path())
+                    && lookedAt++ < MAX_LOOKED_AT) {
+                of(files.origin().apply(entry.path()))
+                        .filter(BinaryRequirements::runsHere)
+                        .ifPresent(found::add);
+            }
+        }
+        return found.isEmpty() ? described : combined.apply(Map.entry(described, found));
+    }
+
+    /** One for another kind of machine is probably data. */
+    private static boolean runsHere(TaskNeeds.Requirement requirement) {
+        return requirement.expression().contains("\"linux\"")
+                && requirement.expression().contains(OWN_ARCH);
+    }
+
+    private static TaskProfile combine(TaskProfile described, List<TaskNeeds.Requirement> found) {
+        TaskNeeds all = described.needs();
+        for (TaskNeeds.Requirement requirement : found.stream()
+                .distinct()
+                .limit(TaskNeeds.MAX_REQUIREMENTS - all.requirements().size())
+                .toList()) {
+            all = all.and(requirement);
+        }
+        return described.with(all);
+    }
+
+    private Optional<TaskNeeds.Requirement> of(String path) {
+        return byPath.computeIfAbsent(
+                path,
+                key -> BinaryPlatform.requirement(path, home.real(path))
+                        .map(found -> byExpression.computeIfAbsent(found.expression(), expression -> found)));
+    }
+}

@@ -1,0 +1,116 @@
+package org.favorgrid.broker.plan;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.favorgrid.base.Glob;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.OriginalTable;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.ManifestEntry;
+
+/** Finds what a list of {@code -i} names, and has the view show it. Most jobs have the same list for every task. */
+final class DeclaredInputs {
+    private final JobRequest request;
+    private final FolderView view;
+    private final JobFolderResolver all;
+    private final JobFolderResolver shown;
+    private final Consumer<String> absent;
+    private List<String> names = List.of();
+    private List<JobFolderResolver.Found> inputs = List.of();
+
+    /** The last argument is told what to say of each input that does not exist. */
+    DeclaredInputs(JobRequest request, FolderView view, JobFolderResolver shown, Consumer<String> absent) {
+        this.absent = absent;
+        this.request = request;
+        this.view = view;
+        this.shown = shown;
+        all = new JobFolderResolver(request, view, true);
+    }
+
+    void forget() {
+        all.forget();
+        names = List.of();
+        inputs = List.of();
+    }
+
+    /**
+     * Each input, with the folders and links on the way to it.
+     *
+     * @param followLinks a link out of the folder stands for what it leads to, which a worker could not reach
+     */
+    List<JobFolderResolver.Found> find(List<String> given, boolean followLinks) throws IOException {
+        if (!given.equals(names)) {
+            List<JobFolderResolver.Found> found = new ArrayList<>();
+            for (String name : given) {
+                Require.that(!name.isEmpty(), "an input has an empty name. Name a file or folder.");
+                found.addAll(find(name, followLinks));
+            }
+            inputs = found;
+            names = given;
+        }
+        return inputs;
+    }
+
+    private List<JobFolderResolver.Found> find(String name, boolean followLinks) throws IOException {
+        List<JobFolderResolver.Found> matches = existing(Glob.escape(name));
+        matches = matches.isEmpty() ? existing(name) : matches;
+        if (matches.isEmpty()) {
+            absent.accept(
+                    "the input %s does not exist in %s. Check the name given to -i.".formatted(name, request.folder()));
+        }
+        boolean followed = false;
+        for (JobFolderResolver.Found found : matches) {
+            Require.that(
+                    !found.outside() || !found.path().isEmpty(),
+                    "the input %s is outside the job folder. Link it in (ln -s %s .) and give -i the link."
+                            .formatted(name, Texts.quoted(name)));
+            for (ManifestEntry step : found.way()) {
+                if (step.kind() == ManifestEntry.Kind.LINK) {
+                    show(step.path(), OriginalTable.Shown.UNIGNORED);
+                }
+            }
+            show(found.path(), OriginalTable.Shown.UNIGNORED);
+            if (found.outside()) {
+                Require.that(
+                        Files.exists(all.real(found.path())),
+                        "the input " + name + " is a link that leads nowhere. Mend the link, or leave it out.");
+                Require.that(
+                        !followLinks || !overlapsOurState(all.real(found.path()).toRealPath()),
+                        "the input " + name
+                                + " leads to a folder that holds FavorGrid's own state. Link in only what tasks need.");
+                followed |= followLinks && show(found.path(), OriginalTable.Shown.FOLLOWED);
+            }
+            Require.that(
+                    !found.is(FileInfo.Kind.SPECIAL),
+                    "the input " + name
+                            + " is a pipe, socket or device, which cannot travel. Give -i a file or a folder.");
+        }
+        return followed ? find(name, true) : matches;
+    }
+
+    private boolean overlapsOurState(Path real) {
+        return real.startsWith(request.stateFolder()) || request.stateFolder().startsWith(real);
+    }
+
+    private boolean show(String path, OriginalTable.Shown how) {
+        boolean changed = view.show(path, how);
+        if (changed) {
+            all.forget();
+            shown.forget();
+        }
+        return changed;
+    }
+
+    private List<JobFolderResolver.Found> existing(String pattern) throws IOException {
+        return all.resolve(pattern).stream()
+                .filter(found -> found.outside() || found.file().isPresent())
+                .toList();
+    }
+}

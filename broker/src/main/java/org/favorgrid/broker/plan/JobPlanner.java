@@ -1,0 +1,322 @@
+package org.favorgrid.broker.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.LastResultCache;
+import org.favorgrid.base.Require;
+import org.favorgrid.broker.journal.JobHeader;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.journal.TaskTable;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.TaskSpec;
+import org.favorgrid.jobspec.shell.ShellAnalysis;
+import org.favorgrid.jobspec.shell.ShellSyntaxException;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.store.BulkInsert;
+import org.favorgrid.store.FileTrees;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a run's tasks into the journal, in one transaction, so that a bad description changes nothing. Of a large sweep it writes
+ * only the first tasks then, and the rest as the broker comes to them.
+ */
+public final class JobPlanner {
+    /**
+     * What was planned.
+     *
+     * @param resumed results of earlier runs could be kept
+     * @param filesWait the first phase has yet to be given to {@link TaskPlanner#planPhase}
+     * @param notes things that the user may not expect
+     */
+    public record Plan(int total, int kept, boolean resumed, boolean filesWait, List<String> notes) {}
+
+    /** A sweep of up to this many tasks is checked whole before any runs. */
+    public static final int CHECKED_WHOLE = 100_000;
+
+    private static final int CHECKED_FIRST = 10_000;
+    private static final int SET_UP_LINES = 10;
+    private static final int MAX_NOTES = 5;
+    private static final String TOO_MANY_TASKS = "the job has more than the limit of 100,000,000 tasks. Split it.";
+    private static final String TOO_MANY_PARTS =
+            "the job has more than the limit of 256 kinds of task, by their needs, time limit and retries. Round what they ask for, or split the job.";
+
+    private final JobRequest request;
+    private final Journal journal;
+    private final JobDescription description;
+    private final TaskLookahead lookahead;
+    private final EnvironmentCheck environmentCheck;
+    private final boolean preview;
+    private final JobHeader header;
+    private final boolean resumed;
+    private final TaskPlanner tasks;
+    private final DependentLines dependentLines = new DependentLines();
+    private final Map<TaskProfile, Integer> parts = new LinkedHashMap<>();
+    private final Set<String> notes = new LinkedHashSet<>();
+    private final LastResultCache<TaskProfile, Integer> part = new LastResultCache<>(this::part);
+    private final List<TaskRecord> unwritten = new ArrayList<>();
+    private long unwrittenBytes;
+    private int phase;
+
+    /** The line of a {@code wait} that no task has followed yet, or -1. */
+    private int openBarrier = -1;
+
+    private @Nullable FavorException absentInput;
+    private int planned;
+    private int kept;
+    private int held;
+
+    /** The job has been given its total, and may be running. */
+    private boolean begun;
+
+    /** How many results and checkpoints of the last run no task has claimed. */
+    private long unclaimed;
+
+    private JobPlanner(
+            JobRequest request, Journal journal, FolderView view, JobDescription description, boolean preview) {
+        this.request = request;
+        this.journal = journal;
+        this.description = description;
+        lookahead = new TaskLookahead(description);
+        environmentCheck = new EnvironmentCheck(request.setup());
+        this.preview = preview;
+        Optional<JobStatus> last = journal.status();
+        resumed = !preview
+                && last.isPresent()
+                && request.start() != JobRequest.Start.FRESH
+                && (request.start() == JobRequest.Start.RESUME || last.get().state() != JobState.SUCCEEDED);
+        long now = System.currentTimeMillis();
+        if (!resumed) {
+            journal.startAfresh(request.folder(), request.source(), now);
+        }
+        header = journal.beginRun(request.name(), request.onGrid(), request.homeOnly(), now);
+        if (!request.onGrid()) {
+            journal.runs().add(header.run(), EnvironmentChanges.describe(request, now));
+        }
+        view.refresh();
+        tasks = new TaskPlanner(request, journal, view, preview, this::note);
+    }
+
+    /** The description must stay open for as long as the planner is used. */
+    public static JobPlanner of(JobRequest request, Journal journal, FolderView view, JobDescription description) {
+        return new JobPlanner(request, journal, view, description, false);
+    }
+
+    /** For a fresh run. It reads no file's bytes, so the journal is good only for showing. */
+    public static JobPlanner preview(JobRequest request, Journal journal, FolderView view, JobDescription description) {
+        return new JobPlanner(request, journal, view, description, true);
+    }
+
+    public TaskPlanner tasks() {
+        return tasks;
+    }
+
+    static String unreadable(IOException e) {
+        return "cannot read an input: " + FileTrees.describe(e) + ". Make it readable, or move it away.";
+    }
+
+    /**
+     * Plans all that must be known before a task runs. The caller commits.
+     *
+     * @param whole leave nothing for {@link #extend}
+     * @param progress is told again and again how many tasks are planned
+     */
+    public Plan begin(boolean whole, IntConsumer progress) throws IOException {
+        if (description.size() > Limits.TASKS) {
+            throw description.problem(0, TOO_MANY_TASKS);
+        }
+        unclaimed = journal.tasks().beginPlan();
+        int before = journal.tasks().previousCount();
+
+        boolean lazy = !whole && description.size() > CHECKED_WHOLE;
+        while (planOne() && !(lazy && planned >= before + CHECKED_FIRST && unclaimed == 0 && parts.size() == 1)) {
+            progress.accept(planned);
+        }
+        if (planned == 0) {
+            throw new FavorException(description.label() + " holds no command, so there is no task to run.");
+        }
+        if (absentInput != null) {
+            if (phase == 0) {
+                throw absentInput;
+            }
+            note(absentInput.getMessage() + " The job goes on, in case a line before a `wait` makes it.");
+        }
+        boolean filesWait = filesWait(0);
+        write();
+        begun = true;
+        int total = lazy ? (int) description.size() : planned;
+        journal.tasks().endPlan(parts.size());
+        journal.profiles().replace(parts.keySet());
+        journal.files().dropOlderThan(header.run());
+        journal.planned(total, kept, held);
+        return new Plan(
+                total,
+                kept,
+                resumed,
+                filesWait,
+                Stream.concat(description.notes().stream(), notes.stream()).toList());
+    }
+
+    /** Plans up to so many more tasks. Returns whether there were any. */
+    public boolean extend(int most) throws IOException {
+        int added = 0;
+        try {
+            while (added < most && planOne()) {
+                added++;
+            }
+        } finally {
+            write();
+        }
+        return added > 0;
+    }
+
+    private boolean planOne() throws IOException {
+        Optional<TaskSpec> next = lookahead.next();
+        for (; next.isPresent() && next.get().isBarrier(); next = lookahead.next()) {
+            openBarrier = planned == 0 ? -1 : next.get().line();
+        }
+        if (next.isEmpty()) {
+            return false;
+        }
+        TaskSpec spec = next.get();
+        if (openBarrier >= 0) {
+            journal.phases().add(++phase, planned + 1, openBarrier);
+            dependentLines.passBarrier();
+            openBarrier = -1;
+        }
+        try {
+            Require.that(planned < Limits.TASKS, TOO_MANY_TASKS);
+            TaskRecord task = task(planned + 1, spec);
+            unwritten.add(task);
+            unwrittenBytes += task.footprint();
+            if (unwritten.size() == BulkInsert.ROWS || unwrittenBytes >= TaskTable.MAX_BATCH_BYTES) {
+                write();
+            }
+            planned++;
+            kept += task.isFinal() ? 1 : 0;
+            held += task.state() == TaskRecord.State.HELD ? 1 : 0;
+            return true;
+        } catch (ShellSyntaxException | IllegalArgumentException e) {
+            throw description.problem(spec.line(), String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            throw description.problem(spec.line(), unreadable(e));
+        }
+    }
+
+    private void write() {
+        journal.tasks().add(unwritten);
+        unwritten.clear();
+        unwrittenBytes = 0;
+    }
+
+    private TaskRecord task(int number, TaskSpec spec) throws IOException {
+        boolean filesWait = filesWait(phase);
+        TaskBuilder.Draft draft = withEnvironmentCheck(
+                number,
+                spec,
+                tasks.draft(number, spec, filesWait, obstacle -> stopOrNote(spec, obstacle), why -> lacks(spec, why)));
+        // One after another in the folder itself, each line sees what the last has left.
+        if (request.mode() != FolderAccess.Mode.IN_PLACE || request.maxRunning() > 1) {
+            dependentLines.add(number, spec.line(), draft.files());
+        }
+        TaskRecord task = tasks.record(number, part.apply(tasks.profile(spec, draft)), phase, spec, draft);
+        Optional<TaskRecord> claimed = resumed && !begun
+                ? journal.tasks().claimPrevious(draft.recipe(), number, draft.mayMove())
+                : Optional.empty();
+        if (claimed.isEmpty()) {
+            return task;
+        }
+        TaskRecord before = claimed.get();
+        unclaimed -= before.result() != 0 || before.checkpoint() != 0 ? 1 : 0;
+        if (!filesWait) {
+            return tasks.judge(task, draft.files(), "", before, false);
+        }
+        // Across another set of `wait` lines it would have seen another folder.
+        TaskRecord.State state = before.phase() != phase
+                ? TaskRecord.State.FAILED
+                : switch (before.state()) {
+                    case SUCCEEDED -> TaskRecord.State.RECHECK;
+                    case HELD -> TaskRecord.State.RECHECK_HELD;
+                    default -> before.state();
+                };
+        return state == TaskRecord.State.RECHECK || state == TaskRecord.State.RECHECK_HELD
+                ? task.with(state, before.attempts(), before.result(), 0, before.inputs())
+                : task.with(
+                        TaskRecord.State.WAITING,
+                        before.attempts(),
+                        0,
+                        state == TaskRecord.State.WAITING ? before.checkpoint() : 0,
+                        before.inputs());
+    }
+
+    /** A list's first lines are where one sets up for the rest. So the rest wait for such a line, and do not run with the wrong programs. */
+    private TaskBuilder.Draft withEnvironmentCheck(int number, TaskSpec spec, TaskBuilder.Draft draft)
+            throws IOException {
+        Optional<ShellAnalysis.Conduct> conduct =
+                tasks.drafter.conduct(number, spec).filter(line -> !line.loads().isEmpty());
+        String prelude = conduct.isEmpty()
+                ? ""
+                : environmentCheck.prelude(conduct.get(), lookahead.commands(EnvironmentCheck.LINES));
+        if (prelude.isEmpty()) {
+            return draft;
+        }
+        if (phase == 0 && number <= SET_UP_LINES && !conduct.orElseThrow().writesFile()) {
+            openBarrier = spec.line();
+            note(
+                    "line " + spec.line()
+                            + " may set up an environment for the lines after it, so those wait for it; in ( ) it runs beside them");
+        }
+        return draft.with(tasks.drafter.scriptWith(prelude, number, spec));
+    }
+
+    /** What a task finds depends on the phases before its own and, on resuming, on which of the last run's tasks are still there. */
+    private boolean filesWait(int ofPhase) {
+        return request.mode() != FolderAccess.Mode.LISTED && !begun && (ofPhase > 0 || resumed);
+    }
+
+    private int part(TaskProfile profile) {
+        Require.that(
+                profile.checkpointCode() == 0 || request.strategy().verifyShare() == 0,
+                "--verify cannot check a task with checkpoints, which may pass through several labs. Drop one of the two.");
+        Require.that(
+                !begun || parts.containsKey(profile),
+                "a task brings a program for another kind of machine than those before it");
+        parts.putIfAbsent(profile, parts.size());
+        Require.that(parts.size() <= Limits.PARTS, TOO_MANY_PARTS);
+        return requireNonNull(parts.get(profile));
+    }
+
+    /** In a job with {@code wait} lines, an input may be there for only some of them. Whether it has any shows at its end. */
+    private void lacks(TaskSpec spec, String why) {
+        Require.that(!begun, why);
+        absentInput = absentInput == null ? description.problem(spec.line(), why) : absentInput;
+    }
+
+    private void stopOrNote(TaskSpec spec, String obstacle) {
+        Require.that(preview, obstacle);
+        note("a run would stop at line " + spec.line() + ": " + obstacle);
+    }
+
+    private void note(String note) {
+        if (notes.size() < MAX_NOTES) {
+            notes.add(note);
+        }
+    }
+}

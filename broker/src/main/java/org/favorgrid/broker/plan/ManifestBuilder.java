@@ -1,0 +1,63 @@
+package org.favorgrid.broker.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.favorgrid.base.Require;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.protocol.ManifestEntry;
+
+/** One task's inputs as they are gathered: single entries, and folders large enough to be listings of their own. */
+final class ManifestBuilder {
+    private static final String TOO_MANY = InputCatalog.tooMany("the command");
+
+    final Map<String, ManifestEntry> entries = new TreeMap<>();
+
+    private final List<Blob> listings = new ArrayList<>();
+    private final List<Blob> listedBulk = new ArrayList<>();
+    private int listed;
+    private long listedBytes;
+
+    void add(InputCatalog.Bundle bundle) {
+        // A direct entry overrides a listed one, and a file that is named with its folder is to be read.
+        entries.values().removeIf(entry -> entry.isPlaceholder() && bundle.entries.containsKey(entry.path()));
+        if (bundle.listing.isPresent()) {
+            listings.add(bundle.listing.get());
+            listed += bundle.entries.size();
+            listedBytes += bundle.bytes;
+            listedBulk.addAll(bundle.bulk);
+        } else {
+            bundle.entries.forEach(entries::putIfAbsent);
+        }
+    }
+
+    Manifest manifest(InputCatalog catalogue) {
+        Require.that(listed + entries.size() <= Limits.FILES, TOO_MANY);
+        List<ManifestEntry> direct = List.copyOf(entries.values());
+        return direct.size() <= Limits.ENTRIES_IN_MESSAGE
+                ? new Manifest(direct, listings)
+                : new Manifest(
+                        List.of(),
+                        Stream.concat(listings.stream(), Stream.of(catalogue.listing(direct)))
+                                .toList());
+    }
+
+    long bytes() {
+        long bytes = listedBytes;
+        for (ManifestEntry entry : entries.values()) {
+            bytes += entry.blob().size();
+        }
+        return bytes;
+    }
+
+    List<Blob> bulk() {
+        return bytes() < Limits.BULK_BYTES
+                ? List.of()
+                : InputCatalog.bulk(Stream.concat(
+                        listedBulk.stream(), entries.values().stream().map(ManifestEntry::blob)));
+    }
+}

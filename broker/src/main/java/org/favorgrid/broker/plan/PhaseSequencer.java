@@ -1,0 +1,96 @@
+package org.favorgrid.broker.plan;
+
+import java.io.IOException;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.output.OutputRollback;
+import org.favorgrid.broker.output.PhaseAppender;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.protocol.FolderAccess;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a job through its {@code wait} lines. A phase begins when all before it have succeeded and landed. Only then are its tasks'
+ * files found, and the results that an earlier run has for them judged.
+ */
+public final class PhaseSequencer {
+    private final JobRequest request;
+    private final Journal journal;
+    private final FolderView view;
+
+    /** After this time in milliseconds since 1970, a change in the folder is not the last run's. */
+    private final long lastRun;
+
+    private @Nullable TaskPlanner planner;
+
+    /** Before a new run is planned, if one is. */
+    public PhaseSequencer(JobRequest request, Journal journal, FolderView view) {
+        this.request = request;
+        this.journal = journal;
+        this.view = view;
+        // What tasks wrote in place cannot be told from what the user did.
+        lastRun = request.mode() == FolderAccess.Mode.IN_PLACE
+                ? journal.runs().lastAlive() + 1
+                : journal.status().map(JobStatus::started).orElse(0L);
+    }
+
+    /** Goes to the first phase that has work to do. Returns how many tasks are done already. */
+    public int start(JobPlanner.Plan plan, TaskPlanner tasks) throws IOException {
+        planner = tasks;
+        if (!plan.filesWait()) {
+            return plan.kept();
+        }
+        new OutputRollback(request, journal, view).forgetOverwritten();
+        view.load();
+        TaskPlanner.Kept kept = skipDone(begin(false), false);
+        journal.planned(plan.total(), kept.succeeded(), kept.held());
+        return kept.succeeded();
+    }
+
+    /** The current phase has succeeded, and is not the last. */
+    public TaskPlanner.Kept next() throws IOException {
+        return skipDone(new TaskPlanner.Kept(0, 0, 0, 0), true);
+    }
+
+    private TaskPlanner.Kept skipDone(TaskPlanner.Kept first, boolean afterWork) throws IOException {
+        TaskPlanner.Kept kept = first;
+        while (kept.waiting() + kept.held() == 0 && !journal.phases().current().isLast()) {
+            new PhaseAppender(request, journal, view).appendAll();
+            journal.phases().enter(journal.phases().current().number() + 1);
+            TaskPlanner.Kept more = begin(afterWork);
+            kept = new TaskPlanner.Kept(kept.succeeded() + more.succeeded(), more.held(), more.waiting(), 0);
+        }
+        return kept;
+    }
+
+    private TaskPlanner.Kept begin(boolean afterWork) throws IOException {
+        if (planner == null) {
+            planner = new TaskPlanner(request, journal, view, false, note -> {});
+        }
+        view.refresh();
+        TaskPlanner.Kept kept = planner.planPhase(afterWork);
+        String changed = kept.unsure() == 0 || request.start() != JobRequest.Start.AS_LEFT
+                ? ""
+                : ChangedFileSearch.since(request, journal, view, lastRun);
+        if (!changed.isEmpty()) {
+            throw new FavorException(
+                    ("files have changed since job %s last ran: %s. It is not known whether its %s used them, since those ran %s."
+                                    + " Pass --resume to keep their results, or --fresh to run them again.")
+                            .formatted(
+                                    request.name(),
+                                    changed,
+                                    Texts.count(kept.unsure(), "finished task"),
+                                    request.mode() == FolderAccess.Mode.IN_PLACE
+                                            ? "in place"
+                                            : "in copies of the folder"));
+        }
+        if (kept.waiting() > 0 && new PhaseAppender(request, journal, view).retract()) {
+            view.refresh();
+            kept = planner.planPhase(afterWork);
+        }
+        return kept;
+    }
+}

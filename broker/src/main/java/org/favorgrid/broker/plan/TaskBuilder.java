@@ -1,0 +1,237 @@
+package org.favorgrid.broker.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Glob;
+import org.favorgrid.base.LastResultCache;
+import org.favorgrid.base.Require;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.jobspec.OutputRouting;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.TaskSpec;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.shell.PathMention;
+import org.favorgrid.jobspec.shell.ShellAnalysis;
+import org.favorgrid.jobspec.shell.ShellReader;
+import org.favorgrid.jobspec.shell.ShellSyntaxException;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Manifest;
+import org.favorgrid.store.ManifestCodec;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what one task runs and takes. What is wrong with a task is an IllegalArgumentException or a ShellSyntaxException. */
+final class TaskBuilder {
+    /**
+     * A task, before the journal has it.
+     *
+     * @param mayMove it would do the same under another number
+     */
+    record Draft(String script, TaskFiles files, long recipe, boolean mayMove) {
+        Draft with(String otherScript) {
+            return new Draft(otherScript, files, recipe, mayMove);
+        }
+    }
+
+    /** Finds the files among a command's words. */
+    interface Finder {
+        TaskFiles find(List<PathMention> mentions, TaskTransfers.Inferred transfers) throws IOException;
+    }
+
+    /** The task is zero if the reading holds for any. */
+    private record Read(String command, int task, ShellAnalysis reading) {}
+
+    private final JobRequest request;
+    private final BinaryRequirements builds;
+    private final TaskVariables variables;
+    private final ArrayIndexCheck arrayIndexes;
+
+    private final byte[] options;
+    private final MessageDigest digest = Blob.newDigest();
+    private final LastResultCache<Manifest, byte[]> storedInputs = new LastResultCache<>(ManifestCodec::encode);
+    private final LastResultCache<TaskTransfers, String> storedTransfers =
+            new LastResultCache<>(TaskBuilder::checkAndStore);
+
+    /** An engine's command, or a line that is repeated, is read once, unless it depends on its task's number. */
+    private @Nullable Read last;
+
+    TaskBuilder(JobRequest request, JobFolderResolver home, ScriptWords scripts, Consumer<String> notes) {
+        this.request = request;
+        builds = new BinaryRequirements(home);
+        variables = new TaskVariables(request, scripts);
+        arrayIndexes = new ArrayIndexCheck(request, scripts, notes);
+        options = ("\0" + request.setup() + "\0" + request.environment()).getBytes(UTF_8);
+        try {
+            ShellReader.read(request.setup(), "true", name -> Optional.empty());
+        } catch (ShellSyntaxException e) {
+            throw new FavorException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    Draft listed(TaskTransfers.Listed transfers, TaskFiles files) {
+        String script = request.setup().isBlank()
+                ? transfers.script()
+                : "{ " + request.setup() + "\n} || exit\n" + transfers.script();
+        return draft(transfers.script(), script, files, false);
+    }
+
+    Draft inferred(int number, TaskSpec spec, Finder finder) throws IOException {
+        var transfers = (TaskTransfers.Inferred) spec.transfers();
+        if (spec.profile().hasEngine()) {
+            return forEngine(number, spec, transfers, finder);
+        }
+        ShellAnalysis reading = read(number, spec.command());
+        return draft(
+                spec.command(),
+                request.withRealFolder(
+                        transfers.checkpoint().isEmpty()
+                                ? reading.script()
+                                : restartable(number, spec.command(), transfers.checkpoint())),
+                checked(spec.command(), finder.find(reading.mentions(), transfers)),
+                !reading.variablesRead().contains("FAVOR_TASK"));
+    }
+
+    /** What a task's line does in its own shell, if it is a line of bash. */
+    Optional<ShellAnalysis.Conduct> conduct(int number, TaskSpec spec) {
+        return spec.transfers() instanceof TaskTransfers.Inferred inferred
+                        && inferred.checkpoint().isEmpty()
+                        && !spec.profile().hasEngine()
+                ? Optional.of(read(number, spec.command()).conduct())
+                : Optional.empty();
+    }
+
+    /** The task's script, with bash of our own before its line. */
+    String scriptWith(String prelude, int number, TaskSpec spec) {
+        return request.withRealFolder(
+                ShellReader.read(request.setup(), prelude, spec.command(), name -> variables.value(name, number))
+                        .script());
+    }
+
+    private TaskFiles checked(String command, TaskFiles files) throws IOException {
+        variables.checkScripts(files.paths());
+        arrayIndexes.checkScripts(command, files.paths());
+        return files;
+    }
+
+    /** What the engine's command names is named for each of its tasks. */
+    private Draft forEngine(int number, TaskSpec spec, TaskTransfers.Inferred transfers, Finder finder)
+            throws IOException {
+        String engine = spec.profile().engine();
+        List<PathMention> mentions = new ArrayList<>(read(number, engine).mentions());
+        mentions.addAll(EngineLine.mentions(spec.command(), spec.parameters().values()));
+        return draft(
+                engine + "\n" + spec.command(),
+                request.withRealFolder(spec.command()),
+                checked(engine, finder.find(mentions, transfers)),
+                true);
+    }
+
+    long key(long secret, Draft draft) {
+        return hash(
+                ByteBuffer.allocate(16).putLong(secret).putLong(draft.recipe()).array(),
+                storedInputs.apply(draft.files().inputs()));
+    }
+
+    /** With what the task's programs need of a worker. */
+    TaskProfile profile(TaskProfile described, TaskFiles files) {
+        return request.onGrid()
+                        && !(files.inputs().entries().isEmpty()
+                                && files.paths().programs().isEmpty())
+                ? builds.add(described, files)
+                : described;
+    }
+
+    /** A task that waits to run, with nothing of an earlier run. */
+    static TaskRecord record(int number, int part, int phase, TaskSpec spec, Draft draft, long key) {
+        TaskFiles files = draft.files();
+        return new TaskRecord(
+                number,
+                spec.line(),
+                part,
+                phase,
+                spec.command(),
+                draft.script(),
+                spec.parameters(),
+                draft.recipe(),
+                key,
+                files.inputs(),
+                files.bytes(),
+                files.bulk(),
+                files.paths(),
+                files.transfers(),
+                TaskRecord.State.WAITING,
+                0,
+                0,
+                0);
+    }
+
+    private Draft draft(String identity, String script, TaskFiles files, boolean mayMove) {
+        Require.that(
+                identity.indexOf('\0') < 0
+                        && (identity.length() < Limits.COMMAND_BYTES / 3
+                                || identity.getBytes(UTF_8).length <= Limits.COMMAND_BYTES),
+                "the command holds a NUL, or is longer than the limit of 100 KiB. Move it into a script, or its data into a file.");
+
+        return new Draft(
+                script,
+                files,
+                hash((identity + storedTransfers.apply(files.transfers())).getBytes(UTF_8), options),
+                mayMove);
+    }
+
+    private static String checkAndStore(TaskTransfers transfers) {
+        // It throws past the limit on outputs, which is best learnt now.
+        OutputRouting.outputs(transfers);
+        // Naming more files, to send or to append to, makes it no other task.
+        return TaskRecord.stored(
+                transfers instanceof TaskTransfers.Inferred inferred
+                        ? new TaskTransfers.Inferred(List.of(), inferred.outputs(), inferred.checkpoint(), List.of())
+                        : transfers);
+    }
+
+    private ShellAnalysis read(int number, String command) {
+        if (last != null && last.command().equals(command) && (last.task() == 0 || last.task() == number)) {
+            return last.reading();
+        }
+        Set<String> looked = new HashSet<>();
+        ShellAnalysis reading = ShellReader.read(request.setup(), command, name -> {
+            looked.add(name);
+            return variables.value(name, number);
+        });
+        Require.that(
+                !reading.conduct().setsStateOnly(),
+                "this line only sets shell state, which no other line would see, since each is a task of its own."
+                        + " Use --setup COMMAND to run it before every task, or --env NAME=VALUE for a variable. If it is a task as it stands, put it in ( ).");
+        variables.checkCommand(command, reading);
+        arrayIndexes.checkCommand(command);
+        last = looked.contains("FAVOR_TASK") && number == 0
+                ? null
+                : new Read(command, looked.contains("FAVOR_TASK") ? number : 0, reading);
+        return reading;
+    }
+
+    /** Only the script differs: at home, a file that the line opens with {@code >} is still replaced. */
+    private String restartable(int number, String command, List<String> checkpoint) {
+        String line = ShellReader.restartable(
+                command,
+                target -> checkpoint.stream().anyMatch(glob -> Glob.covers(glob, target.replaceFirst("^\\./", ""))));
+        return ShellReader.read(request.setup(), line, name -> variables.value(name, number))
+                .script();
+    }
+
+    private long hash(byte[] first, byte[] second) {
+        digest.update(first);
+        return ByteBuffer.wrap(digest.digest(second)).getLong();
+    }
+}

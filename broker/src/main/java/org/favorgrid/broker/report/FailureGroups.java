@@ -1,0 +1,104 @@
+package org.favorgrid.broker.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.AttemptRecord;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.journal.TaskTable;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileNames;
+
+/** A job's failed tasks, grouped by cause, each group with one example. */
+public final class FailureGroups {
+    /**
+     * Tasks that failed alike.
+     *
+     * @param tasks the first few; the rest is about the first of them
+     * @param log the file that {@code lastWords} is from, or nothing for standard error
+     * @param files where that attempt's files are kept, or nothing
+     */
+    public record Group(
+            String cause,
+            int count,
+            List<Integer> tasks,
+            int line,
+            String command,
+            int exitStatus,
+            String where,
+            String log,
+            String lastWords,
+            String hint,
+            String files) {}
+
+    private static final int MAX_GROUPS = 10;
+    private static final int TASKS_NAMED = 8;
+    private static final int LAST_LINES = 8;
+    private static final int LAST_BYTES = 4096;
+
+    private FailureGroups() {}
+
+    public static List<Group> of(Journal journal, JobStatus status) throws IOException {
+        List<Group> groups = new ArrayList<>();
+        if (status.failed() == 0) {
+            return groups;
+        }
+        for (TaskTable.Group group : journal.tasks().byCause(TaskRecord.State.FAILED, MAX_GROUPS, TASKS_NAMED)) {
+            TaskRecord task = journal.tasks().find(group.first().get(0)).orElseThrow();
+            groups.add(of(journal, Path.of(status.folder()), task, group.count(), group.first()));
+        }
+        return groups;
+    }
+
+    /** A group that this failed task stands for. */
+    public static Group of(Journal journal, Path folder, TaskRecord task, int count, List<Integer> first)
+            throws IOException {
+        var hints =
+                new FailureHints(journal, folder, journal.header().orElseThrow().onGrid());
+        AttemptRecord attempt = journal.attempts().find(task.result()).orElseThrow();
+        Path aside = journal.folder().asideOf(task.number(), task.result());
+        String log = task.paths().logs().stream()
+                .filter(path -> FileNames.resolve(aside, path).toFile().length() > 0)
+                .findFirst()
+                .orElse("");
+        String words;
+        if (log.isEmpty()) {
+            words = tail(
+                    journal.attempts().blobsOf(task.result()).open(attempt.stderr()),
+                    attempt.stderr().size());
+        } else {
+            Path file = FileNames.resolve(aside, log);
+            words = tail(Files.newInputStream(file), Files.size(file));
+        }
+        List<String> lines = words.lines().filter(line -> !line.isBlank()).toList();
+        return new Group(
+                attempt.cause(),
+                count,
+                first,
+                task.line(),
+                task.command(),
+                attempt.exitStatus(),
+                attempt.labName() + "/" + attempt.site().worker(),
+                log,
+                String.join("\n", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size())),
+                hints.about(task, attempt, words + "\n" + attempt.cause()).orElse(""),
+                Files.exists(aside) ? aside.toString() : "");
+    }
+
+    private static String tail(InputStream stream, long size) throws IOException {
+        try (stream) {
+            stream.skipNBytes(Math.max(0, size - LAST_BYTES));
+            return Texts.printable(new String(stream.readNBytes(LAST_BYTES), UTF_8));
+        } catch (Blobs.MismatchException e) {
+            return "(" + e.getMessage() + ")";
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package org.favorgrid.broker.request;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.core.TaskGroupConfig;
+import org.favorgrid.broker.journal.JobHeader;
+import org.favorgrid.jobspec.JobReach;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.shell.ShellReader;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.TaskSettings;
+import org.favorgrid.replication.SchedulingOptions;
+
+/**
+ * What the user asked for.
+ *
+ * @param folder the job folder's real path
+ * @param folderAlias the same folder as the user's shell names it, which may lead through a link
+ * @param stateFolder FavorGrid's own state, which no job may read or write
+ * @param source identifies the description: the real path of its file, or "-" and whatever tells it from others
+ * @param environment the values of {@code --env}
+ * @param waived the names of {@code --no-env}
+ * @param keepGoing run every task, even if all seem to fail
+ * @param home the real path of the user's home folder
+ */
+public record JobRequest(
+        Path folder,
+        String folderAlias,
+        FolderAccess.Mode mode,
+        Path home,
+        Path stateFolder,
+        String source,
+        String name,
+
+        NavigableMap<String, String> environment,
+        Set<String> waived,
+        String setup,
+        Start start,
+
+        int maxRunning,
+        SchedulingOptions strategy,
+        boolean keepGoing,
+        boolean onGrid,
+        boolean homeOnly,
+        Map<String, String> usersEnvironment,
+        int umask) {
+    /** Which results of earlier runs to keep. */
+    public enum Start {
+        /** The unchanged ones, unless the job succeeded. */
+        AS_LEFT,
+        RESUME,
+        FRESH
+    }
+
+    private static final int DEFAULT_RETRIES = 2;
+
+    public TaskGroupConfig terms(Identity user, JobHeader header, int part, TaskProfile profile) {
+        var setting = new TaskSettings(
+                name,
+                new FolderAccess(folder.toString(), home.toString(), mode),
+                environment.entrySet().stream()
+                        .map(pair -> pair.getKey() + "=" + pair.getValue())
+                        .toList(),
+                profile.timeoutMillis(),
+                umask,
+                profile.checkpointCode(),
+                profile.conditions(),
+                profile.hasEngine()
+                        ? withRealFolder(ShellReader.read(setup, profile.engine(), variable -> Optional.empty())
+                                .script())
+                        : "");
+        return new TaskGroupConfig(
+                new JobId(user.lab(), user.name(), header.token(), part),
+                setting,
+                profile.needs(),
+                maxRunning,
+                new TaskGroupConfig.Retries(
+                        profile.retries().orElse(DEFAULT_RETRIES),
+                        profile.retries().isPresent(),
+                        profile.hopeless()),
+                // Only its own lab can count a task's licences.
+                homeOnly || !profile.needs().shape().uses().isEmpty(),
+                // A replica would start from an older checkpoint, and so could never win.
+                profile.checkpointCode() == 0 ? strategy : strategy.withReplicas(1));
+    }
+
+    /** Workers know the job folder by its real path alone. */
+    public String withRealFolder(String script) {
+        return folderAlias.equals(folder.toString()) || !script.contains(folderAlias)
+                ? script
+                : Texts.pathMention(folderAlias)
+                        .matcher(script)
+                        .replaceAll(Matcher.quoteReplacement(folder.toString()));
+    }
+
+    /** Whether tasks on workers see nothing at this path unless it is named: it is hidden, and in the user's home, where keys are kept. */
+    public boolean isWithheld(String path) {
+        if (!onGrid || !JobPaths.isHidden(path) || !home.startsWith(folder)) {
+            return false;
+        }
+        String inFolder = folder.relativize(home).toString();
+        return JobPaths.isWithin(path, inFolder) && JobPaths.isHidden(JobPaths.below(path, inFolder));
+    }
+
+    /** The job's own file, by its path in the job folder; or nothing. */
+    public String description() {
+        return source.startsWith(folder + "/")
+                ? source.substring(folder.toString().length() + 1)
+                : "";
+    }
+
+    public JobReach reach() {
+        return !onGrid ? JobReach.THIS_MACHINE : homeOnly ? JobReach.OWN_LAB : JobReach.ANY_LAB;
+    }
+
+    public boolean isHomeFolder() {
+        return folder.equals(home);
+    }
+
+    /** Whether a path of the job folder is FavorGrid's own. */
+    public boolean isOurState(String path) {
+        return stateFolder.startsWith(folder)
+                && JobPaths.isWithin(path, folder.relativize(stateFolder).toString());
+    }
+}

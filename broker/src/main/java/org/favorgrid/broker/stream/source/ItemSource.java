@@ -1,0 +1,120 @@
+package org.favorgrid.broker.stream.source;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.store.FileTrees;
+import org.jspecify.annotations.Nullable;
+
+/** Finds items on threads of its own. Only a few wait here for the broker: while it has no room, the source stands still. */
+public abstract class ItemSource implements Closeable {
+    /** The work of one thread. */
+    interface Work {
+        void run() throws IOException, InterruptedException;
+    }
+
+    private static final int WAITING = 64;
+
+    private final BlockingQueue<ItemArrival> waiting = new LinkedBlockingQueue<>(WAITING);
+    private final List<Thread> threads = new ArrayList<>();
+    private volatile Runnable wake = () -> {};
+    private volatile boolean ended;
+    private volatile boolean forgotten;
+    private volatile @Nullable Exception failure;
+
+    /** The action is run when there is something new to poll. */
+    public final void start(Runnable onNews) {
+        wake = onNews;
+        begin();
+    }
+
+    public final Optional<ItemArrival> poll() throws IOException {
+        Exception failed = failure;
+        if (failed instanceof RuntimeException unchecked) {
+            throw unchecked;
+        }
+        if (failed != null) {
+            throw new FavorException(
+                    "cannot take in more items: " + FileTrees.describe((IOException) failed) + ".", failed);
+        }
+        return Optional.ofNullable(waiting.poll());
+    }
+
+    /** No more will come. */
+    public final boolean isExhausted() {
+        return ended && waiting.isEmpty();
+    }
+
+    /** How many items it knows of that have not been polled. */
+    public long backlog() {
+        return forgotten ? 0 : waiting.size();
+    }
+
+    /** The journal has all lines up to this one. */
+    public void journalled(long line) throws IOException {}
+
+    /** The stream has just been asked to stop, and {@link #stop} may come much later. Any thread may tell it. */
+    public void stopping() {}
+
+    /** Closes it, and keeps what would be lost otherwise. */
+    public void stop() throws IOException {
+        close();
+    }
+
+    /** For arrivals that are kept in another way. That includes one which a thread is offering just now. */
+    final void forgetWaiting() {
+        forgotten = true;
+    }
+
+    final boolean hasEnded() {
+        return ended;
+    }
+
+    @Override
+    public final void close() {
+        threads.forEach(Thread::interrupt);
+    }
+
+    abstract void begin();
+
+    final void spawn(String name, Work work) {
+        threads.add(DaemonThreads.start(name, () -> {
+            try {
+                work.run();
+            } catch (InterruptedException | InterruptedIOException closing) {
+                // The stream has ended.
+            } catch (IOException | RuntimeException e) {
+                failure = e;
+                wake.run();
+            }
+        }));
+    }
+
+    /** For one thread only. Whatever waits already has had its wake-up. */
+    final void offer(ItemArrival arrival) throws InterruptedException {
+        waiting.put(arrival);
+        if (waiting.size() == 1) {
+            wake.run();
+        }
+    }
+
+    /** Whether the file, as it is, has been offered and not polled. */
+    final boolean isWaiting(String path, String stamp) {
+        return waiting.stream()
+                .anyMatch(each -> each instanceof ItemArrival.Complete file
+                        && file.path().equals(path)
+                        && file.stamp().equals(stamp));
+    }
+
+    final void end() {
+        ended = true;
+        wake.run();
+    }
+}

@@ -1,0 +1,49 @@
+package org.favorgrid.broker.stream.source;
+
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
+
+/** Which files this machine's processes have open for writing. Only root is shown other users' processes. */
+final class OpenFileWriters {
+    private OpenFileWriters() {}
+
+    /** Those among these real paths. */
+    static Set<Path> among(Set<Path> files) {
+        Set<Path> written = new HashSet<>();
+        for (Path process : files.isEmpty() ? List.<Path>of() : children(Path.of("/proc"))) {
+            if (Character.isDigit(String.valueOf(process.getFileName()).charAt(0))) {
+                children(process.resolve("fd"))
+                        .forEach(descriptor -> writtenThrough(descriptor, files).ifPresent(written::add));
+            }
+        }
+        return written;
+    }
+
+    /** A descriptor is a link to its file, with the mode that it was opened in. */
+    private static Optional<Path> writtenThrough(Path descriptor, Set<Path> files) {
+        try {
+            Path file = Files.readSymbolicLink(descriptor);
+            return files.contains(file) && (FileState.of(descriptor).mode() & 0200) != 0
+                    ? Optional.of(file)
+                    : Optional.empty();
+        } catch (IOException closed) {
+            return Optional.empty();
+        }
+    }
+
+    private static List<Path> children(Path folder) {
+        try {
+            return FileTrees.children(folder);
+        } catch (IOException | DirectoryIteratorException goneOrNotOurs) {
+            return List.of();
+        }
+    }
+}

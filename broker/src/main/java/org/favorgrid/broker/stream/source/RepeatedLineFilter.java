@@ -1,0 +1,60 @@
+package org.favorgrid.broker.stream.source;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+
+/** Skips the lines with which an unfinished run's input began too, so that the same command can be run again after a crash. */
+public final class RepeatedLineFilter {
+    private static final int FIRST_MARKED = 16;
+    private static final int MARKED_EVERY = 1024;
+
+    private final NavigableMap<Long, Long> marks;
+
+    /** Lines since the last mark, which the next will show to be new or not. */
+    private final List<ItemArrival.Line> inDoubt = new ArrayList<>();
+
+    private long skipped;
+    private boolean over;
+
+    /** The hashes of that input up to some of its lines, by their numbers. */
+    RepeatedLineFilter(NavigableMap<Long, Long> marks) {
+        this.marks = marks;
+        over = marks.isEmpty();
+    }
+
+    /** Whether the hash up to this line is to be kept, once later ones have been taken. */
+    public static boolean isMarked(long line) {
+        return line <= FIRST_MARKED || line % MARKED_EVERY == 0;
+    }
+
+    /** The lines that are now known to be new. */
+    List<ItemArrival.Line> take(ItemArrival.Line line) {
+        if (over) {
+            return List.of(line);
+        }
+        inDoubt.add(line);
+        Long hash = marks.get(line.number());
+        if (hash != null && hash == line.hash()) {
+            skipped = line.number();
+            inDoubt.clear();
+        }
+        return hash != null && (hash != line.hash() || line.number() == marks.lastKey()) ? end() : List.of();
+    }
+
+    /** Nothing more is skipped. */
+    List<ItemArrival.Line> end() {
+        over = true;
+        List<ItemArrival.Line> rest = List.copyOf(inDoubt);
+        inDoubt.clear();
+        return rest;
+    }
+
+    boolean isOver() {
+        return over;
+    }
+
+    long skipped() {
+        return skipped;
+    }
+}

@@ -1,0 +1,112 @@
+package org.favorgrid.broker.stream.source;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.store.FileState;
+
+/** Watched files that have changed and are not taken yet, each with the time at which it will have been quiet for long enough. */
+final class SettlingFiles {
+    /** Without a file, it is one that has gone. */
+    record Candidate(String path, FileState state, long since, long due) {}
+
+    /** Further files are left to a later look. */
+    private static final int MAX_COUNT = 100_000;
+
+    private final long settleMillis;
+    private final BiPredicate<String, String> passedOn;
+    private final Map<String, Candidate> byPath = new HashMap<>();
+    private final NavigableSet<Candidate> inTurn = new TreeSet<>(Comparator.comparingLong(Candidate::due)
+            .thenComparingLong(each -> each.state().modified())
+            .thenComparing(Candidate::path));
+    private int files;
+    private long leftOut;
+
+    /** The test is of a path and its stamp. */
+    SettlingFiles(long settleMillis, BiPredicate<String, String> passedOn) {
+        this.passedOn = passedOn;
+        this.settleMillis = settleMillis;
+    }
+
+    synchronized void notice(String path, FileState state, long now) {
+        Candidate known = byPath.get(path);
+        if (known == null && byPath.size() >= MAX_COUNT) {
+            leftOut++;
+        } else if (known == null
+                ? !passedOn.test(path, state.stamp())
+                : !known.state().equals(state)) {
+            put(new Candidate(path, state, now, now + settleMillis));
+        }
+    }
+
+    /** It is still open for writing, so its item has not arrived. */
+    synchronized void postpone(Candidate candidate, long now, long due) {
+        if (candidate.equals(byPath.get(candidate.path()))) {
+            put(new Candidate(candidate.path(), candidate.state(), now, due));
+        }
+    }
+
+    /** Unless it has changed again. */
+    synchronized void remove(Candidate candidate) {
+        if (byPath.remove(candidate.path(), candidate)) {
+            inTurn.remove(candidate);
+            files -= candidate.state().exists() ? 1 : 0;
+            if (byPath.isEmpty()) {
+                notifyAll();
+            }
+        }
+    }
+
+    /** Waits for some. They stay until they are removed. */
+    synchronized List<Candidate> awaitDue(int most) throws InterruptedException {
+        for (long now = EventLoop.now(); ; now = EventLoop.now()) {
+            long time = now;
+            List<Candidate> due = inTurn.stream()
+                    .limit(most)
+                    .takeWhile(each -> each.due() <= time)
+                    .toList();
+            if (!due.isEmpty()) {
+                return due;
+            }
+            wait(inTurn.isEmpty() ? 0 : inTurn.first().due() - now);
+        }
+    }
+
+    synchronized void awaitEmpty() throws InterruptedException {
+        while (!byPath.isEmpty()) {
+            wait();
+        }
+    }
+
+    /** A look at all files begins, which will meet again those that were left out. */
+    synchronized void lookingAgain() {
+        leftOut = 0;
+    }
+
+    synchronized boolean hasRoomForLeftOut() {
+        return leftOut > 0 && byPath.size() < MAX_COUNT / 2;
+    }
+
+    synchronized long files() {
+        return files + leftOut;
+    }
+
+    private void put(Candidate candidate) {
+        Optional.ofNullable(byPath.get(candidate.path())).ifPresent(known -> {
+            inTurn.remove(known);
+            files -= known.state().exists() ? 1 : 0;
+        });
+        byPath.put(candidate.path(), candidate);
+        inTurn.add(candidate);
+        files += candidate.state().exists() ? 1 : 0;
+        if (inTurn.first().equals(candidate)) {
+            notifyAll();
+        }
+    }
+}

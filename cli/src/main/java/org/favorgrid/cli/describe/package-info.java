@@ -1,5 +1,0 @@
-/** Turns what `favor run` is told, on its command line and in a job file, into a request and a description. */
-@NullMarked
-package org.favorgrid.cli.describe;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,80 @@
+package org.favorgrid.cli.doctor;
+
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.favorgrid.base.Texts;
+import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.store.Json;
+import org.favorgrid.worker.service.WorkerInstallation;
+
+/** All that was found for a home, whose roles are some of "user", "worker", "cluster" and "peer". */
+record DoctorReport(List<String> roles, List<Finding> findings) {
+    static DoctorReport of(FavorHome home) {
+        var findings = new Findings();
+        var machine = new MachineChecks(findings);
+        var member = new MemberChecks(home, findings);
+        Set<String> roles = new LinkedHashSet<>(home.memberKeys().keySet());
+        boolean peer = LabFolder.in(home).exists();
+        boolean worker = WorkerInstallation.isWanted(home);
+        machine.disk(
+                home.root(),
+                roles.isEmpty() && !worker,
+                "Make room, perhaps with `favor clean`, or set another FAVOR_HOME.");
+        if (worker) {
+            roles.add("worker");
+            member.worker(machine);
+        } else if (!peer) {
+            findings.attempt(Finding.Check.SANDBOX, () -> machine.sandbox(false));
+            machine.mounts();
+        }
+        if (peer) {
+            roles.add("peer");
+            new PeerChecks(LabFolder.in(home), findings).all();
+        }
+        home.memberKeys().forEach(member::key);
+        return new DoctorReport(List.copyOf(roles), findings.byCheck());
+    }
+
+    long count(Finding.Level level) {
+        return findings.stream().filter(finding -> finding.level() == level).count();
+    }
+
+    String text() {
+        var text = new StringBuilder();
+        for (Finding finding : findings) {
+            text.append("%-8s %-13s %s\n"
+                    .formatted(word(finding.level()), word(finding.check()), Texts.brief(finding.found(), 1000)));
+            if (!finding.remedy().isEmpty()) {
+                text.append("%-22s %s\n".formatted("", Texts.brief(finding.remedy(), 1000)));
+            }
+        }
+        return text
+                + "\n%s, %s. Roles: %s."
+                        .formatted(
+                                Texts.count(count(Finding.Level.PROBLEM), "problem"),
+                                Texts.count(count(Finding.Level.WARNING), "warning"),
+                                roles.isEmpty()
+                                        ? "none, so jobs run on this machine. To check a service, run this as its user"
+                                        : String.join(", ", roles));
+    }
+
+    String json() throws IOException {
+        record Item(String check, String level, String found, String remedy) {}
+        record Whole(List<String> roles, long problems, long warnings, List<Item> findings) {}
+        return Json.pretty(new Whole(
+                roles,
+                count(Finding.Level.PROBLEM),
+                count(Finding.Level.WARNING),
+                findings.stream()
+                        .map(each -> new Item(word(each.check()), word(each.level()), each.found(), each.remedy()))
+                        .toList()));
+    }
+
+    private static String word(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT);
+    }
+}

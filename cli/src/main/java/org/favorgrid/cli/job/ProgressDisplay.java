@@ -1,0 +1,154 @@
+package org.favorgrid.cli.job;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarStyle;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.report.StreamSummary;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.protocol.StreamStats;
+
+/** Shows how a job is getting on: a bar on a terminal, and a line now and then in a log. */
+final class ProgressDisplay implements AutoCloseable {
+    private static final long REDRAW_MILLIS = 150;
+
+    /** A job that starts promptly is not worth a word about waiting. */
+    private static final long STALL_MILLIS = 400;
+
+    private static final long FIRST_LOG_MILLIS = 5000;
+    private static final long LONGEST_LOG_MILLIS = 300_000;
+
+    private final Supplier<JobStatus> job;
+    private final Supplier<StreamStats> stream;
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private final Thread thread;
+    private final long started = EventLoop.now();
+    private final int doneBefore;
+
+    private String reason = "";
+    private long reasonSince;
+    private String reasonTold = "";
+    private long nextLog = FIRST_LOG_MILLIS;
+
+    ProgressDisplay(Supplier<JobStatus> job, Supplier<StreamStats> stream) {
+        this.stream = stream;
+        this.job = job;
+        doneBefore = job.get().succeeded() + job.get().failed();
+        thread = DaemonThreads.start("progress", this::show);
+    }
+
+    /** Leaves the bar as it ended. */
+    @Override
+    public void close() {
+        closed.countDown();
+        try {
+            thread.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void show() {
+        try {
+            for (boolean last = false; !last; ) {
+                last = closed.await(REDRAW_MILLIS, TimeUnit.MILLISECONDS);
+                draw(job.get(), last);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void draw(JobStatus status, boolean last) {
+        long elapsed = Math.max(1, EventLoop.now() - started);
+        tellWhyItWaits(status, elapsed);
+        if (Terminal.COLUMNS == 0 && !last && elapsed < nextLog) {
+            return;
+        }
+        nextLog = elapsed + Math.min(LONGEST_LOG_MILLIS, elapsed);
+        StreamStats figures = stream.get();
+        if (figures.isStream()) {
+            drawStream(Texts.printable(status.name() + ": " + StreamSummary.progress(figures)), last);
+            return;
+        }
+        String line = bar(status, elapsed);
+        if (Terminal.COLUMNS == 0 || last) {
+            Terminal.endLine();
+            Terminal.say(line.stripTrailing());
+        } else {
+            Terminal.progress(line);
+        }
+    }
+
+    /** A new one each time, since the library would take the time from the wall clock, which may jump. */
+    private String bar(JobStatus status, long elapsed) {
+        var line = new AtomicReference<>("");
+        try (ProgressBar bar = ProgressBar.builder()
+                .setTaskName(Texts.brief(status.name(), 16))
+                .setInitialMax(status.total())
+                .startsFrom((long) status.succeeded() + status.failed(), Duration.ofMillis(elapsed))
+                .setStyle(ProgressBarStyle.ASCII)
+                .hideEta()
+                .continuousUpdate()
+                .setConsumer(new DelegatingProgressBarConsumer(
+                        line::set, Terminal.COLUMNS == 0 ? 100 : Math.min(140, Terminal.COLUMNS - 1)))
+                .build()) {
+            bar.setExtraMessage(figures(status, elapsed));
+        }
+        return requireNonNull(line.get());
+    }
+
+    /** A stream has no end to draw a bar towards, and its summary follows the last look. */
+    private static void drawStream(String text, boolean last) {
+        if (Terminal.COLUMNS > 0) {
+            Terminal.progress(last ? "" : Texts.brief(text, Terminal.COLUMNS - 1));
+        } else if (!last) {
+            Terminal.endLine();
+            Terminal.say(text);
+        }
+    }
+
+    /** On a line of its own, since a reason is often wider than what the bar leaves. */
+    private void tellWhyItWaits(JobStatus status, long elapsed) {
+        // A stream's short tasks often begin and end between two looks.
+        boolean idle = status.running() == 0
+                && !(stream.get().isStream() && status.reason().endsWith("busy"));
+        String current = idle || !status.reason().matches("(all|the only) .*busy.*") ? status.reason() : "";
+        if (!current.equals(reason)) {
+            reason = current;
+            reasonSince = elapsed;
+        }
+        if (elapsed - reasonSince
+                        >= (reason.startsWith("connecting") || reason.startsWith("asking") ? 12 : 1) * STALL_MILLIS
+                && !reason.equals(reasonTold)) {
+            reasonTold = reason;
+            if (!reason.isEmpty() && !reason.startsWith("at the limit")) {
+                Terminal.say(Texts.sentence("Waiting: " + reason));
+            }
+        }
+    }
+
+    private String figures(JobStatus status, long elapsed) {
+        int done = status.succeeded() + status.failed();
+        double perSecond = (done - doneBefore) * 1000.0 / elapsed;
+        String rate = perSecond >= 1 || perSecond == 0
+                ? String.format(Locale.ROOT, perSecond >= 100 ? "%.0f/s" : "%.1f/s", perSecond)
+                : perSecond >= 1 / 60.0
+                        ? String.format(Locale.ROOT, "%.1f/min", perSecond * 60)
+                        : String.format(Locale.ROOT, "%.1f/h", perSecond * 3600);
+        long secondsLeft = perSecond == 0 ? -1 : (long) Math.ceil((status.total() - done) / perSecond);
+        return rate + ", " + (secondsLeft < 0 ? "?" : Texts.duration(1000 * secondsLeft)) + " left, " + status.failed()
+                + " failed";
+    }
+}

@@ -1,0 +1,36 @@
+package org.favorgrid.cli.job;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.favorgrid.broker.report.TaskOutputPrinter;
+import org.favorgrid.cli.console.Terminal;
+
+/** Tasks' streams on this process's own. */
+public final class TerminalTaskOutput implements TaskOutputPrinter.Screen {
+    private final OutputStream out = new FileOutputStream(FileDescriptor.out);
+    private final byte[] buffer = new byte[64 * 1024];
+    private boolean readerLeft;
+
+    @Override
+    public void output(InputStream bytes) throws IOException {
+        for (int read; !readerLeft && (read = bytes.read(buffer)) > 0; ) {
+            try {
+                Terminal.output(out, buffer, read);
+            } catch (IOException e) {
+                // `favor run | head` is no reason to fail. A full disk is.
+                readerLeft = "Broken pipe".equals(e.getMessage());
+                if (!readerLeft) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    @Override
+    public void errors(String text) {
+        Terminal.print(text);
+    }
+}

@@ -1,0 +1,53 @@
+package org.favorgrid.cli.lab;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.concurrent.Callable;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.store.FavorHome;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code favor peer confirm}. */
+@Command(
+        name = "confirm",
+        description =
+                "After a restore, show the members that the backup admits, and ask whether they still should be. Until then the peer does not start.",
+        footerHeading = "%nExample:%n",
+        footer = "  favor peer remove user old-student && favor peer confirm")
+public final class ConfirmCommand implements Callable<Integer> {
+    @Option(names = "--yes", description = "Do not ask. For a backup that was made after the last removal.")
+    boolean yes;
+
+    @Override
+    public Integer call() throws IOException {
+        try (var operator = new OperatorSession(LabFolder.in(FavorHome.open()))) {
+            if (operator.register.with(tables -> tables.lineage().isConfirmed())) {
+                Terminal.say(
+                        "There is nothing to confirm: the lab has not been restored, or its members have been confirmed since.");
+                return 0;
+            }
+            operator.operations.admitted().forEach(System.out::println);
+            if (!yes && !isAgreed()) {
+                Terminal.endLine();
+                Terminal.say(
+                        "Nothing was confirmed. Shut out those that no longer belong with `favor peer remove lab|worker|user NAME`, and run this again.");
+                return 1;
+            }
+            operator.operations.confirm();
+            Terminal.say("Confirmed. Next: run `favor peer`, then `favor doctor`.");
+        }
+        return 0;
+    }
+
+    private static boolean isAgreed() throws IOException {
+        Terminal.print("Should all of these still be members? [yes/no] ");
+        String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+        return answer != null && answer.strip().matches("(?i)y(es)?");
+    }
+}

@@ -1,0 +1,5 @@
+/** Options and arguments that several commands share. */
+@NullMarked
+package org.favorgrid.cli.options;
+
+import org.jspecify.annotations.NullMarked;

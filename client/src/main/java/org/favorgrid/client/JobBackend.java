@@ -1,0 +1,28 @@
+package org.favorgrid.client;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.favorgrid.broker.Broker;
+import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.store.FavorHome;
+
+/** Where a job runs. The broker is the same either way. */
+public interface JobBackend extends Closeable {
+    static JobBackend of(JobRequest request, JobStateDirectory folder, FavorHome home, Consumer<String> notes)
+            throws IOException {
+        return request.onGrid() ? new GridBackend(home.userKey()) : new LocalBackend(request, folder, notes);
+    }
+
+    Identity user();
+
+    /** Starts what {@link #connect} would have to wait for, while the job is still being planned. */
+    default void prepare() {}
+
+    /** Gives the broker a link to a peer, now or as soon as there is one. */
+    void connect(Broker broker, List<TaskProfile> parts) throws IOException;
+}

@@ -1,0 +1,126 @@
+package org.favorgrid.client;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.favorgrid.broker.Broker;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.peer.Peer;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.store.BlobCache;
+import org.favorgrid.store.ErrorText;
+import org.favorgrid.store.LocalDisk;
+import org.favorgrid.store.UserEnvironment;
+import org.favorgrid.transport.link.MemoryLink;
+import org.favorgrid.worker.Worker;
+import org.favorgrid.worker.machine.MachineFacts;
+import org.favorgrid.worker.slot.ResourceCaps;
+import org.favorgrid.worker.slot.Sandbox;
+import org.jspecify.annotations.Nullable;
+
+/** A peer and a worker inside this process, joined by in-memory links. It opens no port. */
+final class LocalBackend implements JobBackend {
+    private static final String NAME = "local";
+    private static final LabId LAB = new LabId("0".repeat(32));
+
+    private final JobRequest request;
+    private final JobStateDirectory folder;
+    private final Consumer<String> notes;
+
+    /** Trying bubblewrap and FUSE takes a moment, which planning can overlap. */
+    private final CompletableFuture<Sandbox> sandbox;
+
+    private @Nullable Peer peer;
+    private @Nullable Worker worker;
+
+    LocalBackend(JobRequest request, JobStateDirectory folder, Consumer<String> notes) {
+        this.notes = notes;
+        this.request = request;
+        this.folder = folder;
+        sandbox = request.mode() == FolderAccess.Mode.IN_PLACE
+                ? CompletableFuture.completedFuture(Sandbox.inPlace(UserEnvironment::restore))
+                : CompletableFuture.supplyAsync(() -> Sandbox.usersOwn(UserEnvironment::restore));
+    }
+
+    @Override
+    public Identity user() {
+        return new Identity(LAB, Role.USER, NAME);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // the callback is the point
+    public void connect(Broker broker, List<TaskProfile> parts) throws IOException {
+        // Looking at the machine takes time that most jobs need not pay.
+        boolean asks = parts.stream()
+                .anyMatch(part -> !part.needs().equals(TaskNeeds.NONE)
+                        || !part.conditions().isEmpty());
+        WorkerCapacity capacity = asks
+                ? new WorkerCapacity(
+                        Math.max(request.maxRunning(), MachineFacts.cores()),
+                        MachineFacts.memory(),
+                        MachineFacts.gpus(),
+                        folder.root().toFile().getUsableSpace())
+                : WorkerCapacity.of(request.maxRunning());
+        List<WorkerAttribute> attributes = asks
+                ? Stream.concat(
+                                MachineFacts.fixed(capacity, true, false).stream(),
+                                MachineFacts.moving(folder.root()).stream())
+                        .toList()
+                : List.of();
+        var lab = new Identity(LAB, Role.PEER, NAME);
+        var self = new Identity(LAB, Role.WORKER, NAME);
+        if (request.mode() == FolderAccess.Mode.WHOLE && !sandbox.join().hasNamespaces()) {
+            notes.accept(
+                    "Note: bubblewrap does not work here ("
+                            + sandbox.join().whyCopied().orElse("")
+                            + "), so tasks run in copies of the folder at another path. An absolute path in a script reaches the real folder.");
+        }
+        // Inside the job folder, it would be covered by the tasks' view of that.
+        Path scratch = LocalDisk.folderFor(
+                folder.scratch(), place -> !place.startsWith(request.folder()) && LocalDisk.isLocal(place));
+        peer = Peer.embedded(lab);
+        worker = Worker.start(new Worker.Options(
+                self,
+                NAME,
+                capacity,
+                ResourceCaps.NONE,
+                sandbox.join(),
+                scratch,
+                BlobCache.none(),
+                Optional.of(broker.localFolder()),
+                new Message.Condition(WorkerAvailability.OPEN, attributes),
+                Long.MAX_VALUE));
+        CompletableFuture.anyOf(peer.ended(), worker.ended()).exceptionally(failure -> {
+            broker.stop(JobState.FAILED, ErrorText.of(failure));
+            return failure;
+        });
+        MemoryLink.connect(self, worker, lab, peer);
+        MemoryLink.connect(user(), broker, lab, peer);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (worker != null) {
+            worker.close();
+            LocalDisk.delete(folder.scratch());
+        }
+        if (peer != null) {
+            peer.close();
+        }
+    }
+}

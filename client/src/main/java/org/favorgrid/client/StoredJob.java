@@ -1,0 +1,82 @@
+package org.favorgrid.client;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.store.ErrorText;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderLock;
+
+/** A job that this user has run, as it stood when it was looked up. */
+public record StoredJob(JobStateDirectory folder, JobStatus status) {
+    public static final String HELP = "A job's name, its id, or its task list.";
+
+    /** Oldest first. A journal that cannot be read is reported, and hides no other. */
+    public static List<StoredJob> all(FavorHome home, Consumer<String> errors) throws IOException {
+        List<StoredJob> jobs = new ArrayList<>();
+        for (Path root : FileTrees.children(home.jobs())) {
+            var folder = new JobStateDirectory(root);
+            try {
+                folder.status().ifPresent(status -> jobs.add(new StoredJob(folder, status)));
+            } catch (FavorException damaged) {
+                errors.accept(ErrorText.of(damaged));
+            }
+        }
+        jobs.sort(Comparator.comparingLong(job -> job.status().started()));
+        return jobs;
+    }
+
+    /** Of several with one name, the one that ran in this folder. */
+    public static StoredJob find(FavorHome home, String given, Consumer<String> errors) throws IOException {
+        List<StoredJob> all = all(home, errors);
+        String here = Path.of("").toRealPath().toString();
+        String source = Files.isRegularFile(Path.of(given))
+                ? Path.of(given).toRealPath().toString()
+                : given;
+        List<StoredJob> named = all.stream()
+                .filter(job -> job.status().name().equals(given)
+                        || job.status().name().matches(Pattern.quote(given) + "-\\p{XDigit}{6}")
+                        || job.folder().id().equals(given)
+                        || job.status().source().equals(source))
+                .toList();
+        List<StoredJob> near =
+                named.stream().filter(job -> job.status().folder().equals(here)).toList();
+        List<StoredJob> candidates = near.isEmpty() ? named : near;
+        List<StoredJob> running =
+                candidates.stream().filter(StoredJob::isRunning).toList();
+        if (candidates.size() == 1 || running.size() == 1) {
+            return (candidates.size() == 1 ? candidates : running).get(0);
+        }
+        if (candidates.isEmpty()) {
+            throw new FavorException("no job is called " + given + ". `favor status` lists them.");
+        }
+        throw new FavorException("several jobs are called " + given + ". Give the id of one:"
+                + candidates.stream()
+                        .map(job -> "\n  " + job.folder().id() + "  "
+                                + job.status().name() + "  " + job.status().folder())
+                        .collect(Collectors.joining()));
+    }
+
+    public boolean isRunning() {
+        return status.state() == JobState.RUNNING;
+    }
+
+    /** Returns how it ended. */
+    public StoredJob awaitEnd() throws IOException {
+        FolderLock.awaitRelease(folder.root());
+        return new StoredJob(
+                folder,
+                folder.status().orElseThrow(() -> new FavorException("job " + status.name() + " was cleaned away.")));
+    }
+}

@@ -1,0 +1,35 @@
+package org.favorgrid.cluster.core;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+
+/** So many CPUs are free from now on, for so long. The holes of one schedule overlap: the longer, the narrower. */
+public record IdleWindow(int cpus, long millis) {
+    public static final long FOR_EVER = Long.MAX_VALUE;
+
+    /**
+     * The holes of a schedule, widest first.
+     *
+     * @param changes by how much the free CPUs will rise or fall, at so many milliseconds from now
+     */
+    public static List<IdleWindow> of(int freeNow, SortedMap<Long, Integer> changes) {
+        List<IdleWindow> holes = new ArrayList<>();
+        int free = freeNow;
+        int least = freeNow;
+        for (Map.Entry<Long, Integer> change : changes.entrySet()) {
+            free += change.getValue();
+            if (free < least) {
+                if (least > 0 && change.getKey() > 0) {
+                    holes.add(new IdleWindow(least, change.getKey()));
+                }
+                least = free;
+            }
+        }
+        if (least > 0) {
+            holes.add(new IdleWindow(least, FOR_EVER));
+        }
+        return holes;
+    }
+}

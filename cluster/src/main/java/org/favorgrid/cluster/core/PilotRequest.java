@@ -1,0 +1,14 @@
+package org.favorgrid.cluster.core;
+
+import org.favorgrid.base.Require;
+
+/**
+ * A pilot to ask for.
+ *
+ * @param taskCpus its CPUs must come in groups of this many on a node
+ */
+public record PilotRequest(int cpus, int taskCpus, long millis) {
+    public PilotRequest {
+        Require.that(taskCpus > 0 && cpus >= taskCpus && millis > 0, "bad request");
+    }
+}

@@ -1,0 +1,192 @@
+package org.favorgrid.cluster.slurm;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.favorgrid.base.Require;
+import org.favorgrid.cluster.core.BatchQueue;
+import org.favorgrid.cluster.core.BatchQueueException;
+import org.favorgrid.cluster.core.BatchQueueSnapshot;
+import org.favorgrid.cluster.core.IdleWindow;
+import org.favorgrid.cluster.core.Pilot;
+import org.favorgrid.cluster.core.PilotRequest;
+import org.favorgrid.cluster.core.PilotRequestLimits;
+import org.favorgrid.cluster.core.PilotStrategy;
+import org.favorgrid.protocol.Limits;
+
+/** Slurm as a batch queue. Pilots are known by their job name alone, so a restarted command finds them all again. */
+public final class SlurmQueue implements BatchQueue {
+    /**
+     * What to ask of Slurm.
+     *
+     * @param partition or nothing, to have one chosen
+     * @param unitCpus or zero, to go by the partition
+     * @param sbatchOptions the user's own, such as an account
+     */
+    public record Options(
+            String jobName,
+            PilotStrategy strategy,
+            String partition,
+            int unitCpus,
+            long mostMillis,
+            List<String> sbatchOptions) {}
+
+    private static final long MINUTE = 60_000;
+    /** By default the backfill scheduler looks every 30 s, and rounds planned starts down to a minute. */
+    private static final long HOLE_MARGIN_MILLIS = 90_000;
+
+    private static final Set<String> ENDED = Set.of("COMPLETED", "CANCELLED", "PREEMPTED", "TIMEOUT", "DEADLINE");
+    private static final Set<String> DIED = Set.of("FAILED", "NODE_FAIL", "BOOT_FAIL", "OUT_OF_MEMORY");
+    /** Slurm accepts a request that it can never grant, and leaves it waiting with one of these reasons. */
+    private static final Pattern HOPELESS = Pattern.compile(
+            "Partition(Config|NodeLimit|TimeLimit)|(QOS|Assoc)Max.*PerJob.*|BadConstraints|Invalid(Account|QOS)");
+
+    private final SlurmCommands commands;
+    private final Options options;
+    private final PilotFiles files;
+    private final LongSupplier clock;
+    private String partitionName;
+
+    /** The clock gives milliseconds since 1970. */
+    public SlurmQueue(SlurmCommands commands, Options options, PilotFiles files, LongSupplier clock) {
+        this.commands = commands;
+        this.options = options;
+        this.files = files;
+        this.clock = clock;
+        this.partitionName = options.partition();
+    }
+
+    /** Throws a {@code FavorException} if the options name no partition that will do. */
+    @Override
+    public BatchQueueSnapshot look() {
+        // Pilots first: one that starts meanwhile then counts twice, and not never.
+        List<Pilot> pilots = pilots();
+        SlurmPartition partition =
+                SlurmPartition.choose(SlurmPartition.all(commands), partitionName, options.strategy());
+        partitionName = partition.name();
+        if (!partition.state().equals("up") || partition.cpus() == 0) {
+            throw new BatchQueueException("Slurm's partition " + partitionName
+                    + (partition.cpus() == 0 ? " has no node in service" : " is in the state " + partition.state()));
+        }
+        var allowance = new PilotRequestLimits(
+                options.unitCpus() > 0 ? options.unitCpus() : partition.unitCpus(),
+                Math.min(partition.nodeCpus(), Limits.SLOTS_PER_WORKER),
+                (int) Math.min(partition.cpus(), (long) partition.mostNodes() * partition.nodeCpus()),
+                MINUTE,
+                Math.min(options.mostMillis(), partition.mostMillis()));
+
+        SortedMap<Long, Integer> changes = options.strategy() == PilotStrategy.ADAPTIVE ? schedule() : new TreeMap<>();
+        return new BatchQueueSnapshot(allowance, IdleWindow.of(partition.idleCpus(), changes), pilots);
+    }
+
+    @Override
+    public String submit(PilotRequest request) {
+        List<String> command = new ArrayList<>(List.of("sbatch"));
+        command.addAll(options.sbatchOptions());
+        command.addAll(List.of(
+                "--parsable",
+                "--no-requeue",
+                "--job-name=" + options.jobName(),
+                "--partition=" + partitionName,
+                "--ntasks=" + request.cpus() / request.taskCpus(),
+                "--cpus-per-task=" + request.taskCpus(),
+                "--time=" + request.millis() / MINUTE,
+                "--chdir=" + files.logs(),
+                "--output=%j.log",
+                files.script().toString()));
+        // A site's filter may print lines of its own first.
+        return commands.run(command).stream()
+                .filter(line -> line.matches("[0-9]+(;.*)?"))
+                .map(line -> line.replaceFirst(";.*", ""))
+                .findFirst()
+                .orElseThrow(() -> new BatchQueueException("Slurm's sbatch printed no job id"));
+    }
+
+    @Override
+    public void cancel(List<String> ids) {
+        commands.run(
+                Stream.concat(Stream.of("scancel", "--quiet"), ids.stream()).toList());
+    }
+
+    /** Also those that were submitted without our hearing of it. */
+    public void cancelAll() {
+        commands.run(List.of("scancel", "--quiet", "--me", "--name=" + options.jobName()));
+    }
+
+    /** Nothing, until a look has chosen one. */
+    public String partition() {
+        return partitionName;
+    }
+
+    private List<Pilot> pilots() {
+        List<String> command =
+                List.of("squeue", "--me", "--all", "--states=all", "--sort=i", "--name=" + options.jobName());
+        return commands.table(command, "iTCLVSNr", this::pilot).stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private Optional<Pilot> pilot(SlurmOutputRow row) {
+        String id = row.text('i');
+        Require.that(id.matches("[0-9]+"), "not a job id");
+        String word = row.text('T');
+        // A submission that Slurm refused is listed as failed, on no node.
+        if (ENDED.contains(word) || (word.equals("FAILED") && row.text('N').isEmpty())) {
+            return Optional.empty();
+        }
+        Pilot.State state = Pilot.State.RUNNING;
+        String reason = "";
+        if (DIED.contains(word)) {
+            state = Pilot.State.FAILED;
+            reason = "ended as " + word
+                    + files.lastWords(id).map(said -> ": " + said).orElse("");
+        } else if (word.equals("PENDING") && HOPELESS.matcher(row.text('r')).matches()) {
+            state = Pilot.State.FAILED;
+            reason = "can never start (" + row.text('r')
+                    + "): lower --max-cpus or --max-time, or check the sbatch options";
+        } else if (word.equals("PENDING")) {
+            state = Pilot.State.WAITING;
+            reason = row.text('r');
+        } else if (word.equals("SUSPENDED")) {
+            state = Pilot.State.FAILED;
+            reason = "was suspended, and is cancelled to free its memory";
+        } else if (word.equals("COMPLETING")) {
+            state = Pilot.State.ENDING;
+        }
+        long now = clock.getAsLong();
+        long since = row.moment(state == Pilot.State.WAITING ? 'V' : 'S').orElse(now);
+        return Optional.of(
+                new Pilot(id, state, row.number('C'), row.span('L').orElse(0), Math.max(0, now - since), reason));
+    }
+
+    /** How the partition's free CPUs will change, by its running jobs' limits and the starts that Slurm has planned. */
+    private SortedMap<Long, Integer> schedule() {
+        SortedMap<Long, Integer> changes = new TreeMap<>();
+        List<String> command = List.of("squeue", "--all", "--states=RUNNING,PENDING", "--partition=" + partitionName);
+        long now = clock.getAsLong() + HOLE_MARGIN_MILLIS;
+        for (Booking job : commands.table(command, "TCSej", Booking::read)) {
+            if (job.waits() && (job.start().isEmpty() || job.name().equals(options.jobName()))) {
+                continue;
+            }
+            if (job.waits()) {
+                changes.merge(Math.max(0, job.start().getAsLong() - now), -job.cpus(), Integer::sum);
+            }
+            job.end().ifPresent(end -> changes.merge(Math.max(0, end - now), job.cpus(), Integer::sum));
+        }
+        return changes;
+    }
+
+    private record Booking(boolean waits, int cpus, OptionalLong start, OptionalLong end, String name) {
+        static Booking read(SlurmOutputRow row) {
+            return new Booking(
+                    row.text('T').equals("PENDING"), row.number('C'), row.moment('S'), row.moment('e'), row.text('j'));
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package org.favorgrid.identity;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.PrivateKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import org.favorgrid.base.Require;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabId;
+
+/** What a peer, worker or user needs to connect: its private key, its chain and the address of its own peer. */
+public final class Credentials {
+    private static final String KIND = "credentials";
+
+    private final PrivateKey key;
+    private final MemberChain chain;
+    private final Address peer;
+
+    Credentials(PrivateKey key, MemberChain chain, Address peer) {
+        this.key = key;
+        this.chain = chain;
+        this.peer = peer;
+    }
+
+    public static Credentials load(Path file) {
+        return KeyFile.read(
+                file,
+                KIND,
+                "Ask your lab's operator for an invitation, and join with it.",
+                content -> new Credentials(
+                        content.privateKey(),
+                        MemberChain.fromPem(content.text("chain")),
+                        Address.parse(content.text("peer"))));
+    }
+
+    public void save(Path file) {
+        KeyFile.write(
+                file,
+                KIND,
+                key,
+                Map.of("chain", CertificateBuilder.pem(chain.certificates()), "peer", peer.toString()));
+    }
+
+    public Identity identity() {
+        return chain.identity();
+    }
+
+    public LabChain lab() {
+        return chain.lab();
+    }
+
+    public MemberChain chain() {
+        return chain;
+    }
+
+    public Address peer() {
+        return peer;
+    }
+
+    public Credentials withPeer(Address address) {
+        return new Credentials(key, chain, address);
+    }
+
+    /** The same key under a fresh chain, which must be for that key and the same identity. */
+    public Credentials withChain(String pem) {
+        MemberChain fresh = MemberChain.fromPem(pem);
+        Require.that(
+                fresh.key().equals(chain.key()) && fresh.identity().equals(identity()),
+                "the certificate is someone else's");
+        return new Credentials(key, fresh, peer);
+    }
+
+    public String keyFingerprint() {
+        return chain.keyFingerprint();
+    }
+
+    /** Whether the certificate is past half its life. */
+    public boolean dueForRenewal(Instant now) {
+        Duration life = Duration.between(chain.validFrom(), chain.validUntil());
+        return now.isAfter(chain.validFrom().plus(life.dividedBy(2)));
+    }
+
+    PrivateKey privateKey() {
+        return key;
+    }
+
+    @Override
+    public String toString() {
+        return "credentials of " + identity();
+    }
+
+    /** Makes way for another lab's key. No key is ever deleted. */
+    public static void setAside(Path keyFile, Optional<LabId> unlessOf) throws IOException {
+        if (Files.exists(keyFile)) {
+            LabChain lab = load(keyFile).lab();
+            if (!unlessOf.equals(Optional.of(lab.id()))) {
+                Files.copy(
+                        keyFile,
+                        keyFile.resolveSibling(keyFile.getFileName() + "." + lab.id()),
+                        StandardCopyOption.REPLACE_EXISTING,
+                        StandardCopyOption.COPY_ATTRIBUTES);
+            }
+        }
+    }
+}

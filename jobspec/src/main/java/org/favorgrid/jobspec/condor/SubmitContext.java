@@ -1,0 +1,17 @@
+package org.favorgrid.jobspec.condor;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.IntUnaryOperator;
+import org.favorgrid.jobspec.JobReach;
+
+/**
+ * The circumstances in which a submit file is read.
+ *
+ * @param jobFolder where its relative paths start, as they do from where condor_submit is run
+ * @param environment the user's
+ * @param clusters gives each of its clusters a number, by its position from zero
+ *
+ */
+public record SubmitContext(
+        Path jobFolder, Map<String, String> environment, IntUnaryOperator clusters, JobReach reach) {}

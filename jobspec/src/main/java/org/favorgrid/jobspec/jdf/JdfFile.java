@@ -1,0 +1,96 @@
+package org.favorgrid.jobspec.jdf;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntSupplier;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.jobspec.TaskSpec;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.store.TextLines;
+
+/** An OurGrid job description file. Its local paths are relative to its own folder, which is to be the job folder. */
+public final class JdfFile implements JobDescription {
+    static final int MAX_MEBIBYTES = 64;
+
+    private final String label;
+    private final TextLines lines;
+    private final JdfNotes notes;
+    private final JdfParser parser;
+    private final JdfTaskBuilder tasks;
+    private IntSupplier numbering = () -> 1;
+    private int number;
+    private int made;
+
+    private JdfFile(Path file, TextLines lines) {
+        this.lines = lines;
+        label = file.toString();
+        notes = new JdfNotes(label);
+        try {
+            parser = new JdfParser(lines, notes);
+        } catch (JdfSyntaxException mistake) {
+            throw problem(mistake);
+        }
+        TaskNeeds needs = parser.requirements()
+                .map(condition -> TaskNeeds.NONE.and(new TaskNeeds.Requirement(condition, "")))
+                .orElse(TaskNeeds.NONE);
+        tasks = new JdfTaskBuilder(
+                needs, new JdfLocalFiles(file.toAbsolutePath().resolveSibling("")), notes);
+    }
+
+    /** Reads the job's own clauses. A mistake in a task shows when {@link #next} reaches it. */
+    public static JdfFile open(Path file) throws IOException {
+        TextLines lines = TextLines.ofJobFile(file, file.toString(), MAX_MEBIBYTES);
+        try {
+            return new JdfFile(file, lines);
+        } catch (RuntimeException e) {
+            lines.close();
+            throw e;
+        }
+    }
+
+    /** Gives {@code $JOB} its value, which is asked for when the first task is read. */
+    public JdfFile numbered(IntSupplier jobNumber) {
+        numbering = jobNumber;
+        return this;
+    }
+
+    /** The job's label as written, which may be any text. */
+    public Optional<String> name() {
+        return Optional.of(parser.label()).filter(name -> !name.isEmpty());
+    }
+
+    @Override
+    public String label() {
+        return label;
+    }
+
+    @Override
+    public Optional<TaskSpec> next() throws IOException {
+        try {
+            Optional<JdfClauses> task = parser.nextTask();
+            number = made == 0 ? numbering.getAsInt() : number;
+            return task.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(tasks.make(task.get(), new JdfNumbers(number, ++made)));
+        } catch (JdfSyntaxException mistake) {
+            throw problem(mistake);
+        }
+    }
+
+    @Override
+    public List<String> notes() {
+        return notes.all();
+    }
+
+    @Override
+    public void close() throws IOException {
+        lines.close();
+    }
+
+    private FavorException problem(JdfSyntaxException mistake) {
+        return problem(mistake.line(), String.valueOf(mistake.getMessage()));
+    }
+}

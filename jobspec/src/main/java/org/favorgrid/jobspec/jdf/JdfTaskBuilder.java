@@ -1,0 +1,161 @@
+package org.favorgrid.jobspec.jdf;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.favorgrid.base.Texts;
+import org.favorgrid.jobspec.TaskProfile;
+import org.favorgrid.jobspec.TaskSpec;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.jdf.JdfClauses.Verb;
+import org.favorgrid.protocol.TaskNeeds;
+
+/**
+ * Turns a task's clauses into the common model. A transfer that depends on the worker, or shares its destination with another,
+ * travels under a staging name, and the script decides there, in the order written.
+ */
+final class JdfTaskBuilder {
+    private static final int RETRIES = 2;
+
+    /** A word in the place of a command's name. */
+    private static final Pattern CALLED = Pattern.compile(
+            "(?:^|[;&|(\\n])\\h*+(?:(?:nice|time|exec|nohup)\\h++)?\"?(?:\\./|\\$PLAYPEN/|\\$STORAGE/)?([^\\s;&|()<>\"]++)");
+
+    private static final Pattern IN_STORAGE =
+            Pattern.compile("(>>\\h*+\"?)?\\$\\{?STORAGE}?\"?/([^\\s;&|()<>'\"`*?\\[]++)(?![*?\\[])");
+
+    private final TaskNeeds needs;
+    private final JdfLocalFiles home;
+    private final JdfNotes notes;
+
+    JdfTaskBuilder(TaskNeeds needs, JdfLocalFiles home, JdfNotes notes) {
+        this.needs = needs;
+        this.home = home;
+        this.notes = notes;
+    }
+
+    TaskSpec make(JdfClauses clauses, JdfNumbers numbers) throws IOException {
+        List<JdfTransferPaths> puts = clauses.init().stream()
+                .map(copy -> JdfTransferPaths.of(copy, numbers))
+                .toList();
+        List<JdfTransferPaths> gets = clauses.finish().stream()
+                .map(copy -> JdfTransferPaths.of(copy, numbers))
+                .toList();
+        String filled = JdfTransferPaths.filled(clauses.remote(), numbers);
+        noteStorage(clauses.line(), filled, puts, gets);
+
+        var script = new JdfScript();
+        List<TaskTransfers.Send> sends = sends(puts, filled, script);
+        script.run(clauses.remote(), numbers);
+        List<TaskTransfers.Fetch> fetches = fetches(gets, puts, script);
+        return new TaskSpec(
+                clauses.line(),
+                clauses.remote(),
+                Map.of(),
+                new TaskTransfers.Listed(
+                        script.text(),
+                        sends,
+                        fetches,
+                        Optional.empty(),
+                        "",
+                        List.of(),
+                        JdfScript.check(clauses.check(), numbers)),
+                new TaskProfile(needs, 0, Optional.of(RETRIES), Set.of(), 0, script.conditions(), ""));
+    }
+
+    private List<TaskTransfers.Send> sends(List<JdfTransferPaths> puts, String command, JdfScript script)
+            throws IOException {
+        Set<String> called =
+                CALLED.matcher(command).results().map(match -> match.group(1)).collect(Collectors.toSet());
+        Map<String, Long> uses = count(puts, JdfTransferPaths::there);
+        List<TaskTransfers.Send> sends = new ArrayList<>();
+        for (JdfTransferPaths put : puts) {
+            String staged = "in/" + sends.size();
+            if (put.isFixed() && uses.getOrDefault(put.there(), 0L) == 1) {
+                boolean program =
+                        called.contains(put.there().substring(put.there().indexOf('/') + 1))
+                                && home.isProgram(put.home());
+                sends.add(new TaskTransfers.Send(put.home(), put.there(), program));
+            } else if (put.home().contains(JdfTransferPaths.WORKER)) {
+                sends.addAll(forEachWorker(put, staged));
+                script.place(staged + "/" + JdfTransferPaths.WORKER, put);
+            } else {
+                sends.add(new TaskTransfers.Send(put.home(), staged, false));
+                script.place(staged, put);
+            }
+        }
+        return sends;
+    }
+
+    private List<TaskTransfers.Send> forEachWorker(JdfTransferPaths put, String staged) throws IOException {
+        Map<String, String> files = home.byWorker(put.home());
+        if (files.isEmpty()) {
+            // The planner reports it, as it does any missing input.
+            return List.of(new TaskTransfers.Send(put.home().replace(JdfTransferPaths.WORKER, "$PROC"), staged, false));
+        }
+        notes.add(
+                JdfNotes.Kind.FILE_FOR_EACH_WORKER,
+                put.copy().line(),
+                "every file that `" + Texts.brief(put.copy().local(), 60)
+                        + "` could mean goes to each worker, which picks its own");
+        return files.entrySet().stream()
+                .map(file -> new TaskTransfers.Send(file.getValue(), staged + "/" + file.getKey(), false))
+                .toList();
+    }
+
+    private static List<TaskTransfers.Fetch> fetches(
+            List<JdfTransferPaths> gets, List<JdfTransferPaths> puts, JdfScript script) {
+        Map<String, Long> uses = count(gets, JdfTransferPaths::home);
+        Map<String, TaskTransfers.Fetch> fetches = new LinkedHashMap<>();
+        for (JdfTransferPaths get : gets) {
+            if (get.isFixed() && uses.getOrDefault(get.home(), 0L) == 1) {
+                fetches.put(get.home(), new TaskTransfers.Fetch(get.there(), get.home(), TaskTransfers.When.REQUIRED));
+                script.offer(get.there(), puts.stream().anyMatch(put -> put.overlaps(get.there())));
+            } else {
+                String staged = "out/" + fetches.size();
+                script.stage(
+                        get,
+                        fetches.computeIfAbsent(
+                                        get.home(),
+                                        to -> new TaskTransfers.Fetch(staged, to, TaskTransfers.When.ON_SUCCESS))
+                                .from());
+            }
+        }
+        return List.copyOf(fetches.values());
+    }
+
+    private static Map<String, Long> count(List<JdfTransferPaths> all, Function<JdfTransferPaths, String> end) {
+        return all.stream().collect(Collectors.groupingBy(end, Collectors.counting()));
+    }
+
+    /** A file there that the task adds to, or neither brings nor fetches, is probably meant to pass between tasks. */
+    private void noteStorage(int line, String command, List<JdfTransferPaths> puts, List<JdfTransferPaths> gets) {
+        IN_STORAGE
+                .matcher(command)
+                .results()
+                .filter(use -> use.group(1) != null
+                        || Stream.concat(puts.stream(), gets.stream())
+                                .noneMatch(copy -> copy.overlaps(JdfTransferPaths.STORAGE + "/" + use.group(2))))
+                .findFirst()
+                .ifPresent(use -> notes.add(
+                        JdfNotes.Kind.SHARED_STORAGE,
+                        line,
+                        "the task uses $STORAGE/%s, but storage holds only what this task's `store` lines bring, and what a task writes there is gone when it ends"
+                                .formatted(Texts.brief(use.group(2).replace(JdfTransferPaths.WORKER, "$PROC"), 60))));
+        puts.stream()
+                .filter(put -> put.copy().verb() == Verb.STORE && put.there().startsWith(JdfTransferPaths.PLAYPEN))
+                .findFirst()
+                .ifPresent(put -> notes.add(
+                        JdfNotes.Kind.STORE_IN_PLAYPEN,
+                        put.copy().line(),
+                        "`store` into $PLAYPEN, which OurGrid cannot run, is taken as `put`"));
+    }
+}

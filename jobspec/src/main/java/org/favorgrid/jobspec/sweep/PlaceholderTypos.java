@@ -1,0 +1,160 @@
+package org.favorgrid.jobspec.sweep;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.Spelling;
+import org.favorgrid.base.Texts;
+import org.favorgrid.jobspec.shell.QuotingContexts;
+import org.favorgrid.jobspec.shell.ShellReader;
+import org.favorgrid.jobspec.shell.ValueQuoter;
+
+/** Tells braces that were meant as a placeholder from those that belong to awk, jq, find or the shell. */
+final class PlaceholderTypos {
+    /** Braces that name no parameter, in the command or in a path. */
+    record Stray(Placeholder placeholder, String text, boolean bare, boolean inSingleQuotes) {}
+
+    private static final Set<String> AWK =
+            Set.of("print", "printf", "next", "nextfile", "exit", "getline", "break", "continue");
+    private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_-]*");
+    private final String command;
+    private final boolean isBash;
+    private final SweepParameters parameters;
+    private final BitSet used;
+    private final Consumer<String> notes;
+    private final List<String> unused;
+
+    PlaceholderTypos(String command, boolean isBash, SweepParameters parameters, BitSet used, Consumer<String> notes) {
+        this.command = command;
+        this.isBash = isBash;
+        this.parameters = parameters;
+        this.used = used;
+        this.notes = notes;
+        unused = IntStream.range(0, parameters.given())
+                .filter(index -> !used.get(index))
+                .mapToObj(parameters::name)
+                .toList();
+    }
+
+    private boolean standsOnlyAsPlaceholder(String name) {
+        String filled = command.replaceAll("(?<!\\$)\\{" + Pattern.quote(name) + "}", "0");
+        return !ShellReader.read("", filled, any -> Optional.empty())
+                .variablesRead()
+                .contains(name);
+    }
+
+    /** Throws IllegalArgumentException for the first likely mistake. */
+    void check(List<Stray> strays) {
+        strays.forEach(this::check);
+        Set<String> read = !isBash || command.indexOf('$') < 0
+                ? Set.of()
+                : ShellReader.read("", command, name -> Optional.empty()).variablesRead();
+        for (String name : parameters.givenNames()) {
+            // In arithmetic a placeholder reads as a variable, so the name must also stand somewhere else.
+            if (read.contains(name) && !standsOnlyAsPlaceholder(name)) {
+                String slip =
+                        "$%s is a variable of the shell; for the parameter, write {%1$s} without the $".formatted(name);
+                Require.that(!unused.contains(name), slip);
+                notes.accept(slip);
+            }
+        }
+        checkHabits();
+    }
+
+    private void checkHabits() {
+        boolean usesNone = used.isEmpty() && !unused.isEmpty();
+        Optional<MatchResult> habit = Stream.concat(
+                        GnuParallelBraces.pathParts(command),
+                        GnuParallelBraces.values(command)
+                                .filter(found -> usesNone || (parameters.given() > 0 && isBare(found))))
+                .findFirst();
+        if (habit.isPresent()) {
+            String braces = habit.get().group();
+            String ours = GnuParallelBraces.translation(
+                    braces, parameters.given() == 0 ? "f" : usesNone ? unused.get(0) : parameters.name(0));
+            throw new IllegalArgumentException("%s is GNU parallel's, and stands for nothing here. %s.%s"
+                    .formatted(
+                            braces,
+                            mayLackHeader()
+                                    ? "If the table's first row is data, name its columns with --columns A,B and write %s. If that row is a header, write %s"
+                                            .formatted(GnuParallelBraces.translation(braces, "A"), ours)
+                                    : "Write " + ours + (parameters.given() == 0 ? ", with --each f=VALUES" : ""),
+                            isBash ? " If the braces are plain text, put empty quotes in them" : ""));
+        }
+    }
+
+    private boolean isBare(MatchResult found) {
+        return isBash
+                && new QuotingContexts(command, new BitSet())
+                        .at(found.start(), found.end())
+                        .filter(ValueQuoter::isBare)
+                        .isPresent();
+    }
+
+    /** To follow advice that names a column would lose the table's first row, if that is no header. */
+    private boolean mayLackHeader() {
+        return parameters.hasHeaderRow() && used.stream().noneMatch(parameters::isColumn);
+    }
+
+    private void check(Stray stray) {
+        Placeholder placeholder = stray.placeholder();
+        String name = placeholder.name();
+        if (parameters.indexOf(name) >= 0) {
+            String hint = Spelling.hint(placeholder.modifier(), Placeholder.MODIFIERS);
+            Require.that(
+                    hint.isEmpty() && stray.inSingleQuotes(),
+                    placeholder + ": after the colon there can be name, stem or dir" + hint);
+            return;
+        }
+        if (!placeholder.hasKnownModifier()
+                || !SweepParameters.WORDS.matcher(name).matches()
+                || isOthers(stray)) {
+            return;
+        }
+        List<String> known = new ArrayList<>(parameters.givenNames());
+        if (!stray.inSingleQuotes()) {
+            known.addAll(List.of("task", "seed"));
+        }
+        Optional<String> meant = Spelling.nearest(name, known);
+        // Git has @{u} and ^{tree}, and curl %{url}.
+        boolean afterSign =
+                placeholder.start() > 0 && "@^%".indexOf(stray.text().charAt(placeholder.start() - 1)) >= 0;
+        boolean isName = NAME.matcher(name).matches() && !afterSign;
+        boolean somethingLacks =
+                stray.bare() ? !unused.isEmpty() : used.isEmpty() && !unused.isEmpty() && !stray.inSingleQuotes();
+        if (meant.isPresent() || (isName && somethingLacks)) {
+            String hint = meant.map(near -> "; did you mean {" + near + "}?")
+                    .orElse(". Unused so far: " + Texts.brief("{" + String.join("}, {", unused) + "}", 300) + ".");
+            String escape = name + (stray.bare() || stray.inSingleQuotes() ? "''" : "\"\"");
+            throw new IllegalArgumentException("%s names no parameter%s%s%s"
+                    .formatted(
+                            placeholder,
+                            hint,
+                            mayLackHeader()
+                                    ? " But if the table's first row is data and no header, name its columns with --columns A,B."
+                                    : "",
+                            isBash ? " If the braces are plain text, write {" + escape + "}" : ""));
+        }
+        if (isName && stray.bare()) {
+            notes.accept(placeholder + " names no parameter, and is left as it is");
+        }
+    }
+
+    /** A statement of awk, bash's {@code exec {fd}>}, or the placeholder of xargs. */
+    private boolean isOthers(Stray stray) {
+        Placeholder placeholder = stray.placeholder();
+        String text = stray.text();
+        return (AWK.contains(placeholder.name().split(" ", 2)[0]) && !stray.bare())
+                || (stray.bare() && text.contains("exec " + placeholder))
+                || text.contains("-I" + placeholder)
+                || text.contains("-I " + placeholder);
+    }
+}

@@ -1,0 +1,5 @@
+/** Backups of a lab's keys, members and ledger. */
+@NullMarked
+package org.favorgrid.peer.backup;
+
+import org.jspecify.annotations.NullMarked;

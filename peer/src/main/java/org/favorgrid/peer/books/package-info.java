@@ -1,5 +1,0 @@
-/** The ledger and the audit log on disk. */
-@NullMarked
-package org.favorgrid.peer.books;
-
-import org.jspecify.annotations.NullMarked;

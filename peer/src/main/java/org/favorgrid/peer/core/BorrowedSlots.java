@@ -1,0 +1,214 @@
+package org.favorgrid.peer.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.favorgrid.peer.ledger.FavorPricer;
+import org.favorgrid.protocol.AvoidList;
+import org.favorgrid.protocol.Lease;
+import org.favorgrid.protocol.Message;
+import org.jspecify.annotations.Nullable;
+
+/** One of this lab's jobs in other labs: what it has asked of each, and which of their slots it holds. */
+final class BorrowedSlots {
+    private static final class Lender {
+        final Set<Lease> leases = new LinkedHashSet<>();
+        Message.@Nullable Demand asked;
+        boolean everAsked;
+        boolean holdsInputs;
+        int slots = Integer.MAX_VALUE;
+        String obstacleTold = "";
+    }
+
+    /** How long labs that hold some of a job's inputs have to offer slots, before the others are asked. */
+    private static final long HEAD_START_MILLIS = 300;
+
+    private final ActiveJob job;
+    private final PeerOutbox outbox;
+    private final Map<NeighbourLab, Lender> lenders = new LinkedHashMap<>();
+    private final long ageMillis;
+    private final long since;
+    private @Nullable FavorPricer appraiser;
+    private int unmetAsked = -1;
+    private int spareAsked = -1;
+    private int racingAsked;
+    private AvoidList avoidAsked = AvoidList.NONE;
+    private long headStartUntil;
+
+    /** The appraiser is the one that the job had when its broker was last here, if it left attempts out. */
+    BorrowedSlots(ActiveJob job, @Nullable FavorPricer earlier, PeerOutbox outbox, long now) {
+        appraiser = earlier;
+        if (earlier != null) {
+            earlier.arrived(job.demand.ageMillis(), now);
+        }
+        this.job = job;
+        this.outbox = outbox;
+        this.ageMillis = job.demand.ageMillis();
+        this.since = now;
+        headStartUntil = job.inputs.isEmpty() ? Long.MAX_VALUE : now + HEAD_START_MILLIS;
+    }
+
+    /** There is none for a job that no other lab has been told of. */
+    Optional<FavorPricer> appraiser() {
+        return Optional.ofNullable(appraiser);
+    }
+
+    /** When {@link #askAgain} is due even if nothing happens. */
+    long nextWake() {
+        return headStartUntil;
+    }
+
+    boolean knownAt(NeighbourLab lab) {
+        Lender lender = lenders.get(lab);
+        return lender != null && lender.asked != null;
+    }
+
+    int heldAt(NeighbourLab lab) {
+        Lender lender = lenders.get(lab);
+        return lender == null ? 0 : lender.leases.size() * job.shape().cpus();
+    }
+
+    /** Brings a lab that came, went or changed into line. */
+    void review(NeighbourLab lab) {
+        if (job.staysHome()) {
+            return;
+        }
+        Lender lender = lenders.computeIfAbsent(lab, key -> new Lender());
+        String obstacle = lab.obstacle();
+        if (obstacle.isEmpty()) {
+            if (appraiser == null) {
+                appraiser = new FavorPricer(job.id, job.shape().cpus());
+                appraiser.arrived(ageMillis, since);
+            }
+            ask(lab, lender, false);
+        } else if (!obstacle.equals(lender.obstacleTold)) {
+            job.borrowed -= lender.leases.size();
+            lender.leases.clear();
+            lender.asked = null;
+            lender.slots = Integer.MAX_VALUE;
+            outbox.send(job.link, Message.Supply.none(job.id, lab.id, lab.name, obstacle));
+        }
+        lender.obstacleTold = obstacle;
+    }
+
+    /**
+     * Tells the lenders if the job now needs more of them. A lender learns that it needs less only when a slot goes back:
+     * a job's need flickers with every slot that it gains or loses, and telling all of each flicker would swamp the grid.
+     */
+    void askAgain(long now) {
+        boolean news = job.unmet() > unmetAsked
+                || job.unmetWithSpare() > spareAsked
+                || job.demand.spare() != racingAsked
+                || !job.demand.avoid().equals(avoidAsked)
+                || now >= headStartUntil;
+        unmetAsked = job.unmet();
+        spareAsked = job.unmetWithSpare();
+        racingAsked = job.demand.spare();
+        headStartUntil = now >= headStartUntil ? Long.MAX_VALUE : headStartUntil;
+        if (news) {
+            avoidAsked = job.demand.avoid();
+            lenders.forEach((lab, lender) -> {
+                if (lender.asked != null) {
+                    ask(lab, lender, false);
+                }
+            });
+        }
+    }
+
+    /** A message about this job from a lab that was told of it. */
+    void received(NeighbourLab lab, Message message) {
+        Lender lender = requireNonNull(lenders.get(lab));
+        if (message instanceof Message.Granted granted) {
+            if (job.unmetWithSpare() == 0) {
+                // Other labs were quicker.
+                giveBack(lab, lender, granted.lease());
+                return;
+            }
+            job.borrowed += lender.leases.add(granted.lease()) ? 1 : 0;
+        } else if (message instanceof Message.Revoked revoked) {
+            if (!lender.leases.remove(revoked.lease())) {
+                return;
+            }
+            job.borrowed--;
+        } else if (message instanceof Message.WorkerLost lost) {
+            job.borrowed -= lender.leases.size();
+            lender.leases.removeIf(lease -> lease.site().equals(lost.site()));
+            job.borrowed += lender.leases.size();
+        } else if (message instanceof Message.Supply supply) {
+            lender.slots = supply.slots();
+            lender.holdsInputs = !supply.holds().isEmpty();
+            ask(lab, lender, false);
+            // Under the name that we know it by, whatever it calls itself.
+            outbox.send(
+                    job.link,
+                    new Message.Supply(
+                            job.id,
+                            lab.id,
+                            lab.name,
+                            "",
+                            supply.slots(),
+                            supply.workers(),
+                            supply.heldUp(),
+                            supply.holds(),
+                            supply.excluded()));
+            return;
+        }
+        outbox.send(job.link, message);
+    }
+
+    void release(NeighbourLab lab, Lease lease) {
+        Lender lender = lenders.get(lab);
+        if (lender != null && lender.leases.remove(lease)) {
+            job.borrowed--;
+            giveBack(lab, lender, lease);
+        }
+    }
+
+    /** Tells every lab that knows of the job that it has ended or is away. */
+    void close(Message farewell) {
+        lenders.forEach((lab, lender) -> {
+            if (lender.asked != null) {
+                outbox.send(requireNonNull(lab.link), farewell);
+            } else if ((lender.everAsked || (ageMillis > 0 && lab.accepted)) && farewell instanceof Message.Ended) {
+                // It may have been asked while the broker was last here.
+                lab.endedMeanwhile.add(job.id);
+            }
+        });
+    }
+
+    /** The true demand goes first, or the lender would grant the slot again. */
+    private void giveBack(NeighbourLab lab, Lender lender, Lease lease) {
+        ask(lab, lender, true);
+        outbox.send(requireNonNull(lab.link), new Message.Release(job.id, lease));
+    }
+
+    private void ask(NeighbourLab lab, Lender lender, boolean exactly) {
+        AvoidList avoid = job.demand.avoid().within(lab.id);
+        boolean wantsMore = avoid.labs().isEmpty() && (headStartUntil == Long.MAX_VALUE || lender.holdsInputs);
+        int held = lender.leases.size();
+        int all = held + (wantsMore ? job.unmetWithSpare() : 0);
+        // Which lab has the replicas is not known here, so each is told that it may.
+        int slots =
+                Math.max(0, held - Math.min(job.demand.spare(), job.borrowed + job.held.size() - job.demand.slots()));
+        slots = Math.min(held, slots) + (wantsMore ? job.unmet() : 0);
+        Message.Demand last = lender.asked;
+        var introduction = new Message.Introduction(job.id, job.match.needs, job.inputs);
+        if (last == null && !introduction.saysNothing()) {
+            outbox.send(requireNonNull(lab.link), introduction);
+        }
+        if (last != null && last.avoid().equals(avoid) && (last.spare() > 0) == (all > slots)) {
+            int firsts = Math.min(slots, lender.slots) - Math.min(last.slots(), lender.slots);
+            int total = Math.min(all, lender.slots) - Math.min(last.slots() + last.spare(), lender.slots);
+            if ((firsts == 0 && total == 0) || (firsts <= 0 && total <= 0 && !exactly && all == slots)) {
+                return;
+            }
+        }
+        lender.everAsked = true;
+        lender.asked = new Message.Demand(job.id, slots, all - slots, false, avoid, 0);
+        outbox.send(requireNonNull(lab.link), lender.asked);
+    }
+}

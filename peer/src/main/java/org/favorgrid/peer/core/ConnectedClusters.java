@@ -1,0 +1,127 @@
+package org.favorgrid.peer.core;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.favorgrid.base.Texts;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.protocol.ExclusionReason;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.Message;
+import org.jspecify.annotations.Nullable;
+
+/** The clusters whose commands are connected, and what they are told of the lab's demand. */
+final class ConnectedClusters {
+    /** A cluster's nodes may differ, so a job that one pilot did not suit gets another try after this long. */
+    private static final long SAMPLE_MILLIS = 600_000;
+
+    private static final class Cluster {
+        final LinkEndpoint link;
+        String note = "";
+        /** Its latest pilot's worker, connected or not, which shows what the next would be like. */
+        @Nullable
+        ConnectedWorker sample;
+
+        long sampledAt;
+
+        Cluster(LinkEndpoint link) {
+            this.link = link;
+        }
+    }
+
+    private final LabId self;
+    private final SlotTable pool;
+    private final JobMatchmaker market;
+    private final Map<String, Cluster> byName = new TreeMap<>();
+
+    ConnectedClusters(LabId self, SlotTable pool, JobMatchmaker market) {
+        this.self = self;
+        this.pool = pool;
+        this.market = market;
+    }
+
+    void joined(ConnectedWorker host, long now) {
+        host.site.cluster().map(byName::get).ifPresent(cluster -> {
+            cluster.sample = host;
+            cluster.sampledAt = now;
+        });
+    }
+
+    void closed(LinkEndpoint link) {
+        byName.values().removeIf(cluster -> cluster.link.equals(link));
+    }
+
+    Stream<LabStatus.Worker> status() {
+        return byName.entrySet().stream()
+                .map(each -> new LabStatus.Worker(each.getKey(), "cluster", each.getValue().note, "", 0, 0, List.of()));
+    }
+
+    Message.Wants answer(LinkEndpoint link, String note, long now) {
+        String name = link.who().name();
+        Cluster cluster = byName.compute(
+                name, (key, known) -> known != null && known.link.equals(link) ? known : new Cluster(link));
+        cluster.note = note;
+        if (now - cluster.sampledAt > SAMPLE_MILLIS) {
+            cluster.sample = null;
+        }
+        return new Message.Wants(
+                market.jobs().stream()
+                        .filter(job -> job.own && job.unmet() > 0)
+                        .map(job -> new Message.Wants.Job(
+                                job.unmet(),
+                                job.shape().cpus(),
+                                job.taskMillis(),
+                                job.times.outlastedMillis(),
+                                unfit(job, cluster)))
+                        .toList(),
+                pool.hosts.values().stream()
+                        .filter(host -> host.site.cluster().equals(Optional.of(name)))
+                        .map(host -> new Message.Wants.Pilot(
+                                host.site.worker(),
+                                host.slots.stream().anyMatch(slot -> slot.holder != null || slot.occupant != null)))
+                        .toList());
+    }
+
+    private String unfit(ActiveJob job, Cluster cluster) {
+        LabRules.Duty duty =
+                pool.quotas.rules.placement(cluster.link.who().name()).duty();
+        if (duty != LabRules.Duty.ENABLED) {
+            return "the lab's operator has " + Texts.word(duty) + " this cluster";
+        }
+        if (job.demand.avoid().labs().contains(self)) {
+            return "they wait for another lab";
+        }
+        if (pool.quotas.impossible(job).or(() -> pool.quotas.obstacle(job)).isPresent()) {
+            return "they wait for a counted resource, or their user is at a limit";
+        }
+        if (job.shape().gpus() > 0) {
+            return "they need a GPU";
+        }
+        ConnectedWorker sample = cluster.sample;
+        if (sample == null
+                || job.held.stream().anyMatch(slot -> slot.host.member().equals(sample.member()))) {
+            return "";
+        }
+        Optional<ExclusionReason> exclusion = job.match.exclusion(sample);
+        if (pool.at(sample.link).isEmpty()) {
+            job.match.forget(sample);
+        }
+        return exclusion.map(ConnectedClusters::describe).orElse("");
+    }
+
+    /** A lack of cores is no reason, since the next pilot is shaped to the job. */
+    private static String describe(ExclusionReason exclusion) {
+        return switch (exclusion.cause()) {
+            case MEMORY ->
+                "the last pilot had only " + Texts.memory(exclusion.largest())
+                        + " of memory; pass sbatch --mem-per-cpu";
+            case DISK -> "the last pilot had only " + Texts.bytes(exclusion.largest()) + " of disk; see --work-dir";
+            case ATTRIBUTE -> "pilots have no attribute `" + exclusion.subject() + "`";
+            case REQUIREMENT -> "the last pilot did not meet `" + exclusion.subject() + "`";
+            default -> "";
+        };
+    }
+}

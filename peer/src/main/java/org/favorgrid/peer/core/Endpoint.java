@@ -1,6 +1,0 @@
-package org.favorgrid.peer.core;
-
-import org.favorgrid.protocol.Identity;
-
-/** One link, as the core knows it. A later link has a higher id. */
-public record Endpoint(long id, Identity who) {}

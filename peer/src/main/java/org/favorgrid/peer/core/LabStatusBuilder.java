@@ -1,0 +1,96 @@
+package org.favorgrid.peer.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.favorgrid.base.Texts;
+import org.favorgrid.peer.ledger.LabAccount;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.WorkerAvailability;
+
+/** The core's state as an operator sees it. */
+final class LabStatusBuilder {
+    private LabStatusBuilder() {}
+
+    static LabStatus of(
+            String name,
+            NeighbourLabs labs,
+            SlotTable pool,
+            JobMatchmaker market,
+            ConnectedClusters clusters,
+            long now) {
+        Map<LabId, Integer> lent = new HashMap<>();
+        market.jobs().forEach(job -> lent.merge(job.id.lab(), job.cpus(), Integer::sum));
+        List<LabStatus.Lab> others = new ArrayList<>();
+        for (NeighbourLab lab : labs.all()) {
+            LabAccount account = labs.ledger.account(lab.id);
+            others.add(new LabStatus.Lab(
+                    lab.name,
+                    lab.id,
+                    lab.heard || lab.link != null,
+                    lab.accepted,
+                    account.balance(),
+                    account.given(),
+                    account.received(),
+                    lent.getOrDefault(lab.id, 0),
+                    market.loans().stream().mapToInt(loan -> loan.heldAt(lab)).sum(),
+                    lab.problem));
+        }
+        List<LabStatus.Resource> resources = new TreeMap<>(pool.quotas.rules.resources())
+                .entrySet().stream()
+                        .map(each -> new LabStatus.Resource(
+                                each.getKey(),
+                                each.getValue().capacity(),
+                                pool.quotas.used(each.getKey()),
+                                each.getValue().problem()))
+                        .toList();
+        return new LabStatus(
+                name,
+                others,
+                Stream.concat(clusters.status(), pool.hosts.values().stream().map(host -> of(host, now)))
+                        .toList(),
+                resources);
+    }
+
+    private static LabStatus.Worker of(ConnectedWorker host, long now) {
+        int busy = Math.min(
+                host.capacity.slots(),
+                host.slots.stream()
+                        .filter(slot -> slot.booked != null && (slot.holder != null || slot.occupant != null))
+                        .mapToInt(slot -> requireNonNull(slot.booked).cpus())
+                        .sum());
+        WorkerAvailability availability = host.condition.availability();
+        Optional<ConnectedWorker.SetAside> aside = host.setAside.values().stream()
+                .filter(each -> now < each.until())
+                .max(Comparator.comparingLong(ConnectedWorker.SetAside::until));
+        String reason = availability.reason();
+        String state;
+        if (host.duty == LabRules.Duty.DISABLED) {
+            state = "disabled";
+        } else if (host.duty == LabRules.Duty.DRAINED || availability.state() == WorkerAvailability.State.DRAINING) {
+            state = busy > 0 || host.uncollected > 0 ? "draining" : "drained";
+            reason = busy == 0 && host.uncollected > 0
+                    ? "it holds " + Texts.count(host.uncollected, "result") + " that no broker has collected yet"
+                    : reason;
+        } else if (!availability.isOpen()) {
+            state = Texts.word(availability.state());
+        } else if (aside.isPresent()) {
+            state = "set-aside";
+            reason = "it failed tasks that succeeded elsewhere (%s), and is tried again in %s"
+                    .formatted(aside.get().cause(), Texts.duration((aside.get().until() - now + 999) / 1000 * 1000));
+        } else {
+            state = busy > 0 ? "busy" : "idle";
+        }
+        return new LabStatus.Worker(
+                host.site.worker(), state, reason, host.pool, host.capacity.slots(), busy, host.condition.attributes());
+    }
+}

@@ -1,0 +1,224 @@
+package org.favorgrid.peer.lab;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.peer.members.InvitationTable;
+import org.favorgrid.peer.members.KnownLabTable;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.MemberNames;
+import org.favorgrid.protocol.Role;
+
+/**
+ * Every change that an operator makes, from the command line or the pages. Each is checked, written to the register and
+ * logged in one transaction. The caller then has a running peer read the register again.
+ */
+public final class OperatorActions {
+    private static final String BACKED_UP = "backed up the lab";
+    private static final String REMOVED = "removed ";
+
+    private final LabFolder folder;
+    private final LabId lab;
+    private final MemberDatabase register;
+    private final String who;
+
+    /** Who is for the log. */
+    public OperatorActions(LabFolder folder, LabId lab, MemberDatabase register, String who) {
+        this.folder = folder;
+        this.lab = lab;
+        this.register = register;
+        this.who = who;
+    }
+
+    public static void checkName(String name) {
+        if (!MemberNames.isValid(name)) {
+            throw new FavorException(
+                    "'" + Texts.brief(name, 100) + "' cannot be a name. Use " + MemberNames.RULE + ".");
+        }
+    }
+
+    public void assign(List<String> workers, LabRules.Duty duty) {
+        register.change(tables -> {
+            workers.forEach(worker -> tables.controls().assign(worker, duty));
+            tables.changes().add(who, duty.name().toLowerCase(Locale.ROOT) + " " + named(workers));
+        });
+    }
+
+    /** With no pool, the rules place them again. */
+    public void move(List<String> workers, Optional<String> pool) throws IOException {
+        List<String> pools = folder.settings().poolNames();
+        if (pool.isPresent() && !pools.contains(pool.get())) {
+            throw new FavorException("there is no pool %s. The lab has: %s. Declare one as [[pool]] in %s."
+                    .formatted(Texts.brief(pool.get(), 100), String.join(", ", pools), folder.settingsFile()));
+        }
+        register.change(tables -> {
+            workers.forEach(worker -> tables.controls().move(worker, pool));
+            tables.changes()
+                    .add(
+                            who,
+                            "moved " + named(workers) + " to "
+                                    + pool.map(name -> "pool " + name).orElse("where the rules say"));
+        });
+    }
+
+    /** What is not given stays as it is. The limit is a number of slots, or "none". */
+    public void allow(String user, Optional<Double> share, Optional<String> limit) {
+        if (!limit.orElse("none").matches("none|[0-9]{1,9}")) {
+            throw new FavorException("a limit must be a whole number of slots, or none.");
+        }
+        register.change(tables -> {
+            LabRules.Allowance old = tables.controls().allowances().getOrDefault(user, LabRules.Allowance.USUAL);
+            var changed = new LabRules.Allowance(
+                    share.orElse(old.share()),
+                    limit.map(text -> text.equals("none") ? Integer.MAX_VALUE : Integer.parseInt(text))
+                            .orElse(old.limit()));
+            tables.controls().allow(user, changed);
+            tables.changes()
+                    .add(
+                            who,
+                            "gave user %s a share of %s and %s"
+                                    .formatted(
+                                            user,
+                                            changed.share(),
+                                            changed.limit() == Integer.MAX_VALUE
+                                                    ? "no limit"
+                                                    : "a limit of " + Texts.count(changed.limit(), "slot")));
+        });
+    }
+
+    public Invitation invite(Role role, String name, int uses, Duration life) throws IOException {
+        checkName(name);
+        if (uses < 1 || uses > InvitationTable.MAX_USES) {
+            throw new FavorException("an invitation's uses must be from 1 to " + InvitationTable.MAX_USES + ".");
+        }
+        Invitation invitation = Invitation.create(role, folder.settings().advertise(), lab);
+        register.change(tables -> {
+            tables.invitations().add(invitation, name, uses, Instant.now().plus(life));
+            tables.changes().add(who, "invited %s %s, with %s".formatted(role.word(), name, Texts.count(uses, "use")));
+        });
+        return invitation;
+    }
+
+    /** Withdraws the open invitations that pass the test, and returns how many there were. */
+    public int withdraw(Predicate<InvitationTable.Issued> which) {
+        return register.with(tables -> {
+            List<InvitationTable.Issued> open = tables.invitations().all().stream()
+                    .filter(issued -> issued.refusal(Instant.now()).isEmpty())
+                    .filter(which)
+                    .toList();
+            for (InvitationTable.Issued issued : open) {
+                tables.invitations().withdraw(issued.id());
+                tables.changes()
+                        .add(who, "withdrew the invitation of " + issued.role().word() + " " + issued.name());
+            }
+            return open.size();
+        });
+    }
+
+    public KnownLabTable.Lab accept(String name) {
+        return register.with(tables -> {
+            KnownLabTable.Lab other = tables.labs().named(name);
+            tables.labs().trust(other.id(), KnownLabTable.Trust.ACCEPTED_BY_NAME);
+            tables.changes().add(who, "accepted lab " + other.name());
+            return other;
+        });
+    }
+
+    /** Returns what to tell the operator. */
+    public String remove(Role role, String name) {
+        String member = role.word() + " " + name;
+        List<String> lost = register.with(tables -> {
+            List<String> before = welcome(tables);
+            tables.remove(role, name);
+            tables.changes().add(who, REMOVED + member);
+            List<String> after = welcome(tables);
+            return before.stream()
+                    .filter(other -> !after.contains(other)
+                            && !other.equals(tables.labs().named(name).name()))
+                    .toList();
+        });
+        return "Removed " + member + "."
+                + (lost.isEmpty()
+                        ? ""
+                        : " These joined through it, and are shut out until you accept them by name: "
+                                + String.join(", ", lost) + ".")
+                + (lastBackup().isPresent() ? " Your backups still list it, so make a new one." : "");
+    }
+
+    public void backedUp() {
+        log(BACKED_UP);
+    }
+
+    public Optional<Instant> lastBackup() {
+        return register.with(tables -> tables.changes().last(BACKED_UP));
+    }
+
+    public Optional<Instant> lastRemoval() {
+        return register.with(tables -> tables.changes().last(REMOVED));
+    }
+
+    /** Makes a register from a backup the lab's own. The former address is the one that its peer advertised. */
+    public void restored(Instant taken, Address former) {
+        // A clock that is behind must not lower the epoch.
+        Instant now = Collections.max(List.of(taken, Instant.now()));
+        register.change(tables -> {
+            tables.restored(former, now);
+            tables.changes().add(who, "restored the lab from its backup of " + taken);
+        });
+    }
+
+    /** Whom the register admits, with what has been set for each, as lines for the operator. */
+    public List<String> admitted() {
+        return register.with(tables -> {
+            Map<String, LabRules.Placement> placements = tables.controls().placements();
+            List<String> lines = new ArrayList<>();
+            tables.members().names(Role.USER).forEach(name -> lines.add("user " + name));
+            for (String name : tables.members().names(Role.WORKER)) {
+                LabRules.Duty duty =
+                        placements.getOrDefault(name, LabRules.Placement.NONE).duty();
+                lines.add("worker " + name + (duty == LabRules.Duty.ENABLED ? "" : " (" + Texts.word(duty) + ")"));
+            }
+            tables.labs()
+                    .welcome()
+                    .forEach(other -> lines.add("lab " + other.name()
+                            + (other.isAccepted() ? " (our jobs go there)" : " (awaits acceptance)")));
+            return lines;
+        });
+    }
+
+    /** Lets a restored lab's peer run. */
+    public void confirm() {
+        register.change(tables -> {
+            tables.lineage().confirm();
+            tables.changes().add(who, "confirmed the members of the restored lab");
+        });
+    }
+
+    /** Logs what is done outside the register. */
+    public void log(String what) {
+        register.change(tables -> tables.changes().add(who, what));
+    }
+
+    private static String named(List<String> workers) {
+        return workers.size() == 1
+                ? "worker " + workers.get(0)
+                : Texts.count(workers.size(), "worker") + " (" + Texts.brief(String.join(", ", workers), 1000) + ")";
+    }
+
+    private static List<String> welcome(MemberDatabase.Tables tables) {
+        return tables.labs().welcome().stream().map(KnownLabTable.Lab::name).toList();
+    }
+}

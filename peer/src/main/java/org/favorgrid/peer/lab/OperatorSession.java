@@ -1,0 +1,90 @@
+package org.favorgrid.peer.lab;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.LabStatusMessages;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.store.FolderLock;
+import org.favorgrid.transport.link.Dialer;
+import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.OneShotRequest;
+import org.favorgrid.transport.link.RefusedException;
+
+/** The lab as its operator's commands reach it: the register on disk, and the peer if it runs. */
+public final class OperatorSession implements AutoCloseable {
+    /** What users type for a role. */
+    public enum Kind {
+        LAB(Role.PEER),
+        WORKER(Role.WORKER),
+        USER(Role.USER);
+
+        public final Role role;
+
+        Kind(Role role) {
+            this.role = role;
+        }
+    }
+
+    public final LabFolder folder;
+    public final LabChain lab;
+    public final MemberDatabase register;
+    public final OperatorActions operations;
+
+    public OperatorSession() throws IOException {
+        this(LabFolder.in(FavorHome.open()));
+    }
+
+    public OperatorSession(LabFolder folder) {
+        this.folder = folder;
+        lab = folder.authority().lab();
+        register = folder.register(lab);
+        operations =
+                new OperatorActions(folder, lab.id(), register, System.getProperty("user.name") + " (command line)");
+    }
+
+    /** Makes a running peer act on the register as it is now, and returns what it sees. */
+    public Optional<LabStatus> askPeer() throws IOException {
+        Address address = folder.settings().local();
+        // A peer that has its lock may still be opening its port.
+        for (long giveUp = EventLoop.now() + 15_000; FolderLock.isHeld(folder.root()); ) {
+            try {
+                var errand = new OneShotRequest();
+                Link link = Dialer.dial(Credentials.load(folder.credentialsFile()), address, lab.id(), errand);
+                link.send(List.of(new Message.AskStatus()));
+                List<Message> answer = errand.answer();
+                link.close("done");
+                return Optional.of(LabStatusMessages.join(answer)
+                        .orElseThrow(() -> new IOException("it answered " + answer.get(answer.size() - 1))));
+            } catch (IOException | FavorException e) {
+                if (EventLoop.now() > giveUp || e instanceof RefusedException) {
+                    throw new FavorException(
+                            "the peer is running, but cannot be asked: " + e.getMessage() + ". Start it again.", e);
+                }
+                java.util.concurrent.locks.LockSupport.parkNanos(
+                        Duration.ofMillis(100).toNanos());
+            }
+        }
+        return Optional.empty();
+    }
+
+    public WorkerDirectory roll() throws IOException {
+        List<LabStatus.Worker> connected = askPeer().map(LabStatus::workers).orElse(List.of());
+        return register.with(tables -> WorkerDirectory.of(lab.name(), connected, tables));
+    }
+
+    @Override
+    public void close() {
+        register.close();
+    }
+}

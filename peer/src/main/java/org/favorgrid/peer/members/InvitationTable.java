@@ -1,0 +1,85 @@
+package org.favorgrid.peer.members;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.store.Database;
+
+/** The invitations that this lab has issued. */
+public final class InvitationTable {
+    public static final int MAX_USES = 100_000;
+
+    /** The id is the fingerprint of its key; the secret is not kept. */
+    public record Issued(String id, Role role, String name, int uses, int used, Instant expires, boolean withdrawn) {
+        /** Why it cannot be used now. */
+        public Optional<String> refusal(Instant now) {
+            if (withdrawn) {
+                return Optional.of("was withdrawn");
+            }
+            return used >= uses
+                    ? Optional.of("has been used")
+                    : now.isAfter(expires) ? Optional.of("has expired") : Optional.empty();
+        }
+    }
+
+    private static final String SELECT =
+            "SELECT *, (SELECT count(*) FROM redemption WHERE invitation = id) AS used FROM invitation ";
+
+    private final Database database;
+
+    InvitationTable(Database database) {
+        this.database = database;
+    }
+
+    public void add(Invitation invitation, String name, int uses, Instant expires) {
+        database.update(
+                "INSERT INTO invitation (id, role, name, uses, expires) VALUES (?, ?, ?, ?, ?)",
+                invitation.id(),
+                invitation.role().name(),
+                name,
+                uses,
+                expires.toEpochMilli());
+    }
+
+    public List<Issued> all() {
+        return database.list(SELECT + "ORDER BY rowid", InvitationTable::read);
+    }
+
+    public Optional<Issued> find(String id) {
+        return database.find(SELECT + "WHERE id = ?", InvitationTable::read, id);
+    }
+
+    public void withdraw(String id) {
+        database.update("UPDATE invitation SET withdrawn = 1 WHERE id = ?", id);
+    }
+
+    /** So that whoever is removed cannot come straight back. */
+    void withdrawThoseUsedBy(String key) {
+        database.update(
+                "UPDATE invitation SET withdrawn = 1 WHERE id IN (SELECT invitation FROM redemption WHERE key = ?)",
+                key);
+    }
+
+    boolean wasRedeemedBy(String id, String key) {
+        return database.number("SELECT count(*) FROM redemption WHERE invitation = ? AND key = ?", id, key) > 0;
+    }
+
+    void redeem(String id, String key) {
+        database.update("INSERT OR IGNORE INTO redemption VALUES (?, ?)", id, key);
+    }
+
+    private static Issued read(ResultSet row) throws SQLException {
+        return new Issued(
+                row.getString("id"),
+                Role.valueOf(row.getString("role")),
+                row.getString("name"),
+                row.getInt("uses"),
+                row.getInt("used"),
+                Instant.ofEpochMilli(row.getLong("expires")),
+                row.getBoolean("withdrawn"));
+    }
+}

@@ -1,0 +1,83 @@
+package org.favorgrid.peer.members;
+
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.store.Database;
+
+/** The lab's register of members, on disk. The running peer and the operator's commands share it. Safe for many threads. */
+public final class MemberDatabase implements AutoCloseable {
+    /** Its tables, for the length of one {@link MemberDatabase#with}. */
+    public record Tables(
+            MemberTable members,
+            InvitationTable invitations,
+            KnownLabTable labs,
+            MemberControls controls,
+            ChangeLog changes,
+            LoginTokens logins,
+            PeerEpochs lineage) {
+        /** For a register that was just restored. A link for signing in may have been spent since. */
+        public void restored(Address former, Instant now) {
+            lineage.restored(former, now);
+            logins.spendAll();
+        }
+
+        public void remove(Role role, String name) {
+            if (role == Role.PEER) {
+                KnownLabTable.Lab lab = labs.named(name);
+                labs.trust(lab.id(), KnownLabTable.Trust.REMOVED);
+                labs.makeRoom();
+                invitations.withdrawThoseUsedBy(lab.id().hex());
+                return;
+            }
+            controls.forget(role, name);
+            for (MemberTable.Member member : members.require(role, name)) {
+                members.remove(member.key());
+                invitations.withdrawThoseUsedBy(member.key());
+            }
+        }
+    }
+
+    private final Database database;
+    private final Tables tables;
+
+    public MemberDatabase(Path file, LabChain self) {
+        database = Database.open(file, Database.migrationsOf(MemberDatabase.class));
+        var members = new MemberTable(database);
+        tables = new Tables(
+                members,
+                new InvitationTable(database),
+                new KnownLabTable(database, self),
+                new MemberControls(database, members),
+                new ChangeLog(database),
+                new LoginTokens(database),
+                new PeerEpochs(database));
+    }
+
+    /** Runs one transaction. */
+    public synchronized <T> T with(Function<Tables, T> work) {
+        try {
+            T result = work.apply(tables);
+            database.commit();
+            return result;
+        } finally {
+            database.rollBack();
+        }
+    }
+
+    public void change(Consumer<Tables> work) {
+        with(all -> {
+            work.accept(all);
+            return true;
+        });
+    }
+
+    @Override
+    public synchronized void close() {
+        database.close();
+    }
+}

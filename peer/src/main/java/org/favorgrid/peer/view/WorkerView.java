@@ -1,0 +1,17 @@
+package org.favorgrid.peer.view;
+
+import java.util.List;
+import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.expr.Attributes;
+
+/**
+ * A worker that is connected.
+ *
+ * @param failures its latest, newest first
+ */
+public record WorkerView(
+        LabStatus.Worker status, Attributes attributes, SlotUse slots, boolean lendable, List<Failure> failures) {
+
+    /** An attempt that failed there. The job is its {@link JobView#key}. */
+    public record Failure(long time, String job, int task, boolean workersFault, String cause) {}
+}

@@ -1,0 +1,80 @@
+package org.favorgrid.peer.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.expr.Expression;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PeerSettingsTest {
+    @TempDir
+    Path folder;
+
+    private PeerSettings read(String text) throws IOException {
+        return PeerSettings.read(Files.writeString(folder.resolve("peer.toml"), text));
+    }
+
+    @Test
+    void everyExampleInANewFileWorksOnceUncommentedAlsoAsWindowsSavesIt() throws IOException {
+        Path file = folder.resolve("new.toml");
+        var web = new Address("127.0.0.1", 7402);
+        PeerSettings.writeNew(
+                file, new Address("0.0.0.0", 7400), new Address("peer.example.org", 7500), Optional.of(web));
+        assertThat(PeerSettings.read(file).mostLent()).isEqualTo(Integer.MAX_VALUE);
+
+        PeerSettings settings = read("\uFEFF"
+                + Files.readString(file).replaceAll("(?m)^#(?=[a-z\\[])", "").replace("\n", "\r\n"));
+
+        assertThat(settings)
+                .isEqualTo(new PeerSettings(
+                        new Address("0.0.0.0", 7400),
+                        new Address("peer.example.org", 7500),
+                        Optional.of(new WebSettings(
+                                web,
+                                URI.create("https://grid.example.org"),
+                                Optional.of(new WebSettings.Tls(
+                                        Path.of("/etc/favor/fullchain.pem"), Path.of("/etc/favor/privkey.pem"))))),
+                        20L << 30,
+                        100,
+                        List.of("gpu-*", "fileserver"),
+                        List.of("beta"),
+                        List.of(new LabRules.Pool("gpu", Expression.parse("gpus > 0"), false)),
+                        List.of(
+                                new PeerSettings.Resource("matlab", 10, "", 0),
+                                new PeerSettings.Resource("fileserver", 0, "/usr/local/bin/spare-streams", 60_000))));
+        assertThat(settings.local()).isEqualTo(new Address("127.0.0.1", 7400));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "cash_gb = 1 | :2: cash_gb is not a setting",
+                "most_slots = 1 | :2: most_slots belongs below the line [lending]",
+                "[lending];most_slots = -1 | :3: most_slots must be a whole number",
+                "[lending];most_slots = \"4\" | :3: most_slots must be a whole number",
+                "[[pool]];name = \"a\";rule = \"gpus = 1\" | :4: rule cannot be read: at column 6",
+                "[resources];matlab = \"ten\" | :3: matlab must be a whole number",
+                "[lending];;partners = 7 | :4: partners must be a list",
+                "advertise = \"nowhere\" | :2: advertise cannot be read: write it as HOST:PORT",
+                "advertise = \"0.0.0.0:1\" | :2: advertise must be an address that others can dial",
+                "cache_gb = twenty | :2: this is not TOML",
+            })
+    void aMistakeIsNamedWithItsLine(String lines, String complaint) {
+        assertThatThrownBy(() -> read("listen = \"127.0.0.1:7400\"\n" + lines.replace(';', '\n')))
+                .isInstanceOf(FavorException.class)
+                .hasMessageContaining("peer.toml" + complaint);
+    }
+}

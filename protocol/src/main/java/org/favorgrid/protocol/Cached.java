@@ -1,4 +1,0 @@
-package org.favorgrid.protocol;
-
-/** A blob on one owner's shelf of a cache. See {@link JobId#owner}. */
-public record Cached(String owner, Blob blob) {}

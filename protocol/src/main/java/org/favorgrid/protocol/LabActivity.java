@@ -1,0 +1,22 @@
+package org.favorgrid.protocol;
+
+import java.util.List;
+import org.favorgrid.base.Require;
+
+/** What a lab says of itself for the other labs' pages. No decision rests on it. */
+public record LabActivity(int workers, int slots, int slotsBusy, List<Loan> loans) {
+    public static final LabActivity NONE = new LabActivity(0, 0, 0, List.of());
+    public static final int MAX_LOANS = 64;
+
+    /** That lab holds so many of its slots. */
+    public record Loan(LabId borrower, int slots) {
+        public Loan {
+            Require.that(slots > 0, "an empty loan");
+        }
+    }
+
+    public LabActivity {
+        loans = List.copyOf(loans);
+        Require.that(workers >= 0 && slots >= 0 && slotsBusy >= 0 && loans.size() <= MAX_LOANS, "bad activity");
+    }
+}

@@ -1,0 +1,29 @@
+package org.favorgrid.simulator.chart;
+
+import java.util.List;
+
+/** Something to draw. */
+public interface Chart {
+    String title();
+
+    /** Draws from this height down, and returns where it ended. */
+    int draw(Svg svg, int top);
+
+    default String svg() {
+        var svg = new Svg();
+        int height = draw(svg, 0);
+        return svg.document(title(), height);
+    }
+
+    /** Charts one below another. */
+    record Stack(String title, List<Chart> charts) implements Chart {
+        @Override
+        public int draw(Svg svg, int top) {
+            int y = top;
+            for (Chart chart : charts) {
+                y = chart.draw(svg, y);
+            }
+            return y;
+        }
+    }
+}

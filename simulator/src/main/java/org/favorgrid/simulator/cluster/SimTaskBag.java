@@ -1,0 +1,149 @@
+package org.favorgrid.simulator.cluster;
+
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.commons.math3.random.RandomGenerator;
+import org.favorgrid.cluster.core.WaitingTasks;
+import org.favorgrid.protocol.TaskDurationEstimator;
+
+/** A bag of one-processor tasks on pilots' slots, without checkpoints or replicas. The lab must learn their length. */
+final class SimTaskBag {
+    /** Tasks are up to this much shorter or longer than their mean. */
+    static final double SPREAD = 0.25;
+
+    private record Attempt(Crew crew, long start, long length, double strandedBefore) {
+        long end() {
+            return start + length;
+        }
+    }
+
+    /** The slots of one pilot. */
+    private static final class Crew {
+        final QueuedBatchJob<?> pilot;
+        int busy;
+
+        Crew(QueuedBatchJob<?> pilot) {
+            this.pilot = pilot;
+        }
+    }
+
+    private final TraceReplay<?> replay;
+    private final long meanSeconds;
+    private final RandomGenerator random;
+    private final TaskDurationEstimator times = new TaskDurationEstimator();
+    private final Deque<Long> again = new ArrayDeque<>();
+    private final Map<String, Crew> crews = new LinkedHashMap<>();
+    private final Queue<Attempt> running = new PriorityQueue<>(Comparator.comparingLong(Attempt::end));
+    private long untouched;
+    private long expectedMillis;
+    private double useful;
+    private double lost;
+    private double recovered;
+
+    SimTaskBag(TraceReplay<?> replay, long tasks, long meanSeconds, RandomGenerator random) {
+        this.replay = replay;
+        this.meanSeconds = meanSeconds;
+        this.random = random;
+        untouched = tasks;
+    }
+
+    boolean isDone() {
+        return waiting() == 0 && running.isEmpty();
+    }
+
+    long nextResult() {
+        return running.isEmpty() ? TraceReplay.NEVER : running.element().end();
+    }
+
+    WaitingTasks backlog() {
+        return new WaitingTasks(waiting(), 1, expectedMillis, times.outlastedMillis());
+    }
+
+    /** The pilots that have joined, and have work or have none. */
+    Set<String> pilots(boolean working) {
+        return crews.entrySet().stream()
+                .filter(each -> (each.getValue().busy > 0) == working)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+    }
+
+    /** Processor-seconds in tasks that finished. */
+    double useful() {
+        return useful;
+    }
+
+    /** Processor-seconds in attempts that were preempted or cut off. */
+    double lost() {
+        return lost;
+    }
+
+    /** The part of {@link #useful} that was done on stranded processors. */
+    double recovered() {
+        return recovered;
+    }
+
+    /** Takes the results that are due. */
+    void collect() {
+        while (nextResult() <= replay.now()) {
+            Attempt attempt = running.remove();
+            attempt.crew().busy--;
+            useful += (double) attempt.length();
+            recovered += replay.strandedEach() - attempt.strandedBefore();
+            times.finished(1000 * attempt.length());
+            expectedMillis = times.expectedMillis();
+        }
+    }
+
+    /** These pilots' workers are up, and no others. The tasks of those that have gone wait again. */
+    void staff(Map<String, QueuedBatchJob<?>> pilots) {
+        if (crews.keySet().retainAll(pilots.keySet())) {
+            Set<Crew> left = new HashSet<>(crews.values());
+            running.stream().filter(each -> !left.contains(each.crew())).forEach(this::lose);
+            running.removeIf(each -> !left.contains(each.crew()));
+        }
+        pilots.forEach((id, pilot) -> crews.computeIfAbsent(id, key -> new Crew(pilot)));
+    }
+
+    /** Gives a task to each free slot that has the time for one. Returns whether some pilot is left without any. */
+    boolean dispatch() {
+        boolean unused = false;
+        for (Crew crew : crews.values()) {
+            long millisLeft = 1000 * (crew.pilot.limit() - replay.now());
+            boolean hasTime = millisLeft >= expectedMillis && millisLeft > times.outlastedMillis();
+            for (; hasTime && crew.busy < crew.pilot.job.size() && waiting() > 0; crew.busy++) {
+                running.add(new Attempt(crew, replay.now(), take(), replay.strandedEach()));
+            }
+            unused |= crew.busy == 0;
+        }
+        return unused;
+    }
+
+    private long waiting() {
+        return untouched + again.size();
+    }
+
+    private long take() {
+        if (!again.isEmpty()) {
+            return again.remove();
+        }
+        untouched--;
+        return Math.max(1, Math.round(meanSeconds * (1 + SPREAD * (2 * random.nextDouble() - 1))));
+    }
+
+    private void lose(Attempt attempt) {
+        long ran = replay.now() - attempt.start();
+        lost += (double) ran;
+        again.add(attempt.length());
+        if (attempt.crew().pilot.limit() <= replay.now()) {
+            times.cutOff(1000 * ran);
+        }
+    }
+}

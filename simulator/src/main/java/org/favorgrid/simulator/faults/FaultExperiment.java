@@ -1,0 +1,71 @@
+package org.favorgrid.simulator.faults;
+
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.favorgrid.simulator.grid.SimGrid;
+
+/** One seed makes one world and its faults. The same seed gives the same run. */
+public final class FaultExperiment {
+    private FaultExperiment() {}
+
+    /** Runs so many seeds on all cores, and calls back after each. */
+    public static FaultTotals of(long firstSeed, int seeds, Runnable progress) {
+        return LongStream.range(firstSeed, firstSeed + seeds)
+                .parallel()
+                .mapToObj(seed -> {
+                    FaultTotals tally = run(seed, new SimGrid(seed), line -> {});
+                    progress.run();
+                    return tally;
+                })
+                .reduce(FaultTotals.NOTHING, FaultTotals::plus);
+    }
+
+    /** Runs one seed, and tells what happens. */
+    public static FaultTotals told(long seed, boolean withMessages, Consumer<String> lines) {
+        var grid = new SimGrid(seed);
+        var story = new EventLog(grid.time, withMessages, lines);
+        grid.watch(story);
+        return run(seed, grid, story::tell);
+    }
+
+    private static FaultTotals run(long seed, SimGrid grid, Consumer<String> story) {
+        var dice = new SeededRandom(grid.random);
+        int units = dice.from(1, 3);
+        var referee = new InvariantChecker(grid, units);
+        var world = new RandomGrid(grid, dice, units, story);
+        var saboteur = new FaultInjector(grid.time, dice, world, story);
+        int givenUp = 0;
+        List<FaultTotals.Failure> failures = List.of();
+        try {
+            saboteur.run();
+            givenUp = referee.awaitEnd(world.jobs);
+            referee.awaitIdle(world.labs);
+        } catch (InvariantViolation breach) {
+            failures = List.of(new FaultTotals.Failure(seed, breach.check, String.valueOf(breach.getMessage())));
+        } catch (RuntimeException | StackOverflowError e) {
+            failures = List.of(new FaultTotals.Failure(seed, Invariant.NO_EXCEPTION, e + whereInOurCode(e)));
+        }
+        failures.forEach(failure -> story.accept("FAILED: " + failure.how()));
+        return new FaultTotals(
+                1,
+                world.jobs.size(),
+                world.jobs.stream().mapToLong(job -> job.workload.tasks).sum(),
+                world.jobs.stream().mapToLong(job -> job.attempts).sum(),
+                givenUp,
+                saboteur.struck,
+                saboteur.crashesByStep,
+                failures.stream().collect(Collectors.toMap(FaultTotals.Failure::check, failure -> 1L)),
+                failures);
+    }
+
+    private static String whereInOurCode(Throwable thrown) {
+        return Stream.of(thrown.getStackTrace())
+                .filter(frame -> frame.getClassName().startsWith("org.favorgrid."))
+                .limit(3)
+                .map(frame -> ", at " + frame.getFileName() + ":" + frame.getLineNumber())
+                .collect(Collectors.joining());
+    }
+}

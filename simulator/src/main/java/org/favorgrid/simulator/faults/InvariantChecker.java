@@ -1,0 +1,56 @@
+package org.favorgrid.simulator.faults;
+
+import java.util.List;
+import org.favorgrid.simulator.grid.GridObserver;
+import org.favorgrid.simulator.grid.SimGrid;
+import org.favorgrid.simulator.grid.SimJob;
+import org.favorgrid.simulator.grid.SimLab;
+import org.favorgrid.simulator.grid.SimProcess;
+import org.favorgrid.simulator.grid.VirtualClock;
+
+/** Applies every check to a grid. A check that fails throws a {@link InvariantViolation}. */
+final class InvariantChecker implements GridObserver {
+    /** Of virtual time: far more than the largest job needs on one slot, with a worker set aside for the longest time. */
+    private static final long ENDING_MILLIS = 4 * 3_600_000L;
+
+    /** By then an attempt that never heard of its job's end has run out. */
+    private static final long CLEARING_MILLIS = 600_000;
+
+    /** Far more than any sound run takes, so that cores which only answer each other do not hang the simulation. */
+    private static final int MAX_TURNS = 100_000;
+
+    private final VirtualClock time;
+    private final ResultCheck results = new ResultCheck();
+    private int turns;
+
+    /** Each lab has so many units of the counted resource. */
+    InvariantChecker(SimGrid grid, int units) {
+        time = grid.time;
+        List.of(this, results, new LeaseCheck(), new ResourceCheck(time, units), new FavorCheck())
+                .forEach(grid::watch);
+    }
+
+    @Override
+    public void turned(SimProcess node) {
+        Invariant.JOBS_END.require(++turns < MAX_TURNS, () -> node + " is busy for ever");
+    }
+
+    /** For when the faults have stopped. Returns how many tasks they have made fail. */
+    int awaitEnd(List<SimJob> jobs) {
+        time.runUntil(() -> jobs.stream().allMatch(SimJob::isOver), ENDING_MILLIS);
+        for (SimJob job : jobs) {
+            Invariant.JOBS_END.require(job.isOver(), () -> job + " has not ended. It says: " + job.waitingReason());
+        }
+        return jobs.stream().mapToInt(results::conclude).sum();
+    }
+
+    /** For when the jobs have ended. */
+    void awaitIdle(List<SimLab> labs) {
+        time.runFor(CLEARING_MILLIS);
+        for (SimLab lab : labs) {
+            Invariant.JOBS_END.require(
+                    lab.status().workers().stream().allMatch(worker -> worker.slotsBusy() == 0),
+                    () -> lab + " still has a busy slot, long after the last job");
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package org.favorgrid.simulator.faults;
+
+import java.util.List;
+import org.apache.commons.math3.random.RandomGenerator;
+
+/** Draws from a grid's seed. */
+record SeededRandom(RandomGenerator random) {
+    /** Both bounds are included. */
+    int from(int least, int most) {
+        return least + random.nextInt(most - least + 1);
+    }
+
+    boolean oneIn(int chances) {
+        return random.nextInt(chances) == 0;
+    }
+
+    <T> T oneOf(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,33 @@
+package org.favorgrid.simulator.grid;
+
+import java.util.List;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Manifest;
+
+/** How a simulated worker runs what it is given. */
+public interface MachineModel {
+    /** How long this much work takes, started now. Work is in milliseconds at speed 1. */
+    long millisFor(long work, long now);
+
+    /** What it says of an attempt that took this long. */
+    default AttemptResult report(AttemptId attempt, long millis, boolean succeeds) {
+        return new AttemptResult(
+                attempt,
+                succeeds ? AttemptOutcome.SUCCEEDED : AttemptOutcome.FAILED,
+                succeeds ? 0 : 1,
+                succeeds ? "" : "exit 1",
+                millis,
+                0,
+                Blob.EMPTY,
+                Blob.EMPTY,
+                Manifest.EMPTY,
+                List.of());
+    }
+
+    static MachineModel steady(double speed) {
+        return (work, now) -> Math.round(work / speed);
+    }
+}

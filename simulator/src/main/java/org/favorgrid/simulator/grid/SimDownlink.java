@@ -1,0 +1,34 @@
+package org.favorgrid.simulator.grid;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.favorgrid.protocol.Blob;
+
+/** A lab's line from the others, with the peer's cache behind it. It carries one file at a time, each once. */
+public final class SimDownlink {
+    public long bytes;
+
+    private final double bytesPerMilli;
+    private final Map<Blob, Long> arrivals = new HashMap<>();
+    private long freeAt;
+
+    public SimDownlink(double bytesPerSecond) {
+        bytesPerMilli = bytesPerSecond / 1000;
+    }
+
+    /** When the blob would be here if it were asked for now. */
+    public long arrival(Blob blob, long now) {
+        Long known = arrivals.get(blob);
+        return known != null ? Math.max(now, known) : Math.max(now, freeAt) + Math.round(blob.size() / bytesPerMilli);
+    }
+
+    /** Asks for it, and returns when it will be here. */
+    public long fetch(Blob blob, long now) {
+        long arrival = arrival(blob, now);
+        if (arrivals.putIfAbsent(blob, arrival) == null) {
+            freeAt = arrival;
+            bytes += blob.size();
+        }
+        return arrival;
+    }
+}

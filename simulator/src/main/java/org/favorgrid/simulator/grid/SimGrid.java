@@ -1,0 +1,65 @@
+package org.favorgrid.simulator.grid;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.math3.random.RandomGenerator;
+import org.apache.commons.math3.random.Well19937c;
+import org.favorgrid.peer.ledger.Ledger;
+import org.favorgrid.peer.ledger.MemoryLedger;
+import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Role;
+
+/** A simulated grid. The same seed and the same calls give the same run. */
+public final class SimGrid {
+    static final long LAN_MILLIS = 1;
+    static final long WAN_MILLIS = 20;
+
+    /** How long after a break a link is dialled again. */
+    static final long REDIAL_MILLIS = 500;
+
+    public final VirtualClock time = new VirtualClock();
+    public final RandomGenerator random;
+
+    final List<GridObserver> witnesses = new ArrayList<>();
+    final Map<LabId, SimLab> labs = new LinkedHashMap<>();
+    final Map<JobId, SimJob> jobs = new HashMap<>();
+
+    public SimGrid(long seed) {
+        random = new Well19937c(seed);
+    }
+
+    public void watch(GridObserver witness) {
+        witnesses.add(witness);
+    }
+
+    public SimLab lab(String name) {
+        return lab(name, LendingPolicy.OPEN, new MemoryLedger());
+    }
+
+    /** A lab that has accepted all others, and that they have accepted. */
+    public SimLab lab(String name, LendingPolicy policy, Ledger ledger) {
+        var lab = new SimLab(this, new Identity(new LabId(token()), Role.PEER, name), policy, ledger);
+        labs.values().forEach(other -> other.meet(lab));
+        labs.put(lab.id(), lab);
+        lab.start();
+        return lab;
+    }
+
+    /** The lab is gone for good, and all others forget it. */
+    public void remove(SimLab lab) {
+        lab.kill();
+        labs.remove(lab.id());
+        labs.values().forEach(other -> other.forget(lab));
+    }
+
+    String token() {
+        return HexFormat.of().toHexDigits(random.nextLong()) + HexFormat.of().toHexDigits(random.nextLong());
+    }
+}

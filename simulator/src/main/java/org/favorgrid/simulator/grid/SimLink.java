@@ -1,0 +1,144 @@
+package org.favorgrid.simulator.grid;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Message;
+
+/** A link: messages arrive in order after a delay, until it breaks. Each side learns of a break in its own time. */
+public final class SimLink {
+    /** One side. */
+    public final class End {
+        final SimProcess node;
+        private boolean open = true;
+        private List<Message> batch = new ArrayList<>();
+
+        /** What becomes of the messages that this side sends. */
+        private boolean silent;
+
+        private boolean lost;
+        private long heldUntil;
+        private long repeatsUntil;
+
+        End(SimProcess node) {
+            this.node = node;
+        }
+
+        public End other() {
+            return equals(near) ? far : near;
+        }
+
+        /** What this side sends waits on the way until then, as behind a packet that must be sent again. */
+        public void delay(long millis) {
+            heldUntil = Math.max(heldUntil, node.time.now() + millis);
+        }
+
+        /** Each message arrives twice, which no real link allows. */
+        public void repeat(long millis) {
+            repeatsUntil = node.time.now() + millis;
+        }
+
+        /** What this side has on its way or still sends never arrives. It hears the other until that gives up. */
+        public void lose() {
+            lost = true;
+            closeAfter(2 * Limits.SILENCE_MILLIS);
+            other().closeAfter(Limits.SILENCE_MILLIS);
+        }
+
+        /** Nothing more goes either way, but what is on its way still arrives. Each side notices after so long. */
+        public void sever(long hereMillis, long thereMillis) {
+            silent = true;
+            other().silent = true;
+            closeAfter(hereMillis);
+            other().closeAfter(thereMillis);
+        }
+
+        /** Both sides learn of it only when the heartbeats stop. */
+        public void fallSilent() {
+            sever(Limits.SILENCE_MILLIS, Limits.SILENCE_MILLIS);
+        }
+
+        /** This side closes it. The other hears so after all that was sent before, if anything still gets through. */
+        public void cut() {
+            closeAfter(latency);
+            if (!silent && !lost) {
+                other().closeAfter(transit());
+            }
+        }
+
+        @Override
+        public String toString() {
+            return node + " to " + other().node;
+        }
+
+        /** All that one turn sends arrives together. */
+        void send(Message message) {
+            if (!open || silent) {
+                return;
+            }
+            if (batch.isEmpty()) {
+                node.time.after(0, this::flush);
+            }
+            batch.add(message);
+            if (node.time.now() < repeatsUntil) {
+                batch.add(message);
+            }
+        }
+
+        /** Whether that blob could be had from the other side now. */
+        boolean fetches(BlobRequest request) {
+            End there = other();
+            return open
+                    && there.open
+                    && !silent
+                    && !lost
+                    && !there.lost
+                    && there.node.isUp()
+                    && there.node.serves(there, request);
+        }
+
+        private long transit() {
+            return Math.max(0, heldUntil - node.time.now()) + latency;
+        }
+
+        private void flush() {
+            List<Message> sent = batch;
+            batch = new ArrayList<>(2);
+            node.time.after(transit(), () -> {
+                if (!lost) {
+                    other().node.handle(() -> other().deliver(sent));
+                }
+            });
+        }
+
+        private void deliver(List<Message> messages) {
+            if (open && !node.stopped) {
+                messages.forEach(message -> node.received(this, message));
+                node.stir();
+            }
+        }
+
+        private void closeAfter(long millis) {
+            node.time.after(millis + 1, () -> node.handle(this::close));
+        }
+
+        private void close() {
+            if (open) {
+                open = false;
+                node.closed(this);
+                node.stir();
+            }
+        }
+    }
+
+    final End near;
+    final End far;
+    private final long latency;
+
+    SimLink(SimProcess near, SimProcess far, long latency) {
+        this.near = new End(near);
+        this.far = new End(far);
+        this.latency = latency;
+    }
+}

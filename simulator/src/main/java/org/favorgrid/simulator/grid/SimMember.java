@@ -1,0 +1,87 @@
+package org.favorgrid.simulator.grid;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Role;
+import org.jspecify.annotations.Nullable;
+
+/** A worker or broker: it dials its own peer, and again after any break. */
+public abstract class SimMember extends SimProcess {
+    public final SimLab lab;
+    private SimLink.@Nullable End link;
+    private long downUntil;
+
+    SimMember(SimLab lab, Role role, String name) {
+        super(lab.grid, new Identity(lab.id(), role, name));
+        this.lab = lab;
+    }
+
+    /** The link is there, and nothing is sent on it until this returns. */
+    abstract void connected();
+
+    abstract void disconnected();
+
+    abstract void received(Message message);
+
+    @Override
+    public final List<SimLink.End> links() {
+        return link == null ? List.of() : List.of(link);
+    }
+
+    /** The link dies without a word, and stays down for a while. */
+    public final void loseNetwork(long millis) {
+        downUntil = time.now() + millis;
+        links().forEach(SimLink.End::fallSilent);
+    }
+
+    final void dial() {
+        Optional<SimLink.End> end = time.now() < downUntil ? Optional.empty() : lab.dial(this, SimGrid.LAN_MILLIS);
+        if (end.isPresent()) {
+            connected();
+            link = end.get();
+            linked(end.get());
+        } else {
+            redial();
+        }
+        stir();
+    }
+
+    final void send(Message message) {
+        if (link != null) {
+            grid.witnesses.forEach(witness -> witness.said(this, lab.identity, message));
+            requireNonNull(link).send(message);
+        }
+    }
+
+    /** The process ends, and its peer hears so. */
+    final void hangUp() {
+        stopped = true;
+        links().forEach(SimLink.End::cut);
+        link = null;
+    }
+
+    @Override
+    final void received(SimLink.End end, Message message) {
+        if (end.equals(link)) {
+            received(message);
+        }
+    }
+
+    @Override
+    final void closed(SimLink.End end) {
+        if (end.equals(link)) {
+            tell("has lost its link");
+            link = null;
+            disconnected();
+            redial();
+        }
+    }
+
+    private void redial() {
+        after(Math.max(SimGrid.REDIAL_MILLIS, downUntil - time.now()), this::dial);
+    }
+}

@@ -1,0 +1,226 @@
+package org.favorgrid.simulator.grid;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.Message;
+import org.jspecify.annotations.Nullable;
+
+/** A process in the simulation: it gathers events, and then ends a turn, as a real shell does. It has its own clocks and disk. */
+public abstract class SimProcess {
+    private record Trap(CrashPoint step, Runnable death) {}
+
+    public final Identity identity;
+
+    final SimGrid grid;
+    final VirtualClock time;
+
+    /** Dead: nothing reaches it, and it does nothing. */
+    boolean stopped;
+
+    /** While it is paused, what it will find when it wakes. */
+    private @Nullable List<Runnable> backlog;
+
+    private final Queue<Consumer<SimLink.End>> awaitingLinks = new ArrayDeque<>(0);
+    private @Nullable Trap trap;
+    private boolean turnPlanned;
+    private long alarm = Long.MAX_VALUE;
+    private int life;
+    private long clockBehind;
+    private long wallClockAhead;
+    private long fullUntil;
+
+    SimProcess(SimGrid grid, Identity identity) {
+        this.grid = grid;
+        this.time = grid.time;
+        this.identity = identity;
+    }
+
+    public abstract void start();
+
+    /** As kill -9. */
+    public abstract void kill();
+
+    public abstract List<SimLink.End> links();
+
+    abstract void received(SimLink.End end, Message message);
+
+    abstract void closed(SimLink.End end);
+
+    /** Whether it would hand over that blob now. */
+    abstract boolean serves(SimLink.End asker, BlobRequest request);
+
+    /** Returns when it wants the next, as a core's {@code nextWake}. */
+    abstract long endTurn();
+
+    public final boolean isUp() {
+        return !stopped && backlog == null;
+    }
+
+    /** Kills it, and starts it again once it has been down so long and its disk has room. */
+    public final void crash(long downMillis) {
+        kill();
+        time.after(Math.max(downMillis, fullUntil - time.now()), this::start);
+    }
+
+    /** The next time that it comes to the step, this happens and its turn goes no further. */
+    public final void dieAt(CrashPoint step, Runnable death) {
+        trap = new Trap(step, death);
+    }
+
+    /** Does this to its next link, as that opens. */
+    public final void onNextLink(Consumer<SimLink.End> action) {
+        awaitingLinks.add(action);
+    }
+
+    /** Calls off what was to happen at a step or to a link. */
+    public final void spare() {
+        trap = null;
+        awaitingLinks.clear();
+    }
+
+    public final void fillDisk(long millis) {
+        fullUntil = Math.max(fullUntil, time.now() + millis);
+    }
+
+    public void moveWallClock(long millis) {
+        wallClockAhead += millis;
+    }
+
+    /** A frozen process finds that its monotonic clock has jumped. On a machine that slept, that clock has stood still. */
+    public void pause(long millis, boolean asleep) {
+        List<Runnable> missed = new ArrayList<>();
+        backlog = missed;
+        grid.witnesses.forEach(witness -> witness.paused(this, true));
+        if (millis >= Limits.SILENCE_MILLIS) {
+            links().forEach(end ->
+                    end.sever(millis + grid.random.nextInt((int) Limits.SILENCE_MILLIS), Limits.SILENCE_MILLIS));
+        }
+        time.after(millis, () -> {
+            backlog = null;
+            clockBehind += asleep ? millis : 0;
+            grid.witnesses.forEach(witness -> witness.paused(this, false));
+            missed.forEach(Runnable::run);
+            stir();
+        });
+    }
+
+    @Override
+    public String toString() {
+        return identity.name();
+    }
+
+    /** Its monotonic clock. */
+    final long now() {
+        return time.now() - clockBehind;
+    }
+
+    final long wallClock() {
+        return time.now() + wallClockAhead;
+    }
+
+    final boolean isDiskFull() {
+        return time.now() < fullUntil;
+    }
+
+    /** A new process, whose monotonic clock starts again unless it is the first. */
+    final void boot() {
+        stopped = false;
+        if (life++ > 0) {
+            clockBehind = time.now();
+            grid.witnesses.forEach(witness -> witness.restarted(this));
+        }
+    }
+
+    final void tell(String what) {
+        grid.witnesses.forEach(witness -> witness.happened(this, what));
+    }
+
+    final void linked(SimLink.End end) {
+        Optional.ofNullable(awaitingLinks.poll()).ifPresent(action -> action.accept(end));
+    }
+
+    /** An event for this process: it waits while the process is paused, and dies with it. */
+    final void after(long millis, Runnable event) {
+        int then = life;
+        time.after(
+                millis,
+                () -> handle(() -> {
+                    if (life == then && !stopped) {
+                        event.run();
+                    }
+                }));
+    }
+
+    final void handle(Runnable event) {
+        if (backlog == null) {
+            event.run();
+        } else {
+            backlog.add(event);
+        }
+    }
+
+    final boolean isTrappedAt(CrashPoint step) {
+        return trap != null && trap.step() == step;
+    }
+
+    final boolean diesAt(CrashPoint step) {
+        Trap sprung = trap;
+        if (sprung == null || sprung.step() != step) {
+            return false;
+        }
+        trap = null;
+        sprung.death().run();
+        return true;
+    }
+
+    /** Returns whether the process is still alive. */
+    final <T> boolean sendAll(List<T> outbox, Consumer<T> send) {
+        if (outbox.isEmpty()) {
+            return true;
+        }
+        if (diesAt(CrashPoint.BEFORE_SENDING)) {
+            return false;
+        }
+        boolean cutShort = outbox.size() > 1 && isTrappedAt(CrashPoint.MID_SENDING);
+        (cutShort ? firstFew(outbox) : outbox).forEach(send);
+        return !diesAt(cutShort ? CrashPoint.MID_SENDING : CrashPoint.AFTER_SENDING);
+    }
+
+    /** At least one, and not all. */
+    final <T> List<T> firstFew(List<T> all) {
+        return all.subList(0, 1 + grid.random.nextInt(all.size() - 1));
+    }
+
+    final void stir() {
+        if (!turnPlanned) {
+            turnPlanned = true;
+            time.after(0, this::turn);
+        }
+    }
+
+    private void turn() {
+        turnPlanned = false;
+        if (!isUp()) {
+            return;
+        }
+        grid.witnesses.forEach(witness -> witness.turned(this));
+        long wake = endTurn();
+        if (wake < Long.MAX_VALUE / 8 && wake + clockBehind < alarm) {
+            long due = wake + clockBehind;
+            alarm = due;
+            time.after(due - time.now(), () -> {
+                if (alarm == due) {
+                    alarm = Long.MAX_VALUE;
+                    stir();
+                }
+            });
+        }
+    }
+}

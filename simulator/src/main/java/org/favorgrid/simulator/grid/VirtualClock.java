@@ -1,0 +1,45 @@
+package org.favorgrid.simulator.grid;
+
+import java.util.ArrayDeque;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+
+/** Virtual time, in milliseconds. Things due at one moment happen in the order in which they were planned. */
+public final class VirtualClock {
+    private final NavigableMap<Long, Queue<Runnable>> plans = new TreeMap<>();
+    private long now;
+
+    public long now() {
+        return now;
+    }
+
+    public void after(long millis, Runnable action) {
+        plans.computeIfAbsent(now + Math.max(0, millis), time -> new ArrayDeque<>(4))
+                .add(action);
+    }
+
+    public void runFor(long millis) {
+        runUntil(() -> false, millis);
+    }
+
+    /** Returns whether the condition came true within the time. */
+    public boolean runUntil(BooleanSupplier condition, long mostMillis) {
+        long end = now + mostMillis;
+        while (!condition.getAsBoolean()) {
+            Map.Entry<Long, Queue<Runnable>> next = plans.firstEntry();
+            if (next == null || next.getKey() > end) {
+                now = end;
+                return false;
+            }
+            now = next.getKey();
+            for (Runnable action; (action = next.getValue().poll()) != null; ) {
+                action.run();
+            }
+            plans.remove(now);
+        }
+        return true;
+    }
+}

@@ -1,0 +1,55 @@
+package org.favorgrid.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The environment as the user's shell had it, before ./favor set the locale for the JVM. */
+public final class UserEnvironment {
+    private UserEnvironment() {}
+
+    public static Map<String, String> get() {
+        Map<String, String> environment = new HashMap<>(System.getenv());
+        restore(environment);
+        return environment;
+    }
+
+    /** Empty too if it is set to nothing. */
+    public static Optional<String> variable(String name) {
+        return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
+    }
+
+    public static void restore(Map<String, String> environment) {
+        String original = System.getProperty("favor.lcAll");
+        if (original == null) {
+            environment.remove("LC_ALL");
+        } else {
+            environment.put("LC_ALL", original);
+        }
+    }
+
+    /** Another run of this command, as if the user had typed it. */
+    public static ProcessBuilder favor(List<String> prefix, List<String> arguments) {
+        var builder = new ProcessBuilder(new ArrayList<>(prefix));
+        builder.command().add(requireNonNull(System.getProperty("favor.command"), "start FavorGrid through ./favor"));
+        builder.command().addAll(arguments);
+        restore(builder.environment());
+        return builder;
+    }
+
+    public static int umask() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/status"), UTF_8).stream()
+                .filter(line -> line.startsWith("Umask:"))
+                .map(line -> Integer.parseInt(line.substring("Umask:".length()).strip(), 8))
+                .findFirst()
+                .orElse(0022);
+    }
+}

@@ -1,0 +1,30 @@
+package org.favorgrid.transport.codec;
+
+import java.util.List;
+import org.favorgrid.base.Require;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Bytes;
+
+/** One WebSocket message of a link. */
+public sealed interface LinkFrame {
+    /** Messages, each encoded as it was queued, so that the sender could count its backlog in bytes. */
+    record Batch(List<Bytes> messages) implements LinkFrame {
+        public static final int MAX_MESSAGES = 4096;
+
+        public Batch {
+            messages = List.copyOf(messages);
+            Require.that(messages.size() <= MAX_MESSAGES, "too many messages in one frame");
+        }
+    }
+
+    record Heartbeat() implements LinkFrame {}
+
+    /** Asks the dialler to PUT a blob. */
+    record Want(long id, BlobRequest request) implements LinkFrame {}
+
+    /** The dialler could not meet a want. */
+    record Unavailable(long id, String reason) implements LinkFrame {}
+
+    /** The sender's last frame. The receiver answers by dropping the connection. */
+    record Close(String reason) implements LinkFrame {}
+}

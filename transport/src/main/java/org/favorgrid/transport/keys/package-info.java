@@ -1,5 +1,0 @@
-/** Who belongs to the grid: Ed25519 keys, certificate chains back to the founder, and invitations. */
-@NullMarked
-package org.favorgrid.transport.keys;
-
-import org.jspecify.annotations.NullMarked;

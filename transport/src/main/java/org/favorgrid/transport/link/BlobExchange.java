@@ -1,0 +1,43 @@
+package org.favorgrid.transport.link;
+
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.EndPoint;
+
+/** One GET or PUT of a blob. It has no idle limit: the link's heartbeats decide whether the other side is there. */
+final class BlobExchange implements AutoCloseable {
+    private final Context context;
+    private final EndPoint connection;
+    private final long idleMillis;
+
+    BlobExchange(Context context) {
+        this.context = context;
+        connection = ServletContextRequest.getServletContextRequest(context.req())
+                .getConnectionMetaData()
+                .getConnection()
+                .getEndPoint();
+        idleMillis = connection.getIdleTimeout();
+        connection.setIdleTimeout(0);
+    }
+
+    InputStream requestBody() throws IOException {
+        return context.req().getInputStream();
+    }
+
+    OutputStream responseBody() throws IOException {
+        return context.res().getOutputStream();
+    }
+
+    /** Drops the connection, so that a blocked read or write fails and the other side sees no clean end. */
+    void breakOff() {
+        connection.close(new IOException(DownloadSubscriber.BROKEN));
+    }
+
+    @Override
+    public void close() {
+        connection.setIdleTimeout(idleMillis);
+    }
+}

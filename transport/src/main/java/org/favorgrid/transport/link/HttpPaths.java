@@ -1,0 +1,60 @@
+package org.favorgrid.transport.link;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpResponse;
+
+/** The HTTP names that both sides use. The link path and both headers must never change, or a mismatch can't be told. */
+final class HttpPaths {
+    /** The dialler picks the token, which tells apart the links of one certificate. */
+    static final String LINK = "/links/{token}";
+
+    static final String BLOB = LINK + "/blob";
+    static final String WANT = LINK + "/wants/{id}";
+    static final String JOIN = "/join";
+    static final String RENEW = "/renew";
+    static final String HELLO = "/hello";
+    static final String REQUEST_PARAMETER = "request";
+    static final String PROTOCOL_HEADER = "Favor-Protocol";
+    /** In a header, since the JDK drops the body of a refused upgrade. */
+    static final String REASON_HEADER = "Favor-Reason";
+
+    static final int OK = 200;
+    /** The peer said no, and asking again will not help. */
+    static final int REFUSED = 403;
+
+    static final int UNAVAILABLE = 503;
+
+    private HttpPaths() {}
+
+    static String of(String route, String token) {
+        return route.replace("{token}", token);
+    }
+
+    static IOException failure(HttpResponse.ResponseInfo response) {
+        return failure(response.statusCode(), response.headers());
+    }
+
+    static IOException failure(int status, HttpHeaders headers) {
+        String reason = headers.firstValue(REASON_HEADER)
+                .map(HttpPaths::decodeReason)
+                .orElse("the peer answered with HTTP status " + status);
+        return status == REFUSED ? new RefusedException(reason) : new IOException(reason);
+    }
+
+    static String encodeReason(String reason) {
+        return URLEncoder.encode(FailureReasons.clean(reason), UTF_8);
+    }
+
+    private static String decodeReason(String header) {
+        try {
+            return FailureReasons.clean(URLDecoder.decode(header, UTF_8));
+        } catch (IllegalArgumentException e) {
+            return FailureReasons.clean(header);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package org.favorgrid.transport.link;
+
+import io.javalin.http.Context;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.favorgrid.identity.GridMembership;
+import org.favorgrid.identity.KeyPairs;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.identity.MemberChain;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Protocol;
+
+/** Decides who is asking and whether they may. A resumed TLS session skips the handshake's check, so each request asks. */
+final class RequestAuthenticator {
+    private static final String CHAIN_ATTRIBUTE = "jakarta.servlet.request.X509Certificate";
+
+    private final LabId home;
+    private final GridMembership membership;
+    private final AdmissionPolicy gate;
+
+    RequestAuthenticator(LabChain home, AdmissionPolicy gate) {
+        this.home = home.id();
+        this.membership = new GridMembership(home);
+        this.gate = gate;
+    }
+
+    /** Keeps strangers out. Members and invited keys pass even if they will be refused, so that they can be told why. */
+    void checkHandshake(List<X509Certificate> chain) throws CertificateException {
+        if (invitationOf(chain).isEmpty()) {
+            membership.verify(chain);
+        }
+    }
+
+    MemberChain member(Context request) throws RefusedException {
+        MemberChain member = memberAtAnyDate(request);
+        Instant now = Instant.now();
+        if (now.isAfter(member.validUntil())) {
+            throw new RefusedException("this certificate expired at " + member.validUntil() + " and must be renewed");
+        }
+        if (now.isBefore(member.validFrom())) {
+            throw new RefusedException(
+                    "this certificate is not valid until " + member.validFrom() + ", so a clock is wrong");
+        }
+        return member;
+    }
+
+    /** Whatever the date, since a machine may have been off all summer. */
+    MemberChain renewer(Context request) throws RefusedException {
+        MemberChain member = memberAtAnyDate(request);
+        if (!member.lab().id().equals(home)) {
+            throw new RefusedException("only a member's own lab renews its certificate");
+        }
+        return member;
+    }
+
+    String invitationId(Context request) throws RefusedException {
+        checkProtocol(request);
+        return invitationOf(chain(request))
+                .orElseThrow(() -> new RefusedException("the peer does not know this invitation"));
+    }
+
+    MemberChain memberAtAnyDate(Context request) throws RefusedException {
+        checkProtocol(request);
+        MemberChain member;
+        try {
+            member = membership.verify(chain(request));
+        } catch (CertificateException e) {
+            throw new RefusedException(FailureReasons.of(e));
+        }
+        Optional<String> refusal = gate.refusal(member.identity(), member.keyFingerprint(), member.lab());
+        if (refusal.isPresent()) {
+            throw new RefusedException(refusal.get());
+        }
+        return member;
+    }
+
+    /** TLS has proved that the sender holds the key, so the rest of this certificate does not matter. */
+    private Optional<String> invitationOf(List<X509Certificate> chain) {
+        return chain.size() == 1
+                ? Optional.of(KeyPairs.fingerprint(chain.get(0).getPublicKey())).filter(gate::knowsInvitation)
+                : Optional.empty();
+    }
+
+    private static List<X509Certificate> chain(Context request) {
+        return request.req().getAttribute(CHAIN_ATTRIBUTE) instanceof X509Certificate[] chain
+                ? List.of(chain)
+                : List.of();
+    }
+
+    private static void checkProtocol(Context request) throws RefusedException {
+        String stated = Objects.requireNonNullElse(request.header(HttpPaths.PROTOCOL_HEADER), "");
+        int theirs = stated.matches("[0-9]{1,9}") ? Integer.parseInt(stated) : 0;
+        if (theirs != Protocol.NUMBER) {
+            throw new RefusedException("the peer speaks protocol " + Protocol.NUMBER + " and this machine " + theirs
+                    + ": upgrade FavorGrid on " + (theirs < Protocol.NUMBER ? "this machine" : "the peer"));
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The thread on which a shell drives its core. */
-@NullMarked
-package org.favorgrid.transport.loop;
-
-import org.jspecify.annotations.NullMarked;

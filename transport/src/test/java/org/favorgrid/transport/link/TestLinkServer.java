@@ -1,0 +1,103 @@
+package org.favorgrid.transport.link;
+
+import java.io.IOException;
+import java.security.PublicKey;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.LabAuthority;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.identity.Labs;
+import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Role;
+
+/** A lab's server on loopback, with a gate whose invitations work once. */
+final class TestLinkServer implements AdmissionPolicy, AutoCloseable {
+    final LabAuthority authority;
+    final Credentials credentials;
+    final Address address;
+    final RecordingHandler handler = new RecordingHandler();
+    final Set<String> invitations = ConcurrentHashMap.newKeySet();
+    volatile Optional<String> refusal = Optional.empty();
+    volatile boolean failAfterRedeeming;
+    private final Map<String, String> usedBy = new ConcurrentHashMap<>();
+    private final LinkSettings settings;
+    private LinkServer server;
+
+    TestLinkServer(LabAuthority authority, LinkSettings settings) {
+        this.authority = authority;
+        this.settings = settings;
+        credentials = Labs.peer(authority);
+        address = credentials.peer();
+        start();
+    }
+
+    TestLinkServer() {
+        this(LabAuthority.found("alpha"), LinkSettings.DEFAULT);
+    }
+
+    void start() {
+        server = LinkServer.start(address, credentials, this, handler, settings);
+    }
+
+    LabId id() {
+        return authority.lab().id();
+    }
+
+    Credentials worker() {
+        return authority.issue(Role.WORKER, "oak", address);
+    }
+
+    Link dial(Credentials who, LinkHandler dialler) throws IOException {
+        return Dialer.dial(who, address, id(), dialler, settings);
+    }
+
+    Invitation invite(Role role) {
+        var invitation = Invitation.create(role, address, id());
+        invitations.add(invitation.id());
+        return invitation;
+    }
+
+    @Override
+    public Optional<String> refusal(Identity who, String keyFingerprint, LabChain lab) {
+        return refusal;
+    }
+
+    @Override
+    public boolean knowsInvitation(String id) {
+        return invitations.contains(id);
+    }
+
+    @Override
+    public EnrolmentReply redeem(String invitationId, EnrolmentRequest applicant) {
+        if (!usedBy.computeIfAbsent(invitationId, id -> applicant.keyFingerprint())
+                .equals(applicant.keyFingerprint())) {
+            throw new FavorException("This invitation was used. Ask for another.");
+        }
+        if (failAfterRedeeming) {
+            throw new FavorException("The answer got lost.");
+        }
+        return applicant.role() == Role.PEER
+                ? new EnrolmentReply(
+                        authority.admit(applicant.name(), applicant.key()),
+                        List.of(new IntroducedLab(authority.lab().pem(), address.toString())))
+                : new EnrolmentReply(authority.certify(applicant.role(), "invited", applicant.key()), List.of());
+    }
+
+    @Override
+    public String renew(Identity who, PublicKey key) {
+        return authority.certify(who.role(), who.name(), key);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}

@@ -1,0 +1,135 @@
+package org.favorgrid.web.page;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.favorgrid.base.Texts;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.web.snapshot.JobRow;
+import org.favorgrid.web.snapshot.LabSnapshot;
+import org.favorgrid.web.snapshot.WorkerRow;
+
+/**
+ * Something that an operator should know of.
+ *
+ * @param urgent work is held up, or will be
+ * @param link the page that says more
+ */
+public record HealthWarning(boolean urgent, String text, String advice, String link) {
+    private static final int MAX_OF_A_KIND = 3;
+
+    /** A job that has only just come is not stuck. */
+    private static final long STUCK_MILLIS = 10_000;
+
+    static List<HealthWarning> in(LabSnapshot scene) {
+        List<HealthWarning> all = new ArrayList<>();
+        hosts(scene, all);
+        List<JobRow> stuck = scene.jobs().stream()
+                .filter(job -> job.own() && job.state().equals("waiting") && job.millisRun() > STUCK_MILLIS)
+                .toList();
+        if (stuck.size() > MAX_OF_A_KIND) {
+            all.add(new HealthWarning(
+                    true,
+                    Texts.count(stuck.size(), "job") + " have no slot",
+                    "The list says why each waits.",
+                    "/jobs?state=waiting"));
+        } else {
+            stuck.forEach(job -> all.add(new HealthWarning(
+                    true, job.name() + " has no slot", NumberFormats.sentence(job.reason()), "/jobs/" + job.id())));
+        }
+        scene.others().stream()
+                .filter(lab -> lab.online() && !lab.problem().isEmpty())
+                .limit(MAX_OF_A_KIND)
+                .forEach(lab -> all.add(new HealthWarning(
+                        true, "No trade with lab " + lab.name(), NumberFormats.sentence(lab.problem()), "/grid")));
+        count(
+                all,
+                false,
+                scene.others().stream().filter(lab -> !lab.accepted()),
+                "lab",
+                "not accepted yet",
+                "Our jobs go only to labs that an operator has accepted.",
+                "/grid");
+        scene.resources().stream()
+                .filter(resource -> !resource.problem().isEmpty())
+                .limit(MAX_OF_A_KIND)
+                .forEach(resource -> all.add(new HealthWarning(
+                        true,
+                        "No " + resource.name() + " can be counted",
+                        NumberFormats.sentence(resource.problem()),
+                        "/pools")));
+        all.sort(Comparator.comparing(concern -> !concern.urgent()));
+        return all;
+    }
+
+    private static void hosts(LabSnapshot scene, List<HealthWarning> all) {
+        List<WorkerRow> hosts = scene.hosts();
+        if (hosts.isEmpty()) {
+            all.add(new HealthWarning(
+                    true,
+                    "The lab has no worker yet",
+                    "Invite one. Labs that lend are served first when they borrow.",
+                    "/#join"));
+        }
+        count(
+                all,
+                hosts.stream().noneMatch(WorkerRow::online),
+                hosts.stream().filter(host -> !host.online()),
+                "host",
+                "offline",
+                "A host comes back by itself once its worker runs.",
+                "/hosts?state=offline");
+        count(
+                all,
+                true,
+                hosts.stream().filter(host -> host.state().equals("set-aside")),
+                "host",
+                "set aside",
+                "Tasks failed there that succeeded elsewhere.",
+                "/hosts?state=set-aside");
+        count(
+                all,
+                true,
+                hosts.stream().filter(WorkerRow::amiss),
+                "host",
+                "reporting a fault",
+                "Its page says what is amiss.",
+                "/hosts?state=amiss");
+        count(
+                all,
+                false,
+                hosts.stream().filter(host -> host.online() && host.pool().equals(LabRules.HOMELESS)),
+                "host",
+                "in no pool",
+                "No pool's rule is true there. Mend the rules, or move it.",
+                "/hosts?pool=" + LabRules.HOMELESS);
+        long versions = hosts.stream()
+                .map(WorkerRow::version)
+                .filter(version -> !version.isEmpty())
+                .distinct()
+                .count();
+        if (versions > 1) {
+            all.add(new HealthWarning(
+                    false,
+                    "Workers run " + versions + " different versions",
+                    "Drain the older ones, and upgrade them.",
+                    "/hosts?sort=version"));
+        }
+    }
+
+    private static void count(
+            List<HealthWarning> all,
+            boolean urgent,
+            Stream<?> which,
+            String noun,
+            String state,
+            String advice,
+            String link) {
+        long count = which.count();
+        if (count > 0) {
+            all.add(new HealthWarning(
+                    urgent, Texts.count(count, noun) + (count == 1 ? " is " : " are ") + state, advice, link));
+        }
+    }
+}

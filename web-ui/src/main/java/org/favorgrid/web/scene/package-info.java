@@ -1,5 +1,0 @@
-/** The lab as one audience may see it. What viewers must not know is left out here, and nowhere else. */
-@NullMarked
-package org.favorgrid.web.scene;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,30 @@
+package org.favorgrid.web.snapshot;
+
+/**
+ * A lab of the grid. Its size is its own word. Favors are between it and this lab, in core-seconds.
+ *
+ * @param accepted this lab's jobs may go there
+ * @param lends its slots that any other lab holds
+ * @param borrows the slots that it holds in any other lab
+ * @param balance what this lab owes it
+ */
+public record LabRow(
+        String id,
+        String name,
+        boolean self,
+        boolean online,
+        boolean accepted,
+        String problem,
+        int workers,
+        int slots,
+        int slotsBusy,
+        boolean wantsSlots,
+        long lends,
+        long borrows,
+        double given,
+        double received,
+        double balance) {
+
+    /** Slots of one lab that another holds now. */
+    public record Loan(String lender, String borrower, int slots) {}
+}

@@ -1,0 +1,28 @@
+package org.favorgrid.web.snapshot;
+
+import java.util.Map;
+import org.favorgrid.peer.lab.WorkerDirectory;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.view.PeerView;
+import org.favorgrid.peer.view.WorkerView;
+import org.favorgrid.protocol.Role;
+
+/** What the register adds to the peer's view: the members that are not connected, their numbers, and what was set for them. */
+record MemberSnapshot(
+        WorkerDirectory roll,
+        Map<String, Integer> workers,
+        Map<String, Integer> users,
+        Map<String, LabRules.Placement> placements,
+        Map<String, LabRules.Allowance> allowances) {
+
+    static MemberSnapshot of(String lab, PeerView view, MemberDatabase.Tables tables) {
+        return new MemberSnapshot(
+                WorkerDirectory.of(
+                        lab, view.hosts().stream().map(WorkerView::status).toList(), tables),
+                tables.members().numbers(Role.WORKER),
+                tables.members().numbers(Role.USER),
+                tables.controls().placements(),
+                tables.controls().allowances());
+    }
+}

@@ -1,0 +1,19 @@
+package org.favorgrid.web.snapshot;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of the lab's users.
+ *
+ * @param limit the most of the lab's slots that they may hold, or null
+ * @param slotSeconds used here and elsewhere over the period asked for
+ */
+public record UserRow(
+        String name,
+        double share,
+        @Nullable Integer limit,
+        int jobs,
+        int slotsHere,
+        int slotsBorrowed,
+        long tasksWaiting,
+        double slotSeconds) {}

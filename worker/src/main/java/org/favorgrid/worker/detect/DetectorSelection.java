@@ -1,0 +1,83 @@
+package org.favorgrid.worker.detect;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.favorgrid.worker.owner.AllowedHours;
+import org.favorgrid.worker.owner.DetectorReading;
+import org.favorgrid.worker.owner.ReadingKind;
+
+/**
+ * The detectors that an owner has chosen.
+ *
+ * @param named those that must work; if there are none, all are used, and one whose source is absent is passed over
+ * @param displays the numbers of the X displays to ask; if there are none, all that the machine has
+ */
+public record DetectorSelection(
+        Optional<Set<ReadingKind>> named, List<Integer> displays, Optional<AllowedHours> hours) {
+    /** The argument gives the processor time of the worker's tasks. */
+    public List<OwnerDetector> create(LongSupplier tasksCpuMillis) {
+        Path root = Path.of("/");
+        List<OwnerDetector> chosen = new ArrayList<>();
+        Stream.of(
+                        new X11Detector(root.resolve("tmp/.X11-unix"), displays, System.getenv()),
+                        new LogindDetector(root, List.of("loginctl")),
+                        new TerminalDetector(root.resolve("dev")),
+                        new CpuLoadDetector(root, tasksCpuMillis),
+                        new MemoryDetector(root),
+                        new BatteryDetector(root))
+                .filter(detector ->
+                        named.map(senses -> senses.contains(detector.sense())).orElse(true))
+                .forEach(detector -> chosen.add(named.isPresent() ? new Required(detector) : detector));
+        hours.ifPresent(allowed -> chosen.add(new WallClock(allowed, Clock.system(ZoneId.systemDefault()))));
+        return chosen;
+    }
+
+    /** An owner who names a source expects it to be there. */
+    record Required(OwnerDetector inner) implements OwnerDetector {
+        @Override
+        public ReadingKind sense() {
+            return inner.sense();
+        }
+
+        @Override
+        public long periodMillis() {
+            return inner.periodMillis();
+        }
+
+        @Override
+        public DetectorReading read(long now) throws IOException {
+            DetectorReading reading = inner.read(now);
+            return reading instanceof DetectorReading.Absent absent
+                    ? new DetectorReading.Broken(absent.why() + ", yet worker.toml names this detector")
+                    : reading;
+        }
+
+        @Override
+        public void close() {
+            inner.close();
+        }
+    }
+
+    record WallClock(AllowedHours hours, Clock clock) implements OwnerDetector {
+        @Override
+        public ReadingKind sense() {
+            return ReadingKind.HOURS;
+        }
+
+        @Override
+        public DetectorReading read(long now) {
+            LocalDateTime local = LocalDateTime.now(clock);
+            boolean within = hours.allow(local.getDayOfWeek().getValue(), 60 * local.getHour() + local.getMinute());
+            return new DetectorReading.Permit(within, (within ? "within " : "") + "its hours, " + hours);
+        }
+    }
+}

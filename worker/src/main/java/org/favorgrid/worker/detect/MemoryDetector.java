@@ -1,0 +1,28 @@
+package org.favorgrid.worker.detect;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.favorgrid.worker.owner.DetectorReading;
+import org.favorgrid.worker.owner.ReadingKind;
+
+/** The memory that programs could have without swapping. */
+record MemoryDetector(Path root) implements OwnerDetector {
+    private static final Pattern AVAILABLE = Pattern.compile("MemAvailable: *([0-9]+) kB");
+
+    @Override
+    public ReadingKind sense() {
+        return ReadingKind.MEMORY;
+    }
+
+    @Override
+    public DetectorReading read(long now) throws IOException {
+        Matcher available = AVAILABLE.matcher(Files.readString(root.resolve("proc/meminfo")));
+        if (!available.find()) {
+            throw new IOException("/proc/meminfo has no MemAvailable");
+        }
+        return new DetectorReading.FreeMemory(Long.parseLong(available.group(1)) << 10);
+    }
+}

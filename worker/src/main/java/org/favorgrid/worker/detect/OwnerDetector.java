@@ -1,0 +1,30 @@
+package org.favorgrid.worker.detect;
+
+import java.io.IOException;
+import org.favorgrid.worker.owner.DetectorReading;
+import org.favorgrid.worker.owner.ReadingKind;
+
+/** One source of news about the owner. It is read on a thread of its own, so it may block. */
+public interface OwnerDetector {
+
+    /** What it can tell. */
+    ReadingKind sense();
+
+    /** The pause between readings. For input, short enough to suspend within a second of a key. */
+    default long periodMillis() {
+        return switch (sense()) {
+            case X11, LOGIND, TTYS -> 400;
+            default -> 2000;
+        };
+    }
+
+    /**
+     * Its answer, which is {@link DetectorReading.Absent} only if the machine surely has no such source.
+     *
+     * @throws IOException with the cause, if the source is there and cannot be asked
+     */
+    DetectorReading read(long now) throws IOException;
+
+    /** Called on its thread, after the last reading. */
+    default void close() {}
+}

@@ -1,0 +1,146 @@
+package org.favorgrid.worker.detect;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.worker.owner.CombinedReadings;
+import org.favorgrid.worker.owner.DetectorReading;
+import org.favorgrid.worker.owner.OwnerPolicy;
+import org.favorgrid.worker.owner.OwnerThresholds;
+import org.favorgrid.worker.owner.ReadingKind;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each detector on a thread of its own, and passes on each new verdict of the policy. Safe for many threads. */
+public final class OwnerMonitor implements AutoCloseable {
+    /** A detector that is this late with an answer is broken, until it gives one. */
+    private static final long PATIENCE_MILLIS = 3000;
+
+    private static final long TICK_MILLIS = 500;
+
+    private record Answer(DetectorReading reading, long nextDue) {}
+
+    private final OwnerPolicy policy;
+    private final LongSupplier ageMillis;
+    private final Consumer<OwnerPolicy.Verdict> listener;
+    private final Map<ReadingKind, Answer> answers = new EnumMap<>(ReadingKind.class);
+    private final List<Thread> threads = new ArrayList<>();
+    private OwnerPolicy.Wishes wishes;
+    private OwnerPolicy.@Nullable Verdict verdict;
+    private volatile boolean closed;
+
+    /**
+     * Does nothing until it is started.
+     *
+     * @param ageMillis of the oldest attempt
+     * @param listener must not block
+     */
+    public OwnerMonitor(
+            OwnerThresholds figures,
+            OwnerPolicy.Wishes wishes,
+            LongSupplier ageMillis,
+            Consumer<OwnerPolicy.Verdict> listener) {
+        this.policy = new OwnerPolicy(figures);
+        this.wishes = wishes;
+        this.ageMillis = ageMillis;
+        this.listener = listener;
+    }
+
+    /** The listener has the first verdict when this returns. */
+    public synchronized void start(List<OwnerDetector> detectors) {
+        for (OwnerDetector detector : detectors) {
+            answers.put(detector.sense(), new Answer(new DetectorReading.Pending(), EventLoop.now()));
+            threads.add(DaemonThreads.start("detect-" + detector.sense().word(), () -> keepReading(detector)));
+        }
+        decide();
+        threads.add(DaemonThreads.start("lookout", () -> {
+            while (rested(TICK_MILLIS)) {
+                decide();
+            }
+        }));
+    }
+
+    public synchronized OwnerPolicy.Wishes wishes() {
+        return wishes;
+    }
+
+    /** The listener has the verdict that follows when this returns. */
+    public synchronized void wish(OwnerPolicy.Wishes changed) {
+        wishes = changed;
+        decide();
+    }
+
+    /** The verdict as of now. */
+    public synchronized OwnerPolicy.Verdict decide() {
+        long now = EventLoop.now();
+        OwnerPolicy.Verdict next = policy.decide(evidence(now), wishes, ageMillis, now);
+        if (!next.equals(verdict) && !closed) {
+            verdict = next;
+            listener.accept(next);
+        }
+        return next;
+    }
+
+    public synchronized List<CombinedReadings.Health> health() {
+        long now = EventLoop.now();
+        return evidence(now).health(now);
+    }
+
+    /** Since the last input; very long if there has been none. */
+    public synchronized long idleMillis() {
+        return EventLoop.now() - policy.lastInput();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        threads.forEach(Thread::interrupt);
+    }
+
+    private CombinedReadings evidence(long now) {
+        Map<ReadingKind, DetectorReading> readings = new EnumMap<>(ReadingKind.class);
+        answers.forEach((sense, answer) -> readings.put(
+                sense,
+                now - answer.nextDue() > PATIENCE_MILLIS
+                        ? new DetectorReading.Broken("it does not answer")
+                        : answer.reading()));
+        return new CombinedReadings(readings);
+    }
+
+    private void keepReading(OwnerDetector detector) {
+        do {
+            DetectorReading reading = read(detector);
+            synchronized (this) {
+                answers.put(detector.sense(), new Answer(reading, EventLoop.now() + detector.periodMillis()));
+                decide();
+            }
+        } while (rested(detector.periodMillis()));
+        detector.close();
+    }
+
+    private static DetectorReading read(OwnerDetector detector) {
+        try {
+            return detector.read(EventLoop.now());
+        } catch (IOException e) {
+            return new DetectorReading.Broken(FileTrees.describe(e));
+        } catch (RuntimeException e) {
+            return new DetectorReading.Broken(Texts.brief(e.toString(), 200));
+        }
+    }
+
+    private boolean rested(long millis) {
+        if (!closed) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+        }
+        return !closed;
+    }
+}

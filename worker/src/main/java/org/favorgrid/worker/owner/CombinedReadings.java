@@ -1,0 +1,128 @@
+package org.favorgrid.worker.owner;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.favorgrid.base.Texts;
+
+/** What the detectors' readings come to together, and which stands in for which. */
+public final class CombinedReadings {
+    /** How one detector is doing: "ok", "starting", "absent" or "broken". */
+    public record Health(String name, String watches, String health, String detail) {}
+
+    private final Map<ReadingKind, DetectorReading> readings = new EnumMap<>(ReadingKind.class);
+
+    /** The readings are those of the detectors in use. */
+    public CombinedReadings(Map<ReadingKind, DetectorReading> readings) {
+        this.readings.putAll(readings);
+    }
+
+    public List<Health> health(long now) {
+        return readings.entrySet().stream()
+                .map(each -> health(each.getKey(), each.getValue(), now))
+                .toList();
+    }
+
+    /** Whether some detector has yet to give its first answer. */
+    boolean isPending() {
+        return !all(DetectorReading.Pending.class).isEmpty();
+    }
+
+    /** The latest input that each source knows of. */
+    Map<ReadingKind, Long> inputs() {
+        Map<ReadingKind, Long> inputs = new EnumMap<>(ReadingKind.class);
+        all(DetectorReading.Input.class).forEach((sense, input) -> inputs.put(sense, input.last()));
+        all(DetectorReading.Desktops.class).forEach((sense, desktops) -> inputs.put(sense, lastOn(desktops)));
+        return inputs;
+    }
+
+    double otherLoad() {
+        return readings.get(ReadingKind.LOAD) instanceof DetectorReading.OtherLoad load ? load.cores() : 0;
+    }
+
+    long freeMemory() {
+        return readings.get(ReadingKind.MEMORY) instanceof DetectorReading.FreeMemory free
+                ? free.bytes()
+                : Long.MAX_VALUE;
+    }
+
+    /** What forbids work however long the owner has been away, in words that follow "waiting for". */
+    List<String> bars() {
+        List<String> bars = new ArrayList<>();
+        all(DetectorReading.Permit.class).values().stream()
+                .filter(permit -> !permit.granted())
+                .forEach(permit -> bars.add(permit.words()));
+        all(DetectorReading.Broken.class).forEach((sense, broken) -> {
+            if (!hasStandIn(sense)) {
+                bars.add("the %s detector, which is broken (%s)".formatted(sense.word(), trouble(sense, broken)));
+            }
+        });
+        return bars;
+    }
+
+    /** What is broken without stopping work. */
+    String amiss() {
+        return all(DetectorReading.Broken.class).entrySet().stream()
+                .filter(each -> hasStandIn(each.getKey()))
+                .map(each -> "the %s detector is broken (%s)"
+                        .formatted(each.getKey().word(), trouble(each.getKey(), each.getValue())))
+                .collect(Collectors.joining("; "));
+    }
+
+    /** Many X11 desktops never tell logind that they are idle, so the display's own word counts where it can be had. */
+    private long lastOn(DetectorReading.Desktops desktops) {
+        DetectorReading x11 = readings.get(ReadingKind.X11);
+        return x11 instanceof DetectorReading.Input || x11 instanceof DetectorReading.Pending
+                ? desktops.lastOnOthers()
+                : Math.max(desktops.lastOnOthers(), desktops.lastOnX11());
+    }
+
+    /** A worker that runs as a service is seldom let into a display, but logind knows of the session on it. */
+    private boolean hasStandIn(ReadingKind sense) {
+        return sense == ReadingKind.X11 && readings.get(ReadingKind.LOGIND) instanceof DetectorReading.Desktops;
+    }
+
+    private String trouble(ReadingKind sense, DetectorReading.Broken broken) {
+        return broken.why() + "; fallback: "
+                + (hasStandIn(sense) ? "the desktop's idle hint from logind" : "the machine counts as in use");
+    }
+
+    private Health health(ReadingKind sense, DetectorReading reading, long now) {
+        String health = "ok";
+        String detail = "";
+        if (reading instanceof DetectorReading.Pending) {
+            health = "starting";
+        } else if (reading instanceof DetectorReading.Absent absent) {
+            health = "absent";
+            detail = absent.why();
+        } else if (reading instanceof DetectorReading.Broken broken) {
+            health = "broken";
+            detail = trouble(sense, broken);
+        } else if (reading instanceof DetectorReading.OtherLoad load) {
+            detail = String.format(Locale.ROOT, "other programs use %.2f cores", load.cores());
+        } else if (reading instanceof DetectorReading.FreeMemory free) {
+            detail = Texts.memory(free.bytes()) + " free";
+        } else if (reading instanceof DetectorReading.Permit permit) {
+            detail = (permit.granted() ? "" : "waiting for ") + permit.words();
+        } else {
+            long last = inputs().getOrDefault(sense, DetectorReading.NEVER);
+            detail = last == DetectorReading.NEVER
+                    ? "no input seen"
+                    : "last input " + Texts.duration(Math.max(0, now - last) / 1000 * 1000) + " ago";
+        }
+        return new Health(sense.word(), sense.watches(), health, detail);
+    }
+
+    private <T extends DetectorReading> Map<ReadingKind, T> all(Class<T> kind) {
+        Map<ReadingKind, T> found = new EnumMap<>(ReadingKind.class);
+        readings.forEach((sense, reading) -> {
+            if (kind.isInstance(reading)) {
+                found.put(sense, kind.cast(reading));
+            }
+        });
+        return found;
+    }
+}

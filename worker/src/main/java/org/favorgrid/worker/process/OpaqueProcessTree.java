@@ -1,0 +1,52 @@
+package org.favorgrid.worker.process;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** For a system that does not show its processes. */
+final class OpaqueProcessTree implements ProcessTree {
+    @Override
+    public Usage usage(long sharedFileBytes) {
+        return Usage.NONE;
+    }
+
+    @Override
+    public long cpuMillis() {
+        return 0;
+    }
+
+    @Override
+    public void suspend() throws IOException {
+        throw unable();
+    }
+
+    @Override
+    public void resume() throws IOException {
+        throw unable();
+    }
+
+    @Override
+    public Optional<Termination> terminate() throws IOException {
+        throw unable();
+    }
+
+    private static IOException unable() {
+        return new IOException("this system does not show a task's processes");
+    }
+
+    @Override
+    public List<Member> living() {
+        return List.of();
+    }
+
+    @Override
+    public List<String> filesOpenForWriting() {
+        return List.of();
+    }
+
+    @Override
+    public PipeReadState listener(String pipe) {
+        return new PipeReadState(PipeReadState.Way.HIDDEN, 0);
+    }
+}

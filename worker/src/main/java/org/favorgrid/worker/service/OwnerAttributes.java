@@ -1,0 +1,92 @@
+package org.favorgrid.worker.service;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.expr.Attributes;
+import org.favorgrid.protocol.expr.Expression;
+import org.favorgrid.protocol.expr.Value;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.store.TomlTable;
+
+/** The attributes that an owner gives, in worker.toml and with --attribute. */
+final class OwnerAttributes {
+    private static final int MAX_COUNT = 64;
+
+    /** Not 007, which is a room's name. */
+    private static final Pattern LITERAL =
+            Pattern.compile("(?is)true|false|-?(0|[1-9][0-9]{0,17})(\\.[0-9]+)?|\".*|\\{.*");
+
+    /** What slots are carved from, or what the peer says. */
+    private static final Map<String, String> SET_ELSEWHERE = Map.of(
+            "memory", "--memory",
+            "gpus", "--gpus",
+            "cpus", "--slots",
+            "sandbox", "--no-sandbox",
+            "dedicated", "--dedicated",
+            "name", "the peer",
+            "lab", "the peer",
+            "pool", "the peer");
+
+    private OwnerAttributes() {}
+
+    /** Those of the options come last, so they count. */
+    static List<WorkerAttribute> of(TomlTable table, List<String> options) {
+        if (table.keys().size() + options.size() > MAX_COUNT) {
+            throw new FavorException(
+                    "an owner may give at most " + MAX_COUNT + " attributes. Put several values in a list.");
+        }
+        List<WorkerAttribute> attributes = new ArrayList<>();
+        for (String key : table.keys()) {
+            attributes.add(table.blaming(key, () -> checked(key, value(table.node(key)))));
+        }
+        for (String option : options) {
+            try {
+                String[] parts = option.split("=", 2);
+                Require.that(parts.length == 2, "write NAME=VALUE, like room=b12");
+                attributes.add(checked(parts[0].strip(), value(parts[1].strip())));
+            } catch (IllegalArgumentException e) {
+                throw new FavorException(
+                        "--attribute " + Texts.brief(option, 80) + ": "
+                                + Texts.sentence(String.valueOf(e.getMessage())),
+                        e);
+            }
+        }
+        return attributes;
+    }
+
+    private static WorkerAttribute checked(String name, Value value) {
+        String setter = SET_ELSEWHERE.get(name.toLowerCase(Locale.ROOT));
+        Require.that(setter == null, "that attribute is set by " + setter);
+        return WorkerAttribute.of(name, value);
+    }
+
+    private static Value value(String text) {
+        if (!LITERAL.matcher(text).matches()) {
+            return new Value.Text(text);
+        }
+        Expression expression = Expression.parse(text);
+        Require.that(expression.attributes().isEmpty(), "put each text of a list in double quotes");
+        return expression.evaluate(Attributes.NONE, 0);
+    }
+
+    private static Value value(JsonNode node) {
+        Require.that(!node.isObject(), "it must be a number, true, false, text or a list, and a name has no dots");
+        if (node.isArray()) {
+            return new Value.Items(
+                    node.valueStream().map(OwnerAttributes::value).toList());
+        }
+        if (node.isNumber()) {
+            return node.isIntegralNumber() && node.canConvertToLong()
+                    ? new Value.Int(node.asLong())
+                    : new Value.Real(node.asDouble());
+        }
+        return node.isBoolean() ? Value.of(node.asBoolean()) : new Value.Text(node.asText());
+    }
+}

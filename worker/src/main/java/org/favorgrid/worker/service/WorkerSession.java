@@ -1,0 +1,190 @@
+package org.favorgrid.worker.service;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.favorgrid.base.Texts;
+import org.favorgrid.identity.Credentials;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.store.BlobCache;
+import org.favorgrid.store.Json;
+import org.favorgrid.transport.link.MemberConnection;
+import org.favorgrid.worker.Worker;
+import org.favorgrid.worker.core.AttemptAction;
+import org.favorgrid.worker.detect.OwnerMonitor;
+import org.favorgrid.worker.machine.MachineFacts;
+import org.favorgrid.worker.owner.OwnerPolicy;
+import org.favorgrid.worker.probe.AttributeProbe;
+import org.favorgrid.worker.probe.BuiltInProbes;
+import org.favorgrid.worker.probe.ProbeRunner;
+import org.favorgrid.worker.slot.ResourceCaps;
+import org.favorgrid.worker.slot.Sandbox;
+import org.favorgrid.worker.speed.SpeedRating;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A worker's time under one key: its slots, its lookout for the owner, its probes and its link. */
+public final class WorkerSession implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(WorkerSession.class);
+
+    private final WorkerSettings settings;
+    private final MemberConnection member;
+    private final Worker worker;
+    private final WorkerLinkHandler link;
+    private final OwnerMonitor lookout;
+    private final ProbeRunner probes;
+    private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
+
+    /** It is there while the worker is paused, so that a restart does not undo the owner's word. */
+    private final Path pausedFile;
+
+    private OwnerPolicy.Verdict logged = new OwnerPolicy.Verdict(WorkerAvailability.OPEN, AttemptAction.RUN);
+
+    public WorkerSession(WorkerSettings settings, Sandbox sandbox, Path keyFile, Path work) throws IOException {
+        this.settings = settings;
+        pausedFile = keyFile.resolveSibling("paused");
+        member = new MemberConnection(keyFile);
+        Credentials credentials = member.credentials();
+        long free = work.toFile().getUsableSpace();
+        var capacity =
+                new WorkerCapacity(settings.slots, settings.memory, settings.gpus, settings.storage.orElse(free));
+        ResourceCaps caps = settings.caps(free);
+        worker = Worker.start(new Worker.Options(
+                credentials.identity(),
+                credentials.lab().name(),
+                capacity,
+                caps,
+                sandbox,
+                work.resolve("work"),
+                BlobCache.open(work.resolve("cache"), settings.storage.orElse(BlobCache.DEFAULT_CAPACITY)),
+                Optional.empty(),
+                // The lookout and the probes have their say before the first link opens.
+                new Message.Condition(WorkerAvailability.OPEN, List.of()),
+                Long.MAX_VALUE));
+        link = new WorkerLinkHandler(worker);
+        lookout = new OwnerMonitor(
+                settings.figures,
+                new OwnerPolicy.Wishes(Files.exists(pausedFile), false),
+                () -> worker.load().oldestMillis(),
+                this::obey);
+
+        List<WorkerAttribute> fixed =
+                new ArrayList<>(MachineFacts.fixed(capacity, settings.dedicated, sandbox.isSealed()));
+        fixed.addAll(settings.attributes);
+        List<AttributeProbe> chosen =
+                new ArrayList<>(List.of(BuiltInProbes.machine(work, caps.diskBytes(), lookout::idleMillis)));
+        Stream.of(
+                        BuiltInProbes.loggedIn(),
+                        BuiltInProbes.engines(sandbox),
+                        BuiltInProbes.key(
+                                keyFile, () -> member.credentials().chain().validUntil()),
+                        BuiltInProbes.speed(keyFile.resolveSibling("speed"), SpeedRating::measure))
+                .filter(probe -> settings.builtInProbes.contains(probe.name()))
+                .forEach(chosen::add);
+        chosen.addAll(settings.probes);
+        probes = new ProbeRunner(fixed, MachineFacts.moving(work, caps.diskBytes()), chosen);
+    }
+
+    /** Works until it is stopped or drained, or must leave its key to a twin. Tells whether it was the last. */
+    public boolean work(CompletableFuture<?> stopped) {
+        Credentials self = member.credentials();
+        LOG.info(
+                "worker {} of lab {} has {}",
+                self.identity().name(),
+                self.lab().name(),
+                Texts.count(worker.slots(), "slot"));
+        lookout.start(
+                settings.dedicated
+                        ? List.of()
+                        : settings.detectors.create(() -> worker.load().cpuMillis()));
+        probes.start(worker::advertise);
+        member.stayConnected(link, link::failed);
+        CompletableFuture.anyOf(stopped, drained, worker.ended(), link.displaced)
+                .join();
+        if (drained.isDone()) {
+            LOG.info("drained: no task is left, and every result has been collected");
+        }
+        return link.displaced.isDone() && !stopped.isDone() && !lookout.wishes().draining();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // it only passes a completion on
+    public String answer(ControlSocket.Request request) throws IOException {
+        OwnerPolicy.Wishes before = lookout.wishes();
+        switch (request) {
+            case PAUSE -> {
+                lookout.wish(new OwnerPolicy.Wishes(true, before.draining()));
+                Files.writeString(pausedFile, "");
+            }
+            case RESUME -> {
+                lookout.wish(new OwnerPolicy.Wishes(false, false));
+                Files.deleteIfExists(pausedFile);
+            }
+            case DRAIN -> {
+                lookout.wish(new OwnerPolicy.Wishes(before.paused(), true));
+                // A resume may have called it off by then.
+                worker.drained().thenRun(() -> {
+                    if (lookout.wishes().draining()) {
+                        drained.complete(true);
+                    }
+                });
+            }
+            case PROBE -> probes.runAll();
+            case STATUS -> {}
+        }
+        return Json.line(status());
+    }
+
+    @Override
+    public void close() throws IOException {
+        worker.leave();
+        member.close();
+        lookout.close();
+        try (worker) {
+            probes.close();
+        }
+    }
+
+    private WorkerStatus status() {
+        OwnerPolicy.Verdict verdict = lookout.decide();
+        return new WorkerStatus(
+                member.credentials().identity().name(),
+                member.credentials().lab().name(),
+                link.isConnected(),
+                WorkerStatus.word(verdict.availability().state()),
+                verdict.availability().reason(),
+                worker.slots(),
+                worker.load().attempts(),
+                verdict.hold() == AttemptAction.SUSPEND,
+                worker.uncollected(),
+                lookout.health(),
+                probes.health(),
+                WorkerStatus.typed(probes.attributes()));
+    }
+
+    private void obey(OwnerPolicy.Verdict verdict) {
+        WorkerAvailability availability = verdict.availability();
+        worker.govern(availability, verdict.hold());
+        int attempts = worker.load().attempts();
+        if (verdict.hold() != logged.hold() && attempts > 0) {
+            String verb = switch (verdict.hold()) {
+                case RUN -> "resuming";
+                case SUSPEND -> "suspending";
+                case EVICT -> "evicting";
+            };
+            LOG.info("{} {}", verb, Texts.count(attempts, "task"));
+        }
+        String reason = availability.reason();
+        if (!availability.equals(logged.availability()) && !reason.equals(OwnerPolicy.STARTING)) {
+            LOG.info("{}", availability.isOpen() ? "taking tasks" + (reason.isEmpty() ? "" : "; " + reason) : reason);
+        }
+        logged = verdict;
+    }
+}

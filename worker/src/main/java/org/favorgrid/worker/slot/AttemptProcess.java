@@ -1,0 +1,283 @@
+package org.favorgrid.worker.slot;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.worker.core.SlotAssignment;
+import org.favorgrid.worker.inputs.InputWaiter;
+import org.favorgrid.worker.process.ProcessTree;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The attempt under way in a slot, as other threads see and steer it. The slot's thread says which phase it is in, so that
+ * a late kill or signal can never reach the next attempt.
+ */
+final class AttemptProcess implements InputWaiter {
+    /** A task waits at least this long for a broker that is out of reach. */
+    private static final long MIN_PATIENCE_MILLIS = 30_000;
+
+    /**
+     * How the task's processes ended.
+     *
+     * @param exit empty if they were killed
+     * @param stoppedFor the limit that they were killed for
+     * @param termination present if they were asked to save
+     */
+    record Ending(
+            Optional<BashLauncher.Exit> exit,
+            Optional<ExitClassifier.Verdict> stoppedFor,
+            Optional<ProcessTree.Termination> termination) {}
+
+    final SlotAssignment assignment;
+    final ResultFiles files;
+    final OutputCapture out;
+    final OutputCapture err;
+    private final SlotContext host;
+
+    // Guarded by this.
+    private final Stopwatch clock = new Stopwatch();
+    private @Nullable SandboxSession running;
+    private @Nullable Thread copying;
+    private ExitClassifier.@Nullable Verdict stoppedFor;
+    private @Nullable Future<?> alarm;
+    private boolean killed;
+    private boolean suspended;
+    private boolean waiting;
+    private boolean saving;
+    private boolean ended;
+    private boolean engineStarts;
+    private long engineStartMillis;
+    private long memory;
+    private long peakMemory;
+
+    /** Held while signals are sent, which takes too long to keep a kill waiting. It guards the two fields below. */
+    private final Object signals = new Object();
+
+    private boolean frozen;
+    private Optional<ProcessTree.Termination> termination = Optional.empty();
+
+    AttemptProcess(SlotAssignment assignment, SlotContext host) {
+        this.assignment = assignment;
+        this.host = host;
+        files = new ResultFiles(host.results().resolve(Long.toString(assignment.receipt())));
+        out = new OutputCapture(files, false);
+        err = new OutputCapture(files, true);
+    }
+
+    /** From now on a kill interrupts this thread. */
+    synchronized void beginCopying() throws IOException {
+        checkAlive();
+        copying = Thread.currentThread();
+    }
+
+    synchronized void endCopying() {
+        copying = null;
+        Thread.interrupted();
+    }
+
+    /** Runs the task's line, once the attempt is not suspended, and returns when all its processes have ended. */
+    Ending runIn(SandboxSession session) throws IOException {
+        begin(session);
+        Optional<BashLauncher.Exit> exit;
+        try {
+            exit = session.engine().isPresent()
+                    ? session.engine().get().run(this)
+                    : session.launcher().run(assignment.attempt(), out, err);
+        } finally {
+            end(session);
+        }
+        synchronized (signals) {
+            synchronized (this) {
+                return new Ending(exit, Optional.ofNullable(stoppedFor), termination);
+            }
+        }
+    }
+
+    private synchronized void begin(SandboxSession session) throws IOException {
+        try {
+            while (suspended && !killed) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            throw new InterruptedIOException("stopped");
+        }
+        checkAlive();
+        running = session;
+        engineStarts = session.engine().filter(engine -> !engine.isWarm()).isPresent();
+        clock.run(true, host.clock().now());
+        checkTime();
+    }
+
+    /** The task's own time limit counts from here. */
+    synchronized void engineStarted() {
+        engineStarts = false;
+        engineStartMillis = millis();
+        checkTime();
+    }
+
+    private void end(SandboxSession session) {
+        synchronized (signals) {
+            if (frozen || termination.isPresent()) {
+                session.bePatient(false);
+            }
+            synchronized (this) {
+                running = null;
+                ended = true;
+                memory = 0;
+                clock.run(false, host.clock().now());
+                if (alarm != null) {
+                    alarm.cancel(false);
+                }
+            }
+        }
+    }
+
+    private void checkAlive() throws IOException {
+        if (killed) {
+            throw new IOException("killed");
+        }
+    }
+
+    synchronized void kill() {
+        killed = true;
+        notifyAll();
+        if (running != null) {
+            running.launcher().kill();
+        }
+        if (copying != null) {
+            copying.interrupt();
+        }
+    }
+
+    /** Kills its processes, if they still run, and makes this its verdict. */
+    synchronized void stop(ExitClassifier.Verdict verdict) {
+        if (running != null && stoppedFor == null) {
+            stoppedFor = verdict;
+            running.launcher().kill();
+        }
+    }
+
+    synchronized void suspend(boolean wanted) {
+        suspended = wanted;
+        notifyAll();
+        if (running != null) {
+            clock.run(!wanted && !waiting, host.clock().now());
+            checkTime();
+            host.signaller().execute(this::settle);
+        }
+    }
+
+    /** As long as it has run, since that is what giving up would cost. */
+    @Override
+    public long patienceMillis() {
+        return Math.max(MIN_PATIENCE_MILLIS, millis());
+    }
+
+    @Override
+    public synchronized void setWaiting(boolean now) {
+        waiting = now;
+        if (running != null) {
+            clock.run(!now && !suspended, host.clock().now());
+            checkTime();
+        }
+    }
+
+    synchronized void save() {
+        saving = true;
+        if (running == null && !ended) {
+            kill();
+        }
+        suspend(false);
+    }
+
+    /** Sets the alarm for what is left of the time limit. A task that is saving has its grace instead. */
+    private synchronized void checkTime() {
+        long limit = Math.max(assignment.setting().timeoutMillis(), engineStarts ? WarmEngine.START_MILLIS : 0);
+        if (limit == 0 || running == null || suspended || waiting || saving) {
+            return;
+        }
+        if (alarm != null) {
+            alarm.cancel(false);
+        }
+        long left = limit - (millis() - engineStartMillis);
+        if (left <= 0) {
+            stop(engineStarts ? ExitClassifier.neverStarted(limit) : ExitClassifier.timedOut(limit));
+        } else {
+            alarm = host.timer().schedule(this::checkTime, left, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    /** Brings its processes to the state that is wanted. Repeating it catches one that had not been forked yet. */
+    void settle() {
+        synchronized (signals) {
+            SandboxSession session;
+            boolean freeze;
+            boolean terminate;
+            synchronized (this) {
+                session = session().orElse(null);
+                freeze = suspended;
+                terminate = saving;
+            }
+            if (session == null || termination.isPresent() || !(freeze || terminate || frozen)) {
+                return;
+            }
+            try {
+                ProcessTree tree = session.launcher().tree();
+                session.bePatient(true);
+                if (terminate) {
+                    termination = tree.terminate();
+                } else if (freeze) {
+                    tree.suspend();
+                } else {
+                    tree.resume();
+                }
+                frozen = freeze;
+                session.bePatient(frozen || termination.isPresent());
+            } catch (IOException e) {
+                stop(ExitClassifier.Verdict.workerFault("cannot signal the task: " + FileTrees.describe(e)));
+            }
+        }
+    }
+
+    /** Where its processes are, while they run and have not been killed. */
+    synchronized Optional<SandboxSession> session() {
+        return killed || stoppedFor != null ? Optional.empty() : Optional.ofNullable(running);
+    }
+
+    synchronized void measured(long bytes) {
+        memory = running == null ? 0 : bytes;
+        peakMemory = Math.max(peakMemory, bytes);
+    }
+
+    synchronized long memory() {
+        return memory;
+    }
+
+    synchronized long peakMemory() {
+        return peakMemory;
+    }
+
+    synchronized boolean isSuspended() {
+        return suspended;
+    }
+
+    /** How long its processes have run, suspensions and waits for files aside. */
+    synchronized long millis() {
+        return clock.millis(host.clock().now());
+    }
+
+    /** What it has printed since the last call. */
+    synchronized List<WorkerReport.Printed> news() {
+        return ended
+                ? List.of()
+                : Stream.of(out, err)
+                        .flatMap(capture -> capture.news(assignment.attempt().id()).stream())
+                        .toList();
+    }
+}

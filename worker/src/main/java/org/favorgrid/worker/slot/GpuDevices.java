@@ -1,0 +1,83 @@
+package org.favorgrid.worker.slot;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileTrees;
+
+/**
+ * Turns the worker's own numbers for its GPUs into what a task is told and shown.
+ *
+ * @param allowed what this process's own CUDA_VISIBLE_DEVICES lists, as under a batch system; or nothing
+ * @param cards NVIDIA's device nodes, in order
+ * @param common the nodes that any task with a GPU needs. AMD's cards are all among them, and only the variable divides them.
+ */
+record GpuDevices(List<String> allowed, List<Path> cards, List<Path> common) {
+    static final String VARIABLE = "CUDA_VISIBLE_DEVICES";
+    static final GpuDevices NONE = new GpuDevices(List.of(), List.of(), List.of());
+
+    static GpuDevices of(Path devices, String visible) throws IOException {
+        List<Path> cards = nodes(devices, "nvidia[0-9]+");
+        List<Path> common = new ArrayList<>(nodes(devices, "nvidiactl|nvidia-uvm(-tools)?|kfd"));
+        common.addAll(cards.isEmpty() ? nodes(devices.resolve("dri"), "renderD[0-9]+") : List.of());
+        return new GpuDevices(visible.isBlank() ? List.of() : List.of(visible.split(",", -1)), cards, common);
+    }
+
+    /** By their numbers. */
+    private static List<Path> nodes(Path folder, String pattern) throws IOException {
+        return !Files.isDirectory(folder)
+                ? List.of()
+                : FileTrees.children(folder).stream()
+                        .filter(node -> FileNames.of(node).matches(pattern))
+                        .sorted(Comparator.<Path>comparingInt(
+                                        node -> node.toString().length())
+                                .thenComparing(Path::toString))
+                        .toList();
+    }
+
+    /** For a task that can open every card. */
+    String names(List<Integer> assigned) {
+        return assigned.stream().map(this::name).collect(Collectors.joining(","));
+    }
+
+    /** CUDA numbers the cards that it can open, so a task that is shown only its own counts them from 0. */
+    String namesWhenSealed(List<Integer> assigned) {
+        return own(assigned).isEmpty()
+                ? names(assigned)
+                : IntStream.range(0, assigned.size())
+                        .mapToObj(Integer::toString)
+                        .collect(Collectors.joining(","));
+    }
+
+    List<String> mounts(List<Integer> assigned) {
+        if (assigned.isEmpty()) {
+            return List.of();
+        }
+        List<Path> nodes = new ArrayList<>(own(assigned).orElse(cards));
+        nodes.addAll(common);
+        List<String> mounts = new ArrayList<>(SystemMounts.readOnly("/sys"));
+        nodes.forEach(node -> mounts.addAll(List.of("--dev-bind-try", node.toString(), node.toString())));
+        return mounts;
+    }
+
+    /** Empty if one of them goes by a name that tells no node, such as a UUID. */
+    private Optional<List<Path>> own(List<Integer> assigned) {
+        List<String> names = assigned.stream().map(this::name).toList();
+        return names.stream().allMatch(name -> name.matches("[0-9]{1,3}") && Integer.parseInt(name) < cards.size())
+                ? Optional.of(names.stream()
+                        .map(name -> cards.get(Integer.parseInt(name)))
+                        .toList())
+                : Optional.empty();
+    }
+
+    private String name(int index) {
+        return index < allowed.size() ? allowed.get(index).strip() : Integer.toString(index);
+    }
+}

@@ -1,0 +1,47 @@
+package org.favorgrid.worker.slot;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.TaskSettings;
+import org.favorgrid.protocol.expr.Attributes;
+import org.favorgrid.protocol.expr.Expression;
+import org.favorgrid.protocol.expr.Value;
+import org.favorgrid.worker.core.SlotAssignment;
+
+/**
+ * All that a sandbox is made from. Attempts on equal terms can share one.
+ *
+ * @param conditions the values of the setting's
+ */
+record SandboxConfig(JobId job, TaskSettings setting, int cpus, List<Integer> gpus, List<String> conditions) {
+    static SandboxConfig of(SlotAssignment assignment, Supplier<Attributes> worker) {
+        List<String> conditions = new ArrayList<>();
+        for (String condition : assignment.setting().conditions()) {
+            Value value = Expression.parse(condition)
+                    .evaluate(worker.get(), Instant.now().getEpochSecond());
+            conditions.add(value.number().isPresent() ? Boolean.toString(value.isTrue()) : "undefined");
+        }
+        return new SandboxConfig(
+                assignment.job(), assignment.setting(), assignment.shape().cpus(), assignment.gpus(), conditions);
+    }
+
+    /** As {@code NAME=value}. Of two with one name the later counts, so a job can choose its threads but not its GPUs. */
+    List<String> variables(SlotContext host, Optional<String> gpuNames) {
+        List<String> variables = new ArrayList<>(List.of("OMP_NUM_THREADS=" + cpus));
+        variables.addAll(setting.environment());
+        gpuNames.ifPresent(
+                names -> variables.add(gpus.isEmpty() ? 0 : variables.size(), GpuDevices.VARIABLE + "=" + names));
+        variables.addAll(List.of(
+                "FAVOR_JOB=" + setting.name(),
+                "FAVOR_LAB=" + host.lab(),
+                "FAVOR_WORKER=" + host.self().name()));
+        for (int i = 0; i < conditions.size(); i++) {
+            variables.add("FAVOR_CONDITION_" + (i + 1) + "=" + conditions.get(i));
+        }
+        return variables;
+    }
+}

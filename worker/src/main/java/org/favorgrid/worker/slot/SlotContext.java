@@ -1,0 +1,28 @@
+package org.favorgrid.worker.slot;
+
+import java.nio.file.Path;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.expr.Attributes;
+import org.favorgrid.worker.inputs.InputProvider;
+
+/**
+ * What all slots of a worker share.
+ *
+ * @param attributes the worker's, as they are now
+ * @param signaller has a thread for each slot that needs one, so that none waits for another to be suspended
+ */
+public record SlotContext(
+        Identity self,
+        String lab,
+        Supplier<Attributes> attributes,
+        Sandbox sandbox,
+        InputProvider inputs,
+        ResourceCaps caps,
+        Path scratch,
+        Path results,
+        RunningClock clock,
+        ScheduledExecutorService timer,
+        Executor signaller) {}

@@ -1,0 +1,20 @@
+package org.favorgrid.worker.slot;
+
+/**
+ * What a worker's own tasks take of the machine.
+ *
+ * @param attempts running or suspended
+ * @param cpuMillis of all attempts since the worker started, so it never falls
+ * @param oldestMillis how long the oldest attempt has run, suspensions aside
+ */
+public record TaskLoad(int attempts, long cpuMillis, long memoryBytes, long oldestMillis) {
+    public static final TaskLoad NONE = new TaskLoad(0, 0, 0, 0);
+
+    public TaskLoad plus(TaskLoad other) {
+        return new TaskLoad(
+                attempts + other.attempts,
+                cpuMillis + other.cpuMillis,
+                memoryBytes + other.memoryBytes,
+                Math.max(oldestMillis, other.oldestMillis));
+    }
+}

@@ -1,0 +1,21 @@
+package org.favorgrid.worker.workspace;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import org.favorgrid.store.FolderSource;
+
+/** Copies between open files, inside the kernel where it can. */
+public final class FileRangeCopy {
+    private FileRangeCopy() {}
+
+    /** Adds the first bytes of one to the other. The name is for the error if there are fewer. */
+    public static void copy(FileChannel from, long bytes, FileChannel to, String name) throws IOException {
+        for (long at = 0; at < bytes; ) {
+            long copied = from.transferTo(at, bytes - at, to);
+            if (copied <= 0) {
+                throw new FolderSource.ChangedException(name);
+            }
+            at += copied;
+        }
+    }
+}
