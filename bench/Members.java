@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * How many real JGroups members hold together, all in this JVM on loopback. It adds ten at a time, waits until all hear
  * all, and then counts false departures for ten seconds.
  *
- * <p>java -cp cli/target/favor.jar bench/Members.java MAX_COUNT
+ * <p>java -cp cli/target/favor.jar bench/Members.java MOST
  */
 public final class Members {
     private static final int FIRST_PORT = 19_000;

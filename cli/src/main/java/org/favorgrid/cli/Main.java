@@ -30,6 +30,7 @@ import org.favorgrid.cli.worker.WorkerCommand;
 import org.favorgrid.protocol.Protocol;
 import org.favorgrid.store.ErrorText;
 import org.favorgrid.store.OutOfMemoryHandler;
+import org.favorgrid.store.UserEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -97,7 +98,7 @@ public final class Main implements Callable<Integer> {
     }
 
     static int run(String[] arguments) {
-        if (!"UTF-8".equals(System.getProperty("sun.jnu.encoding"))) {
+        if (!UserEnvironment.hasUtf8FileNames()) {
             Terminal.error(
                     "the locale C.UTF-8 is missing, and file names would be corrupted without it. Install it, and start FavorGrid through ./favor.");
             return 2;

@@ -13,6 +13,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.store.ErrorText;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
@@ -20,10 +21,8 @@ import org.favorgrid.store.FolderLock;
 
 /** A job that this user has run, as it stood when it was looked up. */
 public record StoredJob(JobStateDirectory folder, JobStatus status) {
-    public static final String HELP = "A job's name, its id, or its task list.";
-
     /** Oldest first. A journal that cannot be read is reported, and hides no other. */
-    public static List<StoredJob> all(FavorHome home, Consumer<String> errors) throws IOException {
+    static List<StoredJob> all(FavorHome home, Consumer<String> errors) throws IOException {
         List<StoredJob> jobs = new ArrayList<>();
         for (Path root : FileTrees.children(home.jobs())) {
             var folder = new JobStateDirectory(root);
@@ -38,7 +37,7 @@ public record StoredJob(JobStateDirectory folder, JobStatus status) {
     }
 
     /** Of several with one name, the one that ran in this folder. */
-    public static StoredJob find(FavorHome home, String given, Consumer<String> errors) throws IOException {
+    static StoredJob find(FavorHome home, String given, Consumer<String> errors) throws IOException {
         List<StoredJob> all = all(home, errors);
         String here = Path.of("").toRealPath().toString();
         String source = Files.isRegularFile(Path.of(given))
@@ -68,15 +67,21 @@ public record StoredJob(JobStateDirectory folder, JobStatus status) {
                         .collect(Collectors.joining()));
     }
 
+    /** Whether some process was running it. */
     public boolean isRunning() {
         return status.state() == JobState.RUNNING;
     }
 
-    /** Returns how it ended. */
+    /** Waits until no process runs it, and returns it as it then stands. */
     public StoredJob awaitEnd() throws IOException {
         FolderLock.awaitRelease(folder.root());
         return new StoredJob(
                 folder,
                 folder.status().orElseThrow(() -> new FavorException("job " + status.name() + " was cleaned away.")));
+    }
+
+    /** Its tasks as they stand now. Close them after use. */
+    public JobResults results() {
+        return new JobResults(Journal.watch(folder), true);
     }
 }

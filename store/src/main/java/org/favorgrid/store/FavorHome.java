@@ -24,9 +24,13 @@ public record FavorHome(Path root) {
     }
 
     public static FavorHome open() throws IOException {
+        return open(locate().root);
+    }
+
+    public static FavorHome open(Path root) throws IOException {
         try {
             // Each part is private, since a folder that the user made for it may not be.
-            return new FavorHome(FileTrees.createPrivate(locate().root).toRealPath());
+            return new FavorHome(FileTrees.createPrivate(root).toRealPath());
         } catch (IOException e) {
             throw new FavorException(
                     "cannot keep state in " + FileTrees.describe(e)

@@ -27,7 +27,21 @@ public final class UserEnvironment {
         return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
     }
 
+    /** False in a program that uses FavorGrid as a library. */
+    public static boolean isFavorCommand() {
+        return System.getProperty("favor.command") != null;
+    }
+
+    /** Java takes the encoding of file names from the locale, and in any other than UTF-8 it corrupts some of them. */
+    public static boolean hasUtf8FileNames() {
+        return "UTF-8".equals(System.getProperty("sun.jnu.encoding"));
+    }
+
+    /** Undoes what ./favor did to the locale. */
     public static void restore(Map<String, String> environment) {
+        if (!isFavorCommand()) {
+            return;
+        }
         String original = System.getProperty("favor.lcAll");
         if (original == null) {
             environment.remove("LC_ALL");

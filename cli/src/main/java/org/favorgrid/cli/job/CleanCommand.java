@@ -9,8 +9,7 @@ import java.util.concurrent.Callable;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.client.StoredJob;
-import org.favorgrid.store.FavorHome;
+import org.favorgrid.client.FavorClient;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.store.LocalDisk;
@@ -26,7 +25,7 @@ import picocli.CommandLine.Parameters;
         footerHeading = "%nExample:%n",
         footer = "  favor clean blast --all")
 public final class CleanCommand implements Callable<Integer> {
-    @Parameters(arity = "0..1", paramLabel = "JOB", description = StoredJob.HELP)
+    @Parameters(arity = "0..1", paramLabel = "JOB", description = StatusCommand.JOB_HELP)
     String job = "";
 
     @Option(
@@ -38,13 +37,13 @@ public final class CleanCommand implements Callable<Integer> {
     @Override
     @SuppressWarnings("try") // the lock is only held
     public Integer call() throws IOException {
-        FavorHome home = FavorHome.open();
+        FavorClient client = FavorClient.open();
         List<JobStateDirectory> folders = job.isEmpty()
-                ? FileTrees.children(home.jobs()).stream()
+                ? FileTrees.children(client.home().jobs()).stream()
                         .filter(Files::isDirectory)
                         .map(JobStateDirectory::new)
                         .toList()
-                : List.of(StoredJob.find(home, job, Terminal::error).folder());
+                : List.of(client.find(job, Terminal::error).folder());
         long freed = 0;
         int cleaned = 0;
         for (JobStateDirectory folder : folders) {

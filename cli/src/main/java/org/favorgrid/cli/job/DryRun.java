@@ -8,7 +8,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,12 +20,15 @@ import org.favorgrid.broker.plan.JobPlanner;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.JobListener;
+import org.favorgrid.client.backend.JobRequests;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.Json;
 
@@ -44,8 +46,9 @@ final class DryRun {
 
     private DryRun() {}
 
-    static void show(JobRequest request, JobStateDirectory real, Path jobCounter, JobSource source, boolean json)
-            throws IOException {
+    static void show(FavorHome home, JobSource source, boolean json, JobListener listener) throws IOException {
+        JobRequest request = JobRequests.of(source, home);
+        JobStateDirectory real = JobStateDirectory.of(home.jobs(), request.folder(), request.source());
         var scratch = new JobStateDirectory(Files.createTempDirectory("favor-dry-run"));
         try {
             if (Files.exists(real.journal())) {
@@ -55,10 +58,12 @@ final class DryRun {
                 }
             }
             try (Journal journal = Journal.open(scratch);
-                    JobDescription tasks = source.tasks().open(journal.numbers(jobCounter)::preview, request.reach());
+                    JobDescription tasks =
+                            source.tasks().open(journal.numbers(home.jobCounter())::preview, request.reach());
                     var view = new FolderView(request.folder(), request.stateFolder(), journal, false)) {
                 JobPlanner planner = JobPlanner.preview(request, journal, view, tasks);
-                JobPlanner.Plan plan = planner.begin(false, new PlanningProgress(tasks));
+                long total = tasks.size();
+                JobPlanner.Plan plan = planner.begin(false, planned -> listener.planning(planned, total));
                 Terminal.print("");
                 print(journal, planner, json);
                 plan.notes().forEach(note -> Terminal.say("Note: " + note + "."));

@@ -20,8 +20,8 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.report.TaskOutputPrinter;
 import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.StoredJob;
-import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,7 +39,7 @@ public final class LogsCommand implements Callable<Integer> {
     /** Another process writes the journal, and SQLite has no way to say so. */
     private static final long FOLLOW_MILLIS = 200;
 
-    @Parameters(index = "0", paramLabel = "JOB", description = StoredJob.HELP)
+    @Parameters(index = "0", paramLabel = "JOB", description = StatusCommand.JOB_HELP)
     String job = "";
 
     @Parameters(index = "1", arity = "0..1", paramLabel = "TASK", description = "A task's number, from 1.")
@@ -58,7 +58,7 @@ public final class LogsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        StoredJob found = StoredJob.find(FavorHome.open(), job, Terminal::error);
+        StoredJob found = FavorClient.open().find(job, Terminal::error);
         try (Journal journal = Journal.watch(found.folder())) {
             if (journal.stream().figures().isStream()) {
                 throw new FavorException(

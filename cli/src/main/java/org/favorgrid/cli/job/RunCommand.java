@@ -9,30 +9,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStateDirectory;
-import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.JournalRecovery;
-import org.favorgrid.broker.output.OutputWriter;
-import org.favorgrid.broker.plan.JobPlanner;
-import org.favorgrid.broker.plan.PhaseSequencer;
-import org.favorgrid.broker.request.JobRequest;
-import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.cli.options.CommandLineOptions;
-import org.favorgrid.client.JobBackend;
-import org.favorgrid.client.JobRequests;
-import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.client.FavorClient;
+import org.favorgrid.client.Job;
 import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.RunOption;
-import org.favorgrid.store.FavorHome;
-import org.favorgrid.store.FolderLock;
 import org.favorgrid.store.UserEnvironment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -108,7 +97,6 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     @Override
-    @SuppressWarnings("try") // the lock is only held
     public Integer call() throws IOException, InterruptedException {
         if (json && !dryRun) {
             throw new FavorException(
@@ -117,51 +105,25 @@ public final class RunCommand implements Callable<Integer> {
         JobSource source = source();
         JobOptions settings = source.settings();
         Optional<Path> report = ReportFile.file(settings);
-        FavorHome home = FavorHome.open();
-        JobRequest request = JobRequests.of(source, home);
-        JobStateDirectory folder = JobStateDirectory.of(home.jobs(), request.folder(), request.source());
+        FavorClient client = FavorClient.open();
+        var listener = new TerminalJobListener();
         if (dryRun) {
-            DryRun.show(request, folder, home.jobCounter(), source, json);
+            DryRun.show(client.home(), source, json, listener);
             JobSource.noteUnreadInput(Terminal::say);
             return 0;
         }
-        // Its key is read before the plan, so that a bad one leaves the job as it was.
-        JobBackend venue = JobBackend.of(request, folder, home, Terminal::say);
-        boolean detach = settings.isOn(RunOption.DETACH) && !planned;
-        if (!detach) {
-            venue.prepare();
+        if (settings.isOn(RunOption.DETACH) && !planned) {
+            // A broker in the background can plan the rest of a sweep itself, unless its values came through a pipe.
+            boolean piped = arguments().stream().anyMatch(PIPE.asMatchPredicate());
+            JobStateDirectory folder = client.planOnly(source, piped, listener);
+            JobSource.noteUnreadInput(Terminal::say);
+            return startInBackground(source, folder);
         }
-        try (FolderLock lock = lock(folder, request);
-                Journal journal = planned
-                        ? Journal.open(folder)
-                        : JournalRecovery.open(folder, request.start() == JobRequest.Start.FRESH);
-                var view = new FolderView(request.folder(), request.stateFolder(), journal, false)) {
-            var run = new ForegroundJob(
-                    request, journal, view, venue, settings.isOn(RunOption.AS_DONE), planned, report, Optional.empty());
-            if (planned
-                    && journal.tasks().lastNumber()
-                            == journal.status().orElseThrow().total()) {
-                view.load();
-                return run.run(Optional.empty());
-            }
-            OutputWriter.recover(request, journal, venue.user().lab(), false);
-            try (JobDescription tasks =
-                    source.tasks().open(journal.numbers(home.jobCounter())::take, request.reach())) {
-                var phases = new PhaseSequencer(request, journal, view);
-                JobPlanner planner = JobPlanner.of(request, journal, view, tasks);
-                // A broker in the background can plan the rest of a sweep itself, unless its values came through a
-                // pipe.
-                JobPlanner.Plan plan = planner.begin(
-                        detach && arguments().stream().anyMatch(PIPE.asMatchPredicate()), new PlanningProgress(tasks));
-                tell(request, plan, phases.start(plan, planner.tasks()));
-                JobSource.noteUnreadInput(Terminal::say);
-                if (!detach) {
-                    return run.run(Optional.of(planner));
-                }
-            }
-            journal.commit();
+        try (Job job = planned ? client.preparePlanned(source, listener) : client.prepare(source, listener)) {
+            JobSource.noteUnreadInput(Terminal::say);
+            var run = new ForegroundJob(job, report);
+            return planned ? run.detached() : run.printing(settings.isOn(RunOption.AS_DONE));
         }
-        return startInBackground(request, folder);
     }
 
     private List<String> arguments() {
@@ -170,9 +132,10 @@ public final class RunCommand implements Callable<Integer> {
 
     private JobSource source() throws IOException {
         JobOptions settings = CommandLineOptions.read(requireNonNull(spec));
+        Path here = Path.of("").toRealPath();
         int dashes = arguments().indexOf("--");
         if (dashes >= 0 && words.size() == arguments().size() - dashes - 1 && format == null) {
-            return JobSource.ofCommand(words, settings, Terminal::say);
+            return JobSource.ofCommand(here, words, settings, Terminal::say);
         }
         if (words.size() != 1) {
             throw new FavorException(
@@ -182,38 +145,13 @@ public final class RunCommand implements Callable<Integer> {
                                     + Texts.brief(String.join(", ", words), 200)
                                     + ". Each option takes one value: repeat the option, or put a pattern in quotes.");
         }
-        return JobSource.ofFile(words.get(0), Optional.ofNullable(format), settings);
+        return JobSource.ofFile(here, words.get(0), Optional.ofNullable(format), settings);
     }
 
-    private static FolderLock lock(JobStateDirectory folder, JobRequest request) throws IOException {
-        return FolderLock.tryTake(folder.root())
-                .orElseThrow(() -> new FavorException(
-                        "job %s is already running. Watch it with `favor wait %s`, or stop it with `favor cancel %2$s`.%s"
-                                .formatted(
-                                        request.name(),
-                                        folder.id(),
-                                        request.source().startsWith("-")
-                                                ? " To run another job beside it, give that a --name of its own."
-                                                : "")));
-    }
-
-    private static void tell(JobRequest request, JobPlanner.Plan plan, int kept) {
-        plan.notes().forEach(note -> Terminal.say("Note: " + note + "."));
-        if (plan.resumed()) {
-            Terminal.say(String.format(
-                    Locale.ROOT,
-                    "Resuming job %s: %,d of %s already done. (--fresh starts over.)",
-                    request.name(),
-                    kept,
-                    Texts.count(plan.total(), "task")));
-        }
-    }
-
-    private int startInBackground(JobRequest request, JobStateDirectory folder)
-            throws IOException, InterruptedException {
+    private int startInBackground(JobSource source, JobStateDirectory folder) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(arguments());
         arguments.add(1, PLANNED);
-        if (request.source().startsWith("-") && !arguments.contains("--")) {
+        if (source.identity().startsWith("-") && !arguments.contains("--")) {
             // The pipe has been read, and is gone.
             arguments.set(arguments.lastIndexOf(words.get(0)), "-");
         }
@@ -229,9 +167,9 @@ public final class RunCommand implements Callable<Integer> {
             throw new FavorException("the broker did not start: "
                     + Files.readString(folder.brokerLog()).strip());
         }
-        System.out.println(request.name());
+        System.out.println(source.jobName());
         Terminal.say("Job %s runs in the background. Use `favor status`, `logs`, `wait` or `cancel` with its name."
-                .formatted(request.name()));
+                .formatted(source.jobName()));
         if (!page.isEmpty()) {
             Terminal.say(page);
         }

@@ -8,9 +8,9 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.TextTable;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.client.PendingCancellations;
+import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.StoredJob;
-import org.favorgrid.store.FavorHome;
+import org.favorgrid.client.backend.PendingCancellations;
 import org.favorgrid.store.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,7 +23,9 @@ import picocli.CommandLine.Parameters;
         footerHeading = "%nExample:%n",
         footer = "  favor status blast --json")
 public final class StatusCommand implements Callable<Integer> {
-    @Parameters(arity = "0..1", paramLabel = "JOB", description = StoredJob.HELP)
+    static final String JOB_HELP = "A job's name, its id, or its task list.";
+
+    @Parameters(arity = "0..1", paramLabel = "JOB", description = JOB_HELP)
     String job = "";
 
     @Option(names = "--json", description = "As JSON: an object for one job, or an array of all.")
@@ -42,17 +44,17 @@ public final class StatusCommand implements Callable<Integer> {
                     "--csv goes with a job's name, and without --json. `favor status` lists the jobs.");
         }
         if (csv) {
-            TaskCsv.print(StoredJob.find(FavorHome.open(), job, Terminal::error));
+            TaskCsv.print(FavorClient.open().find(job, Terminal::error));
             return 0;
         }
-        FavorHome home = FavorHome.open();
-        new PendingCancellations(home).tellInBackground();
+        FavorClient client = FavorClient.open();
+        new PendingCancellations(client.home()).tellInBackground();
         if (!job.isEmpty()) {
-            StoredJob found = StoredJob.find(home, job, Terminal::error);
+            StoredJob found = client.find(job, Terminal::error);
             System.out.print(json ? Json.pretty(JobStatusJson.of(found)) + "\n" : StreamStatusText.summary(found));
             return 0;
         }
-        List<StoredJob> all = StoredJob.all(home, Terminal::error);
+        List<StoredJob> all = client.jobs(Terminal::error);
         if (json) {
             List<JobStatusJson> objects = new ArrayList<>();
             for (StoredJob each : all) {

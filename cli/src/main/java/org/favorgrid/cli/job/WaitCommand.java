@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.StoredJob;
-import org.favorgrid.store.FavorHome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -16,13 +16,13 @@ import picocli.CommandLine.Parameters;
         footerHeading = "%nExample:%n",
         footer = "  favor wait blast && favor logs blast > all.txt")
 public final class WaitCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "JOB", description = StoredJob.HELP)
+    @Parameters(paramLabel = "JOB", description = StatusCommand.JOB_HELP)
     String job = "";
 
     @Override
     @SuppressWarnings("try") // the bar draws by itself
     public Integer call() throws IOException {
-        StoredJob found = StoredJob.find(FavorHome.open(), job, Terminal::error);
+        StoredJob found = FavorClient.open().find(job, Terminal::error);
         if (found.isRunning()) {
             try (Journal journal = Journal.watch(found.folder());
                     var progress = new ProgressDisplay(

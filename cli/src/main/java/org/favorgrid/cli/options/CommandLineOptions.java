@@ -7,8 +7,6 @@ import java.util.Map;
 import java.util.Stack;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.base.Texts;
 import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.OptionValue;
 import org.favorgrid.jobspec.options.RunOption;
@@ -48,20 +46,12 @@ public final class CommandLineOptions {
                 given.put(
                         option,
                         values.stream()
-                                .map(each -> given(option, each.toString()))
+                                .map(each -> OptionValue.of(
+                                        option, each.toString(), Path.of("").toAbsolutePath()))
                                 .toList());
             }
         }
         return new JobOptions(given);
-    }
-
-    private static OptionValue given(RunOption option, String text) {
-        return new OptionValue(
-                text,
-                Path.of("").toAbsolutePath(),
-                complaint ->
-                        new FavorException(option.names()[0] + (text.equals("true") ? "" : " " + Texts.brief(text, 100))
-                                + ": " + Texts.sentence(complaint)));
     }
 
     /** Takes the next word only if it is a number, so that `--verify tasks.txt` works. */

@@ -3,34 +3,26 @@ package org.favorgrid.cli.stream;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.favorgrid.base.FavorException;
+import org.apache.commons.io.function.IOSupplier;
 import org.favorgrid.base.Texts;
-import org.favorgrid.broker.journal.JobStateDirectory;
-import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.JournalRecovery;
-import org.favorgrid.broker.output.OutputWriter;
-import org.favorgrid.broker.request.JobRequest;
-import org.favorgrid.broker.stream.StreamFeed;
 import org.favorgrid.broker.stream.source.LineInput;
-import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.cli.job.ForegroundJob;
 import org.favorgrid.cli.job.ReportFile;
+import org.favorgrid.cli.job.TerminalJobListener;
 import org.favorgrid.cli.job.TerminalTaskOutput;
 import org.favorgrid.cli.options.CommandLineOptions;
-import org.favorgrid.client.JobBackend;
-import org.favorgrid.client.JobRequests;
+import org.favorgrid.client.FavorClient;
+import org.favorgrid.client.Job;
+import org.favorgrid.client.StreamSpec;
 import org.favorgrid.jobspec.options.PipelineToml;
 import org.favorgrid.jobspec.options.RunOption;
 import org.favorgrid.jobspec.pipeline.Pipeline;
 import org.favorgrid.jobspec.pipeline.WatchPattern;
 import org.favorgrid.protocol.StreamStats;
-import org.favorgrid.store.FavorHome;
-import org.favorgrid.store.FolderLock;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -73,45 +65,19 @@ public final class StreamCommand implements Callable<Integer> {
     }
 
     @Override
-    @SuppressWarnings("try") // the lock is only held
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, InterruptedException {
         var toml = new PipelineToml(file, CommandLineOptions.read(requireNonNull(spec)));
         Pipeline pipeline = toml.pipeline();
         Optional<Path> report = ReportFile.file(toml.settings());
-        FavorHome home = FavorHome.open();
-        JobRequest request = JobRequests.of(toml.source(), home);
-        // Apart from a job that the same file once described.
-        JobStateDirectory folder = JobStateDirectory.of(home.jobs(), request.folder(), "stream " + request.source());
-        JobBackend venue = JobBackend.of(request, folder, home, Terminal::say);
-        Optional<FolderLock> lock = FolderLock.tryTake(folder.root());
-        if (retry) {
-            Files.writeString(folder.retryMark(), "");
-        }
-        if (lock.isEmpty()) {
-            if (!retry) {
-                throw new FavorException(
-                        "stream %s is already running. See `favor status %s`, or stop it with `favor cancel %2$s`."
-                                .formatted(request.name(), folder.id()));
-            }
-            Terminal.say("Stream " + request.name() + " is running, and will try its items again.");
+        IOSupplier<LineInput> lines = () -> pipeline.watch().isEmpty() ? LineInput.standard() : LineInput.of(System.in);
+        var stream = new StreamSpec(pipeline, toml.source(), lines, once, retry, new TerminalTaskOutput());
+        Optional<Job> prepared = FavorClient.open().prepareStream(stream, new TerminalJobListener());
+        if (prepared.isEmpty()) {
             return 0;
         }
-        try (FolderLock held = lock.get();
-                Journal journal = JournalRecovery.open(folder, request.start() == JobRequest.Start.FRESH);
-                var view = new FolderView(request.folder(), request.stateFolder(), journal, true)) {
-            OutputWriter.recover(request, journal, venue.user().lab(), true);
-            try (StreamFeed conveyor = StreamFeed.open(
-                    pipeline,
-                    request,
-                    journal,
-                    view,
-                    pipeline.watch().isEmpty() ? LineInput.standard() : LineInput.of(System.in),
-                    once,
-                    new TerminalTaskOutput())) {
-                greet(pipeline, conveyor.figures());
-                return new ForegroundJob(request, journal, view, venue, false, false, report, Optional.of(conveyor))
-                        .run(Optional.empty());
-            }
+        try (Job job = prepared.get()) {
+            greet(pipeline, job.streamStats());
+            return new ForegroundJob(job, report).streaming();
         }
     }
 

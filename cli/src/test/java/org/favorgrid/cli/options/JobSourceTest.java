@@ -48,7 +48,10 @@ class JobSourceTest {
 
     private JobSource file(String name, String text, String options) throws IOException {
         return JobSource.ofFile(
-                Files.writeString(folder.resolve(name), text).toString(), Optional.empty(), options(options));
+                Path.of("").toRealPath(),
+                Files.writeString(folder.resolve(name), text).toString(),
+                Optional.empty(),
+                options(options));
     }
 
     private static List<TaskSpec> tasks(JobSource source) throws IOException {
@@ -64,6 +67,7 @@ class JobSourceTest {
     @Test
     void aTomlSaysWhatTheCommandLineSays() throws IOException {
         List<TaskSpec> typed = tasks(JobSource.ofCommand(
+                Path.of("").toRealPath(),
                 List.of("sim {b} {n} {seed}"),
                 options(
                         "--each b=1.0,100.0,x\\,y --each n=1..2 --seed 3 -i lib -o out/{n} --cpus 2 --memory 1GB --gpus 1 --disk 5GB"
@@ -242,7 +246,10 @@ class JobSourceTest {
     @Test
     void aSweepStaysTheSameJobWhenItIsExtendedOrMended() throws IOException {
         JobSource first = JobSource.ofCommand(
-                List.of("cd x && python3 -u sim.py --stpes 5 {n} > out/{n}"), options("--each n=1..5"), note -> {});
+                Path.of("").toRealPath(),
+                List.of("cd x && python3 -u sim.py --stpes 5 {n} > out/{n}"),
+                options("--each n=1..5"),
+                note -> {});
 
         assertThat(first.name()).matches("sim-\\p{XDigit}{6}");
         assertThat(identity("cd x && python3 ./sim.py --steps 9 {n} > 'out/{n}'", "--each n=1..50 --memory 1GB"))
@@ -259,7 +266,7 @@ class JobSourceTest {
     }
 
     private static String identity(String command, String options) throws IOException {
-        return JobSource.ofCommand(List.of(command), options(options), note -> {})
+        return JobSource.ofCommand(Path.of("").toRealPath(), List.of(command), options(options), note -> {})
                 .identity();
     }
 }

@@ -11,6 +11,8 @@ import org.favorgrid.base.FavorException;
 
 /** The options that were given, as text. Whoever reads one need not know if it came from the command line or a file. */
 public final class JobOptions {
+    public static final JobOptions NONE = new JobOptions(Map.of());
+
     private final Map<RunOption, List<OptionValue>> given;
 
     public JobOptions(Map<RunOption, List<OptionValue>> given) {
@@ -33,6 +35,11 @@ public final class JobOptions {
             case PAIRS -> replaceByName(lower, upper);
         }));
         return new JobOptions(both);
+    }
+
+    /** With one more value, which stands over those here. */
+    public JobOptions with(RunOption option, OptionValue value) {
+        return new JobOptions(Map.of(option, List.of(value))).over(this);
     }
 
     /** With this flag on, unless it was given. */

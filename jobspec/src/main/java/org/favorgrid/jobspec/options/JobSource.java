@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -61,10 +62,10 @@ public record JobSource(
         JobDescription open(IntUnaryOperator numbers, JobReach reach) throws IOException;
     }
 
-    /** The words after {@code --}. */
-    public static JobSource ofCommand(List<String> words, JobOptions settings, Consumer<String> notes)
+    /** The words after {@code --}. Here and below, {@code here} is the real path of the job folder. */
+    public static JobSource ofCommand(Path here, List<String> words, JobOptions settings, Consumer<String> notes)
             throws IOException {
-        Path here = Path.of("").toRealPath();
+
         String command = CommandWords.line(words, settings);
         if (command.isBlank()) {
             throw new FavorException("the command after -- is empty. Write what to run.");
@@ -84,7 +85,10 @@ public record JobSource(
                         operator -> notes.accept(
                                 "Note: " + operator
                                         + " is passed as an argument; for the shell to read it, put the whole command in one pair of quotes."));
-        if (!SweepOptions.isAsked(settings) && GnuParallelBraces.hasEmptyBraces(command) && hasPipedInput()) {
+        if (!SweepOptions.isAsked(settings)
+                && GnuParallelBraces.hasEmptyBraces(command)
+                && UserEnvironment.isFavorCommand()
+                && hasPipedInput()) {
             throw new FavorException(
                     "{} stands for nothing here, and standard input is not read. For a task for each of its lines, add --each f=@- and write {f}."
                             + " If the braces are plain text, add < /dev/null.");
@@ -102,8 +106,26 @@ public record JobSource(
                 (numbers, reach) -> SweepOptions.of(JobDescription.of("command line", task), settings, here));
     }
 
+    /** A task for each command, in a job that --name names. As in a list, only a sweep has placeholders. */
+    public static JobSource ofCommands(Path here, List<String> commands, JobOptions settings) {
+        String name = settings.text(RunOption.NAME);
+        List<TaskSpec> tasks = new ArrayList<>();
+        for (String command : commands) {
+            if (command.isBlank() || command.indexOf('\0') >= 0) {
+                throw new FavorException("command %d of %s is empty, or holds a NUL character. Remove or mend it."
+                        .formatted(tasks.size() + 1, name));
+            }
+            tasks.add(TaskOptions.task(tasks.size() + 1, command, settings));
+        }
+        return new JobSource(here, "-- " + name, name, settings, false, (numbers, reach) -> {
+            JobDescription all = JobDescription.of(name, tasks);
+            return SweepOptions.isAsked(settings) ? SweepOptions.of(all, settings, here) : all;
+        });
+    }
+
     /** "-" is a list on standard input. */
-    public static JobSource ofFile(String given, Optional<Format> chosen, JobOptions settings) throws IOException {
+    public static JobSource ofFile(Path here, String given, Optional<Format> chosen, JobOptions settings)
+            throws IOException {
         Path file = Path.of(given);
         Format format = chosen.orElseGet(() -> Format.of(given));
         boolean piped = given.equals("-") || given.startsWith("/dev/") || !Files.isRegularFile(file);
@@ -115,7 +137,7 @@ public record JobSource(
             throw new FavorException(
                     "only a task list can come through a pipe. Save the job in a file, and give its name.");
         }
-        Path here = Path.of("").toRealPath();
+
         // A pipe has no lasting name, so lists that come through one are told apart by --name.
         String identity =
                 piped ? "-" + settings.text(RunOption.NAME) : file.toRealPath().toString();
@@ -170,6 +192,11 @@ public record JobSource(
         Path input = Path.of("/proc/self/fd/0");
         return Files.isSymbolicLink(input)
                 && Files.readSymbolicLink(input).toString().startsWith("pipe:");
+    }
+
+    /** What the job is called. */
+    public String jobName() {
+        return settings.text(RunOption.NAME).isEmpty() ? name : settings.text(RunOption.NAME);
     }
 
     static String stem(String path) {

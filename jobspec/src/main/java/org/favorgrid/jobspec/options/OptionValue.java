@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
+import org.favorgrid.base.Texts;
 import org.favorgrid.store.FileTrees;
 
 /**
@@ -19,6 +20,16 @@ public record OptionValue(String text, Path base, Function<String, FavorExceptio
     /** Throws IllegalArgumentException with the cause and the remedy. */
     public interface Reading<T> {
         T of(String text) throws IOException;
+    }
+
+    /** A value that no file holds, so that a complaint names the option as the command line does. */
+    public static OptionValue of(RunOption option, String text, Path base) {
+        return new OptionValue(
+                text,
+                base,
+                complaint ->
+                        new FavorException(option.names()[0] + (text.equals("true") ? "" : " " + Texts.brief(text, 100))
+                                + ": " + Texts.sentence(complaint)));
     }
 
     public <T> T read(Reading<T> reading) {

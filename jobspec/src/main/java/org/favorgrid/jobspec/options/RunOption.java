@@ -129,4 +129,9 @@ public enum RunOption {
         return !Set.of(EACH, TABLE, COLUMNS, SEED, KEEP_GOING, RESUME, VERIFY, AS_DONE, DETACH)
                 .contains(this);
     }
+
+    /** Whether it is about how {@code favor run} behaves, and not about the job. */
+    public boolean isOfCommandLineOnly() {
+        return this == AS_DONE || this == DETACH || this == REPORT;
+    }
 }

@@ -1,4 +1,4 @@
-package org.favorgrid.client;
+package org.favorgrid.client.backend;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,7 +24,7 @@ import org.favorgrid.replication.SchedulingOptions;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.UserEnvironment;
 
-/** Checks the options that hold for a whole job, and makes its request. */
+/** Checks the options that hold for a whole job, and makes the request that its broker is given. It is not part of the API. */
 public final class JobRequests {
     private static final int MAX_REPLICAS = 16;
     private static final int MAX_VARIABLES = 1000;
@@ -52,7 +52,7 @@ public final class JobRequests {
                 usersHome(usersOwn),
                 home.root(),
                 source.identity(),
-                name.isEmpty() ? source.name() : name,
+                source.jobName(),
                 variables(settings, usersOwn),
                 waived(settings),
                 setup,

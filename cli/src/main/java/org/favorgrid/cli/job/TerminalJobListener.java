@@ -2,24 +2,23 @@ package org.favorgrid.cli.job;
 
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntConsumer;
 import org.favorgrid.base.Texts;
 import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.client.JobListener;
 
-/** Says how far the plan of a long job is. */
-final class PlanningProgress implements IntConsumer {
+/** Prints a job's notes, and how far the plan of a long job has come. */
+public final class TerminalJobListener implements JobListener {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(Terminal.COLUMNS > 0 ? 200 : 10_000);
 
-    private final long total;
     private long due = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
 
-    PlanningProgress(JobDescription tasks) {
-        total = tasks.size();
+    @Override
+    public void note(String text) {
+        Terminal.say(text);
     }
 
     @Override
-    public void accept(int planned) {
+    public void planning(int planned, long total) {
         if (System.nanoTime() - due < 0) {
             return;
         }

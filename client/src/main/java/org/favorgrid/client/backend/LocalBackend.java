@@ -1,4 +1,4 @@
-package org.favorgrid.client;
+package org.favorgrid.client.backend;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -64,11 +64,11 @@ final class LocalBackend implements JobBackend {
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // the callback is the point
-    public void connect(Broker broker, List<TaskProfile> parts) throws IOException {
+    public void connect(Broker broker, List<TaskProfile> taskGroups) throws IOException {
         // Looking at the machine takes time that most jobs need not pay.
-        boolean asks = parts.stream()
-                .anyMatch(part -> !part.needs().equals(TaskNeeds.NONE)
-                        || !part.conditions().isEmpty());
+        boolean asks = taskGroups.stream()
+                .anyMatch(group -> !group.needs().equals(TaskNeeds.NONE)
+                        || !group.conditions().isEmpty());
         WorkerCapacity capacity = asks
                 ? new WorkerCapacity(
                         Math.max(request.maxRunning(), MachineFacts.cores()),
@@ -117,10 +117,12 @@ final class LocalBackend implements JobBackend {
     public void close() throws IOException {
         if (worker != null) {
             worker.close();
+            worker = null;
             LocalDisk.delete(folder.scratch());
         }
         if (peer != null) {
             peer.close();
+            peer = null;
         }
     }
 }

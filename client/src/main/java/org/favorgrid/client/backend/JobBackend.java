@@ -1,4 +1,4 @@
-package org.favorgrid.client;
+package org.favorgrid.client.backend;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -24,5 +24,5 @@ public interface JobBackend extends Closeable {
     default void prepare() {}
 
     /** Gives the broker a link to a peer, now or as soon as there is one. */
-    void connect(Broker broker, List<TaskProfile> parts) throws IOException;
+    void connect(Broker broker, List<TaskProfile> taskGroups) throws IOException;
 }

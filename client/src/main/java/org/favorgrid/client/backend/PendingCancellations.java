@@ -1,4 +1,4 @@
-package org.favorgrid.client;
+package org.favorgrid.client.backend;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,6 +14,7 @@ import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.Identity;
@@ -29,6 +30,7 @@ import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.MemberConnection;
 import org.favorgrid.transport.link.OneShotRequest;
 import org.favorgrid.transport.link.RefusedException;
+import org.slf4j.LoggerFactory;
 
 /**
  * The jobs that were stopped while their peer could not be told, so that their attempts may be running on. Each has a small file, named
@@ -69,7 +71,18 @@ public record PendingCancellations(FavorHome home) {
     /** Starts the process if there is anything to tell, and none runs: the machine may have been restarted. Returns whether there is. */
     public boolean tellInBackground() throws IOException {
         boolean any = !waiting().isEmpty();
-        if (any && !FolderLock.isHeld(folder())) {
+        if (any && !UserEnvironment.isFavorCommand()) {
+            // A library has no command to start. If the thread ends with its process, the next job or `favor cancel`
+            // goes on.
+            DaemonThreads.start("cancellations", () -> {
+                try {
+                    tellUntilHeard();
+                } catch (IOException | InterruptedException e) {
+                    LoggerFactory.getLogger(PendingCancellations.class)
+                            .warn("cannot tell the peer of a cancelled job", e);
+                }
+            });
+        } else if (any && !FolderLock.isHeld(folder())) {
             ProcessBuilder teller = UserEnvironment.favor(List.of("setsid"), List.of("cancel", OPTION))
                     .directory(new File("/"))
                     .redirectInput(new File("/dev/null"))

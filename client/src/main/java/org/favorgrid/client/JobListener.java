@@ -1,0 +1,20 @@
+package org.favorgrid.client;
+
+import org.slf4j.LoggerFactory;
+
+/** Hears what {@code favor run} would tell its user. It is called on several threads, and should return quickly. */
+@FunctionalInterface
+public interface JobListener {
+    /** Logs each note through SLF4J. */
+    JobListener LOGGING = text -> LoggerFactory.getLogger(JobListener.class).info("{}", text);
+
+    /** Something that the user may not expect, in whole sentences. */
+    void note(String text);
+
+    /**
+     * Tells how far the plan has come.
+     *
+     * @param total zero if only reading all the tasks tells
+     */
+    default void planning(int planned, long total) {}
+}

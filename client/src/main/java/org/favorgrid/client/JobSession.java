@@ -1,0 +1,221 @@
+package org.favorgrid.client;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOConsumer;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.Broker;
+import org.favorgrid.broker.TaskFeed;
+import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.JournalRecovery;
+import org.favorgrid.broker.output.OutputWriter;
+import org.favorgrid.broker.plan.JobPlanner;
+import org.favorgrid.broker.plan.PhaseSequencer;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.stream.StreamFeed;
+import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.client.backend.JobBackend;
+import org.favorgrid.client.backend.JobRequests;
+import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.jobspec.options.JobSource;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderLock;
+import org.jspecify.annotations.Nullable;
+
+/** What one run of a job holds open: the lock on its state, its journal, its view of the job folder, its backend, and its planner or feed. */
+final class JobSession implements Closeable {
+    private final FavorHome home;
+    private final JobSource source;
+    private final JobRequest request;
+    private final JobListener listener;
+    private final JobStateDirectory directory;
+    private final JobBackend backend;
+
+    /** The last to be opened comes first. */
+    private final Deque<Closeable> opened = new ArrayDeque<>();
+
+    private @Nullable Journal journal;
+    private @Nullable FolderView view;
+    private Optional<JobPlanner> planner = Optional.empty();
+    private Optional<TaskFeed> feed = Optional.empty();
+
+    private JobSession(FavorHome home, JobSource source, String prefix, JobListener listener) throws IOException {
+        this.home = home;
+        this.source = source;
+        this.listener = listener;
+        request = JobRequests.of(source, home);
+        directory = JobStateDirectory.of(home.jobs(), request.folder(), prefix + request.source());
+        // The user's key is read before the plan, so that a bad one leaves the job as it was.
+        backend = JobBackend.of(request, directory, home, listener::note);
+    }
+
+    static JobSession ofTasks(FavorHome home, JobSource source, JobListener listener) throws IOException {
+        var session = new JobSession(home, source, "", listener);
+        if (!session.lock()) {
+            throw new FavorException(
+                    "job %s is already running. Watch it with `favor wait %s`, or stop it with `favor cancel %2$s`.%s"
+                            .formatted(
+                                    session.request.name(),
+                                    session.directory.id(),
+                                    source.identity().startsWith("-")
+                                            ? " To run another job beside it, give that a --name of its own."
+                                            : ""));
+        }
+        return session;
+    }
+
+    /** Empty if the stream is running, and has been asked to retry. */
+    static Optional<JobSession> ofStream(FavorHome home, StreamSpec stream, JobListener listener) throws IOException {
+        // The prefix keeps it apart from a job that the same file once described.
+        var session = new JobSession(home, stream.source(), "stream ", listener);
+        if (stream.retry()) {
+            Files.writeString(
+                    FileTrees.createPrivate(session.directory.root()).resolve(session.directory.retryMark()), "");
+        }
+        if (session.lock()) {
+            return Optional.of(session);
+        }
+        if (!stream.retry()) {
+            throw new FavorException(
+                    "stream %s is already running. See `favor status %s`, or stop it with `favor cancel %2$s`."
+                            .formatted(session.request.name(), session.directory.id()));
+        }
+        listener.note("Stream " + session.request.name() + " is running, and will try its items again.");
+        return Optional.empty();
+    }
+
+    /** Gets the session ready and hands it to a job, or closes it if that fails. */
+    Job job(IOConsumer<JobSession> preparation) throws IOException {
+        try {
+            preparation.accept(this);
+            return new Job(this, listener);
+        } catch (IOException | RuntimeException e) {
+            IOUtils.closeQuietly(this, e::addSuppressed);
+            throw e;
+        }
+    }
+
+    /** Dials the peer while the job is being planned. */
+    void connectEarly() {
+        backend.prepare();
+    }
+
+    void plan(boolean wholly) throws IOException {
+        open(JournalRecovery.open(directory, request.start() == JobRequest.Start.FRESH), false);
+        planTasks(wholly);
+    }
+
+    /** Goes on from the plan that another process has left, which may lack the end of a large sweep. */
+    void takeUpPlan() throws IOException {
+        connectEarly();
+        open(Journal.open(directory), false);
+        if (journal().tasks().lastNumber() == journal().status().orElseThrow().total()) {
+            view().load();
+        } else {
+            planTasks(false);
+        }
+    }
+
+    void openFeed(StreamSpec stream) throws IOException {
+        open(JournalRecovery.open(directory, request.start() == JobRequest.Start.FRESH), true);
+        OutputWriter.recover(request, journal(), backend.user().lab(), true);
+        feed = Optional.of(keep(StreamFeed.open(
+                stream.pipeline(), request, journal(), view(), stream.lines().get(), stream.once(), stream.output())));
+    }
+
+    Broker newBroker(Runnable onCommit) throws IOException {
+        return new Broker(request, journal(), view(), backend.user(), onCommit, feed, planner);
+    }
+
+    FavorHome home() {
+        return home;
+    }
+
+    JobStateDirectory directory() {
+        return directory;
+    }
+
+    JobBackend backend() {
+        return backend;
+    }
+
+    Journal journal() {
+        return requireNonNull(journal);
+    }
+
+    Optional<TaskFeed> feed() {
+        return feed;
+    }
+
+    /** Lets other processes have the job, and keeps only a connection from which to read its results. */
+    void release() throws IOException {
+        close();
+        Journal reader = Journal.watch(directory);
+        journal = reader;
+        opened.push(reader::close);
+    }
+
+    @Override
+    public void close() throws IOException {
+        Closeable[] all = opened.toArray(Closeable[]::new);
+        opened.clear();
+        IOUtils.close(all);
+    }
+
+    private boolean lock() throws IOException {
+        Optional<FolderLock> lock = FolderLock.tryTake(directory.root());
+        lock.ifPresent(held -> {
+            opened.push(held::close);
+            opened.push(backend);
+        });
+        return lock.isPresent();
+    }
+
+    private void open(Journal found, boolean isStream) throws IOException {
+        journal = found;
+        opened.push(found::close);
+        var folder = new FolderView(request.folder(), request.stateFolder(), found, isStream);
+        view = folder;
+        opened.push(folder::close);
+    }
+
+    private void planTasks(boolean wholly) throws IOException {
+        OutputWriter.recover(request, journal(), backend.user().lab(), false);
+        JobDescription tasks = keep(source.tasks().open(journal().numbers(home.jobCounter())::take, request.reach()));
+        var phases = new PhaseSequencer(request, journal(), view());
+        JobPlanner made = JobPlanner.of(request, journal(), view(), tasks);
+        long total = tasks.size();
+        JobPlanner.Plan plan = made.begin(wholly, planned -> listener.planning(planned, total));
+        int kept = phases.start(plan, made.tasks());
+        planner = Optional.of(made);
+        plan.notes().forEach(note -> listener.note("Note: " + note + "."));
+        if (plan.resumed()) {
+            listener.note(String.format(
+                    Locale.ROOT,
+                    "Resuming job %s: %,d of %s already done. (--fresh starts over.)",
+                    request.name(),
+                    kept,
+                    Texts.count(plan.total(), "task")));
+        }
+    }
+
+    private FolderView view() {
+        return requireNonNull(view);
+    }
+
+    private <T extends Closeable> T keep(T resource) {
+        opened.push(resource);
+        return resource;
+    }
+}
