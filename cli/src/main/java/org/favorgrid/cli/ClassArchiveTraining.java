@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.favorgrid.base.loop.DaemonThreads;
 
-/** Goes once through the usual commands in one process, so that ./favor can archive the classes that they load. */
+/** Runs the usual commands once in one process, so that ./favor can archive the classes that they load. */
 final class ClassArchiveTraining {
     static final String OPTION = "--rehearse";
 

@@ -1,4 +1,4 @@
-/** The favor command: its entry point, and what all subcommands share. */
+/** The entry point of the favor command. The subcommands are in the packages below it. */
 @NullMarked
 package org.favorgrid.cli;
 

@@ -66,7 +66,7 @@ class FailuresIT {
     void faultsThatBashWouldPassOverFailTheTask() throws IOException {
         Running run = user.run("""
                         nosuchtool | sort > empty
-                        cd nowhere; echo went on
+                        cd nowhere; touch went-on
                         false | cat; echo went on
                         echo "$(nosuchother)"
                         (exec > partial; sleep 20) & echo left

@@ -39,11 +39,11 @@ import picocli.CommandLine.Parameters;
 final class PilotCommand implements Callable<Integer> {
     /** The worker's time ends this long before its job's, which leaves room to save checkpoints and clean up. */
     private static final long LEAVING_MILLIS = 10_000;
-    /** With as long again for starting. */
+    /** The shortest pilot that is worth running: the margin at its end, and as long again for starting. */
     static final long OVERHEAD_MILLIS = 2 * LEAVING_MILLIS;
 
     private static final Logger LOG = LoggerFactory.getLogger(PilotCommand.class);
-    /** The command cancels an idle pilot much sooner, if it is still there. */
+    /** How long a pilot may be idle. {@code favor cluster slurm} cancels it much sooner, unless that command has died. */
     private static final long IDLE_MILLIS = 300_000;
 
     private static final long UNREACHABLE_MILLIS = 60_000;
@@ -89,7 +89,7 @@ final class PilotCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Returns when the worker is to go. */
+    /** Returns when the worker should stop. */
     private void work(Worker worker, PilotLinkHandler link, long endsAt, CountDownLatch signalled)
             throws InterruptedException {
         long busyAt = EventLoop.now();

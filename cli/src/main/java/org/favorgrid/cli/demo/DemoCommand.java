@@ -41,7 +41,7 @@ public final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         ShutdownHook.onSignal(stopped::countDown);
-        // Found out here, where it can be said, and not by a worker in the background.
+        // The sandbox is checked here, since a worker in the background could not tell the user of a problem.
         Sandbox.sealed(Path.of("/tmp"), List.of(), false);
         try (var grid = new DemoGrid()) {
             Terminal.say(

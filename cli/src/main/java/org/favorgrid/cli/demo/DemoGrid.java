@@ -54,7 +54,7 @@ final class DemoGrid implements AutoCloseable {
     }
 
     void addWorker(String lab, int slots) throws IOException {
-        // Or it would follow this machine's own worker.toml, and take seconds to rate itself.
+        // Without a file of its own, the worker would follow this machine's worker.toml and take seconds to rate itself.
         Files.writeString(home(lab).resolve("worker.toml"), "builtin_probes = []\n");
         start(
                 lab,
@@ -95,7 +95,7 @@ final class DemoGrid implements AutoCloseable {
     @Override
     public synchronized void close() throws IOException {
         closed = true;
-        // Brokers and workers first, so that they can take their leave of the peers.
+        // Brokers and workers stop first, so that they can tell their peers.
         for (int at = processes.size() - 1; at >= 0; at--) {
             processes.get(at).destroy();
         }

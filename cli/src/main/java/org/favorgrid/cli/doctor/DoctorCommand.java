@@ -23,9 +23,9 @@ public final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        DoctorReport checkup = check();
-        System.out.println(json ? checkup.json() : checkup.text());
-        return checkup.count(Finding.Level.PROBLEM) > 0 ? 1 : 0;
+        DoctorReport report = check();
+        System.out.println(json ? report.json() : report.text());
+        return report.count(Finding.Level.PROBLEM) > 0 ? 1 : 0;
     }
 
     private static DoctorReport check() {

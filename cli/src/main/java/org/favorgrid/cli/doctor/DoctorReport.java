@@ -11,7 +11,7 @@ import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.Json;
 import org.favorgrid.worker.service.WorkerInstallation;
 
-/** All that was found for a home, whose roles are some of "user", "worker", "cluster" and "peer". */
+/** The findings of {@code favor doctor} for one FAVOR_HOME, whose roles are some of "user", "worker", "cluster" and "peer". */
 record DoctorReport(List<String> roles, List<Finding> findings) {
     static DoctorReport of(FavorHome home) {
         var findings = new Findings();

@@ -10,7 +10,7 @@ import java.time.Instant;
 import java.util.Optional;
 import org.favorgrid.base.Texts;
 
-/** Where each measure turns from good to bad. */
+/** The values at which {@code favor doctor} turns a measurement into a warning or a problem. */
 final class DoctorThresholds {
     static final String SET_CLOCK = "Set the clock that is wrong, and keep it right: timedatectl set-ntp true.";
 
@@ -45,7 +45,7 @@ final class DoctorThresholds {
         return freeBytes >= TOO_LITTLE_BYTES ? DISK.warning(found, remedy) : DISK.problem(found, remedy);
     }
 
-    /** One that renews itself is no problem even when it has expired. */
+    /** A certificate that renews itself is no problem even when it has expired. */
     static Finding certificate(String whose, Instant from, Instant until, Instant now, boolean renewsItself) {
         String subject = "the certificate of " + whose;
         if (now.isBefore(from)) {

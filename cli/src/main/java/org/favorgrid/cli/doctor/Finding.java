@@ -46,7 +46,7 @@ record Finding(Check check, Level level, String found, String remedy) {
         PROBLEM
     }
 
-    /** For what another lab may be to blame for. */
+    /** Lowers a problem to a warning, for when another lab may be to blame. */
     Finding atMostWarning() {
         return level == Level.PROBLEM ? check.warning(found, remedy) : this;
     }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Set;
 import org.favorgrid.base.FavorException;
 
-/** What the checks have found. One that cannot be made is a problem, and stops no other. */
+/** Collects the outcomes of checks. A check that throws counts as a problem, and the others still run. */
 final class Findings {
     interface Step {
         void take() throws IOException;

@@ -51,7 +51,7 @@ record MachineChecks(Findings findings) {
         }
     }
 
-    /** Only a worker cannot do without it. */
+    /** A missing sandbox is a problem only for a worker. */
     void sandbox(boolean forWorker) throws IOException {
         findings.add(Sandbox.whyNotSealed()
                 .map(why -> forWorker

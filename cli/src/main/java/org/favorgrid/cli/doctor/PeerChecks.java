@@ -169,7 +169,7 @@ record PeerChecks(LabFolder folder, Findings findings) {
         return found;
     }
 
-    /** Tries both ports of a peer, and passes on how far our clock is ahead of its. */
+    /** Tries both ports of a peer, and passes on how far our clock is ahead of the peer's. */
     private static Optional<String> whyNot(Credentials self, Address address, LabId lab, Consumer<Duration> clock) {
         try {
             clock.accept(AdmissionProbe.say(self, address, lab));

@@ -91,7 +91,7 @@ final class ProgressDisplay implements AutoCloseable {
         }
     }
 
-    /** A new one each time, since the library would take the time from the wall clock, which may jump. */
+    /** Builds a new bar each time, since the library would take the time from the wall clock, which may jump. */
     private String bar(JobStatus status, long elapsed) {
         var line = new AtomicReference<>("");
         try (ProgressBar bar = ProgressBar.builder()
@@ -119,7 +119,7 @@ final class ProgressDisplay implements AutoCloseable {
         }
     }
 
-    /** On a line of its own, since a reason is often wider than what the bar leaves. */
+    /** Prints why tasks wait. It takes a line of its own, since a reason is often wider than what the bar leaves. */
     private void tellWhyItWaits(JobStatus status, long elapsed) {
         // A stream's short tasks often begin and end between two looks.
         boolean idle = status.running() == 0

@@ -12,7 +12,7 @@ import org.favorgrid.base.Require;
 import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.RunOption;
 
-/** Where {@code --report} may write. */
+/** Checks the file that {@code --report} names, before the job starts. */
 public final class ReportFile {
     private ReportFile() {}
 

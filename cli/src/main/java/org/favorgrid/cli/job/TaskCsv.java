@@ -17,7 +17,7 @@ import org.favorgrid.cli.console.CsvOutput;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.StoredJob;
 
-/** One row for each task of a job. */
+/** Prints a job's tasks as CSV, one row for each. */
 final class TaskCsv {
     private static final List<String> COLUMNS = List.of(
             "state", "exit_status", "seconds", "peak_memory_mb", "lab", "worker", "attempts", "cause", "command");

@@ -8,7 +8,7 @@ import java.io.OutputStream;
 import org.favorgrid.broker.report.TaskOutputPrinter;
 import org.favorgrid.cli.console.Terminal;
 
-/** Tasks' streams on this process's own. */
+/** Writes tasks' standard output and error to those of this process. */
 public final class TerminalTaskOutput implements TaskOutputPrinter.Screen {
     private final OutputStream out = new FileOutputStream(FileDescriptor.out);
     private final byte[] buffer = new byte[64 * 1024];

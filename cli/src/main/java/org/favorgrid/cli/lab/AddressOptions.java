@@ -12,7 +12,7 @@ import org.favorgrid.protocol.Address;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where a peer listens and is dialled, as {@code init} and {@code restore} are told. */
+/** The options of {@code init} and {@code restore} that say where a peer listens and where it is dialled. */
 public final class AddressOptions {
     @Option(
             names = "--listen",

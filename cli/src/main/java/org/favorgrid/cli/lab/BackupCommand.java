@@ -54,7 +54,7 @@ public final class BackupCommand implements Callable<Integer> {
             var copy = new LabFolder(bench.folder());
             Files.copy(lab.authorityFile(), copy.authorityFile());
             Files.copy(lab.settingsFile(), copy.settingsFile());
-            // No transaction spans two of them, so they need not be of one instant.
+            // No transaction spans two databases, so they need not be copied at the same instant.
             for (Path database : List.of(lab.registerFile(), lab.booksFile(), lab.historyFile())) {
                 if (Files.exists(database)) {
                     Database.copy(database, copy.root().resolve(database.getFileName()));

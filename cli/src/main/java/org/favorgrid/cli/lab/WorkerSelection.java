@@ -35,7 +35,7 @@ final class WorkerSelection {
                         .toList();
     }
 
-    /** For a change, which is never made to all workers by leaving something out. */
+    /** Selects workers for a change. An empty selection is refused, so that an omission never changes them all. */
     List<String> toChange(WorkerDirectory roll, List<String> names) {
         if (names.isEmpty() && where.isEmpty()) {
             throw new FavorException(

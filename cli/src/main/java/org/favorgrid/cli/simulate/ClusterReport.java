@@ -13,7 +13,7 @@ import org.favorgrid.simulator.chart.Chart;
 import org.favorgrid.simulator.cluster.PilotLimits;
 import org.favorgrid.simulator.stats.MeanEstimate;
 
-/** What a log came to, alone and with each bag. Its components are the JSON. */
+/** The results of replaying a cluster's log, alone and with each bag of tasks. Its components are the fields of the JSON. */
 record ClusterReport(
         int jobs,
         int jobsLeftOut,

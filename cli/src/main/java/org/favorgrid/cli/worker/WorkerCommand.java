@@ -61,7 +61,7 @@ public final class WorkerCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         FavorHome home = FavorHome.open();
         Path folder = home.worker();
-        // Everything that can be wrong here is found before the invitation is spent.
+        // Every problem of this machine is found before the invitation is used up.
         WorkerSettings settings = WorkerSettings.read(options.overrides(), home.root());
         try (FolderLock lock = FolderLock.tryTake(folder)
                 .orElseThrow(() -> new FavorException(
@@ -78,9 +78,9 @@ public final class WorkerCommand implements Callable<Integer> {
             ShutdownHook.onSignal(() -> stopped.complete(true));
             boolean going = unlessStopped(enroller::enrol);
             while (going) {
-                try (var shift = new WorkerSession(settings, sandbox, enroller.keyFile(), work);
-                        var control = new ControlSocket(folder, shift::answer)) {
-                    going = shift.work(stopped);
+                try (var session = new WorkerSession(settings, sandbox, enroller.keyFile(), work);
+                        var control = new ControlSocket(folder, session::answer)) {
+                    going = session.work(stopped);
                 }
                 going = going && unlessStopped(enroller::leaveKeyToTwin);
             }
@@ -125,7 +125,7 @@ public final class WorkerCommand implements Callable<Integer> {
         }
     }
 
-    /** Within a folder that the owner named, the worker keeps to one of its own, since it empties that. */
+    /** The worker empties its folder, so it makes one of its own inside the folder that the owner named. */
     private static Path prepare(Optional<Path> given, Path state) {
         try {
             Path own = given.isPresent()

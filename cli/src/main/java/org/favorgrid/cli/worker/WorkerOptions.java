@@ -10,7 +10,7 @@ import org.favorgrid.worker.service.WorkerOverrides;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What the command line says of a worker. What it leaves out, worker.toml may say. */
+/** The options of {@code favor worker}. They override worker.toml. */
 final class WorkerOptions {
     @Option(
             names = "--join",

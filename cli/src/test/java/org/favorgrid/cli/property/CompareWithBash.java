@@ -135,14 +135,14 @@ public final class CompareWithBash {
         try (Journal journal = Journal.open(state);
                 var view = new FolderView(folder, home.root(), journal, false);
                 JobDescription tasks = source.tasks().open(position -> 1, JobReach.THIS_MACHINE);
-                JobBackend venue = JobBackend.of(request, state, home, note -> {})) {
+                JobBackend backend = JobBackend.of(request, state, home, note -> {})) {
             var phases = new PhaseSequencer(request, journal, view);
             JobPlanner planner = JobPlanner.of(request, journal, view, tasks);
             phases.start(planner.begin(true, planned -> {}), planner.tasks());
-            var broker = new Broker(request, journal, view, venue.user(), () -> {}, Optional.empty(), Optional.empty());
+            var broker = new Broker(request, journal, view, backend.user(), () -> {}, Optional.empty(), Optional.empty());
             List<TaskProfile> parts = journal.profiles().all();
             broker.start();
-            venue.connect(broker, parts);
+            backend.connect(broker, parts);
             JobStatus status = broker.await();
             return new Ending(status.state() == JobState.SUCCEEDED, outputOf(journal), JobSummary.of(journal, status));
         } catch (FavorException refused) {

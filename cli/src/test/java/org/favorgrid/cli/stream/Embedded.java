@@ -44,8 +44,8 @@ import picocli.CommandLine;
 final class Embedded implements AutoCloseable {
     final JobStateDirectory job;
     private final Journal journal;
-    private final StreamFeed conveyor;
-    private final JobBackend venue;
+    private final StreamFeed feed;
+    private final JobBackend backend;
     private final Broker broker;
     private final CompletableFuture<JobStatus> ended = new CompletableFuture<>();
     private final Queue<String> out = new LinkedBlockingQueue<>();
@@ -66,16 +66,16 @@ final class Embedded implements AutoCloseable {
         OutputWriter.recover(request, journal, new LabId("0".repeat(32)), true);
         var view = new FolderView(request.folder(), state, journal, true);
         try {
-            conveyor = StreamFeed.open(pipeline, request, journal, view, LineInput.of(lines), once, new Screen());
+            feed = StreamFeed.open(pipeline, request, journal, view, LineInput.of(lines), once, new Screen());
         } catch (RuntimeException e) {
             journal.close();
             throw e;
         }
-        venue = JobBackend.of(request, job, home, note -> {});
-        broker = new Broker(request, journal, view, venue.user(), () -> {}, Optional.of(conveyor), Optional.empty());
+        backend = JobBackend.of(request, job, home, note -> {});
+        broker = new Broker(request, journal, view, backend.user(), () -> {}, Optional.of(feed), Optional.empty());
         List<TaskProfile> parts = journal.profiles().all();
         broker.start();
-        venue.connect(broker, parts);
+        backend.connect(broker, parts);
         ended.completeAsync(broker::await, task -> DaemonThreads.start("await", task));
     }
 
@@ -88,7 +88,7 @@ final class Embedded implements AutoCloseable {
     }
 
     StreamStats figures() {
-        return conveyor.figures();
+        return feed.figures();
     }
 
     void awaitFigures(Predicate<StreamStats.Row> ofAll) {
@@ -121,8 +121,8 @@ final class Embedded implements AutoCloseable {
     public void close() throws IOException {
         broker.stop(JobState.INTERRUPTED, "");
         awaitEnd();
-        venue.close();
-        conveyor.close();
+        backend.close();
+        feed.close();
         journal.close();
     }
 

@@ -95,7 +95,7 @@ public final class JobRequests {
         return Set.copyOf(settings.texts(RunOption.NO_ENV));
     }
 
-    /** The folder as the user's shell would name it. */
+    /** The job folder's path as the user's shell shows it, which may lead through links. */
     private static String alias(Path folder, Map<String, String> usersOwn) throws IOException {
         Path alias = Path.of(usersOwn.getOrDefault("PWD", folder.toString()))
                 .resolve(Path.of("").toRealPath().relativize(folder))

@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
  * for its token. A process in the background tells the peer as soon as it can, and then deletes the file.
  */
 public record PendingCancellations(FavorHome home) {
-    /** How that process is started, after {@code favor cancel}. */
+    /** The option of {@code favor cancel} that starts the background process. */
     public static final String OPTION = "--tell-peer";
 
     /** As long as a worker keeps a job's results. */
@@ -48,7 +48,7 @@ public record PendingCancellations(FavorHome home) {
     public static final String NOTE =
             "The peer has not heard of this yet. A process in the background tells it as soon as it can be reached, and that ends the tasks.";
 
-    /** Durably, before anything is tried. */
+    /** Records a cancellation on disk, before any attempt to send it. */
     public void add(JobHeader header, int parts) throws IOException {
         Path file = FileTrees.createPrivate(folder()).resolve(header.token());
         try (var locked = LockedFile.open(file)) {
@@ -94,7 +94,7 @@ public record PendingCancellations(FavorHome home) {
         return any;
     }
 
-    /** That process's work. */
+    /** Tries until the peer has heard of every cancellation. Only one process does so at a time. */
     @SuppressWarnings("try") // the lock is only held
     public void tellUntilHeard() throws IOException, InterruptedException {
         Optional<FolderLock> lock = FolderLock.tryTake(folder());

@@ -14,7 +14,7 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.MemberNames;
 
-/** A command that was given as words, and what tells the job that it makes from others. */
+/** Joins a command that was given as words, and derives the name of its job. */
 final class CommandWords {
     private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("(?:[\\w./:=@%+-]++|\\{[\\w:-]++})++");
     private static final Pattern WORD = Pattern.compile("(?:[^\\s;&|<>()'\"]++|'[^']*+'|\"[^\"]*+\")++");

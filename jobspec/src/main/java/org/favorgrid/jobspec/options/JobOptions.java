@@ -47,7 +47,7 @@ public final class JobOptions {
         return over(new JobOptions(Map.of(flag, List.of(new OptionValue("true", Path.of(""), FavorException::new)))));
     }
 
-    /** In place, since the order of a sweep's parameters is that of its tasks. */
+    /** Replaces each in its place, since the order of a sweep's parameters is that of its tasks. */
     private static List<OptionValue> replaceByName(List<OptionValue> lower, List<OptionValue> upper) {
         Map<String, OptionValue> named = new LinkedHashMap<>();
         Stream.concat(lower.stream(), upper.stream()).forEach(pair -> named.put(pair.name(), pair));
@@ -66,7 +66,7 @@ public final class JobOptions {
         return all(option).stream().findFirst();
     }
 
-    /** Nothing if it was not given. */
+    /** An empty string if the option was not given. */
     public String text(RunOption option) {
         return one(option).map(OptionValue::text).orElse("");
     }

@@ -25,7 +25,7 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.UserEnvironment;
 
 /**
- * What describes a job, whichever kind it is. Its tasks are not read until it is opened.
+ * A job's file or command with its options. It chooses the reader for the format, and reads no task until it is opened.
  *
  * @param folder the job folder's real path
  * @param identity see {@code JobRequest#source}

@@ -15,7 +15,7 @@ import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.sweep.EachAxis;
 import org.favorgrid.store.TomlTable;
 
-/** A job.toml: the command line's options as keys, and a command, a list, or tasks one by one. */
+/** Reads a job.toml: the command line's options as keys, and a command, a list, or tasks one by one. */
 final class JobToml {
     private static final int MAX_MEBIBYTES = 16;
     private static final String COMMAND = "command";

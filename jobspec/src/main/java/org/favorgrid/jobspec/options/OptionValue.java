@@ -14,7 +14,7 @@ import org.favorgrid.store.FileTrees;
  * One value of an option, wherever it was written.
  *
  * @param base the folder from which a file's name in it starts
- * @param blame words a complaint with the option and its place
+ * @param blame makes an error that names the option and where it was written
  */
 public record OptionValue(String text, Path base, Function<String, FavorException> blame) {
     /** Throws IllegalArgumentException with the cause and the remedy. */
@@ -48,7 +48,7 @@ public record OptionValue(String text, Path base, Function<String, FavorExceptio
         }
     }
 
-    /** Of NAME or NAME=VALUE. */
+    /** The name in NAME or NAME=VALUE. */
     public String name() {
         return text.split("=", 2)[0];
     }

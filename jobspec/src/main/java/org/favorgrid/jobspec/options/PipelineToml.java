@@ -16,7 +16,7 @@ import org.favorgrid.jobspec.pipeline.WatchPattern;
 import org.favorgrid.protocol.StreamStats;
 import org.favorgrid.store.TomlTable;
 
-/** A pipeline: what to watch, a deadline, and stages. The options of a job stand at its top, and those of a task in a stage too. */
+/** Reads a pipeline file: what to watch, a deadline, and stages. The options of a job stand at its top, and those of a task in a stage too. */
 public final class PipelineToml {
     private static final int MAX_MEBIBYTES = 16;
     private static final long USUAL_SETTLE_MILLIS = 1000;
@@ -51,7 +51,7 @@ public final class PipelineToml {
                 new JobToml(toml.allowing(JobToml.keys(RunOption::isOfStream, WATCH, SETTLE, DEADLINE, STAGE)), folder);
     }
 
-    /** Those of the whole stream. */
+    /** The options of the whole stream. */
     public JobOptions settings() {
         return commandLine.over(reader.settings());
     }

@@ -98,7 +98,7 @@ public enum RunOption {
         SHARE
     }
 
-    /** In job.toml. */
+    /** Its key in job.toml. */
     public final String key;
 
     public final Form form;
@@ -114,7 +114,7 @@ public enum RunOption {
         this.names = names.length == 0 ? "--" + key : String.join(" ", names);
     }
 
-    /** On the command line. */
+    /** Its names on the command line. */
     public String[] names() {
         return names.split(" ");
     }

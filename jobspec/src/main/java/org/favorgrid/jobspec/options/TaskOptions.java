@@ -18,7 +18,7 @@ import org.favorgrid.protocol.expr.Expression;
 
 /** Applies the options that say where and how a task runs. */
 final class TaskOptions {
-    /** As in HTCondor. */
+    /** The default is the same as HTCondor's. */
     private static final int USUAL_CHECKPOINT_CODE = 85;
 
     private TaskOptions() {}

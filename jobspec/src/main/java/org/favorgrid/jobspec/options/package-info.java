@@ -1,4 +1,4 @@
-/** Turns what `favor run` is told, on its command line and in a job file, into a request and a description. */
+/** A job's options, whether they come from the command line, a job.toml or the Java API, and the choice of a reader for its tasks. */
 @NullMarked
 package org.favorgrid.jobspec.options;
 
