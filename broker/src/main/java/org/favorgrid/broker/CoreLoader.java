@@ -21,6 +21,8 @@ import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.jobspec.OutputRouting;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.protocol.Identity;
+import org.favorgrid.replication.DeadlinePolicy;
+import org.favorgrid.replication.SchedulingPolicy;
 
 /** Makes a job's core from its journal, as earlier runs left it. */
 final class CoreLoader {
@@ -66,7 +68,9 @@ final class CoreLoader {
                             : journal.tasks().countWaiting(part, phase),
                     status.held() == 0 ? Set.of() : journal.tasks().labsWithHeldResults(part, phase),
                     running.getOrDefault(part, List.of()),
-                    feed.isPresent() ? Optional.of(feed.get().tempo(part)) : Optional.empty()));
+                    feed.isPresent()
+                            ? new DeadlinePolicy(feed.get().tempo(part))
+                            : SchedulingPolicy.of(request.strategy())));
         }
         return new RecoveredState(
                         Journal.firstSerial(header.run()),

@@ -5,12 +5,12 @@ import java.io.IOException;
 import java.util.function.LongPredicate;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.BrokerEffect;
-import org.favorgrid.broker.core.StageDeadlines;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.protocol.StreamStats;
+import org.favorgrid.replication.StageDeadlines;
 
 /** Gives a job tasks while it runs, and takes the finished ones out of its journal. All but closing is on the broker's thread. */
 public interface TaskFeed extends Closeable {

@@ -5,15 +5,16 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.WorkerId;
 
 /**
- * A task that is out, and could have one more attempt.
+ * A running task that could be given a replica.
  *
- * @param runners its attempts; a queued one that its worker does not give back counts as running
+ * @param bulk its few largest inputs
+ * @param attempts its attempts; a queued one that its worker does not give back counts as running
  */
-public record ReplicaCandidate(int task, List<Blob> bulk, List<Runner> runners) {
-    /** One attempt. It may first have had to wait for some bytes to reach its lab. */
-    public record Runner(WorkerId site, long since, long bytesToFetch) {}
+record ReplicaCandidate(int task, List<Blob> bulk, List<Attempt> attempts) {
+    /** One attempt, with the bytes that had to reach its lab before it could run. */
+    record Attempt(WorkerId site, long since, long bytesToFetch) {}
 
     boolean runsOn(WorkerId site) {
-        return runners.stream().anyMatch(runner -> runner.site().equals(site));
+        return attempts.stream().anyMatch(attempt -> attempt.site().equals(site));
     }
 }

@@ -6,22 +6,23 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.favorgrid.protocol.LabId;
 
-/** The results of one task from different labs, and what they prove. */
+/** Compares the results that different labs gave for one task, and decides which is right or where to run it again. */
 public final class ResultVote {
     /** What to do next. */
     public sealed interface Verdict {
         /**
-         * Run it once more.
+         * The task must run once more.
          *
          * @param notIn labs whose result would add nothing
          */
         record Again(Set<LabId> notIn, String reason) implements Verdict {}
 
         /**
-         * That vote, by its place, is the task's result.
+         * One of the votes is the task's result.
          *
+         * @param winner the index of that vote
          * @param wrong labs that others have outvoted
-         * @param remark for the user, or nothing
+         * @param remark a note for the user, or an empty string
          */
         record Settled(int winner, Set<LabId> wrong, String remark) implements Verdict {}
 
@@ -80,7 +81,7 @@ public final class ResultVote {
                     .filter(vote -> vote.digest().equals(digest))
                     .map(Vote::lab)
                     .toList();
-            // A stranger that repeats itself proves nothing; this lab does.
+            // Another lab proves nothing by repeating its own result, but the job's own lab does.
             if (agreeing.size() > 1
                     && (agreeing.contains(home) || Set.copyOf(agreeing).size() > 1)) {
                 Set<LabId> wrong =

@@ -6,30 +6,30 @@ import java.util.Map;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 import org.favorgrid.protocol.WorkerId;
 
-/** What a job's own finished tasks say of how long one takes, overall and on each worker. */
-public final class RunTimeEstimator {
+/** Estimates how long a task takes, overall and on each worker, from the task group's latest results. */
+final class RunTimeEstimator {
     private static final int WINDOW = 256;
 
-    /** The whole job's median counts as this much of a result on each worker. */
+    /** In a worker's estimate, the median of all workers weighs as much as this many of its own results. */
     private static final double PRIOR_RESULTS = 0.25;
 
     /** A worker's older results fade, since its owner's load changes. */
     private static final double MAX_RESULTS = 8;
 
-    /** Until the job shows how much one worker's times vary. */
+    /** The spread that is assumed until enough results have shown the real one. */
     private static final double ASSUMED_SPREAD = 1.5;
 
     private static final int SPREAD_SAMPLES = 10;
 
-    /** In logarithms, so that one long task does not make its worker look slow. */
-    private record WorkerPace(double results, double meanLog) {}
+    /** A worker's mean time. It is a mean of logarithms, so that one long task does not make the worker look slow. */
+    private record WorkerMean(double results, double meanLog) {}
 
     private final DescriptiveStatistics times = new DescriptiveStatistics(WINDOW);
 
-    /** Each time, over what its worker's earlier ones had foretold. */
-    private final DescriptiveStatistics surprises = new DescriptiveStatistics(WINDOW);
+    /** The ratio of each time to the mean of its worker's earlier times. */
+    private final DescriptiveStatistics ratios = new DescriptiveStatistics(WINDOW);
 
-    private final Map<WorkerId, WorkerPace> workers = new HashMap<>();
+    private final Map<WorkerId, WorkerMean> workers = new HashMap<>();
     private double[] sorted = {};
     private double median;
     private double quick;
@@ -38,30 +38,30 @@ public final class RunTimeEstimator {
     private double fetchedBytes;
     private double fetchMillis;
 
-    public void observe(WorkerId site, long millis) {
+    void observe(WorkerId site, long millis) {
         double time = (double) Math.max(1, millis);
-        WorkerPace known = workers.getOrDefault(site, new WorkerPace(0, 0));
+        WorkerMean known = workers.getOrDefault(site, new WorkerMean(0, 0));
         if (known.results() > 0) {
-            surprises.addValue(time / Math.exp(known.meanLog()));
+            ratios.addValue(time / Math.exp(known.meanLog()));
         }
         double results = Math.min(MAX_RESULTS, known.results() + 1);
-        workers.put(site, new WorkerPace(results, known.meanLog() + (Math.log(time) - known.meanLog()) / results));
+        workers.put(site, new WorkerMean(results, known.meanLog() + (Math.log(time) - known.meanLog()) / results));
         times.addValue(time);
         stale = true;
     }
 
-    /** An attempt waited this long for so many bytes to reach its lab. */
-    public void observeFetch(long bytes, long millis) {
+    /** Notes that an attempt waited this long for these bytes to reach its lab. */
+    void observeFetch(long bytes, long millis) {
         fetchedBytes += (double) bytes;
         fetchMillis += (double) millis;
     }
 
-    /** Until one has been seen, a fetch from another lab is taken to cost as much as a task. */
+    /** Estimates how long a fetch from another lab takes. Until one has been seen, it is taken to last as long as a task. */
     double toFetch(long bytes) {
         return bytes == 0 ? 0 : fetchedBytes == 0 ? median() : bytes * fetchMillis / fetchedBytes;
     }
 
-    boolean knowsNothing() {
+    boolean isEmpty() {
         return times.getN() == 0;
     }
 
@@ -80,14 +80,14 @@ public final class RunTimeEstimator {
         return quick;
     }
 
-    /** The factor by which one task in ten outlasts what its worker's pace foretold. */
+    /** The factor by which one task in ten outlasts its worker's mean. */
     double spread() {
         refresh();
         return spread;
     }
 
     double expectedOn(WorkerId site) {
-        WorkerPace known = workers.get(site);
+        WorkerMean known = workers.get(site);
         return known == null
                 ? median()
                 : Math.exp((known.results() * known.meanLog() + PRIOR_RESULTS * Math.log(median()))
@@ -105,14 +105,14 @@ public final class RunTimeEstimator {
         return at < 0 ? -at - 1 : at + 1;
     }
 
-    /** Worked out only when asked, which is at a job's tail. */
+    /** The percentiles are computed only when they are asked for, which is near the end of a job. */
     private void refresh() {
         if (stale) {
             stale = false;
             sorted = times.getSortedValues();
             median = times.getPercentile(50);
             quick = times.getPercentile(10);
-            spread = surprises.getN() < SPREAD_SAMPLES ? ASSUMED_SPREAD : Math.max(1.1, surprises.getPercentile(90));
+            spread = ratios.getN() < SPREAD_SAMPLES ? ASSUMED_SPREAD : Math.max(1.1, ratios.getPercentile(90));
         }
     }
 }

@@ -27,10 +27,10 @@ import org.favorgrid.protocol.WorkerId;
  * number of candidates, found through indexes, so a choice costs the same however many tasks wait.
  */
 public final class StorageAffinity {
-    /** How many of a worker's, and of its lab's, largest blobs each put a task forward. */
+    /** A choice looks at one task for each of this many of the largest blobs that the worker holds, and likewise for its lab. */
     private static final int BLOBS_CONSIDERED = 8;
 
-    /** How many rounds of tasks a lab should have the data for. */
+    /** How many rounds of tasks a lab should have the data for. A round is one task for each of its slots. */
     private static final double ROUNDS_AHEAD = 2;
 
     /** How many more rounds another lab must have to go, for its data to be worth copying ahead. */
@@ -38,7 +38,7 @@ public final class StorageAffinity {
 
     private static final int BLOBS_REMEMBERED = 100_000;
 
-    /** What a byte counts for: on the worker, elsewhere in its lab, and only in another lab, which would do the task for less. */
+    /** The weight of an input byte, by where it is. One that only another lab holds counts against a task, which is cheaper there. */
     private static final double ON_WORKER = 1;
 
     private static final double IN_LAB = 0.8;
@@ -53,10 +53,10 @@ public final class StorageAffinity {
     /** The workers and labs that hold each blob. */
     private final Map<Blob, Set<Object>> holders = new LruMap<>(BLOBS_REMEMBERED);
 
-    /** For each worker and lab, what it holds that a waiting task may want. Pruned as it is read. */
+    /** For each worker and lab, what it holds that a waiting task may want. It is pruned as it is read. */
     private final Map<Object, NavigableSet<Blob>> useful = new HashMap<>();
 
-    /** Tasks that may have an input which nobody holds. Pruned likewise. */
+    /** Tasks that may have an input which nobody holds. It is pruned as it is read. */
     private final NavigableSet<Integer> cold = new TreeSet<>();
 
     /** The blobs by how many waiting tasks want them. */
@@ -76,7 +76,7 @@ public final class StorageAffinity {
         blobs.forEach(blob -> note(lab, blob));
     }
 
-    /** How much of these would have to come from another lab. */
+    /** Returns how many bytes of these blobs would have to come from another lab. */
     public long missingIn(LabId lab, List<Blob> blobs) {
         return blobs.stream()
                 .filter(blob -> !holders.getOrDefault(blob, Set.of()).contains(lab))
@@ -107,7 +107,7 @@ public final class StorageAffinity {
         }
     }
 
-    /** There is always a choice, so no slot idles for the sake of data. */
+    /** Chooses a task for the worker, or else the first in the queue, so that no slot idles for the sake of data. */
     TaskChoice choose(WorkerId site, int first) {
         if (inputs.isEmpty()) {
             return new TaskChoice(first, "next in line");
@@ -134,7 +134,7 @@ public final class StorageAffinity {
     }
 
     /**
-     * A task to queue behind a long one, so that its inputs travel meanwhile. A lab whose own data will soon run out
+     * Chooses a task to queue behind a long one, so that its inputs travel meanwhile. A lab whose own data will soon run out
      * starts on data that nobody has, or else on data of a lab that is well behind.
      */
     Optional<TaskChoice> chooseAhead(WorkerId site, int first, ToIntFunction<LabId> slots) {
@@ -161,8 +161,8 @@ public final class StorageAffinity {
         return (double) propose(lab, new ArrayList<>()) / Math.max(1, slots.applyAsInt(lab));
     }
 
-    /** A task whose data is only in labs with more than so many rounds to go: the furthest behind of a few. */
-    private OptionalInt fromLabBehind(LabId thief, double leastRounds, ToIntFunction<LabId> slots) {
+    /** Finds a task whose data is only in labs with more than this many rounds to go. Of a few, it takes the one furthest behind. */
+    private OptionalInt fromLabBehind(LabId taker, double leastRounds, ToIntFunction<LabId> slots) {
         Map<LabId, Double> known = new HashMap<>();
         OptionalInt best = OptionalInt.empty();
         double most = leastRounds;
@@ -170,7 +170,7 @@ public final class StorageAffinity {
         for (int seen = 0; seen < 2 * BLOBS_CONSIDERED && largest.hasNext(); seen++) {
             Blob blob = largest.next().blob();
             Set<Object> places = holders.getOrDefault(blob, Set.of());
-            double behind = places.contains(thief)
+            double behind = places.contains(taker)
                     ? 0
                     : places.stream()
                             .filter(LabId.class::isInstance)
@@ -217,7 +217,7 @@ public final class StorageAffinity {
                 : places.contains(site.lab()) ? IN_LAB : places.isEmpty() ? 0 : ELSEWHERE;
     }
 
-    /** Returns how many tasks wait for the blobs that it looked at. */
+    /** Adds a candidate for each of the largest blobs that a worker or lab holds. Returns how many tasks wait for those blobs. */
     private long propose(Object place, List<Integer> candidates) {
         long backlog = 0;
         Iterator<Blob> blobs = usefulAt(place).iterator();

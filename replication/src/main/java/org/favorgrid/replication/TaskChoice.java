@@ -1,4 +1,4 @@
 package org.favorgrid.replication;
 
-/** A task for a slot, and why that one. */
+/** The task that has been chosen for a slot, with the reason to show the user. */
 public record TaskChoice(int task, String reason) {}

@@ -30,6 +30,11 @@ public final class WorkQueue {
         this.affinity = affinity;
     }
 
+    /** Knows which workers and labs hold which inputs. */
+    public StorageAffinity affinity() {
+        return affinity;
+    }
+
     /** Queues a task, or changes where it may go. */
     public void add(int task, AvoidList barred, List<Blob> bulk) {
         remove(task);
@@ -42,7 +47,7 @@ public final class WorkQueue {
         }
     }
 
-    /** A task that may go anywhere goes next. */
+    /** Moves a task to the front, if it may go to any worker. */
     public void hurry(int task) {
         if (anywhere.contains(task)) {
             hurried.add(task);
@@ -60,7 +65,7 @@ public final class WorkQueue {
         }
     }
 
-    /** The task that this worker should run next. It stays queued. One that cannot go just anywhere comes first. */
+    /** Chooses the task that this worker should run next, and leaves it queued. A task that only some workers may run comes first. */
     public Optional<TaskChoice> choose(WorkerId site) {
         int considered = 0;
         for (var kind : restricted.entrySet()) {
@@ -77,12 +82,12 @@ public final class WorkQueue {
         return anywhere.isEmpty() ? Optional.empty() : Optional.of(affinity.choose(site, anywhere.first()));
     }
 
-    /** A task whose inputs should start on their way to this worker while it is busy. It stays queued. */
+    /** Chooses a task whose inputs should travel to this worker while it is busy, and leaves it queued. */
     public Optional<TaskChoice> chooseAhead(WorkerId site, ToIntFunction<LabId> slotsInLab) {
         return anywhere.isEmpty() ? Optional.empty() : affinity.chooseAhead(site, anywhere.first(), slotsInLab);
     }
 
-    /** Where {@link #choose} would find nothing although tasks wait. */
+    /** Returns the workers for which {@link #choose} would find nothing although tasks wait. */
     public AvoidList unwanted() {
         return anywhere.isEmpty()
                 ? restricted.keySet().stream()
@@ -92,16 +97,17 @@ public final class WorkQueue {
                 : AvoidList.NONE;
     }
 
-    /** The next few that could go to any worker. */
-    public List<Integer> first(int most) {
-        return anywhere.stream().limit(most).toList();
+    /** Returns the first tasks that may go to any worker. */
+    public List<Integer> first(int max) {
+        return anywhere.stream().limit(max).toList();
     }
 
-    /** How many could go to any worker. */
+    /** Counts the tasks that may go to any worker. */
     public int unrestricted() {
         return anywhere.size();
     }
 
+    /** The tasks that some workers may not run. */
     public Collection<Integer> restricted() {
         return Collections.unmodifiableCollection(restrictions.keySet());
     }

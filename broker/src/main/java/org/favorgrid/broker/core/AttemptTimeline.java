@@ -8,7 +8,7 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.JobProgress;
 import org.favorgrid.protocol.WorkerId;
 
-/** Follows the attempts in some of a job's slots, for its page. However large the job, it holds little. */
+/** Records when attempts start and end in a sample of a job's slots, for the job's web page. Its size does not grow with the job. */
 public final class AttemptTimeline {
     private static final int MAX_SLOTS = 48;
     private static final int MAX_WITH_REPLICAS = 64;
@@ -18,13 +18,13 @@ public final class AttemptTimeline {
 
     private record Lane(WorkerId site, int slot) {}
 
-    /** Since when each has been empty. */
+    /** The slots that are followed, each with the time since which it has been empty. */
     private final Map<Lane, Long> lanes = new HashMap<>();
 
     private final Map<Long, JobProgress.Span> open = new HashMap<>();
     private final Map<Long, JobProgress.Span> news = new LinkedHashMap<>();
 
-    /** The time is that since the run began. */
+    /** Notes an effect. The time is in milliseconds since the run began. */
     public void note(BrokerEffect effect, long time) {
         if (effect instanceof BrokerEffect.Started started) {
             start(started, time);
@@ -48,7 +48,7 @@ public final class AttemptTimeline {
         }
     }
 
-    /** For a peer that has not heard of the attempts that run. */
+    /** Reports the running attempts again, for a peer that has not heard of them. */
     public void repeat() {
         news.putAll(open);
     }
@@ -57,7 +57,7 @@ public final class AttemptTimeline {
         return !news.isEmpty();
     }
 
-    /** What has begun or ended since the last call. */
+    /** Returns the attempts that have begun or ended since the last call. */
     public List<JobProgress.Span> drain(long time) {
         lanes.values().removeIf(emptySince -> time - emptySince > STALE_MILLIS);
         List<JobProgress.Span> drained =
@@ -68,7 +68,7 @@ public final class AttemptTimeline {
 
     private void start(BrokerEffect.Started started, long time) {
         var lane = new Lane(started.site(), started.slot());
-        // Replicas are few, and what the page is looked at for.
+        // Replicas are few and of most interest, so they may use some further slots.
         if (news.size() < JobProgress.MAX_SPANS
                 && (lanes.containsKey(lane) || lanes.size() < (started.replica() ? MAX_WITH_REPLICAS : MAX_SLOTS))) {
             AttemptId id = started.attempt();

@@ -10,84 +10,105 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 
-/** A job's parts, each a {@link TaskGroupCore} with its own demand, under one limit of tasks at once and one view of which labs are honest. */
+/**
+ * The state of one job, without I/O, threads or clocks. Events and the time go in, and {@link #drain} returns what to do.
+ *
+ * <p>A job's tasks fall into task groups, whose tasks have equal needs, time limit and retries. Each group is a {@link
+ * TaskGroupCore} with its own demand for slots. This class routes messages to the groups, and holds what they share.
+ *
+ * <p><b>States.</b> The job is <i>open</i> while some group has a task that is undecided or a result that is held, and <i>done</i>
+ * otherwise. It becomes open again when a task arrives, a phase begins or a result is rejected. An open job may be stuck, which
+ * {@link #fitsNowhere}, {@link #declinedByAll} and {@link #isDoomed} report. The caller decides whether to stop it.
+ *
+ * <p><b>What always holds after {@link #drain}.</b>
+ *
+ * <ul>
+ *   <li>No group has been given a further busy slot beyond the job's limit of tasks at once, which counts all groups together.
+ *   <li>No group is still waiting for room under that limit which another group has freed.
+ *   <li>A lab that one group has caught returning a wrong result is expelled from all groups.
+ * </ul>
+ */
 public final class BrokerCore {
-    /** What one part wants done. */
+    /** What one task group wants done. */
     public record Turn(TaskGroupCore part, List<BrokerEffect> effects) {}
 
-    private final List<TaskGroupCore> parts;
+    private final List<TaskGroupCore> groups;
 
-    /** In the order of their numbers. */
-    public BrokerCore(List<TaskGroupCore> parts) {
-        this.parts = List.copyOf(parts);
+    /** The task groups come in the order of their numbers. */
+    public BrokerCore(List<TaskGroupCore> groups) {
+        this.groups = List.copyOf(groups);
     }
 
+    /** The task groups. A message names its group by {@link org.favorgrid.protocol.JobId#part}, which is an index into them. */
     public List<TaskGroupCore> parts() {
-        return parts;
+        return groups;
     }
 
     public void received(Message message, long now) {
-        if (message instanceof Message.ToBroker news && news.job().part() < parts.size()) {
-            parts.get(news.job().part()).received(message, now);
+        if (message instanceof Message.ToBroker news && news.job().part() < groups.size()) {
+            groups.get(news.job().part()).received(message, now);
         }
     }
 
+    /** Ends a turn, and returns what each task group wants done. A group may come more than once. */
     public List<Turn> drain(long now) {
-        List<Turn> turns = new ArrayList<>(parts.size());
-        int busy = parts.stream().mapToInt(TaskGroupCore::busy).sum();
-        for (TaskGroupCore part : parts) {
-            busy -= part.busy();
-            part.busyElsewhere(busy);
-            turns.add(new Turn(part, part.drain(now)));
-            busy += part.busy();
+        List<Turn> turns = new ArrayList<>(groups.size());
+        int busy = groups.stream().mapToInt(TaskGroupCore::busySlots).sum();
+        for (TaskGroupCore group : groups) {
+            busy -= group.busySlots();
+            group.setBusyElsewhere(busy);
+            turns.add(new Turn(group, group.drain(now)));
+            busy += group.busySlots();
         }
         Set<LabId> caught =
-                parts.stream().flatMap(part -> part.caught().stream()).collect(Collectors.toSet());
-        boolean stale = false;
-        for (TaskGroupCore part : parts) {
-            stale |= part.distrust(caught, now) || part.isHeldBackBy(busy);
+                groups.stream().flatMap(group -> group.caughtLabs().stream()).collect(Collectors.toSet());
+        boolean again = false;
+        for (TaskGroupCore group : groups) {
+            again |= group.expel(caught, now) || group.hasGainedRoom(busy);
         }
-        if (stale) {
+        if (again) {
             turns.addAll(drain(now));
         }
         return turns;
     }
 
+    /** Returns when {@link #drain} is due even if nothing happens. */
     public long nextWake() {
-        return parts.stream().mapToLong(TaskGroupCore::nextWake).min().orElseThrow();
+        return groups.stream().mapToLong(TaskGroupCore::nextWake).min().orElseThrow();
     }
 
     public boolean isDone() {
         return open().findAny().isEmpty();
     }
 
-    /** No worker that is there now could ever run what is left. */
+    /** Whether none of the present workers could ever run the tasks that are left. */
     public boolean fitsNowhere() {
         return !isDone() && open().allMatch(TaskGroupCore::fitsNowhere);
     }
 
-    /** Why, if the tasks of some part have been declined by every worker. */
+    /** Returns the reason, if every worker has declined the tasks of some group. */
     public Optional<String> declinedByAll() {
-        return open().flatMap(part -> part.declinedByAll().stream()).findFirst();
+        return open().flatMap(group -> group.declinedByAll().stream()).findFirst();
     }
 
-    /** All that is left will probably fail as the first tasks have. */
+    /** Whether the tasks that are left will probably fail as the first ones have. */
     public boolean isDoomed() {
         return !isDone() && open().allMatch(TaskGroupCore::isDoomed);
     }
 
+    /** Counts the tasks that have a running attempt. */
     public int running() {
-        return parts.stream().mapToInt(TaskGroupCore::running).sum();
+        return groups.stream().mapToInt(TaskGroupCore::running).sum();
     }
 
-    /** What the user may have to mend is told before what time will. */
+    /** Says why tasks wait. A reason that the user must mend comes before one that will pass. */
     public String waitingReason() {
-        if (parts.size() == 1) {
-            return parts.get(0).waitingReason();
+        if (groups.size() == 1) {
+            return groups.get(0).waitingReason();
         }
         return open().filter(TaskGroupCore::fitsNowhere)
                 .findFirst()
-                .map(part -> "for " + Texts.count(part.undecided(), "task") + ", " + part.waitingReason())
+                .map(group -> "for " + Texts.count(group.undecided(), "task") + ", " + group.waitingReason())
                 .or(() -> open().map(TaskGroupCore::waitingReason)
                         .filter(reason -> !reason.isEmpty())
                         .findFirst())
@@ -95,6 +116,6 @@ public final class BrokerCore {
     }
 
     private Stream<TaskGroupCore> open() {
-        return parts.stream().filter(part -> !part.isDone());
+        return groups.stream().filter(group -> !group.isDone());
     }
 }

@@ -7,19 +7,21 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerReport;
 
-/** What the broker's shell is to do. It commits a turn's records before it sends that turn's messages. */
+/** Something that the core asks the broker to do. The broker commits a turn's records before it sends that turn's messages. */
 public sealed interface BrokerEffect {
+    /** Send this message to the peer. */
     record Send(Message message) implements BrokerEffect {}
 
     /**
-     * May come again for an attempt that was given up and turned out to be alive.
+     * An attempt has started. This may come again for one that was given up and turned out to be alive.
      *
-     * @param reason why this task went there
+     * @param reason why the task went to this worker
      */
     record Started(
             AttemptId attempt, WorkerId site, String labName, int slot, boolean replica, String reason, long inputBytes)
             implements BrokerEffect {}
 
+    /** A running attempt has printed something. */
     record Printed(WorkerReport.Printed news) implements BrokerEffect {}
 
     /** Why an attempt came to nothing. */
@@ -28,11 +30,11 @@ public sealed interface BrokerEffect {
         LOST,
         /** Its slot was taken, or went out of reach. */
         PREEMPTED,
-        /** It was a replica that lost, or its sibling won. */
+        /** Another attempt of its task finished first, or it was withdrawn. */
         OUTRUN,
         /** It was run to check another. */
         CHECK,
-        /** It ran in another lab, and reached for what was not named. */
+        /** It ran in another lab, and needed a file that was not named. */
         VOID,
         /** It read a file that has changed since. */
         STALE
@@ -47,22 +49,22 @@ public sealed interface BrokerEffect {
     /** This is the task's one result: journal it, place its files and, if it is to be checked, run the job's check on them. */
     record Accept(WorkerId site, AttemptResult result, boolean checked) implements BrokerEffect {}
 
-    /** Journal it: the task goes on from there. */
+    /** Journal this checkpoint, from which the task goes on. */
     record Saved(AttemptResult result) implements BrokerEffect {}
 
     /** Journal the result, but place nothing until its lab's sample has passed. */
     record Hold(WorkerId site, AttemptResult result) implements BrokerEffect {}
 
-    /** Place all that is held from this lab. */
+    /** Place all the results that are held from this lab. */
     record Release(LabId lab) implements BrokerEffect {}
 
-    /** All that is held from this lab waits to run again. Answer with {@link TaskGroupCore#reopened}. */
+    /** Make the tasks whose results are held from this lab wait again. Answer with {@link TaskGroupCore#reopened}. */
     record Reopen(LabId lab) implements BrokerEffect {}
 
-    /** What checking has shown of a lab, to be remembered by later runs. */
+    /** Journal what checking has shown of a lab, for later runs. */
     record Judged(LabId lab, String labName, boolean honest) implements BrokerEffect {}
 
-    /** Keep a failed attempt's streams and files for the user. */
+    /** Keep a failed attempt's printed output and files for the user. */
     record Failed(AttemptResult result) implements BrokerEffect {}
 
     /** The task has failed for good, as this attempt shows. */

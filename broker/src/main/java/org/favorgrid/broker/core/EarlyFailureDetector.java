@@ -4,8 +4,8 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Finds a job that fails everywhere. When its first tasks have all failed, a few from all over the rest go next, since a sweep
- * whose first values are bad is not a bad job.
+ * Detects a task group whose tasks all fail. When the first tasks have all failed, a sample from all over the rest runs next,
+ * since only the first values of a sweep may be bad.
  */
 final class EarlyFailureDetector {
     private static final int FIRST_FAILURES = 10;

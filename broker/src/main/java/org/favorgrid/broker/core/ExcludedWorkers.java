@@ -8,10 +8,10 @@ import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.WorkerId;
 
-/** The workers and labs that get none of a part's tasks, because they cannot show those their folder. */
+/** The workers and labs that get none of a task group's tasks, because they cannot give those tasks the files that they need. */
 final class ExcludedWorkers {
-    /** After so many void attempts, the tasks stay in their own lab, if that has a worker for them. */
-    static final int MAX_VOID_ATTEMPTS = 10;
+    /** After this many void attempts, the tasks stay in their own lab, if that has a worker for them. */
+    private static final int MAX_VOID_ATTEMPTS = 10;
 
     private final LabId home;
     private final LabSupplies supplies;
@@ -28,6 +28,7 @@ final class ExcludedWorkers {
         declined.put(site, reason);
     }
 
+    /** Notes that an attempt in another lab needed a file that was not named. */
     void voided() {
         stayAtHome |= ++voidAttempts >= MAX_VOID_ATTEMPTS && supplies.hasWorkerBeyond(barred(), home::equals);
     }
@@ -47,7 +48,7 @@ final class ExcludedWorkers {
         return AvoidList.NONE.and(declined.keySet(), stayAtHome ? supplies.otherLabs() : Set.of());
     }
 
-    /** Why the tasks have no worker, if it is for this. */
+    /** Says why the tasks have no worker, if the reason is that all are excluded. */
     Optional<String> whyNoWorker() {
         if (barred().isEmpty() || supplies.hasWorkerBeyond(barred(), lab -> true)) {
             return Optional.empty();
@@ -60,8 +61,8 @@ final class ExcludedWorkers {
                         + supplies.name(home)));
     }
 
-    /** Every worker that there is has declined, so waiting would be in vain. */
-    boolean isHopeless() {
+    /** Whether every worker has declined, so that waiting would be in vain. */
+    boolean allHaveDeclined() {
         return !declined.isEmpty()
                 && !stayAtHome
                 && whyNoWorker().isPresent()

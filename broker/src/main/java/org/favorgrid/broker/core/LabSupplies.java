@@ -15,13 +15,13 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
 
-/** What the broker has been told of each lab. */
+/** The slots and workers that each lab offers a task group, as the peer last reported them. */
 final class LabSupplies {
     private static final int LABS_NAMED = 3;
 
     private final LabId home;
     private final Map<LabId, Message.Supply> labs = new LinkedHashMap<>();
-    private final Set<LabId> staffed = new HashSet<>();
+    private final Set<LabId> hadWorkers = new HashSet<>();
     private long slots;
 
     LabSupplies(LabId home) {
@@ -30,7 +30,7 @@ final class LabSupplies {
 
     void put(Message.Supply supply) {
         if (supply.slots() > 0) {
-            staffed.add(supply.lab());
+            hadWorkers.add(supply.lab());
         }
         Message.Supply old = labs.put(supply.lab(), supply);
         slots += supply.slots() - (old == null ? 0 : old.slots());
@@ -52,7 +52,7 @@ final class LabSupplies {
 
     /** Every lab that has had a worker in this run. One that has none now has probably only restarted. */
     Set<LabId> labsWithWorkers(Set<LabId> without) {
-        return staffed.stream().filter(lab -> !without.contains(lab)).collect(Collectors.toSet());
+        return hadWorkers.stream().filter(lab -> !without.contains(lab)).collect(Collectors.toSet());
     }
 
     String name(LabId lab) {
@@ -60,6 +60,7 @@ final class LabSupplies {
         return supply == null ? lab.hex().substring(0, 8) : supply.labName();
     }
 
+    /** Whether one of these labs has an available worker that the list does not bar. */
     boolean hasWorkerBeyond(AvoidList barred, Predicate<LabId> among) {
         return labs.values().stream()
                 .filter(lab -> among.test(lab.lab()))
@@ -71,18 +72,19 @@ final class LabSupplies {
         return labs.keySet().stream().filter(lab -> !lab.equals(home)).collect(Collectors.toSet());
     }
 
-    /** A lab names only a few of its workers. */
+    /** Whether all workers are known by name. A large lab names only some. */
     boolean namesAllWorkers() {
         return labs.values().stream().allMatch(lab -> lab.workers().size() < Message.Supply.MAX_WORKERS);
     }
 
+    /** Whether a worker that the list does not bar is drained, paused or in use by its owner. */
     boolean hasHeldUpWorkerBeyond(AvoidList barred) {
         return labs.values().stream()
                 .anyMatch(lab ->
                         lab.heldUp().stream().anyMatch(worker -> !barred.bars(new WorkerId(lab.lab(), worker))));
     }
 
-    /** There are workers, and none will do until one changes or another comes. */
+    /** Whether there are workers, but none that could run the tasks unless it changes. */
     boolean fitsNowhere() {
         List<ExclusionReason> excluded = excluded(Set.of());
         return slots == 0
@@ -90,8 +92,8 @@ final class LabSupplies {
                 && excluded.stream().noneMatch(each -> each.cause().passes());
     }
 
-    /** For a job that has tasks waiting, and holds so many slots. */
-    String whyNoMore(TaskGroupConfig terms, Set<LabId> caught, int held) {
+    /** Says why a job that has waiting tasks, and holds this many slots, gets no more. */
+    String whyNoMore(TaskGroupConfig config, Set<LabId> caught, int held) {
         if (!labs.containsKey(home)) {
             return "asking the peer for slots";
         }
@@ -99,8 +101,8 @@ final class LabSupplies {
         long usable = slots(caught);
         if (usable == 0) {
             return excluded.isEmpty()
-                    ? whyNoWorkers(terms, caught)
-                    : WaitReasons.quota(excluded).orElseGet(() -> WaitReasons.of(terms.needs(), excluded));
+                    ? whyNoWorkers(config, caught)
+                    : WaitReasons.quota(excluded).orElseGet(() -> WaitReasons.of(config.needs(), excluded));
         }
         // A slot that the job lacks may also be on its way to it, or be in use by its own larger tasks.
         long contested = labs.values().stream()
@@ -118,7 +120,7 @@ final class LabSupplies {
                                 + (others <= 0
                                         ? ""
                                         : others == usable ? " with other jobs" : ", " + others + " with other jobs")
-                                + WaitReasons.besides(excluded));
+                                + WaitReasons.heldUpSlots(excluded));
     }
 
     private List<ExclusionReason> excluded(Set<LabId> caught) {
@@ -128,7 +130,7 @@ final class LabSupplies {
                 .toList();
     }
 
-    private String whyNoWorkers(TaskGroupConfig terms, Set<LabId> caught) {
+    private String whyNoWorkers(TaskGroupConfig config, Set<LabId> caught) {
         List<String> others = labs.values().stream()
                 .filter(lab -> !lab.lab().equals(home))
                 .map(lab -> "; lab " + lab.labName() + " "
@@ -137,9 +139,9 @@ final class LabSupplies {
                                 : lab.obstacle().isEmpty() ? "has no worker to lend" : lab.obstacle()))
                 .toList();
         return "no worker is available in lab " + name(home)
-                + (!terms.needs().shape().uses().isEmpty()
+                + (!config.needs().shape().uses().isEmpty()
                         ? ", which alone can count what the job uses"
-                        : terms.homeOnly() ? ", and the job is --home-only" : "")
+                        : config.homeOnly() ? ", and the job is --home-only" : "")
                 + String.join("", others.subList(0, Math.min(LABS_NAMED, others.size())))
                 + (others.size() > LABS_NAMED ? "; nor in " + Texts.count(others.size() - LABS_NAMED, "more lab") : "");
     }

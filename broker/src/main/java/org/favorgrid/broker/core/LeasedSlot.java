@@ -1,26 +1,59 @@
 package org.favorgrid.broker.core;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.replication.SchedulingContext;
 import org.jspecify.annotations.Nullable;
 
-/** A slot that the job holds a lease on, or has an attempt in, or both. */
-final class LeasedSlot {
+/** A slot that a task group has a lease on, or an attempt in, or both. */
+final class LeasedSlot implements SchedulingContext.Slot {
     final WorkerId site;
-    final int slot;
 
-    /** The running attempt first. */
-    final Deque<SentAttempt> tries = new ArrayDeque<>();
+    /** Its number among its worker's slots. */
+    final int index;
 
+    /** The running attempt comes first, and then those that are queued. */
+    final Deque<SentAttempt> attempts = new ArrayDeque<>();
+
+    /** Null once the lease has ended. */
     Message.@Nullable Granted grant;
 
     long grantedAt;
+
+    /** Whether the worker has been sent the task group's settings under this lease. */
     boolean configured;
 
-    LeasedSlot(WorkerId site, int slot) {
+    LeasedSlot(WorkerId site, int index) {
         this.site = site;
-        this.slot = slot;
+        this.index = index;
+    }
+
+    @Override
+    public WorkerId site() {
+        return site;
+    }
+
+    @Override
+    public boolean isLeased() {
+        return grant != null;
+    }
+
+    @Override
+    public Message.Granted grant() {
+        return requireNonNull(grant);
+    }
+
+    @Override
+    public long grantedAt() {
+        return grantedAt;
+    }
+
+    @Override
+    public int attemptCount() {
+        return attempts.size();
     }
 }

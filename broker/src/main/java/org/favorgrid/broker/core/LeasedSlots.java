@@ -8,40 +8,83 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
 import org.jspecify.annotations.Nullable;
 
-/** The job's slots and what is in them, indexed so that no step looks at all of them. */
+/** A task group's slots and the attempts in them, indexed so that no step has to look at all of them. */
 final class LeasedSlots {
+    private final int maxRunning;
     private final Map<WorkerId, Map<Integer, LeasedSlot>> bySite = new LinkedHashMap<>();
-
-    /** Leased seats with nothing in them. */
-    final Set<LeasedSlot> empty = new LinkedHashSet<>();
-
-    /** Leased seats whose queue has changed, and may have room. */
-    final Set<LeasedSlot> changed = new LinkedHashSet<>();
-
-    /** Attempts that wait behind another and could run anywhere, oldest first. */
-    final Set<SentAttempt> movable = new LinkedHashSet<>();
-
-    /** Seats with something in them, and those among them that are leased. */
-    int busy;
-
-    int busyLeased;
-
-    /** Seats that the job's other parts have something in. */
-    int busyElsewhere;
-
     private final Map<LabId, Integer> leasedByLab = new HashMap<>();
+    private final Set<LeasedSlot> idle = new LinkedHashSet<>();
+    private final Set<LeasedSlot> changed = new LinkedHashSet<>();
+    private final Set<SentAttempt> movable = new LinkedHashSet<>();
+    private int busy;
+    private int busyLeased;
+    private int busyElsewhere;
+
+    /** The limit is on the busy slots of all the job's task groups together. */
+    LeasedSlots(int maxRunning) {
+        this.maxRunning = maxRunning;
+    }
+
+    /** The leased slots that hold no attempt. */
+    Set<LeasedSlot> idle() {
+        return idle;
+    }
+
+    /** The leased slots whose lease or attempts have changed, so that they may have room. */
+    Set<LeasedSlot> changed() {
+        return changed;
+    }
+
+    void clearChanged() {
+        changed.clear();
+    }
+
+    /** The attempts that are queued behind another and could run anywhere, oldest first. */
+    Set<SentAttempt> movable() {
+        return movable;
+    }
+
+    /** Notes that the attempt has started or been recalled, and so is no longer movable. */
+    void pin(SentAttempt attempt) {
+        movable.remove(attempt);
+    }
+
+    /** Counts the slots that hold an attempt. */
+    int busy() {
+        return busy;
+    }
+
+    int busyLeased() {
+        return busyLeased;
+    }
+
+    /** Counts the busy slots of all the job's task groups. */
+    int busyInJob() {
+        return busy + busyElsewhere;
+    }
+
+    void setBusyElsewhere(int count) {
+        busyElsewhere = count;
+    }
+
+    /** How many more slots may become busy. */
+    int room() {
+        return Math.max(0, maxRunning - busyInJob());
+    }
 
     int leasedIn(LabId lab) {
         return leasedByLab.getOrDefault(lab, 0);
     }
 
-    LeasedSlot at(WorkerId site, int slot) {
+    /** Finds a slot, or adds it. */
+    LeasedSlot at(WorkerId site, int index) {
         return bySite.computeIfAbsent(site, key -> new LinkedHashMap<>())
-                .computeIfAbsent(slot, key -> new LeasedSlot(site, slot));
+                .computeIfAbsent(index, key -> new LeasedSlot(site, index));
     }
 
     List<LeasedSlot> at(WorkerId site) {
@@ -55,57 +98,75 @@ final class LeasedSlots {
                 .toList();
     }
 
-    void lease(LeasedSlot seat, Message.@Nullable Granted grant) {
-        leasedByLab.merge(seat.site.lab(), (grant == null ? 0 : 1) - (seat.grant == null ? 0 : 1), Integer::sum);
-        change(seat, () -> {
-            seat.grant = grant;
-            seat.configured = false;
+    void grant(Message.Granted grant, long now) {
+        LeasedSlot slot = at(grant.lease().site(), grant.lease().slot());
+        slot.grantedAt = now;
+        setGrant(slot, grant);
+    }
+
+    /** Ends the lease, unless its slot has been granted again since. */
+    void revoke(Lease lease) {
+        LeasedSlot slot = at(lease.site(), lease.slot());
+        if (slot.grant == null || slot.grant.lease().equals(lease)) {
+            endLease(slot);
+        }
+    }
+
+    void endLease(LeasedSlot slot) {
+        setGrant(slot, null);
+    }
+
+    void add(SentAttempt attempt, LeasedSlot slot) {
+        attempt.slot = slot;
+        if (!attempt.started && !slot.attempts.isEmpty() && attempt.task.goesAnywhere()) {
+            movable.add(attempt);
+        }
+        change(slot, () -> slot.attempts.add(attempt));
+    }
+
+    void remove(SentAttempt attempt) {
+        LeasedSlot slot = attempt.slot;
+        if (slot != null) {
+            attempt.slot = null;
+            change(slot, () -> slot.attempts.remove(attempt));
+            movable.remove(attempt);
+            movable.remove(slot.attempts.peek());
+        }
+    }
+
+    private void setGrant(LeasedSlot slot, Message.@Nullable Granted grant) {
+        leasedByLab.merge(slot.site.lab(), (grant == null ? 0 : 1) - (slot.isLeased() ? 1 : 0), Integer::sum);
+        change(slot, () -> {
+            slot.grant = grant;
+            slot.configured = false;
         });
     }
 
-    void seat(SentAttempt attempt, LeasedSlot seat) {
-        attempt.seat = seat;
-        if (!attempt.started && !seat.tries.isEmpty() && attempt.task.goesAnywhere()) {
-            movable.add(attempt);
-        }
-        change(seat, () -> seat.tries.add(attempt));
-    }
-
-    void unseat(SentAttempt attempt) {
-        LeasedSlot seat = attempt.seat;
-        if (seat != null) {
-            attempt.seat = null;
-            change(seat, () -> seat.tries.remove(attempt));
-            movable.remove(attempt);
-            movable.remove(seat.tries.peek());
-        }
-    }
-
-    private void change(LeasedSlot seat, Runnable change) {
-        count(seat, -1);
+    /** Changes a slot, and brings the counts and indexes up to date. */
+    private void change(LeasedSlot slot, Runnable change) {
+        count(slot, -1);
         change.run();
-        count(seat, 1);
-        boolean leased = seat.grant != null;
-        if (leased && seat.tries.isEmpty()) {
-            empty.add(seat);
+        count(slot, 1);
+        if (slot.isLeased() && slot.attempts.isEmpty()) {
+            idle.add(slot);
         } else {
-            empty.remove(seat);
+            idle.remove(slot);
         }
-        if (leased) {
-            changed.add(seat);
+        if (slot.isLeased()) {
+            changed.add(slot);
         } else {
-            changed.remove(seat);
-            if (seat.tries.isEmpty()) {
+            changed.remove(slot);
+            if (slot.attempts.isEmpty()) {
                 bySite.computeIfPresent(
-                        seat.site, (site, slots) -> slots.remove(seat.slot, seat) && slots.isEmpty() ? null : slots);
+                        slot.site, (site, slots) -> slots.remove(slot.index, slot) && slots.isEmpty() ? null : slots);
             }
         }
     }
 
-    private void count(LeasedSlot seat, int sign) {
-        if (!seat.tries.isEmpty()) {
+    private void count(LeasedSlot slot, int sign) {
+        if (!slot.attempts.isEmpty()) {
             busy += sign;
-            busyLeased += seat.grant == null ? 0 : sign;
+            busyLeased += slot.isLeased() ? sign : 0;
         }
     }
 }

@@ -6,66 +6,105 @@ import java.util.List;
 import java.util.Set;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.replication.SchedulingContext;
 import org.jspecify.annotations.Nullable;
 
-/** A task in the core's window: it has no result yet. */
-final class OpenTask {
-    /** A success that awaits comparison with others. */
-    record Entrant(WorkerId site, AttemptResult result, String digest) {}
+/** A task that has been read from the journal and has no result yet, with what has happened to it in this run. */
+final class OpenTask implements SchedulingContext.Task {
+    /** A successful result that waits to be compared with another, for {@code --verify}. */
+    record UncheckedResult(WorkerId site, AttemptResult result, String digest) {}
 
-    final SchedulableTask task;
-    final List<SentAttempt> tries = new ArrayList<>(1);
-    final List<Entrant> entrants = new ArrayList<>(0);
+    final SchedulableTask spec;
+    final List<SentAttempt> attempts = new ArrayList<>(1);
+    final List<UncheckedResult> unchecked = new ArrayList<>(0);
 
-    /** Where it failed by its own fault, where a worker could not run it, and where its inputs would not fit. */
+    /** The workers on which it failed by its own fault. */
     final Set<WorkerId> failedOn = new HashSet<>(0);
 
+    /** The workers that could not run it. */
     final Set<WorkerId> faultedOn = new HashSet<>(0);
+
+    /** The workers that have no room for its inputs. */
     final Set<WorkerId> tooLargeFor = new HashSet<>(0);
 
-    /** Results already counted, since a worker repeats one until it is told to forget it. */
+    /** The attempts whose results have been counted. A worker repeats a result until it is told to forget it. */
     final Set<AttemptId> counted = new HashSet<>(0);
 
-    /** It needs files that are not named, so no other lab may run it. */
+    /** Whether it needs files that are not named, so that no other lab may run it. */
     boolean staysAtHome;
 
-    /** Its last attempt that was void for that. */
+    /** Its last attempt that was void for lack of such files. */
     @Nullable
-    AttemptId voided;
+    AttemptId lastVoid;
 
+    /** How many of its attempts have started, in all runs. */
     int started;
+
     int failures;
+
+    /** How many running attempts it has lost through their workers' fault since its last checkpoint. */
     int losses;
 
     Checkpoint checkpoint;
 
-    /** What it had saved last, and how many times in a row it has saved just that. */
-    String saved = "";
+    /** The digest of the files that it saved last, and how many times in a row it has saved the same again. */
+    String checkpointDigest = "";
 
-    int savedAlike;
+    int sameCheckpoints;
 
     /** The serial of the attempt that saved its checkpoint, if that was in this run. */
-    long savedBy;
+    long checkpointSerial;
 
     @Nullable
     AttemptId lastFailure;
 
-    /** How many failures it had when a worker was last there for its retry. */
-    int failuresWhenQueued;
+    /** How many failures it had when a worker was last available for its retry. */
+    int failuresWithWorker;
 
-    /** Why it cannot go just anywhere. */
+    /** Tells the user why it cannot go just anywhere. */
     String restriction = "";
 
-    OpenTask(SchedulableTask task) {
-        this.task = task;
-        this.started = task.attempts();
-        this.checkpoint = task.checkpoint();
-        this.staysAtHome = task.staysAtHome();
+    OpenTask(SchedulableTask spec) {
+        this.spec = spec;
+        this.started = spec.attempts();
+        this.checkpoint = spec.checkpoint();
+        this.staysAtHome = spec.staysAtHome();
     }
 
-    boolean goesAnywhere() {
-        return failedOn.isEmpty() && faultedOn.isEmpty() && tooLargeFor.isEmpty() && entrants.isEmpty() && !staysAtHome;
+    @Override
+    public int number() {
+        return spec.number();
+    }
+
+    @Override
+    public long inputBytes() {
+        return spec.inputBytes();
+    }
+
+    @Override
+    public List<Blob> bulk() {
+        return spec.bulk();
+    }
+
+    @Override
+    public List<SentAttempt> attempts() {
+        return attempts;
+    }
+
+    @Override
+    public boolean staysAtHome() {
+        return staysAtHome;
+    }
+
+    @Override
+    public boolean goesAnywhere() {
+        return failedOn.isEmpty()
+                && faultedOn.isEmpty()
+                && tooLargeFor.isEmpty()
+                && unchecked.isEmpty()
+                && !staysAtHome;
     }
 }

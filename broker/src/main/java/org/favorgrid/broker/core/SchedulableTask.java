@@ -13,13 +13,13 @@ import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.protocol.WorkerId;
 
 /**
- * A task as the core needs it.
+ * What the core needs to know of a task in order to send it to a worker.
  *
- * @param key secret, and different whenever the command or an input is
- * @param attempts how many have started in earlier runs
+ * @param key a secret hash, which changes whenever the command or an input does
+ * @param attempts how many attempts have started in earlier runs
  * @param bulk its few largest inputs
- * @param staysAtHome its checkpoint holds what other labs may not see
- * @param checked the job has a command that checks its result at home
+ * @param staysAtHome whether its checkpoint holds what other labs may not see
+ * @param checked whether the job has a command that checks its result at home
  */
 public record SchedulableTask(
         int number,
@@ -33,7 +33,7 @@ public record SchedulableTask(
         Checkpoint checkpoint,
         boolean staysAtHome,
         boolean checked) {
-    /** See {@link Footprint}. */
+    /** Estimates the memory that the task takes. */
     long footprint() {
         return Footprint.of(script)
                 + Footprint.of(inputs)
@@ -43,7 +43,7 @@ public record SchedulableTask(
                 + Footprint.of(outputs.appends());
     }
 
-    /** See {@link AttemptId}. */
+    /** Computes the seal of an attempt's id, which ties the attempt to this task and this worker. */
     long seal(long serial, WorkerId site) {
         MessageDigest digest = Blob.newDigest();
         digest.update(ByteBuffer.allocate(20)
@@ -55,8 +55,8 @@ public record SchedulableTask(
         return ByteBuffer.wrap(digest.digest(site.worker().getBytes(UTF_8))).getLong();
     }
 
-    /** From 0 to 1, and not to be foreseen by a worker. */
-    double lot(WorkerId site) {
+    /** Returns a number from 0 to 1 that the worker cannot foresee, to decide whether its result is checked. */
+    double draw(WorkerId site) {
         return (double) (seal(-1, site) >>> 11) / (1L << 53);
     }
 }

@@ -2,27 +2,25 @@ package org.favorgrid.broker.core;
 
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.replication.SchedulingContext;
 import org.jspecify.annotations.Nullable;
 
-/** An attempt that is out, as far as the broker knows. */
-final class SentAttempt {
+/** An attempt that has been sent to a worker and, as far as the broker knows, has not ended. */
+final class SentAttempt implements SchedulingContext.Attempt {
     final OpenTask task;
     final AttemptId id;
     final WorkerId site;
+
+    /** Tells the user why the task went to this worker. */
     final String reason;
 
-    /** Null once it has finished there and its blobs are on their way. */
     @Nullable
-    LeasedSlot seat;
+    LeasedSlot slot;
 
     boolean started;
     boolean sandboxed;
     boolean replica;
-
-    /** How much of its inputs its lab lacked when it was sent. */
     long bytesToFetch;
-
-    /** When it started; before that, when it was sent or asked back. */
     long since;
 
     SentAttempt(OpenTask task, AttemptId id, WorkerId site, String reason, long now) {
@@ -31,5 +29,35 @@ final class SentAttempt {
         this.site = site;
         this.reason = reason;
         this.since = now;
+    }
+
+    @Override
+    public OpenTask task() {
+        return task;
+    }
+
+    @Override
+    public WorkerId site() {
+        return site;
+    }
+
+    @Override
+    public @Nullable LeasedSlot slot() {
+        return slot;
+    }
+
+    @Override
+    public long since() {
+        return since;
+    }
+
+    @Override
+    public long bytesToFetch() {
+        return bytesToFetch;
+    }
+
+    @Override
+    public boolean isSandboxed() {
+        return sandboxed;
     }
 }

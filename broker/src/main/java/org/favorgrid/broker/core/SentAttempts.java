@@ -1,7 +1,5 @@
 package org.favorgrid.broker.core;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,49 +23,84 @@ import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 
-/** The attempts that are out: sending them, following them, and taking them back. {@link OutcomeHandler} says what follows. */
+/** Sends attempts to workers, tracks them, and takes them back. {@link OutcomeHandler} deals with how they end. */
 final class SentAttempts {
     /** Attempts that may be alive but have not been confirmed since the broker or its peer came back. */
-    final Set<SentAttempt> adrift = new LinkedHashSet<>();
+    private final Set<SentAttempt> unconfirmed = new LinkedHashSet<>();
 
-    /** Queued attempts that have been asked back for an empty slot. */
-    final Set<SentAttempt> recalled = new HashSet<>();
+    /** Queued attempts that their workers have been asked to give back, for an idle slot. */
+    private final Set<SentAttempt> recalled = new HashSet<>();
 
-    /** Attempts in a slot whose task has an older one. */
-    final Set<SentAttempt> replicas = new LinkedHashSet<>();
+    /** Attempts that are in a slot, and whose task has an older attempt. */
+    private final Set<SentAttempt> replicas = new LinkedHashSet<>();
 
     /** Attempts that are stopped while their machines' owners are back. */
-    final Set<SentAttempt> suspended = new LinkedHashSet<>();
+    private final Set<SentAttempt> suspended = new LinkedHashSet<>();
 
-    /** Tasks with an attempt that has started. */
-    int running;
+    /** How many tasks have an attempt that has started. */
+    private int running;
 
-    private final TaskGroupConfig terms;
+    private final TaskGroupConfig config;
     private final TaskWindow window;
-    private final LeasedSlots seats;
+    private final LeasedSlots slots;
     private final LabSupplies supplies;
     private final Consumer<BrokerEffect> effects;
-    private final Map<AttemptId, SentAttempt> out = new LinkedHashMap<>();
+    private final Map<AttemptId, SentAttempt> byId = new LinkedHashMap<>();
     private final Map<WorkerId, Set<SentAttempt>> bySite = new HashMap<>();
     private final LongSupplier serials;
 
     SentAttempts(
-            TaskGroupConfig terms,
+            TaskGroupConfig config,
             LongSupplier serials,
             TaskWindow window,
-            LeasedSlots seats,
+            LeasedSlots slots,
             LabSupplies supplies,
             Consumer<BrokerEffect> effects) {
-        this.terms = terms;
+        this.config = config;
         this.serials = serials;
         this.window = window;
-        this.seats = seats;
+        this.slots = slots;
         this.supplies = supplies;
         this.effects = effects;
     }
 
+    Set<SentAttempt> unconfirmed() {
+        return unconfirmed;
+    }
+
+    /** Makes every attempt that is in a slot wait for its worker to confirm it. */
+    void markAllUnconfirmed() {
+        byId.values().stream().filter(attempt -> attempt.slot != null).forEach(unconfirmed::add);
+    }
+
+    Set<SentAttempt> replicas() {
+        return replicas;
+    }
+
+    Set<SentAttempt> suspended() {
+        return suspended;
+    }
+
+    void setSuspended(SentAttempt attempt, boolean isSuspended) {
+        if (isSuspended) {
+            suspended.add(attempt);
+        } else {
+            suspended.remove(attempt);
+        }
+    }
+
+    int recalledCount() {
+        return recalled.size();
+    }
+
+    int runningTasks() {
+        return running;
+    }
+
     List<SentAttempt> where(Predicate<WorkerId> sites) {
-        return out.values().stream().filter(attempt -> sites.test(attempt.site)).toList();
+        return byId.values().stream()
+                .filter(attempt -> sites.test(attempt.site))
+                .toList();
     }
 
     List<SentAttempt> at(WorkerId site) {
@@ -75,40 +108,38 @@ final class SentAttempts {
     }
 
     Optional<SentAttempt> known(AttemptId id, WorkerId site) {
-        return Optional.ofNullable(out.get(id)).filter(attempt -> attempt.site.equals(site));
+        return Optional.ofNullable(byId.get(id)).filter(attempt -> attempt.site.equals(site));
     }
 
     /** Finds an attempt, or takes up one that this job issued to that worker and has lost track of. */
     Optional<SentAttempt> recognise(AttemptId id, WorkerId site, long now) {
-        if (out.containsKey(id)) {
+        if (byId.containsKey(id)) {
             return known(id, site);
         }
         return window.find(id.task())
-                .filter(open -> open.task.seal(id.serial(), site) == id.seal() && !open.counted.contains(id))
+                .filter(open -> open.spec.seal(id.serial(), site) == id.seal() && !open.counted.contains(id))
                 .map(open -> track(new SentAttempt(open, id, site, "it had been sent before a break", now)));
     }
 
-    void send(OpenTask open, LeasedSlot seat, String reason, long now) {
-        Message.Granted grant = requireNonNull(seat.grant);
-        if (!seat.configured) {
-            configure(seat);
+    void send(OpenTask open, LeasedSlot slot, String reason, long bytesToFetch, long now) {
+        Message.Granted grant = slot.grant();
+        if (!slot.configured) {
+            configure(slot);
         }
-        SchedulableTask task = open.task;
+        SchedulableTask task = open.spec;
         long serial = serials.getAsLong();
         SentAttempt attempt = track(new SentAttempt(
-                open, new AttemptId(task.number(), task.seal(serial, seat.site), serial), seat.site, reason, now));
-        // What a task does in another lab is not ours to guard, whatever that lab says.
+                open, new AttemptId(task.number(), task.seal(serial, slot.site), serial), slot.site, reason, now));
+        // In another lab a task cannot reach the user's files, whether or not that lab has a sandbox.
         attempt.sandboxed =
-                grant.sandboxed() || !seat.site.lab().equals(terms.job().lab());
-        seat(attempt, seat);
-        attempt.bytesToFetch =
-                seat.site.lab().equals(terms.job().lab()) ? 0 : window.affinity.missingIn(seat.site.lab(), task.bulk());
-        window.affinity.heldBy(seat.site, task.bulk());
-        attempt.replica = open.tries.size() > 1;
+                grant.sandboxed() || !slot.site.lab().equals(config.job().lab());
+        enterSlot(attempt, slot);
+        attempt.bytesToFetch = bytesToFetch;
+        attempt.replica = open.attempts.size() > 1;
         int number = open.started
-                + (int) open.tries.stream().filter(other -> !other.started).count();
+                + (int) open.attempts.stream().filter(other -> !other.started).count();
         order(
-                seat.site,
+                slot.site,
                 new WorkerOrder.Run(
                         grant.lease(),
                         new Attempt(
@@ -122,9 +153,10 @@ final class SentAttempts {
                                 open.checkpoint)));
     }
 
-    void configure(LeasedSlot seat) {
-        seat.configured = true;
-        order(seat.site, new WorkerOrder.Configure(requireNonNull(seat.grant).lease(), terms.setting()));
+    /** Sends the slot's worker the task group's settings, which also renews the lease. */
+    void configure(LeasedSlot slot) {
+        slot.configured = true;
+        order(slot.site, new WorkerOrder.Configure(slot.grant().lease(), config.settings()));
     }
 
     /** Has the worker keep what it made at this path for a later task, unless that is small enough to ride in a message. */
@@ -140,49 +172,51 @@ final class SentAttempts {
         }
     }
 
+    /** Asks the worker to give a queued attempt back. */
     void recall(SentAttempt attempt, long now) {
-        seats.movable.remove(attempt);
+        slots.pin(attempt);
         recalled.add(attempt);
         attempt.since = now;
         order(attempt.site, new WorkerOrder.Withdraw(attempt.id, false));
     }
 
-    /** An attempt that an earlier broker journalled as running. Returns false if it no longer applies. */
-    boolean inherit(AttemptId id, WorkerId site, int slot, long now) {
+    /** Takes up an attempt that an earlier run journalled as running. Returns false if its task has changed or has a result. */
+    boolean restore(AttemptId id, WorkerId site, int slotIndex, long now) {
         Optional<SentAttempt> attempt = recognise(id, site, now);
         attempt.ifPresent(found -> {
             setStarted(found);
-            seat(found, seats.at(site, slot));
-            adrift.add(found);
+            enterSlot(found, slots.at(site, slotIndex));
+            unconfirmed.add(found);
         });
         return attempt.isPresent();
     }
 
+    /** Handles a worker's report that an attempt has started. */
     void started(WorkerId site, WorkerReport.Started report, long now) {
-        boolean expected = out.containsKey(report.attempt());
+        boolean expected = byId.containsKey(report.attempt());
         SentAttempt attempt = recognise(report.attempt(), site, now).orElse(null);
         if (attempt == null) {
             order(site, new WorkerOrder.Withdraw(report.attempt(), true));
         } else if (expected) {
             confirm(attempt, report.slot(), now);
-        } else if (attempt.task.tries.stream()
-                        .filter(other -> other.started && !adrift.contains(other))
+        } else if (attempt.task.attempts.stream()
+                        .filter(other -> other.started && !unconfirmed.contains(other))
                         .count()
-                >= terms.strategy().mostAttempts()) {
+                >= config.options().maxAttempts()) {
             // It was given up, and its task is running elsewhere by now.
             withdraw(attempt, "", now);
         } else {
             confirm(attempt, report.slot(), now);
-            List.copyOf(attempt.task.tries).stream()
+            List.copyOf(attempt.task.attempts).stream()
                     .filter(other -> !other.started)
                     .forEach(other -> withdraw(other, "", now));
-            seat(attempt, seats.at(site, report.slot()));
+            enterSlot(attempt, slots.at(site, report.slot()));
         }
     }
 
-    /** It is alive, and has started. */
-    void confirm(SentAttempt attempt, int slot, long now) {
-        adrift.remove(attempt);
+    /** Notes that the attempt is alive and has started. */
+    void confirm(SentAttempt attempt, int slotIndex, long now) {
+        unconfirmed.remove(attempt);
         if (!attempt.started) {
             setStarted(attempt);
             attempt.since = now;
@@ -191,71 +225,78 @@ final class SentAttempts {
                     attempt.id,
                     attempt.site,
                     supplies.name(attempt.site.lab()),
-                    slot,
+                    slotIndex,
                     attempt.replica,
                     attempt.reason,
-                    attempt.task.task.inputBytes()));
+                    attempt.task.inputBytes()));
         }
     }
 
-    /** Kills it, and frees its slot at once. */
+    /** Kills the attempt, and frees its slot at once. */
     void withdraw(SentAttempt attempt, String cause, long now) {
         order(attempt.site, new WorkerOrder.Withdraw(attempt.id, true));
-        untrack(attempt);
+        remove(attempt);
         if (attempt.started) {
             effects.accept(
                     new BrokerEffect.Abandoned(attempt.id, BrokerEffect.Waste.OUTRUN, cause, now - attempt.since));
         }
     }
 
-    void unseat(SentAttempt attempt) {
-        seats.unseat(attempt);
+    void leaveSlot(SentAttempt attempt) {
+        slots.remove(attempt);
         replicas.remove(attempt);
-        attempt.task.tries.stream()
-                .filter(other -> other.seat != null)
+        attempt.task.attempts.stream()
+                .filter(other -> other.slot != null)
                 .findFirst()
                 .ifPresent(replicas::remove);
     }
 
-    void untrack(SentAttempt attempt) {
-        out.remove(attempt.id);
-        bySite.computeIfPresent(attempt.site, (site, tries) -> tries.remove(attempt) && tries.isEmpty() ? null : tries);
-        attempt.task.tries.remove(attempt);
-        unseat(attempt);
-        adrift.remove(attempt);
+    /** Stops tracking an attempt that has ended. */
+    void remove(SentAttempt attempt) {
+        byId.remove(attempt.id);
+        bySite.computeIfPresent(
+                attempt.site, (site, attempts) -> attempts.remove(attempt) && attempts.isEmpty() ? null : attempts);
+        attempt.task.attempts.remove(attempt);
+        leaveSlot(attempt);
+        unconfirmed.remove(attempt);
         suspended.remove(attempt);
         recalled.remove(attempt);
         running -= attempt.started && !isRunning(attempt.task) ? 1 : 0;
     }
 
-    void order(WorkerId site, WorkerOrder order) {
-        effects.accept(new BrokerEffect.Send(new Message.ToWorker(terms.job(), site, order)));
+    /** Lets the worker forget a result, and says whether its lab has earned a favor for it. */
+    void forget(WorkerId site, AttemptId attempt, boolean earned) {
+        order(site, new WorkerOrder.Forget(attempt, earned));
+    }
+
+    private void order(WorkerId site, WorkerOrder order) {
+        effects.accept(new BrokerEffect.Send(new Message.ToWorker(config.job(), site, order)));
     }
 
     private SentAttempt track(SentAttempt attempt) {
-        out.put(attempt.id, attempt);
+        byId.put(attempt.id, attempt);
         bySite.computeIfAbsent(attempt.site, site -> new LinkedHashSet<>()).add(attempt);
-        attempt.task.tries.add(attempt);
+        attempt.task.attempts.add(attempt);
         window.queue.remove(attempt.id.task());
         return attempt;
     }
 
-    private void seat(SentAttempt attempt, LeasedSlot seat) {
-        if (attempt.task.tries.size() > 1) {
+    private void enterSlot(SentAttempt attempt, LeasedSlot slot) {
+        if (attempt.task.attempts.size() > 1) {
             replicas.add(attempt);
         }
-        seats.seat(attempt, seat);
+        slots.add(attempt, slot);
     }
 
     private void setStarted(SentAttempt attempt) {
         running += isRunning(attempt.task) ? 0 : 1;
         attempt.started = true;
-        seats.movable.remove(attempt);
+        slots.pin(attempt);
         recalled.remove(attempt);
     }
 
     private static boolean isRunning(OpenTask task) {
-        for (SentAttempt attempt : task.tries) {
+        for (SentAttempt attempt : task.attempts) {
             if (attempt.started) {
                 return true;
             }

@@ -7,23 +7,23 @@ import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.replication.SchedulingOptions;
 
 /**
- * How one part of a job is to be run.
+ * How the tasks of one task group are to be run.
  *
- * @param maxRunning the limit of {@code -j}, on all parts together
+ * @param maxRunning the limit of {@code -j}, which counts all the job's task groups together
  */
 public record TaskGroupConfig(
         JobId job,
-        TaskSettings setting,
+        TaskSettings settings,
         TaskNeeds needs,
         int maxRunning,
         Retries retries,
         boolean homeOnly,
-        SchedulingOptions strategy) {
+        SchedulingOptions options) {
     /**
-     * What follows a failure.
+     * How often and where a task that has failed is tried again.
      *
-     * @param insist retry on the same worker if there is no other, as a user who gives {@code --retries} expects
-     * @param hopeless exit statuses that are not tried again
+     * @param onSameWorker whether to retry on the same worker if there is no other, as a user who gives {@code --retries} expects
+     * @param finalStatuses the exit statuses after which a task is not tried again
      */
-    public record Retries(int most, boolean insist, Set<Integer> hopeless) {}
+    public record Retries(int max, boolean onSameWorker, Set<Integer> finalStatuses) {}
 }

@@ -2,7 +2,6 @@ package org.favorgrid.broker.core;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -20,195 +19,206 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.replication.Scheduler;
+import org.favorgrid.replication.SchedulingPolicy;
 
 /**
- * One part of a job, as one state machine. Events go in through its methods and only keep the books; {@link #drain} ends a
- * turn, fills the slots and returns what to do.
+ * The state machine of one task group. Events come in through its methods and only update the state. {@link #drain} ends a turn:
+ * it lets the {@link SchedulingPolicy} fill the slots, and returns what to do.
+ *
+ * <p><b>States and moves.</b>
+ *
+ * <pre>
+ * task     waiting -> sent           the policy gives it a slot
+ *          sent    -> waiting        its last attempt is lost, fails, saves a checkpoint or needs a check
+ *          sent    -> decided        a result is accepted or held, or the task fails for good
+ *          waiting -> decided        no worker is left for its retry or its check
+ *          decided -> waiting        its result is rejected, or was held and does not stand
+ *
+ * attempt  queued  -> running -> fetching -> ended, or from any of these to ended
+ *          queued, running -> unconfirmed   the link breaks, or the broker restarts
+ *          unconfirmed -> running or ended  its worker reports, or the grace period ends
+ *
+ * link     disconnected -> in its grace period -> connected, and from both back to disconnected
+ * </pre>
+ *
+ * <p><b>What always holds.</b>
+ *
+ * <ul>
+ *   <li>At most one result of a task stands. When a task is decided, its other attempts are withdrawn.
+ *   <li>An undecided task that has been read is either in the queue or has an attempt, and never both.
+ *   <li>Attempts are sent only to leased slots. Leases end with the link, but attempts outlive it.
+ *   <li>A result counts only if its attempt's seal fits the task and the worker, and only once, however often it is repeated.
+ *   <li>Only a task's own failure uses up a retry.
+ * </ul>
  */
 public final class TaskGroupCore {
-    /** How long workers get to report back after the broker or its peer has returned. */
-    public static final long ADRIFT_MILLIS = 10_000;
-
-    /** The others get at least this long after each one that does. */
-    private static final long RETURNING_MILLIS = 5_000;
-
-    private final TaskGroupConfig terms;
+    private final TaskGroupConfig config;
     private final List<Blob> largestInputs;
+    private final BrokerLinkState link;
     private final TaskWindow window;
-    private final LeasedSlots seats = new LeasedSlots();
+    private final LeasedSlots slots;
     private final LabSupplies supplies;
     private final SentAttempts attempts;
-    private final LabVerification trust;
-    private final OutcomeHandler outcomes;
+    private final ExcludedWorkers excluded;
+    private final ResultChecker checker;
+    private final TaskDecider decider;
+    private final TaskGroupContext context;
     private final Scheduler scheduler;
-    /** Workers that had attempts when the link was made, and have not reported back. */
-    private final Set<WorkerId> returning = new HashSet<>();
+    private final OutcomeHandler outcomes;
 
     private List<BrokerEffect> effects = new ArrayList<>();
-    private OptionalLong outSince;
-    private boolean connected;
-    private String whyDisconnected = "connecting to the peer";
-    private long adriftUntil = Long.MAX_VALUE;
     private boolean supplyChanged;
 
     /**
-     * Takes a job up where its journal stands.
+     * Starts from where the job's journal stands.
      *
      * @param undecided how many tasks the source holds
-     * @param serials each above those of all earlier runs, and of all other parts
-     * @param outSince when an earlier run began, if one may have left attempts out
+     * @param serials gives numbers for attempts, each above those of all earlier runs and all other task groups
+     * @param firstRunBegan when the job's first run began, unless this is it
      */
     public TaskGroupCore(
-            TaskGroupConfig terms, TaskSource source, int undecided, LongSupplier serials, OptionalLong outSince) {
-        this.terms = terms;
-        this.outSince = outSince;
+            TaskGroupConfig config,
+            SchedulingPolicy policy,
+            TaskSource source,
+            int undecided,
+            LongSupplier serials,
+            OptionalLong firstRunBegan) {
+        this.config = config;
         Consumer<BrokerEffect> emit = effect -> effects.add(effect);
-        largestInputs = terms.strategy().affinity() ? source.largestInputs() : List.of();
-        window = new TaskWindow(source, undecided, !largestInputs.isEmpty());
-        supplies = new LabSupplies(terms.job().lab());
-        attempts = new SentAttempts(terms, serials, window, seats, supplies, emit);
-        trust = new LabVerification(terms, supplies, emit);
-        outcomes = new OutcomeHandler(terms, window, attempts, supplies, trust, emit);
-        scheduler = new Scheduler(terms, window, seats, attempts, outcomes, trust, emit);
+        largestInputs = config.options().affinity() ? source.largestInputs() : List.of();
+        link = new BrokerLinkState(firstRunBegan);
+        window = new TaskWindow(source, undecided, !largestInputs.isEmpty() && !policy.keepsTaskOrder());
+        slots = new LeasedSlots(config.maxRunning());
+        supplies = new LabSupplies(config.job().lab());
+        attempts = new SentAttempts(config, serials, window, slots, supplies, emit);
+        excluded = new ExcludedWorkers(config.job().lab(), supplies);
+        checker = new ResultChecker(config, link, supplies, excluded, attempts, emit);
+        var workers = new UsableWorkers(link, supplies, excluded, checker);
+        decider = new TaskDecider(config, link, window, attempts, supplies, workers, checker, emit);
+        context = new TaskGroupContext(config, link, window, slots, attempts, workers, decider, emit);
+        scheduler = new Scheduler(policy, context);
+        outcomes = new OutcomeHandler(config, window, attempts, excluded, checker, decider, scheduler, emit);
+        if (policy.keepsTaskOrder()) {
+            window.readAll();
+        }
     }
 
     public JobId job() {
-        return terms.job();
+        return config.job();
     }
 
-    /** Makes it a part of a stream, before any event. */
-    void follow(StageDeadlines tempo) {
-        window.readAllInOrder();
-        outcomes.tempo = Optional.of(tempo);
-        scheduler.follow(tempo);
-    }
-
-    /** The source has one more task. */
+    /** Learns that the source has one more task. */
     public void arrived(int task) {
         window.add(task);
     }
 
-    /** Kills a task's attempts and forgets it, between a {@link #drain} and the next event. */
+    /** Kills a task's attempts and forgets it. Call this between a {@link #drain} and the next event. */
     public void abort(int number, String cause, long now) {
         window.find(number).ifPresent(task -> {
-            List.copyOf(task.tries).forEach(attempt -> attempts.withdraw(attempt, cause, now));
+            List.copyOf(task.attempts).forEach(attempt -> attempts.withdraw(attempt, cause, now));
             window.remove(task);
         });
     }
 
-    /** An attempt that an earlier run journalled as running. */
-    void inherit(AttemptId attempt, WorkerId site, int slot, long now) {
-        if (!attempts.inherit(attempt, site, slot, now)) {
+    /** Takes up an attempt that an earlier run journalled as running. */
+    void restoreAttempt(AttemptId attempt, WorkerId site, int slot, long now) {
+        if (!attempts.restore(attempt, site, slot, now)) {
             effects.add(new BrokerEffect.Abandoned(attempt, BrokerEffect.Waste.PREEMPTED, "its task changed", 0));
         }
     }
 
-    /** What earlier runs found out about labs, and whose results they left held. */
-    void inheritTrust(Set<LabId> honest, Set<LabId> caught, Set<LabId> held) {
-        trust.recall(honest, caught, held);
+    /** Takes up what earlier runs found out about labs, and whose results they left held. */
+    void restoreLabs(Set<LabId> honest, Set<LabId> caught, Set<LabId> held) {
+        checker.restore(honest, caught, held);
     }
 
     public void connected(long now) {
         // Whatever was meant for the last link is out of date.
         effects.removeIf(BrokerEffect.Send.class::isInstance);
-        connected = true;
-        var introduction = new Message.Introduction(terms.job(), terms.needs(), largestInputs);
+        link.connect(attempts.unconfirmed().stream().map(SentAttempt::site).toList(), now);
+        var introduction = new Message.Introduction(config.job(), config.needs(), largestInputs);
         if (!introduction.saysNothing()) {
             effects.add(new BrokerEffect.Send(introduction));
         }
-        scheduler.connected(outSince.isPresent() ? Math.max(1, now - outSince.getAsLong()) : 0);
-        trust.caught().forEach(lab -> effects.add(new BrokerEffect.Send(new Message.Disown(terms.job(), lab))));
-        outcomes.workersMayBeReturning = outSince.isPresent();
-        outSince = OptionalLong.of(outSince.orElse(now));
-        adriftUntil = now + ADRIFT_MILLIS;
-        returning.clear();
-        attempts.adrift.forEach(attempt -> returning.add(attempt.site));
+        context.forgetDemand();
+        scheduler.connected();
+        checker.caught().forEach(lab -> effects.add(new BrokerEffect.Send(new Message.Disown(config.job(), lab))));
     }
 
-    /** Leases end with the link, but attempts may well be running on. */
+    /** Ends all leases. The attempts may well be running on, so they only become unconfirmed. */
     public void disconnected(String why) {
-        outcomes.linkBroke |= connected;
-        connected = false;
-        whyDisconnected = why;
-        adriftUntil = Long.MAX_VALUE;
+        link.disconnect(why);
         supplies.clear();
         endLeases(site -> true);
-        attempts.where(site -> true).stream()
-                .filter(attempt -> attempt.seat != null)
-                .forEach(attempts.adrift::add);
+        attempts.markAllUnconfirmed();
     }
 
     public void received(Message message, long now) {
         if (message instanceof Message.FromWorker relayed) {
-            report(relayed.site(), relayed.report(), now);
+            reported(relayed.site(), relayed.report(), now);
         } else if (message instanceof Message.Granted granted) {
-            LeasedSlot seat = seats.at(granted.lease().site(), granted.lease().slot());
-            seat.grantedAt = now;
-            seats.lease(seat, granted);
-            window.affinity.heldBy(granted.lease().site(), granted.holds());
+            slots.grant(granted, now);
+            window.queue.affinity().heldBy(granted.lease().site(), granted.holds());
         } else if (message instanceof Message.Revoked revoked) {
-            LeasedSlot seat = seats.at(revoked.lease().site(), revoked.lease().slot());
-            if (seat.grant == null || seat.grant.lease().equals(revoked.lease())) {
-                seats.lease(seat, null);
-            }
+            slots.revoke(revoked.lease());
         } else if (message instanceof Message.WorkerLost lost) {
-            seats.at(lost.site()).forEach(seat -> seats.lease(seat, null));
-            scheduler.caughtUp.remove(lost.site());
-            lose(lost, now);
+            workerLost(lost, now);
         } else if (message instanceof Message.Supply supply) {
             supplied(supply, now);
         }
     }
 
-    /** The result's blobs are all at home. */
+    /** Answers {@link BrokerEffect.Fetch}: all of the result's files have arrived. */
     public void stored(WorkerId site, AttemptResult result, Collection<ManifestEntry> outputs, long now) {
         outcomes.stored(site, result, outputs, now);
     }
 
+    /** Answers {@link BrokerEffect.Fetch}: the result's files could not be fetched. */
     public void notStored(WorkerId site, AttemptId attempt, String cause, long now) {
-        attempts.known(attempt, site).ifPresent(out -> outcomes.fault(out, cause, now));
+        attempts.known(attempt, site).ifPresent(sent -> outcomes.workerFailed(sent, cause, now));
     }
 
-    /** Answers {@link BrokerEffect.Reopen}: so many tasks wait again. */
+    /** Answers {@link BrokerEffect.Reopen}: this many tasks wait again. */
     public void reopened(int tasks) {
-        trust.reopening--;
+        checker.reopened();
         window.reopen(tasks);
     }
 
-    /** The job has passed a {@code wait}, and the source has so many more tasks. Those labs have held results among them. */
+    /**
+     * Learns that the job has passed a {@code wait}, so that the source has this many more tasks.
+     *
+     * @param holding the labs that have held results in the new phase
+     */
     public void nextPhase(int tasks, Set<LabId> holding) {
-        trust.recall(Set.of(), Set.of(), holding);
+        checker.restore(Set.of(), Set.of(), holding);
         window.reopen(tasks);
     }
 
-    /** Why it is no use to wait, if every worker that there is has declined its tasks. */
-    Optional<String> declinedByAll() {
-        return connected && attempts.running == 0 && !outcomes.workersMayBeReturning && outcomes.offLimits.isHopeless()
-                ? outcomes.offLimits.whyNoWorker()
-                : Optional.empty();
-    }
-
-    /** An accepted result failed the job's own check, and its task waits again. The sites are where it has failed in this run. */
+    /**
+     * Learns that an accepted result failed the job's own check, so that its task waits again.
+     *
+     * @param failedOn the workers on which the task has failed in this run
+     */
     public void rejected(AttemptId attempt, List<WorkerId> failedOn, long now) {
         outcomes.rejected(attempt, failedOn, now);
     }
 
+    /** Ends a turn, and returns what to do. */
     public List<BrokerEffect> drain(long now) {
-        if (now >= adriftUntil) {
-            adriftUntil = Long.MAX_VALUE;
-            giveUpAdrift(attempts.adrift, now);
-            outcomes.workersMayBeReturning = false;
-            outcomes.linkBroke = false;
+        if (now >= link.graceEnds()) {
+            abandonUnconfirmed(attempts.unconfirmed(), now);
+            link.endGrace();
             supplyChanged = true;
         }
-        if (connected && supplyChanged) {
+        if (link.isConnected() && supplyChanged) {
             supplyChanged = false;
-            outcomes.review(now);
+            decider.reviewRestricted(now);
         }
-        if (window.undecided() == 0 && trust.reopening == 0) {
-            trust.conclude();
+        if (window.undecided() == 0) {
+            checker.conclude();
         }
-        if (connected) {
+        if (link.isConnected()) {
             scheduler.run(now);
         }
         window.endTurn();
@@ -217,112 +227,130 @@ public final class TaskGroupCore {
         return drained;
     }
 
-    /** When {@link #drain} next has something to do by itself. */
+    /** Returns when {@link #drain} is due even if nothing happens. */
     public long nextWake() {
-        return Math.min(adriftUntil, connected ? scheduler.nextWake() : Long.MAX_VALUE);
+        return Math.min(link.graceEnds(), link.isConnected() ? scheduler.nextWake() : Long.MAX_VALUE);
     }
 
     public boolean isDone() {
-        return window.undecided() == 0 && trust.isSettled();
+        return window.undecided() == 0 && checker.isSettled();
     }
 
-    /** How many tasks have an attempt running. */
+    /** Counts the tasks that have a running attempt. */
     public int running() {
-        return attempts.running;
+        return attempts.runningTasks();
     }
 
-    /** Why tasks wait, or nothing if none does. */
+    /** Says why tasks wait, or returns an empty string if none does. */
     public String waitingReason() {
         if (window.undecided() == 0) {
             return "";
         }
-        if (!connected) {
-            return whyDisconnected;
+        if (!link.isConnected()) {
+            return link.whyDisconnected();
         }
-        if (window.undecided() == attempts.running) {
-            return !attempts.adrift.isEmpty()
-                    ? "waiting for worker "
-                            + attempts.adrift.iterator().next().site.worker() + " to report back"
-                    : attempts.suspended.isEmpty()
-                            ? ""
-                            : Texts.count(attempts.suspended.size(), "task") + " suspended, since worker "
-                                    + attempts.suspended.iterator().next().site.worker()
-                                    + " is paused or in use by its owner";
+        if (window.undecided() == running()) {
+            return whyRunningTasksWait();
         }
-        Optional<String> barred = outcomes.offLimits.whyNoWorker();
+        Optional<String> barred = excluded.whyNoWorker();
         if (barred.isPresent()) {
             return barred.get();
         }
-        if (scheduler.room() == 0 && supplies.slots(trust.caught()) > seats.busy + seats.busyElsewhere) {
-            return "at the limit of -j " + terms.maxRunning();
+        long offered = supplies.slots(checker.caught());
+        if (slots.room() == 0 && offered > slots.busyInJob()) {
+            return "at the limit of -j " + config.maxRunning();
         }
-        if (!window.queue.unwanted().isEmpty() && supplies.slots(trust.caught()) > 0) {
+        if (!window.queue.unwanted().isEmpty() && offered > 0) {
             return window.find(window.queue.restricted().iterator().next()).orElseThrow().restriction;
         }
-        return supplies.whyNoMore(terms, trust.caught(), seats.busy + seats.busyElsewhere + seats.empty.size());
+        return supplies.whyNoMore(
+                config, checker.caught(), slots.busyInJob() + slots.idle().size());
+    }
+
+    /** Returns the reason, if every worker has declined the tasks, so that it is no use to wait. */
+    Optional<String> declinedByAll() {
+        return link.isConnected() && running() == 0 && !link.workersMayBeReturning() && excluded.allHaveDeclined()
+                ? excluded.whyNoWorker()
+                : Optional.empty();
     }
 
     boolean fitsNowhere() {
-        return connected && attempts.running == 0 && supplies.fitsNowhere();
+        return link.isConnected() && running() == 0 && supplies.fitsNowhere();
     }
 
     boolean isDoomed() {
-        return outcomes.prognosis.isDoomed();
+        return decider.isDoomed();
     }
 
     int undecided() {
         return window.undecided();
     }
 
-    int busy() {
-        return seats.busy;
+    int busySlots() {
+        return slots.busy();
     }
 
-    void busyElsewhere(int slots) {
-        seats.busyElsewhere = slots;
+    /** Learns how many slots the job's other task groups keep busy. */
+    void setBusyElsewhere(int count) {
+        slots.setBusyElsewhere(count);
     }
 
-    /** Whether its last turn counted more busy slots in other parts than there are now, when all parts have so many. */
-    boolean isHeldBackBy(int busyInAll) {
-        return connected
-                && window.waiting() > 0
-                && scheduler.room() == 0
-                && busyInAll - seats.busy < seats.busyElsewhere;
+    /** Whether the job's limit kept tasks waiting in the last turn, and other task groups have freed slots since. */
+    boolean hasGainedRoom(int busyInJob) {
+        return link.isConnected() && window.waiting() > 0 && slots.room() == 0 && busyInJob < slots.busyInJob();
     }
 
-    Set<LabId> caught() {
-        return trust.caught();
+    Set<LabId> caughtLabs() {
+        return checker.caught();
     }
 
-    /** Returns whether any of these labs, which some part has caught, is news to this one. */
-    boolean distrust(Set<LabId> labs, long now) {
-        boolean news = !trust.caught().containsAll(labs);
-        labs.forEach(lab -> outcomes.expel(lab, now));
+    /** Expels the labs that some task group has caught. Returns whether any of them is news to this one. */
+    boolean expel(Set<LabId> labs, long now) {
+        boolean news = !checker.caught().containsAll(labs);
+        labs.forEach(lab -> decider.expel(lab, now));
         return news;
     }
 
-    private void lose(Message.WorkerLost lost, long now) {
+    private String whyRunningTasksWait() {
+        if (!attempts.unconfirmed().isEmpty()) {
+            return "waiting for worker "
+                    + attempts.unconfirmed().iterator().next().site.worker() + " to report back";
+        }
+        Collection<SentAttempt> suspended = attempts.suspended();
+        return suspended.isEmpty()
+                ? ""
+                : Texts.count(suspended.size(), "task") + " suspended, since worker "
+                        + suspended.iterator().next().site.worker() + " is paused or in use by its owner";
+    }
+
+    private void workerLost(Message.WorkerLost lost, long now) {
+        slots.at(lost.site()).forEach(slots::endLease);
+        link.lost(lost.site());
         String worker = "worker " + lost.site().worker();
-        boolean free = lost.cause() == Message.WorkerLost.Cause.SURRENDERED;
+        boolean preempted = lost.cause() == Message.WorkerLost.Cause.SURRENDERED;
         String cause = switch (lost.cause()) {
             case UNKNOWN -> worker + " was lost";
             case TIME_UP -> worker + " ran out of time first; --duration keeps a task off workers that end too soon";
             case SURRENDERED -> "preempted: the cluster took " + worker + " back";
         };
-        abandon(attempts.at(lost.site()), free ? BrokerEffect.Waste.PREEMPTED : BrokerEffect.Waste.LOST, cause, now);
+        outcomes.abandonAll(
+                attempts.at(lost.site()),
+                preempted ? BrokerEffect.Waste.PREEMPTED : BrokerEffect.Waste.LOST,
+                cause,
+                now);
     }
 
     private void supplied(Message.Supply supply, long now) {
         supplies.put(supply);
         supplyChanged = true;
-        window.affinity.heldIn(supply.lab(), supply.holds());
+        window.queue.affinity().heldIn(supply.lab(), supply.holds());
         if (!supply.obstacle().isEmpty()) {
             Predicate<WorkerId> there = site -> site.lab().equals(supply.lab());
             endLeases(there);
-            // One that is adrift keeps its grace: the peer may only have yet to find that lab again.
-            abandon(
+            // An unconfirmed attempt keeps its grace period, since the peer may only have yet to find that lab again.
+            outcomes.abandonAll(
                     attempts.where(there).stream()
-                            .filter(attempt -> !attempts.adrift.contains(attempt))
+                            .filter(attempt -> !attempts.unconfirmed().contains(attempt))
                             .toList(),
                     BrokerEffect.Waste.PREEMPTED,
                     "lab " + supply.labName() + " went out of reach",
@@ -330,51 +358,34 @@ public final class TaskGroupCore {
         }
     }
 
-    private void report(WorkerId site, WorkerReport report, long now) {
+    private void reported(WorkerId site, WorkerReport report, long now) {
         if (report instanceof WorkerReport.Finished finished) {
             outcomes.finished(site, finished.result(), now);
         } else if (report instanceof WorkerReport.Started started) {
             attempts.started(site, started, now);
         } else if (report instanceof WorkerReport.Dropped dropped) {
-            abandon(
-                    attempts.known(dropped.attempt(), site).stream().toList(),
-                    BrokerEffect.Waste.PREEMPTED,
-                    "preempted",
-                    now);
+            attempts.known(dropped.attempt(), site)
+                    .ifPresent(attempt -> outcomes.abandon(attempt, BrokerEffect.Waste.PREEMPTED, "preempted", now));
         } else if (report instanceof WorkerReport.Printed news) {
             attempts.known(news.attempt(), site).ifPresent(attempt -> effects.add(new BrokerEffect.Printed(news)));
-        } else if (report instanceof WorkerReport.Suspended stopped) {
-            attempts.known(stopped.attempt(), site)
-                    .ifPresent(stopped.suspended() ? attempts.suspended::add : attempts.suspended::remove);
+        } else if (report instanceof WorkerReport.Suspended news) {
+            attempts.known(news.attempt(), site).ifPresent(attempt -> attempts.setSuspended(attempt, news.suspended()));
         } else if (report instanceof WorkerReport.CaughtUp) {
-            scheduler.caughtUp.add(site);
-            // A large lab's workers take a while to come back, and the rest may be close behind.
-            if (adriftUntil != Long.MAX_VALUE && returning.remove(site)) {
-                adriftUntil = Math.max(adriftUntil, now + RETURNING_MILLIS);
-            }
-            giveUpAdrift(attempts.at(site), now);
+            link.caughtUp(site, now);
+            abandonUnconfirmed(attempts.at(site), now);
         }
     }
 
-    private void giveUpAdrift(Collection<SentAttempt> among, long now) {
-        abandon(
-                among.stream().filter(attempts.adrift::contains).toList(),
+    private void abandonUnconfirmed(Collection<SentAttempt> among, long now) {
+        outcomes.abandonAll(
+                among.stream().filter(attempts.unconfirmed()::contains).toList(),
                 BrokerEffect.Waste.PREEMPTED,
                 "it did not outlast a restart",
                 now);
     }
 
-    private void abandon(List<SentAttempt> tries, BrokerEffect.Waste waste, String cause, long now) {
-        for (SentAttempt attempt : tries) {
-            // Ending one may have decided a task, and so ended another.
-            if (attempts.known(attempt.id, attempt.site).isPresent()) {
-                outcomes.abandon(attempt, waste, cause, now);
-            }
-        }
-    }
-
     private void endLeases(Predicate<WorkerId> sites) {
-        seats.where(sites).forEach(seat -> seats.lease(seat, null));
-        scheduler.caughtUp.removeIf(sites);
+        slots.where(sites).forEach(slots::endLease);
+        link.lostAll(sites);
     }
 }

@@ -6,18 +6,18 @@ import org.favorgrid.protocol.Blob;
 
 /** Where the core gets tasks, a few at a time, so that its memory does not grow with the job. */
 public interface TaskSource {
-    /** The footprint of the tasks that a job holds ahead of their turn: of those that wait, and again of those queued at slots. */
+    /** The memory that a job's waiting tasks may take. The tasks that are queued at slots may take as much again. */
     long MAX_HELD_BYTES = 32 << 20;
 
-    /** This part's share of {@link #MAX_HELD_BYTES}. */
+    /** This task group's share of {@link #MAX_HELD_BYTES}. */
     default long maxHeldBytes() {
         return MAX_HELD_BYTES;
     }
 
-    /** The next tasks that have no result, in order. Empty when there are no more. */
+    /** Returns the next tasks that have no result, in order, or an empty list when there are no more. */
     List<SchedulableTask> next();
 
-    /** A task out of turn, if it has no result. */
+    /** Finds a task by its number, unless it has a result. */
     Optional<SchedulableTask> find(int number);
 
     /** The highest number that a task has. */

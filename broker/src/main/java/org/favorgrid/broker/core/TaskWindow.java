@@ -11,7 +11,7 @@ import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.replication.StorageAffinity;
 import org.favorgrid.replication.WorkQueue;
 
-/** The tasks that the core holds: those that are out, those that wait to be tried again, and the next few. */
+/** The tasks that the core holds in memory: those that have been sent, those that wait to be tried again, and the next few. */
 final class TaskWindow {
     /** New tasks are left in the journal while this many wait for a retry or a check. */
     private static final int MAX_WAITING = 50_000;
@@ -19,11 +19,10 @@ final class TaskWindow {
     /** How far ahead to look for a task whose inputs a worker holds. */
     private static final int AFFINITY_LOOKAHEAD = 4096;
 
-    final StorageAffinity affinity = new StorageAffinity();
-    final WorkQueue queue = new WorkQueue(affinity);
+    final WorkQueue queue = new WorkQueue(new StorageAffinity());
 
     private final TaskSource source;
-    private boolean byAffinity;
+    private final boolean byAffinity;
     private final Map<Integer, OpenTask> open = new HashMap<>();
 
     /** The source learns of a decision only when the turn's effects are applied. */
@@ -43,7 +42,7 @@ final class TaskWindow {
         return undecided;
     }
 
-    /** Those that are in no slot, whether or not they have been read yet. */
+    /** Counts the tasks that are in no slot, whether or not they have been read yet. */
     int waiting() {
         return queue.size() + undecided - open.size();
     }
@@ -52,6 +51,7 @@ final class TaskWindow {
         return open.values();
     }
 
+    /** Finds a task that has no result, and reads it from the source if need be. */
     Optional<OpenTask> find(int number) {
         if (!open.containsKey(number)) {
             source.find(number).ifPresent(this::admit);
@@ -60,10 +60,11 @@ final class TaskWindow {
     }
 
     void enqueue(OpenTask task, AvoidList barred) {
-        queue.add(task.task.number(), barred, byAffinity ? task.task.bulk() : List.of());
+        queue.add(task.number(), barred, byAffinity ? task.bulk() : List.of());
     }
 
-    void fill() {
+    /** Reads enough tasks from the source for the next choice. */
+    void readAhead() {
         while (!exhausted
                 && queue.unrestricted() < (byAffinity ? AFFINITY_LOOKAHEAD : 1)
                 && queue.size() < Math.min(MAX_WAITING, tasksThatFit())) {
@@ -78,25 +79,24 @@ final class TaskWindow {
         return Math.max(1, source.maxHeldBytes() * (open.size() + 1) / (openBytes + 1));
     }
 
-    /** A stream's few tasks go strictly by number, so all are read at once. */
-    void readAllInOrder() {
-        byAffinity = false;
+    /** Reads all of the source's tasks, so that none that arrives later can overtake one with a lower number. */
+    void readAll() {
         for (List<SchedulableTask> next = source.next(); !next.isEmpty(); next = source.next()) {
             next.forEach(this::admit);
         }
         exhausted = true;
     }
 
-    void decide(OpenTask task) {
+    void markDecided(OpenTask task) {
         remove(task);
-        decidedThisTurn.add(task.task.number());
+        decidedThisTurn.add(task.number());
     }
 
     void remove(OpenTask task) {
-        if (open.remove(task.task.number()) != null) {
-            openBytes -= task.task.footprint();
+        if (open.remove(task.number()) != null) {
+            openBytes -= task.spec.footprint();
         }
-        queue.remove(task.task.number());
+        queue.remove(task.number());
         undecided--;
     }
 
@@ -104,7 +104,7 @@ final class TaskWindow {
         return source.lastNumber();
     }
 
-    /** Has the task go before others. Returns it, if it has no result yet. */
+    /** Moves the task to the front of the queue. Returns its number, unless it has a result. */
     Optional<Integer> hurry(int number) {
         return find(number).map(task -> {
             queue.hurry(number);
@@ -112,13 +112,13 @@ final class TaskWindow {
         });
     }
 
-    /** A task has arrived, or its result does not stand. */
+    /** Adds a task that has just arrived, or whose result does not stand. */
     OpenTask add(int number) {
         undecided++;
         return find(number).orElseThrow();
     }
 
-    /** So many tasks of the source have lost their results. */
+    /** Notes that the source has this many more tasks without a result, anywhere in its order. */
     void reopen(int count) {
         undecided += count;
         exhausted = false;

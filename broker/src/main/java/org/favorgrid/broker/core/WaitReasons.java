@@ -17,30 +17,30 @@ final class WaitReasons {
 
     private WaitReasons() {}
 
-    /** For a job that has no usable slot. Workers that match and are only held up are the better news, so they are told alone. */
+    /** Says why a job has no usable slot. If some workers match and are only held up for now, it mentions those alone. */
     static String of(TaskNeeds needs, List<ExclusionReason> reported) {
         List<ExclusionReason> all = merged(reported);
-        List<ExclusionReason> passing =
+        List<ExclusionReason> temporary =
                 all.stream().filter(each -> each.cause().passes()).toList();
-        if (passing.isEmpty()) {
+        if (temporary.isEmpty()) {
             int workers = all.stream().mapToInt(ExclusionReason::workers).sum();
             return all.stream()
                     .limit(MAX_CAUSES)
                     .map(each -> lasting(needs, each, workers))
                     .collect(Collectors.joining("; "));
         }
-        int slots = passing.stream().mapToInt(ExclusionReason::slots).sum();
+        int slots = temporary.stream().mapToInt(ExclusionReason::slots).sum();
         String matching = slots == 1 ? "1 slot matches, " : Texts.count(slots, "slot") + " match, ";
-        return passing.size() == 1
-                ? matching + (slots == 1 ? "" : "all ") + passing(passing.get(0))
+        return temporary.size() == 1
+                ? matching + (slots == 1 ? "" : "all ") + temporary(temporary.get(0))
                 : matching
-                        + passing.stream()
+                        + temporary.stream()
                                 .limit(MAX_CAUSES)
-                                .map(each -> each.slots() + " " + passing(each))
+                                .map(each -> each.slots() + " " + temporary(each))
                                 .collect(Collectors.joining(", "));
     }
 
-    /** What keeps a job from slots that are free, if anything does. */
+    /** Names the quota that keeps a job from free slots, if there is one. */
     static Optional<String> quota(List<ExclusionReason> reported) {
         return reported.stream()
                 .filter(each -> each.cause() == ExclusionReason.Cause.RESOURCE_IN_USE
@@ -54,12 +54,12 @@ final class WaitReasons {
                                         : each.detail()));
     }
 
-    /** For a job that has slots, but could have more. */
-    static String besides(List<ExclusionReason> reported) {
+    /** Mentions the further slots that a job could have if they were not held up. */
+    static String heldUpSlots(List<ExclusionReason> reported) {
         return merged(reported).stream()
                 .filter(each -> each.cause().passes() && each.slots() > 0)
                 .limit(MAX_CAUSES)
-                .map(each -> "; " + each.slots() + " more " + (each.slots() == 1 ? "is " : "are ") + passing(each))
+                .map(each -> "; " + each.slots() + " more " + (each.slots() == 1 ? "is " : "are ") + temporary(each))
                 .collect(Collectors.joining());
     }
 
@@ -71,7 +71,7 @@ final class WaitReasons {
                 .toList();
     }
 
-    private static String passing(ExclusionReason held) {
+    private static String temporary(ExclusionReason held) {
         String why = held.detail().isEmpty() ? "" : " (" + held.detail() + ")";
         return switch (held.cause()) {
             case OWNER ->

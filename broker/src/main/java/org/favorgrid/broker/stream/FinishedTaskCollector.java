@@ -21,12 +21,12 @@ import org.favorgrid.jobspec.pipeline.WatchPattern;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileTrees;
 
-/** Moves on the items whose tasks are over, in the transaction that deletes those tasks. */
+/** Moves each item whose task has finished to its next stage, or sets it aside, in the transaction that deletes the task. */
 final class FinishedTaskCollector {
     private final Journal journal;
     private final Optional<WatchPattern> watch;
     private final ItemTracker items;
-    private final ItemDispatcher dispatch;
+    private final ItemDispatcher dispatcher;
     private final StreamAppender appender;
     private final Path folder;
     private final TaskOutputPrinter.Screen screen;
@@ -36,23 +36,23 @@ final class FinishedTaskCollector {
             Journal journal,
             Optional<WatchPattern> watch,
             ItemTracker items,
-            ItemDispatcher dispatch,
+            ItemDispatcher dispatcher,
             TaskOutputPrinter.Screen screen) {
         this.journal = journal;
         this.watch = watch;
         this.items = items;
-        this.dispatch = dispatch;
+        this.dispatcher = dispatcher;
         this.screen = screen;
         appender = new StreamAppender(request, journal);
         folder = request.folder();
     }
 
     void run() throws IOException {
-        List<TaskRecord> over = journal.tasks().finished();
-        if (!over.isEmpty() && !journal.appends().paths().isEmpty()) {
+        List<TaskRecord> finished = journal.tasks().finished();
+        if (!finished.isEmpty() && !journal.appends().paths().isEmpty()) {
             appender.appendAll();
         }
-        for (TaskRecord task : over) {
+        for (TaskRecord task : finished) {
             StreamItem item = items.flow.item(StreamPlanner.itemOf(task)).orElseThrow();
             Optional<Path> kept = Optional.empty();
             if (task.state() == TaskRecord.State.SUCCEEDED) {
@@ -67,7 +67,7 @@ final class FinishedTaskCollector {
                         new ItemRecord.Trouble(failure.cause(), failure.lastWords(), failure.hint(), failure.files()));
                 kept = Optional.of(journal.folder().asideOf(task.number(), task.result()));
             }
-            dispatch.prune(task.number(), kept);
+            dispatcher.prune(task.number(), kept);
         }
     }
 
@@ -79,7 +79,7 @@ final class FinishedTaskCollector {
         }
     }
 
-    /** What the stream writes itself is no item, or it would feed on it for ever. */
+    /** Marks the stream's own outputs as seen. Otherwise they would become new items, without end. */
     private void keepFromWatch(WatchPattern watched, AttemptRecord result) {
         for (ManifestEntry output : result.outputs().entries()) {
             if (output.kind() == ManifestEntry.Kind.DELETED) {

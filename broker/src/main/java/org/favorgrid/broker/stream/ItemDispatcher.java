@@ -28,7 +28,7 @@ import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 
-/** Gives items their tasks, and takes back those whose inputs have changed under them. */
+/** Plans a task for each item, and plans it again when one of its inputs has changed. */
 final class ItemDispatcher {
     private static final int MAX_CHANGES = 10;
 
@@ -37,7 +37,7 @@ final class ItemDispatcher {
     private final StreamPlanner planner;
     private final Optional<WatchPattern> watch;
     private final ItemTracker items;
-    private final StreamCleanup leftovers;
+    private final StreamCleanup cleanup;
     private final Path folder;
 
     /** How often each task has been planned again. */
@@ -50,14 +50,14 @@ final class ItemDispatcher {
             StreamPlanner planner,
             Optional<WatchPattern> watch,
             ItemTracker items,
-            StreamCleanup leftovers) {
+            StreamCleanup cleanup) {
         this.folder = folder;
         this.journal = journal;
         this.stages = stages;
         this.planner = planner;
         this.watch = watch;
         this.items = items;
-        this.leftovers = leftovers;
+        this.cleanup = cleanup;
     }
 
     /** Returns whether the item has a task now. If not, it has left the flow. */
@@ -92,22 +92,22 @@ final class ItemDispatcher {
         }
     }
 
-    /** Takes a task out of the journal, with all that its attempts left but for one folder of files kept aside. */
+    /** Takes a task out of the journal, and has its attempts' files deleted, except for the folder that is to be kept. */
     void prune(int number, Optional<Path> kept) {
         for (long serial : journal.prune(number)) {
-            leftovers.addBlobsOf(serial);
+            cleanup.addBlobsOf(serial);
             Optional.of(journal.folder().asideOf(number, serial))
                     .filter(aside -> !kept.equals(Optional.of(aside)))
-                    .ifPresent(leftovers::add);
+                    .ifPresent(cleanup::add);
         }
         planner.release(number);
         changes.remove(number);
-        leftovers.taskEnded();
+        cleanup.taskEnded();
     }
 
-    private void replace(TaskRecord task, TaskGroupCore part, long now) {
+    private void replace(TaskRecord task, TaskGroupCore group, long now) {
         StreamItem item = items.flow.withTask(task.number()).orElseThrow();
-        part.abort(task.number(), "an input changed", now);
+        group.abort(task.number(), "an input changed", now);
         planner.refresh();
         if (changes.merge(task.number(), 1, Integer::sum) > MAX_CHANGES) {
             items.fail(
@@ -115,7 +115,7 @@ final class ItemDispatcher {
                     ItemRecord.Trouble.of("an input changed " + MAX_CHANGES + " times before its task had read it"));
             prune(task.number(), Optional.empty());
         } else if (plan(item)) {
-            part.arrived(task.number());
+            group.arrived(task.number());
         }
     }
 
@@ -166,7 +166,7 @@ final class ItemDispatcher {
         if (seen.isEmpty() || seen.get().stamp().equals(stamp)) {
             return seen.isEmpty();
         }
-        // The watcher has yet to look. It may only have been touched.
+        // The watcher has not seen this change yet. The file may only have been touched.
         if (Blobs.hash(FileNames.resolve(folder, item.value()).toRealPath())
                 .digest()
                 .equals(item.digest())) {

@@ -16,7 +16,7 @@ import org.favorgrid.broker.stream.source.RepeatedLineFilter;
 import org.favorgrid.jobspec.pipeline.WatchPattern;
 import org.favorgrid.store.FileState;
 
-/** Makes items of what the source brings and of those that are tried again, for as long as the flow has room. */
+/** Lets new items from the source, and items that are tried again, into the flow for as long as it has room. */
 final class ItemIntake {
     private final ItemSource source;
     private final Optional<WatchPattern> watch;
@@ -42,14 +42,14 @@ final class ItemIntake {
         retries = journal.items().countRetries();
     }
 
-    /** Takes in at most so many, and returns how many it took. */
-    int admit(int most, long now) throws IOException {
+    /** Takes in at most this many items, and returns how many it took. */
+    int admit(int max, long now) throws IOException {
         int taken = 0;
-        while (taken < most && retries > 0 && retryOne(now)) {
+        while (taken < max && retries > 0 && retryOne(now)) {
             taken++;
         }
         long before = lastItem;
-        for (; taken < most && items.flow.hasRoomForNew(lastItem + 1); taken++) {
+        for (; taken < max && items.flow.hasRoomForNew(lastItem + 1); taken++) {
             Optional<ItemArrival> arrival = source.poll();
             if (arrival.isEmpty()) {
                 break;
@@ -62,8 +62,8 @@ final class ItemIntake {
         return taken;
     }
 
-    /** Makes items of the lines that have left the input and are not in the journal. They wait to be let in, as retries do. It commits. */
-    static void journalLeftovers(LineSpool spool, Journal journal, String stage, Consumer<String> notes)
+    /** Journals and commits the lines that have been read but are not items yet. They then wait to enter the flow, as retries do. */
+    static void journalSpooledLines(LineSpool spool, Journal journal, String stage, Consumer<String> notes)
             throws IOException {
         List<ItemArrival.Line> lines = LineSource.leftIn(spool, journal.stream().marks(), notes);
         if (!lines.isEmpty()) {
@@ -81,9 +81,9 @@ final class ItemIntake {
         }
     }
 
-    /** Likewise, once the source has been stopped. */
-    void takeLeftovers(Consumer<String> notes) throws IOException {
-        journalLeftovers(new LineSpool(journal.folder().spool()), journal, stages.name(0), notes);
+    /** Journals the lines that are left in the spool once the source has been stopped. */
+    void takeSpooledLines(Consumer<String> notes) throws IOException {
+        journalSpooledLines(new LineSpool(journal.folder().spool()), journal, stages.name(0), notes);
         retries = journal.items().countRetries();
     }
 
@@ -92,7 +92,7 @@ final class ItemIntake {
         return lastLine;
     }
 
-    /** Returns how many had been set aside. */
+    /** Has all items that were set aside tried again, and returns their number. */
     int retryAll() {
         for (int stage = 0; stage < stages.size(); stage++) {
             items.flow.countAside(stage, -journal.items().countAside(stages.name(stage)));
@@ -102,7 +102,7 @@ final class ItemIntake {
         return all;
     }
 
-    /** Items that are known, and not in the flow yet. */
+    /** Counts the items that are known, and not in the flow yet. */
     long backlog() {
         return retries + source.backlog();
     }

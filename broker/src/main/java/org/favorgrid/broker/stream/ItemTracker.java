@@ -13,7 +13,7 @@ import org.favorgrid.broker.stream.flow.ItemFlow;
 import org.favorgrid.broker.stream.flow.StreamItem;
 import org.favorgrid.jobspec.pipeline.WatchPattern;
 
-/** Moves items on in the flow and in the journal alike. */
+/** Makes each change to an item in both the flow and the journal, so that the two agree. */
 final class ItemTracker {
     /** Stands for the digest of a file that tasks append to, which is never an item. */
     static final String APPENDED = "appended";
@@ -22,10 +22,10 @@ final class ItemTracker {
     private final Journal journal;
     private final StageTemplates stages;
     private final Optional<WatchPattern> watch;
-    private final StreamCleanup leftovers;
+    private final StreamCleanup cleanup;
     private final TaskOutputPrinter.Screen screen;
 
-    /** The flow's times are monotonic, and the journal's since 1970. */
+    /** Added to one of the flow's monotonic times, this gives the journal's time since 1970. */
     private final long epoch = System.currentTimeMillis() - EventLoop.now();
 
     ItemTracker(
@@ -33,20 +33,20 @@ final class ItemTracker {
             Journal journal,
             StageTemplates stages,
             Optional<WatchPattern> watch,
-            StreamCleanup leftovers,
+            StreamCleanup cleanup,
             TaskOutputPrinter.Screen screen) {
         this.flow = flow;
         this.journal = journal;
         this.stages = stages;
         this.watch = watch;
-        this.leftovers = leftovers;
+        this.cleanup = cleanup;
         this.screen = screen;
         for (int stage = 0; stage < stages.size(); stage++) {
             flow.countAside(stage, journal.items().countAside(stages.name(stage)));
         }
     }
 
-    /** One that the journal has already. */
+    /** Makes the flow's item from the journal's record. */
     StreamItem restore(ItemRecord item) {
         return new StreamItem(
                 item.id(),
@@ -57,7 +57,7 @@ final class ItemTracker {
                 item.missed());
     }
 
-    /** With a problem, it is set aside at once. */
+    /** Adds a new item. If it comes with a problem, it is set aside at once. */
     void arrived(long id, String origin, String stamp, String digest, long at, String problem) {
         var item = new ItemRecord(id, origin, stages.name(0), origin, stamp, digest, at + epoch, at + epoch, false);
         journal.items().put(item);
@@ -68,7 +68,7 @@ final class ItemTracker {
         }
     }
 
-    /** Its deadline starts again. */
+    /** Puts an item that was set aside back into the flow, with a new deadline. */
     void retry(ItemRecord.SetAside aside, long now) {
         ItemRecord was = aside.item();
         var item = new ItemRecord(
@@ -86,7 +86,7 @@ final class ItemTracker {
         discardFiles(aside);
     }
 
-    /** The output is nothing if the item stays what it was. */
+    /** Moves on an item whose task has succeeded. The next stage takes the output, or the same value if the output is empty. */
     void advance(StreamItem item, AttemptRecord result, String output, long now) {
         if (!flow.advance(item, result.site(), result.millis(), now)) {
             journal.items().remove(item.id);
@@ -111,7 +111,7 @@ final class ItemTracker {
                         item.hasMissed()));
     }
 
-    /** One whose file has been replaced meanwhile only goes, since the new one is an item of its own. */
+    /** Sets a failed item aside. If its file has been replaced meanwhile it is dropped instead, since the new file is an item of its own. */
     void fail(StreamItem item, ItemRecord.Trouble trouble) {
         ItemRecord record = journal.items().get(item.id);
         if (isWatchedFile(record)
@@ -132,7 +132,7 @@ final class ItemTracker {
         journal.items().remove(item.id);
     }
 
-    /** A new version of a file takes the place of those that failed. */
+    /** Drops the failed items of a file, whose new version takes their place. */
     void dropAside(String origin) {
         for (ItemRecord.SetAside aside : journal.items().asideFrom(origin)) {
             journal.items().remove(aside.item().id());
@@ -154,7 +154,7 @@ final class ItemTracker {
 
     private void discardFiles(ItemRecord.SetAside aside) {
         if (!aside.trouble().files().isEmpty()) {
-            leftovers.add(Path.of(aside.trouble().files()));
+            cleanup.add(Path.of(aside.trouble().files()));
         }
     }
 }

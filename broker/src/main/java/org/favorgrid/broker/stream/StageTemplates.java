@@ -27,10 +27,10 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 
-/** A pipeline's stages, tried once: what each runs for an item, and where that leaves it. */
+/** Gives the task and the output path of each stage for an item. Each stage is first tried on a sample item, to find mistakes early. */
 final class StageTemplates {
-    /** No real path has this in it, so what a made-up item's task takes, every item's does. */
-    private static final String MADE_UP = "favor-item";
+    /** No real path contains this, so a file that the sample item's task takes is one that every item's task takes. */
+    private static final String SAMPLE = "favor-item";
 
     private final Pipeline pipeline;
     private final String folder;
@@ -40,8 +40,9 @@ final class StageTemplates {
     StageTemplates(Pipeline pipeline, JobRequest request, StreamPlanner planner, Consumer<String> notes) {
         this.pipeline = pipeline;
         folder = request.folder() + "/";
-        // A real item behind a link out of the folder travels, where a made-up one would earn a warning.
-        String sample = madeUpIn(pipeline.watch()
+        // If the watched folder is a link, the sample is put elsewhere. It would cause a warning there that real items
+        // do not.
+        String sample = samplePathIn(pipeline.watch()
                 .map(WatchPattern::root)
                 .filter(root -> !Files.isSymbolicLink(FileNames.resolve(request.folder(), root)))
                 .orElse(""));
@@ -51,10 +52,10 @@ final class StageTemplates {
                 templates.add(new ItemTemplate(stage.task(), stage.output(), notes));
                 String output = output(position, sample, 0);
                 endsByAppending = planner.addStage(
-                        madeUp(position, sample),
+                        sampleTask(position, sample),
                         new ItemFiles(takesAFile(position) ? sample : "", "", "", output),
                         notes);
-                sample = output.isEmpty() ? sample : madeUpIn(JobPaths.parent(output));
+                sample = output.isEmpty() ? sample : samplePathIn(JobPaths.parent(output));
             } catch (IllegalArgumentException | ShellSyntaxException e) {
                 throw problem(stage, String.valueOf(e.getMessage()));
             } catch (IOException e) {
@@ -73,7 +74,7 @@ final class StageTemplates {
         return pipeline.stages().get(stage).name();
     }
 
-    /** Negative if there is none of that name. */
+    /** Returns the index of the stage with this name, or -1. */
     int named(String name) {
         return IntStream.range(0, size())
                 .filter(stage -> name(stage).equals(name))
@@ -81,7 +82,7 @@ final class StageTemplates {
                 .orElse(-1);
     }
 
-    /** A line may be anything, until a stage has made a file of it. */
+    /** Whether the stage's item is a file. A line of input is mere text until a stage has made a file of it. */
     boolean takesAFile(int stage) {
         return pipeline.watch().isPresent()
                 || pipeline.stages().stream()
@@ -93,7 +94,7 @@ final class StageTemplates {
         return templates.get(stage).task(value, item);
     }
 
-    /** A plain path, or nothing. */
+    /** Returns the stage's output for an item, as a path in the job folder, or an empty string if it has none. */
     String output(int stage, String value, long item) {
         String written = templates.get(stage).output(value, item);
         if (pipeline.stages().get(stage).output().isEmpty()) {
@@ -106,7 +107,7 @@ final class StageTemplates {
                 JobPaths.isPlain(path),
                 "the output '"
                         + Texts.brief(
-                                value.contains(MADE_UP)
+                                value.contains(SAMPLE)
                                         ? pipeline.stages().get(stage).output()
                                         : written,
                                 200)
@@ -114,7 +115,7 @@ final class StageTemplates {
         return path;
     }
 
-    /** The paths that an item has, or will make from this stage on. All items may append to the last. */
+    /** Returns the paths that an item has, or will make from its stage on. A last output that all items append to is left out. */
     Set<String> claims(ItemRecord item) {
         Set<String> paths = new HashSet<>(List.of(item.origin(), item.value()));
         String value = item.value();
@@ -130,12 +131,12 @@ final class StageTemplates {
         return paths;
     }
 
-    private static String madeUpIn(String parent) {
-        return JobPaths.child(parent, MADE_UP + "/" + MADE_UP + ".0");
+    private static String samplePathIn(String parent) {
+        return JobPaths.child(parent, SAMPLE + "/" + SAMPLE + ".0");
     }
 
-    /** Without the inputs that only a real item has. */
-    private TaskSpec madeUp(int stage, String sample) {
+    /** Returns the sample item's task, without the inputs that only a real item has. */
+    private TaskSpec sampleTask(int stage, String sample) {
         TaskSpec task = task(stage, sample, 0);
         List<String> written =
                 ((TaskTransfers.Inferred) pipeline.stages().get(stage).task().transfers()).inputs();

@@ -14,16 +14,16 @@ import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 
-/** Deletes what a stream no longer needs from its state folder, once the journal is sure to have let go of it. */
+/** Deletes what a stream no longer needs from its state folder, once the committed journal no longer refers to it. */
 final class StreamCleanup {
-    /** The trash is kept in batches, each of at least so many tasks. */
+    /** The trash is kept in batches, each of at least this many tasks. */
     private static final int TASKS_PER_BATCH = 100;
 
     private static final int BATCHES = 100;
 
     private final JobStateDirectory folder;
     private final int run;
-    private final List<Path> doomed = new ArrayList<>();
+    private final List<Path> toDelete = new ArrayList<>();
     private final Set<Long> attempts = new HashSet<>();
     private LongPredicate inUse = serial -> false;
     private long tasks;
@@ -35,15 +35,15 @@ final class StreamCleanup {
     }
 
     void add(Path path) {
-        doomed.add(path);
+        toDelete.add(path);
     }
 
     void addBlobsOf(long attempt) {
         attempts.add(attempt);
     }
 
-    /** The blobs of a replica that lost may still be coming home, and go once they have. */
-    void spare(LongPredicate fetching) {
+    /** Keeps an attempt's blobs while they are being fetched, as those of a replica that lost may still be. */
+    void keepWhile(LongPredicate fetching) {
         inUse = fetching;
     }
 
@@ -51,7 +51,7 @@ final class StreamCleanup {
         tasks++;
     }
 
-    /** What a crash left between a commit and the deleting. */
+    /** Adds the blobs that were left behind by a crash between a commit and the deletion. */
     void addOrphans(AttemptTable known) throws IOException {
         for (Path blobs :
                 Files.isDirectory(folder.attempts()) ? FileTrees.children(folder.attempts()) : List.<Path>of()) {
@@ -62,12 +62,12 @@ final class StreamCleanup {
         }
     }
 
-    /** For just after a commit. */
+    /** Deletes what has been added. Call this just after a commit. */
     void delete() throws IOException {
-        attempts.removeIf(serial -> !inUse.test(serial) && doomed.add(folder.blobsOf(serial)));
+        attempts.removeIf(serial -> !inUse.test(serial) && toDelete.add(folder.blobsOf(serial)));
         // Most tasks leave nothing, and this is the cheapest way to ask.
-        doomed.stream().filter(path -> path.toFile().exists()).forEach(FileTrees::deleteQuietly);
-        doomed.clear();
+        toDelete.stream().filter(path -> path.toFile().exists()).forEach(FileTrees::deleteQuietly);
+        toDelete.clear();
         if (tasks >= batched + TASKS_PER_BATCH) {
             batched = tasks;
             if (folder.trashOf(run).toFile().exists()) {

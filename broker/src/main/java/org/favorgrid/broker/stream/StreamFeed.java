@@ -23,7 +23,6 @@ import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.broker.TaskFeed;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.BrokerEffect;
-import org.favorgrid.broker.core.StageDeadlines;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
@@ -46,13 +45,14 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.protocol.StreamStats;
+import org.favorgrid.replication.StageDeadlines;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds a broker with a stream's tasks: each turn it harvests the finished ones, takes in items and plans what they need next. */
+/** Feeds a broker with a stream's tasks. In each turn it collects the finished tasks, takes in new items, and plans their next tasks. */
 public final class StreamFeed implements TaskFeed {
     private static final long REVIEW_MILLIS = 1000;
 
-    /** So that a flood of arrivals which need no task cannot keep the turn from ending. */
+    /** The most items taken in at once, so that a flood of arrivals which need no task cannot keep a turn from ending. */
     private static final int MAX_PER_TURN = 256;
 
     private final Journal journal;
@@ -61,17 +61,17 @@ public final class StreamFeed implements TaskFeed {
     private final Consumer<String> notes;
     private final StageTemplates stages;
     private final ItemFlow flow;
-    private final StreamForecast outlook;
-    private final StreamCleanup leftovers;
+    private final StreamForecast forecast;
+    private final StreamCleanup cleanup;
     private final ItemTracker items;
     private final ItemIntake intake;
-    private final ItemDispatcher dispatch;
-    private final FinishedTaskCollector harvest;
+    private final ItemDispatcher dispatcher;
+    private final FinishedTaskCollector collector;
     private final Set<Blob> unavailable = new HashSet<>();
     private final Set<Integer> stale = new HashSet<>();
     private volatile StreamStats figures;
     private @Nullable BrokerCore core;
-    private boolean anyOver;
+    private boolean anyFinished;
     private boolean done;
     private long reviewAt;
 
@@ -104,20 +104,20 @@ public final class StreamFeed implements TaskFeed {
                         .toList(),
                 pipeline.deadlineMillis(),
                 figures);
-        leftovers = new StreamCleanup(
+        cleanup = new StreamCleanup(
                 journal.folder(), journal.header().orElseThrow().run());
-        items = new ItemTracker(flow, journal, stages, pipeline.watch(), leftovers, screen);
+        items = new ItemTracker(flow, journal, stages, pipeline.watch(), cleanup, screen);
         intake = new ItemIntake(source, pipeline.watch(), journal, stages, items);
-        dispatch = new ItemDispatcher(request.folder(), journal, stages, planner, pipeline.watch(), items, leftovers);
-        harvest = new FinishedTaskCollector(request, journal, pipeline.watch(), items, dispatch, screen);
-        outlook = new StreamForecast(flow, EventLoop.now());
+        dispatcher = new ItemDispatcher(request.folder(), journal, stages, planner, pipeline.watch(), items, cleanup);
+        collector = new FinishedTaskCollector(request, journal, pipeline.watch(), items, dispatcher, screen);
+        forecast = new StreamForecast(flow, EventLoop.now());
     }
 
     /**
-     * Begins a run where the last one ended, once what that left unplaced has been placed. The broker commits it.
+     * Begins a run where the last one ended. The last run's outputs must all have been placed. The broker commits the changes.
      *
-     * @param lines the items, unless the pipeline watches
-     * @param once a watch ends after the files that are there now
+     * @param lines the items, unless the pipeline watches for files
+     * @param once whether a watch ends after the files that are there now
      */
     public static StreamFeed open(
             Pipeline pipeline,
@@ -136,7 +136,8 @@ public final class StreamFeed implements TaskFeed {
             journal.stream().startAfresh();
             spool.clear();
         } else {
-            ItemIntake.journalLeftovers(spool, journal, pipeline.stages().get(0).name(), notesOn(screen));
+            ItemIntake.journalSpooledLines(
+                    spool, journal, pipeline.stages().get(0).name(), notesOn(screen));
         }
         journal.beginRun(request.name(), request.onGrid(), request.homeOnly(), now);
         ItemSource source = pipeline.watch().isPresent()
@@ -145,17 +146,17 @@ public final class StreamFeed implements TaskFeed {
                 : new LineSource(lines, spool, journal.stream().marks(), notesOn(screen));
         view.refresh();
         var planner = new StreamPlanner(request, journal, view);
-        var conveyor = new StreamFeed(pipeline, request, journal, source, planner, screen);
-        conveyor.resume(request.onGrid());
+        var feed = new StreamFeed(pipeline, request, journal, source, planner, screen);
+        feed.resume(request.onGrid());
         planner.started();
-        return conveyor;
+        return feed;
     }
 
     @Override
     public StageDeadlines tempo(int part) {
         return new FlowDeadlines(
                 flow,
-                outlook,
+                forecast,
                 IntStream.range(0, stages.size())
                         .filter(stage -> planner.partOf(stage) == part)
                         .boxed()
@@ -175,7 +176,7 @@ public final class StreamFeed implements TaskFeed {
     @Override
     public void start(BrokerCore started, Runnable wake, LongPredicate fetching) {
         core = started;
-        leftovers.spare(fetching);
+        cleanup.keepWhile(fetching);
         source.start(wake);
     }
 
@@ -193,7 +194,7 @@ public final class StreamFeed implements TaskFeed {
         } else if (effect instanceof BrokerEffect.Saved saved) {
             flow.ended(saved.result().attempt());
         }
-        anyOver |= effect instanceof BrokerEffect.Accept || effect instanceof BrokerEffect.GiveUp;
+        anyFinished |= effect instanceof BrokerEffect.Accept || effect instanceof BrokerEffect.GiveUp;
     }
 
     @Override
@@ -210,16 +211,16 @@ public final class StreamFeed implements TaskFeed {
     public long turn(long began) throws IOException {
         BrokerCore running = requireNonNull(core);
         source.journalled(intake.lastLine());
-        leftovers.delete();
+        cleanup.delete();
         boolean outdated = !unavailable.isEmpty() || !stale.isEmpty();
-        boolean changed = anyOver || outdated;
-        if (anyOver) {
-            anyOver = false;
-            harvest.run();
+        boolean changed = anyFinished || outdated;
+        if (anyFinished) {
+            anyFinished = false;
+            collector.run();
         }
         long now = EventLoop.now();
         if (outdated) {
-            dispatch.replace(unavailable, stale, running, now);
+            dispatcher.replace(unavailable, stale, running, now);
             unavailable.clear();
             stale.clear();
         }
@@ -230,7 +231,7 @@ public final class StreamFeed implements TaskFeed {
         changed |= intake.admit(MAX_PER_TURN, now) > 0;
         for (Optional<StreamItem> next = flow.next(); next.isPresent(); next = flow.next()) {
             changed = true;
-            if (dispatch.plan(next.get())) {
+            if (dispatcher.plan(next.get())) {
                 running.parts().get(planner.partOf(next.get().stage())).arrived(flow.task(next.get()));
             }
         }
@@ -238,7 +239,7 @@ public final class StreamFeed implements TaskFeed {
         if (reviewing || done) {
             reviewAt = now + REVIEW_MILLIS;
             flow.newlyLate(now).forEach(item -> journal.items().markMissed(item.id));
-            outlook.review(intake.backlog(), now);
+            forecast.review(intake.backlog(), now);
         }
         changed |= saveFigures() && reviewing;
         if (done && figures.whole().setAside() == 0) {
@@ -257,7 +258,7 @@ public final class StreamFeed implements TaskFeed {
         return ofTasks.withCounts(open + setAside + through, through, setAside);
     }
 
-    /** Any thread may ask. */
+    /** Any thread may call this. */
     @Override
     public StreamStats figures() {
         return figures;
@@ -280,24 +281,24 @@ public final class StreamFeed implements TaskFeed {
         if (done) {
             new LineSpool(journal.folder().spool()).clear();
         } else {
-            intake.takeLeftovers(notes);
+            intake.takeSpooledLines(notes);
             saveFigures();
         }
     }
 
-    /** Once the broker has ended. If that was no orderly end, the journal may still need what was to be deleted. */
+    /** Call this once the broker has ended. If a transaction is still open, nothing is deleted, since the journal may need it. */
     @Override
     public void close() throws IOException {
         source.close();
 
         if (!journal.isWriting()) {
-            leftovers.delete();
+            cleanup.delete();
         }
     }
 
     /** Tasks are planned again under their numbers, so attempts that are still out count if nothing has changed. */
     private void resume(boolean attemptsMayLive) throws IOException {
-        leftovers.addOrphans(journal.attempts());
+        cleanup.addOrphans(journal.attempts());
         Map<Long, TaskRecord> tasks = new HashMap<>();
         for (var page = journal.tasks().page(0);
                 !page.isEmpty();
@@ -311,22 +312,22 @@ public final class StreamFeed implements TaskFeed {
                 .filter(item -> !tasks.containsKey(item.id))
                 .sorted(Comparator.comparingInt(item -> -item.stage()))
                 .forEach(flow::add);
-        harvest.run();
+        collector.run();
         List<StreamItem> out = new ArrayList<>();
         for (StreamItem item : all) {
             TaskRecord task = tasks.get(item.id);
             if (task != null && !task.isFinal()) {
                 out.add(item);
                 if (task.number() != flow.task(item)) {
-                    dispatch.prune(task.number(), Optional.empty());
+                    dispatcher.prune(task.number(), Optional.empty());
                 }
             }
         }
-        out.forEach(dispatch::plan);
+        out.forEach(dispatcher::plan);
         if (attemptsMayLive) {
             journal.attempts().running().forEach(attempt -> flow.began(attempt.id()));
         }
-        outlook.startFrom(intake.backlog());
+        forecast.startFrom(intake.backlog());
         saveFigures();
     }
 
@@ -339,7 +340,7 @@ public final class StreamFeed implements TaskFeed {
     }
 
     private boolean saveFigures() {
-        StreamStats latest = outlook.figures(intake.backlog());
+        StreamStats latest = forecast.figures(intake.backlog());
         boolean changed = !latest.equals(figures);
         journal.stream().save(latest, figures);
         figures = latest;

@@ -26,10 +26,12 @@ import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.replication.DeadlinePolicy;
 import org.favorgrid.replication.SchedulingOptions;
+import org.favorgrid.replication.StageDeadlines;
 import org.junit.jupiter.api.Test;
 
-/** A stream's part, told by hand what its peer would say. */
+/** Runs a task group under the deadline policy, and plays its peer. */
 class DeadlinePolicyTest {
     private static final LabId LAB = new LabId("a".repeat(32));
     private static final WorkerId OAK = new WorkerId(LAB, "oak");
@@ -168,7 +170,7 @@ class DeadlinePolicyTest {
     }
 
     private TaskGroupCore core(TaskNeeds needs) {
-        var terms = new TaskGroupConfig(
+        var config = new TaskGroupConfig(
                 JOB,
                 new TaskSettings("stream", FolderAccess.whole("/job"), List.of(), 0, 0, 0, List.of(), ""),
                 needs,
@@ -176,8 +178,13 @@ class DeadlinePolicyTest {
                 new TaskGroupConfig.Retries(2, false, Set.of()),
                 false,
                 SchedulingOptions.DEFAULT);
-        var made = new TaskGroupCore(terms, new Arrivals(), 0, new AtomicLong()::incrementAndGet, OptionalLong.empty());
-        made.follow(new Told());
+        var made = new TaskGroupCore(
+                config,
+                new DeadlinePolicy(new FakeDeadlines()),
+                new Arrivals(),
+                0,
+                new AtomicLong()::incrementAndGet,
+                OptionalLong.empty());
         made.connected(0);
         return made;
     }
@@ -219,24 +226,24 @@ class DeadlinePolicyTest {
         }
     }
 
-    private final class Told implements StageDeadlines {
+    private final class FakeDeadlines implements StageDeadlines {
         @Override
         public long riskAt(int task, long since) {
             return risks.getOrDefault(task, Long.MAX_VALUE);
         }
 
         @Override
-        public void copied(int task) {
+        public void replicated(int task) {
             risks.remove(task);
         }
 
         @Override
-        public Optional<WorkerId> holder(int task) {
+        public Optional<WorkerId> inputHolder(int task) {
             return Optional.ofNullable(holders.get(task));
         }
 
         @Override
-        public String passesOn(int task) {
+        public String outputForNextStage(int task) {
             return "";
         }
 
@@ -246,7 +253,7 @@ class DeadlinePolicyTest {
         }
 
         @Override
-        public int mostPerSlot() {
+        public int maxAttemptsPerSlot() {
             return 1;
         }
     }

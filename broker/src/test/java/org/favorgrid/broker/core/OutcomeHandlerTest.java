@@ -28,6 +28,7 @@ import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.replication.SchedulingOptions;
+import org.favorgrid.replication.WorkQueuePolicy;
 import org.junit.jupiter.api.Test;
 
 class OutcomeHandlerTest {
@@ -45,6 +46,7 @@ class OutcomeHandlerTest {
                     new TaskGroupConfig.Retries(2, false, Set.of()),
                     false,
                     SchedulingOptions.DEFAULT.withReplicas(1)),
+            new WorkQueuePolicy(),
             new OneTask(),
             1,
             new AtomicLong()::incrementAndGet,

@@ -26,6 +26,7 @@ import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
+import org.favorgrid.replication.SchedulingPolicy;
 
 /** What a job's journal would hold on disk, and so what outlives its broker. */
 final class SimJournal {
@@ -141,7 +142,7 @@ final class SimJournal {
                 running.values().stream()
                         .filter(out -> workload.partOf(out.attempt().task()) == part)
                         .toList(),
-                Optional.empty());
+                SchedulingPolicy.of(workload.strategy));
     }
 
     private Stream<BrokerEffect.Hold> heldIn(int part) {

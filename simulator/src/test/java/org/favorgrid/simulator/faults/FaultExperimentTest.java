@@ -51,8 +51,8 @@ class FaultExperimentTest {
                 arguments(
                         Invariant.ONE_RESULT,
                         "broker",
-                        "OutcomeHandler",
-                        "List.copyOf(task.tries).forEach(",
+                        "TaskDecider",
+                        "List.copyOf(task.attempts).forEach(",
                         "List.<SentAttempt>of().forEach("),
                 // A restarted peer numbers its leases as before.
                 arguments(Invariant.ONE_LEASE, "peer", "SlotTable", "this.epoch = epoch;", "this.epoch = 1;"),

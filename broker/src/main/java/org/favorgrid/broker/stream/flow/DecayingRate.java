@@ -1,6 +1,6 @@
 package org.favorgrid.broker.stream.flow;
 
-/** Events a millisecond, of which the older count for less and less. */
+/** A rate of events per millisecond, in which older events count for less and less. */
 final class DecayingRate {
     private final double memoryMillis;
     private double events;
@@ -17,12 +17,12 @@ final class DecayingRate {
         millis = millis * kept + (double) elapsedMillis;
     }
 
-    /** Over the time that it has seen. */
+    /** The rate over the time that has been observed. */
     double latest() {
         return events / Math.max(1000, millis);
     }
 
-    /** As if all had been quiet before, so that a pile at the start is not taken for a pace. */
+    /** The rate as if nothing had come before the start, so that a first burst is not taken for a lasting rate. */
     double sustained() {
         return events / Math.max(memoryMillis, millis);
     }

@@ -2,12 +2,12 @@ package org.favorgrid.broker.stream.flow;
 
 import java.util.List;
 import java.util.Optional;
-import org.favorgrid.broker.core.StageDeadlines;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.replication.StageDeadlines;
 
-/** Tells the core of the stages that share one part: which tasks are at risk, and how many slots to keep warm. */
+/** Works out, for the stages that share one task group, which tasks are at risk of a missed deadline and how many slots to hold. */
 public final class FlowDeadlines implements StageDeadlines {
-    /** Beyond what the arrivals need. */
+    /** How many slots are held beyond those that the rate of arrivals needs. */
     private static final int WARM_SLOTS = 2;
 
     private static final double HEADROOM = 1.5;
@@ -15,34 +15,37 @@ public final class FlowDeadlines implements StageDeadlines {
     private static final long MIN_OVERDUE_MILLIS = 200;
 
     private final ItemFlow flow;
-    private final StreamForecast outlook;
-    private final List<StageQueue> stations;
+    private final StreamForecast forecast;
+    private final List<StageQueue> queues;
 
-    /** How long a task may wait behind others in its slot: over all stages, a tenth of the deadline. */
+    /** How long a task may wait behind others in its slot. Over all stages, this adds up to at most a tenth of the deadline. */
     private final long queuedMillis;
 
-    public FlowDeadlines(ItemFlow flow, StreamForecast outlook, List<Integer> stages) {
+    public FlowDeadlines(ItemFlow flow, StreamForecast forecast, List<Integer> stages) {
         this.flow = flow;
-        this.outlook = outlook;
-        stations = stages.stream().map(flow.stations::get).toList();
+        this.forecast = forecast;
+        queues = stages.stream().map(flow.queues::get).toList();
         queuedMillis = flow.deadlineMillis == 0
                 ? MAX_QUEUED_MILLIS
-                : Math.min(MAX_QUEUED_MILLIS, flow.deadlineMillis / 10 / flow.stations.size());
+                : Math.min(MAX_QUEUED_MILLIS, flow.deadlineMillis / 10 / flow.queues.size());
     }
 
-    /** An attempt must be overdue for its stage, and the item have used half its time, or have little more left than it needs. */
+    /**
+     * A task is at risk when two things hold. Its attempt is overdue for its stage. Its item has used half of its time, or has less
+     * than twice the time left that its remaining stages need.
+     */
     @Override
     public long riskAt(int task, long since) {
         StreamItem item = flow.withTask(task).orElse(null);
         if (item == null
                 || flow.deadlineMillis == 0
-                || !flow.stations.get(item.stage).isBelowItsLimit()) {
+                || !flow.queues.get(item.stage).isBelowItsLimit()) {
             return Long.MAX_VALUE;
         }
-        double slow = flow.stations.get(item.stage).slowMillis;
-        double toGo = flow.stations.stream()
+        double slow = flow.queues.get(item.stage).slowMillis;
+        double toGo = flow.queues.stream()
                 .skip(item.stage)
-                .mapToDouble(station -> station.slowMillis)
+                .mapToDouble(queue -> queue.slowMillis)
                 .sum();
         long overdue = since
                 + (slow == 0
@@ -53,22 +56,22 @@ public final class FlowDeadlines implements StageDeadlines {
     }
 
     @Override
-    public void copied(int task) {
+    public void replicated(int task) {
         flow.withTask(task).ifPresent(item -> {
-            item.copies++;
-            flow.stations.get(item.stage).copies++;
+            item.replicas++;
+            flow.queues.get(item.stage).replicas++;
         });
     }
 
     @Override
-    public Optional<WorkerId> holder(int task) {
-        return flow.withTask(task).flatMap(item -> item.holder);
+    public Optional<WorkerId> inputHolder(int task) {
+        return flow.withTask(task).flatMap(item -> item.inputHolder);
     }
 
     @Override
-    public String passesOn(int task) {
+    public String outputForNextStage(int task) {
         return flow.withTask(task)
-                .filter(item -> item.stage + 1 < flow.stations.size())
+                .filter(item -> item.stage + 1 < flow.queues.size())
                 .map(item -> item.output)
                 .orElse("");
     }
@@ -76,20 +79,20 @@ public final class FlowDeadlines implements StageDeadlines {
     @Override
     public int warmSlots() {
         double busy = 0;
-        long most = 0;
-        for (StageQueue station : stations) {
-            busy += outlook.perMillisecond() * station.meanMillis;
-            most += station.maxRunning;
+        long max = 0;
+        for (StageQueue queue : queues) {
+            busy += forecast.perMillisecond() * queue.meanMillis;
+            max += queue.maxRunning;
         }
-        return (int) Math.min(most, WARM_SLOTS + Math.round(HEADROOM * busy));
+        return (int) Math.min(max, WARM_SLOTS + Math.round(HEADROOM * busy));
     }
 
-    /** By the slowest stage, since any of them may be next in a slot. One that has shown nothing yet may be slow. */
+    /** The slowest stage sets the limit, since any stage's task may be next in a slot. A stage without results counts as slow. */
     @Override
-    public int mostPerSlot() {
+    public int maxAttemptsPerSlot() {
         double slowest = 0;
-        for (StageQueue station : stations) {
-            slowest = Math.max(slowest, station.meanMillis == 0 ? Double.MAX_VALUE : station.meanMillis);
+        for (StageQueue queue : queues) {
+            slowest = Math.max(slowest, queue.meanMillis == 0 ? Double.MAX_VALUE : queue.meanMillis);
         }
         return 1 + (int) (queuedMillis / slowest);
     }

@@ -17,13 +17,13 @@ import org.favorgrid.protocol.WorkerId;
  * than it runs, and none while the next is full, so the items on their way are always few.
  */
 public final class ItemFlow {
-    /** A stage's name, and its most tasks at once. */
+    /** A stage's name, and how many of its tasks may run at once. */
     public record Stage(String name, int maxRunning) {}
 
-    final List<StageQueue> stations;
+    final List<StageQueue> queues;
     final StageStats whole;
 
-    /** Zero for none. */
+    /** The time that an item has for all stages, or zero if there is no deadline. */
     final long deadlineMillis;
 
     private final Map<Long, StreamItem> items = new LinkedHashMap<>();
@@ -31,19 +31,19 @@ public final class ItemFlow {
     private final Map<String, StreamItem> claimed = new HashMap<>();
     private final Map<Integer, StreamItem> byTask = new HashMap<>();
 
-    /** How many items have tasks of different numbers. */
-    private final long round;
+    /** After this many items, task numbers start again from 1. */
+    private final long itemsPerNumbering;
 
     /** The most tasks that have run at once since this was last reset. */
-    int mostRunning;
+    int peakRunning;
 
     private int running;
 
-    /** Stages keep the figures that an earlier run had under their names. */
+    /** A stage goes on from the figures that an earlier run had for a stage of the same name. */
     public ItemFlow(List<Stage> stages, long deadlineMillis, StreamStats before) {
         this.deadlineMillis = deadlineMillis;
         whole = new StageStats(before.whole());
-        stations = stages.stream()
+        queues = stages.stream()
                 .map(stage -> new StageQueue(
                         stage.maxRunning(),
                         new StageStats(before.stages().stream()
@@ -51,12 +51,12 @@ public final class ItemFlow {
                                 .findFirst()
                                 .orElse(StreamStats.Row.empty(stage.name())))))
                 .toList();
-        round = (Integer.MAX_VALUE - 1L) / stages.size();
+        itemsPerNumbering = (Integer.MAX_VALUE - 1L) / stages.size();
     }
 
-    /** The number of its present task. The core runs the lowest first, whatever its stage. */
+    /** Returns the number of the item's present task. Older items have lower numbers, and so run first, whatever their stage. */
     public int task(StreamItem item) {
-        return (int) ((item.id - 1) % round) * stations.size() + item.stage + 1;
+        return (int) ((item.id - 1) % itemsPerNumbering) * queues.size() + item.stage + 1;
     }
 
     public boolean isEmpty() {
@@ -64,13 +64,13 @@ public final class ItemFlow {
     }
 
     public boolean hasRoomAt(int stage) {
-        StageQueue station = stations.get(stage);
-        return station.blocked + station.ready.size() < StageQueue.AHEAD;
+        StageQueue queue = queues.get(stage);
+        return queue.blocked + queue.ready.size() < StageQueue.AHEAD;
     }
 
-    /** Before task numbers start again, the older items leave, or they would come last. */
+    /** Whether a new item may enter. Before task numbers start again, all older items must leave, or they would run last. */
     public boolean hasRoomForNew(long id) {
-        return hasRoomAt(0) && (id == 1 || (id - 1) % round != 0 || isEmpty());
+        return hasRoomAt(0) && (id == 1 || (id - 1) % itemsPerNumbering != 0 || isEmpty());
     }
 
     public Optional<StreamItem> item(long id) {
@@ -81,36 +81,37 @@ public final class ItemFlow {
         return Optional.ofNullable(byTask.get(task));
     }
 
+    /** Adds an item, which waits while another item has claimed one of its paths. */
     public void add(StreamItem item) {
         items.put(item.id, item);
         if (!claim(item)) {
             blocked.put(item.id, item);
-            stations.get(item.stage).blocked++;
+            queues.get(item.stage).blocked++;
         }
     }
 
-    /** One that an earlier run had given a task. */
+    /** Adds an item that an earlier run had given a task. */
     public void resume(StreamItem item) {
         items.put(item.id, item);
         item.claims.forEach(path -> claimed.putIfAbsent(path, item));
-        send(item);
+        assignTask(item);
     }
 
-    /** An item that is to have a task now. */
+    /** Takes the next item that is to be given a task now, if there is one. */
     public Optional<StreamItem> next() {
         StreamItem first = null;
-        for (int stage = 0; stage < stations.size(); stage++) {
-            StageQueue station = stations.get(stage);
-            if (!station.ready.isEmpty()
-                    && station.takesATask()
-                    && (stage + 1 == stations.size() || !stations.get(stage + 1).isFull())) {
-                StreamItem oldest = station.ready.first();
+        for (int stage = 0; stage < queues.size(); stage++) {
+            StageQueue queue = queues.get(stage);
+            if (!queue.ready.isEmpty()
+                    && queue.takesATask()
+                    && (stage + 1 == queues.size() || !queues.get(stage + 1).isFull())) {
+                StreamItem oldest = queue.ready.first();
                 first = (first == null || oldest.id < first.id) && !byTask.containsKey(task(oldest)) ? oldest : first;
             }
         }
         if (first != null) {
-            stations.get(first.stage).ready.remove(first);
-            send(first);
+            queues.get(first.stage).ready.remove(first);
+            assignTask(first);
         }
         return Optional.ofNullable(first);
     }
@@ -129,37 +130,38 @@ public final class ItemFlow {
         }
     }
 
-    /** Its task has succeeded on that worker, in that time. Returns whether the item has a stage to go. */
+    /** Moves on an item whose task has succeeded. Returns whether it has another stage to go through. */
     public boolean advance(StreamItem item, WorkerId worker, long taskMillis, long now) {
-        StageQueue station = stations.get(item.stage);
-        recall(item);
+        StageQueue queue = queues.get(item.stage);
+        unassignTask(item);
         checkDeadline(item, now);
-        station.took(taskMillis);
-        station.meter.passed(now - item.entered);
-        if (item.stage + 1 == stations.size()) {
+        queue.took(taskMillis);
+        queue.stats.passed(now - item.entered);
+        if (item.stage + 1 == queues.size()) {
             whole.passed(now - item.arrived);
             leave(item);
             return false;
         }
         item.stage++;
         item.entered = now;
-        item.holder = Optional.of(worker);
-        stations.get(item.stage).ready.add(item);
+        item.inputHolder = Optional.of(worker);
+        queues.get(item.stage).ready.add(item);
         return true;
     }
 
-    /** One that has a task goes no further, and holds up nothing. */
+    /** Takes an item that has a task out of the flow, and frees its paths. */
     public void remove(StreamItem item) {
-        recall(item);
+        unassignTask(item);
         leave(item);
     }
 
+    /** Changes the count of the items that have been set aside at a stage. */
     public void countAside(int stage, long more) {
-        stations.get(stage).meter.setAside += more;
+        queues.get(stage).stats.setAside += more;
         whole.setAside += more;
     }
 
-    /** Counts the misses of items that are still on their way, and returns those items. */
+    /** Returns the items in the flow that have missed their deadline since the last call, and counts those misses. */
     public List<StreamItem> newlyLate(long now) {
         return items.values().stream().filter(item -> checkDeadline(item, now)).toList();
     }
@@ -177,7 +179,7 @@ public final class ItemFlow {
             return false;
         }
         item.missed = true;
-        stations.get(item.stage).meter.misses++;
+        queues.get(item.stage).stats.misses++;
         whole.misses++;
         return true;
     }
@@ -187,22 +189,22 @@ public final class ItemFlow {
             return false;
         }
         item.claims.forEach(path -> claimed.put(path, item));
-        stations.get(item.stage).ready.add(item);
+        queues.get(item.stage).ready.add(item);
         return true;
     }
 
-    private void send(StreamItem item) {
+    private void assignTask(StreamItem item) {
         byTask.put(task(item), item);
-        stations.get(item.stage).out++;
+        queues.get(item.stage).assigned++;
     }
 
-    private void recall(StreamItem item) {
-        StageQueue station = stations.get(item.stage);
+    private void unassignTask(StreamItem item) {
+        StageQueue queue = queues.get(item.stage);
         byTask.remove(task(item));
-        station.out--;
-        station.copies -= item.copies;
+        queue.assigned--;
+        queue.replicas -= item.replicas;
         countRunning(item, item.attemptsRunning.isEmpty() ? 0 : -1);
-        item.copies = 0;
+        item.replicas = 0;
         item.attemptsRunning.clear();
     }
 
@@ -213,14 +215,14 @@ public final class ItemFlow {
             StreamItem next = waiting.next();
             if (claim(next)) {
                 waiting.remove();
-                stations.get(next.stage).blocked--;
+                queues.get(next.stage).blocked--;
             }
         }
     }
 
     private void countRunning(StreamItem item, int more) {
-        stations.get(item.stage).running += more;
+        queues.get(item.stage).running += more;
         running += more;
-        mostRunning = Math.max(mostRunning, running);
+        peakRunning = Math.max(peakRunning, running);
     }
 }

@@ -7,56 +7,56 @@ import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /** One stage's items, and how long its tasks take. */
 final class StageQueue {
-    /** Enough to keep slots busy between two turns, and to ask for more of them. */
+    /** How many tasks a stage gets ahead of need. That is enough to keep slots busy between two turns, and to ask for more slots. */
     static final int AHEAD = 32;
 
     private static final int TIMES_KEPT = 64;
 
     final int maxRunning;
-    final StageStats meter;
+    final StageStats stats;
     final NavigableSet<StreamItem> ready = new TreeSet<>(Comparator.comparingLong(item -> item.id));
     private final DescriptiveStatistics times = new DescriptiveStatistics(TIMES_KEPT);
     private long timed;
 
-    /** Items that wait for another to be done with their paths. */
+    /** How many items wait for another item to be done with their paths. */
     int blocked;
 
-    /** Items that have a task; those of them that run; and their replicas. */
-    int out;
+    /** How many items have a task, how many of those tasks run, and how many replicas they have been given. */
+    int assigned;
 
     int running;
-    int copies;
+    int replicas;
 
-    /** What a task takes on average, and what one in ten outlasts. Zero until one has ended. */
+    /** The mean and the 90th percentile of its tasks' times. Both are zero until a task has ended. */
     double meanMillis;
 
     double slowMillis;
 
-    StageQueue(int maxRunning, StageStats meter) {
+    StageQueue(int maxRunning, StageStats stats) {
         this.maxRunning = maxRunning;
-        this.meter = meter;
+        this.stats = stats;
     }
 
     int backlog() {
-        return blocked + ready.size() + out - running;
+        return blocked + ready.size() + assigned - running;
     }
 
     boolean isBelowItsLimit() {
-        return out + copies < maxRunning;
+        return assigned + replicas < maxRunning;
     }
 
     boolean takesATask() {
-        return isBelowItsLimit() && out < AHEAD + 2 * running;
+        return isBelowItsLimit() && assigned < AHEAD + 2 * running;
     }
 
-    /** If so, the stage before it must wait. */
+    /** Whether the stage before this one must wait. */
     boolean isFull() {
-        return ready.size() + out >= AHEAD + 2 * running;
+        return ready.size() + assigned >= AHEAD + 2 * running;
     }
 
     void took(long millis) {
         times.addValue((double) Math.max(1, millis));
-        // Short tasks end by the thousand, and a long one matters at once.
+        // Short tasks end by the thousand, so only every 16th updates the figures. A long one updates them at once.
         if (++timed < TIMES_KEPT || timed % 16 == 0 || millis > 100) {
             meanMillis = times.getMean();
             slowMillis = times.getPercentile(90);

@@ -3,7 +3,7 @@ package org.favorgrid.broker.stream.flow;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 import org.favorgrid.protocol.StreamStats;
 
-/** The figures of one stage, or of all together. */
+/** The counts and latencies of one stage, or of the whole stream. */
 final class StageStats {
     private static final int LATENCIES_KEPT = 1000;
 
@@ -17,7 +17,7 @@ final class StageStats {
     private StreamStats.Latency latency;
     private boolean stale;
 
-    /** It goes on from an earlier run's. */
+    /** Goes on from an earlier run's figures. */
     StageStats(StreamStats.Row before) {
         name = before.name();
         done = before.done();

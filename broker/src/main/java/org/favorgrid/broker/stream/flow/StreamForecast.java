@@ -7,11 +7,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.StreamStats;
 
-/** A stream's figures, with its rate of arrivals and what it would take to meet the deadline. */
+/**
+ * Computes a stream's figures, including its rate of arrivals and how many more slots it needs to meet its deadline. The parameter
+ * {@code outside} is always the number of items that wait to enter the flow.
+ */
 public final class StreamForecast {
     private static final long RATE_MEMORY_MILLIS = 10_000;
 
-    /** Estimates are no closer than this. */
+    /** Needs are scaled down by this, so that no slots are asked for within the error of the estimates. */
     private static final double TOLERANCE = 0.95;
 
     private final ItemFlow flow;
@@ -26,35 +29,35 @@ public final class StreamForecast {
         reviewed = now;
     }
 
-    /** The items that there are now have not arrived of late. */
+    /** Leaves the items that are already there out of the rate of arrivals. */
     public void startFrom(long outside) {
         arrivals = arrivals(outside);
     }
 
-    /** Works out what is too dear for every turn. So many more items wait outside the flow. */
+    /** Updates the figures that cost too much to compute in every turn. */
     public void review(long outside, long now) {
         long more = arrivals(outside) - arrivals;
         arrivals += more;
         recent.add(more, now - reviewed);
         longer.add(more, now - reviewed);
         reviewed = now;
-        for (StageStats meter : Stream.concat(
-                        Stream.of(flow.whole), flow.stations.stream().map(station -> station.meter))
+        for (StageStats stats : Stream.concat(
+                        Stream.of(flow.whole), flow.queues.stream().map(queue -> queue.stats))
                 .toList()) {
-            meter.updatePercentiles();
-            meter.moreSlots = 0;
-            meter.limit = StreamStats.Limit.NONE;
+            stats.updatePercentiles();
+            stats.moreSlots = 0;
+            stats.limit = StreamStats.Limit.NONE;
         }
         if (flow.deadlineMillis > 0) {
             advise(outside);
         }
-        flow.mostRunning = flow.running();
+        flow.peakRunning = flow.running();
     }
 
     public StreamStats figures(long outside) {
         List<StreamStats.Row> rows = new ArrayList<>();
-        for (StageQueue station : flow.stations) {
-            rows.add(station.meter.row(station.backlog() + (rows.isEmpty() ? outside : 0), station.running));
+        for (StageQueue queue : flow.queues) {
+            rows.add(queue.stats.row(queue.backlog() + (rows.isEmpty() ? outside : 0), queue.running));
         }
         double perSecond = Math.round(recent.latest() * 100_000) / 100.0;
         return new StreamStats(
@@ -72,52 +75,53 @@ public final class StreamForecast {
         return flow.whole.done + flow.whole.setAside + flow.size() + outside;
     }
 
-    /** A stage needs the slots that keep up with arrivals, and that clear all ahead of a new item in the time that its own tasks leave. */
+    /**
+     * Works out how many slots each stage lacks. It needs enough to keep up with arrivals, and enough to clear the items ahead of a
+     * new one in the slack, which is the deadline less the time of that item's own tasks.
+     */
     private void advise(long outside) {
         double slack = flow.deadlineMillis
-                - flow.stations.stream()
-                        .mapToDouble(station -> station.meanMillis)
-                        .sum();
+                - flow.queues.stream().mapToDouble(queue -> queue.meanMillis).sum();
         if (slack <= 0) {
             flow.whole.limit = StreamStats.Limit.TASK_TIME;
             return;
         }
-        double[] needs = new double[flow.stations.size()];
+        double[] needs = new double[flow.queues.size()];
         long ahead = outside;
         for (int stage = 0; stage < needs.length; stage++) {
-            StageQueue station = flow.stations.get(stage);
-            ahead += station.backlog();
-            needs[stage] = TOLERANCE * station.meanMillis * Math.max(longer.sustained(), ahead / slack);
-            if (needs[stage] > station.maxRunning && station.backlog() > 0) {
-                lacks(station, (int) Math.ceil(needs[stage]) - station.maxRunning, StreamStats.Limit.JOBS);
+            StageQueue queue = flow.queues.get(stage);
+            ahead += queue.backlog();
+            needs[stage] = TOLERANCE * queue.meanMillis * Math.max(longer.sustained(), ahead / slack);
+            if (needs[stage] > queue.maxRunning && queue.backlog() > 0) {
+                recordShortage(queue, (int) Math.ceil(needs[stage]) - queue.maxRunning, StreamStats.Limit.JOBS);
             }
         }
         if (flow.whole.limit == StreamStats.Limit.NONE
-                && flow.stations.stream().anyMatch(station -> station.out > station.running)) {
-            share(needs, (int) Math.ceil(Arrays.stream(needs).sum()) - flow.mostRunning);
+                && flow.queues.stream().anyMatch(queue -> queue.assigned > queue.running)) {
+            share(needs, (int) Math.ceil(Arrays.stream(needs).sum()) - flow.peakRunning);
         }
     }
 
-    /** Among the stages, by how far each is from its need. */
+    /** Divides the missing slots among the stages, by how far each is from its need. */
     private void share(double[] needs, int more) {
         double[] gaps = IntStream.range(0, needs.length)
-                .mapToDouble(stage -> Math.max(0, needs[stage] - flow.stations.get(stage).running))
+                .mapToDouble(stage -> Math.max(0, needs[stage] - flow.queues.get(stage).running))
                 .toArray();
         double all = Arrays.stream(gaps).sum();
         double sum = 0;
         for (int stage = 0; more > 0 && stage < gaps.length; stage++) {
             sum += gaps[stage];
-            lacks(
-                    flow.stations.get(stage),
+            recordShortage(
+                    flow.queues.get(stage),
                     (int) Math.round(more * sum / all) - flow.whole.moreSlots,
                     StreamStats.Limit.SLOTS);
         }
     }
 
-    private void lacks(StageQueue station, int slots, StreamStats.Limit limit) {
+    private void recordShortage(StageQueue queue, int slots, StreamStats.Limit limit) {
         if (slots > 0) {
-            station.meter.moreSlots = slots;
-            station.meter.limit = limit;
+            queue.stats.moreSlots = slots;
+            queue.stats.limit = limit;
             flow.whole.moreSlots += slots;
             flow.whole.limit = limit;
         }

@@ -10,23 +10,23 @@ public final class StreamItem {
     public final long id;
     final long arrived;
 
-    /** The paths that it has or will make. While it is on its way, no other item may. */
+    /** The paths that it has or will make. No other item may use them while it is in the flow. */
     final Set<String> claims;
 
     int stage;
     long entered;
     boolean missed;
 
-    /** What its present stage makes for the next, or nothing. */
+    /** What its present stage makes for the next, or an empty string. */
     String output = "";
 
     /** The worker that made its file. */
-    Optional<WorkerId> holder = Optional.empty();
+    Optional<WorkerId> inputHolder = Optional.empty();
 
-    /** Of its present task. */
+    /** The serials of the running attempts of its present task. */
     final Set<Long> attemptsRunning = new HashSet<>(2);
 
-    int copies;
+    int replicas;
 
     public StreamItem(long id, int stage, Set<String> claims, long arrived, long entered, boolean missed) {
         this.id = id;

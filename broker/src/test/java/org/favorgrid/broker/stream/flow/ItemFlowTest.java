@@ -28,7 +28,7 @@ class ItemFlowTest {
     private static final int ANY = Integer.MAX_VALUE;
 
     private ItemFlow flow = pipeline(0, ANY);
-    private StreamForecast outlook = new StreamForecast(flow, 0);
+    private StreamForecast forecast = new StreamForecast(flow, 0);
     private long now;
     private long ids;
     private long serials;
@@ -156,12 +156,12 @@ class ItemFlowTest {
     @Test
     void warmSlotsFollowTheRateOfArrivals() {
         serve(50, ANY, 10_000);
-        var cadence = new FlowDeadlines(flow, outlook, List.of(0));
-        assertThat(cadence.warmSlots()).isBetween(12, 20);
+        var deadlines = new FlowDeadlines(flow, forecast, List.of(0));
+        assertThat(deadlines.warmSlots()).isBetween(12, 20);
 
         now += 120_000;
         review(0);
-        assertThat(cadence.warmSlots()).isEqualTo(2);
+        assertThat(deadlines.warmSlots()).isEqualTo(2);
     }
 
     @Test
@@ -172,15 +172,15 @@ class ItemFlowTest {
         long arrived = now;
         int task = flow.task(arrive());
         started();
-        var cadence = new FlowDeadlines(flow, outlook, List.of(0));
+        var deadlines = new FlowDeadlines(flow, forecast, List.of(0));
 
-        assertThat(cadence.riskAt(task, arrived)).isEqualTo(arrived + 10_000);
-        assertThat(cadence.riskAt(task, arrived + 15_000)).isBetween(arrived + 16_001, arrived + 18_000);
+        assertThat(deadlines.riskAt(task, arrived)).isEqualTo(arrived + 10_000);
+        assertThat(deadlines.riskAt(task, arrived + 15_000)).isBetween(arrived + 16_001, arrived + 18_000);
 
         // The replica takes the stage's other place.
-        cadence.copied(task);
+        deadlines.replicated(task);
         arrive();
-        assertThat(cadence.riskAt(task, arrived)).isEqualTo(Long.MAX_VALUE);
+        assertThat(deadlines.riskAt(task, arrived)).isEqualTo(Long.MAX_VALUE);
         assertThat(started()).isEmpty();
     }
 
@@ -260,7 +260,7 @@ class ItemFlowTest {
 
     private void use(long deadline, int... jobs) {
         flow = pipeline(deadline, jobs);
-        outlook = new StreamForecast(flow, now);
+        forecast = new StreamForecast(flow, now);
     }
 
     private StreamItem arrive(String... paths) {
@@ -286,7 +286,7 @@ class ItemFlowTest {
     }
 
     private StreamStats review(long outside) {
-        outlook.review(outside, now);
-        return outlook.figures(outside);
+        forecast.review(outside, now);
+        return forecast.figures(outside);
     }
 }

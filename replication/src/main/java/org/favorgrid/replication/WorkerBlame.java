@@ -1,4 +1,4 @@
-package org.favorgrid.broker.core;
+package org.favorgrid.replication;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,14 +13,14 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
 
-/** Tells a bad worker from bad tasks: a failure counts against a worker only once that task has succeeded elsewhere. */
-final class WorkerBlame {
+/** Tells a bad worker from bad tasks. A failure counts as a strike against a worker only once that task has succeeded elsewhere. */
+public final class WorkerBlame {
     private static final int STRIKES = 3;
 
     private final JobId job;
-    private final Consumer<BrokerEffect> effects;
+    private final Consumer<Message.Blame> blames;
 
-    /** Both are counted since that worker's last success. */
+    /** Each worker's failures and strikes are counted from its last success. */
     private final Map<WorkerId, Integer> failures = new HashMap<>();
 
     private final Map<WorkerId, Integer> strikes = new HashMap<>();
@@ -29,12 +29,13 @@ final class WorkerBlame {
     private final Set<LabId> provenLabs = new HashSet<>();
     private final Set<LabId> failingLabs = new HashSet<>();
 
-    WorkerBlame(JobId job, Consumer<BrokerEffect> effects) {
+    /** The consumer gets the messages that tell the peer of a bad worker. */
+    public WorkerBlame(JobId job, Consumer<Message.Blame> blames) {
         this.job = job;
-        this.effects = effects;
+        this.blames = blames;
     }
 
-    void failed(WorkerId site, String cause) {
+    public void failed(WorkerId site, String cause) {
         lastCauses.put(site, cause);
         if (!isProven(site.lab())) {
             failingLabs.add(site.lab());
@@ -44,7 +45,8 @@ final class WorkerBlame {
         }
     }
 
-    void succeeded(OpenTask task, WorkerId winner) {
+    /** Notes that a task has succeeded, which is a strike against each worker on which it had failed or could not be run. */
+    public void succeeded(WorkerId winner, Set<WorkerId> failedOn, Set<WorkerId> faultedOn) {
         provenLabs.add(winner.lab());
         failingLabs.remove(winner.lab());
         if (lastCauses.isEmpty()) {
@@ -52,13 +54,12 @@ final class WorkerBlame {
         }
         Stream.of(failures, strikes, lastCauses).forEach(bySite -> bySite.remove(winner));
         failing.remove(winner);
-        Stream.concat(task.failedOn.stream(), task.faultedOn.stream())
+        Stream.concat(failedOn.stream(), faultedOn.stream())
                 .distinct()
                 .filter(lastCauses::containsKey)
                 .forEach(site -> {
                     if (strikes.merge(site, 1, Integer::sum) >= STRIKES) {
-                        effects.accept(new BrokerEffect.Send(
-                                new Message.Blame(job, site, requireNonNull(lastCauses.get(site)))));
+                        blames.accept(new Message.Blame(job, site, requireNonNull(lastCauses.get(site))));
                         // It is not blamed again for the rest of the same run of failures, only for new ones.
                         Stream.of(strikes, lastCauses).forEach(bySite -> bySite.remove(site));
                     }
@@ -66,16 +67,16 @@ final class WorkerBlame {
     }
 
     /** Workers that have failed their last few tasks. They fail quickly, so they would otherwise draw most retries. */
-    Set<WorkerId> failing() {
+    Set<WorkerId> failingWorkers() {
         return failing;
     }
 
-    /** Other labs that have returned nothing but failures. One that lacks a tool lacks it on every worker. */
+    /** Other labs that have returned nothing but failures. A lab that lacks a program usually lacks it on every worker. */
     Set<LabId> failingLabs() {
         return failingLabs;
     }
 
-    /** The job's own lab, and those where a task has succeeded. */
+    /** Whether this is the job's own lab, or one where a task has succeeded. */
     boolean isProven(LabId lab) {
         return lab.equals(job.lab()) || provenLabs.contains(lab);
     }
