@@ -20,12 +20,12 @@ import org.favorgrid.protocol.Message;
  * otherwise. It becomes open again when a task arrives, a phase begins or a result is rejected. An open job may be stuck, which
  * {@link #fitsNowhere}, {@link #declinedByAll} and {@link #isDoomed} report. The caller decides whether to stop it.
  *
- * <p><b>What always holds after {@link #drain}.</b>
+ * <p><b>What always holds.</b>
  *
  * <ul>
- *   <li>No group has been given a further busy slot beyond the job's limit of tasks at once, which counts all groups together.
- *   <li>No group is still waiting for room under that limit which another group has freed.
- *   <li>A lab that one group has caught returning a wrong result is expelled from all groups.
+ *   <li>No idle slot is given a task while the job is at its limit of tasks at once, which counts all groups together.
+ *   <li>After a turn, no group waits for room under that limit which another group has freed.
+ *   <li>After a turn, a lab that one group has caught returning a wrong result is expelled from all groups.
  * </ul>
  */
 public final class BrokerCore {
