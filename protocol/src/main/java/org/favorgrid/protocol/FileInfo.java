@@ -43,7 +43,7 @@ public record FileInfo(
 
     /** The entry is a file, a folder or a link. */
     public static FileInfo of(ManifestEntry entry) {
-        Kind kind = Kind.valueOf(entry.kind().name());
+        Kind kind = entry.fileKind();
         return new FileInfo(
                 entry.path(),
                 kind,

@@ -56,6 +56,15 @@ public record ManifestEntry(String path, Kind kind, Blob blob, int mode, long mo
         return new ManifestEntry(path, Kind.APPENDED, blob, mode, 0, "");
     }
 
+    /** Returns what is at the path, for an entry that is not a deletion. */
+    public FileInfo.Kind fileKind() {
+        return switch (kind) {
+            case FOLDER -> FileInfo.Kind.FOLDER;
+            case LINK -> FileInfo.Kind.LINK;
+            default -> FileInfo.Kind.FILE;
+        };
+    }
+
     public ManifestEntry at(String other) {
         return new ManifestEntry(other, kind, blob, mode, modified, target);
     }

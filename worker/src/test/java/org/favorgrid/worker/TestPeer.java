@@ -57,8 +57,8 @@ import org.favorgrid.store.ManifestCodec;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.MemoryLink;
+import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.slot.ResourceCaps;
-import org.favorgrid.worker.slot.Sandbox;
 
 /** Plays peer and broker to a real worker, over a link in memory. */
 final class TestPeer implements LinkHandler, AutoCloseable {

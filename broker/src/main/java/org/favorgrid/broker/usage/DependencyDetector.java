@@ -127,7 +127,7 @@ public final class DependencyDetector {
             // A listing shows each name's type too.
             boolean renames = output.kind() == ManifestEntry.Kind.DELETED
                     ? was.isPresent()
-                    : was.filter(file -> file.kind() == kindOf(output)).isEmpty();
+                    : was.filter(file -> file.kind() == output.fileKind()).isEmpty();
             if (renames || (was.isPresent() && differs(output, was.get(), view))) {
                 effects.put(
                         output.path(),
@@ -146,14 +146,6 @@ public final class DependencyDetector {
             }
         }
         return List.copyOf(effects.values());
-    }
-
-    private static FileInfo.Kind kindOf(ManifestEntry output) {
-        return switch (output.kind()) {
-            case FOLDER -> FileInfo.Kind.FOLDER;
-            case LINK -> FileInfo.Kind.LINK;
-            default -> FileInfo.Kind.FILE;
-        };
     }
 
     /** The result has landed. */

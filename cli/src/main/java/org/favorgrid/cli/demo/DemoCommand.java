@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.protocol.LabStatus;
-import org.favorgrid.worker.slot.Sandbox;
+import org.favorgrid.worker.sandbox.Sandbox;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

@@ -12,7 +12,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.worker.slot.Sandbox;
+import org.favorgrid.worker.sandbox.Sandbox;
 import oshi.util.FileUtil;
 
 /** The checks of this machine alone: its disks and its sandbox. */

@@ -21,8 +21,8 @@ import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.Dialer;
 import org.favorgrid.worker.Worker;
+import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.slot.ResourceCaps;
-import org.favorgrid.worker.slot.Sandbox;
 
 /** A lab whose peer and worker run in the test's own process, which saves their JVMs. Its links are real. */
 public final class InnerLab implements AutoCloseable {

@@ -29,8 +29,8 @@ import org.favorgrid.store.UserEnvironment;
 import org.favorgrid.transport.link.MemoryLink;
 import org.favorgrid.worker.Worker;
 import org.favorgrid.worker.machine.MachineFacts;
+import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.slot.ResourceCaps;
-import org.favorgrid.worker.slot.Sandbox;
 import org.jspecify.annotations.Nullable;
 
 /** A peer and a worker inside this process, joined by in-memory links. It opens no port. */

@@ -2,13 +2,16 @@ package org.favorgrid.worker.inputs;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
@@ -32,6 +35,7 @@ final class RemoteFolder implements FolderSource {
     private final InputDownloader downloads;
     private final RemoteFolderCache known;
     private final List<Bytes> inline;
+    private final Map<Blob, Bytes> hashedInline = new HashMap<>();
     private final InputWaiter waiter;
     private final Path spill;
     private final Set<Path> spilled = new HashSet<>();
@@ -155,11 +159,7 @@ final class RemoteFolder implements FolderSource {
     }
 
     private FileChannel openHashed(FileInfo file) throws IOException {
-        Blobs.Source source = Blobs.inlineOr(
-                inline,
-                blob -> blob.size() > FolderQuery.SMALL_FILE_BYTES
-                        ? downloads.stream(blob, InputDownloader.PATIENCE_MILLIS)
-                        : new ByteArrayInputStream(small(file)));
+        Blobs.Source source = blob -> contentOf(file);
         if (downloads.cache.couldKeep(file.blob())) {
             return downloads.cache.openChannel(downloads.job.owner(), file.blob(), offset -> source.open(file.blob()));
         }
@@ -189,11 +189,26 @@ final class RemoteFolder implements FolderSource {
         return contents.get(0).array();
     }
 
+    private InputStream contentOf(FileInfo file) throws IOException {
+        Bytes carried = inlineByBlob().get(file.blob());
+        if (carried != null) {
+            return new ByteArrayInputStream(carried.array());
+        }
+        return file.size() > FolderQuery.SMALL_FILE_BYTES
+                ? downloads.stream(file.blob(), InputDownloader.PATIENCE_MILLIS)
+                : new ByteArrayInputStream(small(file));
+    }
+
     private boolean isInline(FileInfo file) {
-        return file.isOfManifest()
-                && inline.stream()
-                        .anyMatch(bytes -> bytes.array().length == file.size()
-                                && Blob.of(bytes.array()).equals(file.blob()));
+        return file.isOfManifest() && !file.digest().isEmpty() && inlineByBlob().containsKey(file.blob());
+    }
+
+    /** Hashes the bytes that came with the attempt when they are first needed, and only then. */
+    private Map<Blob, Bytes> inlineByBlob() {
+        if (hashedInline.isEmpty()) {
+            inline.forEach(bytes -> hashedInline.put(Blob.of(bytes.array()), bytes));
+        }
+        return hashedInline;
     }
 
     private FileInfo withKnownDigest(FileInfo file) {

@@ -25,7 +25,7 @@ import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.TextFiles;
 import org.favorgrid.worker.detect.LogindDetector;
 import org.favorgrid.worker.machine.MachineFacts;
-import org.favorgrid.worker.slot.Sandbox;
+import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.speed.SpeedRating;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

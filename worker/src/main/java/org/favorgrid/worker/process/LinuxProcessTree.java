@@ -141,7 +141,7 @@ final class LinuxProcessTree implements ProcessTree {
     }
 
     @Override
-    public PipeReadState listener(String pipe) {
+    public PipeReadState readState(String pipe) {
         return PipeReadState.among(alive(), pipe);
     }
 

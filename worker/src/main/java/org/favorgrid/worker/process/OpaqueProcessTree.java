@@ -46,7 +46,7 @@ final class OpaqueProcessTree implements ProcessTree {
     }
 
     @Override
-    public PipeReadState listener(String pipe) {
+    public PipeReadState readState(String pipe) {
         return new PipeReadState(PipeReadState.Way.HIDDEN, 0);
     }
 }

@@ -72,5 +72,5 @@ public interface ProcessTree {
     List<String> filesOpenForWriting();
 
     /** The pipe is named as in /proc. */
-    PipeReadState listener(String pipe);
+    PipeReadState readState(String pipe);
 }

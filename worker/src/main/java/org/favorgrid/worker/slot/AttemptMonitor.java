@@ -74,7 +74,7 @@ public final class AttemptMonitor implements AutoCloseable {
         try {
             List<AttemptProcess> grown = all.stream()
                     .filter(run -> run.isSuspended()
-                            || !run.assignment.setting().engine().isEmpty()
+                            || run.hasOlderProcesses()
                             || run.millis() >= YOUNG_MILLIS)
                     .toList();
             pause = grown.isEmpty() ? pause : round.look(grown);

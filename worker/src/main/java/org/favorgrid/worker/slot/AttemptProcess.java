@@ -2,23 +2,27 @@ package org.favorgrid.worker.slot;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.inputs.InputWaiter;
 import org.favorgrid.worker.process.ProcessTree;
+import org.favorgrid.worker.runner.TaskExit;
+import org.favorgrid.worker.runner.TaskRunner;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The attempt under way in a slot, as other threads see and steer it. The slot's thread says which phase it is in, so that
  * a late kill or signal can never reach the next attempt.
  */
-final class AttemptProcess implements InputWaiter {
+final class AttemptProcess implements InputWaiter, TaskRunner.Task {
     /** A task waits at least this long for a broker that is out of reach. */
     private static final long MIN_PATIENCE_MILLIS = 30_000;
 
@@ -30,7 +34,7 @@ final class AttemptProcess implements InputWaiter {
      * @param termination present if they were asked to save
      */
     record Ending(
-            Optional<BashLauncher.Exit> exit,
+            Optional<TaskExit> exit,
             Optional<ExitClassifier.Verdict> stoppedFor,
             Optional<ProcessTree.Termination> termination) {}
 
@@ -51,8 +55,8 @@ final class AttemptProcess implements InputWaiter {
     private boolean waiting;
     private boolean saving;
     private boolean ended;
-    private boolean engineStarts;
-    private long engineStartMillis;
+    private Optional<TaskRunner.StartUp> startUp = Optional.empty();
+    private long startUpMillis;
     private long memory;
     private long peakMemory;
 
@@ -84,11 +88,9 @@ final class AttemptProcess implements InputWaiter {
     /** Runs the task's line, once the attempt is not suspended, and returns when all its processes have ended. */
     Ending runIn(SandboxSession session) throws IOException {
         begin(session);
-        Optional<BashLauncher.Exit> exit;
+        Optional<TaskExit> exit;
         try {
-            exit = session.engine().isPresent()
-                    ? session.engine().get().run(this)
-                    : session.launcher().run(assignment.attempt(), out, err);
+            exit = session.runner().run(session.launcher(), this);
         } finally {
             end(session);
         }
@@ -109,15 +111,35 @@ final class AttemptProcess implements InputWaiter {
         }
         checkAlive();
         running = session;
-        engineStarts = session.engine().filter(engine -> !engine.isWarm()).isPresent();
+        startUp = session.runner().nextStartUp();
         clock.run(true, host.clock().now());
         checkTime();
     }
 
-    /** The task's own time limit counts from here. */
-    synchronized void engineStarted() {
-        engineStarts = false;
-        engineStartMillis = millis();
+    @Override
+    public Attempt attempt() {
+        return assignment.attempt();
+    }
+
+    @Override
+    public OutputStream stdout() {
+        return out;
+    }
+
+    @Override
+    public OutputStream stderr() {
+        return err;
+    }
+
+    @Override
+    public long printedBytes() {
+        return out.taken() + err.taken();
+    }
+
+    @Override
+    public synchronized void startUpEnded() {
+        startUp = Optional.empty();
+        startUpMillis = millis();
         checkTime();
     }
 
@@ -198,16 +220,16 @@ final class AttemptProcess implements InputWaiter {
 
     /** Sets the alarm for what is left of the time limit. A task that is saving has its grace instead. */
     private synchronized void checkTime() {
-        long limit = Math.max(assignment.setting().timeoutMillis(), engineStarts ? WarmEngine.START_MILLIS : 0);
+        long limit = Math.max(assignment.setting().timeoutMillis(), startUp.isPresent() ? startUp.get().limitMillis() : 0);
         if (limit == 0 || running == null || suspended || waiting || saving) {
             return;
         }
         if (alarm != null) {
             alarm.cancel(false);
         }
-        long left = limit - (millis() - engineStartMillis);
+        long left = limit - (millis() - startUpMillis);
         if (left <= 0) {
-            stop(engineStarts ? ExitClassifier.neverStarted(limit) : ExitClassifier.timedOut(limit));
+            stop(startUp.isPresent() ? ExitClassifier.neverStarted(startUp.get(), limit) : ExitClassifier.timedOut(limit));
         } else {
             alarm = host.timer().schedule(this::checkTime, left, TimeUnit.MILLISECONDS);
         }
@@ -267,8 +289,13 @@ final class AttemptProcess implements InputWaiter {
         return suspended;
     }
 
-    /** How long its processes have run, suspensions and waits for files aside. */
-    synchronized long millis() {
+    /** Says whether it runs among processes that are older than it is. */
+    synchronized boolean hasOlderProcesses() {
+        return running != null && running.runner().keepsProcesses();
+    }
+
+    @Override
+    public synchronized long millis() {
         return clock.millis(host.clock().now());
     }
 

@@ -1,8 +1,9 @@
 package org.favorgrid.worker.slot;
 
-import java.util.Map;
 import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.worker.runner.TaskExit;
+import org.favorgrid.worker.runner.TaskRunner;
 
 /** Decides from how a task's shell ended whether the task succeeded. */
 final class ExitClassifier {
@@ -34,48 +35,28 @@ final class ExitClassifier {
         }
     }
 
-    private static final Map<Integer, String> MEANINGS = Map.of(
-            126, "cannot execute",
-            127, "command not found",
-            132, "SIGILL, an instruction that this processor lacks",
-            134, "SIGABRT",
-            136, "SIGFPE",
-            137, "SIGKILL, often for lack of memory",
-            139, "SIGSEGV",
-            143, "SIGTERM");
-
     private ExitClassifier() {}
 
-    static Verdict of(BashLauncher.Exit exit, int checkpointCode) {
+    static Verdict of(TaskExit exit, int checkpointCode) {
         int status = exit.status();
         if (!exit.fault().isEmpty()) {
             return Verdict.failed(status, exit.fault());
         }
         if (status != 0 && status != checkpointCode) {
             return Verdict.failed(
-                    status, "exit " + status + (MEANINGS.containsKey(status) ? " (" + MEANINGS.get(status) + ")" : ""));
+                    status, TaskExit.describe(status));
         }
-        if (exit.leftover() == BashLauncher.Leftover.WRITING) {
+        if (exit.leftover() == TaskExit.Leftover.WRITING) {
             return Verdict.failed(
                     status,
                     "a background process was still writing a file when the line ended; end the line with `wait`");
         }
-        if (exit.leftover() == BashLauncher.Leftover.OF_ENGINE) {
-            return Verdict.succeeded(
-                    "a process outlived its task, so the engine was restarted; wait for it, or start it before reading the first line");
-        }
-        if (status != 0) {
-            return Verdict.checkpointed(status);
-        }
-        return Verdict.succeeded(
-                exit.leftover() == BashLauncher.Leftover.NONE
-                        ? ""
-                        : "background processes outlived the line and were stopped; end it with `wait` to let them finish");
+        return status == 0 ? Verdict.succeeded(exit.remark()) : Verdict.checkpointed(status);
     }
 
     /** After SIGTERM the status says nothing: the line's own shell dies of it, and a trap may exit with 0. */
-    static Verdict terminated(BashLauncher.Exit exit) {
-        return exit.leftover() == BashLauncher.Leftover.NONE
+    static Verdict terminated(TaskExit exit) {
+        return exit.leftover() == TaskExit.Leftover.NONE
                 ? Verdict.checkpointed(exit.status())
                 : Verdict.workerFault("it was cut short while saving");
     }
@@ -84,11 +65,8 @@ final class ExitClassifier {
         return Verdict.failed(-1, "timed out after " + Texts.duration(millis));
     }
 
-    static Verdict neverStarted(long millis) {
-        return Verdict.failed(
-                -1,
-                "the engine did not start: it had not begun a blocking read of its standard input after "
-                        + Texts.duration(millis));
+    static Verdict neverStarted(TaskRunner.StartUp startUp, long millis) {
+        return Verdict.failed(-1, startUp.failure() + Texts.duration(millis));
     }
 
     static Verdict tooMuchMemory(OveruseRule.Limit limit, long bytes) {

@@ -11,6 +11,7 @@ import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
 import org.favorgrid.worker.core.SlotAssignment;
+import org.favorgrid.worker.sandbox.SandboxLaunch;
 
 /**
  * All that a sandbox is made from. Attempts on equal terms can share one.
@@ -34,7 +35,7 @@ record SandboxConfig(JobId job, TaskSettings setting, int cpus, List<Integer> gp
         List<String> variables = new ArrayList<>(List.of("OMP_NUM_THREADS=" + cpus));
         variables.addAll(setting.environment());
         gpuNames.ifPresent(
-                names -> variables.add(gpus.isEmpty() ? 0 : variables.size(), GpuDevices.VARIABLE + "=" + names));
+                names -> variables.add(gpus.isEmpty() ? 0 : variables.size(), SandboxLaunch.GPU_VARIABLE + "=" + names));
         variables.addAll(List.of(
                 "FAVOR_JOB=" + setting.name(),
                 "FAVOR_LAB=" + host.lab(),

@@ -7,6 +7,10 @@ import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.process.ProcessTree;
+import org.favorgrid.worker.runner.BashLauncher;
+import org.favorgrid.worker.runner.TaskRunner;
+import org.favorgrid.worker.sandbox.SandboxLaunch;
+import org.favorgrid.worker.sandbox.SandboxRequest;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.Workspace;
 import org.slf4j.Logger;
@@ -16,10 +20,10 @@ import org.slf4j.LoggerFactory;
 record SandboxSession(
         SandboxConfig terms,
         SlotFolders folders,
-        Sandbox.Launch launch,
+        SandboxLaunch launch,
         Workspace workspace,
         BashLauncher launcher,
-        Optional<WarmEngine> engine) {
+        TaskRunner runner) {
     private static final Logger LOG = LoggerFactory.getLogger(SandboxSession.class);
 
     static SandboxSession open(SlotContext host, SandboxConfig terms) throws IOException {
@@ -30,20 +34,18 @@ record SandboxSession(
         }
         SlotFolders folders = SlotFolders.create(host.scratch());
         try {
-            Sandbox.Launch launch = host.sandbox()
-                    .launch(folders, terms, terms.job().lab().equals(host.self().lab()), host.caps());
-            Workspace workspace = host.sandbox()
-                    .workspace(folders, launch.layout(), !setting.engine().isEmpty());
+            boolean ownLab = terms.job().lab().equals(host.self().lab());
+            var request = new SandboxRequest(folders, setting.folder(), terms.gpus(), ownLab, host.caps().processes());
+            SandboxLaunch launch = host.sandbox().launch(request);
+            TaskRunner runner = TaskRunner.of(setting);
+            Workspace workspace = host.sandbox().workspace(folders, launch, runner.keepsProcesses());
             BashLauncher launcher = BashLauncher.start(
                     launch,
                     workspace,
                     setting.folder().path(),
                     setting.umask(),
                     terms.variables(host, launch.gpuNames()));
-            Optional<WarmEngine> engine = setting.engine().isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(new WarmEngine(setting.engine(), launcher, workspace, launch.work()));
-            return new SandboxSession(terms, folders, launch, workspace, launcher, engine);
+            return new SandboxSession(terms, folders, launch, workspace, launcher, runner);
         } catch (IOException e) {
             FileTrees.delete(folders.root());
             throw e;
@@ -74,7 +76,7 @@ record SandboxSession(
 
     /** Gives the next task an empty /tmp and /dev/shm. An engine keeps its own. */
     void clearScratch() throws IOException {
-        if (engine.isPresent()) {
+        if (runner.keepsProcesses()) {
             return;
         }
         folders.clearTmp(launch.mountedInTmp());

@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.worker.inputs.InputProvider;
+import org.favorgrid.worker.sandbox.Sandbox;
 
 /**
  * What all slots of a worker share.

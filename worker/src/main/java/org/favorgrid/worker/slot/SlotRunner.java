@@ -7,7 +7,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
-import org.favorgrid.base.Require;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptOutcome;
@@ -136,7 +135,7 @@ public final class SlotRunner {
                 return false;
             }
             if (!attempt.resume().equals(Checkpoint.NONE)) {
-                Require.that(open.engine().isEmpty(), "an engine's task has no checkpoint");
+                open.runner().checkCanResume();
                 open.workspace().restore(ManifestCodec.expand(attempt.resume().changes(), saved), saved);
                 Blobs.copy(saved, attempt.resume().stdout(), run.out);
                 Blobs.copy(saved, attempt.resume().stderr(), run.err);

@@ -169,7 +169,7 @@ public final class TaskFolder {
                         ? names.get(name)
                         : entry.kind() == ManifestEntry.Kind.DELETED
                                 ? null
-                                : FileInfo.Kind.valueOf(entry.kind().name());
+                                : entry.fileKind();
                 if (names.get(name) != kind) {
                     names = copied ? names : new TreeMap<>(names);
                     copied = true;

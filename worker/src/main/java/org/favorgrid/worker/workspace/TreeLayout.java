@@ -47,6 +47,11 @@ public record TreeLayout(
         return folder.equals("/") || JobPaths.isWithin(path, folder);
     }
 
+    /** Joins a name to a folder's path, which may be absolute or relative to the job folder. */
+    public static String child(String folder, String name) {
+        return folder.equals("/") ? "/" + name : JobPaths.child(folder, name);
+    }
+
     private static String move(String target, String from, String to) {
         return JobPaths.isWithin(target, from) ? to + target.substring(from.length()) : target;
     }

@@ -20,7 +20,7 @@ import org.favorgrid.protocol.expr.Value;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.machine.MachineFacts;
-import org.favorgrid.worker.slot.Sandbox;
+import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.speed.SpeedRating;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

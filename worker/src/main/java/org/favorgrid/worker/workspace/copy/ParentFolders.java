@@ -67,7 +67,7 @@ final class ParentFolders {
             }
             // This comes before any look into those below, so none of them can be a link by then.
             for (String name : folder.getValue()) {
-                String child = childOf(folder.getKey(), name);
+                String child = TreeLayout.child(folder.getKey(), name);
                 FileState.Type type = FileState.of(folders.inTree(child)).type();
                 Require.that(
                         type
@@ -79,7 +79,7 @@ final class ParentFolders {
             }
             for (Path child : FileTrees.children(path)) {
                 if (!folder.getValue().contains(FileNames.of(child))) {
-                    take(child, childOf(folder.getKey(), FileNames.of(child)).substring(1), outputs);
+                    take(child, TreeLayout.child(folder.getKey(), FileNames.of(child)).substring(1), outputs);
                     FileTrees.delete(child);
                 }
             }
@@ -122,7 +122,7 @@ final class ParentFolders {
                             "it has no user namespaces, and " + folder + " holds too many files to show beside a copy");
                 }
                 if (names.add(FileNames.of(sibling))) {
-                    Files.createSymbolicLink(folders.inTree(childOf(folder, FileNames.of(sibling))), sibling);
+                    Files.createSymbolicLink(folders.inTree(TreeLayout.child(folder, FileNames.of(sibling))), sibling);
                 }
             }
         } catch (AccessDeniedException notForBashToListEither) {
@@ -139,7 +139,5 @@ final class ParentFolders {
         return parent.isEmpty() ? "/" : parent;
     }
 
-    private static String childOf(String absolute, String name) {
-        return absolute.equals("/") ? "/" + name : absolute + "/" + name;
-    }
+    
 }

@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.favorgrid.protocol.FileInfo;
-import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.worker.fuse.FuseFileSystem;
+import org.favorgrid.worker.workspace.TreeLayout;
 import org.jspecify.annotations.Nullable;
 
 /** A file, folder or link of a {@link PrivateTree}. */
@@ -128,7 +128,7 @@ final class FileNode {
     }
 
     String originOf(String child) {
-        return origin.equals("/") ? "/" + child : JobPaths.child(origin, child);
+        return TreeLayout.child(origin, child);
     }
 
     void startAs(FileInfo info) {

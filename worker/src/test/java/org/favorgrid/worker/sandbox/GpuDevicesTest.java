@@ -1,4 +1,4 @@
-package org.favorgrid.worker.slot;
+package org.favorgrid.worker.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package org.favorgrid.worker.slot;
+package org.favorgrid.worker.runner;
 
 import java.io.IOException;
 import java.io.OutputStream;

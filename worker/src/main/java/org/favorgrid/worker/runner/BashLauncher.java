@@ -1,4 +1,4 @@
-package org.favorgrid.worker.slot;
+package org.favorgrid.worker.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -11,86 +11,48 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.security.SecureRandom;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
-import org.favorgrid.protocol.Attempt;
 import org.favorgrid.worker.process.ProcessTree;
+import org.favorgrid.worker.sandbox.SandboxLaunch;
 import org.favorgrid.worker.workspace.Workspace;
 
 /** The bash that a slot keeps running for one job. Start it from a thread that lasts: it dies with that thread. */
-final class BashLauncher {
-    /** What a task left running when its line ended. */
-    enum Leftover {
-        NONE,
-        STOPPED,
-        /** A process that an engine started for the task. */
-        OF_ENGINE,
-        /** Something still had a file of the job open for writing, so the outputs are not whole. */
-        WRITING
-    }
-
-    /**
-     * How a task's shell ended.
-     *
-     * @param fault the first missing command, failed cd or failed pipeline stage, or nothing
-     */
-    record Exit(int status, Leftover leftover, String fault) {
-        private static final Map<String, Leftover> LEFTOVERS =
-                Map.of("none", Leftover.NONE, "stopped", Leftover.STOPPED, "writing", Leftover.WRITING);
-
-        private static Optional<Exit> parse(String report, String nonce) {
-            String[] words = report.split(" ", 4);
-            if (words.length < 4 || !words[0].equals(nonce)) {
-                return Optional.empty();
-            }
-            try {
-                int status = Integer.parseInt(words[1]) & 0xff;
-                return Optional.ofNullable(LEFTOVERS.get(words[2])).map(left -> new Exit(status, left, words[3]));
-            } catch (NumberFormatException e) {
-                return Optional.empty();
-            }
-        }
-    }
-
+public final class BashLauncher {
     private static final String SCRIPT = script();
-
-    /** A bare name and its arguments, with no character that could begin a second command. */
-    private static final Pattern ONE_COMMAND =
-            Pattern.compile("(?!time |coproc )(\\w[\\w.+-]*+) [\\w ./=:,+@%<>*?'\"-]++");
 
     private final Process process;
     private final boolean inNamespace;
     private final Workspace workspace;
+    private final String work;
     private final LauncherOutputStream stdout;
     private final LauncherErrorReader stderr;
 
-    private final SecureRandom nonces = new SecureRandom();
+    
 
     /** Process 1 of the namespace, if there is one. */
     private volatile Optional<ProcessHandle> first = Optional.empty();
 
     private volatile boolean killed;
-    private UnaryOperator<String> relocate = UnaryOperator.identity();
+    private UnaryOperator<String> relocation = UnaryOperator.identity();
 
-    private BashLauncher(Process process, boolean inNamespace, Workspace workspace, String token) {
+    private BashLauncher(Process process, SandboxLaunch launch, Workspace workspace, String token) {
         this.workspace = workspace;
         this.process = process;
-        this.inNamespace = inNamespace;
+        this.inNamespace = launch.inNamespace();
+        this.work = launch.work();
         this.stdout = new LauncherOutputStream(process.getInputStream(), token);
         this.stderr = new LauncherErrorReader(new LauncherOutputStream(process.getErrorStream(), token), this::kill);
     }
 
-    static BashLauncher start(
-            Sandbox.Launch launch, Workspace workspace, String jobFolder, int umask, List<String> environment)
+    public static BashLauncher start(
+            SandboxLaunch launch, Workspace workspace, String jobFolder, int umask, List<String> environment)
             throws IOException {
         String token = UUID.randomUUID().toString();
         ProcessBuilder builder = launch.builder();
@@ -108,7 +70,7 @@ final class BashLauncher {
             builder.environment().put("FAVOR_SLOT_MARK", UUID.randomUUID().toString());
         }
         builder.command().addAll(0, workspace.commandPrefix());
-        var launcher = new BashLauncher(builder.start(), launch.inNamespace(), workspace, token);
+        var launcher = new BashLauncher(builder.start(), launch, workspace, token);
         try {
             workspace.attach(launcher.process);
         } catch (IOException e) {
@@ -130,63 +92,53 @@ final class BashLauncher {
             String copy =
                     Texts.quoted(launch.work()).equals(launch.work()) ? launch.work() : "/proc/" + pid.get() + "/cwd";
             Pattern mention = Texts.pathMention(jobFolder);
-            launcher.relocate = script ->
+            launcher.relocation = script ->
                     script.contains(jobFolder) ? mention.matcher(script).replaceAll(copy) : script;
         }
         return launcher;
     }
 
-    /** Runs one task to its end. Empty if the launcher was killed or died, after which it must be closed. */
-    Optional<Exit> run(Attempt attempt, OutputStream out, OutputStream err) throws IOException {
-        String nonce = Integer.toString(nonces.nextInt() >>> 1, 36);
-        String request = attempt.id().task() + " " + attempt.number() + " " + nonce + "\n"
-                + inPlace(relocate.apply(attempt.script())) + "\0";
-        Optional<String> said = exchange(request, out, err);
-        if (said.isEmpty() || killed) {
-            return Optional.empty();
-        }
-        Optional<Exit> exit = Exit.parse(said.get(), nonce);
-        // A task can print a report too, and its files must not be touched while it runs on.
-        if (exit.isEmpty() || !isAlone()) {
-            close();
-            return Optional.of(new Exit(-1, Leftover.STOPPED, "it interfered with the launcher"));
-        }
-        return exit;
+    /**
+     * Sends one request, copies what is printed meanwhile, and returns the launcher's report. The result is empty if the launcher
+     * was killed or died, after which it must be closed. {@code launcher.bash} describes the requests.
+     */
+    Optional<String> request(String header, String text, OutputStream out, OutputStream err) throws IOException {
+        return exchange(header + "\n" + text + "\0", out, err).filter(any -> !killed);
     }
 
-    /** Lets a line's only program replace the task's shell, as `bash -c` does, which saves a fork. */
-    private String inPlace(String script) {
-        Matcher line = ONE_COMMAND.matcher(script);
-        return inNamespace && line.matches()
-                ? "__favor_only " + line.group(1) + ";\"${__favor_exec[@]}\" " + script
-                : script;
+    /** Rewrites a script's mentions of the job folder, if tasks see that at another path than the user does. */
+    String relocate(String script) {
+        return relocation.apply(script);
     }
 
-    /** In place of any task. Returns the name of the pipe that feeds the engine, or nothing as {@link #run} does. */
-    Optional<String> startEngine(String script, OutputStream printed) throws IOException {
-        return tell("engine", script, printed, printed);
+    boolean isInNamespace() {
+        return inNamespace;
     }
 
-    /** One request about the engine, which also takes in what that has printed so far. */
-    Optional<String> tell(String verb, String text, OutputStream out, OutputStream err) throws IOException {
-        return exchange(verb + "\n" + relocate.apply(text) + "\0", out, err).filter(any -> !killed);
+    Workspace workspace() {
+        return workspace;
     }
 
-    ProcessTree tree() {
+    /** Returns the job folder's path as tasks see it. */
+    String work() {
+        return work;
+    }
+
+    public ProcessTree tree() {
         return ProcessTree.below(first.orElse(process.toHandle()).pid(), first.isPresent());
     }
 
     /** The way to a path in its namespace. */
-    Optional<File> seenFromOutside(String path) {
+    public Optional<File> seenFromOutside(String path) {
         return first.map(handle -> new File("/proc/" + handle.pid() + "/root" + path));
     }
 
-    boolean isAlive() {
+    public boolean isAlive() {
         return !killed;
     }
 
     /** Every other process of a namespace descends from its first. */
-    private boolean isAlone() throws IOException {
+    boolean isAlone() throws IOException {
         if (first.isEmpty()) {
             return true;
         }
@@ -201,7 +153,7 @@ final class BashLauncher {
     }
 
     /** Ends every process of the slot. Any thread may call it. */
-    void kill() {
+    public void kill() {
         killed = true;
         ProcessHandle handle = process.toHandle();
         if (inNamespace) {
@@ -214,7 +166,7 @@ final class BashLauncher {
     }
 
     /** Returns once no process of the slot is left. */
-    void close() {
+    public void close() {
         kill();
         try {
             process.waitFor(10, TimeUnit.SECONDS);

@@ -1,4 +1,4 @@
-package org.favorgrid.worker.slot;
+package org.favorgrid.worker.sandbox;
 
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -21,7 +21,7 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
     /** A folder that tasks see at its own path, which may be a link to the real one. */
     record Share(Path path, Path real) {}
 
-    static final SystemMounts NONE = new SystemMounts(List.of(), List.of());
+    
 
     static final String PRIVATE = "/favor";
 

@@ -1,4 +1,4 @@
-package org.favorgrid.worker.slot;
+package org.favorgrid.worker.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

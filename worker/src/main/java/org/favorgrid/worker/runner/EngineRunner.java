@@ -1,4 +1,4 @@
-package org.favorgrid.worker.slot;
+package org.favorgrid.worker.runner;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -11,24 +11,23 @@ import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
 import org.favorgrid.worker.process.PipeReadState;
 import org.favorgrid.worker.process.ProcessTree;
-import org.favorgrid.worker.workspace.Workspace;
 
 /**
  * A program that a slot starts once, and gives each task as a line. A task ends when the engine is seen to wait for the next
  * line, and not at a line of output, so nothing that it prints can shift the answers that follow.
  */
-final class WarmEngine {
-    /** To start in, unless tasks have longer. */
-    static final long START_MILLIS = 120_000;
+final class EngineRunner implements TaskRunner {
+    private static final StartUp START_UP = new StartUp(
+            120_000, "the engine did not start: it had not begun a blocking read of its standard input after ");
 
     /** For the other processes to come to rest, as after an ordinary task's line. */
     private static final long GRACE_MILLIS = 2000;
 
-    private static final long SHORTEST_PAUSE_NANOS = 100_000;
-    private static final long LONGEST_PAUSE_NANOS = 20_000_000;
+    private static final long MIN_PAUSE_NANOS = 100_000;
+    private static final long MAX_PAUSE_NANOS = 20_000_000;
 
     /** So much output between two looks means that a full pipe may be holding the engine up. */
-    private static final int BRISK_BYTES = 16 * 1024;
+    private static final int BUSY_PIPE_BYTES = 16 * 1024;
 
     private static final Pattern ENDED = Pattern.compile("ended ([0-9]{1,3}) (.*)", Pattern.DOTALL);
     private static final String NO_ANSWER =
@@ -36,103 +35,114 @@ final class WarmEngine {
     private static final String EVENT_LOOP =
             "the engine reads through an event loop, so the end of a task cannot be told; use a blocking read of /dev/stdin";
 
-    private final String script;
-    private final BashLauncher launcher;
-    private final Workspace workspace;
-    private final String work;
+    private static final String OUTLIVED =
+            "a process outlived its task, so the engine was restarted; wait for it, or start it before reading the first line";
 
+    private final String script;
+
+    /** The name in /proc of the pipe that feeds the engine. */
     private String pipe = "";
+
     private boolean warm;
+
+    /** The process that reads the pipe. */
     private long reader;
 
-    /** Its processes as it first asked for a line. */
+    /** The processes that the engine had when it first asked for a line. */
     private Set<Long> own = Set.of();
 
-    /** The last argument is the job folder, as the engine names it. */
-    WarmEngine(String script, BashLauncher launcher, Workspace workspace, String work) {
+    EngineRunner(String script) {
         this.script = script;
-        this.launcher = launcher;
-        this.workspace = workspace;
-        this.work = work;
     }
 
-    boolean isWarm() {
-        return warm;
+    @Override
+    public boolean keepsProcesses() {
+        return true;
     }
 
-    /** As {@link BashLauncher#run}. It closes the launcher if the engine is not fit for another task. */
-    Optional<BashLauncher.Exit> run(AttemptProcess run) throws IOException {
+    @Override
+    public Optional<StartUp> nextStartUp() {
+        return warm ? Optional.empty() : Optional.of(START_UP);
+    }
+
+    @Override
+    public void checkCanResume() {
+        throw new IllegalArgumentException("an engine's task has no checkpoint");
+    }
+
+    @Override
+    public Optional<TaskExit> run(BashLauncher launcher, Task task) throws IOException {
         if (!warm) {
-            Optional<BashLauncher.Exit> failure = start(run);
+            Optional<TaskExit> failure = start(launcher, task);
             if (!warm) {
                 launcher.close();
                 return failure;
             }
         }
-        var answer = new EngineAnswer(run.out);
-        Optional<String> said =
-                await(run, launcher.tell("line", run.assignment.attempt().script(), answer, run.err), answer);
-        if (said.isEmpty()) {
+        var answer = new EngineAnswer(task.stdout());
+        String line = launcher.relocate(task.attempt().script());
+        Optional<String> report = await(launcher, task, launcher.request("line", line, answer, task.stderr()), answer);
+        if (report.isEmpty()) {
             return Optional.empty();
         }
-        BashLauncher.Exit exit = judge(said.get(), answer);
-        if (!said.get().isEmpty() || !answer.isWhole() || exit.leftover() != BashLauncher.Leftover.NONE) {
+        TaskExit exit = exitOf(launcher, report.get(), answer);
+        if (!report.get().isEmpty() || !answer.isWhole() || exit.leftover() != TaskExit.Leftover.NONE) {
             launcher.close();
         }
         return Optional.of(exit);
     }
 
     /** What it prints before it asks for a line is part of no answer. Returns why it is not warm, if it was not killed. */
-    private Optional<BashLauncher.Exit> start(AttemptProcess run) throws IOException {
-        Optional<String> named = launcher.startEngine(script, run.err);
+    private Optional<TaskExit> start(BashLauncher launcher, Task task) throws IOException {
+        Optional<String> named = launcher.request("engine", launcher.relocate(script), task.stderr(), task.stderr());
         pipe = named.orElse("");
-        Optional<String> said = await(run, named.map(any -> ""), run.err);
-        if (said.equals(Optional.of(""))) {
+        Optional<String> report = await(launcher, task, named.map(any -> ""), task.stderr());
+        if (report.equals(Optional.of(""))) {
             own = launcher.tree().living().stream().map(ProcessTree.Member::pid).collect(Collectors.toSet());
-            workspace.engineStarted();
+            launcher.workspace().engineStarted();
             warm = true;
-            run.engineStarted();
+            task.startUpEnded();
             return Optional.empty();
         }
-        return said.map(report -> failure(report, "the engine did not start: ", "it ended without reading a line"));
+        return report.map(text -> failure(text, "the engine did not start: ", "it ended without reading a line"));
     }
 
     /**
      * Waits until the engine asks for a line, and then stops its processes. Returns an empty text for that, or what went wrong;
      * nothing if it was killed.
      */
-    private Optional<String> await(AttemptProcess run, Optional<String> first, OutputStream out) throws IOException {
+    private Optional<String> await(BashLauncher launcher, Task task, Optional<String> first, OutputStream out) throws IOException {
         ProcessTree tree = launcher.tree();
         long began = System.nanoTime();
         PipeReadState.Way way = PipeReadState.Way.NONE;
         long since = 0;
-        long pause = SHORTEST_PAUSE_NANOS;
-        Optional<String> said = first;
-        while (said.equals(Optional.of(""))) {
+        long pause = MIN_PAUSE_NANOS;
+        Optional<String> report = first;
+        while (report.equals(Optional.of(""))) {
             LockSupport.parkNanos(pause);
             long looked = System.nanoTime();
-            PipeReadState listener = tree.listener(pipe);
-            since = listener.way() == way ? since : run.millis();
-            way = listener.way();
-            boolean lasts = run.millis() - since >= GRACE_MILLIS;
+            PipeReadState readState = tree.readState(pipe);
+            since = readState.way() == way ? since : task.millis();
+            way = readState.way();
+            boolean graceOver = task.millis() - since >= GRACE_MILLIS;
             if (way == PipeReadState.Way.READS) {
-                reader = listener.pid();
-                if (lasts || tree.living().stream().allMatch(this::isAtRest)) {
-                    return launcher.tell("rest", "", out, run.err);
+                reader = readState.pid();
+                if (graceOver || tree.living().stream().allMatch(this::isAtRest)) {
+                    return launcher.request("rest", "", out, task.stderr());
                 }
-            } else if (way == PipeReadState.Way.WATCHES && lasts && !warm) {
+            } else if (way == PipeReadState.Way.WATCHES && graceOver && !warm) {
                 return Optional.of(EVENT_LOOP);
-            } else if (way == PipeReadState.Way.HIDDEN && lasts) {
+            } else if (way == PipeReadState.Way.HIDDEN && graceOver) {
                 throw new IOException("engines need /proc/PID/syscall, which this system does not let the worker read");
             }
             long cost = System.nanoTime() - looked;
-            long printed = run.out.taken() + run.err.taken();
-            said = launcher.tell("look", "", out, run.err);
-            pause = run.out.taken() + run.err.taken() - printed >= BRISK_BYTES
+            long printed = task.printedBytes();
+            report = launcher.request("look", "", out, task.stderr());
+            pause = task.printedBytes() - printed >= BUSY_PIPE_BYTES
                     ? 0
-                    : Math.min((looked - began) / 8 + SHORTEST_PAUSE_NANOS, Math.max(LONGEST_PAUSE_NANOS, 50 * cost));
+                    : Math.min((looked - began) / 8 + MIN_PAUSE_NANOS, Math.max(MAX_PAUSE_NANOS, 50 * cost));
         }
-        return said;
+        return report;
     }
 
     /** One that is awake may still be passing the answer on, as {@code tee} would. */
@@ -145,13 +155,14 @@ final class WarmEngine {
         return warm && !own.contains(member.pid()) && (member.parent() == reader || member.orphan());
     }
 
-    private BashLauncher.Exit judge(String report, EngineAnswer answer) {
+    private TaskExit exitOf(BashLauncher launcher, String report, EngineAnswer answer) {
         if (!report.isEmpty()
                 && !(report.equals("ended 0 ") && answer.isWhole())
                 && answer.error().isEmpty()) {
             return failure(report, "the engine ended: ", "exit 0, without an answer");
         }
         ProcessTree tree = launcher.tree();
+        String work = launcher.work();
         Optional<String> open = tree.filesOpenForWriting().stream()
                 .filter(file -> file.startsWith(work + "/") && !file.endsWith(" (deleted)"))
                 .findFirst();
@@ -162,21 +173,22 @@ final class WarmEngine {
             fault = "the engine still had " + Texts.brief(open.get().substring(work.length() + 1), 100)
                     + " open for writing; close files before answering, and log to standard error";
         }
-        BashLauncher.Leftover leftover = tree.living().stream().anyMatch(this::isLeftOver)
-                ? BashLauncher.Leftover.OF_ENGINE
-                : BashLauncher.Leftover.NONE;
-        return new BashLauncher.Exit(
-                fault.isEmpty() ? 0 : 1, open.isPresent() ? BashLauncher.Leftover.WRITING : leftover, fault);
+        boolean outlived = tree.living().stream().anyMatch(this::isLeftOver);
+        TaskExit.Leftover leftover = outlived ? TaskExit.Leftover.STOPPED : TaskExit.Leftover.NONE;
+        return new TaskExit(
+                fault.isEmpty() ? 0 : 1, open.isPresent() ? TaskExit.Leftover.WRITING : leftover, fault, outlived ? OUTLIVED : "");
     }
 
-    private static BashLauncher.Exit failure(String report, String opening, String ifCalm) {
+    private static TaskExit failure(String report, String opening, String ifStatusZero) {
         Matcher ended = ENDED.matcher(report);
         if (!ended.matches()) {
-            return new BashLauncher.Exit(-1, BashLauncher.Leftover.NONE, report);
+            return new TaskExit(-1, TaskExit.Leftover.NONE, report, "");
         }
         int status = Integer.parseInt(ended.group(1));
-        String cause = ExitClassifier.of(new BashLauncher.Exit(status, BashLauncher.Leftover.NONE, ended.group(2)), 0)
-                .cause();
-        return new BashLauncher.Exit(status, BashLauncher.Leftover.NONE, opening + (cause.isEmpty() ? ifCalm : cause));
+        String cause = ended.group(2);
+        if (cause.isEmpty()) {
+            cause = status == 0 ? ifStatusZero : TaskExit.describe(status);
+        }
+        return new TaskExit(status, TaskExit.Leftover.NONE, opening + cause, "");
     }
 }

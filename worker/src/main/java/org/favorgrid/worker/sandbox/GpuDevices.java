@@ -1,4 +1,4 @@
-package org.favorgrid.worker.slot;
+package org.favorgrid.worker.sandbox;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,8 +21,12 @@ import org.favorgrid.store.FileTrees;
  * @param common the nodes that any task with a GPU needs. AMD's cards are all among them, and only the variable divides them.
  */
 record GpuDevices(List<String> allowed, List<Path> cards, List<Path> common) {
-    static final String VARIABLE = "CUDA_VISIBLE_DEVICES";
-    static final GpuDevices NONE = new GpuDevices(List.of(), List.of(), List.of());
+    /** Looks for the machine's cards only if the request has any. The environment is the one that the worker was given. */
+    static GpuDevices forRequest(SandboxRequest request, Map<String, String> environment) throws IOException {
+        return request.gpus().isEmpty()
+                ? new GpuDevices(List.of(), List.of(), List.of())
+                : of(Path.of("/dev"), environment.getOrDefault(SandboxLaunch.GPU_VARIABLE, ""));
+    }
 
     static GpuDevices of(Path devices, String visible) throws IOException {
         List<Path> cards = nodes(devices, "nvidia[0-9]+");

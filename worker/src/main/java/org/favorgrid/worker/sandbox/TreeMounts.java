@@ -1,4 +1,4 @@
-package org.favorgrid.worker.slot;
+package org.favorgrid.worker.sandbox;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ final class TreeMounts {
     private static final String ELSEWHERE = SystemMounts.PRIVATE + "/root";
     private static final String SCRATCH = SystemMounts.PRIVATE + "/tmp";
 
-    private final SystemMounts view;
+    private final SystemMounts system;
     private final SlotFolders folders;
     private final FolderAccess folder;
     private final Path work;
@@ -36,15 +36,15 @@ final class TreeMounts {
     private final String home;
 
     /** The work path is where the worker has the job folder. */
-    TreeMounts(SystemMounts view, SlotFolders folders, FolderAccess folder, Path work) {
-        this.view = view;
+    TreeMounts(SystemMounts system, SlotFolders folders, FolderAccess folder, Path work) {
+        this.system = system;
         this.folders = folders;
         this.folder = folder;
         this.work = work;
-        Optional<String> jobTop = view.hasShareWithin(folder.path()) ? Optional.empty() : topOf(folder.path(), true);
+        Optional<String> jobTop = system.hasShareWithin(folder.path()) ? Optional.empty() : topOf(folder.path(), true);
         Optional<String> homeTop = topOf(folder.home(), false);
-        boolean coversAShare = view.isShared(folder.path())
-                && !view.hasShareWithin(folder.path())
+        boolean coversAShare = system.isShared(folder.path())
+                && !system.hasShareWithin(folder.path())
                 && Files.isDirectory(Path.of(folder.path()));
         seenAt = jobTop.isPresent() || coversAShare ? folder.path() : elsewhere(folder.path());
         home = homeTop.isPresent() && (jobTop.isPresent() || !TreeLayout.isWithin(folder.path(), folder.home()))
@@ -57,11 +57,11 @@ final class TreeMounts {
     }
 
     TreeLayout layout() {
-        List<String> mountPoints = view.shares().stream()
+        List<String> mountPoints = system.shares().stream()
                 .map(share -> share.path().toString())
                 .filter(share -> tops.stream().anyMatch(top -> JobPaths.isWithin(share, top)))
                 .toList();
-        return new TreeLayout(folder, seenAt, mountPoints, place -> view.shows(place) && Files.exists(Path.of(place)));
+        return new TreeLayout(folder, seenAt, mountPoints, place -> system.shows(place) && Files.exists(Path.of(place)));
     }
 
     String home() {
@@ -77,7 +77,7 @@ final class TreeMounts {
     Set<String> mountedInTmp() {
         return Stream.concat(
                         tops.stream(),
-                        view.shares().stream().map(share -> share.path().toString()))
+                        system.shares().stream().map(share -> share.path().toString()))
                 .filter(path -> path.startsWith("/tmp/") && tmp().equals("/tmp"))
                 .map(path -> path.split("/", -1)[2])
                 .collect(Collectors.toSet());
@@ -90,13 +90,13 @@ final class TreeMounts {
         // The folders above a share are read-only, so that what a task leaves there cannot reach the next.
         List<String> aboveShares = mountedInTmp().stream()
                 .map(name -> "/tmp/" + name)
-                .filter(path -> !tops.contains(path) && !view.isShared(path))
+                .filter(path -> !tops.contains(path) && !system.isShared(path))
                 .toList();
         aboveShares.forEach(path -> mounts.addAll(List.of("--tmpfs", path)));
-        mounts.addAll(view.sharesAndCovers());
+        mounts.addAll(system.sharesAndCovers());
         aboveShares.forEach(path -> mounts.addAll(List.of("--remount-ro", path)));
         boolean isInTree = work.equals(folders.inTree(folder.path()));
-        if (seenAt.equals(folder.path()) && (!isInTree || view.isShared(seenAt))) {
+        if (seenAt.equals(folder.path()) && (!isInTree || system.isShared(seenAt))) {
             mounts.addAll(List.of("--bind", work.toString(), seenAt));
         }
         if (seenAt.startsWith(ELSEWHERE) || home.startsWith(ELSEWHERE)) {
@@ -109,7 +109,7 @@ final class TreeMounts {
     /** The highest folder above a path, or the path itself, that the sandbox has no other use for. */
     private Optional<String> topOf(String path, boolean mayBeTmp) {
         String[] names = path.split("/", -1);
-        if (path.equals("/") || view.shows(path) || SystemMounts.isReserved("/" + names[1])) {
+        if (path.equals("/") || system.shows(path) || SystemMounts.isReserved("/" + names[1])) {
             return Optional.empty();
         }
         if (!names[1].equals("tmp") || (mayBeTmp && names.length <= 3 && folder.mode() != FolderAccess.Mode.LISTED)) {

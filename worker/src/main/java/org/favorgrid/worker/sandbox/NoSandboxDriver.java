@@ -1,0 +1,125 @@
+package org.favorgrid.worker.sandbox;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.worker.workspace.SlotFolders;
+import org.favorgrid.worker.workspace.TreeLayout;
+
+/**
+ * Runs tasks with all the rights of the user. Where bubblewrap works, it is used only to keep a task's processes together and to
+ * show the job folder at its usual path. Elsewhere tasks just get a session of their own.
+ *
+ * @param prefix the start of every command
+ * @param usersEnvironment turns this process's environment into the user's own. If it is empty, tasks get a fresh one.
+ */
+record NoSandboxDriver(
+        List<String> prefix, Optional<Consumer<Map<String, String>>> usersEnvironment, SandboxDriver.Abilities abilities)
+        implements SandboxDriver {
+    private static final List<String> OWN_SESSION = List.of("setpriv", "--pdeathsig", "TERM", "setsid");
+
+    /** Finds out whether this machine allows mounts and namespaces, and uses what it allows. */
+    static NoSandboxDriver detect(Optional<Consumer<Map<String, String>>> usersEnvironment) {
+        List<String> prefix = List.copyOf(Bubblewrap.command("--dev-bind", "/", "/", "--proc", "/proc"));
+        Optional<String> noMount = MountProbe.whyNot(
+                Stream.concat(prefix.stream(), MountProbe.asUser().stream()).toList());
+        Optional<String> noNamespace = noMount.flatMap(why -> Bubblewrap.whyNot(prefix));
+        String whyCopied = noNamespace.or(() -> noMount).map(why -> Texts.brief(why, 200)).orElse("");
+        return new NoSandboxDriver(
+                noNamespace.isEmpty() ? prefix : OWN_SESSION,
+                usersEnvironment,
+                new Abilities(false, noNamespace.isEmpty(), false, whyCopied));
+    }
+
+    static NoSandboxDriver withoutNamespaces(Consumer<Map<String, String>> usersEnvironment) {
+        return new NoSandboxDriver(OWN_SESSION, Optional.of(usersEnvironment), new Abilities(false, false, false, ""));
+    }
+
+    @Override
+    public SandboxLaunch launch(SandboxRequest request) throws IOException {
+        SlotFolders folders = request.folders();
+        FolderAccess folder = request.folder();
+        var builder = new ProcessBuilder(new ArrayList<>(prefix));
+        Map<String, String> environment = builder.environment();
+        usersEnvironment.ifPresent(restore -> restore.accept(environment));
+        GpuDevices gpus = GpuDevices.forRequest(request, environment);
+        if (usersEnvironment.isEmpty()) {
+            freshen(environment, folders.inTree(folder.home()).toString(), folders.tmp().toString());
+        }
+        Path work = folders.inTree(folder.path());
+        String seenAt = folder.mode() == FolderAccess.Mode.IN_PLACE ? folder.path() : work.toString();
+        if (abilities.namespaces()) {
+            builder.command().addAll(abilities.whyCopied().isEmpty() ? MountProbe.asUser() : List.of());
+            if (canCover(folder, folders, environment)) {
+                builder.command().addAll(List.of("--bind", seenAt, folder.path()));
+                // On a worker, the path to the folder must pass through the private home, and not the machine's own.
+                seenAt = usersEnvironment.isEmpty() ? seenAt : folder.path();
+            }
+        }
+        return new SandboxLaunch(
+                builder,
+                "bash",
+                "",
+                new TreeLayout(folder, seenAt, List.of(), place -> Files.exists(Path.of(place))),
+                work,
+                folders.control().toString(),
+                abilities.namespaces(),
+                false,
+                usersEnvironment.isPresent() && request.gpus().isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(gpus.names(request.gpus())),
+                Set.of());
+    }
+
+    @Override
+    public ProcessBuilder probe(List<String> program) {
+        var builder = new ProcessBuilder(new ArrayList<>(prefix));
+        if (usersEnvironment.isPresent()) {
+            usersEnvironment.get().accept(builder.environment());
+        } else {
+            String scratch = System.getProperty("java.io.tmpdir");
+            freshen(builder.environment(), scratch, scratch);
+        }
+        builder.command().addAll(program);
+        return builder;
+    }
+
+    @Override
+    public SandboxDriver hiding(Path secret) {
+        return this;
+    }
+
+    private static void freshen(Map<String, String> environment, String home, String tmp) {
+        FreshEnvironment.apply(environment, folder -> folder.startsWith("/"), home, tmp);
+    }
+
+    /**
+     * Says whether the tasks' folder may be mounted over the real one. It must not hide the system. If it shows only a part of
+     * the real one, it must not hide the user's home or tools either.
+     */
+    private static boolean canCover(FolderAccess folder, SlotFolders folders, Map<String, String> environment) {
+        Stream<String> needed = Stream.of(
+                "/usr/bin", "/usr/lib", "/etc", "/proc", "/dev", folders.root().toString());
+        if (folder.mode() != FolderAccess.Mode.WHOLE) {
+            needed = Stream.concat(
+                    Stream.concat(needed, Stream.of("/tmp")),
+                    environment.entrySet().stream()
+                            .filter(variable -> !Set.of("PWD", "OLDPWD", "_").contains(variable.getKey()))
+                            .flatMap(variable ->
+                                    Arrays.stream(variable.getValue().split(":", -1))));
+        }
+        return folder.mode() != FolderAccess.Mode.LISTED
+                && Files.isDirectory(Path.of(folder.path()))
+                && needed.noneMatch(path -> TreeLayout.isWithin(path, folder.path()));
+    }
+}

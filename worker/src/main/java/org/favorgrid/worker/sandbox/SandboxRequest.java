@@ -1,0 +1,15 @@
+package org.favorgrid.worker.sandbox;
+
+import java.util.List;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.worker.workspace.SlotFolders;
+
+/**
+ * What a slot asks of the sandbox for one job.
+ *
+ * @param gpus the worker's numbers for the GPUs that the tasks may use
+ * @param ownLab whether the job comes from the worker's own lab
+ * @param maxProcesses the worker's cap on processes and threads, or zero for none
+ */
+public record SandboxRequest(
+        SlotFolders folders, FolderAccess folder, List<Integer> gpus, boolean ownLab, int maxProcesses) {}
