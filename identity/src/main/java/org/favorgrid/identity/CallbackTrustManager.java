@@ -7,7 +7,10 @@ import java.util.List;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
 
-/** Leaves trust to one check. It is the extended kind, so that the JDK adds no host-name check of its own. */
+/**
+ * A trust manager that leaves the decision to a callback. It is the extended kind, so that the JDK adds no host-name
+ * check.
+ */
 final class CallbackTrustManager extends X509ExtendedTrustManager {
     private final TlsContexts.Check check;
 

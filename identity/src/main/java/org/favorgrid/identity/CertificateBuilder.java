@@ -29,7 +29,10 @@ import org.favorgrid.base.Require;
 import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.Role;
 
-/** Writes certificates. Apart from {@link Certificates}, so that only their makers load Bouncy Castle. */
+/**
+ * Creates and signs certificates. It is separate from {@link Certificates} so that reading them does not load Bouncy
+ * Castle.
+ */
 final class CertificateBuilder {
     private static final Duration MEMBER_LIFE = Duration.ofDays(365);
     /** So that a machine whose clock is behind accepts a new certificate. */

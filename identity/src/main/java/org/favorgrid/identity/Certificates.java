@@ -13,7 +13,7 @@ import javax.naming.ldap.LdapName;
 import javax.naming.ldap.Rdn;
 import org.favorgrid.base.Require;
 
-/** Reads certificates with the JDK alone, since this is on the broker's start-up path. */
+/** Reads and checks certificates. It uses the JDK alone, since every broker needs it as it starts. */
 public final class Certificates {
     /** Room for the deepest chain with the longest names, as PEM. */
     public static final int CHAIN_BYTES = 48 * 1024;

@@ -14,7 +14,7 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabId;
 
-/** What a peer, worker or user needs to connect: its private key, its chain and the address of its own peer. */
+/** The private key, certificate chain and peer address with which a peer, worker or user connects. */
 public final class Credentials {
     private static final String KIND = "credentials";
 
@@ -95,7 +95,10 @@ public final class Credentials {
         return "credentials of " + identity();
     }
 
-    /** Makes way for another lab's key. No key is ever deleted. */
+    /**
+     * Keeps a copy of a key file that is about to be replaced, unless the key is of the given lab. No key is ever
+     * deleted.
+     */
     public static void setAside(Path keyFile, Optional<LabId> unlessOf) throws IOException {
         if (Files.exists(keyFile)) {
             LabChain lab = load(keyFile).lab();

@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.favorgrid.protocol.Role;
 
-/** Tells members of one lab's grid from strangers. It remembers chains, since each signature takes a millisecond. */
+/**
+ * Checks that a certificate chain belongs to a lab's grid. It remembers good chains, since each signature takes a
+ * millisecond.
+ */
 public final class GridMembership {
     private static final int REMEMBERED_CHAINS = 4096;
 

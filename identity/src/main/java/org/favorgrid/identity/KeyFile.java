@@ -20,7 +20,10 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.FormatVersion;
 import org.favorgrid.base.Require;
 
-/** A private key and what goes with it, in one file, so that a crash can never leave them mismatched. */
+/**
+ * Reads and writes a file that holds a private key with its certificates. They share a file so that no crash can
+ * mismatch them.
+ */
 final class KeyFile {
     private static final int FORMAT = 1;
     private static final int FILE_BYTES = 2 * Certificates.CHAIN_BYTES;

@@ -13,7 +13,7 @@ import java.util.HexFormat;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.LabId;
 
-/** Ed25519 keys, through the JDK alone. */
+/** Generates, decodes and fingerprints Ed25519 keys, with the JDK alone. */
 public final class KeyPairs {
     static final String ALGORITHM = "Ed25519";
     private static final int LAB_ID_CHARS = 32;

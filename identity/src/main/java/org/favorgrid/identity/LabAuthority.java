@@ -13,7 +13,7 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Role;
 
-/** A lab's own key, which certifies its members and admits other labs. */
+/** A lab's certificate authority. Its key certifies the lab's members and admits other labs. */
 public final class LabAuthority {
     private static final String KIND = "lab authority";
 
@@ -52,14 +52,14 @@ public final class LabAuthority {
         return issue(role, name, peer, Instant.now());
     }
 
-    /** As if issued at the given time. */
+    /** Issues credentials as if it were the given time. */
     public Credentials issue(Role role, String name, Address peer, Instant time) {
         KeyPair keys = KeyPairs.generate();
         return new Credentials(
                 keys.getPrivate(), new MemberChain(memberChain(role, name, keys.getPublic(), time)), peer);
     }
 
-    /** The same key, valid for a year from now. */
+    /** Certifies the same key for a year from now. */
     public Credentials renew(Credentials old) {
         Identity who = old.identity();
         return old.withChain(certify(who.role(), who.name(), old.chain().key()));

@@ -12,7 +12,9 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.MemberNames;
 import org.jspecify.annotations.Nullable;
 
-/** A lab's proof of membership: its own certificate, its inviter's, and so on back to the founder's. */
+/**
+ * The certificates that prove that a lab belongs to a grid: its own, its inviter's, and so on back to the founder's.
+ */
 public final class LabChain {
     /** The most labs in one chain, the founder included. */
     public static final int DEPTH = 32;
@@ -57,7 +59,7 @@ public final class LabChain {
         return ids.get(ids.size() - 1);
     }
 
-    /** Nearest first, and none for the founder. */
+    /** Returns the labs that admitted it, nearest first. The founder has none. */
     public List<LabId> inviters() {
         return ids.subList(1, ids.size());
     }

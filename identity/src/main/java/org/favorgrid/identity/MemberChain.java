@@ -11,7 +11,10 @@ import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Role;
 import org.jspecify.annotations.Nullable;
 
-/** A member's certificate and its lab's chain. Signatures are verified on construction; dates are for the caller. */
+/**
+ * The certificate of a peer, worker or user, with the chain of its lab. The constructor verifies the signatures, and
+ * the caller checks the dates.
+ */
 public final class MemberChain {
     private final X509Certificate leaf;
     private final LabChain lab;

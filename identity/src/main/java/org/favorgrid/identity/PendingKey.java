@@ -13,8 +13,8 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
 
 /**
- * A key that awaits its certificate. It is on disk before the peer hears of it, so that a second try after a crash
- * presents the same key and does not count as a second use of the invitation.
+ * The key of a member or lab that is enrolling, and has no certificate yet. It is saved before the peer hears of it, so
+ * that a second try after a crash presents the same key and does not count as a second use of the invitation.
  */
 public final class PendingKey {
     private static final String KIND = "pending key";

@@ -22,17 +22,17 @@ import org.bouncycastle.crypto.signers.Ed25519Signer;
 import org.bouncycastle.jcajce.provider.asymmetric.edec.SignatureSpi;
 
 /**
- * Signatures by Bouncy Castle, which is ten times as fast as JDK 17. Each covers its purpose, so that one
- * cannot be passed off as another.
+ * Makes and verifies Ed25519 signatures with Bouncy Castle, which is ten times as fast as JDK 17. Each signature covers
+ * its purpose, so that one cannot be passed off as another.
  */
 public final class Signatures {
     public static final int BYTES = 64;
 
     private Signatures() {}
 
-    /** From now on, this process's handshakes and certificates use it too. That pays where there are many. */
+    /** Makes this process's handshakes and certificates use Bouncy Castle too, which pays where there are many. */
     public static void useEverywhere() {
-        Security.insertProviderAt(new Quick(), 1);
+        Security.insertProviderAt(new Ed25519Provider(), 1);
     }
 
     public static byte[] sign(Credentials signer, String purpose, byte[] content) {
@@ -79,9 +79,11 @@ public final class Signatures {
         signer.update(content, 0, content.length);
     }
 
-    /** Bouncy Castle's own provider takes long to load, and would take over TLS's ciphers too. */
-    private static final class Quick extends Provider {
-        Quick() {
+    /**
+     * Provides only Ed25519. Bouncy Castle's own provider takes long to load, and would take over TLS's ciphers too.
+     */
+    private static final class Ed25519Provider extends Provider {
+        Ed25519Provider() {
             super("FavorGrid", "1", "Ed25519 signatures by Bouncy Castle");
             putService(new Service(
                     this, "Signature", KeyPairs.ALGORITHM, SignatureSpi.Ed25519.class.getName(), null, null));

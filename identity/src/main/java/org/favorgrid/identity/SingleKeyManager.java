@@ -11,7 +11,10 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
-/** Always presents one key. The JDK's key managers need a key store, which is slow to load, and judge dates themselves. */
+/**
+ * A key manager that always presents one key. The JDK's own need a key store, which is slow to load, and judge dates
+ * themselves.
+ */
 final class SingleKeyManager extends X509ExtendedKeyManager {
     private static final String ALIAS = "own";
 

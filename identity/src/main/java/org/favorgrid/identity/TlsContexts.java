@@ -10,7 +10,10 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 
-/** Mutual TLS in which the caller judges the other side's chain. Host names play no part. */
+/**
+ * Builds TLS contexts in which both sides present a certificate, and the caller judges the other's. Host names play no
+ * part.
+ */
 public final class TlsContexts {
     public static final String VERSION = "TLSv1.3";
     private static final String CHAIN_LENGTH = "jdk.tls.maxCertificateChainLength";
@@ -22,7 +25,7 @@ public final class TlsContexts {
         }
     }
 
-    /** Asked in full handshakes only: a resumed session skips it. */
+    /** Judges the other side's chain. It is asked in full handshakes only, since a resumed session skips it. */
     public interface Check {
         void check(List<X509Certificate> chain) throws CertificateException;
     }

@@ -10,7 +10,9 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps a worker within its limit on open files. Past that, even its link and its clean-up would fail. */
 final class OpenFileLimit {
-    /** The launcher's three pipes, two streams being kept, a file on its way and its connection, and its mount with four open files. */
+    /**
+     * A slot needs three pipes, two output streams, a download with its connection, and a mount with four open files.
+     */
     private static final int PER_SLOT = 13;
 
     private static final int FOR_THE_REST = 128;

@@ -56,7 +56,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The worker's shell: it owns the slots' threads, the files and the link, and does what {@link WorkerCore} decides. */
+/**
+ * A worker, which runs the tasks that its peer passes on. This class owns the threads, the files and the link, and
+ * carries out what {@link WorkerCore} decides.
+ */
 public final class Worker implements LinkHandler, AutoCloseable {
     /**
      * How a worker is set up.
@@ -80,16 +83,16 @@ public final class Worker implements LinkHandler, AutoCloseable {
     private record Awaited(BooleanSupplier condition, CompletableFuture<?> met) {}
 
     /** What a stopping worker allows, beyond its tasks' grace, for their checkpoints to be fetched. */
-    private static final long HOMEWARD_MILLIS = 10_000;
+    private static final long FETCH_CHECKPOINTS_MILLIS = 10_000;
 
-    private static final long DOUBT_MILLIS = 1_000;
+    private static final long RESULT_DELAY_MILLIS = 1_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 
     private final Options options;
     private final WorkerCore core;
-    private final SlotContext host;
-    private final List<AttemptMonitor> watches;
+    private final SlotContext context;
+    private final List<AttemptMonitor> monitors;
     private final ExecutorService signaller = Executors.newCachedThreadPool(DaemonThreads.named("signaller"));
     private final ScheduledExecutorService ticker = DaemonThreads.timer("clock");
     private final InputProvider inputs;
@@ -105,8 +108,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     private Worker(Options options) throws IOException {
         this.options = options;
-        var site = new WorkerId(options.self().lab(), options.self().name());
-        inputs = new InputProvider(site, options.cache(), () -> Optional.ofNullable(link), options.local());
+        var id = new WorkerId(options.self().lab(), options.self().name());
+        inputs = new InputProvider(id, options.cache(), () -> Optional.ofNullable(link), options.local());
         FileTrees.delete(options.folder());
         Path folder = FileTrees.createPrivate(options.folder()).toRealPath();
         var timer = DaemonThreads.timer("worker-timer");
@@ -116,7 +119,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
         // Both hold other jobs' files.
         Sandbox sandbox =
                 options.sandbox().hiding(folder).hiding(options.cache().folder().orElse(folder));
-        host = new SlotContext(
+        context = new SlotContext(
                 options.self(),
                 options.labName(),
                 () -> attributes,
@@ -130,16 +133,16 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 signaller);
         WorkerCapacity capacity = OpenFileLimit.fit(options.capacity());
         core = new WorkerCore(
-                site,
+                id,
                 capacity,
                 options.sandbox().isSealed(),
                 new Message.Condition(options.condition().availability(), advertised),
                 options.endsAt(),
                 new Random().nextLong() >>> 2);
         for (int number = 0; number < capacity.slots(); number++) {
-            slots.add(new SlotRunner(host));
+            slots.add(new SlotRunner(context));
         }
-        watches = AttemptMonitor.over(slots, host);
+        monitors = AttemptMonitor.over(slots, context);
         if (!ProcessTree.abilities().contains(ProcessTree.Ability.MEASURE)) {
             LOG.warn("this system does not show tasks' processes, so their memory has no limit");
         }
@@ -151,8 +154,10 @@ public final class Worker implements LinkHandler, AutoCloseable {
         worker.loop.start();
         // On a thread of its own, so that no other work of the timer's looks like a pause.
         worker.ticker.scheduleWithFixedDelay(
-                worker.host.clock()::now, 0, RunningClock.TICK_MILLIS, TimeUnit.MILLISECONDS);
-        worker.host.timer().scheduleWithFixedDelay(() -> worker.loop.post(worker::passOnNews), 1, 1, TimeUnit.SECONDS);
+                worker.context.clock()::now, 0, RunningClock.TICK_MILLIS, TimeUnit.MILLISECONDS);
+        worker.context
+                .timer()
+                .scheduleWithFixedDelay(() -> worker.loop.post(worker::forwardLiveOutput), 1, 1, TimeUnit.SECONDS);
         return worker;
     }
 
@@ -161,11 +166,11 @@ public final class Worker implements LinkHandler, AutoCloseable {
         return loop.ended();
     }
 
-    /** Says whether it takes new attempts, and what becomes of those that run. Any thread may call it. */
-    public void govern(WorkerAvailability availability, AttemptAction hold) {
+    /** Sets whether it takes new attempts, and what becomes of those that run. Any thread may call it. */
+    public void govern(WorkerAvailability availability, AttemptAction action) {
         boolean possible =
-                hold != AttemptAction.SUSPEND || ProcessTree.abilities().contains(ProcessTree.Ability.SIGNAL);
-        loop.post(() -> core.govern(availability, possible ? hold : AttemptAction.EVICT, EventLoop.now()));
+                action != AttemptAction.SUSPEND || ProcessTree.abilities().contains(ProcessTree.Ability.SIGNAL);
+        loop.post(() -> core.govern(availability, possible ? action : AttemptAction.EVICT, EventLoop.now()));
     }
 
     /** Replaces its attributes. Any thread may call it. */
@@ -184,17 +189,18 @@ public final class Worker implements LinkHandler, AutoCloseable {
     }
 
     /**
-     * The first step of stopping, while the link is still open: ends the attempts, and returns when the checkpoints of those that
-     * can save are home, or it is too late for that.
+     * Begins to stop, while the link is still open. It ends the attempts, and returns when the checkpoints of those
+     * that can save have been fetched, or the time for that has passed.
      */
     public void leave() {
         loop.post(() -> core.leave(EventLoop.now()));
         CompletableFuture.anyOf(when(core::canLeave), ended().exceptionally(failure -> null))
-                .completeOnTimeout(false, WorkerCore.LEAVING_GRACE_MILLIS + HOMEWARD_MILLIS, TimeUnit.MILLISECONDS)
+                .completeOnTimeout(
+                        false, WorkerCore.LEAVING_GRACE_MILLIS + FETCH_CHECKPOINTS_MILLIS, TimeUnit.MILLISECONDS)
                 .join();
     }
 
-    /** Fewer than were asked for, if it may not open enough files. */
+    /** Returns its number of slots, which is less than was asked for if it may not open enough files. */
     public int slots() {
         return slots.size();
     }
@@ -274,10 +280,10 @@ public final class Worker implements LinkHandler, AutoCloseable {
             last.closeAndWait("the worker was stopped");
         }
         slots.stream().map(SlotRunner::shutDown).toList().forEach(CompletableFuture::join);
-        watches.forEach(AttemptMonitor::close);
+        monitors.forEach(AttemptMonitor::close);
         signaller.shutdownNow();
         ticker.shutdownNow();
-        host.timer().shutdownNow();
+        context.timer().shutdownNow();
         inputs.close();
         FileTrees.delete(options.folder());
     }
@@ -328,7 +334,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     private void begin(int slot, SlotAssignment assignment) {
         slots.get(slot).start(assignment, result -> finished(slot, result));
-        watches.forEach(AttemptMonitor::wake);
+        monitors.forEach(AttemptMonitor::wake);
     }
 
     private CompletableFuture<?> when(BooleanSupplier condition) {
@@ -337,7 +343,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
         return met;
     }
 
-    /** By this the peer knows that its own lab's tasks can have effects here beyond their outputs. */
+    /** Adds the attribute that tells the peer that its own lab's tasks can have effects here beyond their outputs. */
     private List<WorkerAttribute> withNetwork(List<WorkerAttribute> given) {
         return options.sandbox().hasNetwork()
                 ? Stream.concat(
@@ -363,30 +369,30 @@ public final class Worker implements LinkHandler, AutoCloseable {
     }
 
     /**
-     * A cluster takes a node back by signalling every process on it, so a task may end of that before this process has
-     * heard. A pilot therefore waits a moment before it believes a result.
+     * Passes a result to the core. A cluster takes a node back by signalling every process on it, so a task may die of
+     * that before this process has heard. A pilot therefore holds each result back for a moment.
      */
     @SuppressWarnings("FutureReturnValueIgnored") // the timer only posts, and ends with the worker
     private void finished(int slot, AttemptResult result) {
-        Runnable believe = () -> loop.runOrPost(() -> core.finished(slot, result, EventLoop.now()));
+        Runnable report = () -> loop.runOrPost(() -> core.finished(slot, result, EventLoop.now()));
         boolean good = result.outcome() == AttemptOutcome.SUCCEEDED || result.outcome() == AttemptOutcome.CHECKPOINTED;
-        long doubt = good ? Math.min(DOUBT_MILLIS, result.millis() / 50) : DOUBT_MILLIS;
-        if (doubt == 0 || options.endsAt() == Long.MAX_VALUE) {
-            believe.run();
+        long delay = good ? Math.min(RESULT_DELAY_MILLIS, result.millis() / 50) : RESULT_DELAY_MILLIS;
+        if (delay == 0 || options.endsAt() == Long.MAX_VALUE) {
+            report.run();
         } else {
-            host.timer().schedule(believe, doubt, TimeUnit.MILLISECONDS);
+            context.timer().schedule(report, delay, TimeUnit.MILLISECONDS);
         }
     }
 
-    private void passOnNews() {
+    private void forwardLiveOutput() {
         for (int number = 0; link != null && number < slots.size(); number++) {
-            for (WorkerReport.Printed news : slots.get(number).news()) {
-                core.printed(number, news);
+            for (WorkerReport.Printed newOutput : slots.get(number).newOutput()) {
+                core.printed(number, newOutput);
             }
         }
     }
 
     private Path resultFolder(long receipt) {
-        return host.results().resolve(Long.toString(receipt));
+        return context.results().resolve(Long.toString(receipt));
     }
 }

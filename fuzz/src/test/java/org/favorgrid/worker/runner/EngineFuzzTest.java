@@ -31,7 +31,7 @@ class EngineFuzzTest {
     }
 
     private static List<String> read(InputStream pipe) throws IOException {
-        var stream = new LauncherOutputStream(pipe, "mark");
+        var stream = new LauncherPipeReader(pipe, "mark");
         List<String> seen = new ArrayList<>();
         Optional<String> report;
         do {

@@ -12,7 +12,10 @@ import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.PeerAnnouncement;
 
-/** Encodes the types that are reachable from its roots. Safe for any number of threads. */
+/**
+ * Turns messages into bytes and back, with Kryo. It handles the types that are reachable from its root types, and is
+ * safe for any number of threads.
+ */
 public final class Codec {
     /** Everything that travels between processes. */
     public static final Codec WIRE = new Codec(List.of(LinkFrame.class, Message.class, PeerAnnouncement.class));

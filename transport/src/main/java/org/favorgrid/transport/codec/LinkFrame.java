@@ -19,10 +19,10 @@ public sealed interface LinkFrame {
 
     record Heartbeat() implements LinkFrame {}
 
-    /** Asks the dialler to PUT a blob. */
+    /** Asks the side that dialled to upload a blob. */
     record Want(long id, BlobRequest request) implements LinkFrame {}
 
-    /** The dialler could not meet a want. */
+    /** Says that the side that dialled could not upload that blob. */
     record Unavailable(long id, String reason) implements LinkFrame {}
 
     /** The sender's last frame. The receiver answers by dropping the connection. */

@@ -2,7 +2,7 @@ package org.favorgrid.transport.codec;
 
 import java.io.IOException;
 
-/** Bytes that are not the encoding of a valid value. */
+/** Thrown when bytes that arrived are not the encoding of a valid value. */
 public final class MalformedMessageException extends IOException {
     MalformedMessageException(String reason, Throwable cause) {
         super(reason, cause);

@@ -13,7 +13,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Blob;
 
-/** The records, enums and sealed types reachable from some roots, in an order that depends only on their shape. */
+/**
+ * Lists the records, enums and sealed types that messages are made of, in an order that depends only on their
+ * declarations.
+ */
 final class MessageSchema {
     private final Set<Class<?>> types = new LinkedHashSet<>();
 

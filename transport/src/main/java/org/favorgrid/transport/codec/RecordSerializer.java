@@ -14,7 +14,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
-/** A record's components, untagged and in order. Reading calls the canonical constructor, which validates them. */
+/**
+ * Encodes a record as its components, in order and without tags. Decoding calls its constructor, which validates them.
+ */
 final class RecordSerializer extends Serializer<Object> {
     private final List<Method> accessors = new ArrayList<>();
     private final List<Serializer<Object>> serializers = new ArrayList<>();

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import org.favorgrid.protocol.Address;
 import org.jgroups.PhysicalAddress;
 
-/** The peers that we were told of, and where their names lead now. */
+/** Holds the addresses of the known peers, and what their host names resolve to. */
 final class AddressBook {
     /** Empty for a name that has not resolved yet. */
     private final Map<Address, Optional<PhysicalAddress>> entries = new ConcurrentHashMap<>();

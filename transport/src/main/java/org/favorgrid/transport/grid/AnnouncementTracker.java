@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Judges envelopes and remembers who was last heard when. It calls the listener one call at a time. */
+/** Verifies other peers' announcements, and tracks which labs are present. It calls the listener one call at a time. */
 final class AnnouncementTracker {
     static final Duration SILENCE = Duration.ofSeconds(15);
     static final int MAX_LABS = 1024;
@@ -38,7 +38,10 @@ final class AnnouncementTracker {
 
     private static final Logger LOG = LoggerFactory.getLogger(AnnouncementTracker.class);
 
-    /** Outlives a lab's absence, so that its old envelopes stay stale. */
+    /**
+     * What was last heard from one lab. It is kept while the lab is away, so that its old announcements cannot be
+     * replayed.
+     */
     private static final class Sender {
         long epoch = Long.MIN_VALUE;
         long counter = Long.MIN_VALUE;
@@ -73,7 +76,10 @@ final class AnnouncementTracker {
         this.onNewcomer = onNewcomer;
     }
 
-    /** Asked in each handshake and for each envelope, since shutting a lab out closes no connection. */
+    /**
+     * Checks a peer's chain. This is done for each handshake and announcement, since shutting a lab out closes no
+     * connection.
+     */
     MemberChain admit(List<X509Certificate> chain) throws CertificateException {
         MemberChain member = membership.verify(chain);
         if (member.identity().role() != Role.PEER
@@ -86,18 +92,18 @@ final class AnnouncementTracker {
 
     void receive(String source, ByteBuffer bytes) {
         try {
-            SignedAnnouncement envelope = SignedAnnouncement.parse(bytes);
-            MemberChain member = admit(Certificates.parse(envelope.chain().array()));
-            if (!envelope.isSignedBy(member.key(), source)) {
+            SignedAnnouncement signed = SignedAnnouncement.parse(bytes);
+            MemberChain member = admit(Certificates.parse(signed.chain().array()));
+            if (!signed.isSignedBy(member.key(), source)) {
                 return;
             }
             if (!member.lab().id().equals(home)) {
-                accept(member.lab(), source, envelope);
-            } else if (envelope.protocol() == Protocol.NUMBER) {
+                accept(member.lab(), source, signed);
+            } else if (signed.protocol() == Protocol.NUMBER) {
                 listener.twin(
-                        envelope.epoch(),
+                        signed.epoch(),
                         Codec.WIRE
-                                .decode(PeerAnnouncement.class, envelope.body().array())
+                                .decode(PeerAnnouncement.class, signed.body().array())
                                 .address());
             }
         } catch (CertificateException | MalformedMessageException | IllegalArgumentException e) {
@@ -126,36 +132,36 @@ final class AnnouncementTracker {
         closed = true;
     }
 
-    private synchronized void accept(LabChain lab, String source, SignedAnnouncement envelope)
+    private synchronized void accept(LabChain lab, String source, SignedAnnouncement signed)
             throws MalformedMessageException {
         if (closed || (senders.size() >= MAX_LABS && !senders.containsKey(lab.id()))) {
             return;
         }
         long now = nanoClock.getAsLong();
         Sender sender = senders.computeIfAbsent(lab.id(), id -> new Sender(now));
-        boolean restarted = envelope.epoch() > sender.epoch;
-        boolean fresh = restarted || (envelope.epoch() == sender.epoch && envelope.counter() > sender.counter);
-        // Only fresh, signed envelopes spend the allowance, so nobody can spend another's.
+        boolean restarted = signed.epoch() > sender.epoch;
+        boolean fresh = restarted || (signed.epoch() == sender.epoch && signed.counter() > sender.counter);
+        // Only fresh, signed announcements spend the allowance, so nobody can spend another's.
         if (!fresh || !spend(sender, now)) {
             return;
         }
         boolean newcomer = restarted || !sender.present;
-        sender.epoch = envelope.epoch();
-        sender.counter = envelope.counter();
+        sender.epoch = signed.epoch();
+        sender.counter = signed.counter();
         sender.source = source;
         sender.heardAt = now;
         sender.present = true;
-        if (envelope.protocol() == Protocol.NUMBER) {
-            PeerAnnouncement presence =
-                    Codec.WIRE.decode(PeerAnnouncement.class, envelope.body().array());
-            sender.address = presence.address();
-            listener.heard(lab, presence);
+        if (signed.protocol() == Protocol.NUMBER) {
+            PeerAnnouncement announcement =
+                    Codec.WIRE.decode(PeerAnnouncement.class, signed.body().array());
+            sender.address = announcement.address();
+            listener.heard(lab, announcement);
         } else if (newcomer) {
             listener.incompatible(
                     lab.id(),
-                    "lab " + lab.name() + " speaks protocol " + envelope.protocol() + " and this peer "
+                    "lab " + lab.name() + " speaks protocol " + signed.protocol() + " and this peer "
                             + Protocol.NUMBER + ": upgrade FavorGrid on "
-                            + (envelope.protocol() > Protocol.NUMBER ? "this peer" : "the peer of " + lab.name()));
+                            + (signed.protocol() > Protocol.NUMBER ? "this peer" : "the peer of " + lab.name()));
         }
         if (newcomer) {
             onNewcomer.run();

@@ -39,8 +39,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A peer's place among the others. A presence goes straight to every known peer, in the view or not, and is repeated
- * and never retransmitted. So neither a pending merge nor a view that some member has spoiled keeps two labs apart.
+ * The JGroups channel on which a peer announces itself to other labs' peers, and hears them. An announcement goes
+ * straight to every known peer, whether or not that is in the JGroups view, and is repeated in place of being
+ * retransmitted. So neither a pending merge nor a view that some member has spoiled keeps two labs apart.
  */
 public final class GridChannel implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GridChannel.class);
@@ -56,8 +57,8 @@ public final class GridChannel implements AutoCloseable {
     public interface Listener {
         boolean admits(LabChain lab);
 
-        /** Also for a presence that is only repeated. */
-        void heard(LabChain lab, PeerAnnouncement presence);
+        /** Called for each announcement, even one that only repeats the last. */
+        void heard(LabChain lab, PeerAnnouncement announcement);
 
         /** A peer with this lab's own key was heard. It may be a replay of an earlier start. */
         default void twin(long epoch, Address address) {}
@@ -71,7 +72,7 @@ public final class GridChannel implements AutoCloseable {
 
     private final Address listen;
     private final long epoch;
-    private final AnnouncementTracker roster;
+    private final AnnouncementTracker tracker;
     private final AddressBook book = new AddressBook();
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             THREADS, DaemonThreads.named("favor-grid-timer"), new ThreadPoolExecutor.DiscardPolicy());
@@ -80,7 +81,7 @@ public final class GridChannel implements AutoCloseable {
     private final AtomicLong counter = new AtomicLong();
     private final Object lifecycle = new Object();
     private volatile Credentials credentials;
-    private volatile @Nullable PeerAnnouncement presence;
+    private volatile @Nullable PeerAnnouncement announcement;
     private volatile @Nullable JChannel channel;
     private volatile boolean ready;
     private volatile long sentAt = System.nanoTime() - SPACING.toNanos();
@@ -89,7 +90,7 @@ public final class GridChannel implements AutoCloseable {
         this.credentials = peer;
         this.listen = listen;
         this.epoch = epoch;
-        roster = new AnnouncementTracker(peer.lab(), listener, System::nanoTime, this::greetNewcomer);
+        tracker = new AnnouncementTracker(peer.lab(), listener, System::nanoTime, this::greetNewcomer);
     }
 
     /**
@@ -108,15 +109,15 @@ public final class GridChannel implements AutoCloseable {
         knownPeers.forEach(grid.book::add);
         grid.after(Duration.ZERO, grid::start);
         grid.every(REPEAT, grid::sendSoon);
-        grid.every(SWEEP, grid.roster::dismissSilent);
+        grid.every(SWEEP, grid.tracker::dismissSilent);
         grid.every(RESOLVE_AGAIN, () -> grid.book.resolve(true));
         return grid;
     }
 
     /** Replaces what this peer tells the others. Never blocks. */
     public void announce(PeerAnnouncement now) {
-        if (!now.equals(presence)) {
-            presence = now;
+        if (!now.equals(announcement)) {
+            announcement = now;
             sendSoon();
         }
     }
@@ -140,7 +141,7 @@ public final class GridChannel implements AutoCloseable {
     /** Leaves the view and frees the port. The listener hears nothing more. */
     @Override
     public void close() {
-        roster.close();
+        tracker.close();
         timer.shutdownNow();
         closeChannel();
     }
@@ -175,7 +176,7 @@ public final class GridChannel implements AutoCloseable {
             }
             try {
                 book.resolve(false);
-                SSLContext tls = TlsContexts.context(() -> credentials, roster::admit);
+                SSLContext tls = TlsContexts.context(() -> credentials, tracker::admit);
                 JChannel fresh = JGroupsStack.build(
                         listen, JGroupsStack.resolve(credentials.peer()), book.hosts(), tls, this::becomeReady);
                 channel = fresh;
@@ -192,7 +193,7 @@ public final class GridChannel implements AutoCloseable {
     }
 
     private void greetNewcomer() {
-        roster.addresses().forEach(this::addPeer);
+        tracker.addresses().forEach(this::addPeer);
         sendSoon();
     }
 
@@ -206,23 +207,23 @@ public final class GridChannel implements AutoCloseable {
         sentAt = System.nanoTime();
         sendDue.set(false);
         JChannel open = ready ? channel : null;
-        byte[] envelope = open == null ? null : sealLatest(open);
-        if (open == null || envelope == null) {
+        byte[] signed = open == null ? null : sealLatest(open);
+        if (open == null || signed == null) {
             return;
         }
-        for (PhysicalAddress host : audience(open)) {
+        for (PhysicalAddress host : recipients(open)) {
             try {
                 // Not send(), which refuses until there is a view.
-                open.down(new BytesMessage(host, envelope).setFlag(Flag.NO_RELIABILITY, Flag.NO_FC, Flag.OOB));
+                open.down(new BytesMessage(host, signed).setFlag(Flag.NO_RELIABILITY, Flag.NO_FC, Flag.OOB));
             } catch (RuntimeException e) {
                 LOG.debug("Could not announce to {}", host, e);
             }
         }
     }
 
-    /** Locked, so that a higher counter never carries an older presence. */
+    /** Signs the latest announcement. It is locked so that a higher counter never carries an older one. */
     private synchronized byte @Nullable [] sealLatest(JChannel open) {
-        PeerAnnouncement latest = presence;
+        PeerAnnouncement latest = announcement;
         org.jgroups.Address self = open.getAddress();
         if (latest == null || self == null) {
             return null;
@@ -237,7 +238,7 @@ public final class GridChannel implements AutoCloseable {
                 .encode();
     }
 
-    private Set<PhysicalAddress> audience(JChannel open) {
+    private Set<PhysicalAddress> recipients(JChannel open) {
         var hosts = new HashSet<>(book.hosts());
         Optional.ofNullable(open.getView())
                 .ifPresent(view -> view.forEach(member -> locate(open, member).ifPresent(hosts::add)));
@@ -282,7 +283,7 @@ public final class GridChannel implements AutoCloseable {
         @Override
         public void receive(org.jgroups.Message message) {
             if (message instanceof BytesMessage && message.getArray() != null) {
-                roster.receive(
+                tracker.receive(
                         source(message.getSrc()),
                         ByteBuffer.wrap(message.getArray(), message.getOffset(), message.getLength()));
             }
@@ -292,7 +293,8 @@ public final class GridChannel implements AutoCloseable {
         public synchronized void viewAccepted(View view) {
             Set<String> now =
                     view.getMembers().stream().map(GridChannel::source).collect(Collectors.toSet());
-            roster.left(members.stream().filter(member -> !now.contains(member)).collect(Collectors.toSet()));
+            tracker.left(
+                    members.stream().filter(member -> !now.contains(member)).collect(Collectors.toSet()));
             members = now;
             sendSoon();
         }

@@ -20,9 +20,9 @@ import org.favorgrid.identity.TlsContexts;
 import org.jgroups.util.Util;
 
 /**
- * Hands out connections whose TLS handshake is done. JGroups would shake hands on its one accepting thread, which can
- * be waiting for a lock that a dialling thread holds through its own handshake: members that dial each other at the
- * same moment then deadlock.
+ * A server socket that hands out connections only once their TLS handshake is done. JGroups would do the handshake on
+ * its one accepting thread, which can be waiting for a lock that a dialling thread holds through its own handshake. Two
+ * members that dialled each other at the same moment would then deadlock.
  */
 final class HandshakingServerSocket extends ServerSocket {
     private static final int MAX_HANDSHAKES = 256;

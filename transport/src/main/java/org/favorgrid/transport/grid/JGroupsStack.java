@@ -29,7 +29,7 @@ import org.jgroups.stack.IpAddress;
 import org.jgroups.util.DefaultSocketFactory;
 import org.jgroups.util.DefaultThreadFactory;
 
-/** The JGroups protocols and their settings. */
+/** Builds the JGroups channel, with its protocols and their settings. */
 final class JGroupsStack {
     private static final int MESSAGE_BYTES = 1 << 20;
     private static final int QUEUED_PER_PEER = 256;

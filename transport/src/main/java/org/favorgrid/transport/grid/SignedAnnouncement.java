@@ -10,8 +10,9 @@ import org.favorgrid.identity.Signatures;
 import org.favorgrid.protocol.Bytes;
 
 /**
- * A signed announcement. JGroups lets any member claim any source, so only the signature says who sent it. This layout
- * is not Kryo's and must never change, so that labs with different protocol numbers can tell each other so.
+ * A peer's announcement with its signature. JGroups lets any member claim any source, so only the signature says who
+ * sent it. This layout is not Kryo's and must never change, so that labs with different protocol numbers can tell each
+ * other so.
  *
  * @param epoch counts the sender's starts, since its clock may be set back
  * @param counter rises within an epoch
@@ -22,7 +23,9 @@ record SignedAnnouncement(int protocol, long epoch, long counter, Bytes chain, B
     private static final String PURPOSE = "presence";
     private static final int FIXED_BYTES = 3 * Integer.BYTES + 2 * Long.BYTES;
 
-    /** The source is the sender's JGroups address, which is signed but travels outside the envelope. */
+    /**
+     * Signs an announcement. The source is the sender's JGroups address, which is signed too but travels separately.
+     */
     static SignedAnnouncement seal(
             Credentials sender, String source, int protocol, long epoch, long counter, byte[] body) {
         var chain = new Bytes(sender.chain().encoded());

@@ -16,7 +16,10 @@ import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.transport.codec.LinkFrame;
 
-/** The accepting side, which cannot make requests: it answers GETs, and asks for PUTs with a want. */
+/**
+ * A link as the side that accepted it sees it. This side cannot make HTTP requests, so it gets a blob by asking the
+ * other side to upload it.
+ */
 final class AcceptedLink extends NetworkLink {
     private static final int CHUNK_BYTES = 32 * 1024;
 

@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import org.favorgrid.protocol.Blob;
 import org.jspecify.annotations.Nullable;
 
-/** A link's transfers in progress: bounds their number, and breaks them all off when the link closes. */
+/** Tracks a link's file transfers. It limits their number, and breaks them all off when the link closes. */
 final class ActiveTransfers {
     /** Further calls of {@code open} wait for their turn. */
     static final int MAX_DOWNLOADS = 64;

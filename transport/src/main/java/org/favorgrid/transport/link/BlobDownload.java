@@ -11,7 +11,10 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A blob on its way in: the network pushes, the caller reads, and any thread can make the read fail. */
+/**
+ * A stream of a blob that is arriving. The network adds bytes, the caller reads them, and any thread can make the read
+ * fail.
+ */
 final class BlobDownload extends InputStream {
     private static final int BUFFERED_BYTES = 256 * 1024;
 

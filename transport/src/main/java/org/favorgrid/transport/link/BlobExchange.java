@@ -7,7 +7,10 @@ import java.io.OutputStream;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
 
-/** One GET or PUT of a blob. It has no idle limit: the link's heartbeats decide whether the other side is there. */
+/**
+ * One HTTP download or upload of a blob, as the server sees it. It has no idle limit, since the link's heartbeats tell
+ * whether the other side is there.
+ */
 final class BlobExchange implements AutoCloseable {
     private final Context context;
     private final EndPoint connection;

@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Dials a peer, once or for as long as it takes. */
+/** Opens links to a peer. It can dial once, or dial again whenever the link is lost. */
 public final class Dialer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
     private static final long FIRST_PAUSE_MILLIS = 50;
-    private static final long LONGEST_PAUSE_MILLIS = 1000;
+    private static final long MAX_PAUSE_MILLIS = 1000;
 
     /**
      * Why one try failed.
@@ -120,10 +120,10 @@ public final class Dialer implements AutoCloseable {
         try {
             while (true) {
                 // A link that is closed at once must not make us dial at full speed.
-                boolean lasted = holdOneLink().toMillis() >= LONGEST_PAUSE_MILLIS;
+                boolean lasted = holdOneLink().toMillis() >= MAX_PAUSE_MILLIS;
                 pause = lasted ? FIRST_PAUSE_MILLIS : pause;
                 long jittered = ThreadLocalRandom.current().nextLong(pause / 2, pause + 1);
-                pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS);
+                pause = Math.min(2 * pause, MAX_PAUSE_MILLIS);
                 boolean closed = stopped.await(jittered, TimeUnit.MILLISECONDS);
                 awake.join();
                 if (closed || stopped.getCount() == 0) {
@@ -150,7 +150,7 @@ public final class Dialer implements AutoCloseable {
         if (stopped.getCount() == 0) {
             closeCurrent();
         }
-        link.dismissed.join();
+        link.handlerClosed.join();
         current = null;
         return Duration.ofNanos(System.nanoTime() - start);
     }

@@ -26,10 +26,16 @@ import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.jspecify.annotations.Nullable;
 
-/** The dialling side, which makes every request: it GETs what it wants, and PUTs what the other side wants. */
+/**
+ * A link as the side that dialled sees it. This side makes every HTTP request: it downloads the blobs that it wants,
+ * and uploads those that the other side asks for.
+ */
 final class DialledLink extends NetworkLink {
     private static final Duration UPGRADE_WAIT = Duration.ofSeconds(15);
-    /** Javalin shows only whole messages, so a ping follows each such piece to show that we are alive. */
+    /**
+     * Frames go in pieces of this size, each followed by a ping. Javalin shows only whole messages, and would otherwise
+     * seem to hear nothing.
+     */
     private static final int PIECE_BYTES = 32 * 1024;
     /** The peer may close an idle connection just as we take it up, and the JDK repeats only a GET. */
     private static final int PUT_TRIES = 2;
@@ -80,7 +86,7 @@ final class DialledLink extends NetworkLink {
         link.start();
         reader.link.complete(link);
         socket.request(1);
-        link.greeted.join();
+        link.handlerOpened.join();
         return link;
     }
 

@@ -41,7 +41,7 @@ public final class Enrolment {
         return join(invitation, key, name, "", answer -> key.becomeMember(answer.chainPem()));
     }
 
-    /** Whether joining failed for want of an answer, so that a later try may succeed. */
+    /** Says whether joining failed only because no answer came, so that a later try may succeed. */
     public static boolean mayPass(FavorException failure) {
         return failure.getCause() instanceof IOException cause && !(cause instanceof RefusedException);
     }
@@ -105,7 +105,7 @@ public final class Enrolment {
         try {
             return keep.apply(post(client, HttpPaths.JOIN, EnrolmentJson.write(application)));
         } catch (RefusedException e) {
-            // The gate's own refusals are sentences, with their remedy.
+            // The admission policy's own refusals are sentences, with their remedy.
             String reason = FailureReasons.of(e);
             throw new FavorException(
                     reason.endsWith(".") ? reason : "Cannot join: " + sentence(e) + " Ask the lab's operator.", e);

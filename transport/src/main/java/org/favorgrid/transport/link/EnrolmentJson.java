@@ -7,7 +7,10 @@ import java.io.IOException;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Role;
 
-/** The bodies of enrolment. Apart from their users, so that Jackson loads only when someone enrols. */
+/**
+ * Reads and writes the JSON bodies of enrolment. It is a class of its own so that Jackson loads only when someone
+ * enrols.
+ */
 final class EnrolmentJson {
     private static final ObjectMapper MAPPER = new ObjectMapper()
             .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * The answer to an applicant.
+ * The peer's answer to a request to enrol or to renew a certificate.
  *
  * @param labs for a lab: all members, the inviter included
  */

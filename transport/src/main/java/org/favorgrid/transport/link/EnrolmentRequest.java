@@ -6,9 +6,9 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Role;
 
 /**
- * The holder of an invitation, who has proved that it also holds the key.
+ * A request to enrol, from the holder of an invitation who has proved that it holds the key to be certified.
  *
- * @param role only a claim, which the gate must compare with its own record of the invitation
+ * @param role only a claim, which the {@link AdmissionPolicy} must compare with its own record of the invitation
  * @param name a lab's own choice; a worker's wish, which counts if the invitation is for many; or empty
  * @param address where a lab listens
  */

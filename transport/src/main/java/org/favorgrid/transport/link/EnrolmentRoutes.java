@@ -14,27 +14,27 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.Role;
 
-/** The server's side of {@link Enrolment} and {@link AdmissionProbe}. */
+/** The peer's HTTP routes that answer {@link Enrolment} and {@link AdmissionProbe}. */
 final class EnrolmentRoutes {
     private static final int APPLICATION_BYTES = 8 * 1024;
     private static final String JSON = "application/json";
 
-    private final RequestAuthenticator doorman;
-    private final AdmissionPolicy gate;
+    private final RequestAuthenticator authenticator;
+    private final AdmissionPolicy policy;
 
-    EnrolmentRoutes(RequestAuthenticator doorman, AdmissionPolicy gate) {
-        this.doorman = doorman;
-        this.gate = gate;
+    EnrolmentRoutes(RequestAuthenticator authenticator, AdmissionPolicy policy) {
+        this.authenticator = authenticator;
+        this.policy = policy;
     }
 
     void addTo(RoutesConfig routes) {
         routes.post(HttpPaths.JOIN, this::join);
         routes.post(HttpPaths.RENEW, this::renew);
-        routes.get(HttpPaths.HELLO, doorman::memberAtAnyDate);
+        routes.get(HttpPaths.HELLO, authenticator::memberAtAnyDate);
     }
 
     private void join(Context request) throws IOException {
-        String invitationId = doorman.invitationId(request);
+        String invitationId = authenticator.invitationId(request);
         var application = EnrolmentJson.read(
                 request.bodyInputStream().readNBytes(APPLICATION_BYTES), EnrolmentJson.Application.class);
         PublicKey key = KeyPairs.publicKey(Base64.getDecoder().decode(application.key()));
@@ -51,13 +51,13 @@ final class EnrolmentRoutes {
                 key,
                 KeyPairs.fingerprint(key),
                 lab ? Optional.of(Address.parse(application.address())) : Optional.empty());
-        request.contentType(JSON).result(EnrolmentJson.write(gate.redeem(invitationId, applicant)));
+        request.contentType(JSON).result(EnrolmentJson.write(policy.redeem(invitationId, applicant)));
     }
 
     private void renew(Context request) throws RefusedException {
-        MemberChain member = doorman.renewer(request);
+        MemberChain member = authenticator.renewer(request);
         request.contentType(JSON)
                 .result(EnrolmentJson.write(
-                        new EnrolmentReply(gate.renew(member.identity(), member.key()), List.of())));
+                        new EnrolmentReply(policy.renew(member.identity(), member.key()), List.of())));
     }
 }

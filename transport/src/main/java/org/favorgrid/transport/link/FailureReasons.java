@@ -8,7 +8,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Limits;
 
-/** Short phrases that say why something failed. */
+/** Turns exceptions into short phrases that are safe to print. */
 final class FailureReasons {
     private FailureReasons() {}
 
@@ -24,7 +24,7 @@ final class FailureReasons {
                 failure.getMessage(), failure.getClass().getSimpleName()));
     }
 
-    /** Bounded, and safe to print, since the text may be a stranger's. */
+    /** Shortens a text and makes it safe to print, since it may come from a stranger. */
     static String clean(String text) {
         return text.substring(0, Math.min(text.length(), Limits.TEXT_CHARS)).replaceAll("[\\p{Cc}\\p{Cf}]", " ");
     }

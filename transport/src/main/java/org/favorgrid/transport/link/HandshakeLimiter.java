@@ -7,18 +7,18 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 
 /**
- * Lets a few pieces of costly work run at once, the newest first, and turns away those whose callers have probably given up.
- * Side by side, thousands would all finish too late, and then all be tried again.
+ * Lets only a few TLS handshakes run at once, the newest first, and rejects those whose clients have probably given up.
+ * If thousands ran side by side, all would finish too late, and all would be tried again.
  */
 final class HandshakeLimiter {
-    interface Entrant {
-        /** Its place is free again when it returns, or earlier if it runs {@code leave}. */
-        void enter(Runnable leave);
+    interface Handshake {
+        /** Runs it. Its place is free again when this returns, or earlier if it runs {@code release}. */
+        void start(Runnable release);
 
-        void turnAway();
+        void reject();
     }
 
-    private record Waiting(Entrant entrant, long since) {}
+    private record Waiting(Handshake handshake, long since) {}
 
     private final Executor threads;
     private final long patienceMillis;
@@ -33,38 +33,38 @@ final class HandshakeLimiter {
         this.clock = clock;
     }
 
-    synchronized void add(Entrant entrant) {
-        waiting.addLast(new Waiting(entrant, clock.getAsLong()));
+    synchronized void add(Handshake handshake) {
+        waiting.addLast(new Waiting(handshake, clock.getAsLong()));
         advance();
     }
 
-    private synchronized void leave() {
+    private synchronized void release() {
         free++;
         advance();
     }
 
     private void advance() {
         while (!waiting.isEmpty() && clock.getAsLong() - waiting.getFirst().since() > patienceMillis) {
-            threads.execute(waiting.removeFirst().entrant()::turnAway);
+            threads.execute(waiting.removeFirst().handshake()::reject);
         }
         if (free > 0 && !waiting.isEmpty()) {
             free--;
-            Entrant next = waiting.removeLast().entrant();
+            Handshake next = waiting.removeLast().handshake();
             threads.execute(() -> admit(next));
         }
     }
 
-    private void admit(Entrant entrant) {
-        var inside = new AtomicBoolean(true);
-        Runnable leaveOnce = () -> {
-            if (inside.getAndSet(false)) {
-                leave();
+    private void admit(Handshake handshake) {
+        var running = new AtomicBoolean(true);
+        Runnable releaseOnce = () -> {
+            if (running.getAndSet(false)) {
+                release();
             }
         };
         try {
-            entrant.enter(leaveOnce);
+            handshake.start(releaseOnce);
         } finally {
-            leaveOnce.run();
+            releaseOnce.run();
         }
     }
 }

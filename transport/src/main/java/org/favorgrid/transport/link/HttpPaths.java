@@ -8,7 +8,10 @@ import java.net.URLEncoder;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse;
 
-/** The HTTP names that both sides use. The link path and both headers must never change, or a mismatch can't be told. */
+/**
+ * The HTTP paths, headers and statuses that both sides use. The link path and both headers must never change, or two
+ * versions could not tell each other that they differ.
+ */
 final class HttpPaths {
     /** The dialler picks the token, which tells apart the links of one certificate. */
     static final String LINK = "/links/{token}";

@@ -3,5 +3,5 @@ package org.favorgrid.transport.link;
 import java.util.List;
 import org.favorgrid.identity.LabAuthority;
 
-/** A new lab's saved authority, and the members on the day it joined. */
+/** What a new lab has once it has joined a grid: its saved authority, and the labs that were members then. */
 public record JoinedGrid(LabAuthority authority, List<IntroducedLab> labs) {}

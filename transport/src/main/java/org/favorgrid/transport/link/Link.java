@@ -11,11 +11,11 @@ import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Message;
 
-/** One side of a connection. Safe for any number of threads. */
+/** One end of a connection that carries ordered messages and streamed files. It is safe for any number of threads. */
 public interface Link {
     Identity remote();
 
-    /** Empty for an in-memory link. */
+    /** Returns the other side's lab, or no value for a link in memory. */
     Optional<LabChain> remoteLab();
 
     /** Queues messages in order, and never blocks. Ignored once closed. Too large a backlog closes the link. */

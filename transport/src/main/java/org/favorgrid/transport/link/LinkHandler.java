@@ -6,7 +6,10 @@ import java.util.List;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Message;
 
-/** For each link: {@code opened}, then {@code received} in order, then {@code closed} once; never two at a time. */
+/**
+ * Receives the events of links. For each link it gets {@code opened}, then {@code received} in order, then
+ * {@code closed} once, and never two calls at a time.
+ */
 public interface LinkHandler {
     void opened(Link link);
 

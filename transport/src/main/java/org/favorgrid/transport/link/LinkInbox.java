@@ -8,8 +8,8 @@ import org.favorgrid.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link's calls to its handler, one at a time and off the socket's thread. So heartbeats, wants and the link's end
- * are still seen while the handler is busy, until this fills up.
+ * Queues a link's calls to its handler, and makes them one at a time, off the socket's thread. Heartbeats, blob
+ * requests and the link's end are therefore still seen while the handler is busy, until the queue is full.
  */
 final class LinkInbox {
     private static final int ROOM_BYTES = Limits.FRAME_BYTES;

@@ -11,7 +11,9 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 
-/** What a link has yet to send. One writer at a time empties it, joining neighbouring messages into one frame. */
+/**
+ * Queues what a link has yet to send. One writer at a time empties it, joining neighbouring messages into one frame.
+ */
 final class LinkOutbox {
     /** More than a message's or a batch's length prefix. It also stands for the heap that a queued item takes. */
     private static final int OVERHEAD_BYTES = 64;

@@ -19,7 +19,7 @@ import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.favorgrid.transport.codec.MalformedMessageException;
 
-/** The server's live links, and the requests that belong to them. */
+/** The peer's HTTP routes for links and their blobs, with the table of open links. */
 final class LinkRoutes {
     /** Each takes one of the server's threads, which has more than this so that messages always find one. */
     static final int MAX_TRANSFERS = 4096;
@@ -34,7 +34,7 @@ final class LinkRoutes {
         void run(AcceptedLink link, BlobExchange exchange) throws IOException;
     }
 
-    private final RequestAuthenticator doorman;
+    private final RequestAuthenticator authenticator;
     private final LinkHandler handler;
     private final LinkSettings settings;
     private final Map<Key, AcceptedLink> links = new ConcurrentHashMap<>();
@@ -44,8 +44,8 @@ final class LinkRoutes {
     private final Semaphore transfers = new Semaphore(MAX_TRANSFERS);
     private boolean closing;
 
-    LinkRoutes(RequestAuthenticator doorman, LinkHandler handler, LinkSettings settings) {
-        this.doorman = doorman;
+    LinkRoutes(RequestAuthenticator authenticator, LinkHandler handler, LinkSettings settings) {
+        this.authenticator = authenticator;
         this.handler = handler;
         this.settings = settings;
     }
@@ -83,7 +83,7 @@ final class LinkRoutes {
     }
 
     private Key key(Context request) throws RefusedException {
-        var key = new Key(doorman.member(request), request.pathParam("token"));
+        var key = new Key(authenticator.member(request), request.pathParam("token"));
         Require.that(key.token().length() <= TOKEN_CHARS, "the link's token is too long");
         return key;
     }

@@ -30,10 +30,10 @@ import org.favorgrid.protocol.Limits;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A peer's port for links and enrolment. */
+/** The HTTPS server on which a peer accepts links and enrolments. */
 public final class LinkServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LinkServer.class);
-    private static final int FEWEST_THREADS = 4;
+    private static final int MIN_THREADS = 4;
     private static final int MAX_THREADS = 2 * LinkRoutes.MAX_TRANSFERS;
     /** Every worker dials at once when a peer comes back. */
     private static final int ACCEPT_QUEUE = 1024;
@@ -56,36 +56,36 @@ public final class LinkServer implements AutoCloseable {
     private LinkServer(
             ServerSocketChannel port,
             Credentials peer,
-            AdmissionPolicy gate,
+            AdmissionPolicy policy,
             LinkHandler handler,
             LinkSettings settings) {
         Signatures.useEverywhere();
         credentials = peer;
-        var doorman = new RequestAuthenticator(peer.lab(), gate);
-        links = new LinkRoutes(doorman, handler, settings);
-        SSLContext tls = TlsContexts.context(() -> credentials, doorman::checkHandshake);
+        var authenticator = new RequestAuthenticator(peer.lab(), policy);
+        links = new LinkRoutes(authenticator, handler, settings);
+        SSLContext tls = TlsContexts.context(() -> credentials, authenticator::checkHandshake);
         javalin = Javalin.create(config -> {
             configure(config);
             config.jetty.addConnector((server, http) -> connector(server, http, tls, port));
             links.addTo(config.routes);
-            new EnrolmentRoutes(doorman, gate).addTo(config.routes);
+            new EnrolmentRoutes(authenticator, policy).addTo(config.routes);
             config.routes.exception(Exception.class, LinkServer::answerFailure);
         });
     }
 
-    public static LinkServer start(Address listen, Credentials peer, AdmissionPolicy gate, LinkHandler handler) {
-        return start(listen, peer, gate, handler, LinkSettings.DEFAULT);
+    public static LinkServer start(Address listen, Credentials peer, AdmissionPolicy policy, LinkHandler handler) {
+        return start(listen, peer, policy, handler, LinkSettings.DEFAULT);
     }
 
     public static LinkServer start(
-            Address listen, Credentials peer, AdmissionPolicy gate, LinkHandler handler, LinkSettings settings) {
+            Address listen, Credentials peer, AdmissionPolicy policy, LinkHandler handler, LinkSettings settings) {
         var server =
-                new LinkServer(Ports.bind(listen.host(), listen.port(), ACCEPT_QUEUE), peer, gate, handler, settings);
+                new LinkServer(Ports.bind(listen.host(), listen.port(), ACCEPT_QUEUE), peer, policy, handler, settings);
         server.javalin.start();
         return server;
     }
 
-    /** Presents the result of {@link Authority#renew} from now on, so that a peer can run for more than a year. */
+    /** Presents a renewed certificate from now on, so that a peer can run for more than a year. */
     public void renewed(Credentials peer) {
         Require.that(peer.keyFingerprint().equals(credentials.keyFingerprint()), "renewal keeps the key");
         credentials = peer;
@@ -103,7 +103,7 @@ public final class LinkServer implements AutoCloseable {
         config.startup.showOldJavalinVersionWarning = false;
         config.startup.startupWatcherEnabled = false;
         config.http.compressionStrategy = CompressionStrategy.NONE;
-        var threads = new QueuedThreadPool(MAX_THREADS, FEWEST_THREADS);
+        var threads = new QueuedThreadPool(MAX_THREADS, MIN_THREADS);
         threads.setName("favor-server");
         threads.setDaemon(true);
         threads.setStopTimeout(STOP_MILLIS);
@@ -129,7 +129,7 @@ public final class LinkServer implements AutoCloseable {
         http.setMaxResponseHeaderSize(RESPONSE_HEADER_BYTES);
         var plain = new HttpConnectionFactory(http);
 
-        var connector = new ServerConnector(server, new QueuedTls(tls, plain.getProtocol()), plain) {
+        var connector = new ServerConnector(server, new ThrottledTlsFactory(tls, plain.getProtocol()), plain) {
             @Override
             protected void configure(Socket socket) {
                 super.configure(socket);

@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.favorgrid.protocol.Limits;
 
 /**
- * The bounds of one side of a network link.
+ * The timeouts and the queue limit of one side of a network link.
  *
  * @param heartbeat how long this side stays quiet before it sends one
  * @param silence how long the other side may say nothing

@@ -12,7 +12,10 @@ import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's or user's standing with its own peer: a link that comes back, and a certificate that renews itself. */
+/**
+ * A worker's or user's connection to its own peer. It dials again when the link is lost, and renews the certificate
+ * when due.
+ */
 public final class MemberConnection implements AutoCloseable {
     private static final Duration RENEWAL_CHECK = Duration.ofHours(1);
 
@@ -49,7 +52,7 @@ public final class MemberConnection implements AutoCloseable {
         });
     }
 
-    /** One link, for one short exchange. */
+    /** Dials once, for one short exchange. */
     public Link dial(LinkHandler handler) throws IOException {
         return Dialer.dial(fresh(), credentials.peer(), credentials.lab().id(), handler);
     }

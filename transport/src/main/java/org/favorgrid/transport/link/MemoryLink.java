@@ -14,7 +14,9 @@ import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
-/** One side of an in-process pair. Calls go straight to the other side's handler, which must only enqueue. */
+/**
+ * A link between two roles in one process. Calls go straight to the other side's handler, which must only queue them.
+ */
 public final class MemoryLink implements Link {
     private final Shared shared;
     private final Identity identity;

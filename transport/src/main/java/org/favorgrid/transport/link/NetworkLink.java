@@ -29,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The life of a link over a WebSocket, which is the same on both sides. Subclasses bring the socket and the blobs. */
+/**
+ * What both ends of a WebSocket link have in common: ordering, heartbeats and closing. Subclasses supply the socket and
+ * transfer the blobs.
+ */
 abstract class NetworkLink implements Link {
     static final String LOST = "the connection was lost";
 
@@ -40,9 +43,9 @@ abstract class NetworkLink implements Link {
     final LinkOutbox outbox;
     final CompletableFuture<Void> ended = new CompletableFuture<>();
     /** Completes when the handler's {@code opened} has returned. */
-    final CompletableFuture<Void> greeted = new CompletableFuture<>();
+    final CompletableFuture<Void> handlerOpened = new CompletableFuture<>();
     /** Completes when its {@code closed} has returned. */
-    final CompletableFuture<Void> dismissed = new CompletableFuture<>();
+    final CompletableFuture<Void> handlerClosed = new CompletableFuture<>();
 
     private final MemberChain remote;
     private final LinkHandler handler;
@@ -73,7 +76,7 @@ abstract class NetworkLink implements Link {
     /** Starts the transfer, and reports what follows to the download. */
     abstract void fetch(BlobRequest request, BlobDownload download) throws IOException;
 
-    /** Takes a want or its denial, and returns false for one that this side should never get. */
+    /** Handles a request for an upload, or its denial. Returns false for a frame that this side should never get. */
     abstract boolean handleTransferFrame(LinkFrame frame);
 
     /** Called once, before the socket is read. */
@@ -82,7 +85,7 @@ abstract class NetworkLink implements Link {
             try {
                 handler.opened(this);
             } finally {
-                greeted.complete(null);
+                handlerOpened.complete(null);
             }
         });
         Future<?> ticking = LinkThreads.every(tick, this::tick);
@@ -148,7 +151,7 @@ abstract class NetworkLink implements Link {
     }
 
     final InputStream serve(BlobRequest request) throws IOException {
-        LinkThreads.waitFor(greeted);
+        LinkThreads.waitFor(handlerOpened);
         try {
             return handler.serve(this, request);
         } catch (FavorException | UncheckedIOException e) {
@@ -159,7 +162,7 @@ abstract class NetworkLink implements Link {
         }
     }
 
-    /** Part of a frame counts too, since a large one may take long on a slow line. */
+    /** Notes a sign of life. Part of a frame counts too, since a large one may take long on a slow line. */
     final void heard() {
         silentTicks.set(0);
     }
@@ -197,7 +200,7 @@ abstract class NetworkLink implements Link {
                 try {
                     handler.closed(this, why);
                 } finally {
-                    dismissed.complete(null);
+                    handlerClosed.complete(null);
                 }
             });
             ended.complete(null);

@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Message;
 
-/** The handler of a link that carries one short exchange and no files. */
+/** A link handler that waits for the answer to one request, and serves no files. */
 public final class OneShotRequest implements LinkHandler {
     private final CompletableFuture<List<Message>> answer = new CompletableFuture<>();
     private final List<Message> heard = new ArrayList<>();
@@ -25,7 +25,7 @@ public final class OneShotRequest implements LinkHandler {
         this.isAnswer = isAnswer;
     }
 
-    /** For an exchange that any message ends, but for a part of a status. */
+    /** Takes any message as the answer, except a list of workers, which is only a part of a status. */
     public OneShotRequest() {
         this(message -> !(message instanceof Message.Workers));
     }

@@ -31,7 +31,7 @@ import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.Role;
 import org.jspecify.annotations.Nullable;
 
-/** HTTPS to one peer, which must prove that it is the peer of the expected lab. */
+/** An HTTPS client for one peer, which must prove that it is the peer of the expected lab. */
 final class PeerClient {
     private static final Duration CONNECT_WAIT = Duration.ofSeconds(10);
 

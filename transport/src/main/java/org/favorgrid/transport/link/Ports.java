@@ -8,9 +8,9 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
 import org.favorgrid.base.FavorException;
 
-/** Takes a port, or says what to do about it. */
+/** Binds listening ports, with advice if that fails, and finds free ones. */
 public final class Ports {
-    /** The kernel gives those above it to outgoing connections, which could take one between our look and our use. */
+    /** The kernel gives higher ports to outgoing connections, which could take one between the search and its use. */
     private static final int LAST_UNCLAIMED = 32_767;
 
     private Ports() {}
@@ -39,7 +39,10 @@ public final class Ports {
         }
     }
 
-    /** The first of so many loopback ports in a row that are free now, looking upwards from one. */
+    /**
+     * Finds {@code count} consecutive loopback ports that are free now, from {@code from} upwards, and returns the
+     * first.
+     */
     public static int firstFree(int from, int count) {
         for (int port = from, free = 0; port <= LAST_UNCLAIMED; port++) {
             try {

@@ -2,7 +2,7 @@ package org.favorgrid.transport.link;
 
 import java.io.IOException;
 
-/** The peer answered and said no. The message is its reason. */
+/** Thrown when the peer answered and refused the request. The message is the peer's reason. */
 public final class RefusedException extends IOException {
     RefusedException(String reason) {
         super(reason);

@@ -14,18 +14,21 @@ import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Protocol;
 
-/** Decides who is asking and whether they may. A resumed TLS session skips the handshake's check, so each request asks. */
+/**
+ * Finds out who sent a request to the peer, and whether they are allowed in. It checks every request, since a resumed
+ * TLS session skips the check in the handshake.
+ */
 final class RequestAuthenticator {
     private static final String CHAIN_ATTRIBUTE = "jakarta.servlet.request.X509Certificate";
 
     private final LabId home;
     private final GridMembership membership;
-    private final AdmissionPolicy gate;
+    private final AdmissionPolicy policy;
 
-    RequestAuthenticator(LabChain home, AdmissionPolicy gate) {
+    RequestAuthenticator(LabChain home, AdmissionPolicy policy) {
         this.home = home.id();
         this.membership = new GridMembership(home);
-        this.gate = gate;
+        this.policy = policy;
     }
 
     /** Keeps strangers out. Members and invited keys pass even if they will be refused, so that they can be told why. */
@@ -48,7 +51,10 @@ final class RequestAuthenticator {
         return member;
     }
 
-    /** Whatever the date, since a machine may have been off all summer. */
+    /**
+     * Admits a member that wants to renew, even if its certificate has expired, since a machine may have been off all
+     * summer.
+     */
     MemberChain renewer(Context request) throws RefusedException {
         MemberChain member = memberAtAnyDate(request);
         if (!member.lab().id().equals(home)) {
@@ -71,7 +77,7 @@ final class RequestAuthenticator {
         } catch (CertificateException e) {
             throw new RefusedException(FailureReasons.of(e));
         }
-        Optional<String> refusal = gate.refusal(member.identity(), member.keyFingerprint(), member.lab());
+        Optional<String> refusal = policy.refusal(member.identity(), member.keyFingerprint(), member.lab());
         if (refusal.isPresent()) {
             throw new RefusedException(refusal.get());
         }
@@ -81,7 +87,7 @@ final class RequestAuthenticator {
     /** TLS has proved that the sender holds the key, so the rest of this certificate does not matter. */
     private Optional<String> invitationOf(List<X509Certificate> chain) {
         return chain.size() == 1
-                ? Optional.of(KeyPairs.fingerprint(chain.get(0).getPublicKey())).filter(gate::knowsInvitation)
+                ? Optional.of(KeyPairs.fingerprint(chain.get(0).getPublicKey())).filter(policy::knowsInvitation)
                 : Optional.empty();
     }
 

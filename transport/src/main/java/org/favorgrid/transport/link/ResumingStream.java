@@ -6,7 +6,9 @@ import java.io.InputStream;
 import org.favorgrid.base.loop.EventLoop;
 import org.jspecify.annotations.Nullable;
 
-/** A blob from the other side of a link, taken up again where it was cut. The reader still checks its digest. */
+/**
+ * Reads a blob over a link, and resumes where it stopped if the transfer is cut. The reader still checks the digest.
+ */
 public final class ResumingStream extends InputStream {
     /** Opens the blob from an offset, over whatever link there is now. */
     public interface Opener {

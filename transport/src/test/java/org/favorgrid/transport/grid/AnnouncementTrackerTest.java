@@ -25,75 +25,75 @@ class AnnouncementTrackerTest {
     private final LabAuthority alpha = LabAuthority.found("alpha");
     private final LabAuthority betaLab = Labs.admit(alpha, "beta");
     private final Credentials beta = Labs.peer(betaLab);
-    private final RecordingListener ear = new RecordingListener();
+    private final RecordingListener listener = new RecordingListener();
     private final AtomicLong clock = new AtomicLong();
-    private final AnnouncementTracker roster = new AnnouncementTracker(alpha.lab(), ear, clock::get, () -> {});
+    private final AnnouncementTracker tracker = new AnnouncementTracker(alpha.lab(), listener, clock::get, () -> {});
 
     @Test
     void replaysAreDroppedAcrossRestartsAndAbsence() {
-        byte[] early = envelope(beta, 1, 500);
-        byte[] afterRestart = envelope(beta, 2, 1);
+        byte[] early = signed(beta, 1, 500);
+        byte[] afterRestart = signed(beta, 2, 1);
 
         receive(early, early, afterRestart, early);
-        roster.left(Set.of(SOURCE));
+        tracker.left(Set.of(SOURCE));
         receive(afterRestart);
 
-        assertThat(ear.heard).extracting(PeerAnnouncement::slotsWanted).containsExactly(500, 1);
-        assertThat(ear.present).isEmpty();
+        assertThat(listener.heard).extracting(PeerAnnouncement::slotsWanted).containsExactly(500, 1);
+        assertThat(listener.present).isEmpty();
     }
 
     @Test
     void anyChangeToAnEnvelopeOrItsSourceDropsIt() {
-        byte[] genuine = envelope(beta, 1, 1);
-        roster.receive("another address", ByteBuffer.wrap(genuine));
+        byte[] genuine = signed(beta, 1, 1);
+        tracker.receive("another address", ByteBuffer.wrap(genuine));
         for (int i = 0; i < genuine.length; i += 3) {
             byte[] changed = genuine.clone();
             changed[i] ^= 1;
             receive(changed, Arrays.copyOf(genuine, i));
         }
-        assertThat(ear.heard).isEmpty();
+        assertThat(listener.heard).isEmpty();
 
         receive(genuine);
-        assertThat(ear.heard).hasSize(1);
+        assertThat(listener.heard).hasSize(1);
     }
 
     @Test
     void onlyAdmittedPeersWithValidCertificatesAreHeard() {
         receive(
-                envelope(Labs.peer(LabAuthority.found("beta")), 1, 1),
-                envelope(betaLab.issue(Role.WORKER, "oak", beta.peer()), 1, 1),
-                envelope(
+                signed(Labs.peer(LabAuthority.found("beta")), 1, 1),
+                signed(betaLab.issue(Role.WORKER, "oak", beta.peer()), 1, 1),
+                signed(
                         betaLab.issue(
                                 Role.PEER, "beta", beta.peer(), Instant.now().minus(Duration.ofDays(400))),
                         1,
                         1),
-                envelope(beta, 1, 2));
-        ear.shutOut.add(beta.lab().id());
-        receive(envelope(beta, 1, 3));
+                signed(beta, 1, 2));
+        listener.shutOut.add(beta.lab().id());
+        receive(signed(beta, 1, 3));
 
-        assertThat(ear.heard).extracting(PeerAnnouncement::slotsWanted).containsExactly(2);
+        assertThat(listener.heard).extracting(PeerAnnouncement::slotsWanted).containsExactly(2);
     }
 
     @Test
     void aTalkativeLabIsHeldToItsRate() {
-        IntStream.range(0, 100).forEach(counter -> receive(envelope(beta, 1, counter)));
-        assertThat(ear.heard).hasSize(AnnouncementTracker.BURST);
+        IntStream.range(0, 100).forEach(counter -> receive(signed(beta, 1, counter)));
+        assertThat(listener.heard).hasSize(AnnouncementTracker.BURST);
 
         clock.addAndGet(AnnouncementTracker.SPACING.toNanos());
-        receive(envelope(beta, 1, 100), envelope(beta, 1, 101));
-        assertThat(ear.heard).hasSize(AnnouncementTracker.BURST + 1);
+        receive(signed(beta, 1, 100), signed(beta, 1, 101));
+        assertThat(listener.heard).hasSize(AnnouncementTracker.BURST + 1);
     }
 
     @Test
     void aSilentLabIsGone() {
-        receive(envelope(beta, 1, 1));
+        receive(signed(beta, 1, 1));
         clock.addAndGet(AnnouncementTracker.SILENCE.toNanos());
-        roster.dismissSilent();
-        assertThat(ear.present).hasSize(1);
+        tracker.dismissSilent();
+        assertThat(listener.present).hasSize(1);
 
         clock.incrementAndGet();
-        roster.dismissSilent();
-        assertThat(ear.present).isEmpty();
+        tracker.dismissSilent();
+        assertThat(listener.present).isEmpty();
     }
 
     @Test
@@ -102,16 +102,16 @@ class AnnouncementTrackerTest {
             receive(SignedAnnouncement.seal(beta, SOURCE, Protocol.NUMBER + 1, 1, counter, new byte[] {9})
                     .encode());
         }
-        assertThat(ear.advice).singleElement().asString().endsWith("upgrade FavorGrid on this peer");
+        assertThat(listener.advice).singleElement().asString().endsWith("upgrade FavorGrid on this peer");
     }
 
     private void receive(byte[]... envelopes) {
-        for (byte[] envelope : envelopes) {
-            roster.receive(SOURCE, ByteBuffer.wrap(envelope));
+        for (byte[] signed : envelopes) {
+            tracker.receive(SOURCE, ByteBuffer.wrap(signed));
         }
     }
 
-    private static byte[] envelope(Credentials sender, long epoch, int counter) {
+    private static byte[] signed(Credentials sender, long epoch, int counter) {
         byte[] body = Codec.WIRE.encode(
                 PeerAnnouncement.class, new PeerAnnouncement(sender.peer(), counter, 0, LabActivity.NONE));
         return SignedAnnouncement.seal(sender, SOURCE, Protocol.NUMBER, epoch, counter, body)

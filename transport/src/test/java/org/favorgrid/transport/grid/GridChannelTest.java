@@ -43,7 +43,7 @@ class GridChannelTest {
         gamma.start(alpha.address());
         await().atMost(Duration.ofSeconds(25))
                 .until(() -> Stream.of(alpha, beta, gamma)
-                        .allMatch(lab -> lab.ear.present.size() == 2 && lab.channel.viewSize() == 3));
+                        .allMatch(lab -> lab.listener.present.size() == 2 && lab.channel.viewSize() == 3));
         assertThat(Thread.getAllStackTraces().keySet())
                 .filteredOn(thread -> !thread.isDaemon())
                 .extracting(Thread::getName)
@@ -66,7 +66,7 @@ class GridChannelTest {
 
             // A deadlock would last until the sockets' time-out of 30 s.
             await().atMost(Duration.ofSeconds(28))
-                    .until(() -> labs.stream().allMatch(lab -> lab.ear.present.size() == labs.size() - 1));
+                    .until(() -> labs.stream().allMatch(lab -> lab.listener.present.size() == labs.size() - 1));
         } finally {
             labs.stream().filter(lab -> lab.channel != null).forEach(lab -> lab.channel.close());
         }
@@ -88,15 +88,15 @@ class GridChannelTest {
             }
 
             await().atMost(Duration.ofSeconds(2))
-                    .until(() ->
-                            alpha.ear.heard.contains(new PeerAnnouncement(beta.address(), 1000, 0, LabActivity.NONE)));
-            assertThat(alpha.ear.heard).hasSizeLessThan(20);
+                    .until(() -> alpha.listener.heard.contains(
+                            new PeerAnnouncement(beta.address(), 1000, 0, LabActivity.NONE)));
+            assertThat(alpha.listener.heard).hasSizeLessThan(20);
         }
     }
 
     @Test
     void shuttingALabOutDoesNotHideItFromOthers() {
-        alpha.ear.shutOut.add(gamma.credentials.lab().id());
+        alpha.listener.shutOut.add(gamma.credentials.lab().id());
         alpha.start();
         beta.start(alpha.address());
         await().until(() -> alpha.hears(beta));
@@ -110,7 +110,8 @@ class GridChannelTest {
     @Test
     void aLabMayBindAnotherAddressThanItAdvertises() {
         alpha.start();
-        beta.channel = GridChannel.join(beta.credentials, Labs.freeAddress(), List.of(alpha.address()), beta.ear, 1);
+        beta.channel =
+                GridChannel.join(beta.credentials, Labs.freeAddress(), List.of(alpha.address()), beta.listener, 1);
         beta.channel.announce(new PeerAnnouncement(beta.address(), 0, 0, LabActivity.NONE));
 
         await().until(() -> alpha.hears(beta) && beta.hears(alpha));
@@ -127,7 +128,7 @@ class GridChannelTest {
 
     private static final class Lab {
         final Credentials credentials;
-        final RecordingListener ear = new RecordingListener();
+        final RecordingListener listener = new RecordingListener();
         GridChannel channel;
         long epoch;
 
@@ -140,13 +141,13 @@ class GridChannelTest {
         }
 
         void start(Address... known) {
-            ear.present.clear();
-            channel = GridChannel.join(credentials, address(), List.of(known), ear, ++epoch);
+            listener.present.clear();
+            channel = GridChannel.join(credentials, address(), List.of(known), listener, ++epoch);
             channel.announce(new PeerAnnouncement(address(), 0, 0, LabActivity.NONE));
         }
 
         boolean hears(Lab other) {
-            return ear.present.containsKey(other.credentials.lab().id());
+            return listener.present.containsKey(other.credentials.lab().id());
         }
     }
 }

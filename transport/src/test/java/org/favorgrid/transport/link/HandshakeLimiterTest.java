@@ -14,15 +14,15 @@ class HandshakeLimiterTest {
     private final Queue<Runnable> threads = new ArrayDeque<>();
     private final List<String> history = new ArrayList<>();
     private long now;
-    private final HandshakeLimiter turnstile = new HandshakeLimiter(1, 7_000, threads::add, () -> now);
+    private final HandshakeLimiter limiter = new HandshakeLimiter(1, 7_000, threads::add, () -> now);
 
     @Test
     void theNewestGoesNextAndThoseWhoWaitedTooLongAreTurnedAway() {
-        arrive("first", leave -> now += 4_000);
-        arrive("stale", leave -> {});
+        arrive("first", release -> now += 4_000);
+        arrive("stale", release -> {});
         now += 4_000;
-        arrive("older", leave -> {});
-        arrive("newer", leave -> {});
+        arrive("older", release -> {});
+        arrive("newer", release -> {});
         assertThat(threads).hasSize(1);
 
         runAll();
@@ -32,12 +32,12 @@ class HandshakeLimiterTest {
 
     @Test
     void oneThatLeavesEarlyFreesItsPlaceAtOnceAndOnlyOnce() {
-        arrive("lasting", leave -> {
-            leave.run();
+        arrive("lasting", release -> {
+            release.run();
             assertThat(threads).hasSize(1);
         });
-        arrive("second", leave -> {});
-        arrive("third", leave -> {});
+        arrive("second", release -> {});
+        arrive("third", release -> {});
 
         threads.remove().run();
 
@@ -46,10 +46,10 @@ class HandshakeLimiterTest {
 
     @Test
     void oneThatFailsFreesItsPlace() {
-        arrive("broken", leave -> {
+        arrive("broken", release -> {
             throw new IllegalStateException();
         });
-        arrive("next", leave -> {});
+        arrive("next", release -> {});
 
         assertThatThrownBy(threads.remove()::run).isInstanceOf(IllegalStateException.class);
         runAll();
@@ -64,15 +64,15 @@ class HandshakeLimiterTest {
     }
 
     private void arrive(String name, Consumer<Runnable> work) {
-        turnstile.add(new HandshakeLimiter.Entrant() {
+        limiter.add(new HandshakeLimiter.Handshake() {
             @Override
-            public void enter(Runnable leave) {
+            public void start(Runnable release) {
                 history.add(name);
-                work.accept(leave);
+                work.accept(release);
             }
 
             @Override
-            public void turnAway() {
+            public void reject() {
                 history.add(name + " turned away");
             }
         });

@@ -37,11 +37,11 @@ class LivenessTest {
 
     @Test
     void silenceClosesBothSidesAndFailsTheirTransfers() throws IOException {
-        try (var cable = new FaultyProxy(peer.address)) {
-            Link link = Dialer.dial(peer.worker(), cable.address(), peer.id(), dialler, HASTY);
+        try (var proxy = new FaultyProxy(peer.address)) {
+            Link link = Dialer.dial(peer.worker(), proxy.address(), peer.id(), dialler, HASTY);
             Link accepted = peer.handler.link();
 
-            cable.cut = true;
+            proxy.cut = true;
 
             assertThatThrownBy(() -> link.open(RecordingHandler.request(1))).isInstanceOf(IOException.class);
             assertThatThrownBy(() -> accepted.open(RecordingHandler.request(1))).isInstanceOf(IOException.class);
@@ -69,9 +69,9 @@ class LivenessTest {
     @ParameterizedTest
     @EnumSource(LinkEnd.class)
     void aLargeFrameOnASlowLineIsNotSilence(LinkEnd side) throws IOException {
-        try (var cable = new FaultyProxy(peer.address)) {
-            Dialer.dial(peer.worker(), cable.address(), peer.id(), dialler, HASTY);
-            cable.millisPerChunk = 50;
+        try (var proxy = new FaultyProxy(peer.address)) {
+            Dialer.dial(peer.worker(), proxy.address(), peer.id(), dialler, HASTY);
+            proxy.millisPerChunk = 50;
 
             side.near(dialler, peer).link().send(MEGABYTE);
 

@@ -18,7 +18,7 @@ import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Role;
 
-/** A lab's server on loopback, with a gate whose invitations work once. */
+/** A lab's server on loopback, whose invitations work once. */
 final class TestLinkServer implements AdmissionPolicy, AutoCloseable {
     final LabAuthority authority;
     final Credentials credentials;

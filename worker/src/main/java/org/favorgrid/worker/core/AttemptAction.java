@@ -1,6 +1,6 @@
 package org.favorgrid.worker.core;
 
-/** What becomes of the attempts that are running. */
+/** What a worker does with the attempts that are running, as its owner comes and goes. */
 public enum AttemptAction {
     RUN,
     /** Their processes are stopped, and their clocks with them. */

@@ -6,7 +6,10 @@ import java.util.List;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.WorkerCapacity;
 
-/** The cores, memory and GPUs that running attempts hold. The peer books them too, but cannot see what is still dying. */
+/**
+ * Counts the cores, memory and GPUs that running attempts hold. The peer counts them too, but cannot see attempts that
+ * are still being killed.
+ */
 final class ReservedResources {
     private final WorkerCapacity capacity;
     private final BitSet gpus = new BitSet();

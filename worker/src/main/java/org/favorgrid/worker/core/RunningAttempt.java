@@ -5,9 +5,11 @@ import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.worker.core.WorkerCore.Effect;
 
-/** An attempt from its start until its slot has answered, and the ways in which it is paused or ended. */
+/**
+ * The core's record of an attempt, from its start until its slot reports the end. {@link WorkerCore} lists its states.
+ */
 final class RunningAttempt {
-    private enum Fate {
+    private enum State {
         RUNNING,
         /** It must leave, and has been asked for a checkpoint. */
         SAVING,
@@ -18,7 +20,7 @@ final class RunningAttempt {
     final int slot;
     final SlotAssignment assignment;
     private final WorkerOutbox outbox;
-    private Fate fate = Fate.RUNNING;
+    private State state = State.RUNNING;
     private boolean suspended;
     private long graceUntil = Long.MAX_VALUE;
 
@@ -32,11 +34,11 @@ final class RunningAttempt {
 
     /** Whether a result may still come of it. */
     boolean isLive() {
-        return fate == Fate.RUNNING || fate == Fate.SAVING;
+        return state == State.RUNNING || state == State.SAVING;
     }
 
     boolean isSaving() {
-        return fate == Fate.SAVING;
+        return state == State.SAVING;
     }
 
     long graceUntil() {
@@ -52,7 +54,7 @@ final class RunningAttempt {
     }
 
     void suspend(boolean wanted) {
-        if (fate == Fate.RUNNING && wanted != suspended) {
+        if (state == State.RUNNING && wanted != suspended) {
             suspended = wanted;
             outbox.add(new Effect.Suspend(slot, wanted));
             reportSuspension();
@@ -65,8 +67,8 @@ final class RunningAttempt {
             drop();
         } else if (isLive()) {
             graceUntil = Math.min(graceUntil, deadline);
-            if (fate == Fate.RUNNING) {
-                fate = Fate.SAVING;
+            if (state == State.RUNNING) {
+                state = State.SAVING;
                 outbox.add(new Effect.Save(slot));
                 if (suspended) {
                     suspended = false;
@@ -78,25 +80,27 @@ final class RunningAttempt {
 
     /** Ends it now, at no cost to its task. */
     void drop() {
-        kill(Fate.EVICTED);
+        kill(State.EVICTED);
     }
 
     void cancel() {
-        kill(Fate.CANCELLED);
+        kill(State.CANCELLED);
     }
 
-    /** What its broker is told. A slot answers with a fault when it was asked for a checkpoint and got none. */
+    /**
+     * Returns the report for its broker. A slot answers with a fault when it was asked for a checkpoint and got none.
+     */
     WorkerReport end(AttemptResult result) {
-        return fate == Fate.RUNNING || (fate == Fate.SAVING && result.outcome() != AttemptOutcome.WORKER_FAULT)
+        return state == State.RUNNING || (state == State.SAVING && result.outcome() != AttemptOutcome.WORKER_FAULT)
                 ? new WorkerReport.Finished(result, assignment.receipt())
-                : fate == Fate.CANCELLED
+                : state == State.CANCELLED
                         ? new WorkerReport.Dropped(result.attempt(), result.millis(), assignment.receipt())
                         : WorkerReport.Dropped.free(result.attempt());
     }
 
-    private void kill(Fate next) {
+    private void kill(State next) {
         if (isLive()) {
-            fate = next;
+            state = next;
             graceUntil = Long.MAX_VALUE;
             outbox.add(new Effect.Kill(slot));
         }

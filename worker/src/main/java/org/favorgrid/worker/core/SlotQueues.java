@@ -17,23 +17,23 @@ import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.worker.core.WorkerCore.Effect;
 
-/** Which attempt each slot runs next: leases, their queues, and what fits beside what. */
+/** Holds the slots' leases and queues, and decides which attempt each slot runs next. */
 final class SlotQueues {
     /** A lease that brings no work for this long is handed back. */
     static final long UNUSED_LEASE_MILLIS = 5_000;
 
     private final List<SlotState> all = new ArrayList<>();
-    private final ReservedResources carving;
+    private final ReservedResources reserved;
     private final WorkerOutbox outbox;
 
-    /** Those whose next attempt could not start, the longest waiting first. */
+    /** The slots whose next attempt could not start, the longest waiting first. */
     private final Set<SlotState> blocked = new LinkedHashSet<>();
 
     private long nextReceipt;
     private boolean starting = true;
 
     SlotQueues(WorkerCapacity capacity, WorkerOutbox outbox, long firstReceipt) {
-        this.carving = new ReservedResources(capacity);
+        this.reserved = new ReservedResources(capacity);
         this.outbox = outbox;
         this.nextReceipt = firstReceipt;
         for (int number = 0; number < capacity.slots(); number++) {
@@ -46,17 +46,17 @@ final class SlotQueues {
     }
 
     boolean isIdle() {
-        return carving.isEmpty();
+        return reserved.isEmpty();
     }
 
-    List<RunningAttempt> runs() {
-        List<RunningAttempt> runs = new ArrayList<>();
+    List<RunningAttempt> runningAttempts() {
+        List<RunningAttempt> runningAttempts = new ArrayList<>();
         for (SlotState slot : all) {
-            if (slot.run != null) {
-                runs.add(slot.run);
+            if (slot.running != null) {
+                runningAttempts.add(slot.running);
             }
         }
-        return runs;
+        return runningAttempts;
     }
 
     Optional<SlotState> holding(JobId job, Lease lease) {
@@ -80,7 +80,7 @@ final class SlotQueues {
     boolean hasRoom(SlotState slot) {
         return slot.setting != null
                 && slot.queue.size() < Limits.SLOT_QUEUE
-                && carving.couldEverFit(requireNonNull(slot.grant).shape());
+                && reserved.couldEverFit(requireNonNull(slot.grant).shape());
     }
 
     void enqueue(SlotState slot, Attempt attempt, long now) {
@@ -91,23 +91,23 @@ final class SlotQueues {
 
     void withdraw(JobId job, WorkerOrder.Withdraw order) {
         for (SlotState slot : all) {
-            RunningAttempt run = slot.run;
+            RunningAttempt running = slot.running;
             if (slot.isLeasedTo(job)
                     && slot.queue.removeIf(attempt -> attempt.id().equals(order.attempt()))) {
                 outbox.report(job, WorkerReport.Dropped.free(order.attempt()));
             } else if (order.kill()
-                    && run != null
+                    && running != null
                     && slot.runsFor(job)
-                    && run.assignment.attempt().id().equals(order.attempt())) {
-                run.cancel();
+                    && running.assignment.attempt().id().equals(order.attempt())) {
+                running.cancel();
             }
         }
     }
 
-    /** Its attempt has ended. What that held goes first to the slots that waited for it. */
+    /** Frees a slot whose attempt has ended. Its resources go first to the slots that waited for them. */
     void free(SlotState slot, long now) {
-        carving.giveBack(requireNonNull(slot.run).assignment);
-        slot.run = null;
+        reserved.giveBack(requireNonNull(slot.running).assignment);
+        slot.running = null;
         slot.idleSince = now;
         unblock();
         advance(slot);
@@ -141,8 +141,8 @@ final class SlotQueues {
 
     void expire(long now) {
         for (SlotState slot : all) {
-            if (slot.run != null && now >= slot.run.graceUntil()) {
-                slot.run.drop();
+            if (slot.running != null && now >= slot.running.graceUntil()) {
+                slot.running.drop();
             }
             if (slot.isUnused() && now >= slot.idleSince + UNUSED_LEASE_MILLIS) {
                 Message.Granted unused = requireNonNull(slot.grant);
@@ -155,8 +155,8 @@ final class SlotQueues {
     long nextExpiry() {
         long next = Long.MAX_VALUE;
         for (SlotState slot : all) {
-            if (slot.run != null) {
-                next = Math.min(next, slot.run.graceUntil());
+            if (slot.running != null) {
+                next = Math.min(next, slot.running.graceUntil());
             }
             if (slot.isUnused()) {
                 next = Math.min(next, slot.idleSince + UNUSED_LEASE_MILLIS);
@@ -173,7 +173,7 @@ final class SlotQueues {
     }
 
     private void advance(SlotState slot) {
-        if (slot.run == null && slot.grant == null) {
+        if (slot.running == null && slot.grant == null) {
             outbox.add(new Effect.Vacate(slot.number));
             outbox.send(new Message.Vacated(slot.number));
         } else if (!tryToStart(slot)) {
@@ -188,20 +188,20 @@ final class SlotQueues {
     /** Returns false if the slot is idle and its next attempt must wait. */
     private boolean tryToStart(SlotState slot) {
         Message.Granted grant = slot.grant;
-        if (slot.run != null || grant == null || slot.queue.isEmpty()) {
+        if (slot.running != null || grant == null || slot.queue.isEmpty()) {
             return true;
         }
-        if (!starting || !carving.fits(grant.shape())) {
+        if (!starting || !reserved.fits(grant.shape())) {
             return false;
         }
         var assignment = new SlotAssignment(
                 grant.job(),
                 requireNonNull(slot.setting),
                 grant.shape(),
-                carving.take(grant.shape()),
+                reserved.take(grant.shape()),
                 slot.queue.remove(),
                 nextReceipt++);
-        slot.run = new RunningAttempt(slot.number, assignment, outbox);
+        slot.running = new RunningAttempt(slot.number, assignment, outbox);
         return true;
     }
 }

@@ -8,7 +8,10 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.TaskSettings;
 import org.jspecify.annotations.Nullable;
 
-/** A slot's lease, the attempts that wait on it, and the one that runs, which may be of an earlier lease. */
+/**
+ * The state of one slot: its lease, the attempts that wait on it, and the running one, which may be from an earlier
+ * lease.
+ */
 final class SlotState {
     final int number;
     final Deque<Attempt> queue = new ArrayDeque<>();
@@ -18,7 +21,7 @@ final class SlotState {
     TaskSettings setting;
 
     @Nullable
-    RunningAttempt run;
+    RunningAttempt running;
 
     long idleSince;
 
@@ -35,6 +38,6 @@ final class SlotState {
     }
 
     boolean runsFor(JobId job) {
-        return run != null && run.assignment.job().equals(job);
+        return running != null && running.assignment.job().equals(job);
     }
 }

@@ -13,12 +13,12 @@ import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.WorkerReport;
 
-/** The results that no broker has journalled yet. */
+/** Keeps the results that no broker has journalled yet, within limits on their age and size. */
 final class UncollectedResults {
     /** Long enough for a laptop that sleeps through a weekend. */
     private static final long KEEP_MILLIS = 72 * 3_600_000L;
 
-    /** Of memory, for each lab. One that never collects its results loses the oldest. */
+    /** The most memory that one lab's results may take. A lab that never collects them loses the oldest. */
     private static final long MAX_BYTES = 64 << 20;
 
     private record Key(JobId job, AttemptId attempt) {}

@@ -24,7 +24,43 @@ import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 
-/** The worker's decisions: what its peer's and its owner's words mean for attempts and results. No I/O, threads or clocks. */
+/**
+ * Makes a worker's decisions: which attempts run, which are suspended or ended, and which results are kept. Events and the
+ * time go in, and {@link #drain} returns effects for the shell to carry out. It has no I/O, threads or clocks.
+ *
+ * <p>A <b>slot</b> is free or leased. A grant leases it to one job. The lease ends when the peer revokes or replaces it, the
+ * job ends or goes out of reach, the link closes, or it has brought no work for five seconds. The attempts that were queued
+ * on it are then dropped, but the one that runs goes on.
+ *
+ * <p>An <b>attempt</b> moves through these states:
+ *
+ * <ul>
+ *   <li><i>Queued</i>, on a leased slot. It starts when the slot is idle, the owner allows it, and its cores, memory and
+ *       GPUs are free. It is dropped if its broker withdraws it, or the worker stops taking tasks.
+ *   <li><i>Running</i>, during which the owner may suspend and resume it.
+ *   <li><i>Saving</i>, if it can make checkpoints and must leave: the owner evicts it, another job needs its slot, or the
+ *       worker stops. It has a grace period to save and end.
+ *   <li><i>Evicted</i>, if it must leave and cannot save, or its grace has passed. It is killed, at no cost to its task.
+ *   <li><i>Cancelled</i>, if its broker withdraws it or its job ends. It is killed.
+ *   <li><i>Uncollected</i>, once it has ended with a result while running or saving. The result is kept until its broker has
+ *       journalled it, its job ends, or a limit of {@link UncollectedResults} is reached.
+ * </ul>
+ *
+ * <p>The <b>worker</b> itself is linked to its peer or not, and may be leaving, which is final. On each new link it says
+ * what it runs and holds, and repeats a job's attempts and results when the peer asks.
+ *
+ * <p>These always hold:
+ *
+ * <ul>
+ *   <li>A slot runs at most one attempt. From {@link Effect.Start} to {@link #finished} that attempt holds the slot and its
+ *       resources, even while it is being killed.
+ *   <li>The running attempts together never hold more cores, memory or GPUs than the worker has.
+ *   <li>A slot's queue holds only attempts of its current lease, and at most {@link Limits#SLOT_QUEUE} of them.
+ *   <li>Each started attempt has a receipt number of its own, and its files stay until {@link Effect.Discard} names that.
+ *   <li>Losing the link ends no running attempt, except one that uses a counted resource of its lab, such as a licence.
+ *       That is evicted after {@link Limits#COUNTED_ALONE_MILLIS}, since the peer may then give the resource to another.
+ * </ul>
+ */
 public final class WorkerCore {
     /** What the shell is to do. */
     public sealed interface Effect {
@@ -57,19 +93,22 @@ public final class WorkerCore {
     /** How long a task has to save when the machine's owner evicts it. */
     static final long OWNER_GRACE_MILLIS = 600_000;
 
-    /** Likewise when another job needs its slot, which a lab's own user gets within a second. */
+    /** How long it has when another job needs its slot. A lab's own user must get a slot within a second. */
     static final long PREEMPTION_GRACE_MILLIS = 700;
 
-    /** Likewise when the worker is stopped. */
+    /** How long it has when the worker is stopped. */
     public static final long LEAVING_GRACE_MILLIS = 10_000;
 
-    /** Reports of short tasks wait up to this long to travel together, if the slot has thrice that much work queued. */
+    /**
+     * Reports of short tasks wait up to this long to travel together, if the slot has three times that much work
+     * queued.
+     */
     private static final long GATHER_MILLIS = 100;
 
     private static final long SHORT_MILLIS = 50;
 
     /** A longer task's report waits only until the next task is under way, whose start it would otherwise delay. */
-    private static final long HEAD_START_MILLIS = 5;
+    private static final long LONG_TASK_GATHER_MILLIS = 5;
 
     private final boolean sandboxed;
     private final WorkerCapacity capacity;
@@ -84,7 +123,7 @@ public final class WorkerCore {
     /** How many results the peer believes to be here. It is told only while nothing runs, which is when that matters. */
     private int resultsTold;
 
-    /** When the peer, having lost this worker, may give its attempts' counted resources to others. */
+    /** When the peer, having lost this worker, may give away the counted resources that its attempts use. */
     private long countedUntil = Long.MAX_VALUE;
 
     /** The first receipt must differ from every one that this worker gave before its restart. */
@@ -109,10 +148,11 @@ public final class WorkerCore {
         resultsTold = 0;
         List<Message.Hello.Occupied> occupied = new ArrayList<>();
         Set<JobId> jobs = new LinkedHashSet<>();
-        for (RunningAttempt run : slots.runs()) {
-            if (run.isLive()) {
-                occupied.add(new Message.Hello.Occupied(run.slot, run.assignment.job(), run.assignment.shape()));
-                jobs.add(run.assignment.job());
+        for (RunningAttempt running : slots.runningAttempts()) {
+            if (running.isLive()) {
+                occupied.add(
+                        new Message.Hello.Occupied(running.slot, running.assignment.job(), running.assignment.shape()));
+                jobs.add(running.assignment.job());
             }
         }
         jobs.addAll(results.jobs());
@@ -133,7 +173,7 @@ public final class WorkerCore {
         slots.endLeases();
     }
 
-    public void govern(WorkerAvailability availability, AttemptAction hold, long now) {
+    public void govern(WorkerAvailability availability, AttemptAction action, long now) {
         if (leaving) {
             return;
         }
@@ -141,14 +181,14 @@ public final class WorkerCore {
         if (!availability.isOpen()) {
             slots.dropQueues();
         }
-        for (RunningAttempt run : slots.runs()) {
-            if (hold == AttemptAction.EVICT) {
-                run.evict(now + OWNER_GRACE_MILLIS);
+        for (RunningAttempt running : slots.runningAttempts()) {
+            if (action == AttemptAction.EVICT) {
+                running.evict(now + OWNER_GRACE_MILLIS);
             } else {
-                run.suspend(hold == AttemptAction.SUSPEND);
+                running.suspend(action == AttemptAction.SUSPEND);
             }
         }
-        slots.allowStarts(hold == AttemptAction.RUN);
+        slots.allowStarts(action == AttemptAction.RUN);
     }
 
     public void advertise(List<WorkerAttribute> attributes) {
@@ -158,7 +198,7 @@ public final class WorkerCore {
     /** The worker is about to stop. Attempts that can save a checkpoint are asked to, and the others end. */
     public void leave(long now) {
         leaving = true;
-        slots.runs().forEach(run -> run.evict(now + LEAVING_GRACE_MILLIS));
+        slots.runningAttempts().forEach(running -> running.evict(now + LEAVING_GRACE_MILLIS));
         if (!canLeave()) {
             change(new Message.Condition(
                     new WorkerAvailability(WorkerAvailability.State.DRAINING, "it is stopping"),
@@ -170,13 +210,14 @@ public final class WorkerCore {
 
     /** Whether no checkpoint is being made or fetched. */
     public boolean canLeave() {
-        return !linked || (slots.runs().stream().noneMatch(RunningAttempt::isSaving) && !results.hasCheckpoints());
+        return !linked
+                || (slots.runningAttempts().stream().noneMatch(RunningAttempt::isSaving) && !results.hasCheckpoints());
     }
 
     public boolean isDrained() {
         return !condition.availability().isOpen()
                 && results.size() == 0
-                && slots.runs().isEmpty();
+                && slots.runningAttempts().isEmpty();
     }
 
     public int uncollected() {
@@ -185,7 +226,7 @@ public final class WorkerCore {
 
     public void received(Message message, long now) {
         if (message instanceof Message.ToWorker relayed) {
-            obey(relayed.job(), relayed.order(), now);
+            handleOrder(relayed.job(), relayed.order(), now);
         } else if (message instanceof Message.Granted grant) {
             slots.grant(grant, now);
         } else if (message instanceof Message.Revoked revoked) {
@@ -205,35 +246,35 @@ public final class WorkerCore {
 
     public void finished(int number, AttemptResult result, long now) {
         SlotState slot = slots.get(number);
-        RunningAttempt run = requireNonNull(slot.run);
-        JobId job = run.assignment.job();
-        WorkerReport report = run.end(result);
+        RunningAttempt running = requireNonNull(slot.running);
+        JobId job = running.assignment.job();
+        WorkerReport report = running.end(result);
         long gatherUntil = 0;
         if (report instanceof WorkerReport.Finished finished) {
             long queuedMillis = slot.queue.size() * Math.max(1, result.millis());
-            long most = result.millis() < SHORT_MILLIS ? GATHER_MILLIS : HEAD_START_MILLIS;
-            gatherUntil = Math.min(outbox.heldUntil(), now + Math.min(most, queuedMillis / 3));
+            long longest = result.millis() < SHORT_MILLIS ? GATHER_MILLIS : LONG_TASK_GATHER_MILLIS;
+            gatherUntil = Math.min(outbox.heldUntil(), now + Math.min(longest, queuedMillis / 3));
             results.keep(job, finished, now);
             outbox.report(job, report);
         } else {
-            outbox.add(new Effect.Discard(run.assignment.receipt()));
+            outbox.add(new Effect.Discard(running.assignment.receipt()));
             // What a stopping worker drops must count as lost with it, or a task too long for any would run for ever.
             if (!leaving) {
                 outbox.report(job, report);
             }
         }
         slots.free(slot, now);
-        outbox.holdUntil(slot.run == null ? 0 : gatherUntil);
+        outbox.holdUntil(slot.running == null ? 0 : gatherUntil);
     }
 
-    public void printed(int number, WorkerReport.Printed news) {
-        RunningAttempt run = slots.get(number).run;
-        if (run != null) {
-            outbox.report(run.assignment.job(), news);
+    public void printed(int number, WorkerReport.Printed output) {
+        RunningAttempt running = slots.get(number).running;
+        if (running != null) {
+            outbox.report(running.assignment.job(), output);
         }
     }
 
-    /** Where the files of a kept result are. */
+    /** Returns the number under which the shell keeps the files of an uncollected result. */
     public OptionalLong receipt(JobId job, AttemptId attempt) {
         return results.receipt(job, attempt);
     }
@@ -244,8 +285,8 @@ public final class WorkerCore {
         slots.expire(now);
         if (now >= countedUntil) {
             countedUntil = Long.MAX_VALUE;
-            slots.runs().stream()
-                    .filter(run -> !run.assignment.shape().uses().isEmpty())
+            slots.runningAttempts().stream()
+                    .filter(running -> !running.assignment.shape().uses().isEmpty())
                     .forEach(RunningAttempt::drop);
         }
         if (linked && resultsTold != results.size() && slots.isIdle()) {
@@ -267,9 +308,9 @@ public final class WorkerCore {
         }
     }
 
-    private void obey(JobId job, WorkerOrder order, long now) {
-        if (order instanceof WorkerOrder.Run run) {
-            accept(job, run, now);
+    private void handleOrder(JobId job, WorkerOrder order, long now) {
+        if (order instanceof WorkerOrder.Run start) {
+            accept(job, start, now);
         } else if (order instanceof WorkerOrder.Forget forget) {
             results.forget(job, forget.attempt());
         } else if (order instanceof WorkerOrder.Configure configure) {
@@ -305,20 +346,20 @@ public final class WorkerCore {
     }
 
     private static void preempt(SlotState slot, long now) {
-        if (slot.run != null) {
-            slot.run.evict(now + PREEMPTION_GRACE_MILLIS);
+        if (slot.running != null) {
+            slot.running.evict(now + PREEMPTION_GRACE_MILLIS);
         }
     }
 
     private void catchUp(JobId job) {
         results.of(job).forEach(kept -> outbox.report(job, kept));
-        runsOf(job).filter(RunningAttempt::isLive).forEach(RunningAttempt::announce);
+        runningAttemptsOf(job).filter(RunningAttempt::isLive).forEach(RunningAttempt::announce);
         outbox.report(job, new WorkerReport.CaughtUp());
     }
 
     private void end(JobId job) {
         slots.endLeases(job);
-        runsOf(job).forEach(RunningAttempt::cancel);
+        runningAttemptsOf(job).forEach(RunningAttempt::cancel);
         for (WorkerReport.Finished kept : results.of(job)) {
             AttemptResult result = kept.result();
             results.forget(job, result.attempt());
@@ -329,7 +370,8 @@ public final class WorkerCore {
         }
     }
 
-    private Stream<RunningAttempt> runsOf(JobId job) {
-        return slots.runs().stream().filter(run -> run.assignment.job().equals(job));
+    private Stream<RunningAttempt> runningAttemptsOf(JobId job) {
+        return slots.runningAttempts().stream()
+                .filter(running -> running.assignment.job().equals(job));
     }
 }

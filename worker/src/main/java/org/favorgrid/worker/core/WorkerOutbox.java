@@ -8,7 +8,10 @@ import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.worker.core.WorkerCore.Effect;
 
-/** The effects of a turn. Messages can be held back a little, to travel together. */
+/**
+ * Collects the core's effects until the shell takes them. It can hold messages back a little, so that they travel
+ * together.
+ */
 final class WorkerOutbox {
     private final WorkerId self;
     private final List<Effect> held = new ArrayList<>();
@@ -32,7 +35,7 @@ final class WorkerOutbox {
         send(new Message.FromWorker(job, self, report));
     }
 
-    /** What was meant for an earlier link is out of date. */
+    /** Begins a new link with a hello, and drops the messages that were meant for the old one. */
     void startAgainWith(Message.Hello hello) {
         held.clear();
         effects.add(new Effect.Send(hello));
@@ -42,7 +45,7 @@ final class WorkerOutbox {
         return heldUntil;
     }
 
-    /** Holds what is there until then, or until anything more is sent. */
+    /** Holds the waiting messages back until that time, or until another is sent. */
     void holdUntil(long time) {
         heldUntil = time;
     }

@@ -9,10 +9,13 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.owner.DetectorReading;
 import org.favorgrid.worker.owner.ReadingKind;
 
-/** Whether the machine runs on its own battery. OSHI would count a wireless mouse's too. */
+/**
+ * Detects whether the machine runs on its own battery. It reads /sys itself, since OSHI would count a wireless mouse's
+ * too.
+ */
 record BatteryDetector(Path root) implements OwnerDetector {
     @Override
-    public ReadingKind sense() {
+    public ReadingKind kind() {
         return ReadingKind.BATTERY;
     }
 

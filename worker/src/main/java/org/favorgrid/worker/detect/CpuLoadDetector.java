@@ -12,7 +12,10 @@ import java.util.function.LongSupplier;
 import org.favorgrid.worker.owner.DetectorReading;
 import org.favorgrid.worker.owner.ReadingKind;
 
-/** How many cores other programs have used, over the last minute. The load average cannot tell whose load it is. */
+/**
+ * Measures how many cores other programs have used over the last minute. The load average would include the worker's
+ * tasks.
+ */
 final class CpuLoadDetector implements OwnerDetector {
     private static final long WINDOW_MILLIS = 60_000;
     private static final long TICK_MILLIS = 10;
@@ -35,7 +38,7 @@ final class CpuLoadDetector implements OwnerDetector {
     }
 
     @Override
-    public ReadingKind sense() {
+    public ReadingKind kind() {
         return ReadingKind.LOAD;
     }
 

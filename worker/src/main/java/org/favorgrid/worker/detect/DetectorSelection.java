@@ -35,17 +35,17 @@ public record DetectorSelection(
                         new MemoryDetector(root),
                         new BatteryDetector(root))
                 .filter(detector ->
-                        named.map(senses -> senses.contains(detector.sense())).orElse(true))
+                        named.map(kinds -> kinds.contains(detector.kind())).orElse(true))
                 .forEach(detector -> chosen.add(named.isPresent() ? new Required(detector) : detector));
         hours.ifPresent(allowed -> chosen.add(new WallClock(allowed, Clock.system(ZoneId.systemDefault()))));
         return chosen;
     }
 
-    /** An owner who names a source expects it to be there. */
+    /** A detector that the owner has named, and that therefore counts as broken if its source is absent. */
     record Required(OwnerDetector inner) implements OwnerDetector {
         @Override
-        public ReadingKind sense() {
-            return inner.sense();
+        public ReadingKind kind() {
+            return inner.kind();
         }
 
         @Override
@@ -69,7 +69,7 @@ public record DetectorSelection(
 
     record WallClock(AllowedHours hours, Clock clock) implements OwnerDetector {
         @Override
-        public ReadingKind sense() {
+        public ReadingKind kind() {
             return ReadingKind.HOURS;
         }
 

@@ -18,7 +18,7 @@ public final class LogindDetector implements OwnerDetector {
     private static final long ANSWER_MILLIS = 10_000;
 
     /** Each question starts a program, so they are rare unless an idle desktop could wake. */
-    private static final long LEISURE_MILLIS = 5000;
+    private static final long SLOW_POLL_MILLIS = 5000;
 
     private static final List<String> PROPERTIES = List.of("Type", "Class", "State", "IdleHint", "IdleSinceHint");
 
@@ -31,12 +31,15 @@ public final class LogindDetector implements OwnerDetector {
             return is("Type", "x11", "wayland", "mir");
         }
 
-        /** Not a login screen, which is nobody's, nor what a user left running. */
+        /** Says whether a person is logged in here, unlike at a login screen or in a session that is closing. */
         boolean isSomeones() {
             return is("Class", "user", "user-early", "user-light", "user-early-light") && !is("State", "closing");
         }
 
-        /** One that was switched away from gets no input, and its hint stays as it was. */
+        /**
+         * Says whether it is the session on the screen. One in the background gets no input, and its idle hint stays as
+         * it was.
+         */
         boolean isAtTheScreen() {
             return isGraphical() && isSomeones() && !is("State", "online");
         }
@@ -63,7 +66,7 @@ public final class LogindDetector implements OwnerDetector {
     }
 
     @Override
-    public ReadingKind sense() {
+    public ReadingKind kind() {
         return ReadingKind.LOGIND;
     }
 
@@ -90,7 +93,7 @@ public final class LogindDetector implements OwnerDetector {
                     .anyMatch(each -> each.isGraphical()
                             && each.isSomeones()
                             && (each.is("IdleHint", "yes") || !each.isAtTheScreen()));
-            askAt = couldWake ? now : now + LEISURE_MILLIS;
+            askAt = couldWake ? now : now + SLOW_POLL_MILLIS;
         }
         return sessions.stream().anyMatch(Session::isGraphical)
                 ? new DetectorReading.Desktops(lastInput(true, now), lastInput(false, now))
@@ -112,7 +115,9 @@ public final class LogindDetector implements OwnerDetector {
                 : 0;
     }
 
-    /** The folders come with the package, and the first seat with a running logind. */
+    /**
+     * Says whether logind runs. Its folders exist once it is installed, so this looks for a seat or a session in them.
+     */
     private boolean runs() throws IOException {
         return Files.exists(root.resolve("run/systemd/seats/seat0")) || !ids().isEmpty();
     }

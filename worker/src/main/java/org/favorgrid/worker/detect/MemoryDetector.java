@@ -8,12 +8,12 @@ import java.util.regex.Pattern;
 import org.favorgrid.worker.owner.DetectorReading;
 import org.favorgrid.worker.owner.ReadingKind;
 
-/** The memory that programs could have without swapping. */
+/** Measures the memory that programs could have without swapping. */
 record MemoryDetector(Path root) implements OwnerDetector {
     private static final Pattern AVAILABLE = Pattern.compile("MemAvailable: *([0-9]+) kB");
 
     @Override
-    public ReadingKind sense() {
+    public ReadingKind kind() {
         return ReadingKind.MEMORY;
     }
 

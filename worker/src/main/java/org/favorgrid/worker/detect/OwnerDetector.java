@@ -4,15 +4,15 @@ import java.io.IOException;
 import org.favorgrid.worker.owner.DetectorReading;
 import org.favorgrid.worker.owner.ReadingKind;
 
-/** One source of news about the owner. It is read on a thread of its own, so it may block. */
+/** One way to tell whether a machine's owner needs it. Each is read on a thread of its own, so it may block. */
 public interface OwnerDetector {
 
-    /** What it can tell. */
-    ReadingKind sense();
+    /** Returns the kind of reading that it gives. */
+    ReadingKind kind();
 
     /** The pause between readings. For input, short enough to suspend within a second of a key. */
     default long periodMillis() {
-        return switch (sense()) {
+        return switch (kind()) {
             case X11, LOGIND, TTYS -> 400;
             default -> 2000;
         };

@@ -20,7 +20,10 @@ import org.favorgrid.worker.owner.OwnerThresholds;
 import org.favorgrid.worker.owner.ReadingKind;
 import org.jspecify.annotations.Nullable;
 
-/** Reads each detector on a thread of its own, and passes on each new verdict of the policy. Safe for many threads. */
+/**
+ * Watches for the machine's owner. It reads each detector on a thread of its own, and passes on each new verdict of the
+ * {@link OwnerPolicy}. It is safe for many threads.
+ */
 public final class OwnerMonitor implements AutoCloseable {
     /** A detector that is this late with an answer is broken, until it gives one. */
     private static final long PATIENCE_MILLIS = 3000;
@@ -34,7 +37,7 @@ public final class OwnerMonitor implements AutoCloseable {
     private final Consumer<OwnerPolicy.Verdict> listener;
     private final Map<ReadingKind, Answer> answers = new EnumMap<>(ReadingKind.class);
     private final List<Thread> threads = new ArrayList<>();
-    private OwnerPolicy.Wishes wishes;
+    private OwnerPolicy.Commands commands;
     private OwnerPolicy.@Nullable Verdict verdict;
     private volatile boolean closed;
 
@@ -45,12 +48,12 @@ public final class OwnerMonitor implements AutoCloseable {
      * @param listener must not block
      */
     public OwnerMonitor(
-            OwnerThresholds figures,
-            OwnerPolicy.Wishes wishes,
+            OwnerThresholds thresholds,
+            OwnerPolicy.Commands commands,
             LongSupplier ageMillis,
             Consumer<OwnerPolicy.Verdict> listener) {
-        this.policy = new OwnerPolicy(figures);
-        this.wishes = wishes;
+        this.policy = new OwnerPolicy(thresholds);
+        this.commands = commands;
         this.ageMillis = ageMillis;
         this.listener = listener;
     }
@@ -58,31 +61,31 @@ public final class OwnerMonitor implements AutoCloseable {
     /** The listener has the first verdict when this returns. */
     public synchronized void start(List<OwnerDetector> detectors) {
         for (OwnerDetector detector : detectors) {
-            answers.put(detector.sense(), new Answer(new DetectorReading.Pending(), EventLoop.now()));
-            threads.add(DaemonThreads.start("detect-" + detector.sense().word(), () -> keepReading(detector)));
+            answers.put(detector.kind(), new Answer(new DetectorReading.Pending(), EventLoop.now()));
+            threads.add(DaemonThreads.start("detect-" + detector.kind().word(), () -> keepReading(detector)));
         }
         decide();
         threads.add(DaemonThreads.start("lookout", () -> {
-            while (rested(TICK_MILLIS)) {
+            while (pause(TICK_MILLIS)) {
                 decide();
             }
         }));
     }
 
-    public synchronized OwnerPolicy.Wishes wishes() {
-        return wishes;
+    public synchronized OwnerPolicy.Commands commands() {
+        return commands;
     }
 
-    /** The listener has the verdict that follows when this returns. */
-    public synchronized void wish(OwnerPolicy.Wishes changed) {
-        wishes = changed;
+    /** Applies the owner's commands. The listener has the resulting verdict when this returns. */
+    public synchronized void setCommands(OwnerPolicy.Commands changed) {
+        commands = changed;
         decide();
     }
 
     /** The verdict as of now. */
     public synchronized OwnerPolicy.Verdict decide() {
         long now = EventLoop.now();
-        OwnerPolicy.Verdict next = policy.decide(evidence(now), wishes, ageMillis, now);
+        OwnerPolicy.Verdict next = policy.decide(combined(now), commands, ageMillis, now);
         if (!next.equals(verdict) && !closed) {
             verdict = next;
             listener.accept(next);
@@ -92,10 +95,10 @@ public final class OwnerMonitor implements AutoCloseable {
 
     public synchronized List<CombinedReadings.Health> health() {
         long now = EventLoop.now();
-        return evidence(now).health(now);
+        return combined(now).health(now);
     }
 
-    /** Since the last input; very long if there has been none. */
+    /** Returns the time since the last input, which is very long if there has been none. */
     public synchronized long idleMillis() {
         return EventLoop.now() - policy.lastInput();
     }
@@ -106,10 +109,10 @@ public final class OwnerMonitor implements AutoCloseable {
         threads.forEach(Thread::interrupt);
     }
 
-    private CombinedReadings evidence(long now) {
+    private CombinedReadings combined(long now) {
         Map<ReadingKind, DetectorReading> readings = new EnumMap<>(ReadingKind.class);
-        answers.forEach((sense, answer) -> readings.put(
-                sense,
+        answers.forEach((kind, answer) -> readings.put(
+                kind,
                 now - answer.nextDue() > PATIENCE_MILLIS
                         ? new DetectorReading.Broken("it does not answer")
                         : answer.reading()));
@@ -120,10 +123,10 @@ public final class OwnerMonitor implements AutoCloseable {
         do {
             DetectorReading reading = read(detector);
             synchronized (this) {
-                answers.put(detector.sense(), new Answer(reading, EventLoop.now() + detector.periodMillis()));
+                answers.put(detector.kind(), new Answer(reading, EventLoop.now() + detector.periodMillis()));
                 decide();
             }
-        } while (rested(detector.periodMillis()));
+        } while (pause(detector.periodMillis()));
         detector.close();
     }
 
@@ -137,7 +140,7 @@ public final class OwnerMonitor implements AutoCloseable {
         }
     }
 
-    private boolean rested(long millis) {
+    private boolean pause(long millis) {
         if (!closed) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
         }

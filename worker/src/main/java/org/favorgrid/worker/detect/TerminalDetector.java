@@ -15,7 +15,7 @@ import org.favorgrid.worker.owner.DetectorReading;
 import org.favorgrid.worker.owner.ReadingKind;
 import org.jspecify.annotations.Nullable;
 
-/** Sees typing on the consoles and in terminal windows and SSH sessions: reading a key sets a terminal's access time. */
+/** Detects typing on consoles, in terminal windows and in SSH sessions. Reading a key sets a terminal's access time. */
 final class TerminalDetector implements OwnerDetector {
     private final Path devices;
     private @Nullable List<Path> consoles;
@@ -27,7 +27,7 @@ final class TerminalDetector implements OwnerDetector {
     }
 
     @Override
-    public ReadingKind sense() {
+    public ReadingKind kind() {
         return ReadingKind.TTYS;
     }
 

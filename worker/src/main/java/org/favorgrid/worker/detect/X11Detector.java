@@ -33,7 +33,7 @@ final class X11Detector implements OwnerDetector {
     }
 
     @Override
-    public ReadingKind sense() {
+    public ReadingKind kind() {
         return ReadingKind.X11;
     }
 

@@ -15,8 +15,8 @@ import org.apache.commons.io.IOUtils;
 import org.favorgrid.worker.machine.MachineFacts;
 
 /**
- * The three requests of the X protocol that give a display's idle time. Xlib is no use here: it ends the process when a
- * server goes away, as one does at each logout.
+ * A minimal X client, with the three requests that give a display's idle time. Xlib cannot be used, since it ends the
+ * process when a server goes away, as one does at each logout.
  */
 final class XConnection {
     private static final String AUTHORIZATION = "MIT-MAGIC-COOKIE-1";

@@ -1,4 +1,4 @@
-/** Detectors of a machine's owner, and the lookout that acts on them. All that is particular to Linux is in the detectors. */
+/** Detects whether a machine's owner needs it. All that is particular to Linux is in the detectors. */
 @NullMarked
 package org.favorgrid.worker.detect;
 

@@ -113,7 +113,7 @@ public final class FuseDevice {
         Libc.write(descriptor, message, length);
     }
 
-    /** From any thread. */
+    /** Sends the kernel a notice. Any thread may call it. */
     synchronized void sendNotice(Pointer message, int length) {
         if (descriptor >= 0) {
             reply(message, length);

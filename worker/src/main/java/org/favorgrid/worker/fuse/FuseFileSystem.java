@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 
-/** What a {@link FuseServer} serves. Nodes go by number, and the kernel checks permissions itself. */
+/**
+ * A file system that a {@link FuseServer} serves. Nodes are identified by number, and the kernel checks permissions
+ * itself.
+ */
 public interface FuseFileSystem {
 
     // The file types of st_mode.
@@ -76,10 +79,10 @@ public interface FuseFileSystem {
     /** Returns a value for {@link #list}. The process is still in the call that opens the folder. */
     boolean openFolder(long node, int pid) throws FuseException;
 
-    /** Without "." and "..". */
+    /** Lists a folder, without "." and "..". */
     List<FolderEntry> list(long node, boolean openedAs) throws FuseException;
 
-    /** Of the disk that takes what is written. */
+    /** Returns the disk that takes what is written. */
     FileStore disk() throws FuseException;
 
     /** A request could not be served, through a fault of this program. */

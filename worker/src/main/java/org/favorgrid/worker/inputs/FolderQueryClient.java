@@ -21,7 +21,9 @@ import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.transport.link.Link;
 
-/** Puts questions to brokers, and repeats each until it is answered, since messages are lost whenever a link on their way breaks. */
+/**
+ * Asks brokers about their job folders. It repeats each query until it is answered, since a broken link loses messages.
+ */
 final class FolderQueryClient {
     private static final long FIRST_REPEAT_MILLIS = 2000;
     private static final long LAST_REPEAT_MILLIS = 8000;

@@ -20,7 +20,10 @@ import org.favorgrid.store.BlobCache;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.ResumingStream;
 
-/** Brings the contents of one job's files into the worker's cache: small ones in packs, and large ones as blobs through the peers' caches. */
+/**
+ * Downloads one job's input files into the worker's cache. Small ones come in batches, and large ones through the
+ * peers' caches.
+ */
 final class InputDownloader {
     /** How long a transfer waits out a broker or peer that is restarting. */
     static final long PATIENCE_MILLIS = 15_000;
@@ -56,7 +59,7 @@ final class InputDownloader {
                 patienceMillis);
     }
 
-    /** The files are small, and have their digests. One that has changed at home is left out. */
+    /** Fetches small files whose digests are known. One that has changed on the user's machine is left out. */
     void fetchSmall(Collection<FileInfo> files, long patienceMillis) throws IOException {
         List<FileInfo> pack = new ArrayList<>();
         Set<Blob> wanted = new HashSet<>();

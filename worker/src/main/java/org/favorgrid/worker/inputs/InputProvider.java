@@ -37,7 +37,10 @@ import org.favorgrid.transport.link.Link;
 import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.workspace.TaskFolder;
 
-/** Where a worker's slots get their files: from the attempt itself, the cache or the broker, or on the user's machine from the folder. */
+/**
+ * Provides a worker's slots with their input files. They come from the attempt's own message, the cache or the broker,
+ * or straight from the job folder when the worker is embedded in the user's run.
+ */
 public final class InputProvider implements AutoCloseable {
     private static final int PREFETCH_THREADS = 4;
     private static final int PREFETCHES_WAITING = 10_000;
@@ -63,7 +66,10 @@ public final class InputProvider implements AutoCloseable {
             DaemonThreads.named("prefetch"),
             new ThreadPoolExecutor.DiscardPolicy());
 
-    /** Many tasks in a row usually have the same inputs. For the worker's thread. */
+    /**
+     * The blobs that were prefetched lately, since many tasks in a row have the same inputs. Only the worker's thread
+     * uses it.
+     */
     private final Set<CachedBlob> lately = Collections.newSetFromMap(new LruMap<>(256));
 
     private final Set<JobId> unreachable = Collections.synchronizedSet(Collections.newSetFromMap(new LruMap<>(256)));
@@ -91,7 +97,7 @@ public final class InputProvider implements AutoCloseable {
                 : job.lab().equals(lab) ? TaskFolder.Reach.WHOLE_FOLDER : TaskFolder.Reach.TOP_NAMES;
         long version = attempt.folder().version();
         FolderSource source = local.orElseGet(() -> new RemoteFolder(
-                downloads(job),
+                downloader(job),
                 version == 0
                         ? new RemoteFolderCache()
                         : folders.computeIfAbsent(new FolderKey(job.whole(), version), key -> new RemoteFolderCache()),
@@ -101,12 +107,15 @@ public final class InputProvider implements AutoCloseable {
         return new TaskFolder(manifest(job, attempt.inputs()), source, reach, attempt.folder());
     }
 
-    /** For a checkpoint, which is read once and would only push inputs out of the cache. */
+    /**
+     * Returns a source that bypasses the cache. It is for checkpoints, which are read once and would only push inputs
+     * out.
+     */
     public Blobs.Source direct(JobId job) {
-        return blob -> downloads(job).stream(blob, InputDownloader.PATIENCE_MILLIS);
+        return blob -> downloader(job).stream(blob, InputDownloader.PATIENCE_MILLIS);
     }
 
-    /** From any thread. */
+    /** Takes a broker's answer to a query. Any thread may call it. */
     public void answered(JobId job, WorkerOrder.Reply reply) {
         queries.answered(job, reply);
     }
@@ -116,7 +125,7 @@ public final class InputProvider implements AutoCloseable {
         if (isLocal()) {
             return;
         }
-        InputDownloader downloads = downloads(job);
+        InputDownloader downloader = downloader(job);
         List<FileInfo> small = new ArrayList<>();
         for (Attempt attempt : attempts) {
             for (ManifestEntry entry : attempt.inputs().entries()) {
@@ -137,13 +146,13 @@ public final class InputProvider implements AutoCloseable {
                             () -> cache.openChannel(
                                             job.owner(),
                                             blob,
-                                            offset -> downloads.stream(blob, InputDownloader.PATIENCE_MILLIS / 3))
+                                            offset -> downloader.stream(blob, InputDownloader.PATIENCE_MILLIS / 3))
                                     .close());
                 }
             }
         }
         if (!small.isEmpty()) {
-            inBackground(job, () -> downloads.fetchSmall(small, InputDownloader.PATIENCE_MILLIS / 3));
+            inBackground(job, () -> downloader.fetchSmall(small, InputDownloader.PATIENCE_MILLIS / 3));
         }
     }
 
@@ -152,11 +161,14 @@ public final class InputProvider implements AutoCloseable {
         prefetchers.shutdownNow();
     }
 
-    private InputDownloader downloads(JobId job) {
+    private InputDownloader downloader(JobId job) {
         return new InputDownloader(job, cache, queries, link);
     }
 
-    /** Its direct entries, and then each listing, which is decoded once for all the tasks that share it. */
+    /**
+     * Returns a manifest's direct entries, and then its listings. Each listing is decoded once for all tasks that share
+     * it.
+     */
     private List<NavigableMap<String, ManifestEntry>> manifest(JobId job, Manifest inputs) throws IOException {
         Blobs.Source source =
                 blob -> cache.open(job.owner(), blob, 0, offset -> direct(job).open(blob));

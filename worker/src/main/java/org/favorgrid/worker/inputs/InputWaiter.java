@@ -5,6 +5,6 @@ public interface InputWaiter {
     /** How long it would wait for a broker that says nothing. */
     long patienceMillis();
 
-    /** That time does not count as the task's. */
+    /** Marks the start or end of a wait, which does not count as the task's time. */
     void setWaiting(boolean waiting);
 }

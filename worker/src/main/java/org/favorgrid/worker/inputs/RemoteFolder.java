@@ -26,13 +26,16 @@ import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderSource;
 
-/** A job folder on another machine, as one attempt reaches it. A file is hashed at home when it is first opened, so the cache can tell whether it has it. */
+/**
+ * Gives one attempt access to a job folder on another machine. The broker hashes a file when it is first opened, so
+ * that the worker can tell whether its cache has that file.
+ */
 final class RemoteFolder implements FolderSource {
     private interface Wait<T> {
         T get() throws IOException;
     }
 
-    private final InputDownloader downloads;
+    private final InputDownloader downloader;
     private final RemoteFolderCache known;
     private final List<Bytes> inline;
     private final Map<Blob, Bytes> hashedInline = new HashMap<>();
@@ -42,8 +45,8 @@ final class RemoteFolder implements FolderSource {
 
     /** The spill folder is the slot's own, and takes the files that are too large for the cache. */
     RemoteFolder(
-            InputDownloader downloads, RemoteFolderCache known, List<Bytes> inline, InputWaiter waiter, Path spill) {
-        this.downloads = downloads;
+            InputDownloader downloader, RemoteFolderCache known, List<Bytes> inline, InputWaiter waiter, Path spill) {
+        this.downloader = downloader;
         this.known = known;
         this.inline = inline;
         this.waiter = waiter;
@@ -92,7 +95,7 @@ final class RemoteFolder implements FolderSource {
 
     @Override
     public boolean isAtHand(FileInfo file) {
-        return downloads.has(withKnownDigest(file));
+        return downloader.has(withKnownDigest(file));
     }
 
     @Override
@@ -107,7 +110,7 @@ final class RemoteFolder implements FolderSource {
             chars += unhashed.get(to - 1).length();
             if (to == unhashed.size() || to - from == FolderQuery.MAX_FILES || 3 * chars > FolderQuery.MAX_BYTES) {
                 var query = new FolderQuery.Digests(unhashed.subList(from, to));
-                waitFor(() -> downloads.ask(query, waiter.patienceMillis()))
+                waitFor(() -> downloader.ask(query, waiter.patienceMillis()))
                         .files()
                         .forEach(file -> known.put(file.path(), Optional.of(file)));
                 from = to;
@@ -121,7 +124,7 @@ final class RemoteFolder implements FolderSource {
                         && !isInline(file))
                 .toList();
         waitFor(() -> {
-            downloads.fetchSmall(small, waiter.patienceMillis());
+            downloader.fetchSmall(small, waiter.patienceMillis());
             return small;
         });
     }
@@ -129,7 +132,7 @@ final class RemoteFolder implements FolderSource {
     @Override
     public FileChannel open(FileInfo wanted) throws IOException {
         FileInfo file = withKnownDigest(wanted);
-        if (downloads.has(file) || isInline(file)) {
+        if (downloader.has(file) || isInline(file)) {
             return openHashed(file);
         }
         long giveUp = EventLoop.now() + waiter.patienceMillis();
@@ -160,8 +163,9 @@ final class RemoteFolder implements FolderSource {
 
     private FileChannel openHashed(FileInfo file) throws IOException {
         Blobs.Source source = blob -> contentOf(file);
-        if (downloads.cache.couldKeep(file.blob())) {
-            return downloads.cache.openChannel(downloads.job.owner(), file.blob(), offset -> source.open(file.blob()));
+        if (downloader.cache.couldKeep(file.blob())) {
+            return downloader.cache.openChannel(
+                    downloader.job.owner(), file.blob(), offset -> source.open(file.blob()));
         }
         Path own = Files.createDirectories(spill).resolve(file.digest());
         spilled.add(own);
@@ -177,7 +181,7 @@ final class RemoteFolder implements FolderSource {
     }
 
     private byte[] small(FileInfo file) throws IOException {
-        List<Bytes> contents = downloads
+        List<Bytes> contents = downloader
                 .ask(new FolderQuery.Contents(List.of(file)), waiter.patienceMillis())
                 .contents();
         if (contents.isEmpty()) {
@@ -195,7 +199,7 @@ final class RemoteFolder implements FolderSource {
             return new ByteArrayInputStream(carried.array());
         }
         return file.size() > FolderQuery.SMALL_FILE_BYTES
-                ? downloads.stream(file.blob(), InputDownloader.PATIENCE_MILLIS)
+                ? downloader.stream(file.blob(), InputDownloader.PATIENCE_MILLIS)
                 : new ByteArrayInputStream(small(file));
     }
 
@@ -220,7 +224,7 @@ final class RemoteFolder implements FolderSource {
     }
 
     private FolderQuery.Answer ask(FolderQuery query, String about) throws IOException {
-        FolderQuery.Answer answer = waitFor(() -> downloads.ask(query, waiter.patienceMillis()));
+        FolderQuery.Answer answer = waitFor(() -> downloader.ask(query, waiter.patienceMillis()));
         if (answer.denied()) {
             throw new AccessDeniedException(about);
         }

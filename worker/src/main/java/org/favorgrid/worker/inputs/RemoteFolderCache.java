@@ -9,7 +9,7 @@ import java.util.TreeMap;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
 
-/** What a broker has told this worker of one version of its folder. All slots share it. */
+/** Remembers what a broker has told this worker about one version of its job folder. All slots share it. */
 final class RemoteFolderCache {
     /** Past this many it starts again, and asks anew for what is needed. */
     private static final int MAX_FILES = 500_000;
@@ -33,7 +33,7 @@ final class RemoteFolderCache {
         return Optional.ofNullable(listings.get(folder));
     }
 
-    /** This replaces what was known, since it is what a task gets who opens the file. */
+    /** Replaces what was known of a file, since this is what a task that opens it will get. */
     synchronized void put(String path, Optional<FileInfo> file) {
         makeRoom();
         files.put(path, file);

@@ -25,7 +25,10 @@ import org.favorgrid.store.ExternalProgram;
 import oshi.SystemInfo;
 import oshi.util.FileUtil;
 
-/** What this machine is and has. Nothing here loads native code, unless the machine has a GPU's driver. */
+/**
+ * Finds out this machine's hardware and system, and turns that into worker attributes. It loads no native code unless
+ * the machine has a GPU driver.
+ */
 public final class MachineFacts {
     private static final Pattern GPU_MAKER = Pattern.compile("(?i)nvidia|advanced micro|\\bamd\\b");
 
@@ -39,12 +42,12 @@ public final class MachineFacts {
         return Runtime.getRuntime().availableProcessors();
     }
 
-    /** In bytes. In a container, its limit. */
+    /** Returns the machine's memory in bytes, or the container's limit. */
     public static long memory() {
         return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
     }
 
-    /** Those that can compute: a card that only drives a screen has no CUDA or ROCm driver. */
+    /** Counts the GPUs that can compute. A card that only drives a screen has no CUDA or ROCm driver. */
     public static int gpus() {
         if (Stream.of("/dev/nvidiactl", "/dev/kfd").noneMatch(driver -> Files.exists(Path.of(driver)))) {
             return 0;
@@ -56,7 +59,7 @@ public final class MachineFacts {
                         .count();
     }
 
-    /** As the kernel has it, since asking a name server can take long. */
+    /** Returns the kernel's host name, since asking a name server can take long. */
     public static String hostName() {
         return FileUtil.getStringFromFile("/proc/sys/kernel/hostname").strip();
     }
@@ -90,16 +93,16 @@ public final class MachineFacts {
         return facts;
     }
 
-    /** The attributes that move: the free space in the tasks' folder, and the load. */
+    /** Returns the attributes that change: the free space in the tasks' folder, and the load. */
     public static List<WorkerAttribute> moving(Path folder) {
         return moving(folder, Long.MAX_VALUE);
     }
 
     /** The same, where tasks may use only so much of the disk. */
-    public static List<WorkerAttribute> moving(Path folder, long mostDiskBytes) {
+    public static List<WorkerAttribute> moving(Path folder, long maxDiskBytes) {
         double load = ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage();
         return List.of(
-                WorkerAttribute.of("disk", Math.min(folder.toFile().getUsableSpace(), mostDiskBytes) >> 10),
+                WorkerAttribute.of("disk", Math.min(folder.toFile().getUsableSpace(), maxDiskBytes) >> 10),
                 WorkerAttribute.of("LoadAvg", new Value.Real(Math.round(load * 100) / 100.0)));
     }
 
@@ -115,7 +118,7 @@ public final class MachineFacts {
                 WorkerAttribute.of("OpSysMajorVer", Long.parseLong(major.group())));
     }
 
-    /** 2.36 is 236. Empty with another C library. */
+    /** Returns the version of glibc, such as 236 for 2.36, or no value with another C library. */
     private static OptionalLong glibc() {
         try {
             Matcher version = Pattern.compile("glibc ([0-9]+)\\.([0-9]+)")

@@ -1,4 +1,4 @@
-/** What a machine is and has. */
+/** Finds out this machine's hardware and system. */
 @NullMarked
 package org.favorgrid.worker.machine;
 

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
 
-/** What the detectors' readings come to together, and which stands in for which. */
+/** Combines the detectors' latest readings, and lets one detector stand in for another that is broken. */
 public final class CombinedReadings {
     /** How one detector is doing: "ok", "starting", "absent" or "broken". */
     public record Health(String name, String watches, String health, String detail) {}
@@ -34,8 +34,8 @@ public final class CombinedReadings {
     /** The latest input that each source knows of. */
     Map<ReadingKind, Long> inputs() {
         Map<ReadingKind, Long> inputs = new EnumMap<>(ReadingKind.class);
-        all(DetectorReading.Input.class).forEach((sense, input) -> inputs.put(sense, input.last()));
-        all(DetectorReading.Desktops.class).forEach((sense, desktops) -> inputs.put(sense, lastOn(desktops)));
+        all(DetectorReading.Input.class).forEach((kind, input) -> inputs.put(kind, input.last()));
+        all(DetectorReading.Desktops.class).forEach((kind, desktops) -> inputs.put(kind, lastOn(desktops)));
         return inputs;
     }
 
@@ -50,23 +50,23 @@ public final class CombinedReadings {
     }
 
     /** What forbids work however long the owner has been away, in words that follow "waiting for". */
-    List<String> bars() {
-        List<String> bars = new ArrayList<>();
+    List<String> blockers() {
+        List<String> blockers = new ArrayList<>();
         all(DetectorReading.Permit.class).values().stream()
                 .filter(permit -> !permit.granted())
-                .forEach(permit -> bars.add(permit.words()));
-        all(DetectorReading.Broken.class).forEach((sense, broken) -> {
-            if (!hasStandIn(sense)) {
-                bars.add("the %s detector, which is broken (%s)".formatted(sense.word(), trouble(sense, broken)));
+                .forEach(permit -> blockers.add(permit.words()));
+        all(DetectorReading.Broken.class).forEach((kind, broken) -> {
+            if (!hasFallback(kind)) {
+                blockers.add("the %s detector, which is broken (%s)".formatted(kind.word(), trouble(kind, broken)));
             }
         });
-        return bars;
+        return blockers;
     }
 
-    /** What is broken without stopping work. */
-    String amiss() {
+    /** Describes the detectors that are broken but have a fallback, and so do not stop work. */
+    String warnings() {
         return all(DetectorReading.Broken.class).entrySet().stream()
-                .filter(each -> hasStandIn(each.getKey()))
+                .filter(each -> hasFallback(each.getKey()))
                 .map(each -> "the %s detector is broken (%s)"
                         .formatted(each.getKey().word(), trouble(each.getKey(), each.getValue())))
                 .collect(Collectors.joining("; "));
@@ -81,16 +81,16 @@ public final class CombinedReadings {
     }
 
     /** A worker that runs as a service is seldom let into a display, but logind knows of the session on it. */
-    private boolean hasStandIn(ReadingKind sense) {
-        return sense == ReadingKind.X11 && readings.get(ReadingKind.LOGIND) instanceof DetectorReading.Desktops;
+    private boolean hasFallback(ReadingKind kind) {
+        return kind == ReadingKind.X11 && readings.get(ReadingKind.LOGIND) instanceof DetectorReading.Desktops;
     }
 
-    private String trouble(ReadingKind sense, DetectorReading.Broken broken) {
+    private String trouble(ReadingKind kind, DetectorReading.Broken broken) {
         return broken.why() + "; fallback: "
-                + (hasStandIn(sense) ? "the desktop's idle hint from logind" : "the machine counts as in use");
+                + (hasFallback(kind) ? "the desktop's idle hint from logind" : "the machine counts as in use");
     }
 
-    private Health health(ReadingKind sense, DetectorReading reading, long now) {
+    private Health health(ReadingKind kind, DetectorReading reading, long now) {
         String health = "ok";
         String detail = "";
         if (reading instanceof DetectorReading.Pending) {
@@ -100,7 +100,7 @@ public final class CombinedReadings {
             detail = absent.why();
         } else if (reading instanceof DetectorReading.Broken broken) {
             health = "broken";
-            detail = trouble(sense, broken);
+            detail = trouble(kind, broken);
         } else if (reading instanceof DetectorReading.OtherLoad load) {
             detail = String.format(Locale.ROOT, "other programs use %.2f cores", load.cores());
         } else if (reading instanceof DetectorReading.FreeMemory free) {
@@ -108,19 +108,19 @@ public final class CombinedReadings {
         } else if (reading instanceof DetectorReading.Permit permit) {
             detail = (permit.granted() ? "" : "waiting for ") + permit.words();
         } else {
-            long last = inputs().getOrDefault(sense, DetectorReading.NEVER);
+            long last = inputs().getOrDefault(kind, DetectorReading.NEVER);
             detail = last == DetectorReading.NEVER
                     ? "no input seen"
                     : "last input " + Texts.duration(Math.max(0, now - last) / 1000 * 1000) + " ago";
         }
-        return new Health(sense.word(), sense.watches(), health, detail);
+        return new Health(kind.word(), kind.watches(), health, detail);
     }
 
-    private <T extends DetectorReading> Map<ReadingKind, T> all(Class<T> kind) {
+    private <T extends DetectorReading> Map<ReadingKind, T> all(Class<T> type) {
         Map<ReadingKind, T> found = new EnumMap<>(ReadingKind.class);
-        readings.forEach((sense, reading) -> {
-            if (kind.isInstance(reading)) {
-                found.put(sense, kind.cast(reading));
+        readings.forEach((kind, reading) -> {
+            if (type.isInstance(reading)) {
+                found.put(kind, type.cast(reading));
             }
         });
         return found;

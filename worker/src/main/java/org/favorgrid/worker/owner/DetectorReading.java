@@ -16,7 +16,7 @@ public sealed interface DetectorReading {
 
     record Input(long last) implements DetectorReading {}
 
-    /** The last input that the desktops own up to. One that never says that it is idle seems always in use. */
+    /** The last input that the desktops report. One that never says that it is idle seems always in use. */
     record Desktops(long lastOnX11, long lastOnOthers) implements DetectorReading {}
 
     record OtherLoad(double cores) implements DetectorReading {}

@@ -2,7 +2,7 @@ package org.favorgrid.worker.owner;
 
 import org.favorgrid.base.Texts;
 
-/** What a detector can tell. */
+/** The kinds of sign by which a worker tells that its machine's owner needs it. Each has one detector. */
 public enum ReadingKind {
     X11("keyboard and mouse on X displays"),
     LOGIND("desktop sessions, X11 or Wayland"),

@@ -1,4 +1,4 @@
-/** When a borrowed machine may work: decisions alone, from what the detectors read. */
+/** Decides from the detectors' readings when an owner's machine may run tasks. It has no I/O, threads or clocks. */
 @NullMarked
 package org.favorgrid.worker.owner;
 

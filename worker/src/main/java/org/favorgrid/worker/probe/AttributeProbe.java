@@ -7,7 +7,7 @@ import org.favorgrid.protocol.ProbeOutput;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.ExternalProgram;
 
-/** A source of attributes, and when to ask it. */
+/** A program or built-in check that gives a worker attributes, and the schedule on which it runs. */
 public record AttributeProbe(String name, Mode mode, long periodMillis, Body body) {
     public static final long HOUR_MILLIS = 3_600_000;
 
@@ -22,7 +22,7 @@ public record AttributeProbe(String name, Mode mode, long periodMillis, Body bod
         ON_DEMAND
     }
 
-    /** One run. */
+    /** The work that a probe does in one run. */
     public interface Body {
         /**
          * Gives all its attributes, as often as it likes.

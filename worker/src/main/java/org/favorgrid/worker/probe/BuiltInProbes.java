@@ -49,10 +49,10 @@ public final class BuiltInProbes {
 
     private BuiltInProbes() {}
 
-    /** The attributes that move. They are read once a minute, so that the peer hears of them no more often. */
-    public static AttributeProbe machine(Path work, long mostDiskBytes, LongSupplier idleMillis) {
+    /** Reads the attributes that change. It runs once a minute, so that the peer hears of them no more often. */
+    public static AttributeProbe machine(Path work, long maxDiskBytes, LongSupplier idleMillis) {
         return periodic("machine", MINUTE_MILLIS, (known, found) -> {
-            List<WorkerAttribute> moving = new ArrayList<>(MachineFacts.moving(work, mostDiskBytes));
+            List<WorkerAttribute> moving = new ArrayList<>(MachineFacts.moving(work, maxDiskBytes));
             moving.add(WorkerAttribute.of(
                     "KeyboardIdle", Math.min(idleMillis.getAsLong() / 1000, (long) UpTime.getSystemUptimeSeconds())));
             found.accept(moving);
@@ -67,7 +67,7 @@ public final class BuiltInProbes {
                         found.accept(List.of(WorkerAttribute.of("logged_in", LogindDetector.isAnyoneLoggedIn()))));
     }
 
-    /** What tasks can run, which is less than what is installed. */
+    /** Finds the engines that tasks can run in the sandbox, which may be fewer than are installed. */
     public static AttributeProbe engines(Sandbox sandbox) throws IOException {
         try (InputStream script = requireNonNull(BuiltInProbes.class.getResourceAsStream("engines.bash"))) {
             ProcessBuilder program = sandbox.probe(List.of("bash", "-c", new String(script.readAllBytes(), UTF_8)));

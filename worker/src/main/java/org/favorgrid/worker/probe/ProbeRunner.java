@@ -24,8 +24,8 @@ public final class ProbeRunner implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(ProbeRunner.class);
 
-    /** Between two changes that the peer hears of, however eager a probe is. */
-    private static final long CALM_MILLIS = 1000;
+    /** The least time between two changes that the peer hears of, however often a probe reports. */
+    private static final long MIN_GAP_MILLIS = 1000;
 
     private static final class Running {
         final AttributeProbe probe;
@@ -90,7 +90,7 @@ public final class ProbeRunner implements AutoCloseable {
         threads.forEach(Thread::interrupt);
         try {
             for (Thread thread : threads) {
-                thread.join(CALM_MILLIS);
+                thread.join(MIN_GAP_MILLIS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -160,7 +160,7 @@ public final class ProbeRunner implements AutoCloseable {
                 if (!now.equals(told)) {
                     told = now;
                     listener.accept(now);
-                    Thread.sleep(CALM_MILLIS);
+                    Thread.sleep(MIN_GAP_MILLIS);
                 }
             }
         } catch (InterruptedException e) {

@@ -120,13 +120,13 @@ record LinuxProcess(
         return children;
     }
 
-    /** Quick, but counts in full the pages that it shares with others. */
+    /** Measures its memory quickly, counting in full the pages that it shares with others. */
     Memory resident() {
         String status = read(pid, "status");
         return new Memory(bytes(status, "RssAnon") + bytes(status, "VmSwap"), bytes(status, "RssShmem"));
     }
 
-    /** Its share of each page. The kernel walks them all to tell, and not for every process. */
+    /** Measures its share of each page. The kernel walks all its pages for that, and refuses for some processes. */
     Optional<Memory> proportional() {
         String rollup = read(pid, "smaps_rollup");
         if (rollup.isEmpty()) {
@@ -146,7 +146,7 @@ record LinuxProcess(
                 .anyMatch(mask -> (Long.parseUnsignedLong(field(status, mask), 16) & SIGTERM_BIT) != 0);
     }
 
-    /** By their paths as it sees them. */
+    /** Lists the files that it has open for writing, by their paths as it sees them. */
     List<String> filesOpenForWriting() {
         List<String> files = new ArrayList<>();
         for (String descriptor : names("/proc/" + pid + "/fd")) {

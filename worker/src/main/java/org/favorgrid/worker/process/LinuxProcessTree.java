@@ -177,7 +177,7 @@ final class LinuxProcessTree implements ProcessTree {
         return List.copyOf(found.values());
     }
 
-    /** Java can send only SIGTERM and SIGKILL. */
+    /** Sends signals through a shell, since Java can send only SIGTERM and SIGKILL. */
     private static void signal(String script, Stream<Long> targets) throws IOException {
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", script, "sh"));
         targets.forEach(target -> command.add(target.toString()));

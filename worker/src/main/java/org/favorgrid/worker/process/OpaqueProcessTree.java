@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
-/** For a system that does not show its processes. */
+/** The process tree on a system that does not show its processes. It measures nothing, and cannot signal them. */
 final class OpaqueProcessTree implements ProcessTree {
     @Override
     public Usage usage(long sharedFileBytes) {

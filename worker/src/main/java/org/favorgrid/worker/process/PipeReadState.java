@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * How a tree stands to a pipe that feeds it.
+ * Whether a process of a tree is waiting to read from a given pipe. This is how the end of an engine's task is seen.
  *
  * @param pid the process that reads it, or zero
  */

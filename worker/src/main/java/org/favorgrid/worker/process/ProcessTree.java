@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** All that a slot's launcher has started, but not the launcher itself. Any thread may call it. */
+/** All the processes that a slot's launcher has started, without the launcher itself. Any thread may use it. */
 public interface ProcessTree {
     enum Ability {
         /** Without it, memory and processes have no limit. */
@@ -15,7 +15,7 @@ public interface ProcessTree {
     }
 
     /**
-     * One look at the tree.
+     * One measurement of the tree.
      *
      * @param memoryBytes what the system could not just drop, with each shared page counted once
      */
@@ -52,10 +52,10 @@ public interface ProcessTree {
         return LinuxProcessTree.WORKS ? new LinuxProcessTree(launcher, adoptsOrphans) : new OpaqueProcessTree();
     }
 
-    /** The argument is how much their own /dev/shm holds, which they may also have mapped. */
+    /** Measures the processes. The argument is how much their own /dev/shm holds, which they may also have mapped. */
     Usage usage(long sharedFileBytes);
 
-    /** Those that have ended included. */
+    /** Returns their processor time, including that of processes which have ended. */
     long cpuMillis();
 
     /** Returns once each has been told to stop. Calling it again catches any that got away. */
@@ -68,9 +68,9 @@ public interface ProcessTree {
 
     List<Member> living();
 
-    /** As its processes name them. */
+    /** Lists the files that its processes have open for writing, by their paths as those see them. */
     List<String> filesOpenForWriting();
 
-    /** The pipe is named as in /proc. */
+    /** Says whether one of them waits to read this pipe, which is named as in /proc. */
     PipeReadState readState(String pipe);
 }

@@ -23,7 +23,10 @@ import org.favorgrid.worker.process.ProcessTree;
 import org.favorgrid.worker.sandbox.SandboxLaunch;
 import org.favorgrid.worker.workspace.Workspace;
 
-/** The bash that a slot keeps running for one job. Start it from a thread that lasts: it dies with that thread. */
+/**
+ * The bash process that a slot keeps running in its sandbox for one job, and through which it starts tasks. It dies
+ * with the thread that starts it, so that thread must last.
+ */
 public final class BashLauncher {
     private static final String SCRIPT = script();
 
@@ -31,13 +34,11 @@ public final class BashLauncher {
     private final boolean inNamespace;
     private final Workspace workspace;
     private final String work;
-    private final LauncherOutputStream stdout;
+    private final LauncherPipeReader stdout;
     private final LauncherErrorReader stderr;
 
-    
-
     /** Process 1 of the namespace, if there is one. */
-    private volatile Optional<ProcessHandle> first = Optional.empty();
+    private volatile Optional<ProcessHandle> init = Optional.empty();
 
     private volatile boolean killed;
     private UnaryOperator<String> relocation = UnaryOperator.identity();
@@ -47,8 +48,8 @@ public final class BashLauncher {
         this.process = process;
         this.inNamespace = launch.inNamespace();
         this.work = launch.work();
-        this.stdout = new LauncherOutputStream(process.getInputStream(), token);
-        this.stderr = new LauncherErrorReader(new LauncherOutputStream(process.getErrorStream(), token), this::kill);
+        this.stdout = new LauncherPipeReader(process.getInputStream(), token);
+        this.stderr = new LauncherErrorReader(new LauncherPipeReader(process.getErrorStream(), token), this::kill);
     }
 
     public static BashLauncher start(
@@ -77,16 +78,16 @@ public final class BashLauncher {
             launcher.close();
             throw new IOException("the job folder could not be mounted: " + e.getMessage(), e);
         }
-        var complaints = new ByteArrayOutputStream();
+        var printed = new ByteArrayOutputStream();
         // The job's variables go in through the pipe: as bubblewrap's own, LD_PRELOAD would act outside the sandbox.
         String variables = environment.stream().map(pair -> pair + "\0").collect(Collectors.joining()) + "\0";
-        Optional<String> pid = launcher.exchange(variables, complaints, complaints);
+        Optional<String> pid = launcher.exchange(variables, printed, printed);
         if (pid.isEmpty()) {
             launcher.close();
             throw new IOException(
-                    "the sandbox did not start: " + complaints.toString(UTF_8).strip());
+                    "the sandbox did not start: " + printed.toString(UTF_8).strip());
         }
-        launcher.first = launch.inNamespace() ? launcher.process.children().findFirst() : Optional.empty();
+        launcher.init = launch.inNamespace() ? launcher.process.children().findFirst() : Optional.empty();
         if (!launch.work().equals(jobFolder) && !jobFolder.equals("/")) {
             // A name for the copy that needs no quoting, wherever in a command it lands.
             String copy =
@@ -125,24 +126,24 @@ public final class BashLauncher {
     }
 
     public ProcessTree tree() {
-        return ProcessTree.below(first.orElse(process.toHandle()).pid(), first.isPresent());
+        return ProcessTree.below(init.orElse(process.toHandle()).pid(), init.isPresent());
     }
 
-    /** The way to a path in its namespace. */
+    /** Returns the path by which the worker reaches a path of the sandbox's namespace. */
     public Optional<File> seenFromOutside(String path) {
-        return first.map(handle -> new File("/proc/" + handle.pid() + "/root" + path));
+        return init.map(handle -> new File("/proc/" + handle.pid() + "/root" + path));
     }
 
     public boolean isAlive() {
         return !killed;
     }
 
-    /** Every other process of a namespace descends from its first. */
+    /** Says whether the launcher is the only process in its namespace, which is so if it has no children. */
     boolean isAlone() throws IOException {
-        if (first.isEmpty()) {
+        if (init.isEmpty()) {
             return true;
         }
-        long pid = first.get().pid();
+        long pid = init.get().pid();
         try (InputStream children = new FileInputStream("/proc/" + pid + "/task/" + pid + "/children")) {
             return children.read() < 0;
         } catch (FileNotFoundException kernelDoesNotSay) {
@@ -158,7 +159,7 @@ public final class BashLauncher {
         ProcessHandle handle = process.toHandle();
         if (inNamespace) {
             // Killing process 1 and not bubblewrap means that, once bubblewrap has ended, all of them have.
-            first.orElse(handle).destroyForcibly();
+            init.orElse(handle).destroyForcibly();
         } else {
             handle.destroy();
         }
@@ -191,7 +192,7 @@ public final class BashLauncher {
         return report;
     }
 
-    /** As one line, so that bash's messages about a task do not cite a line of the launcher. */
+    /** Returns the script as one line, so that bash's messages about a task cite no line of the launcher. */
     private static String script() {
         try (InputStream in = requireNonNull(BashLauncher.class.getResourceAsStream("launcher.bash"))) {
             return new String(in.readAllBytes(), UTF_8)

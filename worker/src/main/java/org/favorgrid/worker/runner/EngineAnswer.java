@@ -8,10 +8,10 @@ import java.io.OutputStream;
 /** Passes on what an engine prints for one task, and notes whether that is an answer or an error. */
 final class EngineAnswer extends OutputStream {
     private static final String ERROR = "error:";
-    private static final int LONGEST_CAUSE = 200;
+    private static final int MAX_ERROR_BYTES = 200;
 
     private final OutputStream out;
-    private final byte[] lineStart = new byte[LONGEST_CAUSE];
+    private final byte[] lineStart = new byte[MAX_ERROR_BYTES];
     private int held;
     private boolean whole;
     private String error = "";
@@ -32,7 +32,7 @@ final class EngineAnswer extends OutputStream {
             whole = bytes[at] == '\n';
             if (whole) {
                 endLine();
-            } else if (held < LONGEST_CAUSE) {
+            } else if (held < MAX_ERROR_BYTES) {
                 lineStart[held++] = bytes[at];
             }
         }
@@ -46,12 +46,12 @@ final class EngineAnswer extends OutputStream {
         held = 0;
     }
 
-    /** Whether it has at least one line, and no part of another. */
+    /** Says whether at least one line was printed, and the last line is complete. */
     boolean isWhole() {
         return whole;
     }
 
-    /** Its first line that reports a failure, or nothing. */
+    /** Returns the first line that reports an error, or an empty text. */
     String error() {
         return error;
     }

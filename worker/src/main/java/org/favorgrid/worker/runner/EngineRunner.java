@@ -13,20 +13,21 @@ import org.favorgrid.worker.process.PipeReadState;
 import org.favorgrid.worker.process.ProcessTree;
 
 /**
- * A program that a slot starts once, and gives each task as a line. A task ends when the engine is seen to wait for the next
- * line, and not at a line of output, so nothing that it prints can shift the answers that follow.
+ * Runs tasks on a warm engine: a program that starts once, and reads each task as a line. A task ends when the engine
+ * is seen to wait for the next line. Its output does not mark the end, so nothing that it prints can shift the answers
+ * that follow.
  */
 final class EngineRunner implements TaskRunner {
     private static final StartUp START_UP = new StartUp(
             120_000, "the engine did not start: it had not begun a blocking read of its standard input after ");
 
-    /** For the other processes to come to rest, as after an ordinary task's line. */
+    /** How long the engine's other processes get to come to rest, as they would after an ordinary task. */
     private static final long GRACE_MILLIS = 2000;
 
     private static final long MIN_PAUSE_NANOS = 100_000;
     private static final long MAX_PAUSE_NANOS = 20_000_000;
 
-    /** So much output between two looks means that a full pipe may be holding the engine up. */
+    /** This much output between two polls means that a full pipe may be holding the engine up. */
     private static final int BUSY_PIPE_BYTES = 16 * 1024;
 
     private static final Pattern ENDED = Pattern.compile("ended ([0-9]{1,3}) (.*)", Pattern.DOTALL);
@@ -92,7 +93,10 @@ final class EngineRunner implements TaskRunner {
         return Optional.of(exit);
     }
 
-    /** What it prints before it asks for a line is part of no answer. Returns why it is not warm, if it was not killed. */
+    /**
+     * Starts the engine, whose output so far belongs to no answer. Returns why it failed to start, unless it was
+     * killed.
+     */
     private Optional<TaskExit> start(BashLauncher launcher, Task task) throws IOException {
         Optional<String> named = launcher.request("engine", launcher.relocate(script), task.stderr(), task.stderr());
         pipe = named.orElse("");
@@ -108,10 +112,11 @@ final class EngineRunner implements TaskRunner {
     }
 
     /**
-     * Waits until the engine asks for a line, and then stops its processes. Returns an empty text for that, or what went wrong;
-     * nothing if it was killed.
+     * Waits until the engine asks for a line, and then suspends its processes and returns an empty text. If something
+     * goes wrong it returns a report of that, and if the launcher was killed it returns no value.
      */
-    private Optional<String> await(BashLauncher launcher, Task task, Optional<String> first, OutputStream out) throws IOException {
+    private Optional<String> await(BashLauncher launcher, Task task, Optional<String> first, OutputStream out)
+            throws IOException {
         ProcessTree tree = launcher.tree();
         long began = System.nanoTime();
         PipeReadState.Way way = PipeReadState.Way.NONE;
@@ -145,12 +150,15 @@ final class EngineRunner implements TaskRunner {
         return report;
     }
 
-    /** One that is awake may still be passing the answer on, as {@code tee} would. */
+    /** A process that is awake may still be passing the answer on, as {@code tee} would. */
     private boolean isAtRest(ProcessTree.Member member) {
         return member.asleep() && !isLeftOver(member);
     }
 
-    /** What a task has started could write into the next one's folder. What the engine's own helpers start is their affair. */
+    /**
+     * Says whether a task started this process, which could then write into the next task's folder. Processes that the
+     * engine's own subprocesses start do not count.
+     */
     private boolean isLeftOver(ProcessTree.Member member) {
         return warm && !own.contains(member.pid()) && (member.parent() == reader || member.orphan());
     }
@@ -176,7 +184,10 @@ final class EngineRunner implements TaskRunner {
         boolean outlived = tree.living().stream().anyMatch(this::isLeftOver);
         TaskExit.Leftover leftover = outlived ? TaskExit.Leftover.STOPPED : TaskExit.Leftover.NONE;
         return new TaskExit(
-                fault.isEmpty() ? 0 : 1, open.isPresent() ? TaskExit.Leftover.WRITING : leftover, fault, outlived ? OUTLIVED : "");
+                fault.isEmpty() ? 0 : 1,
+                open.isPresent() ? TaskExit.Leftover.WRITING : leftover,
+                fault,
+                outlived ? OUTLIVED : "");
     }
 
     private static TaskExit failure(String report, String opening, String ifStatusZero) {

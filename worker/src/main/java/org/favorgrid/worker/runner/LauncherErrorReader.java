@@ -13,22 +13,23 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.favorgrid.base.loop.DaemonThreads;
 
 /**
- * Copies a launcher's standard error, one request at a time. A task that fills that pipe needs a second thread to empty it,
- * but waking one costs a tenth of a short task. So that thread comes a moment late, and the slot's own reads what is left to read.
+ * Copies a launcher's standard error, one request at a time. A task that fills the pipe needs a second thread to empty
+ * it, but waking one costs a tenth of a short task. So the second thread starts after a short delay, and the slot's own
+ * thread does the copying for a task that ends before then.
  */
 final class LauncherErrorReader {
-    private static final long LATE_MILLIS = 5;
-    private static final long PATIENCE_SECONDS = 30;
+    private static final long DELAY_MILLIS = 5;
+    private static final long TIMEOUT_SECONDS = 30;
 
-    private final LauncherOutputStream pipe;
+    private final LauncherPipeReader pipe;
     private final Runnable kill;
     private final ScheduledExecutorService thread = DaemonThreads.timer("slot-stderr");
-    private final AtomicBoolean coming = new AtomicBoolean();
+    private final AtomicBoolean scheduled = new AtomicBoolean();
 
-    /** It runs once, on whichever thread is first. */
+    /** The current request's copying. It runs once, on whichever thread gets to it first. */
     private volatile FutureTask<?> copying = new FutureTask<>(Optional::empty);
 
-    LauncherErrorReader(LauncherOutputStream pipe, Runnable kill) {
+    LauncherErrorReader(LauncherPipeReader pipe, Runnable kill) {
         this.pipe = pipe;
         this.kill = kill;
     }
@@ -36,18 +37,21 @@ final class LauncherErrorReader {
     @SuppressWarnings("FutureReturnValueIgnored") // the copy holds its own failure
     void begin(OutputStream into) {
         copying = new FutureTask<>(() -> copy(into));
-        if (coming.compareAndSet(false, true)) {
-            thread.schedule(this::takeOver, LATE_MILLIS, TimeUnit.MILLISECONDS);
+        if (scheduled.compareAndSet(false, true)) {
+            thread.schedule(this::takeOver, DELAY_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
-    /** The launcher marks this pipe before it reports. Without a report, a stray process could hold the pipe open for ever. */
+    /**
+     * Waits for the copying to end. It copies on this thread only if the launcher has reported, which means that the
+     * pipe has its mark. Otherwise a stray process could hold the pipe open for ever.
+     */
     void finish(boolean reported) throws IOException {
         if (reported) {
             copying.run();
         }
         try {
-            copying.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            copying.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
         } catch (ExecutionException | InterruptedException | TimeoutException e) {
             throw new IOException("cannot keep standard error: " + Objects.requireNonNullElse(e.getCause(), e), e);
         }
@@ -58,7 +62,7 @@ final class LauncherErrorReader {
     }
 
     private void takeOver() {
-        coming.set(false);
+        scheduled.set(false);
         copying.run();
     }
 

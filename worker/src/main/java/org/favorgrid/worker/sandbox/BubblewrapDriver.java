@@ -17,7 +17,8 @@ import org.favorgrid.worker.workspace.SlotFolders;
  *
  * @param prefix the start of every command, which is the same for all slots and jobs
  */
-record BubblewrapDriver(List<String> prefix, SystemMounts system, SandboxDriver.Abilities abilities) implements SandboxDriver {
+record BubblewrapDriver(List<String> prefix, SystemMounts system, SandboxDriver.Abilities abilities)
+        implements SandboxDriver {
     private static final String BASH = SystemMounts.PRIVATE + "/bash";
     private static final String CONTROL = SystemMounts.PRIVATE + "/control";
 
@@ -32,7 +33,8 @@ record BubblewrapDriver(List<String> prefix, SystemMounts system, SandboxDriver.
         return new BubblewrapDriver(
                 prefix,
                 system,
-                new Abilities(true, true, networkForOwnLab, MountProbe.whyNot(prefix).orElse("")));
+                new Abilities(
+                        true, true, networkForOwnLab, MountProbe.whyNot(prefix).orElse("")));
     }
 
     static Optional<String> whyUnusable() throws IOException {
@@ -43,7 +45,9 @@ record BubblewrapDriver(List<String> prefix, SystemMounts system, SandboxDriver.
     public SandboxLaunch launch(SandboxRequest request) throws IOException {
         SlotFolders folders = request.folders();
         // A task can rearrange the folders above a copy, so the worker reaches the copy by a path of its own.
-        Path work = abilities.whyCopied().isEmpty() ? folders.inTree(request.folder().path()) : folders.copy();
+        Path work = abilities.whyCopied().isEmpty()
+                ? folders.inTree(request.folder().path())
+                : folders.copy();
         var mounts = new TreeMounts(system, folders, request.folder(), work);
         var builder = new ProcessBuilder(new ArrayList<>(prefix));
         GpuDevices gpus = GpuDevices.forRequest(request, builder.environment());

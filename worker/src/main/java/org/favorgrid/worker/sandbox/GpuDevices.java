@@ -14,7 +14,7 @@ import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 
 /**
- * Turns the worker's own numbers for its GPUs into what a task is told and shown.
+ * The machine's GPUs. It turns the worker's own numbers for them into the names and device files that a task is given.
  *
  * @param allowed what this process's own CUDA_VISIBLE_DEVICES lists, as under a batch system; or nothing
  * @param cards NVIDIA's device nodes, in order
@@ -35,7 +35,7 @@ record GpuDevices(List<String> allowed, List<Path> cards, List<Path> common) {
         return new GpuDevices(visible.isBlank() ? List.of() : List.of(visible.split(",", -1)), cards, common);
     }
 
-    /** By their numbers. */
+    /** Lists the matching device files in numerical order. */
     private static List<Path> nodes(Path folder, String pattern) throws IOException {
         return !Files.isDirectory(folder)
                 ? List.of()
@@ -47,7 +47,7 @@ record GpuDevices(List<String> allowed, List<Path> cards, List<Path> common) {
                         .toList();
     }
 
-    /** For a task that can open every card. */
+    /** Names the cards for a task that can open every card. */
     String names(List<Integer> assigned) {
         return assigned.stream().map(this::name).collect(Collectors.joining(","));
     }
@@ -72,7 +72,9 @@ record GpuDevices(List<String> allowed, List<Path> cards, List<Path> common) {
         return mounts;
     }
 
-    /** Empty if one of them goes by a name that tells no node, such as a UUID. */
+    /**
+     * Returns the cards' device files, or no value if one has a name that does not identify its file, such as a UUID.
+     */
     private Optional<List<Path>> own(List<Integer> assigned) {
         List<String> names = assigned.stream().map(this::name).toList();
         return names.stream().allMatch(name -> name.matches("[0-9]{1,3}") && Integer.parseInt(name) < cards.size())

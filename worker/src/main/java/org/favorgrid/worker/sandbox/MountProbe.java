@@ -19,7 +19,9 @@ final class MountProbe {
 
     private MountProbe() {}
 
-    /** Bubblewrap starts as the root of the mount's namespace. With these options its tasks are the user again. */
+    /**
+     * Returns the options that make tasks run as the user, since bubblewrap starts as root in the mount's namespace.
+     */
     static List<String> asUser() {
         return IS_ROOT
                 ? List.of()
@@ -33,7 +35,7 @@ final class MountProbe {
                         "ALL");
     }
 
-    /** The sandbox is the start of a command, up to the program. */
+    /** Says why a mount fails under this sandbox command, if it does. The command lacks only the program to run. */
     static Optional<String> whyNot(List<String> sandbox) {
         Optional<String> unusable = FuseDevice.whyUnusable();
         if (unusable.isPresent()) {

@@ -24,7 +24,9 @@ import org.favorgrid.worker.workspace.TreeLayout;
  * @param usersEnvironment turns this process's environment into the user's own. If it is empty, tasks get a fresh one.
  */
 record NoSandboxDriver(
-        List<String> prefix, Optional<Consumer<Map<String, String>>> usersEnvironment, SandboxDriver.Abilities abilities)
+        List<String> prefix,
+        Optional<Consumer<Map<String, String>>> usersEnvironment,
+        SandboxDriver.Abilities abilities)
         implements SandboxDriver {
     private static final List<String> OWN_SESSION = List.of("setpriv", "--pdeathsig", "TERM", "setsid");
 
@@ -34,7 +36,8 @@ record NoSandboxDriver(
         Optional<String> noMount = MountProbe.whyNot(
                 Stream.concat(prefix.stream(), MountProbe.asUser().stream()).toList());
         Optional<String> noNamespace = noMount.flatMap(why -> Bubblewrap.whyNot(prefix));
-        String whyCopied = noNamespace.or(() -> noMount).map(why -> Texts.brief(why, 200)).orElse("");
+        String whyCopied =
+                noNamespace.or(() -> noMount).map(why -> Texts.brief(why, 200)).orElse("");
         return new NoSandboxDriver(
                 noNamespace.isEmpty() ? prefix : OWN_SESSION,
                 usersEnvironment,
@@ -54,7 +57,10 @@ record NoSandboxDriver(
         usersEnvironment.ifPresent(restore -> restore.accept(environment));
         GpuDevices gpus = GpuDevices.forRequest(request, environment);
         if (usersEnvironment.isEmpty()) {
-            freshen(environment, folders.inTree(folder.home()).toString(), folders.tmp().toString());
+            freshen(
+                    environment,
+                    folders.inTree(folder.home()).toString(),
+                    folders.tmp().toString());
         }
         Path work = folders.inTree(folder.path());
         String seenAt = folder.mode() == FolderAccess.Mode.IN_PLACE ? folder.path() : work.toString();

@@ -141,9 +141,12 @@ public final class Sandbox {
         if (whyCopied.isEmpty()) {
             return new MountedWorkspace(folders, layout, MountProbe.IS_ROOT, hasEngine);
         }
-        boolean linkParentFolders =
-                embedded && folder.mode() == FolderAccess.Mode.WHOLE && !layout.seenAt().equals(folder.path());
+        boolean linkParentFolders = embedded
+                && folder.mode() == FolderAccess.Mode.WHOLE
+                && !layout.seenAt().equals(folder.path());
         return new CopyWorkspace(
-                folders, layout, new CopyWorkspace.Options(launch.workOutside(), hasEngine, linkParentFolders, whyCopied));
+                folders,
+                layout,
+                new CopyWorkspace.Options(launch.workOutside(), hasEngine, linkParentFolders, whyCopied));
     }
 }

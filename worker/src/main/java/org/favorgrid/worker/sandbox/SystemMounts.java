@@ -13,15 +13,13 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.JobPaths;
 
 /**
- * What a sealed task sees of the machine, as arguments for bubblewrap.
+ * The system folders and shares that a sealed task sees, as options for bubblewrap.
  *
  * @param hidden real paths that stay out of sight even within a system folder or a share
  */
 record SystemMounts(List<Share> shares, List<Path> hidden) {
     /** A folder that tasks see at its own path, which may be a link to the real one. */
     record Share(Path path, Path real) {}
-
-    
 
     static final String PRIVATE = "/favor";
 
@@ -33,7 +31,9 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
                     + "mime.types,magic,papersize,fonts,terminfo,R,java-*,python3*,perl,octave*,ImageMagick*,ghostscript,texmf,"
                     + "matplotlibrc,openmpi,ncbi,.ncbirc}";
 
-    /** Names and public certificates. The folders above these hold private keys too. */
+    /**
+     * What the network needs of /etc. These are listed one by one, since the folders above them hold private keys too.
+     */
     private static final List<String> NETWORK = List.of(
             "resolv.conf",
             "host.conf",
@@ -90,7 +90,7 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
                 || Stream.of("/proc", "/dev", PRIVATE).anyMatch(own -> JobPaths.isWithin(path, own));
     }
 
-    /** For a folder at the top: whether the sandbox has its own. */
+    /** Says whether the sandbox has its own version of this top-level folder. */
     static boolean isReserved(String top) {
         return Set.of("/proc", "/dev", "/sys", "/etc", PRIVATE).contains(top);
     }
@@ -131,7 +131,10 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
         return mounts;
     }
 
-    /** The shares, and then a cover on every hidden path that they or the system folders would show. */
+    /**
+     * Returns the options that mount the shares, and then cover every hidden path that they or the system folders would
+     * show.
+     */
     List<String> sharesAndCovers() {
         List<String> mounts = new ArrayList<>();
         shares.forEach(share -> mounts.addAll(

@@ -16,9 +16,9 @@ import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TreeLayout;
 
 /**
- * Where a sealed sandbox shows a slot's tree. The job folder and the home folder are at the paths that they have on the user's machine,
- * with the folders above them, so that a look beyond the job folder is seen. Where the system or a share has such a path, the
- * whole tree is shown at another.
+ * Decides where a sealed sandbox mounts a slot's folders. The job folder and the home folder get the paths that they
+ * have on the user's machine, with the folders above them, so that the worker sees a task look outside the job folder.
+ * If the system or a share already has such a path, the whole tree is mounted at another.
  */
 final class TreeMounts {
     private static final String ELSEWHERE = SystemMounts.PRIVATE + "/root";
@@ -61,14 +61,15 @@ final class TreeMounts {
                 .map(share -> share.path().toString())
                 .filter(share -> tops.stream().anyMatch(top -> JobPaths.isWithin(share, top)))
                 .toList();
-        return new TreeLayout(folder, seenAt, mountPoints, place -> system.shows(place) && Files.exists(Path.of(place)));
+        return new TreeLayout(
+                folder, seenAt, mountPoints, place -> system.shows(place) && Files.exists(Path.of(place)));
     }
 
     String home() {
         return home;
     }
 
-    /** For TMPDIR. If the job folder lies directly in /tmp, that is a folder above it and no place for scratch. */
+    /** Returns the folder for TMPDIR. That is not /tmp if the job folder lies directly in /tmp. */
     String tmp() {
         return tops.contains("/tmp") ? SCRATCH : "/tmp";
     }
@@ -83,7 +84,7 @@ final class TreeMounts {
                 .collect(Collectors.toSet());
     }
 
-    /** For bubblewrap: the scratch folder, the tree and the shares. */
+    /** Returns the options that mount the scratch folder, the tree and the shares. */
     List<String> arguments() {
         List<String> mounts = new ArrayList<>(List.of("--bind", folders.tmp().toString(), tmp()));
         tops.forEach(top -> mounts.addAll(List.of("--bind", folders.inTree(top).toString(), top)));

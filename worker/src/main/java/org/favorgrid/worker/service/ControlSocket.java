@@ -27,7 +27,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import oshi.util.FileUtil;
 
-/** How an owner's commands reach the running worker: a word in and JSON out, over a Unix socket in its folder. */
+/**
+ * The Unix socket through which an owner's commands reach the running worker. A request is one word, and its answer is
+ * JSON.
+ */
 public final class ControlSocket implements AutoCloseable {
     public enum Request {
         STATUS,
@@ -64,7 +67,7 @@ public final class ControlSocket implements AutoCloseable {
         DaemonThreads.start("control", () -> accept(handler));
     }
 
-    /** Empty if no worker listens there. */
+    /** Sends a request to the worker in this folder. Returns no value if none listens there. */
     public static Optional<String> ask(Path folder, Request request) throws IOException {
         SocketChannel channel;
         try {

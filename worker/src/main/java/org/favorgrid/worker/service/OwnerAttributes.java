@@ -15,15 +15,15 @@ import org.favorgrid.protocol.expr.Value;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.TomlTable;
 
-/** The attributes that an owner gives, in worker.toml and with --attribute. */
+/** Reads the attributes that a machine's owner gives, in worker.toml and with --attribute. */
 final class OwnerAttributes {
     private static final int MAX_COUNT = 64;
 
-    /** Not 007, which is a room's name. */
+    /** Matches the values that are not plain text. A number with a leading zero, such as room 007, stays text. */
     private static final Pattern LITERAL =
             Pattern.compile("(?is)true|false|-?(0|[1-9][0-9]{0,17})(\\.[0-9]+)?|\".*|\\{.*");
 
-    /** What slots are carved from, or what the peer says. */
+    /** The attributes that an owner sets by other means, or that come from the peer, each with what sets it. */
     private static final Map<String, String> SET_ELSEWHERE = Map.of(
             "memory", "--memory",
             "gpus", "--gpus",
@@ -36,7 +36,7 @@ final class OwnerAttributes {
 
     private OwnerAttributes() {}
 
-    /** Those of the options come last, so they count. */
+    /** Returns them all. Those from options come last, so they override the file's. */
     static List<WorkerAttribute> of(TomlTable table, List<String> options) {
         if (table.keys().size() + options.size() > MAX_COUNT) {
             throw new FavorException(

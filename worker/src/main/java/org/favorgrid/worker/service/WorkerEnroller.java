@@ -18,11 +18,11 @@ import org.favorgrid.transport.link.Enrolment;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gets a worker a key of its own, also when its disk is a copy of another's. */
+/** Enrols a worker in its lab, so that it has a key of its own even when its disk is a copy of another machine's. */
 public final class WorkerEnroller {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerEnroller.class);
     private static final long FIRST_PAUSE_MILLIS = 200;
-    private static final long LONGEST_PAUSE_MILLIS = 10_000;
+    private static final long MAX_PAUSE_MILLIS = 10_000;
 
     /** In place of a stamp, once another machine has been heard with the key. */
     private static final String SHARED = "shared";
@@ -99,7 +99,7 @@ public final class WorkerEnroller {
         // By the stamp, since a disk that was copied while it waited for its peer holds a key in waiting too.
         Path next = keyFile.resolveSibling("next-" + stamp + ".key");
         String lastProblem = "";
-        for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+        for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, MAX_PAUSE_MILLIS)) {
             try {
                 Enrolment.joinAsMember(given, next, name());
                 break;

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.favorgrid.store.FavorHome;
 
 /**
- * What {@code favor doctor} needs to know of a home's worker.
+ * The state of the worker that is set up in a FAVOR_HOME, as {@code favor doctor} needs to know it.
  *
  * @param connected the running worker has a link to its peer
  * @param brokenDetectors why, by name

@@ -17,7 +17,10 @@ import org.favorgrid.worker.Worker;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Passes a link's events to the worker, and notices what ends its stay: a refusal, or a twin with the same key. */
+/**
+ * Passes a link's events to the worker. It also notices when the session must end, because the peer refuses the worker
+ * or another machine uses the same key.
+ */
 final class WorkerLinkHandler implements LinkHandler {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerLinkHandler.class);
     private static final long NEWCOMER_MILLIS = 30_000;

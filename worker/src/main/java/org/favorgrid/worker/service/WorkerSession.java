@@ -31,7 +31,10 @@ import org.favorgrid.worker.speed.SpeedRating;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A worker's time under one key: its slots, its lookout for the owner, its probes and its link. */
+/**
+ * A running worker service under one key. It ties together the worker, its owner monitor, its probes and its link to
+ * the peer.
+ */
 public final class WorkerSession implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerSession.class);
 
@@ -39,11 +42,11 @@ public final class WorkerSession implements AutoCloseable {
     private final MemberConnection member;
     private final Worker worker;
     private final WorkerLinkHandler link;
-    private final OwnerMonitor lookout;
+    private final OwnerMonitor ownerMonitor;
     private final ProbeRunner probes;
     private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
 
-    /** It is there while the worker is paused, so that a restart does not undo the owner's word. */
+    /** This file exists while the worker is paused, so that a restart does not resume it. */
     private final Path pausedFile;
 
     private OwnerPolicy.Verdict logged = new OwnerPolicy.Verdict(WorkerAvailability.OPEN, AttemptAction.RUN);
@@ -66,21 +69,21 @@ public final class WorkerSession implements AutoCloseable {
                 work.resolve("work"),
                 BlobCache.open(work.resolve("cache"), settings.storage.orElse(BlobCache.DEFAULT_CAPACITY)),
                 Optional.empty(),
-                // The lookout and the probes have their say before the first link opens.
+                // The owner monitor and the probes replace this before the first link opens.
                 new Message.Condition(WorkerAvailability.OPEN, List.of()),
                 Long.MAX_VALUE));
         link = new WorkerLinkHandler(worker);
-        lookout = new OwnerMonitor(
+        ownerMonitor = new OwnerMonitor(
                 settings.figures,
-                new OwnerPolicy.Wishes(Files.exists(pausedFile), false),
+                new OwnerPolicy.Commands(Files.exists(pausedFile), false),
                 () -> worker.load().oldestMillis(),
-                this::obey);
+                this::apply);
 
         List<WorkerAttribute> fixed =
                 new ArrayList<>(MachineFacts.fixed(capacity, settings.dedicated, sandbox.isSealed()));
         fixed.addAll(settings.attributes);
         List<AttributeProbe> chosen =
-                new ArrayList<>(List.of(BuiltInProbes.machine(work, caps.diskBytes(), lookout::idleMillis)));
+                new ArrayList<>(List.of(BuiltInProbes.machine(work, caps.diskBytes(), ownerMonitor::idleMillis)));
         Stream.of(
                         BuiltInProbes.loggedIn(),
                         BuiltInProbes.engines(sandbox),
@@ -93,7 +96,10 @@ public final class WorkerSession implements AutoCloseable {
         probes = new ProbeRunner(fixed, MachineFacts.moving(work, caps.diskBytes()), chosen);
     }
 
-    /** Works until it is stopped or drained, or must leave its key to a twin. Tells whether it was the last. */
+    /**
+     * Works until it is stopped or drained, or another machine turns up with its key. Returns true only in that last
+     * case.
+     */
     public boolean work(CompletableFuture<?> stopped) {
         Credentials self = member.credentials();
         LOG.info(
@@ -101,7 +107,7 @@ public final class WorkerSession implements AutoCloseable {
                 self.identity().name(),
                 self.lab().name(),
                 Texts.count(worker.slots(), "slot"));
-        lookout.start(
+        ownerMonitor.start(
                 settings.dedicated
                         ? List.of()
                         : settings.detectors.create(() -> worker.load().cpuMillis()));
@@ -112,26 +118,28 @@ public final class WorkerSession implements AutoCloseable {
         if (drained.isDone()) {
             LOG.info("drained: no task is left, and every result has been collected");
         }
-        return link.displaced.isDone() && !stopped.isDone() && !lookout.wishes().draining();
+        return link.displaced.isDone()
+                && !stopped.isDone()
+                && !ownerMonitor.commands().draining();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // it only passes a completion on
     public String answer(ControlSocket.Request request) throws IOException {
-        OwnerPolicy.Wishes before = lookout.wishes();
+        OwnerPolicy.Commands before = ownerMonitor.commands();
         switch (request) {
             case PAUSE -> {
-                lookout.wish(new OwnerPolicy.Wishes(true, before.draining()));
+                ownerMonitor.setCommands(new OwnerPolicy.Commands(true, before.draining()));
                 Files.writeString(pausedFile, "");
             }
             case RESUME -> {
-                lookout.wish(new OwnerPolicy.Wishes(false, false));
+                ownerMonitor.setCommands(new OwnerPolicy.Commands(false, false));
                 Files.deleteIfExists(pausedFile);
             }
             case DRAIN -> {
-                lookout.wish(new OwnerPolicy.Wishes(before.paused(), true));
+                ownerMonitor.setCommands(new OwnerPolicy.Commands(before.paused(), true));
                 // A resume may have called it off by then.
                 worker.drained().thenRun(() -> {
-                    if (lookout.wishes().draining()) {
+                    if (ownerMonitor.commands().draining()) {
                         drained.complete(true);
                     }
                 });
@@ -146,14 +154,14 @@ public final class WorkerSession implements AutoCloseable {
     public void close() throws IOException {
         worker.leave();
         member.close();
-        lookout.close();
+        ownerMonitor.close();
         try (worker) {
             probes.close();
         }
     }
 
     private WorkerStatus status() {
-        OwnerPolicy.Verdict verdict = lookout.decide();
+        OwnerPolicy.Verdict verdict = ownerMonitor.decide();
         return new WorkerStatus(
                 member.credentials().identity().name(),
                 member.credentials().lab().name(),
@@ -162,19 +170,19 @@ public final class WorkerSession implements AutoCloseable {
                 verdict.availability().reason(),
                 worker.slots(),
                 worker.load().attempts(),
-                verdict.hold() == AttemptAction.SUSPEND,
+                verdict.action() == AttemptAction.SUSPEND,
                 worker.uncollected(),
-                lookout.health(),
+                ownerMonitor.health(),
                 probes.health(),
                 WorkerStatus.typed(probes.attributes()));
     }
 
-    private void obey(OwnerPolicy.Verdict verdict) {
+    private void apply(OwnerPolicy.Verdict verdict) {
         WorkerAvailability availability = verdict.availability();
-        worker.govern(availability, verdict.hold());
+        worker.govern(availability, verdict.action());
         int attempts = worker.load().attempts();
-        if (verdict.hold() != logged.hold() && attempts > 0) {
-            String verb = switch (verdict.hold()) {
+        if (verdict.action() != logged.action() && attempts > 0) {
+            String verb = switch (verdict.action()) {
                 case RUN -> "resuming";
                 case SUSPEND -> "suspending";
                 case EVICT -> "evicting";

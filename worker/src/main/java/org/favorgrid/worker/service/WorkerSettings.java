@@ -29,7 +29,10 @@ import org.favorgrid.worker.probe.BuiltInProbes;
 import org.favorgrid.worker.slot.ResourceCaps;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's settings: its options, then its worker.toml, then the defaults. All are checked when they are read. */
+/**
+ * A worker's settings, taken from its options, then its worker.toml, then the defaults. All are checked when they are
+ * read.
+ */
 public final class WorkerSettings {
     private static final Path SYSTEM_FILE = Path.of("/etc/favor/worker.toml");
     private static final int MAX_PROCESSES = 4_000_000;
@@ -56,7 +59,9 @@ public final class WorkerSettings {
     public final Optional<Path> file;
     public final Optional<Invitation> invitation;
 
-    /** The invitation is worker.toml's, so nobody is there to try again or to choose a name. */
+    /**
+     * Whether the invitation, if any, comes from worker.toml, so that nobody is there to try again or to choose a name.
+     */
     public final boolean unattended;
 
     public final boolean dedicated;
@@ -116,7 +121,7 @@ public final class WorkerSettings {
         attributes.addAll(OwnerAttributes.of(own, options.attributes()));
         either(options.owner(), "owner", name -> WorkerAttribute.of("owner", name))
                 .ifPresent(attributes::add);
-        figures = WorkerTomlSections.figures(toml.table("idle"));
+        figures = WorkerTomlSections.thresholds(toml.table("idle"));
         detectors =
                 WorkerTomlSections.detectors(toml.table("idle"), either(options.hours(), "hours", AllowedHours::parse));
         builtInProbes = WorkerTomlSections.chosen(toml, "builtin_probes", BuiltInProbes.OPTIONAL)

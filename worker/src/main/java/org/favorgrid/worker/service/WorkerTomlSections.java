@@ -40,7 +40,7 @@ final class WorkerTomlSections {
 
     private WorkerTomlSections() {}
 
-    static OwnerThresholds figures(TomlTable idle) {
+    static OwnerThresholds thresholds(TomlTable idle) {
         idle.allowing(IDLE_KEYS);
         OwnerThresholds usual = OwnerThresholds.DEFAULT;
         double idleLoad = idle.parsed("idle_load", WorkerTomlSections::cores).orElse(usual.idleLoad());
@@ -61,7 +61,7 @@ final class WorkerTomlSections {
 
     static DetectorSelection detectors(TomlTable idle, Optional<AllowedHours> hours) {
         List<String> words = Arrays.stream(ReadingKind.values())
-                .filter(sense -> sense != ReadingKind.HOURS)
+                .filter(kind -> kind != ReadingKind.HOURS)
                 .map(ReadingKind::word)
                 .toList();
         List<Integer> displays = new ArrayList<>();

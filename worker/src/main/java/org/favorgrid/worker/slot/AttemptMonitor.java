@@ -8,46 +8,50 @@ import org.favorgrid.base.loop.DaemonThreads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Looks at the running attempts again and again, on a thread of its own, and rests while there are none. */
+/**
+ * Checks the running attempts against their limits at short intervals, on a thread of its own. It sleeps while none
+ * runs.
+ */
 public final class AttemptMonitor implements AutoCloseable {
-    /** One kind of look. */
-    interface Round {
-        /** Returns the milliseconds until it wants the next. */
-        long look(List<AttemptProcess> running);
+    /** One kind of measurement, with the limits that it enforces. */
+    interface Check {
+        /** Returns the milliseconds until it should be called again. */
+        long measureAndEnforce(List<AttemptProcess> running);
     }
 
-    /** Attempts younger than this are not looked at, so short tasks cost nothing. An engine is older than its task. */
+    /** Attempts younger than this are not measured, so short tasks cost nothing. Older processes are an exception. */
     private static final long YOUNG_MILLIS = 50;
 
     private static final Logger LOG = LoggerFactory.getLogger(AttemptMonitor.class);
 
     private final List<SlotRunner> slots;
-    private final Round round;
+    private final Check check;
     private final ScheduledExecutorService thread = DaemonThreads.timer("watch");
     private final AtomicBoolean awake = new AtomicBoolean();
 
-    private AttemptMonitor(List<SlotRunner> slots, Round round) {
+    private AttemptMonitor(List<SlotRunner> slots, Check check) {
         this.slots = slots;
-        this.round = round;
+        this.check = check;
     }
 
-    /** The disk has a watch of its own, since a look at many files is slow. */
-    public static List<AttemptMonitor> over(List<SlotRunner> slots, SlotContext host) {
-        var processes = new AttemptMonitor(slots, new ProcessUsageCheck(host.caps()));
-        return host.caps().diskBytes() == 0
+    /** Returns the monitors that these slots need. Disk use gets its own, since walking many files is slow. */
+    public static List<AttemptMonitor> over(List<SlotRunner> slots, SlotContext context) {
+        var processes = new AttemptMonitor(slots, new ProcessUsageCheck(context.caps()));
+        return context.caps().diskBytes() == 0
                 ? List.of(processes)
                 : List.of(
                         processes,
                         new AttemptMonitor(
                                 slots,
                                 new DiskUsageCheck(
-                                        host.caps().diskBytes(), host.scratch().toFile()::getUsableSpace)));
+                                        context.caps().diskBytes(),
+                                        context.scratch().toFile()::getUsableSpace)));
     }
 
-    /** To be called once an attempt has been started. */
+    /** Starts checking, if it was asleep. Call it whenever an attempt has been started. */
     public void wake() {
         if (awake.compareAndSet(false, true)) {
-            lookIn(YOUNG_MILLIS);
+            scheduleIn(YOUNG_MILLIS);
         }
     }
 
@@ -57,31 +61,30 @@ public final class AttemptMonitor implements AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // a look reports its own failure
-    private synchronized void lookIn(long millis) {
+    private synchronized void scheduleIn(long millis) {
         if (!thread.isShutdown()) {
-            thread.schedule(this::look, millis, TimeUnit.MILLISECONDS);
+            thread.schedule(this::measureAndEnforce, millis, TimeUnit.MILLISECONDS);
         }
     }
 
-    private void look() {
+    private void measureAndEnforce() {
         awake.set(false);
         List<AttemptProcess> all =
-                slots.stream().flatMap(slot -> slot.execution().stream()).toList();
+                slots.stream().flatMap(slot -> slot.current().stream()).toList();
         if (all.isEmpty() || !awake.compareAndSet(false, true)) {
             return;
         }
         long pause = YOUNG_MILLIS;
         try {
-            List<AttemptProcess> grown = all.stream()
-                    .filter(run -> run.isSuspended()
-                            || run.hasOlderProcesses()
-                            || run.millis() >= YOUNG_MILLIS)
+            List<AttemptProcess> oldEnough = all.stream()
+                    .filter(process ->
+                            process.isSuspended() || process.hasOlderProcesses() || process.millis() >= YOUNG_MILLIS)
                     .toList();
-            pause = grown.isEmpty() ? pause : round.look(grown);
+            pause = oldEnough.isEmpty() ? pause : check.measureAndEnforce(oldEnough);
         } catch (RuntimeException e) {
             LOG.warn("cannot measure the running tasks", e);
             pause = 1000;
         }
-        lookIn(pause);
+        scheduleIn(pause);
     }
 }

@@ -19,8 +19,8 @@ import org.favorgrid.worker.runner.TaskRunner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The attempt under way in a slot, as other threads see and steer it. The slot's thread says which phase it is in, so that
- * a late kill or signal can never reach the next attempt.
+ * The attempt that a slot is running, as other threads measure, suspend and kill it. The slot's thread records which
+ * phase the attempt is in, so that a late kill or signal can never reach the next attempt.
  */
 final class AttemptProcess implements InputWaiter, TaskRunner.Task {
     /** A task waits at least this long for a broker that is out of reach. */
@@ -42,7 +42,7 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
     final ResultFiles files;
     final OutputCapture out;
     final OutputCapture err;
-    private final SlotContext host;
+    private final SlotContext context;
 
     // Guarded by this.
     private final Stopwatch clock = new Stopwatch();
@@ -66,15 +66,15 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
     private boolean frozen;
     private Optional<ProcessTree.Termination> termination = Optional.empty();
 
-    AttemptProcess(SlotAssignment assignment, SlotContext host) {
+    AttemptProcess(SlotAssignment assignment, SlotContext context) {
         this.assignment = assignment;
-        this.host = host;
-        files = new ResultFiles(host.results().resolve(Long.toString(assignment.receipt())));
+        this.context = context;
+        files = new ResultFiles(context.results().resolve(Long.toString(assignment.receipt())));
         out = new OutputCapture(files, false);
         err = new OutputCapture(files, true);
     }
 
-    /** From now on a kill interrupts this thread. */
+    /** Marks the start of file copying, during which a kill interrupts this thread. */
     synchronized void beginCopying() throws IOException {
         checkAlive();
         copying = Thread.currentThread();
@@ -112,7 +112,7 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
         checkAlive();
         running = session;
         startUp = session.runner().nextStartUp();
-        clock.run(true, host.clock().now());
+        clock.run(true, context.clock().now());
         checkTime();
     }
 
@@ -133,7 +133,7 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
 
     @Override
     public long printedBytes() {
-        return out.taken() + err.taken();
+        return out.receivedBytes() + err.receivedBytes();
     }
 
     @Override
@@ -146,13 +146,13 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
     private void end(SandboxSession session) {
         synchronized (signals) {
             if (frozen || termination.isPresent()) {
-                session.bePatient(false);
+                session.waitForAllProcesses(false);
             }
             synchronized (this) {
                 running = null;
                 ended = true;
                 memory = 0;
-                clock.run(false, host.clock().now());
+                clock.run(false, context.clock().now());
                 if (alarm != null) {
                     alarm.cancel(false);
                 }
@@ -177,7 +177,7 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
         }
     }
 
-    /** Kills its processes, if they still run, and makes this its verdict. */
+    /** Kills its processes, if they still run, and makes this verdict the attempt's result. */
     synchronized void stop(ExitClassifier.Verdict verdict) {
         if (running != null && stoppedFor == null) {
             stoppedFor = verdict;
@@ -189,13 +189,13 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
         suspended = wanted;
         notifyAll();
         if (running != null) {
-            clock.run(!wanted && !waiting, host.clock().now());
+            clock.run(!wanted && !waiting, context.clock().now());
             checkTime();
-            host.signaller().execute(this::settle);
+            context.signaller().execute(this::applySignals);
         }
     }
 
-    /** As long as it has run, since that is what giving up would cost. */
+    /** An attempt waits for as long as it has run, since that is the work that giving up would lose. */
     @Override
     public long patienceMillis() {
         return Math.max(MIN_PATIENCE_MILLIS, millis());
@@ -205,7 +205,7 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
     public synchronized void setWaiting(boolean now) {
         waiting = now;
         if (running != null) {
-            clock.run(!now && !suspended, host.clock().now());
+            clock.run(!now && !suspended, context.clock().now());
             checkTime();
         }
     }
@@ -220,7 +220,9 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
 
     /** Sets the alarm for what is left of the time limit. A task that is saving has its grace instead. */
     private synchronized void checkTime() {
-        long limit = Math.max(assignment.setting().timeoutMillis(), startUp.isPresent() ? startUp.get().limitMillis() : 0);
+        long limit = Math.max(
+                assignment.setting().timeoutMillis(),
+                startUp.isPresent() ? startUp.get().limitMillis() : 0);
         if (limit == 0 || running == null || suspended || waiting || saving) {
             return;
         }
@@ -229,14 +231,20 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
         }
         long left = limit - (millis() - startUpMillis);
         if (left <= 0) {
-            stop(startUp.isPresent() ? ExitClassifier.neverStarted(startUp.get(), limit) : ExitClassifier.timedOut(limit));
+            stop(
+                    startUp.isPresent()
+                            ? ExitClassifier.neverStarted(startUp.get(), limit)
+                            : ExitClassifier.timedOut(limit));
         } else {
-            alarm = host.timer().schedule(this::checkTime, left, TimeUnit.MILLISECONDS);
+            alarm = context.timer().schedule(this::checkTime, left, TimeUnit.MILLISECONDS);
         }
     }
 
-    /** Brings its processes to the state that is wanted. Repeating it catches one that had not been forked yet. */
-    void settle() {
+    /**
+     * Suspends, resumes or terminates its processes, as last requested. A further call catches any that were forked
+     * since.
+     */
+    void applySignals() {
         synchronized (signals) {
             SandboxSession session;
             boolean freeze;
@@ -251,7 +259,7 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
             }
             try {
                 ProcessTree tree = session.launcher().tree();
-                session.bePatient(true);
+                session.waitForAllProcesses(true);
                 if (terminate) {
                     termination = tree.terminate();
                 } else if (freeze) {
@@ -260,14 +268,14 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
                     tree.resume();
                 }
                 frozen = freeze;
-                session.bePatient(frozen || termination.isPresent());
+                session.waitForAllProcesses(frozen || termination.isPresent());
             } catch (IOException e) {
                 stop(ExitClassifier.Verdict.workerFault("cannot signal the task: " + FileTrees.describe(e)));
             }
         }
     }
 
-    /** Where its processes are, while they run and have not been killed. */
+    /** Returns its sandbox, while its processes run and have not been killed. */
     synchronized Optional<SandboxSession> session() {
         return killed || stoppedFor != null ? Optional.empty() : Optional.ofNullable(running);
     }
@@ -296,15 +304,16 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
 
     @Override
     public synchronized long millis() {
-        return clock.millis(host.clock().now());
+        return clock.millis(context.clock().now());
     }
 
-    /** What it has printed since the last call. */
-    synchronized List<WorkerReport.Printed> news() {
+    /** Returns what it has printed since the last call. */
+    synchronized List<WorkerReport.Printed> newOutput() {
         return ended
                 ? List.of()
                 : Stream.of(out, err)
-                        .flatMap(capture -> capture.news(assignment.attempt().id()).stream())
+                        .flatMap(capture ->
+                                capture.newOutput(assignment.attempt().id()).stream())
                         .toList();
     }
 }

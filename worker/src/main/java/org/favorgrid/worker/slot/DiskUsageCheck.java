@@ -6,19 +6,19 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import org.favorgrid.base.loop.EventLoop;
 
-/** Measures what the attempts have written, and stops those past the cap or about to fill the disk. */
-final class DiskUsageCheck implements AttemptMonitor.Round {
+/** Measures what the attempts have written to disk, and stops those that are past the cap or about to fill the disk. */
+final class DiskUsageCheck implements AttemptMonitor.Check {
     /** What is left for the machine's owner, whatever the cap. */
     private static final long RESERVE_BYTES = 256 << 20;
 
-    /** Less than this is what a machine writes by itself. */
+    /** Smaller changes in free space are put down to the machine's other programs. */
     private static final long NOTICEABLE_BYTES = 1 << 20;
 
     private static final long PAUSE_MILLIS = 100;
     private static final long WALK_PAUSE_MILLIS = 1000;
 
-    /** Walks that nothing calls for take at most one part in so many of the time. */
-    private static final int THRIFT = 100;
+    /** The pause after a walk over the files is at least this many times as long as the walk took. */
+    private static final int PAUSE_FACTOR = 100;
 
     private final long cap;
     private final LongSupplier freeSpace;
@@ -31,9 +31,11 @@ final class DiskUsageCheck implements AttemptMonitor.Round {
         this.freeSpace = freeSpace;
     }
 
-    /** The disk's free space is quick to read, and tells when a walk cannot wait. */
+    /**
+     * Reads the disk's free space, which is quick, and walks the files only when that calls for it or a walk is due.
+     */
     @Override
-    public long look(List<AttemptProcess> running) {
+    public long measureAndEnforce(List<AttemptProcess> running) {
         long began = EventLoop.now();
         long free = freeSpace.getAsLong();
         long taken = freeAtWalk - free;
@@ -43,10 +45,11 @@ final class DiskUsageCheck implements AttemptMonitor.Round {
             return PAUSE_MILLIS;
         }
         List<OveruseRule.Claim<AttemptProcess>> claims = new ArrayList<>();
-        for (AttemptProcess run : running) {
-            run.session().ifPresent(session -> claims.add(new OveruseRule.Claim<>(run, written(run, session), 0)));
+        for (AttemptProcess process : running) {
+            process.session()
+                    .ifPresent(session -> claims.add(new OveruseRule.Claim<>(process, written(process, session), 0)));
         }
-        OveruseRule.find(claims, cap).forEach((run, limit) -> run.stop(ExitClassifier.tooMuchDisk(limit, cap)));
+        OveruseRule.find(claims, cap).forEach((process, limit) -> process.stop(ExitClassifier.tooMuchDisk(limit, cap)));
         if (filling) {
             claims.stream()
                     .max(Comparator.comparingLong(OveruseRule.Claim::used))
@@ -55,11 +58,11 @@ final class DiskUsageCheck implements AttemptMonitor.Round {
         }
         freeAtWalk = free;
         usedAtWalk = claims.stream().mapToLong(OveruseRule.Claim::used).sum();
-        nextWalk = began + Math.max(WALK_PAUSE_MILLIS, THRIFT * (EventLoop.now() - began));
+        nextWalk = began + Math.max(WALK_PAUSE_MILLIS, PAUSE_FACTOR * (EventLoop.now() - began));
         return PAUSE_MILLIS;
     }
 
-    private static long written(AttemptProcess run, SandboxSession session) {
-        return session.workspace().writtenBytes(session.folders().diskBytes()) + run.out.size();
+    private static long written(AttemptProcess process, SandboxSession session) {
+        return session.workspace().writtenBytes(session.folders().diskBytes()) + process.out.size();
     }
 }

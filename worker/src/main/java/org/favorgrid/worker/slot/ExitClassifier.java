@@ -5,10 +5,10 @@ import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.worker.runner.TaskExit;
 import org.favorgrid.worker.runner.TaskRunner;
 
-/** Decides from how a task's shell ended whether the task succeeded. */
+/** Decides from how a task ended whether its attempt succeeded, and puts the cause of a failure into words. */
 final class ExitClassifier {
     /**
-     * What an attempt comes to.
+     * The outcome of an attempt, with its cause.
      *
      * @param keepsFiles false if its files are the trouble
      */
@@ -29,7 +29,10 @@ final class ExitClassifier {
             return new Verdict(AttemptOutcome.WORKER_FAULT, -1, cause, false);
         }
 
-        /** The first cause is the one to tell: a missing output usually follows from it. */
+        /**
+         * Makes it a failure. An earlier cause is kept, since a later one, such as a missing output, usually follows
+         * from it.
+         */
         Verdict orFailed(String later) {
             return outcome == AttemptOutcome.FAILED ? this : failed(exitStatus, later);
         }
@@ -43,8 +46,7 @@ final class ExitClassifier {
             return Verdict.failed(status, exit.fault());
         }
         if (status != 0 && status != checkpointCode) {
-            return Verdict.failed(
-                    status, TaskExit.describe(status));
+            return Verdict.failed(status, TaskExit.describe(status));
         }
         if (exit.leftover() == TaskExit.Leftover.WRITING) {
             return Verdict.failed(
@@ -54,7 +56,10 @@ final class ExitClassifier {
         return status == 0 ? Verdict.succeeded(exit.remark()) : Verdict.checkpointed(status);
     }
 
-    /** After SIGTERM the status says nothing: the line's own shell dies of it, and a trap may exit with 0. */
+    /**
+     * Judges a task that was asked to save. Its status says nothing, since its shell dies of SIGTERM and a trap may
+     * exit with 0.
+     */
     static Verdict terminated(TaskExit exit) {
         return exit.leftover() == TaskExit.Leftover.NONE
                 ? Verdict.checkpointed(exit.status())

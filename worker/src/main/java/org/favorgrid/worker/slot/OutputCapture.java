@@ -16,7 +16,10 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.WorkerReport;
 import org.jspecify.annotations.Nullable;
 
-/** Collects one stream of one attempt: in memory while it is small, then on disk. */
+/**
+ * Collects the standard output or standard error of one attempt. It keeps that in memory while it is small, and then on
+ * disk.
+ */
 final class OutputCapture extends OutputStream {
     /** Standard error keeps its first {@link Limits#LIVE_STREAM_BYTES} and this much of its end. */
     private static final int TAIL_BYTES = 256 * 1024;
@@ -69,8 +72,8 @@ final class OutputCapture extends OutputStream {
         size += length - first;
     }
 
-    /** What has come since the last call, for someone who follows a long task. */
-    synchronized Optional<WorkerReport.Printed> news(AttemptId attempt) {
+    /** Returns what has been written since the last call, for a user who follows a long task. */
+    synchronized Optional<WorkerReport.Printed> newOutput(AttemptId attempt) {
         int from = sentLive;
         if (from == head.size()) {
             return Optional.empty();
@@ -80,8 +83,8 @@ final class OutputCapture extends OutputStream {
         return Optional.of(new WorkerReport.Printed(attempt, stderr, from, new Bytes(fresh)));
     }
 
-    /** With what it has left out. */
-    synchronized long taken() {
+    /** Returns the number of bytes written, including those that were not kept. */
+    synchronized long receivedBytes() {
         return size + pastHead;
     }
 
@@ -89,7 +92,7 @@ final class OutputCapture extends OutputStream {
         return size;
     }
 
-    /** In place of {@link #finish}, when there is no room to keep it. */
+    /** Throws the output away. It replaces {@link #finish} when there is no room to keep the output. */
     synchronized Blob discard() throws IOException {
         if (spill != null) {
             spill.close();

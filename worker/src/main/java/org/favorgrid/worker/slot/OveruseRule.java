@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Decides which attempts have taken too much of one thing, such as memory. */
+/** Decides which attempts have used too much of one resource, such as memory. */
 final class OveruseRule {
     /**
      * What one attempt has taken.
@@ -19,13 +19,16 @@ final class OveruseRule {
     enum Limit {
         STATED,
         CAP,
-        /** The cap, but only by all attempts together, so it is no fault of this one's. */
+        /** Only all attempts together passed the cap, so it is not this one's fault. */
         TOGETHER
     }
 
     private OveruseRule() {}
 
-    /** A cap of zero is none. To get all under the cap, those go that are furthest over what they stated. */
+    /**
+     * Returns the attempts to stop, where a cap of zero means no cap. If all together are over the cap, those that are
+     * furthest over what they stated are stopped first.
+     */
     static <T> Map<T, Limit> find(List<Claim<T>> claims, long cap) {
         Map<T, Limit> over = new HashMap<>();
         List<Claim<T>> rest = new ArrayList<>();

@@ -8,17 +8,17 @@ import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.worker.process.ProcessTree;
 
 /** Measures the attempts' memory and processes, stops those past a limit, and keeps suspended ones stopped. */
-final class ProcessUsageCheck implements AttemptMonitor.Round {
+final class ProcessUsageCheck implements AttemptMonitor.Check {
     private static final long LIMITED_MILLIS = 50;
     private static final long USUAL_MILLIS = 100;
     private static final long SUSPENDED_MILLIS = 500;
 
-    /** Looking takes at most one part in so many of the time, until the pause is the longest. */
-    private static final int THRIFT = 100;
+    /** The pause after a measurement is this many times as long as that took, up to the longest pause. */
+    private static final int PAUSE_FACTOR = 100;
 
-    private static final int LIMITED_THRIFT = 20;
+    private static final int LIMITED_PAUSE_FACTOR = 20;
 
-    private static final long LONGEST_MILLIS = 1000;
+    private static final long MAX_PAUSE_MILLIS = 1000;
 
     private final ResourceCaps caps;
 
@@ -27,45 +27,45 @@ final class ProcessUsageCheck implements AttemptMonitor.Round {
     }
 
     @Override
-    public long look(List<AttemptProcess> running) {
+    public long measureAndEnforce(List<AttemptProcess> running) {
         long began = EventLoop.now();
-        running.forEach(AttemptProcess::settle);
+        running.forEach(AttemptProcess::applySignals);
         Map<AttemptProcess, ProcessTree.Usage> usage = measure(running);
-        OveruseRule.find(claims(usage, ProcessTree.Usage::threads, run -> 0), caps.processes())
-                .forEach((run, limit) -> run.stop(ExitClassifier.tooManyProcesses(limit, caps.processes())));
+        OveruseRule.find(claims(usage, ProcessTree.Usage::threads, process -> 0), caps.processes())
+                .forEach((process, limit) -> process.stop(ExitClassifier.tooManyProcesses(limit, caps.processes())));
         Map<AttemptProcess, OveruseRule.Limit> over = overMemory(usage);
         if (!over.isEmpty()) {
-            // Processes that share pages and end during a look can make it too high, so it takes two.
+            // Processes that share pages and end during a measurement can make it too high, so it is repeated.
             Map<AttemptProcess, ProcessTree.Usage> again = measure(running);
-            overMemory(again).forEach((run, limit) -> {
-                if (over.containsKey(run)) {
-                    run.stop(ExitClassifier.tooMuchMemory(
-                            limit, limit == OveruseRule.Limit.STATED ? stated(run) : caps.memoryBytes()));
+            overMemory(again).forEach((process, limit) -> {
+                if (over.containsKey(process)) {
+                    process.stop(ExitClassifier.tooMuchMemory(
+                            limit, limit == OveruseRule.Limit.STATED ? stated(process) : caps.memoryBytes()));
                 }
             });
             usage = again;
         }
-        usage.forEach((run, used) -> run.measured(used.memoryBytes()));
+        usage.forEach((process, used) -> process.measured(used.memoryBytes()));
         long wanted =
                 running.stream().mapToLong(ProcessUsageCheck::pauseFor).min().orElse(USUAL_MILLIS);
-        int thrift = wanted == LIMITED_MILLIS ? LIMITED_THRIFT : THRIFT;
-        return Math.max(wanted, Math.min(LONGEST_MILLIS, thrift * (EventLoop.now() - began)));
+        int factor = wanted == LIMITED_MILLIS ? LIMITED_PAUSE_FACTOR : PAUSE_FACTOR;
+        return Math.max(wanted, Math.min(MAX_PAUSE_MILLIS, factor * (EventLoop.now() - began)));
     }
 
-    private static long pauseFor(AttemptProcess run) {
-        if (run.isSuspended()) {
+    private static long pauseFor(AttemptProcess process) {
+        if (process.isSuspended()) {
             return SUSPENDED_MILLIS;
         }
-        return stated(run) > 0 ? LIMITED_MILLIS : USUAL_MILLIS;
+        return stated(process) > 0 ? LIMITED_MILLIS : USUAL_MILLIS;
     }
 
     private static Map<AttemptProcess, ProcessTree.Usage> measure(List<AttemptProcess> running) {
         Map<AttemptProcess, ProcessTree.Usage> usage = new HashMap<>();
-        for (AttemptProcess run : running) {
-            run.session().map(SandboxSession::usage).ifPresent(used -> {
+        for (AttemptProcess process : running) {
+            process.session().map(SandboxSession::usage).ifPresent(used -> {
                 // Otherwise it may be the next attempt's.
-                if (run.session().isPresent()) {
-                    usage.put(run, used);
+                if (process.session().isPresent()) {
+                    usage.put(process, used);
                 }
             });
         }
@@ -87,7 +87,7 @@ final class ProcessUsageCheck implements AttemptMonitor.Round {
                 .toList();
     }
 
-    private static long stated(AttemptProcess run) {
-        return run.assignment.shape().memory();
+    private static long stated(AttemptProcess process) {
+        return process.assignment.shape().memory();
     }
 }

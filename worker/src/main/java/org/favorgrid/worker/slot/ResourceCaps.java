@@ -1,11 +1,12 @@
 package org.favorgrid.worker.slot;
 
 /**
- * What an owner lets tasks take. Each cap holds for one task and for all together, and zero means none.
+ * The limits that a machine's owner sets on tasks. Each holds for one task and for all together, and zero means no
+ * limit.
  *
- * @param diskBytes of what tasks write, so not of their inputs
- * @param processes threads included
- * @param memoryBytes a task that states its memory is held to that instead
+ * @param diskBytes the cap on what tasks write, which leaves out their inputs
+ * @param processes the cap on processes and threads together
+ * @param memoryBytes the cap on memory. A task that states its memory is held to that instead.
  */
 public record ResourceCaps(long diskBytes, int processes, long memoryBytes) {
     public static final ResourceCaps NONE = new ResourceCaps(0, 0, 0);

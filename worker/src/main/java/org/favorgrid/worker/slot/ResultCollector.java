@@ -24,39 +24,39 @@ import org.favorgrid.worker.workspace.Workspace;
 
 /** Turns what an attempt left in its sandbox into its result. */
 final class ResultCollector {
-    /** Among a failed attempt's files, the folder of those that it left beyond the job folder. */
+    /** The folder, among a failed attempt's files, for those that it left outside the job folder. */
     private static final String STRAYS = "outside-the-job-folder";
 
-    private final AttemptProcess run;
+    private final AttemptProcess process;
     private final SandboxSession session;
     private final OutputSelection outputs;
     private ExitClassifier.Verdict verdict;
     private FileUsage usage = FileUsage.UNKNOWN;
 
-    private ResultCollector(AttemptProcess run, SandboxSession session, ExitClassifier.Verdict verdict) {
-        this.run = run;
+    private ResultCollector(AttemptProcess process, SandboxSession session, ExitClassifier.Verdict verdict) {
+        this.process = process;
         this.session = session;
-        this.outputs = run.assignment.attempt().outputs();
+        this.outputs = process.assignment.attempt().outputs();
         this.verdict = verdict;
     }
 
     /** Throws if there is no result: the attempt was killed, or was asked for a checkpoint and left none. */
     static AttemptResult of(
-            AttemptProcess run, SandboxSession session, AttemptProcess.Ending ending, Blobs.Source saved)
+            AttemptProcess process, SandboxSession session, AttemptProcess.Ending ending, Blobs.Source saved)
             throws IOException {
-        var harvest = new ResultCollector(
-                run, session, verdict(ending, run.assignment.setting().checkpointCode()));
+        var collector = new ResultCollector(
+                process, session, verdict(ending, process.assignment.setting().checkpointCode()));
         try {
             // Hashing large outputs takes long enough to keep an owner waiting.
-            run.beginCopying();
-            List<ManifestEntry> files = harvest.collect();
+            process.beginCopying();
+            List<ManifestEntry> files = collector.collect();
 
-            if (ending.termination().isPresent() && harvest.verdict.outcome() == AttemptOutcome.CHECKPOINTED) {
-                harvest.checkSaved(files, ending.termination().get(), saved);
+            if (ending.termination().isPresent() && collector.verdict.outcome() == AttemptOutcome.CHECKPOINTED) {
+                collector.checkSaved(files, ending.termination().get(), saved);
             }
-            return harvest.result(files);
+            return collector.result(files);
         } finally {
-            run.endCopying();
+            process.endCopying();
         }
     }
 
@@ -84,7 +84,7 @@ final class ResultCollector {
         };
         Workspace.Changes changes;
         try {
-            changes = session.workspace().collect(wanted, run.files);
+            changes = session.workspace().collect(wanted, process.files);
         } catch (IllegalArgumentException pastALimit) {
             verdict = verdict.orFailed(String.valueOf(pastALimit.getMessage()));
             session.launcher().close();
@@ -111,9 +111,12 @@ final class ResultCollector {
                 .toList();
     }
 
-    /** To the systems that JDF and submit files come from, the home folder is scratch space. */
+    /**
+     * Says whether a file outside the job folder is a lost output. JDF and submit-file jobs may use their home as
+     * scratch.
+     */
     private boolean isLost(ManifestEntry stray) {
-        FolderAccess folder = run.assignment.setting().folder();
+        FolderAccess folder = process.assignment.setting().folder();
         return folder.mode() != FolderAccess.Mode.LISTED || !TreeLayout.isWithin("/" + stray.path(), folder.home());
     }
 
@@ -126,11 +129,14 @@ final class ResultCollector {
                 : matching.stream().anyMatch(entry -> entry.kind() != ManifestEntry.Kind.DELETED);
     }
 
-    /** With the checkpoint that it started from, the next attempt would repeat whatever this one has added to its outputs. */
+    /**
+     * Throws unless the attempt saved a new, whole checkpoint. From an old one, the next attempt would repeat whatever
+     * this one has added to its outputs.
+     */
     private void checkSaved(List<ManifestEntry> files, ProcessTree.Termination termination, Blobs.Source saved)
             throws IOException {
         Map<String, ManifestEntry> before =
-                ManifestCodec.expand(run.assignment.attempt().resume().changes(), saved);
+                ManifestCodec.expand(process.assignment.attempt().resume().changes(), saved);
         if (files.stream()
                 .noneMatch(
                         file -> (file.kind() == ManifestEntry.Kind.FILE || file.kind() == ManifestEntry.Kind.APPENDED)
@@ -146,20 +152,20 @@ final class ResultCollector {
     }
 
     private AttemptResult result(List<ManifestEntry> files) throws IOException {
-        Blob stdout = verdict.keepsFiles() ? run.out.finish() : run.out.discard();
-        Blob stderr = run.err.finish();
-        Manifest manifest = run.files.manifest(files);
+        Blob stdout = verdict.keepsFiles() ? process.out.finish() : process.out.discard();
+        Blob stderr = process.err.finish();
+        Manifest manifest = process.files.manifest(files);
         return new AttemptResult(
-                run.assignment.attempt().id(),
+                process.assignment.attempt().id(),
                 verdict.outcome(),
                 verdict.exitStatus(),
                 verdict.cause(),
-                run.millis(),
-                run.peakMemory(),
+                process.millis(),
+                process.peakMemory(),
                 stdout,
                 stderr,
                 manifest,
                 FileUsageCodec.encodeForMessage(usage),
-                run.files.inline());
+                process.files.inline());
     }
 }

@@ -15,7 +15,10 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.ManifestCodec;
 import org.favorgrid.worker.workspace.Workspace;
 
-/** The blobs of one result. Small ones ride in the message; the rest wait in a folder, by digest, to be fetched. */
+/**
+ * Stores the contents of one result's files. Small ones travel in its message, and the rest wait in a folder to be
+ * fetched.
+ */
 final class ResultFiles implements Workspace.BlobSink {
     private final Path folder;
     private final Set<Blob> kept = new HashSet<>();

@@ -3,18 +3,19 @@ package org.favorgrid.worker.slot;
 import java.util.function.LongSupplier;
 
 /**
- * The time in which this process has run. Ctrl-Z, a sleeping machine or a paused virtual one stops the tasks too, or leaves them waiting
- * for us, so that time must not count towards their limits. It shows as a long gap between two looks at the clock.
+ * A clock that counts only the time in which this process has run. Ctrl-Z, a sleeping machine or a paused virtual
+ * machine holds up the tasks too, so that time must not count towards their limits. It shows as a long gap between two
+ * readings.
  */
 public final class RunningClock {
-    /** Someone must look at least this often. */
+    /** The clock must be read at least this often. */
     public static final long TICK_MILLIS = 100;
 
     private static final long MAX_GAP_MILLIS = 4 * TICK_MILLIS;
 
     private final LongSupplier monotonic;
     private long last;
-    private long stood;
+    private long pausedMillis;
 
     public RunningClock(LongSupplier monotonic) {
         this.monotonic = monotonic;
@@ -23,8 +24,8 @@ public final class RunningClock {
 
     public synchronized long now() {
         long now = monotonic.getAsLong();
-        stood += now - last > MAX_GAP_MILLIS ? now - last - TICK_MILLIS : 0;
+        pausedMillis += now - last > MAX_GAP_MILLIS ? now - last - TICK_MILLIS : 0;
         last = now;
-        return now - stood;
+        return now - pausedMillis;
     }
 }

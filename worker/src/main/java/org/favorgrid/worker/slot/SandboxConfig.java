@@ -14,9 +14,9 @@ import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.sandbox.SandboxLaunch;
 
 /**
- * All that a sandbox is made from. Attempts on equal terms can share one.
+ * Everything that a slot's sandbox is made from. Attempts with equal configurations can use the same sandbox in turn.
  *
- * @param conditions the values of the setting's
+ * @param conditions the values that the job's conditions have on this worker
  */
 record SandboxConfig(JobId job, TaskSettings setting, int cpus, List<Integer> gpus, List<String> conditions) {
     static SandboxConfig of(SlotAssignment assignment, Supplier<Attributes> worker) {
@@ -30,16 +30,19 @@ record SandboxConfig(JobId job, TaskSettings setting, int cpus, List<Integer> gp
                 assignment.job(), assignment.setting(), assignment.shape().cpus(), assignment.gpus(), conditions);
     }
 
-    /** As {@code NAME=value}. Of two with one name the later counts, so a job can choose its threads but not its GPUs. */
-    List<String> variables(SlotContext host, Optional<String> gpuNames) {
+    /**
+     * Returns the tasks' variables as {@code NAME=value}. The later of two with one name counts, and they are ordered
+     * so that a job can choose its number of threads but not its GPUs.
+     */
+    List<String> variables(SlotContext context, Optional<String> gpuNames) {
         List<String> variables = new ArrayList<>(List.of("OMP_NUM_THREADS=" + cpus));
         variables.addAll(setting.environment());
-        gpuNames.ifPresent(
-                names -> variables.add(gpus.isEmpty() ? 0 : variables.size(), SandboxLaunch.GPU_VARIABLE + "=" + names));
+        gpuNames.ifPresent(names ->
+                variables.add(gpus.isEmpty() ? 0 : variables.size(), SandboxLaunch.GPU_VARIABLE + "=" + names));
         variables.addAll(List.of(
                 "FAVOR_JOB=" + setting.name(),
-                "FAVOR_LAB=" + host.lab(),
-                "FAVOR_WORKER=" + host.self().name()));
+                "FAVOR_LAB=" + context.lab(),
+                "FAVOR_WORKER=" + context.self().name()));
         for (int i = 0; i < conditions.size(); i++) {
             variables.add("FAVOR_CONDITION_" + (i + 1) + "=" + conditions.get(i));
         }

@@ -16,9 +16,12 @@ import org.favorgrid.worker.workspace.Workspace;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A sandbox with its launcher and folders, which lasts for as long as a slot's attempts come on the same terms. */
+/**
+ * A running sandbox, with its launcher, runner and folders. It lasts for as long as a slot's attempts need the same
+ * one.
+ */
 record SandboxSession(
-        SandboxConfig terms,
+        SandboxConfig config,
         SlotFolders folders,
         SandboxLaunch launch,
         Workspace workspace,
@@ -26,26 +29,31 @@ record SandboxSession(
         TaskRunner runner) {
     private static final Logger LOG = LoggerFactory.getLogger(SandboxSession.class);
 
-    static SandboxSession open(SlotContext host, SandboxConfig terms) throws IOException {
-        TaskSettings setting = terms.setting();
+    static SandboxSession open(SlotContext context, SandboxConfig config) throws IOException {
+        TaskSettings setting = config.setting();
         if (setting.folder().mode() == FolderAccess.Mode.IN_PLACE
-                && !host.inputs().isLocal()) {
+                && !context.inputs().isLocal()) {
             throw new Workspace.DeclinedException("it is not the user's own machine, so nothing runs in place there");
         }
-        SlotFolders folders = SlotFolders.create(host.scratch());
+        SlotFolders folders = SlotFolders.create(context.scratch());
         try {
-            boolean ownLab = terms.job().lab().equals(host.self().lab());
-            var request = new SandboxRequest(folders, setting.folder(), terms.gpus(), ownLab, host.caps().processes());
-            SandboxLaunch launch = host.sandbox().launch(request);
+            boolean ownLab = config.job().lab().equals(context.self().lab());
+            var request = new SandboxRequest(
+                    folders,
+                    setting.folder(),
+                    config.gpus(),
+                    ownLab,
+                    context.caps().processes());
+            SandboxLaunch launch = context.sandbox().launch(request);
             TaskRunner runner = TaskRunner.of(setting);
-            Workspace workspace = host.sandbox().workspace(folders, launch, runner.keepsProcesses());
+            Workspace workspace = context.sandbox().workspace(folders, launch, runner.keepsProcesses());
             BashLauncher launcher = BashLauncher.start(
                     launch,
                     workspace,
                     setting.folder().path(),
                     setting.umask(),
-                    terms.variables(host, launch.gpuNames()));
-            return new SandboxSession(terms, folders, launch, workspace, launcher, runner);
+                    config.variables(context, launch.gpuNames()));
+            return new SandboxSession(config, folders, launch, workspace, launcher, runner);
         } catch (IOException e) {
             FileTrees.delete(folders.root());
             throw e;
@@ -59,22 +67,22 @@ record SandboxSession(
                         .orElse(0L));
     }
 
-    /** Its path in the job folder, for a file as a task names it. */
+    /** Turns a file's path as a task sees it into its path in the job folder, if it lies there. */
     Optional<String> inJob(String file) {
         String prefix = launch.work() + "/";
         return file.startsWith(prefix) ? Optional.of(file.substring(prefix.length())) : Optional.empty();
     }
 
     /** Makes the launcher wait for all of a task's processes, however long they outlive its line. */
-    void bePatient(boolean patient) {
+    void waitForAllProcesses(boolean wanted) {
         // A folder, since making one follows no link that a task has put there.
-        File sign = folders.control().resolve("patient").toFile();
-        if (!(patient ? sign.mkdir() : sign.delete())) {
-            LOG.debug("{} was as wanted already, or a task is in its own way", sign);
+        File marker = folders.control().resolve("patient").toFile();
+        if (!(wanted ? marker.mkdir() : marker.delete())) {
+            LOG.debug("{} was as wanted already, or a task is in its own way", marker);
         }
     }
 
-    /** Gives the next task an empty /tmp and /dev/shm. An engine keeps its own. */
+    /** Gives the next task an empty /tmp and /dev/shm, unless processes live on that may still need their files. */
     void clearScratch() throws IOException {
         if (runner.keepsProcesses()) {
             return;
@@ -96,7 +104,7 @@ record SandboxSession(
         }
     }
 
-    /** The one place in a sealed sandbox where files take memory. */
+    /** Returns /dev/shm, the one place in a sealed sandbox where files take memory. */
     private Optional<File> sharedMemory() {
         return launch.sealed() ? launcher.seenFromOutside("/dev/shm") : Optional.empty();
     }

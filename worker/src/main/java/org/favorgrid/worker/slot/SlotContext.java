@@ -10,9 +10,9 @@ import org.favorgrid.worker.inputs.InputProvider;
 import org.favorgrid.worker.sandbox.Sandbox;
 
 /**
- * What all slots of a worker share.
+ * The settings and services that all slots of a worker share.
  *
- * @param attributes the worker's, as they are now
+ * @param attributes gives the worker's current attributes
  * @param signaller has a thread for each slot that needs one, so that none waits for another to be suspended
  */
 public record SlotContext(

@@ -21,9 +21,12 @@ import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one attempt at a time on a thread of its own, and keeps its sandbox for as long as the terms stay the same. */
+/**
+ * Runs one slot's attempts, one at a time, on a thread of its own. It keeps the sandbox from one attempt to the next if
+ * it can.
+ */
 public final class SlotRunner {
-    private final SlotContext host;
+    private final SlotContext context;
 
     private final ExecutorService thread = Executors.newSingleThreadExecutor(DaemonThreads.named("slot"));
     private volatile @Nullable AttemptProcess current;
@@ -33,43 +36,45 @@ public final class SlotRunner {
     private long earlierCpuMillis;
     private long sessionCpuMillis;
 
-    public SlotRunner(SlotContext host) {
-        this.host = host;
+    public SlotRunner(SlotContext context) {
+        this.context = context;
     }
 
-    /** Calls back exactly once. The result of a killed attempt means nothing but for its time. */
+    /**
+     * Starts an attempt, and calls back exactly once. In the result of a killed attempt, only the time means anything.
+     */
     public void start(SlotAssignment assignment, Consumer<AttemptResult> done) {
-        var run = new AttemptProcess(assignment, host);
-        current = run;
+        var process = new AttemptProcess(assignment, context);
+        current = process;
         thread.execute(() -> {
-            AttemptResult result = runOrFault(run);
+            AttemptResult result = runOrFault(process);
             current = null;
             done.accept(result);
         });
     }
 
     public void kill() {
-        execution().ifPresent(AttemptProcess::kill);
+        current().ifPresent(AttemptProcess::kill);
     }
 
     public void suspend(boolean wanted) {
-        execution().ifPresent(run -> run.suspend(wanted));
+        current().ifPresent(process -> process.suspend(wanted));
     }
 
     /** Asks the attempt to save and end. If it leaves no checkpoint that can be used, its result is a fault. */
     public void save() {
-        execution().ifPresent(AttemptProcess::save);
+        current().ifPresent(AttemptProcess::save);
     }
 
-    /** What the running attempt has printed since the last call. */
-    public List<WorkerReport.Printed> news() {
-        return execution().map(AttemptProcess::news).orElse(List.of());
+    /** Returns what the running attempt has printed since the last call. */
+    public List<WorkerReport.Printed> newOutput() {
+        return current().map(AttemptProcess::newOutput).orElse(List.of());
     }
 
     public TaskLoad load() {
         long cpu = cpuMillis();
-        return execution()
-                .map(run -> new TaskLoad(1, cpu, run.memory(), run.millis()))
+        return current()
+                .map(process -> new TaskLoad(1, cpu, process.memory(), process.millis()))
                 .orElse(new TaskLoad(0, cpu, 0, 0));
     }
 
@@ -86,24 +91,24 @@ public final class SlotRunner {
         return gone;
     }
 
-    Optional<AttemptProcess> execution() {
+    Optional<AttemptProcess> current() {
         return Optional.ofNullable(current);
     }
 
-    private AttemptResult runOrFault(AttemptProcess run) {
-        Blobs.Source saved = host.inputs().direct(run.assignment.job());
-        try (run.out) {
-            SandboxConfig terms = SandboxConfig.of(run.assignment, host.attributes());
-            SandboxSession open = sessionFor(terms);
-            while (!prepare(run, open, saved)) {
+    private AttemptResult runOrFault(AttemptProcess process) {
+        Blobs.Source saved = context.inputs().direct(process.assignment.job());
+        try (process.out) {
+            SandboxConfig config = SandboxConfig.of(process.assignment, context.attributes());
+            SandboxSession open = sessionFor(config);
+            while (!prepare(process, open, saved)) {
                 endSession();
-                open = sessionFor(terms);
+                open = sessionFor(config);
             }
-            AttemptProcess.Ending ending = run.runIn(open);
+            AttemptProcess.Ending ending = process.runIn(open);
             if (ending.exit().isEmpty() || !open.launcher().isAlive()) {
                 open.launcher().close();
             }
-            AttemptResult result = ResultCollector.of(run, open, ending, saved);
+            AttemptResult result = ResultCollector.of(process, open, ending, saved);
             if (open.launcher().isAlive()) {
                 open.clearScratch();
             } else {
@@ -114,8 +119,8 @@ public final class SlotRunner {
             // Whatever state the folder is in, the next attempt gets a new one.
             endSession();
             AttemptResult fault = AttemptResult.workerFault(
-                    run.assignment.attempt().id(),
-                    run.millis(),
+                    process.assignment.attempt().id(),
+                    process.millis(),
                     e instanceof IOException io ? FileTrees.describe(io) : e.toString());
             return e instanceof Workspace.DeclinedException
                     ? fault.with(AttemptOutcome.DECLINED, fault.cause())
@@ -123,35 +128,41 @@ public final class SlotRunner {
         }
     }
 
-    /** False if the session's engine was started on other files, and so must go. */
-    private boolean prepare(AttemptProcess run, SandboxSession open, Blobs.Source saved) throws IOException {
-        Attempt attempt = run.assignment.attempt();
+    /**
+     * Puts the attempt's files in place. Returns false if the session has loaded other versions of them, and must be
+     * replaced.
+     */
+    private boolean prepare(AttemptProcess process, SandboxSession open, Blobs.Source saved) throws IOException {
+        Attempt attempt = process.assignment.attempt();
         try {
-            run.beginCopying();
-            TaskFolder folder = host.inputs()
-                    .folder(run.assignment, run, open.folders().root().resolve("inputs"));
+            process.beginCopying();
+            TaskFolder folder = context.inputs()
+                    .folder(process.assignment, process, open.folders().root().resolve("inputs"));
             if (!open.workspace()
-                    .prepare(folder, attempt.outputs(), cause -> run.stop(ExitClassifier.Verdict.workerFault(cause)))) {
+                    .prepare(
+                            folder,
+                            attempt.outputs(),
+                            cause -> process.stop(ExitClassifier.Verdict.workerFault(cause)))) {
                 return false;
             }
             if (!attempt.resume().equals(Checkpoint.NONE)) {
                 open.runner().checkCanResume();
                 open.workspace().restore(ManifestCodec.expand(attempt.resume().changes(), saved), saved);
-                Blobs.copy(saved, attempt.resume().stdout(), run.out);
-                Blobs.copy(saved, attempt.resume().stderr(), run.err);
+                Blobs.copy(saved, attempt.resume().stdout(), process.out);
+                Blobs.copy(saved, attempt.resume().stderr(), process.err);
             }
             return true;
         } finally {
-            run.endCopying();
+            process.endCopying();
         }
     }
 
-    private SandboxSession sessionFor(SandboxConfig terms) throws IOException {
-        if (session != null && session.terms().equals(terms)) {
+    private SandboxSession sessionFor(SandboxConfig config) throws IOException {
+        if (session != null && session.config().equals(config)) {
             return session;
         }
         endSession();
-        SandboxSession opened = SandboxSession.open(host, terms);
+        SandboxSession opened = SandboxSession.open(context, config);
         replaceSession(opened);
         return opened;
     }
@@ -170,7 +181,7 @@ public final class SlotRunner {
         session = next;
     }
 
-    /** Processes that were killed take with them what they used since the last look. */
+    /** Returns the slot's processor time so far. It lacks what killed processes used after they were last measured. */
     private synchronized long cpuMillis() {
         if (session != null && session.launcher().isAlive()) {
             sessionCpuMillis =

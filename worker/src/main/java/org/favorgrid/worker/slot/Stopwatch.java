@@ -1,6 +1,6 @@
 package org.favorgrid.worker.slot;
 
-/** Adds up the stretches in which it runs. */
+/** A stopwatch that adds up the periods in which it runs. The caller supplies the time. */
 final class Stopwatch {
     private boolean running;
     private long since;

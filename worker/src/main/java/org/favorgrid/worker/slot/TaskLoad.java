@@ -1,7 +1,7 @@
 package org.favorgrid.worker.slot;
 
 /**
- * What a worker's own tasks take of the machine.
+ * How much of the machine a worker's own tasks use.
  *
  * @param attempts running or suspended
  * @param cpuMillis of all attempts since the worker started, so it never falls

@@ -1,4 +1,4 @@
-/** One slot: its sandbox, its launcher and its private copy of the job folder. */
+/** Takes one slot's attempts from their inputs to their results, and holds them to their limits. */
 @NullMarked
 package org.favorgrid.worker.slot;
 

@@ -1,6 +1,6 @@
 package org.favorgrid.worker.speed;
 
-/** A fixed piece of work that can be repeated and checked. */
+/** A fixed piece of work for rating a core's speed, which can be repeated and checked. */
 interface BenchmarkKernel {
     /** Does the work once. */
     void run();

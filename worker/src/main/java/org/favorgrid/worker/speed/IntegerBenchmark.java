@@ -5,8 +5,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.util.Arrays;
 
 /**
- * Work in the style of Dhrystone, and of about its size for a pass: calls, branches, integer arithmetic, linked records, arrays,
- * and short strings to copy and compare. Each pass feeds the next, so that a compiler can drop none.
+ * The integer benchmark, in the style of Dhrystone and of about its size for a pass. It has calls, branches,
+ * arithmetic, linked records, arrays, and short strings to copy and compare. Each pass feeds the next, so that a
+ * compiler can drop none.
  */
 final class IntegerBenchmark implements BenchmarkKernel {
     private static final int PASSES = 1000;

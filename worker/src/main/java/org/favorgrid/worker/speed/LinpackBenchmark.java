@@ -2,7 +2,10 @@ package org.favorgrid.worker.speed;
 
 import java.util.Random;
 
-/** Solves 100 dense equations in double precision, by elimination with partial pivoting, a column at a time. */
+/**
+ * The floating-point benchmark. It solves 100 dense equations in double precision, by elimination with partial
+ * pivoting.
+ */
 final class LinpackBenchmark implements BenchmarkKernel {
     static final int N = 100;
 

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.favorgrid.base.Texts;
 
 /**
- * How fast one core of this machine is. docs/workers.md has the method.
+ * The measured speed of one core of this machine, in HTCondor's units. docs/workers.md has the method.
  *
  * @param mipsSpread how much the rating varied while it was measured, as a fraction of it
  * @param kflopsSpread likewise
@@ -36,18 +36,19 @@ public record SpeedRating(long mips, double mipsSpread, long kflops, double kflo
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), BenchmarkProcess.class.getName()));
         var builder = new ProcessBuilder(command).redirectErrorStream(true);
         builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
-        Process sampler = builder.start();
+        Process benchmark = builder.start();
         try {
             // All that it prints fits in the pipe.
-            if (!sampler.waitFor(MAX_SECONDS, TimeUnit.SECONDS)) {
+            if (!benchmark.waitFor(MAX_SECONDS, TimeUnit.SECONDS)) {
                 throw new IOException("the machine was too busy to be rated within " + MAX_SECONDS + " s");
             }
-            return of(sampler.exitValue(), new String(sampler.getInputStream().readAllBytes(), UTF_8));
+            return of(
+                    benchmark.exitValue(), new String(benchmark.getInputStream().readAllBytes(), UTF_8));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the speed rating was interrupted");
         } finally {
-            sampler.destroyForcibly();
+            benchmark.destroyForcibly();
         }
     }
 

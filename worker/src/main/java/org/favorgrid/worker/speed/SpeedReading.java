@@ -4,7 +4,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.StatUtils;
 
 /**
- * One kernel's rating.
+ * The rating that one benchmark's samples come to.
  *
  * @param spread how far apart the five fifths of the measurement would have put it, as a fraction of it
  */

@@ -8,7 +8,7 @@ import org.favorgrid.store.FolderSource;
 public final class FileRangeCopy {
     private FileRangeCopy() {}
 
-    /** Adds the first bytes of one to the other. The name is for the error if there are fewer. */
+    /** Appends the first bytes of one file to another. The name is used in the error if the file is shorter. */
     public static void copy(FileChannel from, long bytes, FileChannel to, String name) throws IOException {
         for (long at = 0; at < bytes; ) {
             long copied = from.transferTo(at, bytes - at, to);

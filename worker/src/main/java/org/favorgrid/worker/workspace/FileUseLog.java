@@ -11,7 +11,7 @@ import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 
-/** Collects what one attempt uses of the job folder, up to {@link Limits#USED_PATHS}. */
+/** Records which paths of the job folder one attempt uses, up to {@link Limits#USED_PATHS} of them. */
 public final class FileUseLog {
     private record Search(String path, FileUse.Kind kind) {}
 
@@ -23,7 +23,7 @@ public final class FileUseLog {
     private boolean allReads = true;
     private boolean allMisses = true;
 
-    /** The broker knows a manifest's files, so they go without a version. */
+    /** Records a look at a file. The broker knows the version of a manifest's files, so none is recorded for those. */
     public void seen(FileInfo file) {
         if (!found.containsKey(file.path())) {
             put(new FileUse(file.path(), FileUse.Kind.SEEN, file.isOfManifest() ? 0 : file.appearance()));
@@ -34,7 +34,7 @@ public final class FileUseLog {
         put(new FileUse(file.path(), FileUse.Kind.OPENED, file.isOfManifest() ? 0 : file.version()));
     }
 
-    /** The kind is one that has no version of its own. */
+    /** Records a use that has no file version, such as a miss or a listing. */
     public void count(String path, FileUse.Kind kind) {
         var search = new Search(path, kind);
         if (JobPaths.isDisposable(path)) {
@@ -48,7 +48,8 @@ public final class FileUseLog {
     }
 
     /**
-     * Opening a file to write it takes one look at its name, which tells the task nothing.
+     * Returns all recorded uses. It leaves out the single look at a name that opening a file for writing takes, since
+     * that tells the task nothing.
      *
      * @param written whether the attempt left something of its own at a path
      */

@@ -17,7 +17,10 @@ import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 
-/** The job folder itself, for {@code --in-place}. Nothing is private, and nothing is known of what a task used. */
+/**
+ * A workspace that is the job folder itself, for {@code --in-place}. Nothing is private, and what a task used is not
+ * recorded.
+ */
 public final class InPlaceWorkspace implements Workspace {
     private final Path root;
 

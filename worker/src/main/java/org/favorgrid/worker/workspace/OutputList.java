@@ -48,7 +48,7 @@ public final class OutputList {
         }
     }
 
-    /** Its path is absolute, less the first slash. */
+    /** Adds a file that was left outside the job folder. Its path is absolute, without the first slash. */
     public void addStray(ManifestEntry entry) {
         addTo(strays, entry);
     }
@@ -74,7 +74,10 @@ public final class OutputList {
         return new Workspace.Changes(outputs, strays, usage, problem);
     }
 
-    /** For {@link Workspace#hasUnchanged}. A file that only lies there may be an earlier run's, so it counts if it was named or looked at. */
+    /**
+     * Implements {@link Workspace#hasUnchanged}. A file that merely exists may be from an earlier run, so it counts
+     * only if the task named it or looked at it.
+     */
     public static boolean isNamedOrUsed(String pattern, TaskFolder folder, FileUsage usage) {
         return folder.names(pattern)
                 || usage.uses().stream()

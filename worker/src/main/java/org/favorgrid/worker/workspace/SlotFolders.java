@@ -14,12 +14,12 @@ import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 import org.jspecify.annotations.Nullable;
 
-/** The folders of one sandbox, as the worker sees them. */
+/** The folders on the worker's disk that belong to one sandbox. */
 public record SlotFolders(Path root) {
     private static final int BLOCK_BYTES = 4096;
 
     /** A walk holds a descriptor for each level. */
-    private static final int DEEPEST = 128;
+    private static final int MAX_DEPTH = 128;
 
     public static SlotFolders create(Path parent) throws IOException {
         var folders = new SlotFolders(Files.createTempDirectory(parent, "slot"));
@@ -60,12 +60,12 @@ public record SlotFolders(Path root) {
         return List.of(tree(), copy(), data(), tmp(), control());
     }
 
-    /** What a file or folder of that length takes. */
+    /** Returns the disk space that a file or folder of that length takes. */
     public static long onDisk(long bytes) {
         return Math.max(bytes, BLOCK_BYTES);
     }
 
-    /** Of all that tasks can write to. They may be running, so what cannot be read is passed over. */
+    /** Returns the disk space of all that tasks can write to. They may be running, so it skips what it cannot read. */
     public long diskBytes() {
         var counter = new SimpleFileVisitor<Path>() {
             long bytes;
@@ -94,7 +94,7 @@ public record SlotFolders(Path root) {
         };
         try {
             for (Path folder : writable()) {
-                Files.walkFileTree(folder, Set.of(), DEEPEST, counter);
+                Files.walkFileTree(folder, Set.of(), MAX_DEPTH, counter);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

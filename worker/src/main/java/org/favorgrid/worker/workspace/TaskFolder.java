@@ -22,12 +22,15 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FolderSource;
 import org.jspecify.annotations.Nullable;
 
-/** The job folder as one attempt finds it: its manifest, laid over as much of the rest as it may see. For one thread at a time. */
+/**
+ * The job folder as one attempt finds it: the inputs that its manifest names, on top of as much of the rest of the
+ * folder as it may see. Only one thread may use it at a time.
+ */
 public final class TaskFolder {
     /** How much an attempt sees beyond its manifest. */
     public enum Reach {
         WHOLE_FOLDER,
-        /** Another lab's task: the names in the top folder, and nothing about them. */
+        /** A task on another lab's worker sees the names in the top folder, and nothing more about them. */
         TOP_NAMES,
         NOTHING
     }
@@ -87,7 +90,7 @@ public final class TaskFolder {
         return withNamed(folder, atHome);
     }
 
-    /** Without the names that it is only told of. */
+    /** Lists a folder, leaving out the files of which the attempt may know only the name. */
     public NavigableMap<String, FileInfo.Kind> listShown(String folder) throws IOException {
         return reach == Reach.WHOLE_FOLDER ? list(folder) : withNamed(folder, Collections.emptyNavigableMap());
     }
@@ -167,9 +170,7 @@ public final class TaskFolder {
                 String name = path.substring(prefix.length());
                 FileInfo.Kind kind = entry == null
                         ? names.get(name)
-                        : entry.kind() == ManifestEntry.Kind.DELETED
-                                ? null
-                                : entry.fileKind();
+                        : entry.kind() == ManifestEntry.Kind.DELETED ? null : entry.fileKind();
                 if (names.get(name) != kind) {
                     names = copied ? names : new TreeMap<>(names);
                     copied = true;
@@ -192,7 +193,7 @@ public final class TaskFolder {
         return files;
     }
 
-    /** Whether any of these files is another one here. One that this attempt is not shown does not count. */
+    /** Says whether any of these files has another version here. One that this attempt is not shown does not count. */
     public boolean differsIn(List<FileInfo> files) throws IOException {
         for (FileInfo then : files) {
             if (find(then.path()).filter(now -> now.version() != then.version()).isPresent()) {

@@ -8,8 +8,8 @@ import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobPaths;
 
 /**
- * Where things are in a slot's tree, which mirrors the absolute paths of the user's machine. It has the job folder, an empty home, and
- * the folders above those.
+ * The layout of a slot's file tree, which mirrors the absolute paths of the user's machine. The tree has the job
+ * folder, an empty home folder, and the folders above those.
  *
  * @param seenAt the job folder's path as tasks name it
  * @param mountPoints further folders, on which the sandbox mounts shares
@@ -42,7 +42,7 @@ public record TreeLayout(
         return !isWithin(place, seenAt) && !hasSystemPath.test(place);
     }
 
-    /** For absolute paths. */
+    /** Says whether one absolute path is another, or lies below it. */
     public static boolean isWithin(String path, String folder) {
         return folder.equals("/") || JobPaths.isWithin(path, folder);
     }

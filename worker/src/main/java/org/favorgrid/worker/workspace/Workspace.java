@@ -38,16 +38,17 @@ public interface Workspace {
      */
     record Changes(List<ManifestEntry> outputs, List<ManifestEntry> strays, FileUsage usage, String problem) {}
 
-    /** What the sandbox's command must start with. */
+    /** Returns the words that the sandbox's command must start with. */
     default List<String> commandPrefix() {
         return List.of();
     }
 
-    /** That command has just been started. */
+    /** Connects to the sandbox's process, which has just been started. */
     default void attach(Process sandbox) throws IOException {}
 
     /**
-     * Shows the next attempt its folder. Returns false if that differs in what the engine has loaded, so that a new one is needed.
+     * Sets the folder up for the next attempt. Returns false if a file that a running engine has loaded is different
+     * for this attempt, so that a new sandbox is needed.
      *
      * @param onFault told if a file cannot be shown while the task runs, after which its result means nothing
      */
@@ -62,7 +63,7 @@ public interface Workspace {
     /** Takes out all that the attempt changed, and returns the wanted part. Past a limit it throws IllegalArgumentException. */
     Changes collect(Predicate<String> wanted, BlobSink blobs) throws IOException;
 
-    /** Whether an output that the attempt did not change is there for it all the same. */
+    /** Says whether a required output that the attempt did not change counts as present all the same. */
     boolean hasUnchanged(String pattern, Changes changes) throws IOException;
 
     /** What the running task has written, given what the slot's folders take of the disk. Any thread may ask. */

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class OwnerMonitorTest {
-    private record Fake(ReadingKind sense, Supplier<DetectorReading> source) implements OwnerDetector {
+    private record Fake(ReadingKind kind, Supplier<DetectorReading> source) implements OwnerDetector {
         @Override
         public long periodMillis() {
             return 10;
@@ -33,21 +33,21 @@ class OwnerMonitorTest {
     }
 
     private final List<OwnerPolicy.Verdict> verdicts = new CopyOnWriteArrayList<>();
-    private final OwnerMonitor lookout = new OwnerMonitor(
+    private final OwnerMonitor ownerMonitor = new OwnerMonitor(
             new OwnerThresholds(200, 200, 600_000, 0.3, 0.5, 120_000, 0),
-            new OwnerPolicy.Wishes(false, false),
+            new OwnerPolicy.Commands(false, false),
             () -> 0,
             verdicts::add);
 
     @AfterEach
     void stop() {
-        lookout.close();
+        ownerMonitor.close();
     }
 
     @Test
     void anOwnerWhoComesAndGoesSuspendsAndResumes() {
         var present = new AtomicBoolean();
-        lookout.start(List.of(new Fake(
+        ownerMonitor.start(List.of(new Fake(
                 ReadingKind.TTYS,
                 () -> new DetectorReading.Input(present.get() ? EventLoop.now() : DetectorReading.NEVER))));
         awaitHold(AttemptAction.RUN);
@@ -60,30 +60,30 @@ class OwnerMonitorTest {
     @Test
     void aDetectorThatHangsAndANamedOneWithoutASourceAreBrokenAndStopNothingElse() {
         var answer = new CompletableFuture<DetectorReading>();
-        lookout.start(List.of(
+        ownerMonitor.start(List.of(
                 new Fake(ReadingKind.LOGIND, answer::join),
                 new DetectorSelection.Required(
                         new Fake(ReadingKind.X11, () -> new DetectorReading.Absent("there is no X display"))),
                 new Fake(ReadingKind.MEMORY, () -> new DetectorReading.FreeMemory(1 << 30))));
 
         await().atMost(Duration.ofMinutes(1))
-                .untilAsserted(() -> assertThat(lookout.health())
+                .untilAsserted(() -> assertThat(ownerMonitor.health())
                         .map(each -> each.name() + " " + each.health() + ": " + each.detail())
                         .containsExactly(
                                 "x11 broken: there is no X display, yet worker.toml names this detector; fallback: the machine counts as in use",
                                 "logind broken: it does not answer; fallback: the machine counts as in use",
                                 "memory ok: 1 GB free"));
-        lookout.wish(new OwnerPolicy.Wishes(true, false));
+        ownerMonitor.setCommands(new OwnerPolicy.Commands(true, false));
         assertThat(last().availability().state()).isEqualTo(WorkerAvailability.State.PAUSED);
-        assertThat(verdicts).noneMatch(verdict -> verdict.hold() == AttemptAction.RUN);
+        assertThat(verdicts).noneMatch(verdict -> verdict.action() == AttemptAction.RUN);
 
-        lookout.wish(new OwnerPolicy.Wishes(false, false));
+        ownerMonitor.setCommands(new OwnerPolicy.Commands(false, false));
         answer.complete(new DetectorReading.Desktops(DetectorReading.NEVER, DetectorReading.NEVER));
         awaitHold(AttemptAction.RUN);
     }
 
-    private void awaitHold(AttemptAction hold) {
-        await().atMost(Duration.ofMinutes(1)).until(() -> last().hold() == hold);
+    private void awaitHold(AttemptAction action) {
+        await().atMost(Duration.ofMinutes(1)).until(() -> last().action() == action);
     }
 
     private OwnerPolicy.Verdict last() {

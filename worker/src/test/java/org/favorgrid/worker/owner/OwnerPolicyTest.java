@@ -20,7 +20,7 @@ class OwnerPolicyTest {
 
     private final OwnerPolicy policy = new OwnerPolicy(OwnerThresholds.DEFAULT);
     private final Map<ReadingKind, DetectorReading> readings = new EnumMap<>(ReadingKind.class);
-    private OwnerPolicy.Wishes wishes = new OwnerPolicy.Wishes(false, false);
+    private OwnerPolicy.Commands commands = new OwnerPolicy.Commands(false, false);
     private long taskAge = 10 * MINUTE;
     private long now;
 
@@ -42,11 +42,11 @@ class OwnerPolicyTest {
     @Test
     void inputSuspendsAtOnceAndTasksResumeBeforeNewOnesAreTaken() {
         after(0);
-        assertThat(type().hold()).isEqualTo(AttemptAction.SUSPEND);
-        assertThat(after(5 * MINUTE - 1).hold()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(type().action()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(after(5 * MINUTE - 1).action()).isEqualTo(AttemptAction.SUSPEND);
 
         OwnerPolicy.Verdict resumed = after(1);
-        assertThat(resumed.hold()).isEqualTo(AttemptAction.RUN);
+        assertThat(resumed.action()).isEqualTo(AttemptAction.RUN);
         assertThat(resumed.availability().isOpen()).isFalse();
         assertThat(after(10 * MINUTE).availability().isOpen()).isTrue();
     }
@@ -55,11 +55,11 @@ class OwnerPolicyTest {
     void anOwnerWhoStaysHasTheTasksEvictedAfterTenMinutes() {
         after(0);
         for (int minute = 0; minute < 10; minute++) {
-            assertThat(type().hold()).isEqualTo(AttemptAction.SUSPEND);
+            assertThat(type().action()).isEqualTo(AttemptAction.SUSPEND);
             now += MINUTE;
         }
-        assertThat(type().hold()).isEqualTo(AttemptAction.EVICT);
-        assertThat(after(5 * MINUTE).hold()).isEqualTo(AttemptAction.EVICT);
+        assertThat(type().action()).isEqualTo(AttemptAction.EVICT);
+        assertThat(after(5 * MINUTE).action()).isEqualTo(AttemptAction.EVICT);
     }
 
     @Test
@@ -76,22 +76,22 @@ class OwnerPolicyTest {
         after(0);
         assertThat(after(2 * MINUTE - 1).availability().isOpen()).isTrue();
         taskAge = MINUTE;
-        assertThat(after(1).hold()).isEqualTo(AttemptAction.RUN);
+        assertThat(after(1).action()).isEqualTo(AttemptAction.RUN);
         assertThat(after(0).availability().reason()).contains("other programs to use at most 0.3 cores");
         taskAge = 90_000;
-        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(after(0).action()).isEqualTo(AttemptAction.SUSPEND);
 
         readings.put(ReadingKind.LOAD, new DetectorReading.OtherLoad(0.4));
-        assertThat(after(MINUTE).hold()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(after(MINUTE).action()).isEqualTo(AttemptAction.SUSPEND);
         readings.put(ReadingKind.LOAD, new DetectorReading.OtherLoad(0.3));
-        assertThat(after(0).hold()).isEqualTo(AttemptAction.RUN);
+        assertThat(after(0).action()).isEqualTo(AttemptAction.RUN);
     }
 
     @Test
     void aShortageOfMemoryEvictsSinceSuspendingFreesNone() {
         after(0);
         readings.put(ReadingKind.MEMORY, new DetectorReading.FreeMemory(100 << 20));
-        assertThat(after(1).hold()).isEqualTo(AttemptAction.EVICT);
+        assertThat(after(1).action()).isEqualTo(AttemptAction.EVICT);
         readings.put(ReadingKind.MEMORY, new DetectorReading.FreeMemory(8L << 30));
         assertThat(after(MINUTE).availability().reason()).contains("512 MB of memory to stay free for 5 min");
         assertThat(after(4 * MINUTE).availability().isOpen()).isTrue();
@@ -101,21 +101,21 @@ class OwnerPolicyTest {
     void aBatterySuspends() {
         after(0);
         readings.put(ReadingKind.BATTERY, new DetectorReading.Permit(false, "mains power"));
-        assertThat(after(1).hold()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(after(1).action()).isEqualTo(AttemptAction.SUSPEND);
         assertThat(after(0).availability().reason()).startsWith("waiting for mains power");
     }
 
     @ParameterizedTest
     @EnumSource(ReadingKind.class)
-    void aSourceThatIsAbsentIsNoBarButOneThatCannotAnswerIs(ReadingKind sense) {
-        readings.put(sense, new DetectorReading.Pending());
+    void aSourceThatIsAbsentIsNoBarButOneThatCannotAnswerIs(ReadingKind kind) {
+        readings.put(kind, new DetectorReading.Pending());
         assertThat(after(0).availability().isOpen()).isFalse();
-        readings.put(sense, new DetectorReading.Absent("there is none"));
+        readings.put(kind, new DetectorReading.Absent("there is none"));
         assertThat(after(0).availability().isOpen()).isTrue();
-        readings.put(sense, new DetectorReading.Broken("it is stuck"));
-        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
+        readings.put(kind, new DetectorReading.Broken("it is stuck"));
+        assertThat(after(0).action()).isEqualTo(AttemptAction.SUSPEND);
         assertThat(after(60 * MINUTE).availability().reason())
-                .contains(sense.word(), "broken", "it is stuck", "fallback: the machine counts as in use");
+                .contains(kind.word(), "broken", "it is stuck", "fallback: the machine counts as in use");
     }
 
     @Test
@@ -128,7 +128,7 @@ class OwnerPolicyTest {
         assertThat(after(0).availability().isOpen()).isTrue();
         assertThat(after(0).availability().reason()).contains("x11 detector is broken", "idle hint from logind");
         readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(now, DetectorReading.NEVER));
-        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(after(0).action()).isEqualTo(AttemptAction.SUSPEND);
     }
 
     @Test
@@ -137,21 +137,21 @@ class OwnerPolicyTest {
         readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(now, DetectorReading.NEVER));
         assertThat(after(0).availability().isOpen()).isTrue();
         readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(DetectorReading.NEVER, now));
-        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(after(0).action()).isEqualTo(AttemptAction.SUSPEND);
     }
 
     @Test
     void pauseSuspendsAndInTimeEvictsWhileDrainLetsTasksRun() {
         after(0);
-        wishes = new OwnerPolicy.Wishes(true, false);
-        assertThat(after(0).hold()).isEqualTo(AttemptAction.SUSPEND);
-        assertThat(after(10 * MINUTE).hold()).isEqualTo(AttemptAction.EVICT);
+        commands = new OwnerPolicy.Commands(true, false);
+        assertThat(after(0).action()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(after(10 * MINUTE).action()).isEqualTo(AttemptAction.EVICT);
         assertThat(after(0).availability().state()).isEqualTo(WorkerAvailability.State.PAUSED);
 
-        wishes = new OwnerPolicy.Wishes(false, true);
-        assertThat(after(0).hold()).isEqualTo(AttemptAction.RUN);
+        commands = new OwnerPolicy.Commands(false, true);
+        assertThat(after(0).action()).isEqualTo(AttemptAction.RUN);
         assertThat(after(0).availability().state()).isEqualTo(WorkerAvailability.State.DRAINING);
-        assertThat(type().hold()).isEqualTo(AttemptAction.SUSPEND);
+        assertThat(type().action()).isEqualTo(AttemptAction.SUSPEND);
     }
 
     @Property(seed = "6", tries = 200)
@@ -164,7 +164,7 @@ class OwnerPolicyTest {
             OwnerPolicy.Verdict verdict = step % 5 == 0 ? story.type() : story.after(step * 1000L);
             typed = step % 5 == 0 ? story.now : typed;
             long quiet = story.now - typed;
-            assertThat(verdict.hold() == AttemptAction.RUN && quiet < 5 * MINUTE)
+            assertThat(verdict.action() == AttemptAction.RUN && quiet < 5 * MINUTE)
                     .isFalse();
             assertThat(verdict.availability().isOpen()).isEqualTo(quiet >= 15 * MINUTE);
             assertThat(verdict.availability().reason().contains("without input"))
@@ -179,6 +179,6 @@ class OwnerPolicyTest {
 
     private OwnerPolicy.Verdict after(long millis) {
         now += millis;
-        return policy.decide(new CombinedReadings(readings), wishes, () -> taskAge, now);
+        return policy.decide(new CombinedReadings(readings), commands, () -> taskAge, now);
     }
 }

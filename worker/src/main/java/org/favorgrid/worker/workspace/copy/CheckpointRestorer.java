@@ -31,7 +31,8 @@ final class CheckpointRestorer {
         this.root = root;
     }
 
-    static void lay(NavigableMap<String, ManifestEntry> changes, Blobs.Source source, Path root) throws IOException {
+    static void restore(NavigableMap<String, ManifestEntry> changes, Blobs.Source source, Path root)
+            throws IOException {
         var restorer = new CheckpointRestorer(root);
         for (ManifestEntry change : changes.values()) {
             restorer.apply(change, source);

@@ -29,18 +29,19 @@ import org.favorgrid.worker.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A copy of all that a task may see. It tells which files a task read, where the disk keeps access times, but not what a task looked
- * for in vain. So it takes another lab's task only if nothing is withheld from that.
+ * A workspace that copies all of the job folder that a task may see. Where the disk keeps access times it can tell
+ * which files a task read, but never which it looked for in vain. So it takes another lab's task only if no file is
+ * withheld from that.
  */
 public final class CopyWorkspace implements Workspace {
     /**
      * How a copy is set up.
      *
      * @param work where the sandbox finds it
-     * @param linkSurroundings the tasks run on the user's own machine, at another path
+     * @param linkParentFolders the tasks run on the user's own machine, at another path
      * @param whyCopied why this machine cannot mount the folder
      */
-    public record Options(Path work, boolean hasEngine, boolean linkSurroundings, String whyCopied) {}
+    public record Options(Path work, boolean hasEngine, boolean linkParentFolders, String whyCopied) {}
 
     /** A stream's folder changes while it is being copied. */
     private static final int MAX_TRIES = 20;
@@ -48,7 +49,7 @@ public final class CopyWorkspace implements Workspace {
     private final TreeLayout layout;
     private final Options options;
     private final FolderCopy copy;
-    private final ParentFolders surroundings;
+    private final ParentFolders parents;
     private final Optional<EngineFileExchange> exchange;
     private final boolean showsReads;
     private @Nullable TaskFolder folder;
@@ -60,7 +61,7 @@ public final class CopyWorkspace implements Workspace {
     public CopyWorkspace(SlotFolders folders, TreeLayout layout, Options options) throws IOException {
         this.layout = layout;
         this.options = options;
-        surroundings = new ParentFolders(folders, layout, options.linkSurroundings());
+        parents = new ParentFolders(folders, layout, options.linkParentFolders());
         Files.createDirectories(options.work());
         Path held = options.hasEngine() ? Files.createDirectory(folders.root().resolve("held")) : options.work();
         Path transit = folders.root().resolve("transit");
@@ -104,7 +105,7 @@ public final class CopyWorkspace implements Workspace {
 
     @Override
     public void restore(NavigableMap<String, ManifestEntry> changes, Blobs.Source source) throws IOException {
-        CheckpointRestorer.lay(changes, source, options.work());
+        CheckpointRestorer.restore(changes, source, options.work());
     }
 
     @Override
@@ -113,7 +114,7 @@ public final class CopyWorkspace implements Workspace {
         loadedByEngine = showsReads
                 ? copy.read()
                 : files.values().stream().filter(file -> !file.isFolder()).toList();
-        straysOfEngine = surroundings.countVisibleStrays();
+        straysOfEngine = parents.countVisibleStrays();
     }
 
     @Override
@@ -123,10 +124,10 @@ public final class CopyWorkspace implements Workspace {
         if (exchange.isPresent()) {
             exchange.get().takeBack();
             Require.that(
-                    surroundings.countVisibleStrays() <= straysOfEngine,
+                    parents.countVisibleStrays() <= straysOfEngine,
                     "it left a file outside the job folder, where nothing is kept; scratch belongs in $TMPDIR");
         } else {
-            surroundings.collect(outputs);
+            parents.collect(outputs);
         }
         copy.collect(rules, outputs, log);
         (showsReads ? loadedByEngine : List.<FileInfo>of()).forEach(log::opened);

@@ -16,9 +16,10 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.FileTrees;
 
 /**
- * Passes files between the work folder, which an engine cannot reach, and the copy that it sees. A program can wake itself from
- * a stop, and put a link in a folder's place at any moment. So no path within the copy is ever followed: each step is one name
- * in a folder that is already open. Inputs go in as hard links, outputs come out by renaming, and no folder comes out.
+ * Passes files between the worker's copy of the job folder, which an engine cannot reach, and the copy that the engine
+ * sees. An engine can wake itself when suspended, and replace a folder with a link at any moment. So no path in its
+ * copy is ever followed: each step is one name in a folder that is already open. Inputs go in as hard links, outputs
+ * come out by renaming, and no folder comes out.
  */
 final class EngineFileExchange {
     private final Path seen;
@@ -37,14 +38,14 @@ final class EngineFileExchange {
         this.work = work;
     }
 
-    /** Makes the copy hold what the work folder does, and nothing of an earlier task. */
+    /** Makes the engine's copy hold what the worker's does, and nothing of an earlier task. */
     void lend() throws IOException {
         try (EngineFolderHandle top = EngineFolderHandle.top(seen, heldRoot)) {
             lend(top, true);
         }
     }
 
-    /** Makes the work folder hold what the copy does. */
+    /** Makes the worker's copy hold what the engine's does. */
     void takeBack() throws IOException {
         try (EngineFolderHandle top = EngineFolderHandle.top(seen, heldRoot)) {
             takeBack(top);
@@ -57,34 +58,34 @@ final class EngineFileExchange {
         }
     }
 
-    private void lend(EngineFolderHandle place, boolean isHeld) throws IOException {
-        Set<Path> missing = isHeld ? heldNames(place) : new HashSet<>();
-        for (Path child : place.names()) {
-            PosixFileAttributes state = place.state(child);
+    private void lend(EngineFolderHandle folder, boolean isHeld) throws IOException {
+        Set<Path> missing = isHeld ? heldNames(folder) : new HashSet<>();
+        for (Path child : folder.names()) {
+            PosixFileAttributes state = folder.state(child);
             Optional<PosixFileAttributes> held =
-                    missing.contains(child) ? Optional.of(heldState(place, child)) : Optional.empty();
-            boolean stays = held.map(wanted -> isSame(wanted, state)).orElse(spared.containsKey(place.nameOf(child)));
+                    missing.contains(child) ? Optional.of(heldState(folder, child)) : Optional.empty();
+            boolean stays = held.map(wanted -> isSame(wanted, state)).orElse(spared.containsKey(folder.nameOf(child)));
             if (state.isDirectory()) {
-                lendFolder(place, child, held.filter(any -> stays), stays);
+                lendFolder(folder, child, held.filter(any -> stays), stays);
             } else if (!stays) {
-                place.copy().deleteFile(child);
+                folder.copy().deleteFile(child);
             }
             if (stays) {
                 missing.remove(child);
             } else {
-                spared.remove(place.nameOf(child));
+                spared.remove(folder.nameOf(child));
             }
         }
         for (Path child : missing) {
-            PosixFileAttributes held = heldState(place, child);
+            PosixFileAttributes held = heldState(folder, child);
             Path fresh = held.isDirectory()
                     ? Files.createDirectory(transit)
-                    : Files.createLink(transit, place.held().resolve(child));
-            place.copy().move(fresh, place.copy(), child);
+                    : Files.createLink(transit, folder.held().resolve(child));
+            folder.copy().move(fresh, folder.copy(), child);
             if (held.isDirectory()) {
-                lendFolder(place, child, Optional.of(held), true);
+                lendFolder(folder, child, Optional.of(held), true);
             } else {
-                work.noteLinked(place.nameOf(child));
+                work.noteLinked(folder.nameOf(child));
             }
         }
     }
@@ -105,23 +106,23 @@ final class EngineFileExchange {
         }
     }
 
-    private void takeBack(EngineFolderHandle place) throws IOException {
-        Set<Path> gone = heldNames(place);
-        for (Path child : place.names()) {
-            PosixFileAttributes state = place.state(child);
-            Path held = place.held().resolve(child);
+    private void takeBack(EngineFolderHandle folder) throws IOException {
+        Set<Path> gone = heldNames(folder);
+        for (Path child : folder.names()) {
+            PosixFileAttributes state = folder.state(child);
+            Path held = folder.held().resolve(child);
             boolean wasHeld = gone.remove(child);
-            boolean same = wasHeld && isSame(heldState(place, child), state);
-            boolean isSpared = !wasHeld && stamp(state).equals(spared.get(place.nameOf(child)));
+            boolean same = wasHeld && isSame(heldState(folder, child), state);
+            boolean isSpared = !wasHeld && stamp(state).equals(spared.get(folder.nameOf(child)));
             if (wasHeld && !same) {
                 FileTrees.delete(held);
             }
             if (!wasHeld && !isSpared) {
-                spared.remove(place.nameOf(child));
+                spared.remove(folder.nameOf(child));
             }
             if (state.isDirectory()) {
                 Files.createDirectories(held);
-                try (EngineFolderHandle inner = place.enter(child)) {
+                try (EngineFolderHandle inner = folder.enter(child)) {
                     takeBack(inner);
                 }
                 if (isSpared && FileTrees.children(held).isEmpty()) {
@@ -130,39 +131,39 @@ final class EngineFileExchange {
                     Files.setPosixFilePermissions(held, state.permissions());
                 }
             } else if (!same && !isSpared) {
-                place.copy().move(child, place.copy(), held);
+                folder.copy().move(child, folder.copy(), held);
                 if (Files.isDirectory(held, NOFOLLOW_LINKS)) {
-                    throw EngineFolderHandle.meddled();
+                    throw EngineFolderHandle.changedBetweenTasks();
                 }
             }
         }
         for (Path child : gone) {
-            FileTrees.delete(place.held().resolve(child));
+            FileTrees.delete(folder.held().resolve(child));
         }
     }
 
-    private void spare(EngineFolderHandle place) throws IOException {
-        for (Path child : place.names()) {
-            PosixFileAttributes state = place.state(child);
-            if (!Files.exists(place.held().resolve(child), NOFOLLOW_LINKS)) {
-                spared.put(place.nameOf(child), stamp(state));
+    private void spare(EngineFolderHandle folder) throws IOException {
+        for (Path child : folder.names()) {
+            PosixFileAttributes state = folder.state(child);
+            if (!Files.exists(folder.held().resolve(child), NOFOLLOW_LINKS)) {
+                spared.put(folder.nameOf(child), stamp(state));
             }
             if (state.isDirectory()) {
-                try (EngineFolderHandle inner = place.enter(child)) {
+                try (EngineFolderHandle inner = folder.enter(child)) {
                     spare(inner);
                 }
             }
         }
     }
 
-    private static Set<Path> heldNames(EngineFolderHandle place) throws IOException {
-        return FileTrees.children(place.held()).stream()
+    private static Set<Path> heldNames(EngineFolderHandle folder) throws IOException {
+        return FileTrees.children(folder.held()).stream()
                 .map(Path::getFileName)
                 .collect(Collectors.toCollection(HashSet::new));
     }
 
-    private static PosixFileAttributes heldState(EngineFolderHandle place, Path child) throws IOException {
-        return Files.readAttributes(place.held().resolve(child), PosixFileAttributes.class, NOFOLLOW_LINKS);
+    private static PosixFileAttributes heldState(EngineFolderHandle folder, Path child) throws IOException {
+        return Files.readAttributes(folder.held().resolve(child), PosixFileAttributes.class, NOFOLLOW_LINKS);
     }
 
     private static boolean isSame(PosixFileAttributes held, PosixFileAttributes copy) {

@@ -18,11 +18,11 @@ import org.favorgrid.base.Require;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.FileNames;
 
-/** An open folder of an engine's copy, and the same place in the work folder. */
+/** An open folder in the copy that an engine sees, paired with the matching folder of the worker's own copy. */
 record EngineFolderHandle(SecureDirectoryStream<Path> copy, Path held, String name, int depth)
         implements AutoCloseable {
     /** A walk holds descriptors for each level. */
-    private static final int DEEPEST = 128;
+    private static final int MAX_DEPTH = 128;
 
     private static final Set<PosixFilePermission> OWNERS = PosixFilePermissions.fromString("rwx------");
 
@@ -36,7 +36,7 @@ record EngineFolderHandle(SecureDirectoryStream<Path> copy, Path held, String na
         throw new IOException("this system cannot walk an engine's folder safely");
     }
 
-    static IOException meddled() {
+    static IOException changedBetweenTasks() {
         return new IOException("the engine changed its folder between tasks");
     }
 
@@ -59,15 +59,18 @@ record EngineFolderHandle(SecureDirectoryStream<Path> copy, Path held, String na
         return JobPaths.child(name, FileNames.of(held.resolve(child)));
     }
 
-    /** The dot keeps a named pipe from blocking the open. It lets a link through, which the check then finds. */
+    /**
+     * Opens a subfolder. It opens {@code child/.} so that a named pipe cannot block it. That would follow a link, so it
+     * then checks that it got the child itself.
+     */
     EngineFolderHandle enter(Path child) throws IOException {
-        Require.that(depth < DEEPEST, "it has folders deeper than an engine's limit of 128 levels");
+        Require.that(depth < MAX_DEPTH, "it has folders deeper than an engine's limit of 128 levels");
         var inner = new EngineFolderHandle(
                 copy.newDirectoryStream(child.resolve(".")), held.resolve(child), nameOf(child), depth + 1);
         try {
             PosixFileAttributes opened = inner.view().readAttributes();
             if (!opened.fileKey().equals(state(child).fileKey())) {
-                throw meddled();
+                throw changedBetweenTasks();
             }
             if (!opened.permissions().containsAll(OWNERS)) {
                 inner.view().setPermissions(OWNERS);

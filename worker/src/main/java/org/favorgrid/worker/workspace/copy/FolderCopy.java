@@ -44,8 +44,9 @@ import org.favorgrid.worker.workspace.TreeLayout;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A slot's private copy of the job folder. A file that a task left alone is handed on to the next task. No process of the slot can
- * change a folder while this class works, and it follows no link: none runs, or an {@link EngineFileExchange} is between.
+ * A slot's private copy of the job folder. A file that one task left alone stays for the next. This class follows no
+ * link, and no task can change a folder while it works: either none runs, or an {@link EngineFileExchange} stands
+ * between.
  *
  * <p>Every file and folder starts with an access time of zero, so one that has another has been read.
  */
@@ -56,7 +57,10 @@ final class FolderCopy {
     /** Nothing larger can be rewritten within one tick. */
     private static final long REWRITABLE_BYTES = 16 << 20;
 
-    /** A file that is handed on has its times set again after each read. Only one this small is hashed each time for that. */
+    /**
+     * A file that stays has its times reset after each read. Only one this small is then hashed again to rule out a
+     * write.
+     */
     private static final long RECHECKED_BYTES = 256 << 10;
 
     private static final FileTime NEVER_READ = FileTime.fromMillis(0);

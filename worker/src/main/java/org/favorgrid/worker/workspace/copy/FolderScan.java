@@ -9,7 +9,7 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.Workspace;
 
-/** Finds all that a copy must hold, and declines a folder that is too large to copy. */
+/** Lists all the files that a copy of the job folder must hold, and declines a folder that is too large to copy. */
 final class FolderScan {
     static final int MAX_FILES = 20_000;
     static final long MAX_BYTES = 2L << 30;
@@ -25,7 +25,7 @@ final class FolderScan {
         this.whyCopied = whyCopied;
     }
 
-    /** By path. A folder that the user may not read comes with no permissions, and nothing in it. */
+    /** Returns the files by path. A folder that the user may not read comes with no permissions, and nothing in it. */
     static NavigableMap<String, FileInfo> of(TaskFolder folder, String whyCopied) throws IOException {
         var scan = new FolderScan(folder, whyCopied);
         scan.add("");

@@ -23,9 +23,9 @@ import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TreeLayout;
 import org.favorgrid.worker.workspace.Workspace;
 
-/** The folders around a copy: the home folder and those above the job folder. It finds what a task left there. */
+/** The home folder and the folders above a copy of the job folder. It finds the files that a task has left in them. */
 final class ParentFolders {
-    /** Each has this time until something in it changes, which is the cheapest way to ask. */
+    /** Each folder is given this modification time, so that any change in it is cheap to detect. */
     private static final long UNCHANGED_MILLIS = 1_000_000_000_000L;
 
     private static final int MAX_LINKS = 50_000;
@@ -79,7 +79,11 @@ final class ParentFolders {
             }
             for (Path child : FileTrees.children(path)) {
                 if (!folder.getValue().contains(FileNames.of(child))) {
-                    take(child, TreeLayout.child(folder.getKey(), FileNames.of(child)).substring(1), outputs);
+                    take(
+                            child,
+                            TreeLayout.child(folder.getKey(), FileNames.of(child))
+                                    .substring(1),
+                            outputs);
                     FileTrees.delete(child);
                 }
             }
@@ -87,7 +91,10 @@ final class ParentFolders {
         }
     }
 
-    /** With an engine, which may change these folders at any moment: nothing there is touched, and no name is told. */
+    /**
+     * Counts the visible files that were left here. It touches and names none, since an engine may change them at any
+     * moment.
+     */
     long countVisibleStrays() {
         return fixed.entrySet().stream()
                 .mapToLong(folder -> Stream.of(Objects.requireNonNullElse(
@@ -138,6 +145,4 @@ final class ParentFolders {
         String parent = JobPaths.parent(absolute);
         return parent.isEmpty() ? "/" : parent;
     }
-
-    
 }

@@ -17,7 +17,7 @@ import org.favorgrid.worker.fuse.FuseFileSystem;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.TreeLayout;
 
-/** Turns the edits of a {@link PrivateTree} into one attempt's outputs. It visits only what the task changed. */
+/** Turns the edits of a {@link TaskFileSystem} into one attempt's outputs. It visits only what the task changed. */
 final class ChangeCollector {
     private final NodeTable nodes;
     private final NodeContents contents;
@@ -28,7 +28,7 @@ final class ChangeCollector {
     /** A file with several names gives up its data once. */
     private final Map<FileNode, Blob> taken = new HashMap<>();
 
-    ChangeCollector(PrivateTree tree, TreeLayout layout, OutputSelection rules, OutputList outputs) {
+    ChangeCollector(TaskFileSystem tree, TreeLayout layout, OutputSelection rules, OutputList outputs) {
         nodes = tree.nodes;
         contents = tree.contents;
         this.layout = layout;
@@ -43,7 +43,7 @@ final class ChangeCollector {
         }
     }
 
-    /** For a folder that is where it was. */
+    /** Collects the edits in a folder that the task has not moved. */
     private void collectEdits(FileNode folder, String path) throws IOException {
         for (var edit : List.copyOf(folder.edits.entrySet())) {
             FileNode was = folder.found.get(edit.getKey());
@@ -64,7 +64,7 @@ final class ChangeCollector {
         }
     }
 
-    /** For a path whose node is new there, or gone: all below it is compared with what was there. */
+    /** Collects a path whose node is new or gone, by comparing all below it with what was there before. */
     private void collect(String path, Optional<FileNode> now, Optional<FileInfo> was) throws IOException {
         if (JobPaths.name(path).equals(JobPaths.DISPOSABLE)) {
             return;

@@ -14,13 +14,16 @@ import org.favorgrid.worker.fuse.FuseException;
 import org.favorgrid.worker.fuse.FuseFileSystem;
 import org.favorgrid.worker.workspace.TreeLayout;
 
-/** Makes a checkpoint's changes in a {@link PrivateTree}, by the requests that its task once made. The caller holds the tree's lock. */
+/**
+ * Restores a checkpoint in a {@link TaskFileSystem}, by repeating the changes that its task made. The caller holds the
+ * tree's lock.
+ */
 final class CheckpointReplay {
-    private final PrivateTree tree;
+    private final TaskFileSystem tree;
     private final TreeLayout layout;
     private final List<NodeTable.Expiry> expired = new ArrayList<>();
 
-    CheckpointReplay(PrivateTree tree, TreeLayout layout) {
+    CheckpointReplay(TaskFileSystem tree, TreeLayout layout) {
         this.tree = tree;
         this.layout = layout;
     }

@@ -10,7 +10,7 @@ import org.favorgrid.worker.fuse.FuseFileSystem;
 import org.favorgrid.worker.workspace.TreeLayout;
 import org.jspecify.annotations.Nullable;
 
-/** A file, folder or link of a {@link PrivateTree}. */
+/** One file, folder or link in the mounted file system, a {@link TaskFileSystem}. */
 final class FileNode {
     /** Where it comes from, which decides what outlasts a task. */
     enum Source {
@@ -32,7 +32,7 @@ final class FileNode {
 
     Source source;
 
-    /** What it was found as. */
+    /** The file of the job folder that it stands for, if any. */
     @Nullable
     FileInfo base;
 

@@ -22,13 +22,16 @@ import org.favorgrid.worker.workspace.TreeLayout;
 import org.favorgrid.worker.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link PrivateTree}, mounted in the sandbox's own namespace. */
+/**
+ * A workspace that mounts the job folder through FUSE, in the sandbox's own namespace. A {@link TaskFileSystem} serves the
+ * mount.
+ */
 public final class MountedWorkspace implements Workspace {
     private final SlotFolders folders;
     private final TreeLayout layout;
     private final boolean isRoot;
     private final boolean hasEngine;
-    private final PrivateTree tree;
+    private final TaskFileSystem tree;
     private volatile @Nullable FuseServer server;
     private OutputSelection rules = OutputSelection.ALL;
     private Optional<FileUsage> usedByEngine = Optional.empty();
@@ -39,7 +42,7 @@ public final class MountedWorkspace implements Workspace {
         this.folders = folders;
         this.layout = layout;
         this.isRoot = isRoot;
-        tree = new PrivateTree(layout, folders.data());
+        tree = new TaskFileSystem(layout, folders.data());
     }
 
     @Override
@@ -139,7 +142,10 @@ public final class MountedWorkspace implements Workspace {
         }
     }
 
-    /** Not under the tree's lock, since the kernel may first wait for a request. */
+    /**
+     * Tells the kernel to drop what it has cached. The tree's lock must not be held, since the kernel may first wait
+     * for a request.
+     */
     private void expire(List<NodeTable.Expiry> expired) {
         FuseServer running = requireNonNull(server);
         for (NodeTable.Expiry each : expired) {

@@ -15,7 +15,10 @@ import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.store.FolderSource;
 import org.favorgrid.worker.workspace.FileRangeCopy;
 
-/** The bytes of a {@link PrivateTree}'s files. A file is copied only when a task writes into the part that it came with. */
+/**
+ * Reads and writes the contents of a {@link TaskFileSystem}'s files. A file of the job folder is copied only when a task
+ * overwrites some of its original bytes.
+ */
 final class NodeContents {
     /** Opens a file of the job folder. */
     interface Opener {
@@ -24,7 +27,7 @@ final class NodeContents {
 
     private record Key(long node, boolean isData) {}
 
-    /** However many files a task has open, the worker holds so many descriptors for it. */
+    /** The most descriptors that the worker holds for a task, however many files that has open. */
     private static final int MAX_OPEN = 4;
 
     private final Path folder;

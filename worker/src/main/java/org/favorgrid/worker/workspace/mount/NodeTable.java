@@ -22,7 +22,8 @@ import org.favorgrid.worker.workspace.TreeLayout;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes of a {@link PrivateTree}: finding them in the job folder, noting their use, and putting them back as they were when a task ends.
+ * Holds the nodes of a {@link TaskFileSystem}. It finds them in the job folder, records their use, and restores them when
+ * a task ends.
  *
  * <p>A found node outlasts its task, so that the kernel keeps its contents cached. Its attributes are expired, though, which makes the
  * next task's first use of it a request. That is where the use is noted, and the node compared with that task's folder.
@@ -34,7 +35,7 @@ final class NodeTable {
     /** Past this many, nodes that can be found again are dropped. */
     private static final int MAX_NODES = 100_000;
 
-    /** Of memory, for what one task makes. */
+    /** The most memory that the nodes which one task makes may take. */
     private static final long MAX_MADE_BYTES = 160 << 20;
 
     private static final int NODE_BYTES = 256;
@@ -105,7 +106,7 @@ final class NodeTable {
         return node;
     }
 
-    /** Without noting a use. */
+    /** Finds a node without recording a use. */
     Optional<FileNode> known(long id) {
         return Optional.ofNullable(nodes.get(id));
     }
@@ -138,7 +139,9 @@ final class NodeTable {
         return Optional.of(node);
     }
 
-    /** Before a folder is moved to a vacant name. */
+    /**
+     * Records that a folder is about to be moved to a name that is vacant here, but may not be on the user's machine.
+     */
     void noteTaken(FileNode parent, String name) {
         String path = parent.originOf(name);
         if (parent.isInJob() && isWatched(parent) && ownEntry(parent, name) == null && JobPaths.isPlain(path)) {
@@ -201,7 +204,7 @@ final class NodeTable {
         }
     }
 
-    /** Before the task changes a node, or anything in it. */
+    /** Marks a node and the folders above it as edited. Call it before the task changes the node or anything in it. */
     void edit(FileNode node) {
         for (FileNode at = node; at != null && !at.edited; at = at.parent) {
             at.edited = true;
@@ -227,7 +230,7 @@ final class NodeTable {
         }
     }
 
-    /** The kernel will look its path up again. */
+    /** Drops a node, so that the kernel looks its path up again. */
     void forget(FileNode node) {
         nodes.remove(node.id);
         if (node.parent != null) {
@@ -265,7 +268,7 @@ final class NodeTable {
         parent.edited = false;
     }
 
-    /** An engine goes on, but what it uses from here is a task's. */
+    /** Starts the record of uses afresh for the next task, without undoing any change. */
     List<Expiry> nextTask() {
         List<Expiry> expired = new ArrayList<>(used.size());
         used.forEach(node -> expired.add(new Expiry(node.id, "")));
@@ -323,7 +326,7 @@ final class NodeTable {
         return folder != null && (parent.base != null || parent.equals(jobRoot));
     }
 
-    /** Whether what is missing from this folder might be there at home. */
+    /** Says whether a name that is missing from this folder might exist on the user's machine. */
     private boolean isWatched(FileNode parent) {
         return folder != null && (parent.isInJob() ? !parent.replacement : parent.source == FileNode.Source.FIXED);
     }

@@ -14,8 +14,8 @@ import java.util.function.BooleanSupplier;
 import org.favorgrid.base.LruMap;
 
 /**
- * Tells the listing by which Python looks for modules from one that a script makes. Every Python task lists its script's folder,
- * which is often where other tasks leave their results. If that counted as reading them, no such job could run.
+ * Recognizes the folder listings that Python makes when it looks for modules. Every Python task lists its script's
+ * folder, which is often where other tasks leave their results. If that counted as reading them, no such job could run.
  *
  * <p>Python's importer lists a folder once, and again only when its time has changed, always by its absolute path. A listing that
  * cannot be shown to be of this kind counts as a script's.
@@ -27,7 +27,9 @@ final class PythonImports {
 
     private final Set<Listing> earlier = Collections.newSetFromMap(new LruMap<>(4096));
 
-    /** The process waits in the call that opens the folder. */
+    /**
+     * Says whether this listing is a search for modules. The process must still be in the call that opens the folder.
+     */
     boolean isSearch(int pid, FileNode folder, BooleanSupplier holdsModules) {
         Path process = Path.of("/proc/" + pid);
         try {

@@ -33,7 +33,7 @@ class CheckpointRestorerTest {
                         ManifestEntry.file("made/precious", Blob.EMPTY, 0644, 0))
                 .forEach(entry -> changes.put(entry.path(), entry));
 
-        CheckpointRestorer.lay(changes, blob -> InputStream.nullInputStream(), job);
+        CheckpointRestorer.restore(changes, blob -> InputStream.nullInputStream(), job);
 
         assertThat(FileTrees.children(outside)).containsExactly(precious);
         assertThat(precious).hasContent("kept");

@@ -8,9 +8,9 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** One of the launcher's output pipes: the bytes of one task after another, each ended by a mark and a report. */
-final class LauncherOutputStream {
-    private static final int LONGEST_REPORT = 1024;
+/** Splits one of the launcher's output pipes into tasks. Each task's bytes are followed by a mark and a report. */
+final class LauncherPipeReader {
+    private static final int MAX_REPORT_BYTES = 1024;
 
     private final InputStream in;
     private final byte[] mark;
@@ -18,7 +18,7 @@ final class LauncherOutputStream {
     private int start;
     private int end;
 
-    LauncherOutputStream(InputStream in, String token) {
+    LauncherPipeReader(InputStream in, String token) {
         this.in = in;
         this.mark = ("\0" + token).getBytes(UTF_8);
     }
@@ -36,7 +36,7 @@ final class LauncherOutputStream {
                     return Optional.of(report);
                 }
             }
-            if (end - start > LONGEST_REPORT) {
+            if (end - start > MAX_REPORT_BYTES) {
                 start = end;
                 return Optional.of("too long");
             }
@@ -48,7 +48,7 @@ final class LauncherOutputStream {
         }
     }
 
-    /** Where the mark starts, counting one that the end of the buffer cuts short. */
+    /** Finds where the next mark starts, counting one that the end of the buffer cuts short. */
     private int possibleMark() {
         for (int at = start; at < end; at++) {
             if (buffer[at] == 0 && (at + 1 == end || buffer[at + 1] == mark[1])) {

@@ -31,7 +31,7 @@ import org.favorgrid.worker.workspace.TreeLayout;
  * The file system that a slot's tasks run in: the job folder, with the running task's changes on top. It stays mounted from task to
  * task. Its lock guards its nodes too.
  */
-final class PrivateTree implements FuseFileSystem {
+final class TaskFileSystem implements FuseFileSystem {
     private interface Step<T> {
         T take() throws FuseException, IOException;
     }
@@ -46,10 +46,10 @@ final class PrivateTree implements FuseFileSystem {
     private Consumer<String> onFault = cause -> {};
     private String fault = "";
 
-    /** The sandbox is being killed, so a request that fails is no news. */
+    /** Set while the sandbox is being killed, when a request that fails is not a fault. */
     volatile boolean aborted;
 
-    PrivateTree(TreeLayout layout, Path data) {
+    TaskFileSystem(TreeLayout layout, Path data) {
         this.layout = layout;
         this.data = data;
         contents = new NodeContents(data, this::openBase);
@@ -312,7 +312,10 @@ final class PrivateTree implements FuseFileSystem {
         }
     }
 
-    /** The kernel writes whole pages. So many of these bytes only repeat the file's base, or the zeros that stood for that. */
+    /**
+     * Counts the leading bytes of a write that only repeat the file's base, or the zeros that stood in for it. The
+     * kernel sends those because it writes whole pages.
+     */
     private static int keptBytes(FileNode file, long offset, ByteBuffer bytes) {
         int overlap = (int) Math.max(0, Math.min(bytes.remaining(), file.baseBytes - offset));
         return !file.patchable || (file.padded && bytes.slice().limit(overlap).equals(ByteBuffer.allocate(overlap)))

@@ -10,56 +10,56 @@ import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.favorgrid.base.loop.EventLoop;
 
 /**
- * TLS that answers one client's hello for each core at a time, since every worker dials at once when a peer comes back.
- * Only computing takes a turn, so a slow or silent client holds nobody up.
+ * A TLS connection factory that computes only one handshake for each core at a time, since every worker dials at once
+ * when a peer comes back. Only the computing is limited, so a slow or silent client holds nobody up.
  */
-final class QueuedTls extends SslConnectionFactory {
+final class ThrottledTlsFactory extends SslConnectionFactory {
     /** A dialler waits 10 s, and the rest of the handshake must fit in that too. */
     private static final long PATIENCE_MILLIS = 7_000;
 
-    private final HandshakeLimiter hellos = new HandshakeLimiter(
+    private final HandshakeLimiter limiter = new HandshakeLimiter(
             Runtime.getRuntime().availableProcessors(), PATIENCE_MILLIS, LinkThreads.POOL, EventLoop::now);
 
-    QueuedTls(SslContextFactory.Server tls, String nextProtocol) {
+    ThrottledTlsFactory(SslContextFactory.Server tls, String nextProtocol) {
         super(tls, nextProtocol);
     }
 
     @Override
     protected SslConnection newSslConnection(Connector connector, EndPoint socket, SSLEngine engine) {
-        return new Queued(connector, socket, engine);
+        return new ThrottledConnection(connector, socket, engine);
     }
 
-    private final class Queued extends SslConnection implements HandshakeLimiter.Entrant {
-        private volatile boolean greeted;
+    private final class ThrottledConnection extends SslConnection implements HandshakeLimiter.Handshake {
+        private volatile boolean queued;
 
-        Queued(Connector connector, EndPoint socket, SSLEngine engine) {
+        ThrottledConnection(Connector connector, EndPoint socket, SSLEngine engine) {
             super(connector.getByteBufferPool(), connector.getExecutor(), getSslContextFactory(), socket, engine);
         }
 
         @Override
         public void onFillable() {
-            if (greeted) {
+            if (queued) {
                 super.onFillable();
             } else {
-                greeted = true;
-                hellos.add(this);
+                queued = true;
+                limiter.add(this);
             }
         }
 
         @Override
-        public void enter(Runnable leave) {
+        public void start(Runnable release) {
             // With a quick client, this one call goes on to serve its request, which may last.
             addHandshakeListener(new SslHandshakeListener() {
                 @Override
                 public void handshakeSucceeded(Event event) {
-                    leave.run();
+                    release.run();
                 }
             });
             super.onFillable();
         }
 
         @Override
-        public void turnAway() {
+        public void reject() {
             getEndPoint().close();
         }
     }

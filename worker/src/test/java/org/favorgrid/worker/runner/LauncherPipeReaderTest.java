@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
-class LauncherOutputStreamTest {
+class LauncherPipeReaderTest {
     @Property(seed = "4", tries = 500)
     void outputThatLooksLikeTheMarkSurvivesWhereverThePipeBreaksIt(@ForAll long seed) throws IOException {
         var random = new Random(seed);
@@ -29,7 +29,7 @@ class LauncherOutputStreamTest {
                 .map(output -> output + "\0token0 none\0")
                 .collect(Collectors.joining())
                 .getBytes(UTF_8);
-        var stream = new LauncherOutputStream(
+        var stream = new LauncherPipeReader(
                 new ByteArrayInputStream(pipe) {
                     @Override
                     public synchronized int read(byte[] into, int offset, int length) {
