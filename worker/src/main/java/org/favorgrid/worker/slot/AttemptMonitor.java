@@ -60,7 +60,7 @@ public final class AttemptMonitor implements AutoCloseable {
         thread.shutdownNow();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // a look reports its own failure
+    @SuppressWarnings("FutureReturnValueIgnored") // a check reports its own failure
     private synchronized void scheduleIn(long millis) {
         if (!thread.isShutdown()) {
             thread.schedule(this::measureAndEnforce, millis, TimeUnit.MILLISECONDS);

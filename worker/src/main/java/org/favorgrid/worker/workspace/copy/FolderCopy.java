@@ -57,26 +57,15 @@ final class FolderCopy {
     /** Nothing larger can be rewritten within one tick. */
     private static final long REWRITABLE_BYTES = 16 << 20;
 
-    /**
-     * A file that stays has its times reset after each read. Only one this small is then hashed again to rule out a
-     * write.
-     */
+    /** A file's times are reset after each read. Only one this small is then hashed again, to rule out a write. */
     private static final long RECHECKED_BYTES = 256 << 10;
 
     private static final FileTime NEVER_READ = FileTime.fromMillis(0);
 
-    /**
-     * One path of the copy.
-     *
-     * @param content for a file that is not too large, what its bytes hash to
-     * @param recheck a write in the tick of its change time must be looked for by hashing
-     */
-    private record Staged(FileInfo file, FileState state, Optional<Blob> content, boolean recheck) {}
-
     private final Path root;
     private final Path scratch;
     private final TreeLayout layout;
-    private final NavigableMap<String, Staged> staged = new TreeMap<>();
+    private final NavigableMap<String, StagedFile> staged = new TreeMap<>();
     private @Nullable TaskFolder source;
     private @Nullable NavigableMap<String, FileInfo> intact;
     private long preparedAt;
@@ -130,10 +119,11 @@ final class FolderCopy {
 
     /** A new hard link to a file moves its change time, which would pass for a task's write. */
     void noteLinked(String name) throws IOException {
-        Staged held = requireNonNull(staged.get(name));
+        StagedFile held = requireNonNull(staged.get(name));
         staged.put(
                 name,
-                new Staged(held.file(), FileState.of(FileNames.resolve(root, name)), held.content(), held.recheck()));
+                new StagedFile(
+                        held.file(), FileState.of(FileNames.resolve(root, name)), held.content(), held.recheck()));
     }
 
     /** What the copy took of the disk when it was prepared. Any thread may ask. */
@@ -144,7 +134,7 @@ final class FolderCopy {
     /** The files that have been read since it was prepared. */
     List<FileInfo> read() throws IOException {
         List<FileInfo> read = new ArrayList<>();
-        for (Staged held : staged.values()) {
+        for (StagedFile held : staged.values()) {
             if (held.file().kind() == FileInfo.Kind.FILE
                     && FileState.of(FileNames.resolve(root, held.file().path())).accessed() != 0) {
                 read.add(held.file());
@@ -162,7 +152,7 @@ final class FolderCopy {
             for (String gone : staged.keySet().stream()
                     .filter(path -> !pass.seen.contains(path))
                     .toList()) {
-                Staged was = requireNonNull(staged.remove(gone));
+                StagedFile was = requireNonNull(staged.remove(gone));
                 // Whether it was read before it went cannot be told.
                 if (was.file().kind() == FileInfo.Kind.FILE) {
                     log.opened(was.file());
@@ -185,7 +175,7 @@ final class FolderCopy {
 
     private void stage(FileInfo file, TaskFolder from) throws IOException {
         String parent = JobPaths.parent(file.path());
-        Staged above = staged.get(parent);
+        StagedFile above = staged.get(parent);
         if (!parent.isEmpty() && (above == null || !above.file().isFolder())) {
             throw new IOException("the input " + file.path() + " is not inside a folder of the job");
         }
@@ -204,7 +194,7 @@ final class FolderCopy {
             setTimes(path, Math.max(1, file.modified()));
             FileTrees.setMode(path, readable ? file.mode() | 0400 : 0);
         }
-        staged.put(file.path(), new Staged(file, FileState.of(path), content, true));
+        staged.put(file.path(), new StagedFile(file, FileState.of(path), content, true));
     }
 
     private static boolean fill(Path path, FileInfo file, TaskFolder from) throws IOException {
@@ -253,7 +243,7 @@ final class FolderCopy {
                 holdsModules |= FileUse.isModule(child);
                 visit(path, child, FileState.of(path));
             }
-            Staged held = staged.get(name);
+            StagedFile held = staged.get(name);
             if (name.isEmpty() || held != null) {
                 if (state.accessed() != 0) {
                     // Here nothing tells Python's search for modules from a script's listing.
@@ -264,7 +254,7 @@ final class FolderCopy {
         }
 
         private void visit(Path path, String name, FileState state) throws IOException {
-            Staged before = staged.get(name);
+            StagedFile before = staged.get(name);
             if (state.type() == FileState.Type.SPECIAL
                     || (before == null && JobPaths.name(name).equals(JobPaths.DISPOSABLE))) {
                 FileTrees.delete(path);
@@ -300,7 +290,8 @@ final class FolderCopy {
             }
         }
 
-        private void visitFolder(Path path, String name, FileState state, @Nullable Staged before) throws IOException {
+        private void visitFolder(Path path, String name, FileState state, @Nullable StagedFile before)
+                throws IOException {
             FileState was = before == null ? FileState.MISSING : before.state();
             boolean made = was.type() != FileState.Type.FOLDER;
             if (!made && was.mode() == 0 && state.mode() == 0) {
@@ -324,23 +315,23 @@ final class FolderCopy {
             }
         }
 
-        private void handOn(Path path, String name, Staged before, boolean used) throws IOException {
+        private void handOn(Path path, String name, StagedFile before, boolean used) throws IOException {
             kept++;
             if (before.file().kind() == FileInfo.Kind.FILE && (used || isInDoubt(before))) {
                 setTimes(path, Math.max(1, before.file().modified()));
                 // A file that was only checked gets its access time back, and must not stay in doubt for that.
                 boolean checkAgain = used && before.file().size() <= RECHECKED_BYTES;
-                staged.put(name, new Staged(before.file(), FileState.of(path), before.content(), checkAgain));
+                staged.put(name, new StagedFile(before.file(), FileState.of(path), before.content(), checkAgain));
             }
         }
 
-        private boolean isInDoubt(Staged before) {
+        private boolean isInDoubt(StagedFile before) {
             return before.recheck()
                     && before.content().isPresent()
                     && preparedAt - before.state().changed() < CLOCK_TICK_NANOS;
         }
 
-        private boolean isUntouched(Path path, FileState state, Staged before) throws IOException {
+        private boolean isUntouched(Path path, FileState state, StagedFile before) throws IOException {
             if (state.type() == FileState.Type.LINK) {
                 return Files.readSymbolicLink(path)
                         .toString()
@@ -351,7 +342,7 @@ final class FolderCopy {
         }
 
         /** If the task only added to the file, takes that off again. An empty file may as well have been written over. */
-        private boolean takeAppended(Path path, String name, FileState state, Staged before) throws IOException {
+        private boolean takeAppended(Path path, String name, FileState state, StagedFile before) throws IOException {
             long old = before.file().size();
             if (state.type() != FileState.Type.FILE
                     || state.size() <= old
@@ -373,7 +364,7 @@ final class FolderCopy {
             return true;
         }
 
-        private boolean startsAsBefore(Path path, Staged before) throws IOException {
+        private boolean startsAsBefore(Path path, StagedFile before) throws IOException {
             long size = before.file().size();
             try (InputStream now = Blobs.first(size, Files.newInputStream(path, NOFOLLOW_LINKS))) {
                 if (before.content().isPresent()) {

@@ -22,8 +22,7 @@ import org.favorgrid.worker.workspace.TreeLayout;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the nodes of a {@link TaskFileSystem}. It finds them in the job folder, records their use, and restores them when
- * a task ends.
+ * Holds the nodes of a {@link TaskFileSystem}. It finds them, records their use, and restores them after each task.
  *
  * <p>A found node outlasts its task, so that the kernel keeps its contents cached. Its attributes are expired, though, which makes the
  * next task's first use of it a request. That is where the use is noted, and the node compared with that task's folder.
@@ -139,9 +138,7 @@ final class NodeTable {
         return Optional.of(node);
     }
 
-    /**
-     * Records that a folder is about to be moved to a name that is vacant here, but may not be on the user's machine.
-     */
+    /** Records that a folder moves to a name that is vacant here, but may be taken on the user's machine. */
     void noteTaken(FileNode parent, String name) {
         String path = parent.originOf(name);
         if (parent.isInJob() && isWatched(parent) && ownEntry(parent, name) == null && JobPaths.isPlain(path)) {
