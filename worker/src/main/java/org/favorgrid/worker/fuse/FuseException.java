@@ -8,7 +8,6 @@ public final class FuseException extends Exception {
     public static final FuseException IO_ERROR = new FuseException(5);
     public static final FuseException DENIED = new FuseException(13);
     public static final FuseException BUSY = new FuseException(16);
-    public static final FuseException EXISTS = new FuseException(17);
     public static final FuseException NOT_A_FOLDER = new FuseException(20);
     public static final FuseException IS_A_FOLDER = new FuseException(21);
     public static final FuseException INVALID = new FuseException(22);

@@ -119,16 +119,20 @@ final class TaskFileSystem implements FuseFileSystem {
         });
     }
 
+    /**
+     * The kernel has just looked the name up and found it missing, as it has before a {@link #link}. The job folder is not asked again:
+     * if another task's file had landed there since, {@code >>} would fail with "File exists".
+     */
     @Override
     public Stat make(long folder, String name, int mode, String target) throws FuseException {
-        return serve(() -> statOf(nodes.make(vacant(folder, name), name, mode, target)));
+        return serve(() -> statOf(nodes.make(nodes.get(folder), name, mode, target)));
     }
 
     @Override
     public Stat link(long id, long folder, String name) throws FuseException {
         return serve(() -> {
             FileNode node = nodes.get(id);
-            FileNode parent = vacant(folder, name);
+            FileNode parent = nodes.get(folder);
             nodes.charge(64 + name.length());
             nodes.edit(node);
             node.links++;
@@ -343,14 +347,6 @@ final class TaskFileSystem implements FuseFileSystem {
         file.written = true;
         file.onlyAppended = false;
         file.touch();
-    }
-
-    private FileNode vacant(long folder, String name) throws FuseException, IOException {
-        FileNode parent = nodes.get(folder);
-        if (nodes.child(parent, name, false).isPresent()) {
-            throw FuseException.EXISTS;
-        }
-        return parent;
     }
 
     private FileNode existing(FileNode parent, String name) throws FuseException, IOException {
