@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Sends a tree the requests that the kernel would, while the job folder changes between them. */
-class PrivateTreeTest {
+class TaskFileSystemTest {
     private static final TreeLayout LAYOUT =
             new TreeLayout(FolderAccess.whole("/job"), "/job", List.of(), path -> false);
 
@@ -42,13 +42,13 @@ class PrivateTreeTest {
     private static final FuseFileSystem.OpenFlags APPENDING = new FuseFileSystem.OpenFlags(02001);
 
     private Path home;
-    private PrivateTree tree;
+    private TaskFileSystem tree;
     private long top;
 
     @BeforeEach
     void beginATask(@TempDir Path scratch) throws IOException {
         home = Files.createDirectory(scratch.resolve("job"));
-        tree = new PrivateTree(LAYOUT, Files.createDirectory(scratch.resolve("data")));
+        tree = new TaskFileSystem(LAYOUT, Files.createDirectory(scratch.resolve("data")));
         top = tree.nodes.jobRoot.id;
         tree.begin(
                 new TaskFolder(List.of(), new Home(), TaskFolder.Reach.WHOLE_FOLDER, Attempt.FolderState.CHANGING),
