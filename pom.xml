@@ -29,6 +29,7 @@
     <module>cluster</module>
     <module>client</module>
     <module>web-ui</module>
+    <module>doctor</module>
     <module>simulator</module>
     <module>cli</module>
   </modules>

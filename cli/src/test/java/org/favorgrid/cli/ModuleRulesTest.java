@@ -39,6 +39,7 @@ class ModuleRulesTest {
                     "client",
                     List.of("identity", "transport", "store", "jobspec", "replication", "broker", "peer", "worker")),
             entry("web", List.of("identity", "transport", "store", "peer")),
+            entry("doctor", List.of("identity", "transport", "store", "peer", "worker", "web")),
             entry("simulator", List.of("replication", "broker", "peer", "worker", "cluster")));
 
     @Test

@@ -3,6 +3,8 @@ package org.favorgrid.cli.cluster;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.favorgrid.cluster.service.NodeSettings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -23,12 +25,7 @@ final class NodeOptions {
             description = "For nodes without bubblewrap. The lab's tasks then run as you, and can read all your files.")
     boolean noSandbox;
 
-    List<String> words() {
-        List<String> words = new ArrayList<>(noSandbox ? List.of("--no-sandbox") : List.of());
-        shares.forEach(share -> words.add("--share=" + share.toAbsolutePath()));
-        if (workFolder != null) {
-            words.add("--work-dir=" + workFolder.toAbsolutePath());
-        }
-        return words;
+    NodeSettings settings() {
+        return new NodeSettings(Optional.ofNullable(workFolder), shares, noSandbox);
     }
 }

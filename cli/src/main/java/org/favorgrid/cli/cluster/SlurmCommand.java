@@ -1,5 +1,7 @@
 package org.favorgrid.cli.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,23 +14,18 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.cli.options.DurationConverter;
 import org.favorgrid.cli.options.InvitationArgument;
-import org.favorgrid.cluster.core.BatchQueueException;
-import org.favorgrid.cluster.core.PilotPolicy;
 import org.favorgrid.cluster.core.PilotStrategy;
 import org.favorgrid.cluster.service.ClusterFolder;
-import org.favorgrid.cluster.service.PilotLoop;
+import org.favorgrid.cluster.service.SlurmService;
 import org.favorgrid.cluster.slurm.SlurmCommands;
-import org.favorgrid.cluster.slurm.SlurmQueue;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.OperatorSession;
-import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.transport.link.Enrolment;
-import org.favorgrid.transport.link.MemberConnection;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -72,20 +69,20 @@ final class SlurmCommand implements Callable<Integer> {
     String partition = "";
 
     @Option(names = "--max-pilots", paramLabel = "N", description = "The most that wait or run at once. Default: 16.")
-    int mostPilots = 16;
+    int maxPilots = 16;
 
     @Option(
             names = "--max-cpus",
             paramLabel = "N",
             description = "The most CPUs of all pilots together. Default: 1024.")
-    int mostCpus = 1024;
+    int maxCpus = 1024;
 
     @Option(
             names = "--max-time",
             paramLabel = "TIME",
             converter = DurationConverter.class,
             description = "The longest pilot, within the partition's limit. Default: 24h.")
-    Duration mostTime = Duration.ofHours(24);
+    Duration maxTime = Duration.ofHours(24);
 
     @Option(
             names = "--unit",
@@ -118,18 +115,29 @@ final class SlurmCommand implements Callable<Integer> {
                         + ". Give a second one its own FAVOR_HOME and invitation."))) {
             Files.deleteIfExists(folder.statusFile());
             enrol(folder);
-            try (var member = new MemberConnection(folder.key())) {
-                serve(folder, member, commands);
+            var options = new SlurmService.Options(
+                    Path.of(requireNonNull(System.getProperty("favor.command"))),
+                    node.settings(),
+                    strategy,
+                    partition,
+                    unit,
+                    maxPilots,
+                    maxCpus,
+                    maxTime,
+                    poll,
+                    sbatchOptions);
+            try (var service = new SlurmService(folder, commands, options)) {
+                ShutdownHook.await(service.start());
             }
         }
         return 0;
     }
 
     private void checkOptions() {
-        check(mostPilots >= 1 && mostPilots <= MAX_PILOTS, "--max-pilots must be from 1 to " + MAX_PILOTS + ".");
-        check(mostCpus >= 1, "--max-cpus must be at least 1.");
-        check(unit >= 0 && unit <= mostCpus, "--unit must be from 1 to --max-cpus.");
-        check(mostTime.toMinutes() >= 1, "--max-time must be at least 1m, since Slurm counts in minutes.");
+        check(maxPilots >= 1 && maxPilots <= MAX_PILOTS, "--max-pilots must be from 1 to " + MAX_PILOTS + ".");
+        check(maxCpus >= 1, "--max-cpus must be at least 1.");
+        check(unit >= 0 && unit <= maxCpus, "--unit must be from 1 to --max-cpus.");
+        check(maxTime.toMinutes() >= 1, "--max-time must be at least 1m, since Slurm counts in minutes.");
         check(poll.toMillis() >= 1000, "--poll must be at least 1s.");
         for (String option : sbatchOptions) {
             check(
@@ -163,44 +171,6 @@ final class SlurmCommand implements Callable<Integer> {
                 Enrolment.joinAsMember(
                         operator.operations.invite(Role.WORKER, "cluster", 1, Duration.ofMinutes(10)), folder.key());
             }
-        }
-    }
-
-    private void serve(ClusterFolder folder, MemberConnection member, SlurmCommands commands)
-            throws IOException, InterruptedException {
-        Identity self = member.credentials().identity();
-        List<String> worker = new ArrayList<>(List.of(
-                "/usr/bin/env",
-                "FAVOR_HOME=" + folder.home().root(),
-                System.getProperty("favor.command"),
-                "cluster",
-                "pilot"));
-        worker.addAll(node.words());
-        folder.pilotFiles().write(worker);
-        String jobName = "favor-" + self.name() + "-" + self.lab().hex().substring(0, 6);
-        var slurm = new SlurmQueue(
-                commands,
-                new SlurmQueue.Options(jobName, strategy, partition, unit, mostTime.toMillis(), sbatchOptions),
-                folder.pilotFiles(),
-                System::currentTimeMillis);
-        var policy = new PilotPolicy(strategy, mostPilots, mostCpus, PilotCommand.OVERHEAD_MILLIS);
-        var watch = new PilotLoop(folder, member, slurm, policy, poll.toMillis());
-        try {
-            ShutdownHook.await(watch.start());
-        } finally {
-            watch.stop();
-            cancelAll(slurm, jobName);
-        }
-    }
-
-    private static void cancelAll(SlurmQueue slurm, String jobName) {
-        try {
-            slurm.cancelAll();
-        } catch (BatchQueueException e) {
-            throw new FavorException(
-                    "pilots may be left: " + e.getMessage() + ". Cancel them with `scancel --me --name=" + jobName
-                            + "`.",
-                    e);
         }
     }
 }

@@ -54,7 +54,8 @@ final class DemoGrid implements AutoCloseable {
     }
 
     void addWorker(String lab, int slots) throws IOException {
-        // Without a file of its own, the worker would follow this machine's worker.toml and take seconds to rate itself.
+        // Without a file of its own, the worker would follow this machine's worker.toml and take seconds to rate
+        // itself.
         Files.writeString(home(lab).resolve("worker.toml"), "builtin_probes = []\n");
         start(
                 lab,

@@ -1,10 +1,9 @@
 package org.favorgrid.cli.doctor;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.Callable;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FavorHome;
+import org.favorgrid.doctor.DoctorReport;
+import org.favorgrid.doctor.Finding;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,16 +22,8 @@ public final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        DoctorReport report = check();
+        DoctorReport report = DoctorReport.ofThisUser();
         System.out.println(json ? report.json() : report.text());
         return report.count(Finding.Level.PROBLEM) > 0 ? 1 : 0;
-    }
-
-    private static DoctorReport check() {
-        try {
-            return DoctorReport.of(FavorHome.open());
-        } catch (IOException | FavorException e) {
-            return new DoctorReport(List.of(), List.of(Finding.Check.DISK.failed(e)));
-        }
     }
 }

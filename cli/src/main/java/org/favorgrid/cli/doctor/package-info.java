@@ -1,4 +1,4 @@
-/** Checking a machine for the roles that its FAVOR_HOME has, and saying what to mend. */
+/** {@code favor doctor}. */
 @NullMarked
 package org.favorgrid.cli.doctor;
 

@@ -66,8 +66,8 @@ public final class RestoreCommand implements Callable<Integer> {
                     LabFolder.in(home).root()
                             + " exists, and a restore replaces nothing. Stop its peer and move it away, or set another FAVOR_HOME.");
         }
-        try (var bench = BackupWorkFolder.in(home)) {
-            var backup = new UnpackedBackup(file, bench.folder(), history -> new MetricHistory(history).close());
+        try (var work = BackupWorkFolder.in(home)) {
+            var backup = new UnpackedBackup(file, work.folder(), history -> new MetricHistory(history).close());
             if (check) {
                 return List.of(backup.describe(), "It is whole. Nothing was changed.");
             }

@@ -21,6 +21,7 @@ import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.peer.accounting.LedgerDatabase;
+import org.favorgrid.peer.backup.LabBackup;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.LabPeer;
 import org.favorgrid.peer.lab.OperatorSession;
@@ -72,7 +73,7 @@ class BackupTest {
         try (LedgerDatabase books = LabFolder.in(alpha).books()) {
             books.enter(new Favor(betaId, Favor.Direction.RECEIVED, "k", 42));
         }
-        BackupCommand.backUp(alpha, backup);
+        LabBackup.save(alpha, backup);
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(backup)))
                 .isEqualTo("rw-------");
         FavorHome bo = user("bo", spentLater);
@@ -113,7 +114,7 @@ class BackupTest {
 
     @Test
     void anOldPeerThatComesBackYieldsToTheRestoredOneForGood() throws IOException {
-        BackupCommand.backUp(alpha, backup);
+        LabBackup.save(alpha, backup);
         FavorHome moved = home("moved");
         Address address = freeAddress();
         restore(moved, "--listen", address.toString());
@@ -134,7 +135,7 @@ class BackupTest {
                 LabFolder.in(alpha).settingsFile(),
                 "\uFEFF# ours\r\n'listen'='" + addressOf(alpha) + "'\r\n[lending]\r\nmost_slots = 7\r\n");
         invite(Role.WORKER, "desktops");
-        BackupCommand.backUp(alpha, backup);
+        LabBackup.save(alpha, backup);
         FavorHome moved = home("moved");
         Address address = freeAddress();
 
@@ -152,12 +153,12 @@ class BackupTest {
 
     @Test
     void neitherCommandReplacesWhatIsNotItsOwn() throws IOException {
-        BackupCommand.backUp(alpha, backup);
-        BackupCommand.backUp(alpha, backup);
+        LabBackup.save(alpha, backup);
+        LabBackup.save(alpha, backup);
         Path thesis = Files.writeString(root.resolve("thesis.tex"), "words");
 
-        assertThatThrownBy(() -> BackupCommand.backUp(alpha, thesis)).hasMessageContaining("is not a file that");
-        assertThatThrownBy(() -> BackupCommand.backUp(lab("beta", Optional.empty()), backup))
+        assertThatThrownBy(() -> LabBackup.save(alpha, thesis)).hasMessageContaining("is not a file that");
+        assertThatThrownBy(() -> LabBackup.save(lab("beta", Optional.empty()), backup))
                 .hasMessageContaining("another lab");
         assertThatThrownBy(() -> restore(alpha)).hasMessageContaining("replaces nothing");
         assertThat(thesis).hasContent("words");
@@ -165,7 +166,7 @@ class BackupTest {
 
     @Test
     void aDamagedBackupIsRefusedAndLeavesNoLab() throws IOException {
-        BackupCommand.backUp(alpha, backup);
+        LabBackup.save(alpha, backup);
         byte[] whole = Files.readAllBytes(backup);
         // The list at the end of a ZIP file is not read.
         int content = new String(whole, ISO_8859_1).indexOf("PK\1\2");

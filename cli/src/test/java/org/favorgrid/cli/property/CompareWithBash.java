@@ -139,7 +139,8 @@ public final class CompareWithBash {
             var phases = new PhaseSequencer(request, journal, view);
             JobPlanner planner = JobPlanner.of(request, journal, view, tasks);
             phases.start(planner.begin(true, planned -> {}), planner.tasks());
-            var broker = new Broker(request, journal, view, backend.user(), () -> {}, Optional.empty(), Optional.empty());
+            var broker =
+                    new Broker(request, journal, view, backend.user(), () -> {}, Optional.empty(), Optional.empty());
             List<TaskProfile> parts = journal.profiles().all();
             broker.start();
             backend.connect(broker, parts);

@@ -1,4 +1,4 @@
-package org.favorgrid.cli.doctor;
+package org.favorgrid.doctor;
 
 import org.favorgrid.store.ErrorText;
 
@@ -7,8 +7,8 @@ import org.favorgrid.store.ErrorText;
  *
  * @param remedy what to do, or nothing if all is well
  */
-record Finding(Check check, Level level, String found, String remedy) {
-    enum Check {
+public record Finding(Check check, Level level, String found, String remedy) {
+    public enum Check {
         SETTINGS,
         SANDBOX,
         MOUNTS,
@@ -40,7 +40,7 @@ record Finding(Check check, Level level, String found, String remedy) {
     }
 
     /** A problem stops work. A warning may, later or for some. */
-    enum Level {
+    public enum Level {
         OK,
         WARNING,
         PROBLEM

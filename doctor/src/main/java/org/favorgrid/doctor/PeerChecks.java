@@ -1,9 +1,9 @@
-package org.favorgrid.cli.doctor;
+package org.favorgrid.doctor;
 
-import static org.favorgrid.cli.doctor.Finding.Check.CERTIFICATES;
-import static org.favorgrid.cli.doctor.Finding.Check.PORTS;
-import static org.favorgrid.cli.doctor.Finding.Check.REACHABILITY;
-import static org.favorgrid.cli.doctor.Finding.Check.SETTINGS;
+import static org.favorgrid.doctor.Finding.Check.CERTIFICATES;
+import static org.favorgrid.doctor.Finding.Check.PORTS;
+import static org.favorgrid.doctor.Finding.Check.REACHABILITY;
+import static org.favorgrid.doctor.Finding.Check.SETTINGS;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;

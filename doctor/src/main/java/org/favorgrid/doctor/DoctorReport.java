@@ -1,10 +1,11 @@
-package org.favorgrid.cli.doctor;
+package org.favorgrid.doctor;
 
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.store.FavorHome;
@@ -12,8 +13,17 @@ import org.favorgrid.store.Json;
 import org.favorgrid.worker.service.WorkerInstallation;
 
 /** The findings of {@code favor doctor} for one FAVOR_HOME, whose roles are some of "user", "worker", "cluster" and "peer". */
-record DoctorReport(List<String> roles, List<Finding> findings) {
-    static DoctorReport of(FavorHome home) {
+public record DoctorReport(List<String> roles, List<Finding> findings) {
+    /** Checks the FAVOR_HOME of this process. If that cannot be opened, this is the one finding. */
+    public static DoctorReport ofThisUser() {
+        try {
+            return of(FavorHome.open());
+        } catch (IOException | FavorException e) {
+            return new DoctorReport(List.of(), List.of(Finding.Check.DISK.failed(e)));
+        }
+    }
+
+    public static DoctorReport of(FavorHome home) {
         var findings = new Findings();
         var machine = new MachineChecks(findings);
         var member = new MemberChecks(home, findings);
@@ -39,11 +49,11 @@ record DoctorReport(List<String> roles, List<Finding> findings) {
         return new DoctorReport(List.copyOf(roles), findings.byCheck());
     }
 
-    long count(Finding.Level level) {
+    public long count(Finding.Level level) {
         return findings.stream().filter(finding -> finding.level() == level).count();
     }
 
-    String text() {
+    public String text() {
         var text = new StringBuilder();
         for (Finding finding : findings) {
             text.append("%-8s %-13s %s\n"
@@ -62,7 +72,7 @@ record DoctorReport(List<String> roles, List<Finding> findings) {
                                         : String.join(", ", roles));
     }
 
-    String json() throws IOException {
+    public String json() throws IOException {
         record Item(String check, String level, String found, String remedy) {}
         record Whole(List<String> roles, long problems, long warnings, List<Item> findings) {}
         return Json.pretty(new Whole(

@@ -1,9 +1,9 @@
-package org.favorgrid.cli.doctor;
+package org.favorgrid.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.favorgrid.cli.doctor.Finding.Level.OK;
-import static org.favorgrid.cli.doctor.Finding.Level.PROBLEM;
-import static org.favorgrid.cli.doctor.Finding.Level.WARNING;
+import static org.favorgrid.doctor.Finding.Level.OK;
+import static org.favorgrid.doctor.Finding.Level.PROBLEM;
+import static org.favorgrid.doctor.Finding.Level.WARNING;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -15,8 +15,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.favorgrid.cli.doctor.Finding.Check;
 import org.favorgrid.cli.rig.Rig;
+import org.favorgrid.doctor.Finding.Check;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.LabPeer;

@@ -1,4 +1,4 @@
-package org.favorgrid.cli.doctor;
+package org.favorgrid.doctor;
 
 import java.io.IOException;
 import java.util.Comparator;

@@ -1,10 +1,10 @@
-package org.favorgrid.cli.doctor;
+package org.favorgrid.doctor;
 
-import static org.favorgrid.cli.doctor.Finding.Check.CERTIFICATES;
-import static org.favorgrid.cli.doctor.Finding.Check.REACHABILITY;
-import static org.favorgrid.cli.doctor.Finding.Check.SANDBOX;
-import static org.favorgrid.cli.doctor.Finding.Check.SETTINGS;
-import static org.favorgrid.cli.doctor.Finding.Check.WORKER;
+import static org.favorgrid.doctor.Finding.Check.CERTIFICATES;
+import static org.favorgrid.doctor.Finding.Check.REACHABILITY;
+import static org.favorgrid.doctor.Finding.Check.SANDBOX;
+import static org.favorgrid.doctor.Finding.Check.SETTINGS;
+import static org.favorgrid.doctor.Finding.Check.WORKER;
 
 import java.io.IOException;
 import java.nio.file.Files;

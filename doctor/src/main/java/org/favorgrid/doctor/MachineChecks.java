@@ -1,8 +1,8 @@
-package org.favorgrid.cli.doctor;
+package org.favorgrid.doctor;
 
-import static org.favorgrid.cli.doctor.Finding.Check.DISK;
-import static org.favorgrid.cli.doctor.Finding.Check.MOUNTS;
-import static org.favorgrid.cli.doctor.Finding.Check.SANDBOX;
+import static org.favorgrid.doctor.Finding.Check.DISK;
+import static org.favorgrid.doctor.Finding.Check.MOUNTS;
+import static org.favorgrid.doctor.Finding.Check.SANDBOX;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
-package org.favorgrid.cli.doctor;
+package org.favorgrid.doctor;
 
-import static org.favorgrid.cli.doctor.Finding.Check.BACKUP;
-import static org.favorgrid.cli.doctor.Finding.Check.CERTIFICATES;
-import static org.favorgrid.cli.doctor.Finding.Check.CLOCK;
-import static org.favorgrid.cli.doctor.Finding.Check.DISK;
+import static org.favorgrid.doctor.Finding.Check.BACKUP;
+import static org.favorgrid.doctor.Finding.Check.CERTIFICATES;
+import static org.favorgrid.doctor.Finding.Check.CLOCK;
+import static org.favorgrid.doctor.Finding.Check.DISK;
 
 import java.time.Duration;
 import java.time.Instant;
