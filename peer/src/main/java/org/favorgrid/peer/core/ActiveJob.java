@@ -1,5 +1,6 @@
 package org.favorgrid.peer.core;
 
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -16,113 +17,281 @@ import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskDurationEstimator;
 import org.jspecify.annotations.Nullable;
 
-/** A job that is within reach: one of this lab's with its broker connected, or a linked lab's. */
+/**
+ * A job that can be given slots now: one of this lab's whose broker is connected, or one of a linked lab's. Each task
+ * group of a broker's job has its own demand, and so is a job of its own here.
+ */
 final class ActiveJob {
+    /** How long a job that left a slot unused gets no more. */
+    private static final long REST_MILLIS = 5_000;
+
     final JobId id;
     final LinkEndpoint link;
+
+    /** Whether it is one of this lab's. */
     final boolean own;
-
-    /** Null for one of this lab's own. */
-    final @Nullable NeighbourLab lab;
-
-    Message.Demand demand;
 
     /** Its largest inputs, if it has named any. */
     final List<Blob> inputs;
 
-    final WorkerMatcher match;
-
-    /** What this lab's workers could do for it. */
-    WorkerSupply survey = WorkerSupply.NOTHING;
-
-    /** Workers on which room is being made for it. */
-    final Set<ConnectedWorker> reserved = new LinkedHashSet<>();
-
-    /** Units of its counted resources are being freed for it. */
-    boolean awaitsResource;
-
-    /** This lab's slots that it holds. */
-    final Set<WorkerSlot> held = new LinkedHashSet<>();
-
-    /** What it was last told of this lab. */
-    Message.@Nullable Supply told;
-
-    /** It was last told that other jobs have slots here. */
-    boolean hasRivals;
-
-    /** How many of this lab's cores it should have. */
-    int share;
-
-    /** Its place in line, as of when the shares were last worked out. */
-    SharePriority rank = SharePriority.OWN;
-
-    /** Since when it has held less than its share, if it does. */
-    long lackingSince = SharePriority.NEVER;
-
-    long lastGranted = Long.MIN_VALUE / 2;
-
-    /** How long it had the last lease that was taken from it. */
-    long lastTenure;
-
-    /** When the workers may next be searched for room for it. */
-    long searchAt = Long.MIN_VALUE;
-
-    /** It left a slot unused, and gets no more until then. */
-    long restUntil = Long.MIN_VALUE;
-
-    /** How many slots it holds in other labs. */
-    int borrowed;
-
+    final WorkerMatcher matcher;
     final TaskDurationEstimator times = new TaskDurationEstimator();
 
-    private long learntMillis;
-    /** Its tasks have saved checkpoints, so any piece of time is of use to them. */
-    private boolean saves;
+    private final @Nullable NeighbourLab lab;
+    private Message.Demand demand;
+    private long restUntil = Long.MIN_VALUE;
 
+    // What it holds, here and in other labs.
+    private final Set<WorkerSlot> held = new LinkedHashSet<>();
+    private final Set<WorkerSlot> heldView = Collections.unmodifiableSet(held);
+    private final Set<ConnectedWorker> reserved = new LinkedHashSet<>();
+    private int borrowed;
+    private long lastGranted = Long.MIN_VALUE / 2;
+    private long lastTenure;
+
+    // What it is owed, and how it waits for that.
+    private SharePriority rank = SharePriority.OWN;
+    private int share;
+    private long lackingSince = SharePriority.NEVER;
+    private boolean awaitsResource;
+    private long nextSearch = Long.MIN_VALUE;
+
+    // What the workers could do for it, and what it has been told of that.
+    private WorkerSupply supply = WorkerSupply.NOTHING;
+    private Message.@Nullable Supply told;
+    private boolean hasRivals;
+
+    private long learntMillis;
+
+    /** Its tasks have saved checkpoints, so any stretch of time is of use to them. */
+    private boolean savesCheckpoints;
+
+    /** The lab is null for one of this lab's own jobs. */
     ActiveJob(
             LinkEndpoint link,
             Message.Demand demand,
             @Nullable NeighbourLab lab,
-            WorkerMatcher match,
+            WorkerMatcher matcher,
             List<Blob> inputs) {
-        this.match = match;
-        this.inputs = inputs;
         this.id = demand.job();
         this.link = link;
         this.demand = demand;
         this.lab = lab;
         this.own = lab == null;
+        this.matcher = matcher;
+        this.inputs = inputs;
     }
 
-    /** Who it shares a share with: its user's other jobs, or its lab's. */
+    /** Its user if it is this lab's, and otherwise its lab. Jobs with the same claimant divide one share. */
     Object claimant() {
         return lab == null ? id.user() : lab;
     }
 
-    /** How many of this lab's slots it could use, those it holds included. */
+    /** What each of its tasks takes of a worker. */
+    ResourceRequest shape() {
+        return matcher.needs.shape();
+    }
+
+    /** Whether it must not borrow. That includes a job that uses counted resources, which only its own lab can count. */
+    boolean staysHome() {
+        return demand.homeOnly() || !shape().uses().isEmpty();
+    }
+
+    Message.Demand demand() {
+        return demand;
+    }
+
+    void restate(Message.Demand latest) {
+        demand = latest;
+    }
+
+    /** It gets no more slots before this time. */
+    long restUntil() {
+        return restUntil;
+    }
+
+    void leftSlotUnused(long now) {
+        restUntil = now + REST_MILLIS;
+    }
+
+    /** How many of this lab's slots it could use for first attempts, including those that it holds. */
     int want(long now) {
         int want = Math.max(0, demand.slots() - borrowed);
         return now < restUntil ? Math.min(want, held.size()) : want;
     }
 
-    /** Likewise, with replicas. */
+    /** As {@link #want}, but with replicas too. */
     int wantWithSpare(long now) {
         int want = Math.max(0, demand.slots() + demand.spare() - borrowed);
         return now < restUntil ? Math.min(want, held.size()) : want;
     }
 
-    /** How many more slots it wants for first attempts, and for replicas too. */
+    /** How many more slots it wants for first attempts. */
     int unmet() {
         return Math.max(0, demand.slots() - borrowed - held.size());
     }
 
+    /** As {@link #unmet}, but with replicas too. */
     int unmetWithSpare() {
         return Math.max(0, demand.slots() + demand.spare() - borrowed - held.size());
     }
 
+    /** The slots of this lab on which it has leases. Every call returns the same live view. */
+    Set<WorkerSlot> held() {
+        return heldView;
+    }
+
+    /** How many cores it holds here. */
+    int cpus() {
+        return held.size() * shape().cpus();
+    }
+
+    long lastGranted() {
+        return lastGranted;
+    }
+
+    /** How long it had the last lease that was revoked. */
+    long lastTenure() {
+        return lastTenure;
+    }
+
+    void leaseBegan(WorkerSlot slot, long now) {
+        held.add(slot);
+        lastGranted = now;
+        awaitsResource = false;
+    }
+
+    void leaseRevokedAfter(long millis) {
+        lastTenure = millis;
+    }
+
+    void leaseEnded(WorkerSlot slot) {
+        held.remove(slot);
+    }
+
+    /** How many slots it holds in other labs. {@link BorrowedSlots} has the leases themselves. */
+    int borrowed() {
+        return borrowed;
+    }
+
+    void borrowedChangedBy(int slots) {
+        borrowed += slots;
+    }
+
+    /** The workers on which room is being made for it. {@link ConnectedWorker#reserveFor} changes them. */
+    Set<ConnectedWorker> reserved() {
+        return reserved.isEmpty() ? Set.of() : Collections.unmodifiableSet(reserved);
+    }
+
+    void addReservation(ConnectedWorker worker) {
+        reserved.add(worker);
+    }
+
+    void removeReservation(ConnectedWorker worker) {
+        reserved.remove(worker);
+    }
+
+    /** Its priority when the shares were last worked out. */
+    SharePriority rank() {
+        return rank;
+    }
+
+    void refreshRank() {
+        rank = lab == null ? SharePriority.OWN : lab.rank();
+    }
+
+    /** How many of this lab's cores it should have. */
+    int share() {
+        return share;
+    }
+
+    void assignShare(int cores) {
+        share = cores;
+    }
+
+    /** How many more leases its share calls for, rounded up. */
+    int lacking() {
+        return Math.max(0, -Math.floorDiv(cpus() - share, shape().cpus()));
+    }
+
+    /** How many leases it holds beyond its share, rounded up. */
+    int surplus() {
+        return Math.max(0, -Math.floorDiv(share - cpus(), shape().cpus()));
+    }
+
+    boolean hasMoreThanItsShare() {
+        return cpus() > share;
+    }
+
+    /** It holds less than its share. Its wait counts from the first such call. */
+    void keepWaiting(long now) {
+        lackingSince = Math.min(lackingSince, now);
+    }
+
+    void stopWaiting() {
+        lackingSince = SharePriority.NEVER;
+        awaitsResource = false;
+    }
+
+    /** When it will have waited long enough to kill an attempt of a job with that priority. */
+    long patienceEnds(SharePriority other) {
+        return lackingSince + rank.patienceWith(other);
+    }
+
+    /** Whether units of its counted resources are being freed for it. */
+    boolean awaitsResource() {
+        return awaitsResource;
+    }
+
+    void awaitResource(boolean awaits) {
+        awaitsResource = awaits;
+    }
+
+    /** When the workers may next be searched for room for it. */
+    long nextSearch() {
+        return nextSearch;
+    }
+
+    void postponeSearch(long until) {
+        nextSearch = until;
+    }
+
+    /** What this lab's workers could do for it when they were last surveyed. */
+    WorkerSupply supply() {
+        return supply;
+    }
+
+    void surveyed(WorkerSupply found) {
+        supply = found;
+    }
+
+    /** What it was last told of this lab's supply. */
+    Message.@Nullable Supply told() {
+        return told;
+    }
+
+    /** Records what it is to be told, and returns false if it knows that already. */
+    boolean noteTold(Message.Supply news) {
+        boolean changed = !news.equals(told);
+        told = news;
+        return changed;
+    }
+
+    /** Whether other jobs had slots here when it last lacked some. */
+    boolean hasRivals() {
+        return hasRivals;
+    }
+
+    /** Returns whether that is a change. */
+    boolean noteRivals(boolean any) {
+        boolean changed = any != hasRivals;
+        hasRivals = any;
+        return changed;
+    }
+
     /** Those of its inputs that the worker has. */
-    List<Blob> heldBy(ConnectedWorker host) {
-        return inputsAmong(host.cached);
+    List<Blob> inputsOn(ConnectedWorker worker) {
+        return inputsAmong(worker.cached());
     }
 
     List<Blob> inputsAmong(Set<CachedBlob> cached) {
@@ -135,43 +304,15 @@ final class ActiveJob {
                 .toList();
     }
 
-    /** Only its own lab can count what it uses. */
-    boolean staysHome() {
-        return demand.homeOnly() || !shape().uses().isEmpty();
-    }
-
-    ResourceRequest shape() {
-        return match.needs.shape();
-    }
-
-    /** The cores that it holds here. */
-    int cpus() {
-        return held.size() * shape().cpus();
-    }
-
-    /** How many more leases its share calls for, a part counting as a whole. */
-    int lacking() {
-        return Math.max(0, -Math.floorDiv(cpus() - share, shape().cpus()));
-    }
-
-    /** Likewise, how many it holds beyond its share. */
-    int surplus() {
-        return Math.max(0, -Math.floorDiv(share - cpus(), shape().cpus()));
-    }
-
-    boolean hasMoreThanItsShare() {
-        return cpus() > share;
-    }
-
-    /** How much time a worker must have left, as declared or as its results have shown. Zero while unknown. */
+    /** How much time a worker must have left, as declared or as its results have shown. It is zero while unknown. */
     long taskMillis() {
-        return Math.max(match.needs.durationMillis(), saves ? 0 : learntMillis);
+        return Math.max(matcher.needs.durationMillis(), savesCheckpoints ? 0 : learntMillis);
     }
 
-    /** Returns whether {@link #taskMillis} has changed. It moves in steps, since each calls for a new survey. */
+    /** Returns whether {@link #taskMillis} has changed. It moves in steps, since each change calls for a new survey. */
     boolean learn(AttemptResult result) {
         long before = taskMillis();
-        saves |= result.outcome() == AttemptOutcome.CHECKPOINTED;
+        savesCheckpoints |= result.outcome() == AttemptOutcome.CHECKPOINTED;
         if (result.outcome() == AttemptOutcome.SUCCEEDED) {
             times.finished(result.millis());
             long expected = (times.expectedMillis() + 999) / 1000 * 1000;
@@ -180,27 +321,28 @@ final class ActiveJob {
         return taskMillis() != before;
     }
 
-    Optional<ExclusionReason> exclusion(ConnectedWorker host, long now) {
-        Optional<ExclusionReason> lasting = match.exclusion(host);
-        return lasting.isEmpty() && outlasts(host, now)
+    Optional<ExclusionReason> exclusion(ConnectedWorker worker, long now) {
+        Optional<ExclusionReason> lasting = matcher.exclusion(worker);
+        return lasting.isEmpty() && outlasts(worker, now)
                 ? Optional.of(new ExclusionReason(ExclusionReason.Cause.TIME, "", "", 1, 0, taskMillis()))
                 : lasting;
     }
 
     /** Whether a task that started there now would be cut off. */
-    boolean outlasts(ConnectedWorker host, long now) {
-        return taskMillis() > 0 && taskMillis() > host.endsAt - now;
+    boolean outlasts(ConnectedWorker worker, long now) {
+        return taskMillis() > 0 && taskMillis() > worker.endsAt - now;
     }
 
     /** Whether it may go on using a slot that it holds there. */
-    boolean matches(ConnectedWorker host, long now) {
-        return host.open
-                && (own || host.lendable)
-                && host.setAsideFor(id, now).isEmpty()
-                && exclusion(host, now).isEmpty();
+    boolean matches(ConnectedWorker worker, long now) {
+        return worker.isOpen()
+                && (own || worker.isLendable())
+                && worker.setAsideFor(id, now).isEmpty()
+                && exclusion(worker, now).isEmpty();
     }
 
-    boolean fits(ConnectedWorker host, long now) {
-        return matches(host, now) && !demand.avoid().bars(host.site);
+    /** Whether it may be granted a new slot there. */
+    boolean fits(ConnectedWorker worker, long now) {
+        return matches(worker, now) && !demand.avoid().bars(worker.id);
     }
 }

@@ -13,8 +13,9 @@ import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
-/** One of this lab's jobs in other labs: what it has asked of each, and which of their slots it holds. */
+/** What one of this lab's jobs has asked of each other lab, and which of their slots it holds. */
 final class BorrowedSlots {
+    /** What one other lab has been asked, and has granted, for the job. */
     private static final class Lender {
         final Set<Lease> leases = new LinkedHashSet<>();
         Message.@Nullable Demand asked;
@@ -32,29 +33,29 @@ final class BorrowedSlots {
     private final Map<NeighbourLab, Lender> lenders = new LinkedHashMap<>();
     private final long ageMillis;
     private final long since;
-    private @Nullable FavorPricer appraiser;
+    private @Nullable FavorPricer pricer;
     private int unmetAsked = -1;
     private int spareAsked = -1;
-    private int racingAsked;
+    private int replicasAsked;
     private AvoidList avoidAsked = AvoidList.NONE;
     private long headStartUntil;
 
-    /** The appraiser is the one that the job had when its broker was last here, if it left attempts out. */
+    /** The earlier pricer is the one that the job had when its broker was last here, if it left attempts out. */
     BorrowedSlots(ActiveJob job, @Nullable FavorPricer earlier, PeerOutbox outbox, long now) {
-        appraiser = earlier;
+        pricer = earlier;
         if (earlier != null) {
-            earlier.arrived(job.demand.ageMillis(), now);
+            earlier.arrived(job.demand().ageMillis(), now);
         }
         this.job = job;
         this.outbox = outbox;
-        this.ageMillis = job.demand.ageMillis();
+        this.ageMillis = job.demand().ageMillis();
         this.since = now;
         headStartUntil = job.inputs.isEmpty() ? Long.MAX_VALUE : now + HEAD_START_MILLIS;
     }
 
-    /** There is none for a job that no other lab has been told of. */
-    Optional<FavorPricer> appraiser() {
-        return Optional.ofNullable(appraiser);
+    /** A job has no pricer while no other lab has been told of it. */
+    Optional<FavorPricer> pricer() {
+        return Optional.ofNullable(pricer);
     }
 
     /** When {@link #askAgain} is due even if nothing happens. */
@@ -67,12 +68,12 @@ final class BorrowedSlots {
         return lender != null && lender.asked != null;
     }
 
-    int heldAt(NeighbourLab lab) {
+    int cpusAt(NeighbourLab lab) {
         Lender lender = lenders.get(lab);
         return lender == null ? 0 : lender.leases.size() * job.shape().cpus();
     }
 
-    /** Brings a lab that came, went or changed into line. */
+    /** Asks a lab that can be used now for slots, or gives up the leases in one that cannot and tells the broker why. */
     void review(NeighbourLab lab) {
         if (job.staysHome()) {
             return;
@@ -80,17 +81,17 @@ final class BorrowedSlots {
         Lender lender = lenders.computeIfAbsent(lab, key -> new Lender());
         String obstacle = lab.obstacle();
         if (obstacle.isEmpty()) {
-            if (appraiser == null) {
-                appraiser = new FavorPricer(job.id, job.shape().cpus());
-                appraiser.arrived(ageMillis, since);
+            if (pricer == null) {
+                pricer = new FavorPricer(job.id, job.shape().cpus());
+                pricer.arrived(ageMillis, since);
             }
             ask(lab, lender, false);
         } else if (!obstacle.equals(lender.obstacleTold)) {
-            job.borrowed -= lender.leases.size();
+            job.borrowedChangedBy(-lender.leases.size());
             lender.leases.clear();
             lender.asked = null;
             lender.slots = Integer.MAX_VALUE;
-            outbox.send(job.link, Message.Supply.none(job.id, lab.id, lab.name, obstacle));
+            outbox.send(job.link, Message.Supply.none(job.id, lab.id, lab.name(), obstacle));
         }
         lender.obstacleTold = obstacle;
     }
@@ -102,15 +103,15 @@ final class BorrowedSlots {
     void askAgain(long now) {
         boolean news = job.unmet() > unmetAsked
                 || job.unmetWithSpare() > spareAsked
-                || job.demand.spare() != racingAsked
-                || !job.demand.avoid().equals(avoidAsked)
+                || job.demand().spare() != replicasAsked
+                || !job.demand().avoid().equals(avoidAsked)
                 || now >= headStartUntil;
         unmetAsked = job.unmet();
         spareAsked = job.unmetWithSpare();
-        racingAsked = job.demand.spare();
+        replicasAsked = job.demand().spare();
         headStartUntil = now >= headStartUntil ? Long.MAX_VALUE : headStartUntil;
         if (news) {
-            avoidAsked = job.demand.avoid();
+            avoidAsked = job.demand().avoid();
             lenders.forEach((lab, lender) -> {
                 if (lender.asked != null) {
                     ask(lab, lender, false);
@@ -119,7 +120,7 @@ final class BorrowedSlots {
         }
     }
 
-    /** A message about this job from a lab that was told of it. */
+    /** Takes in a message from a lab that was told of the job, and passes it on to the broker. */
     void received(NeighbourLab lab, Message message) {
         Lender lender = requireNonNull(lenders.get(lab));
         if (message instanceof Message.Granted granted) {
@@ -128,16 +129,16 @@ final class BorrowedSlots {
                 giveBack(lab, lender, granted.lease());
                 return;
             }
-            job.borrowed += lender.leases.add(granted.lease()) ? 1 : 0;
+            job.borrowedChangedBy(lender.leases.add(granted.lease()) ? 1 : 0);
         } else if (message instanceof Message.Revoked revoked) {
             if (!lender.leases.remove(revoked.lease())) {
                 return;
             }
-            job.borrowed--;
+            job.borrowedChangedBy(-1);
         } else if (message instanceof Message.WorkerLost lost) {
-            job.borrowed -= lender.leases.size();
+            int before = lender.leases.size();
             lender.leases.removeIf(lease -> lease.site().equals(lost.site()));
-            job.borrowed += lender.leases.size();
+            job.borrowedChangedBy(lender.leases.size() - before);
         } else if (message instanceof Message.Supply supply) {
             lender.slots = supply.slots();
             lender.holdsInputs = !supply.holds().isEmpty();
@@ -148,7 +149,7 @@ final class BorrowedSlots {
                     new Message.Supply(
                             job.id,
                             lab.id,
-                            lab.name,
+                            lab.name(),
                             "",
                             supply.slots(),
                             supply.workers(),
@@ -163,42 +164,49 @@ final class BorrowedSlots {
     void release(NeighbourLab lab, Lease lease) {
         Lender lender = lenders.get(lab);
         if (lender != null && lender.leases.remove(lease)) {
-            job.borrowed--;
+            job.borrowedChangedBy(-1);
             giveBack(lab, lender, lease);
         }
     }
 
     /** Tells every lab that knows of the job that it has ended or is away. */
-    void close(Message farewell) {
+    void close(Message lastMessage) {
         lenders.forEach((lab, lender) -> {
             if (lender.asked != null) {
-                outbox.send(requireNonNull(lab.link), farewell);
-            } else if ((lender.everAsked || (ageMillis > 0 && lab.accepted)) && farewell instanceof Message.Ended) {
+                outbox.send(requireNonNull(lab.link()), lastMessage);
+            } else if ((lender.everAsked || (ageMillis > 0 && lab.isAccepted()))
+                    && lastMessage instanceof Message.Ended) {
                 // It may have been asked while the broker was last here.
-                lab.endedMeanwhile.add(job.id);
+                lab.missedEndOf(job.id);
             }
         });
     }
 
-    /** The true demand goes first, or the lender would grant the slot again. */
+    /** Hands a lease back. The exact demand is sent first, or the lender would grant the slot again. */
     private void giveBack(NeighbourLab lab, Lender lender, Lease lease) {
         ask(lab, lender, true);
-        outbox.send(requireNonNull(lab.link), new Message.Release(job.id, lease));
+        outbox.send(requireNonNull(lab.link()), new Message.Release(job.id, lease));
     }
 
     private void ask(NeighbourLab lab, Lender lender, boolean exactly) {
-        AvoidList avoid = job.demand.avoid().within(lab.id);
+        AvoidList avoid = job.demand().avoid().within(lab.id);
         boolean wantsMore = avoid.labs().isEmpty() && (headStartUntil == Long.MAX_VALUE || lender.holdsInputs);
         int held = lender.leases.size();
         int all = held + (wantsMore ? job.unmetWithSpare() : 0);
         // Which lab has the replicas is not known here, so each is told that it may.
-        int slots =
-                Math.max(0, held - Math.min(job.demand.spare(), job.borrowed + job.held.size() - job.demand.slots()));
+        int slots = Math.max(
+                0,
+                held
+                        - Math.min(
+                                job.demand().spare(),
+                                job.borrowed()
+                                        + job.held().size()
+                                        - job.demand().slots()));
         slots = Math.min(held, slots) + (wantsMore ? job.unmet() : 0);
         Message.Demand last = lender.asked;
-        var introduction = new Message.Introduction(job.id, job.match.needs, job.inputs);
+        var introduction = new Message.Introduction(job.id, job.matcher.needs, job.inputs);
         if (last == null && !introduction.saysNothing()) {
-            outbox.send(requireNonNull(lab.link), introduction);
+            outbox.send(requireNonNull(lab.link()), introduction);
         }
         if (last != null && last.avoid().equals(avoid) && (last.spare() > 0) == (all > slots)) {
             int firsts = Math.min(slots, lender.slots) - Math.min(last.slots(), lender.slots);
@@ -209,6 +217,6 @@ final class BorrowedSlots {
         }
         lender.everAsked = true;
         lender.asked = new Message.Demand(job.id, slots, all - slots, false, avoid, 0);
-        outbox.send(requireNonNull(lab.link), lender.asked);
+        outbox.send(requireNonNull(lab.link()), lender.asked);
     }
 }

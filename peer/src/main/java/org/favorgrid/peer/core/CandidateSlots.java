@@ -7,56 +7,56 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Narrows the slots that a job looks at in one pass. Without it, each of a thousand waiting jobs would find out for itself that
- * thousands of slots are of no use to its needs.
+ * Narrows down the slots that a job looks at in one pass of the {@link SlotAllocator}. Without it, each of a thousand
+ * waiting jobs would find out for itself that thousands of slots do not meet its needs.
  */
 final class CandidateSlots {
-    private final SlotTable pool;
-    private final Set<WorkerSlot> spokenFor;
+    private final SlotTable slotTable;
+    private final Set<WorkerSlot> claimed;
 
     /** For each set of slots, the needs that none of them meets. */
-    private final IdentityHashMap<Set<WorkerSlot>, Set<WorkerMatcher>> barren = new IdentityHashMap<>();
+    private final IdentityHashMap<Set<WorkerSlot>, Set<WorkerMatcher>> unmetNeeds = new IdentityHashMap<>();
 
     private long openings;
 
-    CandidateSlots(SlotTable pool, Set<WorkerSlot> spokenFor) {
-        this.pool = pool;
-        this.spokenFor = spokenFor;
+    CandidateSlots(SlotTable slotTable, Set<WorkerSlot> claimed) {
+        this.slotTable = slotTable;
+        this.claimed = claimed;
     }
 
-    /** All of these that the job could have, and perhaps others. */
+    /** Returns all of these slots that the job could have, and perhaps some that it could not. */
     Collection<WorkerSlot> among(Set<WorkerSlot> slots, ActiveJob job) {
-        if (slots.isEmpty() || pool.quotas.isAtUserLimit(job)) {
+        if (slots.isEmpty() || slotTable.quotas.isAtUserLimit(job)) {
             return List.of();
         }
-        if (pool.quotas.shortage(job, List.of()).isPresent()) {
-            return pool.quotas.counted.stream().filter(slots::contains).toList();
+        if (slotTable.quotas.shortage(job, List.of()).isPresent()) {
+            return slotTable.quotas.counted().stream().filter(slots::contains).toList();
         }
-        if (openings != pool.openings) {
-            openings = pool.openings;
-            barren.values().forEach(Set::clear);
+        if (openings != slotTable.openings()) {
+            openings = slotTable.openings();
+            unmetNeeds.values().forEach(Set::clear);
         }
-        Set<WorkerMatcher> unmet = barren.computeIfAbsent(slots, key -> new HashSet<>());
-        if (!unmet.contains(job.match) && slots.stream().anyMatch(slot -> wouldServeItsLike(slot, job))) {
+        Set<WorkerMatcher> unmet = unmetNeeds.computeIfAbsent(slots, key -> new HashSet<>());
+        if (!unmet.contains(job.matcher) && slots.stream().anyMatch(slot -> suitsJobsLike(slot, job))) {
             return slots;
         }
-        unmet.add(job.match);
-        return job.reserved.isEmpty()
+        unmet.add(job.matcher);
+        return job.reserved().isEmpty()
                 ? List.of()
-                : job.reserved.stream()
-                        .flatMap(host -> host.slots.stream())
+                : job.reserved().stream()
+                        .flatMap(worker -> worker.slots.stream())
                         .filter(slots::contains)
                         .toList();
     }
 
-    /** Only what holds for all of one lab's jobs with equal needs. */
-    private boolean wouldServeItsLike(WorkerSlot slot, ActiveJob job) {
-        ConnectedWorker host = slot.host;
-        return host.open
-                && (job.own || host.lendable)
-                && (host.reservedFor == null || job.rank.tier().compareTo(host.reservedFor.rank.tier()) < 0)
-                && !spokenFor.contains(slot)
-                && host.hasRoom(job.shape(), List.of(slot))
-                && job.match.exclusion(host).isEmpty();
+    /** Makes only the checks whose answers are the same for all of one lab's jobs with equal needs. */
+    private boolean suitsJobsLike(WorkerSlot slot, ActiveJob job) {
+        ConnectedWorker worker = slot.worker;
+        return worker.isOpen()
+                && (job.own || worker.isLendable())
+                && worker.hasNoReservationAgainst(job)
+                && !claimed.contains(slot)
+                && worker.hasRoom(job.shape(), List.of(slot))
+                && job.matcher.exclusion(worker).isEmpty();
     }
 }

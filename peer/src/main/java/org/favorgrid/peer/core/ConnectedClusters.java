@@ -13,7 +13,10 @@ import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
-/** The clusters whose commands are connected, and what they are told of the lab's demand. */
+/**
+ * The clusters whose {@code favor cluster} commands are connected. It tells each which tasks are waiting, and which of
+ * its pilots are busy.
+ */
 final class ConnectedClusters {
     /** A cluster's nodes may differ, so a job that one pilot did not suit gets another try after this long. */
     private static final long SAMPLE_MILLIS = 600_000;
@@ -33,19 +36,19 @@ final class ConnectedClusters {
     }
 
     private final LabId self;
-    private final SlotTable pool;
-    private final JobMatchmaker market;
+    private final SlotTable slotTable;
+    private final JobMatchmaker matchmaker;
     private final Map<String, Cluster> byName = new TreeMap<>();
 
-    ConnectedClusters(LabId self, SlotTable pool, JobMatchmaker market) {
+    ConnectedClusters(LabId self, SlotTable slotTable, JobMatchmaker matchmaker) {
         this.self = self;
-        this.pool = pool;
-        this.market = market;
+        this.slotTable = slotTable;
+        this.matchmaker = matchmaker;
     }
 
-    void joined(ConnectedWorker host, long now) {
-        host.site.cluster().map(byName::get).ifPresent(cluster -> {
-            cluster.sample = host;
+    void joined(ConnectedWorker worker, long now) {
+        worker.id.cluster().map(byName::get).ifPresent(cluster -> {
+            cluster.sample = worker;
             cluster.sampledAt = now;
         });
     }
@@ -68,7 +71,7 @@ final class ConnectedClusters {
             cluster.sample = null;
         }
         return new Message.Wants(
-                market.jobs().stream()
+                matchmaker.jobs().stream()
                         .filter(job -> job.own && job.unmet() > 0)
                         .map(job -> new Message.Wants.Job(
                                 job.unmet(),
@@ -77,24 +80,27 @@ final class ConnectedClusters {
                                 job.times.outlastedMillis(),
                                 unfit(job, cluster)))
                         .toList(),
-                pool.hosts.values().stream()
-                        .filter(host -> host.site.cluster().equals(Optional.of(name)))
-                        .map(host -> new Message.Wants.Pilot(
-                                host.site.worker(),
-                                host.slots.stream().anyMatch(slot -> slot.holder != null || slot.occupant != null)))
+                slotTable.workers().stream()
+                        .filter(worker -> worker.id.cluster().equals(Optional.of(name)))
+                        .map(worker -> new Message.Wants.Pilot(
+                                worker.name(), worker.slots.stream().anyMatch(slot -> !slot.isIdle())))
                         .toList());
     }
 
     private String unfit(ActiveJob job, Cluster cluster) {
         LabRules.Duty duty =
-                pool.quotas.rules.placement(cluster.link.who().name()).duty();
+                slotTable.quotas.rules().placement(cluster.link.who().name()).duty();
         if (duty != LabRules.Duty.ENABLED) {
             return "the lab's operator has " + Texts.word(duty) + " this cluster";
         }
-        if (job.demand.avoid().labs().contains(self)) {
+        if (job.demand().avoid().labs().contains(self)) {
             return "they wait for another lab";
         }
-        if (pool.quotas.impossible(job).or(() -> pool.quotas.obstacle(job)).isPresent()) {
+        if (slotTable
+                .quotas
+                .impossible(job)
+                .or(() -> slotTable.quotas.obstacle(job))
+                .isPresent()) {
             return "they wait for a counted resource, or their user is at a limit";
         }
         if (job.shape().gpus() > 0) {
@@ -102,12 +108,12 @@ final class ConnectedClusters {
         }
         ConnectedWorker sample = cluster.sample;
         if (sample == null
-                || job.held.stream().anyMatch(slot -> slot.host.member().equals(sample.member()))) {
+                || job.held().stream().anyMatch(slot -> slot.worker.member().equals(sample.member()))) {
             return "";
         }
-        Optional<ExclusionReason> exclusion = job.match.exclusion(sample);
-        if (pool.at(sample.link).isEmpty()) {
-            job.match.forget(sample);
+        Optional<ExclusionReason> exclusion = job.matcher.exclusion(sample);
+        if (slotTable.at(sample.link).isEmpty()) {
+            job.matcher.forget(sample);
         }
         return exclusion.map(ConnectedClusters::describe).orElse("");
     }

@@ -3,7 +3,6 @@ package org.favorgrid.peer.core;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +11,6 @@ import java.util.Set;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.SharePriority;
-import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Limits;
@@ -23,90 +21,97 @@ import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.expr.Attributes;
 import org.jspecify.annotations.Nullable;
 
-/** One of this lab's workers, while it is connected. */
+/** One of this lab's workers while it is connected: what it has, what it says of itself, and what is booked on it. */
 final class ConnectedWorker {
     private static final long FIRST_SET_ASIDE_MILLIS = 60_000;
     private static final long LONGEST_SET_ASIDE_MILLIS = 1_800_000;
-    private static final int MAX_BLAMES = 64;
-    /** Its hello took time to come, so its end is a little earlier than we reckon. */
+    private static final int MAX_SET_ASIDES = 64;
+
+    /** Its hello took time to arrive, so it may stop this much earlier than {@link #endsAt}. */
     private static final long END_DOUBT_MILLIS = 2_000;
 
+    /** A time during which the worker gets none of one user's tasks, because it failed some that succeeded elsewhere. */
+    record SetAside(long until, long millis, String cause) {}
+
     final LinkEndpoint link;
-    final WorkerId site;
+    final WorkerId id;
     final WorkerCapacity capacity;
     final boolean sandboxed;
 
     /** When it will be stopped, or {@link SharePriority#NEVER}. */
     final long endsAt;
 
-    final List<WorkerSlot> slots = new ArrayList<>();
+    final List<WorkerSlot> slots;
+    final WorkerAttempts attempts;
 
-    Message.Condition condition;
+    private final Map<String, SetAside> setAsides = new LruMap<>(MAX_SET_ASIDES);
+    private final Set<JobId> jobs = new LinkedHashSet<>();
+    private final Set<CachedBlob> cached = Collections.newSetFromMap(new LruMap<>(Limits.CACHED_KNOWN));
 
-    /** Those that it states, and those that the peer adds. The same object for as long as none changes, which makes comparing them free. */
-    Attributes attributes = Attributes.NONE;
+    // What the worker has said.
+    private Message.Condition condition;
+    private boolean surrendered;
+    private int uncollected;
 
-    String pool = "";
-    LabRules.Duty duty = LabRules.Duty.ENABLED;
-    long revision;
-    boolean lendable;
+    // What WorkerPlacement has made of that and of the operator's rules.
+    private LabRules.Placement placement = LabRules.Placement.NONE;
+    private String pool = "";
+    private Attributes attributes = Attributes.NONE;
+    private boolean open;
+    private boolean lendable;
 
-    /** It takes new attempts. */
-    boolean open;
+    // The sums of its slots' bookings.
+    private int bookedCpus;
+    private long bookedMemory;
+    private int bookedGpus;
 
-    boolean surrendered;
-
-    /** The results that it holds for brokers, as of when it last ran nothing. */
-    int uncollected;
-
-    /** What its slots have booked between them. */
-    int cpus;
-
-    long memory;
-    int gpus;
-
-    /** A job for which room is being made here. */
-    @Nullable
-    ActiveJob reservedFor;
-
-    /** Whose jobs it has failed, by {@link JobId#owner}. One user's word keeps it from that user alone. */
-    final Map<String, SetAside> setAside = new LruMap<>(MAX_BLAMES);
-
-    /** The jobs that it may hold an attempt or a result for, oldest first. Only they can be spoken of with it. */
-    final Set<JobId> involved = new LinkedHashSet<>();
-
-    /** Attempts sent to it that have not started. */
-    final Map<Pending, Sent> sent = new HashMap<>();
-
-    /** The large inputs that it probably has: it may have evicted some. */
-    final Set<CachedBlob> cached = Collections.newSetFromMap(new LruMap<>(Limits.CACHED_KNOWN));
-
-    /** Where each attempt runs. */
-    final Map<Pending, WorkerSlot> running = new HashMap<>();
-
-    record Pending(JobId job, AttemptId attempt) {}
-
-    /** The script is for the audit log. */
-    record Sent(WorkerSlot slot, ResourceRequest shape, String script) {}
-
-    record SetAside(long until, long millis, String cause) {}
+    private @Nullable ActiveJob reservedFor;
 
     ConnectedWorker(LinkEndpoint link, Message.Hello hello, long now) {
         this.link = link;
-        site = new WorkerId(link.who().lab(), link.who().name());
+        id = new WorkerId(link.who().lab(), link.who().name());
         capacity = hello.capacity();
         sandboxed = hello.sandboxed();
         endsAt = hello.millisLeft() >= SharePriority.NEVER ? SharePriority.NEVER : now + hello.millisLeft();
         condition = hello.condition();
         cached.addAll(hello.cached());
+        List<WorkerSlot> all = new ArrayList<>();
         for (int number = 0; number < capacity.slots(); number++) {
-            slots.add(new WorkerSlot(this, number));
+            all.add(new WorkerSlot(this, number));
         }
+        slots = List.copyOf(all);
+        attempts = new WorkerAttempts(slots);
     }
 
-    /** The member that the operator's decisions name: itself, or a pilot's cluster. */
+    String name() {
+        return id.worker();
+    }
+
+    /** The name under which the operator's decisions apply to it. For a pilot's worker, that is the cluster's name. */
     String member() {
-        return site.cluster().orElse(site.worker());
+        return id.cluster().orElse(id.worker());
+    }
+
+    Message.Condition condition() {
+        return condition;
+    }
+
+    void reported(Message.Condition latest) {
+        condition = latest;
+    }
+
+    /** How many results it held for brokers when it last ran nothing. */
+    int uncollected() {
+        return uncollected;
+    }
+
+    void reportedUncollected(int results) {
+        uncollected = results;
+    }
+
+    /** The worker has said that it is about to be stopped. */
+    void surrender() {
+        surrendered = true;
     }
 
     Message.WorkerLost.Cause whyLost(long now) {
@@ -116,30 +121,142 @@ final class ConnectedWorker {
         return surrendered ? Message.WorkerLost.Cause.SURRENDERED : Message.WorkerLost.Cause.UNKNOWN;
     }
 
-    /** Each time that it is tried again and fails, it stays aside twice as long. */
+    LabRules.Duty duty() {
+        return placement.duty();
+    }
+
+    /** How often the operator has set its duty. */
+    long revision() {
+        return placement.revision();
+    }
+
+    String pool() {
+        return pool;
+    }
+
+    /** The attributes that it states, and those that the peer adds. */
+    Attributes attributes() {
+        return attributes;
+    }
+
+    /** Applies the operator's rules. If they have set its duty again, it is no longer set aside. */
+    void place(LabRules.Placement newPlacement, String newPool, Attributes newAttributes) {
+        if (newPlacement.revision() != placement.revision()) {
+            setAsides.clear();
+        }
+        placement = newPlacement;
+        pool = newPool;
+        // Keeping the same object while nothing changes makes later comparisons free.
+        attributes = newAttributes.equals(attributes) ? attributes : newAttributes;
+    }
+
+    /** Whether it takes new attempts. */
+    boolean isOpen() {
+        return open;
+    }
+
+    /** Whether other labs' jobs may run on it. */
+    boolean isLendable() {
+        return lendable;
+    }
+
+    /** Only {@link SlotTable#setAccess} calls this, since it counts the slots of open and lendable workers. */
+    void setAccess(boolean nowOpen, boolean nowLendable) {
+        open = nowOpen;
+        lendable = nowLendable;
+    }
+
+    /** Its set-asides by {@link JobId#owner}, past ones included. One user's blame keeps it from that user alone. */
+    Map<String, SetAside> setAsides() {
+        return setAsides.isEmpty() ? Map.of() : Collections.unmodifiableMap(setAsides);
+    }
+
+    void restoreSetAsides(Map<String, SetAside> earlier) {
+        setAsides.putAll(earlier);
+    }
+
+    /** Sets it aside for one user. Each time that it is tried again and fails, it stays aside twice as long. */
     void blame(String owner, String cause, long now) {
-        SetAside last = setAside.get(owner);
+        SetAside last = setAsides.get(owner);
         if (last == null || now >= last.until()) {
             long millis = last == null || now > last.until() + LONGEST_SET_ASIDE_MILLIS
                     ? FIRST_SET_ASIDE_MILLIS
                     : Math.min(LONGEST_SET_ASIDE_MILLIS, 2 * last.millis());
-            setAside.put(owner, new SetAside(now + millis, millis, cause));
+            setAsides.put(owner, new SetAside(now + millis, millis, cause));
         }
     }
 
     Optional<SetAside> setAsideFor(JobId job, long now) {
-        return setAside.isEmpty()
+        return setAsides.isEmpty()
                 ? Optional.empty()
-                : Optional.ofNullable(setAside.get(job.owner())).filter(aside -> now < aside.until());
+                : Optional.ofNullable(setAsides.get(job.owner())).filter(aside -> now < aside.until());
+    }
+
+    /** The jobs for which it may hold an attempt or a result, oldest first. {@link WorkersByJob} changes them. */
+    Set<JobId> jobs() {
+        return Collections.unmodifiableSet(jobs);
+    }
+
+    /** Whether it may exchange messages and files about this job. */
+    boolean worksFor(JobId job) {
+        return jobs.contains(job);
+    }
+
+    /** Returns false if it had the job already. */
+    boolean addJob(JobId job) {
+        return jobs.add(job);
+    }
+
+    void removeJob(JobId job) {
+        jobs.remove(job);
+        attempts.forget(job);
+    }
+
+    /** The large inputs that it probably has. It may have evicted some. */
+    Set<CachedBlob> cached() {
+        return Collections.unmodifiableSet(cached);
+    }
+
+    void addCached(CachedBlob input) {
+        cached.add(input);
+    }
+
+    /** The job for which room is being made here, if there is one. */
+    @Nullable
+    ActiveJob reservedFor() {
+        return reservedFor;
+    }
+
+    /** Replaces its reservation, here and in the jobs concerned. */
+    void reserveFor(@Nullable ActiveJob job) {
+        if (reservedFor != null) {
+            reservedFor.removeReservation(this);
+        }
+        reservedFor = job;
+        if (job != null) {
+            job.addReservation(this);
+        }
+    }
+
+    /** Whether it is unreserved, or reserved only for a job of a lower tier than this one. */
+    boolean hasNoReservationAgainst(ActiveJob job) {
+        return reservedFor == null
+                || job.rank().tier().compareTo(reservedFor.rank().tier()) < 0;
+    }
+
+    /** One of its slots has changed its booking. */
+    void replaceBooking(@Nullable ResourceRequest before, @Nullable ResourceRequest after) {
+        book(before, -1);
+        book(after, 1);
     }
 
     /** Whether an attempt of this shape would fit beside what is booked, if the slots given were free. */
     boolean hasRoom(ResourceRequest shape, Collection<WorkerSlot> freed) {
-        long spareCpus = (long) capacity.slots() - cpus;
-        long spareMemory = capacity.memory() - memory;
-        long spareGpus = (long) capacity.gpus() - gpus;
+        long spareCpus = (long) capacity.slots() - bookedCpus;
+        long spareMemory = capacity.memory() - bookedMemory;
+        long spareGpus = (long) capacity.gpus() - bookedGpus;
         for (WorkerSlot slot : freed) {
-            ResourceRequest booked = slot.booked;
+            ResourceRequest booked = slot.booked();
             if (booked != null) {
                 spareCpus += booked.cpus();
                 spareMemory += booked.memory();
@@ -156,5 +273,13 @@ final class ConnectedWorker {
         long byMemory = shape.memory() == 0 ? Integer.MAX_VALUE : capacity.memory() / shape.memory();
         int byGpus = shape.gpus() == 0 ? Integer.MAX_VALUE : capacity.gpus() / shape.gpus();
         return (int) Math.min(Math.min(byMemory, byGpus), capacity.slots() / shape.cpus());
+    }
+
+    private void book(@Nullable ResourceRequest shape, int sign) {
+        if (shape != null) {
+            bookedCpus += sign * shape.cpus();
+            bookedMemory += sign * shape.memory();
+            bookedGpus += sign * shape.gpus();
+        }
     }
 }

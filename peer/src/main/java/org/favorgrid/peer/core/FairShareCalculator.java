@@ -12,7 +12,10 @@ import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.peer.sharing.WeightedShares;
 
-/** Works out each job's share of this lab's cores: tier by tier, then among users or labs, then among their jobs. */
+/**
+ * Works out each job's share of this lab's cores. The tiers are served in order. Within a tier, cores are divided among
+ * users or labs, and then among their jobs.
+ */
 final class FairShareCalculator {
     /** A job that was just granted a slot keeps it at least this long against an equal. */
     static final long TURN_MILLIS = 5_000;
@@ -25,14 +28,14 @@ final class FairShareCalculator {
         this.now = now;
     }
 
-    /** Sets {@link ActiveJob#rank} and {@link ActiveJob#share}, and returns the jobs that want or hold anything, in the order of service. */
+    /** Gives each job its rank and share. Returns the jobs that want or hold anything, in the order of service. */
     List<ActiveJob> assign(Collection<ActiveJob> jobs, int slots, int lendable) {
         Map<SharePriority.Tier, List<ActiveJob>> tiers = new EnumMap<>(SharePriority.Tier.class);
         for (ActiveJob job : jobs) {
-            job.share = 0;
-            if (job.wantWithSpare(now) > 0 || !job.held.isEmpty()) {
-                job.rank = job.lab == null ? SharePriority.OWN : job.lab.rank;
-                tiers.computeIfAbsent(job.rank.tier(), tier -> new ArrayList<>())
+            job.assignShare(0);
+            if (job.wantWithSpare(now) > 0 || !job.held().isEmpty()) {
+                job.refreshRank();
+                tiers.computeIfAbsent(job.rank().tier(), tier -> new ArrayList<>())
                         .add(job);
             }
         }
@@ -60,12 +63,12 @@ final class FairShareCalculator {
         for (int i = 0; i < shares.length; i++) {
             List<ActiveJob> group = claimants.get(i);
             if (group.size() == 1) {
-                group.get(0).share = shares[i];
+                group.get(0).assignShare(shares[i]);
             } else if (shares[i] > 0) {
                 int[] within = WeightedShares.divide(
                         shares[i],
                         group.stream().map(job -> claim(List.of(job))).toList());
-                IntStream.range(0, within.length).forEach(at -> group.get(at).share = within[at]);
+                IntStream.range(0, within.length).forEach(at -> group.get(at).assignShare(within[at]));
             }
         }
         return Arrays.stream(shares).sum();
@@ -77,17 +80,17 @@ final class FairShareCalculator {
         long lastGranted = Long.MIN_VALUE / 2;
         for (ActiveJob job : group) {
             // No share is set aside for slots that it could not use.
-            want += (long) Math.min(job.want(now), Math.min(job.survey.slots(), quotas.most(job)))
+            want += (long) Math.min(job.want(now), Math.min(job.supply().slots(), quotas.maxAttempts(job)))
                     * job.shape().cpus();
             held += job.cpus();
-            lastGranted = Math.max(lastGranted, job.lastGranted);
+            lastGranted = Math.max(lastGranted, job.lastGranted());
         }
         ActiveJob first = group.get(0);
-        LabRules.Allowance allowance = first.own ? quotas.rules.allowance(first.id.user()) : LabRules.Allowance.USUAL;
+        LabRules.Allowance allowance = first.own ? quotas.rules().allowance(first.id.user()) : LabRules.Allowance.USUAL;
         return new WeightedShares.Claim(
                 (int) Math.min(want, allowance.limit()),
                 held,
-                first.rank.weight() * allowance.share(),
+                first.rank().weight() * allowance.share(),
                 now - lastGranted < TURN_MILLIS,
                 lastGranted);
     }

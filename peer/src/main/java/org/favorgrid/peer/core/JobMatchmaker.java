@@ -4,72 +4,62 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.peer.core.TurnAgenda.Step;
 import org.favorgrid.peer.ledger.FavorPricer;
 import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.protocol.AttemptResult;
-import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 
-/** The jobs within reach, and their meeting with slots. Events only mark what is stale; {@link #settle} works it out once a turn. */
+/**
+ * Holds the active jobs, and finds them slots in this lab and in others. Events request steps on the
+ * {@link TurnAgenda}, and {@link #schedule} takes those steps once a turn.
+ */
 final class JobMatchmaker {
     /** Shares follow the ledger at most this often, and only once half the slots have finished a task. */
     private static final long REVIEW_MILLIS = 1_000;
 
-    /** Jobs are owed other shares; a slot has come free; other labs are to be asked again. */
-    boolean sharesStale;
+    final PageStatistics statistics;
+    final WorkerMatchers matchers = new WorkerMatchers();
 
-    boolean slotsStale;
-    boolean loansStale = true;
-
-    final PageStatistics board;
-
-    private final Identity self;
-    private final SlotTable pool;
+    private final SlotTable slotTable;
     private final NeighbourLabs labs;
+    private final TurnAgenda agenda;
     private final PeerOutbox outbox;
+    private final SupplyReporter supply;
     private final Map<JobId, ActiveJob> jobs = new LinkedHashMap<>();
     private final Map<ActiveJob, BorrowedSlots> loans = new LinkedHashMap<>();
     private final Map<Object, Integer> jobsByClaimant = new HashMap<>();
-    final WorkerMatchers matches = new WorkerMatchers();
 
-    /** The cores that each task of a job takes, kept past its end for the attempts that are killed with it. */
+    /** The cores of each task, for jobs that take several. It outlives a job, for the attempts that are killed with it. */
     private final Map<JobId, Integer> wideJobs = new LruMap<>(4 * PeerCore.MAX_JOBS);
 
-    /** Of this lab's jobs that have ended or are away, with attempts out that other labs may yet be credited for. */
+    /** The pricers of this lab's jobs that have left with attempts out, for which other labs may yet be credited. */
     private final Map<JobId, FavorPricer> departed = new LruMap<>(PeerCore.MAX_JOBS);
 
-    private long supplyWake = Long.MAX_VALUE;
+    /** The jobs in the order in which they are served, as of when the shares were last worked out. */
     private List<ActiveJob> order = List.of();
-    private boolean supplyStale;
-
-    /** A worker may no longer match a job that holds a slot there. */
-    private boolean leasesStale;
 
     private long lastReview;
     private int finishedSinceReview;
-    private long wake = Long.MAX_VALUE;
-    private long loansWake = Long.MAX_VALUE;
 
-    JobMatchmaker(Identity self, SlotTable pool, NeighbourLabs labs, PeerOutbox outbox) {
-        this.self = self;
-        this.pool = pool;
+    JobMatchmaker(Identity self, SlotTable slotTable, NeighbourLabs labs, TurnAgenda agenda, PeerOutbox outbox) {
+        this.slotTable = slotTable;
         this.labs = labs;
+        this.agenda = agenda;
         this.outbox = outbox;
-        board = new PageStatistics(outbox);
+        supply = new SupplyReporter(self, slotTable, labs, outbox);
+        statistics = new PageStatistics(outbox);
     }
 
     Optional<ActiveJob> find(JobId id) {
@@ -77,7 +67,7 @@ final class JobMatchmaker {
     }
 
     Collection<ActiveJob> jobs() {
-        return jobs.values();
+        return Collections.unmodifiableCollection(jobs.values());
     }
 
     /** Only this lab's own jobs borrow. */
@@ -85,33 +75,36 @@ final class JobMatchmaker {
         return Optional.ofNullable(loans.get(job));
     }
 
-    Optional<FavorPricer> appraiserOfDeparted(JobId job) {
+    Optional<FavorPricer> pricerOfDeparted(JobId job) {
         return Optional.ofNullable(departed.get(job));
     }
 
-    Collection<BorrowedSlots> loans() {
-        return loans.values();
+    /** How many cores this lab's jobs hold in another lab. */
+    int cpusBorrowedFrom(NeighbourLab lab) {
+        return loans.values().stream()
+                .mapToInt(borrowing -> borrowing.cpusAt(lab))
+                .sum();
     }
 
-    int cpusOf(JobId job) {
+    int cpusPerTask(JobId job) {
         return wideJobs.getOrDefault(job, 1);
     }
 
     void setClock(long seconds) {
-        if (matches.tick(seconds)) {
-            supplyChanged();
+        if (matchers.tick(seconds)) {
+            agenda.matchesChanged();
         }
     }
 
-    void lost(ConnectedWorker host) {
-        matches.forget(host);
-        workersChanged();
+    void workerLost(ConnectedWorker worker) {
+        matchers.forget(worker);
+        agenda.workersCameOrWent();
     }
 
-    /** Returns false if its user or lab has too many already. */
+    /** Returns false if its user or lab has too many jobs already. */
     boolean admit(ActiveJob job, long now) {
         if (jobsByClaimant.getOrDefault(job.claimant(), 0) == PeerCore.MAX_JOBS) {
-            matches.release(job);
+            matchers.release(job);
             return false;
         }
         if (job.shape().cpus() > 1) {
@@ -119,53 +112,51 @@ final class JobMatchmaker {
         }
         jobsByClaimant.merge(job.claimant(), 1, Integer::sum);
         jobs.put(job.id, job);
-        board.arrived(job, now);
-        sharesStale |= job.demand.slots() + job.demand.spare() > 0;
-        survey(List.of(job), now);
-        pool.expect(job.id);
+        statistics.arrived(job, now);
+        agenda.requestIf(job.demand().slots() + job.demand().spare() > 0, Step.DIVIDE_SHARES);
+        agenda.requestAt(Step.CHECK_LEASES, supply.survey(List.of(job), now));
+        slotTable.jobArrived(job.id);
         if (job.own) {
             var borrowing = new BorrowedSlots(job, departed.remove(job.id), outbox, now);
             loans.put(job, borrowing);
             // This lab's own slots come first, so that nothing is borrowed that is to be had at home.
             allocate(now);
             labs.all().forEach(borrowing::review);
-            labs.courtingStale = true;
+            agenda.request(Step.DIAL_LABS);
         }
         return true;
     }
 
     void restate(ActiveJob job, Message.Demand demand) {
+        Message.Demand before = job.demand();
         // Beyond all that this lab has, more or less makes no difference here.
-        int enough = pool.slots + job.borrowed;
-        sharesStale |= Math.min(enough, demand.slots()) != Math.min(enough, job.demand.slots())
-                || demand.spare() != job.demand.spare()
-                || !demand.avoid().equals(job.demand.avoid());
-        loansStale = true;
-        job.demand = demand;
+        int enough = slotTable.openSlots() + job.borrowed();
+        agenda.requestIf(
+                Math.min(enough, demand.slots()) != Math.min(enough, before.slots())
+                        || demand.spare() != before.spare()
+                        || !demand.avoid().equals(before.avoid()),
+                Step.DIVIDE_SHARES);
+        agenda.request(Step.ASK_LENDERS);
+        job.restate(demand);
     }
 
-    /** It has ended, or else its broker is away. */
+    /** Removes a job that has ended, or whose broker is away. */
     void leave(ActiveJob job, boolean ended, long now) {
         jobs.remove(job.id);
-        board.left(job, now);
-        matches.release(job);
+        statistics.left(job, now);
+        matchers.release(job);
         jobsByClaimant.computeIfPresent(job.claimant(), (claimant, count) -> count == 1 ? null : count - 1);
-        if (ended) {
-            pool.ended(job.id, now);
-            pool.dropLeases(job, now);
-        } else {
-            pool.away(job, now);
-        }
+        slotTable.jobLeft(job, ended, now);
         if (job.own) {
             BorrowedSlots borrowing = requireNonNull(loans.remove(job));
             borrowing.close(ended ? new Message.Ended(job.id) : new Message.Away(job.id));
             borrowing
-                    .appraiser()
-                    .filter(appraiser -> appraiser.left(ended, now))
-                    .ifPresent(appraiser -> departed.put(job.id, appraiser));
-            labs.courtingStale |= ended;
+                    .pricer()
+                    .filter(pricer -> pricer.left(ended, now))
+                    .ifPresent(pricer -> departed.put(job.id, pricer));
+            agenda.requestIf(ended, Step.DIAL_LABS);
         }
-        sharesStale = true;
+        agenda.request(Step.DIVIDE_SHARES);
     }
 
     void leaveAll(Predicate<ActiveJob> which, boolean ended, long now) {
@@ -173,173 +164,117 @@ final class JobMatchmaker {
     }
 
     /** A lab has come, gone or changed. */
-    void review(NeighbourLab lab) {
+    void labChanged(NeighbourLab lab) {
         loans.values().forEach(borrowing -> borrowing.review(lab));
-        sharesStale |= !loans.isEmpty() && lab.link == null;
-        labs.courtingStale = true;
+        agenda.requestIf(!loans.isEmpty() && lab.link() == null, Step.DIVIDE_SHARES);
+        agenda.request(Step.DIAL_LABS);
     }
 
-    void supplyChanged() {
-        workersChanged();
-        leasesStale = true;
+    /** A lab that was told of one of this lab's jobs has granted or taken back a slot, or said what it could offer. */
+    void lenderAnswered(ActiveJob job, NeighbourLab lab, Message message, long now) {
+        int wantedHere = Math.min(slotTable.openSlots(), job.want(now));
+        requireNonNull(loans.get(job)).received(lab, message);
+        agenda.requestIf(
+                Math.min(slotTable.openSlots(), job.want(now)) != wantedHere
+                        || job.demand().spare() > 0,
+                Step.DIVIDE_SHARES);
+        agenda.request(Step.ASK_LENDERS);
     }
 
-    /** One has come or gone, and the others are as they were. */
-    void workersChanged() {
-        supplyStale = true;
-        sharesStale = true;
-    }
-
-    /** All that the jobs' surveys can tell of a worker. */
-    List<Object> viewOf(ConnectedWorker host, long now) {
-        List<Object> view = new ArrayList<>(List.of(host.condition.availability(), host.lendable));
+    /** Everything about a worker that a survey depends on, to be compared before and after a change. */
+    List<Object> surveyInputs(ConnectedWorker worker, long now) {
+        List<Object> inputs = new ArrayList<>(List.of(worker.condition().availability(), worker.isLendable()));
         for (ActiveJob job : jobs.values()) {
-            view.add(job.own || host.lendable ? job.exclusion(host, now) : Optional.empty());
+            inputs.add(job.own || worker.isLendable() ? job.exclusion(worker, now) : Optional.empty());
         }
-        return view;
+        return inputs;
     }
 
-    void taskFinished(JobId id, AttemptResult result, long now) {
+    void taskFinished(ConnectedWorker worker, JobId id, AttemptResult result, long now) {
+        statistics.finished(worker, id, result, now);
         ActiveJob job = jobs.get(id);
         if (job != null
                 && job.learn(result)
-                && pool.hosts.values().stream().anyMatch(host -> host.endsAt != SharePriority.NEVER)) {
-            supplyChanged();
+                && slotTable.workers().stream().anyMatch(each -> each.endsAt != SharePriority.NEVER)) {
+            agenda.matchesChanged();
         }
         finishedSinceReview++;
-        sharesStale |= finishedSinceReview >= pool.slots / 2 && now - lastReview >= REVIEW_MILLIS;
+        agenda.requestIf(
+                finishedSinceReview >= slotTable.openSlots() / 2 && now - lastReview >= REVIEW_MILLIS,
+                Step.DIVIDE_SHARES);
     }
 
-    void settle(long now) {
-        sharesStale |= pool.quotas.expire(pool.hosts.size(), now);
-        if (supplyStale || now >= supplyWake) {
-            if (leasesStale || now >= supplyWake) {
-                jobs.values().forEach(job -> endUnmatchedLeases(job, now));
-            }
-            leasesStale = false;
-            supplyStale = false;
-            sharesStale = true;
-            supplyWake = Long.MAX_VALUE;
-            survey(jobs.values(), now);
+    /** Takes the steps that are due. A step may request those that come after it. */
+    void schedule(long now) {
+        agenda.requestIf(slotTable.quotas.expire(slotTable.workers().size(), now), Step.DIVIDE_SHARES);
+        if (agenda.isDue(Step.CHECK_LEASES, now)) {
+            jobs.values().forEach(job -> revokeUnmatchedLeases(job, now));
+            agenda.request(Step.SURVEY_WORKERS);
         }
-        if (sharesStale || slotsStale || pool.roomFreed || now >= wake || pool.hasSlotToHandOver()) {
+        if (agenda.isDue(Step.SURVEY_WORKERS, now)) {
+            surveyWorkers(now);
+        }
+        if (agenda.isDue(Step.DIVIDE_SHARES, now)
+                || agenda.isDue(Step.ALLOCATE_SLOTS, now)
+                || slotTable.hasSlotToHandOver()) {
             allocate(now);
         }
-        pool.betweenTasks.clear();
-        if (loansStale || now >= loansWake) {
-            loansStale = false;
-            loans.keySet().forEach(this::tellQuota);
-            loans.values().forEach(borrowing -> borrowing.askAgain(now));
-            loansWake = loans.values().stream()
-                    .mapToLong(BorrowedSlots::nextWake)
-                    .min()
-                    .orElse(Long.MAX_VALUE);
-            labs.announce(
-                    borrowers().mapToLong(ActiveJob::unmet).sum(),
-                    Math.min(pool.slotsOnOffer, labs.policy().mostLent()));
+        slotTable.turnEnded();
+        if (agenda.isDue(Step.ASK_LENDERS, now)) {
+            askLenders(now);
         }
-        if (labs.courtingStale) {
-            labs.court(borrowers().findAny().isPresent(), offered() > 0);
+        if (agenda.isDue(Step.DIAL_LABS, now)) {
+            agenda.done(Step.DIAL_LABS);
+            labs.dial(borrowers().findAny().isPresent(), offered() > 0);
         }
     }
 
     long nextWake() {
-        return Math.min(Math.min(wake, loansWake), Math.min(supplyWake, pool.quotas.nextWake()));
+        return Math.min(agenda.nextWake(), slotTable.quotas.nextWake());
+    }
+
+    private void revokeUnmatchedLeases(ActiveJob job, long now) {
+        job.held().stream()
+                .filter(slot -> !job.matches(slot.worker, now))
+                .toList()
+                .forEach(slot -> slotTable.revoke(slot, now));
+    }
+
+    private void surveyWorkers(long now) {
+        agenda.done(Step.CHECK_LEASES);
+        agenda.done(Step.SURVEY_WORKERS);
+        agenda.requestAt(Step.CHECK_LEASES, supply.survey(jobs.values(), now));
+        agenda.request(Step.DIVIDE_SHARES);
     }
 
     private void allocate(long now) {
-        if (sharesStale || now >= wake) {
-            order = new FairShareCalculator(pool.quotas, now).assign(jobs.values(), pool.slots, offered());
+        if (agenda.isDue(Step.DIVIDE_SHARES, now)) {
+            order = new FairShareCalculator(slotTable.quotas, now)
+                    .assign(jobs.values(), slotTable.openSlots(), offered());
             lastReview = now;
             finishedSinceReview = 0;
         }
-        wake = new SlotAllocator(pool, jobs, order, labs::rank, labs.policy().mostLent(), now).run();
-        sharesStale = false;
-        slotsStale = false;
-        pool.roomFreed = false;
-        loansStale = true;
-        tellOfRivals(now);
+        long nextPass = new SlotAllocator(
+                        slotTable, jobs, order, labs::rank, labs.policy().mostLent(), now)
+                .run();
+        agenda.done(Step.DIVIDE_SHARES);
+        agenda.done(Step.ALLOCATE_SLOTS);
+        agenda.requestAt(Step.DIVIDE_SHARES, nextPass);
+        agenda.request(Step.ASK_LENDERS);
+        supply.tellOfRivals(jobs.values(), now);
     }
 
-    private void tellOfRivals(long now) {
-        // Two are enough to tell any job whether another has slots here.
-        List<JobId> holders = Stream.concat(
-                        jobs.values().stream()
-                                .filter(job -> !job.held.isEmpty())
-                                .map(job -> job.id),
-                        pool.lingering.stream().map(slot -> slot.occupant).filter(Objects::nonNull))
-                .map(JobId::whole)
-                .distinct()
-                .limit(2)
-                .toList();
-        for (ActiveJob job : jobs.values()) {
-            // Only a job that lacks slots is told, since the others have no wait to explain.
-            if (job.want(now) > job.held.size()
-                    && job.hasRivals != holders.stream().anyMatch(other -> !other.equals(job.id.whole()))) {
-                job.hasRivals = !job.hasRivals;
-                tellSupply(job, requireNonNull(job.told).holds());
-            }
+    private void askLenders(long now) {
+        agenda.done(Step.ASK_LENDERS);
+        loans.keySet().forEach(supply::tellOfQuotas);
+        for (BorrowedSlots borrowing : loans.values()) {
+            borrowing.askAgain(now);
+            agenda.requestAt(Step.ASK_LENDERS, borrowing.nextWake());
         }
-    }
-
-    private void endUnmatchedLeases(ActiveJob job, long now) {
-        job.held.stream().filter(slot -> !job.matches(slot.host, now)).toList().forEach(slot -> pool.revoke(slot, now));
-    }
-
-    /** Looks at the workers for these jobs, and tells each job what has changed. */
-    private void survey(Collection<ActiveJob> which, long now) {
-        Map<List<Object>, WorkerSupply> alike = new HashMap<>();
-        Set<String> blaming = pool.hosts.values().stream()
-                .filter(host -> !host.setAside.isEmpty())
-                .flatMap(host -> host.setAside.keySet().stream())
-                .collect(Collectors.toSet());
-        for (ActiveJob job : which) {
-            String owner = blaming.isEmpty() || !blaming.contains(job.id.owner()) ? "" : job.id.owner();
-            job.survey = !job.own && labs.policy().mostLent() == 0
-                    ? WorkerSupply.NOTHING
-                    : alike.computeIfAbsent(
-                            List.of(job.match, job.own, owner, job.taskMillis()),
-                            key -> WorkerSupply.of(job, pool.hosts.values(), now));
-            supplyWake = Math.min(supplyWake, job.survey.changesAt());
-
-            tellSupply(job, job.inputsAmong(pool.cached));
-        }
-    }
-
-    private void tellQuota(ActiveJob job) {
-        if (!job.shape().uses().isEmpty() || !pool.quotas.rules.users().isEmpty()) {
-            tellSupply(job, requireNonNull(job.told).holds());
-        }
-    }
-
-    private void tellSupply(ActiveJob job, List<Blob> holds) {
-        Optional<ExclusionReason> impossible = pool.quotas.impossible(job);
-        WorkerSupply survey = impossible.isPresent() ? WorkerSupply.NOTHING : job.survey;
-        Optional<ExclusionReason> quota = impossible.or(() -> survey.slots() == 0
-                ? Optional.empty()
-                : pool.quotas
-                        .obstacle(job)
-                        .or(() -> job.hasRivals
-                                ? Optional.of(new ExclusionReason(ExclusionReason.Cause.OTHER_JOBS, "", "", 0, 0, 0))
-                                : Optional.empty()));
-        var supply = new Message.Supply(
-                job.id,
-                self.lab(),
-                self.name(),
-                "",
-                job.own
-                        ? survey.slots()
-                        : Math.min(
-                                survey.slots(),
-                                labs.policy().mostLent() / job.shape().cpus()),
-                survey.workers(),
-                survey.heldUp(),
-                holds,
-                Stream.concat(quota.stream(), survey.excluded().stream()).toList());
-        if (!supply.equals(job.told)) {
-            job.told = supply;
-            outbox.send(job.link, supply);
-        }
+        boolean changed = labs.announce(
+                borrowers().mapToLong(ActiveJob::unmet).sum(),
+                Math.min(slotTable.slotsOnOffer(), labs.policy().mostLent()));
+        agenda.requestIf(changed, Step.DIAL_LABS);
     }
 
     private Stream<ActiveJob> borrowers() {
@@ -347,6 +282,6 @@ final class JobMatchmaker {
     }
 
     private int offered() {
-        return Math.min(pool.lendableSlots, labs.policy().mostLent());
+        return Math.min(slotTable.lendableSlots(), labs.policy().mostLent());
     }
 }

@@ -2,6 +2,7 @@ package org.favorgrid.peer.core;
 
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -15,8 +16,12 @@ import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ResourceRequest;
+import org.jspecify.annotations.Nullable;
 
-/** What is limited over the whole lab: counted resources, and each user's slots. */
+/**
+ * Counts what is limited over the whole lab, which is the counted resources and each user's slots. It holds the
+ * operator's rules, which set those limits.
+ */
 final class LabQuotas {
     /** By then a worker that is cut off has noticed, and has killed the attempts that use a counted resource. */
     private static final long EXPIRY_MILLIS = Limits.SILENCE_MILLIS + Limits.COUNTED_ALONE_MILLIS + 5_000;
@@ -24,10 +29,8 @@ final class LabQuotas {
     /** Units that an attempt on a lost worker may still be using. */
     private record Orphan(LinkEndpoint link, ResourceRequest shape, boolean evicted, long until) {}
 
-    LabRules rules = LabRules.NONE;
-
-    /** The slots that have booked any counted resource. */
-    final Set<WorkerSlot> counted = new LinkedHashSet<>();
+    private LabRules rules = LabRules.NONE;
+    private final Set<WorkerSlot> counted = new LinkedHashSet<>();
 
     private final Map<String, Integer> used = new HashMap<>();
     private final Map<String, Integer> cpusByUser = new HashMap<>();
@@ -42,6 +45,19 @@ final class LabQuotas {
         recounting = restarted;
     }
 
+    LabRules rules() {
+        return rules;
+    }
+
+    void apply(LabRules changed) {
+        rules = changed;
+    }
+
+    /** The slots that have booked any counted resource. */
+    Set<WorkerSlot> counted() {
+        return Collections.unmodifiableSet(counted);
+    }
+
     int used(String resource) {
         return used.getOrDefault(resource, 0);
     }
@@ -50,7 +66,21 @@ final class LabQuotas {
         return cpusByUser.getOrDefault(user, 0);
     }
 
-    void count(ResourceRequest shape, int sign) {
+    /** The slot has replaced this booking with its present one. */
+    void rebooked(WorkerSlot slot, @Nullable ResourceRequest before) {
+        ResourceRequest after = slot.booked();
+        if (before != null) {
+            count(before, -1);
+        }
+        if (after == null || after.uses().isEmpty()) {
+            counted.remove(slot);
+        } else {
+            count(after, 1);
+            counted.add(slot);
+        }
+    }
+
+    private void count(ResourceRequest shape, int sign) {
         shape.uses().forEach((name, units) -> used.merge(name, sign * units, (a, b) -> a + b == 0 ? null : a + b));
     }
 
@@ -60,17 +90,18 @@ final class LabQuotas {
         }
     }
 
+    /** The slot's worker is lost. Its units stay booked until it returns, or must have killed the attempt. */
     void orphan(WorkerSlot slot, ResourceRequest shape, long now) {
         if (!shape.uses().isEmpty()) {
-            orphans.add(new Orphan(slot.host.link, shape, slot.evicted, now + EXPIRY_MILLIS));
+            orphans.add(new Orphan(slot.worker.link, shape, slot.isEvicted(), now + EXPIRY_MILLIS));
             count(shape, 1);
         }
     }
 
     /** The worker is back, and says itself what it runs. Returns whether its units have been kept for it. */
-    boolean returned(ConnectedWorker host) {
+    boolean returned(ConnectedWorker worker) {
         Predicate<Orphan> its = orphan ->
-                orphan.link().who().equals(host.link.who()) && orphan.link().id() < host.link.id();
+                orphan.link().who().equals(worker.link.who()) && orphan.link().id() < worker.link.id();
         boolean evicted = orphans.stream().filter(its).anyMatch(Orphan::evicted);
         return (drop(its) && !evicted) || recounting;
     }
@@ -94,7 +125,7 @@ final class LabQuotas {
     }
 
     /** The most attempts that the job could ever have at once. */
-    int most(ActiveJob job) {
+    int maxAttempts(ActiveJob job) {
         return job.shape().uses().entrySet().stream()
                 .mapToInt(use -> job.own ? rules.capacity(use.getKey()) / use.getValue() : 0)
                 .min()
@@ -121,7 +152,7 @@ final class LabQuotas {
         return Optional.empty();
     }
 
-    /** The job holds more than is allowed, since a limit or a capacity has been lowered. */
+    /** Whether the job holds more than is allowed, because a limit or a capacity has been lowered. */
     boolean isOverdrawn(ActiveJob job) {
         return job.own
                 && (cpusOf(job.id.user()) > rules.allowance(job.id.user()).limit() || isExceeded(job.shape()));

@@ -17,69 +17,71 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.WorkerAvailability;
 
-/** The core's state as an operator sees it. */
+/** Copies the core's state into the {@link LabStatus} that {@code favor peer status} shows. */
 final class LabStatusBuilder {
     private LabStatusBuilder() {}
 
     static LabStatus of(
             String name,
             NeighbourLabs labs,
-            SlotTable pool,
-            JobMatchmaker market,
+            SlotTable slotTable,
+            JobMatchmaker matchmaker,
             ConnectedClusters clusters,
             long now) {
         Map<LabId, Integer> lent = new HashMap<>();
-        market.jobs().forEach(job -> lent.merge(job.id.lab(), job.cpus(), Integer::sum));
+        matchmaker.jobs().forEach(job -> lent.merge(job.id.lab(), job.cpus(), Integer::sum));
         List<LabStatus.Lab> others = new ArrayList<>();
         for (NeighbourLab lab : labs.all()) {
-            LabAccount account = labs.ledger.account(lab.id);
+            LabAccount account = labs.account(lab.id);
             others.add(new LabStatus.Lab(
-                    lab.name,
+                    lab.name(),
                     lab.id,
-                    lab.heard || lab.link != null,
-                    lab.accepted,
+                    lab.isOnline(),
+                    lab.isAccepted(),
                     account.balance(),
                     account.given(),
                     account.received(),
                     lent.getOrDefault(lab.id, 0),
-                    market.loans().stream().mapToInt(loan -> loan.heldAt(lab)).sum(),
-                    lab.problem));
+                    matchmaker.cpusBorrowedFrom(lab),
+                    lab.problem()));
         }
-        List<LabStatus.Resource> resources = new TreeMap<>(pool.quotas.rules.resources())
+        List<LabStatus.Resource> resources = new TreeMap<>(
+                        slotTable.quotas.rules().resources())
                 .entrySet().stream()
                         .map(each -> new LabStatus.Resource(
                                 each.getKey(),
                                 each.getValue().capacity(),
-                                pool.quotas.used(each.getKey()),
+                                slotTable.quotas.used(each.getKey()),
                                 each.getValue().problem()))
                         .toList();
         return new LabStatus(
                 name,
                 others,
-                Stream.concat(clusters.status(), pool.hosts.values().stream().map(host -> of(host, now)))
+                Stream.concat(clusters.status(), slotTable.workers().stream().map(worker -> of(worker, now)))
                         .toList(),
                 resources);
     }
 
-    private static LabStatus.Worker of(ConnectedWorker host, long now) {
+    private static LabStatus.Worker of(ConnectedWorker worker, long now) {
         int busy = Math.min(
-                host.capacity.slots(),
-                host.slots.stream()
-                        .filter(slot -> slot.booked != null && (slot.holder != null || slot.occupant != null))
-                        .mapToInt(slot -> requireNonNull(slot.booked).cpus())
+                worker.capacity.slots(),
+                worker.slots.stream()
+                        .filter(slot -> slot.booked() != null && !slot.isIdle())
+                        .mapToInt(slot -> requireNonNull(slot.booked()).cpus())
                         .sum());
-        WorkerAvailability availability = host.condition.availability();
-        Optional<ConnectedWorker.SetAside> aside = host.setAside.values().stream()
+        WorkerAvailability availability = worker.condition().availability();
+        Optional<ConnectedWorker.SetAside> aside = worker.setAsides().values().stream()
                 .filter(each -> now < each.until())
                 .max(Comparator.comparingLong(ConnectedWorker.SetAside::until));
         String reason = availability.reason();
         String state;
-        if (host.duty == LabRules.Duty.DISABLED) {
+        if (worker.duty() == LabRules.Duty.DISABLED) {
             state = "disabled";
-        } else if (host.duty == LabRules.Duty.DRAINED || availability.state() == WorkerAvailability.State.DRAINING) {
-            state = busy > 0 || host.uncollected > 0 ? "draining" : "drained";
-            reason = busy == 0 && host.uncollected > 0
-                    ? "it holds " + Texts.count(host.uncollected, "result") + " that no broker has collected yet"
+        } else if (worker.duty() == LabRules.Duty.DRAINED
+                || availability.state() == WorkerAvailability.State.DRAINING) {
+            state = busy > 0 || worker.uncollected() > 0 ? "draining" : "drained";
+            reason = busy == 0 && worker.uncollected() > 0
+                    ? "it holds " + Texts.count(worker.uncollected(), "result") + " that no broker has collected yet"
                     : reason;
         } else if (!availability.isOpen()) {
             state = Texts.word(availability.state());
@@ -91,6 +93,12 @@ final class LabStatusBuilder {
             state = busy > 0 ? "busy" : "idle";
         }
         return new LabStatus.Worker(
-                host.site.worker(), state, reason, host.pool, host.capacity.slots(), busy, host.condition.attributes());
+                worker.name(),
+                state,
+                reason,
+                worker.pool(),
+                worker.capacity.slots(),
+                busy,
+                worker.condition().attributes());
     }
 }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.favorgrid.peer.core.TurnAgenda.Step;
 import org.favorgrid.peer.ledger.FavorPricer;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
@@ -20,17 +21,18 @@ import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerReport;
 
-/** Acts on messages and routes requests for blobs. Each method that takes a message returns false if its sender spoke for someone else. */
+/**
+ * Acts on each message from a worker, a broker or another lab, and says where blobs are to be fetched. Each method that
+ * takes a message returns false if its sender had no right to send it.
+ */
 final class MessageRouter {
-    /** How long a job that left a slot unused gets no more. */
-    private static final long REST_MILLIS = 5_000;
-
     private final Identity self;
-    private final SlotTable pool;
+    private final SlotTable slotTable;
     private final NeighbourLabs labs;
-    private final JobMatchmaker market;
-    private final WorkerPlacement hosts;
+    private final JobMatchmaker matchmaker;
+    private final WorkerPlacement placement;
     private final AttemptRelay relay;
+    private final TurnAgenda agenda;
     private final PeerOutbox outbox;
 
     /** What each link has said of the job that it is about to state a demand for. */
@@ -38,18 +40,20 @@ final class MessageRouter {
 
     MessageRouter(
             Identity self,
-            SlotTable pool,
+            SlotTable slotTable,
             NeighbourLabs labs,
-            JobMatchmaker market,
-            WorkerPlacement hosts,
+            JobMatchmaker matchmaker,
+            WorkerPlacement placement,
             AttemptRelay relay,
+            TurnAgenda agenda,
             PeerOutbox outbox) {
         this.self = self;
-        this.pool = pool;
+        this.slotTable = slotTable;
         this.labs = labs;
-        this.market = market;
-        this.hosts = hosts;
+        this.matchmaker = matchmaker;
+        this.placement = placement;
         this.relay = relay;
+        this.agenda = agenda;
         this.outbox = outbox;
     }
 
@@ -57,50 +61,43 @@ final class MessageRouter {
         introductions.remove(link);
     }
 
-    boolean fromWorker(ConnectedWorker host, Message message, long now) {
-        if (message instanceof Message.FromWorker report && report.site().equals(host.site)) {
+    boolean fromWorker(ConnectedWorker worker, Message message, long now) {
+        if (message instanceof Message.FromWorker report && report.site().equals(worker.id)) {
             // An attempt that was killed with its job is still charged for.
-            if (host.involved.contains(report.job()) || report.report() instanceof WorkerReport.Dropped) {
-                relay.fromOwnWorker(host, report, market.cpusOf(report.job()), now);
-                market.find(report.job())
+            if (worker.worksFor(report.job()) || report.report() instanceof WorkerReport.Dropped) {
+                relay.fromOwnWorker(worker, report, matchmaker.cpusPerTask(report.job()), now);
+                matchmaker
+                        .find(report.job())
                         .ifPresentOrElse(job -> toBroker(job, report, now), () -> passOnCharge(report));
                 if (report.report() instanceof WorkerReport.Finished finished) {
-                    market.board.finished(host, report.job(), finished.result(), now);
-                    market.taskFinished(report.job(), finished.result(), now);
+                    matchmaker.taskFinished(worker, report.job(), finished.result(), now);
                 }
             }
         } else if (message instanceof Message.Vacated vacated
                 && vacated.slot() >= 0
-                && vacated.slot() < host.slots.size()) {
-            WorkerSlot slot = host.slots.get(vacated.slot());
-            market.slotsStale |= pool.lingering.contains(slot);
-            pool.vacated(slot, now);
-            // It may have crossed a new attempt on its way here.
-            if (slot.holder == null
-                    && host.sent.values().stream().noneMatch(sent -> sent.slot().equals(slot))) {
-                pool.use(slot, null);
-                market.slotsStale |= market.matches.anyLarge();
-            }
+                && vacated.slot() < worker.slots.size()) {
+            boolean cleared = slotTable.vacated(worker.slots.get(vacated.slot()), now);
+            agenda.requestIf(cleared && matchmaker.matchers.anyLarge(), Step.ALLOCATE_SLOTS);
         } else if (message instanceof Message.Release unused
-                && unused.lease().site().equals(host.site)) {
-            pool.leased(unused.job(), unused.lease()).ifPresent(slot -> {
-                requireNonNull(slot.holder).restUntil = now + REST_MILLIS;
-                pool.release(slot, now);
-                market.sharesStale = true;
+                && unused.lease().site().equals(worker.id)) {
+            slotTable.leased(unused.job(), unused.lease()).ifPresent(slot -> {
+                requireNonNull(slot.holder()).leftSlotUnused(now);
+                slotTable.release(slot, now);
+                agenda.request(Step.DIVIDE_SHARES);
             });
         } else if (message instanceof Message.Condition condition) {
-            hosts.changed(host, condition, now);
+            placement.changed(worker, condition, now);
         } else if (message instanceof Message.Holding holding) {
-            host.uncollected = holding.results();
+            worker.reportedUncollected(holding.results());
         } else if (message instanceof Message.Surrender) {
-            host.surrendered = true;
+            worker.surrender();
         } else {
             return false;
         }
         return true;
     }
 
-    /** From one of this lab's brokers, or from another lab on behalf of its own. */
+    /** Handles a message from one of this lab's brokers, or from another lab on behalf of one of its brokers. */
     boolean fromBorrower(LinkEndpoint link, Message message, long now) {
         if (message instanceof Message.ToWorker order) {
             return withJob(link, order.job(), job -> toWorker(job, order, now));
@@ -118,7 +115,7 @@ final class MessageRouter {
         if (message instanceof Message.Progress news
                 && link.who().role() == Role.USER
                 && owns(link.who(), news.job())) {
-            market.board.reported(news.job(), news.progress(), now);
+            matchmaker.statistics.reported(news.job(), news.progress(), now);
             return true;
         }
         if (message instanceof Message.Blame blame) {
@@ -131,32 +128,28 @@ final class MessageRouter {
             if (link.who().role() == Role.USER) {
                 outbox.send(link, ended);
             }
-            if (market.find(ended.job()).isEmpty() && owns(link.who(), ended.job())) {
-                pool.ended(ended.job(), now);
-                market.sharesStale = true;
+            if (matchmaker.find(ended.job()).isEmpty() && owns(link.who(), ended.job())) {
+                slotTable.jobEnded(ended.job(), now);
+                agenda.request(Step.DIVIDE_SHARES);
             }
-            return withJob(link, ended.job(), job -> market.leave(job, true, now));
+            return withJob(link, ended.job(), job -> matchmaker.leave(job, true, now));
         }
-        return message instanceof Message.Away away && withJob(link, away.job(), job -> market.leave(job, false, now));
+        return message instanceof Message.Away away
+                && withJob(link, away.job(), job -> matchmaker.leave(job, false, now));
     }
 
     boolean fromLender(NeighbourLab lab, Message message, long now) {
         if (message instanceof Message.FromWorker report) {
             if (report.report() instanceof WorkerReport.Dropped dropped
                     && report.site().lab().equals(lab.id)) {
-                market.appraiserOfDeparted(report.job())
-                        .flatMap(appraiser ->
-                                appraiser.stopped(report.site(), dropped.attempt(), dropped.cancelledMillis()))
+                matchmaker
+                        .pricerOfDeparted(report.job())
+                        .flatMap(pricer -> pricer.stopped(report.site(), dropped.attempt(), dropped.cancelledMillis()))
                         .ifPresent(labs::enter);
             }
             return withLoan(lab, report.site().lab(), report.job(), job -> toBroker(job, report, now));
         }
-        Consumer<ActiveJob> note = job -> {
-            int want = Math.min(pool.slots, job.want(now));
-            market.loansOf(job).orElseThrow().received(lab, message);
-            market.sharesStale |= Math.min(pool.slots, job.want(now)) != want || job.demand.spare() > 0;
-            market.loansStale = true;
-        };
+        Consumer<ActiveJob> note = job -> matchmaker.lenderAnswered(job, lab, message, now);
         if (message instanceof Message.Granted granted) {
             return withLoan(lab, granted.lease().site().lab(), granted.job(), note);
         }
@@ -171,11 +164,11 @@ final class MessageRouter {
                 : message instanceof Message.Refused;
     }
 
-    /** Where a blob is to be had, if the one who asks has a right to it. */
+    /** The link from which a blob can be fetched, if the asker has a right to it. */
     Optional<LinkEndpoint> sourceOf(LinkEndpoint asker, ActiveJob job, BlobRequest request) {
-        Predicate<ConnectedWorker> involved = host -> host.involved.contains(job.id);
+        Predicate<ConnectedWorker> involved = worker -> worker.worksFor(job.id);
         if (request.origin().isEmpty()) {
-            boolean worksForIt = pool.at(asker).filter(involved).isPresent()
+            boolean worksForIt = slotTable.at(asker).filter(involved).isPresent()
                     || labs.at(asker).flatMap(lab -> lender(job, lab.id)).isPresent();
             return worksForIt ? Optional.of(job.link) : Optional.empty();
         }
@@ -184,27 +177,30 @@ final class MessageRouter {
             return Optional.empty();
         }
         return site.lab().equals(self.lab())
-                ? Optional.ofNullable(pool.hosts.get(site.worker()))
+                ? Optional.ofNullable(slotTable.named(site.worker()))
                         .filter(involved)
-                        .map(host -> host.link)
-                : lender(job, site.lab()).map(lab -> requireNonNull(lab.link));
+                        .map(worker -> worker.link)
+                : lender(job, site.lab()).map(lab -> requireNonNull(lab.link()));
     }
 
     /** Tells a lab how long an attempt had run when its job was cancelled, so that both ledgers have it. */
     private void passOnCharge(Message.FromWorker report) {
         if (report.report() instanceof WorkerReport.Dropped dropped && dropped.cancelledMillis() > 0) {
-            labs.find(report.job().lab()).map(lab -> lab.link).ifPresent(link -> outbox.send(link, report));
+            labs.find(report.job().lab()).map(lab -> lab.link()).ifPresent(link -> outbox.send(link, report));
         }
     }
 
     private boolean withJob(LinkEndpoint link, JobId id, Consumer<ActiveJob> action) {
-        market.find(id).filter(job -> job.link.equals(link)).ifPresent(action);
+        matchmaker.find(id).filter(job -> job.link.equals(link)).ifPresent(action);
         return owns(link.who(), id);
     }
 
     private boolean withLoan(NeighbourLab lab, LabId speaksFor, JobId id, Consumer<ActiveJob> action) {
         boolean proper = speaksFor.equals(lab.id);
-        market.find(id).filter(job -> proper && lender(job, lab.id).isPresent()).ifPresent(action);
+        matchmaker
+                .find(id)
+                .filter(job -> proper && lender(job, lab.id).isPresent())
+                .ifPresent(action);
         return proper;
     }
 
@@ -214,10 +210,10 @@ final class MessageRouter {
     }
 
     private boolean demand(LinkEndpoint link, Message.Demand demand, long now) {
-        ActiveJob known = market.find(demand.job()).orElse(null);
+        ActiveJob known = matchmaker.find(demand.job()).orElse(null);
         if (known != null && known.link.equals(link)) {
-            boolean sameReach = demand.homeOnly() == known.demand.homeOnly();
-            market.restate(known, demand);
+            boolean sameReach = demand.homeOnly() == known.demand().homeOnly();
+            matchmaker.restate(known, demand);
             return sameReach;
         }
         if (known != null && known.link.id() > link.id()) {
@@ -226,7 +222,7 @@ final class MessageRouter {
         }
         if (known != null) {
             // Its broker has come back before we noticed that it was gone.
-            market.leave(known, false, now);
+            matchmaker.leave(known, false, now);
         }
         Message.Introduction said = Optional.ofNullable(introductions.remove(link))
                 .filter(introduction -> introduction.job().equals(demand.job()))
@@ -235,9 +231,9 @@ final class MessageRouter {
                 link,
                 demand,
                 labs.find(demand.job().lab()).orElse(null),
-                market.matches.take(demand.job().lab(), said.needs()),
+                matchmaker.matchers.take(demand.job().lab(), said.needs()),
                 said.inputs());
-        if (!market.admit(job, now)) {
+        if (!matchmaker.admit(job, now)) {
             // Another lab's link stays, so that its other jobs go on.
             outbox.send(
                     link,
@@ -250,49 +246,49 @@ final class MessageRouter {
     }
 
     private void release(ActiveJob job, Lease lease, long now) {
-        pool.leased(job.id, lease).ifPresent(slot -> pool.release(slot, now));
+        slotTable.leased(job.id, lease).ifPresent(slot -> slotTable.release(slot, now));
         lender(job, lease.site().lab())
-                .ifPresent(lab -> market.loansOf(job).orElseThrow().release(lab, lease));
-        market.sharesStale |= job.own;
-        market.slotsStale = true;
+                .ifPresent(lab -> matchmaker.loansOf(job).orElseThrow().release(lab, lease));
+        agenda.requestIf(job.own, Step.DIVIDE_SHARES);
+        agenda.request(Step.ALLOCATE_SLOTS);
     }
 
     private void blame(ActiveJob job, Message.Blame blame, long now) {
         if (blame.site().lab().equals(self.lab())) {
-            Optional.ofNullable(pool.hosts.get(blame.site().worker()))
-                    .filter(host -> host.involved.contains(job.id))
-                    .ifPresent(host -> hosts.blame(host, job.id, blame.cause(), now));
+            Optional.ofNullable(slotTable.named(blame.site().worker()))
+                    .filter(worker -> worker.worksFor(job.id))
+                    .ifPresent(worker -> placement.blame(worker, job.id, blame.cause(), now));
         } else {
-            lender(job, blame.site().lab()).ifPresent(lab -> outbox.send(requireNonNull(lab.link), blame));
+            lender(job, blame.site().lab()).ifPresent(lab -> outbox.send(requireNonNull(lab.link()), blame));
         }
     }
 
     private void disown(ActiveJob job, LabId lender) {
-        appraiser(job).ifPresent(appraiser -> appraiser.disown(lender));
+        pricer(job).ifPresent(pricer -> pricer.disown(lender));
         labs.reverse(lender, job.id);
-        market.sharesStale = true;
+        agenda.request(Step.DIVIDE_SHARES);
     }
 
     private void toWorker(ActiveJob job, Message.ToWorker order, long now) {
-        appraiser(job).ifPresent(appraiser -> relay.appraise(appraiser, order, now));
+        pricer(job).ifPresent(pricer -> relay.price(pricer, order, now));
         if (order.site().lab().equals(self.lab())) {
             relay.toOwnWorker(job, order, now);
         } else {
-            lender(job, order.site().lab()).ifPresent(lab -> outbox.send(requireNonNull(lab.link), order));
+            lender(job, order.site().lab()).ifPresent(lab -> outbox.send(requireNonNull(lab.link()), order));
         }
     }
 
     private void toBroker(ActiveJob job, Message.FromWorker report, long now) {
-        appraiser(job).ifPresent(appraiser -> relay.appraise(appraiser, report, now));
+        pricer(job).ifPresent(pricer -> relay.price(pricer, report, now));
         outbox.send(job.link, report);
     }
 
-    private Optional<FavorPricer> appraiser(ActiveJob job) {
-        return market.loansOf(job).flatMap(BorrowedSlots::appraiser);
+    private Optional<FavorPricer> pricer(ActiveJob job) {
+        return matchmaker.loansOf(job).flatMap(BorrowedSlots::pricer);
     }
 
     /** That lab, if it has been told of this job over its present link. */
     private Optional<NeighbourLab> lender(ActiveJob job, LabId id) {
-        return market.loansOf(job).flatMap(loans -> labs.find(id).filter(loans::knownAt));
+        return matchmaker.loansOf(job).flatMap(loans -> labs.find(id).filter(loans::knownAt));
     }
 }

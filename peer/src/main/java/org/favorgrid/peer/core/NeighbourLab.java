@@ -1,6 +1,7 @@
 package org.favorgrid.peer.core;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.peer.sharing.SharePriority;
@@ -9,42 +10,117 @@ import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabId;
 import org.jspecify.annotations.Nullable;
 
-/** Another lab of the grid. */
+/** Another lab of the grid: how far this lab trusts it, what it has announced, and the link to it. */
 final class NeighbourLab {
+    /** What a lab has announced on the grid's channel. It is not present once it is no longer heard there. */
+    record Presence(boolean present, int slotsWanted, int slotsOffered) {}
+
     final LabId id;
-    String name;
 
-    /** This lab's jobs may go there. */
-    boolean accepted;
+    /** This lab's jobs that ended while there was no link to it, and that it may still be running. */
+    private final Set<JobId> endedMeanwhile = Collections.newSetFromMap(new LruMap<>(PeerCore.MAX_JOBS));
 
-    @Nullable
-    LinkEndpoint link;
-
-    /** It is heard on the grid's channel. */
-    boolean heard;
-
-    int slotsWanted;
-    int slotsOffered;
-    LabActivity activity = LabActivity.NONE;
-
-    /** The shell has been asked to keep a link to it. */
-    boolean courted;
-
-    /** Why the last try at a link failed. */
-    String problem = "";
-
-    /** Its place in line here, which follows its account. */
-    SharePriority rank = SharePriority.OWN;
-
-    /** Our jobs that ended while it was out of reach, and that it may still be running. */
-    final Set<JobId> endedMeanwhile = Collections.newSetFromMap(new LruMap<>(PeerCore.MAX_JOBS));
+    private String name;
+    private boolean accepted;
+    private SharePriority rank = SharePriority.OWN;
+    private Presence presence = new Presence(false, 0, 0);
+    private LabActivity activity = LabActivity.NONE;
+    private @Nullable LinkEndpoint link;
+    private boolean linkRequested;
+    private String problem = "";
 
     NeighbourLab(LabId id, String name) {
         this.id = id;
         this.name = name;
     }
 
-    /** Why a job cannot use this lab now, or nothing. */
+    String name() {
+        return name;
+    }
+
+    /** Whether this lab's jobs may go there. */
+    boolean isAccepted() {
+        return accepted;
+    }
+
+    void update(String newName, boolean nowAccepted) {
+        name = newName;
+        accepted = nowAccepted;
+    }
+
+    /** The priority of its jobs here, which follows its account in the ledger. */
+    SharePriority rank() {
+        return rank;
+    }
+
+    void rerank(SharePriority latest) {
+        rank = latest;
+    }
+
+    boolean isOnline() {
+        return presence.present() || link != null;
+    }
+
+    boolean wantsSlots() {
+        return presence.slotsWanted() > 0;
+    }
+
+    void announced(Presence latest) {
+        presence = latest;
+    }
+
+    LabActivity activity() {
+        return activity;
+    }
+
+    void announced(LabActivity latest) {
+        activity = latest;
+    }
+
+    @Nullable
+    LinkEndpoint link() {
+        return link;
+    }
+
+    /** Returns the jobs whose ends it has missed, and forgets them. */
+    List<JobId> linked(LinkEndpoint opened) {
+        link = opened;
+        problem = "";
+        List<JobId> missed = List.copyOf(endedMeanwhile);
+        endedMeanwhile.clear();
+        return missed;
+    }
+
+    void unlinked() {
+        link = null;
+    }
+
+    void missedEndOf(JobId job) {
+        endedMeanwhile.add(job);
+    }
+
+    /** Why the last try at a link failed. It is empty if none has. */
+    String problem() {
+        return problem;
+    }
+
+    void dialFailed(String why) {
+        problem = why;
+    }
+
+    /** Returns true the first time that a link to it is worth keeping, given what this lab has. */
+    boolean requestLink(boolean haveJobs, boolean haveSlots) {
+        if (linkRequested) {
+            return false;
+        }
+        linkRequested = link != null
+                || !endedMeanwhile.isEmpty()
+                || (haveJobs && accepted && presence.slotsOffered() > 0)
+                || (haveSlots && wantsSlots());
+        return linkRequested;
+    }
+
+    /** Why a job cannot use this lab now. It is empty if a job can. */
     String obstacle() {
         if (!accepted) {
             return "is not accepted (favor peer accept " + name + ")";
@@ -52,10 +128,10 @@ final class NeighbourLab {
         if (link != null) {
             return "";
         }
-        if (!heard) {
+        if (!presence.present()) {
             return "is offline";
         }
-        return slotsOffered == 0
+        return presence.slotsOffered() == 0
                 ? "has no worker to lend"
                 : problem.isEmpty() ? "is being dialled" : "cannot be reached: " + problem;
     }

@@ -1,23 +1,25 @@
 package org.favorgrid.peer.core;
 
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.peer.ledger.Favor;
 import org.favorgrid.peer.ledger.FavorPricer;
+import org.favorgrid.peer.ledger.LabAccount;
 import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 
-/** The other labs: how each stands with us, what we announce to them, and which are worth a link. */
+/**
+ * The other labs of the grid. It ranks them by their accounts in the ledger, announces this lab to them, and asks for
+ * links to them.
+ */
 final class NeighbourLabs {
-    final Ledger ledger;
-
-    /** Something has changed that may make a lab worth a link. */
-    boolean courtingStale;
+    private final Ledger ledger;
 
     private final LabId self;
     private final PeerOutbox outbox;
@@ -42,28 +44,31 @@ final class NeighbourLabs {
     }
 
     Collection<NeighbourLab> all() {
-        return known.values();
+        return Collections.unmodifiableCollection(known.values());
     }
 
     Optional<NeighbourLab> find(LabId id) {
         return Optional.ofNullable(known.get(id));
     }
 
-    /** The lab that this is the present link to. */
+    /** The lab whose present link this is. */
     Optional<NeighbourLab> at(LinkEndpoint link) {
-        return find(link.who().lab()).filter(lab -> link.equals(lab.link));
+        return find(link.who().lab()).filter(lab -> link.equals(lab.link()));
     }
 
     NeighbourLab know(LabId id, String name, boolean accepted) {
         NeighbourLab lab = known.computeIfAbsent(id, key -> new NeighbourLab(id, name));
-        lab.name = name;
-        lab.accepted = accepted;
+        lab.update(name, accepted);
         rerank(id);
         return lab;
     }
 
     void forget(LabId id) {
         known.remove(id);
+    }
+
+    LabAccount account(LabId id) {
+        return ledger.account(id);
     }
 
     SharePriority rank(JobId job) {
@@ -80,30 +85,30 @@ final class NeighbourLabs {
         rerank(lender);
     }
 
-    /** What is wanted goes out only in powers of two, so that a job's progress is not broadcast task by task. */
-    void announce(long wanted, int offered) {
+    /**
+     * Announces what this lab wants and offers, and returns false if nothing has changed. What is wanted is rounded down
+     * to a power of two, so that a job's progress is not broadcast task by task.
+     */
+    boolean announce(long wanted, int offered) {
         var news = new PeerEffect.Announce(Integer.highestOneBit((int) Math.min(wanted, Integer.MAX_VALUE)), offered);
-        if (!news.equals(announced)) {
-            announced = news;
-            outbox.add(news);
-            courtingStale = true;
+        if (news.equals(announced)) {
+            return false;
         }
+        announced = news;
+        outbox.add(news);
+        return true;
     }
 
-    void court(boolean hasJobs, boolean hasSlots) {
-        courtingStale = false;
+    /** Asks for a link to each lab that has become worth one. */
+    void dial(boolean haveJobs, boolean haveSlots) {
         for (NeighbourLab lab : known.values()) {
-            boolean trade = !lab.endedMeanwhile.isEmpty()
-                    || (hasJobs && lab.accepted && lab.slotsOffered > 0)
-                    || (hasSlots && lab.slotsWanted > 0);
-            if (!lab.courted && (trade || lab.link != null)) {
-                lab.courted = true;
+            if (lab.requestLink(haveJobs, haveSlots)) {
                 outbox.add(new PeerEffect.Connect(lab.id));
             }
         }
     }
 
     private void rerank(LabId id) {
-        find(id).ifPresent(lab -> lab.rank = policy.rank(id, ledger.account(id)));
+        find(id).ifPresent(lab -> lab.rerank(policy.rank(id, ledger.account(id))));
     }
 }

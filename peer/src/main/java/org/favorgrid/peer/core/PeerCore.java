@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.favorgrid.peer.core.TurnAgenda.Step;
 import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.LendingPolicy;
@@ -21,20 +22,60 @@ import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.Role;
 
 /**
- * The peer as one state machine. Events go in through its methods, and {@link #drain} ends a turn and returns what
- * to do. It follows who is connected, and leaves the rest to its parts.
+ * The peer's decisions, as a single-threaded state machine: which job may use which slot, and where each message goes.
+ * Events and the time go in through its methods. {@link #drain} ends a turn and returns the effects, which the caller
+ * performs once the turn's entries in the {@link Ledger} are durable.
+ *
+ * <h2>States and moves</h2>
+ *
+ * <p>A <b>job</b> becomes <i>active</i> with its first demand. It is <i>away</i> when a link on the way to its broker
+ * closes: its leases end, its attempts run on, and a new demand makes it active again. It has <i>ended</i> when its
+ * broker or the operator says so, and its attempts are then killed.
+ *
+ * <p>A <b>worker</b> is connected from its hello until its link closes. It is <i>open</i> while its owner and the
+ * operator let it take attempts, and <i>lendable</i> if other labs' jobs may use it. Each of its <b>slots</b> is in one
+ * of three states:
+ *
+ * <pre>
+ * idle       to leased      it is granted to a job
+ * leased     to idle        the lease ends with no attempt in the slot
+ * leased     to lingering   the lease ends while an attempt may be running
+ * lingering  to idle        the worker says that the slot is empty, or the attempt's job ends
+ * lingering  to leased      that job gets it back, or another job has waited long enough
+ * </pre>
+ *
+ * <p>Another <b>lab</b> is known once the caller names it, and linked while its peer has a link here. Any linked lab
+ * may borrow. This lab's jobs go only to linked labs that are also accepted.
+ *
+ * <h2>What always holds</h2>
+ *
+ * <ul>
+ *   <li>A slot has at most one lease, and its holder is an active job.
+ *   <li>No two leases are equal, even across restarts, since each carries the epoch and a serial number.
+ *   <li>A lease is granted only where the cores, memory, GPUs and counted resources that it books are free.
+ *   <li>What an attempt uses stays booked until its worker says that it has gone. A lost worker's counted resources
+ *     stay booked until it returns, or must have killed the attempts.
+ *   <li>A link speaks only for its own user, worker or lab. One that does otherwise is refused.
+ * </ul>
+ *
+ * <h2>Who owns the state</h2>
+ *
+ * <p>This class follows the links, and passes their messages to {@link MessageRouter}. {@link SlotTable} owns the
+ * workers, slots and leases, {@link JobMatchmaker} the jobs, and {@link NeighbourLabs} the other labs. Events request
+ * scheduling on the {@link TurnAgenda}.
  */
 public final class PeerCore {
-    /** Jobs at once from one user, or from one other lab. */
+    /** The most jobs that one user, or one other lab, may have here at once. */
     public static final int MAX_JOBS = 1000;
 
     private final Identity self;
     private final PeerOutbox outbox = new PeerOutbox();
-    private final SlotTable pool;
+    private final TurnAgenda agenda = new TurnAgenda();
+    private final SlotTable slotTable;
     private final NeighbourLabs labs;
-    private final JobMatchmaker market;
-    private final WorkerPlacement hosts;
-    private final MessageRouter switchboard;
+    private final JobMatchmaker matchmaker;
+    private final WorkerPlacement placement;
+    private final MessageRouter router;
     private final ConnectedClusters clusters;
     private final Set<LinkEndpoint> links = new HashSet<>();
     private Predicate<JobId> unwelcome = job -> false;
@@ -42,72 +83,78 @@ public final class PeerCore {
     /** The epoch must be higher at each start. */
     public PeerCore(Identity self, long epoch, Ledger ledger, LendingPolicy policy) {
         this.self = self;
-        pool = new SlotTable(epoch, outbox);
+        slotTable = new SlotTable(epoch, agenda, outbox);
         labs = new NeighbourLabs(self.lab(), ledger, policy, outbox);
-        market = new JobMatchmaker(self, pool, labs, outbox);
-        hosts = new WorkerPlacement(self.name(), pool, labs, market, outbox);
-        clusters = new ConnectedClusters(self.lab(), pool, market);
-        switchboard = new MessageRouter(
-                self, pool, labs, market, hosts, new AttemptRelay(self.lab(), pool, labs::enter, outbox), outbox);
+        matchmaker = new JobMatchmaker(self, slotTable, labs, agenda, outbox);
+        placement = new WorkerPlacement(self.name(), slotTable, labs, matchmaker, agenda, outbox);
+        clusters = new ConnectedClusters(self.lab(), slotTable, matchmaker);
+        router = new MessageRouter(
+                self,
+                slotTable,
+                labs,
+                matchmaker,
+                placement,
+                new AttemptRelay(self.lab(), slotTable, labs::enter, outbox),
+                agenda,
+                outbox);
     }
 
-    /** Partners are named in the settings, so which labs they are can change as labs join. */
+    /** Replaces the lending policy. The settings give partners by name, so it can change as labs join. */
     public void policy(LendingPolicy changed, long now) {
         labs.policy(changed);
-        hosts.reviewAll(now);
+        placement.reviewAll(now);
     }
 
     public void rules(LabRules changed, long now) {
-        LabRules old = pool.quotas.rules;
-        pool.quotas.rules = changed;
+        LabRules old = slotTable.quotas.rules();
+        slotTable.quotas.apply(changed);
         if (!changed.pools().equals(old.pools()) || !changed.workers().equals(old.workers())) {
-            hosts.reviewAll(now);
+            placement.reviewAll(now);
         } else if (!changed.equals(old)) {
-            market.supplyChanged();
+            agenda.matchesChanged();
         }
     }
 
-    /** The time of day, in seconds since 1970, which only expressions that call {@code time()} see. */
+    /** Sets the time of day, in seconds since 1970, which only expressions that call {@code time()} see. */
     public void setClock(long epochSeconds, long now) {
-        market.setClock(epochSeconds);
-        if (pool.quotas.rules.pools().stream().anyMatch(each -> each.rule().readsTheTime())) {
-            hosts.reviewAll(now);
+        matchmaker.setClock(epochSeconds);
+        if (slotTable.quotas.rules().pools().stream()
+                .anyMatch(each -> each.rule().readsTheTime())) {
+            placement.reviewAll(now);
         }
     }
 
     /** Adds a lab of the grid, or updates it. */
     public void know(LabId id, String name, boolean accepted) {
-        market.review(labs.know(id, name, accepted));
+        matchmaker.labChanged(labs.know(id, name, accepted));
     }
 
-    /** What a lab announced, or that it is no longer heard. Running work does not depend on it. */
+    /** Records what a lab announced, or that it is no longer heard. Running work does not depend on it. */
     public void heard(LabId id, boolean present, int slotsWanted, int slotsOffered) {
         labs.find(id).ifPresent(lab -> {
-            lab.heard = present;
-            lab.slotsWanted = slotsWanted;
-            lab.slotsOffered = slotsOffered;
-            if (lab.link == null) {
-                market.review(lab);
+            lab.announced(new NeighbourLab.Presence(present, slotsWanted, slotsOffered));
+            if (lab.link() == null) {
+                matchmaker.labChanged(lab);
             }
         });
     }
 
-    /** What a lab says that it is doing, which is only ever shown. */
+    /** Records what a lab says that it is doing, which is only ever shown. */
     public void heard(LabId id, LabActivity activity) {
-        labs.find(id).ifPresent(lab -> lab.activity = activity);
+        labs.find(id).ifPresent(lab -> lab.announced(activity));
     }
 
     public void unreachable(LabId id, String problem) {
-        labs.find(id).filter(lab -> lab.link == null).ifPresent(lab -> {
-            lab.problem = problem;
-            market.review(lab);
+        labs.find(id).filter(lab -> lab.link() == null).ifPresent(lab -> {
+            lab.dialFailed(problem);
+            matchmaker.labChanged(lab);
         });
     }
 
-    /** For a lab that has been shut out. */
+    /** Closes the link to a lab that has been shut out, and forgets the lab. */
     public void forget(LabId id, long now) {
         labs.find(id)
-                .map(lab -> lab.link)
+                .map(lab -> lab.link())
                 .ifPresent(link -> refuse(link, "lab " + self.name() + " has shut you out", now));
         labs.forget(id);
     }
@@ -115,9 +162,9 @@ public final class PeerCore {
     /** Ends the jobs of a user or lab that has been shut out, running attempts included, now and as workers connect. */
     public void endJobs(Predicate<JobId> which, long now) {
         unwelcome = which;
-        pool.endAll(which, now);
-        market.leaveAll(job -> which.test(job.id), true, now);
-        market.sharesStale = true;
+        slotTable.endJobs(which, now);
+        matchmaker.leaveAll(job -> which.test(job.id), true, now);
+        agenda.request(Step.DIVIDE_SHARES);
     }
 
     public void opened(LinkEndpoint link, long now) {
@@ -130,19 +177,16 @@ public final class PeerCore {
             refuse(link, "only a member lab's peer may link to another lab", now);
             return;
         }
-        if (lab.link != null) {
-            drop(lab.link, "a newer link replaced this one", now);
+        if (lab.link() != null) {
+            drop(lab.link(), "a newer link replaced this one", now);
         }
-        lab.link = link;
-        lab.problem = "";
-        lab.endedMeanwhile.stream()
-                .filter(job -> market.find(job).isEmpty())
+        lab.linked(link).stream()
+                .filter(job -> matchmaker.find(job).isEmpty())
                 .forEach(job -> outbox.send(link, new Message.Ended(job)));
-        lab.endedMeanwhile.clear();
-        market.review(lab);
+        matchmaker.labChanged(lab);
     }
 
-    /** False once it has been refused. */
+    /** Returns false once the link has been closed or refused. */
     public boolean isOpen(LinkEndpoint link) {
         return links.contains(link);
     }
@@ -151,15 +195,15 @@ public final class PeerCore {
         if (!links.remove(link)) {
             return;
         }
-        switchboard.closed(link);
+        router.closed(link);
         clusters.closed(link);
         labs.at(link).ifPresent(lab -> {
-            lab.link = null;
-            market.review(lab);
+            lab.unlinked();
+            matchmaker.labChanged(lab);
         });
-        pool.at(link).ifPresent(host -> lose(host, now));
+        slotTable.at(link).ifPresent(worker -> lose(worker, now));
         if (link.who().role() != Role.WORKER) {
-            market.leaveAll(job -> job.link.equals(link), false, now);
+            matchmaker.leaveAll(job -> job.link.equals(link), false, now);
         }
     }
 
@@ -179,82 +223,79 @@ public final class PeerCore {
         }
     }
 
-    /** Where a blob is to be had, if the one who asks has a right to it. */
+    /** The link from which a blob can be fetched, if the asker has a right to it. */
     public Optional<LinkEndpoint> sourceOf(LinkEndpoint asker, BlobRequest request) {
-        return market.find(request.job()).flatMap(job -> switchboard.sourceOf(asker, job, request));
+        return matchmaker.find(request.job()).flatMap(job -> router.sourceOf(asker, job, request));
     }
 
-    /** The way to a job's inputs. */
+    /** The link that leads to a job's broker, and so to its inputs. */
     public Optional<LinkEndpoint> brokerOf(JobId job) {
-        return market.find(job).map(known -> known.link);
+        return matchmaker.find(job).map(known -> known.link);
     }
 
+    /** Ends the turn: schedules what its events call for, and returns all of its effects in order. */
     public List<PeerEffect> drain(long now) {
-        market.settle(now);
+        matchmaker.schedule(now);
         return outbox.drain();
     }
 
     /** When {@link #drain} next has something to do by itself. */
     public long nextWake() {
-        return market.nextWake();
+        return matchmaker.nextWake();
     }
 
     public LabStatus status(long now) {
-        return LabStatusBuilder.of(self.name(), labs, pool, market, clusters, now);
+        return LabStatusBuilder.of(self.name(), labs, slotTable, matchmaker, clusters, now);
     }
 
     public PeerView view(long now) {
-        return PeerViewBuilder.of(self.lab(), status(now), labs, pool, market, now);
+        return PeerViewBuilder.of(self.lab(), status(now), labs, slotTable, matchmaker, now);
     }
 
     public LabActivity activity() {
-        return PeerViewBuilder.activity(pool, market);
+        return PeerViewBuilder.activity(slotTable, matchmaker);
     }
 
     /** Says where the page of the job with a given key is. Until then, no broker reports its progress. */
     public void publish(UnaryOperator<String> pageOfKey) {
-        market.board.publish(pageOfKey);
+        matchmaker.statistics.publish(pageOfKey);
     }
 
     /** Ends one of this lab's jobs, whether or not its broker answers. Returns false if none with that key runs. */
     public boolean cancel(String key, long now) {
-        List<ActiveJob> parts = market.board.present.values().stream()
-                .filter(entry -> entry.key.equals(key))
-                .flatMap(entry -> entry.parts.stream())
-                .filter(part -> part.own)
-                .toList();
-        for (ActiveJob part : parts) {
-            outbox.send(part.link, new Message.Cancelled());
-            market.leave(part, true, now);
+        List<ActiveJob> groups = matchmaker.statistics.ownGroups(key);
+        for (ActiveJob group : groups) {
+            outbox.send(group.link, new Message.Cancelled());
+            matchmaker.leave(group, true, now);
         }
-        return !parts.isEmpty();
+        return !groups.isEmpty();
     }
 
     /** Returns false for a message that its sender's role does not allow. */
     private boolean handle(LinkEndpoint link, Message message, long now) {
         Identity who = link.who();
         if (who.role() == Role.WORKER) {
-            Optional<ConnectedWorker> host = pool.at(link);
-            if (host.isEmpty() && message instanceof Message.Hello hello) {
+            Optional<ConnectedWorker> worker = slotTable.at(link);
+            if (worker.isEmpty() && message instanceof Message.Hello hello) {
                 welcome(link, hello, now);
                 return true;
             }
-            if (host.isEmpty() && message instanceof Message.AskWants question) {
+            if (worker.isEmpty() && message instanceof Message.AskWants question) {
                 outbox.send(link, clusters.answer(link, question.note(), now));
                 return true;
             }
-            return host.isPresent() && switchboard.fromWorker(host.get(), message, now);
+            return worker.isPresent() && router.fromWorker(worker.get(), message, now);
         }
         if (who.lab().equals(self.lab())) {
-            return who.role() == Role.USER && switchboard.fromBorrower(link, message, now);
+            return who.role() == Role.USER && router.fromBorrower(link, message, now);
         }
-        return switchboard.fromBorrower(link, message, now)
-                || switchboard.fromLender(labs.at(link).orElseThrow(), message, now);
+        return router.fromBorrower(link, message, now)
+                || router.fromLender(labs.at(link).orElseThrow(), message, now);
     }
 
     private void welcome(LinkEndpoint link, Message.Hello hello, long now) {
         String name = link.who().name();
-        ConnectedWorker old = pool.hosts.get(name);
+        ConnectedWorker old = slotTable.named(name);
         if (old != null && old.link.id() > link.id()) {
             // It was held up on a link that the worker has given up since.
             drop(link, Protocol.SAME_KEY, now);
@@ -263,32 +304,33 @@ public final class PeerCore {
         if (old != null) {
             drop(old.link, Protocol.SAME_KEY, now);
         }
-        var host = new ConnectedWorker(link, hello, now);
-        pool.add(host, hello, now);
-        hosts.joined(host, now);
-        clusters.joined(host, now);
-        hello.jobs().stream().filter(unwelcome).forEach(job -> pool.ended(job, now));
+        var worker = new ConnectedWorker(link, hello, now);
+        slotTable.add(worker, hello, now);
+        placement.joined(worker, now);
+        clusters.joined(worker, now);
+        hello.jobs().stream().filter(unwelcome).forEach(job -> slotTable.jobEnded(job, now));
         // To the worker this also says that its counted resources are booked again, whether or not their job is here.
-        host.involved.stream()
-                .filter(job -> market.find(job).isPresent()
+        worker.jobs().stream()
+                .filter(job -> matchmaker.find(job).isPresent()
                         || hello.occupied().stream()
                                 .anyMatch(busy -> busy.job().equals(job)
                                         && !busy.shape().uses().isEmpty()))
                 .forEach(job -> outbox.send(link, new Message.CatchUp(job)));
-        market.workersChanged();
     }
 
-    private void lose(ConnectedWorker host, long now) {
-        Message.WorkerLost.Cause cause = host.whyLost(now);
+    private void lose(ConnectedWorker worker, long now) {
+        Message.WorkerLost.Cause cause = worker.whyLost(now);
         if (cause == Message.WorkerLost.Cause.TIME_UP) {
-            host.running.forEach((attempt, slot) ->
-                    market.find(attempt.job()).ifPresent(job -> job.times.cutOff(now - slot.lastStart)));
+            worker.attempts.forEachRunning(
+                    (id, slot) -> matchmaker.find(id).ifPresent(job -> job.times.cutOff(now - slot.lastStart())));
         }
-        host.involved.forEach(id ->
-                market.find(id).ifPresent(job -> outbox.send(job.link, new Message.WorkerLost(id, host.site, cause))));
-        hosts.left(host);
-        pool.remove(host, now);
-        market.lost(host);
+        worker.jobs()
+                .forEach(id -> matchmaker
+                        .find(id)
+                        .ifPresent(job -> outbox.send(job.link, new Message.WorkerLost(id, worker.id, cause))));
+        placement.left(worker);
+        slotTable.remove(worker, now);
+        matchmaker.workerLost(worker);
     }
 
     private void drop(LinkEndpoint link, String reason, long now) {

@@ -4,7 +4,7 @@ import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 
-/** What the peer's shell is to do, once the turn's ledger entries are durable. */
+/** Something that the core asks its caller to do, once the turn's ledger entries are durable. */
 public sealed interface PeerEffect {
     record Send(LinkEndpoint to, Message message) implements PeerEffect {}
 

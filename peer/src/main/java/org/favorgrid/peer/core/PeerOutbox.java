@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.favorgrid.protocol.Message;
 
-/** The effects of the turn so far. */
+/** Collects the effects of the present turn, in order. */
 final class PeerOutbox {
     private List<PeerEffect> effects = new ArrayList<>();
 

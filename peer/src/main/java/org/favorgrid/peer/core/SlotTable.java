@@ -2,8 +2,8 @@ package org.favorgrid.peer.core;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +13,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.peer.core.TurnAgenda.Step;
+import org.favorgrid.protocol.Attempt;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Lease;
@@ -20,119 +23,102 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.ResourceRequest;
 import org.jspecify.annotations.Nullable;
 
-/** This lab's workers and slots, and the leases on them. It keeps the books; {@link SlotAllocator} decides. */
+/**
+ * This lab's workers, their slots and the leases on them. Every move of a slot goes through here, which keeps the
+ * counts and indexes true and tells the worker and the job. {@link SlotAllocator} decides which moves to make.
+ */
 final class SlotTable {
-    /** A worker is asked about this many past jobs at most. */
-    private static final int MAX_INVOLVED = 4096;
-
     private static final int MAX_CACHED = 100_000;
 
-    final Map<String, ConnectedWorker> hosts = new TreeMap<>();
-
-    /** Slots of open workers with no lease and no attempt: first those that only this lab may use, then the rest. */
-    final Set<WorkerSlot> idleKept = new LinkedHashSet<>();
-
-    final Set<WorkerSlot> idleLendable = new LinkedHashSet<>();
-
-    /** Slots with no lease, where an attempt may still be running. */
-    final Set<WorkerSlot> lingering = new LinkedHashSet<>();
-
-    /** Leased slots where a task ended in this turn, so that they can change hands at no loss. */
-    final Set<WorkerSlot> betweenTasks = new LinkedHashSet<>();
-
     final LabQuotas quotas;
+    final UnleasedSlots unleased = new UnleasedSlots();
 
-    /** The slots of workers that take attempts now, and of those the ones that may be lent. */
-    int slots;
-
-    int lendableSlots;
-
-    /** The slots that may be lent, whether or not their owners are there now. */
-    int slotsOnOffer;
-
-    /** Cores that other labs hold. */
-    int lent;
-
-    /** Something has come free beside a slot: cores, memory, a GPU or a counted resource. */
-    boolean roomFreed;
-
-    /** Rises whenever a slot may have become of use to a job that had none for it. */
-    long openings;
-
-    /** The large inputs that some worker has had. */
-    final Set<CachedBlob> cached = Collections.newSetFromMap(new LruMap<>(MAX_CACHED));
-
-    private final Map<JobId, Set<ConnectedWorker>> involved = new HashMap<>();
-    private final Set<JobId> ended = Collections.newSetFromMap(new LruMap<>(MAX_INVOLVED));
+    private final Map<String, ConnectedWorker> workers = new TreeMap<>();
+    private final Set<WorkerSlot> betweenTasks = new LinkedHashSet<>();
+    private final Set<CachedBlob> cached = Collections.newSetFromMap(new LruMap<>(MAX_CACHED));
+    private final WorkersByJob workersByJob;
     private final long epoch;
+    private final TurnAgenda agenda;
     private final PeerOutbox outbox;
-    private long serial;
 
-    SlotTable(long epoch, PeerOutbox outbox) {
+    private int openSlots;
+    private int lendableSlots;
+    private int slotsOnOffer;
+    private int lentCpus;
+    private long openings;
+    private long leaseSerial;
+
+    SlotTable(long epoch, TurnAgenda agenda, PeerOutbox outbox) {
         this.epoch = epoch;
+        this.agenda = agenda;
         this.outbox = outbox;
         quotas = new LabQuotas(epoch > 1);
+        workersByJob = new WorkersByJob(outbox);
     }
 
-    void add(ConnectedWorker host, Message.Hello hello, long now) {
-        hosts.put(host.site.worker(), host);
-        boolean unitsWereKept = quotas.returned(host);
-        cached.addAll(host.cached);
-        for (Message.Hello.Occupied busy : hello.occupied()) {
-            WorkerSlot slot = host.slots.get(busy.slot());
-            slot.occupant = busy.job();
-            slot.inherited = true;
-            use(slot, busy.shape());
-            // A machine that slept could not kill it, and its units have gone to others meanwhile.
-            if (!unitsWereKept && quotas.isExceeded(busy.shape())) {
-                evict(slot);
-            }
-        }
-        host.slots.forEach(slot -> shelve(slot, now));
-        hello.jobs().forEach(job -> involve(host, job));
-        hello.jobs().stream().filter(ended::contains).forEach(job -> ended(job, now));
+    /** The connected workers, in the order of their names. */
+    Collection<ConnectedWorker> workers() {
+        return Collections.unmodifiableCollection(workers.values());
     }
 
-    /** Says whether a worker takes attempts, and whether other labs'. Leases that this rules out end. */
-    void place(ConnectedWorker host, boolean open, boolean lendable, long now) {
-        if (open == host.open && lendable == host.lendable) {
-            return;
-        }
-        count(host, -1);
-        host.open = open;
-        host.lendable = lendable;
-        count(host, 1);
-        for (WorkerSlot slot : host.slots) {
-            if (slot.holder != null && !slot.holder.matches(host, now)) {
-                revoke(slot, now);
-            } else if (slot.holder == null && slot.occupant == null) {
-                unshelve(slot);
-                shelve(slot, now);
-            }
-        }
+    @Nullable
+    ConnectedWorker named(String name) {
+        return workers.get(name);
     }
 
-    void remove(ConnectedWorker host, long now) {
-        hosts.remove(host.site.worker());
-        count(host, -1);
-        unreserve(host);
-        for (WorkerSlot slot : host.slots) {
-            endLease(slot);
-            unshelve(slot);
-            Optional.ofNullable(slot.inUse).ifPresent(shape -> quotas.orphan(slot, shape, now));
-            use(slot, null);
-        }
-        List.copyOf(host.involved).forEach(job -> uninvolve(host, job));
-    }
-
-    /** The worker that this is the present link to. */
+    /** The worker whose present link this is. */
     Optional<ConnectedWorker> at(LinkEndpoint link) {
-        return Optional.ofNullable(hosts.get(link.who().name())).filter(host -> host.link.equals(link));
+        return Optional.ofNullable(workers.get(link.who().name())).filter(worker -> worker.link.equals(link));
+    }
+
+    /** The slot, if this job holds this very lease on it. */
+    Optional<WorkerSlot> leased(JobId job, Lease lease) {
+        ConnectedWorker worker = workers.get(lease.site().worker());
+        if (worker == null || lease.slot() >= worker.slots.size()) {
+            return Optional.empty();
+        }
+        WorkerSlot slot = worker.slots.get(lease.slot());
+        return slot.isLeased(job, lease) ? Optional.of(slot) : Optional.empty();
+    }
+
+    /** How many slots are on workers that take attempts now. */
+    int openSlots() {
+        return openSlots;
+    }
+
+    /** How many of the open slots may be lent. */
+    int lendableSlots() {
+        return lendableSlots;
+    }
+
+    /** How many slots may be lent, whether or not their workers take attempts now. */
+    int slotsOnOffer() {
+        return slotsOnOffer;
+    }
+
+    /** How many cores other labs hold. */
+    int lentCpus() {
+        return lentCpus;
+    }
+
+    /** A number that rises whenever a slot may have become useful to a job that had no use for it. */
+    long openings() {
+        return openings;
+    }
+
+    /** The large inputs that some worker has had. */
+    Set<CachedBlob> cached() {
+        return Collections.unmodifiableSet(cached);
+    }
+
+    /** The leased slots in which a task ended in this turn. They can change hands without any loss of work. */
+    Set<WorkerSlot> betweenTasks() {
+        return Collections.unmodifiableSet(betweenTasks);
     }
 
     boolean hasSlotToHandOver() {
         for (WorkerSlot slot : betweenTasks) {
-            ActiveJob holder = requireNonNull(slot.holder);
+            ActiveJob holder = requireNonNull(slot.holder());
             if (holder.hasMoreThanItsShare() || !holder.shape().uses().isEmpty()) {
                 return true;
             }
@@ -140,234 +126,238 @@ final class SlotTable {
         return false;
     }
 
-    Set<ConnectedWorker> involvedIn(JobId job) {
-        return involved.getOrDefault(job, Set.of());
+    void add(ConnectedWorker worker, Message.Hello hello, long now) {
+        workers.put(worker.name(), worker);
+        boolean unitsWereKept = quotas.returned(worker);
+        cached.addAll(worker.cached());
+        for (Message.Hello.Occupied busy : hello.occupied()) {
+            WorkerSlot slot = worker.slots.get(busy.slot());
+            slot.inherit(busy.job());
+            use(slot, busy.shape());
+            // A machine that slept could not kill the attempt, and its units have gone to others meanwhile.
+            if (!unitsWereKept && quotas.isExceeded(busy.shape())) {
+                evict(slot);
+            }
+        }
+        worker.slots.forEach(slot -> unleased.add(slot, now));
+        hello.jobs().forEach(job -> workersByJob.add(worker, job));
+        hello.jobs().stream().filter(workersByJob::hasEnded).forEach(job -> jobEnded(job, now));
+    }
+
+    /** Says whether a worker takes attempts, and whether it takes other labs'. Leases that this rules out end. */
+    void setAccess(ConnectedWorker worker, boolean open, boolean lendable, long now) {
+        if (open == worker.isOpen() && lendable == worker.isLendable()) {
+            return;
+        }
+        count(worker, -1);
+        worker.setAccess(open, lendable);
+        count(worker, 1);
+        for (WorkerSlot slot : worker.slots) {
+            ActiveJob holder = slot.holder();
+            if (holder != null && !holder.matches(worker, now)) {
+                revoke(slot, now);
+            } else if (slot.isIdle()) {
+                unleased.remove(slot);
+                unleased.add(slot, now);
+            }
+        }
+    }
+
+    void remove(ConnectedWorker worker, long now) {
+        workers.remove(worker.name());
+        count(worker, -1);
+        unreserve(worker);
+        for (WorkerSlot slot : worker.slots) {
+            endLease(slot);
+            unleased.remove(slot);
+            Optional.ofNullable(slot.inUse()).ifPresent(shape -> quotas.orphan(slot, shape, now));
+            use(slot, null);
+        }
+        workersByJob.workerLeft(worker);
     }
 
     void grant(WorkerSlot slot, ActiveJob job, long now) {
-        unshelve(slot);
-        if (involve(slot.host, job.id)) {
-            outbox.send(slot.host.link, new Message.CatchUp(job.id));
+        ConnectedWorker worker = slot.worker;
+        unleased.remove(slot);
+        if (workersByJob.add(worker, job.id)) {
+            outbox.send(worker.link, new Message.CatchUp(job.id));
         }
-        var lease = new Lease(slot.host.site, slot.number, epoch, ++serial);
-        slot.holder = job;
-        slot.lease = lease;
-        slot.configured = false;
-        slot.inherited = false;
-        job.held.add(slot);
-        job.lastGranted = now;
-        slot.grantedAt = now;
-        job.awaitsResource = false;
-        lent += job.own ? 0 : job.shape().cpus();
-        quotas.countLease(job, 1);
+        var lease = new Lease(worker.id, slot.number, epoch, ++leaseSerial);
+        slot.beginLease(job, lease, now);
+        job.leaseBegan(slot, now);
+        countLease(job, 1);
         rebook(slot);
-        if (job.equals(slot.host.reservedFor)) {
-            unreserve(slot.host);
+        if (job.equals(worker.reservedFor())) {
+            unreserve(worker);
         }
         // A task with the network has effects beyond its outputs, so it must not be copied unasked.
-        boolean sealed = slot.host.sandboxed
-                && !(job.own && slot.host.attributes.get("network").isTrue());
-        var granted = new Message.Granted(
-                job.id, lease, job.shape(), sealed, slot.host.capacity.room(), job.heldBy(slot.host));
-        outbox.send(slot.host.link, granted);
+        boolean sealed = worker.sandboxed
+                && !(job.own && worker.attributes().get("network").isTrue());
+        var granted =
+                new Message.Granted(job.id, lease, job.shape(), sealed, worker.capacity.room(), job.inputsOn(worker));
+        outbox.send(worker.link, granted);
         outbox.send(job.link, granted);
     }
 
     /** Ends the slot's lease and tells both sides. Its running attempt goes on for now. */
     void revoke(WorkerSlot slot, long now) {
-        ActiveJob job = requireNonNull(slot.holder);
-        var revoked = new Message.Revoked(job.id, requireNonNull(slot.lease));
-        outbox.send(slot.host.link, revoked);
+        ActiveJob job = requireNonNull(slot.holder());
+        var revoked = new Message.Revoked(job.id, slot.lease());
+        outbox.send(slot.worker.link, revoked);
         outbox.send(job.link, revoked);
-        job.lastTenure = now - slot.grantedAt;
+        job.leaseRevokedAfter(now - slot.grantedAt());
         openings++;
         endLease(slot);
-        shelve(slot, now);
+        unleased.add(slot, now);
     }
 
     /** The slot's holder has nothing in it, and hands it back. */
     void release(WorkerSlot slot, long now) {
-        if (requireNonNull(slot.holder).id.equals(slot.occupant)) {
-            slot.occupant = null;
+        if (requireNonNull(slot.holder()).id.equals(slot.occupant())) {
+            slot.vacate();
         }
         revoke(slot, now);
     }
 
     /** Kills the attempt that runs on in a slot without a lease. */
     void evict(WorkerSlot slot) {
-        if (!slot.evicted) {
-            slot.evicted = true;
-            outbox.send(slot.host.link, new Message.Evict(slot.number));
+        if (!slot.isEvicted()) {
+            slot.markEvicted();
+            outbox.send(slot.worker.link, new Message.Evict(slot.number));
         }
     }
 
-    /** No other job of its tier or below gets a slot there until this one has. */
-    void reserve(ConnectedWorker host, ActiveJob job) {
-        unreserve(host);
-        host.reservedFor = job;
-        job.reserved.add(host);
+    /** No other job of its tier or below gets a slot on the worker until this one has. */
+    void reserve(ConnectedWorker worker, ActiveJob job) {
+        unreserve(worker);
+        worker.reserveFor(job);
     }
 
-    void unreserve(ConnectedWorker host) {
-        if (host.reservedFor != null) {
-            host.reservedFor.reserved.remove(host);
-            host.reservedFor = null;
-            roomFreed = true;
+    void unreserve(ConnectedWorker worker) {
+        if (worker.reservedFor() != null) {
+            worker.reserveFor(null);
+            agenda.request(Step.ALLOCATE_SLOTS);
             openings++;
         }
     }
 
-    /** What the worker may be using in the slot from now on. */
-    void use(WorkerSlot slot, @Nullable ResourceRequest shape) {
-        slot.inUse = shape;
-        slot.evicted = false;
-        rebook(slot);
+    /** The slot's holder has sent an attempt to it. The script is kept for the audit log. */
+    void attemptSent(WorkerSlot slot, ActiveJob job, Attempt attempt, String script) {
+        slot.occupy(job.id, attempt.replica());
+        for (Blob blob : attempt.bulk()) {
+            var input = new CachedBlob(job.id.owner(), blob);
+            slot.worker.addCached(input);
+            cached.add(input);
+        }
+        use(slot, job.shape().orLarger(Objects.requireNonNullElse(slot.inUse(), job.shape())));
+        slot.worker.attempts.queue(job.id, attempt.id(), new WorkerAttempts.Queued(slot, job.shape(), script));
     }
 
-    void vacated(WorkerSlot slot, long now) {
-        if (lingering.remove(slot)) {
-            slot.occupant = null;
-            shelve(slot, now);
+    void attemptStarted(JobId job, WorkerAttempts.Queued attempt, long now) {
+        attempt.slot().started(now);
+        // Whatever ran there before it has gone.
+        if (job.equals(attempt.slot().occupant())) {
+            use(attempt.slot(), attempt.shape());
         }
     }
 
-    /** The job's broker is out of reach. */
-    void away(ActiveJob job, long now) {
-        involvedIn(job.id).forEach(host -> outbox.send(host.link, new Message.Away(job.id)));
-        dropLeases(job, now);
+    void attemptFinished(WorkerSlot slot) {
+        if (slot.holder() != null) {
+            betweenTasks.add(slot);
+        }
+    }
+
+    /** The worker says that nothing runs in the slot. Returns whether the slot's booking is cleared. */
+    boolean vacated(WorkerSlot slot, long now) {
+        agenda.requestIf(unleased.lingering().contains(slot), Step.ALLOCATE_SLOTS);
+        unleased.vacated(slot, now);
+        // The message may have crossed a new attempt on its way here.
+        if (slot.holder() != null || slot.worker.attempts.anyQueuedAt(slot)) {
+            return false;
+        }
+        use(slot, null);
+        return true;
+    }
+
+    /** The slots that were between tasks go on to their next. */
+    void turnEnded() {
+        betweenTasks.clear();
+    }
+
+    void jobArrived(JobId job) {
+        workersByJob.jobArrived(job);
+    }
+
+    /** Ends the leases of a job that has ended, or whose broker is away. In the second case its attempts run on. */
+    void jobLeft(ActiveJob job, boolean ended, long now) {
+        if (ended) {
+            jobEnded(job.id, now);
+        } else {
+            workersByJob.jobAway(job.id);
+        }
+        List.copyOf(job.reserved()).forEach(this::unreserve);
+        for (WorkerSlot slot : List.copyOf(job.held())) {
+            if (!job.own) {
+                // The grant may have crossed the job's last message, and its lab would count it for the job's next run.
+                outbox.send(job.link, new Message.Revoked(job.id, slot.lease()));
+            }
+            endLease(slot);
+            unleased.add(slot, now);
+        }
     }
 
     /** Kills the job's attempts, now or when their workers return. */
-    void ended(JobId job, long now) {
-        ended.add(job);
-        for (ConnectedWorker host : List.copyOf(involvedIn(job))) {
-            outbox.send(host.link, new Message.Ended(job));
-            uninvolve(host, job);
-            for (WorkerSlot slot : host.slots) {
-                if (job.equals(slot.occupant)) {
-                    slot.occupant = null;
-                    vacated(slot, now);
+    void jobEnded(JobId job, long now) {
+        for (ConnectedWorker worker : workersByJob.jobEnded(job)) {
+            for (WorkerSlot slot : worker.slots) {
+                if (job.equals(slot.occupant())) {
+                    slot.vacate();
+                    unleased.vacated(slot, now);
                 }
             }
         }
     }
 
-    void endAll(Predicate<JobId> jobs, long now) {
-        involved.keySet().stream().filter(jobs).toList().forEach(job -> ended(job, now));
-    }
-
-    /** A job has come within reach, perhaps to resume. */
-    void expect(JobId job) {
-        ended.remove(job);
-        involvedIn(job).forEach(host -> outbox.send(host.link, new Message.CatchUp(job)));
-    }
-
-    /** The slot, if this job holds this very lease on it. */
-    Optional<WorkerSlot> leased(JobId job, Lease lease) {
-        ConnectedWorker host = hosts.get(lease.site().worker());
-        if (host == null || lease.slot() >= host.slots.size()) {
-            return Optional.empty();
-        }
-        WorkerSlot slot = host.slots.get(lease.slot());
-        return lease.equals(slot.lease) && requireNonNull(slot.holder).id.equals(job)
-                ? Optional.of(slot)
-                : Optional.empty();
-    }
-
-    void dropLeases(ActiveJob job, long now) {
-        List.copyOf(job.reserved).forEach(this::unreserve);
-        for (WorkerSlot slot : List.copyOf(job.held)) {
-            if (!job.own) {
-                // The grant may have crossed the job's farewell, and its lab would count it for the job's next run.
-                outbox.send(job.link, new Message.Revoked(job.id, requireNonNull(slot.lease)));
-            }
-            endLease(slot);
-            shelve(slot, now);
-        }
+    void endJobs(Predicate<JobId> which, long now) {
+        workersByJob.jobs(which).forEach(job -> jobEnded(job, now));
     }
 
     private void endLease(WorkerSlot slot) {
-        if (slot.holder != null) {
-            slot.holder.held.remove(slot);
+        ActiveJob holder = slot.holder();
+        if (holder != null) {
+            holder.leaseEnded(slot);
             betweenTasks.remove(slot);
-            lent -= slot.holder.own ? 0 : slot.holder.shape().cpus();
-            quotas.countLease(slot.holder, -1);
-            slot.holder = null;
-            slot.lease = null;
+            countLease(holder, -1);
+            slot.endLease();
             rebook(slot);
         }
     }
 
+    private void use(WorkerSlot slot, @Nullable ResourceRequest shape) {
+        slot.use(shape);
+        rebook(slot);
+    }
+
     private void rebook(WorkerSlot slot) {
-        ResourceRequest before = slot.booked;
-        ResourceRequest leased = slot.holder == null ? null : slot.holder.shape();
-        ResourceRequest after = leased == null ? slot.inUse : slot.inUse == null ? leased : leased.orLarger(slot.inUse);
-        if (!Objects.equals(before, after)) {
-            book(slot.host, before, -1);
-            book(slot.host, after, 1);
-            slot.booked = after;
-            // A plain slot that comes free is news by itself, unless a larger task waits for it.
-            roomFreed |= before != null && (!before.equals(ResourceRequest.PLAIN) || slot.host.reservedFor != null);
-            if (after == null || after.uses().isEmpty()) {
-                quotas.counted.remove(slot);
-            } else {
-                quotas.counted.add(slot);
-            }
+        ResourceRequest before = slot.booked();
+        if (slot.rebook()) {
+            quotas.rebooked(slot, before);
+            // A plain slot that comes free requests a pass anyway. More than that may have made room for another job.
+            agenda.requestIf(
+                    before != null && (!before.equals(ResourceRequest.PLAIN) || slot.worker.reservedFor() != null),
+                    Step.ALLOCATE_SLOTS);
         }
     }
 
-    private void book(ConnectedWorker host, @Nullable ResourceRequest shape, int sign) {
-        if (shape != null) {
-            host.cpus += sign * shape.cpus();
-            host.memory += sign * shape.memory();
-            host.gpus += sign * shape.gpus();
-            quotas.count(shape, sign);
-        }
+    private void countLease(ActiveJob job, int sign) {
+        lentCpus += job.own ? 0 : sign * job.shape().cpus();
+        quotas.countLease(job, sign);
     }
 
-    private void count(ConnectedWorker host, int sign) {
-        int size = sign * host.slots.size();
-        slots += host.open ? size : 0;
-        lendableSlots += host.open && host.lendable ? size : 0;
-        slotsOnOffer += host.lendable ? size : 0;
-    }
-
-    private void shelve(WorkerSlot slot, long now) {
-        slot.unleasedAt = now;
-        if (slot.occupant != null) {
-            lingering.add(slot);
-        } else if (slot.host.open) {
-            (slot.host.lendable ? idleLendable : idleKept).add(slot);
-        }
-    }
-
-    private void unshelve(WorkerSlot slot) {
-        lingering.remove(slot);
-        idleLendable.remove(slot);
-        idleKept.remove(slot);
-    }
-
-    private boolean involve(ConnectedWorker host, JobId job) {
-        if (!host.involved.add(job)) {
-            return false;
-        }
-        involved.computeIfAbsent(job, key -> new LinkedHashSet<>()).add(host);
-        if (host.involved.size() > MAX_INVOLVED) {
-            host.involved.stream()
-                    .filter(old -> !old.equals(job) && host.slots.stream().noneMatch(slot -> old.equals(slot.occupant)))
-                    .findFirst()
-                    .ifPresent(old -> {
-                        outbox.send(host.link, new Message.Ended(old));
-                        uninvolve(host, old);
-                    });
-        }
-        return true;
-    }
-
-    private void uninvolve(ConnectedWorker host, JobId job) {
-        host.involved.remove(job);
-        host.sent.keySet().removeIf(pending -> pending.job().equals(job));
-        host.running.keySet().removeIf(pending -> pending.job().equals(job));
-        involved.computeIfPresent(job, (key, others) -> others.remove(host) && others.isEmpty() ? null : others);
+    private void count(ConnectedWorker worker, int sign) {
+        int size = sign * worker.slots.size();
+        openSlots += worker.isOpen() ? size : 0;
+        lendableSlots += worker.isOpen() && worker.isLendable() ? size : 0;
+        slotsOnOffer += worker.isLendable() ? size : 0;
     }
 }

@@ -18,7 +18,10 @@ import org.favorgrid.protocol.expr.EvaluationBudget;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
 
-/** Which workers meet one set of needs. Jobs with equal needs share it, and an expression is evaluated once for each change of a worker. */
+/**
+ * Decides which workers meet one set of needs. Jobs with equal needs share a matcher, and it evaluates their
+ * expressions once for each change of a worker.
+ */
 final class WorkerMatcher {
     /** What was found of one worker while it had these attributes. */
     private record Verdict(Attributes attributes, Optional<ExclusionReason> exclusion, double rank) {}
@@ -31,11 +34,11 @@ final class WorkerMatcher {
     private final Optional<Expression> rank;
     private final boolean asksNothing;
     private final Map<ConnectedWorker, Verdict> verdicts = new HashMap<>();
-    private final EvaluationBudget meter;
+    private final EvaluationBudget budget;
     private long epochSeconds;
 
-    WorkerMatcher(TaskNeeds needs, EvaluationBudget meter, long epochSeconds) {
-        this.meter = meter;
+    WorkerMatcher(TaskNeeds needs, EvaluationBudget budget, long epochSeconds) {
+        this.budget = budget;
         this.needs = needs;
         this.epochSeconds = epochSeconds;
         for (TaskNeeds.Requirement requirement : needs.requirements()) {
@@ -45,10 +48,10 @@ final class WorkerMatcher {
         asksNothing = needs.equals(TaskNeeds.NONE);
     }
 
-    /** Returns whether that may change anything. */
+    /** Sets the time of day, and returns whether any verdict may change with it. */
     boolean setClock(long seconds) {
         epochSeconds = seconds;
-        boolean matters = meter.hasRunOut()
+        boolean matters = budget.hasRunOut()
                 || Stream.concat(clauses.stream().map(Clause::expression), rank.stream())
                         .anyMatch(Expression::readsTheTime);
         if (matters) {
@@ -57,41 +60,41 @@ final class WorkerMatcher {
         return matters;
     }
 
-    void forget(ConnectedWorker host) {
-        verdicts.remove(host);
+    void forget(ConnectedWorker worker) {
+        verdicts.remove(worker);
     }
 
     boolean ranks() {
         return rank.isPresent();
     }
 
-    double rank(ConnectedWorker host) {
-        return verdict(host).rank();
+    double rank(ConnectedWorker worker) {
+        return verdict(worker).rank();
     }
 
-    /** Why the worker will not do, whatever its owner, its operator and the clock say. */
-    Optional<ExclusionReason> exclusion(ConnectedWorker host) {
-        return asksNothing ? Optional.empty() : verdict(host).exclusion();
+    /** Why the worker does not meet the needs. Its availability and its time left are not considered. */
+    Optional<ExclusionReason> exclusion(ConnectedWorker worker) {
+        return asksNothing ? Optional.empty() : verdict(worker).exclusion();
     }
 
-    private Verdict verdict(ConnectedWorker host) {
-        Verdict known = verdicts.get(host);
-        if (known == null || !known.attributes().equals(host.attributes)) {
+    private Verdict verdict(ConnectedWorker worker) {
+        Verdict known = verdicts.get(worker);
+        if (known == null || !known.attributes().equals(worker.attributes())) {
             known = new Verdict(
-                    host.attributes,
-                    judge(host),
-                    rank.map(each -> each.evaluate(host.attributes, epochSeconds, meter)
+                    worker.attributes(),
+                    findExclusion(worker),
+                    rank.map(each -> each.evaluate(worker.attributes(), epochSeconds, budget)
                                     .number()
                                     .orElse(0))
                             .orElse(0.0));
-            verdicts.put(host, known);
+            verdicts.put(worker, known);
         }
         return known;
     }
 
-    private Optional<ExclusionReason> judge(ConnectedWorker host) {
+    private Optional<ExclusionReason> findExclusion(ConnectedWorker worker) {
         ResourceRequest shape = needs.shape();
-        WorkerCapacity has = host.capacity;
+        WorkerCapacity has = worker.capacity;
         if (shape.cpus() > has.slots()) {
             return lacks(ExclusionReason.Cause.CPUS, has.slots());
         }
@@ -106,22 +109,22 @@ final class WorkerMatcher {
         }
         return clauses.stream()
                 .filter(clause -> !clause.expression()
-                        .evaluate(host.attributes, epochSeconds, meter)
+                        .evaluate(worker.attributes(), epochSeconds, budget)
                         .isTrue())
                 .findFirst()
-                .map(clause -> explain(clause, host.attributes));
+                .map(clause -> explain(clause, worker.attributes()));
     }
 
     /** Names the first part of a requirement that is not true. */
     private ExclusionReason explain(Clause clause, Attributes attributes) {
-        if (meter.hasRunOut()) {
+        if (budget.hasRunOut()) {
             return new ExclusionReason(ExclusionReason.Cause.TOO_COSTLY, "", "", 1, 0, 0);
         }
         Expression part = clause.expression().conjuncts().stream()
-                .filter(each -> !each.evaluate(attributes, epochSeconds, meter).isTrue())
+                .filter(each -> !each.evaluate(attributes, epochSeconds, budget).isTrue())
                 .findFirst()
                 .orElse(clause.expression());
-        Value value = part.evaluate(attributes, epochSeconds, meter);
+        Value value = part.evaluate(attributes, epochSeconds, budget);
         Optional<String> missing = part.attributes().stream()
                 .filter(name -> attributes.get(name) == Value.Missing.UNDEFINED)
                 .findFirst();

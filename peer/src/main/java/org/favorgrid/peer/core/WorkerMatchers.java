@@ -7,33 +7,36 @@ import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.expr.EvaluationBudget;
 
-/** The matches of the jobs within reach. Each lab's expressions share one allowance of steps for each tick of the clock. */
+/**
+ * The matchers of the active jobs. All expressions from one lab share a budget of evaluation steps, which is renewed
+ * whenever the clock is set.
+ */
 final class WorkerMatchers {
-    /** A usual requirement takes about a hundred on each worker, and this many take about a second. */
+    /** A usual requirement takes about a hundred steps on each worker, and this many take about a second. */
     private static final double STEPS_PER_TICK = 100_000_000;
 
     private record Key(LabId lab, TaskNeeds needs) {}
 
-    private final Map<Key, WorkerMatcher> matches = new HashMap<>();
+    private final Map<Key, WorkerMatcher> matchers = new HashMap<>();
     private final Map<WorkerMatcher, Integer> users = new HashMap<>();
-    private final Map<LabId, EvaluationBudget> meters = new HashMap<>();
+    private final Map<LabId, EvaluationBudget> budgets = new HashMap<>();
     private int large;
     private long epochSeconds;
 
-    /** Each call is followed by one of {@link #release}. */
+    /** Returns the matcher for a new job. {@link #release} gives it back when the job leaves. */
     WorkerMatcher take(LabId lab, TaskNeeds needs) {
-        EvaluationBudget meter = meters.computeIfAbsent(lab, key -> new EvaluationBudget(STEPS_PER_TICK));
-        WorkerMatcher match =
-                matches.computeIfAbsent(new Key(lab, needs), key -> new WorkerMatcher(needs, meter, epochSeconds));
-        users.merge(match, 1, Integer::sum);
+        EvaluationBudget budget = budgets.computeIfAbsent(lab, key -> new EvaluationBudget(STEPS_PER_TICK));
+        WorkerMatcher matcher =
+                matchers.computeIfAbsent(new Key(lab, needs), key -> new WorkerMatcher(needs, budget, epochSeconds));
+        users.merge(matcher, 1, Integer::sum);
         large += needs.shape().equals(ResourceRequest.PLAIN) ? 0 : 1;
-        return match;
+        return matcher;
     }
 
     void release(ActiveJob job) {
         large -= job.shape().equals(ResourceRequest.PLAIN) ? 0 : 1;
-        if (users.computeIfPresent(job.match, (match, count) -> count == 1 ? null : count - 1) == null) {
-            matches.remove(new Key(job.id.lab(), job.match.needs));
+        if (users.computeIfPresent(job.matcher, (matcher, count) -> count == 1 ? null : count - 1) == null) {
+            matchers.remove(new Key(job.id.lab(), job.matcher.needs));
         }
     }
 
@@ -50,14 +53,14 @@ final class WorkerMatchers {
     boolean tick(long seconds) {
         epochSeconds = seconds;
         boolean changed = false;
-        for (WorkerMatcher match : matches.values()) {
-            changed |= match.setClock(seconds);
+        for (WorkerMatcher matcher : matchers.values()) {
+            changed |= matcher.setClock(seconds);
         }
-        meters.values().forEach(EvaluationBudget::reset);
+        budgets.values().forEach(EvaluationBudget::reset);
         return changed;
     }
 
-    void forget(ConnectedWorker host) {
-        matches.values().forEach(match -> match.forget(host));
+    void forget(ConnectedWorker worker) {
+        matchers.values().forEach(matcher -> matcher.forget(worker));
     }
 }

@@ -9,94 +9,100 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.expr.Attributes;
 
-/** Works out what each worker is to the lab, from what it says of itself and what the operator has decided. */
+/**
+ * Works out each worker's pool, whether it takes attempts and whether it may be lent, from what it says of itself and
+ * what the operator has decided.
+ */
 final class WorkerPlacement {
     private static final int MAX_REMEMBERED = 4096;
 
-    /** What stood against a worker when it left, so that connecting again does not clear it. */
-    private record Standing(long revision, Map<String, ConnectedWorker.SetAside> setAside) {}
+    /** A worker's set-asides when it left, which are kept so that connecting again does not clear them. */
+    private record KeptSetAsides(long revision, Map<String, ConnectedWorker.SetAside> byOwner) {}
 
-    private final Map<WorkerId, Standing> absent = new LruMap<>(MAX_REMEMBERED);
+    private final Map<WorkerId, KeptSetAsides> absent = new LruMap<>(MAX_REMEMBERED);
     private final String lab;
-    private final SlotTable pool;
+    private final SlotTable slotTable;
     private final NeighbourLabs labs;
-    private final JobMatchmaker market;
+    private final JobMatchmaker matchmaker;
+    private final TurnAgenda agenda;
     private final PeerOutbox outbox;
 
-    WorkerPlacement(String lab, SlotTable pool, NeighbourLabs labs, JobMatchmaker market, PeerOutbox outbox) {
+    WorkerPlacement(
+            String lab,
+            SlotTable slotTable,
+            NeighbourLabs labs,
+            JobMatchmaker matchmaker,
+            TurnAgenda agenda,
+            PeerOutbox outbox) {
         this.lab = lab;
-        this.pool = pool;
+        this.slotTable = slotTable;
         this.labs = labs;
-        this.market = market;
+        this.matchmaker = matchmaker;
+        this.agenda = agenda;
         this.outbox = outbox;
     }
 
-    void joined(ConnectedWorker host, long now) {
-        Standing before = absent.remove(host.site);
-        if (before != null) {
-            host.revision = before.revision();
-            host.setAside.putAll(before.setAside());
+    void joined(ConnectedWorker worker, long now) {
+        review(worker, now);
+        KeptSetAsides kept = absent.remove(worker.id);
+        if (kept != null && kept.revision() == worker.revision()) {
+            worker.restoreSetAsides(kept.byOwner());
         }
-        review(host, now);
+        agenda.workersCameOrWent();
     }
 
-    void left(ConnectedWorker host) {
-        if (!host.setAside.isEmpty()) {
-            absent.put(host.site, new Standing(host.revision, host.setAside));
+    void left(ConnectedWorker worker) {
+        if (!worker.setAsides().isEmpty()) {
+            absent.put(worker.id, new KeptSetAsides(worker.revision(), worker.setAsides()));
         }
     }
 
     void reviewAll(long now) {
-        pool.hosts.values().forEach(host -> review(host, now));
-        market.supplyChanged();
+        slotTable.workers().forEach(worker -> review(worker, now));
+        agenda.matchesChanged();
     }
 
-    void changed(ConnectedWorker host, Message.Condition condition, long now) {
-        List<Object> before = market.viewOf(host, now);
-        host.condition = condition;
-        review(host, now);
+    void changed(ConnectedWorker worker, Message.Condition condition, long now) {
+        List<Object> before = matchmaker.surveyInputs(worker, now);
+        worker.reported(condition);
+        review(worker, now);
         // Every worker's load changes every minute, which matters to few jobs.
-        if (!market.viewOf(host, now).equals(before)) {
-            market.supplyChanged();
+        if (!matchmaker.surveyInputs(worker, now).equals(before)) {
+            agenda.matchesChanged();
         }
     }
 
-    void blame(ConnectedWorker host, JobId job, String cause, long now) {
-        host.blame(job.owner(), cause, now);
-        market.supplyChanged();
+    void blame(ConnectedWorker worker, JobId job, String cause, long now) {
+        worker.blame(job.owner(), cause, now);
+        agenda.matchesChanged();
     }
 
-    private void review(ConnectedWorker host, long now) {
-        LabRules rules = pool.quotas.rules;
-        String name = host.site.worker();
-        LabRules.Placement placement = rules.placement(host.member());
-        LabRules.Duty duty = placement.duty();
-        if (placement.revision() != host.revision) {
-            host.setAside.clear();
+    private void review(ConnectedWorker worker, long now) {
+        LabRules rules = slotTable.quotas.rules();
+        Message.Condition condition = worker.condition();
+        String pool = rules.poolOf(
+                worker.member(),
+                Attributes.ofWorker(condition.attributes(), worker.name(), lab, ""),
+                matchmaker.matchers.epochSeconds());
+        if (!pool.equals(worker.pool())) {
+            outbox.send(worker.link, new Message.InPool(pool));
         }
-        host.revision = placement.revision();
-        host.duty = duty;
-        String before = host.pool;
-        host.pool = rules.poolOf(
-                host.member(),
-                Attributes.ofWorker(host.condition.attributes(), name, lab, ""),
-                market.matches.epochSeconds());
-        if (!host.pool.equals(before)) {
-            outbox.send(host.link, new Message.InPool(host.pool));
-        }
-        Attributes attributes = Attributes.ofWorker(host.condition.attributes(), name, lab, host.pool);
-        host.attributes = attributes.equals(host.attributes) ? host.attributes : attributes;
-        pool.place(
-                host,
-                duty == LabRules.Duty.ENABLED && host.condition.availability().isOpen(),
+        worker.place(
+                rules.placement(worker.member()),
+                pool,
+                Attributes.ofWorker(condition.attributes(), worker.name(), lab, pool));
+        slotTable.setAccess(
+                worker,
+                worker.duty() == LabRules.Duty.ENABLED
+                        && condition.availability().isOpen(),
                 // A cluster has given an account to someone in this lab, and not to the whole grid.
-                host.site.cluster().isEmpty()
-                        && host.sandboxed
-                        && !labs.policy().keeps(name)
-                        && rules.lends(host.pool),
+                worker.id.cluster().isEmpty()
+                        && worker.sandboxed
+                        && !labs.policy().keeps(worker.name())
+                        && rules.lends(pool),
                 now);
-        if (duty == LabRules.Duty.DISABLED) {
-            host.slots.stream().filter(slot -> slot.occupant != null).forEach(pool::evict);
+        if (worker.duty() == LabRules.Duty.DISABLED) {
+            worker.slots.stream().filter(slot -> slot.occupant() != null).forEach(slotTable::evict);
         }
     }
 }

@@ -12,12 +12,13 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerAvailability;
 
 /**
- * What this lab's workers could do for a job.
+ * What this lab's workers could do for one job.
  *
- * @param slots how many attempts the usable ones could hold
- * @param workers a few of them
- * @param heldUp a few of those that are drained, paused or in use by their owners
- * @param changesAt when time alone will change it
+ * @param slots how many attempts the usable workers could run at once
+ * @param workers the names of a few usable workers
+ * @param heldUp the names of a few workers that are drained, paused or in use by their owners
+ * @param excluded why the other workers cannot be used
+ * @param changesAt when the passing of time alone will change this
  */
 record WorkerSupply(
         int slots, List<String> workers, List<String> heldUp, List<ExclusionReason> excluded, long changesAt) {
@@ -26,20 +27,20 @@ record WorkerSupply(
     private static final Set<ExclusionReason.Cause> HOLD_UPS =
             Set.of(ExclusionReason.Cause.DRAINING, ExclusionReason.Cause.PAUSED, ExclusionReason.Cause.OWNER);
 
-    static WorkerSupply of(ActiveJob job, Collection<ConnectedWorker> hosts, long now) {
+    static WorkerSupply of(ActiveJob job, Collection<ConnectedWorker> connected, long now) {
         int slots = 0;
         long changesAt = Long.MAX_VALUE;
         List<String> workers = new ArrayList<>();
         List<String> heldUp = new ArrayList<>();
         Map<List<Object>, ExclusionReason> excluded = new LinkedHashMap<>();
-        for (ConnectedWorker host : hosts) {
-            if (!job.own && !host.lendable) {
+        for (ConnectedWorker worker : connected) {
+            if (!job.own && !worker.isLendable()) {
                 continue;
             }
-            Optional<ExclusionReason> exclusion = job.exclusion(host, now).or(() -> unavailable(job, host, now));
+            Optional<ExclusionReason> exclusion = job.exclusion(worker, now).or(() -> unavailable(job, worker, now));
             if (exclusion.isPresent()) {
                 if (HOLD_UPS.contains(exclusion.get().cause()) && heldUp.size() < Message.Supply.MAX_WORKERS) {
-                    heldUp.add(host.site.worker());
+                    heldUp.add(worker.name());
                 }
                 excluded.merge(
                         List.of(exclusion.get().cause(), exclusion.get().subject()),
@@ -47,16 +48,16 @@ record WorkerSupply(
                         ExclusionReason::plus);
                 changesAt = Math.min(
                         changesAt,
-                        host.setAsideFor(job.id, now)
+                        worker.setAsideFor(job.id, now)
                                 .map(ConnectedWorker.SetAside::until)
                                 .orElse(Long.MAX_VALUE));
             } else {
-                slots += host.holds(job.shape());
+                slots += worker.holds(job.shape());
                 if (workers.size() < Message.Supply.MAX_WORKERS) {
-                    workers.add(host.site.worker());
+                    workers.add(worker.name());
                 }
                 long duration = job.taskMillis();
-                changesAt = duration == 0 ? changesAt : Math.min(changesAt, host.endsAt - duration + 1);
+                changesAt = duration == 0 ? changesAt : Math.min(changesAt, worker.endsAt - duration + 1);
             }
         }
         return new WorkerSupply(
@@ -67,20 +68,20 @@ record WorkerSupply(
                 changesAt);
     }
 
-    private static Optional<ExclusionReason> unavailable(ActiveJob job, ConnectedWorker host, long now) {
-        int slots = host.holds(job.shape());
-        if (host.open) {
-            return host.setAsideFor(job.id, now)
+    private static Optional<ExclusionReason> unavailable(ActiveJob job, ConnectedWorker worker, long now) {
+        int slots = worker.holds(job.shape());
+        if (worker.isOpen()) {
+            return worker.setAsideFor(job.id, now)
                     .map(aside -> new ExclusionReason(
                             ExclusionReason.Cause.SET_ASIDE,
                             "",
-                            host.site.worker() + " failed tasks that succeeded elsewhere: " + aside.cause(),
+                            worker.name() + " failed tasks that succeeded elsewhere: " + aside.cause(),
                             1,
                             slots,
                             0));
         }
-        WorkerAvailability availability = host.condition.availability();
-        ExclusionReason.Cause cause = switch (host.duty) {
+        WorkerAvailability availability = worker.condition().availability();
+        ExclusionReason.Cause cause = switch (worker.duty()) {
             case DISABLED -> ExclusionReason.Cause.DISABLED;
             case DRAINED -> ExclusionReason.Cause.DRAINING;
             case ENABLED ->

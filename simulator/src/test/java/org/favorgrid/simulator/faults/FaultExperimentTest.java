@@ -61,15 +61,15 @@ class FaultExperimentTest {
                         Invariant.NO_OVERDRAFT,
                         "peer",
                         "LabQuotas",
-                        "slot.evicted, now + EXPIRY_MILLIS",
-                        "slot.evicted, now"),
+                        "slot.isEvicted(), now + EXPIRY_MILLIS",
+                        "slot.isEvicted(), now"),
                 // A result that is repeated after a break looks like a new one.
                 arguments(
                         Invariant.ONE_FAVOR,
                         "peer",
                         "AttemptRelay",
                         "finished.receipt()",
-                        "finished.receipt() + host.link"),
+                        "finished.receipt() + worker.link"),
                 // A worker drops what it had queued, and tells nobody.
                 arguments(
                         Invariant.JOBS_END,

@@ -1,0 +1,113 @@
+package org.favorgrid.peer.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.ExclusionReason;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Message;
+
+/** Surveys this lab's workers for each job, and tells the job how many slots it could have here and what is in its way. */
+final class SupplyReporter {
+    private final Identity self;
+    private final SlotTable slotTable;
+    private final NeighbourLabs labs;
+    private final PeerOutbox outbox;
+
+    SupplyReporter(Identity self, SlotTable slotTable, NeighbourLabs labs, PeerOutbox outbox) {
+        this.self = self;
+        this.slotTable = slotTable;
+        this.labs = labs;
+        this.outbox = outbox;
+    }
+
+    /** Surveys the workers for these jobs, and tells each what has changed. Returns when time alone will change more. */
+    long survey(Collection<ActiveJob> jobs, long now) {
+        long changesAt = Long.MAX_VALUE;
+        Map<List<Object>, WorkerSupply> alike = new HashMap<>();
+        Set<String> blaming = new HashSet<>();
+        slotTable.workers().forEach(worker -> blaming.addAll(worker.setAsides().keySet()));
+        for (ActiveJob job : jobs) {
+            String owner = blaming.isEmpty() || !blaming.contains(job.id.owner()) ? "" : job.id.owner();
+            job.surveyed(
+                    !job.own && labs.policy().mostLent() == 0
+                            ? WorkerSupply.NOTHING
+                            : alike.computeIfAbsent(
+                                    List.of(job.matcher, job.own, owner, job.taskMillis()),
+                                    key -> WorkerSupply.of(job, slotTable.workers(), now)));
+            changesAt = Math.min(changesAt, job.supply().changesAt());
+            tell(job, job.inputsAmong(slotTable.cached()));
+        }
+        return changesAt;
+    }
+
+    /** Tells the jobs that lack slots whether other jobs hold any. The rest have no wait to explain. */
+    void tellOfRivals(Collection<ActiveJob> jobs, long now) {
+        // Two are enough to tell any job whether another has slots here.
+        List<JobId> holders = Stream.concat(
+                        jobs.stream().filter(job -> !job.held().isEmpty()).map(job -> job.id),
+                        slotTable.unleased.lingering().stream()
+                                .map(slot -> slot.occupant())
+                                .filter(Objects::nonNull))
+                .map(JobId::whole)
+                .distinct()
+                .limit(2)
+                .toList();
+        for (ActiveJob job : jobs) {
+            if (job.want(now) > job.held().size()
+                    && job.noteRivals(holders.stream().anyMatch(other -> !other.equals(job.id.whole())))) {
+                tell(job, requireNonNull(job.told()).holds());
+            }
+        }
+    }
+
+    /** Tells a job if a counted resource or its user's limit has begun or ceased to hold it up. */
+    void tellOfQuotas(ActiveJob job) {
+        if (!job.shape().uses().isEmpty() || !slotTable.quotas.rules().users().isEmpty()) {
+            tell(job, requireNonNull(job.told()).holds());
+        }
+    }
+
+    private void tell(ActiveJob job, List<Blob> cachedInputs) {
+        Optional<ExclusionReason> impossible = slotTable.quotas.impossible(job);
+        WorkerSupply supply = impossible.isPresent() ? WorkerSupply.NOTHING : job.supply();
+        Optional<ExclusionReason> obstacle = supply.slots() == 0 ? impossible : obstacle(job);
+        var news = new Message.Supply(
+                job.id,
+                self.lab(),
+                self.name(),
+                "",
+                job.own
+                        ? supply.slots()
+                        : Math.min(
+                                supply.slots(),
+                                labs.policy().mostLent() / job.shape().cpus()),
+                supply.workers(),
+                supply.heldUp(),
+                cachedInputs,
+                Stream.concat(obstacle.stream(), supply.excluded().stream()).toList());
+        if (job.noteTold(news)) {
+            outbox.send(job.link, news);
+        }
+    }
+
+    /** Why the job does not get the slots that match it. */
+    private Optional<ExclusionReason> obstacle(ActiveJob job) {
+        return slotTable
+                .quotas
+                .obstacle(job)
+                .or(() -> job.hasRivals()
+                        ? Optional.of(new ExclusionReason(ExclusionReason.Cause.OTHER_JOBS, "", "", 0, 0, 0))
+                        : Optional.empty());
+    }
+}
