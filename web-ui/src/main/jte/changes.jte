@@ -19,6 +19,6 @@
       @endfor
       </tbody>
     </table>
-    @template.parts.pager(query = frame.query(), listing = page.changes())
+    @template.parts.pager(query = frame.query(), table = page.changes())
   </section>
 `)

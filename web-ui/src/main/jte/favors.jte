@@ -44,7 +44,7 @@
         @endfor
         </tbody>
       </table>
-      @template.parts.pager(query = frame.query(), listing = page.labs())
+      @template.parts.pager(query = frame.query(), table = page.labs())
     </section>
   @endif
 `)

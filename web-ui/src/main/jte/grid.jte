@@ -22,10 +22,10 @@
         <li><i class="dot own"></i>Slots at work</li>
       </ul>
     </div>
-    !{var nodes = page.picture().nodes();}
-    <svg class="picture ${page.picture().crowded() ? "crowded" : ""}" viewBox="0 ${nodes.size() < 3 ? 120 : 0} ${GridDiagram.WIDTH} ${nodes.size() < 3 ? 210 : GridDiagram.HEIGHT}" role="img" aria-label="The labs and their loans, as in the table below">
+    !{var nodes = page.diagram().nodes();}
+    <svg class="picture ${page.diagram().crowded() ? "crowded" : ""}" viewBox="0 ${nodes.size() < 3 ? 120 : 0} ${GridDiagram.WIDTH} ${nodes.size() < 3 ? 210 : GridDiagram.HEIGHT}" role="img" aria-label="The labs and their loans, as in the table below">
       <g>
-        @for(var arrow : page.picture().arrows())
+        @for(var arrow : page.diagram().arrows())
           <g class="arrow ${arrow.kind()}">
             <title>${arrow.loan().lender()} lends ${Texts.count(arrow.loan().slots(), "slot")} to ${arrow.loan().borrower()}</title>
             <path d="${arrow.path()}" stroke-width="${arrow.width()}"/>
@@ -44,7 +44,7 @@
           <circle class="busy" r="${node.radius()}" pathLength="100" transform="rotate(-90)" stroke-dasharray="${100L * lab.slotsBusy() / Math.max(1, lab.slots())} 100"/>
           <text class="size" y="-5">${lab.online() ? NumberFormats.compact(lab.slots()) : "–"}</text>
           <text class="unit" y="14">${lab.online() ? (lab.slots() == 1 ? "slot" : "slots") : "offline"}</text>
-          <text class="name" transform="${node.nameAt()}" text-anchor="${node.anchor()}">${Texts.brief(lab.name(), page.picture().crowded() ? 13 : 18)}</text>
+          <text class="name" transform="${node.nameAt()}" text-anchor="${node.anchor()}">${Texts.brief(lab.name(), page.diagram().crowded() ? 13 : 18)}</text>
         </g>
       @endfor
     </svg>
@@ -84,6 +84,6 @@
       @endfor
       </tbody>
     </table>
-    @template.parts.pager(query = frame.query(), listing = page.labs())
+    @template.parts.pager(query = frame.query(), table = page.labs())
   </section>
 `)

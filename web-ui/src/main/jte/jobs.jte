@@ -32,7 +32,7 @@
         </thead>
         <tbody>@for(var job : page.jobs().rows())@template.parts.jobRow(job = job)@endfor</tbody>
       </table>
-      @template.parts.pager(query = query, listing = page.jobs())
+      @template.parts.pager(query = query, table = page.jobs())
     @endif
   </section>
 `)

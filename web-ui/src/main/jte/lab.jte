@@ -40,8 +40,8 @@
         <p class="empty plot">Nothing. Every host is up, and no job is stuck.</p>
       @else
         <ul class="concerns">
-          @for(var concern : page.attention())
-            <li><i class="dot ${concern.urgent() ? "borrowed" : "out"}"></i><div><a href="${concern.link()}">${concern.text()}</a><small>${concern.advice()}</small></div></li>
+          @for(var warning : page.attention())
+            <li><i class="dot ${warning.urgent() ? "borrowed" : "out"}"></i><div><a href="${warning.link()}">${warning.text()}</a><small>${warning.advice()}</small></div></li>
           @endfor
         </ul>
       @endif

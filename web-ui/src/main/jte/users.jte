@@ -50,7 +50,7 @@
         @endfor
         </tbody>
       </table>
-      @template.parts.pager(query = query, listing = page.users())
+      @template.parts.pager(query = query, table = page.users())
     @endif
   </section>
 `)

@@ -2,11 +2,11 @@
 @import org.favorgrid.web.page.TablePage
 @import org.favorgrid.web.page.PageQuery
 @param PageQuery query
-@param TablePage<?> listing
-@if(listing.pages() > 1)
+@param TablePage<?> table
+@if(table.pages() > 1)
   <nav id="pager" class="pager" aria-label="Pages of the table">
-    <span>Page ${listing.page()} of ${listing.pages()}, with ${NumberFormats.whole(listing.total())} rows in all</span>
-    <a class="button" rel="prev" href="${listing.page() > 1 ? query.with("page", "" + (listing.page() - 1)) : null}">Previous</a>
-    <a class="button" rel="next" href="${listing.page() < listing.pages() ? query.with("page", "" + (listing.page() + 1)) : null}">Next</a>
+    <span>Page ${table.page()} of ${table.pages()}, with ${NumberFormats.whole(table.total())} rows in all</span>
+    <a class="button" rel="prev" href="${table.page() > 1 ? query.with("page", "" + (table.page() - 1)) : null}">Previous</a>
+    <a class="button" rel="next" href="${table.page() < table.pages() ? query.with("page", "" + (table.page() + 1)) : null}">Next</a>
   </nav>
 @endif

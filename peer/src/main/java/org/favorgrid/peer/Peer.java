@@ -33,16 +33,20 @@ import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.ResumingStream;
 import org.jspecify.annotations.Nullable;
 
-/** Drives a {@link PeerCore} over links of any kind. The embedded run uses it as it is; a lab adds an {@link Office}. */
+/**
+ * Runs a {@link PeerCore} on its own thread, over links of any kind. It turns what the links report into events,
+ * performs the core's effects, and serves blobs. A run on one machine uses it as it is, and a lab adds {@link
+ * LabServices}.
+ */
 public final class Peer implements LinkHandler, AutoCloseable {
-    /** What a lab has beyond the embedded run. Every method is called on the peer's thread. */
-    public interface Office {
+    /** What a lab adds to a peer that runs on one machine. Every method is called on the peer's thread. */
+    public interface LabServices {
         /** Makes the turn's entries durable. Returns when it wants another turn, at the latest. */
         default long commit(long now) {
             return Long.MAX_VALUE;
         }
 
-        /** An effect that is not for a link. */
+        /** Performs an effect that is not for a link. */
         default void perform(PeerEffect effect) {}
 
         /** Called before the core hears of the link. Returns a reason to refuse it, if there is one. */
@@ -63,23 +67,26 @@ public final class Peer implements LinkHandler, AutoCloseable {
     private final Identity self;
     private final PeerCore core;
     private final BlobCache cache;
-    private final Office office;
+    private final LabServices services;
     private final EventLoop loop = new EventLoop("peer", this::endTurn);
     private final Map<Link, LinkEndpoint> endpoints = new HashMap<>();
     private final Map<LinkEndpoint, Link> links = new HashMap<>();
     private long nextLink;
 
-    public Peer(Identity self, PeerCore core, BlobCache cache, Office office) {
+    public Peer(Identity self, PeerCore core, BlobCache cache, LabServices services) {
         this.self = self;
         this.core = core;
         this.cache = cache;
-        this.office = office;
+        this.services = services;
     }
 
     /** A running peer that keeps nothing and knows no other lab. */
     public static Peer embedded(Identity self) {
         var peer = new Peer(
-                self, new PeerCore(self, 1, new MemoryLedger(), LendingPolicy.OPEN), BlobCache.none(), new Office() {});
+                self,
+                new PeerCore(self, 1, new MemoryLedger(), LendingPolicy.OPEN),
+                BlobCache.none(),
+                new LabServices() {});
         peer.post(core -> core.setClock(Instant.now().getEpochSecond(), EventLoop.now()));
         peer.start();
         return peer;
@@ -99,7 +106,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
         loop.postWhenRoom(() -> action.accept(core));
     }
 
-    /** Likewise, and waits for the answer. */
+    /** Asks the core something on its thread, and waits for the answer. */
     public <T> T ask(Function<PeerCore, T> question) throws IOException {
         return loop.ask(() -> question.apply(core));
     }
@@ -121,7 +128,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
             var endpoint = new LinkEndpoint(nextLink++, link.remote());
             endpoints.put(link, endpoint);
             links.put(endpoint, link);
-            office.opened(link)
+            services.opened(link)
                     .ifPresentOrElse(
                             reason -> core.refuse(endpoint, reason, EventLoop.now()),
                             () -> core.opened(endpoint, EventLoop.now()));
@@ -136,7 +143,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
                 LinkEndpoint from = requireNonNull(endpoints.get(link));
                 // The operator is whoever holds the peer's own key.
                 if (message instanceof Message.AskStatus && from.who().equals(self)) {
-                    link.send(LabStatusMessages.split(office.status(core)));
+                    link.send(LabStatusMessages.split(services.status(core)));
                 } else if (message instanceof Message.AsPilot pilot
                         && from.who().role() == Role.WORKER) {
                     rename(link, link.remote().pilot(pilot.name()), now);
@@ -153,11 +160,11 @@ public final class Peer implements LinkHandler, AutoCloseable {
             LinkEndpoint endpoint = requireNonNull(endpoints.remove(link));
             links.remove(endpoint);
             core.closed(endpoint, EventLoop.now());
-            office.closed(link, reason);
+            services.closed(link, reason);
         });
     }
 
-    /** Inputs are kept, since many workers may want them. A result is wanted once, and only passes through. */
+    /** Inputs are cached, since many workers may want them. A result is wanted once, and only passes through. */
     @Override
     public InputStream serve(Link link, BlobRequest request) throws IOException {
         Link source = sourceOf(link, request);
@@ -185,7 +192,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
                         link.remoteLab().isPresent() ? RESUME_MILLIS : 0));
     }
 
-    /** To the core, the link closes and another opens. */
+    /** Gives a link the identity of a pilot. To the core, that link closes and another opens. */
     private void rename(Link link, Identity who, long now) {
         var endpoint = new LinkEndpoint(nextLink++, who);
         LinkEndpoint old = requireNonNull(endpoints.get(link));
@@ -219,10 +226,10 @@ public final class Peer implements LinkHandler, AutoCloseable {
             } else if (effect instanceof PeerEffect.Close close) {
                 closings.add(close);
             } else {
-                office.perform(effect);
+                services.perform(effect);
             }
         }
-        long wake = office.commit(now);
+        long wake = services.commit(now);
         batches.forEach((to, batch) -> Optional.ofNullable(links.get(to)).ifPresent(link -> link.send(batch)));
         closings.forEach(
                 close -> Optional.ofNullable(links.get(close.link())).ifPresent(link -> link.close(close.reason())));

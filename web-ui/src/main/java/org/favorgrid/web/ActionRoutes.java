@@ -30,27 +30,27 @@ import org.favorgrid.web.snapshot.SnapshotCache;
 final class ActionRoutes {
     /** Returns what to tell the operator. */
     private interface Action {
-        LoginSession.Notice take(Context form, OperatorActions operations) throws IOException;
+        LoginSession.Notice take(Context form, OperatorActions actions) throws IOException;
     }
 
     private static final Duration INVITATION_LIFE = Duration.ofDays(7);
 
-    private final Function<String, OperatorActions> operationsOf;
-    private final MemberDatabase register;
+    private final Function<String, OperatorActions> actionsOf;
+    private final MemberDatabase database;
     private final RunningLab lab;
-    private final SnapshotCache scenes;
+    private final SnapshotCache snapshots;
     private final LoginSessions sessions;
 
     ActionRoutes(
-            Function<String, OperatorActions> operationsOf,
-            MemberDatabase register,
+            Function<String, OperatorActions> actionsOf,
+            MemberDatabase database,
             RunningLab lab,
-            SnapshotCache scenes,
+            SnapshotCache snapshots,
             LoginSessions sessions) {
-        this.operationsOf = operationsOf;
-        this.register = register;
+        this.actionsOf = actionsOf;
+        this.database = database;
         this.lab = lab;
-        this.scenes = scenes;
+        this.snapshots = snapshots;
         this.sessions = sessions;
     }
 
@@ -64,14 +64,14 @@ final class ActionRoutes {
         duty(routes, "drain", LabRules.Duty.DRAINED, "Draining %s. It finishes what it runs, and gets no more.");
         duty(routes, "disable", LabRules.Duty.DISABLED, "Disabled %s. Its tasks run elsewhere.");
         duty(routes, "enable", LabRules.Duty.ENABLED, "Enabled %s.");
-        action(routes, "move", (form, operations) -> {
+        action(routes, "move", (form, actions) -> {
             Optional<String> pool = optional(form, "pool");
-            operations.move(List.of(field(form, "name")), pool);
+            actions.move(List.of(field(form, "name")), pool);
             return LoginSession.Notice.done(
                     "Moved " + field(form, "name") + " to " + pool.orElse("where the rules say") + ".");
         });
-        action(routes, "share", (form, operations) -> {
-            operations.allow(
+        action(routes, "share", (form, actions) -> {
+            actions.allow(
                     field(form, "name"),
                     Optional.of(number(form, "share", Double::valueOf)),
                     Optional.of(optional(form, "limit").orElse("none")));
@@ -80,12 +80,12 @@ final class ActionRoutes {
         action(
                 routes,
                 "accept",
-                (form, operations) -> LoginSession.Notice.done("Our users' jobs may now go to lab "
-                        + operations.accept(field(form, "name")).name() + "."));
+                (form, actions) -> LoginSession.Notice.done("Our users' jobs may now go to lab "
+                        + actions.accept(field(form, "name")).name() + "."));
         action(
                 routes,
                 "remove",
-                (form, operations) -> LoginSession.Notice.done(operations.remove(role(form), field(form, "name"))));
+                (form, actions) -> LoginSession.Notice.done(actions.remove(role(form), field(form, "name"))));
         action(routes, "invite", ActionRoutes::invite);
         action(routes, "cancel", this::cancel);
     }
@@ -93,7 +93,7 @@ final class ActionRoutes {
     private void signIn(Context request) {
         String secret = Objects.requireNonNullElse(request.queryParam("key"), "");
         // Spent even if it is refused below, since it has then crossed the network in the clear.
-        Optional<String> account = register.with(tables -> tables.logins().redeem(secret, Instant.now()));
+        Optional<String> account = database.with(tables -> tables.logins().redeem(secret, Instant.now()));
         if (!RequestGuard.isPrivate(request)) {
             throw new ForbiddenResponse(
                     "Signing in from another machine needs HTTPS. Set web_certificate and web_key in peer.toml, or reach this port through ssh -L. Then get a new link.");
@@ -102,13 +102,13 @@ final class ActionRoutes {
                 account.orElseThrow(() -> new ForbiddenResponse(
                         "This link has been used, or has expired. Run `favor peer login` for another.")),
                 request);
-        operationsOf.apply(session.who()).log("signed in from " + request.ip());
+        actionsOf.apply(session.who()).log("signed in from " + request.ip());
         request.redirect("/", HttpStatus.SEE_OTHER);
     }
 
     private void duty(RoutesConfig routes, String name, LabRules.Duty duty, String done) {
-        action(routes, name, (form, operations) -> {
-            operations.assign(List.of(field(form, "name")), duty);
+        action(routes, name, (form, actions) -> {
+            actions.assign(List.of(field(form, "name")), duty);
             return LoginSession.Notice.done(done.replace("%s", field(form, "name")));
         });
     }
@@ -117,13 +117,13 @@ final class ActionRoutes {
         routes.post("/do/" + name, request -> {
             LoginSession session = sessions.requireForm(request);
             try {
-                session.tell(action.take(request, operationsOf.apply(session.who())));
+                session.tell(action.take(request, actionsOf.apply(session.who())));
             } catch (FavorException e) {
                 session.tell(new LoginSession.Notice(
                         false, "Nothing was changed: " + Texts.brief(String.valueOf(e.getMessage()), 600), ""));
             }
             lab.readRegister();
-            scenes.outdate();
+            snapshots.outdate();
             request.redirect(
                     optional(request, "back")
                             .filter(path -> path.matches("/([a-z]+(/[0-9a-f]+)?)?"))
@@ -132,11 +132,10 @@ final class ActionRoutes {
         });
     }
 
-    private static LoginSession.Notice invite(Context form, OperatorActions operations) throws IOException {
+    private static LoginSession.Notice invite(Context form, OperatorActions actions) throws IOException {
         Role role = role(form);
         String name = field(form, "name");
-        String token = operations
-                .invite(role, name, number(form, "uses", Integer::valueOf), INVITATION_LIFE)
+        String token = actions.invite(role, name, number(form, "uses", Integer::valueOf), INVITATION_LIFE)
                 .token();
         return new LoginSession.Notice(
                 true,
@@ -149,12 +148,12 @@ final class ActionRoutes {
                 });
     }
 
-    private LoginSession.Notice cancel(Context form, OperatorActions operations) throws IOException {
-        Optional<JobRow> job = scenes.scene(true).job(field(form, "name"));
+    private LoginSession.Notice cancel(Context form, OperatorActions actions) throws IOException {
+        Optional<JobRow> job = snapshots.snapshot(true).job(field(form, "name"));
         if (job.isEmpty() || !lab.ask(core -> core.cancel(job.get().id(), EventLoop.now()))) {
             throw new FavorException("no such job of this lab is running.");
         }
-        operations.log("cancelled job " + job.get().name() + " of " + job.get().user());
+        actions.log("cancelled job " + job.get().name() + " of " + job.get().user());
         return LoginSession.Notice.done(
                 "Cancelled " + job.get().name() + ". What has finished is kept, and running it again resumes.");
     }

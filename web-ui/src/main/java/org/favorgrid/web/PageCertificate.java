@@ -23,7 +23,10 @@ import org.favorgrid.identity.Certificates;
 import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.store.FileTrees;
 
-/** The operator's own certificate for the pages. Browsers do not know the lab's. */
+/**
+ * Loads the certificate that the operator supplies for HTTPS. The lab's own will not do, since browsers do not trust
+ * it.
+ */
 public final class PageCertificate {
     private PageCertificate() {}
 

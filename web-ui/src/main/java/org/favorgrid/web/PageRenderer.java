@@ -21,7 +21,7 @@ import org.favorgrid.web.page.PageQuery;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns a page's record into HTML or JSON, and a failure into a page. */
+/** Renders a page's record as HTML or JSON, and a failure as an error page. */
 final class PageRenderer {
     static final String API = "/api";
     static final String HTML = "text/html; charset=utf-8";
@@ -45,7 +45,7 @@ final class PageRenderer {
         return request.path().startsWith(API + "/");
     }
 
-    byte[] paint(Context request, String template, Object page) {
+    byte[] render(Context request, String template, Object page) {
         if (wantsJson(request)) {
             return PageJson.of(page).getBytes(UTF_8);
         }
@@ -82,9 +82,9 @@ final class PageRenderer {
             return;
         }
         request.contentType(wantsJson(request) ? JSON : HTML)
-                .result(paint(
+                .result(render(
                         request,
-                        "problem",
+                        "error",
                         new ErrorPage(HttpStatus.forStatus(status).getMessage(), message)));
     }
 }

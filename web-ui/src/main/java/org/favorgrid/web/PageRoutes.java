@@ -32,44 +32,44 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes that only read. Each page is also served as JSON, under /api. */
 final class PageRoutes {
-    /** Pages that are kept ready for viewers, who all see the same. */
+    /** The most rendered pages that are cached for viewers, who all see the same. */
     private static final int MAX_KEPT = 128;
 
-    private record Painted(LabSnapshot scene, Bytes body) {}
+    private record Rendered(LabSnapshot snapshot, Bytes body) {}
 
-    private final SnapshotCache scenes;
+    private final SnapshotCache snapshots;
     private final MetricHistory history;
-    private final MemberDatabase register;
+    private final MemberDatabase database;
     private final LoginSessions sessions;
-    private final PageRenderer painter;
-    private final Map<String, Painted> painted = new LruMap<>(MAX_KEPT);
+    private final PageRenderer renderer;
+    private final Map<String, Rendered> rendered = new LruMap<>(MAX_KEPT);
     private @Nullable PrometheusMetrics meters;
 
     PageRoutes(
-            SnapshotCache scenes,
+            SnapshotCache snapshots,
             MetricHistory history,
-            MemberDatabase register,
+            MemberDatabase database,
             LoginSessions sessions,
-            PageRenderer painter) {
-        this.scenes = scenes;
+            PageRenderer renderer) {
+        this.snapshots = snapshots;
         this.history = history;
-        this.register = register;
+        this.database = database;
         this.sessions = sessions;
-        this.painter = painter;
+        this.renderer = renderer;
     }
 
     void addTo(RoutesConfig routes) {
-        routes.get("/", request -> show(request, "lab", (scene, query) -> LabPage.of(scene, history)));
-        page(routes, "/lab", "lab", (scene, query) -> LabPage.of(scene, history));
+        routes.get("/", request -> show(request, "lab", (snapshot, query) -> LabPage.of(snapshot, history)));
+        page(routes, "/lab", "lab", (snapshot, query) -> LabPage.of(snapshot, history));
         page(routes, "/grid", "grid", GridPage::of);
-        page(routes, "/favors", "favors", (scene, query) -> FavorsPage.of(scene, query, history));
-        page(routes, "/pools", "pools", (scene, query) -> PoolsPage.of(scene));
-        page(routes, "/hosts", "hosts", WorkersPage::of);
+        page(routes, "/favors", "favors", (snapshot, query) -> FavorsPage.of(snapshot, query, history));
+        page(routes, "/pools", "pools", (snapshot, query) -> PoolsPage.of(snapshot));
+        page(routes, "/hosts", "workers", WorkersPage::of);
         page(
                 routes,
                 "/hosts/{id}",
-                "host",
-                (scene, query) -> WorkerPage.of(scene, query.lastSegment())
+                "worker",
+                (snapshot, query) -> WorkerPage.of(snapshot, query.lastSegment())
                         .orElseThrow(
                                 () -> new NotFoundResponse("The lab has no such host. It may have been removed.")));
         page(routes, "/jobs", "jobs", JobsPage::of);
@@ -77,24 +77,25 @@ final class PageRoutes {
                 routes,
                 "/jobs/{id}",
                 "job",
-                (scene, query) -> JobPage.of(scene, query.lastSegment())
+                (snapshot, query) -> JobPage.of(snapshot, query.lastSegment())
                         .orElseThrow(
                                 () -> new NotFoundResponse(
                                         "The peer knows no such job. It forgets those that have ended when it restarts; `favor status` still has them.")));
-        page(routes, "/users", "users", (scene, query) -> UsersPage.of(scene, query, history));
-        page(routes, "/history", "history", (scene, query) -> MetricsPage.of(query, history));
-        page(routes, "/changes", "changes", (scene, query) -> {
-            if (!scene.isForOperator()) {
+        page(routes, "/users", "users", (snapshot, query) -> UsersPage.of(snapshot, query, history));
+        page(routes, "/history", "history", (snapshot, query) -> MetricsPage.of(query, history));
+        page(routes, "/changes", "changes", (snapshot, query) -> {
+            if (!snapshot.isForOperator()) {
                 throw new ForbiddenResponse(LoginSessions.SIGN_IN);
             }
-            return ChangesPage.of(register, query);
+            return ChangesPage.of(database, query);
         });
-        routes.get("/signin", request -> show(request, "signin", (scene, query) -> scene.lab()));
+        routes.get("/signin", request -> show(request, "signin", (snapshot, query) -> snapshot.lab()));
         routes.get(
                 "/metrics",
-                request -> request.contentType(PrometheusMetrics.TYPE).result(meters().scrape(scenes.scene(false))));
+                request ->
+                        request.contentType(PrometheusMetrics.TYPE).result(meters().scrape(snapshots.snapshot(false))));
         routes.get("/healthz", request -> {
-            scenes.view();
+            snapshots.view();
             request.result("ok\n");
         });
     }
@@ -107,26 +108,27 @@ final class PageRoutes {
 
     private void show(Context request, String template, BiFunction<LabSnapshot, PageQuery, Object> page)
             throws IOException {
-        LabSnapshot scene = scenes.scene(sessions.find(request).isPresent());
+        LabSnapshot snapshot = snapshots.snapshot(sessions.find(request).isPresent());
         String address = request.path() + "?" + request.queryString();
-        Optional<byte[]> ready = ready(address, scene);
-        byte[] body = ready.orElseGet(() -> painter.paint(request, template, page.apply(scene, PageQuery.of(request))));
-        if (ready.isEmpty() && !scene.isForOperator()) {
-            keep(address, new Painted(scene, new Bytes(body)));
+        Optional<byte[]> ready = ready(address, snapshot);
+        byte[] body =
+                ready.orElseGet(() -> renderer.render(request, template, page.apply(snapshot, PageQuery.of(request))));
+        if (ready.isEmpty() && !snapshot.isForOperator()) {
+            keep(address, new Rendered(snapshot, new Bytes(body)));
         }
         request.contentType(PageRenderer.wantsJson(request) ? PageRenderer.JSON : PageRenderer.HTML)
                 .result(body);
     }
 
-    private synchronized Optional<byte[]> ready(String address, LabSnapshot scene) {
-        return Optional.ofNullable(painted.get(address))
-                .filter(page -> page.scene().equals(scene))
+    private synchronized Optional<byte[]> ready(String address, LabSnapshot snapshot) {
+        return Optional.ofNullable(rendered.get(address))
+                .filter(page -> page.snapshot().equals(snapshot))
                 .map(page -> page.body().array());
     }
 
-    private synchronized void keep(String address, Painted page) {
-        painted.values().removeIf(old -> !old.scene().equals(page.scene()));
-        painted.put(address, page);
+    private synchronized void keep(String address, Rendered page) {
+        rendered.values().removeIf(old -> !old.snapshot().equals(page.snapshot()));
+        rendered.put(address, page);
     }
 
     /** Made at the first scrape, since most labs never have one. */

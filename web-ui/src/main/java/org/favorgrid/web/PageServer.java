@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves a running peer's pages. It starts beside the peer, and nothing that goes wrong here stops that. */
+/** The web server for a running peer's pages. It starts beside the peer, which runs on even if the server fails. */
 public final class PageServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PageServer.class);
     private static final int MAX_THREADS = 24;
@@ -117,29 +117,29 @@ public final class PageServer implements AutoCloseable {
         LOG.info("its pages are at {}/ (to sign in: favor peer login)", web.url());
 
         LabChain self = folder.authority().lab();
-        MemberDatabase register = folder.register(self);
-        closings.push(register::close);
-        var scenes = new SnapshotCache(self, settings, register, lab);
-        closings.push(new MetricSampler(self.id(), scenes::view, history)::close);
-        var gate = new RequestGuard(web, settings.advertise());
+        MemberDatabase database = folder.register(self);
+        closings.push(database::close);
+        var snapshots = new SnapshotCache(self, settings, database, lab);
+        closings.push(new MetricSampler(self.id(), snapshots::view, history)::close);
+        var guard = new RequestGuard(web, settings.advertise());
         var sessions = new LoginSessions(self.id());
         var assets = new StaticAssets();
-        var painter = new PageRenderer(
+        var renderer = new PageRenderer(
                 self.name(), TemplateEngine.createPrecompiled(ContentType.Html), assets.version(), sessions);
         Javalin javalin = Javalin.create(config -> {
             configure(config);
             config.jetty.addConnector((server, http) -> connector(server, http, tls, port));
-            config.routes.before(gate::check);
+            config.routes.before(guard::check);
             assets.addTo(config.routes);
-            new PageRoutes(scenes, history, register, sessions, painter).addTo(config.routes);
+            new PageRoutes(snapshots, history, database, sessions, renderer).addTo(config.routes);
             new ActionRoutes(
-                            who -> new OperatorActions(folder, self.id(), register, who),
-                            register,
+                            who -> new OperatorActions(folder, self.id(), database, who),
+                            database,
                             lab,
-                            scenes,
+                            snapshots,
                             sessions)
                     .addTo(config.routes);
-            painter.addErrorsTo(config.routes);
+            renderer.addErrorsTo(config.routes);
         });
         closings.push(javalin.start()::stop);
     }

@@ -12,7 +12,7 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Properties;
 
-/** The pages' style sheet, script and icon, from the jar. */
+/** Serves the pages' style sheet, script and icon from the jar. */
 final class StaticAssets {
     private final byte[] style = join(webJar("uplot", "dist/uPlot.min.css"), "pages.css");
     private final byte[] script = join(

@@ -1,6 +1,6 @@
 package org.favorgrid.cluster.core;
 
-/** The batch system is down, slow or refusing. The message says which, for status. */
+/** Thrown when the batch system is down, slow or refusing. Its message says which, and appears in the status. */
 public final class BatchQueueException extends RuntimeException {
     public BatchQueueException(String reason) {
         super(reason);

@@ -3,12 +3,12 @@ package org.favorgrid.cluster.core;
 import java.util.List;
 
 /**
- * One look at a batch queue.
+ * The state of a batch queue at one moment.
  *
- * @param holes what could start now and delay nobody, leaving our own waiting pilots out of account
- * @param pilots ours, oldest first. One that is not here has ended.
+ * @param holes what could start now without delaying anybody, if our own waiting pilots are ignored
+ * @param pilots our pilots, oldest first. One that is not listed has ended.
  */
-public record BatchQueueSnapshot(PilotRequestLimits allowance, List<IdleWindow> holes, List<Pilot> pilots) {
+public record BatchQueueSnapshot(PilotRequestLimits limits, List<IdleWindow> holes, List<Pilot> pilots) {
     public BatchQueueSnapshot {
         holes = List.copyOf(holes);
         pilots = List.copyOf(pilots);

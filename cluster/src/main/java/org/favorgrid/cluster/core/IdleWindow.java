@@ -5,9 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 
-/** So many CPUs are free from now on, for so long. The holes of one schedule overlap: the longer, the narrower. */
+/**
+ * A hole in a cluster's schedule: a number of CPUs that are free from now on, for a length of time. The holes of one
+ * schedule overlap, and a longer one has fewer CPUs.
+ */
 public record IdleWindow(int cpus, long millis) {
-    public static final long FOR_EVER = Long.MAX_VALUE;
+    public static final long FOREVER = Long.MAX_VALUE;
 
     /**
      * The holes of a schedule, widest first.
@@ -28,7 +31,7 @@ public record IdleWindow(int cpus, long millis) {
             }
         }
         if (least > 0) {
-            holes.add(new IdleWindow(least, FOR_EVER));
+            holes.add(new IdleWindow(least, FOREVER));
         }
         return holes;
     }

@@ -1,11 +1,11 @@
 package org.favorgrid.cluster.core;
 
 /**
- * A batch job of ours, which runs workers.
+ * One of our batch jobs, which runs a worker on each of its nodes.
  *
- * @param millisLeft its whole time, while it waits
- * @param ageMillis how long it has waited; once it runs, how long it has run
- * @param reason why it waits or has failed, or nothing
+ * @param millisLeft the time that it has left, which is its whole limit while it waits
+ * @param ageMillis how long it has waited or, once it runs, how long it has run
+ * @param reason why it waits or has failed; empty otherwise
  */
 public record Pilot(String id, State state, int cpus, long millisLeft, long ageMillis, String reason) {
     public enum State {

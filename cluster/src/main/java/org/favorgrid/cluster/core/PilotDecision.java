@@ -7,24 +7,27 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The working of one {@link PilotPolicy#decide}. */
+/**
+ * Works out one {@link PilotPlan} for {@link PilotPolicy#decide}: first which pilots to cancel, and then which to
+ * submit.
+ */
 final class PilotDecision {
     private final PilotPolicy policy;
-    private final PilotSizer shaper;
+    private final PilotSizer sizer;
     private final List<String> cancel = new ArrayList<>();
     private final List<PilotRequest> submit = new ArrayList<>();
     private final List<Pilot> kept = new ArrayList<>();
-    /** Pilots whose slots the lab has yet to see, and that no backlog has been set against. */
+    /** Pilots that have yet to join the lab, and that no job's waiting tasks have been set against. */
     private final List<Pilot> coming = new ArrayList<>();
 
     private List<IdleWindow> holes;
 
-    PilotDecision(PilotPolicy policy, BatchQueueSnapshot view, Set<String> working, Set<String> idle) {
+    PilotDecision(PilotPolicy policy, BatchQueueSnapshot snapshot, Set<String> working, Set<String> idle) {
         this.policy = policy;
-        this.shaper = new PilotSizer(view.allowance(), policy.overheadMillis());
-        this.holes = view.holes();
+        this.sizer = new PilotSizer(snapshot.limits(), policy.overheadMillis());
+        this.holes = snapshot.holes();
         boolean placeHeld = false;
-        for (Pilot pilot : view.pilots()) {
+        for (Pilot pilot : snapshot.pilots()) {
             boolean late = isLate(pilot);
             // The oldest late pilot stays, since on a full cluster only waiting earns a turn.
             if (pilot.state() != Pilot.State.ENDING && (idle.contains(pilot.id()) || (late && placeHeld))) {
@@ -44,7 +47,7 @@ final class PilotDecision {
         List<WaitingTasks> wanted =
                 backlogs.stream().filter(each -> each.tasks() > 0).toList();
         List<WaitingTasks> servable = wanted.stream()
-                .filter(shaper::canServe)
+                .filter(sizer::canServe)
                 .sorted(Comparator.comparingLong(WaitingTasks::taskMillis).reversed())
                 .toList();
         for (Pilot pilot : List.copyOf(kept)) {
@@ -55,7 +58,7 @@ final class PilotDecision {
         }
         String reason = wanted.isEmpty() ? "no task is waiting for a slot" : "the pilots cover the waiting tasks";
         for (WaitingTasks backlog : wanted) {
-            reason = shaper.canServe(backlog) ? reason : tooLarge(backlog);
+            reason = sizer.canServe(backlog) ? reason : tooLarge(backlog);
         }
         for (WaitingTasks backlog : servable) {
             reason = serve(afterComing(backlog)).orElse(reason);
@@ -97,7 +100,7 @@ final class PilotDecision {
             if (pilotsLeft <= 0) {
                 return Optional.of("the limit on pilots, " + policy.mostPilots() + ", is reached");
             }
-            if (shaper.largest(rest, room).isEmpty()) {
+            if (sizer.largest(rest, room).isEmpty()) {
                 return Optional.of("the limit on CPUs, " + policy.mostCpus() + ", is reached");
             }
             Optional<PilotRequest> request = shape(rest, room, pilotsLeft);
@@ -120,13 +123,12 @@ final class PilotDecision {
                 .toList();
         return switch (policy.strategy()) {
             case TRANSPARENT ->
-                shaper.piece(
+                sizer.fromIdle(
                         backlog, open.stream().mapToInt(IdleWindow::cpus).max().orElse(0), pilotsLeft);
-            case STATIC -> shaper.largest(backlog, room);
+            case STATIC -> sizer.largest(backlog, room);
             case ADAPTIVE ->
-                shaper.fit(backlog, open)
-                        .or(() ->
-                                kept.isEmpty() && submit.isEmpty() ? shaper.foothold(backlog, room) : Optional.empty());
+                sizer.fit(backlog, open)
+                        .or(() -> kept.isEmpty() && submit.isEmpty() ? sizer.oneNode(backlog, room) : Optional.empty());
         };
     }
 
@@ -138,9 +140,9 @@ final class PilotDecision {
     }
 
     private String tooLarge(WaitingTasks backlog) {
-        return backlog.taskMillis() >= shaper.longestTaskMillis()
+        return backlog.taskMillis() >= sizer.longestTaskMillis()
                 ? "tasks take %d s, and the longest pilot allowed has %d s for them"
-                        .formatted(backlog.taskMillis() / 1000, Math.max(0, shaper.longestTaskMillis()) / 1000)
+                        .formatted(backlog.taskMillis() / 1000, Math.max(0, sizer.longestTaskMillis()) / 1000)
                 : "tasks need %d CPUs, which no pilot can have on one node".formatted(backlog.taskCpus());
     }
 }

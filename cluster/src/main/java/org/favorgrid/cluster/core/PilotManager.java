@@ -11,7 +11,36 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
 
-/** Carries out the policy on a queue that may be down, refuse, or start pilots that die. */
+/**
+ * Keeps pilots in a batch queue for the lab's waiting tasks. Each {@link #step} looks at the queue, asks the {@link
+ * PilotPolicy} for a plan, and carries that out. It has no thread or clock, and reaches the batch system only through
+ * {@link BatchQueue}, so the simulator runs it too.
+ *
+ * <h2>States and moves</h2>
+ *
+ * <p>A <b>pilot</b> <i>waits</i> in the queue, <i>runs</i> and <i>ends</i>, or else it <i>fails</i>. A running pilot
+ * has <i>joined</i> once the lab sees one of its workers. A pilot is cancelled when it has failed, when it has joined
+ * and been idle for five seconds, or when it waits and would suit no waiting task. Unless the strategy is static, all
+ * but the oldest of those that have waited for two minutes are cancelled too.
+ *
+ * <p>The <b>manager</b> is in one of three states:
+ *
+ * <pre>
+ * normal  to paused   a pilot fails, or a submission is refused; nothing more is submitted
+ * paused  to trying   the pause is over; one pilot at a time is submitted
+ * trying  to paused   that fails too; the pause doubles, from ten seconds up to ten minutes
+ * either  to normal   a pilot joins
+ * </pre>
+ *
+ * <h2>What always holds</h2>
+ *
+ * <ul>
+ *   <li>No submission takes the pilots beyond the policy's limits on their number and their CPUs.
+ *   <li>Waiting tasks are set against the pilots that are still to join before any more are submitted.
+ *   <li>The queue is the only record of the pilots, so a restarted manager finds them all.
+ *   <li>While the queue cannot be read, nothing is submitted or cancelled.
+ * </ul>
+ */
 public final class PilotManager {
     /** An idle pilot is kept this long, since one job often follows another. */
     static final long LINGER_MILLIS = 5_000;
@@ -20,12 +49,12 @@ public final class PilotManager {
     static final long LONGEST_PAUSE_MILLIS = 600_000;
 
     /**
-     * How things stand after a step.
+     * The pilots after a step, and why there are no more of them.
      *
      * @param pilots as last seen
-     * @param trouble the reason is something amiss, and not just a limit
+     * @param trouble whether the reason is a fault, and not just a limit
      */
-    public record Standing(List<Pilot> pilots, String reason, boolean trouble) {}
+    public record Report(List<Pilot> pilots, String reason, boolean trouble) {}
 
     private final BatchQueue queue;
     private final PilotPolicy policy;
@@ -37,7 +66,7 @@ public final class PilotManager {
     private boolean looked;
     private long pauseMillis;
     private long pausedUntil = Long.MIN_VALUE;
-    private String setback = "";
+    private String lastFailure = "";
 
     public PilotManager(BatchQueue queue, PilotPolicy policy) {
         this.queue = queue;
@@ -58,37 +87,42 @@ public final class PilotManager {
         });
     }
 
-    public Standing step(List<WaitingTasks> backlogs, long now) {
+    public Report step(List<WaitingTasks> backlogs, long now) {
         try {
-            BatchQueueSnapshot view = queue.look();
-            List<String> cancel = newlyFailed(view, now);
-            pilots = view.pilots().stream()
+            BatchQueueSnapshot snapshot = queue.look();
+            List<String> cancel = newlyFailed(snapshot, now);
+            pilots = snapshot.pilots().stream()
                     .filter(pilot -> pilot.state() != Pilot.State.FAILED)
                     .toList();
             Set<String> idle = lastBusy.keySet().stream()
                     .filter(id -> now - requireNonNull(lastBusy.get(id)) >= LINGER_MILLIS)
                     .collect(Collectors.toSet());
             PilotPlan plan = policy.decide(
-                    new BatchQueueSnapshot(view.allowance(), view.holes(), pilots), backlogs, lastBusy.keySet(), idle);
+                    new BatchQueueSnapshot(snapshot.limits(), snapshot.holes(), pilots),
+                    backlogs,
+                    lastBusy.keySet(),
+                    idle);
             cancel.addAll(plan.cancel());
             if (!cancel.isEmpty()) {
                 queue.cancel(cancel);
             }
             submit(plan.submit(), now);
             if (now < pausedUntil) {
-                return new Standing(
-                        pilots, setback + "; the next try is after a pause of " + Texts.duration(pauseMillis), true);
+                return new Report(
+                        pilots,
+                        lastFailure + "; the next try is after a pause of " + Texts.duration(pauseMillis),
+                        true);
             }
             return pauseMillis > 0 && !plan.submit().isEmpty()
-                    ? new Standing(pilots, setback + "; one pilot is trying again", true)
-                    : new Standing(pilots, plan.reason(), false);
+                    ? new Report(pilots, lastFailure + "; one pilot is trying again", true)
+                    : new Report(pilots, plan.reason(), false);
         } catch (BatchQueueException e) {
-            return new Standing(pilots, String.valueOf(e.getMessage()), true);
+            return new Report(pilots, String.valueOf(e.getMessage()), true);
         }
     }
 
-    private List<String> newlyFailed(BatchQueueSnapshot view, long now) {
-        List<Pilot> all = view.pilots().stream()
+    private List<String> newlyFailed(BatchQueueSnapshot snapshot, long now) {
+        List<Pilot> all = snapshot.pilots().stream()
                 .filter(pilot -> pilot.state() == Pilot.State.FAILED)
                 .toList();
         List<Pilot> fresh =
@@ -122,7 +156,7 @@ public final class PilotManager {
         if (now >= pausedUntil) {
             pauseMillis = Math.max(FIRST_PAUSE_MILLIS, Math.min(LONGEST_PAUSE_MILLIS, 2 * pauseMillis));
             pausedUntil = now + pauseMillis;
-            setback = why;
+            lastFailure = why;
         }
     }
 }

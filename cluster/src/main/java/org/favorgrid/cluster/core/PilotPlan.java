@@ -3,7 +3,7 @@ package org.favorgrid.cluster.core;
 import java.util.List;
 
 /**
- * What to do after one look at the queue.
+ * The pilots to cancel and to submit after one look at the queue.
  *
  * @param reason why there are to be no more pilots than these
  */

@@ -5,10 +5,11 @@ import java.util.Set;
 import org.favorgrid.base.Require;
 
 /**
- * Decides on pilots from one look at the queue and one at the lab. It remembers nothing, so a restart loses nothing.
+ * Decides which pilots to submit and cancel, from one look at the queue and one at the lab. It remembers nothing, so a
+ * restart loses nothing.
  *
- * @param mostPilots waiting and running together
- * @param mostCpus of all those pilots together
+ * @param mostPilots the most pilots that may wait and run together
+ * @param mostCpus the most CPUs that those pilots may have together
  * @param overheadMillis the part of a pilot's time that goes on starting and leaving
  */
 public record PilotPolicy(PilotStrategy strategy, int mostPilots, int mostCpus, long overheadMillis) {
@@ -27,7 +28,7 @@ public record PilotPolicy(PilotStrategy strategy, int mostPilots, int mostCpus, 
      * @param idle the running pilots that the lab has no use for
      */
     public PilotPlan decide(
-            BatchQueueSnapshot view, List<WaitingTasks> backlogs, Set<String> working, Set<String> idle) {
-        return new PilotDecision(this, view, working, idle).plan(backlogs);
+            BatchQueueSnapshot snapshot, List<WaitingTasks> backlogs, Set<String> working, Set<String> idle) {
+        return new PilotDecision(this, snapshot, working, idle).plan(backlogs);
     }
 }

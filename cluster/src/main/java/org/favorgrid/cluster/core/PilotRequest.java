@@ -3,7 +3,7 @@ package org.favorgrid.cluster.core;
 import org.favorgrid.base.Require;
 
 /**
- * A pilot to ask for.
+ * The CPUs and time to ask the batch system for, for one pilot.
  *
  * @param taskCpus its CPUs must come in groups of this many on a node
  */

@@ -3,7 +3,7 @@ package org.favorgrid.cluster.core;
 import org.favorgrid.base.Require;
 
 /**
- * What one request may ask of a cluster.
+ * The limits that a cluster sets on the size of one pilot.
  *
  * @param unitCpus CPUs are given out in multiples of this: a core, a whole node, a midplane
  * @param nodeCpus the CPUs of one node, which no task can exceed

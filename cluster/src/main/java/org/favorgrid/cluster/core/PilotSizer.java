@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Gives a request its CPUs and its time.
+ * Chooses how many CPUs and how much time a pilot asks for.
  *
  * @param overheadMillis the part of a pilot's time that goes on starting and leaving
  */
-public record PilotSizer(PilotRequestLimits allowance, long overheadMillis) {
+public record PilotSizer(PilotRequestLimits limits, long overheadMillis) {
     /** Tasks of unknown length are tried in holes at least this long. */
     private static final long FIRST_GUESS_MILLIS = 60_000;
     /** Tasks vary, so a request allows a quarter more than its rounds should take. */
@@ -17,24 +17,24 @@ public record PilotSizer(PilotRequestLimits allowance, long overheadMillis) {
 
     /** Whether the largest request allowed holds one of these tasks. */
     public boolean canServe(WaitingTasks backlog) {
-        return backlog.taskCpus() <= Math.min(allowance.nodeCpus(), allowance.cpusWithin(Long.MAX_VALUE))
+        return backlog.taskCpus() <= Math.min(limits.nodeCpus(), limits.cpusWithin(Long.MAX_VALUE))
                 && backlog.taskMillis() < longestTaskMillis();
     }
 
     public long longestTaskMillis() {
-        return allowance.millisWithin(IdleWindow.FOR_EVER) - overheadMillis;
+        return limits.millisWithin(IdleWindow.FOREVER) - overheadMillis;
     }
 
     /** The largest request allowed, out of the CPUs that we may still take. */
     public Optional<PilotRequest> largest(WaitingTasks backlog, int roomCpus) {
-        return request(backlog, allowance.cpusWithin(roomCpus), IdleWindow.FOR_EVER);
+        return request(backlog, limits.cpusWithin(roomCpus), IdleWindow.FOREVER);
     }
 
-    /** A piece of what is idle. A preempted pilot loses all its tasks, so each is one node if there may be that many. */
-    public Optional<PilotRequest> piece(WaitingTasks backlog, int idleCpus, int pilotsLeft) {
-        long wanted = Math.min(idleCpus, allowance.cpusFor(backlog.tasks() * backlog.taskCpus()));
-        long each = allowance.cpusFor(Math.max(allowance.nodeCpus(), (wanted + pilotsLeft - 1) / pilotsLeft));
-        return request(backlog, allowance.cpusWithin(Math.min(wanted, each)), IdleWindow.FOR_EVER);
+    /** A request for idle CPUs. A preempted pilot loses all its tasks, so each is one node if the limit allows. */
+    public Optional<PilotRequest> fromIdle(WaitingTasks backlog, int idleCpus, int pilotsLeft) {
+        long wanted = Math.min(idleCpus, limits.cpusFor(backlog.tasks() * backlog.taskCpus()));
+        long each = limits.cpusFor(Math.max(limits.nodeCpus(), (wanted + pilotsLeft - 1) / pilotsLeft));
+        return request(backlog, limits.cpusWithin(Math.min(wanted, each)), IdleWindow.FOREVER);
     }
 
     /** The request that finishes the most tasks within one of these holes, and of two such the wider. */
@@ -45,15 +45,15 @@ public record PilotSizer(PilotRequestLimits allowance, long overheadMillis) {
                         .thenComparingInt(PilotRequest::cpus));
     }
 
-    /** One node, for when no hole will do and a place in the queue is the only way in. */
-    public Optional<PilotRequest> foothold(WaitingTasks backlog, int roomCpus) {
-        int cpus = (int) Math.min(roomCpus, allowance.cpusFor(allowance.nodeCpus()));
-        return within(backlog, new IdleWindow(cpus, IdleWindow.FOR_EVER));
+    /** A request for one node, for when no hole will do and the pilot must wait its turn in the queue. */
+    public Optional<PilotRequest> oneNode(WaitingTasks backlog, int roomCpus) {
+        int cpus = (int) Math.min(roomCpus, limits.cpusFor(limits.nodeCpus()));
+        return within(backlog, new IdleWindow(cpus, IdleWindow.FOREVER));
     }
 
     private Optional<PilotRequest> within(WaitingTasks backlog, IdleWindow hole) {
-        int cpus = allowance.cpusWithin(Math.min(hole.cpus(), allowance.cpusFor(backlog.tasks() * backlog.taskCpus())));
-        long millis = allowance.millisWithin(hole.millis());
+        int cpus = limits.cpusWithin(Math.min(hole.cpus(), limits.cpusFor(backlog.tasks() * backlog.taskCpus())));
+        long millis = limits.millisWithin(hole.millis());
         int slots = cpus / backlog.taskCpus();
         if (slots == 0 || millis - overheadMillis < taskMillis(backlog)) {
             return Optional.empty();
@@ -61,7 +61,7 @@ public record PilotSizer(PilotRequestLimits allowance, long overheadMillis) {
         if (backlog.taskMillis() > 0) {
             long rounds = (backlog.tasks() + slots - 1) / slots;
             double needed = overheadMillis + SLACK * rounds * taskMillis(backlog);
-            millis = allowance.millisFor(Math.min(millis, (long) Math.ceil(needed)));
+            millis = limits.millisFor(Math.min(millis, (long) Math.ceil(needed)));
         }
         return request(backlog, cpus, millis);
     }
@@ -80,6 +80,6 @@ public record PilotSizer(PilotRequestLimits allowance, long overheadMillis) {
     private Optional<PilotRequest> request(WaitingTasks backlog, int cpus, long millis) {
         return cpus < backlog.taskCpus()
                 ? Optional.empty()
-                : Optional.of(new PilotRequest(cpus, backlog.taskCpus(), allowance.millisWithin(millis)));
+                : Optional.of(new PilotRequest(cpus, backlog.taskCpus(), limits.millisWithin(millis)));
     }
 }

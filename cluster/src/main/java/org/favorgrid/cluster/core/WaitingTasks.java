@@ -3,9 +3,9 @@ package org.favorgrid.cluster.core;
 import org.favorgrid.base.Require;
 
 /**
- * One job's tasks that have no slot, and that pilots could serve.
+ * The tasks of one job that have no slot, and that pilots could run.
  *
- * @param taskMillis as declared or learnt by {@code TaskTimes}, or zero while unknown
+ * @param taskMillis how long each takes, as declared or as the peer has learnt; zero while unknown
  * @param outlastedMillis the longest that one of them ran before its worker's time was up, or zero
  */
 public record WaitingTasks(long tasks, int taskCpus, long taskMillis, long outlastedMillis) {

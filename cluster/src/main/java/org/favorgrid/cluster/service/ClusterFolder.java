@@ -9,7 +9,7 @@ import org.favorgrid.cluster.slurm.PilotFiles;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.Json;
 
-/** What the command and its pilots keep under FAVOR_HOME. */
+/** The folder under FAVOR_HOME that holds a cluster's key, its status, and its pilots' script and logs. */
 public record ClusterFolder(FavorHome home, Path root) {
     public static ClusterFolder of(FavorHome home) throws IOException {
         return new ClusterFolder(home, home.cluster());

@@ -7,8 +7,8 @@ import org.favorgrid.base.Texts;
 /**
  * What {@code favor cluster status} shows.
  *
- * @param trouble the reason is something amiss, and not just a limit
- * @param waitingTasks the lab's that have no slot
+ * @param trouble whether the reason is a fault, and not just a limit
+ * @param waitingTasks how many of the lab's tasks have no slot
  */
 public record ClusterStatus(
         String name,

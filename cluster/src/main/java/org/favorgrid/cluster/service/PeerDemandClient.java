@@ -16,7 +16,7 @@ import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.MemberConnection;
 import org.jspecify.annotations.Nullable;
 
-/** The command's link to the peer, over which it asks what the lab wants. */
+/** The link over which {@code favor cluster} asks the peer which tasks are waiting. */
 final class PeerDemandClient implements LinkHandler {
     private static final long ANSWER_SECONDS = 10;
 

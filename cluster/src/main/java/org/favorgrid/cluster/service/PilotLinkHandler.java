@@ -10,7 +10,10 @@ import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the peer a pilot's own name before its worker speaks, and notes how the link is doing. */
+/**
+ * Wraps the link of a pilot's worker. It tells the peer the pilot's name before the worker says anything, and notes
+ * when the peer was last heard.
+ */
 public final class PilotLinkHandler implements LinkHandler {
     private final String name;
     private final LinkHandler worker;

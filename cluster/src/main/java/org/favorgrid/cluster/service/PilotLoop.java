@@ -19,7 +19,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** The command's loop: it asks the peer every second, and Slurm at each poll or when more jobs start to wait. */
+/**
+ * The main loop of {@code favor cluster}. It asks the peer for waiting tasks every second, and has the {@link
+ * PilotManager} take a step at each poll of Slurm or when more jobs start to wait.
+ */
 public final class PilotLoop {
     private static final Logger LOG = LoggerFactory.getLogger(PilotLoop.class);
     private static final long TICK_MILLIS = 1000;
@@ -30,7 +33,7 @@ public final class PilotLoop {
     private final MemberConnection member;
     private final SlurmQueue slurm;
     private final PilotPolicy policy;
-    private final PilotManager steward;
+    private final PilotManager manager;
     private final long pollMillis;
     private final PeerDemandClient lab = new PeerDemandClient();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -43,7 +46,7 @@ public final class PilotLoop {
         this.member = member;
         this.slurm = slurm;
         this.policy = policy;
-        this.steward = new PilotManager(slurm, policy);
+        this.manager = new PilotManager(slurm, policy);
         this.pollMillis = pollMillis;
         status = status(false, "starting", 0, List.of());
     }
@@ -72,7 +75,7 @@ public final class PilotLoop {
                 Map<String, Boolean> busy = new HashMap<>();
                 wants.ifPresent(known -> known.pilots()
                         .forEach(worker -> busy.merge(jobOf(worker.name()), worker.busy(), Boolean::logicalOr)));
-                steward.observe(busy, now);
+                manager.observe(busy, now);
                 int jobs = wants.map(known -> known.jobs().size()).orElse(0);
                 boolean quiet = jobs == 0 && status.pilots().isEmpty() && !status.trouble();
                 boolean connecting = wants.isEmpty() && lab.problem().isEmpty();
@@ -94,20 +97,20 @@ public final class PilotLoop {
                 .filter(job -> job.unfit().isEmpty())
                 .map(job -> new WaitingTasks(job.tasks(), job.cpus(), job.taskMillis(), job.outlastedMillis()))
                 .toList();
-        PilotManager.Standing standing = steward.step(backlogs, now);
+        PilotManager.Report report = manager.step(backlogs, now);
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        String reason = standing.reason();
+        String reason = report.reason();
         if (wants.isEmpty()) {
-            reason = "cannot reach the peer: " + lab.problem() + (standing.trouble() ? "; " + reason : "");
-        } else if (!standing.trouble() && backlogs.isEmpty() && !jobs.isEmpty()) {
+            reason = "cannot reach the peer: " + lab.problem() + (report.trouble() ? "; " + reason : "");
+        } else if (!report.trouble() && backlogs.isEmpty() && !jobs.isEmpty()) {
             reason = "the waiting tasks cannot use pilots: " + jobs.get(0).unfit();
         }
         long waiting = jobs.stream().mapToLong(Message.Wants.Job::tasks).sum();
-        show(status(wants.isEmpty() || standing.trouble(), reason, waiting, standing.pilots()));
-        if (!standing.trouble()) {
-            folder.pilotFiles().tidy(standing.pilots());
+        show(status(wants.isEmpty() || report.trouble(), reason, waiting, report.pilots()));
+        if (!report.trouble()) {
+            folder.pilotFiles().tidy(report.pilots());
         }
     }
 

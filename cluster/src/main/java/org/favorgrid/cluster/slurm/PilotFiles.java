@@ -61,7 +61,7 @@ public record PilotFiles(Path folder) {
     }
 
     /** The end of what a pilot printed, without srun's usual remarks. */
-    Optional<String> lastWords(String id) {
+    Optional<String> logTail(String id) {
         try (InputStream in = Files.newInputStream(log(id))) {
             in.skipNBytes(Math.max(0, Files.size(log(id)) - TAIL_BYTES));
             List<String> lines = new String(in.readNBytes(TAIL_BYTES), UTF_8)

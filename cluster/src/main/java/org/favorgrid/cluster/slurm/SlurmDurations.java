@@ -6,7 +6,7 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Lengths of time as Slurm's commands print them. */
+/** Reads lengths of time as Slurm's commands print them. */
 public final class SlurmDurations {
     private static final Pattern SPAN = Pattern.compile("(?:([0-9]{1,6})-)?(?:([0-9]{1,6}):)?([0-9]{1,2}):([0-9]{2})");
 

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.favorgrid.base.Require;
 
-/** One line from sinfo or squeue, whose fields go by their format letters. */
+/** One line of output from sinfo or squeue, whose fields are looked up by their format letters. */
 record SlurmOutputRow(String letters, List<String> fields) {
     SlurmOutputRow {
         Require.that(fields.size() == letters.length(), "fields are missing");

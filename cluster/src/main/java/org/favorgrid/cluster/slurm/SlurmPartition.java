@@ -79,7 +79,7 @@ record SlurmPartition(
                 row.text('a'),
                 row.text('P').endsWith("*"),
                 Pattern.compile("CANCEL|REQUEUE|SUSPEND").matcher(row.text('M')).find(),
-                row.span('l').orElse(IdleWindow.FOR_EVER),
+                row.span('l').orElse(IdleWindow.FOREVER),
                 mostNodes.equals("infinite") ? Integer.MAX_VALUE : Integer.parseInt(mostNodes),
                 row.text('h').equals("EXCLUSIVE") ? nodeCpus : Math.max(1, row.number('Z')),
                 nodeCpus,

@@ -21,7 +21,10 @@ import org.favorgrid.cluster.core.PilotRequestLimits;
 import org.favorgrid.cluster.core.PilotStrategy;
 import org.favorgrid.protocol.Limits;
 
-/** Slurm as a batch queue. Pilots are known by their job name alone, so a restarted command finds them all again. */
+/**
+ * A {@link BatchQueue} that uses Slurm's commands. Pilots are recognized by their job name alone, so a restarted
+ * command finds them all again.
+ */
 public final class SlurmQueue implements BatchQueue {
     /**
      * What to ask of Slurm.
@@ -66,7 +69,7 @@ public final class SlurmQueue implements BatchQueue {
     /** Throws a {@code FavorException} if the options name no partition that will do. */
     @Override
     public BatchQueueSnapshot look() {
-        // Pilots first: one that starts meanwhile then counts twice, and not never.
+        // The pilots are read first, so that one which starts meanwhile is counted twice instead of being missed.
         List<Pilot> pilots = pilots();
         SlurmPartition partition =
                 SlurmPartition.choose(SlurmPartition.all(commands), partitionName, options.strategy());
@@ -75,7 +78,7 @@ public final class SlurmQueue implements BatchQueue {
             throw new BatchQueueException("Slurm's partition " + partitionName
                     + (partition.cpus() == 0 ? " has no node in service" : " is in the state " + partition.state()));
         }
-        var allowance = new PilotRequestLimits(
+        var limits = new PilotRequestLimits(
                 options.unitCpus() > 0 ? options.unitCpus() : partition.unitCpus(),
                 Math.min(partition.nodeCpus(), Limits.SLOTS_PER_WORKER),
                 (int) Math.min(partition.cpus(), (long) partition.mostNodes() * partition.nodeCpus()),
@@ -83,7 +86,7 @@ public final class SlurmQueue implements BatchQueue {
                 Math.min(options.mostMillis(), partition.mostMillis()));
 
         SortedMap<Long, Integer> changes = options.strategy() == PilotStrategy.ADAPTIVE ? schedule() : new TreeMap<>();
-        return new BatchQueueSnapshot(allowance, IdleWindow.of(partition.idleCpus(), changes), pilots);
+        return new BatchQueueSnapshot(limits, IdleWindow.of(partition.idleCpus(), changes), pilots);
     }
 
     @Override
@@ -115,12 +118,12 @@ public final class SlurmQueue implements BatchQueue {
                 Stream.concat(Stream.of("scancel", "--quiet"), ids.stream()).toList());
     }
 
-    /** Also those that were submitted without our hearing of it. */
+    /** Cancels all our pilots, including any whose submission was never confirmed. */
     public void cancelAll() {
         commands.run(List.of("scancel", "--quiet", "--me", "--name=" + options.jobName()));
     }
 
-    /** Nothing, until a look has chosen one. */
+    /** The partition's name. If none was given, it is empty until {@link #look} has chosen one. */
     public String partition() {
         return partitionName;
     }
@@ -146,7 +149,7 @@ public final class SlurmQueue implements BatchQueue {
         if (DIED.contains(word)) {
             state = Pilot.State.FAILED;
             reason = "ended as " + word
-                    + files.lastWords(id).map(said -> ": " + said).orElse("");
+                    + files.logTail(id).map(said -> ": " + said).orElse("");
         } else if (word.equals("PENDING") && HOPELESS.matcher(row.text('r')).matches()) {
             state = Pilot.State.FAILED;
             reason = "can never start (" + row.text('r')

@@ -52,7 +52,7 @@ class PilotManagerTest {
     }
 
     private final TwoNodes queue = new TwoNodes();
-    private final PilotManager steward = newSteward();
+    private final PilotManager manager = newSteward();
 
     private PilotManager newSteward() {
         return new PilotManager(queue, new PilotPolicy(PilotStrategy.TRANSPARENT, 10, 100, 0));
@@ -60,30 +60,30 @@ class PilotManagerTest {
 
     @Test
     void aRestartFindsItsPilotsAndAddsNone() {
-        steward.step(WORK, 0);
+        manager.step(WORK, 0);
         assertThat(newSteward().step(WORK, 1).pilots()).hasSize(2);
         assertThat(queue.submitted).isEqualTo(2);
     }
 
     @Test
     void aPilotGoesOnlyWhenItHasBeenIdleForAWhile() {
-        steward.step(WORK, 0);
-        steward.observe(Map.of("1", true, "2", true), 1000);
-        steward.observe(Map.of("1", true, "2", false), 5999);
-        steward.step(List.of(), 5999);
+        manager.step(WORK, 0);
+        manager.observe(Map.of("1", true, "2", true), 1000);
+        manager.observe(Map.of("1", true, "2", false), 5999);
+        manager.step(List.of(), 5999);
         assertThat(queue.pilots).hasSize(2);
-        steward.step(List.of(), 6000);
+        manager.step(List.of(), 6000);
         assertThat(queue.pilots).extracting(Pilot::id).containsExactly("1");
     }
 
     @Test
     void aQueueThatIsDownGivesItsReasonAndLosesNoPilot() {
-        steward.step(WORK, 0);
-        steward.step(WORK, 1);
+        manager.step(WORK, 0);
+        manager.step(WORK, 1);
         queue.down = "no controller";
-        assertThat(steward.step(WORK, 2)).isEqualTo(new PilotManager.Standing(queue.pilots, "no controller", true));
+        assertThat(manager.step(WORK, 2)).isEqualTo(new PilotManager.Report(queue.pilots, "no controller", true));
         queue.down = "";
-        assertThat(steward.step(WORK, 3).trouble()).isFalse();
+        assertThat(manager.step(WORK, 3).trouble()).isFalse();
         assertThat(queue.submitted).isEqualTo(2);
     }
 
@@ -91,27 +91,27 @@ class PilotManagerTest {
     void refusalsAreTriedAgainEverMoreRarely() {
         queue.refusal = "no such account";
         for (long now = 0; now < 3_600_000; now += 1000) {
-            assertThat(steward.step(WORK, now).reason()).startsWith("no such account; the next try");
+            assertThat(manager.step(WORK, now).reason()).startsWith("no such account; the next try");
         }
         assertThat(queue.submitted).isEqualTo(11);
     }
 
     @Test
     void pilotsThatDieAreReplacedOneAtATimeUntilOneJoins() {
-        steward.step(WORK, 0);
+        manager.step(WORK, 0);
         queue.allDie();
-        assertThat(steward.step(WORK, 1000).reason())
+        assertThat(manager.step(WORK, 1000).reason())
                 .isEqualTo("pilot 1 ended as FAILED: no java; the next try is after a pause of 10 s");
         assertThat(queue.pilots).isEmpty();
-        steward.step(WORK, 11_000);
-        assertThat(steward.step(WORK, 11_500).reason()).endsWith("no java; one pilot is trying again");
+        manager.step(WORK, 11_000);
+        assertThat(manager.step(WORK, 11_500).reason()).endsWith("no java; one pilot is trying again");
         assertThat(queue.pilots).hasSize(1);
         queue.allDie();
-        assertThat(steward.step(WORK, 12_000).reason()).endsWith("20 s");
-        steward.step(WORK, 32_000);
-        steward.observe(Map.of("4", true), 33_000);
+        assertThat(manager.step(WORK, 12_000).reason()).endsWith("20 s");
+        manager.step(WORK, 32_000);
+        manager.observe(Map.of("4", true), 33_000);
         queue.pilots.clear();
-        steward.step(WORK, 34_000);
+        manager.step(WORK, 34_000);
         assertThat(queue.pilots).hasSize(2);
     }
 }

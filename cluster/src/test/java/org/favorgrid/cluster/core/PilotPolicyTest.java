@@ -32,7 +32,7 @@ class PilotPolicyTest {
     }
 
     private static List<IdleWindow> idle(int cpus) {
-        return List.of(new IdleWindow(cpus, IdleWindow.FOR_EVER));
+        return List.of(new IdleWindow(cpus, IdleWindow.FOREVER));
     }
 
     private static Pilot waiting(String id, long minutes) {
@@ -46,7 +46,7 @@ class PilotPolicyTest {
     @Test
     void holesNarrowAsReservationsBegin() {
         assertThat(IdleWindow.of(10, new TreeMap<>(Map.of(5L, 4, 10L, -8, 20L, 8, 30L, -12))))
-                .containsExactly(new IdleWindow(10, 10), new IdleWindow(6, 30), new IdleWindow(2, IdleWindow.FOR_EVER));
+                .containsExactly(new IdleWindow(10, 10), new IdleWindow(6, 30), new IdleWindow(2, IdleWindow.FOREVER));
     }
 
     @Test
@@ -134,7 +134,7 @@ class PilotPolicyTest {
             @ForAll @IntRange(max = 70) int minutes) {
         var view = new BatchQueueSnapshot(
                 new PilotRequestLimits(unit, 8, 50, MINUTE, 60 * MINUTE),
-                List.of(new IdleWindow(free, 10 * MINUTE + 1), new IdleWindow(free / 2, IdleWindow.FOR_EVER)),
+                List.of(new IdleWindow(free, 10 * MINUTE + 1), new IdleWindow(free / 2, IdleWindow.FOREVER)),
                 List.of(running("working")));
         List<PilotRequest> requests = new PilotPolicy(strategy, 5, 120, 10_000)
                 .decide(

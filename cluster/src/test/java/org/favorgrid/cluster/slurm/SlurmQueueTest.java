@@ -70,9 +70,9 @@ class SlurmQueueTest {
         assertThat(slurm(PilotStrategy.STATIC, "").look())
                 .isEqualTo(new BatchQueueSnapshot(
                         new PilotRequestLimits(32, 32, 64, MINUTE, 2880 * MINUTE),
-                        List.of(new IdleWindow(96, IdleWindow.FOR_EVER)),
+                        List.of(new IdleWindow(96, IdleWindow.FOREVER)),
                         List.of()));
-        assertThat(slurm(PilotStrategy.TRANSPARENT, "").look().allowance())
+        assertThat(slurm(PilotStrategy.TRANSPARENT, "").look().limits())
                 .isEqualTo(new PilotRequestLimits(2, 32, 32, MINUTE, 9000 * MINUTE));
     }
 
@@ -96,7 +96,7 @@ class SlurmQueueTest {
                 PENDING|32|N/A|N/A|unplanned
                 PENDING|32|1100|1200|ours'""");
         assertThat(slurm(PilotStrategy.ADAPTIVE, "main").look().holes())
-                .containsExactly(new IdleWindow(96, 10 * MINUTE), new IdleWindow(32, IdleWindow.FOR_EVER));
+                .containsExactly(new IdleWindow(96, 10 * MINUTE), new IdleWindow(32, IdleWindow.FOREVER));
     }
 
     @Test

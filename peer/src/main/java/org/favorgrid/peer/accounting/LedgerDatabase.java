@@ -14,7 +14,10 @@ import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.store.Database;
 
-/** The ledger and the audit log in SQLite, for one thread. */
+/**
+ * Stores the ledger of favors and the audit log in SQLite. Accounts are also kept in memory, so reading one does no
+ * I/O. Only one thread may use it.
+ */
 public final class LedgerDatabase implements Ledger, AutoCloseable {
     /** One attempt that started on one of this lab's workers. */
     public record Run(Instant time, LabId lab, String user, String job, int task, String worker, String command) {}

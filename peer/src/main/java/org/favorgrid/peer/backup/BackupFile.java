@@ -30,7 +30,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.store.FileTrees;
 
-/** The stored form of a backup: a ZIP file with a label, and then the lab's files in a fixed order. */
+/** Writes and reads a lab's backup, which is a ZIP file with a label and then the lab's files in a fixed order. */
 public final class BackupFile {
     /** Whose backup it is, and of when. */
     public record Label(LabId lab, Instant taken) {}

@@ -7,7 +7,10 @@ import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
 
-/** A private folder in which a backup is put together or taken apart. What a killed command left there goes first. */
+/**
+ * A private, locked folder in which a backup is packed or unpacked. Opening it deletes whatever a killed command left
+ * there.
+ */
 public record BackupWorkFolder(Path folder, FolderLock lock) implements AutoCloseable {
     public static BackupWorkFolder in(FavorHome home) throws IOException {
         Path parent = home.root().resolve("backup");

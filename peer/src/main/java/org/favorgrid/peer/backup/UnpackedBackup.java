@@ -29,9 +29,9 @@ public final class UnpackedBackup {
     private final LabAuthority authority;
 
     /** Opens every part, so that one from a newer release is refused before anything has changed. */
-    public UnpackedBackup(Path file, Path bench, IOConsumer<Path> checkHistory) throws IOException {
-        label = BackupFile.unpack(file, bench);
-        folder = new LabFolder(bench);
+    public UnpackedBackup(Path file, Path workFolder, IOConsumer<Path> checkHistory) throws IOException {
+        label = BackupFile.unpack(file, workFolder);
+        folder = new LabFolder(workFolder);
         try {
             authority = folder.authority();
             folder.settings();
@@ -40,13 +40,13 @@ public final class UnpackedBackup {
             checkHistory.accept(folder.historyFile());
             operator();
         } catch (FavorException e) {
-            throw new FavorException(String.valueOf(e.getMessage()).replace(bench + "/", "in " + file + ", "), e);
+            throw new FavorException(String.valueOf(e.getMessage()).replace(workFolder + "/", "in " + file + ", "), e);
         }
     }
 
     public String describe() {
-        try (MemberDatabase register = folder.register(authority.lab())) {
-            return register.with(tables -> "The backup is of lab %s at %s, with %s, %s and %s."
+        try (MemberDatabase database = folder.register(authority.lab())) {
+            return database.with(tables -> "The backup is of lab %s at %s, with %s, %s and %s."
                     .formatted(
                             authority.lab().name(),
                             label.taken(),
@@ -73,7 +73,7 @@ public final class UnpackedBackup {
                         .formatted(authority.lab().name(), address));
     }
 
-    /** Returns how many invitations it withdrew. */
+    /** Makes the backup the latest copy of the lab, and returns how many invitations it withdrew. */
     public int takeOver(Address former, boolean keepInvitations) {
         try (var operator = new OperatorSession(folder)) {
             operator.operations.restored(label.taken(), former);
@@ -81,7 +81,7 @@ public final class UnpackedBackup {
         }
     }
 
-    /** The lab appears in one step, and last, so a restore that was cut short can be repeated. */
+    /** Installs the lab. It appears in one step, and last, so a restore that was cut short can be repeated. */
     public void land(FavorHome home, Address peer) throws IOException {
         Optional<Credentials> operator = operator();
         if (operator.isPresent()) {

@@ -21,8 +21,8 @@ import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 
 /**
- * Keeps one link to each lab that there is trade with. Either side may dial, so one that can only dial out still trades. If
- * both get through, both keep the link that the lab with the lower id dialled, whichever each of them saw first.
+ * Keeps one link to each lab that this one lends to or borrows from. Either side may dial, so a lab behind a firewall
+ * can still take part. If both get through, both keep the link that the lab with the lower id dialled.
  */
 final class LabDialers implements AutoCloseable {
     /** The lab with the higher id waits this long, so that the two seldom dial at once. */
@@ -39,7 +39,7 @@ final class LabDialers implements AutoCloseable {
     private final Map<LabId, Dialer> dialers = new HashMap<>();
     private final Map<LabId, Held> held = new HashMap<>();
 
-    /** The peer never hears of these. */
+    /** Duplicate links that are being closed. The peer never hears of them. */
     private final Set<Link> surplus = ConcurrentHashMap.newKeySet();
 
     LabDialers(
@@ -84,7 +84,7 @@ final class LabDialers implements AutoCloseable {
         List.copyOf(wanted.keySet()).forEach(this::forget);
     }
 
-    /** Under the lock, so that the link which the peer hears of last, and keeps, is the one held here. */
+    /** Keeps or closes a new link. The lock ensures that the last link that the peer hears of is the one held here. */
     private synchronized void offer(Link link, boolean dialledHere) {
         LabId lab = link.remote().lab();
         var offered = new Held(link, dialledHere == isLowerThan(lab));

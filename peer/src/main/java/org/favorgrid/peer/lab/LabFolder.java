@@ -22,7 +22,7 @@ import org.favorgrid.transport.link.Enrolment;
 import org.favorgrid.transport.link.IntroducedLab;
 import org.favorgrid.transport.link.JoinedGrid;
 
-/** Where a lab's state lives, and how it comes to be. */
+/** The folder that holds a lab's keys, settings and databases. It also creates a new lab there. */
 public record LabFolder(Path root) {
     public static LabFolder in(FavorHome home) {
         return new LabFolder(home.peer());

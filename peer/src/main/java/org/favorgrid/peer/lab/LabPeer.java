@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running lab: a {@link Peer} with its books, its register, its port and its place on the grid. */
+/** A running lab. It joins a {@link Peer} to the lab's ledger, its member database, its port and the grid's channel. */
 public final class LabPeer implements RunningLab, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LabPeer.class);
 
@@ -54,8 +54,8 @@ public final class LabPeer implements RunningLab, AutoCloseable {
     private final LabAuthority authority;
     private final LabId self;
     private final long epoch;
-    private final MemberDatabase register;
-    private final LedgerDatabase books;
+    private final MemberDatabase database;
+    private final LedgerDatabase ledger;
     private final LabAdmissions admissions;
     private final PeerCore core;
     private final Peer peer;
@@ -77,29 +77,29 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         settings = folder.settings();
         authority = folder.authority();
         self = authority.lab().id();
-        register = folder.register(authority.lab());
-        register.change(tables -> tables.lineage().requireMayRun());
-        books = folder.books();
+        database = folder.register(authority.lab());
+        database.change(tables -> tables.lineage().requireMayRun());
+        ledger = folder.books();
         capacities = new ResourceCapacities(settings.resources());
         credentials = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
         credentials.save(folder.credentialsFile());
-        epoch = register.with(tables -> tables.lineage().nextEpoch());
-        core = new PeerCore(credentials.identity(), epoch, books, policy());
+        epoch = database.with(tables -> tables.lineage().nextEpoch());
+        core = new PeerCore(credentials.identity(), epoch, ledger, policy());
         peer = new Peer(
                 credentials.identity(),
                 core,
                 BlobCache.open(folder.root().resolve("cache"), settings.cacheBytes()),
-                new Desk());
-        admissions = new LabAdmissions(authority, settings.advertise(), register, Instant::now, this::reloadSoon);
+                new Services());
+        admissions = new LabAdmissions(authority, settings.advertise(), database, Instant::now, this::reloadSoon);
         dialers = new LabDialers(
                 self, () -> credentials, peer, (lab, why) -> peer.post(core -> core.unreachable(lab, why)), timer);
         // Events queue until the peer starts, so nothing uses a field before it is set.
         server = LinkServer.start(settings.listen(), credentials, admissions, dialers.accepting());
         try {
-            List<Address> known = register.with(tables -> tables.labs().all()).stream()
+            List<Address> known = database.with(tables -> tables.labs().all()).stream()
                     .map(KnownLabTable.Lab::address)
                     .toList();
-            grid = GridChannel.join(credentials, settings.listen(), known, new Ear(), epoch);
+            grid = GridChannel.join(credentials, settings.listen(), known, new GridListener(), epoch);
         } catch (RuntimeException e) {
             server.close();
             throw e;
@@ -115,7 +115,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                 .filter(partner -> lab.labs.values().stream().noneMatch(known -> isNamed(known, partner)))
                 .forEach(partner -> LOG.warn(
                         "the partner {} in {} is no lab that this one has met yet", partner, folder.settingsFile()));
-        lab.register.with(tables -> tables.lineage().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
+        lab.database.with(tables -> tables.lineage().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
         lab.peer.start();
         lab.capacities.start(folder.root(), () -> lab.peer.post(ignored -> lab.applyRules()));
         lab.timer.scheduleWithFixedDelay(
@@ -162,8 +162,8 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         grid.close();
         peer.close();
         timer.shutdownNow();
-        books.close();
-        register.close();
+        ledger.close();
+        database.close();
     }
 
     private void announce() {
@@ -175,11 +175,11 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         peer.post(ignored -> reload());
     }
 
-    /** Brings the core into line with the register, which the operator may have changed. */
+    /** Brings the core into line with the member database, which the operator may have changed. */
     private void reload() {
         Map<LabId, KnownLabTable.Lab> welcome = new HashMap<>();
-        Set<LabId> barred = new HashSet<>();
-        register.change(tables -> {
+        Set<LabId> shutOut = new HashSet<>();
+        database.change(tables -> {
             List<KnownLabTable.Lab> all = tables.labs().all();
             boolean anyRemoved = all.stream().anyMatch(lab -> lab.trust() == KnownLabTable.Trust.REMOVED);
             all.stream()
@@ -191,11 +191,11 @@ public final class LabPeer implements RunningLab, AutoCloseable {
             all.stream()
                     .map(KnownLabTable.Lab::id)
                     .filter(lab -> !welcome.containsKey(lab))
-                    .forEach(barred::add);
+                    .forEach(shutOut::add);
         });
-        Set<String> users = Set.copyOf(register.with(tables -> tables.members().names(Role.USER)));
+        Set<String> users = Set.copyOf(database.with(tables -> tables.members().names(Role.USER)));
         core.endJobs(
-                job -> job.lab().equals(self) ? !users.contains(job.user()) : barred.contains(job.lab()),
+                job -> job.lab().equals(self) ? !users.contains(job.user()) : shutOut.contains(job.lab()),
                 EventLoop.now());
         peer.expel(admissions::refusal);
         for (LabId lab : List.copyOf(labs.keySet())) {
@@ -211,7 +211,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
 
     private void applyRules() {
         core.rules(
-                register.with(tables -> new LabRules(
+                database.with(tables -> new LabRules(
                         settings.pools(),
                         tables.controls().placements(),
                         tables.controls().allowances(),
@@ -262,11 +262,11 @@ public final class LabPeer implements RunningLab, AutoCloseable {
             return true;
         }
         if (address.isEmpty()
-                || register.with(tables -> tables.labs().refusal(chain)).isPresent()) {
+                || database.with(tables -> tables.labs().refusal(chain)).isPresent()) {
             return false;
         }
         KnownLabTable.Lab lab =
-                register.with(tables -> tables.labs().meet(chain, address.get(), KnownLabTable.Trust.AWAITING));
+                database.with(tables -> tables.labs().meet(chain, address.get(), KnownLabTable.Trust.AWAITING));
         if (known == null && !lab.isAccepted()) {
             LOG.info(
                     "lab {} has joined the grid; our jobs go there only after `favor peer accept {}`",
@@ -277,17 +277,17 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         return true;
     }
 
-    /** What the peer's thread needs of the lab. */
-    private final class Desk implements Peer.Office {
+    /** The ledger, the audit log, the announcements and the admission checks, for the peer's thread. */
+    private final class Services implements Peer.LabServices {
         @Override
         public long commit(long now) {
-            return books.commit(now);
+            return ledger.commit(now);
         }
 
         @Override
         public void perform(PeerEffect effect) {
             if (effect instanceof PeerEffect.Audit run) {
-                books.log(new LedgerDatabase.Run(
+                ledger.log(new LedgerDatabase.Run(
                         Instant.now(),
                         run.job().lab(),
                         run.job().user(),
@@ -307,14 +307,14 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         @Override
         public Optional<String> opened(Link link) {
             Identity who = link.remote();
-            // The gate asked this too, but the operator may have acted since.
+            // The handshake checked this too, but the operator may have acted since.
             Optional<String> refusal = admissions.refusal(link);
             if (refusal.isEmpty()
                     && !who.lab().equals(self)
                     && !meet(link.remoteLab().orElseThrow(), Optional.empty())) {
                 return Optional.of("lab " + authority.lab().name() + " has not heard from you on the grid's port yet");
             }
-            if (refusal.isEmpty() && isWorthALine(who)) {
+            if (refusal.isEmpty() && isLogged(who)) {
                 LOG.info("{} {} connected", who.role().word(), who.name());
             }
             return refusal;
@@ -322,7 +322,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
 
         @Override
         public void closed(Link link, String reason) {
-            if (isWorthALine(link.remote())) {
+            if (isLogged(link.remote())) {
                 LOG.info(
                         "{} {} disconnected: {}",
                         link.remote().role().word(),
@@ -337,16 +337,16 @@ public final class LabPeer implements RunningLab, AutoCloseable {
             return asked.status(EventLoop.now());
         }
 
-        private boolean isWorthALine(Identity who) {
+        private boolean isLogged(Identity who) {
             return who.role() == Role.WORKER || !who.lab().equals(self);
         }
     }
 
-    /** What is heard over JGroups. */
-    private final class Ear implements GridChannel.Listener {
+    /** Passes what is heard on the grid's channel to the peer's thread. */
+    private final class GridListener implements GridChannel.Listener {
         @Override
         public boolean admits(LabChain lab) {
-            return register.with(tables -> tables.labs().refusal(lab)).isEmpty();
+            return database.with(tables -> tables.labs().refusal(lab)).isEmpty();
         }
 
         @Override
@@ -363,8 +363,8 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         public void twin(long itsEpoch, Address address) {
             if (itsEpoch > epoch) {
                 peer.post(ignored -> {
-                    register.change(tables -> tables.lineage().succeededBy(address));
-                    register.change(tables -> tables.lineage().requireMayRun());
+                    database.change(tables -> tables.lineage().succeededBy(address));
+                    database.change(tables -> tables.lineage().requireMayRun());
                 });
             }
         }

@@ -23,8 +23,8 @@ import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.Role;
 
 /**
- * Every change that an operator makes, from the command line or the pages. Each is checked, written to the register and
- * logged in one transaction. The caller then has a running peer read the register again.
+ * Every change that an operator makes, from the command line or the pages. Each is checked, written to the member
+ * database and logged in one transaction. The caller then has a running peer read that database again.
  */
 public final class OperatorActions {
     private static final String BACKED_UP = "backed up the lab";
@@ -32,14 +32,14 @@ public final class OperatorActions {
 
     private final LabFolder folder;
     private final LabId lab;
-    private final MemberDatabase register;
+    private final MemberDatabase database;
     private final String who;
 
-    /** Who is for the log. */
-    public OperatorActions(LabFolder folder, LabId lab, MemberDatabase register, String who) {
+    /** The last argument names the operator in the log of changes. */
+    public OperatorActions(LabFolder folder, LabId lab, MemberDatabase database, String who) {
         this.folder = folder;
         this.lab = lab;
-        this.register = register;
+        this.database = database;
         this.who = who;
     }
 
@@ -51,20 +51,20 @@ public final class OperatorActions {
     }
 
     public void assign(List<String> workers, LabRules.Duty duty) {
-        register.change(tables -> {
+        database.change(tables -> {
             workers.forEach(worker -> tables.controls().assign(worker, duty));
             tables.changes().add(who, duty.name().toLowerCase(Locale.ROOT) + " " + named(workers));
         });
     }
 
-    /** With no pool, the rules place them again. */
+    /** Moves workers to a pool. With no pool, the rules place them again. */
     public void move(List<String> workers, Optional<String> pool) throws IOException {
         List<String> pools = folder.settings().poolNames();
         if (pool.isPresent() && !pools.contains(pool.get())) {
             throw new FavorException("there is no pool %s. The lab has: %s. Declare one as [[pool]] in %s."
                     .formatted(Texts.brief(pool.get(), 100), String.join(", ", pools), folder.settingsFile()));
         }
-        register.change(tables -> {
+        database.change(tables -> {
             workers.forEach(worker -> tables.controls().move(worker, pool));
             tables.changes()
                     .add(
@@ -74,12 +74,12 @@ public final class OperatorActions {
         });
     }
 
-    /** What is not given stays as it is. The limit is a number of slots, or "none". */
+    /** Sets a user's share and limit, leaving what is not given. The limit is a number of slots, or "none". */
     public void allow(String user, Optional<Double> share, Optional<String> limit) {
         if (!limit.orElse("none").matches("none|[0-9]{1,9}")) {
             throw new FavorException("a limit must be a whole number of slots, or none.");
         }
-        register.change(tables -> {
+        database.change(tables -> {
             LabRules.Allowance old = tables.controls().allowances().getOrDefault(user, LabRules.Allowance.USUAL);
             var changed = new LabRules.Allowance(
                     share.orElse(old.share()),
@@ -105,7 +105,7 @@ public final class OperatorActions {
             throw new FavorException("an invitation's uses must be from 1 to " + InvitationTable.MAX_USES + ".");
         }
         Invitation invitation = Invitation.create(role, folder.settings().advertise(), lab);
-        register.change(tables -> {
+        database.change(tables -> {
             tables.invitations().add(invitation, name, uses, Instant.now().plus(life));
             tables.changes().add(who, "invited %s %s, with %s".formatted(role.word(), name, Texts.count(uses, "use")));
         });
@@ -114,7 +114,7 @@ public final class OperatorActions {
 
     /** Withdraws the open invitations that pass the test, and returns how many there were. */
     public int withdraw(Predicate<InvitationTable.Issued> which) {
-        return register.with(tables -> {
+        return database.with(tables -> {
             List<InvitationTable.Issued> open = tables.invitations().all().stream()
                     .filter(issued -> issued.refusal(Instant.now()).isEmpty())
                     .filter(which)
@@ -129,7 +129,7 @@ public final class OperatorActions {
     }
 
     public KnownLabTable.Lab accept(String name) {
-        return register.with(tables -> {
+        return database.with(tables -> {
             KnownLabTable.Lab other = tables.labs().named(name);
             tables.labs().trust(other.id(), KnownLabTable.Trust.ACCEPTED_BY_NAME);
             tables.changes().add(who, "accepted lab " + other.name());
@@ -137,10 +137,10 @@ public final class OperatorActions {
         });
     }
 
-    /** Returns what to tell the operator. */
+    /** Removes a member or shuts out a lab, and returns what to tell the operator. */
     public String remove(Role role, String name) {
         String member = role.word() + " " + name;
-        List<String> lost = register.with(tables -> {
+        List<String> lost = database.with(tables -> {
             List<String> before = welcome(tables);
             tables.remove(role, name);
             tables.changes().add(who, REMOVED + member);
@@ -163,26 +163,26 @@ public final class OperatorActions {
     }
 
     public Optional<Instant> lastBackup() {
-        return register.with(tables -> tables.changes().last(BACKED_UP));
+        return database.with(tables -> tables.changes().last(BACKED_UP));
     }
 
     public Optional<Instant> lastRemoval() {
-        return register.with(tables -> tables.changes().last(REMOVED));
+        return database.with(tables -> tables.changes().last(REMOVED));
     }
 
-    /** Makes a register from a backup the lab's own. The former address is the one that its peer advertised. */
+    /** Takes over a member database from a backup. The former address is the one that its peer advertised. */
     public void restored(Instant taken, Address former) {
         // A clock that is behind must not lower the epoch.
         Instant now = Collections.max(List.of(taken, Instant.now()));
-        register.change(tables -> {
+        database.change(tables -> {
             tables.restored(former, now);
             tables.changes().add(who, "restored the lab from its backup of " + taken);
         });
     }
 
-    /** Whom the register admits, with what has been set for each, as lines for the operator. */
+    /** Whom the member database admits, with what has been set for each, as lines for the operator. */
     public List<String> admitted() {
-        return register.with(tables -> {
+        return database.with(tables -> {
             Map<String, LabRules.Placement> placements = tables.controls().placements();
             List<String> lines = new ArrayList<>();
             tables.members().names(Role.USER).forEach(name -> lines.add("user " + name));
@@ -201,15 +201,15 @@ public final class OperatorActions {
 
     /** Lets a restored lab's peer run. */
     public void confirm() {
-        register.change(tables -> {
+        database.change(tables -> {
             tables.lineage().confirm();
             tables.changes().add(who, "confirmed the members of the restored lab");
         });
     }
 
-    /** Logs what is done outside the register. */
+    /** Logs what is done outside the member database. */
     public void log(String what) {
-        register.change(tables -> tables.changes().add(who, what));
+        database.change(tables -> tables.changes().add(who, what));
     }
 
     private static String named(List<String> workers) {

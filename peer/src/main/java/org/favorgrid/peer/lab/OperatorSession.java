@@ -21,7 +21,7 @@ import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.OneShotRequest;
 import org.favorgrid.transport.link.RefusedException;
 
-/** The lab as its operator's commands reach it: the register on disk, and the peer if it runs. */
+/** What an operator's command uses to reach the lab: the member database on disk, and the peer if it is running. */
 public final class OperatorSession implements AutoCloseable {
     /** What users type for a role. */
     public enum Kind {
@@ -53,16 +53,16 @@ public final class OperatorSession implements AutoCloseable {
                 new OperatorActions(folder, lab.id(), register, System.getProperty("user.name") + " (command line)");
     }
 
-    /** Makes a running peer act on the register as it is now, and returns what it sees. */
+    /** Makes a running peer act on the member database as it is now, and returns what it sees. */
     public Optional<LabStatus> askPeer() throws IOException {
         Address address = folder.settings().local();
         // A peer that has its lock may still be opening its port.
         for (long giveUp = EventLoop.now() + 15_000; FolderLock.isHeld(folder.root()); ) {
             try {
-                var errand = new OneShotRequest();
-                Link link = Dialer.dial(Credentials.load(folder.credentialsFile()), address, lab.id(), errand);
+                var request = new OneShotRequest();
+                Link link = Dialer.dial(Credentials.load(folder.credentialsFile()), address, lab.id(), request);
                 link.send(List.of(new Message.AskStatus()));
-                List<Message> answer = errand.answer();
+                List<Message> answer = request.answer();
                 link.close("done");
                 return Optional.of(LabStatusMessages.join(answer)
                         .orElseThrow(() -> new IOException("it answered " + answer.get(answer.size() - 1))));

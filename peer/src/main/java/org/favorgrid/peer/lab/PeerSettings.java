@@ -25,7 +25,7 @@ import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.TextFiles;
 import org.favorgrid.store.TomlTable;
 
-/** The lab's peer.toml, checked. */
+/** The settings in the lab's peer.toml, read and checked. */
 public record PeerSettings(
         Address listen,
         Address advertise,

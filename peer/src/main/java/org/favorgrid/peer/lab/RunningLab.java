@@ -4,11 +4,11 @@ import java.io.IOException;
 import java.util.function.Function;
 import org.favorgrid.peer.core.PeerCore;
 
-/** A peer as its pages reach it, from their own threads. */
+/** What the web pages, which have their own threads, may ask of a running peer. */
 public interface RunningLab {
-    /** Runs on the peer's thread. */
+    /** Asks the core something on the peer's thread, and waits for the answer. */
     <T> T ask(Function<PeerCore, T> question) throws IOException;
 
-    /** Returns once the peer acts on the register as it is now. */
+    /** Returns once the peer acts on the member database as it is now. */
     void readRegister() throws IOException;
 }

@@ -9,7 +9,7 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.store.TomlTable;
 
 /**
- * Where the pages are served, as peer.toml says.
+ * The settings in peer.toml that say where the web pages are served.
  *
  * @param url the scheme, host and port by which browsers reach them
  */

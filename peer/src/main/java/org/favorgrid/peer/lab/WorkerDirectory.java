@@ -14,7 +14,7 @@ import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 
-/** Every worker of a lab, connected or not, for an operator to look through. */
+/** A list of every worker of a lab, connected or not, which an operator can search with an expression. */
 public record WorkerDirectory(String lab, List<LabStatus.Worker> workers) {
     /** Those that are not connected have the state "offline", and no attributes. */
     public static WorkerDirectory of(String lab, List<LabStatus.Worker> connected, MemberDatabase.Tables tables) {

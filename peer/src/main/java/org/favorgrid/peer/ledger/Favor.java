@@ -3,7 +3,7 @@ package org.favorgrid.peer.ledger;
 import org.favorgrid.protocol.LabId;
 
 /**
- * One attempt's worth of work between this lab and another.
+ * The work of one attempt, which this lab has given to another or received from it.
  *
  * @param key tells the attempt from all others, so that it counts once however often it is reported
  */

@@ -25,8 +25,9 @@ import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.WorkerId;
 
 /**
- * Prices the results of one of this lab's jobs, by this lab's clock alone. A result earns the time that it was seen
- * to hold its slot, less the factor by which its lab is slower than the others that ran the job.
+ * Works out what other labs have earned by running one of this lab's jobs, using only this lab's clock. A result earns
+ * the time for which it was seen to hold its slot, divided by how much slower its lab is than the others that ran the
+ * job.
  */
 public final class FavorPricer {
     /** A lab's pace is the geometric mean of this many results: one long task barely moves it, and many do. */
@@ -35,9 +36,9 @@ public final class FavorPricer {
     /** Bounds what a lender's made-up results can hold here until the broker turns them down. */
     private static final int MAX_UNSETTLED = 100_000;
 
-    private record Place(WorkerId site, int slot) {}
+    private record SlotKey(WorkerId site, int slot) {}
 
-    private record Sent(Place place, long at) {}
+    private record Sent(SlotKey slot, long at) {}
 
     private record Timing(long millis, boolean seen) {}
 
@@ -50,10 +51,10 @@ public final class FavorPricer {
 
     private final Map<Key, Sent> sent = new HashMap<>();
 
-    /** Those that were out when the job's broker left. Their slots were not seen from then on. */
+    /** The attempts that were out when the job's broker left. Their slots were not seen from then on. */
     private final Map<Key, Sent> unwatched = new HashMap<>();
 
-    private final Map<Place, Long> freedAt = new HashMap<>();
+    private final Map<SlotKey, Long> freedAt = new HashMap<>();
     private final Map<LabId, DescriptiveStatistics> paces = new LinkedHashMap<>();
     private final Map<Key, Timing> unsettled = new HashMap<>();
     private final Map<LabId, List<Favor>> undelivered = new HashMap<>();
@@ -105,9 +106,9 @@ public final class FavorPricer {
         Sent out = unwatched.remove(key);
         long millis = finished == null ? 0 : Math.min(claimedMillis, finished.millis());
         if (out != null) {
-            long start = Math.max(out.at(), freedAt.getOrDefault(out.place(), out.at()));
+            long start = Math.max(out.at(), freedAt.getOrDefault(out.slot(), out.at()));
             millis = Math.min(claimedMillis, endedAt.getAsLong() - start);
-            freedAt.put(out.place(), start + millis);
+            freedAt.put(out.slot(), start + millis);
         }
         double earned = paces.containsKey(site.lab())
                 ? millis * discount(site.lab())
@@ -116,7 +117,7 @@ public final class FavorPricer {
     }
 
     public void dispatched(Lease lease, AttemptId attempt, long now) {
-        sent.put(new Key(lease.site(), attempt), new Sent(new Place(lease.site(), lease.slot()), now));
+        sent.put(new Key(lease.site(), attempt), new Sent(new SlotKey(lease.site(), lease.slot()), now));
     }
 
     public void dropped(WorkerId site, AttemptId attempt) {
@@ -178,6 +179,7 @@ public final class FavorPricer {
         return List.of();
     }
 
+    /** The lab earns nothing more from this job. */
     public void disown(LabId lab) {
         disowned.add(lab);
     }
@@ -193,7 +195,7 @@ public final class FavorPricer {
 
     /** Time in the slot's queue belongs to the attempt that was running then. */
     private long timeInSlot(Sent out, long now) {
-        Long previous = freedAt.put(out.place(), now);
+        Long previous = freedAt.put(out.slot(), now);
         return now - Math.max(out.at(), previous == null ? out.at() : previous);
     }
 

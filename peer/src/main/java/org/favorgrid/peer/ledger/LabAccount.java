@@ -1,7 +1,7 @@
 package org.favorgrid.peer.ledger;
 
 /**
- * This lab's dealings with one other, in core-seconds.
+ * What this lab has given to one other lab and received from it, in core-seconds.
  *
  * @param balance what this lab still owes it. Never below zero, so a lab gains nothing by taking a new identity.
  */
@@ -16,8 +16,8 @@ public record LabAccount(double given, double received, double balance) {
     }
 
     /**
-     * The other lab's weight when slots are scarce. History keeps a contributor whose balance is spent ahead of free
-     * riders; the condition stops one early favor from paying for ever.
+     * The other lab's weight when slots are scarce. A contributor whose balance is spent stays ahead of free
+     * riders, but only while it has given a quarter of what it took. So one early favor does not pay for ever.
      */
     public double standing() {
         return balance + (received >= given / 4 ? Math.sqrt(received) : 0);

@@ -8,7 +8,7 @@ import java.util.Set;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.protocol.LabId;
 
-/** The books of a peer that keeps nothing on disk. */
+/** A ledger that keeps nothing on disk, for a run on one machine and for the simulator. */
 public final class MemoryLedger implements Ledger {
     /** A result is repeated only until its broker has it, so old keys are of no use. */
     private static final int KEYS_KEPT = 4096;

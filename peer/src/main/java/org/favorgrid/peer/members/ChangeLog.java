@@ -9,7 +9,7 @@ import org.favorgrid.store.Database;
 public final class ChangeLog {
     private static final int KEPT = 100_000;
 
-    /** Who is the operator's account, and whether they used the command line or the pages. */
+    /** One change. {@code who} names the operator's account, and the command line or the pages. */
     public record Change(Instant time, String who, String what) {}
 
     private final Database database;
@@ -23,7 +23,7 @@ public final class ChangeLog {
         database.update("DELETE FROM change WHERE sequence <= (SELECT max(sequence) FROM change) - ?", KEPT);
     }
 
-    /** The latest one whose words start so. */
+    /** The time of the latest change whose description starts with this text. */
     public Optional<Instant> last(String start) {
         return database.find(
                 "SELECT time FROM change WHERE instr(what, ?) = 1 ORDER BY sequence DESC LIMIT 1",

@@ -9,11 +9,11 @@ import org.favorgrid.identity.Invitation;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.Database;
 
-/** The invitations that this lab has issued. */
+/** The invitations that this lab has issued, and the keys that have redeemed each. */
 public final class InvitationTable {
     public static final int MAX_USES = 100_000;
 
-    /** The id is the fingerprint of its key; the secret is not kept. */
+    /** An invitation as it is stored. Its id is the fingerprint of its key, and its secret is not kept. */
     public record Issued(String id, Role role, String name, int uses, int used, Instant expires, boolean withdrawn) {
         /** Why it cannot be used now. */
         public Optional<String> refusal(Instant now) {
@@ -57,7 +57,7 @@ public final class InvitationTable {
         database.update("UPDATE invitation SET withdrawn = 1 WHERE id = ?", id);
     }
 
-    /** So that whoever is removed cannot come straight back. */
+    /** Withdraws a removed member's invitations, so that it cannot come straight back. */
     void withdrawThoseUsedBy(String key) {
         database.update(
                 "UPDATE invitation SET withdrawn = 1 WHERE id IN (SELECT invitation FROM redemption WHERE key = ?)",

@@ -13,15 +13,15 @@ import org.favorgrid.store.Database;
 
 /** The other labs that this one has met, and how far it trusts each. */
 public final class KnownLabTable {
-    /** A member can admit labs at no cost, so there must be an end. */
+    /** Any member can admit labs at no cost, so their number must be limited. */
     static final int MAX_LABS = 1000;
 
-    /** The database stores the names. */
+    /** How far a lab is trusted. The constants' names are stored in the database. */
     public enum Trust {
         /** It may borrow from us, but our jobs do not go there. */
         AWAITING,
         ACCEPTED,
-        /** By the operator, which also holds if its inviter is removed. */
+        /** The operator has accepted it, so it stays even if its inviter is removed. */
         ACCEPTED_BY_NAME,
         REMOVED
     }
@@ -44,7 +44,7 @@ public final class KnownLabTable {
         return database.list("SELECT * FROM lab ORDER BY name", KnownLabTable::read);
     }
 
-    /** Those that have not been shut out. */
+    /** The labs that have not been shut out. */
     public List<Lab> welcome() {
         return all().stream()
                 .filter(lab -> refusal(LabChain.fromPem(lab.chainPem())).isEmpty())
@@ -55,7 +55,7 @@ public final class KnownLabTable {
         return database.find("SELECT * FROM lab WHERE id = ?", KnownLabTable::read, id.hex());
     }
 
-    /** By the name that status shows, or by id. */
+    /** Finds a lab by the name that the status shows, or by its id. */
     public Lab named(String name) {
         return database.find("SELECT * FROM lab WHERE name = ?1 OR id = ?1", KnownLabTable::read, name)
                 .orElseThrow(() ->
@@ -112,7 +112,7 @@ public final class KnownLabTable {
         return Optional.empty();
     }
 
-    /** If a removed lab has filled the register with labs of its own making, they go. */
+    /** If the table is filling up, deletes the unaccepted labs that joined through a removed one. */
     void makeRoom() {
         List<Lab> all = all();
         if (all.size() > MAX_LABS / 2) {

@@ -20,32 +20,32 @@ import org.favorgrid.transport.link.Link;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides who may connect to this lab, and turns invitations into certificates. */
+/** Decides who may connect to this lab, and gives a certificate to whoever redeems an invitation. */
 public final class LabAdmissions implements AdmissionPolicy {
     private static final Logger LOG = LoggerFactory.getLogger(LabAdmissions.class);
 
     private final LabAuthority authority;
     private final Address advertised;
-    private final MemberDatabase register;
+    private final MemberDatabase database;
     private final Supplier<Instant> clock;
     private final Runnable onJoin;
 
     public LabAdmissions(
             LabAuthority authority,
             Address advertised,
-            MemberDatabase register,
+            MemberDatabase database,
             Supplier<Instant> clock,
             Runnable onJoin) {
         this.authority = authority;
         this.advertised = advertised;
-        this.register = register;
+        this.database = database;
         this.clock = clock;
         this.onJoin = onJoin;
     }
 
     @Override
     public Optional<String> refusal(Identity who, String keyFingerprint, LabChain lab) {
-        return register.with(tables -> {
+        return database.with(tables -> {
             if (!who.lab().equals(authority.lab().id())) {
                 return tables.labs().refusal(lab);
             }
@@ -74,7 +74,7 @@ public final class LabAdmissions implements AdmissionPolicy {
         if (who.role() == Role.PEER) {
             return refusal(who, "", link.remoteLab().orElseThrow());
         }
-        return register.with(
+        return database.with(
                         tables -> tables.members().named(who.role(), who.name()).isEmpty())
                 ? Optional.of(removed(who))
                 : Optional.empty();
@@ -82,12 +82,12 @@ public final class LabAdmissions implements AdmissionPolicy {
 
     @Override
     public boolean knowsInvitation(String id) {
-        return register.with(tables -> tables.invitations().find(id).isPresent());
+        return database.with(tables -> tables.invitations().find(id).isPresent());
     }
 
     @Override
     public EnrolmentReply redeem(String invitationId, EnrolmentRequest applicant) {
-        EnrolmentReply admitted = register.with(tables -> {
+        EnrolmentReply admitted = database.with(tables -> {
             InvitationTable.Issued invitation =
                     tables.invitations().find(invitationId).orElseThrow();
             if (invitation.role() != applicant.role()) {

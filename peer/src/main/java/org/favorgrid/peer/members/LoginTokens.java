@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.store.Database;
 
-/** One-time secrets for signing in to the pages. Only their digests are kept. */
+/** The one-time secrets with which operators sign in to the web pages. Only their digests are stored. */
 public final class LoginTokens {
     public static final Duration LIFE = Duration.ofMinutes(10);
 

@@ -8,7 +8,7 @@ import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.Database;
 
-/** What the operator has set for single workers and users. */
+/** What the operator has set for each worker and user: a worker's duty and pool, and a user's share and limit. */
 public final class MemberControls {
     public static final double MAX_SHARE = 1_000_000;
 
@@ -20,13 +20,13 @@ public final class MemberControls {
         this.members = members;
     }
 
-    /** It also ends the time that the worker was set aside for. */
+    /** Sets a worker's duty, which also ends any time for which it was set aside. */
     public void assign(String worker, LabRules.Duty duty) {
         touch(worker);
         database.update("UPDATE worker SET duty = ?, revision = revision + 1 WHERE name = ?", duty.name(), worker);
     }
 
-    /** With no pool, the rules place it again. */
+    /** Moves a worker to a pool. With no pool, the rules place it again. */
     public void move(String worker, Optional<String> pool) {
         touch(worker);
         database.update("UPDATE worker SET pool = ? WHERE name = ?", pool.orElse(null), worker);
@@ -64,7 +64,7 @@ public final class MemberControls {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** Whoever gets the name next starts afresh. */
+    /** Deletes what was set for a name, so that whoever gets the name next starts afresh. */
     void forget(Role role, String name) {
         database.update(
                 role == Role.WORKER ? "DELETE FROM worker WHERE name = ?" : "DELETE FROM allowance WHERE name = ?",

@@ -9,7 +9,10 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.Database;
 
-/** The lab's register of members, on disk. The running peer and the operator's commands share it. Safe for many threads. */
+/**
+ * The database of the lab's members, its invitations and the other labs that it knows. The running peer and the
+ * operator's commands share it, and many threads may use it.
+ */
 public final class MemberDatabase implements AutoCloseable {
     /** Its tables, for the length of one {@link MemberDatabase#with}. */
     public record Tables(
@@ -20,7 +23,7 @@ public final class MemberDatabase implements AutoCloseable {
             ChangeLog changes,
             LoginTokens logins,
             PeerEpochs lineage) {
-        /** For a register that was just restored. A link for signing in may have been spent since. */
+        /** Records a restore. It voids all login links, since any of them may have been used after the backup. */
         public void restored(Address former, Instant now) {
             lineage.restored(former, now);
             logins.spendAll();

@@ -12,7 +12,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.Database;
 
-/** The lab's workers and users. */
+/** The lab's workers and users, with one row for each key. A removed member's row stays, marked as removed. */
 public final class MemberTable {
     public record Member(String key, Role role, String name, boolean removed) {}
 
@@ -35,7 +35,7 @@ public final class MemberTable {
         return database.find("SELECT * FROM member WHERE key = ?", MemberTable::read, key);
     }
 
-    /** Those with this name that have not been removed: one for each key. */
+    /** The members with this name that have not been removed. A user has one for each key. */
     public List<Member> named(Role role, String name) {
         return database.list(
                 "SELECT * FROM member WHERE role = ? AND name = ? AND NOT removed",
@@ -44,7 +44,7 @@ public final class MemberTable {
                 name);
     }
 
-    /** As {@link #named}, for a name that an operator gave. */
+    /** As {@link #named}, but throws with a message for the operator if there is none. */
     List<Member> require(Role role, String name) {
         List<Member> keys = named(role, name);
         if (keys.isEmpty()) {

@@ -7,10 +7,13 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.store.Database;
 
-/** Which copy of the lab's peer this is. Of two that run at once, the one with the higher epoch is the lab. */
+/**
+ * The peer's epoch, which rises with each start, and the record of its last restore from a backup. If two copies of a
+ * peer run at once, the one with the lower epoch must stop.
+ */
 public final class PeerEpochs {
-    /** Long enough for a broken machine to be mended, but its address may then go to a stranger. */
-    private static final Duration WATCH = Duration.ofDays(30);
+    /** How long the former address is tried. A broken machine may be mended by then, or its address given away. */
+    private static final Duration PREDECESSOR_LIFE = Duration.ofDays(30);
 
     private final Database database;
 
@@ -24,8 +27,8 @@ public final class PeerEpochs {
     }
 
     /**
-     * Makes this the latest copy. Nobody knows how often others have started since the backup, but none did so once a
-     * millisecond, so the time outranks them all.
+     * Makes this the latest copy, by raising its epoch to the time in milliseconds. Other copies may have started since
+     * the backup, but none has started once a millisecond.
      */
     void restored(Address former, Instant now) {
         database.update(
@@ -39,7 +42,7 @@ public final class PeerEpochs {
         return database.find(
                 "SELECT predecessor FROM lineage WHERE restored > ?",
                 row -> Address.parse(row.getString(1)),
-                now.minus(WATCH).toEpochMilli());
+                now.minus(PREDECESSOR_LIFE).toEpochMilli());
     }
 
     public void succeededBy(Address later) {

@@ -1,6 +1,9 @@
 package org.favorgrid.peer.sharing;
 
-/** A claimant's place in line: a tier is served in full before the next, and divided by weight. */
+/**
+ * The priority of a user or lab when slots are scarce. Each tier is served in full before the next, and slots within a
+ * tier are divided by weight.
+ */
 public record SharePriority(Tier tier, double weight) implements Comparable<SharePriority> {
     /** In the order of service. */
     public enum Tier {

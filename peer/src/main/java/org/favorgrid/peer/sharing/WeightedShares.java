@@ -38,27 +38,27 @@ public final class WeightedShares {
         int left = slots;
         int served = 0;
         for (; served < shares.length; served++) {
-            Claim modest = claims.get(open.get(served));
-            if (modest.want() > left * (modest.weight() / weightFrom[served])) {
+            Claim smallest = claims.get(open.get(served));
+            if (smallest.want() > left * (smallest.weight() / weightFrom[served])) {
                 break;
             }
-            shares[open.get(served)] = modest.want();
-            left -= modest.want();
+            shares[open.get(served)] = smallest.want();
+            left -= smallest.want();
         }
 
-        List<Integer> hungry = open.subList(served, shares.length);
+        List<Integer> unsatisfied = open.subList(served, shares.length);
         double[] claimToMore = new double[shares.length];
         int spare = left;
-        for (int i : hungry) {
+        for (int i : unsatisfied) {
             Claim claim = claims.get(i);
             double exact = left * (claim.weight() / weightFrom[served]);
             shares[i] = Math.min(claim.want(), (int) exact);
             spare -= shares[i];
             claimToMore[i] = exact - shares[i] + (claim.settled() && claim.held() > shares[i] ? INCUMBENT_EDGE : 0);
         }
-        hungry.sort(Comparator.<Integer>comparingDouble(i -> -claimToMore[i])
+        unsatisfied.sort(Comparator.<Integer>comparingDouble(i -> -claimToMore[i])
                 .thenComparingLong(i -> claims.get(i).lastGranted()));
-        for (int i : hungry) {
+        for (int i : unsatisfied) {
             if (spare > 0 && shares[i] < claims.get(i).want()) {
                 shares[i]++;
                 spare--;

@@ -7,15 +7,15 @@ import org.favorgrid.protocol.JobProgress;
 import org.favorgrid.protocol.LabId;
 
 /**
- * A job, with all its parts as one.
+ * A job as the pages show it, with all its task groups counted together.
  *
- * @param key names it in a link, and says nothing of it
- * @param progress its broker's last report; none for another lab's job
- * @param attempts the latest of those that its broker follows
- * @param began when its run began, or else when it came within reach
- * @param ended when it went out of reach, if it has
- * @param slotsHere this lab's slots that it holds
- * @param hindrance why it has fewer slots than it wants, in words that tell nothing of it or its user; or nothing
+ * @param key stands for the job in the address of its page, and reveals nothing about it
+ * @param progress its broker's last report, which another lab's job does not have
+ * @param attempts the latest attempts that its broker has reported
+ * @param began when its run began, or else when it became active here
+ * @param ended when it ceased to be active here, if it has
+ * @param slotsHere how many of this lab's slots it holds
+ * @param hindrance why it has fewer slots than it wants, in words that anyone may see; empty if it has enough
  */
 public record JobView(
         String key,

@@ -6,17 +6,17 @@ import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabStatus;
 
 /**
- * The whole peer at one moment.
+ * A copy of the peer's whole state at one moment, from which the pages are made.
  *
- * @param now on the peer's own clock, as are all times here
+ * @param now the time on the peer's own clock, which all times here use
  * @param activity what it tells the other labs
- * @param jobs those within reach, and this lab's latest that have ended
+ * @param jobs the active jobs, and the latest of this lab's that have ended
  */
 public record PeerView(
         long now,
         LabActivity activity,
         List<Lab> labs,
-        List<WorkerView> hosts,
+        List<WorkerView> workers,
         List<JobView> jobs,
         List<LabStatus.Resource> resources,
         Totals totals) {
@@ -28,6 +28,6 @@ public record PeerView(
     public record Totals(long tasksSucceeded, long tasksFailed, long attempts, JobProgress.Costs costs) {}
 
     public SlotUse slots() {
-        return hosts.stream().map(WorkerView::slots).reduce(SlotUse.NONE, SlotUse::plus);
+        return workers.stream().map(WorkerView::slots).reduce(SlotUse.NONE, SlotUse::plus);
     }
 }

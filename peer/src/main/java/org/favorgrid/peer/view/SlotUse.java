@@ -1,10 +1,12 @@
 package org.favorgrid.peer.view;
 
 /**
- * What slots are doing. Each is counted once.
+ * How many slots are in each use. Every slot is counted once.
  *
- * @param owner their machine's owner is using it
- * @param out they are drained, disabled or paused
+ * @param own slots that run this lab's jobs
+ * @param lent slots that run other labs' jobs
+ * @param owner slots whose machine is in use by its owner
+ * @param out slots that are drained, disabled or paused
  */
 public record SlotUse(int own, int lent, int owner, int out, int idle) {
     public static final SlotUse NONE = new SlotUse(0, 0, 0, 0, 0);

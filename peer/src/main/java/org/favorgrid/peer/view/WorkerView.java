@@ -5,9 +5,9 @@ import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.expr.Attributes;
 
 /**
- * A worker that is connected.
+ * A connected worker as the pages show it.
  *
- * @param failures its latest, newest first
+ * @param failures its latest failures, newest first
  */
 public record WorkerView(
         LabStatus.Worker status, Attributes attributes, SlotUse slots, boolean lendable, List<Failure> failures) {

@@ -31,11 +31,11 @@ class LedgerDatabaseTest {
             crashed.enter(given("a", 30));
             crashed.commit(0);
 
-            try (var books = new LedgerDatabase(folder.resolve("ledger.db"))) {
-                books.enter(received("a", 100));
-                books.enter(received("b", 1));
+            try (var ledger = new LedgerDatabase(folder.resolve("ledger.db"))) {
+                ledger.enter(received("a", 100));
+                ledger.enter(received("b", 1));
 
-                assertThat(books.account(BETA)).isEqualTo(new LabAccount(30, 101, 71));
+                assertThat(ledger.account(BETA)).isEqualTo(new LabAccount(30, 101, 71));
             }
         }
     }
@@ -57,19 +57,19 @@ class LedgerDatabaseTest {
 
     @Test
     void theAuditLogGivesTheLatestRunsThatMatch() {
-        try (var books = new LedgerDatabase(folder.resolve("ledger.db"))) {
+        try (var ledger = new LedgerDatabase(folder.resolve("ledger.db"))) {
             for (int task = 1; task <= 6; task++) {
-                books.log(new LedgerDatabase.Run(
+                ledger.log(new LedgerDatabase.Run(
                         Instant.ofEpochSecond(task), BETA, "ana", "job", task, task % 2 == 0 ? "even" : "odd", "true"));
             }
-            books.commit(books.commit(0));
+            ledger.commit(ledger.commit(0));
 
-            assertThat(books.runs(Instant.EPOCH, "", "", "even", 2))
+            assertThat(ledger.runs(Instant.EPOCH, "", "", "even", 2))
                     .extracting(LedgerDatabase.Run::task)
                     .containsExactly(4, 6);
-            assertThat(books.runs(Instant.ofEpochSecond(6), BETA.hex(), "ana", "", 9))
+            assertThat(ledger.runs(Instant.ofEpochSecond(6), BETA.hex(), "ana", "", 9))
                     .hasSize(1);
-            assertThat(books.runs(Instant.EPOCH, "", "bo", "", 9)).isEmpty();
+            assertThat(ledger.runs(Instant.EPOCH, "", "bo", "", 9)).isEmpty();
         }
     }
 }

@@ -83,7 +83,7 @@ class ConnectedClustersTest {
         pilot("7-0", 4);
         ask(0);
 
-        assertThat(core.view(0).hosts().stream().map(host -> host.status().name()))
+        assertThat(core.view(0).workers().stream().map(host -> host.status().name()))
                 .containsExactly("7-0@hpc");
     }
 

@@ -6,7 +6,7 @@ import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.peer.members.LoginTokens;
 import org.jspecify.annotations.Nullable;
 
-/** One browser that an operator has signed in. */
+/** The session of one browser in which an operator has signed in. */
 public final class LoginSession {
     /**
      * The outcome of a form, for the next page.
@@ -29,17 +29,17 @@ public final class LoginSession {
         this.account = account;
     }
 
-    /** The one that ran {@code favor peer login}. */
+    /** The account that ran {@code favor peer login}. */
     public String account() {
         return account;
     }
 
-    /** For the log of changes. */
+    /** How the log of changes names this operator. */
     public String who() {
         return account + " (pages)";
     }
 
-    /** Each form carries it, which no other site can know. */
+    /** A secret that each form carries, and that no other site can know. */
     public String formKey() {
         return formKey;
     }

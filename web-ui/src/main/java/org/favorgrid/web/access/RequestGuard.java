@@ -15,7 +15,10 @@ import java.util.stream.Stream;
 import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.protocol.Address;
 
-/** What every request passes first. It keeps other sites from reading the pages, framing them or posting to them. */
+/**
+ * Checks every request before it is routed. It keeps other sites from reading the pages, framing them or posting to
+ * them.
+ */
 public final class RequestGuard {
     private static final String POLICY =
             "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline';"

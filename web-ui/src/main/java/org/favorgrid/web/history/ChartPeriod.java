@@ -3,7 +3,7 @@ package org.favorgrid.web.history;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
 
-/** How far back a chart looks, and in what steps. history.db stores the names. */
+/** How far back a chart looks, and in what steps. The constants' names are stored in history.db. */
 public enum ChartPeriod {
     HOUR(15, 240),
     DAY(300, 288),

@@ -13,15 +13,18 @@ import org.favorgrid.base.LruMap;
 import org.favorgrid.store.Database;
 import org.jspecify.annotations.Nullable;
 
-/** Figures over time, in a file that stops growing: each period keeps a fixed number of steps. Safe for many threads. */
+/**
+ * Stores the lab's figures over time, for the charts. Each period keeps a fixed number of steps, so the file stops
+ * growing. Many threads may use it.
+ */
 public final class MetricHistory implements AutoCloseable {
-    /** What a crash can lose. */
+    /** A crash can lose this many seconds of samples. */
     private static final long COMMIT_SECONDS = 30;
 
     private final Database database;
     private final InstantSource clock;
 
-    /** What has been read since the last sample. */
+    /** A cache of the series that have been read since the last sample. */
     private final Map<List<Object>, NavigableMap<Long, Double>> read = new LruMap<>(256);
 
     private long committed;
@@ -35,7 +38,7 @@ public final class MetricHistory implements AutoCloseable {
         database = Database.open(file, Database.migrationsOf(MetricHistory.class));
     }
 
-    /** Each figure has held for so many seconds up to now. One that is left out was zero. */
+    /** Adds figures that have held for so many seconds up to now. One that is left out was zero. */
     synchronized void add(Map<String, Double> figures, double seconds) {
         long now = clock.instant().getEpochSecond();
         for (ChartPeriod period : ChartPeriod.values()) {
@@ -74,14 +77,14 @@ public final class MetricHistory implements AutoCloseable {
         return means;
     }
 
-    /** Over the whole period: slot-seconds for slots, and a count for a rate. */
+    /** The sum over the whole period: slot-seconds for slots, and a count for a rate. */
     public synchronized double total(ChartPeriod period, String series) {
         return sums(period, series).values().stream()
                 .mapToDouble(Double::doubleValue)
                 .sum();
     }
 
-    /** Over the time that the peer ran. */
+    /** The mean over the time that the peer ran. */
     public synchronized double mean(ChartPeriod period, String series) {
         return total(period, series) / Math.max(1, total(period, SeriesNames.SEEN));
     }

@@ -24,13 +24,13 @@ import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.WorkerRow;
 import org.jspecify.annotations.Nullable;
 
-/** The lab's figures for Prometheus. They come from a viewer's scene, so they name no user, job or host. */
+/** Exports the lab's figures to Prometheus. They come from a viewer's snapshot, so they name no user, job or worker. */
 public final class PrometheusMetrics {
     public static final String TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final List<Consumer<LabSnapshot>> labelled = new ArrayList<>();
-    private @Nullable LabSnapshot scene;
+    private @Nullable LabSnapshot snapshot;
 
     public PrometheusMetrics() {
         gauges(
@@ -54,7 +54,8 @@ public final class PrometheusMetrics {
                 "workers",
                 "Enrolled workers",
                 "state",
-                seen -> seen.hosts().stream().collect(Collectors.groupingBy(WorkerRow::state, Collectors.counting())));
+                seen -> seen.workers().stream()
+                        .collect(Collectors.groupingBy(WorkerRow::state, Collectors.counting())));
         gauges(
                 "jobs",
                 "This lab's jobs that have not ended",
@@ -69,7 +70,7 @@ public final class PrometheusMetrics {
         perLab("lab.given.core.seconds", "Work done for that lab", LabRow::given);
         perLab("lab.received.core.seconds", "Work that it did for this one", LabRow::received);
         perLab("lab.balance.core.seconds", "What this lab owes it", LabRow::balance);
-        Gauge.builder("favor.tasks.waiting", () -> requireNonNull(scene).tasksWaiting())
+        Gauge.builder("favor.tasks.waiting", () -> requireNonNull(snapshot).tasksWaiting())
                 .description("Tasks of this lab's jobs that wait")
                 .register(registry);
         counter("tasks", "Tasks of this lab's jobs", PeerView.Totals::tasksSucceeded, "outcome", "succeeded");
@@ -88,7 +89,7 @@ public final class PrometheusMetrics {
     }
 
     public synchronized String scrape(LabSnapshot latest) {
-        scene = latest;
+        snapshot = latest;
         labelled.forEach(gauges -> gauges.accept(latest));
         return registry.scrape();
     }
@@ -112,8 +113,8 @@ public final class PrometheusMetrics {
         FunctionCounter.builder(
                         "favor." + name,
                         this,
-                        meters ->
-                                count.applyAsDouble(requireNonNull(meters.scene).totals()))
+                        meters -> count.applyAsDouble(
+                                requireNonNull(meters.snapshot).totals()))
                 .description(help)
                 .tags(tags)
                 .register(registry);

@@ -1,6 +1,9 @@
 package org.favorgrid.web.history;
 
-/** The names under which figures are stored. Each is a level, such as slots in use, or a rate a second. */
+/**
+ * The names under which {@link MetricHistory} stores figures. Each figure is a level, such as slots in use, or a rate
+ * per second.
+ */
 public final class SeriesNames {
     public static final String OWN = "slots.own";
     public static final String LENT = "slots.lent";

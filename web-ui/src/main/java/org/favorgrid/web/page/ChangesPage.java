@@ -3,16 +3,16 @@ package org.favorgrid.web.page;
 import java.time.temporal.ChronoUnit;
 import org.favorgrid.peer.members.MemberDatabase;
 
-/** For operators: the latest of what they have changed, newest first. */
+/** The page, for operators only, that lists what they have changed, newest first. */
 public record ChangesPage(TablePage<Row> changes) {
     private static final int MAX_COUNT = 1000;
 
     /** The time is in ISO 8601. */
     public record Row(String time, String who, String what) {}
 
-    public static ChangesPage of(MemberDatabase register, PageQuery query) {
+    public static ChangesPage of(MemberDatabase database, PageQuery query) {
         return new ChangesPage(TablePage.of(
-                register.with(tables -> tables.changes().latest(MAX_COUNT)).stream()
+                database.with(tables -> tables.changes().latest(MAX_COUNT)).stream()
                         .map(change -> new Row(
                                 change.time().truncatedTo(ChronoUnit.SECONDS).toString(), change.who(), change.what()))
                         .toList(),

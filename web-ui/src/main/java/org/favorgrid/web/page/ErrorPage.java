@@ -1,4 +1,4 @@
 package org.favorgrid.web.page;
 
-/** Why a request was not served. */
+/** The page that says why a request was not served. */
 public record ErrorPage(String error, String message) {}

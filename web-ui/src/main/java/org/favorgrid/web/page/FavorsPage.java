@@ -11,10 +11,11 @@ import org.favorgrid.web.snapshot.LabSnapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What did we give and get? Amounts are core-seconds since the lab began.
+ * The page that shows what this lab has given and received. Amounts are core-seconds since the lab began.
  *
- * @param gain the slot time that our users borrowed in the period, over what they used at home; null if they used none there
- * @param charted the lab that the chart is about, or nothing for all
+ * @param gain the slot time that our users borrowed in the period, over what they used here; null if they used none
+ *     here
+ * @param charted the lab that the chart is about; empty for all labs
  */
 public record FavorsPage(
         double given,
@@ -28,9 +29,9 @@ public record FavorsPage(
         String charted,
         TimeSeriesChart overTime) {
 
-    public static FavorsPage of(LabSnapshot scene, PageQuery query, MetricHistory history) {
+    public static FavorsPage of(LabSnapshot snapshot, PageQuery query, MetricHistory history) {
         ChartPeriod period = ChartPeriod.named(query.get("period"), ChartPeriod.HOUR);
-        List<LabRow> labs = scene.others().stream()
+        List<LabRow> labs = snapshot.others().stream()
                 .sorted(Comparator.comparingDouble(lab -> -lab.given() - lab.received()))
                 .toList();
         double given = labs.stream().mapToDouble(LabRow::given).sum();

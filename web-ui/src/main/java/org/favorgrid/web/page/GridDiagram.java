@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.web.snapshot.LabRow;
 
-/** Where the labs and their loans are drawn: labs around a ring with this one on top, and an arrow from each lender. */
+/**
+ * The layout of the grid's diagram. The labs stand in a ring with this one on top, and an arrow leads from each lender
+ * to its borrower.
+ */
 public record GridDiagram(List<Node> nodes, List<Arrow> arrows, boolean crowded) {
     public static final int WIDTH = 640;
     public static final int HEIGHT = 440;

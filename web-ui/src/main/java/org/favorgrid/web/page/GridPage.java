@@ -7,25 +7,25 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.web.snapshot.LabRow;
 import org.favorgrid.web.snapshot.LabSnapshot;
 
-/** Which labs are up, how big are they, and who lends to whom? */
+/** The page that shows which labs are up, how big they are, and who lends to whom. */
 public record GridPage(
         int labsOnline,
         long slots,
         long slotsBusy,
         TablePage<LabRow> labs,
         List<LabRow.Loan> loans,
-        @JsonIgnore GridDiagram picture) {
+        @JsonIgnore GridDiagram diagram) {
     private static final int MAX_LOANS = 1000;
 
-    public static GridPage of(LabSnapshot scene, PageQuery query) {
-        List<LabRow> labs = scene.labs();
+    public static GridPage of(LabSnapshot snapshot, PageQuery query) {
+        List<LabRow> labs = snapshot.labs();
         return new GridPage(
                 (int) labs.stream().filter(LabRow::online).count(),
                 labs.stream().mapToLong(LabRow::slots).sum(),
                 labs.stream().mapToLong(LabRow::slotsBusy).sum(),
                 TablePage.of(labs, query),
-                scene.loans().stream().limit(MAX_LOANS).toList(),
-                GridDiagram.of(labs, scene.loans()));
+                snapshot.loans().stream().limit(MAX_LOANS).toList(),
+                GridDiagram.of(labs, snapshot.loans()));
     }
 
     /** Such as "4 to beta, 2 to gamma". */

@@ -11,9 +11,9 @@ import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.WorkerRow;
 
 /**
- * Something that an operator should know of.
+ * A problem that the lab's front page brings to an operator's attention.
  *
- * @param urgent work is held up, or will be
+ * @param urgent whether work is held up, or will be
  * @param link the page that says more
  */
 public record HealthWarning(boolean urgent, String text, String advice, String link) {
@@ -22,10 +22,10 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
     /** A job that has only just come is not stuck. */
     private static final long STUCK_MILLIS = 10_000;
 
-    static List<HealthWarning> in(LabSnapshot scene) {
+    static List<HealthWarning> in(LabSnapshot snapshot) {
         List<HealthWarning> all = new ArrayList<>();
-        hosts(scene, all);
-        List<JobRow> stuck = scene.jobs().stream()
+        workers(snapshot, all);
+        List<JobRow> stuck = snapshot.jobs().stream()
                 .filter(job -> job.own() && job.state().equals("waiting") && job.millisRun() > STUCK_MILLIS)
                 .toList();
         if (stuck.size() > MAX_OF_A_KIND) {
@@ -38,7 +38,7 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
             stuck.forEach(job -> all.add(new HealthWarning(
                     true, job.name() + " has no slot", NumberFormats.sentence(job.reason()), "/jobs/" + job.id())));
         }
-        scene.others().stream()
+        snapshot.others().stream()
                 .filter(lab -> lab.online() && !lab.problem().isEmpty())
                 .limit(MAX_OF_A_KIND)
                 .forEach(lab -> all.add(new HealthWarning(
@@ -46,12 +46,12 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
         count(
                 all,
                 false,
-                scene.others().stream().filter(lab -> !lab.accepted()),
+                snapshot.others().stream().filter(lab -> !lab.accepted()),
                 "lab",
                 "not accepted yet",
                 "Our jobs go only to labs that an operator has accepted.",
                 "/grid");
-        scene.resources().stream()
+        snapshot.resources().stream()
                 .filter(resource -> !resource.problem().isEmpty())
                 .limit(MAX_OF_A_KIND)
                 .forEach(resource -> all.add(new HealthWarning(
@@ -59,13 +59,13 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
                         "No " + resource.name() + " can be counted",
                         NumberFormats.sentence(resource.problem()),
                         "/pools")));
-        all.sort(Comparator.comparing(concern -> !concern.urgent()));
+        all.sort(Comparator.comparing(warning -> !warning.urgent()));
         return all;
     }
 
-    private static void hosts(LabSnapshot scene, List<HealthWarning> all) {
-        List<WorkerRow> hosts = scene.hosts();
-        if (hosts.isEmpty()) {
+    private static void workers(LabSnapshot snapshot, List<HealthWarning> all) {
+        List<WorkerRow> workers = snapshot.workers();
+        if (workers.isEmpty()) {
             all.add(new HealthWarning(
                     true,
                     "The lab has no worker yet",
@@ -74,8 +74,8 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
         }
         count(
                 all,
-                hosts.stream().noneMatch(WorkerRow::online),
-                hosts.stream().filter(host -> !host.online()),
+                workers.stream().noneMatch(WorkerRow::online),
+                workers.stream().filter(worker -> !worker.online()),
                 "host",
                 "offline",
                 "A host comes back by itself once its worker runs.",
@@ -83,7 +83,7 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
         count(
                 all,
                 true,
-                hosts.stream().filter(host -> host.state().equals("set-aside")),
+                workers.stream().filter(worker -> worker.state().equals("set-aside")),
                 "host",
                 "set aside",
                 "Tasks failed there that succeeded elsewhere.",
@@ -91,7 +91,7 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
         count(
                 all,
                 true,
-                hosts.stream().filter(WorkerRow::amiss),
+                workers.stream().filter(WorkerRow::amiss),
                 "host",
                 "reporting a fault",
                 "Its page says what is amiss.",
@@ -99,12 +99,13 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
         count(
                 all,
                 false,
-                hosts.stream().filter(host -> host.online() && host.pool().equals(LabRules.HOMELESS)),
+                workers.stream()
+                        .filter(worker -> worker.online() && worker.pool().equals(LabRules.HOMELESS)),
                 "host",
                 "in no pool",
                 "No pool's rule is true there. Mend the rules, or move it.",
                 "/hosts?pool=" + LabRules.HOMELESS);
-        long versions = hosts.stream()
+        long versions = workers.stream()
                 .map(WorkerRow::version)
                 .filter(version -> !version.isEmpty())
                 .distinct()

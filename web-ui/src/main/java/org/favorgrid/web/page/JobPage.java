@@ -9,14 +9,16 @@ import java.util.stream.Collectors;
 import org.favorgrid.web.snapshot.JobRow;
 import org.favorgrid.web.snapshot.LabSnapshot;
 
-/** One job, with its latest attempts by worker. The timeline's ends are milliseconds since its run began. */
+/**
+ * The page of one job, with a timeline of its latest attempts by worker. Times are milliseconds since its run began.
+ */
 public record JobPage(JobRow job, long from, long until, List<Worker> timeline) {
     /** Each of its slots has a list of attempts. */
     public record Worker(String name, String lab, List<List<LabSnapshot.Attempt>> slots) {}
 
-    public static Optional<JobPage> of(LabSnapshot scene, String id) {
-        return scene.job(id).map(job -> {
-            List<LabSnapshot.Attempt> attempts = scene.attempts(job);
+    public static Optional<JobPage> of(LabSnapshot snapshot, String id) {
+        return snapshot.job(id).map(job -> {
+            List<LabSnapshot.Attempt> attempts = snapshot.attempts(job);
             Map<List<String>, Map<Integer, List<LabSnapshot.Attempt>>> byWorker = attempts.stream()
                     .collect(Collectors.groupingBy(
                             attempt -> List.of(attempt.worker(), attempt.lab()),
@@ -38,7 +40,7 @@ public record JobPage(JobRow job, long from, long until, List<Worker> timeline) 
                                     each.getKey().get(1),
                                     List.copyOf(each.getValue().values())))
                             .sorted(Comparator.comparing(
-                                            (Worker worker) -> !worker.lab().equals(scene.lab()))
+                                            (Worker worker) -> !worker.lab().equals(snapshot.lab()))
                                     .thenComparing(Worker::lab)
                                     .thenComparing(Worker::name))
                             .toList());

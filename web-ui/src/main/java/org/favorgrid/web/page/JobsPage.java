@@ -8,7 +8,9 @@ import java.util.function.Predicate;
 import org.favorgrid.web.snapshot.JobRow;
 import org.favorgrid.web.snapshot.LabSnapshot;
 
-/** Every job that the peer knows. The counts are of those that have not ended. */
+/**
+ * The page that lists every job that the peer knows. Its counts of own and guest jobs leave out those that have ended.
+ */
 public record JobsPage(int known, long own, long guests, long tasksWaiting, TablePage<JobRow> jobs) {
     public static final List<String> STATES =
             List.of("running", "waiting", "succeeded", "failed", "cancelled", "interrupted");
@@ -22,14 +24,14 @@ public record JobsPage(int known, long own, long guests, long tasksWaiting, Tabl
             "slots", Comparator.comparingInt(job -> job.slotsHere() + job.slotsBorrowed()),
             "left", Comparator.comparingLong(job -> Objects.requireNonNullElse(job.millisLeft(), Long.MAX_VALUE)));
 
-    public static JobsPage of(LabSnapshot scene, PageQuery query) {
-        List<JobRow> jobs = scene.jobs();
+    public static JobsPage of(LabSnapshot snapshot, PageQuery query) {
+        List<JobRow> jobs = snapshot.jobs();
         Predicate<List<String>> search = query.search();
         return new JobsPage(
                 jobs.size(),
                 jobs.stream().filter(job -> job.isActive() && job.own()).count(),
                 jobs.stream().filter(job -> job.isActive() && !job.own()).count(),
-                scene.tasksWaiting(),
+                snapshot.tasksWaiting(),
                 TablePage.sorted(
                         jobs.stream()
                                 .filter(job -> query.admits("state", job.state())

@@ -10,7 +10,7 @@ import org.favorgrid.web.snapshot.LabRow;
 import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.WorkerRow;
 
-/** Is all well? */
+/** The front page, which sums up the lab and lists whatever needs attention. */
 public record LabPage(
         String lab,
         SlotUse slots,
@@ -26,19 +26,19 @@ public record LabPage(
         TimeSeriesChart lastHour) {
     private static final int JOBS_SHOWN = 5;
 
-    public static LabPage of(LabSnapshot scene, MetricHistory history) {
-        List<JobRow> own = scene.jobs().stream().filter(JobRow::own).toList();
+    public static LabPage of(LabSnapshot snapshot, MetricHistory history) {
+        List<JobRow> own = snapshot.jobs().stream().filter(JobRow::own).toList();
         return new LabPage(
-                scene.lab(),
-                scene.slots(),
-                scene.borrowed(),
-                scene.hosts().size(),
-                (int) scene.hosts().stream().filter(WorkerRow::online).count(),
-                scene.others().size(),
-                (int) scene.others().stream().filter(LabRow::online).count(),
+                snapshot.lab(),
+                snapshot.slots(),
+                snapshot.borrowed(),
+                snapshot.workers().size(),
+                (int) snapshot.workers().stream().filter(WorkerRow::online).count(),
+                snapshot.others().size(),
+                (int) snapshot.others().stream().filter(LabRow::online).count(),
                 (int) own.stream().filter(JobRow::isActive).count(),
-                scene.tasksWaiting(),
-                HealthWarning.in(scene),
+                snapshot.tasksWaiting(),
+                HealthWarning.in(snapshot),
                 own.subList(0, Math.min(JOBS_SHOWN, own.size())),
                 TimeSeriesChart.of(
                         history,

@@ -7,7 +7,7 @@ import org.favorgrid.web.history.ChartPeriod;
 import org.favorgrid.web.history.MetricHistory;
 import org.favorgrid.web.history.SeriesNames;
 
-/** The lab's figures over a period. */
+/** The page that charts the lab's figures over a period. */
 public record MetricsPage(String period, List<Metric> metrics) {
     /** The figure sums the chart up, and the note says what it is. */
     public record Metric(String name, String figure, String note, TimeSeriesChart chart) {}

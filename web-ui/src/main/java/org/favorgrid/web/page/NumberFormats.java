@@ -3,7 +3,7 @@ package org.favorgrid.web.page;
 import java.util.Locale;
 import org.favorgrid.base.Texts;
 
-/** Numbers as the pages write them. */
+/** Formats numbers for the pages. */
 public final class NumberFormats {
     private NumberFormats() {}
 

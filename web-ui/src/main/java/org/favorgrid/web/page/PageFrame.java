@@ -4,9 +4,9 @@ import java.util.Optional;
 import org.favorgrid.web.access.LoginSession;
 
 /**
- * What surrounds every page.
+ * What every template gets beside its own page: the lab's name, the query and who is signed in.
  *
- * @param assets their version
+ * @param assets the version of the style sheet and script
  */
 public record PageFrame(
         String lab,

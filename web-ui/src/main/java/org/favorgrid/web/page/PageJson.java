@@ -3,7 +3,7 @@ package org.favorgrid.web.page;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 
-/** The JSON of a page, or of a chart for the script that draws it. */
+/** Writes the JSON of a page, or of a chart for the script that draws it. */
 public final class PageJson {
     private static final ObjectMapper MAPPER = new ObjectMapper();
 

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
 
-/** What a page was asked for, and links to the same page with something changed. */
+/** The path and query parameters of a request for a page. It also makes links to that page with a parameter changed. */
 public record PageQuery(String path, Map<String, String> values) {
     private static final List<String> KNOWN = List.of("q", "state", "pool", "lab", "period", "sort", "page");
     private static final int MAX_CHARS = 100;
@@ -48,7 +48,7 @@ public record PageQuery(String path, Map<String, String> values) {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
-    /** Any change but a turn of the page leads to the first. */
+    /** A link with one parameter changed. Unless that is the page number, it leads to the first page. */
     public String with(String name, String value) {
         Map<String, String> changed = new TreeMap<>(values);
         changed.remove("page");

@@ -14,7 +14,7 @@ import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.WorkerRow;
 
-/** Each pool's state, and the processors that are connected by owner, architecture and system. */
+/** The page that shows each pool's state, and the connected processors by owner, architecture and system. */
 public record PoolsPage(
         Group all,
         List<Pool> pools,
@@ -24,61 +24,61 @@ public record PoolsPage(
         List<LabStatus.Resource> resources) {
     private static final int MAX_GROUPS = 12;
 
-    /** Some hosts together. Speeds count each slot of those that have been rated, and memory is in bytes. */
+    /** Some workers together. Speeds count each slot of those that have been rated, and memory is in bytes. */
     public record Group(String name, int hosts, SlotUse slots, long memory, double mips, double kflops) {
-        static Group of(String name, List<WorkerRow> hosts) {
+        static Group of(String name, List<WorkerRow> workers) {
             return new Group(
                     name,
-                    hosts.size(),
-                    hosts.stream().map(WorkerRow::slots).reduce(SlotUse.NONE, SlotUse::plus),
-                    hosts.stream().mapToLong(WorkerRow::memory).sum(),
-                    hosts.stream()
-                            .mapToDouble(
-                                    host -> (double) host.mips() * host.slots().total())
+                    workers.size(),
+                    workers.stream().map(WorkerRow::slots).reduce(SlotUse.NONE, SlotUse::plus),
+                    workers.stream().mapToLong(WorkerRow::memory).sum(),
+                    workers.stream()
+                            .mapToDouble(worker ->
+                                    (double) worker.mips() * worker.slots().total())
                             .sum(),
-                    hosts.stream()
-                            .mapToDouble(host ->
-                                    (double) host.kflops() * host.slots().total())
+                    workers.stream()
+                            .mapToDouble(worker ->
+                                    (double) worker.kflops() * worker.slots().total())
                             .sum());
         }
     }
 
     public record Pool(Group total, String rule, boolean lends, Map<String, Long> hostsByState) {}
 
-    public static PoolsPage of(LabSnapshot scene) {
+    public static PoolsPage of(LabSnapshot snapshot) {
         List<WorkerRow> online =
-                scene.hosts().stream().filter(WorkerRow::online).toList();
+                snapshot.workers().stream().filter(WorkerRow::online).toList();
         Map<String, List<WorkerRow>> byPool = online.stream().collect(Collectors.groupingBy(WorkerRow::pool));
         List<Pool> pools = new ArrayList<>();
-        for (LabSnapshot.Pool pool : scene.pools()) {
-            List<WorkerRow> hosts = byPool.getOrDefault(pool.name(), List.of());
-            if (!hosts.isEmpty() || !pool.name().equals(LabRules.HOMELESS)) {
+        for (LabSnapshot.Pool pool : snapshot.pools()) {
+            List<WorkerRow> workers = byPool.getOrDefault(pool.name(), List.of());
+            if (!workers.isEmpty() || !pool.name().equals(LabRules.HOMELESS)) {
                 pools.add(new Pool(
-                        Group.of(pool.name(), hosts),
+                        Group.of(pool.name(), workers),
                         pool.rule(),
                         pool.lends(),
-                        hosts.stream()
+                        workers.stream()
                                 .collect(
                                         Collectors.groupingBy(WorkerRow::state, TreeMap::new, Collectors.counting()))));
             }
         }
         return new PoolsPage(
-                Group.of(scene.lab(), online),
+                Group.of(snapshot.lab(), online),
                 pools,
                 by(online, WorkerRow::owner),
                 by(online, WorkerRow::arch),
                 by(online, WorkerRow::os),
-                scene.resources());
+                snapshot.resources());
     }
 
     /** Largest first, with the smallest joined into one if there are many. */
-    private static List<Group> by(List<WorkerRow> hosts, Function<WorkerRow, String> attribute) {
-        List<Map.Entry<String, List<WorkerRow>>> sorted = hosts.stream()
+    private static List<Group> by(List<WorkerRow> workers, Function<WorkerRow, String> attribute) {
+        List<Map.Entry<String, List<WorkerRow>>> sorted = workers.stream()
                 .collect(Collectors.groupingBy(attribute, TreeMap::new, Collectors.toList()))
                 .entrySet()
                 .stream()
                 .sorted(Comparator.comparingInt(group -> -group.getValue().stream()
-                        .mapToInt(host -> host.slots().total())
+                        .mapToInt(worker -> worker.slots().total())
                         .sum()))
                 .toList();
         List<Group> groups = new ArrayList<>();

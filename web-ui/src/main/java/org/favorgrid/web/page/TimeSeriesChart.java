@@ -7,9 +7,9 @@ import org.favorgrid.web.history.MetricHistory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Figures over time.
+ * The data of one chart of figures over time.
  *
- * @param unit what one counts: slots, tasks, tasks/min, bytes/s or core-seconds
+ * @param unit slots, tasks, tasks/min, bytes/s or core-seconds
  * @param times in seconds since 1970
  */
 public record TimeSeriesChart(String unit, boolean stacked, List<Long> times, List<Line> lines) {

@@ -9,11 +9,11 @@ import org.favorgrid.web.history.SeriesNames;
 import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.UserRow;
 
-/** Use and share per user. The totals are over all of them. */
+/** The page that shows each user's use and share. Its totals are over all users. */
 public record UsersPage(String period, double shares, double slotSeconds, TablePage<UserRow> users) {
-    public static UsersPage of(LabSnapshot scene, PageQuery query, MetricHistory history) {
+    public static UsersPage of(LabSnapshot snapshot, PageQuery query, MetricHistory history) {
         ChartPeriod period = ChartPeriod.named(query.get("period"), ChartPeriod.DAY);
-        List<UserRow> users = scene.users(history.totals(period, SeriesNames.USER));
+        List<UserRow> users = snapshot.users(history.totals(period, SeriesNames.USER));
         return new UsersPage(
                 period.word(),
                 users.stream().mapToDouble(UserRow::share).sum(),

@@ -12,11 +12,11 @@ import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.WorkerRow;
 
 /**
- * One worker.
+ * The page of one worker.
  *
- * @param attributes what it states of its machine
- * @param probes what its probes found, and its owner added
- * @param pools those that it can be moved to
+ * @param attributes what the worker states of its machine
+ * @param probes what its probes found, and what its owner added
+ * @param pools the pools that it can be moved to
  */
 public record WorkerPage(
         WorkerRow host,
@@ -29,38 +29,41 @@ public record WorkerPage(
             "os|arch|glibc|cores|cpus|gpus|memory|disk|dedicated|sandbox|version|owner|opsys(andver|majorver)?|machine|loadavg|keyboardidle",
             Pattern.CASE_INSENSITIVE);
 
-    /** Its speed beside the lab's other rated hosts with the same architecture and cores. Without any, the rest is its own. */
+    /** Its speed beside the lab's other rated workers with the same architecture and cores. Without any, the rest is its own. */
     public record Rating(String name, long own, int alike, long least, long median, long most) {}
 
-    public static Optional<WorkerPage> of(LabSnapshot scene, String id) {
-        return scene.hosts().stream()
-                .filter(host -> Integer.toString(host.id()).equals(id))
+    public static Optional<WorkerPage> of(LabSnapshot snapshot, String id) {
+        return snapshot.workers().stream()
+                .filter(worker -> Integer.toString(worker.id()).equals(id))
                 .findFirst()
-                .map(host -> {
+                .map(worker -> {
                     Map<String, String> attributes = new LinkedHashMap<>();
                     Map<String, String> probes = new LinkedHashMap<>();
-                    scene.attributes(host)
+                    snapshot.attributes(worker)
                             .forEach((name, value) ->
                                     (OF_THE_MACHINE.matcher(name).matches() ? attributes : probes).put(name, value));
                     return new WorkerPage(
-                            host,
+                            worker,
                             attributes,
                             probes,
                             Stream.of(
-                                            rating("mips", WorkerRow::mips, host, scene),
-                                            rating("kflops", WorkerRow::kflops, host, scene))
+                                            rating("mips", WorkerRow::mips, worker, snapshot),
+                                            rating("kflops", WorkerRow::kflops, worker, snapshot))
                                     .filter(rating -> rating.own() > 0)
                                     .toList(),
-                            scene.failures(host),
-                            scene.pools().stream().map(LabSnapshot.Pool::name).toList());
+                            snapshot.failures(worker),
+                            snapshot.pools().stream()
+                                    .map(LabSnapshot.Pool::name)
+                                    .toList());
                 });
     }
 
-    private static Rating rating(String name, ToLongFunction<WorkerRow> speed, WorkerRow host, LabSnapshot scene) {
-        long own = speed.applyAsLong(host);
-        double[] alike = scene.hosts().stream()
-                .filter(other ->
-                        other.id() != host.id() && other.arch().equals(host.arch()) && other.cores() == host.cores())
+    private static Rating rating(String name, ToLongFunction<WorkerRow> speed, WorkerRow worker, LabSnapshot snapshot) {
+        long own = speed.applyAsLong(worker);
+        double[] alike = snapshot.workers().stream()
+                .filter(other -> other.id() != worker.id()
+                        && other.arch().equals(worker.arch())
+                        && other.cores() == worker.cores())
                 .mapToLong(speed)
                 .filter(rated -> rated > 0)
                 .asDoubleStream()

@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.WorkerRow;
 
-/** The lab's workers, searched, filtered and sorted. */
+/** The page that lists the lab's workers, searched, filtered and sorted as the query asks. */
 public record WorkersPage(int enrolled, int online, List<String> pools, TablePage<WorkerRow> hosts) {
     /** The last is no state, but picks those that report a fault. */
     public static final List<String> STATES = List.of(
@@ -26,37 +26,37 @@ public record WorkersPage(int enrolled, int online, List<String> pools, TablePag
     private static final Map<String, Comparator<WorkerRow>> ORDERS = Map.of(
             // By stem, then the shorter first, so that pc9 comes before pc10.
             "name",
-                    Comparator.comparing((WorkerRow host) -> stem(host.name()), String.CASE_INSENSITIVE_ORDER)
-                            .thenComparingInt(host -> host.name().length())
+                    Comparator.comparing((WorkerRow worker) -> stem(worker.name()), String.CASE_INSENSITIVE_ORDER)
+                            .thenComparingInt(worker -> worker.name().length())
                             .thenComparing(WorkerRow::name),
             "state", Comparator.comparing(WorkerRow::state),
             "pool", Comparator.comparing(WorkerRow::pool),
-            "slots", Comparator.comparingInt(host -> host.slots().total()),
+            "slots", Comparator.comparingInt(worker -> worker.slots().total()),
             "system", Comparator.comparing(WorkerRow::os).thenComparing(WorkerRow::arch),
             "memory", Comparator.comparingLong(WorkerRow::memory),
             "mips", Comparator.comparingLong(WorkerRow::mips),
             "failures", Comparator.comparingInt(WorkerRow::failures),
             "version", Comparator.comparing(WorkerRow::version));
 
-    public static WorkersPage of(LabSnapshot scene, PageQuery query) {
+    public static WorkersPage of(LabSnapshot snapshot, PageQuery query) {
         Predicate<List<String>> search = query.search();
         return new WorkersPage(
-                scene.hosts().size(),
-                (int) scene.hosts().stream().filter(WorkerRow::online).count(),
-                scene.pools().stream().map(LabSnapshot.Pool::name).toList(),
+                snapshot.workers().size(),
+                (int) snapshot.workers().stream().filter(WorkerRow::online).count(),
+                snapshot.pools().stream().map(LabSnapshot.Pool::name).toList(),
                 TablePage.sorted(
-                        scene.hosts().stream()
-                                .filter(host -> query.admits("state", host.state())
-                                        || (host.amiss() && query.admits("state", "amiss")))
-                                .filter(host -> query.admits("pool", host.pool()))
-                                .filter(host -> search.test(List.of(
-                                        host.name(),
-                                        host.state(),
-                                        host.pool(),
-                                        host.os(),
-                                        host.arch(),
-                                        host.version(),
-                                        host.owner()))),
+                        snapshot.workers().stream()
+                                .filter(worker -> query.admits("state", worker.state())
+                                        || (worker.amiss() && query.admits("state", "amiss")))
+                                .filter(worker -> query.admits("pool", worker.pool()))
+                                .filter(worker -> search.test(List.of(
+                                        worker.name(),
+                                        worker.state(),
+                                        worker.pool(),
+                                        worker.os(),
+                                        worker.arch(),
+                                        worker.version(),
+                                        worker.owner()))),
                         ORDERS,
                         query));
     }

@@ -12,9 +12,12 @@ import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 
-/** The labs of the grid and the loans between them. Those to or from this lab are as it knows them, and the rest as their lenders say. */
+/**
+ * The labs of the grid and the loans between them. This lab knows its own loans, and takes each lender's word for the
+ * rest.
+ */
 record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
-    static GridLoans of(LabId self, String name, PeerView view, ViewerRights audience) {
+    static GridLoans of(LabId self, String name, PeerView view, ViewerRights rights) {
         Map<LabId, String> names = new HashMap<>();
         view.labs().forEach(lab -> names.put(lab.status().id(), lab.status().name()));
         List<LabRow.Loan> loans = new ArrayList<>();
@@ -62,7 +65,7 @@ record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
                     false,
                     other.online(),
                     other.accepted(),
-                    other.problem().isEmpty() ? "" : audience.either(other.problem(), "it cannot be reached"),
+                    other.problem().isEmpty() ? "" : rights.either(other.problem(), "it cannot be reached"),
                     said.workers(),
                     said.slots(),
                     Math.min(said.slots(), said.slotsBusy()),

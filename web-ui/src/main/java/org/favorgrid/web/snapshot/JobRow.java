@@ -11,7 +11,7 @@ import org.favorgrid.protocol.StreamStats;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job of this lab's, or another lab's that asks this one for slots.
+ * A job in a table. It is one of this lab's, or one of another lab's that asks this one for slots.
  *
  * @param state running, waiting, succeeded, failed, cancelled or interrupted
  * @param tasks all zero for another lab's job
@@ -35,14 +35,14 @@ public record JobRow(
         JobProgress.Costs costs,
         @Nullable StreamStats stream) {
 
-    static JobRow of(JobView job, String lab, boolean own, long now, ViewerRights audience) {
+    static JobRow of(JobView job, String lab, boolean own, long now, ViewerRights rights) {
         JobProgress.Tasks tasks = job.progress().map(JobProgress::tasks).orElse(JobProgress.Tasks.NONE);
         boolean active = job.ended().isEmpty();
         long run = job.ended().orElse(now) - job.began();
         Optional<StreamStats> stream = job.progress()
                 .map(JobProgress::stream)
                 .filter(StreamStats::isStream)
-                .map(figures -> shown(active ? figures : figures.stopped(), audience));
+                .map(figures -> shown(active ? figures : figures.stopped(), rights));
         int done = tasks.done() - tasks.kept();
         String anonymous = "Job " + job.key().substring(0, 6);
         String told = job.progress().map(JobProgress::reason).orElse(job.hindrance());
@@ -56,10 +56,10 @@ public record JobRow(
                 .isPresent();
         return new JobRow(
                 job.key(),
-                audience.either(job.progress().map(JobProgress::name).orElse(anonymous), anonymous),
+                rights.either(job.progress().map(JobProgress::name).orElse(anonymous), anonymous),
                 lab,
                 own,
-                own ? audience.user(job.user()) : audience.either(job.user(), ""),
+                own ? rights.user(job.user()) : rights.either(job.user(), ""),
                 active
                         ? (tasks.running() > 0 || job.slotsHere() + job.slotsBorrowed() > 0 ? "running" : "waiting")
                         : toldItsEnd ? Texts.word(job.progress().orElseThrow().state()) : "interrupted",
@@ -72,16 +72,16 @@ public record JobRow(
                 active && done > 0 && stream.isEmpty()
                         ? Long.valueOf(Math.round((double) run / done * Math.max(0, tasks.total() - tasks.done())))
                         : null,
-                active || toldItsEnd ? audience.either(told, general) : "its broker is out of reach",
+                active || toldItsEnd ? rights.either(told, general) : "its broker is out of reach",
                 job.progress().map(JobProgress::costs).orElse(JobProgress.Costs.NONE),
                 stream.orElse(null));
     }
 
-    private static StreamStats shown(StreamStats figures, ViewerRights audience) {
+    private static StreamStats shown(StreamStats figures, ViewerRights rights) {
         List<StreamStats.Row> stages = new ArrayList<>();
         figures.stages()
                 .forEach(stage ->
-                        stages.add(stage.named(audience.either(stage.name(), Integer.toString(stages.size() + 1)))));
+                        stages.add(stage.named(rights.either(stage.name(), Integer.toString(stages.size() + 1)))));
         return new StreamStats(
                 figures.deadlineMillis(), figures.perSecond(), figures.whole().named(""), stages);
     }

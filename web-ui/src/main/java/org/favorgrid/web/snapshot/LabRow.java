@@ -1,7 +1,7 @@
 package org.favorgrid.web.snapshot;
 
 /**
- * A lab of the grid. Its size is its own word. Favors are between it and this lab, in core-seconds.
+ * A lab of the grid in a table. Its size is as it reports it. Favors are between it and this lab, in core-seconds.
  *
  * @param accepted this lab's jobs may go there
  * @param lends its slots that any other lab holds

@@ -22,12 +22,15 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.WorkerId;
 
-/** The lab at one moment, as one audience may see it. It never changes, and pages are made from nothing else but the history. */
+/**
+ * The lab at one moment, as either viewers or operators may see it. It never changes, and the pages are made from it
+ * and from the history.
+ */
 public final class LabSnapshot {
     /** The rule is empty for viewers, and where there is none. */
     public record Pool(String name, String rule, boolean lends) {}
 
-    /** A failed attempt on a host. */
+    /** A failed attempt on a worker. */
     public record Failure(long millisAgo, String jobId, String job, int task, boolean workersFault, String cause) {}
 
     /** An attempt of a job. Times are milliseconds since its run began. */
@@ -37,51 +40,51 @@ public final class LabSnapshot {
     private final LabId self;
     private final PeerSettings settings;
     private final PeerView view;
-    private final MemberSnapshot roster;
-    private final ViewerRights audience;
-    private final GridLoans trade;
+    private final MemberSnapshot members;
+    private final ViewerRights rights;
+    private final GridLoans grid;
     private final SlotUse slots;
     private final Map<String, String> labNames = new HashMap<>();
-    private final List<WorkerRow> hosts = new ArrayList<>();
+    private final List<WorkerRow> workers = new ArrayList<>();
     private final Map<Integer, WorkerView> connected = new HashMap<>();
     private final Map<String, JobRow> jobs = new LinkedHashMap<>();
 
-    LabSnapshot(LabId self, PeerSettings settings, PeerView view, MemberSnapshot roster, ViewerRights audience) {
+    LabSnapshot(LabId self, PeerSettings settings, PeerView view, MemberSnapshot members, ViewerRights rights) {
         this.self = self;
         this.settings = settings;
         this.view = view;
-        this.roster = roster;
-        this.audience = audience;
+        this.members = members;
+        this.rights = rights;
         slots = view.slots();
-        trade = GridLoans.of(self, roster.roll().lab(), view, audience);
-        trade.labs().forEach(lab -> labNames.put(lab.id(), lab.name()));
-        view.hosts()
-                .forEach(host -> connected.put(
-                        roster.workers().getOrDefault(host.status().name(), 0), host));
-        for (LabStatus.Worker worker : roster.roll().workers()) {
-            Integer number = roster.workers().get(worker.name());
+        grid = GridLoans.of(self, members.directory().lab(), view, rights);
+        grid.labs().forEach(lab -> labNames.put(lab.id(), lab.name()));
+        view.workers()
+                .forEach(worker -> connected.put(
+                        members.workers().getOrDefault(worker.status().name(), 0), worker));
+        for (LabStatus.Worker status : members.directory().workers()) {
+            Integer number = members.workers().get(status.name());
             if (number != null) {
-                hosts.add(WorkerRow.of(worker, Optional.ofNullable(connected.get(number)), roster, audience));
+                workers.add(WorkerRow.of(status, Optional.ofNullable(connected.get(number)), members, rights));
             }
         }
-        if (!audience.isOperator) {
+        if (!rights.isOperator) {
             // The order of their names would say something of them.
-            hosts.sort(Comparator.comparingInt(WorkerRow::id));
+            workers.sort(Comparator.comparingInt(WorkerRow::id));
         }
         view.jobs().stream()
                 .sorted(Comparator.comparing((JobView job) -> job.ended().isPresent())
                         .thenComparing(job -> !job.lab().equals(self))
                         .thenComparingLong(job -> -job.ended().orElse(job.began())))
                 .forEach(job -> jobs.put(
-                        job.key(), JobRow.of(job, labName(job.lab()), job.lab().equals(self), view.now(), audience)));
+                        job.key(), JobRow.of(job, labName(job.lab()), job.lab().equals(self), view.now(), rights)));
     }
 
     public boolean isForOperator() {
-        return audience.isOperator;
+        return rights.isOperator;
     }
 
     public String lab() {
-        return roster.roll().lab();
+        return members.directory().lab();
     }
 
     public SlotUse slots() {
@@ -105,22 +108,22 @@ public final class LabSnapshot {
         return view.totals();
     }
 
-    /** This one first. */
+    /** All labs of the grid, this one first. */
     public List<LabRow> labs() {
-        return trade.labs();
+        return grid.labs();
     }
 
     public List<LabRow> others() {
         return labs().subList(1, labs().size());
     }
 
-    /** Largest first. */
+    /** The loans between labs, largest first. */
     public List<LabRow.Loan> loans() {
-        return trade.loans();
+        return grid.loans();
     }
 
-    public List<WorkerRow> hosts() {
-        return Collections.unmodifiableList(hosts);
+    public List<WorkerRow> workers() {
+        return Collections.unmodifiableList(workers);
     }
 
     /** Those that have not ended first, this lab's before others', and the latest first. */
@@ -137,7 +140,7 @@ public final class LabSnapshot {
                 .map(name -> settings.pools().stream()
                         .filter(pool -> pool.name().equals(name))
                         .findFirst()
-                        .map(pool -> new Pool(name, audience.either(pool.rule().toString(), ""), pool.lends()))
+                        .map(pool -> new Pool(name, rights.either(pool.rule().toString(), ""), pool.lends()))
                         .orElse(new Pool(name, "", true)))
                 .toList();
     }
@@ -148,23 +151,23 @@ public final class LabSnapshot {
                         each.name(),
                         each.capacity(),
                         each.used(),
-                        each.problem().isEmpty() ? "" : audience.either(each.problem(), "its probe fails")))
+                        each.problem().isEmpty() ? "" : rights.either(each.problem(), "its probe fails")))
                 .toList();
     }
 
-    /** In the order of joining. The use is by their real names. */
+    /** The users in the order of joining. The argument has their use by their real names. */
     public List<UserRow> users(Map<String, Double> slotSeconds) {
         Map<String, List<JobRow>> jobsOf = jobs.values().stream()
                 .filter(job -> job.own() && job.isActive())
                 .collect(Collectors.groupingBy(JobRow::user));
-        return roster.users().entrySet().stream()
+        return members.users().entrySet().stream()
                 .sorted(Map.Entry.comparingByValue())
                 .map(Map.Entry::getKey)
                 .map(name -> {
-                    List<JobRow> theirs = jobsOf.getOrDefault(audience.user(name), List.of());
-                    LabRules.Allowance allowance = roster.allowances().getOrDefault(name, LabRules.Allowance.USUAL);
+                    List<JobRow> theirs = jobsOf.getOrDefault(rights.user(name), List.of());
+                    LabRules.Allowance allowance = members.allowances().getOrDefault(name, LabRules.Allowance.USUAL);
                     return new UserRow(
-                            audience.user(name),
+                            rights.user(name),
                             allowance.share(),
                             allowance.limit() == Integer.MAX_VALUE ? null : allowance.limit(),
                             theirs.size(),
@@ -178,25 +181,25 @@ public final class LabSnapshot {
                 .toList();
     }
 
-    /** What the host itself states, as an expression would write it. */
-    public Map<String, String> attributes(WorkerRow host) {
+    /** What the worker itself states, as an expression would write it. */
+    public Map<String, String> attributes(WorkerRow worker) {
         Map<String, String> shown = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        Optional.ofNullable(connected.get(host.id()))
+        Optional.ofNullable(connected.get(worker.id()))
                 .ifPresent(found -> found.status().attributes().stream()
-                        .filter(attribute -> audience.maySee(attribute.name()))
+                        .filter(attribute -> rights.maySee(attribute.name()))
                         .forEach(attribute -> shown.put(attribute.name(), Texts.printable(attribute.literal()))));
         return shown;
     }
 
-    public List<Failure> failures(WorkerRow host) {
-        return Optional.ofNullable(connected.get(host.id())).map(WorkerView::failures).orElse(List.of()).stream()
+    public List<Failure> failures(WorkerRow worker) {
+        return Optional.ofNullable(connected.get(worker.id())).map(WorkerView::failures).orElse(List.of()).stream()
                 .map(failure -> new Failure(
                         view.now() - failure.time(),
                         jobs.containsKey(failure.job()) ? failure.job() : "",
                         job(failure.job()).map(JobRow::name).orElse("A past job"),
                         failure.task(),
                         failure.workersFault(),
-                        audience.either(failure.cause(), "")))
+                        rights.either(failure.cause(), "")))
                 .toList();
     }
 
@@ -213,9 +216,9 @@ public final class LabSnapshot {
             attempts.add(new Attempt(
                     span.task(),
                     site.lab().equals(self)
-                            ? audience.host(site.worker())
+                            ? rights.worker(site.worker())
                             : elsewhere.computeIfAbsent(
-                                    site, key -> audience.either(site.worker(), "Borrowed " + (elsewhere.size() + 1))),
+                                    site, key -> rights.either(site.worker(), "Borrowed " + (elsewhere.size() + 1))),
                     labName(site.lab()),
                     span.slot(),
                     span.replica(),

@@ -8,9 +8,12 @@ import org.favorgrid.peer.view.PeerView;
 import org.favorgrid.peer.view.WorkerView;
 import org.favorgrid.protocol.Role;
 
-/** What the register adds to the peer's view: the members that are not connected, their numbers, and what was set for them. */
+/**
+ * What the member database adds to the peer's view: the members that are not connected, the numbers that stand for
+ * members' names, and what the operator has set for them.
+ */
 record MemberSnapshot(
-        WorkerDirectory roll,
+        WorkerDirectory directory,
         Map<String, Integer> workers,
         Map<String, Integer> users,
         Map<String, LabRules.Placement> placements,
@@ -19,7 +22,7 @@ record MemberSnapshot(
     static MemberSnapshot of(String lab, PeerView view, MemberDatabase.Tables tables) {
         return new MemberSnapshot(
                 WorkerDirectory.of(
-                        lab, view.hosts().stream().map(WorkerView::status).toList(), tables),
+                        lab, view.workers().stream().map(WorkerView::status).toList(), tables),
                 tables.members().numbers(Role.WORKER),
                 tables.members().numbers(Role.USER),
                 tables.controls().placements(),

@@ -14,28 +14,31 @@ import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.view.PeerView;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the peer for its view at a bounded rate, however many are looking. */
+/**
+ * Holds the latest {@link LabSnapshot} for viewers and for operators. It asks the peer for a new view about once a
+ * second at most, however many people are looking.
+ */
 public final class SnapshotCache {
-    /** A larger lab's view costs more, so it is kept longer: this, and a millisecond for each worker and job. */
+    /** A view is kept this long, and a millisecond more for each worker and job, since a larger one costs more. */
     private static final long FRESH_MILLIS = 1000;
 
     private static final long PATIENCE_SECONDS = 5;
 
     private final LabChain self;
     private final PeerSettings settings;
-    private final MemberDatabase register;
+    private final MemberDatabase database;
     private final RunningLab lab;
     private final ReentrantLock lock = new ReentrantLock();
-    private final Map<Boolean, LabSnapshot> scenes = new HashMap<>();
+    private final Map<Boolean, LabSnapshot> snapshots = new HashMap<>();
     private @Nullable PeerView view;
-    private @Nullable MemberSnapshot roster;
+    private @Nullable MemberSnapshot members;
     private long freshUntil;
     private volatile boolean outdated;
 
-    public SnapshotCache(LabChain self, PeerSettings settings, MemberDatabase register, RunningLab lab) {
+    public SnapshotCache(LabChain self, PeerSettings settings, MemberDatabase database, RunningLab lab) {
         this.self = self;
         this.settings = settings;
-        this.register = register;
+        this.database = database;
         this.lab = lab;
     }
 
@@ -43,12 +46,12 @@ public final class SnapshotCache {
         return withView(Function.identity());
     }
 
-    public LabSnapshot scene(boolean operator) throws IOException {
-        return withView(fresh -> scenes.computeIfAbsent(operator, key -> {
-            if (roster == null) {
-                roster = register.with(tables -> MemberSnapshot.of(self.name(), fresh, tables));
+    public LabSnapshot snapshot(boolean operator) throws IOException {
+        return withView(fresh -> snapshots.computeIfAbsent(operator, key -> {
+            if (members == null) {
+                members = database.with(tables -> MemberSnapshot.of(self.name(), fresh, tables));
             }
-            return new LabSnapshot(self.id(), settings, fresh, roster, new ViewerRights(operator, roster));
+            return new LabSnapshot(self.id(), settings, fresh, members, new ViewerRights(operator, members));
         }));
     }
 
@@ -71,10 +74,10 @@ public final class SnapshotCache {
                 view = lab.ask(core -> core.view(EventLoop.now()));
                 freshUntil = EventLoop.now()
                         + FRESH_MILLIS
-                        + view.hosts().size()
+                        + view.workers().size()
                         + view.jobs().size();
-                roster = null;
-                scenes.clear();
+                members = null;
+                snapshots.clear();
             }
             return reader.apply(view);
         } finally {

@@ -3,7 +3,7 @@ package org.favorgrid.web.snapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of the lab's users.
+ * One of the lab's users in a table.
  *
  * @param limit the most of the lab's slots that they may hold, or null
  * @param slotSeconds used here and elsewhere over the period asked for

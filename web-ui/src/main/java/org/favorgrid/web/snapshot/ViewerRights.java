@@ -7,7 +7,10 @@ import java.util.regex.Pattern;
 import org.favorgrid.base.Texts;
 import org.jspecify.annotations.Nullable;
 
-/** What someone may be told. A worker's name is often its machine's or its owner's, so viewers get numbers for those too. */
+/**
+ * Decides what someone who looks at the pages may see. An operator sees everything. Anyone else gets numbers in place
+ * of the names of users, owners and workers, since a worker is often named after its machine or its owner.
+ */
 final class ViewerRights {
     /** Attributes that say what a machine can do, and not whose it is, where it is or who is at it. */
     private static final Pattern IMPERSONAL = Pattern.compile(
@@ -17,20 +20,20 @@ final class ViewerRights {
 
     final boolean isOperator;
 
-    private final MemberSnapshot roster;
+    private final MemberSnapshot members;
     private final Map<String, Integer> owners = new HashMap<>();
 
-    ViewerRights(boolean isOperator, MemberSnapshot roster) {
+    ViewerRights(boolean isOperator, MemberSnapshot members) {
         this.isOperator = isOperator;
-        this.roster = roster;
+        this.members = members;
     }
 
-    String host(String name) {
-        return isOperator ? name : numbered("Host", roster.workers().get(name));
+    String worker(String name) {
+        return isOperator ? name : numbered("Host", members.workers().get(name));
     }
 
     String user(String name) {
-        return isOperator ? name : numbered("User", roster.users().get(name));
+        return isOperator ? name : numbered("User", members.users().get(name));
     }
 
     /** Owners are numbered in the order in which they are asked for. */
@@ -40,7 +43,7 @@ final class ViewerRights {
                 : numbered("Owner", owners.computeIfAbsent(name, key -> owners.size() + 1));
     }
 
-    /** For text that anyone wrote, or that may quote what they wrote. */
+    /** Chooses between two texts. Use it for whatever a person wrote, or may be quoted in. */
     String either(String forOperator, String forViewer) {
         return isOperator ? Texts.printable(forOperator) : forViewer;
     }

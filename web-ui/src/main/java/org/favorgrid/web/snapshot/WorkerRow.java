@@ -11,7 +11,8 @@ import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Value;
 
 /**
- * One of the lab's workers. One that is offline has no slots, and empty text or zero for what only it can tell.
+ * One of the lab's workers in a table. One that is offline has no slots, and empty text or zero for what only it can
+ * tell.
  *
  * @param id its place in the order of joining
  * @param duty what the operator has set: enabled, drained or disabled
@@ -40,14 +41,14 @@ public record WorkerRow(
         int failures) {
 
     static WorkerRow of(
-            LabStatus.Worker worker, Optional<WorkerView> connected, MemberSnapshot roster, ViewerRights audience) {
+            LabStatus.Worker worker, Optional<WorkerView> connected, MemberSnapshot members, ViewerRights rights) {
         Attributes stated = connected.map(WorkerView::attributes).orElse(Attributes.NONE);
         return new WorkerRow(
-                roster.workers().getOrDefault(worker.name(), 0),
-                audience.host(worker.name()),
+                members.workers().getOrDefault(worker.name(), 0),
+                rights.worker(worker.name()),
                 worker.state(),
-                audience.either(worker.reason(), ""),
-                roster.placements()
+                rights.either(worker.reason(), ""),
+                members.placements()
                         .getOrDefault(worker.name(), LabRules.Placement.NONE)
                         .duty()
                         .name()
@@ -60,12 +61,12 @@ public record WorkerRow(
                 text(stated, "os"),
                 text(stated, "arch"),
                 text(stated, "version"),
-                audience.owner(text(stated, "owner")),
+                rights.owner(text(stated, "owner")),
                 number(stated, "cores"),
                 number(stated, "memory") << 20,
                 number(stated, "mips"),
                 number(stated, "kflops"),
-                connected.map(host -> host.failures().size()).orElse(0));
+                connected.map(view -> view.failures().size()).orElse(0));
     }
 
     public boolean online() {

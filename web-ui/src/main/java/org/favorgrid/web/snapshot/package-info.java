@@ -1,4 +1,4 @@
-/** The lab as one audience may see it. What viewers must not know is left out here, and nowhere else. */
+/** The lab as one kind of visitor may see it. What viewers must not know is left out here, and nowhere else. */
 @NullMarked
 package org.favorgrid.web.snapshot;
 

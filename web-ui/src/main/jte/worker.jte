@@ -4,43 +4,43 @@
 @import org.favorgrid.web.page.WorkerPage
 @param PageFrame frame
 @param WorkerPage page
-!{var host = page.host();}
-@template.parts.layout(frame = frame, section = "Hosts", title = host.name(), content = @`
+!{var worker = page.host();}
+@template.parts.layout(frame = frame, section = "Hosts", title = worker.name(), content = @`
   <div id="head" class="head">
     <div>
-      <h1>${host.name()} @template.parts.state(state = host.state())</h1>
-      <p>${!host.reason().isEmpty() ? NumberFormats.sentence(host.reason()) : host.amiss() ? "It reports a fault. Sign in to read it." : ""}</p>
+      <h1>${worker.name()} @template.parts.state(state = worker.state())</h1>
+      <p>${!worker.reason().isEmpty() ? NumberFormats.sentence(worker.reason()) : worker.amiss() ? "It reports a fault. Sign in to read it." : ""}</p>
     </div>
     @if(frame.isOperator())
       <div id="duties" class="actions">
-        @if(!host.duty().equals("enabled") || host.state().equals("set-aside"))
-          @template.parts.form(frame = frame, action = "enable", name = host.name(), content = @`<button class="primary">Enable</button>`)
+        @if(!worker.duty().equals("enabled") || worker.state().equals("set-aside"))
+          @template.parts.form(frame = frame, action = "enable", name = worker.name(), content = @`<button class="primary">Enable</button>`)
         @endif
-        @if(host.duty().equals("enabled"))
-          @template.parts.form(frame = frame, action = "drain", name = host.name(), content = @`<button title="Let its tasks finish, and give it no more">Drain</button>`)
+        @if(worker.duty().equals("enabled"))
+          @template.parts.form(frame = frame, action = "drain", name = worker.name(), content = @`<button title="Let its tasks finish, and give it no more">Drain</button>`)
         @endif
-        @if(!host.duty().equals("disabled"))
-          @template.parts.form(frame = frame, action = "disable", name = host.name(), content = @`<button title="Take it out of use now">Disable</button>`)
+        @if(!worker.duty().equals("disabled"))
+          @template.parts.form(frame = frame, action = "disable", name = worker.name(), content = @`<button title="Take it out of use now">Disable</button>`)
         @endif
-        @template.parts.form(frame = frame, action = "move", name = host.name(), content = @`
+        @template.parts.form(frame = frame, action = "move", name = worker.name(), content = @`
           <select name="pool" aria-label="Pool to move it to">
             <option value="">By the rules</option>
             @for(var pool : page.pools())<option>${pool}</option>@endfor
           </select>
           <button>Move</button>
         `)
-        @template.parts.form(frame = frame, action = "remove", name = host.name(), kind = "worker", back = "/hosts", confirm = "Remove " + host.name() + "? It will need a new invitation to come back.", content = @`<button class="danger">Remove</button>`)
+        @template.parts.form(frame = frame, action = "remove", name = worker.name(), kind = "worker", back = "/hosts", confirm = "Remove " + worker.name() + "? It will need a new invitation to come back.", content = @`<button class="danger">Remove</button>`)
       </div>
     @endif
   </div>
-  @if(!host.online())
+  @if(!worker.online())
     <section id="offline" class="card"><p class="empty">This host is not connected. Start <code>favor worker</code> on it, and it comes back by itself.</p></section>
   @else
     <dl id="totals" class="tiles">
-      @template.parts.tile(label = "Slots at work", value = host.slots().busy() + " of " + host.slots().total(), note = host.slots().own() + " own, " + host.slots().lent() + " lent")
-      @template.parts.tile(label = "Pool", value = host.pool(), note = host.lendable() ? "it may be lent" : "it serves this lab alone")
-      @template.parts.tile(label = "Memory", value = Texts.memory(host.memory()), note = host.os() + " on " + host.arch())
-      @template.parts.tile(label = "Version", value = host.version().isEmpty() ? "–" : host.version(), note = "of FavorGrid")
+      @template.parts.tile(label = "Slots at work", value = worker.slots().busy() + " of " + worker.slots().total(), note = worker.slots().own() + " own, " + worker.slots().lent() + " lent")
+      @template.parts.tile(label = "Pool", value = worker.pool(), note = worker.lendable() ? "it may be lent" : "it serves this lab alone")
+      @template.parts.tile(label = "Memory", value = Texts.memory(worker.memory()), note = worker.os() + " on " + worker.arch())
+      @template.parts.tile(label = "Version", value = worker.version().isEmpty() ? "–" : worker.version(), note = "of FavorGrid")
     </dl>
     <div id="health" class="columns">
       <section class="card">

@@ -36,22 +36,22 @@
         </tr>
         </thead>
         <tbody>
-        @for(var host : page.hosts().rows())
-          <tr id="host-${host.id()}">
-            <th scope="row"><a href="/hosts/${host.id()}">${host.name()}</a></th>
-            <td>@template.parts.state(state = host.state())</td>
-            <td>@if(host.online())<div class="measure short">@template.parts.slots(slots = host.slots())<span>${host.slots().busy()} of ${host.slots().total()}</span></div>@endif</td>
-            <td class="wide">${host.pool()}</td>
-            <td class="wide">${host.os()} ${host.arch()}</td>
-            <td class="num wide">${host.memory() == 0 ? "" : Texts.memory(host.memory())}</td>
-            <td class="num wide">${host.mips() == 0 ? "" : NumberFormats.whole(host.mips())}</td>
-            <td class="num wide">${host.failures() == 0 ? "" : "" + host.failures()}</td>
-            <td class="wide">${host.version()}</td>
+        @for(var worker : page.hosts().rows())
+          <tr id="host-${worker.id()}">
+            <th scope="row"><a href="/hosts/${worker.id()}">${worker.name()}</a></th>
+            <td>@template.parts.state(state = worker.state())</td>
+            <td>@if(worker.online())<div class="measure short">@template.parts.slots(slots = worker.slots())<span>${worker.slots().busy()} of ${worker.slots().total()}</span></div>@endif</td>
+            <td class="wide">${worker.pool()}</td>
+            <td class="wide">${worker.os()} ${worker.arch()}</td>
+            <td class="num wide">${worker.memory() == 0 ? "" : Texts.memory(worker.memory())}</td>
+            <td class="num wide">${worker.mips() == 0 ? "" : NumberFormats.whole(worker.mips())}</td>
+            <td class="num wide">${worker.failures() == 0 ? "" : "" + worker.failures()}</td>
+            <td class="wide">${worker.version()}</td>
           </tr>
         @endfor
         </tbody>
       </table>
-      @template.parts.pager(query = query, listing = page.hosts())
+      @template.parts.pager(query = query, table = page.hosts())
     @endif
   </section>
 `)
