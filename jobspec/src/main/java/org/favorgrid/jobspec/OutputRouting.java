@@ -45,13 +45,7 @@ public final class OutputRouting {
                 if (JobPaths.isPlain(target)) {
                     home.put(
                             target,
-                            new ManifestEntry(
-                                    target,
-                                    entry.kind(),
-                                    entry.blob(),
-                                    entry.mode(),
-                                    entry.modified(),
-                                    entry.target()));
+                            entry.at(target));
                 }
             }
         }

@@ -2,6 +2,7 @@ package org.favorgrid.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.favorgrid.base.loop.DaemonThreads;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -58,8 +59,8 @@ public final class ExternalProgram {
         Process process = builder.start();
         BlockingQueue<Integer> printed = new LinkedBlockingQueue<>(4096);
         var complaint = new CompletableFuture<String>();
-        Thread pump = daemon(() -> pump(process.getInputStream(), printed));
-        daemon(() -> keepStart(process.getErrorStream(), complaint));
+        Thread pump = DaemonThreads.start("program-output", () -> pump(process.getInputStream(), printed));
+        DaemonThreads.start("program-output", () -> keepStart(process.getErrorStream(), complaint));
         boolean succeeded = false;
         try {
             long deadline = readLines(printed, millis, reader);
@@ -145,12 +146,5 @@ public final class ExternalProgram {
 
     private static IOException late(long millis) {
         return new IOException("gave no answer within " + Texts.duration(millis));
-    }
-
-    private static Thread daemon(Runnable body) {
-        var thread = new Thread(body, "program-output");
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
     }
 }

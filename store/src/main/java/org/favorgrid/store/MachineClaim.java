@@ -2,6 +2,7 @@ package org.favorgrid.store;
 
 import static java.util.Objects.requireNonNull;
 
+import org.favorgrid.base.loop.DaemonThreads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -42,9 +43,7 @@ final class MachineClaim implements Closeable {
     private static final Map<Path, MachineClaim> HELD = new ConcurrentHashMap<>();
 
     static {
-        var renewer = new Thread(MachineClaim::renewAll, "claims");
-        renewer.setDaemon(true);
-        renewer.start();
+        DaemonThreads.start("claims", MachineClaim::renewAll);
     }
 
     /** Another machine uses the file. */

@@ -1,5 +1,6 @@
 package org.favorgrid.store;
 
+import java.util.function.IntFunction;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
@@ -19,7 +20,7 @@ public final class TextLines implements Iterator<String>, Closeable {
     public static final int MAX_JOB_LINE_CHARS = 4 << 20;
 
     private final Reader text;
-    private final String name;
+    private final IntFunction<FavorException> tooLong;
     private final int maxChars;
     private final char[] buffer = new char[8192];
     private int at;
@@ -29,8 +30,15 @@ public final class TextLines implements Iterator<String>, Closeable {
 
     /** The name is for messages. */
     public TextLines(Reader text, String name, int maxChars) {
+        this(text, maxChars, line -> new FavorException(
+                "%s:%d: the line is over the limit of %d MiB. Check that it is the right file, or split the line."
+                        .formatted(name, line, maxChars >> 20)));
+    }
+
+    /** The function gets the number of a line that is too long, and makes the error for it. */
+    public TextLines(Reader text, int maxChars, IntFunction<FavorException> tooLong) {
         this.text = text;
-        this.name = name;
+        this.tooLong = tooLong;
         this.maxChars = maxChars;
     }
 
@@ -65,9 +73,7 @@ public final class TextLines implements Iterator<String>, Closeable {
                 at++;
             }
             if (line.append(buffer, start, at - start).length() > maxChars) {
-                throw new FavorException(
-                        "%s:%d: the line is over the limit of %d MiB. Check that it is the right file, or split the line."
-                                .formatted(name, number, maxChars >> 20));
+                throw tooLong.apply(number);
             }
             if (at < end) {
                 afterReturn = buffer[at++] == '\r';

@@ -65,6 +65,12 @@ public final class OriginalTable {
         return database.list(SELECT + "path = ? AND phase >= ? ORDER BY phase", OriginalTable::read, path, phase);
     }
 
+    /** What the path held before its first change in this phase or a later one. A folder whose time alone moved has not changed. */
+    public Optional<Original> beforeFirstChange(String path, int phase) {
+        return database.find(
+                SELECT + "path = ? AND phase >= ? AND task <> 0 ORDER BY phase LIMIT 1", OriginalTable::read, path, phase);
+    }
+
     /** Of this phase and later ones, the latest first. */
     public List<Original> inFolder(String folder, int phase) {
         return database.list(

@@ -43,9 +43,7 @@ public final class OutputRollback {
                 !page.isEmpty();
                 page = table.pathsBefore(Optional.of(page.get(page.size() - 1)))) {
             for (String path : page) {
-                Optional<OriginalTable.Original> first = table.of(path, 0).stream()
-                        .filter(row -> !row.isOnlyTime())
-                        .findFirst();
+                Optional<OriginalTable.Original> first = table.beforeFirstChange(path, 0);
                 if (first.isPresent() && !isStillTheJobs(first.get())) {
                     table.remove(path, 0);
                 }
@@ -104,9 +102,7 @@ public final class OutputRollback {
     }
 
     private Optional<OriginalTable.Original> firstAfter(String path, int phase) {
-        return journal.originals().of(path, phase + 1).stream()
-                .filter(row -> !row.isOnlyTime())
-                .findFirst();
+        return journal.originals().beforeFirstChange(path, phase + 1);
     }
 
     private boolean isStillTheJobs(OriginalTable.Original original) throws IOException {
@@ -117,7 +113,7 @@ public final class OutputRollback {
         }
         for (Path child : FileTrees.children(place)) {
             String path = JobPaths.child(original.path(), FileNames.of(child));
-            if (journal.originals().of(path, 0).stream().allMatch(OriginalTable.Original::isOnlyTime)
+            if (journal.originals().beforeFirstChange(path, 0).isEmpty()
                     && !journal.appends().hasStretchFrom(path, 0)) {
                 return false;
             }

@@ -21,13 +21,12 @@ final class DeclaredInputs {
     private final FolderView view;
     private final JobFolderResolver all;
     private final JobFolderResolver shown;
-    private final Consumer<String> absent;
+    
     private List<String> names = List.of();
     private List<JobFolderResolver.Found> inputs = List.of();
 
-    /** The last argument is told what to say of each input that does not exist. */
-    DeclaredInputs(JobRequest request, FolderView view, JobFolderResolver shown, Consumer<String> absent) {
-        this.absent = absent;
+    
+    DeclaredInputs(JobRequest request, FolderView view, JobFolderResolver shown) {
         this.request = request;
         this.view = view;
         this.shown = shown;
@@ -44,13 +43,14 @@ final class DeclaredInputs {
      * Each input, with the folders and links on the way to it.
      *
      * @param followLinks a link out of the folder stands for what it leads to, which a worker could not reach
+     * @param onMissing gets a message for each input that does not exist
      */
-    List<JobFolderResolver.Found> find(List<String> given, boolean followLinks) throws IOException {
+    List<JobFolderResolver.Found> find(List<String> given, boolean followLinks, Consumer<String> onMissing) throws IOException {
         if (!given.equals(names)) {
             List<JobFolderResolver.Found> found = new ArrayList<>();
             for (String name : given) {
                 Require.that(!name.isEmpty(), "an input has an empty name. Name a file or folder.");
-                found.addAll(find(name, followLinks));
+                found.addAll(find(name, followLinks, onMissing));
             }
             inputs = found;
             names = given;
@@ -58,11 +58,11 @@ final class DeclaredInputs {
         return inputs;
     }
 
-    private List<JobFolderResolver.Found> find(String name, boolean followLinks) throws IOException {
+    private List<JobFolderResolver.Found> find(String name, boolean followLinks, Consumer<String> onMissing) throws IOException {
         List<JobFolderResolver.Found> matches = existing(Glob.escape(name));
         matches = matches.isEmpty() ? existing(name) : matches;
         if (matches.isEmpty()) {
-            absent.accept(
+            onMissing.accept(
                     "the input %s does not exist in %s. Check the name given to -i.".formatted(name, request.folder()));
         }
         boolean followed = false;
@@ -92,7 +92,7 @@ final class DeclaredInputs {
                     "the input " + name
                             + " is a pipe, socket or device, which cannot travel. Give -i a file or a folder.");
         }
-        return followed ? find(name, true) : matches;
+        return followed ? find(name, true, onMissing) : matches;
     }
 
     private boolean overlapsOurState(Path real) {

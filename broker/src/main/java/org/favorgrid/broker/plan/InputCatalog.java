@@ -43,9 +43,7 @@ final class InputCatalog {
 
     private record Key(String folder, boolean explicit) {}
 
-    private interface Hasher {
-        Blob hash() throws IOException;
-    }
+    
 
     private final JobFolderResolver home;
     private final FolderView view;
@@ -160,7 +158,7 @@ final class InputCatalog {
         return files.saveListing(entries);
     }
 
-    private ManifestEntry entry(String path, FileState state, Hasher hasher) throws IOException {
+    private ManifestEntry entry(String path, FileState state, DigestCache.Hasher hasher) throws IOException {
         ManifestEntry entry = known.get(path);
         if (entry == null) {
             boolean settled = DigestCache.isSettled(state);

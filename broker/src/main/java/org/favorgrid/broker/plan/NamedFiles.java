@@ -1,5 +1,6 @@
 package org.favorgrid.broker.plan;
 
+import java.util.function.Consumer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,14 +50,19 @@ final class NamedFiles {
         this.declared = declared;
     }
 
-    /** The fresh path, if there is one, is an output that the task must find missing. */
-    TaskFiles find(List<PathMention> mentions, TaskTransfers.Inferred transfers, Depth depth, String fresh)
+    /**
+     * Finds the files of one task.
+     *
+     * @param fresh an output that the task must find missing, or nothing
+     * @param onMissing gets a message for each input of {@code -i} that does not exist
+     */
+    TaskFiles find(List<PathMention> mentions, TaskTransfers.Inferred transfers, Depth depth, String fresh, Consumer<String> onMissing)
             throws IOException {
         if (mentions.isEmpty() && transfers.equals(TaskTransfers.Inferred.NONE)) {
             return TaskFiles.NONE;
         }
         List<JobFolderResolver.Found> inputs =
-                depth == Depth.WORDS ? List.of() : declared.find(transfers.inputs(), depth == Depth.CONTENTS);
+                depth == Depth.WORDS ? List.of() : declared.find(transfers.inputs(), depth == Depth.CONTENTS, onMissing);
         var plain = new TaskTransfers.Inferred(
                 transfers.inputs(),
                 plainOutputs.apply(transfers.outputs()),

@@ -54,7 +54,7 @@ final class StagePlanner {
     StagePlanner(JobRequest request, Journal journal, FolderView view, int run, Consumer<String> notes) {
         home = new JobFolderResolver(request, view, false);
         catalogue = new InputCatalog(home, view, journal.files(), run, true);
-        declared = new DeclaredInputs(request, view, home, why -> Require.that(false, why));
+        declared = new DeclaredInputs(request, view, home);
         named = new NamedFiles(request, home, catalogue, declared);
         drafter = new TaskBuilder(request, home, new ScriptWords(view), notes);
         depth = request.mode() == FolderAccess.Mode.IN_PLACE ? NamedFiles.Depth.FOLDERS : NamedFiles.Depth.CONTENTS;
@@ -136,7 +136,7 @@ final class StagePlanner {
                             : mention);
         }
         declared.forget();
-        return named.find(all, transfers, depth, isFresh ? files.output() : "");
+        return named.find(all, transfers, depth, isFresh ? files.output() : "", why -> Require.that(false, why));
     }
 
     private boolean appendsTo(String path, List<PathMention> mentions) throws IOException {

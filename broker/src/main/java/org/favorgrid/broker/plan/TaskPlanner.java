@@ -38,8 +38,7 @@ public final class TaskPlanner {
     final TaskBuilder drafter;
     private final ResultReuseCheck freshness;
 
-    /** Who is told of an input that does not exist. */
-    private Consumer<String> absent = why -> {};
+    
 
     /** For a preview it reads no file's bytes, and shows what is named even where nothing travels. */
     public TaskPlanner(JobRequest request, Journal journal, FolderView view, boolean preview, Consumer<String> notes) {
@@ -51,7 +50,7 @@ public final class TaskPlanner {
                 : NamedFiles.Depth.FOLDERS;
         home = new JobFolderResolver(request, view, false);
         catalogue = new InputCatalog(home, view, journal.files(), header.run(), !preview);
-        declared = new DeclaredInputs(request, view, home, why -> absent.accept(why));
+        declared = new DeclaredInputs(request, view, home);
         named = new NamedFiles(request, home, catalogue, declared);
         listed = new ListedFiles(request, home, catalogue);
         var scripts = new ScriptWords(view);
@@ -61,16 +60,16 @@ public final class TaskPlanner {
 
     /** A task whose files must wait is drafted from its words alone. */
     TaskBuilder.Draft draft(
-            int number, TaskSpec spec, boolean filesWait, Consumer<String> obstacle, Consumer<String> absentInput)
+            int number, TaskSpec spec, boolean filesWait, Consumer<String> obstacle, Consumer<String> onMissing)
             throws IOException {
-        absent = absentInput;
+        
         return spec.transfers() instanceof TaskTransfers.Listed transfers
                 ? drafter.listed(transfers, listed.find(transfers, obstacle))
                 : drafter.inferred(
                         number,
                         spec,
                         (mentions, transfers) ->
-                                named.find(mentions, transfers, filesWait ? NamedFiles.Depth.WORDS : fullDepth, ""));
+                                named.find(mentions, transfers, filesWait ? NamedFiles.Depth.WORDS : fullDepth, "", onMissing));
     }
 
     TaskProfile profile(TaskSpec spec, TaskBuilder.Draft draft) {

@@ -79,10 +79,11 @@ public final class OriginalFiles {
             return now;
         }
         synchronized (this) {
-            List<OriginalTable.Original> rows = table.of(path, phase);
-            Optional<FileInfo> before =
-                    first(rows).map(OriginalTable.Original::file).orElse(now);
-            Optional<FileInfo> time = rows.stream().findFirst().flatMap(OriginalTable.Original::file);
+            Optional<OriginalTable.Original> earliest = table.of(path, phase).stream().findFirst();
+            Optional<OriginalTable.Original> original =
+                    earliest.filter(OriginalTable.Original::isOnlyTime).isPresent() ? original(path) : earliest;
+            Optional<FileInfo> before = original.map(OriginalTable.Original::file).orElse(now);
+            Optional<FileInfo> time = earliest.flatMap(OriginalTable.Original::file);
             return before.map(file -> file.isFolder() && time.isPresent()
                     ? file.withModified(time.get().modified())
                     : file);
@@ -140,8 +141,8 @@ public final class OriginalFiles {
     }
 
     /** Where a file's bytes are now. */
-    public synchronized Path location(String path) {
-        return (changed.mayHave(path) ? first(table.of(path, phase)) : Optional.<OriginalTable.Original>empty())
+    private Path location(String path) {
+ return original(path)
                 .filter(original -> !original.kept().isEmpty())
                 .map(original -> FileNames.resolve(stateFolder, original.kept()))
                 .orElse(real(path));
@@ -149,7 +150,7 @@ public final class OriginalFiles {
 
     /** Whether this phase or a later one has changed the path. */
     public boolean hasChanged(String path) {
-        return changed.mayHave(path) && first(table.of(path, phase)).isPresent();
+        return original(path).isPresent();
     }
 
     /** Before a task's result changes the path, or makes the folders on the way to it. */
@@ -183,7 +184,7 @@ public final class OriginalFiles {
             timesKept.add(parent);
         }
         Optional<OriginalTable.Original> known =
-                changed.mayHave(path) ? first(table.of(path, phase)) : Optional.empty();
+                original(path);
         if (known.isPresent()) {
             // What later phases made of it in an earlier run is about to be replaced, so their tasks run again.
             table.remove(path, phase + 1);
@@ -204,8 +205,8 @@ public final class OriginalFiles {
         changed.add(JobPaths.parent(path) + "/");
     }
 
-    private static Optional<OriginalTable.Original> first(List<OriginalTable.Original> rows) {
-        return rows.stream().filter(row -> !row.isOnlyTime()).findFirst();
+    private Optional<OriginalTable.Original> original(String path) {
+ return changed.mayHave(path) ? table.beforeFirstChange(path, phase) : Optional.empty();
     }
 
     private Optional<FileInfo> onDisk(String path) throws IOException {

@@ -2,6 +2,9 @@ package org.favorgrid.jobspec.list;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.util.Objects.requireNonNull;
+import org.favorgrid.store.TextLines;
+import java.io.UncheckedIOException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
@@ -30,22 +33,19 @@ public final class TaskList implements JobDescription {
             Pattern.CASE_INSENSITIVE);
 
     private final String label;
-    private final Reader reader;
+    private final TextLines lines;
     private final TaskTransfers transfers;
     private final TaskProfile profile;
-    private final char[] buffer = new char[8192];
-    private int at;
-    private int end;
-    private int lineNumber;
+    
     private int commands;
-    private boolean afterReturn;
+    
 
     /** The label is how messages name the list. Every task has the same transfers and profile. */
     public TaskList(String label, InputStream in, TaskTransfers transfers, TaskProfile profile) throws IOException {
         this.label = label;
         this.transfers = transfers;
         this.profile = profile;
-        reader = TextFiles.open(in);
+        lines = new TextLines(TextFiles.open(in), Limits.COMMAND_BYTES, this::tooLong);
     }
 
     @Override
@@ -59,14 +59,14 @@ public final class TaskList implements JobDescription {
             if (text.isBlank() || text.stripLeading().startsWith("#")) {
                 Optional<String> directive = ForeignDirectives.refusal(text.strip());
                 if (directive.isPresent()) {
-                    throw problem(lineNumber, directive.get());
+                    throw problem(lines.number(), directive.get());
                 }
                 continue;
             }
             if (!profile.hasEngine()) {
                 refuseOtherFormat(text.strip());
             }
-            int first = lineNumber;
+            int first = lines.number();
             var command = new StringBuilder(check(text));
             while (!profile.hasEngine() && text.endsWith("\\") && ShellReader.continues(command.toString())) {
                 text = readLine();
@@ -85,7 +85,7 @@ public final class TaskList implements JobDescription {
 
     @Override
     public void close() throws IOException {
-        reader.close();
+        lines.close();
     }
 
     /** Run as shell lines, a job file of another kind would only fail in puzzling ways. */
@@ -96,18 +96,18 @@ public final class TaskList implements JobDescription {
         Matcher sign = OTHER_FORMAT.matcher(text);
         if (sign.matches()) {
             if (sign.group("dag") != null) {
-                throw problem(lineNumber, "this is " + NO_DAGS);
+                throw problem(lines.number(), "this is " + NO_DAGS);
             }
             String format = sign.group("submit") != null ? "submit" : sign.group("jdf") != null ? "jdf" : "toml";
             throw problem(
-                    lineNumber, "this looks like a job file, and not a shell command. Add --format " + format + ".");
+                    lines.number(), "this looks like a job file, and not a shell command. Add --format " + format + ".");
         }
     }
 
     private String check(String text) {
-        if (text.indexOf('\0') >= 0 || text.indexOf('\uFFFD') >= 0) {
+        if (!TextFiles.isText(text)) {
             throw problem(
-                    lineNumber, "this line is not UTF-8 text. Save the list as UTF-8, with one shell command a line.");
+                    lines.number(), "this line is not UTF-8 text. Save the list as UTF-8, with one shell command a line.");
         }
         return text;
     }
@@ -125,34 +125,11 @@ public final class TaskList implements JobDescription {
                 "the command is longer than the limit of 100 KiB. Move it into a script, or its data into a file.");
     }
 
-    /** As BufferedReader's, but a file with no line breaks is refused before it fills the memory. */
     private @Nullable String readLine() throws IOException {
-        var line = new StringBuilder();
-        while (at < end || fill()) {
-            if (afterReturn && buffer[at] == '\n') {
-                at++;
-            }
-            int start = at;
-            while (at < end && buffer[at] != '\n' && buffer[at] != '\r') {
-                at++;
-            }
-            if (line.append(buffer, start, at - start).length() > Limits.COMMAND_BYTES) {
-                throw tooLong(lineNumber + 1);
-            }
-            afterReturn = at < end && buffer[at] == '\r';
-            if (at < end) {
-                at++;
-                lineNumber++;
-                return line.toString();
-            }
+        try {
+            return lines.hasNext() ? lines.next() : null;
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
         }
-        lineNumber++;
-        return line.isEmpty() ? null : line.toString();
-    }
-
-    private boolean fill() throws IOException {
-        at = 0;
-        end = Math.max(0, reader.read(buffer));
-        return end > 0;
     }
 }
