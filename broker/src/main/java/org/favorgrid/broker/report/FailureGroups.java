@@ -2,6 +2,9 @@ package org.favorgrid.broker.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.favorgrid.store.FileTrees;
+import org.apache.commons.io.function.IOSupplier;
+import java.nio.file.NoSuchFileException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -72,11 +75,11 @@ public final class FailureGroups {
         String words;
         if (log.isEmpty()) {
             words = tail(
-                    journal.attempts().blobsOf(task.result()).open(attempt.stderr()),
+                    () -> journal.attempts().blobsOf(task.result()).open(attempt.stderr()),
                     attempt.stderr().size());
         } else {
             Path file = FileNames.resolve(aside, log);
-            words = tail(Files.newInputStream(file), Files.size(file));
+            words = tail(() -> Files.newInputStream(file), Files.size(file));
         }
         List<String> lines = words.lines().filter(line -> !line.isBlank()).toList();
         return new Group(
@@ -93,12 +96,12 @@ public final class FailureGroups {
                 Files.exists(aside) ? aside.toString() : "");
     }
 
-    private static String tail(InputStream stream, long size) throws IOException {
-        try (stream) {
+    private static String tail(IOSupplier<InputStream> opener, long size) throws IOException {
+        try (InputStream stream = opener.get()) {
             stream.skipNBytes(Math.max(0, size - LAST_BYTES));
             return Texts.printable(new String(stream.readNBytes(LAST_BYTES), UTF_8));
-        } catch (Blobs.MismatchException e) {
-            return "(" + e.getMessage() + ")";
+        } catch (Blobs.MismatchException | NoSuchFileException e) {
+            return "(" + FileTrees.describe(e) + ")";
         }
     }
 }
