@@ -1,6 +1,8 @@
 package org.favorgrid.base;
 
-/** A problem that the user can mend. Its message gives the cause and the remedy, and is shown without a stack trace. */
+/**
+ * An error that the user can put right. Its message gives the cause and the remedy, and is shown without a stack trace.
+ */
 public class FavorException extends RuntimeException {
     public FavorException(String message) {
         super(message);

@@ -1,6 +1,6 @@
 package org.favorgrid.base;
 
-/** The one refusal of whatever a later release has stored. */
+/** Refuses stored data that a newer release of FavorGrid wrote. */
 public final class FormatVersion {
     private FormatVersion() {}
 

@@ -2,7 +2,10 @@ package org.favorgrid.base;
 
 import java.util.List;
 
-/** Bash's file name patterns: {@code *}, {@code ?}, {@code [a-z]}, {@code [!x]}, {@code [[:digit:]]} and escapes. */
+/**
+ * Matches names and paths against bash's patterns: {@code *}, {@code ?}, {@code [a-z]}, {@code [!x]},
+ * {@code [[:digit:]]} and escapes.
+ */
 public final class Glob {
     private static final String SPECIAL = "\\*?[]";
 

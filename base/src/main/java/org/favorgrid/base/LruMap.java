@@ -3,7 +3,7 @@ package org.favorgrid.base;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A map that forgets what was used longest ago. */
+/** A map of bounded size, which drops the least recently used entry. */
 public final class LruMap<K, V> extends LinkedHashMap<K, V> {
     private final int capacity;
 

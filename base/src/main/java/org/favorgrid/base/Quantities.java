@@ -5,7 +5,10 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads amounts as people write them. What cannot be read is an IllegalArgumentException that says how to write it. */
+/**
+ * Parses durations and sizes such as "10m" and "500MB". Bad text gives an IllegalArgumentException that says how to
+ * write it.
+ */
 public final class Quantities {
     /** The largest size that can be written. */
     public static final long MAX_BYTES = 1000L << 40;

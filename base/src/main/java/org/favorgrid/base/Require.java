@@ -1,6 +1,6 @@
 package org.favorgrid.base;
 
-/** Checks for the constructors of records that travel. */
+/** Checks arguments, and throws IllegalArgumentException if they are not valid. */
 public final class Require {
     private Require() {}
 

@@ -7,16 +7,16 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
-/** Finds what a misspelt name was meant to be. */
+/** Suggests the known name that is nearest to a misspelt one. */
 public final class Spelling {
     private Spelling() {}
 
-    /** One slip is allowed in a short name, and two in a long one. Case does not count. */
+    /** The nearest name, if it differs by one typo in a short name or two in a long one. Case does not count. */
     public static Optional<String> nearest(String given, Collection<String> known) {
         var distance = new DamerauLevenshteinDistance(given.length() <= 2 ? 0 : given.length() <= 6 ? 1 : 2);
-        Function<String, Integer> slips =
+        Function<String, Integer> typos =
                 name -> distance.apply(given.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
-        return known.stream().sorted().filter(name -> slips.apply(name) >= 0).min(Comparator.comparing(slips));
+        return known.stream().sorted().filter(name -> typos.apply(name) >= 0).min(Comparator.comparing(typos));
     }
 
     /** "; did you mean `x`?", or nothing. */

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Rows of text in aligned columns. */
+/** Lays out rows of text in aligned columns. */
 public final class TextTable {
     private final List<List<String>> rows = new ArrayList<>();
 

@@ -3,7 +3,7 @@ package org.favorgrid.base;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Wording that every role shares. */
+/** Formats counts, durations and sizes for messages, and makes text safe for a terminal or a shell. */
 public final class Texts {
     private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./:=@%+-]+");
 

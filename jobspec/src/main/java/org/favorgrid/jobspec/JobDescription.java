@@ -8,7 +8,10 @@ import java.util.Optional;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 
-/** A job's tasks, one at a time, whatever described them. Problems with the description are FavorExceptions. */
+/**
+ * Gives a job's tasks one at a time. Every job format implements this, and reports mistakes in its file as
+ * FavorExceptions.
+ */
 public interface JobDescription extends Closeable {
     /** Goes through the tasks once at the start, so that a mistake in any shows before the first runs. */
     static JobDescription of(String label, Iterable<TaskSpec> tasks) {

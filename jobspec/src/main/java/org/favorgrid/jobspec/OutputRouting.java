@@ -10,7 +10,7 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.OutputSelection;
 
-/** What a task's transfers mean for the files that it leaves: which its worker returns, and where they go at home. */
+/** Works out from a task's transfers which files its worker returns, and where they go in the job folder. */
 public final class OutputRouting {
     private OutputRouting() {}
 
@@ -33,7 +33,7 @@ public final class OutputRouting {
                 listed.checkpoint().stream().map(Glob::escape).toList());
     }
 
-    /** The files by their paths at home. Nothing is ever deleted there. */
+    /** The returned files by their paths in the job folder. Deletions are left out. */
     public static NavigableMap<String, ManifestEntry> home(
             TaskTransfers.Listed listed, Collection<ManifestEntry> left, String worker, boolean succeeded) {
         NavigableMap<String, ManifestEntry> home = new TreeMap<>();
@@ -43,9 +43,7 @@ public final class OutputRouting {
                     : targets(listed, entry, succeeded)) {
                 String target = path.replace(TaskTransfers.Fetch.WORKER, worker);
                 if (JobPaths.isPlain(target)) {
-                    home.put(
-                            target,
-                            entry.at(target));
+                    home.put(target, entry.at(target));
                 }
             }
         }

@@ -9,7 +9,8 @@ import org.favorgrid.base.Require;
 import org.favorgrid.protocol.TaskNeeds;
 
 /**
- * Where and how a task runs. Tasks with equal profiles make one part of their job.
+ * A task's needs, time limit, retries and other settings for running it. A job's tasks with equal profiles form one
+ * task group.
  *
  * @param timeoutMillis zero for no limit
  * @param retries empty for the default

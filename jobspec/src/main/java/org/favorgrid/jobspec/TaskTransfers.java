@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.Optional;
 import org.favorgrid.protocol.Footprint;
 
-/** Which files a task takes, and which come back. */
+/**
+ * Says which files a task gets and which come back. They are either inferred from its command or listed in the job's
+ * file.
+ */
 public sealed interface TaskTransfers {
     /** See {@link Footprint}. */
     long footprint();
@@ -36,14 +39,14 @@ public sealed interface TaskTransfers {
     }
 
     /**
-     * The task runs in an empty folder, and only what is listed travels. What comes back replaces what is at home, which goes to
+     * The task runs in an empty folder, and only what is listed travels. What comes back replaces what is on the user's machine, which goes to
      * the trash.
      *
      * @param script the bash that runs there, as it stands: only its exit status counts
      * @param rest where other files that it made or changed go, if they are wanted
      * @param log the file there that holds its standard error, or nothing
      * @param checkpoint paths there
-     * @param check bash to run at home, in the job folder, once its files are in place; or nothing. If that fails, so does the attempt.
+     * @param check bash to run on the user's machine, in the job folder, once its files are in place; or nothing. If that fails, so does the attempt.
      */
     record Listed(
             String script,
@@ -69,7 +72,7 @@ public sealed interface TaskTransfers {
     }
 
     /**
-     * A file or folder for the task. Links at home are followed.
+     * A file or folder for the task. Links on the user's machine are followed.
      *
      * @param from absolute, or relative to the job folder; it may lie outside
      * @param to a plain path in the task's folder; nothing, for a folder whose contents go there

@@ -4,7 +4,7 @@ import java.util.List;
 import org.favorgrid.base.Require;
 
 /**
- * One try of a task, as a worker gets it.
+ * Everything that a worker needs to run a task once.
  *
  * @param number which try this is, from 1
  * @param script bash, with the checks that the launcher defines, or the line for an engine

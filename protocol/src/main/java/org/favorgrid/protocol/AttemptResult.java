@@ -10,7 +10,7 @@ import java.util.Set;
 import org.favorgrid.base.Require;
 
 /**
- * What an attempt left.
+ * The result of an attempt: how it ended, what it printed and which files it left.
  *
  * @param exitStatus -1 if the shell did not exit by itself
  * @param cause why it failed; after a success, a remark for the user or nothing

@@ -5,7 +5,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Workers, and whole labs, that something must stay away from. */
+/** The workers, and the whole labs, on which a job or a task must not run. */
 public record AvoidList(Set<WorkerId> sites, Set<LabId> labs) {
     public static final AvoidList NONE = new AvoidList(Set.of(), Set.of());
 
@@ -28,7 +28,7 @@ public record AvoidList(Set<WorkerId> sites, Set<LabId> labs) {
                 : new AvoidList(union(sites, moreSites), union(labs, moreLabs));
     }
 
-    /** What both bar. */
+    /** The workers and labs that are on both lists. */
     public AvoidList common(AvoidList other) {
         return new AvoidList(
                 union(sites, other.sites).stream()

@@ -5,7 +5,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import org.favorgrid.base.Require;
 
-/** Bytes, named by their SHA-256 and size. */
+/** Identifies a file's content by its SHA-256 and its size. */
 public record Blob(String digest, long size) {
     public static final Blob EMPTY = new Blob("e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855", 0);
 

@@ -4,7 +4,8 @@ import java.util.Optional;
 import org.favorgrid.base.Require;
 
 /**
- * Asks for a blob of a job: an input from its broker or, given an origin, part of a result from a worker.
+ * A request for the bytes of a blob. Without an origin, it asks the job's broker for an input. With one, it asks that
+ * worker for an output.
  *
  * @param forOtherLab set by the job's own peer, so that the broker gives only what is named
  */

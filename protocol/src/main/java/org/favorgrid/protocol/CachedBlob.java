@@ -1,4 +1,4 @@
 package org.favorgrid.protocol;
 
-/** A blob on one owner's shelf of a cache. See {@link JobId#owner}. */
+/** A blob in a cache, with the owner for whom it is kept. See {@link JobId#owner}. */
 public record CachedBlob(String owner, Blob blob) {}

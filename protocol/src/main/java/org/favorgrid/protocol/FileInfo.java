@@ -4,7 +4,7 @@ import org.favorgrid.base.Hashes;
 import org.favorgrid.base.Require;
 
 /**
- * A name in the job folder, as {@code lstat} shows it. The empty path is the folder itself.
+ * The metadata of one path in the job folder, as {@code lstat} gives it. The empty path is the folder itself.
  *
  * @param modified nanoseconds since 1970, as is {@code changed}
  * @param changed zero for a file of a manifest, which its digest identifies

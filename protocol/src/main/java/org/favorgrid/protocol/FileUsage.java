@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What an attempt used of the job folder.
+ * The paths in the job folder that an attempt read, listed, looked at or failed to find.
  *
  * @param allReads every file that it read is among the uses
  * @param allMisses so is every name that it looked for in vain, and every folder that it listed

@@ -4,7 +4,7 @@ import org.favorgrid.base.Glob;
 import org.favorgrid.base.Require;
 
 /**
- * One thing that an attempt learnt about one path.
+ * One use of one path by an attempt, with the version that it found.
  *
  * @param path in the job folder or, if it is absolute, beyond it
  * @param pattern for a listing, the names that mattered; nothing for all
@@ -26,7 +26,7 @@ public record FileUse(String path, Kind kind, String pattern, long version, long
         SEARCHED,
         /** It read a link to a place that its worker does not show. */
         DANGLING,
-        /** Only in the journal: with {@code --only-inputs}, it missed a name that exists at home. */
+        /** Only in the journal: with {@code --only-inputs}, it missed a name that exists on the user's machine. */
         WITHHELD,
         /** It moved a folder to that name. Unlike making one, that would have gone otherwise had a folder been there. */
         TAKEN

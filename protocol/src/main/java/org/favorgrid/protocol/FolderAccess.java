@@ -3,7 +3,7 @@ package org.favorgrid.protocol;
 import org.favorgrid.base.Require;
 
 /**
- * Where a job's folder is at home, and how much of it tasks see.
+ * Where the job folder is on the user's machine, and how much of it tasks see.
  *
  * @param path the job folder's absolute path
  * @param home the absolute path of the user's home folder

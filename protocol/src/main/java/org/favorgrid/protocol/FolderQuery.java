@@ -3,7 +3,7 @@ package org.favorgrid.protocol;
 import java.util.List;
 import org.favorgrid.base.Require;
 
-/** What a worker asks a broker about the job folder, while a task waits. */
+/** A worker's question to a broker about the job folder. A task waits for the answer. */
 public sealed interface FolderQuery {
     /** The most files in one query or answer. */
     int MAX_FILES = 2000;

@@ -2,7 +2,7 @@ package org.favorgrid.protocol;
 
 import java.util.Collection;
 
-/** Estimates of the heap that values take, in bytes, for bounding how many are held at once. */
+/** Estimates how many bytes of heap a value takes, so that callers can bound how many they hold at once. */
 public final class Footprint {
     private static final int STRING_BYTES = 48;
     private static final int ENTRY_BYTES = 160;

@@ -3,9 +3,10 @@ package org.favorgrid.protocol;
 import org.favorgrid.base.Require;
 
 /**
- * A job as the grid knows it. The token is random, and new each time the job starts afresh.
+ * Identifies a job, or one task group of it, across the grid. The token is random, and new each time the job starts
+ * afresh.
  *
- * @param part tasks with different needs ask for slots separately, each kind as a part of its job
+ * @param part tasks with different needs ask for slots separately, and this is the number of their task group
  */
 public record JobId(LabId lab, String user, String token, int part) {
     public JobId {
@@ -23,7 +24,7 @@ public record JobId(LabId lab, String user, String token, int part) {
         return lab + "-" + user;
     }
 
-    /** The job that this is a part of. */
+    /** The whole job, of which this may be one task group. */
     public JobId whole() {
         return part == 0 ? this : new JobId(lab, user, token);
     }

@@ -1,6 +1,6 @@
 package org.favorgrid.protocol;
 
-/** Paths relative to the job folder, with '/' between names. The empty path is the folder itself. */
+/** Helpers for paths relative to the job folder, with '/' between names. The empty path is the folder itself. */
 public final class JobPaths {
     /** Python's cache differs from run to run and is never needed, so it travels in neither direction. */
     public static final String DISPOSABLE = "__pycache__";

@@ -5,7 +5,7 @@ import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
 
 /**
- * How a job is getting on, as its broker tells its own peer for the pages. It never goes to another lab.
+ * A report on a job's progress, which its broker sends to its own peer for the web pages. It never goes to another lab.
  *
  * @param reason why tasks wait or why the job stopped, or nothing
  * @param ageMillis since this run began

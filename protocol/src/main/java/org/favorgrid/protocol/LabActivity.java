@@ -3,7 +3,9 @@ package org.favorgrid.protocol;
 import java.util.List;
 import org.favorgrid.base.Require;
 
-/** What a lab says of itself for the other labs' pages. No decision rests on it. */
+/**
+ * The numbers of workers, slots and loans that a lab announces for other labs' web pages. No decision rests on them.
+ */
 public record LabActivity(int workers, int slots, int slotsBusy, List<Loan> loans) {
     public static final LabActivity NONE = new LabActivity(0, 0, 0, List.of());
     public static final int MAX_LOANS = 64;

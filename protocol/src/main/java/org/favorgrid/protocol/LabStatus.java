@@ -3,7 +3,7 @@ package org.favorgrid.protocol;
 import java.util.List;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 
-/** A peer's view of its lab and the grid. */
+/** A peer's report on its own workers and resources, and on the other labs that it knows. */
 public record LabStatus(String lab, List<Lab> labs, List<Worker> workers, List<Resource> resources) {
     public LabStatus {
         labs = List.copyOf(labs);

@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Optional;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 
-/** A lab's status as messages. A large lab's would not fit in one, so its first workers go ahead. */
+/**
+ * Splits a lab's status into messages, and joins them again. The status of a large lab does not fit in one, so its
+ * first workers are sent ahead.
+ */
 public final class LabStatusMessages {
     /** With one more worker, of the largest kind and in three-byte characters, this still fits in a frame. */
     private static final int MAX_CHARS = Limits.FRAME_BYTES / 8;

@@ -2,7 +2,7 @@ package org.favorgrid.protocol;
 
 import org.favorgrid.base.Quantities;
 
-/** Every bound that more than one role relies on. docs/limits.md lists them for users. */
+/** The limits that more than one module relies on. docs/limits.md lists them for users. */
 public final class Limits {
     public static final int COMMAND_BYTES = 100 * 1024;
     public static final int TASKS = 100_000_000;
@@ -56,7 +56,7 @@ public final class Limits {
     /** The most memory or disk that a task may ask for, or a worker have. */
     public static final long CAPACITY_BYTES = Quantities.MAX_BYTES;
 
-    /** Kinds of task in one job, told apart by their needs, time limit and retries. */
+    /** Task groups in one job, told apart by their needs, time limit and retries. */
     public static final int PARTS = 256;
 
     public static final int RESOURCES = 256;

@@ -3,7 +3,10 @@ package org.favorgrid.protocol;
 import java.util.List;
 import org.favorgrid.base.Require;
 
-/** A set of paths. A large folder is a listing, which is a blob of entries, so it travels once and not per task. */
+/**
+ * The list of a task's input or output files. The entries of a large folder are kept in a blob, called a listing, so
+ * that they travel once and not with each task.
+ */
 public record Manifest(List<ManifestEntry> entries, List<Blob> listings) {
     public static final Manifest EMPTY = new Manifest(List.of(), List.of());
 

@@ -2,7 +2,7 @@ package org.favorgrid.protocol;
 
 import org.favorgrid.base.Require;
 
-/** The names of labs, workers and users. They are safe in a file name, a certificate and a terminal. */
+/** Checks the names of labs, workers and users. A valid name is safe in a file name, a certificate and a terminal. */
 public final class MemberNames {
     public static final String RULE = "1 to 64 letters, digits, '.', '_' or '-', starting with a letter or digit";
 

@@ -5,12 +5,15 @@ import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 
-/** Everything that travels on a link. Towards a lender, a borrowing peer speaks as its brokers do. */
+/**
+ * Every message that brokers, peers and workers send to each other. A peer that borrows slots sends the lending peer
+ * the same messages that a broker would.
+ */
 public sealed interface Message {
     // From a broker.
 
     /**
-     * The job's standing wish, which replaces its last.
+     * The number of slots that the job wants. It replaces the job's last demand.
      *
      * @param slots how many it wants for first attempts, those it holds included
      * @param spare how many more it could use for replicas, if nobody has a first attempt for them
@@ -31,7 +34,7 @@ public sealed interface Message {
     }
 
     /**
-     * What stays the same about a job. It comes just before the first demand, unless there is nothing to say.
+     * The job's needs and its largest inputs. It comes just before the first demand, unless it would be empty.
      *
      * @param inputs its largest, so that slots which hold them can be preferred
      */
@@ -58,7 +61,7 @@ public sealed interface Message {
     /** That lab returned a wrong result, and loses the credit for all its work on this job. */
     record Disown(JobId job, LabId lab) implements Message {}
 
-    /** Also comes from a worker whose slot has gone unused. */
+    /** Gives a slot back. A worker sends it too, when its slot has gone unused. */
     record Release(JobId job, Lease lease) implements Message {}
 
     record ToWorker(JobId job, WorkerId site, WorkerOrder order) implements Message {}
@@ -69,7 +72,7 @@ public sealed interface Message {
     /** The job's broker is out of reach: its leases end, but running attempts go on and results are kept. */
     record Away(JobId job) implements Message {}
 
-    /** Only to its own peer, and only once that has said {@link Watched}. It is for all parts of the job. */
+    /** The progress of the whole job. A broker sends it only to its own peer, and only after {@link Watched}. */
     record Progress(JobId job, JobProgress progress) implements Message {}
 
     // To a broker.
@@ -130,7 +133,7 @@ public sealed interface Message {
     }
 
     /**
-     * Also sent to the slot's worker.
+     * The job has a lease on a slot. The slot's worker gets this message too.
      *
      * @param sandboxed a task there has no effect but its outputs
      * @param room the most input bytes that a task there may have
@@ -144,7 +147,10 @@ public sealed interface Message {
         }
     }
 
-    /** Also sent to the slot's worker, which lets the running attempt go on until another job sends one. */
+    /**
+     * The lease has ended. The slot's worker gets this message too, and lets the running attempt go on until another
+     * job sends one.
+     */
     record Revoked(JobId job, Lease lease) implements Message, ToBroker {}
 
     record WorkerLost(JobId job, WorkerId site, Cause cause) implements Message, ToBroker {

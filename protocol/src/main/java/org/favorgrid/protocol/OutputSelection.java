@@ -5,8 +5,8 @@ import org.favorgrid.base.Glob;
 import org.favorgrid.base.Require;
 
 /**
- * Which of the files that a task made, changed or deleted come back. All are patterns, and a folder stands for what is in it.
- * With none required and none optional, all do.
+ * Selects which of the files that a task made, changed or deleted are sent back. All are patterns, and a folder stands
+ * for its contents. If none is required and none is optional, all files are sent.
  *
  * @param required the task fails without them
  * @param checkpoint what it saves its progress in

@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import org.favorgrid.base.Require;
 
 /**
- * What one attempt takes while it runs.
+ * The cores, memory, GPUs and counted resources that one attempt holds while it runs.
  *
  * @param cpus so many of a worker's slots
  * @param memory in bytes, and also its limit; zero if it has not said

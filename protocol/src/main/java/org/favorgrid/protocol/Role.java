@@ -2,7 +2,7 @@ package org.favorgrid.protocol;
 
 import java.util.Locale;
 
-/** What a certificate lets its holder be. */
+/** The kind of member that a certificate is for. */
 public enum Role {
     PEER,
     WORKER,

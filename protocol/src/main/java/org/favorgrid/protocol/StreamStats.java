@@ -7,7 +7,7 @@ import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
 
 /**
- * How a stream is getting on.
+ * The throughput, backlog and latency of a stream, for each stage and overall.
  *
  * @param deadlineMillis zero if it has none
  * @param perSecond items that arrive, of late

@@ -6,7 +6,7 @@ import org.favorgrid.base.Require;
 import org.favorgrid.protocol.expr.Expression;
 
 /**
- * Which workers a task can run on.
+ * What a task needs of a worker, which decides where it can run.
  *
  * @param disk bytes of scratch space
  * @param durationMillis how long it is said to take, or zero

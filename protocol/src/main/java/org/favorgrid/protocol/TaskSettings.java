@@ -5,7 +5,7 @@ import org.favorgrid.base.Require;
 import org.favorgrid.protocol.expr.Expression;
 
 /**
- * What all tasks of one part of a job share.
+ * The settings that a worker applies to all tasks of one task group.
  *
  * @param environment as {@code NAME=value}
  *

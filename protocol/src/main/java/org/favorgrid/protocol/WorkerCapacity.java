@@ -3,7 +3,7 @@ package org.favorgrid.protocol;
 import org.favorgrid.base.Require;
 
 /**
- * What a worker has for tasks, all together.
+ * The total slots, memory, GPUs and disk that a worker offers to tasks.
  *
  * @param memory in bytes
  * @param room the most bytes of inputs and scratch space that a task may have

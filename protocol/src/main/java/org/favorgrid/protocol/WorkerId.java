@@ -2,7 +2,7 @@ package org.favorgrid.protocol;
 
 import java.util.Optional;
 
-/** A worker, anywhere on the grid. */
+/** Identifies a worker across the grid, by its lab and its name. */
 public record WorkerId(LabId lab, String worker) {
     public WorkerId {
         MemberNames.checkWorker(worker);

@@ -3,7 +3,7 @@ package org.favorgrid.protocol;
 import java.util.List;
 import org.favorgrid.base.Require;
 
-/** What a broker tells a worker. */
+/** An instruction from a broker to a worker. */
 public sealed interface WorkerOrder {
     /** Comes before the first attempt on a lease. Repeated, it keeps a spare slot from being handed back as unused. */
     record Configure(Lease lease, TaskSettings setting) implements WorkerOrder {}

@@ -2,7 +2,7 @@ package org.favorgrid.protocol;
 
 import org.favorgrid.base.Require;
 
-/** What a worker tells a broker. */
+/** A message from a worker to a broker about the attempts of its job. */
 public sealed interface WorkerReport {
     record Started(AttemptId attempt, int slot) implements WorkerReport {
         public Started {

@@ -1,4 +1,7 @@
-/** The vocabulary that all roles share. Constructors validate, since they also run on what a stranger sent. */
+/**
+ * The messages and values that brokers, peers and workers exchange. Constructors validate their arguments, since they
+ * also run on data from other labs.
+ */
 @NullMarked
 package org.favorgrid.protocol;
 

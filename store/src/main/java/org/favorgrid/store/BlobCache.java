@@ -27,8 +27,9 @@ import org.favorgrid.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps inputs so that each crosses a link once. Every owner has a shelf of its own, since knowing a digest gives no
- * right to a blob. Past its capacity it drops what was used longest ago. Safe for many threads.
+ * A cache of input files on disk, so that each crosses a link only once. Every owner has a folder of its own, since
+ * knowing a digest gives no right to a blob. When it is full, it drops the least recently used files. Safe for many
+ * threads.
  */
 public final class BlobCache {
     public static final long DEFAULT_CAPACITY = 20L << 30;
@@ -61,8 +62,8 @@ public final class BlobCache {
     public static BlobCache open(Path root, long capacity) throws IOException {
         record Found(Path file, FileState state) {}
         List<Found> found = new ArrayList<>();
-        for (Path shelf : FileTrees.children(FileTrees.createPrivate(root))) {
-            for (Path file : FileTrees.children(shelf)) {
+        for (Path ownerFolder : FileTrees.children(FileTrees.createPrivate(root))) {
+            for (Path file : FileTrees.children(ownerFolder)) {
                 if (!FileNames.of(file).matches("[0-9a-f]{64}")) {
                     FileTrees.delete(file);
                 } else {
@@ -75,7 +76,7 @@ public final class BlobCache {
                 + found.stream().mapToLong(each -> each.state().size()).sum();
         var cache = new BlobCache(root, Math.min(capacity, spare / 2));
         for (Found each : found) {
-            cache.admit(each.file(), each.state().size());
+            cache.register(each.file(), each.state().size());
         }
         return cache;
     }
@@ -149,35 +150,35 @@ public final class BlobCache {
 
     /** Moves in a file that has the blob's bytes, if that takes no copying. */
     public synchronized void adopt(String owner, Blob blob, Path source) {
-        Path shelf = root.resolve(owner);
-        Path file = shelf.resolve(blob.digest());
+        Path ownerFolder = root.resolve(owner);
+        Path file = ownerFolder.resolve(blob.digest());
         try {
             if (couldKeep(blob)
                     && !arriving.contains(file)
                     && !sizes.containsKey(file)
                     && Files.size(source) == blob.size()) {
-                Files.createDirectories(shelf);
+                Files.createDirectories(ownerFolder);
                 Files.move(source, file, StandardCopyOption.ATOMIC_MOVE);
-                admit(file, blob.size());
+                register(file, blob.size());
             }
         } catch (IOException e) {
             // Whoever needs it will fetch it.
         }
     }
 
-    private InputStream open(Path shelf, Blob blob, boolean checked, Upstream upstream) throws IOException {
-        Path file = shelf.resolve(blob.digest());
+    private InputStream open(Path ownerFolder, Blob blob, boolean checked, Upstream upstream) throws IOException {
+        Path file = ownerFolder.resolve(blob.digest());
         InputStream held = openOrClaim(file, blob);
         if (held != null) {
             return checked ? new CheckedStream(held, blob, "a cached file was damaged", () -> discard(file)) : held;
         }
         try {
-            Path partial = Files.createDirectories(shelf).resolve(blob.digest() + PARTIAL);
+            Path partial = Files.createDirectories(ownerFolder).resolve(blob.digest() + PARTIAL);
             Blobs.save(wanted -> upstream.open(0), blob, partial);
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
             // Opened first, so that it stays readable even if it is evicted at once.
             InputStream fresh = Files.newInputStream(file);
-            admit(file, blob.size());
+            register(file, blob.size());
             return fresh;
         } finally {
             release(file);
@@ -206,7 +207,7 @@ public final class BlobCache {
         notifyAll();
     }
 
-    private synchronized void admit(Path file, long size) throws IOException {
+    private synchronized void register(Path file, long size) throws IOException {
         long cost = Math.max(size, MIN_BYTES);
         sizes.put(file, cost);
         used += cost;

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
-/** Reads a stretch of an open file. It leaves the channel's position alone, and closing it does not close the channel. */
+/** Reads a range of an open file. It leaves the channel's position alone, and closing it does not close the channel. */
 final class ChannelSlice extends InputStream {
     private final FileChannel channel;
     private final long end;

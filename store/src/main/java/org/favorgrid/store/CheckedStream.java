@@ -6,7 +6,10 @@ import java.io.InputStream;
 import java.security.MessageDigest;
 import org.favorgrid.protocol.Blob;
 
-/** Reads stored bytes that should be a blob's. If they are not, the read that comes to their end throws {@link Blobs.MismatchException}. */
+/**
+ * Checks stored bytes against a blob's digest as they are read. If they differ, the last read throws
+ * {@link Blobs.MismatchException}.
+ */
 public final class CheckedStream extends InputStream {
     private final InputStream in;
     private final Blob expected;

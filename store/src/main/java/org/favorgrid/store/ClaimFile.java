@@ -16,8 +16,9 @@ import java.util.Optional;
 import org.favorgrid.base.Hashes;
 
 /**
- * One process's sign that it uses a file: an entry in the folder {@code in-use} beside that, whose name tells the machine, and whose time
- * tells when the process was last alive. Both times that are ever compared are the file server's, so no two clocks need agree.
+ * The marker file behind a {@link MachineClaim}. It lies in the folder {@code in-use} beside the claimed file. Its name
+ * gives the machine and the process, and its time shows when that process was last alive. Only the file server's times
+ * are compared, so no two clocks need agree.
  *
  * @param machine the same for two processes only if they share the file's locks and mapped pages: one kernel, and one mount
  */
@@ -26,14 +27,14 @@ record ClaimFile(Path path, String subject, String machine, String host, String 
             ProcessHandle.current().pid() + "-" + Long.toHexString(System.nanoTime());
 
     /**
-     * What a look at a claim shows.
+     * The state of another process's claim.
      *
      * @param renewed in milliseconds since 1970
      * @param isLocked its process is known to live. Some network file systems never show that.
      */
-    record Look(ClaimFile file, long renewed, boolean isLocked) {}
+    record Status(ClaimFile file, long renewed, boolean isLocked) {}
 
-    /** This process's, for a file whose folder exists. */
+    /** This process's claim on a file whose folder exists. */
     static ClaimFile own(Path subject) throws IOException {
         Path folder = requireNonNull(subject.toAbsolutePath().getParent()).toRealPath();
         String machine = Long.toHexString(Hashes.of(kernel("random/boot_id") + Files.getAttribute(folder, "unix:dev")));
@@ -53,16 +54,16 @@ record ClaimFile(Path path, String subject, String machine, String host, String 
     }
 
     /** Other machines' claims on that subject in this one's folder. It deletes those that dead processes of this machine left. */
-    List<Look> elsewhere(String wanted) throws IOException {
+    List<Status> elsewhere(String wanted) throws IOException {
         Path folder = requireNonNull(path.getParent());
-        List<Look> found = new ArrayList<>(0);
+        List<Status> found = new ArrayList<>(0);
         for (Path other : Files.isDirectory(folder) ? FileTrees.children(folder) : List.<Path>of()) {
             String[] parts = FileNames.of(other).split("@", -1);
             if (parts.length == 4 && parts[0].equals(wanted) && !parts[3].equals(THIS_PROCESS)) {
-                Optional<Look> look = new ClaimFile(other, parts[0], parts[1], parts[2], parts[3]).look();
+                Optional<Status> status = new ClaimFile(other, parts[0], parts[1], parts[2], parts[3]).status();
                 if (!parts[1].equals(machine)) {
-                    look.ifPresent(found::add);
-                } else if (look.filter(seen -> !seen.isLocked()).isPresent()) {
+                    status.ifPresent(found::add);
+                } else if (status.filter(seen -> !seen.isLocked()).isPresent()) {
                     Files.deleteIfExists(other);
                 }
             }
@@ -71,13 +72,13 @@ record ClaimFile(Path path, String subject, String machine, String host, String 
     }
 
     /** Opening it makes an NFS client ask the server for its time. An empty one has yet to be locked, and does not count. */
-    private Optional<Look> look() throws IOException {
+    private Optional<Status> status() throws IOException {
         synchronized (ClaimFile.class) {
             try (FileChannel channel = FileChannel.open(path)) {
                 // Its process finds this claim in its turn, so the two never both go ahead.
                 return channel.size() == 0
                         ? Optional.empty()
-                        : Optional.of(new Look(
+                        : Optional.of(new Status(
                                 this, Files.getLastModifiedTime(path).toMillis(), channel.tryLock(0, 1, true) == null));
             } catch (NoSuchFileException released) {
                 return Optional.empty();

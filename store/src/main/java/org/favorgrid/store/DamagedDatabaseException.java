@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import org.favorgrid.base.FavorException;
 
-/** A database whose bytes are not those that were written. */
+/** Reports that a database file is corrupt, and what the user can do about it. */
 public final class DamagedDatabaseException extends FavorException {
     private final String finding;
 

@@ -137,7 +137,7 @@ public final class Database implements AutoCloseable {
 
     private static Database connect(Path file, MachineClaim claim) throws IOException {
         try {
-            return new Database(file, patientConnection(file), Optional.of(claim));
+            return new Database(file, connectWithRetries(file), Optional.of(claim));
         } catch (RuntimeException e) {
             claim.close();
             throw e;
@@ -148,7 +148,7 @@ public final class Database implements AutoCloseable {
      * A mount may still remember a log that another machine has just deleted. SQLite can then neither open that log nor create it, until
      * the mount asks its server again.
      */
-    private static Connection patientConnection(Path file) {
+    private static Connection connectWithRetries(Path file) {
         for (int waited = 0; ; waited += OPENING_PAUSE_MILLIS) {
             try {
                 return connection(file, "jdbc:sqlite:" + file.toUri());

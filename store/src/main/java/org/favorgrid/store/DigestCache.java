@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.favorgrid.protocol.Blob;
 import org.jspecify.annotations.Nullable;
 
-/** The digests of large files, kept for all of a user's jobs so that an unchanged file is read once. */
+/** Remembers the digests of large files across all of a user's jobs, so that an unchanged file is read only once. */
 public final class DigestCache implements AutoCloseable {
     /** Some file systems keep times this coarsely, so a younger file could change without its stamp changing. */
     private static final long SETTLING_NANOS = 2_000_000_000L;
@@ -36,7 +36,10 @@ public final class DigestCache implements AutoCloseable {
         Blob hash() throws IOException;
     }
 
-    /** The state is from just before. Safe for many threads. */
+    /**
+     * Returns the cached digest, or else calls the hasher. The state must have been read just before. Safe for many
+     * threads.
+     */
     public Blob hash(Path file, FileState state, Hasher hasher) throws IOException {
         if (state.size() < MIN_BYTES) {
             return hasher.hash();

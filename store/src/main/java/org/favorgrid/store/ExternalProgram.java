@@ -2,7 +2,6 @@ package org.favorgrid.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.favorgrid.base.loop.DaemonThreads;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -17,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
 
 /**
  * Runs a program that may hang, flood or fail, within limits of time and output. Each of those is an IOException whose

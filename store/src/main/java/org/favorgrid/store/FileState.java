@@ -17,7 +17,7 @@ import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.ManifestEntry;
 
 /**
- * One look at a path, not following a last link.
+ * The metadata of a path at one moment, as {@code lstat} gives it. A link is not followed.
  *
  * @param modified nanoseconds since 1970
  * @param changed likewise; only the kernel sets it, so it moves even when a program restores the other

@@ -18,7 +18,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
-/** Folder chores that never follow a link. */
+/** Creates, lists, deletes and syncs files and folders. Deleting never follows a link. */
 public final class FileTrees {
     private static final int DEEPEST_CHARS = 512;
 

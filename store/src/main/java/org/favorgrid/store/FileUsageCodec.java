@@ -20,7 +20,7 @@ import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 
-/** The form in which a {@link FileUsage} travels and is journalled. Every older format must stay readable. */
+/** Encodes a {@link FileUsage} for messages and the journal. Every older format must stay readable. */
 public final class FileUsageCodec {
     /** What fits in a message beside the rest of a result. */
     private static final int MAX_BYTES = 2 << 20;

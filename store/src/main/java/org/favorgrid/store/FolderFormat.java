@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.FormatVersion;
 
-/** The version of a folder of small files, which its file {@code format} holds for them all. */
+/** Checks the format version of a folder of small state files, which its file {@code format} holds. */
 public final class FolderFormat {
     private FolderFormat() {}
 

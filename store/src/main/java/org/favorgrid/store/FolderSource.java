@@ -7,7 +7,10 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import org.favorgrid.protocol.FileInfo;
 
-/** The job folder as tasks are to see it: on the user's machine the broker's view, and on a worker what the broker tells of it. Safe for many threads. */
+/**
+ * Read access to the job folder as tasks see it. On the user's machine it is the broker's view, and on a worker it asks
+ * the broker. Safe for many threads.
+ */
 public interface FolderSource {
     /** The file is no longer the one that was found. */
     final class ChangedException extends IOException {

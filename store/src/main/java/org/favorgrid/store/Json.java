@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import org.favorgrid.protocol.expr.Value;
 
-/** JSON for scripts. It is loaded only when asked for. */
+/** Reads and writes JSON. It is a class of its own so that Jackson is loaded only when it is needed. */
 public final class Json {
     private static final ObjectMapper MAPPER = new ObjectMapper();
 

@@ -2,7 +2,6 @@ package org.favorgrid.store;
 
 import static java.util.Objects.requireNonNull;
 
-import org.favorgrid.base.loop.DaemonThreads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -20,6 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -73,12 +73,12 @@ final class MachineClaim implements Closeable {
     static MachineClaim take(Path subject) throws IOException {
         Map<Path, Long> firstSeen = new HashMap<>();
         for (int tries = 1; ; tries++) {
-            List<ClaimFile.Look> rivals = new ArrayList<>();
+            List<ClaimFile.Status> rivals = new ArrayList<>();
             Optional<MachineClaim> claim = tryTake(subject, EXPIRY_MILLIS, rivals);
             if (claim.isPresent()) {
                 return claim.get();
             }
-            for (ClaimFile.Look rival : rivals) {
+            for (ClaimFile.Status rival : rivals) {
                 boolean isRenewed =
                         rival.renewed() - firstSeen.computeIfAbsent(rival.file().path(), path -> rival.renewed())
                                 >= RENEWAL_MILLIS / 2;
@@ -106,7 +106,7 @@ final class MachineClaim implements Closeable {
 
     /** Asks whoever has the file to keep it easy to copy, for as long as the result is open. */
     static MachineClaim announceCopy(Path subject) throws IOException {
-        return stake(ClaimFile.own(Path.of(subject + COPY)));
+        return acquire(ClaimFile.own(Path.of(subject + COPY)));
     }
 
     /** Whether another machine has renewed a claim on the file lately. */
@@ -122,13 +122,13 @@ final class MachineClaim implements Closeable {
     }
 
     /** The test gets each claim with the milliseconds since its renewal. */
-    private static Optional<ClaimFile.Look> findElsewhere(Path subject, BiPredicate<ClaimFile.Look, Long> test)
+    private static Optional<ClaimFile.Status> findElsewhere(Path subject, BiPredicate<ClaimFile.Status, Long> test)
             throws IOException {
-        List<ClaimFile.Look> rivals = ClaimFile.own(subject).elsewhere(FileNames.of(subject));
+        List<ClaimFile.Status> rivals = ClaimFile.own(subject).elsewhere(FileNames.of(subject));
         if (rivals.isEmpty()) {
             return Optional.empty();
         }
-        try (MachineClaim clock = stake(ClaimFile.own(subject.resolveSibling("clock")))) {
+        try (MachineClaim clock = acquire(ClaimFile.own(subject.resolveSibling("clock")))) {
             long now = clock.serverTime();
             return rivals.stream()
                     .filter(rival -> test.test(rival, now - rival.renewed()))
@@ -137,10 +137,10 @@ final class MachineClaim implements Closeable {
     }
 
     private static synchronized Optional<MachineClaim> tryTake(
-            Path subject, long expiryMillis, List<ClaimFile.Look> rivals) throws IOException {
-        MachineClaim claim = stake(ClaimFile.own(subject));
-        for (ClaimFile.Look rival :
-                claim.users > 1 ? List.<ClaimFile.Look>of() : claim.file.elsewhere(claim.file.subject())) {
+            Path subject, long expiryMillis, List<ClaimFile.Status> rivals) throws IOException {
+        MachineClaim claim = acquire(ClaimFile.own(subject));
+        for (ClaimFile.Status rival :
+                claim.users > 1 ? List.<ClaimFile.Status>of() : claim.file.elsewhere(claim.file.subject())) {
             boolean hasExpired = !rival.isLocked() && claim.serverTime() - rival.renewed() > expiryMillis;
             if (!hasExpired
                     || !rival.file()
@@ -156,7 +156,7 @@ final class MachineClaim implements Closeable {
         return rivals.isEmpty() ? Optional.of(claim) : Optional.empty();
     }
 
-    private static synchronized MachineClaim stake(ClaimFile file) throws IOException {
+    private static synchronized MachineClaim acquire(ClaimFile file) throws IOException {
         MachineClaim claim = HELD.get(file.path());
         if (claim == null) {
             claim = new MachineClaim(file);

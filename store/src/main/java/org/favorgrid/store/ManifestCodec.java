@@ -20,7 +20,7 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 
-/** The stored form of manifests and lists of entries. Journals hold it, so every older format must stay readable. */
+/** Encodes manifests and listings as bytes. Journals hold them, so every older format must stay readable. */
 public final class ManifestCodec {
     /** Format 1 has no appended entries, and times only for files. */
     private static final int FORMAT = 2;

@@ -3,7 +3,7 @@ package org.favorgrid.store;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The last resort when memory runs out: one line, and an end as sudden as a kill, from which every role recovers. */
+/** Prints one line and halts the process when memory runs out. Every role recovers from that as it does from a kill. */
 public final class OutOfMemoryHandler {
     private static final int MAX_CAUSES = 16;
 

@@ -14,7 +14,10 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.favorgrid.base.FavorException;
 
-/** Text as people save it: UTF-8, or what a byte-order mark says. A byte that is not valid reads as U+FFFD. */
+/**
+ * Reads text files that users wrote, as UTF-8 unless a byte-order mark says otherwise. A byte that is not valid reads
+ * as U+FFFD.
+ */
 public final class TextFiles {
     private TextFiles() {}
 

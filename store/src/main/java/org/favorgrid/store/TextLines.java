@@ -1,6 +1,5 @@
 package org.favorgrid.store;
 
-import java.util.function.IntFunction;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
@@ -9,12 +8,13 @@ import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.commons.io.function.Uncheck;
 import org.favorgrid.base.FavorException;
 
-/** A text's lines, one at a time. One that is too long is refused before it can fill the memory. */
+/** Reads a text one line at a time. A line that is too long is refused before it can fill the memory. */
 public final class TextLines implements Iterator<String>, Closeable {
     /** For a line of a job file, and for what is joined from several. */
     public static final int MAX_JOB_LINE_CHARS = 4 << 20;
@@ -30,9 +30,12 @@ public final class TextLines implements Iterator<String>, Closeable {
 
     /** The name is for messages. */
     public TextLines(Reader text, String name, int maxChars) {
-        this(text, maxChars, line -> new FavorException(
-                "%s:%d: the line is over the limit of %d MiB. Check that it is the right file, or split the line."
-                        .formatted(name, line, maxChars >> 20)));
+        this(
+                text,
+                maxChars,
+                line -> new FavorException(
+                        "%s:%d: the line is over the limit of %d MiB. Check that it is the right file, or split the line."
+                                .formatted(name, line, maxChars >> 20)));
     }
 
     /** The function gets the number of a line that is too long, and makes the error for it. */

@@ -8,7 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
-/** A private copy of a file or a pipe, which can be read again and again, and takes no memory. It has no name, so it goes with its process. */
+/**
+ * A temporary copy on disk of a file or a pipe, which can be read many times. The copy has no name, so it disappears
+ * with its process.
+ */
 public final class TextSnapshot {
     private final FileChannel copy;
 

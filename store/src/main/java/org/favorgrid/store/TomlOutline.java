@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 import org.favorgrid.base.FavorException;
 
 /**
- * Where the sections of a TOML text begin. The parser only builds whole trees, many times the size of their text, so this cuts
- * the sections of one name out, to be parsed one at a time.
+ * Splits a TOML text into its sections. The parser only builds whole trees, which are many times the size of their
+ * text, so the sections of one name are cut out and parsed one at a time.
  */
 final class TomlOutline {
     /** Keys, headers and items of lists in what is parsed at once. */

@@ -24,7 +24,10 @@ import org.favorgrid.base.Spelling;
 import org.favorgrid.base.Texts;
 import org.favorgrid.store.TomlOutline.Piece;
 
-/** One table of a TOML file that a user wrote. Whatever is wrong with it is a FavorException with the file and line. */
+/**
+ * One table of a TOML file that a user wrote. Each mistake in it is reported as a FavorException with the file and
+ * line.
+ */
 public final class TomlTable {
     /** Numbers keep their digits: 1.0 does not become 1. */
     private static final TomlMapper MAPPER = TomlMapper.builder()

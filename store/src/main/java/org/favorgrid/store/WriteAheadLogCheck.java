@@ -12,8 +12,9 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * Looks at what a database's last writer left, before SQLite does. SQLite reads a file that was cut short as if it ended in
- * zeros, and takes the first bad frame of its log for the end: it would drop every later commit and say nothing.
+ * Checks a database and its write-ahead log for damage before SQLite opens them. SQLite reads a file that was cut short
+ * as if it ended in zeros, and takes the first bad frame of its log for the end, so it would silently drop every later
+ * commit.
  *
  * <p>The log's layout is in SQLite's "Database File Format", under "The Write-Ahead Log".
  */

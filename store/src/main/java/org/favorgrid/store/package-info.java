@@ -1,4 +1,4 @@
-/** What outlives a process: files, blobs and SQLite. */
+/** Reads and writes files, blobs and SQLite databases for the other modules. */
 @NullMarked
 package org.favorgrid.store;
 

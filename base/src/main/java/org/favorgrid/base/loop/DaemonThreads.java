@@ -6,7 +6,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Threads that never keep the process alive. */
+/** Makes named threads that do not keep the process alive. */
 public final class DaemonThreads {
     private DaemonThreads() {}
 

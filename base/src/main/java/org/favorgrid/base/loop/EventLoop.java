@@ -15,7 +15,10 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs events one at a time. Whatever has queued up forms one turn, and so shares one commit and one send. */
+/**
+ * Runs events one at a time, in order. All events that have queued up form one turn, so that they can share one commit
+ * and one send.
+ */
 public final class EventLoop implements AutoCloseable {
     /** Ends a turn. */
     public interface Turn {

@@ -1,4 +1,4 @@
-/** The thread on which a shell drives its core. */
+/** The event loop on which a broker, a peer or a worker runs, and helpers for threads. */
 @NullMarked
 package org.favorgrid.base.loop;
 

@@ -8,15 +8,18 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Database;
 
-/** What tasks appended, and how much of it is in the files at home. Each phase has its own stretch of a file. */
+/**
+ * The journal's record of what tasks appended to files, and of how much of that has been written to the job folder. The
+ * appends of one phase form one range of bytes in each file, called a stretch.
+ */
 public final class AppendTable {
-    /** One task's share of a file. */
+    /** The bytes that one task appended to a file. */
     public record Part(int task, long attempt, Blob blob, int mode, boolean applied) {}
 
-    /** A stream's part, with where it was to start if that has been decided. */
+    /** An append that a stream has yet to write, with its position in the file if that has been decided. */
     public record Due(long attempt, Blob blob, int mode, OptionalLong start) {}
 
-    /** The bytes of a file that are this job's parts. */
+    /** The range of a file that holds what one phase appended. */
     public record Stretch(long start, Blob blob) {}
 
     /**
@@ -26,7 +29,10 @@ public final class AppendTable {
      */
     public record Splice(String path, int phase, long start, Blob old) {}
 
-    /** The start of a stretch that lacks parts. No file holds it, so it is never rewritten with them. */
+    /**
+     * The start that is recorded for a stretch from which parts are missing. It matches no file, so such a stretch is
+     * never rewritten.
+     */
     public static final long NOWHERE = Long.MAX_VALUE / 2;
 
     private static final String CURRENT_PARTS =
@@ -96,7 +102,7 @@ public final class AppendTable {
                 afterTask);
     }
 
-    /** Those that have a start come first, in its order. */
+    /** The appends to a file. Those whose position has been decided come first, in the order of their positions. */
     public List<Due> due(String path) {
         return database.list(
                 "SELECT attempt, digest, size, mode, coalesce(start, -1) FROM part WHERE path = ? ORDER BY start NULLS LAST, attempt",
@@ -135,13 +141,16 @@ public final class AppendTable {
                         row.getString(1), row.getInt(2), row.getLong(3), new Blob(row.getString(4), row.getLong(5))));
     }
 
-    /** Ends the splice, and settles what was intended for its file. The inode is zero if the file was left as it was. */
+    /**
+     * Ends the splice, and confirms or drops the stretch that {@link #intend} recorded. The inode is zero if the file
+     * was left as it was.
+     */
     public void end(Splice splice, long inode) {
         database.update("DELETE FROM splice");
         settle(splice.path(), splice.phase(), inode);
     }
 
-    /** Says what will be true of the file with this inode, once its splice has ended. */
+    /** Records the stretch that the file with this inode will hold once its splice has ended. */
     public void intend(String path, int phase, long inode, Stretch stretch) {
         database.update(
                 "REPLACE INTO stretch VALUES (?, ?, ?, ?, ?, ?)",
@@ -153,7 +162,7 @@ public final class AppendTable {
                 stretch.blob().digest());
     }
 
-    /** Makes the intent true if that file has the name, and drops it otherwise. */
+    /** Confirms the intended stretch if the file with this inode is now at the path, and drops it otherwise. */
     public void settle(String path, int phase, long inode) {
         if (inode != 0
                 && database.update(

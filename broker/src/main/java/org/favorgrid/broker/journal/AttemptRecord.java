@@ -41,13 +41,13 @@ public record AttemptRecord(
         SUCCEEDED,
         CHECKPOINTED,
         FAILED,
-        /** Its worker is to blame. */
+        /** It ended without a result, through a fault of its worker. */
         LOST,
-        /** Nobody is. */
+        /** It ended without a result, through nobody's fault. */
         DROPPED
     }
 
-    /** By position, which is much quicker than by name. */
+    /** Reads the columns by position, which is much quicker than by name. */
     static AttemptRecord read(ResultSet row) throws SQLException {
         byte[] outputs = row.getBytes(18);
         return new AttemptRecord(
@@ -67,7 +67,7 @@ public record AttemptRecord(
                 usage(row.getBytes(19)));
     }
 
-    /** Nothing, for an attempt of 0.1.0. */
+    /** The files that the attempt used. The list is empty for an attempt of 0.1.0. */
     public FileUsage used() throws IOException {
         return FileUsageCodec.decode(usage.orElse(Bytes.NONE));
     }

@@ -31,26 +31,26 @@ import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The journal's attempts, and the blobs of their results. */
+/** The journal's table of attempts. It also gives access to the stored output and files of their results. */
 public final class AttemptTable {
     private final Database database;
-    private final JobStateDirectory folder;
+    private final JobStateDirectory directory;
 
-    AttemptTable(Database database, JobStateDirectory folder) {
+    AttemptTable(Database database, JobStateDirectory directory) {
         this.database = database;
-        this.folder = folder;
+        this.directory = directory;
     }
 
     /** Returns false if it was known already. */
-    public boolean start(AttemptId attempt, WorkerId site, String labName, int slot, String reason) {
+    public boolean start(AttemptId attempt, WorkerId worker, String labName, int slot, String reason) {
         int added = database.update(
                 "INSERT OR IGNORE INTO attempt (serial, task, seal, lab, lab_name, worker, slot, reason, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'RUNNING')",
                 attempt.serial(),
                 attempt.task(),
                 attempt.seal(),
-                site.lab().hex(),
+                worker.lab().hex(),
                 labName,
-                site.worker(),
+                worker.worker(),
                 slot,
                 reason);
         if (added == 0) {
@@ -73,7 +73,7 @@ public final class AttemptTable {
     /** Deletes the blobs of attempts that came to nothing: a fetch that a crash cut short, or a replica that was outrun. */
     public void dropStrayBlobs() throws IOException {
         for (Path blobs :
-                Files.isDirectory(folder.attempts()) ? FileTrees.children(folder.attempts()) : List.<Path>of()) {
+                Files.isDirectory(directory.attempts()) ? FileTrees.children(directory.attempts()) : List.<Path>of()) {
             if (database.number(
                             "SELECT count(*) FROM attempt WHERE serial = ? AND state NOT IN ('LOST', 'DROPPED')",
                             FileNames.of(blobs))
@@ -121,11 +121,15 @@ public final class AttemptTable {
                         "DELETE FROM content WHERE attempt = ? AND digest = ?",
                         serial,
                         entry.blob().digest());
-                folder.blobsOf(serial).resolve(entry.blob().digest()).toFile().delete();
+                directory
+                        .blobsOf(serial)
+                        .resolve(entry.blob().digest())
+                        .toFile()
+                        .delete();
             }
         }
         // Succeeds only if it is empty.
-        folder.blobsOf(serial).toFile().delete();
+        directory.blobsOf(serial).toFile().delete();
     }
 
     public Optional<AttemptRecord> find(long serial) {
@@ -136,7 +140,7 @@ public final class AttemptTable {
         return database.list("SELECT * FROM attempt WHERE state = 'RUNNING'", AttemptRecord::read);
     }
 
-    /** What the attempts that ended in a checkpoint came to. */
+    /** The total time and the peak memory of a task's attempts that ended in a checkpoint. */
     public record Legs(long millis, long peakMemory) {}
 
     public Map<Integer, Legs> checkpointed() {
@@ -162,7 +166,7 @@ public final class AttemptTable {
                 until);
     }
 
-    /** Likewise, by the order in which tasks were decided. */
+    /** The results that printed anything, from one position up to another in the order in which tasks finished. */
     public List<AttemptRecord> printedByDecision(int from, int until) {
         return database.list(
                 "SELECT attempt.* FROM finish JOIN task ON number = finish.task JOIN attempt ON serial = result"
@@ -175,14 +179,14 @@ public final class AttemptTable {
     /**
      * Whether all that is stored of a result can still be read, and is what it was.
      *
-     * @param landed its files are in the job folder, so that only its streams and appends are stored
+     * @param inFolder its files are in the job folder, so that only its streams and appends are stored
      */
-    public boolean isIntact(AttemptRecord attempt, boolean landed) throws IOException {
+    public boolean isIntact(AttemptRecord attempt, boolean inFolder) throws IOException {
         Blobs.Source stored = blobsOf(attempt.id().serial());
         try {
             Set<Blob> blobs = new HashSet<>(List.of(attempt.stdout(), attempt.stderr()));
             ManifestCodec.expand(attempt.outputs(), stored).values().stream()
-                    .filter(entry -> !landed || entry.kind() == ManifestEntry.Kind.APPENDED)
+                    .filter(entry -> !inFolder || entry.kind() == ManifestEntry.Kind.APPENDED)
                     .forEach(entry -> blobs.add(entry.blob()));
             for (Blob blob : blobs) {
                 Blobs.copy(stored, blob, OutputStream.nullOutputStream());
@@ -197,7 +201,7 @@ public final class AttemptTable {
         }
     }
 
-    /** Each blob is checked as it is read. */
+    /** Opens the stored blobs of an attempt. Each is checked against its digest as it is read. */
     public Blobs.Source blobsOf(long serial) {
         return blob -> {
             if (blob.size() == 0) {
@@ -210,11 +214,11 @@ public final class AttemptTable {
                             row -> row.getBytes(1),
                             serial,
                             blob.digest());
-            Path file = folder.blobsOf(serial).resolve(blob.digest());
+            Path file = directory.blobsOf(serial).resolve(blob.digest());
             return new CheckedStream(
                     small.isPresent() ? new ByteArrayInputStream(small.get()) : Files.newInputStream(file),
                     blob,
-                    "a task's output is damaged in " + (small.isPresent() ? folder.journal() : file),
+                    "a task's output is damaged in " + (small.isPresent() ? directory.journal() : file),
                     () -> {});
         };
     }

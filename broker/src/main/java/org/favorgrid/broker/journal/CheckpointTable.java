@@ -11,7 +11,10 @@ import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.ManifestCodec;
 
-/** Each task's latest checkpoint, whose blobs are those of the attempt that saved it. */
+/**
+ * The journal's record of each task's latest checkpoint. The checkpoint's files are stored with the attempt that saved
+ * it.
+ */
 public final class CheckpointTable {
     private final Database database;
     private final AttemptTable attempts;
@@ -21,7 +24,7 @@ public final class CheckpointTable {
         this.attempts = attempts;
     }
 
-    /** The result is journalled already. */
+    /** Makes a result that is already in the journal its task's checkpoint. */
     public void save(AttemptResult result) throws IOException {
         long serial = result.attempt().serial();
         database.update(

@@ -10,7 +10,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.favorgrid.jobspec.TaskTransfers;
 
-/** The journal's form for a few texts in one column: each is ended by a NUL, and a list starts with its length. */
+/**
+ * Packs lists of texts into one column of the journal. Each text ends with a NUL, and a nested list starts with its
+ * length.
+ */
 final class ColumnEncoding {
     private ColumnEncoding() {}
 
@@ -39,7 +42,9 @@ final class ColumnEncoding {
         return map;
     }
 
-    /** Without the three lists that have columns of their own. */
+    /**
+     * Encodes the paths except for {@code named}, {@code appends} and {@code logs}, which have columns of their own.
+     */
     static String of(CommandPaths paths) {
         List<List<String>> lists = List.of(paths.writes(), paths.appendPatterns(), paths.patterns(), paths.programs());
         List<String> out = new ArrayList<>();

@@ -6,14 +6,15 @@ import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.Footprint;
 
 /**
- * What a task's command says of files. Paths are in the job folder, with no link on the way.
+ * The paths that a task's command mentions, by how it uses them. They are relative to the job folder, with all links
+ * resolved.
  *
  * @param named its words that are paths; a folder stands for the visible files in it
  * @param writes its targets of {@code >}
  * @param appends its targets of {@code >>}
  * @param appendPatterns what else it may append to: {@code --append}, and targets that are known only at run time
  * @param logs where its standard error goes, if to files
- * @param patterns each folder that a wildcard of the line lists, a slash unless it is the top one, and that wildcard's name
+ * @param patterns its wildcards, each joined to the folder that it lists, as in {@code data/*.csv}
  * @param programs the files that it runs
  */
 public record CommandPaths(
@@ -37,7 +38,7 @@ public record CommandPaths(
                 + Footprint.of(programs);
     }
 
-    /** For {@link Outputs#appends}. */
+    /** The patterns for {@link org.favorgrid.protocol.OutputSelection#appends}. */
     public List<String> appendGlobs() {
         return Stream.concat(appends.stream().map(Glob::escape), appendPatterns.stream())
                 .toList();

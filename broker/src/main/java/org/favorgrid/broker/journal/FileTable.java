@@ -19,7 +19,10 @@ import org.favorgrid.store.FileState;
 import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
 
-/** What the journal knows of the job folder: how each named path looked at planning, and what the job has put there. */
+/**
+ * The journal's record of the job folder: how each input looked when it was planned, and which files the job has
+ * written.
+ */
 public final class FileTable {
     /**
      * A path as it was when this run was planned.
@@ -40,7 +43,7 @@ public final class FileTable {
         this.database = database;
     }
 
-    /** The content that was found with this very stamp, in any run, if the stamp can be relied on. */
+    /** The digest that any run found for the path with exactly this stamp, if the stamp can be relied on. */
     public Optional<String> knownContent(String path, String stamp) {
         return database.find(
                 "SELECT content FROM file WHERE path = ? AND stamp = ? AND content IS NOT NULL AND (settled OR run = (SELECT run FROM job))",
@@ -66,7 +69,7 @@ public final class FileTable {
         database.update("DELETE FROM file WHERE path = ?", path);
     }
 
-    /** Deletes all others. */
+    /** Deletes every stored listing whose digest is not among these. */
     public void keepListings(Set<String> digests) {
         for (String digest : database.list("SELECT digest FROM listing", row -> row.getString(1))) {
             if (!digests.contains(digest)) {

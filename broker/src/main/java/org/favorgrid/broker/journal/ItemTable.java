@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.Optional;
 import org.favorgrid.store.Database;
 
-/** The items of a stream that have not come through. */
+/**
+ * The journal's table of a stream's unfinished items: those in progress, those set aside after a failure, and those
+ * that wait for a retry.
+ */
 public final class ItemTable {
     private final Database database;
 
@@ -12,7 +15,7 @@ public final class ItemTable {
         this.database = database;
     }
 
-    /** As one that is on its way. */
+    /** Stores the item as being in progress. */
     public void put(ItemRecord item) {
         database.update(
                 "REPLACE INTO item (id, origin, stage, value, stamp, digest, arrived, entered, missed, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'OPEN')",
@@ -27,7 +30,7 @@ public final class ItemTable {
                 item.missed());
     }
 
-    /** A line that waits to be let in, which is when its deadline starts. */
+    /** Stores a line that the stream has no room for yet. Its deadline starts only when it is admitted. */
     public void putWaiting(long id, String line, String stage) {
         database.update(
                 "INSERT INTO item (id, origin, stage, value, stamp, digest, arrived, entered, missed, state) VALUES (?1, ?2, ?3, ?2, '', '', 0, 0, 0, 'RETRY')",
@@ -80,7 +83,7 @@ public final class ItemTable {
         return database.number("SELECT count(*) FROM item WHERE state = 'ASIDE' AND stage = ?", stage);
     }
 
-    /** Has all that are set aside wait to be let in again, and returns how many those are. */
+    /** Marks every item that is set aside for a retry, and returns how many there were. */
     public int retryAll() {
         return database.update("UPDATE item SET state = 'RETRY' WHERE state = 'ASIDE'");
     }
@@ -93,7 +96,7 @@ public final class ItemTable {
         return database.find("SELECT * FROM item WHERE state = 'RETRY' ORDER BY id LIMIT 1", ItemRecord::readAside);
     }
 
-    /** The names of the stages at which there are any. */
+    /** The names of the stages that have unfinished items. */
     public List<String> stages() {
         return database.list("SELECT DISTINCT stage FROM item", row -> row.getString(1));
     }

@@ -1,7 +1,7 @@
 package org.favorgrid.broker.journal;
 
 /**
- * What stays the same through one run of a job.
+ * The facts about a job that stay the same through one run.
  *
  * @param created when it last started afresh, in milliseconds since 1970
  */

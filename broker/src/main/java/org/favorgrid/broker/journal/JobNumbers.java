@@ -25,7 +25,10 @@ public final class JobNumbers {
         this.counter = counter;
     }
 
-    /** The position counts the clusters of one submit file, from zero. The run must have begun. */
+    /**
+     * Returns the job's number, and takes a new one if it has none. The position counts the clusters of one submit
+     * file, from zero. The run must have begun.
+     */
     public int take(int position) {
         long kept = database.number(
                 "SELECT number FROM job_number WHERE position = ? AND token = (SELECT token FROM job)", position);

@@ -2,7 +2,7 @@ package org.favorgrid.broker.journal;
 
 import org.favorgrid.base.Texts;
 
-/** Where a job stands. The journal stores the names. */
+/** Whether a job is running, or how it ended. The journal stores the names of these constants. */
 public enum JobState {
     RUNNING,
     SUCCEEDED,

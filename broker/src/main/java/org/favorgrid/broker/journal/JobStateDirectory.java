@@ -10,7 +10,10 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.store.FolderLock;
 
-/** Where one job's state lives. A job is known by its job folder and source. */
+/**
+ * The directory under FAVOR_HOME that holds one job's journal, stored outputs and trash. Its name is a hash of the job
+ * folder and the job's source.
+ */
 public record JobStateDirectory(Path root) {
     public static JobStateDirectory of(Path jobs, Path folder, String source) {
         return new JobStateDirectory(jobs.resolve(
@@ -48,7 +51,7 @@ public record JobStateDirectory(Path root) {
         return trash().resolve("run-" + run);
     }
 
-    /** Files that did not land: a failed attempt's, and outputs that were refused. */
+    /** Holds the files that were not put in the job folder: those of failed attempts, and outputs that were refused. */
     public Path aside() {
         return root.resolve("aside");
     }
@@ -57,7 +60,7 @@ public record JobStateDirectory(Path root) {
         return aside().resolve("task-" + task + "-" + Journal.runOf(attempt) + "." + (int) attempt);
     }
 
-    /** What a file at home is to hold from some place on, while that is being written to it. */
+    /** Holds the new end of a file in the job folder while that file is being rewritten. */
     public Path appending() {
         return root.resolve("appending");
     }
@@ -96,7 +99,7 @@ public record JobStateDirectory(Path root) {
         return root.resolve("broker.log");
     }
 
-    /** As another process sees it. Empty if the job never got past planning. */
+    /** The job's status, for a process other than its broker. Empty if the job never got past planning. */
     public Optional<JobStatus> status() throws IOException {
         if (!Files.exists(journal())) {
             return Optional.empty();

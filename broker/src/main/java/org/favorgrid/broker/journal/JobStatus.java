@@ -3,13 +3,13 @@ package org.favorgrid.broker.journal;
 import java.util.Map;
 
 /**
- * A job at one moment.
+ * The state and the totals of a job at one moment.
  *
  * @param held tasks whose results wait for their lab's sample to pass
  * @param reason why tasks wait, or nothing
  * @param error why the job stopped, if no task is to blame, or nothing
  * @param started when its latest run began, in milliseconds since 1970
- * @param ended likewise, or zero
+ * @param ended when that run ended, or zero
  */
 public record JobStatus(
         String name,
@@ -40,7 +40,7 @@ public record JobStatus(
         return total - running - succeeded - failed;
     }
 
-    /** With a stream's items in place of its tasks. */
+    /** The same status, counting a stream's items in place of its tasks. */
     public JobStatus withCounts(int all, int done, int setAside) {
         return new JobStatus(
                 name,

@@ -15,7 +15,10 @@ import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.ManifestCodec;
 
-/** One job's SQLite file, for one thread. It holds the job's own row; its other tables are reached from here. */
+/**
+ * The SQLite database that holds everything about one job, so that a new broker can resume it. This class handles the
+ * job's own row, and gives access to the other tables. Nothing lasts until {@link #commit}. For one thread.
+ */
 public final class Journal implements AutoCloseable {
     private static final List<String> MIGRATIONS = Database.migrationsOf(Journal.class);
 
@@ -26,7 +29,7 @@ public final class Journal implements AutoCloseable {
             "DELETE FROM part WHERE attempt = ?",
             "DELETE FROM written WHERE attempt = ?");
 
-    private final JobStateDirectory folder;
+    private final JobStateDirectory directory;
     private final Database database;
     private final TaskTable tasks;
     private final AttemptTable attempts;
@@ -34,31 +37,31 @@ public final class Journal implements AutoCloseable {
     private final AppendTable appends;
     private final CheckpointTable checkpoints;
 
-    private Journal(JobStateDirectory folder, Database database) {
-        this.folder = folder;
+    private Journal(JobStateDirectory directory, Database database) {
+        this.directory = directory;
         this.database = database;
         tasks = new TaskTable(database);
-        attempts = new AttemptTable(database, folder);
+        attempts = new AttemptTable(database, directory);
         files = new FileTable(database);
         appends = new AppendTable(database);
         checkpoints = new CheckpointTable(database, attempts);
     }
 
-    public static Journal open(JobStateDirectory folder) {
-        return new Journal(folder, Database.open(folder.journal(), MIGRATIONS));
+    public static Journal open(JobStateDirectory directory) {
+        return new Journal(directory, Database.open(directory.journal(), MIGRATIONS));
     }
 
     /** For reading only. While another machine runs the job it is a copy, which {@link #refresh} brings up to date. */
-    public static Journal watch(JobStateDirectory folder) {
-        return new Journal(folder, Database.openOrCopy(folder.journal(), MIGRATIONS));
+    public static Journal watch(JobStateDirectory directory) {
+        return new Journal(directory, Database.openOrCopy(directory.journal(), MIGRATIONS));
     }
 
     public void refresh() {
         database.refresh(MIGRATIONS);
     }
 
-    static Journal openVerified(JobStateDirectory folder) {
-        Journal journal = open(folder);
+    static Journal openVerified(JobStateDirectory directory) {
+        Journal journal = open(directory);
         try {
             journal.database.verify();
         } catch (RuntimeException e) {
@@ -78,7 +81,7 @@ public final class Journal implements AutoCloseable {
     }
 
     public JobStateDirectory folder() {
-        return folder;
+        return directory;
     }
 
     public TaskTable tasks() {

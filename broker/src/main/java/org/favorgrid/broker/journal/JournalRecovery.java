@@ -8,7 +8,7 @@ import org.favorgrid.store.DamagedDatabaseException;
 import org.favorgrid.store.WriteAheadLogCheck;
 import org.slf4j.LoggerFactory;
 
-/** Opens a journal that its last broker may have left in any state. */
+/** Opens a journal after a crash, and checks it for damage before it is used. */
 public final class JournalRecovery {
     private static final String REMEDY =
             "The files in the job folder are untouched. Run the same command with --fresh to start the job over, or restore %s from a backup";
@@ -16,50 +16,54 @@ public final class JournalRecovery {
     private JournalRecovery() {}
 
     /**
-     * For the next broker, which holds the folder's lock. It reads the whole journal, since a job must not go on from a damaged one.
+     * Opens the journal for a broker that holds the folder's lock. It checks every page, since a job must not resume
+     * from a damaged journal.
      *
      * @param fresh a damaged journal then goes to the trash
      */
-    public static Journal open(JobStateDirectory folder, boolean fresh) throws IOException {
+    public static Journal open(JobStateDirectory directory, boolean fresh) throws IOException {
         try {
-            examine(folder);
-            return Journal.openVerified(folder);
+            examine(directory);
+            return Journal.openVerified(directory);
         } catch (DamagedDatabaseException damage) {
             if (!fresh) {
-                throw explained(damage, folder);
+                throw explained(damage, directory);
             }
-            Path trash = Files.createTempDirectory(Files.createDirectories(folder.trash()), "damaged-journal-");
-            for (Path file : WriteAheadLogCheck.files(folder.journal())) {
+            Path trash = Files.createTempDirectory(Files.createDirectories(directory.trash()), "damaged-journal-");
+            for (Path file : WriteAheadLogCheck.files(directory.journal())) {
                 if (Files.exists(file)) {
                     Files.move(file, trash.resolve(file.getFileName()));
                 }
             }
             warn("the damaged journal was moved to " + trash + ", and the job no longer knows which files it wrote");
-            return Journal.open(folder);
+            return Journal.open(directory);
         }
     }
 
-    /** For an onlooker. With no broker there, it is the first to open the journal, and so the last who can see what was left. */
-    static Optional<JobStatus> status(JobStateDirectory folder, boolean hasBroker) throws IOException {
+    /**
+     * Reads the status for another process. If no broker runs, the log is examined first, because opening the journal
+     * would hide damage to it.
+     */
+    static Optional<JobStatus> status(JobStateDirectory directory, boolean hasBroker) throws IOException {
         try {
             if (!hasBroker) {
-                examine(folder);
+                examine(directory);
             }
-            try (var journal = Journal.watch(folder)) {
+            try (var journal = Journal.watch(directory)) {
                 return journal.status().map(status -> hasBroker ? status : status.withoutBroker());
             }
         } catch (DamagedDatabaseException damage) {
-            throw explained(damage, folder);
+            throw explained(damage, directory);
         }
     }
 
-    private static void examine(JobStateDirectory folder) throws IOException {
-        WriteAheadLogCheck.examine(folder.journal())
+    private static void examine(JobStateDirectory directory) throws IOException {
+        WriteAheadLogCheck.examine(directory.journal())
                 .ifPresent(tear -> warn(tear + "; any task that it finished runs again"));
     }
 
-    private static DamagedDatabaseException explained(DamagedDatabaseException damage, JobStateDirectory folder) {
-        return damage.with(REMEDY.formatted(folder.root()));
+    private static DamagedDatabaseException explained(DamagedDatabaseException damage, JobStateDirectory directory) {
+        return damage.with(REMEDY.formatted(directory.root()));
     }
 
     /** Most runs never need a logger, which takes time to set up. */

@@ -8,7 +8,10 @@ import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.Database;
 
-/** What the job folder held before the job changed it, and which further paths {@code -i} shows. */
+/**
+ * The journal's record of what each path held before the job changed it. It also lists the ignored paths and links that
+ * {@code -i} makes visible.
+ */
 public final class OriginalTable {
     /**
      * One path, before one phase changed it.
@@ -25,9 +28,9 @@ public final class OriginalTable {
 
     /** The journal stores the names. */
     public enum Shown {
-        /** Although .favorignore lists it. */
+        /** The path is visible although .favorignore lists it. */
         UNIGNORED,
-        /** A link, as what it leads to. */
+        /** The path is a link, and tasks see its target in its place. */
         FOLLOWED
     }
 
@@ -40,7 +43,7 @@ public final class OriginalTable {
         this.database = database;
     }
 
-    /** The first note of a path in a phase stands. */
+    /** Records an original. If the path already has one in that phase, the earlier one is kept. */
     public void add(Original original) {
         FileInfo file = original.file().orElse(FileInfo.nameOnly(original.path(), FileInfo.Kind.UNKNOWN));
         database.update(
@@ -60,7 +63,7 @@ public final class OriginalTable {
                 original.kept());
     }
 
-    /** Of this phase and later ones, the earliest first. */
+    /** The path's originals from this phase on, the earliest first. */
     public List<Original> of(String path, int phase) {
         return database.list(SELECT + "path = ? AND phase >= ? ORDER BY phase", OriginalTable::read, path, phase);
     }
@@ -68,10 +71,13 @@ public final class OriginalTable {
     /** What the path held before its first change in this phase or a later one. A folder whose time alone moved has not changed. */
     public Optional<Original> beforeFirstChange(String path, int phase) {
         return database.find(
-                SELECT + "path = ? AND phase >= ? AND task <> 0 ORDER BY phase LIMIT 1", OriginalTable::read, path, phase);
+                SELECT + "path = ? AND phase >= ? AND task <> 0 ORDER BY phase LIMIT 1",
+                OriginalTable::read,
+                path,
+                phase);
     }
 
-    /** Of this phase and later ones, the latest first. */
+    /** The originals of the paths in a folder from this phase on, the latest first. */
     public List<Original> inFolder(String folder, int phase) {
         return database.list(
                 SELECT + "folder = ? AND path <> '' AND phase >= ? AND task <> 0 ORDER BY phase DESC",
@@ -80,7 +86,10 @@ public final class OriginalTable {
                 phase);
     }
 
-    /** The next few paths before one, or from the end for nothing, so that a folder comes after what it holds. */
+    /**
+     * One page of paths in reverse order, so that a folder comes after its contents. It starts before the given path,
+     * or else at the end.
+     */
     public List<String> pathsBefore(Optional<String> path) {
         return database.list(
                 "SELECT DISTINCT path FROM original WHERE path < coalesce(?, x'') ORDER BY path DESC LIMIT 1024",
@@ -99,7 +108,7 @@ public final class OriginalTable {
         database.update("UPDATE original SET kept = '' WHERE path = ? AND phase = ?", path, phase);
     }
 
-    /** Of this phase and later ones. */
+    /** Forgets the path's changes from this phase on. */
     public void remove(String path, int phase) {
         database.update("DELETE FROM original WHERE path = ? AND phase >= ? AND task <> 0", path, phase);
     }

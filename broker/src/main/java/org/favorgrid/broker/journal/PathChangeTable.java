@@ -7,7 +7,10 @@ import java.util.Optional;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.Database;
 
-/** The paths that each result changed. Only those of results that stand are ever found. */
+/**
+ * The journal's record of the paths that each result changed, which is used to find tasks that depend on each other.
+ * Queries see only the current results of tasks that have succeeded.
+ */
 public final class PathChangeTable {
     /**
      * One change.
@@ -41,7 +44,7 @@ public final class PathChangeTable {
         return database.find(SELECT + "path = ? LIMIT 1", PathChangeTable::read, task.phase(), task.number(), path);
     }
 
-    /** Likewise, a few names that came or went in a folder, and whose paths start and end so. */
+    /** A few names that earlier tasks of the phase made or removed in a folder, and that have this start and end. */
     public List<PathEffect> namesBefore(TaskRecord task, String folder, boolean sharedToo, String start, String end) {
         return database.list(
                 SELECT

@@ -2,7 +2,7 @@ package org.favorgrid.broker.journal;
 
 import org.favorgrid.store.Database;
 
-/** The job's phases, which are the stretches of tasks between its {@code wait} lines. */
+/** The journal's table of phases. A phase is the tasks between two {@code wait} lines. */
 public final class PhaseTable {
     /**
      * One phase.
@@ -30,7 +30,7 @@ public final class PhaseTable {
         database.update("INSERT INTO barrier VALUES (?, ?, ?)", phase, firstTask, line);
     }
 
-    /** The one whose tasks may run. */
+    /** The phase whose tasks may run now. */
     public Phase current() {
         int number = (int) database.number("SELECT phase FROM job");
         int first = (int) Math.max(1, database.number("SELECT first_task FROM barrier WHERE phase = ?", number));

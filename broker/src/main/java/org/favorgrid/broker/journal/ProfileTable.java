@@ -14,7 +14,10 @@ import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.store.Database;
 
-/** The job's parts: each kind of task's profile, by its number. */
+/**
+ * The journal's table of task groups. A group is the tasks that have the same needs, time limit and retries, and its
+ * number is their {@code part}.
+ */
 public final class ProfileTable {
     private final Database database;
 
@@ -24,12 +27,12 @@ public final class ProfileTable {
 
     public void replace(Collection<TaskProfile> profiles) {
         database.script("DELETE FROM profile");
-        int part = 0;
+        int group = 0;
         for (TaskProfile profile : profiles) {
             TaskNeeds needs = profile.needs();
             database.update(
                     "INSERT INTO profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    part++,
+                    group++,
                     needs.shape().cpus(),
                     needs.shape().memory(),
                     needs.shape().gpus(),

@@ -4,7 +4,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.store.Database;
 
-/** What the tasks of each run on this machine inherited. */
+/**
+ * The journal's record of the environment that each local run gave its tasks. A resumed job compares it with the
+ * present one.
+ */
 public final class RunTable {
     /**
      * One run.

@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import org.favorgrid.protocol.StreamStats;
 import org.favorgrid.store.Database;
 
-/** What a stream has taken in, and its figures. */
+/** The journal's record of the files and lines that a stream has already taken, and of the stream's statistics. */
 public final class StreamTable {
     /** A watched file as it was taken. */
     public record Seen(String stamp, String digest) {}
@@ -49,7 +49,7 @@ public final class StreamTable {
         database.update("DELETE FROM seen WHERE path = ?", path);
     }
 
-    /** The next few. */
+    /** One page of the watched files that have been taken, starting after this path. */
     public List<String> seenAfter(String path) {
         return database.list(
                 "SELECT path FROM seen WHERE path > ? ORDER BY path LIMIT 1024", row -> row.getString(1), path);
@@ -78,7 +78,7 @@ public final class StreamTable {
         database.update("UPDATE stream SET lines = 0");
     }
 
-    /** Of a job that is no stream, {@link StreamStats#NONE}. */
+    /** The stream's statistics, or {@link StreamStats#NONE} for a job that is no stream. */
     public StreamStats figures() {
         List<StreamStats.Row> rows = database.list("SELECT * FROM stage ORDER BY position", StreamTable::row);
         return rows.isEmpty()
@@ -90,7 +90,7 @@ public final class StreamTable {
                         .orElseThrow();
     }
 
-    /** Writes what differs from the figures that it holds. */
+    /** Saves the statistics. Only the rows that differ from {@code held}, which was saved last, are written. */
     public void save(StreamStats now, StreamStats held) {
         if (now.deadlineMillis() != held.deadlineMillis() || now.perSecond() != held.perSecond()) {
             database.update(
@@ -121,8 +121,8 @@ public final class StreamTable {
         }
     }
 
-    private static StreamStats.Row at(StreamStats figures, int position) {
-        return position == 0 ? figures.whole() : figures.stages().get(position - 1);
+    private static StreamStats.Row at(StreamStats stats, int position) {
+        return position == 0 ? stats.whole() : stats.stages().get(position - 1);
     }
 
     private static StreamStats.Row row(ResultSet row) throws SQLException {

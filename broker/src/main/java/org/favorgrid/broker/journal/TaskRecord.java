@@ -44,9 +44,9 @@ public record TaskRecord(
     /** The journal stores the names. */
     public enum State {
         WAITING,
-        /** It has an earlier run's result, which is judged when its phase begins. */
+        /** It has an earlier run's result, which is checked for reuse when its phase begins. */
         RECHECK,
-        /** Likewise, and that result was held. */
+        /** As {@link #RECHECK}, for a result that was held. */
         RECHECK_HELD,
         /** It has an unchecked result, which waits until its lab's sample has passed. */
         HELD,
@@ -56,7 +56,7 @@ public record TaskRecord(
         FAILED
     }
 
-    /** The command that checks its result at home, or nothing. */
+    /** The command that checks its result on the user's machine, or nothing. */
     public String check() {
         return transfers instanceof TaskTransfers.Listed listed ? listed.check() : "";
     }
@@ -99,12 +99,12 @@ public record TaskRecord(
         return state == State.SUCCEEDED || state == State.FAILED;
     }
 
-    /** Equal for equal transfers, and nothing for a task that declares none. */
+    /** The transfers as one text, which is equal for equal transfers and empty for a task that declares none. */
     public static String stored(TaskTransfers transfers) {
         return ColumnEncoding.of(transfers);
     }
 
-    /** By position, which is much quicker than by name. */
+    /** Reads the columns by position, which is much quicker than by name. */
     static TaskRecord read(ResultSet row) throws SQLException {
         String command = row.getString(4);
         return new TaskRecord(

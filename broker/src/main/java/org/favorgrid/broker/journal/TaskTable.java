@@ -15,7 +15,10 @@ import org.favorgrid.store.Database;
 import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
 
-/** The journal's tasks. */
+/**
+ * The journal's table of tasks. While a run is being planned, it also keeps the last run's tasks, so that their results
+ * can be reused.
+ */
 public final class TaskTable {
     /** The footprint at which a batch of tasks ends, when they are read or written. */
     public static final long MAX_BATCH_BYTES = 2 << 20;
@@ -67,7 +70,10 @@ public final class TaskTable {
         return found;
     }
 
-    /** What a path held before a task changed it stays hidden only if that task is still in the job. A claimed task's line is minus its new number. */
+    /**
+     * Ends the plan, and drops the last one. A path's original is kept only if the task that changed it is still in the
+     * job. {@link #claimPrevious} has left minus the new number in the line of each such task.
+     */
     public void endPlan(int parts) {
         if (database.number("SELECT EXISTS (SELECT 1 FROM original)") != 0) {
             database.script("""
@@ -87,7 +93,7 @@ public final class TaskTable {
         }
     }
 
-    /** Many at once are much quicker. */
+    /** Adds tasks. Adding many in one call is much quicker. */
     public void add(List<TaskRecord> tasks) {
         insert.add(tasks.stream().map(this::row).toList());
         for (TaskRecord task : tasks) {
@@ -142,17 +148,17 @@ public final class TaskTable {
         return database.find("SELECT * FROM task WHERE number = ?", TaskRecord::read, number);
     }
 
-    /** The next few after a number. */
+    /** One page of tasks, starting after this number. */
     public List<TaskRecord> page(int after) {
         return page(after, Integer.MAX_VALUE);
     }
 
-    /** Likewise, up to another. */
+    /** One page of the tasks after one number and up to another. */
     public List<TaskRecord> page(int after, int last) {
         return pageWhere(MAX_BATCH_BYTES, "number > ? AND number <= ?", after, last);
     }
 
-    /** The next few after a number, up to another. */
+    /** One page of a group's waiting tasks, after one number and up to another. */
     public List<TaskRecord> waiting(int part, int after, int last, long maxBytes) {
         return pageWhere(
                 Math.min(maxBytes, MAX_BATCH_BYTES),
@@ -162,7 +168,7 @@ public final class TaskTable {
                 last);
     }
 
-    /** Likewise. */
+    /** One page of the tasks that have succeeded, after one number and up to another. */
     public List<TaskRecord> succeeded(int after, int last) {
         return pageWhere(MAX_BATCH_BYTES, "number > ? AND number <= ? AND state = 'SUCCEEDED'", after, last);
     }
@@ -176,7 +182,7 @@ public final class TaskTable {
                 arguments);
     }
 
-    /** Those of all tasks, in the order in which they first appear. */
+    /** The names of all tasks' parameters, in the order in which they first appear. */
     public List<String> parameterNames() {
         Set<String> names = new LinkedHashSet<>();
         for (int after = 0; after < lastNumber(); after += 64 * PAGE) {
@@ -197,14 +203,17 @@ public final class TaskTable {
                 phase.lastTask());
     }
 
-    /** In the order in which they were accepted, so that placing them again gives the same verdicts. */
+    /**
+     * The tasks whose accepted files may not be in place yet. They come in the order of acceptance, so that placing
+     * them again has the same outcome.
+     */
     public List<TaskRecord> unplaced() {
         return database.list(
                 "SELECT task.* FROM finish JOIN task ON number = finish.task WHERE state = 'ACCEPTED' ORDER BY sequence",
                 TaskRecord::read);
     }
 
-    /** In the order in which they were decided. For a stream, which has few. */
+    /** All finished tasks, in the order in which they finished. It is meant for a stream, which has few. */
     public List<TaskRecord> finished() {
         return database.list(
                 "SELECT task.* FROM finish CROSS JOIN task ON number = finish.task WHERE state IN ('SUCCEEDED', 'FAILED') ORDER BY sequence",
@@ -240,7 +249,10 @@ public final class TaskTable {
                 after);
     }
 
-    /** Likewise, by the order in which tasks were decided. */
+    /**
+     * The first position after this one, in the order in which tasks finished, whose files are not in place yet; or one
+     * past the last.
+     */
     public int firstUnsettledDecision(int after) {
         return (int) database.number(
                 "SELECT coalesce((SELECT sequence FROM finish JOIN task ON number = finish.task WHERE sequence > ? AND state = 'ACCEPTED'"

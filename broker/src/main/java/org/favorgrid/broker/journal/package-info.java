@@ -1,4 +1,7 @@
-/** All that is known of a job, kept so that a new broker can go on from any moment. */
+/**
+ * The job's database, from which a new broker can resume at any moment. {@link Journal} opens it, each table has a
+ * class, and the numbered SQL scripts beside them define the format.
+ */
 @NullMarked
 package org.favorgrid.broker.journal;
 

@@ -14,7 +14,10 @@ import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.CommandPaths;
 import org.favorgrid.broker.request.JobRequest;
 
-/** Refuses a task that reads the variable by which another system tells its tasks apart. Here it would be empty in every one. */
+/**
+ * Refuses a task that reads another batch system's array index, such as {@code $SLURM_ARRAY_TASK_ID}, which would be
+ * empty in every task here.
+ */
 final class ArrayIndexCheck {
     private static final List<String> NAMES = List.of(
             "SLURM_ARRAY_TASK_ID",

@@ -11,12 +11,12 @@ import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.TaskNeeds;
 
-/** What the compiled programs that a task brings need of a worker. */
+/** Adds to a task's profile the operating system, processor and glibc that its compiled programs need. */
 final class BinaryRequirements {
     private static final int MAX_LOOKED_AT = 16;
     private static final String OWN_ARCH = '"' + System.getProperty("os.arch").replace("amd64", "x86_64") + '"';
 
-    private final JobFolderResolver home;
+    private final JobFolderResolver resolver;
     private final Map<String, Optional<TaskNeeds.Requirement>> byPath = new LruMap<>(4096);
 
     /** One wording for each requirement, or a thousand like programs would be a thousand kinds of task. */
@@ -25,8 +25,8 @@ final class BinaryRequirements {
     private final LastResultCache<Map.Entry<TaskProfile, List<TaskNeeds.Requirement>>, TaskProfile> combined =
             new LastResultCache<>(both -> combine(both.getKey(), both.getValue()));
 
-    BinaryRequirements(JobFolderResolver home) {
-        this.home = home;
+    BinaryRequirements(JobFolderResolver resolver) {
+        this.resolver = resolver;
     }
 
     TaskProfile add(TaskProfile described, TaskFiles files) {
@@ -67,7 +67,7 @@ final class BinaryRequirements {
     private Optional<TaskNeeds.Requirement> of(String path) {
         return byPath.computeIfAbsent(
                 path,
-                key -> BinaryPlatform.requirement(path, home.real(path))
+                key -> BinaryPlatform.requirement(path, resolver.real(path))
                         .map(found -> byExpression.computeIfAbsent(found.expression(), expression -> found)));
     }
 }

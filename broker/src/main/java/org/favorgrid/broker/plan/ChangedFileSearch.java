@@ -39,7 +39,7 @@ final class ChangedFileSearch {
         since = TimeUnit.MILLISECONDS.toNanos(sinceMillis);
     }
 
-    /** The first few, in words; or nothing. */
+    /** Names the first few changed files, for a message. Empty if there are none. */
     static String since(JobRequest request, Journal journal, FolderView view, long millis) throws IOException {
         var search = new ChangedFileSearch(request, journal, view, millis);
         // As in `favor run tasks.txt > out.txt`.

@@ -15,17 +15,19 @@ import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.ManifestEntry;
 
-/** Finds what a list of {@code -i} names, and has the view show it. Most jobs have the same list for every task. */
+/**
+ * Finds the inputs that the user declared with {@code -i}, and makes them visible to tasks even if they are ignored. It
+ * caches the last list, since most jobs have the same for every task.
+ */
 final class DeclaredInputs {
     private final JobRequest request;
     private final FolderView view;
     private final JobFolderResolver all;
     private final JobFolderResolver shown;
-    
+
     private List<String> names = List.of();
     private List<JobFolderResolver.Found> inputs = List.of();
 
-    
     DeclaredInputs(JobRequest request, FolderView view, JobFolderResolver shown) {
         this.request = request;
         this.view = view;
@@ -45,7 +47,8 @@ final class DeclaredInputs {
      * @param followLinks a link out of the folder stands for what it leads to, which a worker could not reach
      * @param onMissing gets a message for each input that does not exist
      */
-    List<JobFolderResolver.Found> find(List<String> given, boolean followLinks, Consumer<String> onMissing) throws IOException {
+    List<JobFolderResolver.Found> find(List<String> given, boolean followLinks, Consumer<String> onMissing)
+            throws IOException {
         if (!given.equals(names)) {
             List<JobFolderResolver.Found> found = new ArrayList<>();
             for (String name : given) {
@@ -58,7 +61,8 @@ final class DeclaredInputs {
         return inputs;
     }
 
-    private List<JobFolderResolver.Found> find(String name, boolean followLinks, Consumer<String> onMissing) throws IOException {
+    private List<JobFolderResolver.Found> find(String name, boolean followLinks, Consumer<String> onMissing)
+            throws IOException {
         List<JobFolderResolver.Found> matches = existing(Glob.escape(name));
         matches = matches.isEmpty() ? existing(name) : matches;
         if (matches.isEmpty()) {
@@ -71,7 +75,7 @@ final class DeclaredInputs {
                     !found.outside() || !found.path().isEmpty(),
                     "the input %s is outside the job folder. Link it in (ln -s %s .) and give -i the link."
                             .formatted(name, Texts.quoted(name)));
-            for (ManifestEntry step : found.way()) {
+            for (ManifestEntry step : found.steps()) {
                 if (step.kind() == ManifestEntry.Kind.LINK) {
                     show(step.path(), OriginalTable.Shown.UNIGNORED);
                 }

@@ -8,7 +8,10 @@ import java.util.TreeMap;
 import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.JobPaths;
 
-/** Finds a line that reads what an earlier line writes, with no {@code wait} between. What only shows as they run is found then. */
+/**
+ * Refuses a line that reads a file which an earlier line writes, with no {@code wait} between them. It goes by the
+ * lines' text; dependencies that show only at run time are left to {@code DependencyDetector}.
+ */
 final class DependentLines {
     private static final int MAX_WRITES = 100_000;
 

@@ -9,7 +9,10 @@ import org.favorgrid.base.Glob;
 import org.favorgrid.base.Require;
 import org.favorgrid.jobspec.shell.PathMention;
 
-/** A task's line for an engine. Only the engine knows its syntax, so each usual way to split it gives its words. */
+/**
+ * Finds the possible paths in a line that is sent to an engine. Only the engine knows the line's syntax, so the line is
+ * split in all the usual ways.
+ */
 final class EngineLine {
     /** Into columns, words, quoted strings, and the pieces of JSON, a call or {@code name=value}. */
     private static final List<Pattern> SEPARATORS = Stream.of("\t", ",", "\\s", "\"", "'", "[\\s\"',;:=()\\[\\]{}]")

@@ -25,7 +25,10 @@ import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.store.FileState;
 
-/** Tells whether a task on this machine would now inherit another variable, or start another program, than when it ran. */
+/**
+ * Tells whether a finished local task would now get different environment variables, or start a different program, than
+ * when it ran.
+ */
 final class EnvironmentChanges {
     /** Interpreters and libraries read these, so no script need mention them. */
     private static final Pattern READ_BY_ALL = Pattern.compile(
@@ -83,7 +86,7 @@ final class EnvironmentChanges {
         return new RunTable.Run(started, request.usersEnvironment().getOrDefault("PATH", ""), inherited);
     }
 
-    /** By the words of its command, and of the text files that it read. */
+    /** Whether a change concerns this task, as told by the words of its command and of the text files that it read. */
     boolean haveChangedFor(TaskRecord task, String engine, long attempt, FileUsage usage) throws IOException {
         Difference difference = request.onGrid()
                 ? null

@@ -13,9 +13,10 @@ import org.favorgrid.jobspec.shell.ShellReader;
 import org.favorgrid.jobspec.shell.ShellSyntaxException;
 
 /**
- * Catches a line that loads an environment which the lines after it would have run in, had one bash run them all. Only running the line
- * shows what it loads. So its script looks after each such command, and at its end, and fails as soon as the folder or an exported variable
- * has changed. What is not exported reaches only a line that names it, and counts only then.
+ * Catches a line, such as {@code source env.sh}, that sets up an environment for the lines after it. Each line is a
+ * task with its own shell, so those would not get it. Only running the line shows what it changes. So this writes bash
+ * that makes the task fail as soon as its current folder or an exported variable has changed. A variable that is not
+ * exported counts only if a later line names it.
  */
 final class EnvironmentCheck {
     /** How many of the lines that follow are looked at. */
@@ -24,7 +25,7 @@ final class EnvironmentCheck {
     private static final int MAX_NAMES = 100;
 
     /** Bash changes these by itself. */
-    private static final Pattern RESTLESS =
+    private static final Pattern SET_BY_BASH =
             Pattern.compile("S?RANDOM|SECONDS|EPOCH.*|BASH.*|LINENO|PIPESTATUS|FUNCNAME|_");
 
     private static final String PRELUDE = """
@@ -65,7 +66,7 @@ final class EnvironmentCheck {
                 programs.addAll(later.get().programs());
             }
         }
-        variables.removeIf(RESTLESS.asMatchPredicate());
+        variables.removeIf(SET_BY_BASH.asMatchPredicate());
         return isMissed ? PRELUDE.formatted(words(variables), words(programs)) : "";
     }
 
@@ -80,11 +81,11 @@ final class EnvironmentCheck {
 
     private Optional<Later> read(String command) {
         try {
-            ShellAnalysis reading = ShellReader.read(setup, command, name -> Optional.empty());
+            ShellAnalysis analysis = ShellReader.read(setup, command, name -> Optional.empty());
             return Optional.of(new Later(
-                    reading.conduct().allLoads(),
-                    reading.variablesRead(),
-                    reading.conduct().programs()));
+                    analysis.conduct().allLoads(),
+                    analysis.variablesRead(),
+                    analysis.conduct().programs()));
         } catch (ShellSyntaxException refusedInItsTurn) {
             return Optional.empty();
         }

@@ -28,13 +28,16 @@ import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileState;
 import org.jspecify.annotations.Nullable;
 
-/** Reads named files into entries, and notes in the journal how each looked, so that workers can be given it by its digest. */
+/**
+ * Hashes input files and folders into manifest entries. It records each file's digest in the journal, so that the
+ * broker can find the file when a worker asks for that digest.
+ */
 final class InputCatalog {
     /** A folder with more entries than this is kept once, as a listing, and not with each task. */
     private static final int LISTED_FROM = 16;
 
-    /** A folder and all that goes with it. */
-    static final class Bundle {
+    /** The manifest entries of a folder and everything in it. */
+    static final class FolderEntries {
         final NavigableMap<String, ManifestEntry> entries = new TreeMap<>();
         Optional<Blob> listing = Optional.empty();
         long bytes;
@@ -43,21 +46,19 @@ final class InputCatalog {
 
     private record Key(String folder, boolean explicit) {}
 
-    
-
-    private final JobFolderResolver home;
+    private final JobFolderResolver resolver;
     private final FolderView view;
     private final FileTable files;
     private final int run;
     private final boolean hashing;
-    private final Map<Key, Bundle> bundles = new LruMap<>(16);
+    private final Map<Key, FolderEntries> cachedFolders = new LruMap<>(16);
     private final Map<String, ManifestEntry> known = new LruMap<>(4096);
     private final Set<String> programs = Collections.newSetFromMap(new LruMap<>(4096));
     private Consumer<String> noted = path -> {};
 
     /** Without hashing, entries have sizes but no true digests. */
-    InputCatalog(JobFolderResolver home, FolderView view, FileTable files, int run, boolean hashing) {
-        this.home = home;
+    InputCatalog(JobFolderResolver resolver, FolderView view, FileTable files, int run, boolean hashing) {
+        this.resolver = resolver;
         this.view = view;
         this.files = files;
         this.run = run;
@@ -75,27 +76,31 @@ final class InputCatalog {
 
     /** For a JDF or submit file, whose input may lie outside the job folder, and travels under another name anyway. */
     ManifestEntry listedFile(String path, FileState state) throws IOException {
-        return entry(path, state, () -> view.hashAnywhere(home.real(path).toRealPath(), state));
+        return entry(path, state, () -> view.hashAnywhere(resolver.real(path).toRealPath(), state));
     }
 
-    /** Forgets the files, and the folders but for the large ones that are to stay. Tells each path that it notes from now on. */
-    void startAgain(Predicate<String> staying, Consumer<String> onNote) {
+    /**
+     * Empties the caches, except for the large folders that {@code staying} accepts. From now on, {@code onNote} gets
+     * each path that is recorded in the journal.
+     */
+    void reset(Predicate<String> staying, Consumer<String> onNote) {
         known.clear();
         programs.clear();
-        bundles.entrySet()
-                .removeIf(bundle -> bundle.getValue().listing.isEmpty()
-                        || !staying.test(bundle.getKey().folder()));
+        cachedFolders
+                .entrySet()
+                .removeIf(cached -> cached.getValue().listing.isEmpty()
+                        || !staying.test(cached.getKey().folder()));
         noted = onNote;
     }
 
-    /** Those that it has read and not forgotten. */
+    /** The folders that are cached. */
     Stream<String> folders() {
-        return bundles.keySet().stream().map(Key::folder);
+        return cachedFolders.keySet().stream().map(Key::folder);
     }
 
-    Stream<Bundle> bundles(Predicate<String> folders) {
-        return bundles.entrySet().stream()
-                .filter(bundle -> folders.test(bundle.getKey().folder()))
+    Stream<FolderEntries> cachedFolders(Predicate<String> folders) {
+        return cachedFolders.entrySet().stream()
+                .filter(cached -> folders.test(cached.getKey().folder()))
                 .map(Map.Entry::getValue);
     }
 
@@ -105,7 +110,7 @@ final class InputCatalog {
         noted.accept(path);
     }
 
-    /** Another lab may not change it. */
+    /** Records that a task runs this file, so that no result from another lab may replace it. */
     void markProgram(String path) {
         if (programs.add(path)) {
             files.markProgram(path);
@@ -118,40 +123,42 @@ final class InputCatalog {
     }
 
     /**
-     * All that a named folder names. One with too many files comes empty, unless {@code -i} gives it.
+     * The entries of a named folder. One with too many files is an error if {@code -i} gives it, and otherwise counts
+     * as empty.
      *
      * @param explicit given by -i, which names hidden files too, except in the job folder as a whole
      */
-    Bundle folder(String path, boolean explicit) throws IOException {
+    FolderEntries folder(String path, boolean explicit) throws IOException {
         var key = new Key(path, explicit);
-        Bundle bundle = bundles.get(key);
-        if (bundle == null) {
+        FolderEntries contents = cachedFolders.get(key);
+        if (contents == null) {
             NavigableMap<String, FileInfo> named = new TreeMap<>();
             boolean whole = addFolder(path, key, named, new HashSet<>());
             Require.that(whole || !explicit, tooMany(path.isEmpty() ? "." : path));
-            bundle = new Bundle();
+            contents = new FolderEntries();
             for (FileInfo file : whole ? named.values() : List.<FileInfo>of()) {
                 try {
-                    bundle.entries.put(file.path(), file.kind() == FileInfo.Kind.FILE ? file(file) : home.entry(file));
+                    contents.entries.put(
+                            file.path(), file.kind() == FileInfo.Kind.FILE ? file(file) : resolver.entry(file));
                 } catch (AccessDeniedException notForTheTaskEither) {
                     // In its own lab a task is refused it too, and in another it makes the attempt void.
                 }
             }
-            bundles.put(key, seal(bundle));
+            cachedFolders.put(key, complete(contents));
         }
-        return bundle;
+        return contents;
     }
 
-    /** For a bundle that has all its entries. */
-    Bundle seal(Bundle bundle) {
-        if (bundle.entries.size() > LISTED_FROM) {
-            bundle.bytes = bundle.entries.values().stream()
+    /** Completes a folder that has all its entries, and stores a large one as a listing. */
+    FolderEntries complete(FolderEntries contents) {
+        if (contents.entries.size() > LISTED_FROM) {
+            contents.bytes = contents.entries.values().stream()
                     .mapToLong(entry -> entry.blob().size())
                     .sum();
-            bundle.bulk = bulk(bundle.entries.values().stream().map(ManifestEntry::blob));
-            bundle.listing = Optional.of(listing(List.copyOf(bundle.entries.values())));
+            contents.bulk = bulk(contents.entries.values().stream().map(ManifestEntry::blob));
+            contents.listing = Optional.of(listing(List.copyOf(contents.entries.values())));
         }
-        return bundle;
+        return contents;
     }
 
     Blob listing(List<ManifestEntry> entries) {
@@ -187,7 +194,7 @@ final class InputCatalog {
         for (String name : names.map(Map::keySet).orElse(Set.of())) {
             boolean left = name.equals(JobPaths.DISPOSABLE)
                     || (name.startsWith(".") && (!key.explicit() || key.folder().isEmpty()));
-            Optional<FileInfo> file = left ? Optional.empty() : home.find(JobPaths.child(folder, name));
+            Optional<FileInfo> file = left ? Optional.empty() : resolver.find(JobPaths.child(folder, name));
             if (file.isPresent() && !add(file.get(), key, named, visited)) {
                 return false;
             }
@@ -201,19 +208,19 @@ final class InputCatalog {
             return addFolder(file.path(), key, named, visited);
         }
         for (JobFolderResolver.Found target : isNew && file.kind() == FileInfo.Kind.LINK
-                ? home.resolve(Glob.escape(file.path()))
+                ? resolver.resolve(Glob.escape(file.path()))
                 : List.<JobFolderResolver.Found>of()) {
             // What a link in a named folder leads to is named with it, unless that is hidden or all of the job folder.
             if (!target.outside()
                     && target.file().isPresent()
                     && !target.path().isEmpty()
-                    && Stream.concat(target.way().stream().map(ManifestEntry::path), Stream.of(target.path()))
+                    && Stream.concat(target.steps().stream().map(ManifestEntry::path), Stream.of(target.path()))
                             .allMatch(step -> !JobPaths.isHidden(step)
                                     || (key.explicit()
                                             && !key.folder().isEmpty()
                                             && JobPaths.isWithin(step, key.folder())))) {
-                for (ManifestEntry step : target.way()) {
-                    home.find(step.path()).ifPresent(found -> named.putIfAbsent(step.path(), found));
+                for (ManifestEntry step : target.steps()) {
+                    resolver.find(step.path()).ifPresent(found -> named.putIfAbsent(step.path(), found));
                 }
                 if (!add(target.file().get(), key, named, visited)) {
                     return false;
@@ -223,7 +230,7 @@ final class InputCatalog {
         return named.size() <= Limits.FILES;
     }
 
-    /** The few that are worth sending a task to. */
+    /** The few largest inputs, which make it worth running a task where they are cached. */
     static List<Blob> bulk(Stream<Blob> inputs) {
         return inputs.filter(blob -> blob.size() >= Limits.BULK_BYTES)
                 .distinct()

@@ -1,7 +1,8 @@
 package org.favorgrid.broker.plan;
 
 /**
- * The two paths that a stage of a stream is told of, beside what its command names.
+ * The input and the output of one item at one stage of a stream. They come on top of the files that the stage's command
+ * names.
  *
  * @param input the item, if it is a file or folder, or nothing
  * @param stamp while the input has this one, it has that digest; or nothing

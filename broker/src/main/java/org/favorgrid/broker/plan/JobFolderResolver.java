@@ -22,15 +22,18 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileNames;
 
-/** Finds what a word of a command means in the job folder, following links as the kernel would. */
+/**
+ * Resolves a word of a command to paths in the job folder. It expands wildcards as bash would, and follows links as the
+ * kernel would.
+ */
 final class JobFolderResolver {
     /**
      * Where a word leads.
      *
      * @param path with no link on the way; for something outside, the link that leads there, or nothing
-     * @param way the folders and links that it passes
+     * @param steps the folders and links that it passes
      */
-    record Found(String path, Optional<FileInfo> file, boolean outside, List<ManifestEntry> way) {
+    record Found(String path, Optional<FileInfo> file, boolean outside, List<ManifestEntry> steps) {
         boolean is(FileInfo.Kind kind) {
             return file.filter(each -> each.kind() == kind).isPresent();
         }
@@ -177,9 +180,9 @@ final class JobFolderResolver {
             this.wildcards = wildcards;
         }
 
-        void from(String folder, List<String> rest, List<ManifestEntry> way, int links) throws IOException {
+        void from(String folder, List<String> rest, List<ManifestEntry> steps, int links) throws IOException {
             if (rest.isEmpty()) {
-                found.add(new Found(folder, find(folder), false, way));
+                found.add(new Found(folder, find(folder), false, steps));
                 return;
             }
             String part = rest.get(0);
@@ -187,47 +190,47 @@ final class JobFolderResolver {
             if (part.equals("..") && folder.isEmpty()) {
                 Optional<String> backInside = relative(String.join("/", rest));
                 if (backInside.isPresent()) {
-                    from("", split(backInside.get()), way, links);
+                    from("", split(backInside.get()), steps, links);
                 } else {
-                    found.add(new Found("", Optional.empty(), true, way));
+                    found.add(new Found("", Optional.empty(), true, steps));
                 }
             } else if (part.equals("..")) {
-                from(JobPaths.parent(folder), after, way, links);
+                from(JobPaths.parent(folder), after, steps, links);
             } else if (Glob.isPattern(part)) {
                 wildcards.listed().accept(JobPaths.child(folder, part));
                 for (String name : wildcards.expand() || !after.isEmpty() ? names(folder) : Set.<String>of()) {
                     // As in bash, a pattern that matches nothing is a name.
                     if (Glob.matchesName(part, name) || name.equals(part)) {
-                        step(JobPaths.child(folder, name), after, way, links);
+                        step(JobPaths.child(folder, name), after, steps, links);
                     }
                 }
             } else {
-                step(JobPaths.child(folder, Glob.unescape(part)), after, way, links);
+                step(JobPaths.child(folder, Glob.unescape(part)), after, steps, links);
             }
         }
 
-        private void step(String path, List<String> after, List<ManifestEntry> way, int links) throws IOException {
+        private void step(String path, List<String> after, List<ManifestEntry> steps, int links) throws IOException {
             Optional<FileInfo> file = find(path);
             if (file.isEmpty()) {
                 String whole = after.isEmpty() ? path : path + "/" + Glob.unescape(String.join("/", after));
                 if (after.stream().noneMatch(Glob::isPattern) && JobPaths.isPlain(whole)) {
-                    found.add(new Found(whole, file, false, way));
+                    found.add(new Found(whole, file, false, steps));
                 }
             } else if (file.get().isFolder()) {
-                from(path, after, plus(way, entry(file.get())), links);
+                from(path, after, plus(steps, entry(file.get())), links);
             } else if (file.get().kind() == FileInfo.Kind.LINK) {
                 Optional<String> target = targetInside(file.get());
                 if (target.isEmpty()) {
-                    found.add(new Found(path, file, true, plus(way, entry(file.get()))));
+                    found.add(new Found(path, file, true, plus(steps, entry(file.get()))));
                 } else if (links == MAX_LINKS || after.size() > Limits.PATH_CHARS / 2) {
-                    found.add(new Found(path, Optional.empty(), false, way));
+                    found.add(new Found(path, Optional.empty(), false, steps));
                 } else {
                     List<String> through = new ArrayList<>(split(Glob.escape(target.get())));
                     through.addAll(after);
-                    from(JobPaths.parent(path), through, plus(way, entry(file.get())), links + 1);
+                    from(JobPaths.parent(path), through, plus(steps, entry(file.get())), links + 1);
                 }
             } else if (after.isEmpty()) {
-                found.add(new Found(path, file, false, way));
+                found.add(new Found(path, file, false, steps));
             }
         }
     }
@@ -254,8 +257,8 @@ final class JobFolderResolver {
         return parts;
     }
 
-    private static List<ManifestEntry> plus(List<ManifestEntry> way, ManifestEntry entry) {
-        List<ManifestEntry> longer = new ArrayList<>(way);
+    private static List<ManifestEntry> plus(List<ManifestEntry> steps, ManifestEntry entry) {
+        List<ManifestEntry> longer = new ArrayList<>(steps);
         longer.add(entry);
         return longer;
     }

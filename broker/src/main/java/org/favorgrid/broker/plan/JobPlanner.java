@@ -35,8 +35,8 @@ import org.favorgrid.store.FileTrees;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a run's tasks into the journal, in one transaction, so that a bad description changes nothing. Of a large sweep it writes
- * only the first tasks then, and the rest as the broker comes to them.
+ * Reads a job's description and writes its tasks into the journal. All of that is one transaction, so a bad description
+ * changes nothing. Of a large sweep it writes only the first tasks at the start, and the rest as the broker needs them.
  */
 public final class JobPlanner {
     /**
@@ -55,7 +55,7 @@ public final class JobPlanner {
     private static final int SET_UP_LINES = 10;
     private static final int MAX_NOTES = 5;
     private static final String TOO_MANY_TASKS = "the job has more than the limit of 100,000,000 tasks. Split it.";
-    private static final String TOO_MANY_PARTS =
+    private static final String TOO_MANY_GROUPS =
             "the job has more than the limit of 256 kinds of task, by their needs, time limit and retries. Round what they ask for, or split the job.";
 
     private final JobRequest request;
@@ -68,9 +68,9 @@ public final class JobPlanner {
     private final boolean resumed;
     private final TaskPlanner tasks;
     private final DependentLines dependentLines = new DependentLines();
-    private final Map<TaskProfile, Integer> parts = new LinkedHashMap<>();
+    private final Map<TaskProfile, Integer> groups = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
-    private final LastResultCache<TaskProfile, Integer> part = new LastResultCache<>(this::part);
+    private final LastResultCache<TaskProfile, Integer> group = new LastResultCache<>(this::group);
     private final List<TaskRecord> unwritten = new ArrayList<>();
     private long unwrittenBytes;
     private int phase;
@@ -78,7 +78,7 @@ public final class JobPlanner {
     /** The line of a {@code wait} that no task has followed yet, or -1. */
     private int openBarrier = -1;
 
-    private @Nullable FavorException absentInput;
+    private @Nullable FavorException missingInput;
     private int planned;
     private int kept;
     private int held;
@@ -146,24 +146,24 @@ public final class JobPlanner {
         int before = journal.tasks().previousCount();
 
         boolean lazy = !whole && description.size() > CHECKED_WHOLE;
-        while (planOne() && !(lazy && planned >= before + CHECKED_FIRST && unclaimed == 0 && parts.size() == 1)) {
+        while (planOne() && !(lazy && planned >= before + CHECKED_FIRST && unclaimed == 0 && groups.size() == 1)) {
             progress.accept(planned);
         }
         if (planned == 0) {
             throw new FavorException(description.label() + " holds no command, so there is no task to run.");
         }
-        if (absentInput != null) {
+        if (missingInput != null) {
             if (phase == 0) {
-                throw absentInput;
+                throw missingInput;
             }
-            note(absentInput.getMessage() + " The job goes on, in case a line before a `wait` makes it.");
+            note(missingInput.getMessage() + " The job goes on, in case a line before a `wait` makes it.");
         }
         boolean filesWait = filesWait(0);
         write();
         begun = true;
         int total = lazy ? (int) description.size() : planned;
-        journal.tasks().endPlan(parts.size());
-        journal.profiles().replace(parts.keySet());
+        journal.tasks().endPlan(groups.size());
+        journal.profiles().replace(groups.keySet());
         journal.files().dropOlderThan(header.run());
         journal.planned(total, kept, held);
         return new Plan(
@@ -231,12 +231,17 @@ public final class JobPlanner {
         TaskBuilder.Draft draft = withEnvironmentCheck(
                 number,
                 spec,
-                tasks.draft(number, spec, filesWait, obstacle -> stopOrNote(spec, obstacle), why -> lacks(spec, why)));
+                tasks.draft(
+                        number,
+                        spec,
+                        filesWait,
+                        obstacle -> stopOrNote(spec, obstacle),
+                        why -> deferMissingInput(spec, why)));
         // One after another in the folder itself, each line sees what the last has left.
         if (request.mode() != FolderAccess.Mode.IN_PLACE || request.maxRunning() > 1) {
             dependentLines.add(number, spec.line(), draft.files());
         }
-        TaskRecord task = tasks.record(number, part.apply(tasks.profile(spec, draft)), phase, spec, draft);
+        TaskRecord task = tasks.record(number, group.apply(tasks.profile(spec, draft)), phase, spec, draft);
         Optional<TaskRecord> claimed = resumed && !begun
                 ? journal.tasks().claimPrevious(draft.recipe(), number, draft.mayMove())
                 : Optional.empty();
@@ -246,7 +251,7 @@ public final class JobPlanner {
         TaskRecord before = claimed.get();
         unclaimed -= before.result() != 0 || before.checkpoint() != 0 ? 1 : 0;
         if (!filesWait) {
-            return tasks.judge(task, draft.files(), "", before, false);
+            return tasks.withEarlierWork(task, draft.files(), "", before, false);
         }
         // Across another set of `wait` lines it would have seen another folder.
         TaskRecord.State state = before.phase() != phase
@@ -266,11 +271,14 @@ public final class JobPlanner {
                         before.inputs());
     }
 
-    /** A list's first lines are where one sets up for the rest. So the rest wait for such a line, and do not run with the wrong programs. */
+    /**
+     * Adds the check for a line that may set up an environment. If it is among the first lines, the rest wait for it,
+     * so that they do not run with the wrong programs.
+     */
     private TaskBuilder.Draft withEnvironmentCheck(int number, TaskSpec spec, TaskBuilder.Draft draft)
             throws IOException {
         Optional<ShellAnalysis.Conduct> conduct =
-                tasks.drafter.conduct(number, spec).filter(line -> !line.loads().isEmpty());
+                tasks.builder.conduct(number, spec).filter(line -> !line.loads().isEmpty());
         String prelude = conduct.isEmpty()
                 ? ""
                 : environmentCheck.prelude(conduct.get(), lookahead.commands(EnvironmentCheck.LINES));
@@ -283,30 +291,36 @@ public final class JobPlanner {
                     "line " + spec.line()
                             + " may set up an environment for the lines after it, so those wait for it; in ( ) it runs beside them");
         }
-        return draft.with(tasks.drafter.scriptWith(prelude, number, spec));
+        return draft.with(tasks.builder.scriptWith(prelude, number, spec));
     }
 
-    /** What a task finds depends on the phases before its own and, on resuming, on which of the last run's tasks are still there. */
+    /**
+     * Whether the files of a phase's tasks can only be found when that phase begins. They depend on the earlier phases
+     * and, on resuming, on which of the last run's tasks are still in the job.
+     */
     private boolean filesWait(int ofPhase) {
         return request.mode() != FolderAccess.Mode.LISTED && !begun && (ofPhase > 0 || resumed);
     }
 
-    private int part(TaskProfile profile) {
+    private int group(TaskProfile profile) {
         Require.that(
                 profile.checkpointCode() == 0 || request.strategy().verifyShare() == 0,
                 "--verify cannot check a task with checkpoints, which may pass through several labs. Drop one of the two.");
         Require.that(
-                !begun || parts.containsKey(profile),
+                !begun || groups.containsKey(profile),
                 "a task brings a program for another kind of machine than those before it");
-        parts.putIfAbsent(profile, parts.size());
-        Require.that(parts.size() <= Limits.PARTS, TOO_MANY_PARTS);
-        return requireNonNull(parts.get(profile));
+        groups.putIfAbsent(profile, groups.size());
+        Require.that(groups.size() <= Limits.PARTS, TOO_MANY_GROUPS);
+        return requireNonNull(groups.get(profile));
     }
 
-    /** In a job with {@code wait} lines, an input may be there for only some of them. Whether it has any shows at its end. */
-    private void lacks(TaskSpec spec, String why) {
+    /**
+     * Keeps the error for later, since a line before a {@code wait} may make the input, and only the end of the job
+     * shows whether it has one.
+     */
+    private void deferMissingInput(TaskSpec spec, String why) {
         Require.that(!begun, why);
-        absentInput = absentInput == null ? description.problem(spec.line(), why) : absentInput;
+        missingInput = missingInput == null ? description.problem(spec.line(), why) : missingInput;
     }
 
     private void stopOrNote(TaskSpec spec, String obstacle) {

@@ -26,40 +26,43 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileState;
 
-/** Gathers the files of a task that lists its transfers, under the names that they have in its own folder. */
+/**
+ * Finds the inputs and outputs of a task from a JDF or submit file, which lists its transfers. Inputs get the names
+ * that they have in the task's own folder.
+ */
 final class ListedFiles {
     private final JobRequest request;
-    private final JobFolderResolver home;
-    private final InputCatalog catalogue;
-    private final Map<TaskTransfers.Send, InputCatalog.Bundle> folders = new LruMap<>(16);
+    private final JobFolderResolver resolver;
+    private final InputCatalog catalog;
+    private final Map<TaskTransfers.Send, InputCatalog.FolderEntries> folders = new LruMap<>(16);
 
-    ListedFiles(JobRequest request, JobFolderResolver home, InputCatalog catalogue) {
+    ListedFiles(JobRequest request, JobFolderResolver resolver, InputCatalog catalog) {
         this.request = request;
-        this.home = home;
-        this.catalogue = catalogue;
+        this.resolver = resolver;
+        this.catalog = catalog;
     }
 
     /** The consumer is told of what would stop a run, and may let a preview go on without it. */
     TaskFiles find(TaskTransfers.Listed listed, Consumer<String> obstacle) throws IOException {
-        var parcel = new ManifestBuilder();
+        var gathered = new ManifestBuilder();
         Map<String, String> origins = new HashMap<>();
         Set<String> programs = new TreeSet<>();
         for (TaskTransfers.Send send : listed.sends()) {
             String from = shortest(send.from());
-            if (!Files.exists(home.real(from))) {
+            if (!Files.exists(resolver.real(from))) {
                 obstacle.accept(
                         "the input %s does not exist in %s. Check its name".formatted(send.from(), request.folder()));
                 continue;
             }
             String other = origins.put(send.to(), from);
             Require.that(
-                    other == null || other.equals(from) || Files.isDirectory(home.real(from)),
+                    other == null || other.equals(from) || Files.isDirectory(resolver.real(from)),
                     "%s and %s would both be %s in the task's folder. Rename one of them"
                             .formatted(other, from, send.to()));
-            add(new TaskTransfers.Send(from, send.to(), send.program()), parcel);
+            add(new TaskTransfers.Send(from, send.to(), send.program()), gathered);
             if (send.program()) {
                 programs.add(from);
-                catalogue.markProgram(from);
+                catalog.markProgram(from);
             }
         }
         List<TaskTransfers.Fetch> fetches = listed.fetches().stream()
@@ -68,9 +71,9 @@ final class ListedFiles {
         Optional<TaskTransfers.Rest> rest =
                 listed.rest().map(all -> new TaskTransfers.Rest(inside(all.to(), obstacle), all.deep(), all.when()));
         return new TaskFiles(
-                parcel.manifest(catalogue),
-                parcel.bytes(),
-                parcel.bulk(),
+                gathered.manifest(catalog),
+                gathered.bytes(),
+                gathered.bulk(),
                 new CommandPaths(
                         fetches.stream().map(TaskTransfers.Fetch::to).toList(),
                         List.of(),
@@ -95,8 +98,8 @@ final class ListedFiles {
                 : JobPaths.child(from, path.substring(above.isEmpty() ? 0 : above.length() + 1));
     }
 
-    private void add(TaskTransfers.Send send, ManifestBuilder parcel) throws IOException {
-        Path real = home.real(send.from()).toRealPath();
+    private void add(TaskTransfers.Send send, ManifestBuilder gathered) throws IOException {
+        Path real = resolver.real(send.from()).toRealPath();
         FileState state = FileState.of(real);
         Require.that(
                 state.type() != FileState.Type.SPECIAL && !real.startsWith(request.stateFolder()),
@@ -109,27 +112,27 @@ final class ListedFiles {
         for (String above = folder ? send.to() : JobPaths.parent(send.to());
                 !above.isEmpty();
                 above = JobPaths.parent(above)) {
-            parcel.entries.putIfAbsent(above, ManifestEntry.folder(above, 0755));
+            gathered.entries.putIfAbsent(above, ManifestEntry.folder(above, 0755));
         }
         if (folder) {
-            parcel.add(bundle(send));
+            gathered.add(contents(send));
         } else {
-            parcel.entries.put(send.to(), file(send.from(), state, send.to(), send.program() ? 0111 : 0));
+            gathered.entries.put(send.to(), file(send.from(), state, send.to(), send.program() ? 0111 : 0));
         }
     }
 
     private ManifestEntry file(String from, FileState state, String to, int addedMode) throws IOException {
-        ManifestEntry entry = catalogue.listedFile(from, state);
+        ManifestEntry entry = catalog.listedFile(from, state);
         return ManifestEntry.file(to, entry.blob(), entry.mode() | addedMode, entry.modified());
     }
 
-    private InputCatalog.Bundle bundle(TaskTransfers.Send send) throws IOException {
-        InputCatalog.Bundle bundle = folders.get(send);
-        if (bundle != null) {
-            return bundle;
+    private InputCatalog.FolderEntries contents(TaskTransfers.Send send) throws IOException {
+        InputCatalog.FolderEntries contents = folders.get(send);
+        if (contents != null) {
+            return contents;
         }
-        bundle = new InputCatalog.Bundle();
-        Path top = home.real(send.from());
+        contents = new InputCatalog.FolderEntries();
+        Path top = resolver.real(send.from());
         try (Stream<Path> tree = Files.walk(top, FileVisitOption.FOLLOW_LINKS)) {
             for (Iterator<Path> paths = tree.skip(1).filter(Files::exists).iterator(); paths.hasNext(); ) {
                 Path path = paths.next();
@@ -138,22 +141,22 @@ final class ListedFiles {
                 String to = JobPaths.child(send.to(), below);
                 Path real = path.toRealPath();
                 FileState state = FileState.of(real);
-                Require.that(bundle.entries.size() < Limits.FILES, InputCatalog.tooMany(send.from()));
+                Require.that(contents.entries.size() < Limits.FILES, InputCatalog.tooMany(send.from()));
                 if (real.startsWith(request.stateFolder())) {
                     continue;
                 }
                 if (state.type() == FileState.Type.FOLDER) {
-                    bundle.entries.put(to, ManifestEntry.folder(to, state.mode()));
-                } else if (state.type() == FileState.Type.FILE && !catalogue.isOwnCreation(from)) {
+                    contents.entries.put(to, ManifestEntry.folder(to, state.mode()));
+                } else if (state.type() == FileState.Type.FILE && !catalog.isOwnCreation(from)) {
                     // Without what the job itself brought back, or each run would send more than the last.
-                    bundle.entries.put(to, file(from, state, to, 0));
+                    contents.entries.put(to, file(from, state, to, 0));
                 }
             }
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
-        folders.put(send, catalogue.seal(bundle));
-        return bundle;
+        folders.put(send, catalog.complete(contents));
+        return contents;
     }
 
     /** Relative to the job folder if it is in there, and absolute otherwise. */

@@ -5,7 +5,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** The variables that a login, a desktop or a terminal sets, as against those that a user sets for a job. */
+/** Tells the environment variables that a user set from those that a login, a desktop or a terminal sets. */
 final class LoginVariables {
     private static final Pattern USUAL = Pattern.compile(
             String.join(

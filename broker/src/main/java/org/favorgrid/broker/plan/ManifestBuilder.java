@@ -11,7 +11,10 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 
-/** One task's inputs as they are gathered: single entries, and folders large enough to be listings of their own. */
+/**
+ * Collects one task's inputs into a manifest. A large folder goes in as a listing, and everything else as single
+ * entries.
+ */
 final class ManifestBuilder {
     private static final String TOO_MANY = InputCatalog.tooMany("the command");
 
@@ -22,27 +25,27 @@ final class ManifestBuilder {
     private int listed;
     private long listedBytes;
 
-    void add(InputCatalog.Bundle bundle) {
+    void add(InputCatalog.FolderEntries contents) {
         // A direct entry overrides a listed one, and a file that is named with its folder is to be read.
-        entries.values().removeIf(entry -> entry.isPlaceholder() && bundle.entries.containsKey(entry.path()));
-        if (bundle.listing.isPresent()) {
-            listings.add(bundle.listing.get());
-            listed += bundle.entries.size();
-            listedBytes += bundle.bytes;
-            listedBulk.addAll(bundle.bulk);
+        entries.values().removeIf(entry -> entry.isPlaceholder() && contents.entries.containsKey(entry.path()));
+        if (contents.listing.isPresent()) {
+            listings.add(contents.listing.get());
+            listed += contents.entries.size();
+            listedBytes += contents.bytes;
+            listedBulk.addAll(contents.bulk);
         } else {
-            bundle.entries.forEach(entries::putIfAbsent);
+            contents.entries.forEach(entries::putIfAbsent);
         }
     }
 
-    Manifest manifest(InputCatalog catalogue) {
+    Manifest manifest(InputCatalog catalog) {
         Require.that(listed + entries.size() <= Limits.FILES, TOO_MANY);
         List<ManifestEntry> direct = List.copyOf(entries.values());
         return direct.size() <= Limits.ENTRIES_IN_MESSAGE
                 ? new Manifest(direct, listings)
                 : new Manifest(
                         List.of(),
-                        Stream.concat(listings.stream(), Stream.of(catalogue.listing(direct)))
+                        Stream.concat(listings.stream(), Stream.of(catalog.listing(direct)))
                                 .toList());
     }
 

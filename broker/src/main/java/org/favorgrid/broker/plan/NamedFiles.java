@@ -1,6 +1,5 @@
 package org.favorgrid.broker.plan;
 
-import java.util.function.Consumer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Glob;
@@ -25,9 +25,12 @@ import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 
-/** Works out which paths one command names, and makes the manifest that other labs get. */
+/**
+ * Finds the files that one command names, and makes the manifest of its inputs. Another lab gets only what is in that
+ * manifest.
+ */
 final class NamedFiles {
-    /** How much is wanted. */
+    /** How much of the job folder is read. */
     enum Depth {
         /** Only what the words say. The folder is not yet as the task will find it, so nothing need exist. */
         WORDS,
@@ -38,15 +41,15 @@ final class NamedFiles {
     }
 
     private final JobRequest request;
-    private final JobFolderResolver home;
-    private final InputCatalog catalogue;
+    private final JobFolderResolver resolver;
+    private final InputCatalog catalog;
     private final DeclaredInputs declared;
     private final LastResultCache<List<String>, List<String>> plainOutputs = new LastResultCache<>(this::plain);
 
-    NamedFiles(JobRequest request, JobFolderResolver home, InputCatalog catalogue, DeclaredInputs declared) {
+    NamedFiles(JobRequest request, JobFolderResolver resolver, InputCatalog catalog, DeclaredInputs declared) {
         this.request = request;
-        this.home = home;
-        this.catalogue = catalogue;
+        this.resolver = resolver;
+        this.catalog = catalog;
         this.declared = declared;
     }
 
@@ -56,13 +59,19 @@ final class NamedFiles {
      * @param fresh an output that the task must find missing, or nothing
      * @param onMissing gets a message for each input of {@code -i} that does not exist
      */
-    TaskFiles find(List<PathMention> mentions, TaskTransfers.Inferred transfers, Depth depth, String fresh, Consumer<String> onMissing)
+    TaskFiles find(
+            List<PathMention> mentions,
+            TaskTransfers.Inferred transfers,
+            Depth depth,
+            String fresh,
+            Consumer<String> onMissing)
             throws IOException {
         if (mentions.isEmpty() && transfers.equals(TaskTransfers.Inferred.NONE)) {
             return TaskFiles.NONE;
         }
-        List<JobFolderResolver.Found> inputs =
-                depth == Depth.WORDS ? List.of() : declared.find(transfers.inputs(), depth == Depth.CONTENTS, onMissing);
+        List<JobFolderResolver.Found> inputs = depth == Depth.WORDS
+                ? List.of()
+                : declared.find(transfers.inputs(), depth == Depth.CONTENTS, onMissing);
         var plain = new TaskTransfers.Inferred(
                 transfers.inputs(),
                 plainOutputs.apply(transfers.outputs()),
@@ -79,11 +88,11 @@ final class NamedFiles {
         }
         for (String output : plain.outputs()) {
             // Only the folders on the way matter, and those are known even for a pattern that matches nothing yet.
-            for (JobFolderResolver.Found found :
-                    home.resolve(Glob.isPattern(output) ? JobPaths.child(JobPaths.parent(output), "output") : output)) {
-                search.pass(found);
-                search.makeWay(found);
-                search.standIn(found);
+            for (JobFolderResolver.Found found : resolver.resolve(
+                    Glob.isPattern(output) ? JobPaths.child(JobPaths.parent(output), "output") : output)) {
+                search.addSteps(found);
+                search.addMissingFolders(found);
+                search.addPlaceholder(found);
             }
         }
         return search.finish(inputs, plain, fresh);
@@ -92,7 +101,7 @@ final class NamedFiles {
     private List<String> plain(List<String> outputs) {
         List<String> paths = new ArrayList<>(outputs.size());
         for (String output : outputs) {
-            String path = home.relative(output).orElse("");
+            String path = resolver.relative(output).orElse("");
             Require.that(
                     JobPaths.isPlain(path),
                     "the output '" + output
@@ -107,10 +116,10 @@ final class NamedFiles {
         final Set<String> appendPatterns = new LinkedHashSet<>();
 
         private final Depth depth;
-        private final ManifestBuilder parcel = new ManifestBuilder();
-        private final Map<String, ManifestEntry> entries = parcel.entries;
+        private final ManifestBuilder gathered = new ManifestBuilder();
+        private final Map<String, ManifestEntry> entries = gathered.entries;
         private final Map<String, FileInfo> wanted = new LinkedHashMap<>();
-        private final Map<String, ManifestEntry> standIns = new HashMap<>();
+        private final Map<String, ManifestEntry> placeholders = new HashMap<>();
         private final Set<String> named = new LinkedHashSet<>();
         private final Set<String> writes = new LinkedHashSet<>();
         private final Set<String> appends = new LinkedHashSet<>();
@@ -128,13 +137,13 @@ final class NamedFiles {
 
         void consider(PathMention mention) throws IOException {
             if (mention.use() == PathMention.Use.APPEND_PATTERN) {
-                home.relative(mention.pattern()).ifPresent(appendPatterns::add);
+                resolver.relative(mention.pattern()).ifPresent(appendPatterns::add);
                 return;
             }
             if (mention.use().mayRead() && Glob.isPattern(mention.pattern())) {
-                home.relative(mention.pattern()).ifPresent(reads::add);
+                resolver.relative(mention.pattern()).ifPresent(reads::add);
             }
-            for (JobFolderResolver.Found found : home.resolve(mention.pattern(), wildcards)) {
+            for (JobFolderResolver.Found found : resolver.resolve(mention.pattern(), wildcards)) {
                 consider(mention, found);
             }
         }
@@ -149,7 +158,7 @@ final class NamedFiles {
                             || !request.onGrid()
                             || !mention.pattern().contains("../"),
                     "it writes outside the job folder, and only files inside come back. Run the job from the folder above.");
-            pass(found);
+            addSteps(found);
             if (path.isEmpty() || found.outside()) {
                 return;
             }
@@ -164,8 +173,8 @@ final class NamedFiles {
             }
             if (isTarget) {
                 (use == PathMention.Use.WRITE ? writes : appends).add(path);
-                makeWay(found);
-                standIn(found);
+                addMissingFolders(found);
+                addPlaceholder(found);
             } else if (use == PathMention.Use.MKDIR) {
                 madeFolders.add(path);
             } else if (use.mayRead() && !writes.contains(path)) {
@@ -180,8 +189,8 @@ final class NamedFiles {
         }
 
         /** The folders and links on the way to a path are named with it, but not what else is in them. */
-        void pass(JobFolderResolver.Found found) {
-            for (ManifestEntry step : found.way()) {
+        void addSteps(JobFolderResolver.Found found) {
+            for (ManifestEntry step : found.steps()) {
                 if (step.kind() == ManifestEntry.Kind.LINK) {
                     named.add(step.path());
                 }
@@ -192,12 +201,12 @@ final class NamedFiles {
         }
 
         /** An output's missing folders exist too, unless the command names one, and so probably makes it. */
-        void makeWay(JobFolderResolver.Found found) {
+        void addMissingFolders(JobFolderResolver.Found found) {
             if (found.outside() || found.file().isPresent() || request.mode() == FolderAccess.Mode.IN_PLACE) {
                 return;
             }
             List<String> missing = new ArrayList<>();
-            Set<String> there = found.way().stream().map(ManifestEntry::path).collect(Collectors.toSet());
+            Set<String> there = found.steps().stream().map(ManifestEntry::path).collect(Collectors.toSet());
             for (String folder = JobPaths.parent(found.path());
                     !folder.isEmpty() && !there.contains(folder);
                     folder = JobPaths.parent(folder)) {
@@ -211,9 +220,9 @@ final class NamedFiles {
         }
 
         /** A file that the task only writes to is shown as an empty one, so its old content need not travel. */
-        void standIn(JobFolderResolver.Found found) {
+        void addPlaceholder(JobFolderResolver.Found found) {
             if (depth == Depth.CONTENTS && found.is(FileInfo.Kind.FILE)) {
-                standIns.put(
+                placeholders.put(
                         found.path(),
                         ManifestEntry.placeholder(
                                 found.path(), found.file().orElseThrow().mode()));
@@ -225,16 +234,16 @@ final class NamedFiles {
             appends.removeAll(writes);
             Set<String> hidden = hidden(transfers.checkpoint(), fresh);
             if (depth == Depth.CONTENTS) {
-                entries.putAll(standIns);
+                entries.putAll(placeholders);
                 wanted.keySet().removeAll(hidden);
                 for (FileInfo file : wanted.values()) {
                     take(file, false);
                 }
                 for (JobFolderResolver.Found input : inputs) {
-                    input.way().forEach(step -> entries.put(step.path(), step));
+                    input.steps().forEach(step -> entries.put(step.path(), step));
                     take(input.file().orElseThrow(), true);
                 }
-                programs.forEach(catalogue::markProgram);
+                programs.forEach(catalog::markProgram);
             }
             hidden.forEach(path -> entries.put(path, ManifestEntry.deleted(path)));
             var paths = new CommandPaths(
@@ -246,23 +255,23 @@ final class NamedFiles {
                     patterns,
                     List.copyOf(programs));
             return new TaskFiles(
-                    parcel.manifest(catalogue),
-                    parcel.bytes(),
-                    parcel.bulk(),
+                    gathered.manifest(catalog),
+                    gathered.bytes(),
+                    gathered.bulk(),
                     paths,
                     reads,
                     transfers,
                     UnaryOperator.identity());
         }
 
-        /** What exists, and would mislead the task. */
+        /** The existing files that the task must not see, since they would mislead it. */
         private Set<String> hidden(List<String> checkpoint, String fresh) throws IOException {
             Set<String> hidden = new TreeSet<>();
             for (String saved : checkpoint) {
-                for (JobFolderResolver.Found found : home.resolve(saved)) {
+                for (JobFolderResolver.Found found : resolver.resolve(saved)) {
                     named.add(found.path());
                     // What an earlier run left there would make the task think that it has finished.
-                    if (catalogue.isOwnCreation(found.path())) {
+                    if (catalog.isOwnCreation(found.path())) {
                         hidden.add(found.path());
                     }
                 }
@@ -274,7 +283,7 @@ final class NamedFiles {
                 }
             }
             for (String path : List.copyOf(hidden)) {
-                if (path.isEmpty() || home.find(path).isEmpty()) {
+                if (path.isEmpty() || resolver.find(path).isEmpty()) {
                     hidden.remove(path);
                 }
             }
@@ -283,9 +292,9 @@ final class NamedFiles {
 
         private void take(FileInfo file, boolean explicit) throws IOException {
             if (file.kind() == FileInfo.Kind.FILE) {
-                entries.put(file.path(), catalogue.file(file));
+                entries.put(file.path(), catalog.file(file));
             } else if (file.isFolder()) {
-                parcel.add(catalogue.folder(file.path(), explicit));
+                gathered.add(catalog.folder(file.path(), explicit));
             }
         }
     }

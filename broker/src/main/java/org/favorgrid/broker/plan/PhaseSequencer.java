@@ -13,8 +13,9 @@ import org.favorgrid.protocol.FolderAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a job through its {@code wait} lines. A phase begins when all before it have succeeded and landed. Only then are its tasks'
- * files found, and the results that an earlier run has for them judged.
+ * Moves a job from phase to phase. A phase is the tasks between two {@code wait} lines, and begins when all earlier
+ * tasks have succeeded and their outputs are in place. Only then are its tasks' inputs found, and their earlier results
+ * checked for reuse.
  */
 public final class PhaseSequencer {
     private final JobRequest request;
@@ -26,7 +27,7 @@ public final class PhaseSequencer {
 
     private @Nullable TaskPlanner planner;
 
-    /** Before a new run is planned, if one is. */
+    /** Call this before a new run is planned, since it reads when the last one ran. */
     public PhaseSequencer(JobRequest request, Journal journal, FolderView view) {
         this.request = request;
         this.journal = journal;
@@ -50,7 +51,7 @@ public final class PhaseSequencer {
         return kept.succeeded();
     }
 
-    /** The current phase has succeeded, and is not the last. */
+    /** Goes on to the next phase that has work to do. The current one must have succeeded, and must not be the last. */
     public TaskPlanner.Kept next() throws IOException {
         return skipDone(new TaskPlanner.Kept(0, 0, 0, 0), true);
     }

@@ -26,20 +26,23 @@ import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a result or checkpoint from an earlier run still stands. The job's own writes never count against it. */
+/**
+ * Decides whether a resumed job can reuse a result or checkpoint from an earlier run. It can if the task's inputs,
+ * environment and outputs are unchanged. The job's own writes never count as changes.
+ */
 final class ResultReuseCheck {
     private final JobRequest request;
     private final Journal journal;
     private final FolderView view;
     private final FileUseVersions versions;
-    private final EnvironmentChanges inherited;
+    private final EnvironmentChanges environment;
 
     /** Verdicts on pairs of listings, since many tasks share one large folder. */
     private final Map<List<List<Blob>>, Boolean> listingsAgree = new LruMap<>(64);
 
-    private final Map<FileUse, Boolean> usesStand = new LruMap<>(100_000);
+    private final Map<FileUse, Boolean> unchangedUses = new LruMap<>(100_000);
 
-    /** How many of the results that stand are of tasks whose use of the folder is not wholly known. */
+    /** How many of the reusable results are from tasks whose use of the job folder is not fully known. */
     int unsure;
 
     ResultReuseCheck(JobRequest request, Journal journal, FolderView view, ScriptWords scripts) {
@@ -47,33 +50,33 @@ final class ResultReuseCheck {
         this.journal = journal;
         this.view = view;
         versions = new FileUseVersions(view);
-        inherited = new EnvironmentChanges(request, journal, scripts);
+        environment = new EnvironmentChanges(request, journal, scripts);
     }
 
     /** The view has changed. */
     void forget() {
-        usesStand.clear();
+        unchangedUses.clear();
         listingsAgree.clear();
     }
 
     /**
-     * For a result that has landed, or is held.
+     * Whether a result can be reused. It is either in the job folder or held.
      *
      * @param task as it is planned now
      * @param ranOn the inputs that it had then
      * @param afterWork earlier phases have run tasks again, so a task of which little is known must too
      */
-    boolean resultStands(
+    boolean canReuseResult(
             TaskRecord task,
             TaskFiles files,
             String engine,
             long result,
-            boolean landed,
+            boolean placed,
             Manifest ranOn,
             boolean afterWork)
             throws IOException {
         AttemptRecord attempt = journal.attempts().find(result).orElseThrow();
-        for (ManifestEntry output : landed ? attempt.outputs().entries() : List.<ManifestEntry>of()) {
+        for (ManifestEntry output : placed ? attempt.outputs().entries() : List.<ManifestEntry>of()) {
             // An earlier phase may have written it again, which takes its original from this one.
             boolean hasOriginal = attempt.usage().isEmpty()
                     || request.mode() == FolderAccess.Mode.LISTED
@@ -87,11 +90,11 @@ final class ResultReuseCheck {
         FileUsage usage = attempt.used();
         boolean isSure = usage.isComplete()
                 || (request.mode() != FolderAccess.Mode.WHOLE && request.mode() != FolderAccess.Mode.IN_PLACE);
-        boolean stands = (isSure || !afterWork)
-                && inputsStand(task, files, engine, attempt, ranOn)
-                && journal.attempts().isIntact(attempt, landed);
-        unsure += stands && !isSure ? 1 : 0;
-        return stands;
+        boolean valid = (isSure || !afterWork)
+                && areInputsUnchanged(task, files, engine, attempt, ranOn)
+                && journal.attempts().isIntact(attempt, placed);
+        unsure += valid && !isSure ? 1 : 0;
+        return valid;
     }
 
     private static boolean isNowAnAppend(TaskRecord task, ManifestEntry output) {
@@ -100,17 +103,17 @@ final class ResultReuseCheck {
                 && inferred.appends().stream().anyMatch(pattern -> Glob.covers(pattern, output.path()));
     }
 
-    boolean checkpointStands(TaskRecord task, TaskFiles files, long checkpoint, Manifest ranOn) throws IOException {
+    boolean canReuseCheckpoint(TaskRecord task, TaskFiles files, long checkpoint, Manifest ranOn) throws IOException {
         Optional<AttemptRecord> attempt = journal.attempts().find(checkpoint);
         return attempt.isPresent()
-                && inputsStand(task, files, "", attempt.get(), ranOn)
+                && areInputsUnchanged(task, files, "", attempt.get(), ranOn)
                 && journal.attempts().isIntact(attempt.get(), false);
     }
 
-    private boolean inputsStand(TaskRecord task, TaskFiles files, String engine, AttemptRecord attempt, Manifest ranOn)
-            throws IOException {
+    private boolean areInputsUnchanged(
+            TaskRecord task, TaskFiles files, String engine, AttemptRecord attempt, Manifest ranOn) throws IOException {
         FileUsage usage = attempt.used();
-        if (inherited.haveChangedFor(task, engine, attempt.id().serial(), usage)) {
+        if (environment.haveChangedFor(task, engine, attempt.id().serial(), usage)) {
             return false;
         }
         if (request.mode() == FolderAccess.Mode.LISTED || request.mode() == FolderAccess.Mode.ONLY_NAMED) {
@@ -121,19 +124,22 @@ final class ResultReuseCheck {
             return isAllThere(ranOn, task);
         }
         for (FileUse use : request.mode() == FolderAccess.Mode.LISTED ? List.<FileUse>of() : usage.uses()) {
-            Boolean stands = usesStand.get(use);
-            if (stands == null) {
-                stands = versions.stands(use) || hasOnlyOurAppends(use, task.phase());
-                usesStand.put(use, stands);
+            Boolean valid = unchangedUses.get(use);
+            if (valid == null) {
+                valid = versions.stands(use) || hasOnlyOurAppends(use, task.phase());
+                unchangedUses.put(use, valid);
             }
-            if (!stands) {
+            if (!valid) {
                 return false;
             }
         }
         return true;
     }
 
-    /** They landed when its phase had ended, and are taken out again before any task runs. */
+    /**
+     * Whether the path differs only by the job's own appends. Those were written when the phase ended, and are taken
+     * out again before any task runs.
+     */
     private boolean hasOnlyOurAppends(FileUse use, int phase) throws IOException {
         if (use.isListing()) {
             return versions.standsWithout(

@@ -16,7 +16,7 @@ import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.store.FolderSource;
 
-/** The words of the job's scripts, by which it is told what variables and programs they may use. */
+/** Splits the job's scripts into words, which show what variables and programs they may use. The words are cached. */
 final class ScriptWords {
     static final Pattern NAME = Pattern.compile("\\w+");
     static final Pattern PATH = Pattern.compile("[\\w./+-]+");

@@ -23,8 +23,9 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileState;
 
 /**
- * Finds the files of one stage's tasks, in a folder that keeps changing. Its words that are the same for every item are read as a
- * job's would be. The others are only looked up, so that no item costs more as folders fill.
+ * Finds the files for the tasks of one stage of a stream, while the job folder keeps changing. Words that are the same
+ * for every item are resolved as in a job. The others are only looked up, so that an item does not cost more as folders
+ * fill.
  */
 final class StagePlanner {
     /** Large folders are looked at again this often, or less if that takes long. */
@@ -32,16 +33,16 @@ final class StagePlanner {
 
     private static final int REFRESH_SHARE = 50;
 
-    private static final Set<PathMention.Use> PILE_NAMERS =
+    private static final Set<PathMention.Use> FOLDER_USES =
             Set.of(PathMention.Use.WORD, PathMention.Use.TEXT, PathMention.Use.DESTINATION, PathMention.Use.CD);
 
-    final TaskBuilder drafter;
-    private final JobFolderResolver home;
+    final TaskBuilder builder;
+    private final JobFolderResolver resolver;
     private final DeclaredInputs declared;
     private final NamedFiles named;
-    private final InputCatalog catalogue;
+    private final InputCatalog catalog;
 
-    /** What a made-up item had: no real one shares more with it than every item does. */
+    /** The words, files and folders of a sample item. A real item shares with it only what all items share. */
     private final Set<String> sharedWords = new HashSet<>();
 
     private final Set<String> sharedFiles = new HashSet<>();
@@ -52,18 +53,18 @@ final class StagePlanner {
     private long refreshAt;
 
     StagePlanner(JobRequest request, Journal journal, FolderView view, int run, Consumer<String> notes) {
-        home = new JobFolderResolver(request, view, false);
-        catalogue = new InputCatalog(home, view, journal.files(), run, true);
-        declared = new DeclaredInputs(request, view, home);
-        named = new NamedFiles(request, home, catalogue, declared);
-        drafter = new TaskBuilder(request, home, new ScriptWords(view), notes);
+        resolver = new JobFolderResolver(request, view, false);
+        catalog = new InputCatalog(resolver, view, journal.files(), run, true);
+        declared = new DeclaredInputs(request, view, resolver);
+        named = new NamedFiles(request, resolver, catalog, declared);
+        builder = new TaskBuilder(request, resolver, new ScriptWords(view), notes);
         depth = request.mode() == FolderAccess.Mode.IN_PLACE ? NamedFiles.Depth.FOLDERS : NamedFiles.Depth.CONTENTS;
     }
 
-    /** Plans the made-up item, which comes first. */
-    TaskFiles rehearse(TaskSpec sample, ItemFiles files, Consumer<String> noted) throws IOException {
-        catalogue.startAgain(folder -> false, noted);
-        TaskFiles found = drafter.inferred(0, sample, (mentions, transfers) -> {
+    /** Plans a made-up sample item. It must come before any real one. */
+    TaskFiles planSample(TaskSpec sample, ItemFiles files, Consumer<String> noted) throws IOException {
+        catalog.reset(folder -> false, noted);
+        TaskFiles found = builder.inferred(0, sample, (mentions, transfers) -> {
                     mentions.forEach(mention -> sharedWords.add(mention.pattern()));
                     return find(mentions, transfers, files);
                 })
@@ -71,7 +72,7 @@ final class StagePlanner {
         found.inputs().entries().stream()
                 .filter(entry -> entry.kind() != ManifestEntry.Kind.FOLDER)
                 .forEach(entry -> sharedFiles.add(entry.path()));
-        catalogue.folders().forEach(sharedFolders::add);
+        catalog.folders().forEach(sharedFolders::add);
         return found;
     }
 
@@ -79,14 +80,14 @@ final class StagePlanner {
         long began = EventLoop.now();
         boolean refreshing = began >= refreshAt;
 
-        catalogue.startAgain(folder -> !refreshing && sharedFolders.contains(folder), noted);
+        catalog.reset(folder -> !refreshing && sharedFolders.contains(folder), noted);
         FileState state = files.stamp().isEmpty()
                 ? FileState.MISSING
-                : home.find(files.input()).map(FileState::of).orElse(FileState.MISSING);
+                : resolver.find(files.input()).map(FileState::of).orElse(FileState.MISSING);
         if (state.type() == FileState.Type.FILE && state.stamp().equals(files.stamp())) {
-            catalogue.remember(files.input(), state, files.digest(), true);
+            catalog.remember(files.input(), state, files.digest(), true);
         }
-        TaskBuilder.Draft draft = drafter.inferred(
+        TaskBuilder.Draft draft = builder.inferred(
                 number, spec, (mentions, transfers) -> find(mentions, withItem(transfers, files), files));
         if (refreshing) {
             refreshAt = began + Math.max(REFRESH_MILLIS, REFRESH_SHARE * (EventLoop.now() - began));
@@ -101,15 +102,16 @@ final class StagePlanner {
 
     /** Whether later tasks take this path too, and may not look at it again. */
     boolean shares(String path) {
-        return sharedFiles.contains(path) || sharedBundles().anyMatch(bundle -> bundle.entries.containsKey(path));
+        return sharedFiles.contains(path)
+                || sharedFolderEntries().anyMatch(contents -> contents.entries.containsKey(path));
     }
 
     Stream<Blob> sharedListings() {
-        return sharedBundles().flatMap(bundle -> bundle.listing.stream());
+        return sharedFolderEntries().flatMap(contents -> contents.listing.stream());
     }
 
-    private Stream<InputCatalog.Bundle> sharedBundles() {
-        return catalogue.bundles(sharedFolders::contains).filter(bundle -> bundle.listing.isPresent());
+    private Stream<InputCatalog.FolderEntries> sharedFolderEntries() {
+        return catalog.cachedFolders(sharedFolders::contains).filter(contents -> contents.listing.isPresent());
     }
 
     private static TaskTransfers.Inferred withItem(TaskTransfers.Inferred transfers, ItemFiles files) {
@@ -131,7 +133,7 @@ final class StagePlanner {
         }
         for (PathMention mention : mentions) {
             all.add(
-                    namesWhereItemsPileUp(mention, files)
+                    namesItemFolder(mention, files)
                             ? new PathMention(mention.pattern(), PathMention.Use.MKDIR)
                             : mention);
         }
@@ -142,7 +144,7 @@ final class StagePlanner {
     private boolean appendsTo(String path, List<PathMention> mentions) throws IOException {
         for (PathMention mention : mentions) {
             if (mention.use() == PathMention.Use.APPEND
-                    && home.resolve(mention.pattern()).stream()
+                    && resolver.resolve(mention.pattern()).stream()
                             .anyMatch(found -> found.path().equals(path))) {
                 return true;
             }
@@ -150,15 +152,15 @@ final class StagePlanner {
         return false;
     }
 
-    /** As in {@code mv {item} done/}, where the folder is named for what lands in it, and not for all that went there before. */
-    private boolean namesWhereItemsPileUp(PathMention mention, ItemFiles files) throws IOException {
-        if (!PILE_NAMERS.contains(mention.use())
+    /** As in {@code mv {item} done/}, where the folder is named for what is put in it, and not for all that went there before. */
+    private boolean namesItemFolder(PathMention mention, ItemFiles files) throws IOException {
+        if (!FOLDER_USES.contains(mention.use())
                 || !sharedWords.contains(mention.pattern())
                 || Glob.isPattern(mention.pattern())) {
             return false;
         }
         if (mention.use() == PathMention.Use.DESTINATION
-                && home.resolve(mention.pattern()).stream().anyMatch(found -> found.is(FileInfo.Kind.FOLDER))) {
+                && resolver.resolve(mention.pattern()).stream().anyMatch(found -> found.is(FileInfo.Kind.FOLDER))) {
             return true;
         }
         String folder = mention.pattern().replaceAll("^(\\./)+|/+\\.?$", "") + "/";

@@ -23,8 +23,8 @@ import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.protocol.Blob;
 
 /**
- * Writes a stream's tasks into the journal one at a time, and takes out again what it noted for each. What is wrong with a task
- * is an IllegalArgumentException or a ShellSyntaxException.
+ * Writes a stream's tasks into the journal one at a time, and removes the records of their inputs when they end. It
+ * throws IllegalArgumentException or ShellSyntaxException for a bad task.
  */
 public final class StreamPlanner {
     private record Noted(Set<String> paths, List<Blob> listings, long millis) {}
@@ -38,7 +38,7 @@ public final class StreamPlanner {
     private final FolderView view;
     private final List<StagePlanner> stages = new ArrayList<>();
     private final List<TaskProfile> profiles = new ArrayList<>();
-    private final List<Integer> parts = new ArrayList<>();
+    private final List<Integer> groups = new ArrayList<>();
     private final Map<Integer, Noted> noted = new HashMap<>();
 
     /** How many tasks each path was noted for. */
@@ -53,25 +53,26 @@ public final class StreamPlanner {
     }
 
     /**
-     * Tries the next stage on a made-up item, which fixes its part. Only this has notes for the user.
+     * Adds the next stage and plans a made-up item for it, which decides the stage's task group. Notes for the user
+     * come only from here.
      *
      * @return whether it appends to its output
      */
     public boolean addStage(TaskSpec sample, ItemFiles files, Consumer<String> notes) throws IOException {
         int position = stages.size();
         var stage = new StagePlanner(request, journal, view, header.run(), note -> {
-            if (parts.size() == position) {
+            if (groups.size() == position) {
                 notes.accept(note);
             }
         });
         Set<String> paths = new HashSet<>();
-        TaskFiles found = stage.rehearse(sample, files, paths::add);
-        TaskProfile profile = stage.drafter.profile(sample.profile(), found);
+        TaskFiles found = stage.planSample(sample, files, paths::add);
+        TaskProfile profile = stage.builder.profile(sample.profile(), found);
         if (!profiles.contains(profile)) {
             profiles.add(profile);
         }
         stages.add(stage);
-        parts.add(profiles.indexOf(profile));
+        groups.add(profiles.indexOf(profile));
         paths.forEach(this::forgetIfUnused);
         return found.paths().appends().contains(files.output());
     }
@@ -86,7 +87,7 @@ public final class StreamPlanner {
     }
 
     public int partOf(int stage) {
-        return parts.get(stage);
+        return groups.get(stage);
     }
 
     /** Ends the start, once the tasks that an earlier run left have been planned again. */
@@ -112,7 +113,7 @@ public final class StreamPlanner {
         Optional<TaskRecord> before = journal.tasks().find(number);
         before.ifPresent(old -> journal.tasks().remove(number));
         // Numbers come round again, and equal lines are separate items.
-        long key = planner.drafter.key(header.secret() + item, draft);
+        long key = planner.builder.key(header.secret() + item, draft);
         var labelled = new TaskSpec(
                 spec.line(),
                 spec.command(),

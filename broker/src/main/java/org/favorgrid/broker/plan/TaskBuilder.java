@@ -31,10 +31,14 @@ import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what one task runs and takes. What is wrong with a task is an IllegalArgumentException or a ShellSyntaxException. */
+/**
+ * Builds the script, the files and the identity of one task from its description. It throws IllegalArgumentException or
+ * ShellSyntaxException for a bad task.
+ */
 final class TaskBuilder {
     /**
-     * A task, before the journal has it.
+     * A task before it is written to the journal. Its recipe is a hash of its command, transfers and options, by which
+     * a later run recognizes it.
      *
      * @param mayMove it would do the same under another number
      */
@@ -49,11 +53,11 @@ final class TaskBuilder {
         TaskFiles find(List<PathMention> mentions, TaskTransfers.Inferred transfers) throws IOException;
     }
 
-    /** The task is zero if the reading holds for any. */
-    private record Read(String command, int task, ShellAnalysis reading) {}
+    /** The analysis of a command. The task is zero if the analysis holds for any task. */
+    private record Read(String command, int task, ShellAnalysis analysis) {}
 
     private final JobRequest request;
-    private final BinaryRequirements builds;
+    private final BinaryRequirements binaries;
     private final TaskVariables variables;
     private final ArrayIndexCheck arrayIndexes;
 
@@ -66,9 +70,9 @@ final class TaskBuilder {
     /** An engine's command, or a line that is repeated, is read once, unless it depends on its task's number. */
     private @Nullable Read last;
 
-    TaskBuilder(JobRequest request, JobFolderResolver home, ScriptWords scripts, Consumer<String> notes) {
+    TaskBuilder(JobRequest request, JobFolderResolver resolver, ScriptWords scripts, Consumer<String> notes) {
         this.request = request;
-        builds = new BinaryRequirements(home);
+        binaries = new BinaryRequirements(resolver);
         variables = new TaskVariables(request, scripts);
         arrayIndexes = new ArrayIndexCheck(request, scripts, notes);
         options = ("\0" + request.setup() + "\0" + request.environment()).getBytes(UTF_8);
@@ -91,15 +95,15 @@ final class TaskBuilder {
         if (spec.profile().hasEngine()) {
             return forEngine(number, spec, transfers, finder);
         }
-        ShellAnalysis reading = read(number, spec.command());
+        ShellAnalysis analysis = read(number, spec.command());
         return draft(
                 spec.command(),
                 request.withRealFolder(
                         transfers.checkpoint().isEmpty()
-                                ? reading.script()
+                                ? analysis.script()
                                 : restartable(number, spec.command(), transfers.checkpoint())),
-                checked(spec.command(), finder.find(reading.mentions(), transfers)),
-                !reading.variablesRead().contains("FAVOR_TASK"));
+                checked(spec.command(), finder.find(analysis.mentions(), transfers)),
+                !analysis.variablesRead().contains("FAVOR_TASK"));
     }
 
     /** What a task's line does in its own shell, if it is a line of bash. */
@@ -148,7 +152,7 @@ final class TaskBuilder {
         return request.onGrid()
                         && !(files.inputs().entries().isEmpty()
                                 && files.paths().programs().isEmpty())
-                ? builds.add(described, files)
+                ? binaries.add(described, files)
                 : described;
     }
 
@@ -202,26 +206,26 @@ final class TaskBuilder {
 
     private ShellAnalysis read(int number, String command) {
         if (last != null && last.command().equals(command) && (last.task() == 0 || last.task() == number)) {
-            return last.reading();
+            return last.analysis();
         }
         Set<String> looked = new HashSet<>();
-        ShellAnalysis reading = ShellReader.read(request.setup(), command, name -> {
+        ShellAnalysis analysis = ShellReader.read(request.setup(), command, name -> {
             looked.add(name);
             return variables.value(name, number);
         });
         Require.that(
-                !reading.conduct().setsStateOnly(),
+                !analysis.conduct().setsStateOnly(),
                 "this line only sets shell state, which no other line would see, since each is a task of its own."
                         + " Use --setup COMMAND to run it before every task, or --env NAME=VALUE for a variable. If it is a task as it stands, put it in ( ).");
-        variables.checkCommand(command, reading);
+        variables.checkCommand(command, analysis);
         arrayIndexes.checkCommand(command);
         last = looked.contains("FAVOR_TASK") && number == 0
                 ? null
-                : new Read(command, looked.contains("FAVOR_TASK") ? number : 0, reading);
-        return reading;
+                : new Read(command, looked.contains("FAVOR_TASK") ? number : 0, analysis);
+        return analysis;
     }
 
-    /** Only the script differs: at home, a file that the line opens with {@code >} is still replaced. */
+    /** Only the script differs: on the user's machine, a file that the line opens with {@code >} is still replaced. */
     private String restartable(int number, String command, List<String> checkpoint) {
         String line = ShellReader.restartable(
                 command,

@@ -8,11 +8,11 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Manifest;
 
 /**
- * What a task is given, and what its command says of files.
+ * The inputs of one task, and the other paths that its command mentions.
  *
  * @param reads patterns of what its words may read
  * @param transfers as the journal keeps them, with plain paths
- * @param origin the path at home of each of its inputs
+ * @param origin the path on the user's machine of each of its inputs
  */
 record TaskFiles(
         Manifest inputs,

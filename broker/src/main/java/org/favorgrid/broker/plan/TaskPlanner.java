@@ -21,24 +21,28 @@ import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.shell.ShellSyntaxException;
 import org.favorgrid.protocol.FolderAccess;
 
-/** Turns the tasks of a job into the journal's records: as they are read, and again when their phase begins, if their files had to wait for that. */
+/**
+ * Turns task descriptions into journal records, and carries over the earlier results that can be reused. A task whose
+ * inputs depend on earlier phases is planned a second time when its phase begins.
+ */
 public final class TaskPlanner {
-    /** How many tasks of a phase an earlier run has done, and how many more it holds results for. */
+    /**
+     * How many tasks of a phase an earlier run has done, has held results for, and has left to do. {@code unsure}
+     * counts the reused results whose use of the job folder is not fully known.
+     */
     public record Kept(int succeeded, int held, int waiting, int unsure) {}
 
     private final JobRequest request;
     private final Journal journal;
     private final JobHeader header;
     private final NamedFiles.Depth fullDepth;
-    private final JobFolderResolver home;
-    private final InputCatalog catalogue;
+    private final JobFolderResolver resolver;
+    private final InputCatalog catalog;
     private final DeclaredInputs declared;
     private final NamedFiles named;
     private final ListedFiles listed;
-    final TaskBuilder drafter;
-    private final ResultReuseCheck freshness;
-
-    
+    final TaskBuilder builder;
+    private final ResultReuseCheck reuse;
 
     /** For a preview it reads no file's bytes, and shows what is named even where nothing travels. */
     public TaskPlanner(JobRequest request, Journal journal, FolderView view, boolean preview, Consumer<String> notes) {
@@ -48,40 +52,40 @@ public final class TaskPlanner {
         fullDepth = preview || request.onGrid() || request.mode() == FolderAccess.Mode.ONLY_NAMED
                 ? NamedFiles.Depth.CONTENTS
                 : NamedFiles.Depth.FOLDERS;
-        home = new JobFolderResolver(request, view, false);
-        catalogue = new InputCatalog(home, view, journal.files(), header.run(), !preview);
-        declared = new DeclaredInputs(request, view, home);
-        named = new NamedFiles(request, home, catalogue, declared);
-        listed = new ListedFiles(request, home, catalogue);
+        resolver = new JobFolderResolver(request, view, false);
+        catalog = new InputCatalog(resolver, view, journal.files(), header.run(), !preview);
+        declared = new DeclaredInputs(request, view, resolver);
+        named = new NamedFiles(request, resolver, catalog, declared);
+        listed = new ListedFiles(request, resolver, catalog);
         var scripts = new ScriptWords(view);
-        drafter = new TaskBuilder(request, home, scripts, notes);
-        freshness = new ResultReuseCheck(request, journal, view, scripts);
+        builder = new TaskBuilder(request, resolver, scripts, notes);
+        reuse = new ResultReuseCheck(request, journal, view, scripts);
     }
 
     /** A task whose files must wait is drafted from its words alone. */
     TaskBuilder.Draft draft(
             int number, TaskSpec spec, boolean filesWait, Consumer<String> obstacle, Consumer<String> onMissing)
             throws IOException {
-        
+
         return spec.transfers() instanceof TaskTransfers.Listed transfers
-                ? drafter.listed(transfers, listed.find(transfers, obstacle))
-                : drafter.inferred(
+                ? builder.listed(transfers, listed.find(transfers, obstacle))
+                : builder.inferred(
                         number,
                         spec,
-                        (mentions, transfers) ->
-                                named.find(mentions, transfers, filesWait ? NamedFiles.Depth.WORDS : fullDepth, "", onMissing));
+                        (mentions, transfers) -> named.find(
+                                mentions, transfers, filesWait ? NamedFiles.Depth.WORDS : fullDepth, "", onMissing));
     }
 
     TaskProfile profile(TaskSpec spec, TaskBuilder.Draft draft) {
-        return drafter.profile(spec.profile(), draft.files());
+        return builder.profile(spec.profile(), draft.files());
     }
 
     TaskRecord record(int number, int part, int phase, TaskSpec spec, TaskBuilder.Draft draft) {
-        return TaskBuilder.record(number, part, phase, spec, draft, drafter.key(header.secret(), draft));
+        return TaskBuilder.record(number, part, phase, spec, draft, builder.key(header.secret(), draft));
     }
 
-    /** The task, with whatever of the last run's still stands. */
-    TaskRecord judge(TaskRecord task, TaskFiles files, String engine, TaskRecord before, boolean afterWork)
+    /** The task, with the last run's result or checkpoint if that can be reused. */
+    TaskRecord withEarlierWork(TaskRecord task, TaskFiles files, String engine, TaskRecord before, boolean afterWork)
             throws IOException {
         TaskRecord.State state = switch (before.state()) {
             case SUCCEEDED, RECHECK -> TaskRecord.State.SUCCEEDED;
@@ -89,7 +93,7 @@ public final class TaskPlanner {
             default -> TaskRecord.State.WAITING;
         };
         if (state != TaskRecord.State.WAITING
-                && freshness.resultStands(
+                && reuse.canReuseResult(
                         task,
                         files,
                         engine,
@@ -102,24 +106,24 @@ public final class TaskPlanner {
         }
         boolean goesOn = before.state() == TaskRecord.State.WAITING
                 && before.checkpoint() != 0
-                && freshness.checkpointStands(task, files, before.checkpoint(), before.inputs());
+                && reuse.canReuseCheckpoint(task, files, before.checkpoint(), before.inputs());
         return task.with(
                 TaskRecord.State.WAITING, before.attempts(), 0, goesOn ? before.checkpoint() : 0, task.inputs());
     }
 
     /**
-     * Finds the files of the current phase's open tasks in the view as it is now, and judges what earlier runs left of them.
+     * Finds the files of the current phase's open tasks in the view as it is now, and checks their earlier results for reuse.
      *
      * @param afterWork this run has run tasks of earlier phases
      */
     public Kept planPhase(boolean afterWork) throws IOException {
-        home.forget();
+        resolver.forget();
         declared.forget();
-        freshness.forget();
-        catalogue.startAgain(folder -> false, path -> {});
+        reuse.forget();
+        catalog.reset(folder -> false, path -> {});
         PhaseTable.Phase phase = journal.phases().current();
         List<TaskProfile> profiles = journal.profiles().all();
-        int unsureBefore = freshness.unsure;
+        int unsureBefore = reuse.unsure;
         Map<TaskRecord.State, Integer> counts = new EnumMap<>(TaskRecord.State.class);
         for (var page = journal.tasks().page(phase.firstTask() - 1, phase.lastTask());
                 !page.isEmpty();
@@ -139,7 +143,7 @@ public final class TaskPlanner {
                 counts.getOrDefault(TaskRecord.State.SUCCEEDED, 0),
                 counts.getOrDefault(TaskRecord.State.HELD, 0),
                 counts.getOrDefault(TaskRecord.State.WAITING, 0),
-                freshness.unsure - unsureBefore);
+                reuse.unsure - unsureBefore);
     }
 
     private TaskRecord replan(TaskRecord before, TaskProfile profile, boolean afterWork) {
@@ -154,7 +158,7 @@ public final class TaskPlanner {
                     obstacle -> {},
                     why -> Require.that(
                             before.phase() > 0 || !journal.phases().current().isLast(), why));
-            return judge(
+            return withEarlierWork(
                     // The script is kept, since it may depend on the lines that follow.
                     record(before.number(), before.part(), before.phase(), spec, draft.with(before.script())),
                     draft.files(),

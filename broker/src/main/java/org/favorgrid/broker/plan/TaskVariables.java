@@ -10,7 +10,10 @@ import org.favorgrid.broker.journal.CommandPaths;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.jobspec.shell.ShellAnalysis;
 
-/** The variables that a task's shell starts with, as far as they are known before it runs. */
+/**
+ * Knows which environment variables a task's shell starts with, and refuses a task that needs one which would not reach
+ * its worker.
+ */
 final class TaskVariables {
     /** A worker sets these itself. */
     private static final Set<String> ON_EVERY_WORKER = Set.of(
@@ -35,7 +38,7 @@ final class TaskVariables {
     private final ScriptWords scripts;
 
     /** What the user exported, and neither sends nor has waived. */
-    private final Set<String> staying;
+    private final Set<String> unsent;
 
     private final Optional<String> collation;
 
@@ -43,12 +46,12 @@ final class TaskVariables {
         this.request = request;
         this.scripts = scripts;
 
-        staying = request.onGrid()
+        unsent = request.onGrid()
                 ? LoginVariables.usersOwn(request.usersEnvironment()).keySet().stream()
-                        .filter(this::staysHere)
+                        .filter(this::isUnsent)
                         .collect(Collectors.toCollection(TreeSet::new))
                 : Set.of();
-        collation = collationLeftAtHome();
+        collation = unsentCollation();
     }
 
     Optional<String> value(String name, int task) {
@@ -71,12 +74,12 @@ final class TaskVariables {
     }
 
     /** Refuses a command that would find a variable set here, but empty on a worker. */
-    void checkCommand(String command, ShellAnalysis reading) {
-        Set<String> read = reading.variablesRead();
+    void checkCommand(String command, ShellAnalysis analysis) {
+        Set<String> read = analysis.variablesRead();
         if (collation.isPresent()
                 && DECIDING_ORDER.stream().noneMatch(name -> (request.setup() + command).contains(name + "="))) {
             ORDERING_PROGRAMS.stream()
-                    .filter(reading.conduct().programs()::contains)
+                    .filter(analysis.conduct().programs()::contains)
                     .findFirst()
                     .ifPresent(program -> refuse(
                             "`" + program + "` would order text by its bytes, and not by " + collation.get(),
@@ -84,18 +87,21 @@ final class TaskVariables {
         }
         if (request.onGrid() && !read.isEmpty()) {
             read.stream()
-                    .filter(name -> request.usersEnvironment().containsKey(name) && staysHere(name))
+                    .filter(name -> request.usersEnvironment().containsKey(name) && isUnsent(name))
                     .sorted()
                     .findFirst()
                     .ifPresent(name -> refuse("the command reads $" + name, name));
         }
     }
 
-    /** Likewise for the scripts that it names. Only running one would tell whether it reads a variable, so the name as a word is enough. */
+    /**
+     * Refuses a task whose scripts mention a variable that would not reach its worker. Only running a script would tell
+     * whether it reads the variable, so the name as a word is enough.
+     */
     void checkScripts(CommandPaths paths) throws IOException {
-        for (String script : staying.isEmpty() ? List.<String>of() : paths.programs()) {
+        for (String script : unsent.isEmpty() ? List.<String>of() : paths.programs()) {
             Set<String> words = scripts.of(script, ScriptWords.NAME);
-            staying.stream()
+            unsent.stream()
                     .filter(words::contains)
                     .findFirst()
                     .ifPresent(name -> refuse(script + " has the word " + name, name));
@@ -108,14 +114,14 @@ final class TaskVariables {
                         .formatted(finding, name));
     }
 
-    private boolean staysHere(String name) {
+    private boolean isUnsent(String name) {
         return !request.environment().containsKey(name)
                 && !request.waived().contains(name)
                 && !ON_EVERY_WORKER.contains(name);
     }
 
     /** The user's locale, if it orders text differently from a worker's. */
-    private Optional<String> collationLeftAtHome() {
+    private Optional<String> unsentCollation() {
 
         if (!request.onGrid()
                 || DECIDING_ORDER.stream()

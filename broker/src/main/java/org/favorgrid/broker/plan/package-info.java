@@ -1,4 +1,9 @@
-/** Turns a task list into tasks with their inputs, and finds which earlier results still stand. */
+/**
+ * Turns a job's description into tasks in the journal. {@link JobPlanner} reads the tasks, and {@link TaskPlanner}
+ * makes the record of each. For that, {@code TaskBuilder} writes its script, {@code NamedFiles} or {@code ListedFiles}
+ * finds its inputs, and {@code ResultReuseCheck} decides whether an earlier result can be kept. {@link StreamPlanner}
+ * plans the tasks of a stream.
+ */
 @NullMarked
 package org.favorgrid.broker.plan;
 

@@ -2,15 +2,14 @@ package org.favorgrid.broker.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.favorgrid.store.FileTrees;
-import org.apache.commons.io.function.IOSupplier;
-import java.nio.file.NoSuchFileException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.io.function.IOSupplier;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobStatus;
@@ -19,8 +18,9 @@ import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.journal.TaskTable;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileTrees;
 
-/** A job's failed tasks, grouped by cause, each group with one example. */
+/** Groups a job's failed tasks by cause, and gives the details of one example from each group. */
 public final class FailureGroups {
     /**
      * Tasks that failed alike.
@@ -61,7 +61,7 @@ public final class FailureGroups {
         return groups;
     }
 
-    /** A group that this failed task stands for. */
+    /** Describes a group, with this failed task as its example. */
     public static Group of(Journal journal, Path folder, TaskRecord task, int count, List<Integer> first)
             throws IOException {
         var hints =

@@ -16,7 +16,9 @@ import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileNames;
 
-/** Works out what a failed task lacked: from the files that it looked for, or else from its complaints. */
+/**
+ * Suggests a remedy for a failed task. It goes by the files that the task looked for, or else by its error messages.
+ */
 final class FailureHints {
     private static final Pattern NETWORK = Pattern.compile(
             "could not resolve|unable to resolve|name resolution|network is unreachable|name or service not known|unknownhost"

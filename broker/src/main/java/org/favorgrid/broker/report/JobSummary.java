@@ -14,7 +14,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.journal.TaskTable;
 
-/** A job's state in words, for the end of a run and for {@code favor status}. */
+/** Describes a job's state in words, for the end of a run and for {@code favor status}. */
 public final class JobSummary {
     private static final int WIDTH = 200;
 

@@ -10,7 +10,7 @@ import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.protocol.StreamStats;
 
-/** A stream's state in words, for the end of a run, its progress and {@code favor status}. */
+/** Describes a stream's state in words, for its progress line, the end of a run and {@code favor status}. */
 public final class StreamSummary {
     private static final int WIDTH = 200;
     private static final int ASIDE_SHOWN = 5;
@@ -18,12 +18,12 @@ public final class StreamSummary {
     private StreamSummary() {}
 
     /** What goes below the table of stages. */
-    public static String of(Journal journal, JobStatus status, StreamStats figures) {
+    public static String of(Journal journal, JobStatus status, StreamStats stats) {
         var text = new StringBuilder();
-        if (figures.whole().setAside() > 0) {
+        if (stats.whole().setAside() > 0) {
             List<ItemRecord.SetAside> latest = journal.items().aside(Long.MAX_VALUE, ASIDE_SHOWN);
             latest.forEach(aside -> text.append(describe(aside)));
-            if (figures.whole().setAside() > latest.size()) {
+            if (stats.whole().setAside() > latest.size()) {
                 text.append("`favor status ")
                         .append(Texts.quoted(status.name()))
                         .append(" --csv` lists all that are set aside.\n");
@@ -51,10 +51,10 @@ public final class StreamSummary {
                 .append(' ')
                 .append(verb)
                 .append(": ")
-                .append(counts(figures, status.state() == JobState.RUNNING))
+                .append(counts(stats, status.state() == JobState.RUNNING))
                 .append(".\n");
-        if (!figures.advice().isEmpty()) {
-            text.append("Behind: ").append(figures.advice()).append(".\n");
+        if (!stats.advice().isEmpty()) {
+            text.append("Behind: ").append(stats.advice()).append(".\n");
         }
         if (!status.reason().isEmpty()) {
             text.append("Waiting: ").append(status.reason()).append('\n');
@@ -63,13 +63,13 @@ public final class StreamSummary {
     }
 
     /** One line for a stream that runs. */
-    public static String progress(StreamStats figures) {
-        StreamStats.Row all = figures.whole();
-        return counts(figures, true)
+    public static String progress(StreamStats stats) {
+        StreamStats.Row all = stats.whole();
+        return counts(stats, true)
                 + (all.done() == 0
                         ? ""
                         : ", p99 " + Texts.duration(all.latency().p99()))
-                + (figures.advice().isEmpty() ? "" : "; " + figures.advice());
+                + (stats.advice().isEmpty() ? "" : "; " + stats.advice());
     }
 
     /** One line, safe for a terminal. */
@@ -108,8 +108,8 @@ public final class StreamSummary {
         return text.toString();
     }
 
-    private static String counts(StreamStats figures, boolean running) {
-        StreamStats.Row all = figures.whole();
+    private static String counts(StreamStats stats, boolean running) {
+        StreamStats.Row all = stats.whole();
         return Texts.count(all.done(), "item") + " done"
                 + (running
                         ? String.format(
@@ -117,16 +117,16 @@ public final class StreamSummary {
                                 ", %,d running, %,d waiting, %.1f/s arriving",
                                 all.running(),
                                 all.backlog(),
-                                figures.perSecond())
+                                stats.perSecond())
                         : some(all.backlog() + all.running(), "left for the next run"))
                 + some(all.setAside(), "set aside")
-                + (figures.deadlineMillis() == 0
+                + (stats.deadlineMillis() == 0
                         ? ""
                         : String.format(
                                 Locale.ROOT,
                                 ", %,d missed the deadline of %s",
                                 all.misses(),
-                                Texts.duration(figures.deadlineMillis())));
+                                Texts.duration(stats.deadlineMillis())));
     }
 
     private static String some(long count, String what) {

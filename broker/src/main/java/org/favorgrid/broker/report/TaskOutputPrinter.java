@@ -13,7 +13,10 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.store.Blobs;
 
-/** Prints the streams of finished tasks from the journal, each whole, and remembers how far it has come. */
+/**
+ * Prints the standard output and error of finished tasks from the journal. Tasks are never interleaved, and each is
+ * printed once.
+ */
 public final class TaskOutputPrinter {
     /** Where the streams go. */
     public interface Screen {

@@ -20,7 +20,8 @@ import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.replication.SchedulingOptions;
 
 /**
- * What the user asked for.
+ * The user's choices for one run of a job, apart from its tasks: the folder, the environment, where it may run and how
+ * it resumes.
  *
  * @param folder the job folder's real path
  * @param folderAlias the same folder as the user's shell names it, which may lead through a link

@@ -29,11 +29,11 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FolderSource;
 
 /**
- * Finds the tasks that used what an earlier task of their phase changed, whichever of the two ends first. Nearly all tasks depend on none,
- * and filters tell that without asking the journal. For one thread.
+ * Finds a task that used a file which an earlier task of the same phase changed, whichever of the two ends first.
+ * Nearly all tasks depend on none, and Bloom filters show that without a query to the journal. For one thread.
  */
 public final class DependencyDetector {
-    /** A task that must fail, although its result has landed. */
+    /** A task that must fail, although its result has been placed. */
     public record Dependent(TaskRecord task, String cause) {}
 
     private final Journal journal;
@@ -66,12 +66,12 @@ public final class DependencyDetector {
         return !changed.isEmpty() && usage.uses().stream().anyMatch(use -> changed.mayHave(changeKey(use)));
     }
 
-    /** Why the task must fail, if an earlier one that has landed changed what it used. */
+    /** Why the task must fail, if an earlier one that has been placed changed what it used. */
     public Optional<String> onEarlier(TaskRecord task, DependencyRules.Footprint footprint) {
         return onEarlier(journal, task, footprint, use -> changed.mayHave(changeKey(use)));
     }
 
-    /** A folder that the task listed, and to which it and others add. It has yet to land. */
+    /** A folder that the task listed, and to which it and others add. It has yet to be placed. */
     public Optional<String> sharedFolder(TaskRecord task, DependencyRules.Footprint footprint) {
         return footprint.uses().stream()
                 .filter(use -> DependencyRules.mayShare(use, footprint) && changed.mayHave(changeKey(use)))
@@ -85,17 +85,17 @@ public final class DependencyDetector {
         return onEarlier(journal, task, new DependencyRules.Footprint(usage.uses(), new TreeMap<>()), use -> true);
     }
 
-    /** The later tasks that have landed, and should have seen these changes. */
+    /** The later tasks that have been placed, and should have seen these changes. */
     public List<Dependent> ofLater(TaskRecord task, List<PathChangeTable.PathEffect> effects) throws IOException {
-        List<PathChangeTable.PathEffect> suspects =
+        List<PathChangeTable.PathEffect> maybeUsed =
                 effects.stream().filter(this::mayHaveBeenUsed).toList();
         List<Dependent> found = new ArrayList<>(0);
-        if (suspects.isEmpty()) {
+        if (maybeUsed.isEmpty()) {
             return found;
         }
         PhaseTable.Phase phase = journal.phases().current();
         Map<String, List<PathChangeTable.PathEffect>> byKey = new HashMap<>();
-        for (PathChangeTable.PathEffect effect : suspects) {
+        for (PathChangeTable.PathEffect effect : maybeUsed) {
             byKey.computeIfAbsent(effect.path(), key -> new ArrayList<>()).add(effect);
             byKey.computeIfAbsent(JobPaths.parent(effect.path()) + "/", key -> new ArrayList<>())
                     .add(effect);
@@ -148,7 +148,7 @@ public final class DependencyDetector {
         return List.copyOf(effects.values());
     }
 
-    /** The result has landed. */
+    /** The result has been placed. */
     public void add(long attempt, DependencyRules.Footprint footprint, List<PathChangeTable.PathEffect> effects) {
         noteUses(footprint);
         for (PathChangeTable.PathEffect effect : effects) {

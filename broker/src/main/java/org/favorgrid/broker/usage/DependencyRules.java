@@ -11,9 +11,9 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 
 /**
- * Says whether a later task would have gone otherwise, had it seen what an earlier task changed. It sees only the facts given.
+ * Decides whether a task might have had a different result if it had seen an earlier task's changes. It does no I/O.
  *
- * <p>Two tasks that both list a folder and both add to it are sharing it, and neither depends on the other for that.
+ * <p>Two tasks that both list a folder and both add to it share that folder, and neither depends on the other for that.
  */
 public final class DependencyRules {
     /**

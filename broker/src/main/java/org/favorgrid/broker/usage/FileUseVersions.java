@@ -17,7 +17,10 @@ import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FolderSource;
 
-/** Says what a use finds in the view, so that a later run can tell whether it would find the same. For one thread. */
+/**
+ * Computes a version for each file or folder that a task used, so that a later run can tell whether it has changed. For
+ * one thread.
+ */
 public final class FileUseVersions {
     /** A larger file on this machine is known by its stamp alone, since hashing it would cost as much as its task's reading it. */
     private static final long MAX_HASHED_BYTES = 16 << 20;
@@ -72,9 +75,9 @@ public final class FileUseVersions {
                 return file.appearance() == use.version();
             }
             // Some file systems keep times so coarsely that a young file can change and keep its stamp.
-            boolean vouched = file.version() == use.version()
+            boolean sameStamp = file.version() == use.version()
                     && (use.content() == 0 || DigestCache.isSettled(FileState.of(file)));
-            return vouched
+            return sameStamp
                     || (use.content() != 0
                             && file.kind() == FileInfo.Kind.FILE
                             && contentOf(view.withDigest(file)) == use.content());

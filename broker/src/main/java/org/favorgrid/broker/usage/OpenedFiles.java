@@ -12,7 +12,10 @@ import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FolderSource;
 
-/** The files that tasks of the current phase have read. All must have read the same, so none may change until it ends. For one thread. */
+/**
+ * Tracks the files that tasks of the current phase have read, and finds out if one changes. All tasks of a phase must
+ * read the same version. For one thread.
+ */
 public final class OpenedFiles {
     private static final int MAX_FILES = 200_000;
     private static final int CHECKED_AT_ONCE = 1000;

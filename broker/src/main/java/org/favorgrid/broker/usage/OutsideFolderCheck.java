@@ -14,7 +14,10 @@ import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.store.FileNames;
 
-/** Finds out whether a task on a worker missed something of the user's outside the job folder, which bash would have found. */
+/**
+ * Finds out whether a task on a worker looked for a file of the user's outside the job folder, which it would have
+ * found on the user's machine.
+ */
 final class OutsideFolderCheck {
     private static final int MAX_NAMES = 10_000;
 
@@ -45,7 +48,7 @@ final class OutsideFolderCheck {
         }
     }
 
-    /** Likewise, for a link that leads nowhere on the worker. */
+    /** Why the task fails, if it read a link whose target exists on the user's machine and not on the worker. */
     static Optional<String> followed(JobRequest request, FileInfo link) {
         return link.kind() == FileInfo.Kind.LINK && Files.exists(FileNames.resolve(request.folder(), link.path()))
                 ? Optional.of(

@@ -9,14 +9,17 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 
-/** Tells whether the job folder holds anything that a task does not name, for workers that cannot watch what it looks for. For one thread. */
+/**
+ * Tells whether the job folder holds any file that is not among a task's inputs. That matters for workers that cannot
+ * record what a task looks for. For one thread.
+ */
 public final class UnnamedFiles {
     private final FolderView view;
     private final TaskInputs inputs;
     private final String description;
 
     /** The last one found, which the next task most likely does not name either. */
-    private Optional<String> witness = Optional.empty();
+    private Optional<String> lastUnnamed = Optional.empty();
 
     private Optional<Manifest> namesAll = Optional.empty();
     private long version;
@@ -38,16 +41,16 @@ public final class UnnamedFiles {
         }
         Function<String, Optional<ManifestEntry>> named = inputs.of(manifest);
         try {
-            if (witness.isEmpty()
-                    || isShown(named, witness.get())
-                    || view.find(witness.get()).isEmpty()) {
-                witness = firstUnnamed("", named);
+            if (lastUnnamed.isEmpty()
+                    || isShown(named, lastUnnamed.get())
+                    || view.find(lastUnnamed.get()).isEmpty()) {
+                lastUnnamed = firstUnnamed("", named);
             }
         } catch (AccessDeniedException e) {
             return false;
         }
-        namesAll = witness.isEmpty() ? Optional.of(manifest) : namesAll;
-        return witness.isEmpty();
+        namesAll = lastUnnamed.isEmpty() ? Optional.of(manifest) : namesAll;
+        return lastUnnamed.isEmpty();
     }
 
     private Optional<String> firstUnnamed(String folder, Function<String, Optional<ManifestEntry>> named)

@@ -30,8 +30,9 @@ import org.favorgrid.store.FileUsageCodec;
 import org.favorgrid.store.FolderSource;
 
 /**
- * Compares what an attempt used with the job folder, before its result counts. A worker reports its misses without knowing whether
- * anything is there, so another lab learns nothing by looking. For one thread.
+ * Compares the files that an attempt used with the job folder, before its result counts. The attempt may become void,
+ * stale or failed. A worker reports what a task looked for without knowing whether it exists, so another lab learns
+ * nothing by looking. For one thread.
  */
 public final class UsageCheck {
     private static final int MAX_SUGGESTED = 8;
@@ -110,8 +111,8 @@ public final class UsageCheck {
             return checked.with(
                     AttemptOutcome.STALE, String.valueOf(new FolderSource.ChangedException(stale.get()).getMessage()));
         }
-        if (review.beyond.isPresent()) {
-            return checked.with(AttemptOutcome.FAILED, review.beyond.get());
+        if (review.outside.isPresent()) {
+            return checked.with(AttemptOutcome.FAILED, review.outside.get());
         }
         return checked.with(checked.outcome(), remark(task, checked, review, otherLab));
     }
@@ -158,7 +159,7 @@ public final class UsageCheck {
         final Set<String> unnamed = new LinkedHashSet<>();
 
         Optional<String> stale = Optional.empty();
-        Optional<String> beyond = Optional.empty();
+        Optional<String> outside = Optional.empty();
         Optional<String> withheld = Optional.empty();
 
         private final TaskRecord task;
@@ -174,7 +175,8 @@ public final class UsageCheck {
         void add(FileUse use) throws IOException {
             String path = use.path();
             if (path.startsWith("/")) {
-                beyond = beyond.isPresent() || !isWatchedBeyond() ? beyond : OutsideFolderCheck.lookedFor(request, use);
+                outside =
+                        outside.isPresent() || !checksOutside() ? outside : OutsideFolderCheck.lookedFor(request, use);
                 return;
             }
             Optional<ManifestEntry> entry = named.apply(path);
@@ -191,8 +193,8 @@ public final class UsageCheck {
                 case WITHHELD -> {}
                 case DANGLING -> {
                     Optional<FileInfo> link = view.find(path);
-                    beyond = beyond.isPresent() || link.isEmpty() || !isWatchedBeyond()
-                            ? beyond
+                    outside = outside.isPresent() || link.isEmpty() || !checksOutside()
+                            ? outside
                             : OutsideFolderCheck.followed(request, link.get());
                 }
             }
@@ -224,7 +226,7 @@ public final class UsageCheck {
                     .collect(Collectors.joining(" "));
         }
 
-        private boolean isWatchedBeyond() {
+        private boolean checksOutside() {
             return request.onGrid() && request.mode() == FolderAccess.Mode.WHOLE;
         }
 
@@ -253,7 +255,7 @@ public final class UsageCheck {
                     needs(use.path());
                 }
             } else if (entry.isPresent()) {
-                // A folder that was only made for its outputs is not there at home.
+                // A folder that was only made for its outputs is not there on the user's machine.
                 view.find(use.path())
                         .ifPresent(file -> uses.add(new FileUse(use.path(), use.kind(), file.appearance())));
             }

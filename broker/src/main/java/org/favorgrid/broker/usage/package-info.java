@@ -1,4 +1,7 @@
-/** What tasks used of the job folder, and what follows from that: void attempts, dependent tasks and stale results. */
+/**
+ * Checks the files that attempts used. It finds attempts that needed a file which their lab may not have, that read a
+ * file which has changed, or that depend on another task.
+ */
 @NullMarked
 package org.favorgrid.broker.usage;
 

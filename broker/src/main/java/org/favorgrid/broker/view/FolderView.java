@@ -32,8 +32,9 @@ import org.favorgrid.store.FileState;
 import org.favorgrid.store.FolderSource;
 
 /**
- * The job folder as tasks see it. It reads only what it is asked for, so it costs nothing in a large folder. A job's view is fixed for
- * the length of a phase, as far as the job's own results go. A stream's is the folder as it is now.
+ * The job folder as tasks see it, without ignored files and FavorGrid's own. Files are read only on demand, so a large
+ * folder costs nothing. In a job, tasks do not see the outputs of their own phase. In a stream, they see the folder as
+ * it is now.
  */
 public final class FolderView implements FolderSource, AutoCloseable {
     /** The names of a larger folder are not looked at one by one for a listing. */
@@ -72,7 +73,7 @@ public final class FolderView implements FolderSource, AutoCloseable {
         digestCache = new DigestCache(stateFolder.resolve("user/digests.db"));
     }
 
-    /** Takes up where the journal stands. */
+    /** Loads from the journal what earlier runs changed and made visible. */
     public void load() {
         originals.load();
         journal.originals().shown(OriginalTable.Shown.UNIGNORED).forEach(ignored::unignore);

@@ -14,7 +14,10 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.TextFiles;
 
-/** What the job folder's {@code .favorignore} lists, less what {@code -i} names. Safe for many threads. */
+/**
+ * Tells which paths the job folder's {@code .favorignore} hides from tasks. Paths that {@code -i} names are never
+ * hidden. Safe for many threads.
+ */
 final class IgnoreRules {
     static final String FILE = ".favorignore";
 

@@ -26,9 +26,10 @@ import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 
 /**
- * The job folder as it was when the current phase began, although results land in it all the time. Before a path changes, the journal is
- * told what it held, and those bytes stay in the trash. A reader looks at the disk first and at the filter second, so that it can
- * never take a new file for an old one. Safe for many threads.
+ * Shows the job folder as it was when the current phase began, although outputs are being written to it all the time.
+ * Before a path changes, the journal records what it held, and the old bytes stay in the trash. A reader looks at the
+ * disk first and at the filter of changed paths second, so it can never take a new file for an old one. Safe for many
+ * threads.
  */
 public final class OriginalFiles {
     /** Moves what is at a path into the trash, and returns where it is there. */
@@ -79,10 +80,12 @@ public final class OriginalFiles {
             return now;
         }
         synchronized (this) {
-            Optional<OriginalTable.Original> earliest = table.of(path, phase).stream().findFirst();
+            Optional<OriginalTable.Original> earliest =
+                    table.of(path, phase).stream().findFirst();
             Optional<OriginalTable.Original> original =
                     earliest.filter(OriginalTable.Original::isOnlyTime).isPresent() ? original(path) : earliest;
-            Optional<FileInfo> before = original.map(OriginalTable.Original::file).orElse(now);
+            Optional<FileInfo> before =
+                    original.map(OriginalTable.Original::file).orElse(now);
             Optional<FileInfo> time = earliest.flatMap(OriginalTable.Original::file);
             return before.map(file -> file.isFolder() && time.isPresent()
                     ? file.withModified(time.get().modified())
@@ -142,7 +145,7 @@ public final class OriginalFiles {
 
     /** Where a file's bytes are now. */
     private Path location(String path) {
- return original(path)
+        return original(path)
                 .filter(original -> !original.kept().isEmpty())
                 .map(original -> FileNames.resolve(stateFolder, original.kept()))
                 .orElse(real(path));
@@ -183,8 +186,7 @@ public final class OriginalFiles {
             }
             timesKept.add(parent);
         }
-        Optional<OriginalTable.Original> known =
-                original(path);
+        Optional<OriginalTable.Original> known = original(path);
         if (known.isPresent()) {
             // What later phases made of it in an earlier run is about to be replaced, so their tasks run again.
             table.remove(path, phase + 1);
@@ -206,7 +208,7 @@ public final class OriginalFiles {
     }
 
     private Optional<OriginalTable.Original> original(String path) {
- return changed.mayHave(path) ? table.beforeFirstChange(path, phase) : Optional.empty();
+        return changed.mayHave(path) ? table.beforeFirstChange(path, phase) : Optional.empty();
     }
 
     private Optional<FileInfo> onDisk(String path) throws IOException {

@@ -5,8 +5,8 @@ import org.favorgrid.base.Hashes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Bloom filter, which spares the journal nearly all questions about paths that it does not have. It takes the same memory for any
- * number of paths, and past some millions only saves less. Safe for many threads.
+ * A Bloom filter of paths, which saves nearly all queries to the journal about paths that it does not have. Its size is
+ * fixed, so past a few million paths it gives more false positives. Safe for many threads.
  */
 public final class PathBloomFilter {
     private static final int BITS = 1 << 25;

@@ -27,8 +27,11 @@ class ColumnEncodingTest {
                             text(),
                             some(() -> new TaskTransfers.Send(text(), text(), random.nextBoolean())),
                             some(() -> new TaskTransfers.Fetch(text(), text(), when())),
-                            some(() -> new TaskTransfers.Rest(text(), random.nextBoolean(), when())).stream().findFirst(),
-                            text(), texts(), text());
+                            some(() -> new TaskTransfers.Rest(text(), random.nextBoolean(), when())).stream()
+                                    .findFirst(),
+                            text(),
+                            texts(),
+                            text());
 
             assertThat(ColumnEncoding.transfers(ColumnEncoding.of(transfers))).isEqualTo(transfers);
         }
@@ -39,8 +42,12 @@ class ColumnEncodingTest {
         for (int round = 0; round < 1000; round++) {
             var paths = new CommandPaths(texts(), texts(), texts(), texts(), texts(), texts(), texts());
 
-            assertThat(ColumnEncoding.paths(ColumnEncoding.join(paths.named()), ColumnEncoding.join(paths.appends()),
-                    ColumnEncoding.join(paths.logs()), ColumnEncoding.of(paths))).isEqualTo(paths);
+            assertThat(ColumnEncoding.paths(
+                            ColumnEncoding.join(paths.named()),
+                            ColumnEncoding.join(paths.appends()),
+                            ColumnEncoding.join(paths.logs()),
+                            ColumnEncoding.of(paths)))
+                    .isEqualTo(paths);
         }
     }
 

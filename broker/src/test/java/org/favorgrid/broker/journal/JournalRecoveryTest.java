@@ -64,7 +64,8 @@ class JournalRecoveryTest {
         try (Journal journal = JournalRecovery.open(state, true)) {
             assertThat(journal.header()).isEmpty();
         }
-        assertThat(FileTrees.children(state.trash()).get(0).resolve("journal.db")).exists();
+        assertThat(FileTrees.children(state.trash()).get(0).resolve("journal.db"))
+                .exists();
     }
 
     @Test

@@ -50,9 +50,24 @@ class JournalTest {
 
     @Test
     void theStatusReadsBackAsItWasSaved() throws IOException {
-        var status = new JobStatus("demo", job.folder.toString(), "-", JobState.FAILED, 20, 1, 2, 3, 4, 5, 6,
-                new JobStatus.Costs(7, 8, 9, 10, 11), "a reason", "an error",
-                job.journal().status().orElseThrow().started(), 12, Map.of("alpha", 2L));
+        var status = new JobStatus(
+                "demo",
+                job.folder.toString(),
+                "-",
+                JobState.FAILED,
+                20,
+                1,
+                2,
+                3,
+                4,
+                5,
+                6,
+                new JobStatus.Costs(7, 8, 9, 10, 11),
+                "a reason",
+                "an error",
+                job.journal().status().orElseThrow().started(),
+                12,
+                Map.of("alpha", 2L));
         job.journal().save(status);
         job.journal().commit();
 

@@ -55,6 +55,7 @@ public final class JobFixture implements AutoCloseable {
 
     /** These apply from the next plan on. */
     public FolderAccess.Mode mode = FolderAccess.Mode.WHOLE;
+
     public JobRequest.Start start = JobRequest.Start.AS_LEFT;
     public TaskTransfers.Inferred transfers = TaskTransfers.Inferred.NONE;
     public Map<String, String> usersEnvironment = Map.of();
@@ -152,7 +153,8 @@ public final class JobFixture implements AutoCloseable {
                 FileUsageCodec.encode(usage),
                 store(serial, stdout, stderr));
         var inputs = new TaskInputs(journal.files());
-        var check = new UsageCheck(request(), journal, view, new OpenedFiles(view), inputs, new UnnamedFiles(view, inputs, ""));
+        var check = new UsageCheck(
+                request(), journal, view, new OpenedFiles(view), inputs, new UnnamedFiles(view, inputs, ""));
         journal.attempts().start(attempt, WORKER, "alpha", 0, "");
         journal.attempts().finish(check.check(task(task), reported, false));
         journal.tasks().decide(attempt, exitStatus == 0 ? TaskRecord.State.SUCCEEDED : TaskRecord.State.FAILED);
@@ -166,7 +168,8 @@ public final class JobFixture implements AutoCloseable {
         Path file = write(path, text);
         FileState placed = FileState.of(file);
         ManifestEntry output = placed.toEntry(path, file);
-        journal.files().wrote(path, new FileTable.Written(attempt.id().serial(), output.content(), placed.stamp(), true));
+        journal.files()
+                .wrote(path, new FileTable.Written(attempt.id().serial(), output.content(), placed.stamp(), true));
         journal.attempts().placed(attempt, List.of(output), Set.of());
         journal.commit();
     }
@@ -176,17 +179,31 @@ public final class JobFixture implements AutoCloseable {
         long started = journal.status().orElseThrow().started();
         List<TaskRecord.State> states = states();
         var status = new JobStatus(
-                "demo", folder.toString(), "-", end, states.size(), 0,
+                "demo",
+                folder.toString(),
+                "-",
+                end,
+                states.size(),
+                0,
                 Collections.frequency(states, TaskRecord.State.SUCCEEDED),
                 Collections.frequency(states, TaskRecord.State.FAILED),
-                0, attempts, 0, new JobStatus.Costs(0, 0, 0, 0, 0), "", "", started, started + 2500, Map.of());
+                0,
+                attempts,
+                0,
+                new JobStatus.Costs(0, 0, 0, 0, 0),
+                "",
+                "",
+                started,
+                started + 2500,
+                Map.of());
         journal.save(status);
         journal.commit();
         return status;
     }
 
     public FileUse read(String path) throws IOException {
-        return new FileUse(path, FileUse.Kind.OPENED, view.find(path).orElseThrow().version());
+        return new FileUse(
+                path, FileUse.Kind.OPENED, view.find(path).orElseThrow().version());
     }
 
     public static FileUse missed(String path) {
@@ -209,7 +226,10 @@ public final class JobFixture implements AutoCloseable {
         for (String stream : streams) {
             byte[] bytes = stream.getBytes(UTF_8);
             if (bytes.length > Limits.INLINE_BLOB_BYTES) {
-                Files.write(Files.createDirectories(state.blobsOf(serial)).resolve(Blob.of(bytes).digest()), bytes);
+                Files.write(
+                        Files.createDirectories(state.blobsOf(serial))
+                                .resolve(Blob.of(bytes).digest()),
+                        bytes);
             } else {
                 inline.add(new Bytes(bytes));
             }
@@ -224,7 +244,23 @@ public final class JobFixture implements AutoCloseable {
 
     private JobRequest request() {
         return new JobRequest(
-                folder, folder.toString(), mode, root.resolve("user"), root.resolve("state"), "-", "demo", new TreeMap<>(), Set.of(),
-                setup, start, 4, SchedulingOptions.DEFAULT, false, onGrid, false, usersEnvironment, 0022);
+                folder,
+                folder.toString(),
+                mode,
+                root.resolve("user"),
+                root.resolve("state"),
+                "-",
+                "demo",
+                new TreeMap<>(),
+                Set.of(),
+                setup,
+                start,
+                4,
+                SchedulingOptions.DEFAULT,
+                false,
+                onGrid,
+                false,
+                usersEnvironment,
+                0022);
     }
 }

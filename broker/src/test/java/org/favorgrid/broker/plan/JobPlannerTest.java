@@ -67,13 +67,15 @@ class JobPlannerTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "echo \"open | has no matching",
-        "cd data | this line only sets shell state",
-        "cat made.txt | it reads made.txt, which line 1 writes",
-        "cat *.txt | it reads made.txt, which line 1 writes",
-        "echo $SLURM_ARRAY_TASK_ID | which another system sets"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "echo \"open | has no matching",
+                "cd data | this line only sets shell state",
+                "cat made.txt | it reads made.txt, which line 1 writes",
+                "cat *.txt | it reads made.txt, which line 1 writes",
+                "echo $SLURM_ARRAY_TASK_ID | which another system sets"
+            })
     void aBadLineIsNamedAndLeavesTheLastRunAsItWas(String line, String cause) throws IOException {
         job.plan("echo old");
         job.succeed(1);
@@ -97,8 +99,12 @@ class JobPlannerTest {
     void aMissingInputStopsTheJobUnlessAnEarlierPhaseMayMakeIt() throws IOException {
         job.transfers = job.transfers.withInputs(List.of("index"));
 
-        assertThatThrownBy(() -> job.plan("./search")).hasMessageStartingWith("tasks.txt:1: the input index does not exist");
-        assertThat(job.plan("./build", "wait", "./search").notes()).singleElement().asString().contains("The job goes on");
+        assertThatThrownBy(() -> job.plan("./search"))
+                .hasMessageStartingWith("tasks.txt:1: the input index does not exist");
+        assertThat(job.plan("./build", "wait", "./search").notes())
+                .singleElement()
+                .asString()
+                .contains("The job goes on");
     }
 
     @Test
@@ -114,7 +120,8 @@ class JobPlannerTest {
     void tasksWithEqualProfilesShareAGroup() throws IOException {
         var limited = new TaskProfile(TaskNeeds.NONE, 1000, Optional.empty(), Set.of(), 0, List.of(), "");
 
-        job.plan(JobDescription.of("job.toml", List.of(spec(TaskProfile.PLAIN), spec(limited), spec(TaskProfile.PLAIN))));
+        job.plan(JobDescription.of(
+                "job.toml", List.of(spec(TaskProfile.PLAIN), spec(limited), spec(TaskProfile.PLAIN))));
 
         assertThat(job.journal().tasks().page(0)).extracting(TaskRecord::part).containsExactly(0, 1, 0);
         assertThat(job.journal().profiles().all()).containsExactly(TaskProfile.PLAIN, limited);
@@ -140,7 +147,8 @@ class JobPlannerTest {
         "RESUME, SUCCEEDED, SUCCEEDED",
         "FRESH, INTERRUPTED, WAITING"
     })
-    void aJobResumesUnlessItSucceededOrIsToldOtherwise(JobRequest.Start start, JobState last, TaskRecord.State expected) throws IOException {
+    void aJobResumesUnlessItSucceededOrIsToldOtherwise(JobRequest.Start start, JobState last, TaskRecord.State expected)
+            throws IOException {
         job.plan("echo a");
         job.succeed(1);
         job.finish(last);
@@ -168,7 +176,8 @@ class JobPlannerTest {
         var random = new Random(seed);
         Map<String, Long> results = new HashMap<>();
         for (int run = 0; run < 5; run++) {
-            List<String> lines = new ArrayList<>(IntStream.range(0, 12).mapToObj(n -> "echo " + n).toList());
+            List<String> lines = new ArrayList<>(
+                    IntStream.range(0, 12).mapToObj(n -> "echo " + n).toList());
             Collections.shuffle(lines, random);
             lines.subList(0, random.nextInt(5)).clear();
             results.keySet().retainAll(lines);
@@ -177,7 +186,8 @@ class JobPlannerTest {
 
             assertThat(job.journal().status().orElseThrow().succeeded()).isEqualTo(results.size());
             for (TaskRecord task : job.journal().tasks().page(0)) {
-                assertThat(task.result()).as("seed %d, run %d, %s", seed, run, task.command())
+                assertThat(task.result())
+                        .as("seed %d, run %d, %s", seed, run, task.command())
                         .isEqualTo(results.getOrDefault(task.command(), 0L));
                 if (task.state() == WAITING && random.nextInt(3) == 0) {
                     job.fail(task.number(), 1, "");

@@ -38,16 +38,18 @@ class NamedFilesTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "cat data/a.csv | data data/a.csv",
-        "cat data/*.csv | data data/a.csv data/b.csv",
-        "tar c data | data data/a.csv data/b.csv data/notes.txt",
-        "cd data && wc a.csv | data data/a.csv data/b.csv data/notes.txt",
-        "./fit --table=other.txt | other.txt",
-        "cat ../job/other.txt | other.txt",
-        "cat /etc/passwd missing.txt other.txt | other.txt",
-        "echo 1 > new/deep/out | new new/deep"
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "cat data/a.csv | data data/a.csv",
+                "cat data/*.csv | data data/a.csv data/b.csv",
+                "tar c data | data data/a.csv data/b.csv data/notes.txt",
+                "cd data && wc a.csv | data data/a.csv data/b.csv data/notes.txt",
+                "./fit --table=other.txt | other.txt",
+                "cat ../job/other.txt | other.txt",
+                "cat /etc/passwd missing.txt other.txt | other.txt",
+                "echo 1 > new/deep/out | new new/deep"
+            })
     void aTaskTakesWhatItsWordsNameAndNothingElse(String line, String paths) throws IOException {
         assertThat(inputsOf(line).keySet()).containsExactly(paths.split(" ", -1));
     }
@@ -65,13 +67,18 @@ class NamedFilesTest {
         assertThat(inputsOf("cat data/a.csv")).doesNotContainKey("data/a.csv");
 
         job.transfers = job.transfers.withInputs(List.of("data/a.csv"));
-        assertThat(inputsOf("cat data/a.csv data/b.csv")).containsKey("data/a.csv").doesNotContainKey("data/b.csv");
+        assertThat(inputsOf("cat data/a.csv data/b.csv"))
+                .containsKey("data/a.csv")
+                .doesNotContainKey("data/b.csv");
     }
 
     @Test
     void theOldContentOfAnOutputTravelsOnlyIfTheTaskReadsItFirst() throws IOException {
-        assertThat(inputsOf("echo 1 > other.txt").get("other.txt").isPlaceholder()).isTrue();
-        assertThat(inputsOf("cp other.txt old; echo 1 > other.txt").get("other.txt").blob())
+        assertThat(inputsOf("echo 1 > other.txt").get("other.txt").isPlaceholder())
+                .isTrue();
+        assertThat(inputsOf("cp other.txt old; echo 1 > other.txt")
+                        .get("other.txt")
+                        .blob())
                 .isEqualTo(Blob.of("other.txt".getBytes(UTF_8)));
     }
 
@@ -96,7 +103,9 @@ class NamedFilesTest {
 
         job.plan("./fit 1 many", "./fit 2 many");
 
-        assertThat(job.task(1).inputs().listings()).hasSize(1).isEqualTo(job.task(2).inputs().listings());
+        assertThat(job.task(1).inputs().listings())
+                .hasSize(1)
+                .isEqualTo(job.task(2).inputs().listings());
         assertThat(job.task(1).inputBytes()).isEqualTo(20);
     }
 

@@ -94,7 +94,9 @@ class TaskPlannerTest {
 
         job.plan("false");
 
-        assertThat(job.task(1)).extracting(TaskRecord::state, TaskRecord::attempts, TaskRecord::result).containsExactly(WAITING, 1, 0L);
+        assertThat(job.task(1))
+                .extracting(TaskRecord::state, TaskRecord::attempts, TaskRecord::result)
+                .containsExactly(WAITING, 1, 0L);
     }
 
     @Test
@@ -104,6 +106,7 @@ class TaskPlannerTest {
         job.plan("./fit");
         Files.delete(input);
 
-        assertThatThrownBy(() -> job.plan("./fit")).hasMessageStartingWith("line 1 of job demo: the input table does not exist");
+        assertThatThrownBy(() -> job.plan("./fit"))
+                .hasMessageStartingWith("line 1 of job demo: the input table does not exist");
     }
 }

@@ -60,7 +60,9 @@ class FailureGroupsTest {
         Path aside = Files.createDirectories(job.state.asideOf(1, job.task(1).result()));
         Files.writeString(aside.resolve("errors"), "out of range\n");
 
-        assertThat(groups()).extracting(Group::log, Group::lastWords, Group::files).containsExactly(tuple("errors", "out of range", aside.toString()));
+        assertThat(groups())
+                .extracting(Group::log, Group::lastWords, Group::files)
+                .containsExactly(tuple("errors", "out of range", aside.toString()));
     }
 
     @Test

@@ -56,7 +56,8 @@ class FailureHintsTest {
         job.write("my data", "");
         job.fail(2, 1, "", missed("my data"));
 
-        assertThat(hint(true, "command not found").orElseThrow()).endsWith("If .favorignore lists it, add -i 'my data'.");
+        assertThat(hint(true, "command not found").orElseThrow())
+                .endsWith("If .favorignore lists it, add -i 'my data'.");
     }
 
     @Test
@@ -81,11 +82,14 @@ class FailureHintsTest {
         job.journal().effects().add(job.task(1).result(), new PathChangeTable.PathEffect(1, "index", true, false));
         job.fail(2, 1, "", missed("index"));
 
-        assertThat(hint(false, "").orElseThrow()).startsWith("It looked for index, which task 1 makes").contains("`wait`");
+        assertThat(hint(false, "").orElseThrow())
+                .startsWith("It looked for index, which task 1 makes")
+                .contains("`wait`");
     }
 
     private Optional<String> hint(boolean onGrid, String stderr) throws IOException {
         TaskRecord task = job.task(2);
-        return new FailureHints(job.journal(), job.folder, onGrid).about(task, job.journal().attempts().find(task.result()).orElseThrow(), stderr);
+        return new FailureHints(job.journal(), job.folder, onGrid)
+                .about(task, job.journal().attempts().find(task.result()).orElseThrow(), stderr);
     }
 }

@@ -62,7 +62,9 @@ class JobSummaryTest {
             job.fail(task, task, "");
         }
 
-        assertThat(summary(JobState.FAILED)).contains("task 10: exit 10", "2 more tasks failed for other causes.").doesNotContain("exit 11");
+        assertThat(summary(JobState.FAILED))
+                .contains("task 10: exit 10", "2 more tasks failed for other causes.")
+                .doesNotContain("exit 11");
     }
 
     @Test
@@ -70,15 +72,31 @@ class JobSummaryTest {
         Path trash = Files.createDirectories(job.state.trashOf(1));
         job.journal().judge(JobFixture.WORKER.lab(), "beta", false);
 
-        assertThat(summary(JobState.CANCELLED)).contains("are in " + trash, "Lab beta returned a wrong result", "Job demo was cancelled");
+        assertThat(summary(JobState.CANCELLED))
+                .contains("are in " + trash, "Lab beta returned a wrong result", "Job demo was cancelled");
     }
 
     @Test
     void aRunningGridJobShowsItsCostsItsLabsAndWhyItWaits() throws IOException {
         job.onGrid = true;
         job.plan("./fit");
-        var status = new JobStatus("demo", job.folder.toString(), "-", JobState.RUNNING, 2000, 8, 1200, 0, 0, 1209, 1,
-                new JobStatus.Costs(1500, 2_000_000, 3000, 0, 0), "all slots are busy", "", 1, 0,
+        var status = new JobStatus(
+                "demo",
+                job.folder.toString(),
+                "-",
+                JobState.RUNNING,
+                2000,
+                8,
+                1200,
+                0,
+                0,
+                1209,
+                1,
+                new JobStatus.Costs(1500, 2_000_000, 3000, 0, 0),
+                "all slots are busy",
+                "",
+                1,
+                0,
                 new TreeMap<>(Map.of("alpha", 1000L, "beta", 200L)));
 
         assertThat(JobSummary.of(job.journal(), status)).isEqualTo("""

@@ -46,10 +46,13 @@ class TaskOutputPrinterTest {
     @CsvSource({"1, false", "2, false", "1, true", "2, true"})
     void inWhateverOrderTasksEndEachIsPrintedOnce(long seed, boolean asDone) throws IOException {
         var random = new Random(seed);
-        List<Integer> order = new ArrayList<>(IntStream.rangeClosed(1, TASKS).boxed().toList());
+        List<Integer> order =
+                new ArrayList<>(IntStream.rangeClosed(1, TASKS).boxed().toList());
         Collections.shuffle(order, random);
         var printer = new TaskOutputPrinter(job.journal(), asDone, attempt -> true, screen);
-        String whole = (asDone ? order.stream() : order.stream().sorted()).map(task -> task + "\n").collect(Collectors.joining());
+        String whole = (asDone ? order.stream() : order.stream().sorted())
+                .map(task -> task + "\n")
+                .collect(Collectors.joining());
 
         for (int task : order) {
             job.end(task, random.nextInt(2), task + "\n", "", FileUsage.NOTHING);
@@ -96,7 +99,8 @@ class TaskOutputPrinterTest {
     void damagedOutputIsReportedWithItsTask() throws IOException {
         String large = "x".repeat(Limits.INLINE_BLOB_BYTES + 1);
         job.end(1, 0, large, "", FileUsage.NOTHING);
-        Files.writeString(FileTrees.children(job.state.blobsOf(job.task(1).result())).get(0), large.replace('x', 'y'));
+        Files.writeString(
+                FileTrees.children(job.state.blobsOf(job.task(1).result())).get(0), large.replace('x', 'y'));
 
         assertThatThrownBy(() -> new TaskOutputPrinter(job.journal(), false, attempt -> true, screen).catchUp())
                 .hasMessageStartingWith("the stored output of task 1 is damaged or gone");

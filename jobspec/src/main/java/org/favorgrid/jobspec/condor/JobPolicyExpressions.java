@@ -18,8 +18,9 @@ import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
 
 /**
- * A job's {@code on_exit_*} and {@code periodic_*} expressions. They are evaluated for each way in which an attempt can go, which shows
- * whether they amount to a number of retries and a time limit. If they do not, that is an IllegalArgumentException.
+ * Translates a job's {@code on_exit_*} and {@code periodic_*} expressions into a number of retries and a time limit, by
+ * evaluating them for each way in which an attempt can go. It throws IllegalArgumentException if they mean anything
+ * else.
  *
  * @param rules those that are set, with the job's own attributes filled in
  * @param success the exit status that means success

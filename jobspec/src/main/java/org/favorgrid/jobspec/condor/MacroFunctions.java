@@ -12,7 +12,10 @@ import java.util.regex.Pattern;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.JobPaths;
 
-/** {@code $INT(n)} and its kin. An argument that names a macro stands for that macro's value. */
+/**
+ * Evaluates the macro functions of a submit file, such as {@code $INT(n)}. An argument that names a macro stands for
+ * that macro's value.
+ */
 final class MacroFunctions {
     private static final Set<String> NAMED = Set.of(
             "ENV",
@@ -42,7 +45,7 @@ final class MacroFunctions {
         return NAMED.contains(function) || FILE_PARTS.matcher(function).matches();
     }
 
-    String call(String function, String inside, Function<String, Optional<String>> macros, SourceLocation place) {
+    String call(String function, String inside, Function<String, Optional<String>> macros, SourceLocation location) {
         List<String> arguments =
                 Arrays.stream(inside.split(",", -1)).map(String::strip).toList();
         UnaryOperator<String> meant = word -> macros.apply(word).orElse(word);
@@ -50,7 +53,7 @@ final class MacroFunctions {
         String second =
                 inside.contains(",") ? inside.substring(inside.indexOf(',') + 1).strip() : "";
         return switch (function) {
-            case "ENV" -> variable(inside, place);
+            case "ENV" -> variable(inside, location);
             case "INT", "REAL" ->
                 Printf.format(
                         !second.isEmpty() ? second : function.equals("INT") ? "%d" : "%.16G",
@@ -84,11 +87,11 @@ final class MacroFunctions {
         };
     }
 
-    private String variable(String inside, SourceLocation place) {
+    private String variable(String inside, SourceLocation location) {
         String[] parts = inside.split(":", 2);
         String value = environment.get(parts[0].strip());
         if (value == null && parts.length == 1) {
-            notes.add(SubmitNotes.Kind.UNSET_VARIABLE, place, "$ENV(" + inside + ")");
+            notes.add(SubmitNotes.Kind.UNSET_VARIABLE, location, "$ENV(" + inside + ")");
         }
         return value != null ? value : parts.length == 2 ? parts[1] : "UNDEFINED";
     }

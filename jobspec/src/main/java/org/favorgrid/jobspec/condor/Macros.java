@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
 
-/** The macros that are defined so far, and their expansion as text. Names ignore case. */
+/** Holds the macros that a submit file has defined so far, and expands references to them. Names ignore case. */
 final class Macros {
     private static final int MAX_DEPTH = 64;
     private static final int MAX_CHARS = 1 << 20;
@@ -69,10 +69,10 @@ final class Macros {
     }
 
     /** A reference to itself means its value until now. All others wait for a job. */
-    void define(MacroDefinition setting) {
-        String key = key(setting.name());
+    void define(MacroDefinition definition) {
+        String key = key(definition.name());
         Optional<String> before = written(key).map(MacroDefinition::text);
-        String text = PLAIN_REFERENCE.matcher(setting.text()).replaceAll(reference -> {
+        String text = PLAIN_REFERENCE.matcher(definition.text()).replaceAll(reference -> {
             if (!key(reference.group(1)).equals(key)) {
                 return "$0";
             }
@@ -80,11 +80,12 @@ final class Macros {
             copied += value.length();
             Require.that(
                     value.length() <= MAX_CHARS && copied <= MAX_COPIED,
-                    setting.name()
+                    definition.name()
                             + " grows past the limit of 1 MiB, or 100 MiB over all its steps. Name a folder, or move the data to a file");
             return Matcher.quoteReplacement(value);
         });
-        MacroDefinition replaced = defined.put(key, new MacroDefinition(setting.name(), text, setting.place()));
+        MacroDefinition replaced =
+                defined.put(key, new MacroDefinition(definition.name(), text, definition.location()));
         held += text.length()
                 + (replaced == null ? key.length() : -replaced.text().length());
         Require.that(
@@ -100,25 +101,27 @@ final class Macros {
     /** Not yet expanded. As in HTCondor, an empty macro is an unset one. */
     Optional<MacroDefinition> written(String key) {
         return Optional.ofNullable(ofJob.getOrDefault(key, defined.get(key)))
-                .filter(setting -> !setting.text().isEmpty());
+                .filter(definition -> !definition.text().isEmpty());
     }
 
     Optional<MacroDefinition> expanded(String key) {
         return written(key)
-                .map(setting -> new MacroDefinition(
-                        setting.name(),
-                        setting.read(text -> expand(text, setting.place())).strip(),
-                        setting.place()))
-                .filter(setting -> !setting.text().isEmpty());
+                .map(definition -> new MacroDefinition(
+                        definition.name(),
+                        definition
+                                .read(text -> expand(text, definition.location()))
+                                .strip(),
+                        definition.location()))
+                .filter(definition -> !definition.text().isEmpty());
     }
 
     /** Throws an IllegalArgumentException. */
-    String expand(String text, SourceLocation place) {
+    String expand(String text, SourceLocation location) {
         spent = 0;
-        return expand(text, place, 0);
+        return expand(text, location, 0);
     }
 
-    private String expand(String text, SourceLocation place, int depth) {
+    private String expand(String text, SourceLocation location, int depth) {
         spend(100 + text.length());
         if (text.indexOf('$') < 0) {
             return text;
@@ -133,7 +136,7 @@ final class Macros {
             int close = closing(text, opening.end());
             Optional<String> value = close < 0
                     ? Optional.empty()
-                    : reference(opening.group(1), text.substring(opening.end(), close), place, depth + 1);
+                    : reference(opening.group(1), text.substring(opening.end(), close), location, depth + 1);
             from = value.isPresent() ? close + 1 : opening.end();
             if (value.isPresent()) {
                 result.append(text, done, opening.start()).append(value.get());
@@ -148,7 +151,7 @@ final class Macros {
     }
 
     /** Empty for what only looks like a reference, and stays as it is. */
-    private Optional<String> reference(String function, String inside, SourceLocation place, int depth) {
+    private Optional<String> reference(String function, String inside, SourceLocation location, int depth) {
         if (function.equals("$")) {
             throw new IllegalArgumentException(
                     "$$(%s) is filled in from the machine that matches, which is not supported. Let the program find it out"
@@ -156,34 +159,34 @@ final class Macros {
         }
         if (!function.isEmpty()) {
             return MacroFunctions.exists(function)
-                    ? Optional.of(
-                            functions.call(function, expand(inside, place, depth), name -> value(name, depth), place))
+                    ? Optional.of(functions.call(
+                            function, expand(inside, location, depth), name -> value(name, depth), location))
                     : Optional.empty();
         }
         int colon = inside.indexOf(':');
-        String name = expand(colon < 0 ? inside : inside.substring(0, colon), place, depth);
+        String name = expand(colon < 0 ? inside : inside.substring(0, colon), location, depth);
         if (!NAME.matcher(name).matches()) {
             return Optional.empty();
         }
         return value(name, depth)
                 .or(() -> Optional.of(
-                        colon < 0 ? unset(name, place) : expand(inside.substring(colon + 1), place, depth)));
+                        colon < 0 ? unset(name, location) : expand(inside.substring(colon + 1), location, depth)));
     }
 
     private Optional<String> value(String name, int depth) {
         String key = key(name);
         return key.equals("dollar")
                 ? Optional.of("$")
-                : written(key).map(setting -> expand(setting.text(), setting.place(), depth));
+                : written(key).map(definition -> expand(definition.text(), definition.location(), depth));
     }
 
-    private String unset(String name, SourceLocation place) {
+    private String unset(String name, SourceLocation location) {
         String key = key(name);
         if (!defined.containsKey(key) && !ofJob.containsKey(key)) {
             Require.that(
                     !FROM_THE_POOL.contains(key),
                     "$(" + name + ") comes from HTCondor's own clock or settings. Define it in the file");
-            notes.add(SubmitNotes.Kind.UNSET, place, "$(" + name + ")");
+            notes.add(SubmitNotes.Kind.UNSET, location, "$(" + name + ")");
         }
         return "";
     }

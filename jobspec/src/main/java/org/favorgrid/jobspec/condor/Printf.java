@@ -10,7 +10,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.expr.Value;
 
-/** One number as C's printf writes it. Java's own rounds twice, and has another %g. */
+/** Formats one number as C's printf does. Java's own formatter rounds twice, and its %g differs. */
 final class Printf {
     private static final Pattern FORMAT =
             Pattern.compile("([^%]*+)%([-+ 0]*+)([0-9]{0,3})(?:\\.([0-9]{1,2}))?l{0,2}([diuxXofeEgG])([^%]*+)");

@@ -14,7 +14,10 @@ import org.favorgrid.base.Glob;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
 
-/** The items of {@code queue matching}: sorted for each pattern, whatever the locale, and each once. Folders end in a slash. */
+/**
+ * Finds the files for {@code queue matching}. Each comes once, and the matches of each pattern are sorted whatever the
+ * locale. Folders end in a slash.
+ */
 final class QueueMatching {
     private QueueMatching() {}
 

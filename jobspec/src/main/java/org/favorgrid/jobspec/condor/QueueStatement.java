@@ -23,13 +23,14 @@ import org.favorgrid.store.TextLines;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One {@code queue}: so many jobs for each item.
+ * A parsed {@code queue} statement, which makes {@code count} jobs for each item.
  *
  * @param variables none if it has no items
  * @param items read only as they are needed
  * @param closer closes the file that they come from
  */
-record QueueStatement(SourceLocation place, int count, List<String> variables, Iterator<Item> items, Runnable closer) {
+record QueueStatement(
+        SourceLocation location, int count, List<String> variables, Iterator<Item> items, Runnable closer) {
     private static final int MAX_LIST_MEBIBYTES = 256;
     private static final int MAX_VARIABLES = 1000;
     private static final Pattern KEYWORD = Pattern.compile("(?i)(?<![^\\s,])(in|from|matching)(?![^\\s(\\[])");
@@ -52,11 +53,11 @@ record QueueStatement(SourceLocation place, int count, List<String> variables, I
 
     /** The text is what follows the word queue. A list in parentheses may go on in the file. */
     static QueueStatement parse(String text, SubmitLines file, Path folder) throws IOException {
-        SourceLocation place = file.place();
+        SourceLocation location = file.location();
         Matcher keyword = KEYWORD.matcher(text);
         if (!keyword.find()) {
             return new QueueStatement(
-                    place, count(text), List.of(), List.of(new Item(0, "")).iterator(), () -> {});
+                    location, count(text), List.of(), List.of(new Item(0, "")).iterator(), () -> {});
         }
         String head = text.substring(0, keyword.start());
         List<String> variables = new ArrayList<>();
@@ -101,7 +102,7 @@ record QueueStatement(SourceLocation place, int count, List<String> variables, I
                 .filter(item -> item.index() >= start && (item.index() - start) % step == 0)
                 .iterator();
         return new QueueStatement(
-                place, count, variables.isEmpty() ? List.of("Item") : variables, items, opened::close);
+                location, count, variables.isEmpty() ? List.of("Item") : variables, items, opened::close);
     }
 
     private static int count(String text) {

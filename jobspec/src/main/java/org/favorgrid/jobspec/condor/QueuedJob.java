@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.favorgrid.base.Require;
 
-/** The commands in force for one job, with its macros expanded. */
+/** Looks up the submit commands that are in force for one job, with their macros expanded. */
 final class QueuedJob {
     private final Macros macros;
     private final Map<String, Optional<String>> read = new HashMap<>();
@@ -19,9 +19,9 @@ final class QueuedJob {
 
     Optional<MacroDefinition> get(SubmitCommand command) {
         for (String key : command.keys()) {
-            Optional<MacroDefinition> setting = macro(key);
-            if (setting.isPresent()) {
-                return setting;
+            Optional<MacroDefinition> definition = macro(key);
+            if (definition.isPresent()) {
+                return definition;
             }
         }
         return Optional.empty();
@@ -29,7 +29,7 @@ final class QueuedJob {
 
     /** The reader throws an IllegalArgumentException for a bad value. */
     <T> Optional<T> read(SubmitCommand command, Function<String, T> reader) {
-        return get(command).map(setting -> setting.read(reader));
+        return get(command).map(definition -> definition.read(reader));
     }
 
     /** One of the choices, in capitals. The first is the default. */
@@ -45,12 +45,12 @@ final class QueuedJob {
     }
 
     Optional<MacroDefinition> macro(String key) {
-        Optional<MacroDefinition> setting = macros.expanded(key);
-        read.put(key, setting.map(MacroDefinition::text));
-        return setting;
+        Optional<MacroDefinition> definition = macros.expanded(key);
+        read.put(key, definition.map(MacroDefinition::text));
+        return definition;
     }
 
-    /** Whether all that it was asked would get the same answers for the job that is now in force. */
+    /** Whether every macro that was looked up here has the same value for the job that is now in force. */
     boolean stillHolds() {
         return read.entrySet().stream()
                 .allMatch(answer -> macros.expanded(answer.getKey())

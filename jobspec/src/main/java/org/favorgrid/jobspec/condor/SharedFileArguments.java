@@ -15,8 +15,8 @@ import org.favorgrid.jobspec.JobReach;
 import org.favorgrid.protocol.JobPaths;
 
 /**
- * Stands in for the shared file system that {@code should_transfer_files = NO} counts on. A path in the arguments is made to lead to its
- * file, or else is an IllegalArgumentException.
+ * Makes up for the shared file system that {@code should_transfer_files = NO} expects, by sending the files that a
+ * job's arguments name. It throws IllegalArgumentException for a path that a task could not reach.
  */
 final class SharedFileArguments {
     private static final Pattern PATH_IN_WORD = Pattern.compile("[^\\s=,;<>|&'\"()]++");
@@ -25,16 +25,16 @@ final class SharedFileArguments {
     private static final Pattern ON_EVERY_WORKER =
             Pattern.compile("/(usr|s?bin|lib\\w*|etc|dev|proc|sys)(/.*)?|/tmp|/");
 
-    private final SubmitContext submission;
+    private final SubmitContext context;
     private final SubmitInputs inputs;
 
     /** The initial folder. A task finds its files at the job folder's path. */
     private final Path base;
 
-    SharedFileArguments(SubmitContext submission, String initialDir, SubmitInputs inputs) {
-        this.submission = submission;
+    SharedFileArguments(SubmitContext context, String initialDir, SubmitInputs inputs) {
+        this.context = context;
         this.inputs = inputs;
-        base = submission.jobFolder().resolve(initialDir).normalize();
+        base = context.jobFolder().resolve(initialDir).normalize();
     }
 
     /** Adds what the word names to the inputs, and returns the word as the task is to get it. */
@@ -55,8 +55,7 @@ final class SharedFileArguments {
                 add(top.get().relativize(target).toString());
                 given = Texts.pathMention(top.get().toString())
                         .matcher(given)
-                        .replaceAll(
-                                Matcher.quoteReplacement(submission.jobFolder().toString()));
+                        .replaceAll(Matcher.quoteReplacement(context.jobFolder().toString()));
             }
         }
         return given;
@@ -93,10 +92,10 @@ final class SharedFileArguments {
         Path folder = target.getParent();
         boolean isFile =
                 Files.exists(target) || (folder != null && folder.getParent() != null && Files.isDirectory(folder));
-        boolean isReached = submission.reach() != JobReach.THIS_MACHINE
+        boolean isReached = context.reach() != JobReach.THIS_MACHINE
                 ? ON_EVERY_WORKER.matcher(target.toString()).matches()
-                : !target.startsWith(submission.jobFolder())
-                        && submission.jobFolder().resolve(path).normalize().equals(target);
+                : !target.startsWith(context.jobFolder())
+                        && context.jobFolder().resolve(path).normalize().equals(target);
         Require.that(
                 !isFile || isReached,
                 ("the argument %s lies outside %s, and no file system is shared with tasks. Write should_transfer_files = YES, list an input in"

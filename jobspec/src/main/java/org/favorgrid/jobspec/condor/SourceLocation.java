@@ -5,7 +5,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 
 /**
- * Where something is written.
+ * A file and line in a submit file or its includes, for messages.
  *
  * @param outermost the line of the submit file itself, which differs in a file that it includes
  */

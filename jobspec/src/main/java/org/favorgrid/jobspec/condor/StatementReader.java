@@ -43,14 +43,14 @@ final class StatementReader implements Closeable {
     private final Map<String, MacroDefinition> defined = new LinkedHashMap<>();
     private final Path folder;
     private final Macros macros;
-    private final UnsupportedCommands vocabulary;
+    private final UnsupportedCommands unsupported;
     private final SubmitNotes notes;
     private int includes;
 
-    StatementReader(Path folder, Macros macros, UnsupportedCommands vocabulary, SubmitNotes notes) {
+    StatementReader(Path folder, Macros macros, UnsupportedCommands unsupported, SubmitNotes notes) {
         this.folder = folder;
         this.macros = macros;
-        this.vocabulary = vocabulary;
+        this.unsupported = unsupported;
         this.notes = notes;
     }
 
@@ -74,7 +74,7 @@ final class StatementReader implements Closeable {
                     return queue;
                 }
             } catch (IllegalArgumentException e) {
-                throw file.place().problem(String.valueOf(e.getMessage()));
+                throw file.location().problem(String.valueOf(e.getMessage()));
             }
         }
         if (!blocks.isEmpty()) {
@@ -84,15 +84,15 @@ final class StatementReader implements Closeable {
     }
 
     private Optional<QueueStatement> follow(String line, SubmitLines file) throws IOException {
-        SourceLocation place = file.place();
-        Matcher definition = DEFINITION.matcher(line);
-        if (definition.matches()) {
-            String value = definition.group(3).strip();
-            String text = definition.group(2).equals("=") ? value : file.textUntil("@" + value);
+        SourceLocation location = file.location();
+        Matcher assignment = DEFINITION.matcher(line);
+        if (assignment.matches()) {
+            String value = assignment.group(3).strip();
+            String text = assignment.group(2).equals("=") ? value : file.textUntil("@" + value);
             if (isActive()) {
-                var setting = new MacroDefinition(definition.group(1), text, place);
-                macros.define(setting);
-                defined.put(Macros.key(setting.name()), setting);
+                var definition = new MacroDefinition(assignment.group(1), text, location);
+                macros.define(definition);
+                defined.put(Macros.key(definition.name()), definition);
             }
             return Optional.empty();
         }
@@ -100,25 +100,25 @@ final class StatementReader implements Closeable {
         String keyword = words.matches() ? words.group(1).toLowerCase(Locale.ROOT) : "";
         String rest = words.group(2);
         if (List.of("if", "elif", "else", "endif").contains(keyword)) {
-            branch(keyword, rest, place);
+            branch(keyword, rest, location);
         } else if (!isActive()) {
             return Optional.empty();
         } else if (keyword.equals("queue")) {
-            return Optional.of(QueueStatement.parse(macros.expand(rest, place), file, folder));
+            return Optional.of(QueueStatement.parse(macros.expand(rest, location), file, folder));
         } else if (keyword.equals("include") && rest.contains(":")) {
-            include(macros.expand(rest, place), place);
+            include(macros.expand(rest, location), location);
         } else if (keyword.equals("warning") && rest.startsWith(":")) {
             notes.add(
                     SubmitNotes.Kind.WARNING,
-                    place,
-                    macros.expand(rest.substring(1), place).strip());
+                    location,
+                    macros.expand(rest.substring(1), location).strip());
         } else if (keyword.equals("error") && rest.startsWith(":")) {
-            throw place.problem("the file stops itself with an error: "
-                    + Texts.brief(macros.expand(rest.substring(1), place).strip(), 500));
+            throw location.problem("the file stops itself with an error: "
+                    + Texts.brief(macros.expand(rest.substring(1), location).strip(), 500));
         } else if (keyword.equals("use") && rest.contains(":")) {
-            throw place.problem("`use` needs a template from an HTCondor pool. Write its lines here");
+            throw location.problem("`use` needs a template from an HTCondor pool. Write its lines here");
         } else {
-            throw place.problem("'%s' is neither `name = value` nor a queue statement%s"
+            throw location.problem("'%s' is neither `name = value` nor a queue statement%s"
                     .formatted(
                             Texts.brief(line, 60),
                             Spelling.nearest(keyword, List.of("queue")).isPresent()
@@ -132,10 +132,10 @@ final class StatementReader implements Closeable {
         return blocks.isEmpty() || blocks.element().branch() == Branch.TAKEN;
     }
 
-    private void branch(String keyword, String condition, SourceLocation place) {
+    private void branch(String keyword, String condition, SourceLocation location) {
         if (keyword.equals("if")) {
             Require.that(blocks.size() < MAX_DEPTH, "ifs are nested deeper than the limit of 64 levels");
-            blocks.push(new Block(place, isActive() ? decide(condition, place) : Branch.OVER, false));
+            blocks.push(new Block(location, isActive() ? decide(condition, location) : Branch.OVER, false));
             return;
         }
         Require.that(!blocks.isEmpty(), "this " + keyword + " has no if. Remove it");
@@ -147,15 +147,15 @@ final class StatementReader implements Closeable {
             Require.that(!block.pastElse(), "this " + keyword + " follows an else. End that with endif");
             boolean last = keyword.equals("else");
             Branch next =
-                    block.branch() != Branch.NOT_YET ? Branch.OVER : last ? Branch.TAKEN : decide(condition, place);
+                    block.branch() != Branch.NOT_YET ? Branch.OVER : last ? Branch.TAKEN : decide(condition, location);
             blocks.push(new Block(block.opened(), next, last));
         }
     }
 
-    private Branch decide(String condition, SourceLocation place) {
+    private Branch decide(String condition, SourceLocation location) {
         boolean negated = condition.startsWith("!");
         String written = condition.substring(negated ? 1 : 0).strip();
-        String text = macros.expand(written, place).strip().toLowerCase(Locale.ROOT);
+        String text = macros.expand(written, location).strip().toLowerCase(Locale.ROOT);
         Matcher comparison = COMPARISON.matcher(text);
         boolean holds;
         if (text.equals("defined") || text.startsWith("defined ") || text.startsWith("defined\t")) {
@@ -175,7 +175,7 @@ final class StatementReader implements Closeable {
         return holds != negated ? Branch.TAKEN : Branch.NOT_YET;
     }
 
-    private void include(String words, SourceLocation place) throws IOException {
+    private void include(String words, SourceLocation location) throws IOException {
         String options =
                 words.substring(0, Math.max(0, words.indexOf(':'))).strip().toLowerCase(Locale.ROOT);
         String name = words.substring(words.indexOf(':') + 1).strip();
@@ -191,15 +191,15 @@ final class StatementReader implements Closeable {
             Require.that(
                     files.size() < MAX_DEPTH && ++includes <= MAX_INCLUDES,
                     "includes pass the limit of 64 levels or 1,000 files. Check that no file includes itself");
-            enter(file, name, place.outermost());
+            enter(file, name, location.outermost());
         }
     }
 
-    /** Goes on with this file's lines, and returns its start. See {@link SubmitLines#Lines}. */
+    /** Goes on with this file's lines, and returns its start. The last argument is the line that includes it, or zero. */
     SourceLocation enter(Path file, String label, int includedAt) throws IOException {
-        SubmitLines.forEach(file, label, vocabulary::noteMentions);
+        SubmitLines.forEach(file, label, unsupported::noteMentions);
         files.push(new SubmitLines(file, label, includedAt));
-        return files.element().place();
+        return files.element().location();
     }
 
     @Override

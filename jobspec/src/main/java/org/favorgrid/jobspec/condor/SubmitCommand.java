@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The submit commands that are carried out. */
+/** The HTCondor submit commands that FavorGrid supports. */
 enum SubmitCommand {
     UNIVERSE,
     EXECUTABLE("cmd"),

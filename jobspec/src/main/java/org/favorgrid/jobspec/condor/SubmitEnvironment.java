@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Glob;
 
-/** The variables that a job's program is given. */
+/** Works out a job's environment variables from {@code getenv} and {@code environment}. */
 final class SubmitEnvironment {
     /** These belong to one login or one machine. They would mislead a task, and make a job that resumes look changed. */
     private static final Pattern OF_THE_SESSION = Pattern.compile(
@@ -54,7 +54,7 @@ final class SubmitEnvironment {
         boolean all = patterns.contains("*") || patterns.stream().allMatch(pattern -> pattern.startsWith("!"));
         if (all) {
             givesAll = Optional.of(getenv);
-            notes.add(SubmitNotes.Kind.WHOLE_ENVIRONMENT, getenv.place(), getenv.name());
+            notes.add(SubmitNotes.Kind.WHOLE_ENVIRONMENT, getenv.location(), getenv.name());
         }
         Map<String, String> chosen = new TreeMap<>();
         users.forEach((name, value) -> {

@@ -19,12 +19,15 @@ import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
-/** The jobs of a submit file, each made only when it is asked for. */
+/**
+ * Reads an HTCondor submit file as a job description. Each of HTCondor's jobs becomes a task, which is made only when
+ * it is asked for.
+ */
 public final class SubmitFile implements JobDescription {
     private final String label;
-    private final SubmitContext submission;
+    private final SubmitContext context;
     private final SubmitNotes notes = new SubmitNotes();
-    private final UnsupportedCommands vocabulary = new UnsupportedCommands(notes);
+    private final UnsupportedCommands unsupported = new UnsupportedCommands(notes);
     private final Macros macros;
     private final StatementReader statements;
     private final SubmitEnvironment variables;
@@ -49,17 +52,17 @@ public final class SubmitFile implements JobDescription {
     /** Each takes thousands of evaluations to work out. */
     private final Map<JobPolicyExpressions, JobPolicyExpressions.Effect> policies = new LruMap<>(Limits.PARTS);
 
-    private SubmitFile(Path file, SubmitContext submission) throws IOException {
+    private SubmitFile(Path file, SubmitContext context) throws IOException {
         label = file.toString();
-        this.submission = submission;
-        macros = new Macros(submission.jobFolder(), submission.environment(), notes);
-        variables = new SubmitEnvironment(submission.environment(), notes);
-        statements = new StatementReader(submission.jobFolder(), macros, vocabulary, notes);
+        this.context = context;
+        macros = new Macros(context.jobFolder(), context.environment(), notes);
+        variables = new SubmitEnvironment(context.environment(), notes);
+        statements = new StatementReader(context.jobFolder(), macros, unsupported, notes);
         macros.define(new MacroDefinition("SUBMIT_FILE", label, statements.enter(file, label, 0)));
     }
 
-    public static JobDescription open(Path file, SubmitContext submission) throws IOException {
-        return new SubmitFile(file, submission);
+    public static JobDescription open(Path file, SubmitContext context) throws IOException {
+        return new SubmitFile(file, context);
     }
 
     /** Whether its first job gets all of the user's variables, so that the file must stay in the user's own lab. */
@@ -86,7 +89,7 @@ public final class SubmitFile implements JobDescription {
         while (!ended) {
             QueueStatement current = queue;
             if (current != null && step < current.count()) {
-                TaskSpec task = current.place().blame("", () -> task(current));
+                TaskSpec task = current.location().blame("", () -> task(current));
                 step++;
                 process++;
                 return Optional.of(task);
@@ -123,21 +126,22 @@ public final class SubmitFile implements JobDescription {
             }
             statements
                     .defined()
-                    .forEach(setting -> notes.add(SubmitNotes.Kind.TOO_LATE, setting.place(), setting.name()));
-            vocabulary.noteTheUnused();
+                    .forEach(definition ->
+                            notes.add(SubmitNotes.Kind.TOO_LATE, definition.location(), definition.name()));
+            unsupported.noteTheUnused();
             ended = true;
             return;
         }
         queue = next.get();
         step = queue.count();
-        statements.defined().forEach(setting -> unchecked.add(Macros.key(setting.name())));
+        statements.defined().forEach(definition -> unchecked.add(Macros.key(definition.name())));
         queue.variables().stream()
                 .map(Macros::key)
-                .filter(UnsupportedCommands::isLacking)
+                .filter(UnsupportedCommands::isUnsupported)
                 .forEach(unchecked::add);
         String program = macros.written("executable").map(MacroDefinition::text).orElse("");
         if (clustersBegun == 0 || (process > 0 && !program.equals(executable))) {
-            cluster = submission.clusters().applyAsInt(clustersBegun++);
+            cluster = context.clusters().applyAsInt(clustersBegun++);
             process = 0;
         }
         executable = program;
@@ -147,13 +151,13 @@ public final class SubmitFile implements JobDescription {
         Map<String, String> parameters = enter(current);
         var job = new QueuedJob(macros);
         job.get(SubmitCommand.UNIVERSE).ifPresent(SubmitFile::refuseOtherUniverses);
-        unchecked.forEach(key -> vocabulary.check(key, macros));
+        unchecked.forEach(key -> unsupported.check(key, macros));
         unchecked.clear();
         job.get(SubmitCommand.LOG)
                 .filter(log -> !log.text().equals("/dev/null"))
-                .ifPresent(log -> notes.add(SubmitNotes.Kind.NO_EVENT_LOG, log.place(), log.text()));
-        var launch = new SubmitScript(job, current.place(), submission, variables.of(job), notes);
-        if (submission.reach() == JobReach.ANY_LAB && variables.givesAll().isPresent()) {
+                .ifPresent(log -> notes.add(SubmitNotes.Kind.NO_EVENT_LOG, log.location(), log.text()));
+        var script = new SubmitScript(job, current.location(), context, variables.of(job), notes);
+        if (context.reach() == JobReach.ANY_LAB && variables.givesAll().isPresent()) {
             throw variables
                     .givesAll()
                     .get()
@@ -162,17 +166,17 @@ public final class SubmitFile implements JobDescription {
         }
         if (profiled == null || !profiled.stillHolds()) {
             var asked = new QueuedJob(macros);
-            profile = new SubmitRequirements(asked, vocabulary, notes, policies).profile();
+            profile = new SubmitRequirements(asked, unsupported, notes, policies).profile();
             profiled = asked;
         }
-        return new TaskSpec(current.place().outermost(), launch.command(), parameters, launch.transfers(), profile);
+        return new TaskSpec(current.location().outermost(), script.command(), parameters, script.transfers(), profile);
     }
 
     /** Sets the job's own macros, and returns its parameters. */
     private Map<String, String> enter(QueueStatement current) {
         Map<String, MacroDefinition> own = new HashMap<>();
         BiConsumer<String, Object> set = (name, value) ->
-                own.put(Macros.key(name), new MacroDefinition(name, value.toString(), current.place()));
+                own.put(Macros.key(name), new MacroDefinition(name, value.toString(), current.location()));
         set.accept("cluster", cluster);
         set.accept("clusterid", cluster);
         set.accept("process", process);
@@ -190,7 +194,7 @@ public final class SubmitFile implements JobDescription {
                 || item.row().startsWith("#")
                 || item.row().startsWith("\"")
                 || item.row().endsWith(",")) {
-            notes.add(SubmitNotes.Kind.ODD_ITEM, current.place(), "'" + item.row() + "'");
+            notes.add(SubmitNotes.Kind.ODD_ITEM, current.location(), "'" + item.row() + "'");
         }
         parameters.forEach(set);
         parameters.putIfAbsent("Process", Long.toString(process));

@@ -14,7 +14,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.JobPaths;
 
-/** What a job's folder holds when its program starts. */
+/** Collects the files and downloads that a submit file puts in a job's folder before its program starts. */
 final class SubmitInputs {
     private static final Pattern URL = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*+)://.*", Pattern.DOTALL);
     /** A file that the task gets for itself, with a command that ends in its name. */

@@ -9,7 +9,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.store.TextFiles;
 import org.favorgrid.store.TextLines;
 
-/** One file's lines, without comments and with continued lines joined. */
+/** Reads the lines of one submit file, leaving out comments and joining continued lines. */
 final class SubmitLines implements Closeable {
     private static final int MAX_MEBIBYTES = 64;
 
@@ -33,7 +33,7 @@ final class SubmitLines implements Closeable {
     }
 
     /** Where the latest statement began. */
-    SourceLocation place() {
+    SourceLocation location() {
         return new SourceLocation(label, Math.max(1, first), includedAt == 0 ? first : includedAt);
     }
 
@@ -48,19 +48,19 @@ final class SubmitLines implements Closeable {
             }
             first = joined.isEmpty() ? rest.number() : first;
             joined.append(line, 0, comment ? 0 : line.length() - (continues ? 1 : 0));
-            checkLength(joined, place());
+            checkLength(joined, location());
             if (!continues) {
                 break;
             }
         }
         return joined.isEmpty()
                 ? Optional.empty()
-                : Optional.of(checked(joined.toString().strip(), place()));
+                : Optional.of(checked(joined.toString().strip(), location()));
     }
 
     /** The lines before the next that starts with the mark, as one text. */
     String textUntil(String mark) {
-        SourceLocation opened = place();
+        SourceLocation opened = location();
         var text = new StringBuilder();
         until(mark, line -> checkLength(text.append(text.isEmpty() ? "" : "\n").append(line), opened));
         return text.toString();
@@ -68,7 +68,7 @@ final class SubmitLines implements Closeable {
 
     /** Hands over the lines before the next that starts with the mark. */
     void until(String mark, Consumer<String> block) {
-        SourceLocation opened = place();
+        SourceLocation opened = location();
         for (Optional<String> line = next(); line.isPresent(); line = next()) {
             if (line.get().startsWith(mark)) {
                 return;
@@ -83,16 +83,16 @@ final class SubmitLines implements Closeable {
         rest.close();
     }
 
-    private static void checkLength(StringBuilder statement, SourceLocation place) {
+    private static void checkLength(StringBuilder statement, SourceLocation location) {
         if (statement.length() > TextLines.MAX_JOB_LINE_CHARS) {
-            throw place.problem(
+            throw location.problem(
                     "this goes on past the limit of 4 MiB. Check where it ends, or move the data to a file");
         }
     }
 
-    static String checked(String line, SourceLocation place) {
+    static String checked(String line, SourceLocation location) {
         if (!TextFiles.isText(line)) {
-            throw place.problem("this is not UTF-8 text. Save the file as UTF-8");
+            throw location.problem("this is not UTF-8 text. Save the file as UTF-8");
         }
         return line;
     }

@@ -9,7 +9,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
 
-/** What the user may not expect: one note of each kind, at the first line that shows it, naming the first few cases. */
+/**
+ * Collects warnings about a submit file. Each kind is given once, at the first line that shows it, and names the first
+ * few cases.
+ */
 final class SubmitNotes {
     private static final int MAX_NAMED = 8;
 
@@ -39,12 +42,12 @@ final class SubmitNotes {
         }
     }
 
-    private record Note(SourceLocation place, Set<String> cases) {}
+    private record Note(SourceLocation location, Set<String> cases) {}
 
     private final Map<Kind, Note> notes = new EnumMap<>(Kind.class);
 
-    void add(Kind kind, SourceLocation place, String what) {
-        Set<String> cases = notes.computeIfAbsent(kind, unused -> new Note(place, new LinkedHashSet<>()))
+    void add(Kind kind, SourceLocation location, String what) {
+        Set<String> cases = notes.computeIfAbsent(kind, unused -> new Note(location, new LinkedHashSet<>()))
                 .cases();
         if (cases.size() <= MAX_NAMED && (kind != Kind.NO_EVENT_LOG || cases.isEmpty())) {
             cases.add(Texts.brief(what, 200));
@@ -55,7 +58,7 @@ final class SubmitNotes {
         List<String> all = new ArrayList<>();
         notes.forEach((kind, note) -> {
             String named = note.cases().stream().limit(MAX_NAMED).collect(Collectors.joining(", "));
-            all.add(note.place() + ": "
+            all.add(note.location() + ": "
                     + kind.clause.replace("%s", named + (note.cases().size() > MAX_NAMED ? " and more" : "")));
         });
         return all;

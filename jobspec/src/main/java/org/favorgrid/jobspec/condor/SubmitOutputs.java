@@ -11,7 +11,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.JobPaths;
 
-/** Which files come back from a job, and where to. */
+/** Works out from a submit file which files come back from a job, and where they go. */
 final class SubmitOutputs {
     private final List<TaskTransfers.Fetch> fetches = new ArrayList<>();
     private final String initialDir;
@@ -30,8 +30,8 @@ final class SubmitOutputs {
         if (named.isEmpty() || everything) {
             rest = Optional.of(new TaskTransfers.Rest(initialDir, everything, optional));
         }
-        for (String entry :
-                named.map(setting -> SubmitWordSplitter.files(setting.text())).orElse(List.of())) {
+        for (String entry : named.map(definition -> SubmitWordSplitter.files(definition.text()))
+                .orElse(List.of())) {
             String from = named.orElseThrow().read(unused -> inside(entry));
             if (from.isEmpty()) {
                 rest = Optional.of(new TaskTransfers.Rest(initialDir, true, optional));
@@ -43,13 +43,13 @@ final class SubmitOutputs {
         }
         Optional<MacroDefinition> remaps = job.get(SubmitCommand.TRANSFER_OUTPUT_REMAPS);
         Map<String, String> renamed =
-                remaps.map(setting -> setting.read(this::remaps)).orElse(Map.of());
+                remaps.map(definition -> definition.read(this::remaps)).orElse(Map.of());
         for (TaskTransfers.Fetch fetch : listed) {
             fetches.add(new TaskTransfers.Fetch(fetch.from(), target(fetch.to(), renamed), fetch.when()));
         }
         renamed.forEach((name, to) -> {
             if (!renameWithin(name, to)) {
-                notes.add(SubmitNotes.Kind.IDLE_REMAP, remaps.orElseThrow().place(), name);
+                notes.add(SubmitNotes.Kind.IDLE_REMAP, remaps.orElseThrow().location(), name);
             }
         });
     }

@@ -28,7 +28,7 @@ import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 
-/** What a job asks of its worker, and how often it is tried. */
+/** Builds a task's profile from a submit file's requests, requirements, retries and time limits. */
 final class SubmitRequirements {
     private static final int MAX_DEPTH = 16;
 
@@ -40,7 +40,7 @@ final class SubmitRequirements {
     private static final Pattern USE = Pattern.compile("([^:]++)(?::([0-9]{1,9}))?");
 
     private final QueuedJob job;
-    private final UnsupportedCommands vocabulary;
+    private final UnsupportedCommands unsupported;
     private final SubmitNotes notes;
     private final Map<String, Optional<Expression>> attributes = new HashMap<>();
     private final Map<JobPolicyExpressions, JobPolicyExpressions.Effect> policies;
@@ -48,12 +48,12 @@ final class SubmitRequirements {
 
     SubmitRequirements(
             QueuedJob job,
-            UnsupportedCommands vocabulary,
+            UnsupportedCommands unsupported,
             SubmitNotes notes,
             Map<JobPolicyExpressions, JobPolicyExpressions.Effect> policies) {
         this.policies = policies;
         this.job = job;
-        this.vocabulary = vocabulary;
+        this.unsupported = unsupported;
         this.notes = notes;
     }
 
@@ -126,17 +126,17 @@ final class SubmitRequirements {
         if (rules.isEmpty()) {
             return new JobPolicyExpressions.Effect(retries.orElse(0), hopeless, 0, false);
         }
-        List<MacroDefinition> settings = rules.keySet().stream()
+        List<MacroDefinition> definitions = rules.keySet().stream()
                 .map(command -> job.get(command).orElseThrow())
                 .toList();
-        String names = settings.stream().map(MacroDefinition::name).collect(Collectors.joining(", "));
-        SourceLocation place = settings.get(0).place();
-        JobPolicyExpressions.Effect effect = place.blame(
+        String names = definitions.stream().map(MacroDefinition::name).collect(Collectors.joining(", "));
+        SourceLocation location = definitions.get(0).location();
+        JobPolicyExpressions.Effect effect = location.blame(
                 names,
                 () -> policies.computeIfAbsent(
                         new JobPolicyExpressions(rules, success, retries, hopeless), JobPolicyExpressions::effect));
         if (effect.endless()) {
-            notes.add(SubmitNotes.Kind.ENDLESS_RETRIES, place, names);
+            notes.add(SubmitNotes.Kind.ENDLESS_RETRIES, location, names);
         }
         return effect;
     }
@@ -189,7 +189,7 @@ final class SubmitRequirements {
     /** In units of so many bits, rounded up; zero if it is not set. Only a request with bits takes a suffix. */
     private long request(SubmitCommand command, int unitBits, long most) {
         return job.get(command)
-                .map(setting -> setting.read(text -> {
+                .map(definition -> definition.read(text -> {
                     Matcher size = SIZE.matcher(text);
                     BigDecimal units = unitBits > 0 && size.matches() && size.group(2) != null
                             ? new BigDecimal(size.group(1))
@@ -200,7 +200,7 @@ final class SubmitRequirements {
                                                                     .indexOf(size.group(2)
                                                                             .toLowerCase(Locale.ROOT)))))
                                     .divide(BigDecimal.valueOf(1L << unitBits), 0, RoundingMode.CEILING)
-                            : computed(setting, unitBits > 0 ? "a size such as 512MB or 2GB" : "a number");
+                            : computed(definition, unitBits > 0 ? "a size such as 512MB or 2GB" : "a number");
                     Require.that(
                             units.signum() >= 0 && units.compareTo(BigDecimal.valueOf(most)) <= 0,
                             SubmitValues.complaint(
@@ -226,7 +226,7 @@ final class SubmitRequirements {
                 SubmitValues.complaint(
                         request.text(), wanted + ", or an expression that is one before any worker is chosen"));
         if (!expression.attributes().isEmpty()) {
-            notes.add(SubmitNotes.Kind.FIXED_REQUEST, request.place(), request.name());
+            notes.add(SubmitNotes.Kind.FIXED_REQUEST, request.location(), request.name());
         }
         return BigDecimal.valueOf(Math.ceil(number.getAsDouble()));
     }
@@ -251,7 +251,7 @@ final class SubmitRequirements {
 
     /** One of the job's own, by its name in lower case. */
     private Optional<Expression> attribute(String name) {
-        vocabulary.noteRead("my." + name);
+        unsupported.noteRead("my." + name);
         Optional<String> builtIn = switch (name) {
             case "requestcpus" ->
                 Optional.of("" + Math.max(1, request(SubmitCommand.REQUEST_CPUS, 0, Limits.SLOTS_PER_WORKER)));
@@ -265,6 +265,6 @@ final class SubmitRequirements {
             default -> Optional.empty();
         };
         return builtIn.map(Expression::parse)
-                .or(() -> job.macro("my." + name).map(setting -> setting.read(this::bound)));
+                .or(() -> job.macro("my." + name).map(definition -> definition.read(this::bound)));
     }
 }

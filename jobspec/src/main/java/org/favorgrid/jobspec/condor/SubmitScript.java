@@ -26,13 +26,13 @@ final class SubmitScript {
     SubmitScript(
             QueuedJob job,
             SourceLocation queue,
-            SubmitContext submission,
+            SubmitContext context,
             Map<String, String> variables,
             SubmitNotes notes) {
         this.job = job;
         initialDir = job.read(SubmitCommand.INITIALDIR, path -> SubmitInputs.resolve("", path))
                 .orElse("");
-        inputs = new SubmitInputs(submission.jobFolder(), initialDir);
+        inputs = new SubmitInputs(context.jobFolder(), initialDir);
         boolean keepPaths = job.read(SubmitCommand.PRESERVE_RELATIVE_PATHS, SubmitValues::truth)
                 .orElse(false);
         boolean shared = List.of("NO", "FALSE")
@@ -55,17 +55,21 @@ final class SubmitScript {
                         .orElse(List.of());
         List<String> arguments = written;
         if (shared) {
-            MacroDefinition setting =
+            MacroDefinition definition =
                     job.get(SubmitCommand.SHOULD_TRANSFER_FILES).orElseThrow();
-            notes.add(SubmitNotes.Kind.NO_SHARED_FILES, setting.place(), setting.name() + " = " + setting.text());
-            var files = new SharedFileArguments(submission, initialDir, inputs);
-            arguments = setting.read(unused -> written.stream().map(files::take).toList());
+            notes.add(
+                    SubmitNotes.Kind.NO_SHARED_FILES,
+                    definition.location(),
+                    definition.name() + " = " + definition.text());
+            var files = new SharedFileArguments(context, initialDir, inputs);
+            arguments =
+                    definition.read(unused -> written.stream().map(files::take).toList());
         }
         String program;
         if (shell.isPresent()) {
             Stream.of(SubmitCommand.EXECUTABLE, SubmitCommand.ARGUMENTS)
                     .flatMap(replaced -> job.get(replaced).stream())
-                    .forEach(replaced -> notes.add(SubmitNotes.Kind.REPLACED, replaced.place(), replaced.name()));
+                    .forEach(replaced -> notes.add(SubmitNotes.Kind.REPLACED, replaced.location(), replaced.name()));
             program = "/bin/sh";
             command = shell.get().text();
         } else {
@@ -77,8 +81,8 @@ final class SubmitScript {
             command = line(Stream.concat(Stream.of(executable.text()), arguments.stream()));
         }
 
-        var returns = new SubmitOutputs(job, initialDir, keepPaths, shared, notes);
-        fetches.addAll(returns.fetches());
+        var outputs = new SubmitOutputs(job, initialDir, keepPaths, shared, notes);
+        fetches.addAll(outputs.fetches());
         List<String> checkpoint = job.read(
                         SubmitCommand.TRANSFER_CHECKPOINT_FILES,
                         text -> SubmitWordSplitter.files(text).stream()
@@ -90,7 +94,7 @@ final class SubmitScript {
                         .flatMap(List::stream))
                 + streams;
         transfers = new TaskTransfers.Listed(
-                script(run, returns.required()), inputs.sends(), fetches, returns.rest(), log, checkpoint, "");
+                script(run, outputs.required()), inputs.sends(), fetches, outputs.rest(), log, checkpoint, "");
     }
 
     String command() {

@@ -7,7 +7,10 @@ import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
 
-/** Reads the numbers and truths that may be written as expressions. A bad one is an IllegalArgumentException. */
+/**
+ * Parses the numbers and booleans of a submit file, which may be written as expressions. A bad one is an
+ * IllegalArgumentException.
+ */
 final class SubmitValues {
     private SubmitValues() {}
 

@@ -9,7 +9,10 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Require;
 
-/** HTCondor's two ways to write arguments and variables, and its lists. A bad one is an IllegalArgumentException. */
+/**
+ * Splits a submit file's arguments, variables and lists of files, in both of HTCondor's syntaxes. A bad value is an
+ * IllegalArgumentException.
+ */
 final class SubmitWordSplitter {
     private static final Pattern BARE_QUOTE = Pattern.compile("(?<!\\\\)\"");
     private static final Pattern REMAP_END = Pattern.compile("(?<!\\\\);");

@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Spelling;
 
-/** Any name can be a macro. This tells which are commands that are not carried out, or slips for those that are. */
+/**
+ * Finds the names in a submit file that are unsupported commands, or typos for supported ones. That takes a check of
+ * its own, because any name is valid as a macro.
+ */
 final class UnsupportedCommands {
     static final String NO_CONTAINERS =
             "containers are not supported. Send the program with its libraries, or require workers that have it";
@@ -25,37 +28,37 @@ final class UnsupportedCommands {
             .map(command -> command.name().toLowerCase(Locale.ROOT))
             .toList();
 
-    private record Lack(Pattern keys, String causeAndRemedy) {
-        Lack(String keys, String causeAndRemedy) {
+    private record Refusal(Pattern keys, String causeAndRemedy) {
+        Refusal(String keys, String causeAndRemedy) {
             this(Pattern.compile(keys), causeAndRemedy);
         }
     }
 
     /** All patterns are for keys without their underscores, since HTCondor takes most commands both ways. */
-    private static final List<Lack> LACKS = List.of(
-            new Lack(
+    private static final List<Refusal> REFUSALS = List.of(
+            new Refusal(
                     "(container|docker)image|my\\.(\\w*(singularity|apptainer|container|docker)image\\w*|wantos)|containertargetdir|containerservicenames|transfercontainer|docker(networktype|overrideentrypoint)",
                     NO_CONTAINERS),
-            new Lack("machinecount|nodecount", "a task runs on one machine. Ask for its cores with request_cpus"),
-            new Lack(
+            new Refusal("machinecount|nodecount", "a task runs on one machine. Ask for its cores with request_cpus"),
+            new Refusal(
                     "requiregpus|gpus(minimum|maximum)(capability|memory|runtime)|requestgpus?memory|cudaversion",
                     "GPUs are counted, but not told apart. Choose workers with requirements"),
-            new Lack(
+            new Refusal(
                     "outputdestination|outputdirectory|checkpointdestination|transferplugins|publicinputfiles|remoteinitialdir",
                     "this way to move files is not supported. Use transfer_input_files, transfer_output_remaps and initialdir"),
-            new Lack(
+            new Refusal(
                     "hold|periodicvacate|deferraltime|cron(minute|hour|dayofmonth|month|dayofweek)|noopjob",
                     "holding, skipping and timing jobs are not supported. Remove it, and run the job when it is due"),
-            new Lack(
+            new Refusal(
                     "x509userproxy|usex509userproxy|usescitokens?|scitokensfile|useoauthservices|sendcredential|runasowner|aws(accesskeyid|secretaccesskey)file|(dont)?encrypt(input|output)files|encryptexecutedirectory",
                     "credentials and encrypted folders are not supported. Remove it"),
-            new Lack(
+            new Refusal(
                     "retryrequest(memory|disk)(max|increase)?",
                     "a request does not grow on a retry. Ask for the most at once"),
-            new Lack(
+            new Refusal(
                     "concurrencylimitsexpr|arguments2|environment2|gridresource|jarfiles|javavmarg(ument)?s|vmtype|tooldaemoncmd|wantioproxy|appendfiles|manifest|my\\.(pre|post)cmd",
                     "this command is not supported. Remove it"),
-            new Lack(
+            new Refusal(
                     "my\\.(cmd|args|arguments|env|environment|iwd|in|out|err|transfer(input|output|outputremaps|executable|checkpoint)|concurrencylimits|jobmaxretries|successcheckpointexitcode)",
                     "HTCondor's own attributes cannot be set directly. Use the submit command that sets it"));
 
@@ -88,9 +91,10 @@ final class UnsupportedCommands {
         this.notes = notes;
     }
 
-    static boolean isLacking(String key) {
-        return LACKS.stream()
-                .anyMatch(lack -> lack.keys().matcher(key.replace("_", "")).matches());
+    static boolean isUnsupported(String key) {
+        return REFUSALS.stream()
+                .anyMatch(
+                        refusal -> refusal.keys().matcher(key.replace("_", "")).matches());
     }
 
     void noteMentions(String text) {
@@ -118,14 +122,14 @@ final class UnsupportedCommands {
         if (written.isEmpty() || SUPPORTED.contains(key)) {
             return;
         }
-        MacroDefinition setting = written.get();
+        MacroDefinition definition = written.get();
         String joined = key.replace("_", "");
-        for (Lack lack : LACKS) {
-            if (lack.keys().matcher(joined).matches()) {
+        for (Refusal refusal : REFUSALS) {
+            if (refusal.keys().matcher(joined).matches()) {
                 if (macros.expanded(key)
                         .filter(value -> !value.text().equalsIgnoreCase("false"))
                         .isPresent()) {
-                    throw setting.problem(lack.causeAndRemedy());
+                    throw definition.problem(refusal.causeAndRemedy());
                 }
                 return;
             }
@@ -134,45 +138,47 @@ final class UnsupportedCommands {
             if (!macros.expanded(key)
                     .map(value -> value.text().equalsIgnoreCase("true"))
                     .orElse(true)) {
-                throw setting.problem(
+                throw definition.problem(
                         "only true is supported: a stream cannot stay on the worker. To list files, write " + key
                                 + "_files");
             }
 
         } else if (POLICY.matcher(joined).matches()) {
-            notes.add(SubmitNotes.Kind.POLICY, setting.place(), setting.name());
+            notes.add(SubmitNotes.Kind.POLICY, definition.location(), definition.name());
         } else if (!WITHOUT_EFFECT.matcher(joined).matches() && !isMentioned(key)) {
             if (key.startsWith("my.")) {
-                attributes.putIfAbsent(key, setting);
+                attributes.putIfAbsent(key, definition);
             } else {
-                refuseSlip(key, setting);
-                unknown.putIfAbsent(key, setting);
+                refuseTypo(key, definition);
+                unknown.putIfAbsent(key, definition);
             }
         }
     }
 
     /** Call it once every job is read. */
     void noteTheUnused() {
-        attributes.forEach((key, setting) -> {
+        attributes.forEach((key, definition) -> {
             if (!attributesRead.contains(key)) {
-                notes.add(SubmitNotes.Kind.POLICY, setting.place(), setting.name());
+                notes.add(SubmitNotes.Kind.POLICY, definition.location(), definition.name());
             }
         });
-        unknown.values().forEach(setting -> notes.add(SubmitNotes.Kind.UNUSED, setting.place(), setting.name()));
+        unknown.values()
+                .forEach(definition -> notes.add(SubmitNotes.Kind.UNUSED, definition.location(), definition.name()));
     }
 
     private boolean isMentioned(String key) {
         return mentioned.contains(key) || prefixes.stream().anyMatch(key::startsWith);
     }
 
-    private static void refuseSlip(String key, MacroDefinition setting) {
+    private static void refuseTypo(String key, MacroDefinition definition) {
         String hint = Spelling.hint(key, SPELLINGS);
         if (!hint.isEmpty()) {
-            throw setting.place()
-                    .problem(setting.name() + " is no submit command, and is never used as a macro" + hint);
+            throw definition
+                    .location()
+                    .problem(definition.name() + " is no submit command, and is never used as a macro" + hint);
         }
         if (key.startsWith("request_")) {
-            throw setting.problem(
+            throw definition.problem(
                     "only cpus, gpus, memory and disk can be requested. For a counted resource, use concurrency_limits");
         }
     }

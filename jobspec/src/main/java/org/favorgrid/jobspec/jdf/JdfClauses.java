@@ -4,7 +4,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a job or a task says to do. An empty list or text is a clause that is absent or cleared.
+ * The {@code init}, {@code remote}, {@code final} and {@code check} clauses of a JDF job or task. An empty list or text
+ * is a clause that is absent or cleared.
  *
  * @param line where the job or task starts
  */

@@ -11,7 +11,10 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
 
-/** Translates a JDF expression, in which every attribute is text, into the project's own language, in which they have types. */
+/**
+ * Translates a JDF condition, in which every attribute is text, into a requirement expression, in which attributes have
+ * types.
+ */
 final class JdfCondition {
     static final int MAX_DEPTH = 20;
 
@@ -69,7 +72,7 @@ final class JdfCondition {
 
     private String single(int depth) {
         if (depth > MAX_DEPTH) {
-            throw cursor.mistake(
+            throw cursor.syntaxError(
                     "the expression is nested deeper than the limit of " + MAX_DEPTH + " levels. Flatten it");
         }
         if (take("!") || take("not")) {
@@ -133,7 +136,7 @@ final class JdfCondition {
     private String word(String wanted) {
         String token = cursor.look(TOKEN);
         if (token.startsWith("\"")) {
-            throw cursor.mistake(
+            throw cursor.syntaxError(
                     "a value in an expression takes no quotes in OurGrid's JDF; they belong to the later dialect of Arrebol and Iguassu. Remove them");
         }
         if (!WORD.matcher(token).matches()) {
@@ -151,14 +154,14 @@ final class JdfCondition {
     }
 
     private JdfSyntaxException needs(String wanted) {
-        return cursor.mistake(
+        return cursor.syntaxError(
                 cursor.look(TOKEN).isEmpty()
                         ? "the expression ends where it needs " + wanted + ". Keep it on one line"
                         : "the expression has " + cursor.shown() + " where it needs " + wanted);
     }
 
     private static JdfSyntaxException tooLong(JdfCursor cursor) {
-        return cursor.mistake(
+        return cursor.syntaxError(
                 "the expression is longer than the limit of 8,192 characters once it is translated. Shorten it");
     }
 }

@@ -7,7 +7,10 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.store.TextFiles;
 import org.favorgrid.store.TextLines;
 
-/** A place in the file. What a piece of text is depends on what came before it, so the parser asks for the kind that it expects. */
+/**
+ * The JDF parser's position in the file. The meaning of a piece of text depends on what came before it, so the parser
+ * asks for the kind of token that it expects.
+ */
 final class JdfCursor {
     private static final Pattern KEYWORD = Pattern.compile("[^\\s\\h:=(!#]*+");
     private static final Pattern BLANKS = Pattern.compile("\\h*+");
@@ -39,7 +42,7 @@ final class JdfCursor {
         return Math.max(1, lines.number());
     }
 
-    JdfSyntaxException mistake(String causeAndRemedy) {
+    JdfSyntaxException syntaxError(String causeAndRemedy) {
         return new JdfSyntaxException(line(), causeAndRemedy);
     }
 
@@ -107,7 +110,7 @@ final class JdfCursor {
     void endLine(String remedy) {
         take(COMMENT);
         if (!atEnd() && text.charAt(at) != '\n') {
-            throw mistake(shown() + " is left over at the end of the line. " + remedy);
+            throw syntaxError(shown() + " is left over at the end of the line. " + remedy);
         }
     }
 
@@ -156,7 +159,7 @@ final class JdfCursor {
         var value = new StringBuilder(written.length());
         for (int i = 0; i < written.length(); i++) {
             if (written.charAt(i) == '\\' && (++i == written.length() || "\\\"".indexOf(written.charAt(i)) < 0)) {
-                throw mistake(
+                throw syntaxError(
                         "a backslash can only come before \" or another backslash. Double it, as in printf 'a\\\\n', or use / in a path");
             }
             value.append(written.charAt(i));
@@ -167,7 +170,7 @@ final class JdfCursor {
     /** Bytes that were lost in reading matter in a path or a command, but not in a comment. */
     String intact(String value) {
         if (!TextFiles.isText(value)) {
-            throw mistake("this line is not UTF-8 text. Save the file as UTF-8");
+            throw syntaxError("this line is not UTF-8 text. Save the file as UTF-8");
         }
         return value;
     }

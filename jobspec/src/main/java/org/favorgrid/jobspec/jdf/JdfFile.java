@@ -11,7 +11,10 @@ import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.store.TextLines;
 
-/** An OurGrid job description file. Its local paths are relative to its own folder, which is to be the job folder. */
+/**
+ * Reads an OurGrid job description file (JDF) as a job description. Its local paths are relative to its own folder,
+ * which becomes the job folder.
+ */
 public final class JdfFile implements JobDescription {
     static final int MAX_MEBIBYTES = 64;
 
@@ -30,8 +33,8 @@ public final class JdfFile implements JobDescription {
         notes = new JdfNotes(label);
         try {
             parser = new JdfParser(lines, notes);
-        } catch (JdfSyntaxException mistake) {
-            throw problem(mistake);
+        } catch (JdfSyntaxException syntaxError) {
+            throw problem(syntaxError);
         }
         TaskNeeds needs = parser.requirements()
                 .map(condition -> TaskNeeds.NONE.and(new TaskNeeds.Requirement(condition, "")))
@@ -75,8 +78,8 @@ public final class JdfFile implements JobDescription {
             return task.isEmpty()
                     ? Optional.empty()
                     : Optional.of(tasks.make(task.get(), new JdfNumbers(number, ++made)));
-        } catch (JdfSyntaxException mistake) {
-            throw problem(mistake);
+        } catch (JdfSyntaxException syntaxError) {
+            throw problem(syntaxError);
         }
     }
 
@@ -90,7 +93,7 @@ public final class JdfFile implements JobDescription {
         lines.close();
     }
 
-    private FavorException problem(JdfSyntaxException mistake) {
-        return problem(mistake.line(), String.valueOf(mistake.getMessage()));
+    private FavorException problem(JdfSyntaxException syntaxError) {
+        return problem(syntaxError.line(), String.valueOf(syntaxError.getMessage()));
     }
 }

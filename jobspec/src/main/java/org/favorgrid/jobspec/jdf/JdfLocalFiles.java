@@ -13,7 +13,9 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.store.FileTrees;
 
-/** What the reader has to know about the user's files. */
+/**
+ * Looks up the user's files for the JDF reader: which are programs, and which match a path with {@code $PROC} in it.
+ */
 final class JdfLocalFiles {
     private final Path folder;
     private final Map<Path, NavigableSet<String>> listings = new LruMap<>(16);

@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What the user may not expect. Each kind is said once, for the first line that shows it. */
+/** Collects warnings about a JDF file. Each kind is given once, for the first line that shows it. */
 final class JdfNotes {
     enum Kind {
         NEVER_MATCHES,

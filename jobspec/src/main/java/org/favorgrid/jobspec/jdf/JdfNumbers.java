@@ -1,4 +1,4 @@
 package org.favorgrid.jobspec.jdf;
 
-/** What {@code $JOB} and {@code $TASK} stand for. */
+/** The values of {@code $JOB} and {@code $TASK} for one task of a JDF file. */
 record JdfNumbers(int job, int task) {}

@@ -12,7 +12,7 @@ import org.favorgrid.jobspec.jdf.JdfClauses.Guard;
 import org.favorgrid.jobspec.jdf.JdfClauses.Verb;
 import org.favorgrid.store.TextLines;
 
-/** The grammar: the job's header at once, then a task whenever one is asked for. */
+/** Parses a JDF file. It reads the job's header at once, and then one task whenever it is asked. */
 final class JdfParser {
     static final int MAX_COPIES = 10_000;
 
@@ -32,7 +32,7 @@ final class JdfParser {
         cursor = new JdfCursor(lines);
         if (!heading("job")) {
             cursor.intact(cursor.keyword());
-            throw cursor.mistake("a JDF file starts with `job :`, and this one "
+            throw cursor.syntaxError("a JDF file starts with `job :`, and this one "
                     + (cursor.atEnd() ? "is empty" : "starts with " + cursor.shown()));
         }
         int start = cursor.line();
@@ -92,7 +92,7 @@ final class JdfParser {
             return false;
         }
         if (!cursor.take(':')) {
-            throw cursor.mistake(
+            throw cursor.syntaxError(
                     cursor.take('=')
                             ? "`%s =` belongs to an older dialect, which OurGrid does not read either. Write `%s :`, and no `;` at the end"
                                     .formatted(keyword, keyword)
@@ -107,7 +107,7 @@ final class JdfParser {
         while (cursor.takeKeyword("if")) {
             int line = cursor.line();
             String condition = JdfCondition.read(cursor, notes)
-                    .orElseThrow(() -> cursor.mistake("`if` needs a condition on its line"));
+                    .orElseThrow(() -> cursor.syntaxError("`if` needs a condition on its line"));
             if (!cursor.takeKeyword("then")) {
                 throw new JdfSyntaxException(line, "`if` needs `then` after its condition");
             }
@@ -117,7 +117,7 @@ final class JdfParser {
             }
             if (!cursor.takeKeyword("endif")) {
                 throw cursor.keyword().equals("if")
-                        ? cursor.mistake(
+                        ? cursor.syntaxError(
                                 "an `if` cannot be inside another. Close the first with `endif`, and join conditions with `and`")
                         : new JdfSyntaxException(line, "this `if` has no `endif` after its transfers. Add one");
             }
@@ -132,11 +132,11 @@ final class JdfParser {
             boolean get = next.get() == Verb.GET;
             String keyword = cursor.keyword();
             if (!allowed.contains(next.get())) {
-                throw cursor.mistake(
+                throw cursor.syntaxError(
                         "`%s` belongs under `%s :`. Move it there".formatted(keyword, get ? "final" : "init"));
             }
             if (copies.size() == MAX_COPIES) {
-                throw cursor.mistake(
+                throw cursor.syntaxError(
                         "the clause has more than the limit of 10,000 transfers. Pack the files into an archive");
             }
             cursor.takeKeyword(keyword);
@@ -144,7 +144,7 @@ final class JdfParser {
             String from = cursor.word();
             String to = cursor.word();
             if (from.isEmpty() || to.isEmpty()) {
-                throw cursor.mistake("`%s` needs two paths on its line: %s"
+                throw cursor.syntaxError("`%s` needs two paths on its line: %s"
                         .formatted(keyword, get ? "the worker's, then yours" : "yours, then the worker's"));
             }
             cursor.endLine("`" + keyword + "` takes two paths; put one that has spaces in double quotes");
@@ -162,21 +162,21 @@ final class JdfParser {
     private JdfSyntaxException stray() {
         String keyword = cursor.keyword();
         if (keyword.equals("job")) {
-            return cursor.mistake("a file holds one job. Move the second to a file of its own");
+            return cursor.syntaxError("a file holds one job. Move the second to a file of its own");
         }
         if (CLAUSES.contains(keyword)) {
-            return cursor.mistake(
+            return cursor.syntaxError(
                     "`%s` is repeated or out of place. The order is %s, each at most once, and the first two are for the job alone"
                             .formatted(keyword, String.join(", ", CLAUSES)));
         }
         if (List.of("then", "else", "endif").contains(keyword)) {
-            return cursor.mistake("`" + keyword + "` has no `if` before it. Add one, or remove it");
+            return cursor.syntaxError("`" + keyword + "` has no `if` before it. Add one, or remove it");
         }
         if (!cursor.look(HEADING).isEmpty()) {
-            return cursor.mistake(
+            return cursor.syntaxError(
                     "`" + Texts.brief(keyword, 40) + "` is no clause of a JDF file" + Spelling.hint(keyword, HEADINGS));
         }
-        return cursor.mistake(cursor.shown()
+        return cursor.syntaxError(cursor.shown()
                 + " is in no clause. A command goes on the line of `remote :`, and transfers under `init :` or `final :`."
                 + " The later dialect of Arrebol and Iguassu, with bare commands, is not read");
     }

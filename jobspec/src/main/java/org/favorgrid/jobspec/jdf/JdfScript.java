@@ -8,7 +8,10 @@ import org.favorgrid.jobspec.jdf.JdfClauses.Guard;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.TaskSettings;
 
-/** Writes the bash that gives a task OurGrid's surroundings. It stays in the task's folder, above the playpen. */
+/**
+ * Writes the bash script that runs a JDF task with OurGrid's folders and variables. The script stays in the task's
+ * folder, above the playpen, which is OurGrid's name for the working folder.
+ */
 final class JdfScript {
     /** The two paths go into the command as text. If the shell would split or expand them, they lead through a link with a plain name. */
     private static final String RUN = """
@@ -26,7 +29,7 @@ final class JdfScript {
     private final StringBuilder text = new StringBuilder("mkdir -p playpen storage || exit\n");
     private final List<String> conditions = new ArrayList<>();
 
-    /** At home there is no playpen. An empty variable would make `rm -r $PLAYPEN/*` mean the root, so it names what cannot exist. */
+    /** On the user's machine there is no playpen. An empty variable would make `rm -r $PLAYPEN/*` mean the root, so it names what cannot exist. */
     static String check(String command, JdfNumbers numbers) {
         return command.isEmpty()
                 ? ""
@@ -39,13 +42,11 @@ final class JdfScript {
     }
 
     /** Moves a file that arrived under a staging name to its place. */
-    void place(String staged, JdfTransferPaths places) {
-        String to = path(places.there());
+    void place(String staged, JdfTransferPaths paths) {
+        String to = path(paths.there());
         String move = "mkdir -p %s && rm -rf %s && mv %s %s"
-                .formatted(path(JobPaths.parent(places.there())), to, path(staged), to);
-        guarded(
-                places,
-                staged.contains(JdfTransferPaths.WORKER) ? needs(staged, places.home(), "to put") + move : move);
+                .formatted(path(JobPaths.parent(paths.there())), to, path(staged), to);
+        guarded(paths, staged.contains(JdfTransferPaths.WORKER) ? needs(staged, paths.home(), "to put") + move : move);
     }
 
     void run(String command, JdfNumbers numbers) {
@@ -53,15 +54,15 @@ final class JdfScript {
     }
 
     /** Copies a file to the staging name under which it is fetched. */
-    void stage(JdfTransferPaths places, String staged) {
+    void stage(JdfTransferPaths paths, String staged) {
         guarded(
-                places,
-                needs(places.there(), places.there(), "to get")
+                paths,
+                needs(paths.there(), paths.there(), "to get")
                         + "mkdir -p %s && rm -rf %s && cp -RL %s %s"
-                                .formatted(JobPaths.parent(staged), staged, path(places.there()), staged));
+                                .formatted(JobPaths.parent(staged), staged, path(paths.there()), staged));
     }
 
-    /** Readies a file that is fetched from where it is: a link would dangle at home, and an untouched input would not go. */
+    /** Readies a file that is fetched from where it is: a link would dangle on the user's machine, and an untouched input would not go. */
     void offer(String there, boolean mayBeInput) {
         String file = path(there);
         text.append("[[ ! -L %s ]] || { cp -RL %s copy && rm %s && mv copy %s; } || exit\n"
@@ -76,8 +77,8 @@ final class JdfScript {
                 .formatted(path(file), path("there is no file " + shown + " " + purpose));
     }
 
-    private void guarded(JdfTransferPaths places, String commands) {
-        Optional<Guard> guard = places.copy().guard();
+    private void guarded(JdfTransferPaths paths, String commands) {
+        Optional<Guard> guard = paths.copy().guard();
         if (guard.isEmpty()) {
             text.append(commands).append(" || exit\n");
             return;
@@ -87,7 +88,7 @@ final class JdfScript {
         }
         if (conditions.size() > TaskSettings.MAX_CONDITIONS) {
             throw new JdfSyntaxException(
-                    places.copy().line(),
+                    paths.copy().line(),
                     "the task has more than the limit of " + TaskSettings.MAX_CONDITIONS
                             + " different conditions. Merge some");
         }

@@ -1,6 +1,6 @@
 package org.favorgrid.jobspec.jdf;
 
-/** Something wrong in the file. The message gives the cause and the remedy. */
+/** Reports a mistake in a JDF file. The message gives the cause and the remedy. */
 final class JdfSyntaxException extends RuntimeException {
     private final int line;
 

@@ -19,8 +19,8 @@ import org.favorgrid.jobspec.jdf.JdfClauses.Verb;
 import org.favorgrid.protocol.TaskNeeds;
 
 /**
- * Turns a task's clauses into the common model. A transfer that depends on the worker, or shares its destination with another,
- * travels under a staging name, and the script decides there, in the order written.
+ * Turns the clauses of a JDF task into a {@link TaskSpec}. A transfer that depends on the worker, or shares its
+ * destination with another, travels under a staging name. The script then moves it on the worker, in the order written.
  */
 final class JdfTaskBuilder {
     private static final int RETRIES = 2;
@@ -33,12 +33,12 @@ final class JdfTaskBuilder {
             Pattern.compile("(>>\\h*+\"?)?\\$\\{?STORAGE}?\"?/([^\\s;&|()<>'\"`*?\\[]++)(?![*?\\[])");
 
     private final TaskNeeds needs;
-    private final JdfLocalFiles home;
+    private final JdfLocalFiles localFiles;
     private final JdfNotes notes;
 
-    JdfTaskBuilder(TaskNeeds needs, JdfLocalFiles home, JdfNotes notes) {
+    JdfTaskBuilder(TaskNeeds needs, JdfLocalFiles localFiles, JdfNotes notes) {
         this.needs = needs;
-        this.home = home;
+        this.localFiles = localFiles;
         this.notes = notes;
     }
 
@@ -82,7 +82,7 @@ final class JdfTaskBuilder {
             if (put.isFixed() && uses.getOrDefault(put.there(), 0L) == 1) {
                 boolean program =
                         called.contains(put.there().substring(put.there().indexOf('/') + 1))
-                                && home.isProgram(put.home());
+                                && localFiles.isProgram(put.home());
                 sends.add(new TaskTransfers.Send(put.home(), put.there(), program));
             } else if (put.home().contains(JdfTransferPaths.WORKER)) {
                 sends.addAll(forEachWorker(put, staged));
@@ -96,7 +96,7 @@ final class JdfTaskBuilder {
     }
 
     private List<TaskTransfers.Send> forEachWorker(JdfTransferPaths put, String staged) throws IOException {
-        Map<String, String> files = home.byWorker(put.home());
+        Map<String, String> files = localFiles.byWorker(put.home());
         if (files.isEmpty()) {
             // The planner reports it, as it does any missing input.
             return List.of(new TaskTransfers.Send(put.home().replace(JdfTransferPaths.WORKER, "$PROC"), staged, false));

@@ -11,7 +11,7 @@ import org.favorgrid.jobspec.jdf.JdfClauses.Verb;
 import org.favorgrid.protocol.JobPaths;
 
 /**
- * The two ends of a transfer, for one task. In both, {@link #WORKER} stands for {@code $PROC}.
+ * The local and the remote path of one JDF transfer. In both, {@link #WORKER} stands for {@code $PROC}.
  *
  * @param home absolute, or relative to the job folder
  * @param there a plain path in the task's folder, which holds the playpen and the storage side by side

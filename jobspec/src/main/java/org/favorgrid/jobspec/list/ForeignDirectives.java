@@ -6,7 +6,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.favorgrid.base.Texts;
 
-/** Comments that other tools take as orders. Skipping one would run other tasks than were meant, or run them in another way. */
+/**
+ * Refuses comments in a task list that are directives to other tools, such as {@code #SBATCH}. Ignoring one would run
+ * other tasks than were meant, or run them in another way.
+ */
 final class ForeignDirectives {
     private static final Pattern DISBATCH = Pattern.compile("(?i)#DISBATCH(?:\\s+(\\w*).*)?");
 

@@ -1,13 +1,11 @@
 package org.favorgrid.jobspec.list;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.util.Objects.requireNonNull;
-import org.favorgrid.store.TextLines;
-import java.io.UncheckedIOException;
+
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Reader;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -20,9 +18,13 @@ import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.shell.ShellReader;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.store.TextFiles;
+import org.favorgrid.store.TextLines;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a task list one command at a time: blank lines and comments skipped, continued lines joined. */
+/**
+ * Reads a task list, which has one shell command on each line. It skips blank lines and comments, and joins continued
+ * lines.
+ */
 public final class TaskList implements JobDescription {
     public static final String NO_DAGS =
             "a DAGMan file, which FavorGrid does not run. Run its submit files one after another, or write a task list with a line that is just `wait` between its levels";
@@ -36,9 +38,8 @@ public final class TaskList implements JobDescription {
     private final TextLines lines;
     private final TaskTransfers transfers;
     private final TaskProfile profile;
-    
+
     private int commands;
-    
 
     /** The label is how messages name the list. Every task has the same transfers and profile. */
     public TaskList(String label, InputStream in, TaskTransfers transfers, TaskProfile profile) throws IOException {
@@ -100,14 +101,16 @@ public final class TaskList implements JobDescription {
             }
             String format = sign.group("submit") != null ? "submit" : sign.group("jdf") != null ? "jdf" : "toml";
             throw problem(
-                    lines.number(), "this looks like a job file, and not a shell command. Add --format " + format + ".");
+                    lines.number(),
+                    "this looks like a job file, and not a shell command. Add --format " + format + ".");
         }
     }
 
     private String check(String text) {
         if (!TextFiles.isText(text)) {
             throw problem(
-                    lines.number(), "this line is not UTF-8 text. Save the list as UTF-8, with one shell command a line.");
+                    lines.number(),
+                    "this line is not UTF-8 text. Save the list as UTF-8, with one shell command a line.");
         }
         return text;
     }

@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.favorgrid.jobspec.TaskSpec;
 
 /**
- * A stream, as described.
+ * The description of a stream: where its items come from, their deadline, and the stages that each goes through.
  *
  * @param label how messages name it
  * @param watch without one, the items are lines

@@ -13,7 +13,10 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 
-/** The files that a stream waits for: a pattern in its folder, in which {@code **} stands for any depth of folders. */
+/**
+ * The pattern of the files that a stream watches for. It is relative to the stream's folder, and {@code **} stands for
+ * any depth of folders.
+ */
 public final class WatchPattern {
     private static final String ANY_DEPTH = "**";
 

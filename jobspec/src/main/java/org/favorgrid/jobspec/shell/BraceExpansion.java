@@ -8,18 +8,18 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Brace expansion of a text that has no quotes. */
+/** Expands braces such as {@code {a,b}} and {@code {1..9}} as bash does, in a text that has no quotes. */
 final class BraceExpansion {
     private static final Pattern RANGE = Pattern.compile(
             "\\{(?:([-+]?\\d{1,18})\\.\\.([-+]?\\d{1,18})|([a-zA-Z])\\.\\.([a-zA-Z]))(?:\\.\\.[-+]?(\\d{1,18}))?}");
 
     private final String text;
-    private final WordProduct.Room room;
+    private final WordProduct.Limit limit;
     /** For each matched opening brace, the positions of its commas and then of its closing brace. */
     private final Map<Integer, List<Integer>> groups = new HashMap<>();
 
-    private BraceExpansion(String text, WordProduct.Room room) {
-        this.room = room;
+    private BraceExpansion(String text, WordProduct.Limit limit) {
+        this.limit = limit;
         this.text = text;
         var open = new ArrayDeque<List<Integer>>();
         for (int i = 0; i < text.length(); i++) {
@@ -37,8 +37,8 @@ final class BraceExpansion {
     }
 
     /** Past the limit on expansions, ranges within a longer word become wildcards, and a mere count is unknown. */
-    static List<String> expand(String text, WordProduct.Room room) {
-        List<String> words = new BraceExpansion(text, room).expand(0, text.length(), 0);
+    static List<String> expand(String text, WordProduct.Limit limit) {
+        List<String> words = new BraceExpansion(text, limit).expand(0, text.length(), 0);
         if (!words.isEmpty()) {
             return words;
         }
@@ -46,7 +46,7 @@ final class BraceExpansion {
         if (!fixed.isEmpty()) {
             String wild = RANGE.matcher(text)
                     .replaceAll(r -> r.group(1) == null || r.group().contains("-") ? "*" : "[0-9]*");
-            words = new BraceExpansion(wild, room).expand(0, wild.length(), 0);
+            words = new BraceExpansion(wild, limit).expand(0, wild.length(), 0);
         }
         if (words.isEmpty() && (fixed.contains("/") || fixed.contains("."))) {
             throw new ShellSyntaxException("braces expand to more than " + WordProduct.MAX_WORDS + " file names in one"
@@ -60,7 +60,7 @@ final class BraceExpansion {
         if (depth > ShellCursor.MAX_NESTING) {
             throw ShellCursor.tooDeep();
         }
-        var product = new WordProduct(room);
+        var product = new WordProduct(limit);
         int done = start;
         int i = start;
         while (i < end) {
@@ -86,7 +86,7 @@ final class BraceExpansion {
         for (int mark : marks) {
             List<String> more = expand(previous + 1, mark, depth + 1);
             words.addAll(more);
-            if (more.isEmpty() || words.size() > room.words()) {
+            if (more.isEmpty() || words.size() > limit.words()) {
                 return List.of();
             }
             previous = mark;
@@ -104,7 +104,7 @@ final class BraceExpansion {
         long count = Math.abs(last - first) / step + 1;
         int width = isPadded(from) || isPadded(to) ? Math.max(from.length(), to.length()) : 0;
         var words = new ArrayList<String>();
-        for (long i = 0; count <= room.words() && i < count; i++) {
+        for (long i = 0; count <= limit.words() && i < count; i++) {
             long value = first + i * (last < first ? -step : step);
             words.add(letters ? Character.toString((int) value) : pad(value, width));
         }

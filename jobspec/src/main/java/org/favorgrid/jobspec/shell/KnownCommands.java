@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What is known about the arguments of common commands. */
+/** Knows what the arguments of common commands mean, such as which is an interpreter's script. */
 final class KnownCommands {
     /** Commands that run another one, with their options that take a value. */
     private static final Map<String, Set<String>> WRAPPERS = Map.of(

@@ -4,7 +4,10 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Texts;
 
-/** Refuses unquoted text that bash would pass on as it is, and that its writer meant as syntax. */
+/**
+ * Refuses unquoted text that looks like syntax but that bash would take literally, such as a no-break space or GNU
+ * parallel's {@code :::}.
+ */
 final class MisleadingText {
     private static final String NO_BREAK_SPACES = "\u00a0\u2007\u202f\u200b\ufeff";
     private static final Pattern ARGUMENT_SEPARATOR = Pattern.compile("::::?\\+?");

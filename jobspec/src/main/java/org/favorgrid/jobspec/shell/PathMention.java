@@ -1,7 +1,7 @@
 package org.favorgrid.jobspec.shell;
 
 /**
- * A word that may be a path.
+ * A word of a command that may be a path, with the way in which the command uses it.
  *
  * @param pattern in {@link org.favorgrid.base.Glob} form, absolute or relative to the job folder, not normalized
  */

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Set;
 import org.favorgrid.jobspec.shell.PathMention.Use;
 
-/** Turns expanded words into mentions, and keeps them in order. */
+/** Collects the possible paths among a line's expanded words, in order. */
 final class PathMentionCollector {
     private final Set<PathMention> found = new LinkedHashSet<>();
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Finds what surrounds the stretches of a line that values will replace. */
+/** Finds out how each placeholder in a bash line is quoted, so that a value can be put there safely. */
 public final class QuotingContexts {
     /** Means nothing to bash, and is no part of a variable's name. */
     private static final char FILLER = '§';

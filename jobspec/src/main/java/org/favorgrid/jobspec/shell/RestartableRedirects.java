@@ -18,8 +18,9 @@ import org.favorgrid.jobspec.shell.ShellNode.Simple;
 import org.favorgrid.jobspec.shell.ShellNode.Subshell;
 
 /**
- * A line with checkpoints runs again from its start after each one, where a {@code >} would empty a file that holds the output so
- * far. That of its last command becomes {@code >>}, which is the same the first time. Others that could lose output are refused.
+ * Makes the redirections of a line safe for checkpoints. Such a line starts again after each checkpoint, when a
+ * {@code >} would empty the file that holds its output so far. So the last command's {@code >} becomes {@code >>}, and
+ * any other that could lose output is refused.
  */
 final class RestartableRedirects {
     private static final Set<String> TRUNCATING = Set.of(">", ">|", "&>");
@@ -37,10 +38,10 @@ final class RestartableRedirects {
     }
 
     static String safe(String line, Predicate<String> isCheckpoint) {
-        var restarts = new RestartableRedirects(line, isCheckpoint);
-        restarts.visit(ShellParser.parse(line), true, false);
+        var redirects = new RestartableRedirects(line, isCheckpoint);
+        redirects.visit(ShellParser.parse(line), true, false);
         var safe = new StringBuilder(line);
-        restarts.continued.stream()
+        redirects.continued.stream()
                 .sorted(Comparator.comparingInt(Redirect::start).reversed())
                 .forEach(each -> safe.replace(
                         each.start(),
@@ -74,14 +75,14 @@ final class RestartableRedirects {
         } else if (node instanceof Choice choice) {
             choice.branches().forEach(branch -> visit(branch, last, true));
         } else if (node instanceof Redirected redirected) {
-            redirected.redirects().forEach(redirect -> judge(redirect, last, false));
+            redirected.redirects().forEach(redirect -> check(redirect, last, false));
             visit(redirected.body(), last, conditional);
         } else if (node instanceof Simple simple && !(conditional && INSTANT.contains(simple.name()))) {
-            simple.redirects().forEach(redirect -> judge(redirect, last, INSTANT.contains(simple.name())));
+            simple.redirects().forEach(redirect -> check(redirect, last, INSTANT.contains(simple.name())));
         }
     }
 
-    private void judge(Redirect redirect, boolean last, boolean instant) {
+    private void check(Redirect redirect, boolean last, boolean instant) {
         String target = redirect.target().source();
         if (!TRUNCATING.contains(redirect.operator())
                 || target.startsWith("/dev/")

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What a line does, as far as its text tells.
+ * What {@link ShellReader} found out about a bash line, and the script that runs it.
  *
  * @param mentions every possible path, once for each use, in the order that bash would meet them
  * @param variablesRead the names that the setup or the line expands without having set them

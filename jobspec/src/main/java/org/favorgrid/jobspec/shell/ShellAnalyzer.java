@@ -26,7 +26,10 @@ import org.favorgrid.jobspec.shell.ShellNode.Sequence;
 import org.favorgrid.jobspec.shell.ShellNode.Simple;
 import org.favorgrid.jobspec.shell.ShellNode.Subshell;
 
-/** Follows a tree in the order that bash would run it, taking every branch. */
+/**
+ * Walks the syntax tree of a line to find the paths and variables that it uses. It goes in the order in which bash
+ * would run the line, and takes every branch.
+ */
 final class ShellAnalyzer {
     /** After this much expansion, a loop is followed once, with an unknown value, and calls are not followed. */
     private static final int MAX_WORK = 2_000_000;

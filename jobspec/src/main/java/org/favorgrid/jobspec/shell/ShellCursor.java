@@ -5,7 +5,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The parsers' place in a text. */
+/** The position of the bash parsers in a text. */
 final class ShellCursor {
     static final int MAX_NESTING = 64;
     /** What lies past the end. No text contains it. */

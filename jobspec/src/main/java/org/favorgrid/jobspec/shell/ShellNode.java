@@ -2,7 +2,9 @@ package org.favorgrid.jobspec.shell;
 
 import java.util.List;
 
-/** A command, reduced to what decides its paths and the handling of its failures. */
+/**
+ * A node of a bash line's syntax tree. It keeps only what decides the line's paths and the handling of its failures.
+ */
 sealed interface ShellNode {
     ShellNode NOTHING = new Sequence(List.of());
 

@@ -21,7 +21,7 @@ import org.favorgrid.jobspec.shell.ShellNode.Simple;
 import org.favorgrid.jobspec.shell.ShellNode.Subshell;
 import org.jspecify.annotations.Nullable;
 
-/** Bash's grammar of commands, by recursive descent. */
+/** Parses bash commands into a tree of {@link ShellNode}, by recursive descent. */
 final class ShellParser {
     private static final List<String> CLOSERS = List.of("then", "elif", "else", "fi", "do", "done", "esac", "}");
     private static final String[] REDIRECTIONS = {"<<<", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">", "&>>", "&>"};

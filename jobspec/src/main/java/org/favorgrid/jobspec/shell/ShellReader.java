@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Reads one task's bash line. */
+/** Analyzes one task's bash line without running it. It is the entry point of this package. */
 public final class ShellReader {
     private ShellReader() {}
 

@@ -17,12 +17,12 @@ final class SimpleCommandAnalyzer {
 
     boolean writesFile;
 
-    private final ShellAnalyzer walk;
+    private final ShellAnalyzer analyzer;
     private final WordExpander expander;
     private final PathMentionCollector mentions;
 
-    SimpleCommandAnalyzer(ShellAnalyzer walk, WordExpander expander, PathMentionCollector mentions) {
-        this.walk = walk;
+    SimpleCommandAnalyzer(ShellAnalyzer analyzer, WordExpander expander, PathMentionCollector mentions) {
+        this.analyzer = analyzer;
         this.expander = expander;
         this.mentions = mentions;
     }
@@ -43,9 +43,10 @@ final class SimpleCommandAnalyzer {
         ShellVariables own = words.isEmpty() || command.assignments().isEmpty() ? scope : scope.fork();
         command.assignments().forEach(assignment -> assign(assignment, own));
         if (words.isEmpty()) {
-            walk.note(!command.assignments().isEmpty(), command.assignments().isEmpty());
+            analyzer.note(
+                    !command.assignments().isEmpty(), command.assignments().isEmpty());
             if (command.setsPath()) {
-                walk.noteLoad("export PATH", List.of());
+                analyzer.noteLoad("export PATH", List.of());
             }
             redirect(command.redirects(), scope);
             return;
@@ -54,17 +55,18 @@ final class SimpleCommandAnalyzer {
         String name = KnownCommands.name(words.get(at));
         List<String> arguments = words.subList(at + 1, words.size());
         boolean setsState = KnownCommands.setsState(words.get(at), arguments);
-        walk.note(
+        analyzer.note(
                 setsState,
                 !setsState && !KnownCommands.onlySteers(name) && !name.equals("eval") && !printsFixedText(command));
         if (setsState && name.equals("export")) {
             for (ShellWord word : command.words().subList(1, command.words().size())) {
-                walk.noteLoad("export " + word.source().substring(0, ShellWord.nameEnd(word.source(), 0)), List.of());
+                analyzer.noteLoad(
+                        "export " + word.source().substring(0, ShellWord.nameEnd(word.source(), 0)), List.of());
             }
         } else if (name.equals("eval") || (setsState && KnownCommands.loadsEnvironment(name))) {
-            walk.noteLoad(name.equals(".") ? "source" : name, arguments);
+            analyzer.noteLoad(name.equals(".") ? "source" : name, arguments);
         } else if (name.equals(words.get(at)) && name.matches("[\\w.+-]+")) {
-            walk.noteProgram(name);
+            analyzer.noteProgram(name);
         }
 
         // Redirections are opened before the command can change the folder.
@@ -75,7 +77,7 @@ final class SimpleCommandAnalyzer {
             before.set("PWD", folders);
             redirect(command.redirects(), before);
         }
-        walk.call(words.get(0), own);
+        analyzer.call(words.get(0), own);
     }
 
     /** As in {@code echo ready}, which no state has any bearing on. */
@@ -114,9 +116,9 @@ final class SimpleCommandAnalyzer {
             case "eval" -> {
                 String text = Glob.unescape(String.join(" ", arguments));
                 if (text.equals(ShellVariables.UNKNOWN)) {
-                    walk.noteUnknownText();
+                    analyzer.noteUnknownText();
                 } else {
-                    walk.evaluate(text, own);
+                    analyzer.evaluate(text, own);
                 }
             }
             case "let" -> arguments.forEach(word -> expander.arithmetic(new Text(Glob.unescape(word), true), scope));
@@ -147,7 +149,7 @@ final class SimpleCommandAnalyzer {
         int script = KnownCommands.script(name, arguments);
         for (int i = 0; i < arguments.size(); i++) {
             if (i == script && KnownCommands.runsString(name, arguments.subList(0, i))) {
-                walk.runInNewShell(Glob.unescape(arguments.get(i)), scope.fork());
+                analyzer.runInNewShell(Glob.unescape(arguments.get(i)), scope.fork());
             } else {
                 mentions.add(arguments.get(i), i == script ? Use.PROGRAM : Use.WORD, scope);
             }

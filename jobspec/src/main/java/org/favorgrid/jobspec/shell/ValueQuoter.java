@@ -4,7 +4,7 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.favorgrid.base.Texts;
 
-/** A place in a line, and how to write a value there so that bash takes it as plain text. */
+/** Quotes a value for one position in a bash line, so that bash takes it as plain text. */
 public final class ValueQuoter {
     enum Rule {
         BARE,

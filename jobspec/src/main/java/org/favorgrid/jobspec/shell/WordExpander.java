@@ -70,12 +70,12 @@ final class WordExpander {
                 expansions.add(part instanceof Variable variable && !variable.quoted() ? split(values, scope) : values);
             }
         }
-        WordProduct.Room room = room();
+        WordProduct.Limit limit = limit();
         var fields = new ArrayList<String>();
         for (String choice : template.indexOf("{") < 0
                 ? List.of(template.toString())
-                : BraceExpansion.expand(template.toString(), room)) {
-            var product = new WordProduct(room);
+                : BraceExpansion.expand(template.toString(), limit)) {
+            var product = new WordProduct(limit);
             String[] pieces = choice.split(BREAK, -1);
             for (int i = 0; i < pieces.length; i++) {
                 product.append(i % 2 == 0 ? List.of(pieces[i]) : expansions.get(Integer.parseInt(pieces[i])));
@@ -83,7 +83,7 @@ final class WordExpander {
             for (String joined : finish(product)) {
                 fields.addAll(List.of(joined.split(BREAK, -1)));
             }
-            if (fields.size() > room.words()) {
+            if (fields.size() > limit.words()) {
                 return ShellVariables.ANYTHING;
             }
         }
@@ -98,7 +98,7 @@ final class WordExpander {
     }
 
     private List<String> join(List<Part> parts, ShellVariables scope, boolean wildcards) {
-        var product = new WordProduct(room());
+        var product = new WordProduct(limit());
         for (Part part : parts) {
             List<String> values = wildcards && part instanceof Text text && !text.quoted()
                     ? List.of(text.text())
@@ -109,10 +109,10 @@ final class WordExpander {
         return finish(product);
     }
 
-    private WordProduct.Room room() {
+    private WordProduct.Limit limit() {
         return expandedWords < Limits.FILES && work < MAX_EXPANDED_CHARS
-                ? WordProduct.Room.FULL
-                : WordProduct.Room.SCARCE;
+                ? WordProduct.Limit.FULL
+                : WordProduct.Limit.SMALL;
     }
 
     private List<String> finish(WordProduct product) {

@@ -12,7 +12,7 @@ import org.favorgrid.jobspec.shell.ShellWord.Substitution;
 import org.favorgrid.jobspec.shell.ShellWord.Text;
 import org.favorgrid.jobspec.shell.ShellWord.Variable;
 
-/** Reads one word: its quotes and its expansions. */
+/** Parses one bash word, with its quotes and expansions. */
 final class WordParser {
     private static final String QUOTING = "\\'\"$`";
     private static final String SPECIAL_PARAMETERS = "@*#?-$!0123456789";

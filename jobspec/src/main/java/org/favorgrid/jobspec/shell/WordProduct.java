@@ -3,25 +3,25 @@ package org.favorgrid.jobspec.shell;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The words made by joining one choice from each of several lists, within the limits on one word's expansion. */
+/** Builds every word that joins one choice from each of several lists, as in {@code {a,b}{1,2}}, up to a limit. */
 final class WordProduct {
     static final int MAX_WORDS = 10_000;
 
     /** The limits for one word. */
-    record Room(int words, int chars) {
-        static final Room FULL = new Room(MAX_WORDS, 4_000_000);
+    record Limit(int words, int chars) {
+        static final Limit FULL = new Limit(MAX_WORDS, 4_000_000);
 
         /** For the rest of a command whose words have expanded to as much as a task can name. */
-        static final Room SCARCE = new Room(8, 512);
+        static final Limit SMALL = new Limit(8, 512);
     }
 
-    private final Room room;
+    private final Limit limit;
 
     private List<StringBuilder> words = List.of(new StringBuilder());
     private long chars;
 
-    WordProduct(Room room) {
-        this.room = room;
+    WordProduct(Limit limit) {
+        this.limit = limit;
     }
 
     void append(List<String> choices) {
@@ -30,7 +30,7 @@ final class WordProduct {
             added += choice.length();
         }
         chars = chars * choices.size() + added * words.size();
-        if ((long) words.size() * choices.size() > room.words() || chars > room.chars()) {
+        if ((long) words.size() * choices.size() > limit.words() || chars > limit.chars()) {
             words = List.of();
             chars = 0;
         } else if (choices.size() == 1) {

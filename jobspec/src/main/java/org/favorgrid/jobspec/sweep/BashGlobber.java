@@ -10,7 +10,8 @@ import java.util.Map;
 import org.favorgrid.base.Require;
 
 /**
- * Has bash match patterns in the job folder, so that the files and their order are those of the user's own shell.
+ * Expands patterns in the job folder by running bash, so that the files and their order are those of the user's own
+ * shell.
  *
  * @param environment the user's, whose locale decides the order
  */

@@ -16,7 +16,10 @@ import java.util.stream.Stream;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.Require;
 
-/** The values of one parameter, from NAME=VALUES. What is wrong with them is an IllegalArgumentException. */
+/**
+ * The values of one parameter of a sweep, as {@code --each NAME=VALUES} gives them. Bad values are an
+ * IllegalArgumentException.
+ */
 public final class EachAxis implements SweepAxis {
     private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_-]{0,99}");
     private static final String BLANKS = "\\s" + ValueFile.UNSEEN;

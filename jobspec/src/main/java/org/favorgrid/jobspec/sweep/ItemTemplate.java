@@ -10,7 +10,10 @@ import org.favorgrid.base.Require;
 import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
 
-/** A stage of a stream, with {item} and {task} in its command and paths. What is wrong with it is an IllegalArgumentException. */
+/**
+ * Fills {item} and {task} into the command and paths of a stream's stage. A bad template is an
+ * IllegalArgumentException.
+ */
 public final class ItemTemplate {
     private static final SweepParameters ITEM = new SweepParameters(List.of(new SweepAxis() {
         @Override

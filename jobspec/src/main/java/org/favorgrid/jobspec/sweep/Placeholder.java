@@ -9,7 +9,7 @@ import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.JobPaths;
 
 /**
- * Braces in a text that may name a parameter.
+ * A {@code {name}} or {@code {name:modifier}} in a command or a path, which may stand for a parameter.
  *
  * @param modifier what follows the colon, or nothing
  */

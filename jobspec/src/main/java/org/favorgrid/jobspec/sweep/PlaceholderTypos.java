@@ -17,10 +17,10 @@ import org.favorgrid.jobspec.shell.QuotingContexts;
 import org.favorgrid.jobspec.shell.ShellReader;
 import org.favorgrid.jobspec.shell.ValueQuoter;
 
-/** Tells braces that were meant as a placeholder from those that belong to awk, jq, find or the shell. */
+/** Finds mistyped placeholders, and tells them from the braces that belong to awk, jq, find or the shell. */
 final class PlaceholderTypos {
     /** Braces that name no parameter, in the command or in a path. */
-    record Stray(Placeholder placeholder, String text, boolean bare, boolean inSingleQuotes) {}
+    record UnknownName(Placeholder placeholder, String text, boolean bare, boolean inSingleQuotes) {}
 
     private static final Set<String> AWK =
             Set.of("print", "printf", "next", "nextfile", "exit", "getline", "break", "continue");
@@ -52,32 +52,32 @@ final class PlaceholderTypos {
     }
 
     /** Throws IllegalArgumentException for the first likely mistake. */
-    void check(List<Stray> strays) {
-        strays.forEach(this::check);
+    void check(List<UnknownName> unknownNames) {
+        unknownNames.forEach(this::check);
         Set<String> read = !isBash || command.indexOf('$') < 0
                 ? Set.of()
                 : ShellReader.read("", command, name -> Optional.empty()).variablesRead();
         for (String name : parameters.givenNames()) {
             // In arithmetic a placeholder reads as a variable, so the name must also stand somewhere else.
             if (read.contains(name) && !standsOnlyAsPlaceholder(name)) {
-                String slip =
+                String typo =
                         "$%s is a variable of the shell; for the parameter, write {%1$s} without the $".formatted(name);
-                Require.that(!unused.contains(name), slip);
-                notes.accept(slip);
+                Require.that(!unused.contains(name), typo);
+                notes.accept(typo);
             }
         }
-        checkHabits();
+        checkParallelBraces();
     }
 
-    private void checkHabits() {
+    private void checkParallelBraces() {
         boolean usesNone = used.isEmpty() && !unused.isEmpty();
-        Optional<MatchResult> habit = Stream.concat(
+        Optional<MatchResult> parallelBraces = Stream.concat(
                         GnuParallelBraces.pathParts(command),
                         GnuParallelBraces.values(command)
                                 .filter(found -> usesNone || (parameters.given() > 0 && isBare(found))))
                 .findFirst();
-        if (habit.isPresent()) {
-            String braces = habit.get().group();
+        if (parallelBraces.isPresent()) {
+            String braces = parallelBraces.get().group();
             String ours = GnuParallelBraces.translation(
                     braces, parameters.given() == 0 ? "f" : usesNone ? unused.get(0) : parameters.name(0));
             throw new IllegalArgumentException("%s is GNU parallel's, and stands for nothing here. %s.%s"
@@ -104,36 +104,36 @@ final class PlaceholderTypos {
         return parameters.hasHeaderRow() && used.stream().noneMatch(parameters::isColumn);
     }
 
-    private void check(Stray stray) {
-        Placeholder placeholder = stray.placeholder();
+    private void check(UnknownName unknown) {
+        Placeholder placeholder = unknown.placeholder();
         String name = placeholder.name();
         if (parameters.indexOf(name) >= 0) {
             String hint = Spelling.hint(placeholder.modifier(), Placeholder.MODIFIERS);
             Require.that(
-                    hint.isEmpty() && stray.inSingleQuotes(),
+                    hint.isEmpty() && unknown.inSingleQuotes(),
                     placeholder + ": after the colon there can be name, stem or dir" + hint);
             return;
         }
         if (!placeholder.hasKnownModifier()
                 || !SweepParameters.WORDS.matcher(name).matches()
-                || isOthers(stray)) {
+                || isOthers(unknown)) {
             return;
         }
         List<String> known = new ArrayList<>(parameters.givenNames());
-        if (!stray.inSingleQuotes()) {
+        if (!unknown.inSingleQuotes()) {
             known.addAll(List.of("task", "seed"));
         }
         Optional<String> meant = Spelling.nearest(name, known);
         // Git has @{u} and ^{tree}, and curl %{url}.
         boolean afterSign =
-                placeholder.start() > 0 && "@^%".indexOf(stray.text().charAt(placeholder.start() - 1)) >= 0;
+                placeholder.start() > 0 && "@^%".indexOf(unknown.text().charAt(placeholder.start() - 1)) >= 0;
         boolean isName = NAME.matcher(name).matches() && !afterSign;
         boolean somethingLacks =
-                stray.bare() ? !unused.isEmpty() : used.isEmpty() && !unused.isEmpty() && !stray.inSingleQuotes();
+                unknown.bare() ? !unused.isEmpty() : used.isEmpty() && !unused.isEmpty() && !unknown.inSingleQuotes();
         if (meant.isPresent() || (isName && somethingLacks)) {
             String hint = meant.map(near -> "; did you mean {" + near + "}?")
                     .orElse(". Unused so far: " + Texts.brief("{" + String.join("}, {", unused) + "}", 300) + ".");
-            String escape = name + (stray.bare() || stray.inSingleQuotes() ? "''" : "\"\"");
+            String escape = name + (unknown.bare() || unknown.inSingleQuotes() ? "''" : "\"\"");
             throw new IllegalArgumentException("%s names no parameter%s%s%s"
                     .formatted(
                             placeholder,
@@ -143,17 +143,17 @@ final class PlaceholderTypos {
                                     : "",
                             isBash ? " If the braces are plain text, write {" + escape + "}" : ""));
         }
-        if (isName && stray.bare()) {
+        if (isName && unknown.bare()) {
             notes.accept(placeholder + " names no parameter, and is left as it is");
         }
     }
 
     /** A statement of awk, bash's {@code exec {fd}>}, or the placeholder of xargs. */
-    private boolean isOthers(Stray stray) {
-        Placeholder placeholder = stray.placeholder();
-        String text = stray.text();
-        return (AWK.contains(placeholder.name().split(" ", 2)[0]) && !stray.bare())
-                || (stray.bare() && text.contains("exec " + placeholder))
+    private boolean isOthers(UnknownName unknown) {
+        Placeholder placeholder = unknown.placeholder();
+        String text = unknown.text();
+        return (AWK.contains(placeholder.name().split(" ", 2)[0]) && !unknown.bare())
+                || (unknown.bare() && text.contains("exec " + placeholder))
                 || text.contains("-I" + placeholder)
                 || text.contains("-I " + placeholder);
     }

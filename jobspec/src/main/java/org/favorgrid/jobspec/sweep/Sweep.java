@@ -18,7 +18,10 @@ import org.favorgrid.jobspec.shell.ShellSyntaxException;
 import org.favorgrid.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
-/** Each task of another description, once for every combination of the axes' values. The last axis changes fastest. */
+/**
+ * A parameter sweep, which repeats each task of another description for every combination of the axes' values. The last
+ * axis changes fastest.
+ */
 public final class Sweep implements JobDescription {
     /** Opens the axes, once the first command is known. */
     public interface Axes {
@@ -34,7 +37,7 @@ public final class Sweep implements JobDescription {
     private final SeedGenerator seeds;
     private final Set<String> notes = new LinkedHashSet<>();
     private final BitSet used = new BitSet();
-    private final List<Iterator<List<String>>> places = new ArrayList<>();
+    private final List<Iterator<List<String>>> cursors = new ArrayList<>();
     private final List<List<String>> rows = new ArrayList<>();
     private Optional<TaskSpec> command;
     private @Nullable TaskTemplate template;
@@ -127,8 +130,8 @@ public final class Sweep implements JobDescription {
 
     private boolean advance() {
         for (int axis = axes.size() - 1; axis >= 0; axis--) {
-            if (places.get(axis).hasNext()) {
-                rows.set(axis, places.get(axis).next());
+            if (cursors.get(axis).hasNext()) {
+                rows.set(axis, cursors.get(axis).next());
                 rewind(axis + 1);
                 return true;
             }
@@ -137,12 +140,12 @@ public final class Sweep implements JobDescription {
     }
 
     private void rewind(int from) {
-        places.subList(from, places.size()).clear();
+        cursors.subList(from, cursors.size()).clear();
         rows.subList(from, rows.size()).clear();
         for (SweepAxis axis : axes.subList(from, axes.size())) {
-            Iterator<List<String>> place = axis.rows();
-            places.add(place);
-            rows.add(place.next());
+            Iterator<List<String>> cursor = axis.rows();
+            cursors.add(cursor);
+            rows.add(cursor.next());
         }
     }
 

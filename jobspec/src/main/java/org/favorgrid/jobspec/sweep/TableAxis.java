@@ -19,7 +19,10 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.jobspec.TaskSpec;
 
-/** A table as a spreadsheet saves it: a parameter for each named column, and its cells as text. */
+/**
+ * An axis of a sweep that is read from a CSV or similar table. Each named column is a parameter, and each row gives
+ * their values.
+ */
 public final class TableAxis implements SweepAxis {
     private static final int MAX_COLUMNS = 1000;
     private static final Pattern DECIMAL_COMMA = Pattern.compile("[-+]?[\\d.]*\\d,\\d+([eE][-+]?\\d+)?");
@@ -120,27 +123,27 @@ public final class TableAxis implements SweepAxis {
         int[] watched = IntStream.range(0, names.size())
                 .filter(at -> isUsed.test(names.get(at)))
                 .toArray();
-        var reading = new Reading();
+        var cursor = new RowCursor();
         Set<String> noted = new HashSet<>();
-        for (List<String> row = reading.next(); !row.isEmpty(); row = reading.next()) {
+        for (List<String> row = cursor.next(); !row.isEmpty(); row = cursor.next()) {
             if (++size == 1
                     && !hasHeaderRow()
                     && row.stream()
                             .map(SweepParameters::fold)
                             .toList()
                             .equals(names.stream().map(SweepParameters::fold).toList())) {
-                throw problem(reading.line, "this row is a header, and would make a task. Drop --columns");
+                throw problem(cursor.line, "this row is a header, and would make a task. Drop --columns");
             }
             for (int at : watched) {
                 String doubt = doubt(row.get(at));
                 if (!doubt.isEmpty() && noted.add(doubt)) {
                     notes.accept("%s:%d: %s is '%s', %s"
-                            .formatted(file.label(), reading.line, names.get(at), Texts.brief(row.get(at), 40), doubt));
+                            .formatted(file.label(), cursor.line, names.get(at), Texts.brief(row.get(at), 40), doubt));
                 }
             }
             if (TOTAL.matcher(row.get(0)).matches() && noted.add("total")) {
                 notes.accept("%s:%d: the row %s makes a task like any other"
-                        .formatted(file.label(), reading.line, row.get(0)));
+                        .formatted(file.label(), cursor.line, row.get(0)));
             }
         }
         if (size == 0) {
@@ -150,12 +153,12 @@ public final class TableAxis implements SweepAxis {
                             "there is no row below this header. Write one row for each task; if this is one, name the columns with --columns A,B")
                     : problem(1, "the table is empty. Write one row for each task");
         }
-        if (hasHeaderRow() && (reading.titled || watched.length == 0)) {
+        if (hasHeaderRow() && (cursor.titled || watched.length == 0)) {
             notes.accept("%s: line %d is the header%s"
                     .formatted(
                             file.label(),
                             header.line(),
-                            (reading.titled ? ", and what stands above it is left out" : "")
+                            (cursor.titled ? ", and what stands above it is left out" : "")
                                     + (watched.length == 0
                                             ? "; if it is a row like the others, name the columns with --columns A,B"
                                             : "")));
@@ -195,7 +198,7 @@ public final class TableAxis implements SweepAxis {
     @Override
     public Iterator<List<String>> rows() {
         try {
-            return Stream.generate(new Reading()::next).limit(size).iterator();
+            return Stream.generate(new RowCursor()::next).limit(size).iterator();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -206,12 +209,12 @@ public final class TableAxis implements SweepAxis {
     }
 
     /** One pass over the rows below the header. */
-    private final class Reading {
+    private final class RowCursor {
         private final TableRowReader rows = new TableRowReader(file, header.separator());
         private long line;
         private boolean titled;
 
-        Reading() throws IOException {}
+        RowCursor() throws IOException {}
 
         /** Empty at the end. */
         List<String> next() {

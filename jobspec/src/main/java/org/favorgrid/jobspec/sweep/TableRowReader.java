@@ -12,7 +12,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
-/** One pass over the rows of a table, as one separator divides them. Empty rows are left out. */
+/** Reads the rows of a table once, with a given separator. Empty rows are left out. */
 final class TableRowReader {
     /** Stands for any run of spaces and tabs. */
     static final char BLANKS = ' ';

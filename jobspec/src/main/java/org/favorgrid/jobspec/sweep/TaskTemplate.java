@@ -15,7 +15,10 @@ import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.shell.QuotingContexts;
 import org.favorgrid.protocol.Limits;
 
-/** A task with placeholders in its command and paths. What is wrong with it is an IllegalArgumentException. */
+/**
+ * Fills a sweep's values into the placeholders of a task's command and paths. A bad template is an
+ * IllegalArgumentException.
+ */
 final class TaskTemplate {
     private static final int MAX_PLACEHOLDERS = 1000;
 
@@ -42,7 +45,7 @@ final class TaskTemplate {
     private final TaskSpec task;
     private final SweepParameters parameters;
     private final BitSet used = new BitSet();
-    private final List<PlaceholderTypos.Stray> strays = new ArrayList<>();
+    private final List<PlaceholderTypos.UnknownName> unknownNames = new ArrayList<>();
     private final Text command;
     private final List<Text> inputs;
     private final List<Text> outputs;
@@ -60,7 +63,7 @@ final class TaskTemplate {
         outputs = files.outputs().stream().map(this::path).toList();
         checkpoint = files.checkpoint().stream().map(this::path).toList();
         appends = files.appends().stream().map(this::path).toList();
-        new PlaceholderTypos(task.command(), isBash, parameters, used, notes).check(strays);
+        new PlaceholderTypos(task.command(), isBash, parameters, used, notes).check(unknownNames);
     }
 
     BitSet used() {
@@ -103,7 +106,8 @@ final class TaskTemplate {
                 if (isKnown(placeholder)) {
                     holes.add(hole(placeholder, gap::write));
                 } else {
-                    strays.add(new PlaceholderTypos.Stray(placeholder, source, gap.isBare(), gap.isInSingleQuotes()));
+                    unknownNames.add(new PlaceholderTypos.UnknownName(
+                            placeholder, source, gap.isBare(), gap.isInSingleQuotes()));
                 }
             });
         }
@@ -120,7 +124,7 @@ final class TaskTemplate {
             if (isKnown(placeholder)) {
                 holes.add(hole(placeholder, writer));
             } else {
-                strays.add(new PlaceholderTypos.Stray(placeholder, source, true, false));
+                unknownNames.add(new PlaceholderTypos.UnknownName(placeholder, source, true, false));
             }
         }
         return new Text(source, holes);

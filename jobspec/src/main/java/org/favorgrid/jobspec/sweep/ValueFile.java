@@ -17,7 +17,10 @@ import org.favorgrid.base.Require;
 import org.favorgrid.store.TextFiles;
 import org.favorgrid.store.TextSnapshot;
 
-/** A table or a file of lines. It is read from a copy, so that a pipe can be read again and an edit meanwhile does no harm. */
+/**
+ * A file of values for a sweep, either a table or plain lines. It is read from a copy, so that a pipe can be read again
+ * and an edit meanwhile does no harm.
+ */
 final class ValueFile {
     static final int MAX_LINE_CHARS = 1 << 20;
 

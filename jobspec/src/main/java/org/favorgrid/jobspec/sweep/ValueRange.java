@@ -10,7 +10,10 @@ import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
-/** FIRST..LAST or FIRST..LAST..STEP, of exact numbers or of letters. Its values are made when asked for. */
+/**
+ * A range of numbers or letters, written FIRST..LAST or FIRST..LAST..STEP. Its values are exact, and are made only when
+ * they are asked for.
+ */
 final class ValueRange extends AbstractList<String> {
     private static final String NUMBER = "([-+]?\\d{1,30}(?:\\.\\d{1,30})?(?:[eE][-+]?\\d{1,2})?)";
     private static final Pattern NUMBERS = Pattern.compile(NUMBER + "\\.\\." + NUMBER + "(?:\\.\\." + NUMBER + ")?");

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.favorgrid.base.Require;
 import org.jspecify.annotations.Nullable;
 
-/** A requirement or rank. Two are equal if they read alike. */
+/** A parsed requirement or rank, such as {@code memory >= 8192}. Two are equal if they have the same canonical text. */
 public final class Expression {
     public static final int MAX_CHARS = 8192;
     public static final int MAX_DEPTH = 100;
@@ -41,13 +41,13 @@ public final class Expression {
         return new ExpressionEvaluator(target, epochSeconds).of(tree);
     }
 
-    public Value evaluate(Attributes target, long epochSeconds, EvaluationBudget meter) {
-        if (meter.hasRunOut()) {
+    public Value evaluate(Attributes target, long epochSeconds, EvaluationBudget budget) {
+        if (budget.hasRunOut()) {
             return Value.Missing.ERROR;
         }
-        var evaluation = new ExpressionEvaluator(target, epochSeconds);
-        Value value = evaluation.of(tree);
-        meter.add(evaluation.spent());
+        var evaluator = new ExpressionEvaluator(target, epochSeconds);
+        Value value = evaluator.of(tree);
+        budget.add(evaluator.spent());
         return value;
     }
 

@@ -5,7 +5,10 @@ import static org.favorgrid.protocol.expr.Value.Missing.UNDEFINED;
 
 import java.util.List;
 
-/** One evaluation. It has a budget, since the expression may be another lab's; past that, everything is an error. */
+/**
+ * Evaluates one expression against a worker's attributes. The expression may come from another lab, so the work has a
+ * budget, past which the result is an error.
+ */
 final class ExpressionEvaluator {
     /** An operation costs ten, and each character or item that it handles one more. */
     private static final double BUDGET = 200_000;

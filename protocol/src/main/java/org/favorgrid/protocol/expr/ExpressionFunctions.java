@@ -17,7 +17,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Spelling;
 import org.favorgrid.base.Texts;
 
-/** The functions that need all their arguments. {@link ExpressionEvaluator} has the rest. */
+/** Implements the functions that evaluate all their arguments. {@link ExpressionEvaluator} has the rest. */
 final class ExpressionFunctions {
     private record Arity(int least, int most) {}
 

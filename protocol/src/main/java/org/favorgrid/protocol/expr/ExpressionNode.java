@@ -2,7 +2,7 @@ package org.favorgrid.protocol.expr;
 
 import java.util.List;
 
-/** An expression's tree. */
+/** A node of an expression's syntax tree. */
 sealed interface ExpressionNode {
     /** Where a name is looked up: in the job, in the worker, or in the one and then the other. */
     enum Scope {

@@ -5,7 +5,10 @@ import static org.favorgrid.protocol.expr.Value.Missing.UNDEFINED;
 
 import java.util.Set;
 
-/** The operators that need all their operands. Error beats undefined, and undefined beats all else. */
+/**
+ * Implements the operators that evaluate all their operands. If an operand is an error, so is the result; otherwise an
+ * undefined operand makes it undefined.
+ */
 final class ExpressionOperators {
     private static final Set<String> BITWISE = Set.of("&", "|", "^", "<<", ">>", ">>>");
 

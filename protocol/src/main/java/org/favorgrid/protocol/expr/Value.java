@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.Collectors;
 
-/** What an expression comes to. {@link #literal} reads back as the same value. */
+/** The value of an expression. Its {@link #literal} parses back to the same value. */
 public sealed interface Value {
     /** The two values that are no value. Error beats undefined. */
     enum Missing implements Value {

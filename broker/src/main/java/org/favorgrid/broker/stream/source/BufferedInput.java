@@ -8,12 +8,15 @@ import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import org.apache.commons.lang3.ArrayUtils;
 
-/** A file, a terminal or a socket, which can only be looked at by reading. */
+/**
+ * Reads lines from a file, a terminal or a socket. These cannot be peeked at, so the bytes wait in a buffer until they
+ * are taken.
+ */
 final class BufferedInput implements LineInput {
     private static final int READ_BYTES = 64 * 1024;
 
     private final InputStream in;
-    private final boolean isFleeting;
+    private final boolean isLive;
     private final BooleanSupplier closed;
 
     /** Held from before bytes are read until they wait. */
@@ -24,16 +27,16 @@ final class BufferedInput implements LineInput {
     private volatile boolean stopped;
     private volatile boolean reachesEnd;
 
-    /** A fleeting input is gone if it is not read now, as a file is not. */
-    BufferedInput(InputStream in, boolean isFleeting, BooleanSupplier closed) {
+    /** A live input, such as a terminal, loses what is not read now. A file does not. */
+    BufferedInput(InputStream in, boolean isLive, BooleanSupplier closed) {
         this.in = in;
-        this.isFleeting = isFleeting;
+        this.isLive = isLive;
         this.closed = closed;
     }
 
     @Override
     public byte[] peek(int known) throws IOException {
-        if (stopped && !isFleeting && !reachesEnd) {
+        if (stopped && !isLive && !reachesEnd) {
             return new byte[0];
         }
         if (!stopped || reachesEnd || in.available() > 0) {
@@ -71,7 +74,7 @@ final class BufferedInput implements LineInput {
     @Override
     public boolean stop(boolean isClosed) throws IOException {
         stopped = true;
-        reachesEnd = ended || (isClosed && (isFleeting || in.available() == 0));
+        reachesEnd = ended || (isClosed && (isLive || in.available() == 0));
         return reachesEnd;
     }
 

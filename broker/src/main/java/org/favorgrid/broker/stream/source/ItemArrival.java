@@ -1,6 +1,9 @@
 package org.favorgrid.broker.stream.source;
 
-/** What a source has to say. Times are by {@code EventLoop#now}, and a problem is nothing unless the item cannot be used. */
+/**
+ * An event from a stream's source: a new line, a finished file, or a file that has gone. Times are by
+ * {@code EventLoop#now}, and the problem is empty unless the item cannot be used.
+ */
 public sealed interface ItemArrival {
     /**
      * A line of input.

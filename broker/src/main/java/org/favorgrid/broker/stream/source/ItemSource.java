@@ -13,7 +13,10 @@ import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.store.FileTrees;
 import org.jspecify.annotations.Nullable;
 
-/** Finds items on threads of its own. Only a few wait here for the broker: while it has no room, the source stands still. */
+/**
+ * Finds the items of a stream, on threads of its own. It queues only a few for the broker, and pauses while that queue
+ * is full.
+ */
 public abstract class ItemSource implements Closeable {
     /** The work of one thread. */
     interface Work {
@@ -68,7 +71,9 @@ public abstract class ItemSource implements Closeable {
         close();
     }
 
-    /** For arrivals that are kept in another way. That includes one which a thread is offering just now. */
+    /**
+     * Stops counting the queued arrivals, including one that is being offered now, because they are kept in the spool.
+     */
     final void forgetWaiting() {
         forgotten = true;
     }

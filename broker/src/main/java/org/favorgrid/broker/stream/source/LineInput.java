@@ -8,7 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Where a stream's lines come from. Bytes can be looked at before they are taken, so that only whole lines are, and only into a file. */
+/**
+ * The input from which a stream reads lines. Bytes can be peeked at before they are taken, so that only whole lines are
+ * taken, and they go straight into a file.
+ */
 public interface LineInput {
     /** This process's standard input. */
     static LineInput standard() throws IOException {

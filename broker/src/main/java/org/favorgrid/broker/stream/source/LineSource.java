@@ -11,7 +11,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.store.TextFiles;
 
-/** An item for each line that is not blank. */
+/** The source of a stream that makes an item of each line of its input, except for blank lines. */
 public final class LineSource extends ItemSource {
     /** What is taken when the stream stops: more than the largest pipe that a user can make holds. */
     private static final int BATCHES_AT_STOP = 20;

@@ -32,8 +32,9 @@ import org.favorgrid.store.TextFiles;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that hold lines from when they leave the input until the journal has them. Each holds a batch of whole lines after a
- * byte-order mark, and is named for the number and the hash of the line before them, so it can be read without any other.
+ * Keeps a stream's lines on disk from when they leave the input until the journal has them. Each file holds a
+ * byte-order mark and a batch of whole lines. It is named for the number and the hash of the line before the batch, so
+ * it can be read on its own.
  */
 public final class LineSpool {
     static final int MAX_LINE_CHARS = 16 * 1024;

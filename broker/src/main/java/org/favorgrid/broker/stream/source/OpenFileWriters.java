@@ -11,7 +11,9 @@ import java.util.Set;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 
-/** Which files this machine's processes have open for writing. Only root is shown other users' processes. */
+/**
+ * Finds out from {@code /proc} which files are open for writing on this machine. Only root sees other users' processes.
+ */
 final class OpenFileWriters {
     private OpenFileWriters() {}
 

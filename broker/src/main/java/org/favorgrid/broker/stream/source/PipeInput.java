@@ -15,8 +15,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pipe on standard input. It is looked at with tee(2), which takes nothing, and its bytes go into a file with splice(2). So whenever
- * this process is killed, each byte is either still in the pipe or in that file.
+ * Reads lines from a pipe on standard input. It peeks with tee(2), which takes nothing, and moves bytes into a file
+ * with splice(2). So whenever this process is killed, each byte is either still in the pipe or in that file.
  */
 final class PipeInput implements LineInput {
     private static final int PEEK_BYTES = 64 * 1024;

@@ -4,7 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 
-/** Skips the lines with which an unfinished run's input began too, so that the same command can be run again after a crash. */
+/**
+ * Skips the first lines of a stream's input if an unfinished run has already taken the same lines. So the same command
+ * can be run again after a crash.
+ */
 public final class RepeatedLineFilter {
     private static final int FIRST_MARKED = 16;
     private static final int MARKED_EVERY = 1024;

@@ -11,7 +11,7 @@ import java.util.function.BiPredicate;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.store.FileState;
 
-/** Watched files that have changed and are not taken yet, each with the time at which it will have been quiet for long enough. */
+/** The queue of watched files that have changed. A file is due when it has stayed the same for the settling time. */
 final class SettlingFiles {
     /** Without a file, it is one that has gone. */
     record Candidate(String path, FileState state, long since, long due) {}
@@ -22,7 +22,7 @@ final class SettlingFiles {
     private final long settleMillis;
     private final BiPredicate<String, String> passedOn;
     private final Map<String, Candidate> byPath = new HashMap<>();
-    private final NavigableSet<Candidate> inTurn = new TreeSet<>(Comparator.comparingLong(Candidate::due)
+    private final NavigableSet<Candidate> byDueTime = new TreeSet<>(Comparator.comparingLong(Candidate::due)
             .thenComparingLong(each -> each.state().modified())
             .thenComparing(Candidate::path));
     private int files;
@@ -55,7 +55,7 @@ final class SettlingFiles {
     /** Unless it has changed again. */
     synchronized void remove(Candidate candidate) {
         if (byPath.remove(candidate.path(), candidate)) {
-            inTurn.remove(candidate);
+            byDueTime.remove(candidate);
             files -= candidate.state().exists() ? 1 : 0;
             if (byPath.isEmpty()) {
                 notifyAll();
@@ -67,14 +67,14 @@ final class SettlingFiles {
     synchronized List<Candidate> awaitDue(int most) throws InterruptedException {
         for (long now = EventLoop.now(); ; now = EventLoop.now()) {
             long time = now;
-            List<Candidate> due = inTurn.stream()
+            List<Candidate> due = byDueTime.stream()
                     .limit(most)
                     .takeWhile(each -> each.due() <= time)
                     .toList();
             if (!due.isEmpty()) {
                 return due;
             }
-            wait(inTurn.isEmpty() ? 0 : inTurn.first().due() - now);
+            wait(byDueTime.isEmpty() ? 0 : byDueTime.first().due() - now);
         }
     }
 
@@ -99,13 +99,13 @@ final class SettlingFiles {
 
     private void put(Candidate candidate) {
         Optional.ofNullable(byPath.get(candidate.path())).ifPresent(known -> {
-            inTurn.remove(known);
+            byDueTime.remove(known);
             files -= known.state().exists() ? 1 : 0;
         });
         byPath.put(candidate.path(), candidate);
-        inTurn.add(candidate);
+        byDueTime.add(candidate);
         files += candidate.state().exists() ? 1 : 0;
-        if (inTurn.first().equals(candidate)) {
+        if (byDueTime.first().equals(candidate)) {
             notifyAll();
         }
     }

@@ -32,7 +32,10 @@ import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 
-/** Notices the watched files that differ from what the journal has seen: by the kernel's events, and by looking at them all. */
+/**
+ * Finds the watched files that are new, changed or gone since the journal last saw them. It follows the kernel's
+ * events, and scans all files now and then.
+ */
 final class WatchScanner {
     /** Other machines' writes to a shared folder cause no event here. */
     private static final long RESCAN_MILLIS = 5000;
@@ -47,7 +50,7 @@ final class WatchScanner {
     private final Consumer<String> notes;
     private final Optional<WatchService> events;
     private final Map<WatchKey, String> folders = new HashMap<>();
-    private boolean troubleTold;
+    private boolean warned;
 
     WatchScanner(
             WatchPattern watch,
@@ -127,16 +130,16 @@ final class WatchScanner {
                 folders.put(real.register(events.get(), ENTRY_CREATE, ENTRY_MODIFY, ENTRY_DELETE), folder);
             }
         } catch (IOException e) {
-            trouble(e, "so new files there are found only every few seconds");
+            warnOnce(e, "so new files there are found only every few seconds");
         }
         try (DirectoryStream<Path> children = Files.newDirectoryStream(real)) {
             for (Path child : children) {
                 consider(JobPaths.child(folder, FileNames.of(child)), now);
             }
         } catch (FileSystemException e) {
-            trouble(e, "so no file is taken from there");
+            warnOnce(e, "so no file is taken from there");
         } catch (DirectoryIteratorException e) {
-            trouble(requireNonNull(e.getCause()), "so no file is taken from there");
+            warnOnce(requireNonNull(e.getCause()), "so no file is taken from there");
         }
     }
 
@@ -161,9 +164,9 @@ final class WatchScanner {
         }
     }
 
-    private void trouble(IOException e, String consequence) {
-        if (!(e instanceof NoSuchFileException) && !troubleTold) {
-            troubleTold = true;
+    private void warnOnce(IOException e, String consequence) {
+        if (!(e instanceof NoSuchFileException) && !warned) {
+            warned = true;
             notes.accept("cannot watch " + FileTrees.describe(e) + ", " + consequence);
         }
     }

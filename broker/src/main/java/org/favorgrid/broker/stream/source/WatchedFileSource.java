@@ -22,7 +22,10 @@ import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 import org.jspecify.annotations.Nullable;
 
-/** An item for each watched file, once it has been quiet for a while and no process here has it open for writing. */
+/**
+ * The source of a stream that makes an item of each watched file. A file is taken once it has stopped changing and no
+ * local process has it open for writing.
+ */
 public final class WatchedFileSource extends ItemSource {
     private static final int BATCH = 1024;
 

@@ -23,11 +23,11 @@ class LineSourceTest {
     @ParameterizedTest
     @CsvSource({"false, true, true", "true, true, true", "true, false, false", "true, false, true"})
     @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-    void aStopKeepsALastLineWithoutABreakIfTheInputHadEnded(
-            boolean isFleeting, boolean hadEnded, boolean isClosedAtStop) throws IOException {
+    void aStopKeepsALastLineWithoutABreakIfTheInputHadEnded(boolean isLive, boolean hadEnded, boolean isClosedAtStop)
+            throws IOException {
         var closed = new AtomicBoolean(hadEnded);
         var input = new BufferedInput(
-                new ByteArrayInputStream(("line\n".repeat(99) + "last").getBytes(UTF_8)), isFleeting, closed::get);
+                new ByteArrayInputStream(("line\n".repeat(99) + "last").getBytes(UTF_8)), isLive, closed::get);
         var spool = new LineSpool(folder.resolve("spool"));
         List<String> notes = new ArrayList<>();
         var lines = new LineSource(input, spool, new TreeMap<>(), notes::add);
