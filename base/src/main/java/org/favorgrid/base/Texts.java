@@ -77,7 +77,7 @@ public final class Texts {
         return text.endsWith(".") || text.endsWith("?") ? text : text + ".";
     }
 
-    /** Without a last unit that is zero: "5 min", and not "5 min 0 s". */
+    /** A duration without a last unit that is zero: "5 min", and not "5 min 0 s". */
     public static String roundDuration(long millis) {
         return duration(millis).replaceFirst(" 0 (s|min)$", "");
     }

@@ -39,7 +39,7 @@ public record AttemptResult(
                 "an inline blob is too large");
     }
 
-    /** Of an attempt that used no file. */
+    /** The result of an attempt that used no file. */
     public AttemptResult(
             AttemptId attempt,
             AttemptOutcome outcome,

@@ -51,7 +51,7 @@ public record ExclusionReason(Cause cause, String subject, String detail, int wo
         Require.that(workers >= 0 && slots >= 0 && largest >= 0, "bad exclusion");
     }
 
-    /** For two with the same cause and subject. */
+    /** Adds up two reasons that have the same cause and subject. */
     public ExclusionReason plus(ExclusionReason other) {
         return new ExclusionReason(
                 cause,
@@ -62,7 +62,7 @@ public record ExclusionReason(Cause cause, String subject, String detail, int wo
                 Math.max(largest, other.largest));
     }
 
-    /** Another lab may state any number. */
+    /** Adds without overflow, since another lab may state any number. */
     private static int sum(int first, int second) {
         return (int) Math.min(Integer.MAX_VALUE / MAX_COUNT, (long) first + second);
     }

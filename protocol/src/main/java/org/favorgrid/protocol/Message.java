@@ -83,7 +83,7 @@ public sealed interface Message {
     /** The lab's operator has cancelled the job. */
     record Cancelled() implements Message {}
 
-    /** It is for the broker of that job. */
+    /** A message for the broker of one job. */
     sealed interface ToBroker {
         JobId job();
     }

@@ -29,7 +29,7 @@ public record ResourceRequest(int cpus, long memory, int gpus, Map<String, Integ
         });
     }
 
-    /** Enough for either. */
+    /** A request that is large enough for either. */
     public ResourceRequest orLarger(ResourceRequest other) {
         if (equals(other)) {
             return this;

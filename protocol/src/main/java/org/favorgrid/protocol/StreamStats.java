@@ -92,7 +92,7 @@ public record StreamStats(long deadlineMillis, double perSecond, Row whole, List
                 : Stream.concat(stages.stream(), Stream.of(whole)).toList();
     }
 
-    /** As they stand once nothing runs any more. */
+    /** The statistics as they are once nothing runs any more. */
     public StreamStats stopped() {
         return new StreamStats(
                 deadlineMillis,

@@ -53,12 +53,12 @@ public final class BlobCache {
         this.capacity = capacity;
     }
 
-    /** For the embedded run, where the job folder is as near as any cache. */
+    /** A cache that keeps nothing, for a local run, where the job folder is as near as any cache. */
     public static BlobCache none() {
         return new BlobCache(Path.of(""), 0);
     }
 
-    /** Takes at most half of what its disk has to spare. */
+    /** Opens the cache in a folder. It takes at most half of the disk's free space. */
     public static BlobCache open(Path root, long capacity) throws IOException {
         record Found(Path file, FileState state) {}
         List<Found> found = new ArrayList<>();

@@ -44,7 +44,7 @@ public final class Blobs {
         }
     }
 
-    /** It stops soon after the expected size. */
+    /** Hashes a stream. It stops reading soon after the expected size. */
     public static Blob hash(InputStream in, long expected) throws IOException {
         MessageDigest digest = Blob.newDigest();
         long size = pump(in, OutputStream.nullOutputStream(), expected, digest);
@@ -62,7 +62,7 @@ public final class Blobs {
         }
     }
 
-    /** For a blob whose size the caller has bounded. */
+    /** Reads a blob into memory. The caller must have bounded its size. */
     public static byte[] read(Source source, Blob blob) throws IOException {
         var out = new ByteArrayOutputStream();
         copy(source, blob, out);
@@ -87,7 +87,7 @@ public final class Blobs {
         };
     }
 
-    /** Throws if the bytes were not the blob's, by when some have been written. */
+    /** Copies a blob, and checks it. If the bytes are wrong, some have been written by the time that it throws. */
     public static void copy(Source source, Blob blob, OutputStream out) throws IOException {
         if (blob.size() == 0) {
             return;

@@ -39,7 +39,10 @@ public final class Database implements AutoCloseable {
         T read(ResultSet row) throws SQLException;
     }
 
-    /** Bytes. It keeps someone who follows a large job from loading the file server. */
+    /**
+     * The bytes per millisecond at which a copy is refreshed, so that following a large job does not load the file
+     * server.
+     */
     private static final long COPIED_PER_MILLI = 10_000;
 
     /** SQLite's default. */
@@ -79,7 +82,10 @@ public final class Database implements AutoCloseable {
         }
     }
 
-    /** For those who only read, or whose writes need not last. If another machine may have the file open, they get a copy of it as it is now. */
+    /**
+     * Opens the file for a caller that only reads, or whose writes need not last. If another machine may have it open,
+     * this opens a copy of it.
+     */
     public static Database openOrCopy(Path file, List<String> migrations) {
         return openOrCopy(file, database -> database.migrate(migrations));
     }

@@ -20,7 +20,7 @@ import org.favorgrid.protocol.ManifestEntry;
  * The metadata of a path at one moment, as {@code lstat} gives it. A link is not followed.
  *
  * @param modified nanoseconds since 1970
- * @param changed likewise; only the kernel sets it, so it moves even when a program restores the other
+ * @param changed the time of its last change, in the same unit; only the kernel sets it, so it moves even when a program restores the other
  */
 public record FileState(
         Type type, long size, int mode, long modified, long changed, long inode, int links, long accessed) {

@@ -42,7 +42,7 @@ public final class FileTrees {
         return delete(path, path);
     }
 
-    /** For what is only in the way, and can be tried again later. */
+    /** Deletes whatever is there, and ignores a failure. */
     public static void deleteQuietly(Path path) {
         try {
             delete(path);

@@ -96,7 +96,7 @@ public final class LockedFile implements Closeable {
         return channel.size();
     }
 
-    /** Fewer bytes, if the file ends sooner. It needs no closing. */
+    /** Reads a range of the file, or less if the file ends sooner. The stream needs no closing. */
     public InputStream read(long start, long length) {
         return new ChannelSlice(channel, start, start + length);
     }

@@ -49,7 +49,7 @@ public final class TextLines implements Iterator<String>, Closeable {
         return new TextLines(TextFiles.open(file, maxMebibytes), name, MAX_JOB_LINE_CHARS);
     }
 
-    /** Of the latest line, from 1. */
+    /** The number of the latest line, from 1. */
     public int number() {
         return number;
     }

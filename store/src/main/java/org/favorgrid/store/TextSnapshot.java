@@ -33,7 +33,7 @@ public final class TextSnapshot {
         return Optional.of(new TextSnapshot(copy));
     }
 
-    /** It needs no closing. */
+    /** Reads the copy from its start. The stream needs no closing. */
     public InputStream open() {
         return new ChannelSlice(copy, 0, Long.MAX_VALUE);
     }

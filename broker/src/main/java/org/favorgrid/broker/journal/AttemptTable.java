@@ -41,7 +41,7 @@ public final class AttemptTable {
         this.directory = directory;
     }
 
-    /** Returns false if it was known already. */
+    /** Records that an attempt runs. Returns false if the journal knew of it already. */
     public boolean start(AttemptId attempt, WorkerId worker, String labName, int slot, String reason) {
         int added = database.update(
                 "INSERT OR IGNORE INTO attempt (serial, task, seal, lab, lab_name, worker, slot, reason, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'RUNNING')",
@@ -70,7 +70,10 @@ public final class AttemptTable {
         database.update("UPDATE attempt SET state = 'DROPPED', cause = ? WHERE state = 'RUNNING'", cause);
     }
 
-    /** Deletes the blobs of attempts that came to nothing: a fetch that a crash cut short, or a replica that was outrun. */
+    /**
+     * Deletes the blobs that no result needs, such as those of a fetch that a crash cut short or of a replica that
+     * lost.
+     */
     public void dropStrayBlobs() throws IOException {
         for (Path blobs :
                 Files.isDirectory(directory.attempts()) ? FileTrees.children(directory.attempts()) : List.<Path>of()) {

@@ -116,7 +116,7 @@ public final class FileTable {
                 write.created());
     }
 
-    /** What the job wrote there has been taken back. */
+    /** Forgets the job's write to a path, which has been undone. */
     public void unwrote(String path) {
         database.update("DELETE FROM written WHERE path = ?", path);
     }

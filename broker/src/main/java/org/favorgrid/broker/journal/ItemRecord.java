@@ -8,7 +8,7 @@ import java.sql.SQLException;
  *
  * @param origin the watched file, or the line
  * @param value what {item} stands for at its stage
- * @param stamp this and the digest are of that file, or nothing
+ * @param stamp the watched file's stamp when it was taken; this and the digest are empty for a line
  */
 public record ItemRecord(
         long id,

@@ -51,7 +51,10 @@ public final class Journal implements AutoCloseable {
         return new Journal(directory, Database.open(directory.journal(), MIGRATIONS));
     }
 
-    /** For reading only. While another machine runs the job it is a copy, which {@link #refresh} brings up to date. */
+    /**
+     * Opens the journal for reading. While another machine runs the job, this is a copy, which {@link #refresh} brings
+     * up to date.
+     */
     public static Journal watch(JobStateDirectory directory) {
         return new Journal(directory, Database.openOrCopy(directory.journal(), MIGRATIONS));
     }
@@ -71,7 +74,9 @@ public final class Journal implements AutoCloseable {
         return journal;
     }
 
-    /** Attempts are numbered from here in a run, so that no serial is used twice even if none was journalled. */
+    /**
+     * The serial from which a run numbers its attempts, so that no serial is used twice even if none was journalled.
+     */
     public static long firstSerial(int run) {
         return (long) run << 32;
     }
@@ -140,7 +145,7 @@ public final class Journal implements AutoCloseable {
         return new PathChangeTable(database);
     }
 
-    /** The file holds the last number that any of the user's jobs took. */
+    /** The job's numbers. The counter file holds the last number that any of the user's jobs took. */
     public JobNumbers numbers(Path counter) {
         return new JobNumbers(database, counter);
     }

@@ -97,13 +97,13 @@ public final class OriginalTable {
                 path.orElse(null));
     }
 
-    /** The bytes that were still in place have gone to the trash. */
+    /** Records where in the trash a path's old bytes have gone. */
     public void keptAt(String path, String kept) {
         database.update(
                 "UPDATE original SET kept = ? WHERE path = ? AND kept = '' AND kind IN ('FILE', 'LINK')", kept, path);
     }
 
-    /** The bytes are back in their place. */
+    /** Records that a path's old bytes are back in the job folder. */
     public void restored(String path, int phase) {
         database.update("UPDATE original SET kept = '' WHERE path = ? AND phase = ?", path, phase);
     }

@@ -32,7 +32,7 @@ public final class RunTable {
                 ColumnEncoding.pairs(run.variables()));
     }
 
-    /** Empty for a run on the grid. */
+    /** The environment of a run. Empty for a run on the grid. */
     public Optional<Run> find(int number) {
         return database.find(
                 "SELECT started, path, variables FROM run WHERE number = ?",

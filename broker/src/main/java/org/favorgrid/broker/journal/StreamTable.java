@@ -65,7 +65,10 @@ public final class StreamTable {
         return marks;
     }
 
-    /** The input goes up to this line now, whatever came after it in an earlier run. */
+    /**
+     * Records the last line that was taken, with the hash of the input up to it. A lasting hash is kept when later
+     * lines come.
+     */
     public void tookLine(long line, long hash, boolean lasting) {
         database.update("UPDATE stream SET lines = ?, lines_hash = ?", line, hash);
         if (lasting) {

@@ -112,7 +112,7 @@ public final class TaskTable {
         }
     }
 
-    /** For tasks that have been planned again, as their phase begins. */
+    /** Replaces tasks that have been planned again as their phase begins. */
     public void replace(List<TaskRecord> tasks) {
         tasks.forEach(task -> database.update("DELETE FROM task WHERE number = ?", task.number()));
         add(tasks);
@@ -226,7 +226,7 @@ public final class TaskTable {
         forgetCause(number);
     }
 
-    /** A task that had succeeded has failed after all, as its attempt now says. */
+    /** Marks a task that had succeeded as failed, for the cause that its attempt now gives. */
     public void revoke(int number) {
         forgetCause(number);
         settle(number, TaskRecord.State.FAILED);
@@ -322,7 +322,7 @@ public final class TaskTable {
     /** Tasks in one state whose attempts gave the same cause, with the first few of their numbers. */
     public record Group(String cause, int count, List<Integer> first) {}
 
-    /** The largest groups. Among successes, the cause is a remark. */
+    /** The most common causes among the tasks in a state. For a success, the cause is a remark. */
     public List<Group> byCause(TaskRecord.State state, int mostGroups, int mostNumbers) {
         return database.list(
                 "SELECT text, tasks, id FROM cause WHERE state = ? ORDER BY tasks DESC, first LIMIT ?",

@@ -58,7 +58,10 @@ final class ArrayIndexCheck {
         this.notes = notes;
     }
 
-    /** Quotes hide a name from this shell but not from the program that gets them, so the name as a word is enough. */
+    /**
+     * Checks a command. Quotes hide a name from this shell but not from the program that gets them, so the name as a
+     * word is enough.
+     */
     void checkCommand(String command) {
         String text = request.setup() + "\n" + command;
         if (NAMES.stream().anyMatch(text::contains)) {

@@ -47,7 +47,7 @@ final class BinaryRequirements {
         return found.isEmpty() ? described : combined.apply(Map.entry(described, found));
     }
 
-    /** One for another kind of machine is probably data. */
+    /** Whether a binary would run on this machine. One that would not is probably data. */
     private static boolean runsHere(TaskNeeds.Requirement requirement) {
         return requirement.expression().contains("\"linux\"")
                 && requirement.expression().contains(OWN_ARCH);

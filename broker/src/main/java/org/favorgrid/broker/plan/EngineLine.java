@@ -21,7 +21,10 @@ final class EngineLine {
 
     private EngineLine() {}
 
-    /** The values are those of its placeholders, each of which may be a path whatever it holds. */
+    /**
+     * The possible paths in a line. The values are those of its placeholders, each of which may be a path whatever it
+     * holds.
+     */
     static List<PathMention> mentions(String line, Collection<String> values) {
         Require.that(
                 line.indexOf('\n') < 0 && line.indexOf('\r') < 0,

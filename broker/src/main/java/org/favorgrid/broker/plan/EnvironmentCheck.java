@@ -91,7 +91,7 @@ final class EnvironmentCheck {
         }
     }
 
-    /** They are names, and need no quotes. */
+    /** Joins names into words for bash. They need no quotes. */
     private static String words(Set<String> names) {
         return names.stream().limit(MAX_NAMES).collect(Collectors.joining(" "));
     }

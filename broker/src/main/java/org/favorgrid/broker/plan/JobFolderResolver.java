@@ -64,7 +64,7 @@ final class JobFolderResolver {
     private Optional<Set<String>> topNames = Optional.empty();
     private int misses;
 
-    /** With the ignored files it finds what {@code -i} names. */
+    /** With {@code withIgnored} it also finds ignored files, as {@code -i} needs. */
     JobFolderResolver(JobRequest request, FolderView view, boolean withIgnored) {
         root = request.folder();
         alias = request.folderAlias();
@@ -76,7 +76,7 @@ final class JobFolderResolver {
         return FileNames.resolve(root, path);
     }
 
-    /** The view has changed. */
+    /** Empties the caches, after the view has changed. */
     void forget() {
         files.clear();
         topNames = Optional.empty();
@@ -112,7 +112,7 @@ final class JobFolderResolver {
                         Glob::escape);
     }
 
-    /** Sorted. Empty for a folder that is not there. */
+    /** The sorted names in a folder. Empty for a folder that is not there. */
     Set<String> names(String folder) throws IOException {
         return withIgnored ? view.allNames(folder) : view.list(folder).keySet();
     }
@@ -138,7 +138,10 @@ final class JobFolderResolver {
         return file;
     }
 
-    /** A worker knows the job folder by its real path alone. */
+    /**
+     * The manifest entry of a folder or a link. A link's target gets the job folder's real path, the only one that a
+     * worker knows.
+     */
     ManifestEntry entry(FileInfo file) {
         if (file.kind() != FileInfo.Kind.LINK) {
             return new ManifestEntry(

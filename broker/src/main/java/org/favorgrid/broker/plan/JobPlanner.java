@@ -83,7 +83,7 @@ public final class JobPlanner {
     private int kept;
     private int held;
 
-    /** The job has been given its total, and may be running. */
+    /** Whether {@link #begin} has ended, so that the job may be running. */
     private boolean begun;
 
     /** How many results and checkpoints of the last run no task has claimed. */
@@ -119,7 +119,7 @@ public final class JobPlanner {
         return new JobPlanner(request, journal, view, description, false);
     }
 
-    /** For a fresh run. It reads no file's bytes, so the journal is good only for showing. */
+    /** Plans a fresh run only to show it. No file is hashed, so the journal cannot be used to run the job. */
     public static JobPlanner preview(JobRequest request, Journal journal, FolderView view, JobDescription description) {
         return new JobPlanner(request, journal, view, description, true);
     }

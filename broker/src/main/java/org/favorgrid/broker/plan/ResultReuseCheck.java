@@ -53,7 +53,7 @@ final class ResultReuseCheck {
         environment = new EnvironmentChanges(request, journal, scripts);
     }
 
-    /** The view has changed. */
+    /** Empties the caches, after the view has changed. */
     void forget() {
         unchangedUses.clear();
         listingsAgree.clear();

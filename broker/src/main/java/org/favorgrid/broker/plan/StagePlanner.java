@@ -95,7 +95,7 @@ final class StagePlanner {
         return draft;
     }
 
-    /** Some input has changed. */
+    /** Makes the next task read all its inputs again, because one has changed. */
     void refreshNow() {
         refreshAt = 0;
     }

@@ -44,7 +44,7 @@ public final class StreamPlanner {
     /** How many tasks each path was noted for. */
     private final Map<String, Integer> users = new HashMap<>();
 
-    /** The run has begun. */
+    /** The journal's run must have begun. */
     public StreamPlanner(JobRequest request, Journal journal, FolderView view) {
         this.request = request;
         this.journal = journal;
@@ -90,7 +90,7 @@ public final class StreamPlanner {
         return groups.get(stage);
     }
 
-    /** Ends the start, once the tasks that an earlier run left have been planned again. */
+    /** Finishes starting the stream. Call it once the tasks that an earlier run left have been planned again. */
     public void started() {
         journal.profiles().replace(profiles);
         journal.files().dropOlderThan(header.run());
@@ -129,7 +129,7 @@ public final class StreamPlanner {
                         task.state(), before.map(TaskRecord::attempts).orElse(0), 0, checkpoint, task.inputs())));
     }
 
-    /** The task is over, or could not be planned. */
+    /** Removes the records of a task's inputs, when it has ended or could not be planned. */
     public void release(int number) {
         Noted was = noted.remove(number);
         if (was == null) {
@@ -144,12 +144,12 @@ public final class StreamPlanner {
         }
     }
 
-    /** Some input has changed, so nothing is to be taken as known. */
+    /** Makes the next task of each stage read all its inputs again, because one has changed. */
     public void refresh() {
         stages.forEach(StagePlanner::refreshNow);
     }
 
-    /** In milliseconds since 1970. */
+    /** When a task was planned, in milliseconds since 1970. */
     public long plannedAt(int number) {
         Noted task = noted.get(number);
         return task == null ? Long.MAX_VALUE / 1_000_000 : task.millis();

@@ -147,7 +147,7 @@ final class TaskBuilder {
                 storedInputs.apply(draft.files().inputs()));
     }
 
-    /** With what the task's programs need of a worker. */
+    /** The task's profile, with what its compiled programs need of a worker. */
     TaskProfile profile(TaskProfile described, TaskFiles files) {
         return request.onGrid()
                         && !(files.inputs().entries().isEmpty()
@@ -225,7 +225,10 @@ final class TaskBuilder {
         return analysis;
     }
 
-    /** Only the script differs: on the user's machine, a file that the line opens with {@code >} is still replaced. */
+    /**
+     * The script for a task with checkpoints. Only the script differs: a file that the line opens with {@code >} is
+     * still replaced in the job folder.
+     */
     private String restartable(int number, String command, List<String> checkpoint) {
         String line = ShellReader.restartable(
                 command,

@@ -62,7 +62,7 @@ public final class TaskPlanner {
         reuse = new ResultReuseCheck(request, journal, view, scripts);
     }
 
-    /** A task whose files must wait is drafted from its words alone. */
+    /** Drafts a task. If its files must wait for its phase to begin, only its words are used. */
     TaskBuilder.Draft draft(
             int number, TaskSpec spec, boolean filesWait, Consumer<String> obstacle, Consumer<String> onMissing)
             throws IOException {

@@ -72,7 +72,7 @@ public final class StreamSummary {
                 + (stats.advice().isEmpty() ? "" : "; " + stats.advice());
     }
 
-    /** One line, safe for a terminal. */
+    /** Announces an item that was set aside, in one line that is safe for a terminal. */
     public static String announce(ItemRecord.SetAside aside) {
         return headline(aside)
                 + aside.trouble()

@@ -22,7 +22,7 @@ public final class TaskOutputPrinter {
     public interface Screen {
         void output(InputStream bytes) throws IOException;
 
-        /** Already made safe for a terminal. */
+        /** Prints standard error, which has been made safe for a terminal. */
         void errors(String text);
     }
 

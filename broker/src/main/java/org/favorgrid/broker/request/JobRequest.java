@@ -93,7 +93,7 @@ public record JobRequest(
                 profile.checkpointCode() == 0 ? strategy : strategy.withReplicas(1));
     }
 
-    /** Workers know the job folder by its real path alone. */
+    /** Replaces the job folder's alias in a script with its real path, the only one that workers know. */
     public String withRealFolder(String script) {
         return folderAlias.equals(folder.toString()) || !script.contains(folderAlias)
                 ? script

@@ -80,7 +80,7 @@ public final class DependencyDetector {
                 .findFirst();
     }
 
-    /** Why a task that has failed might not have, from the journal alone. */
+    /** The dependency on an earlier task that may explain a failure. It needs only the journal. */
     public static Optional<String> explain(Journal journal, TaskRecord task, FileUsage usage) {
         return onEarlier(journal, task, new DependencyRules.Footprint(usage.uses(), new TreeMap<>()), use -> true);
     }
@@ -148,7 +148,7 @@ public final class DependencyDetector {
         return List.copyOf(effects.values());
     }
 
-    /** The result has been placed. */
+    /** Records what a result used and changed, once it has been placed. */
     public void add(long attempt, DependencyRules.Footprint footprint, List<PathChangeTable.PathEffect> effects) {
         noteUses(footprint);
         for (PathChangeTable.PathEffect effect : effects) {

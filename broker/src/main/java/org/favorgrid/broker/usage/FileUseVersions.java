@@ -34,7 +34,7 @@ public final class FileUseVersions {
         this.view = view;
     }
 
-    /** The file is as the task read it. */
+    /** The use of a file that a task read, and that has not changed since. */
     FileUse opened(FileInfo file) throws IOException {
         Optional<FileInfo> hashed =
                 file.size() <= MAX_HASHED_BYTES ? Optional.of(view.withDigest(file)) : view.withKnownDigest(file);
@@ -46,7 +46,7 @@ public final class FileUseVersions {
                 hashed.map(FileUseVersions::contentOf).orElse(0L));
     }
 
-    /** With a hash of the names that it covers, and their types. */
+    /** The use of a folder that a task listed, with a hash of the names that it covers and their types. */
     FileUse listing(String folder, FileUse.Kind kind, String pattern) throws IOException {
         var use = new FileUse(folder, kind, pattern, 0, 0);
         var key = new Listing(view.version(), folder, kind, pattern);
@@ -124,7 +124,7 @@ public final class FileUseVersions {
         return hash;
     }
 
-    /** Whether it can be run is part of it. */
+    /** A hash of a file's content and of whether it is executable. */
     private static long contentOf(FileInfo hashed) {
         return FileUse.contentOf(hashed.blob()) ^ (hashed.mode() & 0100);
     }

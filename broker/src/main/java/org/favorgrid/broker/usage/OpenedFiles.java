@@ -79,7 +79,7 @@ public final class OpenedFiles {
         return changed;
     }
 
-    /** The phase has ended. Returns a file that changed while it ran. */
+    /** Checks every file at the end of a phase, and returns one that changed while the phase ran. */
     public Optional<String> checkAllAndForget() throws IOException {
         check(List.copyOf(opened.values()));
         opened.clear();

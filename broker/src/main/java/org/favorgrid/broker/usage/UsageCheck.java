@@ -117,7 +117,7 @@ public final class UsageCheck {
         return checked.with(checked.outcome(), remark(task, checked, review, otherLab));
     }
 
-    /** The attempt is another lab's, and reached for what that may not have. */
+    /** Makes an attempt void, because it ran in another lab and needed a file which that lab may not have. */
     public AttemptResult asVoid(AttemptResult result, String cause) {
         voided.add(result.attempt().task());
         return result.with(Bytes.NONE).with(AttemptOutcome.VOID, cause);
@@ -200,7 +200,10 @@ public final class UsageCheck {
             }
         }
 
-        /** One of the folder's names stands for all that the task needs below it, unless the task names some of that. */
+        /**
+         * Records that the task needs a path which it does not name. The highest folder above it that is not named
+         * either is recorded in its place.
+         */
         void needs(String path) {
             String widest = path;
             for (String at = JobPaths.parent(path); !at.isEmpty(); at = JobPaths.parent(at)) {

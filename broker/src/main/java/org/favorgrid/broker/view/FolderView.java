@@ -181,14 +181,14 @@ public final class FolderView implements FolderSource, AutoCloseable {
         return Optional.of(names);
     }
 
-    /** With the ignored ones. */
+    /** The names in a folder, including the ignored ones. */
     public NavigableSet<String> allNames(String folder) throws IOException {
         return findEvenIfIgnored(folder).filter(FileInfo::isFolder).isEmpty()
                 ? Collections.emptyNavigableSet()
                 : originals.names(folder, Integer.MAX_VALUE).orElseThrow();
     }
 
-    /** The file is one that was found here. */
+    /** Opens a file that was found here, unless it has changed since. */
     @Override
     public FileChannel open(FileInfo file) throws IOException {
         FileChannel channel;
@@ -210,7 +210,7 @@ public final class FolderView implements FolderSource, AutoCloseable {
         return channel;
     }
 
-    /** If the file has been hashed as it is. */
+    /** The file with its digest, if this version of it has been hashed. */
     public Optional<FileInfo> withKnownDigest(FileInfo file) {
         return Optional.ofNullable(digests.get(new Version(file.path(), file.version())))
                 .map(file::withDigest);
@@ -235,7 +235,7 @@ public final class FolderView implements FolderSource, AutoCloseable {
         return file.withDigest(blob.digest());
     }
 
-    /** The file has its digest. */
+    /** Caches the digest that the file carries. */
     public void remember(FileInfo file) {
         digests.put(new Version(file.path(), file.version()), file.digest());
     }

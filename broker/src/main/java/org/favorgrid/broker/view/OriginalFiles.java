@@ -66,7 +66,7 @@ public final class OriginalFiles {
         timesKept.clear();
     }
 
-    /** The caller knows that the path's folder is one. */
+    /** What the path held when the phase began. The caller must have checked that its parent is a folder. */
     Optional<FileInfo> find(String path) throws IOException {
         Optional<FileInfo> now = onDisk(path);
         String parent = JobPaths.parent(path);
@@ -93,7 +93,10 @@ public final class OriginalFiles {
         }
     }
 
-    /** The caller knows that it is a folder. Empty if it has more than so many names. */
+    /**
+     * The names that a folder had when the phase began, or empty if there are more than so many. The caller must have
+     * checked that it is a folder.
+     */
     Optional<NavigableSet<String>> names(String folder, int most) throws IOException {
         NavigableSet<String> names = new TreeSet<>();
         if (!changed.mayHave(folder)
@@ -156,7 +159,7 @@ public final class OriginalFiles {
         return original(path).isPresent();
     }
 
-    /** Before a task's result changes the path, or makes the folders on the way to it. */
+    /** Records what a path holds, before a task's result changes it or makes the folders on the way to it. */
     public synchronized void willChange(String path, int task) throws IOException {
         willChange(path, task, onDisk(path), "");
     }
@@ -167,7 +170,7 @@ public final class OriginalFiles {
         willChange(path, task, before, before.isPresent() ? nameOf(kept) : "");
     }
 
-    /** Tasks that open the path meanwhile wait, and then find it in the trash. */
+    /** Moves what is at a path to the trash. Tasks that open the path meanwhile wait, and then find it there. */
     public synchronized void moveAway(String path, Removal removal) throws IOException {
         Path kept = removal.remove();
         if (changed.mayHave(path)) {

@@ -70,7 +70,8 @@ class ColumnEncodingTest {
     }
 
     private TaskTransfers.When when() {
-        return TaskTransfers.When.values()[random.nextInt(TaskTransfers.When.values().length)];
+        List<TaskTransfers.When> all = List.of(TaskTransfers.When.values());
+        return all.get(random.nextInt(all.size()));
     }
 
     private <T> List<T> some(Supplier<T> item) {

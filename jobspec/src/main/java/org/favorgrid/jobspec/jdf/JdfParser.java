@@ -44,17 +44,17 @@ final class JdfParser {
         }
     }
 
-    /** Or nothing. */
+    /** The job's label, or nothing. */
     String label() {
         return label;
     }
 
-    /** Translated. */
+    /** The job's requirements, as a requirement expression. */
     Optional<String> requirements() {
         return requirements;
     }
 
-    /** With what it inherits from the job. */
+    /** The next task's clauses, with those that it inherits from the job. */
     Optional<JdfClauses> nextTask() {
         if (!heading("task")) {
             return Optional.empty();

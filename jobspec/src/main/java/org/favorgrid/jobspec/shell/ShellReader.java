@@ -20,7 +20,7 @@ public final class ShellReader {
     }
 
     /**
-     * Likewise, with bash of our own that the script runs between the setup and the line.
+     * Reads a line as above, and adds a prelude of bash that the script runs between the setup and the line.
      *
      * @param prelude defines {@code __favor_loaded}, which is given the status of each command that may change the environment, and returns it
      */

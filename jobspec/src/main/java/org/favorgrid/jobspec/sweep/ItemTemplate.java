@@ -63,7 +63,7 @@ public final class ItemTemplate {
                 : task;
     }
 
-    /** As it is written, or nothing. */
+    /** The stage's output for an item, or nothing if it has none. */
     public String output(String item, long number) {
         return hasOutput ? Glob.unescape(template.firstOutput(values(item, number))) : "";
     }

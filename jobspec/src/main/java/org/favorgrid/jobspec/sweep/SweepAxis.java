@@ -7,7 +7,7 @@ import java.util.List;
 public interface SweepAxis {
     List<String> names();
 
-    /** At least one. */
+    /** How many rows it has, which is at least one. */
     long size();
 
     Iterator<List<String>> rows();

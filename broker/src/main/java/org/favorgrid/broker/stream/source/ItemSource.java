@@ -32,7 +32,7 @@ public abstract class ItemSource implements Closeable {
     private volatile boolean forgotten;
     private volatile @Nullable Exception failure;
 
-    /** The action is run when there is something new to poll. */
+    /** Starts the source's threads. They run the action when there is something new to poll. */
     public final void start(Runnable onNews) {
         wake = onNews;
         begin();
@@ -50,7 +50,7 @@ public abstract class ItemSource implements Closeable {
         return Optional.ofNullable(waiting.poll());
     }
 
-    /** No more will come. */
+    /** Whether the source has ended and every arrival has been polled. */
     public final boolean isExhausted() {
         return ended && waiting.isEmpty();
     }
@@ -102,7 +102,7 @@ public abstract class ItemSource implements Closeable {
         }));
     }
 
-    /** For one thread only. Whatever waits already has had its wake-up. */
+    /** Queues an arrival, and wakes the broker if the queue was empty. For one thread only. */
     final void offer(ItemArrival arrival) throws InterruptedException {
         waiting.put(arrival);
         if (waiting.size() == 1) {

@@ -17,7 +17,7 @@ import org.favorgrid.store.FileTrees;
 final class OpenFileWriters {
     private OpenFileWriters() {}
 
-    /** Those among these real paths. */
+    /** Those of these real paths that a process has open for writing. */
     static Set<Path> among(Set<Path> files) {
         Set<Path> written = new HashSet<>();
         for (Path process : files.isEmpty() ? List.<Path>of() : children(Path.of("/proc"))) {

@@ -87,7 +87,7 @@ final class PipeInput implements LineInput {
         name = inode + Libc.fcntl(0, F_GETPIPE_SZ, 0);
     }
 
-    /** It holds for a socket too. */
+    /** Whether standard input has no writer any more. It works for a socket too. */
     static boolean isStandardInputClosed() {
         return hasNoWriter(0, POLLRDHUP, 0);
     }
@@ -167,7 +167,7 @@ final class PipeInput implements LineInput {
         return read;
     }
 
-    /** It first waits at most so long for that, or for the event. */
+    /** Whether the descriptor has no writer. It first waits at most so long for that, or for the event. */
     private static boolean hasNoWriter(int descriptor, short event, int millis) {
         try (var polled = new Memory(8)) {
             polled.setInt(0, descriptor);

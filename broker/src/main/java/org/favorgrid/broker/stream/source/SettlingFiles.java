@@ -13,7 +13,7 @@ import org.favorgrid.store.FileState;
 
 /** The queue of watched files that have changed. A file is due when it has stayed the same for the settling time. */
 final class SettlingFiles {
-    /** Without a file, it is one that has gone. */
+    /** A file that is settling. If its state is missing, the file has gone. */
     record Candidate(String path, FileState state, long since, long due) {}
 
     /** Further files are left to a later look. */
@@ -28,7 +28,7 @@ final class SettlingFiles {
     private int files;
     private long leftOut;
 
-    /** The test is of a path and its stamp. */
+    /** The predicate tells whether a path with a given stamp has been offered already. */
     SettlingFiles(long settleMillis, BiPredicate<String, String> passedOn) {
         this.passedOn = passedOn;
         this.settleMillis = settleMillis;
@@ -45,14 +45,14 @@ final class SettlingFiles {
         }
     }
 
-    /** It is still open for writing, so its item has not arrived. */
+    /** Puts off a file that is still open for writing. */
     synchronized void postpone(Candidate candidate, long now, long due) {
         if (candidate.equals(byPath.get(candidate.path()))) {
             put(new Candidate(candidate.path(), candidate.state(), now, due));
         }
     }
 
-    /** Unless it has changed again. */
+    /** Removes a file, unless it has changed again. */
     synchronized void remove(Candidate candidate) {
         if (byPath.remove(candidate.path(), candidate)) {
             byDueTime.remove(candidate);
@@ -63,7 +63,7 @@ final class SettlingFiles {
         }
     }
 
-    /** Waits for some. They stay until they are removed. */
+    /** Waits until some files are due, and returns them. They stay here until they are removed. */
     synchronized List<Candidate> awaitDue(int most) throws InterruptedException {
         for (long now = EventLoop.now(); ; now = EventLoop.now()) {
             long time = now;

@@ -67,7 +67,7 @@ final class WatchScanner {
         this.events = events;
     }
 
-    /** Never returns. */
+    /** Follows the kernel's events until the thread is interrupted. */
     void follow(WatchService service) throws IOException, InterruptedException {
         long rescanAt = 0;
         while (true) {
