@@ -10,22 +10,20 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.BrokerEffect;
 import org.favorgrid.broker.core.TaskGroupCore;
-import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.PhaseTable;
-import org.favorgrid.broker.journal.TaskRecord;
-import org.favorgrid.broker.output.PhaseAppender;
+import org.favorgrid.broker.output.SqliteResultJournal;
 import org.favorgrid.broker.plan.JobPlanner;
-import org.favorgrid.broker.plan.PhaseSequencer;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.result.ResultPipeline;
+import org.favorgrid.broker.result.ResultRecorder;
+import org.favorgrid.broker.result.ResultTotals;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptResult;
@@ -43,38 +41,39 @@ import org.favorgrid.store.FolderSource;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 
-/** Runs a planned job to its end: it owns the journal, the link and the threads, and does what {@link BrokerCore} decides. */
+/**
+ * Runs a planned job to its end. The broker owns the job's journal, its link to the peer and its threads.
+ *
+ * <p>Every event is handled on one thread, in turns. {@link BrokerCore} decides what runs where, {@link ResultPipeline} records,
+ * sends and places what it has decided, and {@link JobLifecycle} says when the job is over.
+ */
 public final class Broker implements LinkHandler {
     private static final int PLANNED_AT_ONCE = 256;
-    private static final String RUN_AGAIN = ". Run the same command again to go on with what is there now.";
 
     private final JobRequest request;
-    private final Journal journal;
-    private final JobHeader header;
+    private final int run;
     private final BrokerCore core;
-    private final ResultRecorder recorder;
-    private final JobFolderServices files;
-    private final PhaseSequencer phases;
-    private final ResultFetcher fetches;
-    private final ProgressReporter reporter;
-    private final JobCounts standing;
-    private final PeerConnection line = new PeerConnection();
-    private final Optional<TaskFeed> feed;
+    private final ResultPipeline results;
+    private final ResultFetcher fetcher;
     private final ResultCheckRunner checks;
+    private final JobFolderServices files;
+    private final LiveOutputFiles liveOutput;
+    private final JobStatusKeeper statusKeeper;
+    private final JobLifecycle lifecycle;
+    private final ProgressReporter reporter;
+    private final Optional<TaskFeed> feed;
+    private final PeerConnection peer = new PeerConnection();
     private final EventLoop loop = new EventLoop("broker", this::endTurn);
-    private final List<AttemptId> storedThisTurn = new ArrayList<>();
     private final CompletableFuture<String> firstVoid = new CompletableFuture<>();
-    private Optional<JobState> stop = Optional.empty();
-    private String error = "";
     private boolean isEndUnheard;
 
     /**
      * The journal belongs to the broker's thread from {@link #start} until {@link #await} returns.
      *
-     * @param view of the journal's current phase
-     * @param planner what has yet to plan the rest of a large sweep
-     * @param onCommit told whenever another connection to the journal may find something new
-     * @param feed for a stream
+     * @param view the job folder as the journal's current phase sees it
+     * @param onCommit is called whenever another connection to the journal may find something new
+     * @param feed is present if the job is a stream
+     * @param planner is present if the rest of a large sweep has yet to be planned
      */
     public Broker(
             JobRequest request,
@@ -87,8 +86,8 @@ public final class Broker implements LinkHandler {
             throws IOException {
         this.feed = feed;
         this.request = request;
-        this.journal = journal;
-        header = journal.header().orElseThrow();
+        JobHeader header = journal.header().orElseThrow();
+        run = header.run();
         JobStatus status = journal.status().orElseThrow();
         boolean firstRun = header.created() == status.started();
         core = CoreLoader.of(
@@ -98,7 +97,6 @@ public final class Broker implements LinkHandler {
                 firstRun,
                 feed,
                 () -> planner.filter(this::planMore).isPresent());
-        checks = new ResultCheckRunner(request, new CheckListener());
         files = new JobFolderServices(
                 request,
                 journal,
@@ -106,13 +104,16 @@ public final class Broker implements LinkHandler {
                 user.lab(),
                 task -> feed.isPresent() ? feed.get().plannedAt(task) : status.started(),
                 this::inputChanged);
-        files.placer.beginPhase();
-        phases = new PhaseSequencer(request, journal, view);
-        recorder = new ResultRecorder(journal, files.placer, checks);
+        files.writer.beginPhase();
+        var totals = ResultTotals.after(status);
+        var recorder = new ResultRecorder(new SqliteResultJournal(journal), files.writer, totals);
+        results = new ResultPipeline(core, recorder, new PipelineShell());
+        fetcher = new ResultFetcher(journal.folder(), peer::link, new FetchListener());
+        checks = new ResultCheckRunner(request, journal, core, recorder, files.writer, loop, this::stop);
+        liveOutput = new LiveOutputFiles(journal.folder());
+        statusKeeper = new JobStatusKeeper(journal, recorder, totals, files.inputs, feed, onCommit);
+        lifecycle = new JobLifecycle(request, journal, core, recorder, files, statusKeeper, feed);
         reporter = new ProgressReporter(core.parts().get(0).job(), status.succeeded(), EventLoop.now());
-
-        standing = new JobCounts(journal, recorder, files.inputs, feed, onCommit);
-        fetches = new ResultFetcher(journal.folder(), line::link, new FetchListener());
         Files.deleteIfExists(journal.folder().cancelMark());
         FileTrees.delete(journal.folder().live());
         if (firstRun) {
@@ -122,11 +123,11 @@ public final class Broker implements LinkHandler {
     }
 
     public void start() {
-        feed.ifPresent(stream -> stream.start(core, () -> loop.post(() -> {}), fetches::isFetching));
+        feed.ifPresent(stream -> stream.start(core, () -> loop.post(() -> {}), results::isFetching));
         loop.start();
     }
 
-    /** The job folder, for a worker in this process. */
+    /** Returns the job folder as a worker in this process reads it. */
     public FolderSource localFolder() {
         return files.localFolder();
     }
@@ -136,45 +137,38 @@ public final class Broker implements LinkHandler {
         return firstVoid;
     }
 
-    /** As of the last commit. */
+    /** Returns the status as of the last commit. Any thread may ask. */
     public JobStatus status() {
-        return standing.status();
+        return statusKeeper.status();
     }
 
-    /** Where the job can be watched. It completes only if the peer serves pages. */
+    /** Completes with the address of the job's web page, if the peer serves pages. */
     public CompletableFuture<String> page() {
-        return line.page;
+        return peer.page;
     }
 
     /** Waits until the peer has had its chance to give the {@link #page}, but only a few seconds. */
     public Optional<String> awaitPage() {
-        return line.awaitPage(loop.ended());
+        return peer.awaitPage(loop.ended());
     }
 
     /** Ends the job early, and kills its attempts. What has finished is kept. */
     public void stop(JobState state, String why) {
         feed.ifPresent(TaskFeed::stopping);
-        loop.post(() -> halt(state, why));
+        loop.post(() -> lifecycle.stop(state, why));
     }
 
-    private void halt(JobState state, String why) {
-        if (stop.isEmpty()) {
-            stop = Optional.of(state);
-            error = why;
-        }
-    }
-
-    /** The peer cannot be reached for now. */
+    /** Tells the broker why the peer cannot be reached for now. */
     public void unreachable(String why) {
-        line.answered();
+        peer.answered();
         loop.post(() -> {
-            if (line.link().isEmpty()) {
-                core.parts().forEach(part -> part.disconnected(why));
+            if (peer.link().isEmpty()) {
+                core.parts().forEach(group -> group.disconnected(why));
             }
         });
     }
 
-    /** After {@link #await}: whether attempts may be running on, since the peer has not said that it knows of the job's end. */
+    /** Returns whether attempts may still be running after {@link #await}, because the peer has not confirmed the job's end. */
     public boolean isEndUnheard() {
         return isEndUnheard;
     }
@@ -184,45 +178,39 @@ public final class Broker implements LinkHandler {
         Optional<Throwable> crash = loop.ended()
                 .handle((nothing, failure) -> Optional.ofNullable(failure))
                 .join();
-        fetches.close();
+        fetcher.close();
         checks.close();
         files.close();
         try {
             if (crash.isPresent()) {
                 throw crash.get();
             }
-            farewell(Message.Ended::new);
+            tellPeer(Message.Ended::new);
             isEndUnheard = request.onGrid()
                     && !core.isDone()
-                    && (line.wasEverOpen() || status().attempts() > 0)
-                    && !line.awaitEndHeard();
-            if (feed.isPresent()) {
-                feed.get().finish();
-            }
-            files.placer.flush();
-            journal.attempts().dropRunning("the job was stopped");
-            new PhaseAppender(request, journal, files.view).appendAll();
-            journal.attempts().dropStrayBlobs();
-            FileTrees.delete(journal.folder().live());
-            return conclude(stop.orElse(standing.outcome()));
+                    && (peer.wasEverOpen() || status().attempts() > 0)
+                    && !peer.awaitEndHeard();
+            lifecycle.finish();
         } catch (IOException e) {
             // Workers keep their results, for the run that follows.
-            farewell(Message.Away::new);
-            error = "cannot deliver a result: " + FileTrees.describe(e) + ". Mend that in " + request.folder() + " or "
-                    + journal.folder().root() + ", and run the same command again to resume.";
-            return conclude(JobState.FAILED);
+            tellPeer(Message.Away::new);
+            lifecycle.failToDeliver(e);
         } catch (RuntimeException | Error e) {
             throw e;
         } catch (Throwable e) {
             throw new IllegalStateException(e);
         }
+        // The link is closed last, so that the peer's pages hear how the job ended.
+        peer.send(report(EventLoop.now()).stream().toList());
+        peer.hangUp();
+        return status();
     }
 
     @Override
     public void opened(Link opened) {
         loop.post(() -> {
-            line.opened(opened);
-            core.parts().forEach(part -> part.connected(EventLoop.now()));
+            peer.opened(opened);
+            core.parts().forEach(group -> group.connected(EventLoop.now()));
         });
     }
 
@@ -230,9 +218,9 @@ public final class Broker implements LinkHandler {
     public void received(Link from, List<Message> messages) {
         for (Message message : messages) {
             if (message instanceof Message.Ended) {
-                line.endHeard();
+                peer.endHeard();
             }
-            // A task waits for this, and the core has no part in it.
+            // A task is waiting for the answer, so the question does not queue for the broker's thread.
             if (message instanceof Message.FromWorker relayed && relayed.report() instanceof WorkerReport.Ask ask) {
                 files.queries.ask(
                         relayed.site(),
@@ -242,31 +230,31 @@ public final class Broker implements LinkHandler {
             }
         }
         loop.postWhenRoom(() -> {
-            for (Message message : line.isOn(from) ? messages : List.<Message>of()) {
+            for (Message message : peer.isOn(from) ? messages : List.<Message>of()) {
                 if (message instanceof Message.Refused refused) {
                     stop(JobState.FAILED, "the peer refused the job: " + refused.reason());
                 } else if (message instanceof Message.Cancelled) {
                     stop(JobState.CANCELLED, "the lab's operator cancelled it.");
                 } else if (message instanceof Message.Watched watched) {
                     reporter.asked();
-                    line.page.complete(watched.page());
+                    peer.page.complete(watched.page());
                 } else {
-                    core.received(checked(message), EventLoop.now());
+                    results.received(message, EventLoop.now());
                 }
             }
-            line.answered();
+            peer.answered();
         });
     }
 
     @Override
     public void closed(Link closed, String reason) {
         loop.post(() -> {
-            if (line.isOn(closed)) {
-                line.closed();
+            if (peer.isOn(closed)) {
+                peer.closed();
                 reporter.linkClosed();
                 core.parts()
-                        .forEach(
-                                part -> part.disconnected("the link to the peer broke (" + reason + "); trying again"));
+                        .forEach(group ->
+                                group.disconnected("the link to the peer broke (" + reason + "); trying again"));
             }
         });
     }
@@ -277,134 +265,45 @@ public final class Broker implements LinkHandler {
             return files.inputs.open(wanted.blob(), wanted.offset(), wanted.forOtherLab());
         } catch (IOException e) {
             inputChanged(wanted.blob(), e);
-            // The cause may name a file.
+            // The cause may name a file, which another lab must not learn of.
             throw wanted.forOtherLab() ? new IOException("that is no input of this job, or no longer") : e;
         }
     }
 
-    /** A worker could not be given an input. */
+    /** Deals with an input that could not be given to a worker. A stream plans its tasks again, and any other job stops. */
     private void inputChanged(Blob input, IOException cause) {
         if (feed.isPresent()) {
             loop.post(() -> feed.get().unavailable(input));
         } else if (cause instanceof InputServer.NamedInputChanged || cause instanceof FolderSource.ChangedException) {
-            stop(JobState.FAILED, cause.getMessage() + RUN_AGAIN);
+            stop(JobState.FAILED, cause.getMessage() + JobLifecycle.RUN_AGAIN);
         }
-    }
-
-    /** A result whose blobs must first be fetched is checked when they are here. */
-    private Message checked(Message message) throws IOException {
-        if (message instanceof Message.FromWorker relayed
-                && relayed.report() instanceof WorkerReport.Finished finished
-                && finished.result().isWhole()) {
-            AttemptResult result = files.check(
-                    relayed.site(),
-                    finished.result(),
-                    finished.result().outputs().entries());
-            return new Message.FromWorker(
-                    relayed.job(), relayed.site(), new WorkerReport.Finished(result, finished.receipt()));
-        }
-        return message;
     }
 
     private long endTurn(long now) throws IOException {
-        List<Message> outbox = new ArrayList<>();
-        for (BrokerCore.Turn turn : core.drain(now)) {
-            for (BrokerEffect effect : turn.effects()) {
-                perform(turn.part(), effect, outbox);
-                reporter.note(effect, now);
-                feed.ifPresent(stream -> stream.note(effect));
-            }
-        }
-        fetches.settled(storedThisTurn);
-        storedThisTurn.clear();
-        standing.commit(core.running(), core.waitingReason());
-        report(now).ifPresent(outbox::add);
-        line.send(outbox);
-        boolean placed = recorder.placeAccepted();
-        long fed = feed.isPresent() ? feed.get().turn(now) : Long.MAX_VALUE;
-        if (stop.isEmpty() && !recorder.isChecking()) {
-            whyGiveUp().ifPresent(why -> stop(JobState.FAILED, why));
-        }
-        files.opened.checkSome(now).ifPresent(this::haltForChange);
-        if (isDone() && stop.isEmpty() && passBarrier()) {
+        results.endTurn(now);
+        checks.startWaiting();
+        long feedWake = feed.isPresent() ? feed.get().turn(now) : Long.MAX_VALUE;
+        // The stop is posted, so that one more turn commits what this one has placed.
+        lifecycle.whyGiveUp().ifPresent(why -> stop(JobState.FAILED, why));
+        files.opened.checkSome(now).ifPresent(lifecycle::stopForChange);
+        if (lifecycle.beginNextPhase()) {
             return now;
         }
-        if (isDone() || stop.isPresent()) {
+        if (lifecycle.isOver()) {
             loop.close();
         }
-        // What was just placed is committed with the next turn's records, so that turn must not be long in coming.
-        return Math.min(
-                placed ? now + 20 : reporter.nextWake(status(), standing.figures()), Math.min(fed, core.nextWake()));
+        return Math.min(reporter.nextWake(status(), statusKeeper.figures()), Math.min(feedWake, results.nextWake()));
     }
 
-    /** The current phase's tasks are all decided. Returns whether another phase has begun. */
-    private boolean passBarrier() throws IOException {
-        files.opened.checkAllAndForget().ifPresent(this::haltForChange);
-        PhaseTable.Phase phase = journal.phases().current();
-        if (phase.isLast() || stop.isPresent()) {
-            return false;
-        }
-        if (recorder.hasFailures()) {
-            halt(
-                    JobState.FAILED,
-                    "%s after line %d did not start, since they wait for a task that has failed."
-                            .formatted(Texts.count(status().total() - phase.lastTask(), "task"), phase.waitLine()));
-            return false;
-        }
-        files.placer.flush();
-        try {
-            recorder.kept(phases.next());
-        } catch (FavorException e) {
-            halt(JobState.FAILED, String.valueOf(e.getMessage()));
-            return false;
-        }
-        files.placer.beginPhase();
-        PhaseTable.Phase next = journal.phases().current();
-        for (TaskGroupCore part : core.parts()) {
-            int number = part.job().part();
-            part.nextPhase(
-                    journal.tasks().countWaiting(number, next), journal.tasks().labsWithHeldResults(number, next));
-        }
-        return true;
-    }
-
-    private void haltForChange(String path) {
-        halt(JobState.FAILED, new FolderSource.ChangedException(path).getMessage() + RUN_AGAIN);
-    }
-
-    private void perform(TaskGroupCore part, BrokerEffect effect, List<Message> outbox) throws IOException {
-        if (effect instanceof BrokerEffect.Send send) {
-            outbox.add(completed(send.message()));
-        } else if (effect instanceof BrokerEffect.Fetch fetch) {
-            fetches.start(part.job(), fetch.site(), fetch.result());
-        } else if (effect instanceof BrokerEffect.Dismiss dismiss) {
-            outbox.add(dismissal(part.job(), dismiss));
-        } else if (effect instanceof BrokerEffect.Reopen reopen) {
-            int tasks = recorder.reopen(part.job().part(), reopen.lab());
-            loop.post(() -> part.reopened(tasks));
-        } else {
-            recorder.record(part.job().part(), effect);
-            if (effect instanceof BrokerEffect.Abandoned abandoned) {
-                discarded(abandoned);
-            }
-        }
-    }
-
-    private void discarded(BrokerEffect.Abandoned attempt) {
+    private void abandoned(BrokerEffect.Abandoned attempt) {
         if (attempt.waste() == BrokerEffect.Waste.VOID) {
             firstVoid.complete(
                     "another lab could not run task " + attempt.attempt().task() + ": " + attempt.cause());
         } else if (attempt.waste() == BrokerEffect.Waste.STALE
                 && feed.isEmpty()
-                && Journal.runOf(attempt.attempt().serial()) == header.run()) {
-            halt(JobState.FAILED, attempt.cause() + RUN_AGAIN);
+                && Journal.runOf(attempt.attempt().serial()) == run) {
+            lifecycle.stop(JobState.FAILED, attempt.cause() + JobLifecycle.RUN_AGAIN);
         }
-    }
-
-    private boolean isDone() {
-        return core.isDone()
-                && !recorder.isChecking()
-                && feed.map(TaskFeed::isDone).orElse(true);
     }
 
     private boolean planMore(JobPlanner planner) {
@@ -418,92 +317,64 @@ public final class Broker implements LinkHandler {
         }
     }
 
-    private Optional<String> whyGiveUp() {
-        Optional<String> declined = core.declinedByAll();
-        if (declined.isPresent()) {
-            return Optional.of((request.onGrid()
-                            ? "no worker can run its tasks; " + declined.get()
-                            : "this machine cannot run its tasks: "
-                                    + declined.get().replaceFirst("^.*?: ", ""))
-                    + ". Pass --only-inputs if they need only what is named"
-                    + (request.onGrid() ? "." : ", or --in-place."));
-        }
-        // No other worker will ever join an embedded run.
-        if (!request.onGrid() && core.fitsNowhere()) {
-            return Optional.of("this machine cannot run it: " + Texts.sentence(core.waitingReason()));
-        }
-        return !request.keepGoing() && feed.isEmpty() && status().succeeded() + status().held() == 0 && core.isDoomed()
-                ? Optional.of(
-                        "every task so far has failed, also those taken from all over the job. Mend the first error, or pass --keep-going to run them all.")
-                : Optional.empty();
-    }
-
-    private JobStatus conclude(JobState state) {
-        boolean finishedAnyway =
-                isDone() && error.isEmpty() && journal.phases().current().isLast();
-        standing.conclude(finishedAnyway ? standing.outcome() : state, error);
-        // The link outlasts the farewell, so that the pages hear how the job ended.
-        line.send(report(EventLoop.now()).stream().toList());
-        line.hangUp();
-        return status();
-    }
-
     private Optional<Message> report(long now) {
-        return reporter.report(status(), standing.figures(), recorder.bytesNeeded(), now);
+        return reporter.report(status(), statusKeeper.figures(), statusKeeper.bytesNeeded(), now);
     }
 
-    private void farewell(Function<JobId, Message> message) {
-        line.send(core.parts().stream().map(TaskGroupCore::job).map(message).toList());
+    private void tellPeer(Function<JobId, Message> message) {
+        peer.send(core.parts().stream().map(TaskGroupCore::job).map(message).toList());
     }
 
-    private Message completed(Message message) throws IOException {
-        return message instanceof Message.ToWorker relayed && relayed.order() instanceof WorkerOrder.Run run
-                ? new Message.ToWorker(
-                        relayed.job(),
-                        relayed.site(),
-                        new WorkerOrder.Run(run.lease(), files.complete(relayed.site(), run.attempt())))
-                : message;
-    }
-
-    /** A result that was accepted just before a crash must still earn its lender the credit. */
-    private Message dismissal(JobId job, BrokerEffect.Dismiss dismiss) {
-        long serial = dismiss.attempt().serial();
-        boolean accepted = journal.attempts()
-                .find(serial)
-                .filter(known -> known.site().equals(dismiss.site()) && known.state() == AttemptRecord.State.SUCCEEDED)
-                .isPresent();
-        return new Message.ToWorker(job, dismiss.site(), new WorkerOrder.Forget(dismiss.attempt(), accepted));
-    }
-
-    private final class CheckListener implements ResultCheckRunner.Listener {
+    private final class PipelineShell implements ResultPipeline.Shell {
         @Override
-        public void checked(TaskRecord task, AttemptRecord attempt, Optional<String> objection) {
-            loop.post(() -> {
-                List<WorkerId> failedOn = recorder.checked(attempt, objection);
-                if (objection.isPresent()) {
-                    core.parts().get(task.part()).rejected(attempt.id(), failedOn, EventLoop.now());
-                }
-            });
+        public void fetch(JobId group, WorkerId worker, AttemptResult result) {
+            fetcher.start(group, worker, result);
         }
 
         @Override
-        public void failed(IOException cause) {
-            stop(JobState.FAILED, "cannot run the job's check: " + FileTrees.describe(cause));
+        public AttemptResult check(WorkerId worker, AttemptResult result, Collection<ManifestEntry> outputs)
+                throws IOException {
+            return files.check(worker, result, outputs);
+        }
+
+        @Override
+        public Message complete(Message message) throws IOException {
+            return files.complete(message);
+        }
+
+        @Override
+        public void performed(BrokerEffect effect, long now) throws IOException {
+            liveOutput.note(effect);
+            if (effect instanceof BrokerEffect.Abandoned attempt) {
+                abandoned(attempt);
+            }
+            reporter.note(effect, now);
+            feed.ifPresent(stream -> stream.note(effect));
+        }
+
+        @Override
+        public void beforeCommit() {
+            statusKeeper.save(core.running(), core.waitingReason());
+        }
+
+        @Override
+        public void send(List<Message> messages, long now) {
+            statusKeeper.publish();
+            List<Message> batch = new ArrayList<>(messages);
+            report(now).ifPresent(batch::add);
+            peer.send(batch);
         }
     }
 
     private final class FetchListener implements ResultFetcher.Listener {
         @Override
-        public void stored(JobId job, WorkerId site, AttemptResult result, Collection<ManifestEntry> outputs) {
-            loop.post(() -> {
-                core.parts().get(job.part()).stored(site, files.check(site, result, outputs), outputs, EventLoop.now());
-                storedThisTurn.add(result.attempt());
-            });
+        public void stored(JobId job, WorkerId worker, AttemptResult result, Collection<ManifestEntry> outputs) {
+            loop.post(() -> results.fetched(job, worker, result, outputs, EventLoop.now()));
         }
 
         @Override
-        public void notStored(JobId job, WorkerId site, AttemptId attempt, String cause) {
-            loop.post(() -> core.parts().get(job.part()).notStored(site, attempt, cause, EventLoop.now()));
+        public void notStored(JobId job, WorkerId worker, AttemptId attempt, String cause) {
+            loop.post(() -> results.fetchFailed(job, worker, attempt, cause, EventLoop.now()));
         }
 
         @Override

@@ -24,7 +24,7 @@ import org.favorgrid.protocol.Identity;
 import org.favorgrid.replication.DeadlinePolicy;
 import org.favorgrid.replication.SchedulingPolicy;
 
-/** Makes a job's core from its journal, as earlier runs left it. */
+/** Builds a job's core from what earlier runs left in its journal. */
 final class CoreLoader {
     private CoreLoader() {}
 
@@ -69,7 +69,7 @@ final class CoreLoader {
                     status.held() == 0 ? Set.of() : journal.tasks().labsWithHeldResults(part, phase),
                     running.getOrDefault(part, List.of()),
                     feed.isPresent()
-                            ? new DeadlinePolicy(feed.get().tempo(part))
+                            ? new DeadlinePolicy(feed.get().deadlines(part))
                             : SchedulingPolicy.of(request.strategy())));
         }
         return new RecoveredState(

@@ -28,19 +28,22 @@ import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderSource;
 
-/** Answers workers' questions about the job folder, off the broker's thread. Another lab is told the top folder's names and given named files, and no more. */
+/**
+ * Answers workers' questions about the job folder, off the broker's thread. Another lab is told only the names in the top folder,
+ * and is given only the files that the job names.
+ */
 final class FolderQueryServer implements AutoCloseable {
     /** Told of a named input that has changed. */
     interface Listener {
         void changed(Blob input, IOException cause);
     }
 
-    private record Question(WorkerId site, long id) {}
+    private record Question(WorkerId worker, long id) {}
 
     private static final int THREADS = 8;
     private static final int MAX_WAITING = 20_000;
 
-    /** A look at one name brings all of a folder that has at most so many, which saves the round trips for the others. */
+    /** If a folder has at most so many names, a question about one is answered with all, which saves round trips. */
     private static final int NAMES_SENT_ALONG = 500;
 
     private static final FolderQuery.Answer NOT_YOURS =
@@ -63,9 +66,9 @@ final class FolderQueryServer implements AutoCloseable {
         this.listener = listener;
     }
 
-    /** The peers have checked that it comes from that site. */
-    void ask(WorkerId site, WorkerReport.Ask ask, Consumer<FolderQuery.Answer> reply) {
-        var question = new Question(site, ask.id());
+    /** Answers on another thread. The peers have checked that the question comes from that worker. */
+    void ask(WorkerId worker, WorkerReport.Ask ask, Consumer<FolderQuery.Answer> reply) {
+        var question = new Question(worker, ask.id());
         if (underWay.size() >= MAX_WAITING || !underWay.add(question)) {
             reply.accept(FolderQuery.Answer.PENDING);
             return;
@@ -73,7 +76,7 @@ final class FolderQueryServer implements AutoCloseable {
         try {
             threads.execute(() -> {
                 try {
-                    reply.accept(answer(ask.query(), !site.lab().equals(ownLab)));
+                    reply.accept(answer(ask.query(), !worker.lab().equals(ownLab)));
                 } finally {
                     underWay.remove(question);
                 }

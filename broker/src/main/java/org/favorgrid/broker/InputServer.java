@@ -34,7 +34,10 @@ import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FolderSource;
 
-/** Gives workers the bytes of the job's inputs, straight from the job folder. Another lab gets only what is named. Safe for many threads. */
+/**
+ * Serves the job's inputs to workers, straight from the job folder. Another lab gets only the files that the job names. Any thread
+ * may use it.
+ */
 final class InputServer {
     /** A named input is no longer what the job was planned with. That is the submitter's to mend. */
     static final class NamedInputChanged extends IOException {
@@ -43,19 +46,19 @@ final class InputServer {
         }
     }
 
-    private record Sent(WorkerId site, Blob blob) {}
+    private record Sent(WorkerId worker, Blob blob) {}
 
-    private static final int REMEMBERED = 50_000;
+    private static final int MAX_REMEMBERED = 50_000;
 
     private final Path folder;
     private final Path trash;
     private final Journal journal;
     private final FolderView view;
     private final AtomicLong bytesSent = new AtomicLong();
-    private final Set<Sent> sentInline = Collections.newSetFromMap(new LruMap<>(REMEMBERED));
+    private final Set<Sent> sentInline = Collections.newSetFromMap(new LruMap<>(MAX_REMEMBERED));
 
     /** The large files that tasks of this lab have opened without naming them. */
-    private final Map<Blob, FileInfo> opened = Collections.synchronizedMap(new LruMap<>(REMEMBERED));
+    private final Map<Blob, FileInfo> opened = Collections.synchronizedMap(new LruMap<>(MAX_REMEMBERED));
 
     InputServer(Path folder, Journal journal, FolderView view, int run) {
         this.folder = folder;
@@ -115,15 +118,15 @@ final class InputServer {
         throw new NamedInputChanged(files.get(0).path());
     }
 
-    /** The small named files that this worker has not been sent. For one thread. */
-    List<Bytes> smallInputs(WorkerId site, Attempt attempt) {
+    /** Returns the small named files that this worker has not been sent. Only the broker's thread may call it. */
+    List<Bytes> smallInputs(WorkerId worker, Attempt attempt) {
         List<Bytes> inline = new ArrayList<>(0);
         long room = Limits.INLINE_TOTAL_BYTES;
         for (ManifestEntry entry : attempt.inputs().entries()) {
             Blob blob = entry.blob();
             if (blob.size() > 0
                     && blob.size() <= Math.min(room, Limits.INLINE_BLOB_BYTES)
-                    && sentInline.add(new Sent(site, blob))) {
+                    && sentInline.add(new Sent(worker, blob))) {
                 try {
                     inline.add(read(FileInfo.of(entry), true));
                     room -= blob.size();
@@ -135,7 +138,7 @@ final class InputServer {
         return inline;
     }
 
-    /** The journal keeps listings and checkpoints itself. */
+    /** Opens a blob that the journal stores itself, which is a listing or part of a checkpoint. */
     private Optional<InputStream> kept(Blob blob, boolean otherLab) throws IOException {
         Optional<byte[]> listing = journal.files().listing(blob);
         if (listing.isPresent()) {
@@ -167,7 +170,8 @@ final class InputServer {
         } catch (FolderSource.ChangedException | FileSystemException perhapsJustReplaced) {
             // It may be in the trash.
         }
-        // A listed input may be anywhere. It or a stream's is in the trash if the job itself has replaced it.
+        // A listed input may be outside the folder. A listed input or a stream's input is in the trash if the job has
+        // replaced it.
         for (Path file : List.of(FileNames.resolve(folder, input.path()), FileNames.resolve(trash, input.path()))) {
             try {
                 Path real = file.toRealPath();

@@ -24,16 +24,17 @@ import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.store.FolderSource;
 
-/** All that one run does with the job folder: it shows it to tasks, checks what they used of it, and places what they changed. */
+/** Holds the parts through which one run uses the job folder. They show it to tasks, check what tasks used, and write what they changed. */
 final class JobFolderServices implements AutoCloseable {
-
     final FolderView view;
     final InputServer inputs;
     final FolderQueryServer queries;
-    final OutputWriter placer;
+    final OutputWriter writer;
     final OpenedFiles opened;
 
     private final JobRequest request;
@@ -63,7 +64,7 @@ final class JobFolderServices implements AutoCloseable {
         var manifests = new TaskInputs(journal.files());
         inputs = new InputServer(request.folder(), journal, view, run);
         queries = new FolderQueryServer(request, ownLab, view, inputs, listener);
-        placer = new OutputWriter(request, journal, view, manifests, ownLab, since);
+        writer = new OutputWriter(request, journal, view, manifests, ownLab, since);
         opened = new OpenedFiles(view);
         unnamed = new UnnamedFiles(view, manifests, request.description());
         usage = new UsageCheck(request, journal, view, opened, manifests, unnamed);
@@ -71,7 +72,7 @@ final class JobFolderServices implements AutoCloseable {
         sendsSmallInputs = request.onGrid() && (run == 1 || view.isChanging());
     }
 
-    /** For a worker in this process, which reads files where they are. */
+    /** Returns the folder for a worker in this process, which reads files where they are. */
     FolderSource localFolder() {
         return new FolderSource() {
             @Override
@@ -99,23 +100,29 @@ final class JobFolderServices implements AutoCloseable {
         };
     }
 
-    /** Adds what the core does not know. */
-    Attempt complete(WorkerId site, Attempt attempt) throws IOException {
-        boolean allNamed = !site.lab().equals(ownLab)
+    /** Adds to an order to run an attempt what the core does not know: the folder's state, and small inputs. */
+    Message complete(Message message) throws IOException {
+        return message instanceof Message.ToWorker relayed && relayed.order() instanceof WorkerOrder.Run run
+                ? new Message.ToWorker(
+                        relayed.job(),
+                        relayed.site(),
+                        new WorkerOrder.Run(run.lease(), complete(relayed.site(), run.attempt())))
+                : message;
+    }
+
+    private Attempt complete(WorkerId worker, Attempt attempt) throws IOException {
+        boolean allNamed = !worker.lab().equals(ownLab)
                 && request.mode() == FolderAccess.Mode.WHOLE
                 && unnamed.areAllNamed(attempt.inputs());
         return attempt.with(
                 new Attempt.FolderState(view.version(), allNamed),
-                sendsSmallInputs ? inputs.smallInputs(site, attempt) : List.of());
+                sendsSmallInputs ? inputs.smallInputs(worker, attempt) : List.of());
     }
 
-    /** The result as the core is to hear of it. Its outputs are all listed. */
-    AttemptResult check(WorkerId site, AttemptResult result, Collection<ManifestEntry> outputs) throws IOException {
+    /** Returns the result, with another outcome if its task read a file that has changed, or did what another lab may not do. */
+    AttemptResult check(WorkerId worker, AttemptResult result, Collection<ManifestEntry> outputs) throws IOException {
         AttemptOutcome outcome = result.outcome();
-        boolean otherLab = !site.lab().equals(ownLab);
-        if (outcome == AttemptOutcome.VOID || outcome == AttemptOutcome.STALE) {
-            return result.with(AttemptOutcome.WORKER_FAULT, "it gave a verdict that is the broker's to give");
-        }
+        boolean otherLab = !worker.lab().equals(ownLab);
         boolean isPlain = result.usage().equals(Bytes.NONE) && !hasCheckpoints && (!otherLab || outputs.isEmpty());
         Optional<TaskRecord> task =
                 isPlain || outcome == AttemptOutcome.WORKER_FAULT || outcome == AttemptOutcome.DECLINED
@@ -127,10 +134,11 @@ final class JobFolderServices implements AutoCloseable {
             return result.with(Bytes.NONE);
         }
         AttemptResult checked = usage.check(task.get(), result, otherLab);
-        boolean lands =
+        boolean isPlaced =
                 checked.outcome() == AttemptOutcome.SUCCEEDED || checked.outcome() == AttemptOutcome.CHECKPOINTED;
-        Optional<String> trespass = otherLab && lands ? placer.trespass(task.get(), outputs) : Optional.empty();
-        return trespass.isPresent() ? usage.asVoid(result, trespass.get()) : checked;
+        Optional<String> forbiddenOutput =
+                otherLab && isPlaced ? writer.forbiddenOutput(task.get(), outputs) : Optional.empty();
+        return forbiddenOutput.isPresent() ? usage.asVoid(result, forbiddenOutput.get()) : checked;
     }
 
     @Override

@@ -13,7 +13,7 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.OutputSelection;
 
-/** Hands the core the waiting tasks of one part of the job, in its current phase. */
+/** Reads one task group's waiting tasks in the current phase from the journal, for the core. */
 final class JournalTaskSource implements TaskSource {
     private final Journal journal;
     private final int part;

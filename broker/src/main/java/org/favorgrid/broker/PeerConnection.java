@@ -8,7 +8,7 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.transport.link.Link;
 import org.jspecify.annotations.Nullable;
 
-/** A broker's link to its peer, which comes and goes, and the page that the peer has named for the job. */
+/** Holds a broker's current link to its peer, if it has one, and the address of the web page that the peer has given the job. */
 final class PeerConnection {
     private static final long PAGE_PATIENCE_SECONDS = 3;
     private static final long ANSWER_PATIENCE_SECONDS = 2;
@@ -43,7 +43,7 @@ final class PeerConnection {
                         .join();
     }
 
-    /** False for one that a newer link has replaced. */
+    /** Returns whether this is the current link, and not one that a newer link has replaced. */
     boolean isOn(Link some) {
         return some.equals(link);
     }
@@ -65,7 +65,7 @@ final class PeerConnection {
         return page.isDone() ? Optional.of(page.join()) : Optional.empty();
     }
 
-    /** Without a link they are dropped: the cores start afresh on the next. */
+    /** Drops the messages if there is no link. The cores say everything again on the next one. */
     void send(List<Message> messages) {
         Link current = link;
         if (current != null && !messages.isEmpty()) {

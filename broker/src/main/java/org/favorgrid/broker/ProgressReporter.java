@@ -30,7 +30,7 @@ final class ProgressReporter {
         began = now;
     }
 
-    /** A peer asks over each new link. */
+    /** The peer has asked for reports, as it does over each new link. */
     void asked() {
         asked = true;
         told = null;
@@ -43,7 +43,7 @@ final class ProgressReporter {
     }
 
     void note(BrokerEffect effect, long now) {
-        // One that began over an earlier link must still be seen to end.
+        // The end of an attempt is always noted, since its start may have been reported over an earlier link.
         if (asked || !(effect instanceof BrokerEffect.Started)) {
             timeline.note(effect, now - began);
         }
@@ -55,7 +55,7 @@ final class ProgressReporter {
                 : Long.MAX_VALUE;
     }
 
-    /** A report, if one is due. The one that says how the job ended always is. */
+    /** Returns a report if one is due. The report of how the job ended is always due. */
     Optional<Message> report(JobStatus status, StreamStats figures, long bytesNeeded, long now) {
         if (status.state() == JobState.RUNNING ? now < nextWake(status, figures) : !asked) {
             return Optional.empty();

@@ -12,34 +12,34 @@ import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.protocol.StreamStats;
 import org.favorgrid.replication.StageDeadlines;
 
-/** Gives a job tasks while it runs, and takes the finished ones out of its journal. All but closing is on the broker's thread. */
+/** Gives a stream new tasks while it runs, and takes the finished ones out of its journal. It is used on the broker's thread. */
 public interface TaskFeed extends Closeable {
-    /** What the core is to know of a part's tasks. */
-    StageDeadlines tempo(int part);
+    /** Returns the deadlines of one task group's tasks. */
+    StageDeadlines deadlines(int part);
 
-    /** Which of a task's files come back. */
+    /** Returns which of a task's files are to come back. */
     OutputSelection outputs(TaskRecord task);
 
     /**
      * From now on it may tell the core of tasks, and ask from any thread for a turn.
      *
-     * @param fetching whether an attempt's blobs, by its serial, are being written to its folder
+     * @param fetching tells, for an attempt's serial, whether its blobs are still being downloaded
      */
     void start(BrokerCore core, Runnable wake, LongPredicate fetching);
 
-    /** The core has decided this. */
+    /** Is told of each of the core's effects. */
     void note(BrokerEffect effect);
 
     /** A worker has asked for an input that is no longer as it was planned. */
     void unavailable(Blob input);
 
-    /** In milliseconds since 1970. */
+    /** Returns when a task was planned, in milliseconds since 1970. */
     long plannedAt(int task);
 
     /** Ends a turn whose records are committed and whose results are placed. Returns when it needs the next. */
     long turn(long now) throws IOException;
 
-    /** The status in the feed's own counts. */
+    /** Returns the status with counts of items in place of counts of tasks. */
     JobStatus recount(JobStatus ofTasks);
 
     StreamStats figures();

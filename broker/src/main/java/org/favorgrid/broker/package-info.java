@@ -1,4 +1,4 @@
-/** The broker's shell: one process that takes one job from its journal to its outputs. */
+/** The broker, which runs one job from its journal to its outputs. This package has its threads, its link and its clock. */
 @NullMarked
 package org.favorgrid.broker;
 

@@ -42,7 +42,7 @@ class ResultFetcherTest {
     private final BlockingQueue<String> heard = new LinkedBlockingQueue<>();
 
     @Test
-    void aRepeatedReportStartsNoSecondFetchBeforeTheCoreHasHeardOfTheFirst(@TempDir Path folder) throws Exception {
+    void aResultsBlobsAreOnDiskWhenTheListenerIsTold(@TempDir Path folder) throws Exception {
         var id = new AttemptId(1, 0, 1);
         var result = new AttemptResult(
                 id,
@@ -59,12 +59,10 @@ class ResultFetcherTest {
                 new ResultFetcher(new JobStateDirectory(folder), () -> Optional.of(new Serving()), new Listening())) {
             fetches.start(JOB, SITE, result);
             assertThat(heard.poll(1, TimeUnit.MINUTES)).isEqualTo("stored");
-            assertThat(fetches.isFetching(id.serial())).isTrue();
-
-            fetches.start(JOB, SITE, result);
-            fetches.settled(List.of(id));
-
-            assertThat(fetches.isFetching(id.serial())).isFalse();
+            assertThat(new JobStateDirectory(folder)
+                            .blobsOf(id.serial())
+                            .resolve(Blob.of(PRINTED).digest()))
+                    .hasBinaryContent(PRINTED);
         }
         assertThat(heard).isEmpty();
     }

@@ -16,7 +16,7 @@ import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 
-/** Writes below one folder and nowhere else: it never passes through a link, and a file appears whole or not at all. */
+/** Writes files below one folder and nowhere else. It never follows a link, and a file appears whole or not at all. */
 final class ConfinedFolder {
     /** Makes a new file at the path given. */
     interface Maker {
@@ -31,7 +31,7 @@ final class ConfinedFolder {
         this.temporaryName = job.temporaryName();
     }
 
-    /** The current run's. */
+    /** Returns the trash folder of the current run. */
     static ConfinedFolder trashOf(Journal journal) {
         return new ConfinedFolder(
                 journal.folder().trashOf(journal.header().orElseThrow().run()), journal.folder());
@@ -80,7 +80,7 @@ final class ConfinedFolder {
         return Files.move(file, place);
     }
 
-    /** For a folder that nobody reads while it is written. */
+    /** Writes an entry straight to its place, which suits only a folder that nobody is reading. */
     void put(ManifestEntry entry, Blobs.Source blobs) throws IOException {
         if (entry.kind() == ManifestEntry.Kind.FILE || entry.kind() == ManifestEntry.Kind.APPENDED) {
             Path file = prepare(entry.path());

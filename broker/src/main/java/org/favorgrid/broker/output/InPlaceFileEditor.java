@@ -19,8 +19,9 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.LockedFile;
 
 /**
- * Changes the end of a file at home in place, so that nothing is lost which another job or program appends to it, even one that keeps it
- * open. The new bytes are first put in the job's state folder, and the journal is told, so the run after a crash can finish the work.
+ * Changes the end of a file in the job folder in place, so that nothing is lost which another job or program appends to it, even one
+ * that keeps it open. The new bytes are first put in the job's state folder and noted in the journal, so the run after a crash can
+ * finish the work.
  */
 public final class InPlaceFileEditor {
     /**

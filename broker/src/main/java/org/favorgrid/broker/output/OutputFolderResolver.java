@@ -15,7 +15,7 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 
-/** Finds where the folders of one task's outputs are at home, where a link may stand in their place. */
+/** Finds the real folders in which one task's outputs belong, since the job folder may have a link where the task had a folder. */
 final class OutputFolderResolver {
     private final Path root;
     private final NavigableMap<String, ManifestEntry> outputs;

@@ -23,7 +23,7 @@ import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 
-/** Carries out the moves that an {@link OutputPlanner} has allowed, with what they replace going to the trash. */
+/** Carries out the moves that an {@link OutputPlanner} has planned. Whatever they replace goes to the trash. */
 final class OutputMover {
     private final OutputPlanner.Context context;
     private final JobRequest request;
@@ -120,7 +120,7 @@ final class OutputMover {
             remove(output.path(), place);
             Files.move(staged, place, StandardCopyOption.ATOMIC_MOVE);
             if (lastUse && output.blob().size() > Limits.INLINE_BLOB_BYTES) {
-                // Now, since dropping a file's second name changes its stamp.
+                // This must come first, since removing a hard link changes the file's stamp.
                 Files.deleteIfExists(
                         journal.folder().blobsOf(attempt).resolve(output.blob().digest()));
             }
@@ -147,7 +147,7 @@ final class OutputMover {
         FileTrees.setModeAndTime(file, mode(move), modified(output));
     }
 
-    /** A second name costs no copy, and leaves the blob for a broker that has to do this again. */
+    /** A hard link costs no copy, and leaves the blob in case this has to be done again after a crash. */
     private static boolean link(Path blob, Path file) {
         try {
             Files.createLink(file, blob);

@@ -29,7 +29,6 @@ import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ManifestEntry;
-import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
@@ -37,7 +36,7 @@ import org.favorgrid.store.FileTrees;
 /** Looks at the job folder to decide what becomes of each of one task's outputs. It changes nothing. */
 final class OutputPlanner {
     /**
-     * An output that may land.
+     * An output that may be put in the job folder.
      *
      * @param output with the path that it really has at home
      * @param same what is there has this content already
@@ -47,7 +46,7 @@ final class OutputPlanner {
     record Move(ManifestEntry output, FileState state, boolean same, boolean wasSeen, boolean created) {}
 
     /**
-     * What all inspections of one run share.
+     * What the planners of one run share.
      *
      * @param since by a task's number, the time in milliseconds since 1970 after which a change at home is an edit that it did not see
      * @param redoing a broker that was killed may have placed the outputs already
@@ -69,7 +68,7 @@ final class OutputPlanner {
     final List<ManifestEntry> hidden = new ArrayList<>();
 
     /** The first output that another lab may not leave, with the remedy. */
-    Optional<String> trespass = Optional.empty();
+    private Optional<String> forbidden = Optional.empty();
 
     /** The first reason that fails the task. */
     Optional<String> refusal = Optional.empty();
@@ -87,12 +86,26 @@ final class OutputPlanner {
     private final List<String> declared;
     private final boolean listed;
 
+    /** Whether it only finds out which paths the task may write, and reads no content and plans no move. */
+    private final boolean permissionsOnly;
+
     private final NavigableMap<String, ManifestEntry> outputs;
     private final OutputFolderResolver folders;
 
     OutputPlanner(Context context, TaskRecord task, NavigableMap<String, ManifestEntry> outputs, boolean otherLab)
             throws IOException {
+        this(context, task, outputs, otherLab, false);
+    }
+
+    private OutputPlanner(
+            Context context,
+            TaskRecord task,
+            NavigableMap<String, ManifestEntry> outputs,
+            boolean otherLab,
+            boolean permissionsOnly)
+            throws IOException {
         this.context = context;
+        this.permissionsOnly = permissionsOnly;
         request = context.request();
         journal = context.journal();
         this.task = task;
@@ -108,6 +121,17 @@ final class OutputPlanner {
                 refusal = inspect(output);
             }
         }
+    }
+
+    /**
+     * Returns why another lab may not leave these outputs, if it may not. A full plan is made only if one of them is forbidden, to see
+     * whether an earlier one fails the task anyway.
+     */
+    static Optional<String> forbiddenOutput(
+            Context context, TaskRecord task, NavigableMap<String, ManifestEntry> outputs) throws IOException {
+        return new OutputPlanner(context, task, outputs, true, true).forbidden.isEmpty()
+                ? Optional.empty()
+                : new OutputPlanner(context, task, outputs, true, false).forbidden;
     }
 
     private Optional<String> inspect(ManifestEntry returned) throws IOException {
@@ -130,8 +154,10 @@ final class OutputPlanner {
             hidden.add(returned);
             return Optional.empty();
         }
-        if (output.kind() == ManifestEntry.Kind.LINK && otherLab && !mayPoint(output)) {
-            return trespass(
+        if (output.kind() == ManifestEntry.Kind.LINK
+                && otherLab
+                && !OtherLabOutputRules.allowsLink(request, task, output)) {
+            return forbid(
                     "%s is a link to %s, outside the job folder, which another lab may make only if the command names that"
                             .formatted(path, output.target()));
         }
@@ -139,9 +165,9 @@ final class OutputPlanner {
         FileState state = folders.isUnderNewFolder(returned.path()) ? FileState.MISSING : FileState.of(file);
         boolean append = output.kind() == ManifestEntry.Kind.APPENDED;
         if (otherLab && !listed) {
-            Optional<String> why = whyNotFromOtherLab(output, state, isNamed);
+            Optional<String> why = OtherLabOutputRules.refusal(context, output, state, isNamed, inputs);
             if (why.isPresent()) {
-                return trespass(why.get());
+                return forbid(why.get());
             }
         }
         if (output.kind() == ManifestEntry.Kind.FOLDER
@@ -159,6 +185,14 @@ final class OutputPlanner {
         if (output.kind() == ManifestEntry.Kind.FOLDER && state.exists() && state.type() != FileState.Type.FOLDER) {
             folders.replaced.add(returned.path());
         }
+        return permissionsOnly ? Optional.empty() : plan(output, file, state, isNamed);
+    }
+
+    /** Plans the move or append of an output that the task may write, and returns why it fails the task, if it does. */
+    private Optional<String> plan(ManifestEntry output, Path file, FileState state, boolean isNamed)
+            throws IOException {
+        String path = output.path();
+        boolean append = output.kind() == ManifestEntry.Kind.APPENDED;
         Optional<FileTable.Written> written = journal.files().written(path);
         boolean wasSeen = seesAll(path) || (!listed && inputs.apply(path).isPresent());
         if (state.type() == FileState.Type.FOLDER) {
@@ -213,52 +247,9 @@ final class OutputPlanner {
         return OutputRules.refusal(facts);
     }
 
-    private Optional<String> trespass(String why) {
-        trespass = Optional.of(why);
-        return trespass;
-    }
-
-    /** Another lab may create visible files, and may change or delete only what is named. */
-    private Optional<String> whyNotFromOtherLab(ManifestEntry output, FileState state, boolean isNamed)
-            throws IOException {
-        String path = output.path();
-        boolean isFolder = output.kind() == ManifestEntry.Kind.FOLDER && state.type() == FileState.Type.FOLDER;
-        // What another task of this phase has made there is a clash, and has its own rules.
-        boolean existed = state.exists()
-                && (context.view().findEvenIfIgnored(path).isPresent()
-                        || !context.view().originals().hasChanged(path));
-        if (!isNamed
-                && !isFolder
-                && inputs.apply(path)
-                        .filter(input -> input.kind() != ManifestEntry.Kind.FOLDER)
-                        .isEmpty()) {
-            if (existed
-                    && !(context.redoing()
-                            && output.kind() == ManifestEntry.Kind.FILE
-                            && state.size() == output.blob().size()
-                            && Blobs.hash(FileNames.resolve(request.folder(), path))
-                                    .equals(output.blob()))) {
-                return Optional.of("it changed %s, which another lab may do only if that is named; add -i %s"
-                        .formatted(path, Texts.quoted(path)));
-            }
-            if (JobPaths.isHidden(path) && output.kind() != ManifestEntry.Kind.DELETED) {
-                return Optional.of(
-                        "it made the hidden path %s, which another lab may do only if -o gives it".formatted(path));
-            }
-        }
-        if (existed
-                && journal.files()
-                        .planned(path)
-                        .filter(FileTable.Planned::program)
-                        .isPresent()) {
-            return Optional.of("it changed " + path + ", a program that the job runs, which another lab may not do");
-        }
-        return state.type() == FileState.Type.FILE
-                        && state.links() > 1
-                        && output.kind() != ManifestEntry.Kind.DELETED
-                        && !context.redoing()
-                ? Optional.of("it changed " + path + ", which has other hard links that another lab cannot see")
-                : Optional.empty();
+    private Optional<String> forbid(String why) {
+        forbidden = Optional.of(why);
+        return forbidden;
     }
 
     /** Whether the task was shown whatever is at that path, without its being named. */
@@ -358,12 +349,5 @@ final class OutputPlanner {
 
     private boolean isDeclared(String path) {
         return declared.stream().anyMatch(glob -> Glob.covers(glob, path));
-    }
-
-    /** A stranger's link to a private file could have it sent out with a later job. */
-    private boolean mayPoint(ManifestEntry link) {
-        return OutputRules.staysInside(
-                        link.path(), link.target(), request.folder().toString())
-                || Texts.pathMention(link.target()).matcher(task.command()).find();
     }
 }

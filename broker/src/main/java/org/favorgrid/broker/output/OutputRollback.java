@@ -22,7 +22,7 @@ import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 
-/** Puts back what the job folder held before a result changed it. */
+/** Undoes a result's changes to the job folder, by putting back what was there before. */
 public final class OutputRollback {
     private final Path folder;
     private final Journal journal;
@@ -36,7 +36,7 @@ public final class OutputRollback {
         home = new ConfinedFolder(folder, journal.folder());
     }
 
-    /** For a run that resumes. Where the user has changed what the job wrote, or has put something into a folder that it made, tasks see that. */
+    /** Lets a resumed job's tasks see where the user has since changed the job's files, or has added to a folder that it made. */
     public void forgetOverwritten() throws IOException {
         OriginalTable table = journal.originals();
         for (var page = table.pathsBefore(Optional.empty());

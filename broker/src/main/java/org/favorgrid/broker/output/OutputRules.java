@@ -6,7 +6,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 
-/** The rules that say whether one output may take its place. They see only the facts given. */
+/** Decides whether one output may replace what is at its path in the job folder. It does no I/O, and sees only the facts given. */
 final class OutputRules {
     /**
      * All that bears on one output.
@@ -40,7 +40,7 @@ final class OutputRules {
 
     private OutputRules() {}
 
-    /** Why not, if it may not. */
+    /** Returns why the output may not be placed, if it may not. */
     static Optional<String> refusal(Facts facts) {
         String path = facts.output().path();
         boolean changes = facts.append()

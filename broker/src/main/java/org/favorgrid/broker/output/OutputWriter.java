@@ -1,12 +1,7 @@
 package org.favorgrid.broker.output;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -25,6 +20,8 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.PathChangeTable;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.result.ResultFolder;
+import org.favorgrid.broker.result.ResultRecovery;
 import org.favorgrid.broker.usage.DependencyDetector;
 import org.favorgrid.broker.usage.DependencyRules;
 import org.favorgrid.broker.usage.TaskInputs;
@@ -47,15 +44,7 @@ import org.favorgrid.store.ManifestCodec;
  * Puts an accepted result's files in the job folder: all of them, or none. Doing it again after a crash at any point
  * comes to the same.
  */
-public final class OutputWriter {
-    /**
-     * What became of a result.
-     *
-     * @param state its task's. One that has yet to be checked stays accepted.
-     * @param revoked the results of later tasks that have failed after all, since they should have seen this one's files
-     */
-    public record Placed(TaskRecord.State state, List<AttemptRecord> revoked) {}
-
+public final class OutputWriter implements ResultFolder {
     private final OutputPlanner.Context context;
     private final JobRequest request;
     private final Journal journal;
@@ -65,12 +54,18 @@ public final class OutputWriter {
     private final OutputMover mover;
     private final RepeatedHeaderCheck repeatedHeader;
     private final OutputRollback rollback;
+    private final KeptAsideFiles aside;
     private final DependencyDetector dependencies;
 
     /** Whether tasks see the folder as it was before their phase, and must not depend on each other. */
     private final boolean keepsOriginals;
 
-    /** By a task's number, the last argument gives the time in milliseconds since 1970 after which a change at home is an edit that the task did not see. */
+    /**
+     * Makes a writer for one run of a job.
+     *
+     * @param since gives, for a task's number, the time in milliseconds since 1970 after which a change in the folder is an edit that
+     *     the task did not see
+     */
     public OutputWriter(
             JobRequest request,
             Journal journal,
@@ -88,6 +83,7 @@ public final class OutputWriter {
         journal = context.journal();
         view = context.view();
         rollback = new OutputRollback(request, journal, view);
+        aside = new KeptAsideFiles(request.folder(), journal);
         dependencies = new DependencyDetector(journal);
         repeatedHeader = new RepeatedHeaderCheck(journal);
         keepsOriginals = !view.isChanging() && request.mode() != FolderAccess.Mode.LISTED;
@@ -101,46 +97,22 @@ public final class OutputWriter {
         if (isStream) {
             dropDamaged(journal);
         }
-        List<TaskRecord> unplaced = journal.tasks().unplaced();
-        if (unplaced.isEmpty()) {
+        if (journal.tasks().unplaced().isEmpty()) {
             return;
         }
         try (var view = new FolderView(request.folder(), request.stateFolder(), journal, isStream)) {
             view.load();
             long started = journal.status().orElseThrow().started();
-            var placer = new OutputWriter(
+            var writer = new OutputWriter(
                     new OutputPlanner.Context(
                             request, journal, view, new TaskInputs(journal.files()), task -> started, true),
                     ownLab);
-            placer.beginPhase();
-            for (TaskRecord task : unplaced) {
-                try {
-                    // With a check, its files may be in place, but nobody saw how that ended.
-                    if (task.check().isEmpty()
-                            && journal.attempts()
-                                    .isIntact(
-                                            journal.attempts()
-                                                    .find(task.result())
-                                                    .orElseThrow(),
-                                            false)) {
-                        placer.place(task);
-                    } else {
-                        journal.tasks().reopen(task.number());
-                    }
-                } catch (IOException e) {
-                    // Without its bytes a result is none, and with --fresh nobody wants it.
-                    if (!(e instanceof NoSuchFileException) && request.start() != JobRequest.Start.FRESH) {
-                        throw e;
-                    }
-                    journal.tasks().reopen(task.number());
-                }
-            }
-            placer.flush();
+            writer.beginPhase();
+            ResultRecovery.run(new SqliteResultJournal(journal), writer, request.start() == JobRequest.Start.FRESH);
         }
-        journal.commit();
     }
 
-    /** A stream's item then gets a new task for that stage. */
+    /** Deletes a stream's tasks whose stored results are damaged, so that their items get new tasks for those stages. */
     private static void dropDamaged(Journal journal) throws IOException {
         for (TaskRecord task : journal.tasks().finished()) {
             if (task.state() == TaskRecord.State.SUCCEEDED
@@ -151,19 +123,19 @@ public final class OutputWriter {
         }
     }
 
-    /** Returns when all that has been placed is on disk. */
+    @Override
     public void flush() throws IOException {
         unflushed.flush();
     }
 
-    /** Likewise for a stream, whose items are done for good once that is committed. A job that resumes checks its outputs, so it flushes only at its end. */
+    @Override
     public void flushIfStream() throws IOException {
         if (view.isChanging()) {
             flush();
         }
     }
 
-    /** The journal's current phase is about to run, and may have results of earlier runs. */
+    /** Prepares for the journal's current phase, which may already have results from earlier runs. */
     public void beginPhase() throws IOException {
         if (keepsOriginals) {
             dependencies.load(journal.phases().current());
@@ -171,7 +143,7 @@ public final class OutputWriter {
         }
     }
 
-    /** Settles a success that left no file and depends on no other task, without more ado. Returns whether it is one. */
+    @Override
     public boolean needsNoPlacing(AttemptResult result) throws IOException {
         if (!result.outputs().equals(Manifest.EMPTY)) {
             return false;
@@ -190,20 +162,28 @@ public final class OutputWriter {
         return true;
     }
 
-    /** Why another lab may not leave these outputs, if it may not. */
-    public Optional<String> trespass(TaskRecord task, Collection<ManifestEntry> outputs) throws IOException {
+    /** Returns why another lab may not leave these outputs, if it may not. */
+    public Optional<String> forbiddenOutput(TaskRecord task, Collection<ManifestEntry> outputs) throws IOException {
         NavigableMap<String, ManifestEntry> byPath = new TreeMap<>();
         outputs.forEach(output -> byPath.put(output.path(), output));
         return outputs.isEmpty() || task.transfers() instanceof TaskTransfers.Listed
                 ? Optional.empty()
-                : new OutputPlanner(context, task, byPath, true).trespass;
+                : OutputPlanner.forbiddenOutput(context, task, byPath);
     }
 
-    public Placed place(TaskRecord task) throws IOException {
-        AttemptRecord attempt = journal.attempts().find(task.result()).orElseThrow();
+    /** A task with a check command runs again, since nobody saw how its check ended. */
+    @Override
+    public boolean canPlaceAfterCrash(AttemptRecord result) throws IOException {
+        return journal.tasks().find(result.id().task()).orElseThrow().check().isEmpty()
+                && journal.attempts().isIntact(result, false);
+    }
+
+    @Override
+    public Placed place(AttemptRecord attempt) throws IOException {
+        TaskRecord task = journal.tasks().find(attempt.id().task()).orElseThrow();
         NavigableMap<String, ManifestEntry> outputs =
                 ManifestCodec.expand(attempt.outputs(), journal.attempts().blobsOf(task.result()));
-        outputs.replaceAll((path, output) -> asMeant(task, attempt, output));
+        outputs.replaceAll((path, output) -> withIntendedKind(task, attempt, output));
         var footprint = new DependencyRules.Footprint(attempt.used().uses(), outputs);
         Optional<String> dependency = keepsOriginals ? dependencies.onEarlier(task, footprint) : Optional.empty();
         if (dependency.isPresent()) {
@@ -212,7 +192,7 @@ public final class OutputWriter {
         List<PathChangeTable.PathEffect> effects =
                 keepsOriginals ? DependencyDetector.effects(task.number(), footprint, view) : List.of();
         List<AttemptRecord> revoked = effects.isEmpty() ? List.of() : revokeDependents(task, effects);
-        var inspection = new OutputPlanner(
+        var plan = new OutputPlanner(
                 context,
                 task,
                 task.transfers() instanceof TaskTransfers.Listed listed
@@ -220,12 +200,11 @@ public final class OutputWriter {
                                 listed, outputs.values(), attempt.site().worker(), true)
                         : outputs,
                 !attempt.site().lab().equals(ownLab));
-        Optional<String> refusal =
-                inspection.refusal.isPresent() ? inspection.refusal : whyNotAppended(task, inspection.appends);
+        Optional<String> refusal = plan.refusal.isPresent() ? plan.refusal : whyNotAppended(task, plan.appends);
         if (refusal.isPresent()) {
             return new Placed(refuse(attempt, outputs, refusal.get()), revoked);
         }
-        land(task, attempt, inspection);
+        carryOut(task, attempt, plan);
         if (keepsOriginals) {
             dependencies
                     .sharedFolder(task, footprint)
@@ -237,14 +216,10 @@ public final class OutputWriter {
                                             .formatted(folder.isEmpty() ? "the job folder" : folder)));
             dependencies.add(task.result(), footprint, effects);
         }
-        if (!task.check().isEmpty()) {
-            return new Placed(TaskRecord.State.ACCEPTED, revoked);
-        }
-        journal.tasks().settle(task.number(), TaskRecord.State.SUCCEEDED);
-        return new Placed(TaskRecord.State.SUCCEEDED, revoked);
+        return new Placed(task.check().isEmpty() ? TaskRecord.State.SUCCEEDED : TaskRecord.State.ACCEPTED, revoked);
     }
 
-    /** With {@code >>} on its line, a task prints the same whatever the file holds. */
+    /** Returns why an append repeats a header, if one does. An append made by {@code >>} on the line cannot, so it is not checked. */
     private Optional<String> whyNotAppended(TaskRecord task, List<ManifestEntry> appends) throws IOException {
         for (ManifestEntry append : keepsOriginals ? appends : List.<ManifestEntry>of()) {
             boolean mayRepeat = !task.paths().appends().contains(append.path())
@@ -258,7 +233,7 @@ public final class OutputWriter {
         return Optional.empty();
     }
 
-    /** The line's own targets that are known only at run time are among the patterns, beside those of --append. */
+    /** The patterns are those of --append, and those of the line's own targets whose names are known only at run time. */
     private static boolean isAppendedByLine(TaskRecord task, String path) {
         List<String> declared =
                 task.transfers() instanceof TaskTransfers.Inferred inferred ? inferred.appends() : List.of();
@@ -266,8 +241,11 @@ public final class OutputWriter {
                 .anyMatch(pattern -> !declared.contains(pattern) && Glob.covers(pattern, path));
     }
 
-    /** A copy cannot tell a new file that {@code >} made from one that {@code >>} did. A result of 0.1.0 has each append as a file. */
-    private ManifestEntry asMeant(TaskRecord task, AttemptRecord attempt, ManifestEntry output) {
+    /**
+     * Corrects an output's kind by what the task's line says. A worker that runs in a copy cannot tell whether {@code >} or {@code >>}
+     * made a new file, and a result stored by version 0.1.0 lists each append as a whole file.
+     */
+    private ManifestEntry withIntendedKind(TaskRecord task, AttemptRecord attempt, ManifestEntry output) {
         String path = output.path();
         if (output.kind() == ManifestEntry.Kind.APPENDED
                 && task.paths().writes().contains(path)
@@ -297,45 +275,42 @@ public final class OutputWriter {
 
     private TaskRecord.State refuse(AttemptRecord attempt, NavigableMap<String, ManifestEntry> outputs, String cause)
             throws IOException {
-        keepAside(attempt.id(), outputs.values());
+        aside.write(attempt.id(), outputs.values());
         journal.attempts().end(attempt.id(), AttemptRecord.State.FAILED, cause);
-        journal.tasks().settle(attempt.id().task(), TaskRecord.State.FAILED);
         return TaskRecord.State.FAILED;
     }
 
-    private void land(TaskRecord task, AttemptRecord attempt, OutputPlanner inspection) throws IOException {
-        inspection.overwritten.ifPresent(path -> journal.attempts()
+    private void carryOut(TaskRecord task, AttemptRecord attempt, OutputPlanner plan) throws IOException {
+        plan.overwritten.ifPresent(path -> journal.attempts()
                 .end(
                         attempt.id(),
                         AttemptRecord.State.SUCCEEDED,
                         "several tasks wrote " + path + ", and the last to finish replaced the others'"));
-        if (!inspection.hidden.isEmpty()) {
-            keepAside(attempt.id(), inspection.hidden);
+        if (!plan.hidden.isEmpty()) {
+            aside.write(attempt.id(), plan.hidden);
             journal.attempts()
                     .end(
                             attempt.id(),
                             AttemptRecord.State.SUCCEEDED,
                             "hidden paths such as %s were kept aside; -o lets one in"
-                                    .formatted(inspection.hidden.get(0).path()));
+                                    .formatted(plan.hidden.get(0).path()));
         }
         Set<Blob> stillNeeded = new HashSet<>(List.of(attempt.stdout(), attempt.stderr()));
         stillNeeded.addAll(attempt.outputs().listings());
-        for (ManifestEntry append : inspection.appends) {
+        for (ManifestEntry append : plan.appends) {
             journal.appends().add(task.result(), append);
             stillNeeded.add(append.blob());
         }
-        mover.apply(inspection.moves, task, stillNeeded);
+        mover.apply(plan.moves, task, stillNeeded);
         journal.attempts()
                 .placed(
                         attempt,
-                        Stream.concat(
-                                        inspection.moves.stream().map(OutputPlanner.Move::output),
-                                        inspection.appends.stream())
+                        Stream.concat(plan.moves.stream().map(OutputPlanner.Move::output), plan.appends.stream())
                                 .toList(),
                         stillNeeded);
     }
 
-    /** Places those files of a task that has failed for good which are to come home in any case. */
+    @Override
     public void salvage(int number) throws IOException {
         TaskRecord task = journal.tasks().find(number).orElseThrow();
         AttemptRecord attempt = journal.attempts().find(task.result()).orElseThrow();
@@ -346,56 +321,32 @@ public final class OutputWriter {
             Collection<ManifestEntry> left = ManifestCodec.expand(
                             attempt.outputs(), journal.attempts().blobsOf(task.result()))
                     .values();
-            var inspection = new OutputPlanner(
+            var plan = new OutputPlanner(
                     context,
                     task,
                     OutputRouting.home(listed, left, attempt.site().worker(), false),
                     !attempt.site().lab().equals(ownLab));
-            if (inspection.refusal.isEmpty()) {
+            if (plan.refusal.isEmpty()) {
                 mover.apply(
-                        inspection.moves,
-                        task,
-                        left.stream().map(ManifestEntry::blob).collect(Collectors.toSet()));
+                        plan.moves, task, left.stream().map(ManifestEntry::blob).collect(Collectors.toSet()));
             }
         }
     }
 
     /** Takes the files of a result that failed its check out of the job folder again, and lets its task wait. */
     public void withdraw(AttemptId id, String objection) throws IOException {
-        var aside = new ConfinedFolder(journal.folder().asideOf(id.task(), id.serial()), journal.folder());
-        for (ManifestEntry placed :
-                journal.attempts().find(id.serial()).orElseThrow().outputs().entries()) {
-            Path file = FileNames.resolve(request.folder(), placed.path());
-            boolean stillOurs = journal.files()
-                    .written(placed.path())
-                    .filter(write -> write.attempt() == id.serial())
-                    .isPresent();
-            if (stillOurs && Files.isRegularFile(file, NOFOLLOW_LINKS)) {
-                aside.adopt(placed.path(), file);
-            }
-        }
+        aside.takeBack(id);
         journal.attempts().end(id, AttemptRecord.State.FAILED, objection);
         journal.tasks().undecide(id.task());
     }
 
-    /** Lays out a failed attempt's files where the user can look at them. */
+    @Override
     public void keepAside(AttemptResult failed) throws IOException {
-        keepAside(
+        aside.write(
                 failed.attempt(),
                 ManifestCodec.expand(
                                 failed.outputs(),
                                 journal.attempts().blobsOf(failed.attempt().serial()))
                         .values());
-    }
-
-    private void keepAside(AttemptId attempt, Collection<ManifestEntry> entries) throws IOException {
-        var aside = new ConfinedFolder(journal.folder().asideOf(attempt.task(), attempt.serial()), journal.folder());
-        for (ManifestEntry entry : entries) {
-            try {
-                aside.put(entry, journal.attempts().blobsOf(attempt.serial()));
-            } catch (FileSystemException impossiblePath) {
-                // A worker can return a file inside a file, or a name too long for this disk. Neither stops the job.
-            }
-        }
     }
 }

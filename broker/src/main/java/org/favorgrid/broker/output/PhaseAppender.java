@@ -21,8 +21,8 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.LockedFile;
 
 /**
- * Adds what tasks appended to the files at home, once and in task order, when their phase has ended. The journal knows which stretch
- * of each file is that phase's, so a later run rewrites that stretch and a task that ran again is not there twice.
+ * Adds what tasks appended to the files in the job folder, once and in task order, when their phase has ended. The journal knows
+ * which range of each file came from that phase. A later run rewrites that range, so a task that ran again is not there twice.
  */
 public final class PhaseAppender {
     private final Journal journal;
@@ -44,11 +44,12 @@ public final class PhaseAppender {
         trash = ConfinedFolder.trashOf(journal);
     }
 
-    /** For the current phase. It commits. */
+    /** Adds the current phase's appends to their files, and commits. */
     public void appendAll() throws IOException {
         int phase = journal.phases().current().number();
         for (String path : table.paths(phase)) {
-            // In an earlier run a later phase has gone on from the file, and may go on standing.
+            // If a later phase of an earlier run has changed the file, its results stand unless there is something new
+            // to append.
             if (!rollback.isChangedAfter(path, phase) || table.hasUnapplied(path, phase)) {
                 rollback.undoAfter(path, phase);
                 rollback.undoSuperseded(path, phase);
@@ -147,7 +148,7 @@ public final class PhaseAppender {
         trash.adopt(path, copy);
     }
 
-    /** Then those who appended saw the old file's mode, where bash would have made a new one. */
+    /** If the file was removed, the tasks that appended saw its old mode, although bash would have made a new file. */
     private boolean wasRemoved(String path, int phase) {
         return journal.originals().of(path, phase).stream()
                 .anyMatch(

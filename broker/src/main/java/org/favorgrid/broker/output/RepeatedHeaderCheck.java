@@ -14,8 +14,8 @@ import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.protocol.ManifestEntry;
 
 /**
- * Catches scripts that each start an empty table with its header, where bash would have had only the first do so. A program learns its
- * position in a file without asking the file system, so this shows only in what it wrote.
+ * Detects tasks that each write a header to the same empty table, where only the first would have done so under bash. The file
+ * system cannot see a program check whether a file is empty, so this can be told only from what the tasks wrote.
  */
 final class RepeatedHeaderCheck {
     private static final int HEAD_BYTES = 16 * 1024;

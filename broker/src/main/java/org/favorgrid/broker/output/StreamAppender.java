@@ -18,8 +18,8 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.LockedFile;
 
 /**
- * Adds what a stream's tasks appended to the files at home, as each finishes. The journal is told first where each part
- * will start, so that the run after a crash can see how far this one came.
+ * Adds what a stream's tasks appended to the files in the job folder, as each task finishes. The journal is first told where each
+ * part will start, so that the run after a crash can see how much was written.
  */
 public final class StreamAppender {
     private final Journal journal;
@@ -30,7 +30,7 @@ public final class StreamAppender {
         home = new ConfinedFolder(request.folder(), journal.folder());
     }
 
-    /** It commits. The caller deletes the parts, with their attempts, before it calls again. */
+    /** Appends all that is due, and commits. The caller must delete those parts and their attempts before it calls again. */
     public void appendAll() throws IOException {
         for (String path : journal.appends().paths()) {
             Path place = home.prepare(path);

@@ -11,7 +11,7 @@ import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 
-/** The paths in the job folder that have been written and may not be on disk yet. They are flushed as a group. */
+/** Remembers the paths in the job folder that have been written and may not be on disk yet, and flushes them together. */
 final class UnflushedOutputs {
     /** Beyond so many, one flush of the whole file system is quicker. For a few it would be slower, as it waits for all other writers too. */
     private static final int MAX_ONE_BY_ONE = 64;

@@ -1,4 +1,4 @@
-/** Brings results home and puts their files in the job folder. */
+/** Writes the files of results into the job folder, and their records into the journal. */
 @NullMarked
 package org.favorgrid.broker.output;
 

@@ -153,7 +153,7 @@ public final class StreamFeed implements TaskFeed {
     }
 
     @Override
-    public StageDeadlines tempo(int part) {
+    public StageDeadlines deadlines(int part) {
         return new FlowDeadlines(
                 flow,
                 forecast,

@@ -149,9 +149,13 @@ class OutputWriterTest {
     }
 
     private boolean place() throws IOException {
-        var placer = new OutputWriter(
+        var writer = new OutputWriter(
                 request, journal, view(), new TaskInputs(journal.files()), OWN_LAB, task -> Long.MAX_VALUE);
-        return placer.place(journal.tasks().find(1).orElseThrow()).state() == TaskRecord.State.SUCCEEDED;
+        long serial = journal.tasks().find(1).orElseThrow().result();
+        TaskRecord.State outcome =
+                writer.place(journal.attempts().find(serial).orElseThrow()).state();
+        journal.tasks().settle(1, outcome);
+        return outcome == TaskRecord.State.SUCCEEDED;
     }
 
     private FolderView view() throws IOException {
@@ -203,6 +207,29 @@ class OutputWriterTest {
         assertThat(place()).isTrue();
         assertThat(FileState.of(home.resolve("private")).mode()).isEqualTo(0700);
         assertThat(FileState.of(home.resolve("new")).mode()).isEqualTo(0664);
+    }
+
+    @Test
+    void anotherLabsForbiddenOutputIsFoundBeforeItsResultIsAccepted() throws IOException {
+        Files.writeString(home.resolve("thesis"), "years");
+        accept("tool");
+        var writer = new OutputWriter(
+                request, journal, view(), new TaskInputs(journal.files()), OWN_LAB, task -> Long.MAX_VALUE);
+        TaskRecord task = journal.tasks().find(1).orElseThrow();
+
+        assertThat(writer.forbiddenOutput(task, List.of(file("new")))).isEmpty();
+        assertThat(writer.forbiddenOutput(task, List.of(file("new"), file("thesis"))))
+                .hasValueSatisfying(why -> assertThat(why).startsWith("it changed thesis"));
+    }
+
+    @Test
+    void aTaskWhoseAcceptedResultHasLostItsBytesRunsAgainAfterACrash() throws IOException {
+        accept("tool", ManifestEntry.file("out", Blob.of("never stored".getBytes(UTF_8)), 0644, 0));
+
+        OutputWriter.recover(request, journal, OWN_LAB, false);
+
+        assertThat(journal.tasks().find(1).orElseThrow().state()).isEqualTo(TaskRecord.State.WAITING);
+        assertThat(home).isEmptyDirectory();
     }
 
     @Test

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import org.favorgrid.simulator.stats.MeanEstimate;
 
-/** Groups of bars with confidence intervals, as SVG. */
+/** Draws groups of bars with their confidence intervals, as SVG. */
 public record BarChart(String title, String unit, List<String> series, List<Group> groups) implements Chart {
     /** One value for each series. */
     public record Group(String label, List<MeanEstimate> values) {}

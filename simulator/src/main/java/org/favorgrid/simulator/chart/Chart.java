@@ -2,7 +2,7 @@ package org.favorgrid.simulator.chart;
 
 import java.util.List;
 
-/** Something to draw. */
+/** A chart that can be drawn as SVG. */
 public interface Chart {
     String title();
 

@@ -3,7 +3,7 @@ package org.favorgrid.simulator.chart;
 import java.util.List;
 import org.favorgrid.simulator.stats.MeanEstimate;
 
-/** Panels of percentages against one quantity, three to a row. */
+/** Draws panels of percentages against one quantity as SVG, three to a row. */
 public record LineChart(
         String title, String unit, List<String> series, String across, List<Integer> xs, List<Panel> panels)
         implements Chart {

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The shapes that charts are made of. A series is given by its number, which decides its colour. */
+/** Writes the SVG shapes that charts are made of. The number of a series decides its colour. */
 public final class Svg {
     static final int WIDTH = 760;
     // Okabe and Ito's colours, which stay apart for colour-blind readers.

@@ -8,7 +8,7 @@ import java.util.function.UnaryOperator;
 import org.favorgrid.cluster.core.IdleWindow;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 
-/** What will be free from now on, if every job runs to its limit. */
+/** Tracks which part of a cluster will be free from now on, if every batch job runs to its time limit. */
 final class AvailabilityProfile<S extends MachineSpace<S>> {
     record Booking<S>(long from, long until, S space) {}
 

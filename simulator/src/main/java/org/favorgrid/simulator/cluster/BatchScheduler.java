@@ -13,7 +13,10 @@ import java.util.function.Consumer;
 import org.favorgrid.cluster.core.IdleWindow;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 
-/** A cluster's own queue. It knows jobs' limits and not their run times, and works alike on any {@link MachineSpace}. */
+/**
+ * Simulates a cluster's own batch scheduler. It knows the jobs' time limits but not their run times, and works on any {@link
+ * MachineSpace}.
+ */
 final class BatchScheduler<S extends MachineSpace<S>> {
     /** Backfilling looks no further down the queue, as in real schedulers. */
     static final int DEPTH = 1000;
@@ -66,19 +69,19 @@ final class BatchScheduler<S extends MachineSpace<S>> {
         return forecast.holes(now);
     }
 
-    void submit(QueuedBatchJob<S> ticket, long now) {
-        waiting.add(ticket);
-        wanted += ticket.job.size();
+    void submit(QueuedBatchJob<S> queued, long now) {
+        waiting.add(queued);
+        wanted += queued.job.size();
         pass(now, false);
     }
 
     /** The job has ended, or was cancelled. */
-    void remove(QueuedBatchJob<S> ticket, long now) {
-        if (waiting.remove(ticket)) {
-            wanted -= ticket.job.size();
+    void remove(QueuedBatchJob<S> queued, long now) {
+        if (waiting.remove(queued)) {
+            wanted -= queued.job.size();
         }
-        vacate(ticket);
-        unbook(ticket, now);
+        vacate(queued);
+        unbook(queued, now);
         pass(now, true);
     }
 
@@ -87,7 +90,7 @@ final class BatchScheduler<S extends MachineSpace<S>> {
             vacate(running.first());
         }
         if (discipline == QueueDiscipline.CONSERVATIVE) {
-            followCalendar(now, rebook);
+            followBookings(now, rebook);
             return;
         }
         for (Iterator<QueuedBatchJob<S>> queue = waiting.iterator(); queue.hasNext(); ) {
@@ -115,16 +118,16 @@ final class BatchScheduler<S extends MachineSpace<S>> {
             shadow = each.limit();
             then = then.plus(requireNonNull(each.space));
         }
-        // This only keeps the head a place. It gets the best one when it starts.
+        // This only reserves some place for the first job. It gets the best one when it starts.
         S extra = then.minus(requireNonNull(then.any(head)));
         S lasting = free.meet(extra);
         for (int seen = 1; seen < DEPTH && rest.hasNext() && free.size() > 0; seen++) {
-            QueuedBatchJob<S> ticket = rest.next();
-            boolean brief = now + ticket.job.estimate() <= shadow;
-            S space = (brief ? free : lasting).place(ticket.job);
+            QueuedBatchJob<S> queued = rest.next();
+            boolean brief = now + queued.job.estimate() <= shadow;
+            S space = (brief ? free : lasting).place(queued.job);
             if (space != null) {
                 rest.remove();
-                start(ticket, space, now);
+                start(queued, space, now);
                 extra = brief ? extra : extra.minus(space);
                 lasting = free.meet(extra);
             }
@@ -132,48 +135,48 @@ final class BatchScheduler<S extends MachineSpace<S>> {
     }
 
     /** Each job is booked as it arrives. When room comes early, each in turn is booked anew, and so never later. */
-    private void followCalendar(long now, boolean rebook) {
+    private void followBookings(long now, boolean rebook) {
         Iterator<QueuedBatchJob<S>> queue = waiting.iterator();
         for (int booked = 0; booked < DEPTH && queue.hasNext(); ) {
-            QueuedBatchJob<S> ticket = queue.next();
+            QueuedBatchJob<S> queued = queue.next();
             if (rebook) {
-                unbook(ticket, now);
+                unbook(queued, now);
             }
-            if (ticket.booking == null) {
-                ticket.booking = calendar.book(ticket.job, now);
+            if (queued.booking == null) {
+                queued.booking = calendar.book(queued.job, now);
             }
-            if (ticket.booking.from() <= now) {
-                S space = ticket.booking.space();
+            if (queued.booking.from() <= now) {
+                S space = queued.booking.space();
                 queue.remove();
-                start(ticket, space, now);
+                start(queued, space, now);
             } else {
                 booked++;
             }
         }
     }
 
-    private void start(QueuedBatchJob<S> ticket, S space, long now) {
-        wanted -= ticket.job.size();
+    private void start(QueuedBatchJob<S> queued, S space, long now) {
+        wanted -= queued.job.size();
         free = free.minus(space);
-        ticket.start = now;
-        ticket.turn = starts++;
-        ticket.space = space;
-        running.add(ticket);
-        started.accept(ticket);
+        queued.start = now;
+        queued.turn = starts++;
+        queued.space = space;
+        running.add(queued);
+        started.accept(queued);
     }
 
-    private void vacate(QueuedBatchJob<S> ticket) {
-        if (ticket.space != null) {
-            free = free.plus(ticket.space);
-            ticket.space = null;
-            running.remove(ticket);
+    private void vacate(QueuedBatchJob<S> queued) {
+        if (queued.space != null) {
+            free = free.plus(queued.space);
+            queued.space = null;
+            running.remove(queued);
         }
     }
 
-    private void unbook(QueuedBatchJob<S> ticket, long now) {
-        if (ticket.booking != null) {
-            calendar.release(ticket.booking, now);
-            ticket.booking = null;
+    private void unbook(QueuedBatchJob<S> queued, long now) {
+        if (queued.booking != null) {
+            calendar.release(queued.booking, now);
+            queued.booking = null;
         }
     }
 }

@@ -8,7 +8,7 @@ import org.apache.commons.math3.random.Well19937c;
 import org.favorgrid.cluster.core.PilotStrategy;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 
-/** A cluster's log alone, and with a bag of tasks that arrives at a moment drawn from the seed. */
+/** Replays a cluster's log twice: alone, and with a bag of tasks that borrows its nodes from a moment drawn from the seed. */
 public final class ClusterExperiment {
     /**
      * What one bag yields and costs.

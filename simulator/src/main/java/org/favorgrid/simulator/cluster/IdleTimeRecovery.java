@@ -6,8 +6,8 @@ import org.favorgrid.cluster.core.PilotStrategy;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 
 /**
- * How a machine's time is spent up to a log's last submission, while an endless bag takes whatever is idle, one unit of
- * space to a pilot. Each figure is a share of the whole machine.
+ * Says how much of a cluster's idle time an endless bag of tasks can use, with one pilot for each idle unit of space. Each figure is
+ * a share of the whole machine's time up to the log's last submission.
  *
  * @param local used by the log's jobs, which the bag never delays
  * @param stranded idle although waiting jobs wanted it

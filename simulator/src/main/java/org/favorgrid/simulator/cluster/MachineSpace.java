@@ -3,7 +3,7 @@ package org.favorgrid.simulator.cluster;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 import org.jspecify.annotations.Nullable;
 
-/** A part of a machine: what is free, or what one job holds. It never changes. */
+/** An immutable part of a cluster, such as what is free or what one batch job holds. */
 public interface MachineSpace<S extends MachineSpace<S>> {
     /** In processors, or midplanes. */
     int size();

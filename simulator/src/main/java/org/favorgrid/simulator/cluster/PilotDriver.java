@@ -8,7 +8,7 @@ import org.favorgrid.cluster.core.PilotPolicy;
 import org.favorgrid.cluster.core.PilotRequestLimits;
 import org.favorgrid.cluster.core.PilotStrategy;
 
-/** Lets the shipped pilot policy find a bag its processors, while a log is replayed. */
+/** Runs the shipped pilot policy during the replay of a cluster's log, to find processors for a bag of tasks. */
 final class PilotDriver<S extends MachineSpace<S>> {
     /** What a real pilot allows for starting and leaving. Here it all goes before the first task. */
     static final long OVERHEAD_SECONDS = 20;
@@ -21,7 +21,7 @@ final class PilotDriver<S extends MachineSpace<S>> {
     private final SimBatchQueue<S> queue;
     private final PilotPolicy policy;
     private final SimTaskBag bag;
-    // A look that would see nothing new is left out, so this is often never.
+    // When the policy is next consulted. That is often never, since it is skipped if nothing has changed.
     private long nextLook;
     private long nextPilotChange = TraceReplay.NEVER;
 
@@ -55,7 +55,7 @@ final class PilotDriver<S extends MachineSpace<S>> {
             bag.collect();
             if (now == change || now == nextLook) {
                 queue.settle();
-                muster();
+                updatePilots();
             }
             boolean news = bag.dispatch()
                     || now == change
@@ -75,7 +75,7 @@ final class PilotDriver<S extends MachineSpace<S>> {
         PilotPlan plan = policy.decide(queue.look(), List.of(bag.backlog()), bag.pilots(true), bag.pilots(false));
         queue.cancel(plan.cancel());
         plan.submit().forEach(queue::submit);
-        muster();
+        updatePilots();
         nextLook = TraceReplay.NEVER;
         if (!plan.cancel().isEmpty()) {
             lookAfter(replay.now());
@@ -93,7 +93,7 @@ final class PilotDriver<S extends MachineSpace<S>> {
     }
 
     /** Tells the bag whose workers are up, and notes when that will next change. */
-    private void muster() {
+    private void updatePilots() {
         Map<String, QueuedBatchJob<?>> up = new LinkedHashMap<>();
         nextPilotChange = TraceReplay.NEVER;
         queue.pilots().forEach((id, pilot) -> {
@@ -105,6 +105,6 @@ final class PilotDriver<S extends MachineSpace<S>> {
                 }
             }
         });
-        bag.staff(up);
+        bag.setPilots(up);
     }
 }

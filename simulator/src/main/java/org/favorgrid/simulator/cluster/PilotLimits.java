@@ -1,7 +1,7 @@
 package org.favorgrid.simulator.cluster;
 
 /**
- * What a cluster allows pilots.
+ * The limits that a cluster puts on pilots, which are the batch jobs that run workers.
  *
  * @param unit processors are given out in multiples of this
  * @param processors the most in one request

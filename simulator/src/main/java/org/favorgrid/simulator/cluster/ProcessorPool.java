@@ -3,7 +3,7 @@ package org.favorgrid.simulator.cluster;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 import org.jspecify.annotations.Nullable;
 
-/** Space on a machine where any processor will do. */
+/** A number of processors, on a cluster where any processor is as good as another. */
 public record ProcessorPool(int size) implements MachineSpace<ProcessorPool> {
     @Override
     public @Nullable ProcessorPool place(BatchJob job) {

@@ -1,11 +1,11 @@
 package org.favorgrid.simulator.cluster;
 
-/** When a job may pass those that came before it. */
+/** The rule that says when a batch job may start ahead of those that were submitted before it. */
 public enum QueueDiscipline {
-    /** Never. */
+    /** No job may pass another. */
     FCFS,
-    /** If it does not delay the first that waits. */
+    /** A job may pass others if it does not delay the first that waits. */
     EASY,
-    /** If it delays none of them. */
+    /** A job may pass others if it delays none of them. */
     CONSERVATIVE
 }

@@ -3,7 +3,7 @@ package org.favorgrid.simulator.cluster;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 import org.jspecify.annotations.Nullable;
 
-/** A job that the queue has accepted. */
+/** A batch job that the simulated scheduler has accepted, whether it waits or runs. */
 final class QueuedBatchJob<S> {
     final BatchJob job;
     /** Its place in the log, or -1 for a pilot. */

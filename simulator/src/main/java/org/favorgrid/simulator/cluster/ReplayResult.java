@@ -5,7 +5,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 
-/** When each job of a log started, and what that meant for the users and the machine. Every job counts. */
+/** The start time of every job in a replayed log, and the waiting times and utilization that follow from those. */
 public final class ReplayResult {
     // Without a floor, the shortest jobs would decide the mean slowdown.
     private static final double MIN_RUN = 10;

@@ -16,7 +16,7 @@ import org.favorgrid.cluster.core.PilotRequest;
 import org.favorgrid.cluster.core.PilotRequestLimits;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 
-/** What the pilot policy sees of a replayed cluster, in place of Slurm. */
+/** Stands in for Slurm, as the queue through which the pilot policy sees and uses a replayed cluster. */
 final class SimBatchQueue<S extends MachineSpace<S>> implements BatchQueue {
     private final TraceReplay<S> replay;
     private final PilotRequestLimits allowance;
@@ -38,14 +38,14 @@ final class SimBatchQueue<S extends MachineSpace<S>> implements BatchQueue {
     public BatchQueueSnapshot look() {
         long now = replay.now();
         List<Pilot> ours = new ArrayList<>();
-        pilots.forEach((id, ticket) -> {
-            boolean waits = ticket.start < 0;
+        pilots.forEach((id, queued) -> {
+            boolean waits = queued.start < 0;
             ours.add(new Pilot(
                     id,
                     waits ? Pilot.State.WAITING : Pilot.State.RUNNING,
-                    ticket.job.size(),
-                    1000 * (waits ? ticket.job.estimate() : ticket.limit() - now),
-                    1000 * (now - (waits ? ticket.job.submit() : ticket.start)),
+                    queued.job.size(),
+                    1000 * (waits ? queued.job.estimate() : queued.limit() - now),
+                    1000 * (now - (waits ? queued.job.submit() : queued.start)),
                     ""));
         });
         return new BatchQueueSnapshot(
@@ -57,29 +57,29 @@ final class SimBatchQueue<S extends MachineSpace<S>> implements BatchQueue {
     @Override
     public String submit(PilotRequest request) {
         long seconds = request.millis() / 1000;
-        var ticket = new QueuedBatchJob<S>(new BatchJob(replay.now(), seconds, seconds, request.cpus()), -1);
+        var queued = new QueuedBatchJob<S>(new BatchJob(replay.now(), seconds, seconds, request.cpus()), -1);
         if (preemptible) {
-            ticket.start = replay.now();
-            ticket.space = requireNonNull(idle.any(ticket.job), "a preemptible pilot asks only for what is idle");
-            idle = idle.minus(ticket.space);
+            queued.start = replay.now();
+            queued.space = requireNonNull(idle.any(queued.job), "a preemptible pilot asks only for what is idle");
+            idle = idle.minus(queued.space);
         } else {
-            replay.submit(ticket);
+            replay.submit(queued);
         }
         String id = String.valueOf(++submitted);
-        pilots.put(id, ticket);
+        pilots.put(id, queued);
         return id;
     }
 
     @Override
     public void cancel(List<String> ids) {
         for (String id : ids) {
-            QueuedBatchJob<S> ticket = pilots.remove(id);
-            if (ticket != null) {
-                account(ticket);
+            QueuedBatchJob<S> queued = pilots.remove(id);
+            if (queued != null) {
+                account(queued);
                 if (preemptible) {
-                    idle = idle.plus(requireNonNull(ticket.space));
+                    idle = idle.plus(requireNonNull(queued.space));
                 } else {
-                    replay.cancel(ticket);
+                    replay.cancel(queued);
                 }
             }
         }
@@ -99,18 +99,18 @@ final class SimBatchQueue<S extends MachineSpace<S>> implements BatchQueue {
     void settle() {
         idle = replay.scheduler.free();
         for (Iterator<QueuedBatchJob<S>> all = pilots.values().iterator(); all.hasNext(); ) {
-            QueuedBatchJob<S> ticket = all.next();
-            boolean expired = ticket.start >= 0 && ticket.limit() <= replay.now();
-            if (expired || (preemptible && !idle.holds(requireNonNull(ticket.space)))) {
-                account(ticket);
+            QueuedBatchJob<S> queued = all.next();
+            boolean expired = queued.start >= 0 && queued.limit() <= replay.now();
+            if (expired || (preemptible && !idle.holds(requireNonNull(queued.space)))) {
+                account(queued);
                 all.remove();
             } else if (preemptible) {
-                idle = idle.minus(requireNonNull(ticket.space));
+                idle = idle.minus(requireNonNull(queued.space));
             }
         }
     }
 
-    private void account(QueuedBatchJob<S> ticket) {
-        held += ticket.start < 0 ? 0 : (double) ticket.job.size() * (replay.now() - ticket.start);
+    private void account(QueuedBatchJob<S> queued) {
+        held += queued.start < 0 ? 0 : (double) queued.job.size() * (replay.now() - queued.start);
     }
 }

@@ -14,23 +14,23 @@ import org.apache.commons.math3.random.RandomGenerator;
 import org.favorgrid.cluster.core.WaitingTasks;
 import org.favorgrid.protocol.TaskDurationEstimator;
 
-/** A bag of one-processor tasks on pilots' slots, without checkpoints or replicas. The lab must learn their length. */
+/** Simulates a bag of one-processor tasks on pilots' slots, without checkpoints or replicas. The lab has to learn how long they take. */
 final class SimTaskBag {
     /** Tasks are up to this much shorter or longer than their mean. */
     static final double SPREAD = 0.25;
 
-    private record Attempt(Crew crew, long start, long length, double strandedBefore) {
+    private record Attempt(PilotSlots pilotSlots, long start, long length, double strandedBefore) {
         long end() {
             return start + length;
         }
     }
 
     /** The slots of one pilot. */
-    private static final class Crew {
+    private static final class PilotSlots {
         final QueuedBatchJob<?> pilot;
         int busy;
 
-        Crew(QueuedBatchJob<?> pilot) {
+        PilotSlots(QueuedBatchJob<?> pilot) {
             this.pilot = pilot;
         }
     }
@@ -40,7 +40,7 @@ final class SimTaskBag {
     private final RandomGenerator random;
     private final TaskDurationEstimator times = new TaskDurationEstimator();
     private final Deque<Long> again = new ArrayDeque<>();
-    private final Map<String, Crew> crews = new LinkedHashMap<>();
+    private final Map<String, PilotSlots> slotsByPilot = new LinkedHashMap<>();
     private final Queue<Attempt> running = new PriorityQueue<>(Comparator.comparingLong(Attempt::end));
     private long untouched;
     private long expectedMillis;
@@ -69,7 +69,7 @@ final class SimTaskBag {
 
     /** The pilots that have joined, and have work or have none. */
     Set<String> pilots(boolean working) {
-        return crews.entrySet().stream()
+        return slotsByPilot.entrySet().stream()
                 .filter(each -> (each.getValue().busy > 0) == working)
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
@@ -94,7 +94,7 @@ final class SimTaskBag {
     void collect() {
         while (nextResult() <= replay.now()) {
             Attempt attempt = running.remove();
-            attempt.crew().busy--;
+            attempt.pilotSlots().busy--;
             useful += (double) attempt.length();
             recovered += replay.strandedEach() - attempt.strandedBefore();
             times.finished(1000 * attempt.length());
@@ -103,25 +103,25 @@ final class SimTaskBag {
     }
 
     /** These pilots' workers are up, and no others. The tasks of those that have gone wait again. */
-    void staff(Map<String, QueuedBatchJob<?>> pilots) {
-        if (crews.keySet().retainAll(pilots.keySet())) {
-            Set<Crew> left = new HashSet<>(crews.values());
-            running.stream().filter(each -> !left.contains(each.crew())).forEach(this::lose);
-            running.removeIf(each -> !left.contains(each.crew()));
+    void setPilots(Map<String, QueuedBatchJob<?>> pilots) {
+        if (slotsByPilot.keySet().retainAll(pilots.keySet())) {
+            Set<PilotSlots> left = new HashSet<>(slotsByPilot.values());
+            running.stream().filter(each -> !left.contains(each.pilotSlots())).forEach(this::lose);
+            running.removeIf(each -> !left.contains(each.pilotSlots()));
         }
-        pilots.forEach((id, pilot) -> crews.computeIfAbsent(id, key -> new Crew(pilot)));
+        pilots.forEach((id, pilot) -> slotsByPilot.computeIfAbsent(id, key -> new PilotSlots(pilot)));
     }
 
     /** Gives a task to each free slot that has the time for one. Returns whether some pilot is left without any. */
     boolean dispatch() {
         boolean unused = false;
-        for (Crew crew : crews.values()) {
-            long millisLeft = 1000 * (crew.pilot.limit() - replay.now());
+        for (PilotSlots pilotSlots : slotsByPilot.values()) {
+            long millisLeft = 1000 * (pilotSlots.pilot.limit() - replay.now());
             boolean hasTime = millisLeft >= expectedMillis && millisLeft > times.outlastedMillis();
-            for (; hasTime && crew.busy < crew.pilot.job.size() && waiting() > 0; crew.busy++) {
-                running.add(new Attempt(crew, replay.now(), take(), replay.strandedEach()));
+            for (; hasTime && pilotSlots.busy < pilotSlots.pilot.job.size() && waiting() > 0; pilotSlots.busy++) {
+                running.add(new Attempt(pilotSlots, replay.now(), take(), replay.strandedEach()));
             }
-            unused |= crew.busy == 0;
+            unused |= pilotSlots.busy == 0;
         }
         return unused;
     }
@@ -142,7 +142,7 @@ final class SimTaskBag {
         long ran = replay.now() - attempt.start();
         lost += (double) ran;
         again.add(attempt.length());
-        if (attempt.crew().pilot.limit() <= replay.now()) {
+        if (attempt.pilotSlots().pilot.limit() <= replay.now()) {
             times.cutOff(1000 * ran);
         }
     }

@@ -9,7 +9,10 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 
-/** Takes a log's jobs through a queue. Within a second, arrivals come first, then ends in the order of their starts. */
+/**
+ * Replays the jobs of a cluster's log through a simulated batch scheduler. Within one second, arrivals come first, and then jobs end
+ * in the order in which they started.
+ */
 public final class TraceReplay<S extends MachineSpace<S>> {
     static final long NEVER = Long.MAX_VALUE;
 
@@ -30,10 +33,10 @@ public final class TraceReplay<S extends MachineSpace<S>> {
         size = machine.size();
         this.jobs = jobs;
         starts = new long[jobs.size()];
-        scheduler = new BatchScheduler<>(machine, discipline, ticket -> {
-            ending.add(ticket);
-            if (ticket.index >= 0) {
-                starts[ticket.index] = ticket.start;
+        scheduler = new BatchScheduler<>(machine, discipline, queued -> {
+            ending.add(queued);
+            if (queued.index >= 0) {
+                starts[queued.index] = queued.start;
             }
         });
     }

@@ -15,7 +15,7 @@ import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.Workload;
 
-/** A series of jobs that read the same large files, on the workers of other labs, under one policy. */
+/** Simulates a series of jobs that read the same large files on other labs' workers, under one scheduling policy. */
 public final class DataAffinityExperiment {
     /** The first two are the shipped broker. XSufferage is told every size, speed and bandwidth. */
     public enum Policy {

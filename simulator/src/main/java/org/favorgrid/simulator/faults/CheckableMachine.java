@@ -13,8 +13,8 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.simulator.grid.MachineModel;
 
 /**
- * A machine whose results can be checked: each task prints its number. Of every three, one leaves no file, one a file that rides in
- * its result, and one a file that must be fetched.
+ * A simulated machine whose results can be checked, since each task prints its own number. Of every three tasks, one leaves no file,
+ * one leaves a file that travels in its result message, and one leaves a file that must be fetched.
  *
  * @param lies it prints something else, the same each time
  */

@@ -17,7 +17,7 @@ import org.favorgrid.simulator.grid.SimWorker;
 import org.favorgrid.simulator.grid.VirtualClock;
 import org.favorgrid.worker.core.SlotAssignment;
 
-/** Tells what happens in a run, a line at a time. */
+/** Describes what happens in a simulated run, one line for each event. */
 final class EventLog implements GridObserver {
     private static final Pattern JOB = Pattern.compile("JobId\\[.*?user=(\\w+).*?part=(\\d+)]");
     private static final Pattern SITE = Pattern.compile("Site\\[.*?worker=([\\w-]+)]");
@@ -41,19 +41,19 @@ final class EventLog implements GridObserver {
     }
 
     @Override
-    public void happened(SimProcess node, String what) {
-        tell(node + " " + what);
+    public void happened(SimProcess process, String what) {
+        tell(process + " " + what);
     }
 
     @Override
-    public void restarted(SimProcess node) {
-        happened(node, "starts again");
+    public void restarted(SimProcess process) {
+        happened(process, "starts again");
     }
 
     @Override
-    public void paused(SimProcess node, boolean paused) {
+    public void paused(SimProcess process, boolean paused) {
         if (!paused) {
-            happened(node, "wakes");
+            happened(process, "wakes");
         }
     }
 
@@ -101,6 +101,16 @@ final class EventLog implements GridObserver {
         } else if (effect instanceof BrokerEffect.Judged judged) {
             happened(job, "finds lab " + judged.labName() + (judged.honest() ? " honest" : " wrong"));
         }
+    }
+
+    @Override
+    public void passedStage(SimJob job, long item, int stage) {
+        happened(job, "has item " + item + " through stage " + (stage + 1));
+    }
+
+    @Override
+    public void setAside(SimJob job, long item, int stage) {
+        happened(job, "sets item " + item + " aside in stage " + (stage + 1));
     }
 
     @Override

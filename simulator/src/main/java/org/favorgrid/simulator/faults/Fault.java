@@ -1,6 +1,6 @@
 package org.favorgrid.simulator.faults;
 
-/** What can go wrong. */
+/** The kinds of fault that the simulation injects. */
 public enum Fault {
     BROKER_CRASH,
     PEER_CRASH,

@@ -7,7 +7,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.favorgrid.simulator.grid.SimGrid;
 
-/** One seed makes one world and its faults. The same seed gives the same run. */
+/** Runs random grids under random faults and checks every {@link Invariant}. The same seed always gives the same run. */
 public final class FaultExperiment {
     private FaultExperiment() {}
 
@@ -16,9 +16,9 @@ public final class FaultExperiment {
         return LongStream.range(firstSeed, firstSeed + seeds)
                 .parallel()
                 .mapToObj(seed -> {
-                    FaultTotals tally = run(seed, new SimGrid(seed), line -> {});
+                    FaultTotals totals = run(seed, new SimGrid(seed), line -> {});
                     progress.run();
-                    return tally;
+                    return totals;
                 })
                 .reduce(FaultTotals.NOTHING, FaultTotals::plus);
     }
@@ -32,31 +32,31 @@ public final class FaultExperiment {
     }
 
     private static FaultTotals run(long seed, SimGrid grid, Consumer<String> story) {
-        var dice = new SeededRandom(grid.random);
-        int units = dice.from(1, 3);
-        var referee = new InvariantChecker(grid, units);
-        var world = new RandomGrid(grid, dice, units, story);
-        var saboteur = new FaultInjector(grid.time, dice, world, story);
+        var draw = new SeededRandom(grid.random);
+        int units = draw.from(1, 3);
+        var checker = new InvariantChecker(grid, units);
+        var randomGrid = new RandomGrid(grid, draw, units, story);
+        var injector = new FaultInjector(grid.time, draw, randomGrid, story);
         int givenUp = 0;
         List<FaultTotals.Failure> failures = List.of();
         try {
-            saboteur.run();
-            givenUp = referee.awaitEnd(world.jobs);
-            referee.awaitIdle(world.labs);
-        } catch (InvariantViolation breach) {
-            failures = List.of(new FaultTotals.Failure(seed, breach.check, String.valueOf(breach.getMessage())));
+            injector.run();
+            givenUp = checker.awaitEnd(randomGrid.jobs);
+            checker.awaitIdle(randomGrid.labs);
+        } catch (InvariantViolation violation) {
+            failures = List.of(new FaultTotals.Failure(seed, violation.check, String.valueOf(violation.getMessage())));
         } catch (RuntimeException | StackOverflowError e) {
             failures = List.of(new FaultTotals.Failure(seed, Invariant.NO_EXCEPTION, e + whereInOurCode(e)));
         }
         failures.forEach(failure -> story.accept("FAILED: " + failure.how()));
         return new FaultTotals(
                 1,
-                world.jobs.size(),
-                world.jobs.stream().mapToLong(job -> job.workload.tasks).sum(),
-                world.jobs.stream().mapToLong(job -> job.attempts).sum(),
+                randomGrid.jobs.size(),
+                randomGrid.jobs.stream().mapToLong(job -> job.workload.tasks).sum(),
+                randomGrid.jobs.stream().mapToLong(job -> job.attempts).sum(),
                 givenUp,
-                saboteur.struck,
-                saboteur.crashesByStep,
+                injector.timesByFault,
+                injector.crashesByStep,
                 failures.stream().collect(Collectors.toMap(FaultTotals.Failure::check, failure -> 1L)),
                 failures);
     }

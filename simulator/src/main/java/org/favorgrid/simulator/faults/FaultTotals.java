@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.favorgrid.simulator.grid.CrashPoint;
 
 /**
- * What some seeds came to.
+ * The totals of a fault experiment over one or more seeds.
  *
  * @param tasksGivenUp tasks that failed as the manual says they may: lost ten times, or disputed by two labs with no third
  * @param failures the first few, by seed

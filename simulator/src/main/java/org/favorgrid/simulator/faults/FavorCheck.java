@@ -19,7 +19,7 @@ import org.favorgrid.simulator.grid.SimProcess;
 import org.favorgrid.simulator.grid.SimWorker;
 import org.favorgrid.worker.core.SlotAssignment;
 
-/** {@link Invariant#ONE_FAVOR}. It tells favors apart by the message that they were entered on, since the ledger's own keys are under test. */
+/** Checks {@link Invariant#ONE_FAVOR}. It tells favors apart by the message that caused them, since the ledger's own keys are under test. */
 final class FavorCheck implements GridObserver {
     private record Work(JobId job, AttemptId attempt) {
         @Override

@@ -2,9 +2,10 @@ package org.favorgrid.simulator.faults;
 
 import java.util.function.Supplier;
 
-/** What must hold, whatever the faults. */
+/** The properties that must hold in every simulated run, whatever the faults. */
 public enum Invariant {
     ONE_RESULT("each task ends with exactly one result, and the right one"),
+    ONE_PASS("each item of a stream passes each stage once"),
     ONE_LEASE("no slot has two leases"),
     NO_OVERDRAFT("no counted resource is overdrawn"),
     ONE_FAVOR("no favor counts twice"),

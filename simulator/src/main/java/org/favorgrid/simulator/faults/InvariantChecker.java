@@ -8,7 +8,7 @@ import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimProcess;
 import org.favorgrid.simulator.grid.VirtualClock;
 
-/** Applies every check to a grid. A check that fails throws a {@link InvariantViolation}. */
+/** Checks every invariant on a simulated grid, and throws an {@link InvariantViolation} for the first that fails. */
 final class InvariantChecker implements GridObserver {
     /** Of virtual time: far more than the largest job needs on one slot, with a worker set aside for the longest time. */
     private static final long ENDING_MILLIS = 4 * 3_600_000L;
@@ -21,18 +21,19 @@ final class InvariantChecker implements GridObserver {
 
     private final VirtualClock time;
     private final ResultCheck results = new ResultCheck();
+    private final StageCheck stages = new StageCheck();
     private int turns;
 
     /** Each lab has so many units of the counted resource. */
     InvariantChecker(SimGrid grid, int units) {
         time = grid.time;
-        List.of(this, results, new LeaseCheck(), new ResourceCheck(time, units), new FavorCheck())
+        List.of(this, stages, results, new LeaseCheck(), new ResourceCheck(time, units), new FavorCheck())
                 .forEach(grid::watch);
     }
 
     @Override
-    public void turned(SimProcess node) {
-        Invariant.JOBS_END.require(++turns < MAX_TURNS, () -> node + " is busy for ever");
+    public void turned(SimProcess process) {
+        Invariant.JOBS_END.require(++turns < MAX_TURNS, () -> process + " is busy for ever");
     }
 
     /** For when the faults have stopped. Returns how many tasks they have made fail. */
@@ -41,6 +42,7 @@ final class InvariantChecker implements GridObserver {
         for (SimJob job : jobs) {
             Invariant.JOBS_END.require(job.isOver(), () -> job + " has not ended. It says: " + job.waitingReason());
         }
+        jobs.forEach(stages::conclude);
         return jobs.stream().mapToInt(results::conclude).sum();
     }
 

@@ -1,6 +1,6 @@
 package org.favorgrid.simulator.faults;
 
-/** A check has failed. */
+/** Ends a simulated run in which an invariant has failed. */
 final class InvariantViolation extends RuntimeException {
     final Invariant check;
 

@@ -19,7 +19,10 @@ import org.favorgrid.simulator.grid.SimProcess;
 import org.favorgrid.simulator.grid.SimWorker;
 import org.favorgrid.worker.core.SlotAssignment;
 
-/** {@link Invariant#ONE_LEASE}: a peer grants a slot only once it has told of the last lease's end, and a worker runs no more than it has. */
+/**
+ * Checks {@link Invariant#ONE_LEASE}. A peer may grant a slot only after it has announced the end of that slot's last lease, and a
+ * worker may not run more than it has room for.
+ */
 final class LeaseCheck implements GridObserver {
     private record Place(WorkerId site, int slot) {
         @Override
@@ -33,8 +36,8 @@ final class LeaseCheck implements GridObserver {
     private final Map<Place, Integer> coresInUse = new HashMap<>();
 
     @Override
-    public void restarted(SimProcess node) {
-        if (node instanceof SimLab lab) {
+    public void restarted(SimProcess process) {
+        if (process instanceof SimLab lab) {
             standing.keySet().removeIf(place -> place.site().lab().equals(lab.id()));
         }
     }

@@ -3,6 +3,7 @@ package org.favorgrid.simulator.faults;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -19,7 +20,7 @@ import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimWorker;
 import org.favorgrid.simulator.grid.Workload;
 
-/** A small grid and its jobs, all drawn from the grid's seed. Every job could end if nothing went wrong. */
+/** Builds a small grid with jobs and streams, all drawn from the seed. Every job could end if nothing went wrong. */
 final class RandomGrid {
     private static final List<String> LABS = List.of("alpha", "beta", "gamma");
     private static final List<String> USERS = List.of("ana", "bo", "cy");
@@ -39,7 +40,7 @@ final class RandomGrid {
     /** The longest tasks of most of its jobs. */
     final int taskMillis;
 
-    private final SeededRandom dice;
+    private final SeededRandom draw;
     private final int units;
     private final Consumer<String> story;
 
@@ -50,25 +51,25 @@ final class RandomGrid {
     private final boolean hasLiar;
 
     /** Each lab has so many units of the counted resource. */
-    RandomGrid(SimGrid grid, SeededRandom dice, int units, Consumer<String> story) {
-        this.dice = dice;
+    RandomGrid(SimGrid grid, SeededRandom draw, int units, Consumer<String> story) {
+        this.draw = draw;
         this.units = units;
         this.story = story;
-        taskMillis = dice.oneOf(TASK_MILLIS);
-        int size = dice.oneOf(List.of(1, 2, 2, 3, 3));
-        hasLiar = size > 1 && dice.oneIn(5);
-        counting = dice.oneIn(4);
+        taskMillis = draw.oneOf(TASK_MILLIS);
+        int size = draw.oneOf(List.of(1, 2, 2, 3, 3));
+        hasLiar = size > 1 && draw.oneIn(5);
+        counting = draw.oneIn(4);
         for (int number = 0; number < size; number++) {
             addLab(grid.lab(LABS.get(number)), hasLiar && number == size - 1);
         }
-        for (String user : USERS.subList(0, dice.oneOf(List.of(1, 1, 2, 2, 3)))) {
-            addJob(dice.oneOf(labs.subList(0, hasLiar ? size - 1 : size)), user);
+        for (String user : USERS.subList(0, draw.oneOf(List.of(1, 1, 2, 2, 3)))) {
+            addJob(draw.oneOf(labs.subList(0, hasLiar ? size - 1 : size)), user);
         }
     }
 
     private void addLab(SimLab lab, boolean lies) {
         labs.add(lab);
-        int size = dice.from(1, 3);
+        int size = draw.from(1, 3);
         lab.rules(new LabRules(
                 List.of(), Map.of(), Map.of(), Map.of(ResourceCheck.RESOURCE, new LabRules.Resource(units, "")), size));
         var told = new StringJoiner(
@@ -77,8 +78,8 @@ final class RandomGrid {
                         + " and ",
                 "");
         for (int number = 1; number <= size; number++) {
-            int slots = dice.from(number == 1 ? WIDE.shape().cpus() : 1, 3);
-            double speed = dice.oneOf(List.of(0.5, 1.0, 1.0, 2.0));
+            int slots = draw.from(number == 1 ? WIDE.shape().cpus() : 1, 3);
+            double speed = draw.oneOf(List.of(0.5, 1.0, 1.0, 2.0));
             String name = lab + "-" + number;
             workers.add(lab.worker(name, slots, new CheckableMachine(speed, lies)));
             told.add(name + " (" + Texts.count(slots, "slot") + " of speed " + speed + ")");
@@ -87,41 +88,53 @@ final class RandomGrid {
     }
 
     private void addJob(SimLab lab, String user) {
-        int longest = dice.oneIn(4) ? dice.oneOf(TASK_MILLIS) : taskMillis;
-        int[] work = IntStream.range(0, dice.from(1, longest < 1000 ? 24 : 10))
-                .map(task -> dice.from(longest / 10, longest))
+        int longest = draw.oneIn(4) ? draw.oneOf(TASK_MILLIS) : taskMillis;
+        int tasks = draw.from(1, longest < 1000 ? 24 : 10);
+        Optional<Workload.StreamShape> stream =
+                draw.oneIn(4) ? Optional.of(someStream(tasks, longest)) : Optional.empty();
+        int[] work = IntStream.range(
+                        0, stream.map(shape -> shape.items() * shape.stages()).orElse(tasks))
+                .map(task -> draw.from(longest / 10, longest))
                 .toArray();
-        int replicas = dice.oneOf(List.of(1, 2, 4));
-        Workload workload = Workload.of(work.length, task -> work[task - 1])
+        int replicas = draw.oneOf(List.of(1, 2, 4));
+        Workload workload = stream.map(shape -> Workload.streaming(shape, task -> work[task - 1]))
+                .orElseGet(() -> Workload.of(work.length, task -> work[task - 1]))
                 .by(user)
-                .readInPagesOf(dice.from(1, 4))
+                .readInPagesOf(draw.from(1, 4))
                 .replicas(replicas);
         var told = new StringJoiner(", ", user + " in " + lab + " runs ", "");
-        told.add(Texts.count(work.length, "task") + " of up to " + longest + " ms")
-                .add(replicas + " at most of each at once");
-        if (dice.oneIn(4)) {
-            int most = dice.from(1, 4);
+        told.add(Texts.count(work.length, "task") + " of up to " + longest + " ms");
+        stream.ifPresent(shape -> told.add(describe(shape)));
+        told.add(replicas + " at most of each at once");
+        if (draw.oneIn(4)) {
+            int most = draw.from(1, 4);
             workload.atOnce(most);
             told.add("-j " + most);
         }
-        if (dice.oneIn(4)) {
+        if (draw.oneIn(4)) {
             workload.failing(task -> task % 5 == 0);
             told.add("every fifth failing");
         }
-        if (dice.oneIn(4)) {
+        boolean savesCheckpoints = draw.oneIn(4);
+        if (savesCheckpoints) {
             workload.savingEvery(longest / 3);
             told.add("with checkpoints");
+        }
+        // Neither of these can be verified.
+        if (savesCheckpoints || stream.isPresent()) {
             if (hasLiar) {
                 workload.keptAtHome();
                 told.add("at home only");
             }
-        } else if (hasLiar || dice.oneIn(4)) {
-            double share = dice.oneOf(List.of(0.1, 0.5, 1.0));
+        } else if (hasLiar || draw.oneIn(4)) {
+            double share = draw.oneOf(List.of(0.1, 0.5, 1.0));
             workload.with(SchedulingOptions.DEFAULT.withReplicas(replicas).verifying(share));
             told.add("verifying " + Math.round(share * 100) + "%");
         }
         List<TaskNeeds> parts = Stream.generate(this::someNeeds)
-                .limit(dice.oneOf(List.of(1, 1, 2, 3)))
+                .limit(Math.min(
+                        draw.oneOf(List.of(1, 1, 2, 3)),
+                        stream.map(Workload.StreamShape::stages).orElse(Integer.MAX_VALUE)))
                 .distinct()
                 .toList();
         told.add("needing " + parts.stream().map(RandomGrid::describe).collect(Collectors.joining(" or ")));
@@ -129,10 +142,27 @@ final class RandomGrid {
         jobs.add(lab.submit(workload.needing(parts.toArray(TaskNeeds[]::new))));
     }
 
+    /** Returns a stream of about so many tasks. Its items may come all at once, and its deadline may be too short to meet. */
+    private Workload.StreamShape someStream(int tasks, int longest) {
+        int stages = draw.from(1, 3);
+        return new Workload.StreamShape(
+                (tasks + stages - 1) / stages,
+                stages,
+                draw.oneOf(List.of(0, longest / 4, longest)),
+                draw.oneOf(List.of(0, longest, 4 * stages * longest)),
+                draw.oneOf(List.of(1, 2, 100)));
+    }
+
+    private static String describe(Workload.StreamShape shape) {
+        return "as a stream of " + Texts.count(shape.items(), "item") + " " + shape.gapMillis() + " ms apart through "
+                + Texts.count(shape.stages(), "stage") + " of " + shape.maxRunning() + " at once"
+                + (shape.deadlineMillis() == 0 ? "" : " within " + shape.deadlineMillis() + " ms");
+    }
+
     private TaskNeeds someNeeds() {
-        return dice.oneIn(6) != counting
-                ? needs(1, Map.of(ResourceCheck.RESOURCE, dice.from(1, units)))
-                : dice.oneOf(List.of(TaskNeeds.NONE, TaskNeeds.NONE, TaskNeeds.NONE, WIDE, TIMED));
+        return draw.oneIn(6) != counting
+                ? needs(1, Map.of(ResourceCheck.RESOURCE, draw.from(1, units)))
+                : draw.oneOf(List.of(TaskNeeds.NONE, TaskNeeds.NONE, TaskNeeds.NONE, WIDE, TIMED));
     }
 
     private static TaskNeeds needs(int cpus, Map<String, Integer> uses) {

@@ -13,8 +13,8 @@ import org.favorgrid.simulator.grid.VirtualClock;
 import org.favorgrid.worker.core.SlotAssignment;
 
 /**
- * {@link Invariant#NO_OVERDRAFT}, judged by the processes that really run. A worker that is frozen or asleep cannot kill its attempts, so
- * those, and any that it had queued, do not count until it has had time to find that it was cut off.
+ * Checks {@link Invariant#NO_OVERDRAFT} against the attempts that really run. A worker that is frozen or asleep cannot kill its
+ * attempts. Those, and any that it had queued, therefore do not count until it has had time to notice that it was cut off.
  */
 final class ResourceCheck implements GridObserver {
     static final String RESOURCE = "licence";
@@ -60,8 +60,8 @@ final class ResourceCheck implements GridObserver {
     }
 
     @Override
-    public void paused(SimProcess node, boolean paused) {
-        if (node instanceof SimWorker worker) {
+    public void paused(SimProcess process, boolean paused) {
+        if (process instanceof SimWorker worker) {
             long until = paused ? Long.MAX_VALUE : time.now() + WAKING_MILLIS;
             wakingUntil.put(worker, until);
             running.getOrDefault(worker, Map.of()).values().forEach(use -> use.excusedUntil = until);

@@ -13,7 +13,7 @@ import org.favorgrid.simulator.grid.GridObserver;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimProcess;
 
-/** {@link Invariant#ONE_RESULT}, judged by what journals commit and what is placed in the jobs' folders. */
+/** Checks {@link Invariant#ONE_RESULT} against what the jobs' journals commit and what is placed in their folders. */
 final class ResultCheck implements GridObserver {
     /** The manual's bound on how often a task may go down with its worker. */
     private static final int MAX_LOSSES = 10;
@@ -28,16 +28,20 @@ final class ResultCheck implements GridObserver {
     private final Map<TaskOf, AttemptResult> accepted = new HashMap<>();
     private final Map<TaskOf, AttemptResult> placed = new HashMap<>();
 
-    /** These three are of the present run, since the next tries a failed task again. */
     private final Set<TaskOf> failed = new HashSet<>();
 
+    /** This and the losses are those of the job's present run. */
     private final Set<TaskOf> disputed = new HashSet<>();
+
     private final Map<TaskOf, Integer> losses = new HashMap<>();
 
     @Override
-    public void restarted(SimProcess node) {
-        Stream.of(failed, disputed, losses.keySet())
-                .forEach(tasks -> tasks.removeIf(task -> task.job().equals(node)));
+    public void restarted(SimProcess process) {
+        // A stream sets a failed task's item aside, where any other job tries the task again.
+        failed.removeIf(
+                task -> task.job().equals(process) && !task.job().workload.isStream());
+        Stream.of(disputed, losses.keySet())
+                .forEach(tasks -> tasks.removeIf(task -> task.job().equals(process)));
     }
 
     @Override
@@ -77,6 +81,10 @@ final class ResultCheck implements GridObserver {
         for (int number = 1; number <= job.workload.tasks; number++) {
             var task = new TaskOf(job, number);
             AttemptResult result = accepted.get(task);
+            if (result == null && !failed.contains(task) && job.workload.isStream()) {
+                // The stage check requires that its item was set aside at an earlier stage.
+                continue;
+            }
             Invariant.ONE_RESULT.require(result != null || failed.contains(task), () -> task + " has no result");
             Invariant.ONE_RESULT.require(
                     result == null || result.outputs().equals(Manifest.EMPTY) || result.equals(placed.get(task)),

@@ -3,7 +3,7 @@ package org.favorgrid.simulator.faults;
 import java.util.List;
 import org.apache.commons.math3.random.RandomGenerator;
 
-/** Draws from a grid's seed. */
+/** Draws numbers and choices from a simulated grid's random generator. */
 record SeededRandom(RandomGenerator random) {
     /** Both bounds are included. */
     int from(int least, int most) {

@@ -23,7 +23,7 @@ import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.SimWorker;
 import org.favorgrid.simulator.grid.Workload;
 
-/** Runs one {@link FavorsScenario}. Its figures come from what ran on the workers, and not from any ledger. */
+/** Simulates labs that lend to and borrow from each other. Its figures come from what ran on the workers, and not from any ledger. */
 public final class FavorsExperiment {
     /**
      * What happened in the last quarter. Figures that a scenario does not produce are NaN.

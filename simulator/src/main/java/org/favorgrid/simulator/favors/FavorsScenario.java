@@ -1,7 +1,7 @@
 package org.favorgrid.simulator.favors;
 
 /**
- * One simulated world.
+ * The settings of one run of the {@link FavorsExperiment}.
  *
  * @param freeRiders the share of labs that lend nothing and always ask
  * @param demand how many slots a busy lab wants, as a multiple of its own; {@link #UNBOUNDED} for all that there are

@@ -1,6 +1,6 @@
 package org.favorgrid.simulator.favors;
 
-/** Sums a count over time. */
+/** Integrates a changing count, such as the number of busy slots, over time. */
 final class TimeWeightedCounter {
     private int count;
     private long since;

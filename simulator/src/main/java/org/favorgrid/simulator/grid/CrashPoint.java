@@ -1,8 +1,8 @@
 package org.favorgrid.simulator.grid;
 
-/** A point in a shell's turn at which its process can die. */
+/** The points within a turn at which a simulated process can be killed. */
 public enum CrashPoint {
-    /** A result's files are at home, and the broker's core has not heard. */
+    /** A result's files have been downloaded, and the broker's core has not been told. */
     AFTER_RECEIVING,
     BEFORE_COMMIT,
     /** Only the first of the turn's records are durable, as when a broker commits early to place what was held. */

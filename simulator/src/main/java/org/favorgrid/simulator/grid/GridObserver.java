@@ -7,20 +7,20 @@ import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.worker.core.SlotAssignment;
 
-/** Sees what really happens in a simulated grid, whatever its processes believe. */
+/** Is told what really happens in a simulated grid, whatever its processes believe. */
 public interface GridObserver {
-    default void turned(SimProcess node) {}
+    default void turned(SimProcess process) {}
 
-    /** In words, for a story. */
-    default void happened(SimProcess node, String what) {}
+    /** Something has happened that is described only in words. */
+    default void happened(SimProcess process, String what) {}
 
-    /** It has lost all that it had not committed. */
-    default void restarted(SimProcess node) {}
+    /** The process has started again, and has lost all that it had not committed. */
+    default void restarted(SimProcess process) {}
 
-    /** It has not run for a while, or is about not to. */
-    default void paused(SimProcess node, boolean paused) {}
+    /** The process is about to be paused, or has just woken. */
+    default void paused(SimProcess process, boolean paused) {}
 
-    /** A core has said it, whether or not it arrives. */
+    /** A core has sent a message, which may or may not arrive. */
     default void said(SimProcess from, Identity to, Message message) {}
 
     default void began(SimWorker worker, int slot, SlotAssignment assignment) {}
@@ -28,12 +28,18 @@ public interface GridObserver {
     /** The attempt's process is gone, after running so long. */
     default void ended(SimWorker worker, int slot, SlotAssignment assignment, long millis) {}
 
-    /** It is durable. What is released from being held comes as one {@link BrokerEffect.Accept} each. */
+    /** A broker has committed the effect. Each held result that is released comes as an {@link BrokerEffect.Accept}. */
     default void journalled(SimJob job, BrokerEffect effect) {}
 
     /** The result's files are in the job's folder. */
     default void placed(SimJob job, AttemptResult result) {}
 
-    /** The favor has changed that lab's books for good. It was entered on hearing this message. */
+    /** A stream's journal has committed that an item is through a stage. Items count from one, and stages from zero. */
+    default void passedStage(SimJob job, long item, int stage) {}
+
+    /** A stream's journal has committed that an item has failed in a stage, and goes no further. */
+    default void setAside(SimJob job, long item, int stage) {}
+
+    /** The favor has been committed to the lab's ledger. The message is what caused it. */
     default void booked(SimLab lab, Favor favor, Message cause) {}
 }

@@ -7,7 +7,7 @@ import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Manifest;
 
-/** How a simulated worker runs what it is given. */
+/** Says how long a simulated worker takes for its tasks, and what results it returns. */
 public interface MachineModel {
     /** How long this much work takes, started now. Work is in milliseconds at speed 1. */
     long millisFor(long work, long now);

@@ -10,7 +10,7 @@ import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.worker.core.SlotAssignment;
 
-/** An attempt's process on a simulated worker. It works until its task is done or its next checkpoint is due. */
+/** An attempt that is running on a simulated worker. It works until its task is done or its next checkpoint is due. */
 final class SimAttempt {
     final int slot;
     final SlotAssignment assignment;

@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.favorgrid.protocol.Blob;
 
-/** A lab's line from the others, with the peer's cache behind it. It carries one file at a time, each once. */
+/** Simulates the line over which a lab downloads other labs' inputs. It carries one file at a time, and the peer's cache keeps each. */
 public final class SimDownlink {
     public long bytes;
 

@@ -27,7 +27,7 @@ public final class SimGrid {
     public final VirtualClock time = new VirtualClock();
     public final RandomGenerator random;
 
-    final List<GridObserver> witnesses = new ArrayList<>();
+    final List<GridObserver> observers = new ArrayList<>();
     final Map<LabId, SimLab> labs = new LinkedHashMap<>();
     final Map<JobId, SimJob> jobs = new HashMap<>();
 
@@ -35,8 +35,8 @@ public final class SimGrid {
         random = new Well19937c(seed);
     }
 
-    public void watch(GridObserver witness) {
-        witnesses.add(witness);
+    public void watch(GridObserver observer) {
+        observers.add(observer);
     }
 
     public SimLab lab(String name) {

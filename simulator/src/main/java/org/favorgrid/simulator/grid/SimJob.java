@@ -2,10 +2,11 @@ package org.favorgrid.simulator.grid;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -13,30 +14,32 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.BrokerEffect;
-import org.favorgrid.broker.core.TaskGroupCore;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.protocol.WorkerOrder;
+import org.jspecify.annotations.Nullable;
 
-/** A job and its broker, which takes the steps of a turn in the order that a real one does. */
+/** A simulated job or stream. It outlasts the crashes of its broker, starts a new {@link SimBroker} after each, and counts what happens. */
 public final class SimJob extends SimMember {
     /** Told of each attempt that really starts or ends on a worker. */
     public interface Watcher {
         void running(SimLab where, int change);
     }
 
-    private record Line(TaskGroupCore part, BrokerEffect effect) {}
+    /** Something that the broker does, and that ends with an exception if the broker dies on the way. */
+    interface Step {
+        void run() throws IOException;
+    }
 
     public final JobId id;
     public final Workload workload;
     public final long submitted;
     public int succeeded;
 
-    /** In this run. */
+    /** The tasks that have been given up in the present run. */
     public int failed;
 
     /** Attempts that really started. */
@@ -67,15 +70,14 @@ public final class SimJob extends SimMember {
     private final SimJournal journal;
     private final long created;
     private final Map<LabId, String> labNames = new HashMap<>();
-    private BrokerCore core = new BrokerCore(List.of());
-    private SimResultFetcher fetches = new SimResultFetcher(this);
+    private final BitSet accepted = new BitSet();
+    private final BitSet givenUp = new BitSet();
+    private @Nullable SimBroker broker;
     private Watcher watcher = (where, change) -> {};
     private Runnable onDone = () -> {};
     private long finished = -1;
     private long folderFullUntil;
-
-    /** How many of the journal's unplaced results this run has placed. */
-    private int placed;
+    private long nextWake;
 
     SimJob(SimLab lab, Workload workload) {
         super(lab, Role.USER, workload.user);
@@ -83,7 +85,7 @@ public final class SimJob extends SimMember {
         submitted = time.now();
         created = wallClock();
         id = new JobId(lab.id(), workload.user, grid.token());
-        journal = new SimJournal(id, workload, this::note);
+        journal = new SimJournal(this, workload);
         grid.jobs.put(id, this);
     }
 
@@ -92,35 +94,40 @@ public final class SimJob extends SimMember {
         if (!isOver()) {
             boot();
             failed = 0;
-            placed = 0;
-            fetches = new SimResultFetcher(this);
-            core = journal.beginRun(wallClock() - created).takeUp(now());
-            dial();
+            givenUp.clear();
+            untilDeath(() -> {
+                broker = new SimBroker(this, journal, wallClock() - created);
+                dial();
+            });
         }
     }
 
     @Override
     public void kill() {
         hangUp();
+        journal.transaction.rollBack();
     }
 
-    /** As Ctrl-C, and the same command again so much later. */
+    /** Stops the job as Ctrl-C does, and runs the same command again so much later. */
     public void interrupt(long millis) {
-        farewell(Message.Ended::new);
+        tellPeer(Message.Ended::new);
         journal.dropRunning();
+        if (!isDiskFull()) {
+            journal.transaction.commit();
+        }
         crash(millis);
     }
 
     public void cancel() {
         if (!isOver()) {
             finished = time.now();
-            farewell(Message.Ended::new);
+            tellPeer(Message.Ended::new);
             hangUp();
-            journal.forgetResults();
+            journal.clear();
         }
     }
 
-    /** Its journal still has room, but its results have none. */
+    /** Fills the job folder's disk for a while. The journal still has room. */
     public void fillFolder(long millis) {
         folderFullUntil = Math.max(folderFullUntil, time.now() + millis);
     }
@@ -138,11 +145,11 @@ public final class SimJob extends SimMember {
     }
 
     public boolean isDoomed() {
-        return core.isDoomed();
+        return core().isDoomed();
     }
 
     public String waitingReason() {
-        return core.waitingReason();
+        return core().waitingReason();
     }
 
     /** How many more slots it could use now. */
@@ -172,30 +179,60 @@ public final class SimJob extends SimMember {
         count(where, -1);
     }
 
-    /** If not, the broker has left its results with the workers and ended, and is run again once there is. */
-    boolean hasRoomForResults() {
-        if (time.now() >= folderFullUntil) {
-            return true;
+    /** Runs a step as far as the broker lives. */
+    void untilDeath(Step step) {
+        try {
+            step.run();
+        } catch (IOException e) {
+            if (!stopped) {
+                throw new UncheckedIOException(e);
+            }
         }
-        tell("ends, since it cannot deliver a result");
-        farewell(Message.Away::new);
-        crash(folderFullUntil - time.now());
-        return false;
+    }
+
+    /** Kills the broker, if it is to die at this point. */
+    void reach(CrashPoint point) throws IOException {
+        if (diesAt(point)) {
+            throw new IOException("the broker was killed");
+        }
+    }
+
+    /** Without room, the broker leaves its results with the workers and ends. It is run again once there is room. */
+    void requireRoomForResults() throws IOException {
+        if (time.now() < folderFullUntil) {
+            tell("ends, since it cannot deliver a result");
+            tellPeer(Message.Away::new);
+            crash(folderFullUntil - time.now());
+            throw new IOException("the job folder is full");
+        }
+    }
+
+    void requireRoomInJournal() throws IOException {
+        if (isDiskFull()) {
+            tell("ends, since it cannot write its journal");
+            crash(0);
+            throw new IOException("the journal's disk is full");
+        }
+    }
+
+    /** Counts an effect and shows it to the grid's observers, if and when it is committed. */
+    void noteOnCommit(BrokerEffect effect) {
+        journal.transaction.onCommit(() -> note(effect));
     }
 
     @Override
     void connected() {
-        core.parts().forEach(part -> part.connected(now()));
+        core().parts().forEach(group -> group.connected(now()));
     }
 
     @Override
     void disconnected() {
-        core.parts().forEach(part -> part.disconnected("the peer cannot be reached"));
+        core().parts().forEach(group -> group.disconnected("the peer cannot be reached"));
     }
 
     @Override
     void received(Message message) {
-        core.received(message, now());
+        untilDeath(() -> requireNonNull(broker).results.received(message, now()));
     }
 
     @Override
@@ -205,81 +242,28 @@ public final class SimJob extends SimMember {
 
     @Override
     long endTurn() {
-        List<Line> lines = new ArrayList<>();
-        for (BrokerCore.Turn turn : core.drain(now())) {
-            turn.effects().forEach(effect -> lines.add(new Line(turn.part(), effect)));
-        }
-        List<Message> outbox = new ArrayList<>();
-        if (!commit(lines, outbox) || !sendAll(outbox, this::send) || !place()) {
-            return Long.MAX_VALUE;
-        }
-        if (core.isDone()) {
-            tell("is done");
-            cancel();
-            onDone.run();
-        }
-        return core.nextWake();
+        nextWake = Long.MAX_VALUE;
+        untilDeath(() -> {
+            SimBroker running = requireNonNull(broker);
+            long wake = running.endTurn();
+            if (running.isDone()) {
+                journal.commit();
+                tell("is done");
+                cancel();
+                onDone.run();
+            } else {
+                nextWake = wake;
+            }
+        });
+        return nextWake;
     }
 
-    /** Returns whether the broker is still alive, as does the step after it. */
-    private boolean commit(List<Line> lines, List<Message> outbox) {
-        if (placed > 0 || lines.stream().anyMatch(line -> !(line.effect() instanceof BrokerEffect.Send))) {
-            if (isDiskFull()) {
-                tell("ends, since it cannot write its journal");
-                crash(0);
-                return false;
-            }
-            if (diesAt(CrashPoint.BEFORE_COMMIT)) {
-                return false;
-            }
-            journal.unplaced.subList(0, placed).clear();
-            placed = 0;
-            if (lines.size() > 1 && isTrappedAt(CrashPoint.MID_COMMIT)) {
-                firstFew(lines).forEach(line -> perform(line.part(), line.effect(), outbox));
-                return !diesAt(CrashPoint.MID_COMMIT);
-            }
-        }
-        lines.forEach(line -> perform(line.part(), line.effect(), outbox));
-        return true;
-    }
-
-    private boolean place() {
-        while (placed < journal.unplaced.size()) {
-            if (!hasRoomForResults()) {
-                return false;
-            }
-            AttemptResult result = journal.unplaced.get(placed++);
-            grid.witnesses.forEach(witness -> witness.placed(this, result));
-            if (diesAt(CrashPoint.AFTER_PLACING)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private void perform(TaskGroupCore part, BrokerEffect effect, List<Message> outbox) {
-        if (effect instanceof BrokerEffect.Send send) {
-            outbox.add(send.message());
-        } else if (effect instanceof BrokerEffect.Fetch fetch) {
-            fetches.start(part, fetch);
-        } else if (effect instanceof BrokerEffect.Dismiss dismiss) {
-            outbox.add(new Message.ToWorker(
-                    part.job(),
-                    dismiss.site(),
-                    new WorkerOrder.Forget(dismiss.attempt(), journal.hasSucceeded(dismiss.attempt()))));
-        } else if (effect instanceof BrokerEffect.Reopen reopen) {
-            int tasks = journal.takeHeld(part.job().part(), reopen.lab()).size();
-            after(0, () -> {
-                part.reopened(tasks);
-                stir();
-            });
-        } else {
-            journal.record(part.job().part(), effect);
-        }
+    private BrokerCore core() {
+        return requireNonNull(broker).core;
     }
 
     private void note(BrokerEffect effect) {
-        grid.witnesses.forEach(witness -> witness.journalled(this, effect));
+        grid.observers.forEach(observer -> observer.journalled(this, effect));
         if (effect instanceof BrokerEffect.Started started) {
             labNames.put(started.site().lab(), started.labName());
             reasons.add(started.reason());
@@ -289,7 +273,7 @@ public final class SimJob extends SimMember {
             if (workload.strategy.verifyShare() > 0) {
                 results.put(task, accept.result());
             }
-            doubleResults += journal.isDecided(task) ? 1 : 0;
+            decide(task, accepted);
             succeeded++;
         } else if (effect instanceof BrokerEffect.Judged judged && !judged.honest()) {
             wrongLabs.add(judged.labName());
@@ -298,13 +282,18 @@ public final class SimJob extends SimMember {
             outrunMillis += abandoned.waste() == BrokerEffect.Waste.OUTRUN ? abandoned.millis() : 0;
             causes.add(abandoned.cause());
         } else if (effect instanceof BrokerEffect.GiveUp giveUp) {
-            doubleResults += journal.isDecided(giveUp.attempt().task()) ? 1 : 0;
+            decide(giveUp.attempt().task(), givenUp);
             failed++;
         }
     }
 
-    private void farewell(Function<JobId, Message> message) {
-        core.parts().forEach(part -> send(message.apply(part.job())));
+    private void decide(int task, BitSet as) {
+        doubleResults += accepted.get(task) || givenUp.get(task) ? 1 : 0;
+        as.set(task);
+    }
+
+    private void tellPeer(Function<JobId, Message> message) {
+        core().parts().forEach(group -> send(message.apply(group.job())));
     }
 
     private void count(SimLab where, int change) {

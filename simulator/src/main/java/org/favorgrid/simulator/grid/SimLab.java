@@ -24,7 +24,7 @@ import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 
-/** A lab's peer. Its ledger outlives a restart, as one on disk would. */
+/** A simulated lab, which runs the shipped peer core. Its ledger outlasts a restart, as one on disk would. */
 public final class SimLab extends SimProcess {
     /** Real peers gather their announcements for this long. */
     private static final long ANNOUNCE_MILLIS = 100;
@@ -40,7 +40,7 @@ public final class SimLab extends SimProcess {
     public long slotMessages;
     public long announcements;
 
-    private final SimLedger books;
+    private final SimLedger storedLedger;
     private final Map<SimLink.End, LinkEndpoint> endpoints = new LinkedHashMap<>();
     private final Map<LinkEndpoint, SimLink.End> ends = new HashMap<>();
     private final Map<LabId, SimLink.End> links = new LinkedHashMap<>();
@@ -59,9 +59,9 @@ public final class SimLab extends SimProcess {
         super(grid, identity);
         this.policy = policy;
         this.ledger = ledger;
-        books = new SimLedger(
-                ledger, (favor, cause) -> grid.witnesses.forEach(witness -> witness.booked(this, favor, cause)));
-        core = new PeerCore(identity, epoch, books, policy);
+        storedLedger = new SimLedger(
+                ledger, (favor, cause) -> grid.observers.forEach(observer -> observer.booked(this, favor, cause)));
+        core = new PeerCore(identity, epoch, storedLedger, policy);
     }
 
     public LabId id() {
@@ -102,19 +102,19 @@ public final class SimLab extends SimProcess {
     public void policy(LendingPolicy changed) {
         policy = changed;
         core.policy(changed, now());
-        stir();
+        requestTurn();
     }
 
     public void rules(LabRules changed) {
         rules = changed;
         core.rules(changed, now());
-        stir();
+        requestTurn();
     }
 
     /** The time of day, for expressions. */
     public void setClock(long epochSeconds) {
         core.setClock(epochSeconds, now());
-        stir();
+        requestTurn();
     }
 
     public void accept(SimLab other, boolean accepted) {
@@ -126,7 +126,7 @@ public final class SimLab extends SimProcess {
     @Override
     public void kill() {
         stopped = true;
-        books.rollBack();
+        storedLedger.rollBack();
         endpoints.keySet().forEach(SimLink.End::cut);
         endpoints.clear();
         ends.clear();
@@ -138,7 +138,7 @@ public final class SimLab extends SimProcess {
     @Override
     public void start() {
         boot();
-        core = new PeerCore(identity, ++epoch, books, policy);
+        core = new PeerCore(identity, ++epoch, storedLedger, policy);
         core.rules(rules, now());
         setClock(wallClock() / 1000);
         for (SimLab other : grid.labs.values()) {
@@ -147,7 +147,7 @@ public final class SimLab extends SimProcess {
                 hear(other);
             }
         }
-        stir();
+        requestTurn();
     }
 
     @Override
@@ -179,13 +179,13 @@ public final class SimLab extends SimProcess {
 
     void meet(SimLab other) {
         core.know(other.id(), other.identity.name(), !unaccepted.contains(other.id()));
-        stir();
+        requestTurn();
     }
 
     void forget(SimLab other) {
         courted.remove(other.id());
         core.forget(other.id(), now());
-        stir();
+        requestTurn();
     }
 
     /** Returns the dialler's end, or nothing if the peer is down. */
@@ -193,16 +193,16 @@ public final class SimLab extends SimProcess {
         if (!isUp()) {
             return Optional.empty();
         }
-        var wire = new SimLink(from, this, latency);
-        open(wire.far, from.identity);
-        return Optional.of(wire.near);
+        var simLink = new SimLink(from, this, latency);
+        open(simLink.far, from.identity);
+        return Optional.of(simLink.near);
     }
 
     @Override
     void received(SimLink.End end, Message message) {
         LinkEndpoint from = endpoints.get(end);
         if (from != null) {
-            books.hearing = message;
+            storedLedger.hearing = message;
             core.received(from, message, now());
         }
     }
@@ -255,20 +255,20 @@ public final class SimLab extends SimProcess {
 
     /** Returns whether the peer is still alive. */
     private boolean commit() {
-        if (books.isWriting() && isDiskFull()) {
+        if (storedLedger.isWriting() && isDiskFull()) {
             tell("ends, since it cannot write its ledger");
             crash(0);
             return false;
         }
-        if (books.isWriting() && diesAt(CrashPoint.BEFORE_COMMIT)) {
+        if (storedLedger.isWriting() && diesAt(CrashPoint.BEFORE_COMMIT)) {
             return false;
         }
-        books.commit();
+        storedLedger.commit();
         return true;
     }
 
     private void send(LinkEndpoint to, Message message) {
-        grid.witnesses.forEach(witness -> witness.said(this, to.who(), message));
+        grid.observers.forEach(observer -> observer.said(this, to.who(), message));
         SimLink.End end = ends.get(to);
         if (end != null) {
             end.send(message);
@@ -301,7 +301,7 @@ public final class SimLab extends SimProcess {
                     present ? other.presence.slotsWanted() : 0,
                     present ? other.presence.slotsOffered() : 0);
             if (!links.containsKey(other.id())) {
-                stir();
+                requestTurn();
             }
         }
     }
@@ -324,6 +324,6 @@ public final class SimLab extends SimProcess {
         }
         core.opened(link, now());
         linked(end);
-        stir();
+        requestTurn();
     }
 }

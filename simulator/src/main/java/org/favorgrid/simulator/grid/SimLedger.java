@@ -12,7 +12,7 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
-/** A ledger as a peer keeps it on disk: a turn's entries are lost unless they are committed. */
+/** Simulates a peer's ledger on disk, where a turn's entries are lost unless they are committed. */
 final class SimLedger implements Ledger {
     private record Line(Favor favor, Message cause) {}
 

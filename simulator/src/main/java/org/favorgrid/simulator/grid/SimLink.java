@@ -6,11 +6,11 @@ import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
 
-/** A link: messages arrive in order after a delay, until it breaks. Each side learns of a break in its own time. */
+/** A simulated link. Messages arrive in order after a delay until it breaks, and each side learns of a break in its own time. */
 public final class SimLink {
     /** One side. */
     public final class End {
-        final SimProcess node;
+        final SimProcess process;
         private boolean open = true;
         private List<Message> batch = new ArrayList<>();
 
@@ -21,8 +21,8 @@ public final class SimLink {
         private long heldUntil;
         private long repeatsUntil;
 
-        End(SimProcess node) {
-            this.node = node;
+        End(SimProcess process) {
+            this.process = process;
         }
 
         public End other() {
@@ -31,12 +31,12 @@ public final class SimLink {
 
         /** What this side sends waits on the way until then, as behind a packet that must be sent again. */
         public void delay(long millis) {
-            heldUntil = Math.max(heldUntil, node.time.now() + millis);
+            heldUntil = Math.max(heldUntil, process.time.now() + millis);
         }
 
         /** Each message arrives twice, which no real link allows. */
         public void repeat(long millis) {
-            repeatsUntil = node.time.now() + millis;
+            repeatsUntil = process.time.now() + millis;
         }
 
         /** What this side has on its way or still sends never arrives. It hears the other until that gives up. */
@@ -69,7 +69,7 @@ public final class SimLink {
 
         @Override
         public String toString() {
-            return node + " to " + other().node;
+            return process + " to " + other().process;
         }
 
         /** All that one turn sends arrives together. */
@@ -78,10 +78,10 @@ public final class SimLink {
                 return;
             }
             if (batch.isEmpty()) {
-                node.time.after(0, this::flush);
+                process.time.after(0, this::flush);
             }
             batch.add(message);
-            if (node.time.now() < repeatsUntil) {
+            if (process.time.now() < repeatsUntil) {
                 batch.add(message);
             }
         }
@@ -94,40 +94,40 @@ public final class SimLink {
                     && !silent
                     && !lost
                     && !there.lost
-                    && there.node.isUp()
-                    && there.node.serves(there, request);
+                    && there.process.isUp()
+                    && there.process.serves(there, request);
         }
 
         private long transit() {
-            return Math.max(0, heldUntil - node.time.now()) + latency;
+            return Math.max(0, heldUntil - process.time.now()) + latency;
         }
 
         private void flush() {
             List<Message> sent = batch;
             batch = new ArrayList<>(2);
-            node.time.after(transit(), () -> {
+            process.time.after(transit(), () -> {
                 if (!lost) {
-                    other().node.handle(() -> other().deliver(sent));
+                    other().process.handle(() -> other().deliver(sent));
                 }
             });
         }
 
         private void deliver(List<Message> messages) {
-            if (open && !node.stopped) {
-                messages.forEach(message -> node.received(this, message));
-                node.stir();
+            if (open && !process.stopped) {
+                messages.forEach(message -> process.received(this, message));
+                process.requestTurn();
             }
         }
 
         private void closeAfter(long millis) {
-            node.time.after(millis + 1, () -> node.handle(this::close));
+            process.time.after(millis + 1, () -> process.handle(this::close));
         }
 
         private void close() {
             if (open) {
                 open = false;
-                node.closed(this);
-                node.stir();
+                process.closed(this);
+                process.requestTurn();
             }
         }
     }

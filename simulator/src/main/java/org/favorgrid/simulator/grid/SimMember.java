@@ -9,7 +9,7 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
 import org.jspecify.annotations.Nullable;
 
-/** A worker or broker: it dials its own peer, and again after any break. */
+/** A simulated worker or broker. It connects to its lab's peer, and connects again after any break. */
 public abstract class SimMember extends SimProcess {
     public final SimLab lab;
     private SimLink.@Nullable End link;
@@ -47,12 +47,12 @@ public abstract class SimMember extends SimProcess {
         } else {
             redial();
         }
-        stir();
+        requestTurn();
     }
 
     final void send(Message message) {
         if (link != null) {
-            grid.witnesses.forEach(witness -> witness.said(this, lab.identity, message));
+            grid.observers.forEach(observer -> observer.said(this, lab.identity, message));
             requireNonNull(link).send(message);
         }
     }

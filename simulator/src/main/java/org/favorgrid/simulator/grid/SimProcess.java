@@ -12,23 +12,23 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
-/** A process in the simulation: it gathers events, and then ends a turn, as a real shell does. It has its own clocks and disk. */
+/** A simulated process, with its own clocks and disk. Like a real one, it collects events and then acts on them all in one turn. */
 public abstract class SimProcess {
-    private record Trap(CrashPoint step, Runnable death) {}
+    private record PlannedCrash(CrashPoint step, Runnable death) {}
 
     public final Identity identity;
 
     final SimGrid grid;
     final VirtualClock time;
 
-    /** Dead: nothing reaches it, and it does nothing. */
+    /** Whether it is dead, so that nothing reaches it and it does nothing. */
     boolean stopped;
 
-    /** While it is paused, what it will find when it wakes. */
+    /** The events that wait for it to wake, or null unless it is paused. */
     private @Nullable List<Runnable> backlog;
 
     private final Queue<Consumer<SimLink.End>> awaitingLinks = new ArrayDeque<>(0);
-    private @Nullable Trap trap;
+    private @Nullable PlannedCrash plannedCrash;
     private boolean turnPlanned;
     private long alarm = Long.MAX_VALUE;
     private int life;
@@ -44,7 +44,7 @@ public abstract class SimProcess {
 
     public abstract void start();
 
-    /** As kill -9. */
+    /** Ends it at once, as {@code kill -9} does. */
     public abstract void kill();
 
     public abstract List<SimLink.End> links();
@@ -56,7 +56,7 @@ public abstract class SimProcess {
     /** Whether it would hand over that blob now. */
     abstract boolean serves(SimLink.End asker, BlobRequest request);
 
-    /** Returns when it wants the next, as a core's {@code nextWake}. */
+    /** Acts on the events since the last turn. Returns when it needs the next turn. */
     abstract long endTurn();
 
     public final boolean isUp() {
@@ -69,9 +69,9 @@ public abstract class SimProcess {
         time.after(Math.max(downMillis, fullUntil - time.now()), this::start);
     }
 
-    /** The next time that it comes to the step, this happens and its turn goes no further. */
+    /** Plans a crash: when it next reaches the step, the action runs and its turn goes no further. */
     public final void dieAt(CrashPoint step, Runnable death) {
-        trap = new Trap(step, death);
+        plannedCrash = new PlannedCrash(step, death);
     }
 
     /** Does this to its next link, as that opens. */
@@ -80,8 +80,8 @@ public abstract class SimProcess {
     }
 
     /** Calls off what was to happen at a step or to a link. */
-    public final void spare() {
-        trap = null;
+    public final void cancelPlannedFaults() {
+        plannedCrash = null;
         awaitingLinks.clear();
     }
 
@@ -97,7 +97,7 @@ public abstract class SimProcess {
     public void pause(long millis, boolean asleep) {
         List<Runnable> missed = new ArrayList<>();
         backlog = missed;
-        grid.witnesses.forEach(witness -> witness.paused(this, true));
+        grid.observers.forEach(observer -> observer.paused(this, true));
         if (millis >= Limits.SILENCE_MILLIS) {
             links().forEach(end ->
                     end.sever(millis + grid.random.nextInt((int) Limits.SILENCE_MILLIS), Limits.SILENCE_MILLIS));
@@ -105,9 +105,9 @@ public abstract class SimProcess {
         time.after(millis, () -> {
             backlog = null;
             clockBehind += asleep ? millis : 0;
-            grid.witnesses.forEach(witness -> witness.paused(this, false));
+            grid.observers.forEach(observer -> observer.paused(this, false));
             missed.forEach(Runnable::run);
-            stir();
+            requestTurn();
         });
     }
 
@@ -116,7 +116,7 @@ public abstract class SimProcess {
         return identity.name();
     }
 
-    /** Its monotonic clock. */
+    /** Reads its monotonic clock. */
     final long now() {
         return time.now() - clockBehind;
     }
@@ -129,24 +129,24 @@ public abstract class SimProcess {
         return time.now() < fullUntil;
     }
 
-    /** A new process, whose monotonic clock starts again unless it is the first. */
+    /** Brings it to life. After a restart, its monotonic clock starts from zero. */
     final void boot() {
         stopped = false;
         if (life++ > 0) {
             clockBehind = time.now();
-            grid.witnesses.forEach(witness -> witness.restarted(this));
+            grid.observers.forEach(observer -> observer.restarted(this));
         }
     }
 
     final void tell(String what) {
-        grid.witnesses.forEach(witness -> witness.happened(this, what));
+        grid.observers.forEach(observer -> observer.happened(this, what));
     }
 
     final void linked(SimLink.End end) {
         Optional.ofNullable(awaitingLinks.poll()).ifPresent(action -> action.accept(end));
     }
 
-    /** An event for this process: it waits while the process is paused, and dies with it. */
+    /** Schedules an event, which waits while the process is paused and is dropped if the process dies. */
     final void after(long millis, Runnable event) {
         int then = life;
         time.after(
@@ -166,17 +166,17 @@ public abstract class SimProcess {
         }
     }
 
-    final boolean isTrappedAt(CrashPoint step) {
-        return trap != null && trap.step() == step;
+    final boolean isToDieAt(CrashPoint step) {
+        return plannedCrash != null && plannedCrash.step() == step;
     }
 
     final boolean diesAt(CrashPoint step) {
-        Trap sprung = trap;
-        if (sprung == null || sprung.step() != step) {
+        PlannedCrash planned = plannedCrash;
+        if (planned == null || planned.step() != step) {
             return false;
         }
-        trap = null;
-        sprung.death().run();
+        plannedCrash = null;
+        planned.death().run();
         return true;
     }
 
@@ -188,17 +188,17 @@ public abstract class SimProcess {
         if (diesAt(CrashPoint.BEFORE_SENDING)) {
             return false;
         }
-        boolean cutShort = outbox.size() > 1 && isTrappedAt(CrashPoint.MID_SENDING);
+        boolean cutShort = outbox.size() > 1 && isToDieAt(CrashPoint.MID_SENDING);
         (cutShort ? firstFew(outbox) : outbox).forEach(send);
         return !diesAt(cutShort ? CrashPoint.MID_SENDING : CrashPoint.AFTER_SENDING);
     }
 
-    /** At least one, and not all. */
+    /** Returns a random number of the first elements: at least one, and not all. */
     final <T> List<T> firstFew(List<T> all) {
         return all.subList(0, 1 + grid.random.nextInt(all.size() - 1));
     }
 
-    final void stir() {
+    final void requestTurn() {
         if (!turnPlanned) {
             turnPlanned = true;
             time.after(0, this::turn);
@@ -210,7 +210,7 @@ public abstract class SimProcess {
         if (!isUp()) {
             return;
         }
-        grid.witnesses.forEach(witness -> witness.turned(this));
+        grid.observers.forEach(observer -> observer.turned(this));
         long wake = endTurn();
         if (wake < Long.MAX_VALUE / 8 && wake + clockBehind < alarm) {
             long due = wake + clockBehind;
@@ -218,7 +218,7 @@ public abstract class SimProcess {
             time.after(due - time.now(), () -> {
                 if (alarm == due) {
                     alarm = Long.MAX_VALUE;
-                    stir();
+                    requestTurn();
                 }
             });
         }

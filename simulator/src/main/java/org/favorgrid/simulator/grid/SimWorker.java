@@ -25,7 +25,7 @@ import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.core.WorkerCore;
 import org.jspecify.annotations.Nullable;
 
-/** A worker whose tasks only take time. */
+/** A simulated worker, which runs the shipped worker core. Its tasks only take time. */
 public final class SimWorker extends SimMember {
     /** A task takes up to this long to save when it is asked to, which is at times more than it is given. */
     private static final int SAVING_MILLIS = 1_000;
@@ -34,7 +34,7 @@ public final class SimWorker extends SimMember {
 
     private final List<WorkerAttribute> attributes;
     private final MachineModel machine;
-    private final @Nullable SimAttempt[] runs;
+    private final @Nullable SimAttempt[] attempts;
     private final Set<CachedBlob> cached = new LinkedHashSet<>();
     private long endsAt = Long.MAX_VALUE;
     private WorkerCore core;
@@ -45,7 +45,7 @@ public final class SimWorker extends SimMember {
         this.capacity = capacity;
         this.attributes = attributes;
         this.machine = machine;
-        runs = new SimAttempt[capacity.slots()];
+        attempts = new SimAttempt[capacity.slots()];
         core = newCore();
     }
 
@@ -72,30 +72,31 @@ public final class SimWorker extends SimMember {
     @Override
     public void kill() {
         hangUp();
-        runs().forEach(this::end);
+        attempts().forEach(this::end);
     }
 
     /** Its tasks sleep with its machine, but go on while only the worker is frozen. */
     @Override
     public void pause(long millis, boolean asleep) {
         if (asleep) {
-            List<SimAttempt> sleepers = runs();
-            sleepers.forEach(run -> stop(run, true));
-            time.after(millis, () -> sleepers.forEach(run -> stop(run, false)));
+            List<SimAttempt> sleepers = attempts();
+            sleepers.forEach(attempt -> stop(attempt, true));
+            time.after(millis, () -> sleepers.forEach(attempt -> stop(attempt, false)));
         }
         super.pause(millis, asleep);
     }
 
-    public void govern(WorkerAvailability availability, AttemptAction hold) {
+    public void govern(WorkerAvailability availability, AttemptAction action) {
         after(0, () -> {
-            core.govern(availability, hold, now());
-            stir();
+            core.govern(availability, action, now());
+            requestTurn();
         });
     }
 
     /** How many of its slots run this job's attempts. */
     public int running(SimJob job) {
-        return (int) runs().stream().filter(run -> run.job.equals(job)).count();
+        return (int)
+                attempts().stream().filter(attempt -> attempt.job.equals(job)).count();
     }
 
     @Override
@@ -137,11 +138,12 @@ public final class SimWorker extends SimMember {
             } else if (effect instanceof WorkerCore.Effect.Prefetch next) {
                 fetch(next.job(), next.attempt());
             } else if (effect instanceof WorkerCore.Effect.Kill kill) {
-                runIn(kill.slot()).ifPresent(run -> after(1, () -> finish(run)));
+                attemptIn(kill.slot()).ifPresent(attempt -> after(1, () -> finish(attempt)));
             } else if (effect instanceof WorkerCore.Effect.Save save) {
-                runIn(save.slot()).ifPresent(run -> after(grid.random.nextInt(SAVING_MILLIS), () -> finish(run)));
+                attemptIn(save.slot())
+                        .ifPresent(attempt -> after(grid.random.nextInt(SAVING_MILLIS), () -> finish(attempt)));
             } else if (effect instanceof WorkerCore.Effect.Suspend suspend) {
-                runIn(suspend.slot()).ifPresent(run -> stop(run, suspend.suspended()));
+                attemptIn(suspend.slot()).ifPresent(attempt -> stop(attempt, suspend.suspended()));
             }
         }
         return outbox;
@@ -149,28 +151,28 @@ public final class SimWorker extends SimMember {
 
     private void begin(int slot, SlotAssignment assignment) {
         SimJob job = requireNonNull(grid.jobs.get(assignment.job().whole()));
-        var run = new SimAttempt(
+        var attempt = new SimAttempt(
                 slot, assignment, job, machine, time.now(), fetch(assignment.job(), assignment.attempt()));
-        runs[slot] = run;
+        attempts[slot] = attempt;
         job.began(lab);
-        grid.witnesses.forEach(witness -> witness.began(this, slot, assignment));
+        grid.observers.forEach(observer -> observer.began(this, slot, assignment));
         if (isDiskFull()) {
-            after(1, () -> finish(run, outOfRoom(run)));
+            after(1, () -> finish(attempt, outOfRoom(attempt)));
         } else {
-            awaitEnd(run);
+            awaitEnd(attempt);
         }
     }
 
-    private void stop(SimAttempt run, boolean stopped) {
-        run.stop(stopped, time.now());
-        awaitEnd(run);
+    private void stop(SimAttempt attempt, boolean stopped) {
+        attempt.stop(stopped, time.now());
+        awaitEnd(attempt);
     }
 
-    private void awaitEnd(SimAttempt run) {
-        if (run.due() != Long.MAX_VALUE) {
-            time.after(run.due() - time.now(), () -> {
-                if (run.due() <= time.now()) {
-                    finish(run);
+    private void awaitEnd(SimAttempt attempt) {
+        if (attempt.due() != Long.MAX_VALUE) {
+            time.after(attempt.due() - time.now(), () -> {
+                if (attempt.due() <= time.now()) {
+                    finish(attempt);
                 }
             });
         }
@@ -186,41 +188,42 @@ public final class SimWorker extends SimMember {
         return ready;
     }
 
-    private void finish(SimAttempt run) {
-        if (run.equals(runs[run.slot])) {
-            finish(run, isDiskFull() ? outOfRoom(run) : run.result(time.now()));
+    private void finish(SimAttempt attempt) {
+        if (attempt.equals(attempts[attempt.slot])) {
+            finish(attempt, isDiskFull() ? outOfRoom(attempt) : attempt.result(time.now()));
         }
     }
 
-    private void finish(SimAttempt run, AttemptResult result) {
-        if (run.equals(runs[run.slot])) {
-            end(run);
+    private void finish(SimAttempt attempt, AttemptResult result) {
+        if (attempt.equals(attempts[attempt.slot])) {
+            end(attempt);
             handle(() -> {
-                core.finished(run.slot, result, now());
-                stir();
+                core.finished(attempt.slot, result, now());
+                requestTurn();
             });
         }
     }
 
-    private AttemptResult outOfRoom(SimAttempt run) {
+    private AttemptResult outOfRoom(SimAttempt attempt) {
         return AttemptResult.workerFault(
-                run.assignment.attempt().id(), run.millis(time.now()), "no space left on device");
+                attempt.assignment.attempt().id(), attempt.millis(time.now()), "no space left on device");
     }
 
-    private void end(SimAttempt run) {
-        runs[run.slot] = null;
-        run.job.ended(lab, time.now() - run.since);
-        grid.witnesses.forEach(witness -> witness.ended(this, run.slot, run.assignment, run.millis(time.now())));
+    private void end(SimAttempt attempt) {
+        attempts[attempt.slot] = null;
+        attempt.job.ended(lab, time.now() - attempt.since);
+        grid.observers.forEach(
+                observer -> observer.ended(this, attempt.slot, attempt.assignment, attempt.millis(time.now())));
     }
 
-    private Optional<SimAttempt> runIn(int slot) {
-        return Optional.ofNullable(runs[slot]);
+    private Optional<SimAttempt> attemptIn(int slot) {
+        return Optional.ofNullable(attempts[slot]);
     }
 
-    private List<SimAttempt> runs() {
-        return IntStream.range(0, runs.length)
+    private List<SimAttempt> attempts() {
+        return IntStream.range(0, attempts.length)
                 .boxed()
-                .flatMap(slot -> runIn(slot).stream())
+                .flatMap(slot -> attemptIn(slot).stream())
                 .toList();
     }
 

@@ -7,7 +7,7 @@ import java.util.Queue;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 
-/** Virtual time, in milliseconds. Things due at one moment happen in the order in which they were planned. */
+/** Keeps simulated time in milliseconds. Actions that are due at the same moment run in the order in which they were scheduled. */
 public final class VirtualClock {
     private final NavigableMap<Long, Queue<Runnable>> plans = new TreeMap<>();
     private long now;

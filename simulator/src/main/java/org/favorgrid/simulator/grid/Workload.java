@@ -1,6 +1,7 @@
 package org.favorgrid.simulator.grid;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
@@ -16,8 +17,25 @@ import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.replication.SchedulingOptions;
 
-/** A job to simulate. Its methods change it, and return it. */
+/** Describes a job or stream to simulate. The methods that set an option change it and return it, so that calls can be chained. */
 public final class Workload {
+    /**
+     * The form of a stream. Its tasks are numbered from one, item by item and then stage by stage.
+     *
+     * @param gapMillis the time from one item's arrival to the next one's
+     * @param deadlineMillis the time that an item has for all stages, or zero for no deadline
+     * @param maxRunning the most tasks that one stage may run at once
+     */
+    public record StreamShape(int items, int stages, long gapMillis, long deadlineMillis, int maxRunning) {
+        public long itemOf(int task) {
+            return (task - 1) / stages + 1L;
+        }
+
+        public int stageOf(int task) {
+            return (task - 1) % stages;
+        }
+    }
+
     static final int CHECKPOINT_CODE = 85;
     static final String STATE_FILE = "state";
 
@@ -36,6 +54,7 @@ public final class Workload {
     long checkpointEvery = Long.MAX_VALUE;
     int page = 32;
     SchedulingOptions strategy = SchedulingOptions.DEFAULT;
+    Optional<StreamShape> stream = Optional.empty();
 
     private Workload(int tasks, IntToLongFunction work) {
         this.tasks = tasks;
@@ -49,6 +68,13 @@ public final class Workload {
     /** Each task's work, by its number, is in milliseconds at speed 1. */
     public static Workload of(int tasks, IntToLongFunction work) {
         return new Workload(tasks, work);
+    }
+
+    /** Returns a stream. Each task's work, by its number, is in milliseconds at speed 1. */
+    public static Workload streaming(StreamShape shape, IntToLongFunction work) {
+        var workload = new Workload(shape.items() * shape.stages(), work);
+        workload.stream = Optional.of(shape);
+        return workload;
     }
 
     public Workload by(String other) {
@@ -72,7 +98,7 @@ public final class Workload {
         return this;
     }
 
-    /** Several make a job of so many parts, to which its tasks are dealt in turn. */
+    /** Makes one task group for each argument. A job's tasks, or a stream's stages, are dealt to the groups in turn. */
     public Workload needing(TaskNeeds... each) {
         parts = List.of(each);
         return this;
@@ -118,8 +144,16 @@ public final class Workload {
         return failing.test(task);
     }
 
-    int partOf(int task) {
-        return (task - 1) % parts.size();
+    public boolean isStream() {
+        return stream.isPresent();
+    }
+
+    public Optional<StreamShape> streamShape() {
+        return stream;
+    }
+
+    int groupOf(int task) {
+        return (stream.isPresent() ? stream.get().stageOf(task) : task - 1) % parts.size();
     }
 
     int tasksIn(int part) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
-/** Yardsticks that know each task's size and each machine's speed at the moment of choosing. Times are in milliseconds. */
+/** Schedulers that are told each task's size and each machine's present speed, as baselines. Times are in milliseconds. */
 final class InformedSchedulers {
     /** Sufferage weighs this many of the waiting tasks, spread evenly over their sizes. */
     private static final int TASKS_WEIGHED = 4;

@@ -12,7 +12,7 @@ import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.favorgrid.simulator.grid.Workload;
 
-/** One job on one grid of uneven, shared machines, under one policy. */
+/** Simulates one job on a grid of uneven, shared machines, under one scheduling policy. */
 public final class ReplicationExperiment {
     /** The first five are the shipped broker. The last two are told every task's size and every machine's present speed. */
     public enum Policy {

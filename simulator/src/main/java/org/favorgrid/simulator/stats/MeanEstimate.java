@@ -9,7 +9,7 @@ import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /**
- * A mean over seeds.
+ * The mean of a figure over several seeds, with its confidence interval.
  *
  * @param plusMinus half the width of its 95% confidence interval; zero for a single seed
  */

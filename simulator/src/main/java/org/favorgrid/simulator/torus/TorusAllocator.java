@@ -10,7 +10,7 @@ import java.util.Map;
 import org.favorgrid.simulator.torus.TorusGeometry.Partition;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a job a partition, of any shape that has its size, whose midplanes and links are all free. */
+/** Finds a partition for a job: a box of any shape that has the right size, and whose midplanes and links are all free. */
 final class TorusAllocator {
     final TorusGeometry geometry;
     private final BoxPlacement placement;

@@ -10,7 +10,7 @@ import org.favorgrid.simulator.cluster.IdleTimeRecovery;
 import org.favorgrid.simulator.cluster.QueueDiscipline;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 
-/** One machine, its rule of placement and the shapes that its jobs accept. Runs may share it. */
+/** Simulates jobs on one torus machine, with one placement rule and one set of allowed shapes. Several runs may share it. */
 public final class TorusExperiment {
     /** How jobs want their partitions wired. */
     public enum Mix {

@@ -8,8 +8,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A machine's midplanes and links, and every partition that they can form. Each is a bit: first the midplanes, then for
- * each of the three axes the link that leads on from each midplane, then likewise the second links.
+ * Lists a torus machine's midplanes and links, and every partition that they can form. Each midplane and link is one bit. The
+ * midplanes come first, then for each of the three axes the link that leads on from each midplane, and then the second links in the
+ * same order.
  */
 public final class TorusGeometry {
     public static final int MAX_MIDPLANES = 256;

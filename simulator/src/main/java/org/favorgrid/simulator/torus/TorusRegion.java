@@ -7,10 +7,10 @@ import org.favorgrid.simulator.cluster.trace.BatchJob;
 import org.favorgrid.simulator.torus.TorusGeometry.Partition;
 import org.jspecify.annotations.Nullable;
 
-/** Some of a machine's midplanes and links. */
+/** A set of a torus machine's midplanes and links. */
 final class TorusRegion implements MachineSpace<TorusRegion> {
     private final TorusAllocator allocator;
-    // What it lacks, because BitSet can tell "shares none" without copying, and not "is part of".
+    // The complement is stored, because BitSet can test for an intersection without copying, but not for a subset.
     private final BitSet outside;
     private final int size;
     // A long queue asks one region the same few questions many times.

@@ -1,6 +1,6 @@
 package org.favorgrid.simulator.torus;
 
-/** The links along each line of midplanes. */
+/** The ways in which each line of midplanes can be linked. */
 public enum TorusWiring {
     /** One ring. A torus on two or more of a line's midplanes needs all of it, to get back to where it began. */
     PLAIN,

@@ -25,13 +25,13 @@ class FaultExperimentTest {
 
     @Test
     void everyCheckHoldsThroughEveryKindOfFault() {
-        FaultTotals tally = FaultExperiment.of(1, SEEDS, () -> {});
+        FaultTotals totals = FaultExperiment.of(1, SEEDS, () -> {});
 
-        assertThat(tally.failures())
+        assertThat(totals.failures())
                 .as("favor simulate faults --seed N --messages shows how")
                 .isEmpty();
-        assertThat(tally.faults()).containsOnlyKeys(Fault.values());
-        assertThat(tally.crashesByStep()).containsOnlyKeys(CrashPoint.values());
+        assertThat(totals.faults()).containsOnlyKeys(Fault.values());
+        assertThat(totals.crashesByStep()).containsOnlyKeys(CrashPoint.values());
     }
 
     @Test
@@ -54,6 +54,15 @@ class FaultExperimentTest {
                         "TaskDecider",
                         "List.copyOf(task.attempts).forEach(",
                         "List.<SentAttempt>of().forEach("),
+                // A restarted broker does not place the results that it had accepted.
+                arguments(
+                        Invariant.ONE_RESULT,
+                        "broker",
+                        "ResultRecovery",
+                        "folder.place(result).state()",
+                        "TaskRecord.State.SUCCEEDED"),
+                // An item that has passed a stage enters it again.
+                arguments(Invariant.ONE_PASS, "broker", "ItemFlow", "item.stage++;", ""),
                 // A restarted peer numbers its leases as before.
                 arguments(Invariant.ONE_LEASE, "peer", "SlotTable", "this.epoch = epoch;", "this.epoch = 1;"),
                 // The units of a worker that is cut off are free at once.
@@ -79,14 +88,18 @@ class FaultExperimentTest {
                         "for (Attempt attempt : List.<Attempt>of())"));
     }
 
-    /** Compiles one core's class with a bug in it, and runs the simulation on that. */
+    /** Compiles one shipped class with a bug in it, and runs the simulation on that. */
     @ParameterizedTest
     @MethodSource("plantedBugs")
     void eachCheckCatchesItsPlantedBug(
             Invariant check, String role, String name, String right, String wrong, @TempDir Path folder)
             throws Exception {
-        String source =
-                Files.readString(Path.of("../%s/src/main/java/org/favorgrid/%1$s/core/%s.java".formatted(role, name)));
+        String source;
+        try (Stream<Path> files = Files.walk(Path.of("..", role, "src/main/java"))) {
+            source = Files.readString(files.filter(file -> file.endsWith(name + ".java"))
+                    .findFirst()
+                    .orElseThrow());
+        }
         assertThat(source).as("the place for the bug").contains(right);
         Path spoilt = Files.writeString(folder.resolve(name + ".java"), source.replace(right, wrong));
         assertThat(ToolProvider.getSystemJavaCompiler()

@@ -1,7 +1,7 @@
 package org.favorgrid.simulator.cluster.trace;
 
 /**
- * What a user asks of a batch queue. Times are in seconds.
+ * One job in a cluster's log. Times are in seconds.
  *
  * @param run how long it takes, which the queue does not know
  * @param estimate its time limit, at which it is cut short

@@ -8,7 +8,7 @@ import java.util.OptionalInt;
 import org.favorgrid.base.FavorException;
 
 /**
- * A cluster's log.
+ * The jobs that have been read from a cluster's log.
  *
  * @param jobs in the order of submission, which begins at 0
  * @param processors the machine's size, if the log states it

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.Reader;
 import org.favorgrid.base.FavorException;
 
-/** Refuses a line that no log has, before it can fill the memory. */
+/** Refuses a line that is too long to belong to any log, before it can fill the memory. */
 final class LineLengthLimit extends Reader {
     private static final int MAX_COUNT = 1 << 20;
 

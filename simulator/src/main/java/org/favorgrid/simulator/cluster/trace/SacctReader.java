@@ -21,7 +21,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.cluster.slurm.SlurmDurations;
 import org.jspecify.annotations.Nullable;
 
-/** What Slurm's {@code sacct} prints with {@code -P} or {@code -p}, with any columns in any order. */
+/** Reads what Slurm's {@code sacct} prints with {@code -P} or {@code -p}, with any columns in any order. */
 final class SacctReader {
     private static final Pattern HEADER =
             Pattern.compile("(?i)(^|[|,;\\t])[ \"]*JobID(Raw)?[ \"]*($|[|,;\\t])|^ *JobID ");
@@ -36,15 +36,15 @@ final class SacctReader {
         }
     }
 
-    private final TraceBuilder log;
+    private final TraceBuilder trace;
     private final CSVFormat format;
     private final List<String> header;
 
-    SacctReader(TraceBuilder log, String line) throws IOException {
-        this.log = log;
+    SacctReader(TraceBuilder trace, String line) throws IOException {
+        this.trace = trace;
         Matcher delimiter = DELIMITER.matcher(line);
         if (!delimiter.find()) {
-            throw log.problem(
+            throw trace.problem(
                     "the columns have no | between them. Export the log with -P: `" + ClusterTrace.EXPORT + "`.");
         }
         // sacct never quotes, so a job's name may begin with a quotation mark. A spreadsheet does.
@@ -76,20 +76,20 @@ final class SacctReader {
         Column spent = start == null ? required("Elapsed", "ElapsedRaw") : required("End");
         Column limit = optional("Timelimit", "TimelimitRaw");
         Column size = required("NCPUS", "AllocCPUS", "ReqCPUS");
-        long above = log.line++;
+        long above = trace.line++;
         try (CSVParser parser = format.parse(rest)) {
             for (CSVRecord row : parser) {
                 if (isJob(row, id)) {
                     double submitted = time(submit, row);
                     double began = start == null ? 0 : time(start, row);
-                    log.add(
+                    trace.add(
                             // A job that was held, or waited for another, joined the queue only then.
                             eligible == null ? submitted : Math.max(submitted, time(eligible, row)),
                             start == null ? seconds(spent, row, 1) : began < 0 ? -1 : time(spent, row) - began,
                             limit == null ? -1 : seconds(limit, row, 60),
                             count(size, row));
                 }
-                log.line = above + parser.getCurrentLineNumber() + 1;
+                trace.line = above + parser.getCurrentLineNumber() + 1;
             }
         } catch (UncheckedIOException e) {
             throw unwrap(e);
@@ -102,7 +102,7 @@ final class SacctReader {
             return false;
         }
         if (row.size() != header.size()) {
-            throw log.problem(("the header has %d columns and this line has %d. Mend it, or export the log without"
+            throw trace.problem(("the header has %d columns and this line has %d. Mend it, or export the log without"
                             + " columns of free text, such as JobName.")
                     .formatted(header.size(), row.size()));
         }
@@ -120,9 +120,10 @@ final class SacctReader {
         try {
             return (double) LocalDateTime.parse(value.replace(' ', 'T')).toEpochSecond(ZoneOffset.UTC);
         } catch (DateTimeParseException e) {
-            throw log.problem("%s is '%s', which is not a time such as 2025-01-31T14:00:00. Export the log again, with"
-                            .formatted(column.name(), Texts.brief(value, 40))
-                    + " SLURM_TIME_FORMAT unset.");
+            throw trace.problem(
+                    "%s is '%s', which is not a time such as 2025-01-31T14:00:00. Export the log again, with"
+                                    .formatted(column.name(), Texts.brief(value, 40))
+                            + " SLURM_TIME_FORMAT unset.");
         }
     }
 
@@ -133,20 +134,20 @@ final class SacctReader {
         }
         if (column.name().endsWith("Raw")) {
             if (!WHOLE.matcher(value).matches()) {
-                throw log.unreadable(column.name(), value, "a whole number");
+                throw trace.unreadable(column.name(), value, "a whole number");
             }
             return Double.parseDouble(value) * rawUnit;
         }
         return SlurmDurations.millis(value)
-                        .orElseThrow(
-                                () -> log.unreadable(column.name(), value, "a duration such as 01:30:00 or 2-00:00:00"))
+                        .orElseThrow(() ->
+                                trace.unreadable(column.name(), value, "a duration such as 01:30:00 or 2-00:00:00"))
                 / 1000.0;
     }
 
     private double count(Column column, CSVRecord row) {
         Matcher count = COUNT.matcher(column.in(row));
         if (!count.matches()) {
-            throw log.unreadable(column.name(), column.in(row), "a number");
+            throw trace.unreadable(column.name(), column.in(row), "a number");
         }
         // sacct shortens 1536 to 1.50K.
         return Math.rint(Double.parseDouble(count.group(1)) * (count.group(2).isEmpty() ? 1 : 1024));
@@ -170,7 +171,7 @@ final class SacctReader {
     private Column required(String... names) {
         Column column = optional(names);
         if (column == null) {
-            throw log.problem(
+            throw trace.problem(
                     "there is no column " + names[0] + ". Export the log with `" + ClusterTrace.EXPORT + "`.");
         }
         return column;
@@ -178,7 +179,7 @@ final class SacctReader {
 
     private IOException unwrap(UncheckedIOException e) {
         if (e.getCause() instanceof CSVException) {
-            throw log.problem("a quotation mark is out of place. Mend or remove the line.");
+            throw trace.problem("a quotation mark is out of place. Mend or remove the line.");
         }
         return requireNonNull(e.getCause());
     }

@@ -6,7 +6,7 @@ import java.util.StringTokenizer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The Standard Workload Format of the Parallel Workloads Archive. */
+/** Reads logs in the Standard Workload Format of the Parallel Workloads Archive. */
 final class SwfReader {
     private static final int FIELDS = 18;
     private static final Pattern SIZE =
@@ -14,11 +14,11 @@ final class SwfReader {
     private static final Pattern START = Pattern.compile("\\s*(;.*|[0-9]+\\s+-?[0-9].*)?");
     private static final Pattern NUMBER = Pattern.compile("-?[0-9]+(\\.[0-9]*)?([eE][-+]?[0-9]+)?");
 
-    private final TraceBuilder log;
+    private final TraceBuilder builder;
     private boolean processorsStated;
 
-    SwfReader(TraceBuilder log) {
-        this.log = log;
+    SwfReader(TraceBuilder builder) {
+        this.builder = builder;
     }
 
     static boolean mayHave(String line) {
@@ -37,11 +37,11 @@ final class SwfReader {
             return;
         }
         if (fields.size() != FIELDS) {
-            throw log.problem("a job has %d fields, with spaces between, and this line has %d. Mend or remove it."
+            throw builder.problem("a job has %d fields, with spaces between, and this line has %d. Mend or remove it."
                     .formatted(FIELDS, fields.size()));
         }
         double requested = number(fields, 8, "processors requested");
-        log.add(
+        builder.add(
                 number(fields, 2, "submit time"),
                 number(fields, 4, "run time"),
                 number(fields, 9, "time requested"),
@@ -52,14 +52,14 @@ final class SwfReader {
         Matcher size = SIZE.matcher(line);
         if (size.matches() && !processorsStated) {
             processorsStated = size.group(1).equalsIgnoreCase("Procs");
-            log.machineHas(Integer.parseInt(size.group(2)));
+            builder.machineHas(Integer.parseInt(size.group(2)));
         }
     }
 
     private double number(List<String> fields, int field, String meaning) {
         String value = fields.get(field - 1);
         if (!NUMBER.matcher(value).matches()) {
-            throw log.unreadable("field " + field + " (" + meaning + ")", value, "a number such as 90, 1.5 or -1");
+            throw builder.unreadable("field " + field + " (" + meaning + ")", value, "a number such as 90, 1.5 or -1");
         }
         return Double.parseDouble(value);
     }

@@ -7,7 +7,7 @@ import java.util.OptionalInt;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 
-/** Gathers a log's jobs, whatever its format, and knows the line that is being read. */
+/** Collects a log's jobs, whatever its format, and keeps the number of the current line for error messages. */
 final class TraceBuilder {
     static final int MAX_JOBS = 5_000_000;
     static final int TITLE_LINES = 100;

@@ -1,4 +1,4 @@
-package org.favorgrid.broker.output;
+package org.favorgrid.broker;
 
 import static java.util.Objects.requireNonNull;
 
@@ -19,10 +19,10 @@ import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.ManifestCodec;
 
-/** Fetches a result's blobs into the job's state folder, checked and durable. It runs on a transfer thread. */
-public final class ResultDownload {
+/** Downloads one result's blobs into the job's state folder, verifies them and flushes them to disk. */
+final class ResultDownload {
     /** The worker or the way to it is at fault, and not this machine. */
-    public static final class RemoteException extends IOException {
+    static final class RemoteException extends IOException {
         RemoteException(IOException cause) {
             super(cause.getMessage(), cause);
         }
@@ -38,8 +38,7 @@ public final class ResultDownload {
     }
 
     /** Returns its outputs. Blobs that an earlier try fetched are not fetched again. */
-    public static Collection<ManifestEntry> fetch(AttemptResult result, Path folder, Blobs.Source remote)
-            throws IOException {
+    static Collection<ManifestEntry> fetch(AttemptResult result, Path folder, Blobs.Source remote) throws IOException {
         return new ResultDownload(folder, remote).fetchAll(result);
     }
 

@@ -1,0 +1,159 @@
+package org.favorgrid.broker;
+
+import java.io.IOException;
+import java.util.Optional;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.core.BrokerCore;
+import org.favorgrid.broker.core.TaskGroupCore;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.PhaseTable;
+import org.favorgrid.broker.output.PhaseAppender;
+import org.favorgrid.broker.plan.PhaseSequencer;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.result.ResultRecorder;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderSource;
+
+/** Takes one run of a job from phase to phase, decides when the run is over, and records how it ended. */
+final class JobLifecycle {
+    /** Ends the message for a job that is stopped because one of its inputs has changed. */
+    static final String RUN_AGAIN = ". Run the same command again to go on with what is there now.";
+
+    private final JobRequest request;
+    private final Journal journal;
+    private final BrokerCore core;
+    private final ResultRecorder recorder;
+    private final JobFolderServices files;
+    private final JobStatusKeeper status;
+    private final Optional<TaskFeed> feed;
+    private final PhaseSequencer phases;
+    private Optional<JobState> stoppedAs = Optional.empty();
+    private String error = "";
+
+    JobLifecycle(
+            JobRequest request,
+            Journal journal,
+            BrokerCore core,
+            ResultRecorder recorder,
+            JobFolderServices files,
+            JobStatusKeeper status,
+            Optional<TaskFeed> feed) {
+        this.request = request;
+        this.journal = journal;
+        this.core = core;
+        this.recorder = recorder;
+        this.files = files;
+        this.status = status;
+        this.feed = feed;
+        phases = new PhaseSequencer(request, journal, files.view);
+    }
+
+    /** Makes this turn the last. Of several reasons, the first counts. */
+    void stop(JobState state, String why) {
+        if (stoppedAs.isEmpty()) {
+            stoppedAs = Optional.of(state);
+            error = why;
+        }
+    }
+
+    /** Stops the job because a file that its tasks have opened has changed. */
+    void stopForChange(String path) {
+        stop(JobState.FAILED, new FolderSource.ChangedException(path).getMessage() + RUN_AGAIN);
+    }
+
+    boolean isOver() {
+        return isPhaseDone() || stoppedAs.isPresent();
+    }
+
+    /** Returns why it is of no use to go on with the job, if that is so. */
+    Optional<String> whyGiveUp() {
+        if (stoppedAs.isPresent() || recorder.checking() > 0) {
+            return Optional.empty();
+        }
+        Optional<String> declined = core.declinedByAll();
+        if (declined.isPresent()) {
+            return Optional.of((request.onGrid()
+                            ? "no worker can run its tasks; " + declined.get()
+                            : "this machine cannot run its tasks: "
+                                    + declined.get().replaceFirst("^.*?: ", ""))
+                    + ". Pass --only-inputs if they need only what is named"
+                    + (request.onGrid() ? "." : ", or --in-place."));
+        }
+        // No other worker will ever join an embedded run.
+        if (!request.onGrid() && core.fitsNowhere()) {
+            return Optional.of("this machine cannot run it: " + Texts.sentence(core.waitingReason()));
+        }
+        JobStatus latest = status.status();
+        return !request.keepGoing() && feed.isEmpty() && latest.succeeded() + latest.held() == 0 && core.isDoomed()
+                ? Optional.of(
+                        "every task so far has failed, also those taken from all over the job. Mend the first error, or pass --keep-going to run them all.")
+                : Optional.empty();
+    }
+
+    /** Begins the next phase if the current one is done and the job may go on. Returns whether it has. */
+    boolean beginNextPhase() throws IOException {
+        if (!isPhaseDone() || stoppedAs.isPresent()) {
+            return false;
+        }
+        files.opened.checkAllAndForget().ifPresent(this::stopForChange);
+        PhaseTable.Phase phase = journal.phases().current();
+        if (phase.isLast() || stoppedAs.isPresent()) {
+            return false;
+        }
+        if (status.hasFailedTasks()) {
+            int left = status.status().total() - phase.lastTask();
+            stop(
+                    JobState.FAILED,
+                    "%s after line %d did not start, since they wait for a task that has failed."
+                            .formatted(Texts.count(left, "task"), phase.waitLine()));
+            return false;
+        }
+        files.writer.flush();
+        try {
+            status.addKept(phases.next());
+        } catch (FavorException e) {
+            stop(JobState.FAILED, String.valueOf(e.getMessage()));
+            return false;
+        }
+        files.writer.beginPhase();
+        PhaseTable.Phase next = journal.phases().current();
+        for (TaskGroupCore group : core.parts()) {
+            int number = group.job().part();
+            group.nextPhase(
+                    journal.tasks().countWaiting(number, next), journal.tasks().labsWithHeldResults(number, next));
+        }
+        return true;
+    }
+
+    /** After the last turn, completes the outputs, deletes what is left over, and commits how the job ended. */
+    void finish() throws IOException {
+        if (feed.isPresent()) {
+            feed.get().finish();
+        }
+        files.writer.flush();
+        journal.attempts().dropRunning("the job was stopped");
+        new PhaseAppender(request, journal, files.view).appendAll();
+        journal.attempts().dropStrayBlobs();
+        FileTrees.delete(journal.folder().live());
+        boolean ranAllTasks =
+                isPhaseDone() && error.isEmpty() && journal.phases().current().isLast();
+        status.conclude(ranAllTasks ? status.outcome() : stoppedAs.orElse(status.outcome()), error);
+    }
+
+    /** Commits that the job has failed because a result could not be written. */
+    void failToDeliver(IOException cause) {
+        status.conclude(
+                JobState.FAILED,
+                "cannot deliver a result: " + FileTrees.describe(cause) + ". Mend that in " + request.folder() + " or "
+                        + journal.folder().root() + ", and run the same command again to resume.");
+    }
+
+    private boolean isPhaseDone() {
+        return core.isDone()
+                && recorder.checking() == 0
+                && feed.map(TaskFeed::isDone).orElse(true);
+    }
+}

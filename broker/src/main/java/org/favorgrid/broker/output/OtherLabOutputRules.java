@@ -1,0 +1,75 @@
+package org.favorgrid.broker.output;
+
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Function;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.FileTable;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+
+/** Limits what a task that ran in another lab may leave: it may create visible files, and change or delete only what is named. */
+final class OtherLabOutputRules {
+    private OtherLabOutputRules() {}
+
+    /** A link may lead out of the folder only to a path in the command. Otherwise a later job might send a private file out. */
+    static boolean allowsLink(JobRequest request, TaskRecord task, ManifestEntry link) {
+        return OutputRules.staysInside(
+                        link.path(), link.target(), request.folder().toString())
+                || Texts.pathMention(link.target()).matcher(task.command()).find();
+    }
+
+    /** Returns why the output is forbidden, if it is. The state is that of its path in the job folder. */
+    static Optional<String> refusal(
+            OutputPlanner.Context context,
+            ManifestEntry output,
+            FileState state,
+            boolean isNamed,
+            Function<String, Optional<ManifestEntry>> inputs)
+            throws IOException {
+        String path = output.path();
+        boolean isFolder = output.kind() == ManifestEntry.Kind.FOLDER && state.type() == FileState.Type.FOLDER;
+        // What another task of this phase has made there is a clash, and has its own rules.
+        boolean existed = state.exists()
+                && (context.view().findEvenIfIgnored(path).isPresent()
+                        || !context.view().originals().hasChanged(path));
+        if (!isNamed
+                && !isFolder
+                && inputs.apply(path)
+                        .filter(input -> input.kind() != ManifestEntry.Kind.FOLDER)
+                        .isEmpty()) {
+            if (existed
+                    && !(context.redoing()
+                            && output.kind() == ManifestEntry.Kind.FILE
+                            && state.size() == output.blob().size()
+                            && Blobs.hash(FileNames.resolve(context.request().folder(), path))
+                                    .equals(output.blob()))) {
+                return Optional.of("it changed %s, which another lab may do only if that is named; add -i %s"
+                        .formatted(path, Texts.quoted(path)));
+            }
+            if (JobPaths.isHidden(path) && output.kind() != ManifestEntry.Kind.DELETED) {
+                return Optional.of(
+                        "it made the hidden path %s, which another lab may do only if -o gives it".formatted(path));
+            }
+        }
+        if (existed
+                && context.journal()
+                        .files()
+                        .planned(path)
+                        .filter(FileTable.Planned::program)
+                        .isPresent()) {
+            return Optional.of("it changed " + path + ", a program that the job runs, which another lab may not do");
+        }
+        return state.type() == FileState.Type.FILE
+                        && state.links() > 1
+                        && output.kind() != ManifestEntry.Kind.DELETED
+                        && !context.redoing()
+                ? Optional.of("it changed " + path + ", which has other hard links that another lab cannot see")
+                : Optional.empty();
+    }
+}
