@@ -164,7 +164,7 @@ public final class Crowd {
         LabAuthority authority = lab.authority();
         var address = lab.settings().local();
         List<Credentials> keys = Stream.iterate(1, n -> n + 1).limit(size).map(n -> authority.issue(Role.WORKER, "node-" + n, address)).toList();
-        try (MemberDatabase register = lab.register(authority.lab())) {
+        try (MemberDatabase register = lab.memberDatabase(authority.lab())) {
             register.change(tables -> keys.forEach(key -> tables.members().add(key.keyFingerprint(), Role.WORKER, key.identity().name(), Instant.now())));
         }
         return keys;

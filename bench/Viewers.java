@@ -138,7 +138,7 @@ public final class Viewers {
         }
 
         @Override
-        public void readRegister() {}
+        public void reloadMembers() {}
 
         private long turn(long now) {
             for (int n = Math.min(ATTEMPTS_A_TURN, leases.size()); n > 0; n--) {
@@ -295,7 +295,7 @@ public final class Viewers {
         var chain = folder.create("alpha", address, address, Optional.of(new Address("127.0.0.1", PORT + 2)), Optional.empty(), "operator", root.resolve("user.key")).lab();
         var lab = new BusyLab(chain.id());
         lab.loop.start();
-        try (MemberDatabase register = folder.register(chain); PageServer pages = PageServer.start(folder, lab)) {
+        try (MemberDatabase register = folder.memberDatabase(chain); PageServer pages = PageServer.start(folder, lab)) {
             register.change(tables -> {
                 for (int n = 0; n < WORKERS; n++) {
                     tables.members().add("worker" + n, Role.WORKER, "pc" + n, Instant.now());

@@ -54,7 +54,7 @@ final class CoreLoader {
         List<RecoveredState.Part> parts = new ArrayList<>();
         for (int part = 0; part < profiles.size(); part++) {
             parts.add(new RecoveredState.Part(
-                    request.terms(user, header, part, profiles.get(part)),
+                    request.groupConfig(user, header, part, profiles.get(part)),
                     new JournalTaskSource(
                             journal,
                             part,
@@ -80,6 +80,6 @@ final class CoreLoader {
                         journal.judged(true).keySet(),
                         journal.judged(false).keySet(),
                         parts)
-                .takeUp(EventLoop.now());
+                .toCore(EventLoop.now());
     }
 }

@@ -99,9 +99,9 @@ class FormatsIT {
             LabChain lab = LabFolder.in(home).authority().lab();
             assertThat(LabFolder.in(home).settings().advertise().port()).isEqualTo(7400);
             assertThat(Credentials.load(home.userKey()).lab()).isEqualTo(lab);
-            try (MemberDatabase register = LabFolder.in(home).register(lab);
-                    LedgerDatabase books = LabFolder.in(home).books()) {
-                register.change(tables -> {
+            try (MemberDatabase memberDatabase = LabFolder.in(home).memberDatabase(lab);
+                    LedgerDatabase books = LabFolder.in(home).ledger()) {
+                memberDatabase.change(tables -> {
                     assertThat(tables.members().names(Role.USER)).containsExactly("operator");
                     assertThat(tables.members().names(Role.WORKER)).containsExactly("cluster", "w1");
                     assertThat(tables.invitations().all())
@@ -206,8 +206,8 @@ class FormatsIT {
     private Map<Path, Opener> databases() throws IOException {
         LabChain lab = LabFolder.in(alpha).authority().lab();
         Map<Path, Opener> all = new LinkedHashMap<>();
-        all.put(LabFolder.in(alpha).registerFile(), file -> new MemberDatabase(file, lab).close());
-        all.put(LabFolder.in(alpha).booksFile(), file -> new LedgerDatabase(file).close());
+        all.put(LabFolder.in(alpha).membersFile(), file -> new MemberDatabase(file, lab).close());
+        all.put(LabFolder.in(alpha).ledgerFile(), file -> new LedgerDatabase(file).close());
         all.put(LabFolder.in(alpha).historyFile(), file -> new MetricHistory(file).close());
         all.put(
                 fixture.file("beta/user/digests.db"),

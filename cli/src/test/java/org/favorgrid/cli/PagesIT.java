@@ -83,9 +83,10 @@ class PagesIT {
         // A third lab sees the loan, and nothing of the job.
         browser.get(gamma.settings().web().orElseThrow().url() + "/grid");
         awaitText("#labs", "1 to alpha");
-        try (MemberDatabase register = beta.register(beta.authority().lab())) {
+        try (MemberDatabase memberDatabase =
+                beta.memberDatabase(beta.authority().lab())) {
             browser.get(beta.settings().web().orElseThrow().url() + "/login?key="
-                    + register.with(tables -> tables.logins().issue("bea", Instant.now())));
+                    + memberDatabase.with(tables -> tables.logins().issue("bea", Instant.now())));
         }
         browser.findElement(By.linkText("Jobs")).click();
         awaitText("#jobs", "from lab alpha");
@@ -127,8 +128,8 @@ class PagesIT {
 
     private static Invitation invite(LabFolder lab, Role role, String name) throws IOException {
         LabChain chain = lab.authority().lab();
-        try (MemberDatabase register = lab.register(chain)) {
-            return new OperatorActions(lab, chain.id(), register, "the test")
+        try (MemberDatabase memberDatabase = lab.memberDatabase(chain)) {
+            return new OperatorActions(lab, chain.id(), memberDatabase, "the test")
                     .invite(role, name, 1, Duration.ofHours(1));
         }
     }

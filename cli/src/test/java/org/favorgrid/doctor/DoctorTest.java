@@ -78,13 +78,13 @@ class DoctorTest {
             assertThat(said(desk, OK)).contains("accepts worker w1");
             assertThat(said(desk, PROBLEM)).contains("it is not running", "cannot read its share");
 
-            operator.operations.remove(Role.WORKER, "w1");
+            operator.actions.remove(Role.WORKER, "w1");
             assertThat(said(desk, PROBLEM)).contains("worker w1 was removed from lab alpha");
 
             FavorHome beta = lab("beta", Optional.of(invite(operator, Role.PEER, "beta")));
             Rig.eventually()
                     .untilAsserted(() -> assertThat(said(beta, OK)).contains("lab alpha answers", "that of lab alpha"));
-            operator.operations.remove(Role.PEER, "beta");
+            operator.actions.remove(Role.PEER, "beta");
             assertThat(said(beta, WARNING)).contains("has shut out lab beta");
         }
     }
@@ -131,7 +131,7 @@ class DoctorTest {
     }
 
     private static Invitation invite(OperatorSession operator, Role role, String name) throws IOException {
-        return operator.operations.invite(role, name, 1, Duration.ofDays(1));
+        return operator.actions.invite(role, name, 1, Duration.ofDays(1));
     }
 
     private FavorHome home(String name) throws IOException {

@@ -51,7 +51,7 @@ record PeerChecks(LabFolder folder, Findings findings) {
             findings.add(SETTINGS.ok(folder.settingsFile() + " is valid"));
             settings.web().flatMap(WebSettings::tls).ifPresent(this::pagesCertificate);
             Credentials self = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
-            List<KnownLabTable.Lab> labs = register();
+            List<KnownLabTable.Lab> labs = memberDatabase();
             if (FolderLock.isHeld(folder.root())) {
                 running(settings, self);
             } else {
@@ -62,14 +62,14 @@ record PeerChecks(LabFolder folder, Findings findings) {
     }
 
     /** Returns the labs that this one has not shut out. */
-    private List<KnownLabTable.Lab> register() {
+    private List<KnownLabTable.Lab> memberDatabase() {
         try (var operator = new OperatorSession(folder)) {
-            MemberDatabase register = operator.register;
-            register.change(tables -> tables.lineage().requireMayRun());
-            folder.books().close();
+            MemberDatabase memberDatabase = operator.memberDatabase;
+            memberDatabase.change(tables -> tables.epochs().requireMayRun());
+            folder.ledger().close();
             findings.add(DoctorThresholds.backup(
-                    operator.operations.lastBackup(), operator.operations.lastRemoval(), Instant.now()));
-            return register.with(tables -> tables.labs().welcome());
+                    operator.actions.lastBackup(), operator.actions.lastRemoval(), Instant.now()));
+            return memberDatabase.with(tables -> tables.labs().welcome());
         }
     }
 

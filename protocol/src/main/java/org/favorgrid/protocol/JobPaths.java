@@ -30,7 +30,7 @@ public final class JobPaths {
     }
 
     /** Whether Linux could hold this text as a path, or with no limit on names, as a link's target. */
-    static boolean isStorable(String path, int mostInName) {
+    static boolean isStorable(String path, int maxInName) {
         int bytes = 0;
         int inName = 0;
         for (int at = 0; at < path.length(); ) {
@@ -41,7 +41,7 @@ public final class JobPaths {
             inName = c == '/' ? 0 : inName + size;
             if (c == 0
                     || Character.getType(c) == Character.SURROGATE
-                    || inName > mostInName
+                    || inName > maxInName
                     || bytes >= Limits.PATH_CHARS) {
                 return false;
             }

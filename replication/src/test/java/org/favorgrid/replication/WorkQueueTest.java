@@ -20,7 +20,7 @@ class WorkQueueTest {
     @Property(seed = "8", tries = 300)
     void everyTaskIsChosenOnceNeverWhereItIsBarredAndNoWorkerThatIsWantedGoesWithout(@ForAll long seed) {
         var random = new Random(seed);
-        List<WorkerId> sites = IntStream.range(0, 6)
+        List<WorkerId> workerIds = IntStream.range(0, 6)
                 .mapToObj(n -> new WorkerId(new LabId(("" + n % 3).repeat(32)), "w" + n))
                 .toList();
         var affinity = new StorageAffinity();
@@ -28,12 +28,12 @@ class WorkQueueTest {
         Map<Integer, AvoidList> waiting = new HashMap<>();
         Map<Integer, List<Blob>> inputs = new HashMap<>();
         for (int task = 1; task <= 60; task++) {
-            WorkerId other = sites.get(random.nextInt(6));
+            WorkerId other = workerIds.get(random.nextInt(6));
             waiting.put(
                     task,
                     random.nextInt(3) > 0
                             ? AvoidList.NONE
-                            : AvoidList.NONE.and(Set.of(sites.get(random.nextInt(6))), Set.of(other.lab())));
+                            : AvoidList.NONE.and(Set.of(workerIds.get(random.nextInt(6))), Set.of(other.lab())));
             inputs.put(
                     task,
                     random.ints(random.nextInt(3), 1, 9)
@@ -44,7 +44,7 @@ class WorkQueueTest {
         }
 
         while (!waiting.isEmpty()) {
-            WorkerId site = sites.get(random.nextInt(6));
+            WorkerId site = workerIds.get(random.nextInt(6));
             Optional<TaskChoice> choice = queue.choose(site);
             assertThat(choice.isEmpty())
                     .isEqualTo(queue.unwanted().bars(site))

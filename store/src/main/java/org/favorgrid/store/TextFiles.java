@@ -30,11 +30,11 @@ public final class TextFiles {
     }
 
     /** Refuses a file past the limit. */
-    public static Reader open(Path file, int mostMebibytes) throws IOException {
-        if (Files.size(file) > (long) mostMebibytes << 20) {
+    public static Reader open(Path file, int maxMebibytes) throws IOException {
+        if (Files.size(file) > (long) maxMebibytes << 20) {
             throw new FavorException(
                     "%s is larger than the limit of %d MiB. Check that it is the right file, or split it."
-                            .formatted(file, mostMebibytes));
+                            .formatted(file, maxMebibytes));
         }
         return open(Files.newInputStream(file));
     }
@@ -45,8 +45,8 @@ public final class TextFiles {
     }
 
     /** The whole file, if it is within the limit. */
-    public static String read(Path file, int mostMebibytes) throws IOException {
-        try (Reader reader = open(file, mostMebibytes)) {
+    public static String read(Path file, int maxMebibytes) throws IOException {
+        try (Reader reader = open(file, maxMebibytes)) {
             return IOUtils.toString(reader);
         }
     }

@@ -57,14 +57,14 @@ public final class TomlTable {
         return new TomlTable("", new Piece("", 0), MissingNode.getInstance(), 0, Map.of());
     }
 
-    public static TomlTable read(Path file, int mostMebibytes) throws IOException {
-        return read(file, mostMebibytes, Optional.empty());
+    public static TomlTable read(Path file, int maxMebibytes) throws IOException {
+        return read(file, maxMebibytes, Optional.empty());
     }
 
     /** The file may have any number of sections with this name: {@link #tables} parses each whenever it is asked for. */
-    public static TomlTable read(Path file, int mostMebibytes, Optional<String> many) throws IOException {
+    public static TomlTable read(Path file, int maxMebibytes, Optional<String> many) throws IOException {
         String name = file.toString();
-        var outline = new TomlOutline(name, TextFiles.read(file, mostMebibytes), many);
+        var outline = new TomlOutline(name, TextFiles.read(file, maxMebibytes), many);
         List<TomlTable> entries = new AbstractList<>() {
             @Override
             public TomlTable get(int index) {

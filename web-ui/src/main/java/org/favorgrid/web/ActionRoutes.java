@@ -122,7 +122,7 @@ final class ActionRoutes {
                 session.tell(new LoginSession.Notice(
                         false, "Nothing was changed: " + Texts.brief(String.valueOf(e.getMessage()), 600), ""));
             }
-            lab.readRegister();
+            lab.reloadMembers();
             snapshots.outdate();
             request.redirect(
                     optional(request, "back")

@@ -117,7 +117,7 @@ public final class PageServer implements AutoCloseable {
         LOG.info("its pages are at {}/ (to sign in: favor peer login)", web.url());
 
         LabChain self = folder.authority().lab();
-        MemberDatabase database = folder.register(self);
+        MemberDatabase database = folder.memberDatabase(self);
         closings.push(database::close);
         var snapshots = new SnapshotCache(self, settings, database, lab);
         closings.push(new MetricSampler(self.id(), snapshots::view, history)::close);

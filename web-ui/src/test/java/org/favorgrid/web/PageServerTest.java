@@ -82,7 +82,7 @@ class PageServerTest {
 
     private static LabFolder folder;
     private static LabId lab;
-    private static MemberDatabase register;
+    private static MemberDatabase memberDatabase;
     private static LabPeer peer;
     private static URI site;
     private static Browser viewer;
@@ -98,8 +98,8 @@ class PageServerTest {
                 StandardOpenOption.APPEND);
         LabChain chain = folder.authority().lab();
         lab = chain.id();
-        register = later(folder.register(chain));
-        register.change(tables -> {
+        memberDatabase = later(folder.memberDatabase(chain));
+        memberDatabase.change(tables -> {
             Stream.of("secret-pc", "secret-spare")
                     .forEach(name -> tables.members().add(name, Role.WORKER, name, Instant.now()));
             tables.members().add("user", Role.USER, "secret-ana", Instant.now());
@@ -249,7 +249,7 @@ class PageServerTest {
     }
 
     private static String link(Instant issued) {
-        return "/login?key=" + register.with(tables -> tables.logins().issue("secret-login", issued));
+        return "/login?key=" + memberDatabase.with(tables -> tables.logins().issue("secret-login", issued));
     }
 
     private static Browser signedIn() throws Exception {
@@ -269,7 +269,8 @@ class PageServerTest {
     }
 
     private static LabRules.Duty dutyOf(String worker) {
-        return register.with(tables -> tables.controls().placements())
+        return memberDatabase
+                .with(tables -> tables.controls().placements())
                 .getOrDefault(worker, LabRules.Placement.NONE)
                 .duty();
     }
@@ -408,7 +409,7 @@ class PageServerTest {
 
     @Test
     void anOperatorInvitesSetsAShareMovesAndRemovesOrIsToldWhyNot() throws Exception {
-        register.change(tables -> tables.members().add("bo", Role.USER, "bo", Instant.now()));
+        memberDatabase.change(tables -> tables.members().add("bo", Role.USER, "bo", Instant.now()));
 
         assertThat(operator.submit("invite", Map.of("kind", "worker", "name", "desk", "uses", "3")))
                 .contains("favor worker --join favor-worker-");
@@ -484,7 +485,7 @@ class PageServerTest {
         tls.init(null, trust.getTrustManagers(), null);
 
         try (PageServer pages = PageServer.start(secure, peer);
-                MemberDatabase its = secure.register(secure.authority().lab())) {
+                MemberDatabase its = secure.memberDatabase(secure.authority().lab())) {
             assertThat(pages.awaitStart()).isTrue();
             String secret = its.with(tables -> tables.logins().issue("ana", Instant.now()));
             HttpResponse<String> answer = HttpClient.newBuilder()

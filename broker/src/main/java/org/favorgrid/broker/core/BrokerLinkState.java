@@ -109,7 +109,7 @@ final class BrokerLinkState {
         caughtUp.remove(site);
     }
 
-    void lostAll(Predicate<WorkerId> sites) {
-        caughtUp.removeIf(sites);
+    void lostAll(Predicate<WorkerId> workerIds) {
+        caughtUp.removeIf(workerIds);
     }
 }

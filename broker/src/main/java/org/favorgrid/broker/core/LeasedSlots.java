@@ -91,9 +91,9 @@ final class LeasedSlots {
         return List.copyOf(bySite.getOrDefault(site, Map.of()).values());
     }
 
-    List<LeasedSlot> where(Predicate<WorkerId> sites) {
+    List<LeasedSlot> where(Predicate<WorkerId> workerIds) {
         return bySite.entrySet().stream()
-                .filter(site -> sites.test(site.getKey()))
+                .filter(site -> workerIds.test(site.getKey()))
                 .flatMap(site -> site.getValue().values().stream())
                 .toList();
     }

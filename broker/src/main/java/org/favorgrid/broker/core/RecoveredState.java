@@ -39,7 +39,7 @@ public record RecoveredState(
     public record Running(AttemptId attempt, WorkerId site, int slot) {}
 
     /** Returns a core that goes on from this state. */
-    public BrokerCore takeUp(long now) {
+    public BrokerCore toCore(long now) {
         long[] serial = {firstSerial};
         OptionalLong began = ageMillis.isPresent() ? OptionalLong.of(now - ageMillis.getAsLong()) : ageMillis;
         List<TaskGroupCore> cores = new ArrayList<>();

@@ -97,9 +97,9 @@ final class SentAttempts {
         return running;
     }
 
-    List<SentAttempt> where(Predicate<WorkerId> sites) {
+    List<SentAttempt> where(Predicate<WorkerId> workerIds) {
         return byId.values().stream()
-                .filter(attempt -> sites.test(attempt.site))
+                .filter(attempt -> workerIds.test(attempt.site))
                 .toList();
     }
 

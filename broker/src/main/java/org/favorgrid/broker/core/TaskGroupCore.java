@@ -384,8 +384,8 @@ public final class TaskGroupCore {
                 now);
     }
 
-    private void endLeases(Predicate<WorkerId> sites) {
-        slots.where(sites).forEach(slots::endLease);
-        link.lostAll(sites);
+    private void endLeases(Predicate<WorkerId> workerIds) {
+        slots.where(workerIds).forEach(slots::endLease);
+        link.lostAll(workerIds);
     }
 }

@@ -323,7 +323,7 @@ public final class TaskTable {
     public record Group(String cause, int count, List<Integer> first) {}
 
     /** The most common causes among the tasks in a state. For a success, the cause is a remark. */
-    public List<Group> byCause(TaskRecord.State state, int mostGroups, int mostNumbers) {
+    public List<Group> byCause(TaskRecord.State state, int maxGroups, int maxNumbers) {
         return database.list(
                 "SELECT text, tasks, id FROM cause WHERE state = ? ORDER BY tasks DESC, first LIMIT ?",
                 row -> new Group(
@@ -333,8 +333,8 @@ public final class TaskTable {
                                 "SELECT task FROM caused WHERE cause = ? ORDER BY task LIMIT ?",
                                 each -> each.getInt(1),
                                 row.getLong(3),
-                                mostNumbers)),
+                                maxNumbers)),
                 state.name(),
-                mostGroups);
+                maxGroups);
     }
 }

@@ -63,7 +63,7 @@ public record JobRequest(
 
     private static final int DEFAULT_RETRIES = 2;
 
-    public TaskGroupConfig terms(Identity user, JobHeader header, int part, TaskProfile profile) {
+    public TaskGroupConfig groupConfig(Identity user, JobHeader header, int part, TaskProfile profile) {
         var setting = new TaskSettings(
                 name,
                 new FolderAccess(folder.toString(), home.toString(), mode),

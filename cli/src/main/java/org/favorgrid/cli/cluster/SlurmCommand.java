@@ -169,7 +169,7 @@ final class SlurmCommand implements Callable<Integer> {
                             + " that in a file, and pass the file to --join.");
             try (var operator = new OperatorSession(LabFolder.in(folder.home()))) {
                 Enrolment.joinAsMember(
-                        operator.operations.invite(Role.WORKER, "cluster", 1, Duration.ofMinutes(10)), folder.key());
+                        operator.actions.invite(Role.WORKER, "cluster", 1, Duration.ofMinutes(10)), folder.key());
             }
         }
     }

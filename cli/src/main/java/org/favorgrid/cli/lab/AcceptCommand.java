@@ -22,7 +22,7 @@ final class AcceptCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (var operator = new OperatorSession()) {
-            KnownLabTable.Lab lab = operator.operations.accept(name);
+            KnownLabTable.Lab lab = operator.actions.accept(name);
             operator.askPeer();
             Terminal.say("Our users' jobs may now go to lab %s (%s).".formatted(lab.name(), lab.id()));
         }

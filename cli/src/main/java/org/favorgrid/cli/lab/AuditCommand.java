@@ -58,14 +58,16 @@ final class AuditCommand implements Callable<Integer> {
         }
         List<List<Object>> rows = new ArrayList<>();
         try (var operator = new OperatorSession();
-                LedgerDatabase books = operator.folder.books()) {
+                LedgerDatabase books = operator.folder.ledger()) {
             Map<LabId, String> names = new HashMap<>(Map.of(operator.lab.id(), operator.lab.name()));
-            operator.register.with(tables -> tables.labs().all()).forEach(known -> names.put(known.id(), known.name()));
+            operator.memberDatabase
+                    .with(tables -> tables.labs().all())
+                    .forEach(known -> names.put(known.id(), known.name()));
             String labId = lab.isEmpty()
                     ? ""
                     : (lab.equals(operator.lab.name())
                                     ? operator.lab.id()
-                                    : operator.register
+                                    : operator.memberDatabase
                                             .with(tables -> tables.labs().named(lab))
                                             .id())
                             .hex();

@@ -24,7 +24,7 @@ final class ChangesCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         List<List<Object>> rows = new ArrayList<>();
         try (var operator = new OperatorSession()) {
-            operator.register
+            operator.memberDatabase
                     .with(tables -> tables.changes().latest(Integer.MAX_VALUE))
                     .forEach(change -> rows.add(List.of(
                             change.time().truncatedTo(ChronoUnit.SECONDS).toString(), change.who(), change.what())));

@@ -27,19 +27,19 @@ public final class ConfirmCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (var operator = new OperatorSession(LabFolder.in(FavorHome.open()))) {
-            if (operator.register.with(tables -> tables.lineage().isConfirmed())) {
+            if (operator.memberDatabase.with(tables -> tables.epochs().isConfirmed())) {
                 Terminal.say(
                         "There is nothing to confirm: the lab has not been restored, or its members have been confirmed since.");
                 return 0;
             }
-            operator.operations.admitted().forEach(System.out::println);
+            operator.actions.admitted().forEach(System.out::println);
             if (!yes && !isAgreed()) {
                 Terminal.endLine();
                 Terminal.say(
                         "Nothing was confirmed. Shut out those that no longer belong with `favor peer remove lab|worker|user NAME`, and run this again.");
                 return 1;
             }
-            operator.operations.confirm();
+            operator.actions.confirm();
             Terminal.say("Confirmed. Next: run `favor peer`, then `favor doctor`.");
         }
         return 0;

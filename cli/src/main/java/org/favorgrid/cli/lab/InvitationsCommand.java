@@ -32,7 +32,7 @@ final class InvitationsCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         List<Row> rows;
         try (var operator = new OperatorSession()) {
-            rows = operator.register.with(tables -> tables.invitations().all()).stream()
+            rows = operator.memberDatabase.with(tables -> tables.invitations().all()).stream()
                     .map(issued -> new Row(
                             issued.id().substring(0, ID_CHARS),
                             issued.role().word(),

@@ -40,7 +40,7 @@ final class InviteCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (var operator = new OperatorSession()) {
             System.out.println(
-                    operator.operations.invite(kind.role, name, uses, expires).token());
+                    operator.actions.invite(kind.role, name, uses, expires).token());
         }
         return 0;
     }

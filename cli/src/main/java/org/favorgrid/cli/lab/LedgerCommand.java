@@ -33,9 +33,9 @@ final class LedgerCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         List<List<Object>> rows = new ArrayList<>();
         try (var operator = new OperatorSession();
-                LedgerDatabase books = operator.folder.books()) {
+                LedgerDatabase books = operator.folder.ledger()) {
             for (KnownLabTable.Lab lab :
-                    operator.register.with(tables -> tables.labs().all())) {
+                    operator.memberDatabase.with(tables -> tables.labs().all())) {
                 LabAccount account = books.account(lab.id());
                 rows.add(List.of(
                         lab.name(),

@@ -26,7 +26,7 @@ final class LoginCommand implements Callable<Integer> {
                     .web()
                     .orElseThrow(() -> new FavorException("this lab serves no pages. Set web = \"HOST:PORT\" in "
                             + operator.folder.settingsFile() + ", and start the peer again."));
-            String secret = operator.register.with(
+            String secret = operator.memberDatabase.with(
                     tables -> tables.logins().issue(System.getProperty("user.name"), Instant.now()));
             System.out.println(web.signInUrl() + "/login?key=" + secret);
             if (!FolderLock.isHeld(operator.folder.root())) {

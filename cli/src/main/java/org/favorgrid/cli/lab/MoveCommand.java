@@ -39,8 +39,8 @@ final class MoveCommand implements Callable<Integer> {
             throw new FavorException("give either --to POOL or --by-rules.");
         }
         try (var operator = new OperatorSession()) {
-            List<String> chosen = selection.toChange(operator.roll(), names);
-            operator.operations.move(chosen, byRules ? Optional.empty() : Optional.of(pool));
+            List<String> chosen = selection.toChange(operator.workerDirectory(), names);
+            operator.actions.move(chosen, byRules ? Optional.empty() : Optional.of(pool));
             operator.askPeer();
             Terminal.say(
                     byRules

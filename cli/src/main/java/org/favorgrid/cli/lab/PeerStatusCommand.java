@@ -72,7 +72,7 @@ final class PeerStatusCommand implements Callable<Integer> {
                         "the peer of lab " + operator.lab.name() + " is not running. Start it with `favor peer`.");
                 return 1;
             }
-            status = operator.register.with(tables -> describe(live.get(), operator.lab.id(), tables));
+            status = operator.memberDatabase.with(tables -> describe(live.get(), operator.lab.id(), tables));
         }
         System.out.println(json ? Json.pretty(status) : text(status));
         return 0;

@@ -24,7 +24,7 @@ final class RemoveCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (var operator = new OperatorSession()) {
-            String done = operator.operations.remove(kind.role, name);
+            String done = operator.actions.remove(kind.role, name);
             operator.askPeer();
             Terminal.say(done);
         }

@@ -51,10 +51,10 @@ final class UsersCommand implements Callable<Integer> {
         List<List<Object>> rows = new ArrayList<>();
         try (var operator = new OperatorSession()) {
             if (!name.isEmpty()) {
-                operator.operations.allow(
+                operator.actions.allow(
                         name, Optional.ofNullable(share), Optional.of(limit).filter(given -> !given.isEmpty()));
             }
-            operator.register.change(tables -> {
+            operator.memberDatabase.change(tables -> {
                 Map<String, LabRules.Allowance> allowances = tables.controls().allowances();
                 for (String user : name.isEmpty() ? tables.members().names(Role.USER) : List.of(name)) {
                     LabRules.Allowance allowance = allowances.getOrDefault(user, LabRules.Allowance.USUAL);

@@ -28,7 +28,7 @@ final class WithdrawCommand implements Callable<Integer> {
                 ? Invitation.parse(given).id()
                 : given;
         try (var operator = new OperatorSession()) {
-            int count = operator.operations.withdraw(issued -> issued.name().equals(given)
+            int count = operator.actions.withdraw(issued -> issued.name().equals(given)
                     || (id.length() >= InvitationsCommand.ID_CHARS
                             && issued.id().startsWith(id)));
             if (count == 0) {

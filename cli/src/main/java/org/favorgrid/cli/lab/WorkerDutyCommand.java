@@ -66,8 +66,8 @@ abstract class WorkerDutyCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (var operator = new OperatorSession()) {
-            List<String> chosen = selection.toChange(operator.roll(), names);
-            operator.operations.assign(chosen, duty);
+            List<String> chosen = selection.toChange(operator.workerDirectory(), names);
+            operator.actions.assign(chosen, duty);
             operator.askPeer();
             Terminal.say(done.replace(
                     "%s", Texts.count(chosen.size(), "worker") + ": " + Texts.brief(String.join(", ", chosen), 200)));

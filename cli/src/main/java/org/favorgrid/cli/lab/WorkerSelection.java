@@ -21,28 +21,29 @@ final class WorkerSelection {
     String where = "";
 
     /** With neither names nor --where, all of them. */
-    List<LabStatus.Worker> of(WorkerDirectory roll, List<String> names) {
-        List<String> known = roll.workers().stream().map(LabStatus.Worker::name).toList();
+    List<LabStatus.Worker> of(WorkerDirectory directory, List<String> names) {
+        List<String> known =
+                directory.workers().stream().map(LabStatus.Worker::name).toList();
         for (String name : names) {
             if (!known.contains(name)) {
                 throw new FavorException(Texts.sentence("no worker is called " + name + Spelling.hint(name, known))
                         + " `favor peer workers` lists them.");
             }
         }
-        return (where.isEmpty() ? roll.workers() : matching(roll))
+        return (where.isEmpty() ? directory.workers() : matching(directory))
                 .stream()
                         .filter(worker -> names.isEmpty() || names.contains(worker.name()))
                         .toList();
     }
 
     /** Selects workers for a change. An empty selection is refused, so that an omission never changes them all. */
-    List<String> toChange(WorkerDirectory roll, List<String> names) {
+    List<String> toChange(WorkerDirectory directory, List<String> names) {
         if (names.isEmpty() && where.isEmpty()) {
             throw new FavorException(
                     "name the workers, or choose them with --where EXPR. For all of them, use --where true.");
         }
         List<String> chosen =
-                of(roll, names).stream().map(LabStatus.Worker::name).toList();
+                of(directory, names).stream().map(LabStatus.Worker::name).toList();
         if (chosen.isEmpty()) {
             throw new FavorException(
                     "no worker matches, so nothing was changed. A worker that is offline has no attributes but its name and state.");
@@ -50,7 +51,7 @@ final class WorkerSelection {
         return chosen;
     }
 
-    private List<LabStatus.Worker> matching(WorkerDirectory roll) {
+    private List<LabStatus.Worker> matching(WorkerDirectory directory) {
         Expression condition;
         try {
             condition = Expression.parse(where);
@@ -58,11 +59,13 @@ final class WorkerSelection {
             throw new FavorException("--where: " + Texts.sentence(String.valueOf(e.getMessage())), e);
         }
         Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        roll.workers().forEach(worker -> names.addAll(roll.attributes(worker).names()));
+        directory
+                .workers()
+                .forEach(worker -> names.addAll(directory.attributes(worker).names()));
         condition.attributes().stream()
                 .filter(name -> !names.contains(name))
                 .forEach(name -> Terminal.say(
                         Texts.sentence("Note: no worker has attribute `" + name + "`" + Spelling.hint(name, names))));
-        return roll.where(condition);
+        return directory.where(condition);
     }
 }

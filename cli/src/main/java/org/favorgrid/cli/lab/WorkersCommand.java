@@ -33,13 +33,13 @@ final class WorkersCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        WorkerDirectory roll;
+        WorkerDirectory directory;
         try (var operator = new OperatorSession()) {
-            roll = operator.roll();
+            directory = operator.workerDirectory();
         }
         List<List<Object>> rows = new ArrayList<>();
-        for (LabStatus.Worker worker : selection.of(roll, names)) {
-            Attributes attributes = roll.attributes(worker);
+        for (LabStatus.Worker worker : selection.of(directory, names)) {
+            Attributes attributes = directory.attributes(worker);
             if (names.isEmpty()) {
                 Value version = attributes.get("version");
                 rows.add(List.of(
@@ -62,7 +62,7 @@ final class WorkersCommand implements Callable<Integer> {
                         ? List.of("worker", "pool", "state", "slots", "busy", "version", "reason")
                         : List.of("worker", "attribute", "value"),
                 rows,
-                roll.workers().isEmpty()
+                directory.workers().isEmpty()
                         ? "No workers yet. Invite one with `favor peer invite worker NAME`."
                         : "No worker matches.");
         return 0;

@@ -70,7 +70,7 @@ class BackupTest {
         LabPeer neighbour = start(beta);
         FavorHome ana = user("ana", invite(Role.USER, "ana"));
         Invitation spentLater = invite(Role.USER, "bo");
-        try (LedgerDatabase books = LabFolder.in(alpha).books()) {
+        try (LedgerDatabase books = LabFolder.in(alpha).ledger()) {
             books.enter(new Favor(betaId, Favor.Direction.RECEIVED, "k", 42));
         }
         LabBackup.save(alpha, backup);
@@ -103,9 +103,10 @@ class BackupTest {
         assertThatThrownBy(() -> FollowCommand.follow(bo, address.toString())).hasMessageContaining("after the backup");
         assertThatThrownBy(() -> FollowCommand.follow(ana, addressOf(beta)))
                 .hasMessageContaining("not the lab we joined");
-        try (MemberDatabase register =
-                LabFolder.in(moved).register(LabFolder.in(moved).authority().lab())) {
-            assertThat(register.with(tables -> tables.invitations().find(spentLater.id()))
+        try (MemberDatabase memberDatabase = LabFolder.in(moved)
+                .memberDatabase(LabFolder.in(moved).authority().lab())) {
+            assertThat(memberDatabase
+                            .with(tables -> tables.invitations().find(spentLater.id()))
                             .orElseThrow()
                             .withdrawn())
                     .isTrue();
@@ -147,7 +148,7 @@ class BackupTest {
         PeerSettings settings = LabFolder.in(moved).settings();
         assertThat(settings.advertise()).isEqualTo(address);
         assertThat(settings.web().orElseThrow().listen().port()).isEqualTo(address.port() + 2);
-        assertThat(settings.mostLent()).isEqualTo(7);
+        assertThat(settings.maxLent()).isEqualTo(7);
         assertThat(LabFolder.in(moved).settingsFile()).content().contains("# ours");
     }
 
@@ -198,7 +199,7 @@ class BackupTest {
         String said = String.join("\n", command.restore(home));
         if (LabFolder.in(home).exists()) {
             try (var operator = new OperatorSession(LabFolder.in(home))) {
-                operator.operations.confirm();
+                operator.actions.confirm();
             }
         }
         return said;
@@ -223,7 +224,7 @@ class BackupTest {
 
     private Invitation invite(Role role, String name) throws IOException {
         try (var operator = new OperatorSession(LabFolder.in(alpha))) {
-            return operator.operations.invite(role, name, 1, Duration.ofDays(1));
+            return operator.actions.invite(role, name, 1, Duration.ofDays(1));
         }
     }
 
@@ -242,9 +243,9 @@ class BackupTest {
     }
 
     private static Address knownAddress(FavorHome home) {
-        try (MemberDatabase register =
-                LabFolder.in(home).register(LabFolder.in(home).authority().lab())) {
-            return register.with(tables -> tables.labs().named("alpha").address());
+        try (MemberDatabase memberDatabase =
+                LabFolder.in(home).memberDatabase(LabFolder.in(home).authority().lab())) {
+            return memberDatabase.with(tables -> tables.labs().named("alpha").address());
         }
     }
 

@@ -79,10 +79,10 @@ public final class InnerLab implements AutoCloseable {
     }
 
     public String inviteWorker(String name) {
-        try (MemberDatabase register = folder.register(authority.lab())) {
+        try (MemberDatabase memberDatabase = folder.memberDatabase(authority.lab())) {
             Invitation invitation =
                     Invitation.create(Role.WORKER, address, authority.lab().id());
-            register.change(tables ->
+            memberDatabase.change(tables ->
                     tables.invitations().add(invitation, name, 1, Instant.now().plusSeconds(3600)));
             return invitation.token();
         }
@@ -101,8 +101,8 @@ public final class InnerLab implements AutoCloseable {
 
     private Credentials enrol(Role role, String name, boolean throughRelay) {
         Credentials key = authority.issue(role, name, throughRelay ? relayed : address);
-        try (MemberDatabase register = folder.register(authority.lab())) {
-            register.change(tables -> tables.members().add(key.keyFingerprint(), role, name, Instant.now()));
+        try (MemberDatabase memberDatabase = folder.memberDatabase(authority.lab())) {
+            memberDatabase.change(tables -> tables.members().add(key.keyFingerprint(), role, name, Instant.now()));
         }
         return key;
     }

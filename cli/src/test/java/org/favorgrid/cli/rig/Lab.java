@@ -118,8 +118,10 @@ public final class Lab {
     public MemberConnection enrolWorker(String name) throws IOException {
         LabFolder folder = LabFolder.in(new FavorHome(operator.home));
         Credentials key = folder.authority().issue(Role.WORKER, name, new Address("127.0.0.1", port));
-        try (MemberDatabase register = folder.register(folder.authority().lab())) {
-            register.change(tables -> tables.members().add(key.keyFingerprint(), Role.WORKER, name, Instant.now()));
+        try (MemberDatabase memberDatabase =
+                folder.memberDatabase(folder.authority().lab())) {
+            memberDatabase.change(
+                    tables -> tables.members().add(key.keyFingerprint(), Role.WORKER, name, Instant.now()));
         }
         Path file = rig.root().resolve(name + ".key");
         key.save(file);
@@ -139,8 +141,8 @@ public final class Lab {
     private Invitation invitation(Role role, String name) throws IOException {
         LabFolder folder = LabFolder.in(new FavorHome(operator.home));
         LabChain lab = folder.authority().lab();
-        try (MemberDatabase register = folder.register(lab)) {
-            return new OperatorActions(folder, lab.id(), register, "operator")
+        try (MemberDatabase memberDatabase = folder.memberDatabase(lab)) {
+            return new OperatorActions(folder, lab.id(), memberDatabase, "operator")
                     .invite(role, name, 1, Duration.ofDays(1));
         }
     }

@@ -129,8 +129,8 @@ public record PendingCancellations(FavorHome home) {
 
     private static void tell(MemberConnection member, Path file) throws IOException {
         Identity user = member.credentials().identity();
-        var errand = new OneShotRequest(Message.Ended.class::isInstance);
-        Link link = member.dial(errand);
+        var request = new OneShotRequest(Message.Ended.class::isInstance);
+        Link link = member.dial(request);
         try (var locked = LockedFile.open(file)) {
             String[] fields = StringUtils.split(IOUtils.toString(locked.read(0, locked.size()), UTF_8));
             List<Message> messages = new ArrayList<>();
@@ -143,7 +143,7 @@ public record PendingCancellations(FavorHome home) {
             }
             if (!messages.isEmpty()) {
                 link.send(messages);
-                errand.answer();
+                request.answer();
             }
             Files.delete(file);
         } finally {

@@ -93,15 +93,15 @@ final class PilotDecision {
     private Optional<String> serve(WaitingTasks backlog) {
         WaitingTasks rest = backlog;
         while (rest.tasks() > 0) {
-            int pilotsLeft = policy.mostPilots() - kept.size() - submit.size();
-            int room = policy.mostCpus()
+            int pilotsLeft = policy.maxPilots() - kept.size() - submit.size();
+            int room = policy.maxCpus()
                     - kept.stream().mapToInt(Pilot::cpus).sum()
                     - submit.stream().mapToInt(PilotRequest::cpus).sum();
             if (pilotsLeft <= 0) {
-                return Optional.of("the limit on pilots, " + policy.mostPilots() + ", is reached");
+                return Optional.of("the limit on pilots, " + policy.maxPilots() + ", is reached");
             }
             if (sizer.largest(rest, room).isEmpty()) {
-                return Optional.of("the limit on CPUs, " + policy.mostCpus() + ", is reached");
+                return Optional.of("the limit on CPUs, " + policy.maxCpus() + ", is reached");
             }
             Optional<PilotRequest> request = shape(rest, room, pilotsLeft);
             if (request.isEmpty()) {

@@ -8,16 +8,16 @@ import org.favorgrid.base.Require;
  * Decides which pilots to submit and cancel, from one look at the queue and one at the lab. It remembers nothing, so a
  * restart loses nothing.
  *
- * @param mostPilots the most pilots that may wait and run together
- * @param mostCpus the most CPUs that those pilots may have together
+ * @param maxPilots the most pilots that may wait and run together
+ * @param maxCpus the most CPUs that those pilots may have together
  * @param overheadMillis the part of a pilot's time that goes on starting and leaving
  */
-public record PilotPolicy(PilotStrategy strategy, int mostPilots, int mostCpus, long overheadMillis) {
+public record PilotPolicy(PilotStrategy strategy, int maxPilots, int maxCpus, long overheadMillis) {
     /** A pilot that has waited this long has missed the hole that it was made for. */
     public static final long PATIENCE_MILLIS = 120_000;
 
     public PilotPolicy {
-        Require.that(mostPilots > 0 && mostCpus > 0 && overheadMillis >= 0, "bad policy");
+        Require.that(maxPilots > 0 && maxCpus > 0 && overheadMillis >= 0, "bad policy");
     }
 
     /**

@@ -9,15 +9,14 @@ import org.favorgrid.base.Require;
  * @param nodeCpus the CPUs of one node, which no task can exceed
  * @param stepMillis time is given out in multiples of this
  */
-public record PilotRequestLimits(int unitCpus, int nodeCpus, int mostCpus, long stepMillis, long mostMillis) {
+public record PilotRequestLimits(int unitCpus, int nodeCpus, int maxCpus, long stepMillis, long maxMillis) {
     public PilotRequestLimits {
-        Require.that(
-                unitCpus > 0 && nodeCpus > 0 && mostCpus >= 0 && stepMillis > 0 && mostMillis >= 0, "bad allowance");
+        Require.that(unitCpus > 0 && nodeCpus > 0 && maxCpus >= 0 && stepMillis > 0 && maxMillis >= 0, "bad allowance");
     }
 
     /** The most whole units that one request can have, out of so many CPUs. */
     int cpusWithin(long cpus) {
-        return (int) (Math.max(0, Math.min(cpus, mostCpus)) / unitCpus * unitCpus);
+        return (int) (Math.max(0, Math.min(cpus, maxCpus)) / unitCpus * unitCpus);
     }
 
     /** The fewest whole units that hold so many CPUs. */
@@ -26,7 +25,7 @@ public record PilotRequestLimits(int unitCpus, int nodeCpus, int mostCpus, long 
     }
 
     long millisWithin(long millis) {
-        return Math.min(millis, mostMillis) / stepMillis * stepMillis;
+        return Math.min(millis, maxMillis) / stepMillis * stepMillis;
     }
 
     long millisFor(long millis) {

@@ -23,8 +23,8 @@ record SlurmPartition(
         String state,
         boolean usual,
         boolean preemptible,
-        long mostMillis,
-        int mostNodes,
+        long maxMillis,
+        int maxNodes,
         int unitCpus,
         int nodeCpus,
         int cpus,
@@ -72,7 +72,7 @@ record SlurmPartition(
         String[] cpus = row.text('C').split("/", -1);
         boolean inService = IN_SERVICE.matcher(row.text('T')).matches();
         int idle = inService ? Integer.parseInt(cpus[1]) : 0;
-        String mostNodes = row.text('s').replaceFirst(".*-", "");
+        String maxNodes = row.text('s').replaceFirst(".*-", "");
         int nodeCpus = Math.max(1, row.number('c'));
         return new SlurmPartition(
                 row.text('P').replace("*", ""),
@@ -80,7 +80,7 @@ record SlurmPartition(
                 row.text('P').endsWith("*"),
                 Pattern.compile("CANCEL|REQUEUE|SUSPEND").matcher(row.text('M')).find(),
                 row.span('l').orElse(IdleWindow.FOREVER),
-                mostNodes.equals("infinite") ? Integer.MAX_VALUE : Integer.parseInt(mostNodes),
+                maxNodes.equals("infinite") ? Integer.MAX_VALUE : Integer.parseInt(maxNodes),
                 row.text('h').equals("EXCLUSIVE") ? nodeCpus : Math.max(1, row.number('Z')),
                 nodeCpus,
                 inService ? Integer.parseInt(cpus[0]) + idle : 0,
@@ -93,8 +93,8 @@ record SlurmPartition(
                 state,
                 usual,
                 preemptible,
-                mostMillis,
-                mostNodes,
+                maxMillis,
+                maxNodes,
                 Math.min(unitCpus, more.unitCpus),
                 Math.max(nodeCpus, more.nodeCpus),
                 cpus + more.cpus,

@@ -38,7 +38,7 @@ public final class SlurmQueue implements BatchQueue {
             PilotStrategy strategy,
             String partition,
             int unitCpus,
-            long mostMillis,
+            long maxMillis,
             List<String> sbatchOptions) {}
 
     private static final long MINUTE = 60_000;
@@ -81,9 +81,9 @@ public final class SlurmQueue implements BatchQueue {
         var limits = new PilotRequestLimits(
                 options.unitCpus() > 0 ? options.unitCpus() : partition.unitCpus(),
                 Math.min(partition.nodeCpus(), Limits.SLOTS_PER_WORKER),
-                (int) Math.min(partition.cpus(), (long) partition.mostNodes() * partition.nodeCpus()),
+                (int) Math.min(partition.cpus(), (long) partition.maxNodes() * partition.nodeCpus()),
                 MINUTE,
-                Math.min(options.mostMillis(), partition.mostMillis()));
+                Math.min(options.maxMillis(), partition.maxMillis()));
 
         SortedMap<Long, Integer> changes = options.strategy() == PilotStrategy.ADAPTIVE ? schedule() : new TreeMap<>();
         return new BatchQueueSnapshot(limits, IdleWindow.of(partition.idleCpus(), changes), pilots);

@@ -30,7 +30,7 @@ public final class LabBackup {
             Files.copy(lab.authorityFile(), copy.authorityFile());
             Files.copy(lab.settingsFile(), copy.settingsFile());
             // No transaction spans two databases, so they need not be copied at the same instant.
-            for (Path database : List.of(lab.registerFile(), lab.booksFile(), lab.historyFile())) {
+            for (Path database : List.of(lab.membersFile(), lab.ledgerFile(), lab.historyFile())) {
                 if (Files.exists(database)) {
                     Database.copy(database, copy.root().resolve(database.getFileName()));
                 }
@@ -41,7 +41,7 @@ public final class LabBackup {
             BackupFile.write(file, label, copy.root());
         }
         try (var operator = new OperatorSession(lab)) {
-            operator.operations.backedUp();
+            operator.actions.backedUp();
         }
     }
 

@@ -35,8 +35,8 @@ public final class UnpackedBackup {
         try {
             authority = folder.authority();
             folder.settings();
-            folder.register(authority.lab()).close();
-            folder.books().close();
+            folder.memberDatabase(authority.lab()).close();
+            folder.ledger().close();
             checkHistory.accept(folder.historyFile());
             operator();
         } catch (FavorException e) {
@@ -45,7 +45,7 @@ public final class UnpackedBackup {
     }
 
     public String describe() {
-        try (MemberDatabase database = folder.register(authority.lab())) {
+        try (MemberDatabase database = folder.memberDatabase(authority.lab())) {
             return database.with(tables -> "The backup is of lab %s at %s, with %s, %s and %s."
                     .formatted(
                             authority.lab().name(),
@@ -76,8 +76,8 @@ public final class UnpackedBackup {
     /** Makes the backup the latest copy of the lab, and returns how many invitations it withdrew. */
     public int takeOver(Address former, boolean keepInvitations) {
         try (var operator = new OperatorSession(folder)) {
-            operator.operations.restored(label.taken(), former);
-            return keepInvitations ? 0 : operator.operations.withdraw(any -> true);
+            operator.actions.restored(label.taken(), former);
+            return keepInvitations ? 0 : operator.actions.withdraw(any -> true);
         }
     }
 

@@ -255,7 +255,7 @@ final class JobMatchmaker {
             finishedSinceReview = 0;
         }
         long nextPass = new SlotAllocator(
-                        slotTable, jobs, order, labs::rank, labs.policy().mostLent(), now)
+                        slotTable, jobs, order, labs::rank, labs.policy().maxLent(), now)
                 .run();
         agenda.done(Step.DIVIDE_SHARES);
         agenda.done(Step.ALLOCATE_SLOTS);
@@ -273,7 +273,7 @@ final class JobMatchmaker {
         }
         boolean changed = labs.announce(
                 borrowers().mapToLong(ActiveJob::unmet).sum(),
-                Math.min(slotTable.slotsOnOffer(), labs.policy().mostLent()));
+                Math.min(slotTable.slotsOnOffer(), labs.policy().maxLent()));
         agenda.requestIf(changed, Step.DIAL_LABS);
     }
 
@@ -282,6 +282,6 @@ final class JobMatchmaker {
     }
 
     private int offered() {
-        return Math.min(slotTable.lendableSlots(), labs.policy().mostLent());
+        return Math.min(slotTable.lendableSlots(), labs.policy().maxLent());
     }
 }

@@ -40,7 +40,7 @@ final class SupplyReporter {
         for (ActiveJob job : jobs) {
             String owner = blaming.isEmpty() || !blaming.contains(job.id.owner()) ? "" : job.id.owner();
             job.surveyed(
-                    !job.own && labs.policy().mostLent() == 0
+                    !job.own && labs.policy().maxLent() == 0
                             ? WorkerSupply.NOTHING
                             : alike.computeIfAbsent(
                                     List.of(job.matcher, job.own, owner, job.taskMillis()),
@@ -91,7 +91,7 @@ final class SupplyReporter {
                         ? supply.slots()
                         : Math.min(
                                 supply.slots(),
-                                labs.policy().mostLent() / job.shape().cpus()),
+                                labs.policy().maxLent() / job.shape().cpus()),
                 supply.workers(),
                 supply.heldUp(),
                 cachedInputs,

@@ -41,11 +41,11 @@ public record LabFolder(Path root) {
         return root.resolve("peer.toml");
     }
 
-    public Path registerFile() {
+    public Path membersFile() {
         return root.resolve("members.db");
     }
 
-    public Path booksFile() {
+    public Path ledgerFile() {
         return root.resolve("ledger.db");
     }
 
@@ -68,12 +68,12 @@ public record LabFolder(Path root) {
         return PeerSettings.read(settingsFile());
     }
 
-    public MemberDatabase register(LabChain lab) {
-        return new MemberDatabase(registerFile(), lab);
+    public MemberDatabase memberDatabase(LabChain lab) {
+        return new MemberDatabase(membersFile(), lab);
     }
 
-    public LedgerDatabase books() {
-        return new LedgerDatabase(booksFile());
+    public LedgerDatabase ledger() {
+        return new LedgerDatabase(ledgerFile());
     }
 
     /**
@@ -111,16 +111,17 @@ public record LabFolder(Path root) {
         }
         Address local = PeerSettings.local(listen);
         Credentials user = authority.issue(Role.USER, operator, local);
-        try (MemberDatabase register = register(authority.lab())) {
+        try (MemberDatabase memberDatabase = memberDatabase(authority.lab())) {
             for (IntroducedLab member : members) {
                 LabChain lab = LabChain.fromPem(member.chainPem());
                 if (lab.founder().equals(authority.lab().founder())
                         && !lab.id().equals(authority.lab().id())) {
-                    register.change(tables ->
+                    memberDatabase.change(tables ->
                             tables.labs().meet(lab, Address.parse(member.address()), KnownLabTable.Trust.ACCEPTED));
                 }
             }
-            register.change(tables -> tables.members().add(user.keyFingerprint(), Role.USER, operator, Instant.now()));
+            memberDatabase.change(
+                    tables -> tables.members().add(user.keyFingerprint(), Role.USER, operator, Instant.now()));
         }
         user.save(userFile);
         PeerSettings.writeNew(settingsFile(), listen, advertise, web);

@@ -77,13 +77,13 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         settings = folder.settings();
         authority = folder.authority();
         self = authority.lab().id();
-        database = folder.register(authority.lab());
-        database.change(tables -> tables.lineage().requireMayRun());
-        ledger = folder.books();
+        database = folder.memberDatabase(authority.lab());
+        database.change(tables -> tables.epochs().requireMayRun());
+        ledger = folder.ledger();
         capacities = new ResourceCapacities(settings.resources());
         credentials = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
         credentials.save(folder.credentialsFile());
-        epoch = database.with(tables -> tables.lineage().nextEpoch());
+        epoch = database.with(tables -> tables.epochs().nextEpoch());
         core = new PeerCore(credentials.identity(), epoch, ledger, policy());
         peer = new Peer(
                 credentials.identity(),
@@ -115,7 +115,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                 .filter(partner -> lab.labs.values().stream().noneMatch(known -> isNamed(known, partner)))
                 .forEach(partner -> LOG.warn(
                         "the partner {} in {} is no lab that this one has met yet", partner, folder.settingsFile()));
-        lab.database.with(tables -> tables.lineage().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
+        lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
         lab.peer.start();
         lab.capacities.start(folder.root(), () -> lab.peer.post(ignored -> lab.applyRules()));
         lab.timer.scheduleWithFixedDelay(
@@ -147,7 +147,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
     }
 
     @Override
-    public void readRegister() throws IOException {
+    public void reloadMembers() throws IOException {
         peer.ask(ignored -> {
             reload();
             return true;
@@ -236,7 +236,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                         settings.partners().stream().anyMatch(partner -> isNamed(lab, partner)) && lab.isAccepted())
                 .map(KnownLabTable.Lab::id)
                 .collect(Collectors.toSet());
-        return new LendingPolicy(settings.mostLent(), settings.keptWorkers(), partners);
+        return new LendingPolicy(settings.maxLent(), settings.keptWorkers(), partners);
     }
 
     private static boolean isNamed(KnownLabTable.Lab lab, String name) {
@@ -363,8 +363,8 @@ public final class LabPeer implements RunningLab, AutoCloseable {
         public void twin(long itsEpoch, Address address) {
             if (itsEpoch > epoch) {
                 peer.post(ignored -> {
-                    database.change(tables -> tables.lineage().succeededBy(address));
-                    database.change(tables -> tables.lineage().requireMayRun());
+                    database.change(tables -> tables.epochs().succeededBy(address));
+                    database.change(tables -> tables.epochs().requireMayRun());
                 });
             }
         }

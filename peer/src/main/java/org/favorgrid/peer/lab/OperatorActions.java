@@ -202,7 +202,7 @@ public final class OperatorActions {
     /** Lets a restored lab's peer run. */
     public void confirm() {
         database.change(tables -> {
-            tables.lineage().confirm();
+            tables.epochs().confirm();
             tables.changes().add(who, "confirmed the members of the restored lab");
         });
     }

@@ -38,8 +38,8 @@ public final class OperatorSession implements AutoCloseable {
 
     public final LabFolder folder;
     public final LabChain lab;
-    public final MemberDatabase register;
-    public final OperatorActions operations;
+    public final MemberDatabase memberDatabase;
+    public final OperatorActions actions;
 
     public OperatorSession() throws IOException {
         this(LabFolder.in(FavorHome.open()));
@@ -48,9 +48,9 @@ public final class OperatorSession implements AutoCloseable {
     public OperatorSession(LabFolder folder) {
         this.folder = folder;
         lab = folder.authority().lab();
-        register = folder.register(lab);
-        operations =
-                new OperatorActions(folder, lab.id(), register, System.getProperty("user.name") + " (command line)");
+        memberDatabase = folder.memberDatabase(lab);
+        actions = new OperatorActions(
+                folder, lab.id(), memberDatabase, System.getProperty("user.name") + " (command line)");
     }
 
     /** Makes a running peer act on the member database as it is now, and returns what it sees. */
@@ -78,13 +78,13 @@ public final class OperatorSession implements AutoCloseable {
         return Optional.empty();
     }
 
-    public WorkerDirectory roll() throws IOException {
+    public WorkerDirectory workerDirectory() throws IOException {
         List<LabStatus.Worker> connected = askPeer().map(LabStatus::workers).orElse(List.of());
-        return register.with(tables -> WorkerDirectory.of(lab.name(), connected, tables));
+        return memberDatabase.with(tables -> WorkerDirectory.of(lab.name(), connected, tables));
     }
 
     @Override
     public void close() {
-        register.close();
+        memberDatabase.close();
     }
 }

@@ -31,7 +31,7 @@ public record PeerSettings(
         Address advertise,
         Optional<WebSettings> web,
         long cacheBytes,
-        int mostLent,
+        int maxLent,
         List<String> keptWorkers,
         List<String> partners,
         List<LabRules.Pool> pools,

@@ -10,5 +10,5 @@ public interface RunningLab {
     <T> T ask(Function<PeerCore, T> question) throws IOException;
 
     /** Returns once the peer acts on the member database as it is now. */
-    void readRegister() throws IOException;
+    void reloadMembers() throws IOException;
 }

@@ -22,10 +22,10 @@ public final class MemberDatabase implements AutoCloseable {
             MemberControls controls,
             ChangeLog changes,
             LoginTokens logins,
-            PeerEpochs lineage) {
+            PeerEpochs epochs) {
         /** Records a restore. It voids all login links, since any of them may have been used after the backup. */
         public void restored(Address former, Instant now) {
-            lineage.restored(former, now);
+            epochs.restored(former, now);
             logins.spendAll();
         }
 

@@ -9,11 +9,11 @@ import org.favorgrid.protocol.LabId;
 /**
  * What a lab's operator has decided about lending.
  *
- * @param mostLent the most slots that other labs may hold at once
+ * @param maxLent the most slots that other labs may hold at once
  * @param keptWorkers patterns of the names of workers that serve this lab alone
  * @param partners labs that rank above all others, whatever the ledger says
  */
-public record LendingPolicy(int mostLent, List<String> keptWorkers, Set<LabId> partners) {
+public record LendingPolicy(int maxLent, List<String> keptWorkers, Set<LabId> partners) {
     public static final LendingPolicy OPEN = new LendingPolicy(Integer.MAX_VALUE, List.of(), Set.of());
 
     public LendingPolicy {

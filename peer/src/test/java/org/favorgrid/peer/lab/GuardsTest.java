@@ -128,7 +128,7 @@ class GuardsTest {
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
     private Address address;
     private LabId lab;
-    private MemberDatabase register;
+    private MemberDatabase memberDatabase;
     private Credentials operator;
 
     @BeforeEach
@@ -145,8 +145,8 @@ class GuardsTest {
                         root.resolve("operator.key"))
                 .lab();
         lab = chain.id();
-        register = folder.register(chain);
-        open.push(register);
+        memberDatabase = folder.memberDatabase(chain);
+        open.push(memberDatabase);
         open.push(LabPeer.start(folder));
         operator = Credentials.load(folder.credentialsFile());
     }
@@ -160,7 +160,7 @@ class GuardsTest {
 
     private Invitation invite(Role role, String name, int uses, Duration life) {
         Invitation invitation = Invitation.create(role, address, lab);
-        register.change(tables ->
+        memberDatabase.change(tables ->
                 tables.invitations().add(invitation, name, uses, Instant.now().plus(life)));
         return invitation;
     }
@@ -207,7 +207,7 @@ class GuardsTest {
         Invitation used = invite(Role.USER, "ana", 1, Duration.ofHours(1));
         join(used, "ana");
         Invitation withdrawn = invite(Role.USER, "bo", 1, Duration.ofHours(1));
-        register.change(tables -> tables.invitations().withdraw(withdrawn.id()));
+        memberDatabase.change(tables -> tables.invitations().withdraw(withdrawn.id()));
 
         assertThatThrownBy(() -> join(used, "eve")).hasMessageContaining("has been used");
         assertThatThrownBy(() -> join(withdrawn, "eve")).hasMessageContaining("was withdrawn");
@@ -367,7 +367,7 @@ class GuardsTest {
         for (Credentials key : keys) {
             Puppet puppet = connect(key);
 
-            register.change(tables ->
+            memberDatabase.change(tables ->
                     tables.remove(key.identity().role(), key.identity().name()));
             status();
 
@@ -381,7 +381,7 @@ class GuardsTest {
     void aCertificateThatExpiredOverTheSummerRenewsItself() throws IOException {
         Credentials old = LabAuthority.load(root.resolve("alpha/lab.key"))
                 .issue(Role.USER, "ana", address, Instant.now().minus(Duration.ofDays(500)));
-        register.change(tables -> tables.members().add(old.keyFingerprint(), Role.USER, "ana", Instant.now()));
+        memberDatabase.change(tables -> tables.members().add(old.keyFingerprint(), Role.USER, "ana", Instant.now()));
         Path file = root.resolve("ana.key");
         old.save(file);
         assertThatThrownBy(() -> connect(old)).hasMessageContaining("expired");

@@ -32,7 +32,7 @@ class PeerSettingsTest {
         var web = new Address("127.0.0.1", 7402);
         PeerSettings.writeNew(
                 file, new Address("0.0.0.0", 7400), new Address("peer.example.org", 7500), Optional.of(web));
-        assertThat(PeerSettings.read(file).mostLent()).isEqualTo(Integer.MAX_VALUE);
+        assertThat(PeerSettings.read(file).maxLent()).isEqualTo(Integer.MAX_VALUE);
 
         PeerSettings settings = read("\uFEFF"
                 + Files.readString(file).replaceAll("(?m)^#(?=[a-z\\[])", "").replace("\n", "\r\n"));

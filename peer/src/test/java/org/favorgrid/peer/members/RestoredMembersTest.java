@@ -35,7 +35,7 @@ class RestoredMembersTest {
 
         assertThatThrownBy(this::requireMayRun).hasMessageContaining("favor peer confirm");
 
-        lab.database.change(tables -> tables.lineage().confirm());
+        lab.database.change(tables -> tables.epochs().confirm());
 
         assertThatCode(this::requireMayRun).doesNotThrowAnyException();
     }
@@ -56,7 +56,7 @@ class RestoredMembersTest {
 
     @Test
     void aPeerThatHasHeardOfALaterCopyMustNotRun() {
-        lab.database.change(tables -> tables.lineage().succeededBy(new Address("127.0.0.1", 7500)));
+        lab.database.change(tables -> tables.epochs().succeededBy(new Address("127.0.0.1", 7500)));
 
         assertThatThrownBy(this::requireMayRun).hasMessageContaining("has taken over, at 127.0.0.1:7500");
     }
@@ -97,15 +97,15 @@ class RestoredMembersTest {
     }
 
     private long start() {
-        return lab.database.with(tables -> tables.lineage().nextEpoch());
+        return lab.database.with(tables -> tables.epochs().nextEpoch());
     }
 
     private void requireMayRun() {
-        lab.database.change(tables -> tables.lineage().requireMayRun());
+        lab.database.change(tables -> tables.epochs().requireMayRun());
     }
 
     private Optional<Address> predecessorAfter(int days) {
-        return lab.database.with(tables -> tables.lineage().predecessor(lab.now.plus(Duration.ofDays(days))));
+        return lab.database.with(tables -> tables.epochs().predecessor(lab.now.plus(Duration.ofDays(days))));
     }
 
     private Optional<String> signIn(String secret) {

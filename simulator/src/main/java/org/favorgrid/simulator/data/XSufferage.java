@@ -37,7 +37,7 @@ final class XSufferage {
             long start) {
         int chosen = 0;
         var where = new Option(0, 0);
-        long mostLoss = -1;
+        long maxLoss = -1;
         for (int task = 0; task < left.size(); task++) {
             var best = new Option(0, Long.MAX_VALUE);
             long second = Long.MAX_VALUE;
@@ -51,8 +51,8 @@ final class XSufferage {
                 second = Math.min(second, Math.max(best.end(), inLab.end()));
                 best = inLab.end() < best.end() ? inLab : best;
             }
-            if (second - best.end() > mostLoss) {
-                mostLoss = second - best.end();
+            if (second - best.end() > maxLoss) {
+                maxLoss = second - best.end();
                 chosen = task;
                 where = best;
             }

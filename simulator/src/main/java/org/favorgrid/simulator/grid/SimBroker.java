@@ -45,7 +45,7 @@ final class SimBroker implements ResultPipeline.Shell {
                         group -> stream.isPresent()
                                 ? new DeadlinePolicy(stream.get().deadlines(group))
                                 : SchedulingPolicy.of(job.workload.strategy))
-                .takeUp(job.now());
+                .toCore(job.now());
         results = new ResultPipeline(core, new ResultRecorder(journal, folder, new ResultTotals()), this);
         journal.commit();
     }

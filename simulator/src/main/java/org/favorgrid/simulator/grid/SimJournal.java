@@ -272,7 +272,7 @@ final class SimJournal implements ResultJournal {
                 .filter(task -> task.state() == TaskRecord.State.WAITING)
                 .count();
         return new RecoveredState.Part(
-                workload.terms(new JobId(job.id.lab(), job.id.user(), job.id.token(), group)),
+                workload.groupConfig(new JobId(job.id.lab(), job.id.user(), job.id.token(), group)),
                 new Source(group),
                 workload.isStream() ? waiting : waiting + workload.tasksIn(group) - known.size(),
                 heldIn(group).map(result -> result.site().lab()).collect(Collectors.toSet()),

@@ -26,8 +26,8 @@ public final class VirtualClock {
     }
 
     /** Returns whether the condition came true within the time. */
-    public boolean runUntil(BooleanSupplier condition, long mostMillis) {
-        long end = now + mostMillis;
+    public boolean runUntil(BooleanSupplier condition, long maxMillis) {
+        long end = now + maxMillis;
         while (!condition.getAsBoolean()) {
             Map.Entry<Long, Queue<Runnable>> next = plans.firstEntry();
             if (next == null || next.getKey() > end) {

@@ -168,7 +168,7 @@ public final class Workload {
         return savesCheckpoints() ? SAVING : OutputSelection.ALL;
     }
 
-    TaskGroupConfig terms(JobId part) {
+    TaskGroupConfig groupConfig(JobId part) {
         TaskNeeds needs = parts.get(part.part());
         return new TaskGroupConfig(
                 part,
