@@ -4,7 +4,7 @@ import org.favorgrid.peer.core.LinkEndpoint;
 import org.favorgrid.peer.core.PeerCore;
 import org.favorgrid.peer.core.PeerEffect;
 import org.favorgrid.peer.lab.LabFolder;
-import org.favorgrid.peer.lab.RunningLab;
+import org.favorgrid.peer.lab.PeerHandle;
 import org.favorgrid.peer.ledger.MemoryLedger;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.sharing.LendingPolicy;
@@ -28,7 +28,7 @@ import org.favorgrid.protocol.StreamStats;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.FileTrees;
@@ -78,7 +78,7 @@ public final class Viewers {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
     /** The core, with its workers and brokers on its own thread. */
-    private static final class BusyLab implements RunningLab {
+    private static final class BusyLab implements PeerHandle {
         private static final int ATTEMPTS_A_TURN = 64;
 
         final AtomicLong attempts = new AtomicLong();
@@ -170,10 +170,10 @@ public final class Viewers {
             LinkEndpoint worker = workers.get(site.worker());
             var attempt = new Attempt(id, 1, false, "true", Manifest.EMPTY, List.of(), OutputSelection.ALL, Checkpoint.NONE);
             var result = new AttemptResult(id, AttemptOutcome.SUCCEEDED, 0, "", 1, 0, Blob.EMPTY, Blob.EMPTY, Manifest.EMPTY, List.of());
-            core.received(brokers.get(job), new Message.ToWorker(job, site, new WorkerOrder.Run(lease, attempt)), now);
+            core.received(brokers.get(job), new Message.ToWorker(job, site, new BrokerInstruction.Run(lease, attempt)), now);
             core.received(worker, new Message.FromWorker(job, site, new WorkerReport.Started(id, lease.slot())), now);
             core.received(worker, new Message.FromWorker(job, site, new WorkerReport.Finished(result, serial)), now);
-            core.received(brokers.get(job), new Message.ToWorker(job, site, new WorkerOrder.Forget(id, true)), now);
+            core.received(brokers.get(job), new Message.ToWorker(job, site, new BrokerInstruction.Forget(id, true)), now);
             if (spans.get(job).size() < 20) {
                 spans.get(job).add(new JobProgress.Span(serial, id.task(), site, lease.slot(), false, now - 900, now, JobProgress.Fate.SUCCEEDED));
             }

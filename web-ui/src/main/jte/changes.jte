@@ -1,7 +1,7 @@
 @import org.favorgrid.web.page.ChangesPage
 @import org.favorgrid.web.page.NumberFormats
-@import org.favorgrid.web.page.PageFrame
-@param PageFrame frame
+@import org.favorgrid.web.page.TemplateContext
+@param TemplateContext frame
 @param ChangesPage page
 @template.parts.layout(frame = frame, section = "", title = "Changes", content = @`
   <div id="head" class="head">

@@ -1,6 +1,6 @@
-@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.TemplateContext
 @import org.favorgrid.web.page.ErrorPage
-@param PageFrame frame
+@param TemplateContext frame
 @param ErrorPage page
 @template.parts.layout(frame = frame, section = "", title = page.error(), live = false, content = @`
   <section class="card alone">

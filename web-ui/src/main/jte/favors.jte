@@ -1,7 +1,7 @@
 @import org.favorgrid.web.page.FavorsPage
 @import org.favorgrid.web.page.NumberFormats
-@import org.favorgrid.web.page.PageFrame
-@param PageFrame frame
+@import org.favorgrid.web.page.TemplateContext
+@param TemplateContext frame
 @param FavorsPage page
 @template.parts.layout(frame = frame, section = "Favors", title = "Favors", content = @`
   <div id="head" class="head">

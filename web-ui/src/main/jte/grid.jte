@@ -1,9 +1,9 @@
 @import org.favorgrid.base.Texts
 @import org.favorgrid.web.page.NumberFormats
-@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.TemplateContext
 @import org.favorgrid.web.page.GridPage
 @import org.favorgrid.web.page.GridDiagram
-@param PageFrame frame
+@param TemplateContext frame
 @param GridPage page
 @template.parts.layout(frame = frame, section = "Grid", title = "Grid", content = @`
   <div id="head" class="head">

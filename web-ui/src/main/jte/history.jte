@@ -1,6 +1,6 @@
-@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.TemplateContext
 @import org.favorgrid.web.page.MetricsPage
-@param PageFrame frame
+@param TemplateContext frame
 @param MetricsPage page
 @template.parts.layout(frame = frame, section = "Metrics", title = "Metrics", content = @`
   <div id="head" class="head">

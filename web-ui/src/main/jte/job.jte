@@ -1,8 +1,8 @@
 @import org.favorgrid.base.Texts
 @import org.favorgrid.web.page.NumberFormats
-@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.TemplateContext
 @import org.favorgrid.web.page.JobPage
-@param PageFrame frame
+@param TemplateContext frame
 @param JobPage page
 !{var job = page.job();}
 !{var tasks = job.tasks();}

@@ -1,8 +1,8 @@
 @import org.favorgrid.base.Texts
 @import org.favorgrid.web.page.NumberFormats
-@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.TemplateContext
 @import org.favorgrid.web.page.JobsPage
-@param PageFrame frame
+@param TemplateContext frame
 @param JobsPage page
 !{var query = frame.query();}
 @template.parts.layout(frame = frame, section = "Jobs", title = "Jobs", content = @`

@@ -1,8 +1,8 @@
 @import org.favorgrid.base.Texts
 @import org.favorgrid.web.page.NumberFormats
-@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.TemplateContext
 @import org.favorgrid.web.page.LabPage
-@param PageFrame frame
+@param TemplateContext frame
 @param LabPage page
 !{var slots = page.slots();}
 @template.parts.layout(frame = frame, section = "Lab", title = "Lab", content = @`

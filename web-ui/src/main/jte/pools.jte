@@ -1,8 +1,8 @@
 @import org.favorgrid.base.Texts
 @import org.favorgrid.web.page.NumberFormats
-@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.TemplateContext
 @import org.favorgrid.web.page.PoolsPage
-@param PageFrame frame
+@param TemplateContext frame
 @param PoolsPage page
 !{var all = page.all();}
 @template.parts.layout(frame = frame, section = "Pools", title = "Pools", content = @`

@@ -1,5 +1,5 @@
-@import org.favorgrid.web.page.PageFrame
-@param PageFrame frame
+@import org.favorgrid.web.page.TemplateContext
+@param TemplateContext frame
 @param String page
 @template.parts.layout(frame = frame, section = "", title = "Sign in", live = false, content = @`
   <section class="card alone">

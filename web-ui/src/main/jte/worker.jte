@@ -1,8 +1,8 @@
 @import org.favorgrid.base.Texts
 @import org.favorgrid.web.page.NumberFormats
-@import org.favorgrid.web.page.PageFrame
+@import org.favorgrid.web.page.TemplateContext
 @import org.favorgrid.web.page.WorkerPage
-@param PageFrame frame
+@param TemplateContext frame
 @param WorkerPage page
 !{var worker = page.host();}
 @template.parts.layout(frame = frame, section = "Hosts", title = worker.name(), content = @`

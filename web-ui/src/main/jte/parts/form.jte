@@ -1,6 +1,6 @@
 @import gg.jte.Content
-@import org.favorgrid.web.page.PageFrame
-@param PageFrame frame
+@import org.favorgrid.web.page.TemplateContext
+@param TemplateContext frame
 @param String action
 @param String name = ""
 @param String kind = ""

@@ -1,8 +1,8 @@
 @import org.favorgrid.web.page.NumberFormats
-@import org.favorgrid.web.page.TablePage
+@import org.favorgrid.web.page.PaginatedRows
 @import org.favorgrid.web.page.PageQuery
 @param PageQuery query
-@param TablePage<?> table
+@param PaginatedRows<?> table
 @if(table.pages() > 1)
   <nav id="pager" class="pager" aria-label="Pages of the table">
     <span>Page ${table.page()} of ${table.pages()}, with ${NumberFormats.whole(table.total())} rows in all</span>

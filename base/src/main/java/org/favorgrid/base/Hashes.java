@@ -1,6 +1,6 @@
 package org.favorgrid.base;
 
-/** A quick 64-bit hash that tells texts apart but keeps no secret. Journals hold its values, so it must stay as it is. */
+/** A fast, non-cryptographic 64-bit hash of a text. Journals hold its values, so it must stay as it is. */
 public final class Hashes {
     private Hashes() {}
 

@@ -29,15 +29,15 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 
@@ -55,7 +55,7 @@ public final class Broker implements LinkHandler {
     private final BrokerCore core;
     private final ResultPipeline results;
     private final ResultFetcher fetcher;
-    private final ResultCheckRunner checks;
+    private final CheckCommandRunner checks;
     private final JobFolderServices files;
     private final LiveOutputFiles liveOutput;
     private final JobStatusKeeper statusKeeper;
@@ -109,7 +109,7 @@ public final class Broker implements LinkHandler {
         var recorder = new ResultRecorder(new SqliteResultJournal(journal), files.writer, totals);
         results = new ResultPipeline(core, recorder, new PipelineShell());
         fetcher = new ResultFetcher(journal.folder(), peer::link, new FetchListener());
-        checks = new ResultCheckRunner(request, journal, core, recorder, files.writer, loop, this::stop);
+        checks = new CheckCommandRunner(request, journal, core, recorder, files.writer, loop, this::stop);
         liveOutput = new LiveOutputFiles(journal.folder());
         statusKeeper = new JobStatusKeeper(journal, recorder, totals, files.inputs, feed, onCommit);
         lifecycle = new JobLifecycle(request, journal, core, recorder, files, statusKeeper, feed);
@@ -128,7 +128,7 @@ public final class Broker implements LinkHandler {
     }
 
     /** Returns the job folder as a worker in this process reads it. */
-    public FolderSource localFolder() {
+    public JobFolderReader localFolder() {
         return files.localFolder();
     }
 
@@ -226,7 +226,7 @@ public final class Broker implements LinkHandler {
                         relayed.site(),
                         ask,
                         answer -> from.send(List.of(new Message.ToWorker(
-                                relayed.job(), relayed.site(), new WorkerOrder.Reply(ask.id(), answer)))));
+                                relayed.job(), relayed.site(), new BrokerInstruction.Reply(ask.id(), answer)))));
             }
         }
         loop.postWhenRoom(() -> {
@@ -274,7 +274,8 @@ public final class Broker implements LinkHandler {
     private void inputChanged(Blob input, IOException cause) {
         if (feed.isPresent()) {
             loop.post(() -> feed.get().unavailable(input));
-        } else if (cause instanceof InputServer.NamedInputChanged || cause instanceof FolderSource.ChangedException) {
+        } else if (cause instanceof InputServer.NamedInputChanged
+                || cause instanceof JobFolderReader.ChangedException) {
             stop(JobState.FAILED, cause.getMessage() + JobLifecycle.RUN_AGAIN);
         }
     }

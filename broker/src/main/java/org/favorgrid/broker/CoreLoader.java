@@ -70,7 +70,7 @@ final class CoreLoader {
                     running.getOrDefault(part, List.of()),
                     feed.isPresent()
                             ? new DeadlinePolicy(feed.get().deadlines(part))
-                            : SchedulingPolicy.of(request.strategy())));
+                            : SchedulingPolicy.of(request.scheduling())));
         }
         return new RecoveredState(
                         Journal.firstSerial(header.run()),

@@ -26,7 +26,7 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
 /**
  * Answers workers' questions about the job folder, off the broker's thread. Another lab is told only the names in the top folder,
@@ -170,7 +170,7 @@ final class FolderQueryServer implements AutoCloseable {
                     inputs.offer(hashed);
                     files.add(hashed);
                 }
-            } catch (AccessDeniedException | FolderSource.ChangedException e) {
+            } catch (AccessDeniedException | JobFolderReader.ChangedException e) {
                 // Of many, the others are still of use.
                 if (paths.size() == 1) {
                     throw e;

@@ -32,7 +32,7 @@ import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
 /**
  * Serves the job's inputs to workers, straight from the job folder. Another lab gets only the files that the job names. Any thread
@@ -42,7 +42,7 @@ final class InputServer {
     /** A named input is no longer what the job was planned with. That is the submitter's to mend. */
     static final class NamedInputChanged extends IOException {
         NamedInputChanged(String path) {
-            super(new FolderSource.ChangedException(path).getMessage());
+            super(new JobFolderReader.ChangedException(path).getMessage());
         }
     }
 
@@ -167,7 +167,7 @@ final class InputServer {
                             || view.withDigest(shown).blob().equals(blob))) {
                 return Optional.of(view.open(shown));
             }
-        } catch (FolderSource.ChangedException | FileSystemException perhapsJustReplaced) {
+        } catch (JobFolderReader.ChangedException | FileSystemException perhapsJustReplaced) {
             // It may be in the trash.
         }
         // A listed input may be outside the folder. A listed input or a stream's input is in the trash if the job has

@@ -11,14 +11,15 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.output.OutputWriter;
 import org.favorgrid.broker.request.JobRequest;
-import org.favorgrid.broker.usage.OpenedFiles;
-import org.favorgrid.broker.usage.TaskInputs;
-import org.favorgrid.broker.usage.UnnamedFiles;
-import org.favorgrid.broker.usage.UsageCheck;
+import org.favorgrid.broker.usage.FileUsageCheck;
+import org.favorgrid.broker.usage.InputChangeDetector;
+import org.favorgrid.broker.usage.ManifestLookup;
+import org.favorgrid.broker.usage.UnnamedFileDetector;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderAccess;
@@ -26,22 +27,21 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
-/** Holds the parts through which one run uses the job folder. They show it to tasks, check what tasks used, and write what they changed. */
+/** Holds the components that serve, check and write the job folder's files during one run. They show it to tasks, check what tasks used, and write what they changed. */
 final class JobFolderServices implements AutoCloseable {
     final FolderView view;
     final InputServer inputs;
     final FolderQueryServer queries;
     final OutputWriter writer;
-    final OpenedFiles opened;
+    final InputChangeDetector opened;
 
     private final JobRequest request;
     private final Journal journal;
     private final LabId ownLab;
-    private final UnnamedFiles unnamed;
-    private final UsageCheck usage;
+    private final UnnamedFileDetector unnamed;
+    private final FileUsageCheck usage;
     private final FolderQueryServer.Listener listener;
     private final boolean hasCheckpoints;
 
@@ -61,20 +61,20 @@ final class JobFolderServices implements AutoCloseable {
         this.ownLab = ownLab;
         this.listener = listener;
         int run = journal.header().orElseThrow().run();
-        var manifests = new TaskInputs(journal.files());
+        var manifests = new ManifestLookup(journal.files());
         inputs = new InputServer(request.folder(), journal, view, run);
         queries = new FolderQueryServer(request, ownLab, view, inputs, listener);
         writer = new OutputWriter(request, journal, view, manifests, ownLab, since);
-        opened = new OpenedFiles(view);
-        unnamed = new UnnamedFiles(view, manifests, request.description());
-        usage = new UsageCheck(request, journal, view, opened, manifests, unnamed);
+        opened = new InputChangeDetector(view);
+        unnamed = new UnnamedFileDetector(view, manifests, request.description());
+        usage = new FileUsageCheck(request, journal, view, opened, manifests, unnamed);
         hasCheckpoints = journal.profiles().all().stream().anyMatch(profile -> profile.checkpointCode() != 0);
         sendsSmallInputs = request.onGrid() && (run == 1 || view.isChanging());
     }
 
     /** Returns the folder for a worker in this process, which reads files where they are. */
-    FolderSource localFolder() {
-        return new FolderSource() {
+    JobFolderReader localFolder() {
+        return new JobFolderReader() {
             @Override
             public Optional<FileInfo> find(String path) throws IOException {
                 return view.find(path);
@@ -102,11 +102,11 @@ final class JobFolderServices implements AutoCloseable {
 
     /** Adds to an order to run an attempt what the core does not know: the folder's state, and small inputs. */
     Message complete(Message message) throws IOException {
-        return message instanceof Message.ToWorker relayed && relayed.order() instanceof WorkerOrder.Run run
+        return message instanceof Message.ToWorker relayed && relayed.order() instanceof BrokerInstruction.Run run
                 ? new Message.ToWorker(
                         relayed.job(),
                         relayed.site(),
-                        new WorkerOrder.Run(run.lease(), complete(relayed.site(), run.attempt())))
+                        new BrokerInstruction.Run(run.lease(), complete(relayed.site(), run.attempt())))
                 : message;
     }
 

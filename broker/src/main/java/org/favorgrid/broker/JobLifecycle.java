@@ -15,7 +15,7 @@ import org.favorgrid.broker.plan.PhaseSequencer;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.result.ResultRecorder;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
 /** Takes one run of a job from phase to phase, decides when the run is over, and records how it ended. */
 final class JobLifecycle {
@@ -61,7 +61,7 @@ final class JobLifecycle {
 
     /** Stops the job because a file that its tasks have opened has changed. */
     void stopForChange(String path) {
-        stop(JobState.FAILED, new FolderSource.ChangedException(path).getMessage() + RUN_AGAIN);
+        stop(JobState.FAILED, new JobFolderReader.ChangedException(path).getMessage() + RUN_AGAIN);
     }
 
     boolean isOver() {

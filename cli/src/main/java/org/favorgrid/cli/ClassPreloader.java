@@ -8,7 +8,7 @@ import org.favorgrid.store.Database;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.MemberConnection;
 
-/** Loads on a second core what a job's command is about to need, while the first reads the command line. */
+/** Loads the database and connection classes on a background thread while the main thread parses the command line. */
 final class ClassPreloader {
     private static final Set<String> WITH_JOURNAL = Set.of("run", "stream", "status", "logs", "wait", "cancel");
 

@@ -20,6 +20,7 @@ import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderQuery;
@@ -30,7 +31,6 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileState;
@@ -77,10 +77,11 @@ class LyingWorkerIT {
             for (Message message : messages) {
                 if (message instanceof Message.CatchUp request) {
                     report(request.job(), new WorkerReport.CaughtUp());
-                } else if (message instanceof Message.ToWorker order && order.order() instanceof WorkerOrder.Run) {
+                } else if (message instanceof Message.ToWorker order
+                        && order.order() instanceof BrokerInstruction.Run) {
                     runs.add(order);
                 } else if (message instanceof Message.ToWorker order
-                        && order.order() instanceof WorkerOrder.Reply reply) {
+                        && order.order() instanceof BrokerInstruction.Reply reply) {
                     answers.add(reply.answer());
                 }
             }
@@ -104,7 +105,7 @@ class LyingWorkerIT {
         }
 
         void finish(Message.ToWorker order, ManifestEntry... outputs) {
-            AttemptId id = ((WorkerOrder.Run) order.order()).attempt().id();
+            AttemptId id = ((BrokerInstruction.Run) order.order()).attempt().id();
             report(order.job(), new WorkerReport.Started(id, 0));
             report(
                     order.job(),
@@ -159,7 +160,7 @@ class LyingWorkerIT {
 
         Message.ToWorker first = liar.runs.poll(2, TimeUnit.MINUTES);
         JobId job = first.job();
-        assertThat(((WorkerOrder.Run) first.order()).attempt().inputs().entries())
+        assertThat(((BrokerInstruction.Run) first.order()).attempt().inputs().entries())
                 .extracting(ManifestEntry::path)
                 .containsExactly("named", "run.sh");
         assertThat(liar.ask(job, new FolderQuery.Names("", "")).files())

@@ -11,7 +11,7 @@ import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.UserEnvironment;
 
-/** One user's jobs. It holds nothing open, and any thread may use it. Several jobs can run at once. */
+/** The entry point of the Java API, through which a program runs one user's jobs. It holds nothing open, and any thread may use it. Several jobs can run at once. */
 public final class FavorClient {
     private final FavorHome home;
 

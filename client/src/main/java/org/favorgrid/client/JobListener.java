@@ -2,7 +2,7 @@ package org.favorgrid.client;
 
 import org.slf4j.LoggerFactory;
 
-/** Hears what {@code favor run} would tell its user. It is called on several threads, and should return quickly. */
+/** Receives the notes and planning progress that {@code favor run} would show its user. It is called on several threads, and should return quickly. */
 @FunctionalInterface
 public interface JobListener {
     /** Logs each note through SLF4J. */

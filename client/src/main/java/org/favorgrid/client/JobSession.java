@@ -25,7 +25,7 @@ import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.stream.StreamFeed;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.client.backend.JobBackend;
-import org.favorgrid.client.backend.JobRequests;
+import org.favorgrid.client.backend.JobRequestFactory;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.store.FavorHome;
@@ -54,7 +54,7 @@ final class JobSession implements Closeable {
         this.home = home;
         this.source = source;
         this.listener = listener;
-        request = JobRequests.of(source, home);
+        request = JobRequestFactory.of(source, home);
         directory = JobStateDirectory.of(home.jobs(), request.folder(), prefix + request.source());
         // The user's key is read before the plan, so that a bad one leaves the job as it was.
         backend = JobBackend.of(request, directory, home, listener::note);

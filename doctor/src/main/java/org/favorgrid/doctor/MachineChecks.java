@@ -63,7 +63,7 @@ record MachineChecks(Findings findings) {
     }
 
     void mounts() {
-        findings.add(Sandbox.open()
+        findings.add(Sandbox.unconfined()
                 .whyCopied()
                 .map(
                         why -> MOUNTS.warning(

@@ -21,7 +21,7 @@ import org.favorgrid.transport.link.AdmissionProbe;
 import org.favorgrid.transport.link.RefusedException;
 import org.favorgrid.worker.service.WorkerInstallation;
 
-/** The checks of a user, worker or cluster: its key, and its way to its peer. */
+/** Checks the key of a user, worker or cluster, and whether it can reach its peer. */
 record MemberChecks(FavorHome home, Findings findings) {
     static Optional<Finding> exposure(Path key) throws IOException {
         return FileTrees.isPrivate(key)

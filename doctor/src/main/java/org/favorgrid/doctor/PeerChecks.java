@@ -37,7 +37,7 @@ import org.favorgrid.transport.link.AdmissionProbe;
 import org.favorgrid.transport.link.Ports;
 import org.favorgrid.web.PageCertificate;
 
-/** The checks of a lab's peer: its files, its ports, and its way to the other labs. */
+/** Checks a peer's files and ports, and whether it can reach the other labs. */
 record PeerChecks(LabFolder folder, Findings findings) {
     private static final int CONNECT_MILLIS = 5000;
     private static final int LABS_AT_ONCE = 32;

@@ -2,14 +2,14 @@ package org.favorgrid.jobspec;
 
 import java.util.List;
 import java.util.Optional;
-import org.favorgrid.protocol.Footprint;
+import org.favorgrid.protocol.HeapEstimate;
 
 /**
  * Says which files a task gets and which come back. They are either inferred from its command or listed in the job's
  * file.
  */
 public sealed interface TaskTransfers {
-    /** See {@link Footprint}. */
+    /** See {@link HeapEstimate}. */
     long footprint();
 
     /**
@@ -26,7 +26,10 @@ public sealed interface TaskTransfers {
 
         @Override
         public long footprint() {
-            return Footprint.of(inputs) + Footprint.of(outputs) + Footprint.of(checkpoint) + Footprint.of(appends);
+            return HeapEstimate.of(inputs)
+                    + HeapEstimate.of(outputs)
+                    + HeapEstimate.of(checkpoint)
+                    + HeapEstimate.of(appends);
         }
 
         public Inferred withInputs(List<String> other) {
@@ -59,14 +62,14 @@ public sealed interface TaskTransfers {
             implements TaskTransfers {
         @Override
         public long footprint() {
-            return Footprint.of(script)
-                    + Footprint.of(checkpoint)
-                    + Footprint.of(check)
+            return HeapEstimate.of(script)
+                    + HeapEstimate.of(checkpoint)
+                    + HeapEstimate.of(check)
                     + sends.stream()
-                            .mapToLong(send -> Footprint.of(send.from()) + Footprint.of(send.to()))
+                            .mapToLong(send -> HeapEstimate.of(send.from()) + HeapEstimate.of(send.to()))
                             .sum()
                     + fetches.stream()
-                            .mapToLong(fetch -> Footprint.of(fetch.from()) + Footprint.of(fetch.to()))
+                            .mapToLong(fetch -> HeapEstimate.of(fetch.from()) + HeapEstimate.of(fetch.to()))
                             .sum();
         }
     }

@@ -8,7 +8,8 @@
  * Report a mistake with {@link JobDescription#problem}, which adds the file and line.
  *
  * <p>Then register it in {@code options.JobSource}: add a constant to {@code Format}, which is also its name for
- * {@code --format}, add its file extension to {@code Format.of}, and open it in {@code ofFile}.
+ * {@code --format}, add its file extension to {@code Format.of}, and open it in {@code ofFile}. Last, name it in
+ * the help of {@code RunCommand}.
  */
 @NullMarked
 package org.favorgrid.jobspec;

@@ -64,7 +64,7 @@ public sealed interface Message {
     /** Gives a slot back. A worker sends it too, when its slot has gone unused. */
     record Release(JobId job, Lease lease) implements Message {}
 
-    record ToWorker(JobId job, WorkerId site, WorkerOrder order) implements Message {}
+    record ToWorker(JobId job, WorkerId site, BrokerInstruction order) implements Message {}
 
     /** The job is over: its attempts are killed and its results forgotten. A broker's own peer says it back, to show that it has heard. */
     record Ended(JobId job) implements Message {}

@@ -10,9 +10,9 @@ import org.favorgrid.base.Texts;
  * The throughput, backlog and latency of a stream, for each stage and overall.
  *
  * @param deadlineMillis zero if it has none
- * @param perSecond items that arrive, of late
+ * @param perSecond the recent rate at which items arrive
  * @param whole from an item's arrival to the end of its last stage; it has no name
- * @param stages none for a job that is no stream
+ * @param stages empty if the job is not a stream
  */
 public record StreamStats(long deadlineMillis, double perSecond, Row whole, List<Row> stages) {
     public static final int MAX_STAGES = 64;

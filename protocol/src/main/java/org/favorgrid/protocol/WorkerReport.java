@@ -39,6 +39,6 @@ public sealed interface WorkerReport {
     /** The worker has just repeated every attempt and result that it holds for the job, and has no others. */
     record CaughtUp() implements WorkerReport {}
 
-    /** It is sent again until an {@link WorkerOrder.Reply} with its id comes. */
+    /** It is sent again until an {@link BrokerInstruction.Reply} with its id comes. */
     record Ask(long id, FolderQuery query) implements WorkerReport {}
 }

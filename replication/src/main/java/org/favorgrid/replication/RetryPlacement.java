@@ -44,11 +44,11 @@ public final class RetryPlacement {
     public record Placement(AvoidList avoid, boolean heldUp) {}
 
     private final Workers workers;
-    private final WorkerBlame blame;
+    private final FaultyWorkerDetector blame;
     private final boolean onSameWorker;
 
     /** With {@code onSameWorker}, a task goes back to a worker on which it failed if there is no other. */
-    public RetryPlacement(Workers workers, WorkerBlame blame, boolean onSameWorker) {
+    public RetryPlacement(Workers workers, FaultyWorkerDetector blame, boolean onSameWorker) {
         this.workers = workers;
         this.blame = blame;
         this.onSameWorker = onSameWorker;

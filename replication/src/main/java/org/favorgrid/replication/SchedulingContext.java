@@ -11,7 +11,7 @@ import org.favorgrid.protocol.WorkerId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What scheduling may see of one task group, and what it may do there. The broker implements it. The collections are live, and
+ * The interface through which a scheduling policy reads one task group's state and acts on it. The broker implements it. The collections are live, and
  * are not to be changed. The actions accept only the slots, tasks and attempts that this context has handed out.
  */
 public interface SchedulingContext {

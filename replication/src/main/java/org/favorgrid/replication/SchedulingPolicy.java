@@ -11,7 +11,7 @@ import java.util.List;
  *   <li>{@link DeadlinePolicy} serves a stream, whose items have deadlines.
  * </ul>
  *
- * <p>To add a policy, write {@link #schedule} from the steps that {@link Scheduler} offers, as {@link WorkQueuePolicy} does, and
+ * <p>To add a policy, write a class in this package whose {@link #schedule} takes the steps that {@link Scheduler} offers, and
  * return the policy from {@link #of}.
  */
 public interface SchedulingPolicy {

@@ -23,7 +23,8 @@ class RetryPlacementTest {
     private static final AvoidList ONLY_OAK = new AvoidList(Set.of(OAK), Set.of());
 
     private final FakeWorkers workers = new FakeWorkers();
-    private final WorkerBlame blame = new WorkerBlame(new JobId(HOME, "ann", "c".repeat(32)), message -> {});
+    private final FaultyWorkerDetector blame =
+            new FaultyWorkerDetector(new JobId(HOME, "ann", "c".repeat(32)), message -> {});
 
     @Test
     void aRetryAvoidsALabWhereNothingHasSucceededUnlessNoOtherWorkerIsLeft() {

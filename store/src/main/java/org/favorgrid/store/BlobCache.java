@@ -129,7 +129,7 @@ public final class BlobCache {
                 }
             }
             try (InputStream in = open(owner, blob, 0, upstream)) {
-                if (in instanceof CheckedStream) {
+                if (in instanceof DigestVerifyingStream) {
                     Blobs.copy(any -> in, blob, OutputStream.nullOutputStream());
                 }
             } catch (Blobs.MismatchException damaged) {
@@ -170,7 +170,9 @@ public final class BlobCache {
         Path file = ownerFolder.resolve(blob.digest());
         InputStream held = openOrClaim(file, blob);
         if (held != null) {
-            return checked ? new CheckedStream(held, blob, "a cached file was damaged", () -> discard(file)) : held;
+            return checked
+                    ? new DigestVerifyingStream(held, blob, "a cached file was damaged", () -> discard(file))
+                    : held;
         }
         try {
             Path partial = Files.createDirectories(ownerFolder).resolve(blob.digest() + PARTIAL);

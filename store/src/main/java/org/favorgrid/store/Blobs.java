@@ -94,7 +94,7 @@ public final class Blobs {
         }
         try (InputStream in = source.open(blob)) {
             // Hashing is most of the cost of a copy, so it is not done twice.
-            MessageDigest digest = in instanceof CheckedStream ? null : Blob.newDigest();
+            MessageDigest digest = in instanceof DigestVerifyingStream ? null : Blob.newDigest();
             long size = pump(in, out, blob.size(), digest);
             if (size != blob.size()) {
                 throw new MismatchException("a file arrived with %d bytes in place of %d".formatted(size, blob.size()));

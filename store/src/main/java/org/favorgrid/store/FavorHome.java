@@ -48,11 +48,11 @@ public record FavorHome(Path root) {
     }
 
     public Path worker() throws IOException {
-        return FolderFormat.require(part("worker"), WORKER_FORMAT);
+        return FolderVersionCheck.require(part("worker"), WORKER_FORMAT);
     }
 
     public Path cluster() throws IOException {
-        return FolderFormat.require(part("cluster"), CLUSTER_FORMAT);
+        return FolderVersionCheck.require(part("cluster"), CLUSTER_FORMAT);
     }
 
     /** The key files with which this home is in a lab, by "user", "worker" or "cluster". */

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Finds room for work folders on a disk of this machine, since a home folder is often on a server. */
+/** Chooses a place for work folders on a local disk, since a home folder is often on a network file system. */
 public final class LocalDisk {
     private static final Pattern NETWORK_TYPES = Pattern.compile(
             "nfs.*|cifs|smb.*|lustre|gpfs|ceph|beegfs|panfs|wekafs|afs|9p|fuse\\.(sshfs|glusterfs|ceph.*)");

@@ -23,7 +23,7 @@ import org.favorgrid.base.loop.DaemonThreads;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives a file to the processes of one machine at a time. A home folder is often on a file server, where SQLite's log cannot be shared
+ * A renewable lock that lets only one machine's processes use a file at a time. A home folder is often on a file server, where SQLite's log cannot be shared
  * between machines, and where locks may hold on each machine alone.
  *
  * <p>A process first writes its {@link ClaimFile} and then looks for other machines', so of two that come at once at least one gives way.

@@ -16,7 +16,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.peer.lab.OperatorActions;
-import org.favorgrid.peer.lab.RunningLab;
+import org.favorgrid.peer.lab.PeerHandle;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.Role;
@@ -37,14 +37,14 @@ final class ActionRoutes {
 
     private final Function<String, OperatorActions> actionsOf;
     private final MemberDatabase database;
-    private final RunningLab lab;
+    private final PeerHandle lab;
     private final SnapshotCache snapshots;
     private final LoginSessions sessions;
 
     ActionRoutes(
             Function<String, OperatorActions> actionsOf,
             MemberDatabase database,
-            RunningLab lab,
+            PeerHandle lab,
             SnapshotCache snapshots,
             LoginSessions sessions) {
         this.actionsOf = actionsOf;

@@ -41,7 +41,7 @@ final class PageRoutes {
     private final MetricHistory history;
     private final MemberDatabase database;
     private final LoginSessions sessions;
-    private final PageRenderer renderer;
+    private final ResponseRenderer renderer;
     private final Map<String, Rendered> rendered = new LruMap<>(MAX_KEPT);
     private @Nullable PrometheusMetrics meters;
 
@@ -50,7 +50,7 @@ final class PageRoutes {
             MetricHistory history,
             MemberDatabase database,
             LoginSessions sessions,
-            PageRenderer renderer) {
+            ResponseRenderer renderer) {
         this.snapshots = snapshots;
         this.history = history;
         this.database = database;
@@ -103,7 +103,7 @@ final class PageRoutes {
     private void page(
             RoutesConfig routes, String path, String template, BiFunction<LabSnapshot, PageQuery, Object> page) {
         routes.get(path, request -> show(request, template, page));
-        routes.get(PageRenderer.API + path, request -> show(request, template, page));
+        routes.get(ResponseRenderer.API + path, request -> show(request, template, page));
     }
 
     private void show(Context request, String template, BiFunction<LabSnapshot, PageQuery, Object> page)
@@ -116,7 +116,7 @@ final class PageRoutes {
         if (ready.isEmpty() && !snapshot.isForOperator()) {
             keep(address, new Rendered(snapshot, new Bytes(body)));
         }
-        request.contentType(PageRenderer.wantsJson(request) ? PageRenderer.JSON : PageRenderer.HTML)
+        request.contentType(ResponseRenderer.wantsJson(request) ? ResponseRenderer.JSON : ResponseRenderer.HTML)
                 .result(body);
     }
 

@@ -28,8 +28,8 @@ import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.OperatorActions;
+import org.favorgrid.peer.lab.PeerHandle;
 import org.favorgrid.peer.lab.PeerSettings;
-import org.favorgrid.peer.lab.RunningLab;
 import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Address;
@@ -53,17 +53,17 @@ public final class PageServer implements AutoCloseable {
     private static final int STOP_MILLIS = 1000;
 
     private final LabFolder folder;
-    private final RunningLab lab;
+    private final PeerHandle lab;
     private final Deque<Runnable> closings = new ArrayDeque<>();
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
 
-    private PageServer(LabFolder folder, RunningLab lab) {
+    private PageServer(LabFolder folder, PeerHandle lab) {
         this.folder = folder;
         this.lab = lab;
     }
 
     /** Returns at once. */
-    public static PageServer start(LabFolder folder, RunningLab lab) {
+    public static PageServer start(LabFolder folder, PeerHandle lab) {
         var pages = new PageServer(folder, lab);
         DaemonThreads.start("pages", pages::open);
         return pages;
@@ -124,7 +124,7 @@ public final class PageServer implements AutoCloseable {
         var guard = new RequestGuard(web, settings.advertise());
         var sessions = new LoginSessions(self.id());
         var assets = new StaticAssets();
-        var renderer = new PageRenderer(
+        var renderer = new ResponseRenderer(
                 self.name(), TemplateEngine.createPrecompiled(ContentType.Html), assets.version(), sessions);
         Javalin javalin = Javalin.create(config -> {
             configure(config);

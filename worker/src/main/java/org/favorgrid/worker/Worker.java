@@ -25,19 +25,19 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.worker.core.AttemptAction;
@@ -46,12 +46,12 @@ import org.favorgrid.worker.core.WorkerCore;
 import org.favorgrid.worker.inputs.InputProvider;
 import org.favorgrid.worker.process.ProcessTree;
 import org.favorgrid.worker.sandbox.Sandbox;
+import org.favorgrid.worker.slot.ActiveTimeClock;
 import org.favorgrid.worker.slot.AttemptMonitor;
 import org.favorgrid.worker.slot.ResourceCaps;
-import org.favorgrid.worker.slot.RunningClock;
 import org.favorgrid.worker.slot.SlotContext;
 import org.favorgrid.worker.slot.SlotRunner;
-import org.favorgrid.worker.slot.TaskLoad;
+import org.favorgrid.worker.slot.TaskResourceUsage;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,7 +76,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
             Sandbox sandbox,
             Path folder,
             BlobCache cache,
-            Optional<FolderSource> local,
+            Optional<JobFolderReader> local,
             Message.Condition condition,
             long endsAt) {}
 
@@ -128,7 +128,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 options.caps(),
                 Files.createDirectory(folder.resolve("slots")),
                 Files.createDirectory(folder.resolve("results")),
-                new RunningClock(EventLoop::now),
+                new ActiveTimeClock(EventLoop::now),
                 timer,
                 signaller);
         WorkerCapacity capacity = OpenFileLimit.fit(options.capacity());
@@ -154,7 +154,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
         worker.loop.start();
         // On a thread of its own, so that no other work of the timer's looks like a pause.
         worker.ticker.scheduleWithFixedDelay(
-                worker.context.clock()::now, 0, RunningClock.TICK_MILLIS, TimeUnit.MILLISECONDS);
+                worker.context.clock()::now, 0, ActiveTimeClock.TICK_MILLIS, TimeUnit.MILLISECONDS);
         worker.context
                 .timer()
                 .scheduleWithFixedDelay(() -> worker.loop.post(worker::forwardLiveOutput), 1, 1, TimeUnit.SECONDS);
@@ -211,8 +211,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
     }
 
     /** What its own tasks use now. Any thread may call it. */
-    public TaskLoad load() {
-        return slots.stream().map(SlotRunner::load).reduce(TaskLoad.NONE, TaskLoad::plus);
+    public TaskResourceUsage load() {
+        return slots.stream().map(SlotRunner::load).reduce(TaskResourceUsage.NONE, TaskResourceUsage::plus);
     }
 
     @Override
@@ -233,7 +233,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
     public void received(Link from, List<Message> messages) {
         for (Message message : messages) {
             // A task waits for this, and the core has no part in it.
-            if (message instanceof Message.ToWorker relayed && relayed.order() instanceof WorkerOrder.Reply reply) {
+            if (message instanceof Message.ToWorker relayed
+                    && relayed.order() instanceof BrokerInstruction.Reply reply) {
                 inputs.answered(relayed.job(), reply);
             }
         }

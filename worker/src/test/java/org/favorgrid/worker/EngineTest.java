@@ -202,7 +202,7 @@ class EngineTest {
     @Test
     void aShellLoopBehindAPipeWorksWithoutASeal() throws IOException {
         peer.close();
-        peer = new TestPeer(Files.createDirectory(home.resolve("open")), Sandbox.open(), ResourceCaps.NONE);
+        peer = new TestPeer(Files.createDirectory(home.resolve("open")), Sandbox.unconfined(), ResourceCaps.NONE);
         var task = new Task("a  $b");
         task.engine = "while IFS= read -r line; do echo \"$((++n))\"; echo \"$line\"; done | cat";
 

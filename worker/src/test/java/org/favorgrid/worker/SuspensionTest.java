@@ -16,8 +16,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.WorkerAvailability;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.worker.TestPeer.Task;
 import org.favorgrid.worker.core.AttemptAction;
@@ -60,7 +60,7 @@ class SuspensionTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aTreeThatForksAllTheTimeIsStoppedWholeAndGoesOn(boolean sealed) throws IOException {
-        try (var peer = new TestPeer(home, sealed ? TestPeer.sealed(home) : Sandbox.open(), ResourceCaps.NONE)) {
+        try (var peer = new TestPeer(home, sealed ? TestPeer.sealed(home) : Sandbox.unconfined(), ResourceCaps.NONE)) {
             // Each link of the chain starts the next and ends, as a daemon does.
             var task = new Task("setsid bash chain " + mark + "; until [[ -e done ]]; do sleep 0.05; done; echo ended");
             task.inputs.put(
@@ -122,7 +122,7 @@ class SuspensionTest {
             peer.made("began");
             suspend(peer);
             if (how.equals("cancel")) {
-                peer.order(attempt, new WorkerOrder.Withdraw(attempt, true));
+                peer.order(attempt, new BrokerInstruction.Withdraw(attempt, true));
                 assertThat(peer.end(attempt)).isInstanceOf(WorkerReport.Dropped.class);
             } else if (how.equals("evict")) {
                 peer.worker.govern(TestPeer.OWNER, AttemptAction.EVICT);

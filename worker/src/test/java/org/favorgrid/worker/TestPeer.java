@@ -29,6 +29,7 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.FileInfo;
@@ -49,7 +50,6 @@ import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.Blobs;
@@ -155,8 +155,8 @@ final class TestPeer implements LinkHandler, AutoCloseable {
                 id, 1, false, task.script, new Manifest(inputs, List.of()), List.of(), task.outputs, task.resume);
         jobs.put(id, task.job());
         link.send(List.of(new Message.Granted(task.job(), lease, task.shape, true, Long.MAX_VALUE, List.of())));
-        order(id, new WorkerOrder.Configure(lease, setting));
-        order(id, new WorkerOrder.Run(lease, attempt));
+        order(id, new BrokerInstruction.Configure(lease, setting));
+        order(id, new BrokerInstruction.Run(lease, attempt));
         return id;
     }
 
@@ -168,7 +168,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
         return text(run(new Task(script)).stdout());
     }
 
-    void order(AttemptId about, WorkerOrder order) {
+    void order(AttemptId about, BrokerInstruction order) {
         link.send(List.of(new Message.ToWorker(requireNonNull(jobs.get(about)), SITE, order)));
     }
 
@@ -209,7 +209,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
         }
         source.open(result.stdout()).close();
         source.open(result.stderr()).close();
-        order(attempt, new WorkerOrder.Forget(attempt, true));
+        order(attempt, new BrokerInstruction.Forget(attempt, true));
         return result;
     }
 
@@ -268,7 +268,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
         for (Message message : messages) {
             if (message instanceof Message.FromWorker relayed && relayed.report() instanceof WorkerReport.Ask ask) {
                 from.send(List.of(new Message.ToWorker(
-                        relayed.job(), SITE, new WorkerOrder.Reply(ask.id(), answer(ask.query())))));
+                        relayed.job(), SITE, new BrokerInstruction.Reply(ask.id(), answer(ask.query())))));
             }
         }
     }

@@ -21,7 +21,7 @@ final class OutcomeHandler {
     private final TaskWindow window;
     private final SentAttempts attempts;
     private final ExcludedWorkers excluded;
-    private final ResultChecker checker;
+    private final ResultVerifier checker;
     private final TaskDecider decider;
     private final Scheduler scheduler;
     private final Consumer<BrokerEffect> effects;
@@ -31,7 +31,7 @@ final class OutcomeHandler {
             TaskWindow window,
             SentAttempts attempts,
             ExcludedWorkers excluded,
-            ResultChecker checker,
+            ResultVerifier checker,
             TaskDecider decider,
             Scheduler scheduler,
             Consumer<BrokerEffect> effects) {

@@ -7,7 +7,7 @@ import java.security.MessageDigest;
 import java.util.List;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Checkpoint;
-import org.favorgrid.protocol.Footprint;
+import org.favorgrid.protocol.HeapEstimate;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.protocol.WorkerId;
@@ -35,12 +35,12 @@ public record SchedulableTask(
         boolean checked) {
     /** Estimates the memory that the task takes. */
     long footprint() {
-        return Footprint.of(script)
-                + Footprint.of(inputs)
-                + Footprint.of(outputs.required())
-                + Footprint.of(outputs.optional())
-                + Footprint.of(outputs.checkpoint())
-                + Footprint.of(outputs.appends());
+        return HeapEstimate.of(script)
+                + HeapEstimate.of(inputs)
+                + HeapEstimate.of(outputs.required())
+                + HeapEstimate.of(outputs.optional())
+                + HeapEstimate.of(outputs.checkpoint())
+                + HeapEstimate.of(outputs.appends());
     }
 
     /** Computes the seal of an attempt's id, which ties the attempt to this task and this worker. */

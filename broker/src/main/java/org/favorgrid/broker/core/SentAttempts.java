@@ -15,12 +15,12 @@ import java.util.function.Predicate;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 
 /** Sends attempts to workers, tracks them, and takes them back. {@link OutcomeHandler} deals with how they end. */
@@ -140,7 +140,7 @@ final class SentAttempts {
                 + (int) open.attempts.stream().filter(other -> !other.started).count();
         order(
                 slot.site,
-                new WorkerOrder.Run(
+                new BrokerInstruction.Run(
                         grant.lease(),
                         new Attempt(
                                 attempt.id,
@@ -156,7 +156,7 @@ final class SentAttempts {
     /** Sends the slot's worker the task group's settings, which also renews the lease. */
     void configure(LeasedSlot slot) {
         slot.configured = true;
-        order(slot.site, new WorkerOrder.Configure(slot.grant().lease(), config.settings()));
+        order(slot.site, new BrokerInstruction.Configure(slot.grant().lease(), config.settings()));
     }
 
     /** Has the worker keep what it made at this path for a later task, unless that is small enough to ride in a message. */
@@ -168,7 +168,7 @@ final class SentAttempts {
                 .limit(Limits.ENTRIES_IN_MESSAGE)
                 .toList();
         if (!blobs.isEmpty()) {
-            order(site, new WorkerOrder.Keep(attempt, blobs));
+            order(site, new BrokerInstruction.Keep(attempt, blobs));
         }
     }
 
@@ -177,7 +177,7 @@ final class SentAttempts {
         slots.pin(attempt);
         recalled.add(attempt);
         attempt.since = now;
-        order(attempt.site, new WorkerOrder.Withdraw(attempt.id, false));
+        order(attempt.site, new BrokerInstruction.Withdraw(attempt.id, false));
     }
 
     /** Takes up an attempt that an earlier run journalled as running. Returns false if its task has changed or has a result. */
@@ -196,7 +196,7 @@ final class SentAttempts {
         boolean expected = byId.containsKey(report.attempt());
         SentAttempt attempt = recognise(report.attempt(), site, now).orElse(null);
         if (attempt == null) {
-            order(site, new WorkerOrder.Withdraw(report.attempt(), true));
+            order(site, new BrokerInstruction.Withdraw(report.attempt(), true));
         } else if (expected) {
             confirm(attempt, report.slot(), now);
         } else if (attempt.task.attempts.stream()
@@ -234,7 +234,7 @@ final class SentAttempts {
 
     /** Kills the attempt, and frees its slot at once. */
     void withdraw(SentAttempt attempt, String cause, long now) {
-        order(attempt.site, new WorkerOrder.Withdraw(attempt.id, true));
+        order(attempt.site, new BrokerInstruction.Withdraw(attempt.id, true));
         remove(attempt);
         if (attempt.started) {
             effects.accept(
@@ -266,10 +266,10 @@ final class SentAttempts {
 
     /** Lets the worker forget a result, and says whether its lab has earned a favor for it. */
     void forget(WorkerId site, AttemptId attempt, boolean earned) {
-        order(site, new WorkerOrder.Forget(attempt, earned));
+        order(site, new BrokerInstruction.Forget(attempt, earned));
     }
 
-    private void order(WorkerId site, WorkerOrder order) {
+    private void order(WorkerId site, BrokerInstruction order) {
         effects.accept(new BrokerEffect.Send(new Message.ToWorker(config.job(), site, order)));
     }
 

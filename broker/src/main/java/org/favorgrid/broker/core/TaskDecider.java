@@ -11,9 +11,9 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.replication.FaultyWorkerDetector;
 import org.favorgrid.replication.ResultVote;
 import org.favorgrid.replication.RetryPlacement;
-import org.favorgrid.replication.WorkerBlame;
 
 /** Decides what becomes of a task whose attempts have ended: it succeeds, fails for good, or waits again. */
 final class TaskDecider {
@@ -26,10 +26,10 @@ final class TaskDecider {
     private final SentAttempts attempts;
     private final LabSupplies supplies;
     private final UsableWorkers workers;
-    private final ResultChecker checker;
+    private final ResultVerifier checker;
     private final Consumer<BrokerEffect> effects;
     private final EarlyFailureDetector earlyFailures;
-    private final WorkerBlame blame;
+    private final FaultyWorkerDetector blame;
     private final RetryPlacement retries;
 
     TaskDecider(
@@ -39,7 +39,7 @@ final class TaskDecider {
             SentAttempts attempts,
             LabSupplies supplies,
             UsableWorkers workers,
-            ResultChecker checker,
+            ResultVerifier checker,
             Consumer<BrokerEffect> effects) {
         this.config = config;
         this.link = link;
@@ -50,7 +50,7 @@ final class TaskDecider {
         this.checker = checker;
         this.effects = effects;
         earlyFailures = new EarlyFailureDetector(window);
-        blame = new WorkerBlame(config.job(), message -> effects.accept(new BrokerEffect.Send(message)));
+        blame = new FaultyWorkerDetector(config.job(), message -> effects.accept(new BrokerEffect.Send(message)));
         retries = new RetryPlacement(workers, blame, config.retries().onSameWorker());
     }
 

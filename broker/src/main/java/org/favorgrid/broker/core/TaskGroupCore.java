@@ -61,7 +61,7 @@ public final class TaskGroupCore {
     private final LabSupplies supplies;
     private final SentAttempts attempts;
     private final ExcludedWorkers excluded;
-    private final ResultChecker checker;
+    private final ResultVerifier checker;
     private final TaskDecider decider;
     private final TaskGroupContext context;
     private final Scheduler scheduler;
@@ -93,7 +93,7 @@ public final class TaskGroupCore {
         supplies = new LabSupplies(config.job().lab());
         attempts = new SentAttempts(config, serials, window, slots, supplies, emit);
         excluded = new ExcludedWorkers(config.job().lab(), supplies);
-        checker = new ResultChecker(config, link, supplies, excluded, attempts, emit);
+        checker = new ResultVerifier(config, link, supplies, excluded, attempts, emit);
         var workers = new UsableWorkers(link, supplies, excluded, checker);
         decider = new TaskDecider(config, link, window, attempts, supplies, workers, checker, emit);
         context = new TaskGroupContext(config, link, window, slots, attempts, workers, decider, emit);

@@ -7,14 +7,14 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.replication.RetryPlacement;
 
-/** The workers that a task group may use: those that the labs offer, without the excluded ones and those of caught labs. */
+/** The workers that a task group may use: all that are offered, except excluded ones and those of labs that returned a wrong result. */
 final class UsableWorkers implements RetryPlacement.Workers {
     private final BrokerLinkState link;
     private final LabSupplies supplies;
     private final ExcludedWorkers excluded;
-    private final ResultChecker checker;
+    private final ResultVerifier checker;
 
-    UsableWorkers(BrokerLinkState link, LabSupplies supplies, ExcludedWorkers excluded, ResultChecker checker) {
+    UsableWorkers(BrokerLinkState link, LabSupplies supplies, ExcludedWorkers excluded, ResultVerifier checker) {
         this.link = link;
         this.supplies = supplies;
         this.excluded = excluded;

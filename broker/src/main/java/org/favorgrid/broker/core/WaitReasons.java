@@ -11,7 +11,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.TaskNeeds;
 
-/** Puts into words why workers are of no use to a job, from what all labs have said. */
+/** Builds the message that says why a job has no usable slot, from the reasons that the labs report. */
 final class WaitReasons {
     private static final int MAX_CAUSES = 3;
 

@@ -23,8 +23,8 @@ import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.store.Blobs;
-import org.favorgrid.store.CheckedStream;
 import org.favorgrid.store.Database;
+import org.favorgrid.store.DigestVerifyingStream;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.ManifestCodec;
@@ -218,7 +218,7 @@ public final class AttemptTable {
                             serial,
                             blob.digest());
             Path file = directory.blobsOf(serial).resolve(blob.digest());
-            return new CheckedStream(
+            return new DigestVerifyingStream(
                     small.isPresent() ? new ByteArrayInputStream(small.get()) : Files.newInputStream(file),
                     blob,
                     "a task's output is damaged in " + (small.isPresent() ? directory.journal() : file),

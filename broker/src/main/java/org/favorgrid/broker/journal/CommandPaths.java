@@ -3,7 +3,7 @@ package org.favorgrid.broker.journal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.favorgrid.base.Glob;
-import org.favorgrid.protocol.Footprint;
+import org.favorgrid.protocol.HeapEstimate;
 
 /**
  * The paths that a task's command mentions, by how it uses them. They are relative to the job folder, with all links
@@ -29,13 +29,13 @@ public record CommandPaths(
             new CommandPaths(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
 
     long footprint() {
-        return Footprint.of(named)
-                + Footprint.of(writes)
-                + Footprint.of(appends)
-                + Footprint.of(appendPatterns)
-                + Footprint.of(logs)
-                + Footprint.of(patterns)
-                + Footprint.of(programs);
+        return HeapEstimate.of(named)
+                + HeapEstimate.of(writes)
+                + HeapEstimate.of(appends)
+                + HeapEstimate.of(appendPatterns)
+                + HeapEstimate.of(logs)
+                + HeapEstimate.of(patterns)
+                + HeapEstimate.of(programs);
     }
 
     /** The patterns for {@link org.favorgrid.protocol.OutputSelection#appends}. */

@@ -109,8 +109,8 @@ public final class Journal implements AutoCloseable {
         return checkpoints;
     }
 
-    public ProfileTable profiles() {
-        return new ProfileTable(database);
+    public TaskGroupTable profiles() {
+        return new TaskGroupTable(database);
     }
 
     public ItemTable items() {
@@ -137,8 +137,8 @@ public final class Journal implements AutoCloseable {
         return new PhaseTable(database);
     }
 
-    public OriginalTable originals() {
-        return new OriginalTable(database);
+    public OriginalFileTable originals() {
+        return new OriginalFileTable(database);
     }
 
     public PathChangeTable effects() {
@@ -150,8 +150,8 @@ public final class Journal implements AutoCloseable {
         return new JobNumbers(database, counter);
     }
 
-    public RunTable runs() {
-        return new RunTable(database);
+    public RunEnvironmentTable runs() {
+        return new RunEnvironmentTable(database);
     }
 
     public Optional<JobHeader> header() {

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.Footprint;
+import org.favorgrid.protocol.HeapEstimate;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.ManifestCodec;
@@ -84,13 +84,13 @@ public record TaskRecord(
                 oldCheckpoint);
     }
 
-    /** See {@link Footprint}. */
+    /** See {@link HeapEstimate}. */
     public long footprint() {
-        return Footprint.of(command)
-                + Footprint.of(script)
-                + Footprint.of(parameters.keySet())
-                + Footprint.of(parameters.values())
-                + Footprint.of(inputs)
+        return HeapEstimate.of(command)
+                + HeapEstimate.of(script)
+                + HeapEstimate.of(parameters.keySet())
+                + HeapEstimate.of(parameters.values())
+                + HeapEstimate.of(inputs)
                 + paths.footprint()
                 + transfers.footprint();
     }

@@ -12,7 +12,7 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileNames;
 
-/** Keeps outputs that may not be in the job folder in the job's state folder, where the user can look at them. */
+/** Saves outputs that must stay out of the job folder. They go in the job's state folder, where the user can look at them. */
 final class KeptAsideFiles {
     private final Path jobFolder;
     private final Journal journal;

@@ -13,7 +13,7 @@ import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 
-/** Limits what a task that ran in another lab may leave: it may create visible files, and change or delete only what is named. */
+/** Restricts the outputs of a task that ran in another lab: it may create visible files, and change or delete only named files. */
 final class OtherLabOutputRules {
     private OtherLabOutputRules() {}
 

@@ -22,7 +22,7 @@ import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
-import org.favorgrid.broker.usage.TaskInputs;
+import org.favorgrid.broker.usage.ManifestLookup;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.FolderAccess;
@@ -55,7 +55,7 @@ final class OutputPlanner {
             JobRequest request,
             Journal journal,
             FolderView view,
-            TaskInputs inputs,
+            ManifestLookup inputs,
             IntToLongFunction since,
             boolean redoing) {}
 

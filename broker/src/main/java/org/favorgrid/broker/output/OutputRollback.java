@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.OriginalTable;
+import org.favorgrid.broker.journal.OriginalFileTable;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
@@ -38,12 +38,12 @@ public final class OutputRollback {
 
     /** Lets a resumed job's tasks see where the user has since changed the job's files, or has added to a folder that it made. */
     public void forgetOverwritten() throws IOException {
-        OriginalTable table = journal.originals();
+        OriginalFileTable table = journal.originals();
         for (var page = table.pathsBefore(Optional.empty());
                 !page.isEmpty();
                 page = table.pathsBefore(Optional.of(page.get(page.size() - 1)))) {
             for (String path : page) {
-                Optional<OriginalTable.Original> first = table.beforeFirstChange(path, 0);
+                Optional<OriginalFileTable.Original> first = table.beforeFirstChange(path, 0);
                 if (first.isPresent() && !isStillTheJobs(first.get())) {
                     table.remove(path, 0);
                 }
@@ -54,7 +54,7 @@ public final class OutputRollback {
     /** Takes a task's files out of the job folder again, and keeps them aside. */
     void undo(TaskRecord task) throws IOException {
         var aside = new ConfinedFolder(journal.folder().asideOf(task.number(), task.result()), journal.folder());
-        List<OriginalTable.Original> changed = new ArrayList<>();
+        List<OriginalFileTable.Original> changed = new ArrayList<>();
         for (ManifestEntry output :
                 journal.attempts().find(task.result()).orElseThrow().outputs().entries()) {
             boolean isLast = journal.files()
@@ -69,7 +69,7 @@ public final class OutputRollback {
             for (int at = changed.size() - 1; at >= 0; at--) {
                 clear(changed.get(at), aside);
             }
-            for (OriginalTable.Original original : changed) {
+            for (OriginalFileTable.Original original : changed) {
                 restore(original);
             }
         }
@@ -93,7 +93,7 @@ public final class OutputRollback {
 
     /** Takes back what later phases of an earlier run did to the path, so that their tasks run again. */
     void undoAfter(String path, int phase) throws IOException {
-        Optional<OriginalTable.Original> original = firstAfter(path, phase);
+        Optional<OriginalFileTable.Original> original = firstAfter(path, phase);
         if (original.isPresent()) {
             clear(original.get(), ConfinedFolder.trashOf(journal));
             restore(original.get());
@@ -101,11 +101,11 @@ public final class OutputRollback {
         }
     }
 
-    private Optional<OriginalTable.Original> firstAfter(String path, int phase) {
+    private Optional<OriginalFileTable.Original> firstAfter(String path, int phase) {
         return journal.originals().beforeFirstChange(path, phase + 1);
     }
 
-    private boolean isStillTheJobs(OriginalTable.Original original) throws IOException {
+    private boolean isStillTheJobs(OriginalFileTable.Original original) throws IOException {
         Path place = FileNames.resolve(folder, original.path());
         if (!Files.isDirectory(place, NOFOLLOW_LINKS)
                 || original.file().filter(FileInfo::isFolder).isPresent()) {
@@ -121,7 +121,7 @@ public final class OutputRollback {
         return true;
     }
 
-    private void clear(OriginalTable.Original original, ConfinedFolder into) throws IOException {
+    private void clear(OriginalFileTable.Original original, ConfinedFolder into) throws IOException {
         Path place = FileNames.resolve(folder, original.path());
         FileState.Type type = FileState.of(place).type();
         if (!original.kept().isEmpty() && !Files.exists(kept(original), NOFOLLOW_LINKS)) {
@@ -141,7 +141,7 @@ public final class OutputRollback {
         }
     }
 
-    private void restore(OriginalTable.Original original) throws IOException {
+    private void restore(OriginalFileTable.Original original) throws IOException {
         String path = original.path();
         FileInfo was = original.file().orElse(null);
         if (was == null) {
@@ -164,7 +164,7 @@ public final class OutputRollback {
                 .wrote(path, new FileTable.Written(0, state.toEntry(path, place).content(), state.stamp(), created));
     }
 
-    private Path kept(OriginalTable.Original original) {
+    private Path kept(OriginalFileTable.Original original) {
         return FileNames.resolve(journal.folder().root(), original.kept());
     }
 }

@@ -24,7 +24,7 @@ import org.favorgrid.broker.result.ResultFolder;
 import org.favorgrid.broker.result.ResultRecovery;
 import org.favorgrid.broker.usage.DependencyDetector;
 import org.favorgrid.broker.usage.DependencyRules;
-import org.favorgrid.broker.usage.TaskInputs;
+import org.favorgrid.broker.usage.ManifestLookup;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.OutputRouting;
 import org.favorgrid.jobspec.TaskTransfers;
@@ -70,7 +70,7 @@ public final class OutputWriter implements ResultFolder {
             JobRequest request,
             Journal journal,
             FolderView view,
-            TaskInputs inputs,
+            ManifestLookup inputs,
             LabId ownLab,
             IntToLongFunction since) {
         this(new OutputPlanner.Context(request, journal, view, inputs, since, false), ownLab);
@@ -105,7 +105,7 @@ public final class OutputWriter implements ResultFolder {
             long started = journal.status().orElseThrow().started();
             var writer = new OutputWriter(
                     new OutputPlanner.Context(
-                            request, journal, view, new TaskInputs(journal.files()), task -> started, true),
+                            request, journal, view, new ManifestLookup(journal.files()), task -> started, true),
                     ownLab);
             writer.beginPhase();
             ResultRecovery.run(new SqliteResultJournal(journal), writer, request.start() == JobRequest.Start.FRESH);

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
-import org.favorgrid.broker.journal.OriginalTable;
+import org.favorgrid.broker.journal.OriginalFileTable;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.FileInfo;
@@ -77,10 +77,10 @@ final class DeclaredInputs {
                             .formatted(name, Texts.quoted(name)));
             for (ManifestEntry step : found.steps()) {
                 if (step.kind() == ManifestEntry.Kind.LINK) {
-                    show(step.path(), OriginalTable.Shown.UNIGNORED);
+                    show(step.path(), OriginalFileTable.Shown.UNIGNORED);
                 }
             }
-            show(found.path(), OriginalTable.Shown.UNIGNORED);
+            show(found.path(), OriginalFileTable.Shown.UNIGNORED);
             if (found.outside()) {
                 Require.that(
                         Files.exists(all.real(found.path())),
@@ -89,7 +89,7 @@ final class DeclaredInputs {
                         !followLinks || !overlapsOurState(all.real(found.path()).toRealPath()),
                         "the input " + name
                                 + " leads to a folder that holds FavorGrid's own state. Link in only what tasks need.");
-                followed |= followLinks && show(found.path(), OriginalTable.Shown.FOLLOWED);
+                followed |= followLinks && show(found.path(), OriginalFileTable.Shown.FOLLOWED);
             }
             Require.that(
                     !found.is(FileInfo.Kind.SPECIAL),
@@ -103,7 +103,7 @@ final class DeclaredInputs {
         return real.startsWith(request.stateFolder()) || request.stateFolder().startsWith(real);
     }
 
-    private boolean show(String path, OriginalTable.Shown how) {
+    private boolean show(String path, OriginalFileTable.Shown how) {
         boolean changed = view.show(path, how);
         if (changed) {
             all.forget();

@@ -62,12 +62,12 @@ public final class JobPlanner {
     private final Journal journal;
     private final JobDescription description;
     private final TaskLookahead lookahead;
-    private final EnvironmentCheck environmentCheck;
+    private final SetupLineCheck environmentCheck;
     private final boolean preview;
     private final JobHeader header;
     private final boolean resumed;
     private final TaskPlanner tasks;
-    private final DependentLines dependentLines = new DependentLines();
+    private final LineDependencyCheck dependentLines = new LineDependencyCheck();
     private final Map<TaskProfile, Integer> groups = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private final LastResultCache<TaskProfile, Integer> group = new LastResultCache<>(this::group);
@@ -95,7 +95,7 @@ public final class JobPlanner {
         this.journal = journal;
         this.description = description;
         lookahead = new TaskLookahead(description);
-        environmentCheck = new EnvironmentCheck(request.setup());
+        environmentCheck = new SetupLineCheck(request.setup());
         this.preview = preview;
         Optional<JobStatus> last = journal.status();
         resumed = !preview
@@ -108,7 +108,7 @@ public final class JobPlanner {
         }
         header = journal.beginRun(request.name(), request.onGrid(), request.homeOnly(), now);
         if (!request.onGrid()) {
-            journal.runs().add(header.run(), EnvironmentChanges.describe(request, now));
+            journal.runs().add(header.run(), EnvironmentChangeDetector.describe(request, now));
         }
         view.refresh();
         tasks = new TaskPlanner(request, journal, view, preview, this::note);
@@ -281,7 +281,7 @@ public final class JobPlanner {
                 tasks.builder.conduct(number, spec).filter(line -> !line.loads().isEmpty());
         String prelude = conduct.isEmpty()
                 ? ""
-                : environmentCheck.prelude(conduct.get(), lookahead.commands(EnvironmentCheck.LINES));
+                : environmentCheck.prelude(conduct.get(), lookahead.commands(SetupLineCheck.LINES));
         if (prelude.isEmpty()) {
             return draft;
         }
@@ -304,7 +304,7 @@ public final class JobPlanner {
 
     private int group(TaskProfile profile) {
         Require.that(
-                profile.checkpointCode() == 0 || request.strategy().verifyShare() == 0,
+                profile.checkpointCode() == 0 || request.scheduling().verifyShare() == 0,
                 "--verify cannot check a task with checkpoints, which may pass through several labs. Drop one of the two.");
         Require.that(
                 !begun || groups.containsKey(profile),

@@ -35,7 +35,7 @@ final class ResultReuseCheck {
     private final Journal journal;
     private final FolderView view;
     private final FileUseVersions versions;
-    private final EnvironmentChanges environment;
+    private final EnvironmentChangeDetector environment;
 
     /** Verdicts on pairs of listings, since many tasks share one large folder. */
     private final Map<List<List<Blob>>, Boolean> listingsAgree = new LruMap<>(64);
@@ -50,7 +50,7 @@ final class ResultReuseCheck {
         this.journal = journal;
         this.view = view;
         versions = new FileUseVersions(view);
-        environment = new EnvironmentChanges(request, journal, scripts);
+        environment = new EnvironmentChangeDetector(request, journal, scripts);
     }
 
     /** Empties the caches, after the view has changed. */

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.FileInfo;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
 /** Splits the job's scripts into words, which show what variables and programs they may use. The words are cached. */
 final class ScriptWords {
@@ -48,7 +48,7 @@ final class ScriptWords {
             try (InputStream in = Channels.newInputStream(view.open(file))) {
                 var text = new String(in.readAllBytes(), UTF_8);
                 words = text.indexOf('\0') < 0 ? inText(text, word) : Set.of();
-            } catch (AccessDeniedException | FolderSource.ChangedException e) {
+            } catch (AccessDeniedException | JobFolderReader.ChangedException e) {
                 return Set.of();
             }
             known.put(key, words);

@@ -39,7 +39,7 @@ final class StagePlanner {
     final TaskBuilder builder;
     private final JobFolderResolver resolver;
     private final DeclaredInputs declared;
-    private final NamedFiles named;
+    private final NamedFileFinder named;
     private final InputCatalog catalog;
 
     /** The words, files and folders of a sample item. A real item shares with it only what all items share. */
@@ -48,7 +48,7 @@ final class StagePlanner {
     private final Set<String> sharedFiles = new HashSet<>();
     private final Set<String> sharedFolders = new HashSet<>();
     /** Even on this machine a task gets its item by its digest, so that a file which is replaced meanwhile is not taken twice. */
-    private final NamedFiles.Depth depth;
+    private final NamedFileFinder.Depth depth;
 
     private long refreshAt;
 
@@ -56,9 +56,11 @@ final class StagePlanner {
         resolver = new JobFolderResolver(request, view, false);
         catalog = new InputCatalog(resolver, view, journal.files(), run, true);
         declared = new DeclaredInputs(request, view, resolver);
-        named = new NamedFiles(request, resolver, catalog, declared);
+        named = new NamedFileFinder(request, resolver, catalog, declared);
         builder = new TaskBuilder(request, resolver, new ScriptWords(view), notes);
-        depth = request.mode() == FolderAccess.Mode.IN_PLACE ? NamedFiles.Depth.FOLDERS : NamedFiles.Depth.CONTENTS;
+        depth = request.mode() == FolderAccess.Mode.IN_PLACE
+                ? NamedFileFinder.Depth.FOLDERS
+                : NamedFileFinder.Depth.CONTENTS;
     }
 
     /** Plans a made-up sample item. It must come before any real one. */

@@ -133,7 +133,8 @@ final class TaskBuilder {
             throws IOException {
         String engine = spec.profile().engine();
         List<PathMention> mentions = new ArrayList<>(read(number, engine).mentions());
-        mentions.addAll(EngineLine.mentions(spec.command(), spec.parameters().values()));
+        mentions.addAll(
+                EngineLinePaths.mentions(spec.command(), spec.parameters().values()));
         return draft(
                 engine + "\n" + spec.command(),
                 request.withRealFolder(spec.command()),

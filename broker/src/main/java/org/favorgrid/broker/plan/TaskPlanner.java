@@ -35,12 +35,12 @@ public final class TaskPlanner {
     private final JobRequest request;
     private final Journal journal;
     private final JobHeader header;
-    private final NamedFiles.Depth fullDepth;
+    private final NamedFileFinder.Depth fullDepth;
     private final JobFolderResolver resolver;
     private final InputCatalog catalog;
     private final DeclaredInputs declared;
-    private final NamedFiles named;
-    private final ListedFiles listed;
+    private final NamedFileFinder named;
+    private final ListedFileFinder listed;
     final TaskBuilder builder;
     private final ResultReuseCheck reuse;
 
@@ -50,13 +50,13 @@ public final class TaskPlanner {
         this.journal = journal;
         header = journal.header().orElseThrow();
         fullDepth = preview || request.onGrid() || request.mode() == FolderAccess.Mode.ONLY_NAMED
-                ? NamedFiles.Depth.CONTENTS
-                : NamedFiles.Depth.FOLDERS;
+                ? NamedFileFinder.Depth.CONTENTS
+                : NamedFileFinder.Depth.FOLDERS;
         resolver = new JobFolderResolver(request, view, false);
         catalog = new InputCatalog(resolver, view, journal.files(), header.run(), !preview);
         declared = new DeclaredInputs(request, view, resolver);
-        named = new NamedFiles(request, resolver, catalog, declared);
-        listed = new ListedFiles(request, resolver, catalog);
+        named = new NamedFileFinder(request, resolver, catalog, declared);
+        listed = new ListedFileFinder(request, resolver, catalog);
         var scripts = new ScriptWords(view);
         builder = new TaskBuilder(request, resolver, scripts, notes);
         reuse = new ResultReuseCheck(request, journal, view, scripts);
@@ -73,7 +73,11 @@ public final class TaskPlanner {
                         number,
                         spec,
                         (mentions, transfers) -> named.find(
-                                mentions, transfers, filesWait ? NamedFiles.Depth.WORDS : fullDepth, "", onMissing));
+                                mentions,
+                                transfers,
+                                filesWait ? NamedFileFinder.Depth.WORDS : fullDepth,
+                                "",
+                                onMissing));
     }
 
     TaskProfile profile(TaskSpec spec, TaskBuilder.Draft draft) {

@@ -47,7 +47,7 @@ final class TaskVariables {
         this.scripts = scripts;
 
         unsent = request.onGrid()
-                ? LoginVariables.usersOwn(request.usersEnvironment()).keySet().stream()
+                ? UserVariableFilter.usersOwn(request.usersEnvironment()).keySet().stream()
                         .filter(this::isUnsent)
                         .collect(Collectors.toCollection(TreeSet::new))
                 : Set.of();

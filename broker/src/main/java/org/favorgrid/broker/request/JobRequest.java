@@ -47,7 +47,7 @@ public record JobRequest(
         Start start,
 
         int maxRunning,
-        SchedulingOptions strategy,
+        SchedulingOptions scheduling,
         boolean keepGoing,
         boolean onGrid,
         boolean homeOnly,
@@ -90,7 +90,7 @@ public record JobRequest(
                 // Only its own lab can count a task's licences.
                 homeOnly || !profile.needs().shape().uses().isEmpty(),
                 // A replica would start from an older checkpoint, and so could never win.
-                profile.checkpointCode() == 0 ? strategy : strategy.withReplicas(1));
+                profile.checkpointCode() == 0 ? scheduling : scheduling.withReplicas(1));
     }
 
     /** Replaces the job folder's alias in a script with its real path, the only one that workers know. */

@@ -6,7 +6,7 @@ import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.protocol.AttemptResult;
 
-/** The job folder, as the place where the files of results are put. */
+/** The operations through which the files of results are written to the job folder. */
 public interface ResultFolder {
     /**
      * What became of a result.

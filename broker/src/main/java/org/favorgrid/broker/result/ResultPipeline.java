@@ -10,11 +10,11 @@ import org.favorgrid.broker.core.TaskGroupCore;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 
 /**
@@ -162,7 +162,7 @@ public final class ResultPipeline {
             // A result that was accepted just before a crash must still earn its lender the credit.
             boolean accepted = recorder.hasSucceeded(dismiss.attempt(), dismiss.site());
             outbox.add(new Message.ToWorker(
-                    group.job(), dismiss.site(), new WorkerOrder.Forget(dismiss.attempt(), accepted)));
+                    group.job(), dismiss.site(), new BrokerInstruction.Forget(dismiss.attempt(), accepted)));
         } else if (effect instanceof BrokerEffect.Reopen reopen) {
             reopened.add(new Reopened(group, recorder.reopenHeld(group.job().part(), reopen.lab())));
         } else {

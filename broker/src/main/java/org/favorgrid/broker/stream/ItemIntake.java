@@ -16,7 +16,7 @@ import org.favorgrid.broker.stream.source.RepeatedLineFilter;
 import org.favorgrid.jobspec.pipeline.WatchPattern;
 import org.favorgrid.store.FileState;
 
-/** Lets new items from the source, and items that are tried again, into the flow for as long as it has room. */
+/** Adds new and retried items to a stream while it has room for them. */
 final class ItemIntake {
     private final ItemSource source;
     private final Optional<WatchPattern> watch;

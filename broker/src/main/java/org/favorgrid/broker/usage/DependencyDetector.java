@@ -26,7 +26,7 @@ import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
 /**
  * Finds a task that used a file which an earlier task of the same phase changed, whichever of the two ends first.
@@ -199,7 +199,7 @@ public final class DependencyDetector {
                             || was.size() != output.blob().size()
                             || !view.withDigest(was).blob().equals(output.blob());
             };
-        } catch (FolderSource.ChangedException | AccessDeniedException e) {
+        } catch (JobFolderReader.ChangedException | AccessDeniedException e) {
             return true;
         }
     }

@@ -15,7 +15,7 @@ import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileState;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
 /**
  * Computes a version for each file or folder that a task used, so that a later run can tell whether it has changed. For
@@ -81,7 +81,7 @@ public final class FileUseVersions {
                     || (use.content() != 0
                             && file.kind() == FileInfo.Kind.FILE
                             && contentOf(view.withDigest(file)) == use.content());
-        } catch (AccessDeniedException | FolderSource.ChangedException e) {
+        } catch (AccessDeniedException | JobFolderReader.ChangedException e) {
             return false;
         }
     }

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.OriginalTable;
+import org.favorgrid.broker.journal.OriginalFileTable;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
@@ -29,14 +29,14 @@ import org.favorgrid.store.Blobs;
 import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
 /**
  * The job folder as tasks see it, without ignored files and FavorGrid's own. Files are read only on demand, so a large
  * folder costs nothing. In a job, tasks do not see the outputs of their own phase. In a stream, they see the folder as
  * it is now.
  */
-public final class FolderView implements FolderSource, AutoCloseable {
+public final class FolderView implements JobFolderReader, AutoCloseable {
     /** The names of a larger folder are not looked at one by one for a listing. */
     private static final int MAX_TYPED_NAMES = 10_000;
 
@@ -76,8 +76,8 @@ public final class FolderView implements FolderSource, AutoCloseable {
     /** Loads from the journal what earlier runs changed and made visible. */
     public void load() {
         originals.load();
-        journal.originals().shown(OriginalTable.Shown.UNIGNORED).forEach(ignored::unignore);
-        followed.addAll(journal.originals().shown(OriginalTable.Shown.FOLLOWED));
+        journal.originals().shown(OriginalFileTable.Shown.UNIGNORED).forEach(ignored::unignore);
+        followed.addAll(journal.originals().shown(OriginalFileTable.Shown.FOLLOWED));
         refresh();
     }
 
@@ -106,11 +106,11 @@ public final class FolderView implements FolderSource, AutoCloseable {
     }
 
     /** Shows a path that {@code -i} names. Returns whether that makes a difference. */
-    public boolean show(String path, OriginalTable.Shown how) {
-        if (how == OriginalTable.Shown.FOLLOWED ? !followed.add(path) : !isIgnored(path)) {
+    public boolean show(String path, OriginalFileTable.Shown how) {
+        if (how == OriginalFileTable.Shown.FOLLOWED ? !followed.add(path) : !isIgnored(path)) {
             return false;
         }
-        if (how == OriginalTable.Shown.UNIGNORED) {
+        if (how == OriginalFileTable.Shown.UNIGNORED) {
             ignored.unignore(path);
         }
         journal.originals().show(path, how);

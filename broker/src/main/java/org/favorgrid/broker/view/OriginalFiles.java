@@ -19,7 +19,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.OriginalTable;
+import org.favorgrid.broker.journal.OriginalFileTable;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.FileNames;
@@ -39,7 +39,7 @@ public final class OriginalFiles {
 
     private final Path root;
     private final Path stateFolder;
-    private final OriginalTable table;
+    private final OriginalFileTable table;
     private final Predicate<String> isFollowed;
     private final PathBloomFilter changed = new PathBloomFilter();
     private final Set<String> timesKept = Collections.newSetFromMap(new LruMap<>(4096));
@@ -80,13 +80,13 @@ public final class OriginalFiles {
             return now;
         }
         synchronized (this) {
-            Optional<OriginalTable.Original> earliest =
+            Optional<OriginalFileTable.Original> earliest =
                     table.of(path, phase).stream().findFirst();
-            Optional<OriginalTable.Original> original =
-                    earliest.filter(OriginalTable.Original::isOnlyTime).isPresent() ? original(path) : earliest;
+            Optional<OriginalFileTable.Original> original =
+                    earliest.filter(OriginalFileTable.Original::isOnlyTime).isPresent() ? original(path) : earliest;
             Optional<FileInfo> before =
-                    original.map(OriginalTable.Original::file).orElse(now);
-            Optional<FileInfo> time = earliest.flatMap(OriginalTable.Original::file);
+                    original.map(OriginalFileTable.Original::file).orElse(now);
+            Optional<FileInfo> time = earliest.flatMap(OriginalFileTable.Original::file);
             return before.map(file -> file.isFolder() && time.isPresent()
                     ? file.withModified(time.get().modified())
                     : file);
@@ -116,7 +116,7 @@ public final class OriginalFiles {
         }
         if (changed.mayHave(folder + "/")) {
             synchronized (this) {
-                for (OriginalTable.Original original : table.inFolder(folder, phase)) {
+                for (OriginalFileTable.Original original : table.inFolder(folder, phase)) {
                     if (original.file().isPresent()) {
                         names.add(JobPaths.name(original.path()));
                     } else {
@@ -185,22 +185,22 @@ public final class OriginalFiles {
             if (folder.isEmpty() && !parent.isEmpty()) {
                 willChange(parent, task, folder, "");
             } else {
-                add(new OriginalTable.Original(parent, phase, 0, folder, ""));
+                add(new OriginalFileTable.Original(parent, phase, 0, folder, ""));
             }
             timesKept.add(parent);
         }
-        Optional<OriginalTable.Original> known = original(path);
+        Optional<OriginalFileTable.Original> known = original(path);
         if (known.isPresent()) {
             // What later phases made of it in an earlier run is about to be replaced, so their tasks run again.
             table.remove(path, phase + 1);
-            add(new OriginalTable.Original(
+            add(new OriginalFileTable.Original(
                     path, phase, task, known.get().file(), known.get().kept()));
         } else {
-            add(new OriginalTable.Original(path, phase, task, before, kept));
+            add(new OriginalFileTable.Original(path, phase, task, before, kept));
         }
     }
 
-    private void add(OriginalTable.Original original) {
+    private void add(OriginalFileTable.Original original) {
         mark(original.path());
         table.add(original);
     }
@@ -210,7 +210,7 @@ public final class OriginalFiles {
         changed.add(JobPaths.parent(path) + "/");
     }
 
-    private Optional<OriginalTable.Original> original(String path) {
+    private Optional<OriginalFileTable.Original> original(String path) {
         return changed.mayHave(path) ? table.beforeFirstChange(path, phase) : Optional.empty();
     }
 

@@ -12,6 +12,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobId;
@@ -24,7 +25,6 @@ import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.replication.DeadlinePolicy;
 import org.favorgrid.replication.SchedulingOptions;
@@ -62,7 +62,7 @@ class DeadlinePolicyTest {
         now = core.nextWake();
         turn();
         assertThat(now).isLessThan(5000);
-        assertThat(orders(WorkerOrder.Configure.class)).hasSize(2);
+        assertThat(orders(BrokerInstruction.Configure.class)).hasSize(2);
     }
 
     @Test
@@ -120,7 +120,7 @@ class DeadlinePolicyTest {
         core.abort(1, "an input changed", now);
         arrive(1);
 
-        assertThat(orders(WorkerOrder.Withdraw.class)).singleElement().matches(WorkerOrder.Withdraw::kill);
+        assertThat(orders(BrokerInstruction.Withdraw.class)).singleElement().matches(BrokerInstruction.Withdraw::kill);
         assertThat(runs()).containsExactly("1 on oak", "1 on oak");
     }
 
@@ -163,7 +163,7 @@ class DeadlinePolicyTest {
     }
 
     private List<String> runs() {
-        return orders(WorkerOrder.Run.class).stream()
+        return orders(BrokerInstruction.Run.class).stream()
                 .map(run ->
                         run.attempt().id().task() + " on " + run.lease().site().worker())
                 .toList();

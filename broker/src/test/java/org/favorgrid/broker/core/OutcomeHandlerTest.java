@@ -12,6 +12,7 @@ import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.FolderAccess;
@@ -25,7 +26,6 @@ import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.replication.SchedulingOptions;
 import org.favorgrid.replication.WorkQueuePolicy;
@@ -71,7 +71,7 @@ class OutcomeHandlerTest {
         for (BrokerEffect effect : core.drain(0)) {
             if (effect instanceof BrokerEffect.Send send
                     && send.message() instanceof Message.ToWorker relayed
-                    && relayed.order() instanceof WorkerOrder.Run run) {
+                    && relayed.order() instanceof BrokerInstruction.Run run) {
                 return run.attempt();
             }
         }

@@ -159,12 +159,12 @@ class JournalTest {
 
     @Test
     void aFolderWhoseTimeAloneMovedHasNotChanged() {
-        OriginalTable originals = job.journal().originals();
-        var change = new OriginalTable.Original("data", 1, 2, Optional.empty(), "");
-        originals.add(new OriginalTable.Original("data", 0, 0, Optional.empty(), ""));
+        OriginalFileTable originals = job.journal().originals();
+        var change = new OriginalFileTable.Original("data", 1, 2, Optional.empty(), "");
+        originals.add(new OriginalFileTable.Original("data", 0, 0, Optional.empty(), ""));
         assertThat(originals.beforeFirstChange("data", 0)).isEmpty();
 
-        originals.add(new OriginalTable.Original("data", 2, 3, Optional.empty(), ""));
+        originals.add(new OriginalFileTable.Original("data", 2, 3, Optional.empty(), ""));
         originals.add(change);
 
         assertThat(originals.beforeFirstChange("data", 0)).contains(change);

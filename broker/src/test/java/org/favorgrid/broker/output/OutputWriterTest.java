@@ -17,7 +17,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobPlanner;
 import org.favorgrid.broker.request.JobRequest;
-import org.favorgrid.broker.usage.TaskInputs;
+import org.favorgrid.broker.usage.ManifestLookup;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.TaskTransfers;
@@ -150,7 +150,7 @@ class OutputWriterTest {
 
     private boolean place() throws IOException {
         var writer = new OutputWriter(
-                request, journal, view(), new TaskInputs(journal.files()), OWN_LAB, task -> Long.MAX_VALUE);
+                request, journal, view(), new ManifestLookup(journal.files()), OWN_LAB, task -> Long.MAX_VALUE);
         long serial = journal.tasks().find(1).orElseThrow().result();
         TaskRecord.State outcome =
                 writer.place(journal.attempts().find(serial).orElseThrow()).state();
@@ -214,7 +214,7 @@ class OutputWriterTest {
         Files.writeString(home.resolve("thesis"), "years");
         accept("tool");
         var writer = new OutputWriter(
-                request, journal, view(), new TaskInputs(journal.files()), OWN_LAB, task -> Long.MAX_VALUE);
+                request, journal, view(), new ManifestLookup(journal.files()), OWN_LAB, task -> Long.MAX_VALUE);
         TaskRecord task = journal.tasks().find(1).orElseThrow();
 
         assertThat(writer.forbiddenOutput(task, List.of(file("new")))).isEmpty();

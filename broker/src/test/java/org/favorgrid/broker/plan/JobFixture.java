@@ -20,10 +20,10 @@ import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
-import org.favorgrid.broker.usage.OpenedFiles;
-import org.favorgrid.broker.usage.TaskInputs;
-import org.favorgrid.broker.usage.UnnamedFiles;
-import org.favorgrid.broker.usage.UsageCheck;
+import org.favorgrid.broker.usage.FileUsageCheck;
+import org.favorgrid.broker.usage.InputChangeDetector;
+import org.favorgrid.broker.usage.ManifestLookup;
+import org.favorgrid.broker.usage.UnnamedFileDetector;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.TaskProfile;
@@ -152,9 +152,14 @@ public final class JobFixture implements AutoCloseable {
                 Manifest.EMPTY,
                 FileUsageCodec.encode(usage),
                 store(serial, stdout, stderr));
-        var inputs = new TaskInputs(journal.files());
-        var check = new UsageCheck(
-                request(), journal, view, new OpenedFiles(view), inputs, new UnnamedFiles(view, inputs, ""));
+        var inputs = new ManifestLookup(journal.files());
+        var check = new FileUsageCheck(
+                request(),
+                journal,
+                view,
+                new InputChangeDetector(view),
+                inputs,
+                new UnnamedFileDetector(view, inputs, ""));
         journal.attempts().start(attempt, WORKER, "alpha", 0, "");
         journal.attempts().finish(check.check(task(task), reported, false));
         journal.tasks().decide(attempt, exitStatus == 0 ? TaskRecord.State.SUCCEEDED : TaskRecord.State.FAILED);

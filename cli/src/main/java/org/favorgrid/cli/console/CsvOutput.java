@@ -12,7 +12,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.favorgrid.base.Texts;
 
-/** Rows on standard output, safe to open in a spreadsheet. */
+/** Writes CSV rows to standard output, and escapes text that a spreadsheet would run as a formula. */
 public final class CsvOutput implements Closeable {
     private static final Pattern FORMULA =
             Pattern.compile("(?s)\\s*+(?![-+]?[0-9]++(?:[.,][0-9]++)?(?:[eE][-+]?[0-9]++)?$)[-=+@].*");

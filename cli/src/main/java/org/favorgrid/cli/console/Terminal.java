@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import org.favorgrid.base.Texts;
 
-/** Standard error, shared by messages and a progress line that is redrawn in place. */
+/** Prints messages to standard error, along with a progress line that is redrawn in place. */
 public final class Terminal {
     private static final String ERASE = "\r\033[K";
 

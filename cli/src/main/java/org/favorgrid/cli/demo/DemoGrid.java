@@ -23,7 +23,7 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.UserEnvironment;
 import org.favorgrid.transport.link.Ports;
 
-/** Real favor processes in a temporary folder. Closing it ends them and removes the folder. */
+/** Runs the demo's peers and workers as real processes in a temporary folder. Closing it ends them and removes the folder. */
 final class DemoGrid implements AutoCloseable {
     private final Path root = Files.createTempDirectory("favor-demo");
     private final List<Process> processes = new ArrayList<>();

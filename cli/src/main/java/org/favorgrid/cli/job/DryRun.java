@@ -21,7 +21,7 @@ import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.JobListener;
-import org.favorgrid.client.backend.JobRequests;
+import org.favorgrid.client.backend.JobRequestFactory;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.options.JobSource;
@@ -32,7 +32,7 @@ import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.Json;
 
-/** Shows what each task names, from a throw-away copy of the job's journal. */
+/** Prints each task's command, inputs and needs without running it, by planning the job in a temporary journal. */
 final class DryRun {
     record Task(
             int task,
@@ -47,7 +47,7 @@ final class DryRun {
     private DryRun() {}
 
     static void show(FavorHome home, JobSource source, boolean json, JobListener listener) throws IOException {
-        JobRequest request = JobRequests.of(source, home);
+        JobRequest request = JobRequestFactory.of(source, home);
         JobStateDirectory real = JobStateDirectory.of(home.jobs(), request.folder(), request.source());
         var scratch = new JobStateDirectory(Files.createTempDirectory("favor-dry-run"));
         try {

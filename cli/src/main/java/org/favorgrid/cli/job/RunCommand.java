@@ -104,7 +104,7 @@ public final class RunCommand implements Callable<Integer> {
         }
         JobSource source = source();
         JobOptions settings = source.settings();
-        Optional<Path> report = ReportFile.file(settings);
+        Optional<Path> report = ReportFileCheck.file(settings);
         FavorClient client = FavorClient.open();
         var listener = new TerminalJobListener();
         if (dryRun) {

@@ -28,7 +28,7 @@ import picocli.CommandLine.Command;
             UsersCommand.class,
             AcceptCommand.class,
             RemoveCommand.class,
-            InvitationsCommand.class,
+            ListInvitationsCommand.class,
             WithdrawCommand.class,
             LedgerCommand.class,
             AuditCommand.class,

@@ -29,7 +29,7 @@ final class WithdrawCommand implements Callable<Integer> {
                 : given;
         try (var operator = new OperatorSession()) {
             int count = operator.actions.withdraw(issued -> issued.name().equals(given)
-                    || (id.length() >= InvitationsCommand.ID_CHARS
+                    || (id.length() >= ListInvitationsCommand.ID_CHARS
                             && issued.id().startsWith(id)));
             if (count == 0) {
                 throw new FavorException("no open invitation matches that. `favor peer invitations` lists them.");

@@ -11,7 +11,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.broker.stream.source.LineInput;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.cli.job.ForegroundJob;
-import org.favorgrid.cli.job.ReportFile;
+import org.favorgrid.cli.job.ReportFileCheck;
 import org.favorgrid.cli.job.TerminalJobListener;
 import org.favorgrid.cli.job.TerminalTaskOutput;
 import org.favorgrid.cli.options.CommandLineOptions;
@@ -68,7 +68,7 @@ public final class StreamCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         var toml = new PipelineToml(file, CommandLineOptions.read(requireNonNull(spec)));
         Pipeline pipeline = toml.pipeline();
-        Optional<Path> report = ReportFile.file(toml.settings());
+        Optional<Path> report = ReportFileCheck.file(toml.settings());
         IOSupplier<LineInput> lines = () -> pipeline.watch().isEmpty() ? LineInput.standard() : LineInput.of(System.in);
         var stream = new StreamSpec(pipeline, toml.source(), lines, once, retry, new TerminalTaskOutput());
         Optional<Job> prepared = FavorClient.open().prepareStream(stream, new TerminalJobListener());

@@ -29,7 +29,7 @@ import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.job.RunCommand;
 import org.favorgrid.cli.options.CommandLineOptions;
 import org.favorgrid.client.backend.JobBackend;
-import org.favorgrid.client.backend.JobRequests;
+import org.favorgrid.client.backend.JobRequestFactory;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.JobReach;
 import org.favorgrid.jobspec.TaskProfile;
@@ -130,7 +130,7 @@ public final class CompareWithBash {
                 false,
                 (numbers, reach) -> new TaskList("tasks.txt", Files.newInputStream(list), files, TaskProfile.PLAIN));
         FavorHome home = FavorHome.open();
-        JobRequest request = JobRequests.of(source, home);
+        JobRequest request = JobRequestFactory.of(source, home);
         var state = new JobStateDirectory(Files.createDirectories(home.jobs().resolve("compared")));
         try (Journal journal = Journal.open(state);
                 var view = new FolderView(folder, home.root(), journal, false);

@@ -68,7 +68,7 @@ public final class InnerLab implements AutoCloseable {
                 "alpha",
                 WorkerCapacity.of(1),
                 ResourceCaps.NONE,
-                Sandbox.open(),
+                Sandbox.unconfined(),
                 rig.root().resolve("work"),
                 BlobCache.none(),
                 Optional.empty(),

@@ -30,7 +30,7 @@ import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.options.CommandLineOptions;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.client.backend.JobBackend;
-import org.favorgrid.client.backend.JobRequests;
+import org.favorgrid.client.backend.JobRequestFactory;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.options.PipelineToml;
 import org.favorgrid.jobspec.pipeline.Pipeline;
@@ -60,7 +60,7 @@ final class Embedded implements AutoCloseable {
         var toml = new PipelineToml(file, CommandLineOptions.read(command));
         Pipeline pipeline = toml.pipeline();
         var home = new FavorHome(state);
-        JobRequest request = JobRequests.of(toml.source(), home);
+        JobRequest request = JobRequestFactory.of(toml.source(), home);
         job = new JobStateDirectory(Files.createDirectories(state.resolve("job")));
         journal = Journal.open(job);
         OutputWriter.recover(request, journal, new LabId("0".repeat(32)), true);

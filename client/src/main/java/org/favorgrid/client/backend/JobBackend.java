@@ -11,7 +11,7 @@ import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.store.FavorHome;
 
-/** Where a job runs. The broker is the same either way. */
+/** Connects a job's broker to a peer, either the lab's or one inside this process. The broker is the same either way. */
 public interface JobBackend extends Closeable {
     static JobBackend of(JobRequest request, JobStateDirectory folder, FavorHome home, Consumer<String> notes)
             throws IOException {

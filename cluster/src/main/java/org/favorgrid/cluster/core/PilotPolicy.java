@@ -29,6 +29,6 @@ public record PilotPolicy(PilotStrategy strategy, int maxPilots, int maxCpus, lo
      */
     public PilotPlan decide(
             BatchQueueSnapshot snapshot, List<WaitingTasks> backlogs, Set<String> working, Set<String> idle) {
-        return new PilotDecision(this, snapshot, working, idle).plan(backlogs);
+        return new PilotPlanner(this, snapshot, working, idle).plan(backlogs);
     }
 }

@@ -55,8 +55,9 @@ public final class PilotWorker {
     /** Returns when the pilot's time is up, it has no work, or it is preempted. */
     @SuppressWarnings("try") // the link must not be dialled again while the worker closes
     public void run() throws IOException, InterruptedException {
-        Sandbox sandbox =
-                node.noSandbox() ? Sandbox.open() : Sandbox.sealed(folder.home().root(), node.shares(), false);
+        Sandbox sandbox = node.noSandbox()
+                ? Sandbox.unconfined()
+                : Sandbox.sealed(folder.home().root(), node.shares(), false);
         Path parent = node.workFolder()
                 .or(() -> UserEnvironment.variable("SLURM_TMPDIR")
                         .or(() -> UserEnvironment.variable("TMPDIR"))

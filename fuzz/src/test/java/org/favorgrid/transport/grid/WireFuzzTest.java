@@ -22,6 +22,7 @@ import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.Checkpoint;
@@ -47,7 +48,6 @@ import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.FileUsageCodec;
@@ -109,7 +109,7 @@ class WireFuzzTest {
                                 new Message.ToWorker(
                                         JOB,
                                         SITE,
-                                        new WorkerOrder.Configure(
+                                        new BrokerInstruction.Configure(
                                                 lease,
                                                 new TaskSettings(
                                                         "job",
@@ -123,7 +123,7 @@ class WireFuzzTest {
                                 new Message.ToWorker(
                                         JOB,
                                         SITE,
-                                        new WorkerOrder.Run(
+                                        new BrokerInstruction.Run(
                                                 lease,
                                                 new Attempt(
                                                         id,
@@ -146,7 +146,7 @@ class WireFuzzTest {
                                 new Message.ToWorker(
                                         JOB,
                                         SITE,
-                                        new WorkerOrder.Reply(
+                                        new BrokerInstruction.Reply(
                                                 1,
                                                 FolderQuery.Answer.of(
                                                         List.of(FileInfo.nameOnly("a", FileInfo.Kind.FILE)), true))),

@@ -19,8 +19,8 @@ import org.favorgrid.protocol.expr.Value;
 
 /**
  * Translates a job's {@code on_exit_*} and {@code periodic_*} expressions into a number of retries and a time limit, by
- * evaluating them for each way in which an attempt can go. It throws IllegalArgumentException if they mean anything
- * else.
+ * evaluating them for each way in which an attempt can go. It throws IllegalArgumentException if they cannot be
+ * expressed by those two.
  *
  * @param rules those that are set, with the job's own attributes filled in
  * @param success the exit status that means success

@@ -33,9 +33,9 @@ final class MacroFunctions {
 
     private final Path folder;
     private final Map<String, String> environment;
-    private final SubmitNotes notes;
+    private final SubmitWarnings notes;
 
-    MacroFunctions(Path folder, Map<String, String> environment, SubmitNotes notes) {
+    MacroFunctions(Path folder, Map<String, String> environment, SubmitWarnings notes) {
         this.folder = folder;
         this.environment = environment;
         this.notes = notes;
@@ -91,7 +91,7 @@ final class MacroFunctions {
         String[] parts = inside.split(":", 2);
         String value = environment.get(parts[0].strip());
         if (value == null && parts.length == 1) {
-            notes.add(SubmitNotes.Kind.UNSET_VARIABLE, location, "$ENV(" + inside + ")");
+            notes.add(SubmitWarnings.Kind.UNSET_VARIABLE, location, "$ENV(" + inside + ")");
         }
         return value != null ? value : parts.length == 2 ? parts[1] : "UNDEFINED";
     }

@@ -52,13 +52,13 @@ final class Macros {
 
     private final Map<String, MacroDefinition> defined = new HashMap<>();
     private final MacroFunctions functions;
-    private final SubmitNotes notes;
+    private final SubmitWarnings notes;
     private Map<String, MacroDefinition> ofJob = Map.of();
     private long held;
     private long copied;
     private long spent;
 
-    Macros(Path folder, Map<String, String> environment, SubmitNotes notes) {
+    Macros(Path folder, Map<String, String> environment, SubmitWarnings notes) {
         functions = new MacroFunctions(folder, environment, notes);
         this.notes = notes;
     }
@@ -186,7 +186,7 @@ final class Macros {
             Require.that(
                     !FROM_THE_POOL.contains(key),
                     "$(" + name + ") comes from HTCondor's own clock or settings. Define it in the file");
-            notes.add(SubmitNotes.Kind.UNSET, location, "$(" + name + ")");
+            notes.add(SubmitWarnings.Kind.UNSET, location, "$(" + name + ")");
         }
         return "";
     }

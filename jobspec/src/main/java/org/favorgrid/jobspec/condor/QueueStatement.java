@@ -18,8 +18,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.store.BoundedLineReader;
 import org.favorgrid.store.TextFiles;
-import org.favorgrid.store.TextLines;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -140,7 +140,7 @@ record QueueStatement(
         }
         IOSupplier<Stream<String>> words =
                 () -> lines.split(piece -> WORD.matcher(piece).results().map(MatchResult::group));
-        return mode.equals("in") ? words : QueueMatching.paths(words.get().iterator(), wanted, folder)::stream;
+        return mode.equals("in") ? words : QueueFileMatcher.paths(words.get().iterator(), wanted, folder)::stream;
     }
 
     private static IOSupplier<Stream<String>> listed(String name, Path folder) throws IOException {
@@ -152,7 +152,7 @@ record QueueStatement(
                 Files.isRegularFile(list),
                 "there is no file " + Texts.brief(name, 200) + " in " + folder + ". Check its name");
         boolean blank = true;
-        try (TextLines lines = TextLines.ofJobFile(list, name, MAX_LIST_MEBIBYTES)) {
+        try (BoundedLineReader lines = BoundedLineReader.ofJobFile(list, name, MAX_LIST_MEBIBYTES)) {
             while (lines.hasNext()) {
                 String line = lines.next();
                 if (!TextFiles.isText(line)) {
@@ -163,7 +163,7 @@ record QueueStatement(
         }
         Require.that(!blank, name + " is empty. Give it a line for each item");
         // A spreadsheet saves an empty row as commas.
-        return () -> TextLines.ofJobFile(list, name, MAX_LIST_MEBIBYTES).stream()
+        return () -> BoundedLineReader.ofJobFile(list, name, MAX_LIST_MEBIBYTES).stream()
                 .map(String::strip)
                 .filter(row -> !StringUtils.containsOnly(row, ", \t"));
     }

@@ -43,11 +43,11 @@ final class StatementReader implements Closeable {
     private final Map<String, MacroDefinition> defined = new LinkedHashMap<>();
     private final Path folder;
     private final Macros macros;
-    private final UnsupportedCommands unsupported;
-    private final SubmitNotes notes;
+    private final UnsupportedCommandCheck unsupported;
+    private final SubmitWarnings notes;
     private int includes;
 
-    StatementReader(Path folder, Macros macros, UnsupportedCommands unsupported, SubmitNotes notes) {
+    StatementReader(Path folder, Macros macros, UnsupportedCommandCheck unsupported, SubmitWarnings notes) {
         this.folder = folder;
         this.macros = macros;
         this.unsupported = unsupported;
@@ -109,7 +109,7 @@ final class StatementReader implements Closeable {
             include(macros.expand(rest, location), location);
         } else if (keyword.equals("warning") && rest.startsWith(":")) {
             notes.add(
-                    SubmitNotes.Kind.WARNING,
+                    SubmitWarnings.Kind.WARNING,
                     location,
                     macros.expand(rest.substring(1), location).strip());
         } else if (keyword.equals("error") && rest.startsWith(":")) {

@@ -6,7 +6,7 @@ import java.util.function.IntUnaryOperator;
 import org.favorgrid.jobspec.JobReach;
 
 /**
- * What a submit file's meaning depends on, apart from its text.
+ * The context in which a submit file is read, such as the job folder and the user's environment.
  *
  * @param jobFolder where its relative paths start, as they do from where condor_submit is run
  * @param environment the user's

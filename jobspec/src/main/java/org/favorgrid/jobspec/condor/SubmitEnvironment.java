@@ -17,12 +17,12 @@ final class SubmitEnvironment {
                     + "|CUDA_VISIBLE_DEVICES|(FAVOR_|SSH_|TMUX|TERM_|DBUS_|XDG_SESSION_|GNOME_TERMINAL_|KONSOLE_|VSCODE_).*");
 
     private final Map<String, String> users;
-    private final SubmitNotes notes;
+    private final SubmitWarnings notes;
     private Optional<MacroDefinition> givesAll = Optional.empty();
     private String asked = "false";
     private Map<String, String> taken = Map.of();
 
-    SubmitEnvironment(Map<String, String> users, SubmitNotes notes) {
+    SubmitEnvironment(Map<String, String> users, SubmitWarnings notes) {
         this.users = users;
         this.notes = notes;
     }
@@ -32,7 +32,7 @@ final class SubmitEnvironment {
         return givesAll;
     }
 
-    Map<String, String> of(QueuedJob job) {
+    Map<String, String> of(SubmitCommandLookup job) {
         Optional<MacroDefinition> getenv = job.get(SubmitCommand.GETENV);
         String wanted = getenv.map(MacroDefinition::text).orElse("false");
         if (!wanted.equals(asked)) {
@@ -54,7 +54,7 @@ final class SubmitEnvironment {
         boolean all = patterns.contains("*") || patterns.stream().allMatch(pattern -> pattern.startsWith("!"));
         if (all) {
             givesAll = Optional.of(getenv);
-            notes.add(SubmitNotes.Kind.WHOLE_ENVIRONMENT, getenv.location(), getenv.name());
+            notes.add(SubmitWarnings.Kind.WHOLE_ENVIRONMENT, getenv.location(), getenv.name());
         }
         Map<String, String> chosen = new TreeMap<>();
         users.forEach((name, value) -> {

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class SubmitFile implements JobDescription {
     private final String label;
     private final SubmitContext context;
-    private final SubmitNotes notes = new SubmitNotes();
-    private final UnsupportedCommands unsupported = new UnsupportedCommands(notes);
+    private final SubmitWarnings notes = new SubmitWarnings();
+    private final UnsupportedCommandCheck unsupported = new UnsupportedCommandCheck(notes);
     private final Macros macros;
     private final StatementReader statements;
     private final SubmitEnvironment variables;
@@ -45,7 +45,7 @@ public final class SubmitFile implements JobDescription {
     private boolean ended;
 
     /** The last profile, and what was read to make it. Most jobs share one, and expressions are dear to read. */
-    private @Nullable QueuedJob profiled;
+    private @Nullable SubmitCommandLookup profiled;
 
     private TaskProfile profile = TaskProfile.PLAIN;
 
@@ -127,7 +127,7 @@ public final class SubmitFile implements JobDescription {
             statements
                     .defined()
                     .forEach(definition ->
-                            notes.add(SubmitNotes.Kind.TOO_LATE, definition.location(), definition.name()));
+                            notes.add(SubmitWarnings.Kind.TOO_LATE, definition.location(), definition.name()));
             unsupported.noteTheUnused();
             ended = true;
             return;
@@ -137,7 +137,7 @@ public final class SubmitFile implements JobDescription {
         statements.defined().forEach(definition -> unchecked.add(Macros.key(definition.name())));
         queue.variables().stream()
                 .map(Macros::key)
-                .filter(UnsupportedCommands::isUnsupported)
+                .filter(UnsupportedCommandCheck::isUnsupported)
                 .forEach(unchecked::add);
         String program = macros.written("executable").map(MacroDefinition::text).orElse("");
         if (clustersBegun == 0 || (process > 0 && !program.equals(executable))) {
@@ -149,13 +149,13 @@ public final class SubmitFile implements JobDescription {
 
     private TaskSpec task(QueueStatement current) {
         Map<String, String> parameters = enter(current);
-        var job = new QueuedJob(macros);
+        var job = new SubmitCommandLookup(macros);
         job.get(SubmitCommand.UNIVERSE).ifPresent(SubmitFile::refuseOtherUniverses);
         unchecked.forEach(key -> unsupported.check(key, macros));
         unchecked.clear();
         job.get(SubmitCommand.LOG)
                 .filter(log -> !log.text().equals("/dev/null"))
-                .ifPresent(log -> notes.add(SubmitNotes.Kind.NO_EVENT_LOG, log.location(), log.text()));
+                .ifPresent(log -> notes.add(SubmitWarnings.Kind.NO_EVENT_LOG, log.location(), log.text()));
         var script = new SubmitScript(job, current.location(), context, variables.of(job), notes);
         if (context.reach() == JobReach.ANY_LAB && variables.givesAll().isPresent()) {
             throw variables
@@ -165,7 +165,7 @@ public final class SubmitFile implements JobDescription {
                             "it would give your whole environment, with any secrets, to other labs. Name the variables, as in getenv = PATH, LANG, or pass --home-only");
         }
         if (profiled == null || !profiled.stillHolds()) {
-            var asked = new QueuedJob(macros);
+            var asked = new SubmitCommandLookup(macros);
             profile = new SubmitRequirements(asked, unsupported, notes, policies).profile();
             profiled = asked;
         }
@@ -194,7 +194,7 @@ public final class SubmitFile implements JobDescription {
                 || item.row().startsWith("#")
                 || item.row().startsWith("\"")
                 || item.row().endsWith(",")) {
-            notes.add(SubmitNotes.Kind.ODD_ITEM, current.location(), "'" + item.row() + "'");
+            notes.add(SubmitWarnings.Kind.ODD_ITEM, current.location(), "'" + item.row() + "'");
         }
         parameters.forEach(set);
         parameters.putIfAbsent("Process", Long.toString(process));
@@ -205,7 +205,7 @@ public final class SubmitFile implements JobDescription {
     private static void refuseOtherUniverses(MacroDefinition universe) {
         String name = universe.text().toLowerCase(Locale.ROOT);
         if (name.equals("docker") || name.equals("container")) {
-            throw universe.problem(UnsupportedCommands.NO_CONTAINERS);
+            throw universe.problem(UnsupportedCommandCheck.NO_CONTAINERS);
         }
         if (!name.equals("vanilla")) {
             throw universe.problem(

@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.favorgrid.base.Texts;
+import org.favorgrid.store.BoundedLineReader;
 import org.favorgrid.store.TextFiles;
-import org.favorgrid.store.TextLines;
 
 /** Reads the lines of one submit file, leaving out comments and joining continued lines. */
 final class SubmitLines implements Closeable {
@@ -15,19 +15,19 @@ final class SubmitLines implements Closeable {
 
     private final String label;
     private final int includedAt;
-    private final TextLines rest;
+    private final BoundedLineReader rest;
     private int first;
 
     /** The last argument is the line of the submit file that includes it, or zero. */
     SubmitLines(Path file, String label, int includedAt) throws IOException {
         this.label = label;
         this.includedAt = includedAt;
-        rest = TextLines.ofJobFile(file, label, MAX_MEBIBYTES);
+        rest = BoundedLineReader.ofJobFile(file, label, MAX_MEBIBYTES);
     }
 
     /** Reads a file through once, ahead of its statements. */
     static void forEach(Path file, String label, Consumer<String> action) throws IOException {
-        try (TextLines lines = TextLines.ofJobFile(file, label, MAX_MEBIBYTES)) {
+        try (BoundedLineReader lines = BoundedLineReader.ofJobFile(file, label, MAX_MEBIBYTES)) {
             lines.forEachRemaining(action);
         }
     }
@@ -84,7 +84,7 @@ final class SubmitLines implements Closeable {
     }
 
     private static void checkLength(StringBuilder statement, SourceLocation location) {
-        if (statement.length() > TextLines.MAX_JOB_LINE_CHARS) {
+        if (statement.length() > BoundedLineReader.MAX_JOB_LINE_CHARS) {
             throw location.problem(
                     "this goes on past the limit of 4 MiB. Check where it ends, or move the data to a file");
         }

@@ -21,7 +21,8 @@ final class SubmitOutputs {
     /** What is listed, by the names that it has before any remap. */
     private final List<TaskTransfers.Fetch> listed = new ArrayList<>();
 
-    SubmitOutputs(QueuedJob job, String initialDir, boolean keepPaths, boolean everything, SubmitNotes notes) {
+    SubmitOutputs(
+            SubmitCommandLookup job, String initialDir, boolean keepPaths, boolean everything, SubmitWarnings notes) {
         this.initialDir = initialDir;
         boolean always = !job.choice(SubmitCommand.WHEN_TO_TRANSFER_OUTPUT, "ON_EXIT", "ON_EXIT_OR_EVICT", "ON_SUCCESS")
                 .equals("ON_SUCCESS");
@@ -49,7 +50,7 @@ final class SubmitOutputs {
         }
         renamed.forEach((name, to) -> {
             if (!renameWithin(name, to)) {
-                notes.add(SubmitNotes.Kind.IDLE_REMAP, remaps.orElseThrow().location(), name);
+                notes.add(SubmitWarnings.Kind.IDLE_REMAP, remaps.orElseThrow().location(), name);
             }
         });
     }

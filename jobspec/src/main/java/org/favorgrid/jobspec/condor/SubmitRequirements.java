@@ -39,17 +39,17 @@ final class SubmitRequirements {
             Pattern.compile("(?i)([0-9]{1,18}(?:\\.[0-9]{0,18})?|\\.[0-9]{1,18})\\s*+(?:([kmgt])(?:i?b)?)?");
     private static final Pattern USE = Pattern.compile("([^:]++)(?::([0-9]{1,9}))?");
 
-    private final QueuedJob job;
-    private final UnsupportedCommands unsupported;
-    private final SubmitNotes notes;
+    private final SubmitCommandLookup job;
+    private final UnsupportedCommandCheck unsupported;
+    private final SubmitWarnings notes;
     private final Map<String, Optional<Expression>> attributes = new HashMap<>();
     private final Map<JobPolicyExpressions, JobPolicyExpressions.Effect> policies;
     private int depth;
 
     SubmitRequirements(
-            QueuedJob job,
-            UnsupportedCommands unsupported,
-            SubmitNotes notes,
+            SubmitCommandLookup job,
+            UnsupportedCommandCheck unsupported,
+            SubmitWarnings notes,
             Map<JobPolicyExpressions, JobPolicyExpressions.Effect> policies) {
         this.policies = policies;
         this.job = job;
@@ -136,12 +136,12 @@ final class SubmitRequirements {
                 () -> policies.computeIfAbsent(
                         new JobPolicyExpressions(rules, success, retries, hopeless), JobPolicyExpressions::effect));
         if (effect.endless()) {
-            notes.add(SubmitNotes.Kind.ENDLESS_RETRIES, location, names);
+            notes.add(SubmitWarnings.Kind.ENDLESS_RETRIES, location, names);
         }
         return effect;
     }
 
-    static int successCode(QueuedJob job) {
+    static int successCode(SubmitCommandLookup job) {
         return job.read(SubmitCommand.SUCCESS_EXIT_CODE, text -> (int) SubmitValues.whole(text, 0, 255))
                 .orElse(0);
     }
@@ -226,7 +226,7 @@ final class SubmitRequirements {
                 SubmitValues.complaint(
                         request.text(), wanted + ", or an expression that is one before any worker is chosen"));
         if (!expression.attributes().isEmpty()) {
-            notes.add(SubmitNotes.Kind.FIXED_REQUEST, request.location(), request.name());
+            notes.add(SubmitWarnings.Kind.FIXED_REQUEST, request.location(), request.name());
         }
         return BigDecimal.valueOf(Math.ceil(number.getAsDouble()));
     }

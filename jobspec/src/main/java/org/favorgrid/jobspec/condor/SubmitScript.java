@@ -15,7 +15,7 @@ final class SubmitScript {
     private static final String ERR = "_condor_stderr";
     private static final String NOWHERE = "/dev/null";
 
-    private final QueuedJob job;
+    private final SubmitCommandLookup job;
     private final String initialDir;
     private final SubmitInputs inputs;
     private final List<TaskTransfers.Fetch> fetches = new ArrayList<>();
@@ -24,11 +24,11 @@ final class SubmitScript {
     private String log = "";
 
     SubmitScript(
-            QueuedJob job,
+            SubmitCommandLookup job,
             SourceLocation queue,
             SubmitContext context,
             Map<String, String> variables,
-            SubmitNotes notes) {
+            SubmitWarnings notes) {
         this.job = job;
         initialDir = job.read(SubmitCommand.INITIALDIR, path -> SubmitInputs.resolve("", path))
                 .orElse("");
@@ -44,7 +44,7 @@ final class SubmitScript {
         String streams = stdin(keepPaths) + stdoutAndError();
         inputs.downloads()
                 .forEach(download -> notes.add(
-                        SubmitNotes.Kind.DOWNLOAD,
+                        SubmitWarnings.Kind.DOWNLOAD,
                         queue,
                         download.name() + " with " + download.command().get(0)));
 
@@ -58,7 +58,7 @@ final class SubmitScript {
             MacroDefinition definition =
                     job.get(SubmitCommand.SHOULD_TRANSFER_FILES).orElseThrow();
             notes.add(
-                    SubmitNotes.Kind.NO_SHARED_FILES,
+                    SubmitWarnings.Kind.NO_SHARED_FILES,
                     definition.location(),
                     definition.name() + " = " + definition.text());
             var files = new SharedFileArguments(context, initialDir, inputs);
@@ -69,7 +69,7 @@ final class SubmitScript {
         if (shell.isPresent()) {
             Stream.of(SubmitCommand.EXECUTABLE, SubmitCommand.ARGUMENTS)
                     .flatMap(replaced -> job.get(replaced).stream())
-                    .forEach(replaced -> notes.add(SubmitNotes.Kind.REPLACED, replaced.location(), replaced.name()));
+                    .forEach(replaced -> notes.add(SubmitWarnings.Kind.REPLACED, replaced.location(), replaced.name()));
             program = "/bin/sh";
             command = shell.get().text();
         } else {

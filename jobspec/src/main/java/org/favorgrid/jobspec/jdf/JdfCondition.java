@@ -34,16 +34,16 @@ final class JdfCondition {
     private static final Set<String> INTEGERS = Set.of("memory", "cores", "disk", "gpus", "mips", "kflops");
 
     private final JdfCursor cursor;
-    private final JdfNotes notes;
+    private final JdfWarnings notes;
     private int comparisons;
 
-    private JdfCondition(JdfCursor cursor, JdfNotes notes) {
+    private JdfCondition(JdfCursor cursor, JdfWarnings notes) {
         this.cursor = cursor;
         this.notes = notes;
     }
 
     /** Reads as far as the expression goes. Empty if the line has none. */
-    static Optional<String> read(JdfCursor cursor, JdfNotes notes) {
+    static Optional<String> read(JdfCursor cursor, JdfWarnings notes) {
         if (cursor.look(TOKEN).isEmpty()) {
             return Optional.empty();
         }
@@ -112,7 +112,7 @@ final class JdfCondition {
         }
         if (!INTEGER.matcher(value).matches()) {
             notes.add(
-                    JdfNotes.Kind.NOT_AN_INTEGER,
+                    JdfWarnings.Kind.NOT_AN_INTEGER,
                     cursor.line(),
                     "`%s` is never true, since %s compares whole numbers. They take no unit, and mem is in MB"
                             .formatted(Texts.brief(written + " " + operator + " " + value, 60), operator));
@@ -127,7 +127,7 @@ final class JdfCondition {
     /** Undefined, so that its negation does not match either. */
     private String neverMatches(String name, String remedy) {
         notes.add(
-                JdfNotes.Kind.NEVER_MATCHES,
+                JdfWarnings.Kind.NEVER_MATCHES,
                 cursor.line(),
                 "`" + Texts.brief(name, 40) + "` matches no worker, as in OurGrid. " + remedy);
         return "undefined";

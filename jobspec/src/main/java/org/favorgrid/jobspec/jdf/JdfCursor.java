@@ -4,8 +4,8 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.favorgrid.base.Texts;
+import org.favorgrid.store.BoundedLineReader;
 import org.favorgrid.store.TextFiles;
-import org.favorgrid.store.TextLines;
 
 /**
  * The JDF parser's position in the file. The meaning of a piece of text depends on what came before it, so the parser
@@ -18,7 +18,7 @@ final class JdfCursor {
     private static final Pattern WORD = Pattern.compile("[^\\h\\n]*+");
     private static final Pattern LINE = Pattern.compile("[^\\n]*+");
 
-    private final TextLines lines;
+    private final BoundedLineReader lines;
     private final Matcher matcher = LINE.matcher("");
 
     /** The current line, with its end unless it is the last. */
@@ -26,7 +26,7 @@ final class JdfCursor {
 
     private int at;
 
-    JdfCursor(TextLines lines) {
+    JdfCursor(BoundedLineReader lines) {
         this.lines = lines;
         nextLine();
     }
@@ -141,7 +141,7 @@ final class JdfCursor {
         int opened = line();
         var value = new StringBuilder();
         boolean escaped = false;
-        while (!atEnd() && value.length() <= TextLines.MAX_JOB_LINE_CHARS) {
+        while (!atEnd() && value.length() <= BoundedLineReader.MAX_JOB_LINE_CHARS) {
             char next = advance();
             if (next == '"' && !escaped) {
                 return value.toString();

@@ -9,7 +9,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.protocol.TaskNeeds;
-import org.favorgrid.store.TextLines;
+import org.favorgrid.store.BoundedLineReader;
 
 /**
  * Reads an OurGrid job description file (JDF) as a job description. Its local paths are relative to its own folder,
@@ -19,18 +19,18 @@ public final class JdfFile implements JobDescription {
     static final int MAX_MEBIBYTES = 64;
 
     private final String label;
-    private final TextLines lines;
-    private final JdfNotes notes;
+    private final BoundedLineReader lines;
+    private final JdfWarnings notes;
     private final JdfParser parser;
     private final JdfTaskBuilder tasks;
     private IntSupplier numbering = () -> 1;
     private int number;
     private int made;
 
-    private JdfFile(Path file, TextLines lines) {
+    private JdfFile(Path file, BoundedLineReader lines) {
         this.lines = lines;
         label = file.toString();
-        notes = new JdfNotes(label);
+        notes = new JdfWarnings(label);
         try {
             parser = new JdfParser(lines, notes);
         } catch (JdfSyntaxException syntaxError) {
@@ -45,7 +45,7 @@ public final class JdfFile implements JobDescription {
 
     /** Reads the job's own clauses. A mistake in a task shows when {@link #next} reaches it. */
     public static JdfFile open(Path file) throws IOException {
-        TextLines lines = TextLines.ofJobFile(file, file.toString(), MAX_MEBIBYTES);
+        BoundedLineReader lines = BoundedLineReader.ofJobFile(file, file.toString(), MAX_MEBIBYTES);
         try {
             return new JdfFile(file, lines);
         } catch (RuntimeException e) {

@@ -10,7 +10,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.jobspec.jdf.JdfClauses.Copy;
 import org.favorgrid.jobspec.jdf.JdfClauses.Guard;
 import org.favorgrid.jobspec.jdf.JdfClauses.Verb;
-import org.favorgrid.store.TextLines;
+import org.favorgrid.store.BoundedLineReader;
 
 /** Parses a JDF file. It reads the job's header at once, and then one task whenever it is asked. */
 final class JdfParser {
@@ -22,12 +22,12 @@ final class JdfParser {
     private static final Pattern HEADING = Pattern.compile("\\w++\\h*+:");
 
     private final JdfCursor cursor;
-    private final JdfNotes notes;
+    private final JdfWarnings notes;
     private final String label;
     private final Optional<String> requirements;
     private final JdfClauses defaults;
 
-    JdfParser(TextLines lines, JdfNotes notes) {
+    JdfParser(BoundedLineReader lines, JdfWarnings notes) {
         this.notes = notes;
         cursor = new JdfCursor(lines);
         if (!heading("job")) {

@@ -34,9 +34,9 @@ final class JdfTaskBuilder {
 
     private final TaskNeeds needs;
     private final JdfLocalFiles localFiles;
-    private final JdfNotes notes;
+    private final JdfWarnings notes;
 
-    JdfTaskBuilder(TaskNeeds needs, JdfLocalFiles localFiles, JdfNotes notes) {
+    JdfTaskBuilder(TaskNeeds needs, JdfLocalFiles localFiles, JdfWarnings notes) {
         this.needs = needs;
         this.localFiles = localFiles;
         this.notes = notes;
@@ -102,7 +102,7 @@ final class JdfTaskBuilder {
             return List.of(new TaskTransfers.Send(put.home().replace(JdfTransferPaths.WORKER, "$PROC"), staged, false));
         }
         notes.add(
-                JdfNotes.Kind.FILE_FOR_EACH_WORKER,
+                JdfWarnings.Kind.FILE_FOR_EACH_WORKER,
                 put.copy().line(),
                 "every file that `" + Texts.brief(put.copy().local(), 60)
                         + "` could mean goes to each worker, which picks its own");
@@ -146,7 +146,7 @@ final class JdfTaskBuilder {
                                 .noneMatch(copy -> copy.overlaps(JdfTransferPaths.STORAGE + "/" + use.group(2))))
                 .findFirst()
                 .ifPresent(use -> notes.add(
-                        JdfNotes.Kind.SHARED_STORAGE,
+                        JdfWarnings.Kind.SHARED_STORAGE,
                         line,
                         "the task uses $STORAGE/%s, but storage holds only what this task's `store` lines bring, and what a task writes there is gone when it ends"
                                 .formatted(Texts.brief(use.group(2).replace(JdfTransferPaths.WORKER, "$PROC"), 60))));
@@ -154,7 +154,7 @@ final class JdfTaskBuilder {
                 .filter(put -> put.copy().verb() == Verb.STORE && put.there().startsWith(JdfTransferPaths.PLAYPEN))
                 .findFirst()
                 .ifPresent(put -> notes.add(
-                        JdfNotes.Kind.STORE_IN_PLAYPEN,
+                        JdfWarnings.Kind.STORE_IN_PLAYPEN,
                         put.copy().line(),
                         "`store` into $PLAYPEN, which OurGrid cannot run, is taken as `put`"));
     }

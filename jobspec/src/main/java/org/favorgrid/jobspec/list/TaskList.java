@@ -17,8 +17,8 @@ import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.shell.ShellReader;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.store.BoundedLineReader;
 import org.favorgrid.store.TextFiles;
-import org.favorgrid.store.TextLines;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +35,7 @@ public final class TaskList implements JobDescription {
             Pattern.CASE_INSENSITIVE);
 
     private final String label;
-    private final TextLines lines;
+    private final BoundedLineReader lines;
     private final TaskTransfers transfers;
     private final TaskProfile profile;
 
@@ -46,7 +46,7 @@ public final class TaskList implements JobDescription {
         this.label = label;
         this.transfers = transfers;
         this.profile = profile;
-        lines = new TextLines(TextFiles.open(in), Limits.COMMAND_BYTES, this::tooLong);
+        lines = new BoundedLineReader(TextFiles.open(in), Limits.COMMAND_BYTES, this::tooLong);
     }
 
     @Override
@@ -58,7 +58,7 @@ public final class TaskList implements JobDescription {
     public Optional<TaskSpec> next() throws IOException {
         for (String text = readLine(); text != null; text = readLine()) {
             if (text.isBlank() || text.stripLeading().startsWith("#")) {
-                Optional<String> directive = ForeignDirectives.refusal(text.strip());
+                Optional<String> directive = ForeignDirectiveCheck.refusal(text.strip());
                 if (directive.isPresent()) {
                     throw problem(lines.number(), directive.get());
                 }

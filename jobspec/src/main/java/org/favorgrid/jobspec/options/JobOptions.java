@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.favorgrid.base.FavorException;
 
-/** The options that were given, as text. Whoever reads one need not know if it came from the command line or a file. */
+/** The values of a job's options, as unparsed text. Whoever reads one need not know if it came from the command line or a file. */
 public final class JobOptions {
     public static final JobOptions NONE = new JobOptions(Map.of());
 

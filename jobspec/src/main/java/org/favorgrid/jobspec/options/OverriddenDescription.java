@@ -11,7 +11,7 @@ import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.protocol.Limits;
 
-/** A submit file or a JDF, with the command line's options over each task's own. */
+/** Wraps a submit file or a JDF so that the command line's options override each task's settings. */
 final class OverriddenDescription implements JobDescription {
     private final JobDescription file;
     private final JobOptions settings;

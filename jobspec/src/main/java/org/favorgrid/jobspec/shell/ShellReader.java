@@ -31,7 +31,7 @@ public final class ShellReader {
         try {
             lineTree = ShellParser.parse(line);
         } catch (ShellSyntaxException e) {
-            throw MisleadingText.explain(line, e);
+            throw MisleadingSyntaxCheck.explain(line, e);
         }
         return new ShellAnalyzer(variables)
                 .read(setupTree, lineTree, CheckedScriptWriter.write(setup, setupTree, prelude, line, lineTree));

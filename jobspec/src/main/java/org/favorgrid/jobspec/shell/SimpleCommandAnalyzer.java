@@ -28,7 +28,7 @@ final class SimpleCommandAnalyzer {
     }
 
     void follow(Simple command, ShellVariables scope) {
-        MisleadingText.check(command);
+        MisleadingSyntaxCheck.check(command);
         boolean declares = DECLARATIONS.contains(command.name());
         var words = new ArrayList<String>();
         for (ShellWord word : command.words()) {

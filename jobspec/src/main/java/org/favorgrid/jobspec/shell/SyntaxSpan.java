@@ -1,6 +1,6 @@
 package org.favorgrid.jobspec.shell;
 
-/** A stretch of a line in which bash reads characters by rules of its own. */
+/** A range of a bash line that has its own parsing rules, such as a quoted string or a substitution. */
 record SyntaxSpan(Kind kind, int start, int end) {
     enum Kind {
         /** A backslash, and the character after it if that is escaped. */

@@ -12,7 +12,7 @@ import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
 import org.favorgrid.protocol.expr.WorkerAttribute;
-import org.favorgrid.store.TextLines;
+import org.favorgrid.store.BoundedLineReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,7 +29,7 @@ class JdfConditionTest {
             WorkerAttribute.of("error", "none"),
             WorkerAttribute.of("dedicated", true));
 
-    private final JdfNotes notes = new JdfNotes("a.jdf");
+    private final JdfWarnings notes = new JdfWarnings("a.jdf");
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
@@ -134,7 +134,8 @@ class JdfConditionTest {
     }
 
     private Value evaluate(String written) {
-        var cursor = new JdfCursor(new TextLines(new StringReader(written), "job.jdf", TextLines.MAX_JOB_LINE_CHARS));
+        var cursor = new JdfCursor(
+                new BoundedLineReader(new StringReader(written), "job.jdf", BoundedLineReader.MAX_JOB_LINE_CHARS));
         String translated = JdfCondition.read(cursor, notes).orElseThrow();
         assertThat(cursor.atEnd()).isTrue();
         return Expression.parse(translated).evaluate(new Attributes(WORKER), 0);

@@ -3,10 +3,10 @@ package org.favorgrid.peer.core;
 import java.util.function.Consumer;
 import org.favorgrid.peer.ledger.Favor;
 import org.favorgrid.peer.ledger.FavorPricer;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 
 /**
@@ -36,12 +36,12 @@ final class AttemptRelay {
         if (worker == null || !worker.worksFor(job.id)) {
             return;
         }
-        if (message.order() instanceof WorkerOrder.Configure configure) {
+        if (message.order() instanceof BrokerInstruction.Configure configure) {
             WorkerSlot slot = slotTable.leased(job.id, configure.lease()).orElse(null);
             if (slot == null || !slot.configure(abridged(configure.setting().engine()), now)) {
                 return;
             }
-        } else if (message.order() instanceof WorkerOrder.Run run) {
+        } else if (message.order() instanceof BrokerInstruction.Run run) {
             WorkerSlot slot = slotTable.leased(job.id, run.lease()).orElse(null);
             if (worker.attempts.contains(job.id, run.attempt().id())) {
                 // The worker has it already. To call it dropped would have the broker send its task again and again.
@@ -64,11 +64,11 @@ final class AttemptRelay {
 
     /** Notes an order from one of this lab's brokers, wherever it is bound. */
     void price(FavorPricer pricer, Message.ToWorker message, long now) {
-        if (message.order() instanceof WorkerOrder.Run run) {
+        if (message.order() instanceof BrokerInstruction.Run run) {
             pricer.dispatched(run.lease(), run.attempt().id(), now);
-        } else if (message.order() instanceof WorkerOrder.Forget forget) {
+        } else if (message.order() instanceof BrokerInstruction.Forget forget) {
             pricer.settled(message.site(), forget.attempt(), forget.accepted()).forEach(ledger);
-        } else if (message.order() instanceof WorkerOrder.Withdraw withdraw && withdraw.kill()) {
+        } else if (message.order() instanceof BrokerInstruction.Withdraw withdraw && withdraw.kill()) {
             pricer.cancelled(message.site(), withdraw.attempt(), now).forEach(ledger);
         }
     }

@@ -53,7 +53,7 @@ final class ConnectedWorker {
     private boolean surrendered;
     private int uncollected;
 
-    // What WorkerPlacement has made of that and of the operator's rules.
+    // What WorkerStateUpdater has made of that and of the operator's rules.
     private LabRules.Placement placement = LabRules.Placement.NONE;
     private String pool = "";
     private Attributes attributes = Attributes.NONE;

@@ -30,7 +30,7 @@ final class MessageRouter {
     private final SlotTable slotTable;
     private final NeighbourLabs labs;
     private final JobMatchmaker matchmaker;
-    private final WorkerPlacement placement;
+    private final WorkerStateUpdater placement;
     private final AttemptRelay relay;
     private final TurnAgenda agenda;
     private final PeerOutbox outbox;
@@ -43,7 +43,7 @@ final class MessageRouter {
             SlotTable slotTable,
             NeighbourLabs labs,
             JobMatchmaker matchmaker,
-            WorkerPlacement placement,
+            WorkerStateUpdater placement,
             AttemptRelay relay,
             TurnAgenda agenda,
             PeerOutbox outbox) {

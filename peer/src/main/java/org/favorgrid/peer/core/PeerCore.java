@@ -74,7 +74,7 @@ public final class PeerCore {
     private final SlotTable slotTable;
     private final NeighbourLabs labs;
     private final JobMatchmaker matchmaker;
-    private final WorkerPlacement placement;
+    private final WorkerStateUpdater placement;
     private final MessageRouter router;
     private final ConnectedClusters clusters;
     private final Set<LinkEndpoint> links = new HashSet<>();
@@ -86,7 +86,7 @@ public final class PeerCore {
         slotTable = new SlotTable(epoch, agenda, outbox);
         labs = new NeighbourLabs(self.lab(), ledger, policy, outbox);
         matchmaker = new JobMatchmaker(self, slotTable, labs, agenda, outbox);
-        placement = new WorkerPlacement(self.name(), slotTable, labs, matchmaker, agenda, outbox);
+        placement = new WorkerStateUpdater(self.name(), slotTable, labs, matchmaker, agenda, outbox);
         clusters = new ConnectedClusters(self.lab(), slotTable, matchmaker);
         router = new MessageRouter(
                 self,

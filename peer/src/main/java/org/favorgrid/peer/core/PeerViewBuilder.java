@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.PeerView;
-import org.favorgrid.peer.view.SlotUse;
+import org.favorgrid.peer.view.SlotCounts;
 import org.favorgrid.peer.view.WorkerView;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabActivity;
@@ -73,11 +73,11 @@ final class PeerViewBuilder {
                         .toList());
     }
 
-    private static SlotUse use(ConnectedWorker worker, LabId self) {
+    private static SlotCounts use(ConnectedWorker worker, LabId self) {
         int all = worker.capacity.slots();
         if (worker.duty() == LabRules.Duty.ENABLED
                 && worker.condition().availability().state() == WorkerAvailability.State.OWNER) {
-            return new SlotUse(0, 0, all, 0, 0);
+            return new SlotCounts(0, 0, all, 0, 0);
         }
         int own = 0;
         int lent = 0;
@@ -93,6 +93,6 @@ final class PeerViewBuilder {
             }
         }
         int rest = all - own - lent;
-        return new SlotUse(own, lent, 0, worker.isOpen() ? 0 : rest, worker.isOpen() ? rest : 0);
+        return new SlotCounts(own, lent, 0, worker.isOpen() ? 0 : rest, worker.isOpen() ? rest : 0);
     }
 }

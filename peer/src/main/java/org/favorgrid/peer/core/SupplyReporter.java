@@ -17,7 +17,7 @@ import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 
-/** Surveys this lab's workers for each job, and tells the job how many slots it could have here and what is in its way. */
+/** Tells each job how many slots this lab's workers could give it, and why other workers cannot be used. */
 final class SupplyReporter {
     private final Identity self;
     private final SlotTable slotTable;

@@ -26,7 +26,7 @@ import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.core.PeerCore;
 import org.favorgrid.peer.core.PeerEffect;
 import org.favorgrid.peer.members.KnownLabTable;
-import org.favorgrid.peer.members.LabAdmissions;
+import org.favorgrid.peer.members.LabAdmissionPolicy;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.LendingPolicy;
@@ -46,7 +46,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A running lab. It joins a {@link Peer} to the lab's ledger, its member database, its port and the grid's channel. */
-public final class LabPeer implements RunningLab, AutoCloseable {
+public final class LabPeer implements PeerHandle, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LabPeer.class);
 
     private final LabFolder folder;
@@ -56,7 +56,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
     private final long epoch;
     private final MemberDatabase database;
     private final LedgerDatabase ledger;
-    private final LabAdmissions admissions;
+    private final LabAdmissionPolicy admissions;
     private final PeerCore core;
     private final Peer peer;
     private final LabDialers dialers;
@@ -90,7 +90,7 @@ public final class LabPeer implements RunningLab, AutoCloseable {
                 core,
                 BlobCache.open(folder.root().resolve("cache"), settings.cacheBytes()),
                 new Services());
-        admissions = new LabAdmissions(authority, settings.advertise(), database, Instant::now, this::reloadSoon);
+        admissions = new LabAdmissionPolicy(authority, settings.advertise(), database, Instant::now, this::reloadSoon);
         dialers = new LabDialers(
                 self, () -> credentials, peer, (lab, why) -> peer.post(core -> core.unreachable(lab, why)), timer);
         // Events queue until the peer starts, so nothing uses a field before it is set.

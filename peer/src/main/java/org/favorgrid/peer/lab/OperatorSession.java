@@ -21,7 +21,7 @@ import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.OneShotRequest;
 import org.favorgrid.transport.link.RefusedException;
 
-/** What an operator's command uses to reach the lab: the member database on disk, and the peer if it is running. */
+/** Gives an operator's command access to the lab's member database, and to the peer if it is running. */
 public final class OperatorSession implements AutoCloseable {
     /** What users type for a role. */
     public enum Kind {

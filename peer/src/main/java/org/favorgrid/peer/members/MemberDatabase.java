@@ -19,7 +19,7 @@ public final class MemberDatabase implements AutoCloseable {
             MemberTable members,
             InvitationTable invitations,
             KnownLabTable labs,
-            MemberControls controls,
+            MemberSettingsTable controls,
             ChangeLog changes,
             LoginTokens logins,
             PeerEpochs epochs) {
@@ -55,7 +55,7 @@ public final class MemberDatabase implements AutoCloseable {
                 members,
                 new InvitationTable(database),
                 new KnownLabTable(database, self),
-                new MemberControls(database, members),
+                new MemberSettingsTable(database, members),
                 new ChangeLog(database),
                 new LoginTokens(database),
                 new PeerEpochs(database));

@@ -27,7 +27,7 @@ public record PeerView(
     /** Since the peer started. Tasks and costs are those of this lab's jobs, and attempts those on its workers. */
     public record Totals(long tasksSucceeded, long tasksFailed, long attempts, JobProgress.Costs costs) {}
 
-    public SlotUse slots() {
-        return workers.stream().map(WorkerView::slots).reduce(SlotUse.NONE, SlotUse::plus);
+    public SlotCounts slots() {
+        return workers.stream().map(WorkerView::slots).reduce(SlotCounts.NONE, SlotCounts::plus);
     }
 }

@@ -10,7 +10,7 @@ import org.favorgrid.protocol.expr.Attributes;
  * @param failures its latest failures, newest first
  */
 public record WorkerView(
-        LabStatus.Worker status, Attributes attributes, SlotUse slots, boolean lendable, List<Failure> failures) {
+        LabStatus.Worker status, Attributes attributes, SlotCounts slots, boolean lendable, List<Failure> failures) {
 
     /** An attempt that failed there. The job is its {@link JobView#key}. */
     public record Failure(long time, String job, int task, boolean workersFault, String cause) {}

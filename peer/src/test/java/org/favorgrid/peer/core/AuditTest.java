@@ -8,6 +8,7 @@ import org.favorgrid.peer.ledger.MemoryLedger;
 import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Identity;
@@ -21,7 +22,6 @@ import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -56,8 +56,9 @@ class AuditTest {
         var attempt =
                 new Attempt(id, 1, false, "a.txt", Manifest.EMPTY, List.of(), OutputSelection.ALL, Checkpoint.NONE);
 
-        core.received(broker, new Message.ToWorker(JOB, lease.site(), new WorkerOrder.Configure(lease, setting)), 1);
-        core.received(broker, new Message.ToWorker(JOB, lease.site(), new WorkerOrder.Run(lease, attempt)), 1);
+        core.received(
+                broker, new Message.ToWorker(JOB, lease.site(), new BrokerInstruction.Configure(lease, setting)), 1);
+        core.received(broker, new Message.ToWorker(JOB, lease.site(), new BrokerInstruction.Run(lease, attempt)), 1);
         core.received(worker, new Message.FromWorker(JOB, lease.site(), new WorkerReport.Started(id, 0)), 2);
 
         assertThat(core.drain(2)).contains(new PeerEffect.Audit(JOB, 1, "oak", logged));

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.favorgrid.peer.ledger.MemoryLedger;
 import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.protocol.AvoidList;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
@@ -17,7 +18,6 @@ import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
-import org.favorgrid.protocol.WorkerOrder;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,7 +69,9 @@ class WarmSlotsTest {
 
         for (int time = 0; time < 2; time++) {
             core.received(
-                    stream, new Message.ToWorker(STREAM, lease.site(), new WorkerOrder.Configure(lease, SETTING)), 1);
+                    stream,
+                    new Message.ToWorker(STREAM, lease.site(), new BrokerInstruction.Configure(lease, SETTING)),
+                    1);
         }
 
         assertThat(toWorker(Message.ToWorker.class)).hasSize(passedOn);

@@ -25,12 +25,12 @@ final class TestLab implements AutoCloseable {
 
     final LabAuthority authority = LabAuthority.found("alpha");
     final MemberDatabase database;
-    final LabAdmissions admissions;
+    final LabAdmissionPolicy admissions;
     Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
     TestLab(Path folder) {
         database = new MemberDatabase(folder.resolve("members.db"), authority.lab());
-        admissions = new LabAdmissions(authority, ADDRESS, database, () -> now, () -> {});
+        admissions = new LabAdmissionPolicy(authority, ADDRESS, database, () -> now, () -> {});
     }
 
     /** Returns the invitation's id. */

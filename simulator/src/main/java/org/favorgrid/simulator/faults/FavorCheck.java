@@ -7,10 +7,10 @@ import java.util.Set;
 import org.favorgrid.peer.ledger.Favor;
 import org.favorgrid.peer.ledger.FavorPricer;
 import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.simulator.grid.GridObserver;
 import org.favorgrid.simulator.grid.SimJob;
@@ -40,7 +40,7 @@ final class FavorCheck implements GridObserver {
     public void said(SimProcess from, Identity to, Message message) {
         if (from instanceof SimJob
                 && message instanceof Message.ToWorker order
-                && order.order() instanceof WorkerOrder.Withdraw withdraw) {
+                && order.order() instanceof BrokerInstruction.Withdraw withdraw) {
             cancelled.put(
                     FavorPricer.keyPrefix(order.job()) + withdraw.attempt().serial(), workIn(message));
         }
@@ -77,8 +77,8 @@ final class FavorCheck implements GridObserver {
         var order = (Message.ToWorker) cause;
         return new Work(
                 order.job(),
-                order.order() instanceof WorkerOrder.Forget forget
+                order.order() instanceof BrokerInstruction.Forget forget
                         ? forget.attempt()
-                        : ((WorkerOrder.Withdraw) order.order()).attempt());
+                        : ((BrokerInstruction.Withdraw) order.order()).attempt());
     }
 }

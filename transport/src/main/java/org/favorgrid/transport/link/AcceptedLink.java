@@ -60,7 +60,7 @@ final class AcceptedLink extends NetworkLink {
         }
         BlobDownload download = wants.get(denial.id());
         if (download != null) {
-            download.fail(FailureReasons.clean(denial.reason()));
+            download.fail(ExceptionMessages.clean(denial.reason()));
         }
         return true;
     }

@@ -168,8 +168,8 @@ public final class Dialer implements AutoCloseable {
         if (stopped.getCount() > 0) {
             try {
                 onFailure.accept(new Failure(
-                        FailureReasons.of(failure),
-                        FailureReasons.cause(failure, RefusedException.class).isPresent()));
+                        ExceptionMessages.of(failure),
+                        ExceptionMessages.cause(failure, RefusedException.class).isPresent()));
             } catch (RuntimeException e) {
                 LOG.error("Reporting a failure to dial {} failed", address, e);
             }

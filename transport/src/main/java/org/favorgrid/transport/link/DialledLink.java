@@ -129,7 +129,7 @@ final class DialledLink extends NetworkLink {
             if (response.statusCode() == HttpPaths.OK) {
                 return HttpResponse.BodySubscribers.fromSubscriber(new DownloadSubscriber(download));
             }
-            download.fail(FailureReasons.of(HttpPaths.failure(response)));
+            download.fail(ExceptionMessages.of(HttpPaths.failure(response)));
             return HttpResponse.BodySubscribers.discarding();
         });
         LinkThreads.when(exchange, (response, failure) -> {
@@ -200,7 +200,7 @@ final class DialledLink extends NetworkLink {
     }
 
     private void deny(LinkFrame.Want want, Exception cause) {
-        outbox.addFrame(new LinkFrame.Unavailable(want.id(), FailureReasons.of(cause)));
+        outbox.addFrame(new LinkFrame.Unavailable(want.id(), ExceptionMessages.of(cause)));
     }
 
     private void awaitWrite(CompletableFuture<WebSocket> write) throws IOException {

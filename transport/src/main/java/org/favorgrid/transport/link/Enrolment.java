@@ -106,7 +106,7 @@ public final class Enrolment {
             return keep.apply(post(client, HttpPaths.JOIN, EnrolmentJson.write(application)));
         } catch (RefusedException e) {
             // The admission policy's own refusals are sentences, with their remedy.
-            String reason = FailureReasons.of(e);
+            String reason = ExceptionMessages.of(e);
             throw new FavorException(
                     reason.endsWith(".") ? reason : "Cannot join: " + sentence(e) + " Ask the lab's operator.", e);
         } catch (IOException e) {
@@ -149,7 +149,7 @@ public final class Enrolment {
     }
 
     private static String sentence(Exception failure) {
-        String reason = FailureReasons.of(failure);
+        String reason = ExceptionMessages.of(failure);
         return reason.endsWith(".") ? reason : reason + ".";
     }
 }

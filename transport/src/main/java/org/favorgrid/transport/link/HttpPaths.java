@@ -50,14 +50,14 @@ final class HttpPaths {
     }
 
     static String encodeReason(String reason) {
-        return URLEncoder.encode(FailureReasons.clean(reason), UTF_8);
+        return URLEncoder.encode(ExceptionMessages.clean(reason), UTF_8);
     }
 
     private static String decodeReason(String header) {
         try {
-            return FailureReasons.clean(URLDecoder.decode(header, UTF_8));
+            return ExceptionMessages.clean(URLDecoder.decode(header, UTF_8));
         } catch (IllegalArgumentException e) {
-            return FailureReasons.clean(header);
+            return ExceptionMessages.clean(header);
         }
     }
 }

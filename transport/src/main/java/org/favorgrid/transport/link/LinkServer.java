@@ -160,7 +160,7 @@ public final class LinkServer implements AutoCloseable {
         boolean refused = failure instanceof RefusedException
                 || failure instanceof FavorException
                 || failure instanceof IllegalArgumentException;
-        String reason = FailureReasons.of(failure);
+        String reason = ExceptionMessages.of(failure);
         if (!refused && !(failure instanceof IOException)) {
             LOG.error("A request to {} failed", request.path(), failure);
             reason = "the peer had an internal error";

@@ -42,7 +42,7 @@ final class LinkThreads {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted");
         } catch (ExecutionException | CancellationException e) {
-            throw new IOException(FailureReasons.of(e), e);
+            throw new IOException(ExceptionMessages.of(e), e);
         }
     }
 }

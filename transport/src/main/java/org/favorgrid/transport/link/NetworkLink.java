@@ -127,7 +127,7 @@ abstract class NetworkLink implements Link {
             download.awaitBeginning();
             return download;
         } catch (IOException | RuntimeException e) {
-            download.fail(FailureReasons.of(e));
+            download.fail(ExceptionMessages.of(e));
             throw e;
         }
     }
@@ -135,7 +135,7 @@ abstract class NetworkLink implements Link {
     @Override
     public final void close(String reason) {
         if (closing.compareAndSet(null, reason)) {
-            outbox.addLast(new LinkFrame.Close(FailureReasons.clean(reason)));
+            outbox.addLast(new LinkFrame.Close(ExceptionMessages.clean(reason)));
             transfers.end(reason);
         }
     }
@@ -155,7 +155,7 @@ abstract class NetworkLink implements Link {
         try {
             return handler.serve(this, request);
         } catch (FavorException | UncheckedIOException e) {
-            throw new IOException(FailureReasons.of(e), e);
+            throw new IOException(ExceptionMessages.of(e), e);
         } catch (RuntimeException e) {
             LOG.error("Serving a blob failed on the {}", this, e);
             throw new IOException("an internal error kept the file from being sent", e);
@@ -173,7 +173,7 @@ abstract class NetworkLink implements Link {
         try {
             LinkFrame frame = Codec.WIRE.decode(LinkFrame.class, bytes);
             if (frame instanceof LinkFrame.Close close) {
-                end(FailureReasons.clean(close.reason()));
+                end(ExceptionMessages.clean(close.reason()));
             } else if (closing.get() != null) {
                 // Read on regardless, so that the other side's answer to our close is seen.
                 return CompletableFuture.completedFuture(null);
@@ -183,7 +183,7 @@ abstract class NetworkLink implements Link {
                 close("a frame arrived that only the other side may get");
             }
         } catch (MalformedMessageException e) {
-            close(FailureReasons.of(e));
+            close(ExceptionMessages.of(e));
         }
         return inbox.room();
     }

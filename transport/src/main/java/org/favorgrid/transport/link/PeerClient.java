@@ -94,26 +94,26 @@ final class PeerClient {
 
     /** Puts a failure to connect into plain words. */
     IOException explain(Throwable failure) {
-        var answer = FailureReasons.cause(failure, WebSocketHandshakeException.class);
+        var answer = ExceptionMessages.cause(failure, WebSocketHandshakeException.class);
         if (answer.isPresent()) {
             HttpResponse<?> response = answer.get().getResponse();
             return HttpPaths.failure(response.statusCode(), response.headers());
         }
-        var distrust = FailureReasons.cause(failure, CertificateException.class);
+        var distrust = ExceptionMessages.cause(failure, CertificateException.class);
         if (distrust.isPresent()) {
-            return new IOException(FailureReasons.of(distrust.get()), failure);
+            return new IOException(ExceptionMessages.of(distrust.get()), failure);
         }
-        if (FailureReasons.cause(failure, HttpTimeoutException.class).isPresent()
-                || FailureReasons.cause(failure, TimeoutException.class).isPresent()) {
+        if (ExceptionMessages.cause(failure, HttpTimeoutException.class).isPresent()
+                || ExceptionMessages.cause(failure, TimeoutException.class).isPresent()) {
             return new IOException("no answer comes from " + address, failure);
         }
-        var connect = FailureReasons.cause(failure, ConnectException.class);
+        var connect = ExceptionMessages.cause(failure, ConnectException.class);
         if (connect.isPresent()) {
-            boolean noRoute =
-                    FailureReasons.cause(failure, NoRouteToHostException.class).isPresent();
+            boolean noRoute = ExceptionMessages.cause(failure, NoRouteToHostException.class)
+                    .isPresent();
             return new IOException((noRoute ? "no route leads to " : "nothing listens at ") + address, failure);
         }
-        var tls = FailureReasons.cause(failure, SSLException.class).map(FailureReasons::of);
+        var tls = ExceptionMessages.cause(failure, SSLException.class).map(ExceptionMessages::of);
         if (tls.isPresent() && tls.get().contains("certificate_unknown")) {
             return new RefusedException("the peer at " + address + " does not know this key or invitation");
         }

@@ -33,7 +33,7 @@ public final class Ports {
             }
         } catch (IOException e) {
             throw new FavorException(
-                    "Cannot listen on port " + port + " of " + host + ": " + FailureReasons.of(e)
+                    "Cannot listen on port " + port + " of " + host + ": " + ExceptionMessages.of(e)
                             + ". Stop what uses the port, or give --listen another address of this machine.",
                     e);
         }

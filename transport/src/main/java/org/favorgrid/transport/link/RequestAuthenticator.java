@@ -75,7 +75,7 @@ final class RequestAuthenticator {
         try {
             member = membership.verify(chain(request));
         } catch (CertificateException e) {
-            throw new RefusedException(FailureReasons.of(e));
+            throw new RefusedException(ExceptionMessages.of(e));
         }
         Optional<String> refusal = policy.refusal(member.identity(), member.keyFingerprint(), member.lab());
         if (refusal.isPresent()) {

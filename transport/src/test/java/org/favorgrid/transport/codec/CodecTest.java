@@ -152,6 +152,6 @@ class CodecTest {
     @Test
     void theProtocolNumberIsRaisedWithAnyChangeToTheMessages() {
         assertThat(Protocol.NUMBER + " " + Codec.WIRE.fingerprint())
-                .isEqualTo("4 f51b6ec266928ad2face87f28308c53c4522b77103c15b98bf2f580b5f23c91a");
+                .isEqualTo("4 23da256fb51129755529b843657ce61b04b61d03965a045a5ce1e45eb271458b");
     }
 }

@@ -13,7 +13,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
-import org.favorgrid.peer.view.SlotUse;
+import org.favorgrid.peer.view.SlotCounts;
 import org.favorgrid.protocol.LabId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -86,7 +86,7 @@ public final class MetricSampler implements AutoCloseable {
 
     private void addLevels(PeerView view, Map<String, Double> figures) {
         ObjDoubleConsumer<String> add = (series, amount) -> figures.merge(series, amount, Double::sum);
-        SlotUse slots = view.slots();
+        SlotCounts slots = view.slots();
         add.accept(SeriesNames.OWN, slots.own());
         add.accept(SeriesNames.LENT, slots.lent());
         add.accept(SeriesNames.OWNER, slots.owner());

@@ -4,14 +4,14 @@ import java.time.temporal.ChronoUnit;
 import org.favorgrid.peer.members.MemberDatabase;
 
 /** The page, for operators only, that lists what they have changed, newest first. */
-public record ChangesPage(TablePage<Row> changes) {
+public record ChangesPage(PaginatedRows<Row> changes) {
     private static final int MAX_COUNT = 1000;
 
     /** The time is in ISO 8601. */
     public record Row(String time, String who, String what) {}
 
     public static ChangesPage of(MemberDatabase database, PageQuery query) {
-        return new ChangesPage(TablePage.of(
+        return new ChangesPage(PaginatedRows.of(
                 database.with(tables -> tables.changes().latest(MAX_COUNT)).stream()
                         .map(change -> new Row(
                                 change.time().truncatedTo(ChronoUnit.SECONDS).toString(), change.who(), change.what()))

@@ -25,7 +25,7 @@ public record FavorsPage(
         @Nullable Double gain,
         String verdict,
         double largest,
-        TablePage<LabRow> labs,
+        PaginatedRows<LabRow> labs,
         String charted,
         TimeSeriesChart overTime) {
 
@@ -51,7 +51,7 @@ public record FavorsPage(
                         .mapToDouble(lab -> Math.max(lab.given(), lab.received()))
                         .max()
                         .orElse(0),
-                TablePage.of(labs, query),
+                PaginatedRows.of(labs, query),
                 charted.map(LabRow::name).orElse(""),
                 TimeSeriesChart.of(
                         history,

@@ -12,7 +12,7 @@ public record GridPage(
         int labsOnline,
         long slots,
         long slotsBusy,
-        TablePage<LabRow> labs,
+        PaginatedRows<LabRow> labs,
         List<LabRow.Loan> loans,
         @JsonIgnore GridDiagram diagram) {
     private static final int MAX_LOANS = 1000;
@@ -23,7 +23,7 @@ public record GridPage(
                 (int) labs.stream().filter(LabRow::online).count(),
                 labs.stream().mapToLong(LabRow::slots).sum(),
                 labs.stream().mapToLong(LabRow::slotsBusy).sum(),
-                TablePage.of(labs, query),
+                PaginatedRows.of(labs, query),
                 snapshot.loans().stream().limit(MAX_LOANS).toList(),
                 GridDiagram.of(labs, snapshot.loans()));
     }

@@ -11,7 +11,7 @@ import org.favorgrid.web.snapshot.LabSnapshot;
 /**
  * The page that lists every job that the peer knows. Its counts of own and guest jobs leave out those that have ended.
  */
-public record JobsPage(int known, long own, long guests, long tasksWaiting, TablePage<JobRow> jobs) {
+public record JobsPage(int known, long own, long guests, long tasksWaiting, PaginatedRows<JobRow> jobs) {
     public static final List<String> STATES =
             List.of("running", "waiting", "succeeded", "failed", "cancelled", "interrupted");
 
@@ -32,7 +32,7 @@ public record JobsPage(int known, long own, long guests, long tasksWaiting, Tabl
                 jobs.stream().filter(job -> job.isActive() && job.own()).count(),
                 jobs.stream().filter(job -> job.isActive() && !job.own()).count(),
                 snapshot.tasksWaiting(),
-                TablePage.sorted(
+                PaginatedRows.sorted(
                         jobs.stream()
                                 .filter(job -> query.admits("state", job.state())
                                         && search.test(List.of(job.name(), job.user(), job.lab()))),

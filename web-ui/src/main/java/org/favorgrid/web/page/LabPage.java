@@ -1,7 +1,7 @@
 package org.favorgrid.web.page;
 
 import java.util.List;
-import org.favorgrid.peer.view.SlotUse;
+import org.favorgrid.peer.view.SlotCounts;
 import org.favorgrid.web.history.ChartPeriod;
 import org.favorgrid.web.history.MetricHistory;
 import org.favorgrid.web.history.SeriesNames;
@@ -13,7 +13,7 @@ import org.favorgrid.web.snapshot.WorkerRow;
 /** The front page, which sums up the lab and lists whatever needs attention. */
 public record LabPage(
         String lab,
-        SlotUse slots,
+        SlotCounts slots,
         int slotsBorrowed,
         int workers,
         int workersOnline,

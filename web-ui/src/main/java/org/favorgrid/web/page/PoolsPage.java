@@ -9,7 +9,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
 import org.favorgrid.peer.sharing.LabRules;
-import org.favorgrid.peer.view.SlotUse;
+import org.favorgrid.peer.view.SlotCounts;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.WorkerRow;
@@ -25,12 +25,12 @@ public record PoolsPage(
     private static final int MAX_GROUPS = 12;
 
     /** Some workers together. Speeds count each slot of those that have been rated, and memory is in bytes. */
-    public record Group(String name, int hosts, SlotUse slots, long memory, double mips, double kflops) {
+    public record Group(String name, int hosts, SlotCounts slots, long memory, double mips, double kflops) {
         static Group of(String name, List<WorkerRow> workers) {
             return new Group(
                     name,
                     workers.size(),
-                    workers.stream().map(WorkerRow::slots).reduce(SlotUse.NONE, SlotUse::plus),
+                    workers.stream().map(WorkerRow::slots).reduce(SlotCounts.NONE, SlotCounts::plus),
                     workers.stream().mapToLong(WorkerRow::memory).sum(),
                     workers.stream()
                             .mapToDouble(worker ->

@@ -10,7 +10,7 @@ import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.UserRow;
 
 /** The page that shows each user's use and share. Its totals are over all users. */
-public record UsersPage(String period, double shares, double slotSeconds, TablePage<UserRow> users) {
+public record UsersPage(String period, double shares, double slotSeconds, PaginatedRows<UserRow> users) {
     public static UsersPage of(LabSnapshot snapshot, PageQuery query, MetricHistory history) {
         ChartPeriod period = ChartPeriod.named(query.get("period"), ChartPeriod.DAY);
         List<UserRow> users = snapshot.users(history.totals(period, SeriesNames.USER));
@@ -18,7 +18,7 @@ public record UsersPage(String period, double shares, double slotSeconds, TableP
                 period.word(),
                 users.stream().mapToDouble(UserRow::share).sum(),
                 users.stream().mapToDouble(UserRow::slotSeconds).sum(),
-                TablePage.sorted(
+                PaginatedRows.sorted(
                         users.stream(),
                         Map.of(
                                 "slots", Comparator.comparingInt(user -> user.slotsHere() + user.slotsBorrowed()),

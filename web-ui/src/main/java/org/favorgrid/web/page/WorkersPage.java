@@ -8,7 +8,7 @@ import org.favorgrid.web.snapshot.LabSnapshot;
 import org.favorgrid.web.snapshot.WorkerRow;
 
 /** The page that lists the lab's workers, searched, filtered and sorted as the query asks. */
-public record WorkersPage(int enrolled, int online, List<String> pools, TablePage<WorkerRow> hosts) {
+public record WorkersPage(int enrolled, int online, List<String> pools, PaginatedRows<WorkerRow> hosts) {
     /** The last is no state, but picks those that report a fault. */
     public static final List<String> STATES = List.of(
             "busy",
@@ -44,7 +44,7 @@ public record WorkersPage(int enrolled, int online, List<String> pools, TablePag
                 snapshot.workers().size(),
                 (int) snapshot.workers().stream().filter(WorkerRow::online).count(),
                 snapshot.pools().stream().map(LabSnapshot.Pool::name).toList(),
-                TablePage.sorted(
+                PaginatedRows.sorted(
                         snapshot.workers().stream()
                                 .filter(worker -> query.admits("state", worker.state())
                                         || (worker.amiss() && query.admits("state", "amiss")))

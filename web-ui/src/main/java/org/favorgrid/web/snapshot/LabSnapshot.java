@@ -15,7 +15,7 @@ import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
-import org.favorgrid.peer.view.SlotUse;
+import org.favorgrid.peer.view.SlotCounts;
 import org.favorgrid.peer.view.WorkerView;
 import org.favorgrid.protocol.JobProgress;
 import org.favorgrid.protocol.LabId;
@@ -43,7 +43,7 @@ public final class LabSnapshot {
     private final MemberSnapshot members;
     private final ViewerRights rights;
     private final GridLoans grid;
-    private final SlotUse slots;
+    private final SlotCounts slots;
     private final Map<String, String> labNames = new HashMap<>();
     private final List<WorkerRow> workers = new ArrayList<>();
     private final Map<Integer, WorkerView> connected = new HashMap<>();
@@ -87,7 +87,7 @@ public final class LabSnapshot {
         return members.directory().lab();
     }
 
-    public SlotUse slots() {
+    public SlotCounts slots() {
         return slots;
     }
 

@@ -8,8 +8,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.identity.LabChain;
+import org.favorgrid.peer.lab.PeerHandle;
 import org.favorgrid.peer.lab.PeerSettings;
-import org.favorgrid.peer.lab.RunningLab;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.view.PeerView;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ public final class SnapshotCache {
     private final LabChain self;
     private final PeerSettings settings;
     private final MemberDatabase database;
-    private final RunningLab lab;
+    private final PeerHandle lab;
     private final ReentrantLock lock = new ReentrantLock();
     private final Map<Boolean, LabSnapshot> snapshots = new HashMap<>();
     private @Nullable PeerView view;
@@ -35,7 +35,7 @@ public final class SnapshotCache {
     private long freshUntil;
     private volatile boolean outdated;
 
-    public SnapshotCache(LabChain self, PeerSettings settings, MemberDatabase database, RunningLab lab) {
+    public SnapshotCache(LabChain self, PeerSettings settings, MemberDatabase database, PeerHandle lab) {
         this.self = self;
         this.settings = settings;
         this.database = database;

@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.favorgrid.base.Texts;
 import org.favorgrid.peer.sharing.LabRules;
-import org.favorgrid.peer.view.SlotUse;
+import org.favorgrid.peer.view.SlotCounts;
 import org.favorgrid.peer.view.WorkerView;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.expr.Attributes;
@@ -29,7 +29,7 @@ public record WorkerRow(
         boolean amiss,
         String pool,
         boolean lendable,
-        SlotUse slots,
+        SlotCounts slots,
         String os,
         String arch,
         String version,
@@ -57,7 +57,7 @@ public record WorkerRow(
                         && (worker.state().equals("idle") || worker.state().equals("busy")),
                 worker.pool(),
                 connected.filter(WorkerView::lendable).isPresent(),
-                connected.map(WorkerView::slots).orElse(SlotUse.NONE),
+                connected.map(WorkerView::slots).orElse(SlotCounts.NONE),
                 text(stated, "os"),
                 text(stated, "arch"),
                 text(stated, "version"),

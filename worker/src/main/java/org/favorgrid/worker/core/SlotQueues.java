@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.protocol.Attempt;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerCapacity;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.worker.core.WorkerCore.Effect;
 
@@ -89,7 +89,7 @@ final class SlotQueues {
         advance(slot);
     }
 
-    void withdraw(JobId job, WorkerOrder.Withdraw order) {
+    void withdraw(JobId job, BrokerInstruction.Withdraw order) {
         for (SlotState slot : all) {
             RunningAttempt running = slot.running;
             if (slot.isLeasedTo(job)

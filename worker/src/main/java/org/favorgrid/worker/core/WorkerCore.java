@@ -13,6 +13,7 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Limits;
@@ -20,7 +21,6 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 
@@ -308,25 +308,25 @@ public final class WorkerCore {
         }
     }
 
-    private void handleOrder(JobId job, WorkerOrder order, long now) {
-        if (order instanceof WorkerOrder.Run start) {
+    private void handleOrder(JobId job, BrokerInstruction order, long now) {
+        if (order instanceof BrokerInstruction.Run start) {
             accept(job, start, now);
-        } else if (order instanceof WorkerOrder.Forget forget) {
+        } else if (order instanceof BrokerInstruction.Forget forget) {
             results.forget(job, forget.attempt());
-        } else if (order instanceof WorkerOrder.Configure configure) {
+        } else if (order instanceof BrokerInstruction.Configure configure) {
             slots.holding(job, configure.lease()).ifPresent(slot -> {
                 slot.setting = configure.setting();
                 slot.idleSince = now;
             });
-        } else if (order instanceof WorkerOrder.Keep keep) {
+        } else if (order instanceof BrokerInstruction.Keep keep) {
             results.receipt(job, keep.attempt())
                     .ifPresent(receipt -> outbox.add(new Effect.Keep(job, receipt, keep.blobs())));
-        } else if (order instanceof WorkerOrder.Withdraw withdraw) {
+        } else if (order instanceof BrokerInstruction.Withdraw withdraw) {
             slots.withdraw(job, withdraw);
         }
     }
 
-    private void accept(JobId job, WorkerOrder.Run order, long now) {
+    private void accept(JobId job, BrokerInstruction.Run order, long now) {
         Attempt attempt = order.attempt();
         SlotState slot = slots.holding(job, order.lease()).orElse(null);
         if (slot == null || !slots.hasRoom(slot) || !condition.availability().isOpen()) {

@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
-import org.favorgrid.worker.owner.ReadingKind;
 
 /**
  * Detects whether the machine runs on its own battery. It reads /sys itself, since OSHI would count a wireless mouse's
@@ -15,8 +15,8 @@ import org.favorgrid.worker.owner.ReadingKind;
  */
 record BatteryDetector(Path root) implements OwnerDetector {
     @Override
-    public ReadingKind kind() {
-        return ReadingKind.BATTERY;
+    public DetectorKind kind() {
+        return DetectorKind.BATTERY;
     }
 
     @Override

@@ -9,8 +9,8 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.function.LongSupplier;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
-import org.favorgrid.worker.owner.ReadingKind;
 
 /**
  * Measures how many cores other programs have used over the last minute. The load average would include the worker's
@@ -38,8 +38,8 @@ final class CpuLoadDetector implements OwnerDetector {
     }
 
     @Override
-    public ReadingKind kind() {
-        return ReadingKind.LOAD;
+    public DetectorKind kind() {
+        return DetectorKind.LOAD;
     }
 
     @Override

@@ -12,8 +12,8 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.favorgrid.worker.owner.AllowedHours;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
-import org.favorgrid.worker.owner.ReadingKind;
 
 /**
  * The detectors that an owner has chosen.
@@ -22,7 +22,7 @@ import org.favorgrid.worker.owner.ReadingKind;
  * @param displays the numbers of the X displays to ask; if there are none, all that the machine has
  */
 public record DetectorSelection(
-        Optional<Set<ReadingKind>> named, List<Integer> displays, Optional<AllowedHours> hours) {
+        Optional<Set<DetectorKind>> named, List<Integer> displays, Optional<AllowedHours> hours) {
     /** The argument gives the processor time of the worker's tasks. */
     public List<OwnerDetector> create(LongSupplier tasksCpuMillis) {
         Path root = Path.of("/");
@@ -44,7 +44,7 @@ public record DetectorSelection(
     /** A detector that the owner has named, and that therefore counts as broken if its source is absent. */
     record Required(OwnerDetector inner) implements OwnerDetector {
         @Override
-        public ReadingKind kind() {
+        public DetectorKind kind() {
             return inner.kind();
         }
 
@@ -69,8 +69,8 @@ public record DetectorSelection(
 
     record WallClock(AllowedHours hours, Clock clock) implements OwnerDetector {
         @Override
-        public ReadingKind kind() {
-            return ReadingKind.HOURS;
+        public DetectorKind kind() {
+            return DetectorKind.HOURS;
         }
 
         @Override

@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.favorgrid.store.ExternalProgram;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
-import org.favorgrid.worker.owner.ReadingKind;
 
 /** Asks logind whether the desktops on this machine have said that they are idle. */
 public final class LogindDetector implements OwnerDetector {
@@ -66,8 +66,8 @@ public final class LogindDetector implements OwnerDetector {
     }
 
     @Override
-    public ReadingKind kind() {
-        return ReadingKind.LOGIND;
+    public DetectorKind kind() {
+        return DetectorKind.LOGIND;
     }
 
     @Override

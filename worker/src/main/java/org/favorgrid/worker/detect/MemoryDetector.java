@@ -5,16 +5,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
-import org.favorgrid.worker.owner.ReadingKind;
 
 /** Measures the memory that programs could have without swapping. */
 record MemoryDetector(Path root) implements OwnerDetector {
     private static final Pattern AVAILABLE = Pattern.compile("MemAvailable: *([0-9]+) kB");
 
     @Override
-    public ReadingKind kind() {
-        return ReadingKind.MEMORY;
+    public DetectorKind kind() {
+        return DetectorKind.MEMORY;
     }
 
     @Override

@@ -1,14 +1,14 @@
 package org.favorgrid.worker.detect;
 
 import java.io.IOException;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
-import org.favorgrid.worker.owner.ReadingKind;
 
 /** One way to tell whether a machine's owner needs it. Each is read on a thread of its own, so it may block. */
 public interface OwnerDetector {
 
     /** Returns the kind of reading that it gives. */
-    ReadingKind kind();
+    DetectorKind kind();
 
     /** The pause between readings. For input, short enough to suspend within a second of a key. */
     default long periodMillis() {

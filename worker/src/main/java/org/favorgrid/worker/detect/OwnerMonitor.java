@@ -14,10 +14,10 @@ import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.owner.CombinedReadings;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
 import org.favorgrid.worker.owner.OwnerPolicy;
 import org.favorgrid.worker.owner.OwnerThresholds;
-import org.favorgrid.worker.owner.ReadingKind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +35,7 @@ public final class OwnerMonitor implements AutoCloseable {
     private final OwnerPolicy policy;
     private final LongSupplier ageMillis;
     private final Consumer<OwnerPolicy.Verdict> listener;
-    private final Map<ReadingKind, Answer> answers = new EnumMap<>(ReadingKind.class);
+    private final Map<DetectorKind, Answer> answers = new EnumMap<>(DetectorKind.class);
     private final List<Thread> threads = new ArrayList<>();
     private OwnerPolicy.Commands commands;
     private OwnerPolicy.@Nullable Verdict verdict;
@@ -110,7 +110,7 @@ public final class OwnerMonitor implements AutoCloseable {
     }
 
     private CombinedReadings combined(long now) {
-        Map<ReadingKind, DetectorReading> readings = new EnumMap<>(ReadingKind.class);
+        Map<DetectorKind, DetectorReading> readings = new EnumMap<>(DetectorKind.class);
         answers.forEach((kind, answer) -> readings.put(
                 kind,
                 now - answer.nextDue() > PATIENCE_MILLIS

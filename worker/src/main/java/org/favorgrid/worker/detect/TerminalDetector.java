@@ -11,8 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
-import org.favorgrid.worker.owner.ReadingKind;
 import org.jspecify.annotations.Nullable;
 
 /** Detects typing on consoles, in terminal windows and in SSH sessions. Reading a key sets a terminal's access time. */
@@ -27,8 +27,8 @@ final class TerminalDetector implements OwnerDetector {
     }
 
     @Override
-    public ReadingKind kind() {
-        return ReadingKind.TTYS;
+    public DetectorKind kind() {
+        return DetectorKind.TTYS;
     }
 
     @Override

@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.favorgrid.base.Texts;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
-import org.favorgrid.worker.owner.ReadingKind;
 
 /** Asks each of the machine's X displays how long ago a key or the mouse was last used. */
 final class X11Detector implements OwnerDetector {
@@ -33,8 +33,8 @@ final class X11Detector implements OwnerDetector {
     }
 
     @Override
-    public ReadingKind kind() {
-        return ReadingKind.X11;
+    public DetectorKind kind() {
+        return DetectorKind.X11;
     }
 
     @Override

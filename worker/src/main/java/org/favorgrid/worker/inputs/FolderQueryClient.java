@@ -13,11 +13,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.transport.link.Link;
 
@@ -75,7 +75,7 @@ final class FolderQueryClient {
         }
     }
 
-    void answered(JobId job, WorkerOrder.Reply reply) {
+    void answered(JobId job, BrokerInstruction.Reply reply) {
         BlockingQueue<FolderQuery.Answer> answers = asked.get(new Key(job, reply.id()));
         if (answers != null) {
             answers.offer(reply.answer());

@@ -19,6 +19,7 @@ import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderAccess;
@@ -28,10 +29,9 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.Blobs;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.store.ManifestCodec;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.worker.core.SlotAssignment;
@@ -50,7 +50,7 @@ public final class InputProvider implements AutoCloseable {
     private final LabId lab;
     private final BlobCache cache;
     private final Supplier<Optional<Link>> link;
-    private final Optional<FolderSource> local;
+    private final Optional<JobFolderReader> local;
     private final FolderQueryClient queries;
     private final Map<FolderKey, RemoteFolderCache> folders = Collections.synchronizedMap(new LruMap<>(8));
     private final Map<CachedBlob, NavigableMap<String, ManifestEntry>> listings =
@@ -75,7 +75,8 @@ public final class InputProvider implements AutoCloseable {
     private final Set<JobId> unreachable = Collections.synchronizedSet(Collections.newSetFromMap(new LruMap<>(256)));
 
     /** The local folder is that of the one job which an embedded worker serves. */
-    public InputProvider(WorkerId self, BlobCache cache, Supplier<Optional<Link>> link, Optional<FolderSource> local) {
+    public InputProvider(
+            WorkerId self, BlobCache cache, Supplier<Optional<Link>> link, Optional<JobFolderReader> local) {
         lab = self.lab();
         this.cache = cache;
         this.link = link;
@@ -96,7 +97,7 @@ public final class InputProvider implements AutoCloseable {
                 ? TaskFolder.Reach.NOTHING
                 : job.lab().equals(lab) ? TaskFolder.Reach.WHOLE_FOLDER : TaskFolder.Reach.TOP_NAMES;
         long version = attempt.folder().version();
-        FolderSource source = local.orElseGet(() -> new RemoteFolder(
+        JobFolderReader source = local.orElseGet(() -> new RemoteFolder(
                 downloader(job),
                 version == 0
                         ? new RemoteFolderCache()
@@ -116,7 +117,7 @@ public final class InputProvider implements AutoCloseable {
     }
 
     /** Takes a broker's answer to a query. Any thread may call it. */
-    public void answered(JobId job, WorkerOrder.Reply reply) {
+    public void answered(JobId job, BrokerInstruction.Reply reply) {
         queries.answered(job, reply);
     }
 

@@ -1,6 +1,6 @@
 package org.favorgrid.worker.inputs;
 
-/** An attempt that may have to wait for its files. */
+/** The interface through which code that fetches inputs gets an attempt's time limit for waiting, and reports when it waits. */
 public interface InputWaiter {
     /** How long it would wait for a broker that says nothing. */
     long patienceMillis();

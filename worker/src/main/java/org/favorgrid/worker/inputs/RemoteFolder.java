@@ -24,13 +24,13 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
 /**
  * Gives one attempt access to a job folder on another machine. The broker hashes a file when it is first opened, so
  * that the worker can tell whether its cache has that file.
  */
-final class RemoteFolder implements FolderSource {
+final class RemoteFolder implements JobFolderReader {
     private interface Wait<T> {
         T get() throws IOException;
     }

@@ -13,10 +13,10 @@ public final class CombinedReadings {
     /** How one detector is doing: "ok", "starting", "absent" or "broken". */
     public record Health(String name, String watches, String health, String detail) {}
 
-    private final Map<ReadingKind, DetectorReading> readings = new EnumMap<>(ReadingKind.class);
+    private final Map<DetectorKind, DetectorReading> readings = new EnumMap<>(DetectorKind.class);
 
     /** The readings are those of the detectors in use. */
-    public CombinedReadings(Map<ReadingKind, DetectorReading> readings) {
+    public CombinedReadings(Map<DetectorKind, DetectorReading> readings) {
         this.readings.putAll(readings);
     }
 
@@ -32,19 +32,19 @@ public final class CombinedReadings {
     }
 
     /** The latest input that each source knows of. */
-    Map<ReadingKind, Long> inputs() {
-        Map<ReadingKind, Long> inputs = new EnumMap<>(ReadingKind.class);
+    Map<DetectorKind, Long> inputs() {
+        Map<DetectorKind, Long> inputs = new EnumMap<>(DetectorKind.class);
         all(DetectorReading.Input.class).forEach((kind, input) -> inputs.put(kind, input.last()));
         all(DetectorReading.Desktops.class).forEach((kind, desktops) -> inputs.put(kind, lastOn(desktops)));
         return inputs;
     }
 
     double otherLoad() {
-        return readings.get(ReadingKind.LOAD) instanceof DetectorReading.OtherLoad load ? load.cores() : 0;
+        return readings.get(DetectorKind.LOAD) instanceof DetectorReading.OtherLoad load ? load.cores() : 0;
     }
 
     long freeMemory() {
-        return readings.get(ReadingKind.MEMORY) instanceof DetectorReading.FreeMemory free
+        return readings.get(DetectorKind.MEMORY) instanceof DetectorReading.FreeMemory free
                 ? free.bytes()
                 : Long.MAX_VALUE;
     }
@@ -74,23 +74,23 @@ public final class CombinedReadings {
 
     /** Many X11 desktops never tell logind that they are idle, so the display's own word counts where it can be had. */
     private long lastOn(DetectorReading.Desktops desktops) {
-        DetectorReading x11 = readings.get(ReadingKind.X11);
+        DetectorReading x11 = readings.get(DetectorKind.X11);
         return x11 instanceof DetectorReading.Input || x11 instanceof DetectorReading.Pending
                 ? desktops.lastOnOthers()
                 : Math.max(desktops.lastOnOthers(), desktops.lastOnX11());
     }
 
     /** A worker that runs as a service is seldom let into a display, but logind knows of the session on it. */
-    private boolean hasFallback(ReadingKind kind) {
-        return kind == ReadingKind.X11 && readings.get(ReadingKind.LOGIND) instanceof DetectorReading.Desktops;
+    private boolean hasFallback(DetectorKind kind) {
+        return kind == DetectorKind.X11 && readings.get(DetectorKind.LOGIND) instanceof DetectorReading.Desktops;
     }
 
-    private String trouble(ReadingKind kind, DetectorReading.Broken broken) {
+    private String trouble(DetectorKind kind, DetectorReading.Broken broken) {
         return broken.why() + "; fallback: "
                 + (hasFallback(kind) ? "the desktop's idle hint from logind" : "the machine counts as in use");
     }
 
-    private Health health(ReadingKind kind, DetectorReading reading, long now) {
+    private Health health(DetectorKind kind, DetectorReading reading, long now) {
         String health = "ok";
         String detail = "";
         if (reading instanceof DetectorReading.Pending) {
@@ -116,8 +116,8 @@ public final class CombinedReadings {
         return new Health(kind.word(), kind.watches(), health, detail);
     }
 
-    private <T extends DetectorReading> Map<ReadingKind, T> all(Class<T> type) {
-        Map<ReadingKind, T> found = new EnumMap<>(ReadingKind.class);
+    private <T extends DetectorReading> Map<DetectorKind, T> all(Class<T> type) {
+        Map<DetectorKind, T> found = new EnumMap<>(DetectorKind.class);
         readings.forEach((kind, reading) -> {
             if (type.isInstance(reading)) {
                 found.put(kind, type.cast(reading));

@@ -48,10 +48,10 @@ record BubblewrapDriver(List<String> prefix, SystemMounts system, SandboxDriver.
         Path work = abilities.whyCopied().isEmpty()
                 ? folders.inTree(request.folder().path())
                 : folders.copy();
-        var mounts = new TreeMounts(system, folders, request.folder(), work);
+        var mounts = new SlotMountPlanner(system, folders, request.folder(), work);
         var builder = new ProcessBuilder(new ArrayList<>(prefix));
         GpuDevices gpus = GpuDevices.forRequest(request, builder.environment());
-        FreshEnvironment.apply(builder.environment(), system::shows, mounts.home(), mounts.tmp());
+        MinimalEnvironment.apply(builder.environment(), system::shows, mounts.home(), mounts.tmp());
         boolean network = request.ownLab() && abilities.networkForOwnLab();
 
         List<String> command = builder.command();
@@ -86,7 +86,7 @@ record BubblewrapDriver(List<String> prefix, SystemMounts system, SandboxDriver.
     @Override
     public ProcessBuilder probe(List<String> program) {
         var builder = new ProcessBuilder(new ArrayList<>(prefix));
-        FreshEnvironment.apply(builder.environment(), system::shows, "/tmp", "/tmp");
+        MinimalEnvironment.apply(builder.environment(), system::shows, "/tmp", "/tmp");
         builder.command().addAll(List.of("--tmpfs", "/tmp", "--chdir", "/tmp"));
         builder.command().addAll(system.sharesAndCovers());
         builder.command().addAll(program);

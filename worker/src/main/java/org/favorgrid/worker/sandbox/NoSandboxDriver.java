@@ -106,7 +106,7 @@ record NoSandboxDriver(
     }
 
     private static void freshen(Map<String, String> environment, String home, String tmp) {
-        FreshEnvironment.apply(environment, folder -> folder.startsWith("/"), home, tmp);
+        MinimalEnvironment.apply(environment, folder -> folder.startsWith("/"), home, tmp);
     }
 
     /**

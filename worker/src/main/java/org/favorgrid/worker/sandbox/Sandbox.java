@@ -66,7 +66,7 @@ public final class Sandbox {
     }
 
     /** Leaves a worker's tasks unconfined, for {@code --no-sandbox}. */
-    public static Sandbox open() {
+    public static Sandbox unconfined() {
         return new Sandbox(NoSandboxDriver.detect(Optional.empty()), false, false);
     }
 

@@ -6,7 +6,8 @@ import java.util.List;
 
 /**
  * One way to confine tasks. {@link BubblewrapDriver} seals them off from the machine, and {@link NoSandboxDriver} does not.
- * To add another, implement this interface and give {@link Sandbox} a factory for it.
+ * To add another, implement this interface and give {@link Sandbox} a factory for it. {@code WorkerService} and
+ * {@code PilotWorker} choose among the factories.
  */
 interface SandboxDriver {
     /**

@@ -87,8 +87,9 @@ public final class WorkerService {
     }
 
     private static Sandbox sandbox(WorkerSettings settings, Path home, Path work) throws IOException {
-        Sandbox sandbox =
-                settings.noSandbox ? Sandbox.open() : Sandbox.sealed(home, settings.shares, settings.allowNetwork);
+        Sandbox sandbox = settings.noSandbox
+                ? Sandbox.unconfined()
+                : Sandbox.sealed(home, settings.shares, settings.allowNetwork);
         if (sandbox.isSealed()) {
             // A share may hold the invitation, or other jobs' files.
             for (Path secret :

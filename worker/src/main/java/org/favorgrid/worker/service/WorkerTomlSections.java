@@ -17,8 +17,8 @@ import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.TomlTable;
 import org.favorgrid.worker.detect.DetectorSelection;
 import org.favorgrid.worker.owner.AllowedHours;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.OwnerThresholds;
-import org.favorgrid.worker.owner.ReadingKind;
 import org.favorgrid.worker.probe.AttributeProbe;
 import org.favorgrid.worker.probe.BuiltInProbes;
 
@@ -60,9 +60,9 @@ final class WorkerTomlSections {
     }
 
     static DetectorSelection detectors(TomlTable idle, Optional<AllowedHours> hours) {
-        List<String> words = Arrays.stream(ReadingKind.values())
-                .filter(kind -> kind != ReadingKind.HOURS)
-                .map(ReadingKind::word)
+        List<String> words = Arrays.stream(DetectorKind.values())
+                .filter(kind -> kind != DetectorKind.HOURS)
+                .map(DetectorKind::word)
                 .toList();
         List<Integer> displays = new ArrayList<>();
         for (String display : idle.texts("displays")) {
@@ -74,7 +74,7 @@ final class WorkerTomlSections {
         return new DetectorSelection(
                 chosen(idle, "detectors", words)
                         .map(named -> named.stream()
-                                .map(word -> ReadingKind.valueOf(word.toUpperCase(Locale.ROOT)))
+                                .map(word -> DetectorKind.valueOf(word.toUpperCase(Locale.ROOT)))
                                 .collect(Collectors.toSet())),
                 displays,
                 hours);

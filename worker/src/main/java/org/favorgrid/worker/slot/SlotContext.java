@@ -24,6 +24,6 @@ public record SlotContext(
         ResourceCaps caps,
         Path scratch,
         Path results,
-        RunningClock clock,
+        ActiveTimeClock clock,
         ScheduledExecutorService timer,
         Executor signaller) {}

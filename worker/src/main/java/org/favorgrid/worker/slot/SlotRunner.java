@@ -71,11 +71,11 @@ public final class SlotRunner {
         return current().map(AttemptProcess::newOutput).orElse(List.of());
     }
 
-    public TaskLoad load() {
+    public TaskResourceUsage load() {
         long cpu = cpuMillis();
         return current()
-                .map(process -> new TaskLoad(1, cpu, process.memory(), process.millis()))
-                .orElse(new TaskLoad(0, cpu, 0, 0));
+                .map(process -> new TaskResourceUsage(1, cpu, process.memory(), process.millis()))
+                .orElse(new TaskResourceUsage(0, cpu, 0, 0));
     }
 
     /** Gives up the sandbox and its files, after the attempt under way. */

@@ -33,7 +33,7 @@ public record SpeedRating(long mips, double mipsSpread, long kflops, double kflo
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(OPTIONS);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), BenchmarkProcess.class.getName()));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), BenchmarkMain.class.getName()));
         var builder = new ProcessBuilder(command).redirectErrorStream(true);
         builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         Process benchmark = builder.start();
@@ -55,18 +55,18 @@ public record SpeedRating(long mips, double mipsSpread, long kflops, double kflo
     static SpeedRating of(int status, String output) throws IOException {
         if (status != 0) {
             throw new IOException(
-                    status == BenchmarkProcess.WRONG_ANSWER
+                    status == BenchmarkMain.WRONG_ANSWER
                             ? "this machine got a wrong answer in the speed rating; test its memory and processor"
                             : "the speed rating ended with status " + status + ": " + Texts.brief(output.strip(), 200));
         }
-        SpeedReading mips = column(output, 0);
-        SpeedReading kflops = column(output, 1);
+        BenchmarkScore mips = column(output, 0);
+        BenchmarkScore kflops = column(output, 1);
         return new SpeedRating(mips.value(), mips.spread(), kflops.value(), kflops.spread());
     }
 
     /** The JVM may put warnings of its own among the samples. */
-    private static SpeedReading column(String output, int column) {
-        return SpeedReading.of(output.lines()
+    private static BenchmarkScore column(String output, int column) {
+        return BenchmarkScore.of(output.lines()
                 .filter(line -> line.matches("[0-9]+ [0-9]+"))
                 .mapToDouble(line -> Double.parseDouble(line.split(" ", 2)[column]))
                 .toArray());

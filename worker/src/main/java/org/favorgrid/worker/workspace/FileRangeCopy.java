@@ -2,7 +2,7 @@ package org.favorgrid.worker.workspace;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 
 /** Copies between open files, inside the kernel where it can. */
 public final class FileRangeCopy {
@@ -13,7 +13,7 @@ public final class FileRangeCopy {
         for (long at = 0; at < bytes; ) {
             long copied = from.transferTo(at, bytes - at, to);
             if (copied <= 0) {
-                throw new FolderSource.ChangedException(name);
+                throw new JobFolderReader.ChangedException(name);
             }
             at += copied;
         }

@@ -19,7 +19,7 @@ import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +42,7 @@ public final class TaskFolder {
     private static final int AHEAD_FACTOR = 8;
 
     private final List<NavigableMap<String, ManifestEntry>> manifest;
-    private final FolderSource source;
+    private final JobFolderReader source;
     private final Reach reach;
     private final Attempt.FolderState state;
     private final Map<String, Integer> openedIn = new HashMap<>();
@@ -50,7 +50,7 @@ public final class TaskFolder {
     /** Of the manifest's parts, an earlier one overrides a later. */
     public TaskFolder(
             List<NavigableMap<String, ManifestEntry>> manifest,
-            FolderSource source,
+            JobFolderReader source,
             Reach reach,
             Attempt.FolderState state) {
         this.manifest = manifest;

@@ -16,6 +16,7 @@ import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobId;
@@ -30,7 +31,6 @@ import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerOrder;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.worker.core.WorkerCore.Effect;
 import org.junit.jupiter.api.Test;
@@ -63,7 +63,7 @@ class WorkerCoreTest {
         core.received(grant, now);
         order(
                 job,
-                new WorkerOrder.Configure(
+                new BrokerInstruction.Configure(
                         grant.lease(),
                         new TaskSettings(
                                 "job", FolderAccess.whole("/job"), List.of(), 0, 022, checkpointCode, List.of(), "")));
@@ -74,7 +74,7 @@ class WorkerCoreTest {
         var outputs = new OutputSelection(List.of(), List.of(), List.of("state"));
         order(
                 grant.job(),
-                new WorkerOrder.Run(
+                new BrokerInstruction.Run(
                         grant.lease(),
                         new Attempt(id(task), 1, false, "true", Manifest.EMPTY, List.of(), outputs, Checkpoint.NONE)));
     }
@@ -85,7 +85,7 @@ class WorkerCoreTest {
         story();
     }
 
-    private void order(JobId job, WorkerOrder order) {
+    private void order(JobId job, BrokerInstruction order) {
         core.received(new Message.ToWorker(job, SELF, order), now);
     }
 
@@ -180,7 +180,7 @@ class WorkerCoreTest {
         now += SlotQueues.UNUSED_LEASE_MILLIS - 1;
         order(
                 ANA,
-                new WorkerOrder.Configure(
+                new BrokerInstruction.Configure(
                         requireNonNull(grants.get(0)).lease(),
                         new TaskSettings("job", FolderAccess.whole("/job"), List.of(), 0, 022, 0, List.of(), "")));
         now += SlotQueues.UNUSED_LEASE_MILLIS - 1;
@@ -262,7 +262,7 @@ class WorkerCoreTest {
         assertThat(story()).containsExactly("4 dropped");
 
         assertThat(core.isDrained()).isFalse();
-        order(ANA, new WorkerOrder.Forget(id(2), false));
+        order(ANA, new BrokerInstruction.Forget(id(2), false));
         assertThat(core.isDrained()).isTrue();
     }
 
@@ -292,7 +292,7 @@ class WorkerCoreTest {
         run(0, 1, ResourceRequest.PLAIN, 85);
         core.govern(OWNER, AttemptAction.EVICT, now);
         story();
-        order(ANA, new WorkerOrder.Withdraw(id(1), true));
+        order(ANA, new BrokerInstruction.Withdraw(id(1), true));
         finish(0, AttemptOutcome.CHECKPOINTED);
         assertThat(story()).containsExactly("kill slot 0", "1 dropped at a cost");
     }
@@ -310,7 +310,7 @@ class WorkerCoreTest {
         assertThat(story()).containsExactly("2 CHECKPOINTED");
 
         assertThat(core.canLeave()).isFalse();
-        order(ANA, new WorkerOrder.Forget(id(2), false));
+        order(ANA, new BrokerInstruction.Forget(id(2), false));
         assertThat(core.canLeave()).isTrue();
     }
 

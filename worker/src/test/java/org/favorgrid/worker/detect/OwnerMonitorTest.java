@@ -12,15 +12,15 @@ import java.util.function.Supplier;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.worker.core.AttemptAction;
+import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
 import org.favorgrid.worker.owner.OwnerPolicy;
 import org.favorgrid.worker.owner.OwnerThresholds;
-import org.favorgrid.worker.owner.ReadingKind;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class OwnerMonitorTest {
-    private record Fake(ReadingKind kind, Supplier<DetectorReading> source) implements OwnerDetector {
+    private record Fake(DetectorKind kind, Supplier<DetectorReading> source) implements OwnerDetector {
         @Override
         public long periodMillis() {
             return 10;
@@ -48,7 +48,7 @@ class OwnerMonitorTest {
     void anOwnerWhoComesAndGoesSuspendsAndResumes() {
         var present = new AtomicBoolean();
         ownerMonitor.start(List.of(new Fake(
-                ReadingKind.TTYS,
+                DetectorKind.TTYS,
                 () -> new DetectorReading.Input(present.get() ? EventLoop.now() : DetectorReading.NEVER))));
         awaitHold(AttemptAction.RUN);
         present.set(true);
@@ -61,10 +61,10 @@ class OwnerMonitorTest {
     void aDetectorThatHangsAndANamedOneWithoutASourceAreBrokenAndStopNothingElse() {
         var answer = new CompletableFuture<DetectorReading>();
         ownerMonitor.start(List.of(
-                new Fake(ReadingKind.LOGIND, answer::join),
+                new Fake(DetectorKind.LOGIND, answer::join),
                 new DetectorSelection.Required(
-                        new Fake(ReadingKind.X11, () -> new DetectorReading.Absent("there is no X display"))),
-                new Fake(ReadingKind.MEMORY, () -> new DetectorReading.FreeMemory(1 << 30))));
+                        new Fake(DetectorKind.X11, () -> new DetectorReading.Absent("there is no X display"))),
+                new Fake(DetectorKind.MEMORY, () -> new DetectorReading.FreeMemory(1 << 30))));
 
         await().atMost(Duration.ofMinutes(1))
                 .untilAsserted(() -> assertThat(ownerMonitor.health())

@@ -19,7 +19,7 @@ class OwnerPolicyTest {
     private static final long MINUTE = 60_000;
 
     private final OwnerPolicy policy = new OwnerPolicy(OwnerThresholds.DEFAULT);
-    private final Map<ReadingKind, DetectorReading> readings = new EnumMap<>(ReadingKind.class);
+    private final Map<DetectorKind, DetectorReading> readings = new EnumMap<>(DetectorKind.class);
     private OwnerPolicy.Commands commands = new OwnerPolicy.Commands(false, false);
     private long taskAge = 10 * MINUTE;
     private long now;
@@ -65,14 +65,14 @@ class OwnerPolicyTest {
     @Test
     void inputIsRememberedAfterItsSourceHasGone() {
         type();
-        readings.put(ReadingKind.TTYS, new DetectorReading.Input(DetectorReading.NEVER));
+        readings.put(DetectorKind.TTYS, new DetectorReading.Input(DetectorReading.NEVER));
         assertThat(after(MINUTE).availability().isOpen()).isFalse();
     }
 
     @Test
     void onlyALastingLoadSuspendsAndItSparesYoungTasks() {
         after(0);
-        readings.put(ReadingKind.LOAD, new DetectorReading.OtherLoad(0.5));
+        readings.put(DetectorKind.LOAD, new DetectorReading.OtherLoad(0.5));
         after(0);
         assertThat(after(2 * MINUTE - 1).availability().isOpen()).isTrue();
         taskAge = MINUTE;
@@ -81,18 +81,18 @@ class OwnerPolicyTest {
         taskAge = 90_000;
         assertThat(after(0).action()).isEqualTo(AttemptAction.SUSPEND);
 
-        readings.put(ReadingKind.LOAD, new DetectorReading.OtherLoad(0.4));
+        readings.put(DetectorKind.LOAD, new DetectorReading.OtherLoad(0.4));
         assertThat(after(MINUTE).action()).isEqualTo(AttemptAction.SUSPEND);
-        readings.put(ReadingKind.LOAD, new DetectorReading.OtherLoad(0.3));
+        readings.put(DetectorKind.LOAD, new DetectorReading.OtherLoad(0.3));
         assertThat(after(0).action()).isEqualTo(AttemptAction.RUN);
     }
 
     @Test
     void aShortageOfMemoryEvictsSinceSuspendingFreesNone() {
         after(0);
-        readings.put(ReadingKind.MEMORY, new DetectorReading.FreeMemory(100 << 20));
+        readings.put(DetectorKind.MEMORY, new DetectorReading.FreeMemory(100 << 20));
         assertThat(after(1).action()).isEqualTo(AttemptAction.EVICT);
-        readings.put(ReadingKind.MEMORY, new DetectorReading.FreeMemory(8L << 30));
+        readings.put(DetectorKind.MEMORY, new DetectorReading.FreeMemory(8L << 30));
         assertThat(after(MINUTE).availability().reason()).contains("512 MB of memory to stay free for 5 min");
         assertThat(after(4 * MINUTE).availability().isOpen()).isTrue();
     }
@@ -100,14 +100,14 @@ class OwnerPolicyTest {
     @Test
     void aBatterySuspends() {
         after(0);
-        readings.put(ReadingKind.BATTERY, new DetectorReading.Permit(false, "mains power"));
+        readings.put(DetectorKind.BATTERY, new DetectorReading.Permit(false, "mains power"));
         assertThat(after(1).action()).isEqualTo(AttemptAction.SUSPEND);
         assertThat(after(0).availability().reason()).startsWith("waiting for mains power");
     }
 
     @ParameterizedTest
-    @EnumSource(ReadingKind.class)
-    void aSourceThatIsAbsentIsNoBarButOneThatCannotAnswerIs(ReadingKind kind) {
+    @EnumSource(DetectorKind.class)
+    void aSourceThatIsAbsentIsNoBarButOneThatCannotAnswerIs(DetectorKind kind) {
         readings.put(kind, new DetectorReading.Pending());
         assertThat(after(0).availability().isOpen()).isFalse();
         readings.put(kind, new DetectorReading.Absent("there is none"));
@@ -120,23 +120,23 @@ class OwnerPolicyTest {
 
     @Test
     void logindStandsInForADisplayOnlyIfItKnowsOfADesktop() {
-        readings.put(ReadingKind.X11, new DetectorReading.Broken("no cookie"));
-        readings.put(ReadingKind.LOGIND, new DetectorReading.Input(DetectorReading.NEVER));
+        readings.put(DetectorKind.X11, new DetectorReading.Broken("no cookie"));
+        readings.put(DetectorKind.LOGIND, new DetectorReading.Input(DetectorReading.NEVER));
         assertThat(after(0).availability().isOpen()).isFalse();
 
-        readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(-20 * MINUTE, DetectorReading.NEVER));
+        readings.put(DetectorKind.LOGIND, new DetectorReading.Desktops(-20 * MINUTE, DetectorReading.NEVER));
         assertThat(after(0).availability().isOpen()).isTrue();
         assertThat(after(0).availability().reason()).contains("x11 detector is broken", "idle hint from logind");
-        readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(now, DetectorReading.NEVER));
+        readings.put(DetectorKind.LOGIND, new DetectorReading.Desktops(now, DetectorReading.NEVER));
         assertThat(after(0).action()).isEqualTo(AttemptAction.SUSPEND);
     }
 
     @Test
     void aDisplayOverrulesAnX11SessionsHintButNotAWaylandOnes() {
-        readings.put(ReadingKind.X11, new DetectorReading.Input(-20 * MINUTE));
-        readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(now, DetectorReading.NEVER));
+        readings.put(DetectorKind.X11, new DetectorReading.Input(-20 * MINUTE));
+        readings.put(DetectorKind.LOGIND, new DetectorReading.Desktops(now, DetectorReading.NEVER));
         assertThat(after(0).availability().isOpen()).isTrue();
-        readings.put(ReadingKind.LOGIND, new DetectorReading.Desktops(DetectorReading.NEVER, now));
+        readings.put(DetectorKind.LOGIND, new DetectorReading.Desktops(DetectorReading.NEVER, now));
         assertThat(after(0).action()).isEqualTo(AttemptAction.SUSPEND);
     }
 
@@ -173,7 +173,7 @@ class OwnerPolicyTest {
     }
 
     private OwnerPolicy.Verdict type() {
-        readings.put(ReadingKind.TTYS, new DetectorReading.Input(now));
+        readings.put(DetectorKind.TTYS, new DetectorReading.Input(now));
         return after(0);
     }
 

@@ -61,7 +61,6 @@ class SpeedRatingTest {
 
     @Test
     void aMachineThatMiscalculatesGetsNoRating() {
-        assertThatThrownBy(() -> SpeedRating.of(BenchmarkProcess.WRONG_ANSWER, ""))
-                .hasMessageContaining("wrong answer");
+        assertThatThrownBy(() -> SpeedRating.of(BenchmarkMain.WRONG_ANSWER, "")).hasMessageContaining("wrong answer");
     }
 }

@@ -5,7 +5,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
-/** One stage's items, and how long its tasks take. */
+/** The queue of items at one stage of a stream, with statistics on its tasks' run times. */
 final class StageQueue {
     /** How many tasks a stage gets ahead of need. That is enough to keep slots busy between two turns, and to ask for more slots. */
     static final int AHEAD = 32;

@@ -22,12 +22,12 @@ public interface LineInput {
         }
         var in = new FileInputStream(FileDescriptor.in);
         return Files.isRegularFile(input)
-                ? new BufferedInput(in, false, () -> true)
-                : new BufferedInput(in, true, PipeInput::isStandardInputClosed);
+                ? new BufferedLineInput(in, false, () -> true)
+                : new BufferedLineInput(in, true, PipeInput::isStandardInputClosed);
     }
 
     static LineInput of(InputStream in) {
-        return new BufferedInput(in, true, () -> false);
+        return new BufferedLineInput(in, true, () -> false);
     }
 
     /** The first bytes that wait. It returns when those are more than are known already, or when no more will come. */

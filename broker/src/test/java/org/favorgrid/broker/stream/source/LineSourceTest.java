@@ -26,7 +26,7 @@ class LineSourceTest {
     void aStopKeepsALastLineWithoutABreakIfTheInputHadEnded(boolean isLive, boolean hadEnded, boolean isClosedAtStop)
             throws IOException {
         var closed = new AtomicBoolean(hadEnded);
-        var input = new BufferedInput(
+        var input = new BufferedLineInput(
                 new ByteArrayInputStream(("line\n".repeat(99) + "last").getBytes(UTF_8)), isLive, closed::get);
         var spool = new LineSpool(folder.resolve("spool"));
         List<String> notes = new ArrayList<>();

@@ -24,7 +24,7 @@ public record ClusterTrace(List<BatchJob> jobs, OptionalInt processors, int unus
     /** Reads Standard Workload Format, or what {@code sacct -P} prints. The name is for messages. */
     public static ClusterTrace read(String name, Reader text) throws IOException {
         var log = new TraceBuilder(name);
-        var lines = new BufferedReader(new LineLengthLimit(text, name));
+        var lines = new BufferedReader(new LineLimitedReader(text, name));
         var swf = new SwfReader(log);
         // A title, or the command that made an export, may stand above its header.
         FavorException stray = null;

@@ -19,7 +19,7 @@ import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.store.Blobs;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.worker.workspace.FileUseLog;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.SlotFolders;
@@ -49,7 +49,7 @@ public final class CopyWorkspace implements Workspace {
     private final TreeLayout layout;
     private final Options options;
     private final FolderCopy copy;
-    private final ParentFolders parents;
+    private final ParentFolderScanner parents;
     private final Optional<EngineFileExchange> exchange;
     private final boolean showsReads;
     private @Nullable TaskFolder folder;
@@ -61,7 +61,7 @@ public final class CopyWorkspace implements Workspace {
     public CopyWorkspace(SlotFolders folders, TreeLayout layout, Options options) throws IOException {
         this.layout = layout;
         this.options = options;
-        parents = new ParentFolders(folders, layout, options.linkParentFolders());
+        parents = new ParentFolderScanner(folders, layout, options.linkParentFolders());
         Files.createDirectories(options.work());
         Path held = options.hasEngine() ? Files.createDirectory(folders.root().resolve("held")) : options.work();
         Path transit = folders.root().resolve("transit");
@@ -91,7 +91,7 @@ public final class CopyWorkspace implements Workspace {
                 files = known && tries == 1 ? files : FolderScan.of(next, options.whyCopied());
                 copy.prepare(files, next);
                 break;
-            } catch (FolderSource.ChangedException sinceItWasFound) {
+            } catch (JobFolderReader.ChangedException sinceItWasFound) {
                 if (tries == MAX_TRIES) {
                     throw sinceItWasFound;
                 }

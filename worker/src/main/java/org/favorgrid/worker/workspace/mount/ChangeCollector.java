@@ -26,7 +26,7 @@ final class ChangeCollector {
     private final OutputList outputs;
 
     /** A file with several names gives up its data once. */
-    private final Map<FileNode, Blob> taken = new HashMap<>();
+    private final Map<Inode, Blob> taken = new HashMap<>();
 
     ChangeCollector(TaskFileSystem tree, TreeLayout layout, OutputSelection rules, OutputList outputs) {
         nodes = tree.nodes;
@@ -44,12 +44,12 @@ final class ChangeCollector {
     }
 
     /** Collects the edits in a folder that the task has not moved. */
-    private void collectEdits(FileNode folder, String path) throws IOException {
+    private void collectEdits(Inode folder, String path) throws IOException {
         for (var edit : List.copyOf(folder.edits.entrySet())) {
-            FileNode was = folder.found.get(edit.getKey());
+            Inode was = folder.found.get(edit.getKey());
             Optional<FileInfo> base = Optional.ofNullable(was == null ? null : was.base);
             String child = JobPaths.child(path, edit.getKey());
-            FileNode inner = edit.getValue()
+            Inode inner = edit.getValue()
                     .filter(node -> node.isFolder() && node.isInPlace())
                     .orElse(null);
             if (inner == null) {
@@ -65,11 +65,11 @@ final class ChangeCollector {
     }
 
     /** Collects a path whose node is new or gone, by comparing all below it with what was there before. */
-    private void collect(String path, Optional<FileNode> now, Optional<FileInfo> was) throws IOException {
+    private void collect(String path, Optional<Inode> now, Optional<FileInfo> was) throws IOException {
         if (JobPaths.name(path).equals(JobPaths.DISPOSABLE)) {
             return;
         }
-        FileNode node = now.filter(each -> each.isFile() || each.isFolder() || each.type == FuseFileSystem.LINK)
+        Inode node = now.filter(each -> each.isFile() || each.isFolder() || each.type == FuseFileSystem.LINK)
                 .orElse(null);
         Set<String> oldNames = was.filter(FileInfo::isFolder).isPresent()
                 ? nodes.folder().listShown(path).keySet()
@@ -99,7 +99,7 @@ final class ChangeCollector {
     }
 
     /** A new hard link, or a chmod to the mode that it has, changes nothing. */
-    private static boolean isUnchanged(FileNode node, String path) {
+    private static boolean isUnchanged(Inode node, String path) {
         FileInfo base = node.base;
         return base != null
                 && base.path().equals(path)
@@ -108,7 +108,7 @@ final class ChangeCollector {
                 && (node.modified == base.modified() || !node.isFile());
     }
 
-    private ManifestEntry entryOf(FileNode node, String path) throws IOException {
+    private ManifestEntry entryOf(Inode node, String path) throws IOException {
         if (!node.isFile()) {
             return ManifestEntry.link(path, node.base == null ? layout.targetAtHome(node.target) : node.target);
         }
@@ -121,7 +121,7 @@ final class ChangeCollector {
                 && !node.moved
                 && (base == null
                         ? rules.isAppendedTo(path)
-                        : node.source == FileNode.Source.FOUND
+                        : node.source == Inode.Source.FOUND
                                 && node.written
                                 && base.path().equals(path)
                                 && node.baseBytes == base.size());
@@ -133,7 +133,7 @@ final class ChangeCollector {
                 : ManifestEntry.file(path, blobOf(node), node.mode & 0777, node.modified);
     }
 
-    private Blob blobOf(FileNode file) throws IOException {
+    private Blob blobOf(Inode file) throws IOException {
         Blob blob = taken.get(file);
         if (blob == null) {
             blob = file.size == 0 ? Blob.EMPTY : outputs.keep(contents.take(file, true));
@@ -142,16 +142,16 @@ final class ChangeCollector {
         return blob;
     }
 
-    private void collectStrays(FileNode folder, String path) throws IOException {
+    private void collectStrays(Inode folder, String path) throws IOException {
         for (var edit : folder.edits.entrySet()) {
-            FileNode node = edit.getValue().orElse(null);
+            Inode node = edit.getValue().orElse(null);
             String child = JobPaths.child(path, edit.getKey());
             if (node == null || node.equals(nodes.jobRoot) || !JobPaths.isPlain(child)) {
                 continue;
             }
             // Programs keep their settings and caches under hidden names, and nobody misses those.
             boolean visible =
-                    node.source == FileNode.Source.FIXED || !edit.getKey().startsWith(".");
+                    node.source == Inode.Source.FIXED || !edit.getKey().startsWith(".");
             if (visible && node.isFolder()) {
                 collectStrays(node, child);
             } else if (visible && node.isFile()) {

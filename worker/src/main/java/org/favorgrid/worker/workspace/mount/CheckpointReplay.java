@@ -42,8 +42,7 @@ final class CheckpointReplay {
     }
 
     private void apply(ManifestEntry change, Blobs.Source source) throws FuseException, IOException {
-        Optional<FileNode> parent =
-                folderAt(JobPaths.parent(change.path()), change.kind() != ManifestEntry.Kind.DELETED);
+        Optional<Inode> parent = folderAt(JobPaths.parent(change.path()), change.kind() != ManifestEntry.Kind.DELETED);
         if (parent.isEmpty()) {
             return;
         }
@@ -53,7 +52,7 @@ final class CheckpointReplay {
                 .child(parent.get(), name, false)
                 .filter(node -> node.isFile() && !node.edited)
                 .ifPresent(tree.nodes::forget);
-        Optional<FileNode> there = tree.nodes.child(parent.get(), name, false);
+        Optional<Inode> there = tree.nodes.child(parent.get(), name, false);
         boolean stays = there.filter(node -> change.kind() == ManifestEntry.Kind.FOLDER
                         ? node.isFolder()
                         : change.kind() == ManifestEntry.Kind.APPENDED && node.isFile())
@@ -69,7 +68,7 @@ final class CheckpointReplay {
             case LINK ->
                 tree.nodes.make(parent.get(), name, FuseFileSystem.LINK | 0777, layout.targetForTask(change.target()));
             case FOLDER -> {
-                FileNode folder = stays ? there.get() : tree.nodes.make(parent.get(), name, FuseFileSystem.FOLDER, "");
+                Inode folder = stays ? there.get() : tree.nodes.make(parent.get(), name, FuseFileSystem.FOLDER, "");
                 tree.nodes.edit(folder);
                 folder.mode = change.mode();
             }
@@ -83,7 +82,7 @@ final class CheckpointReplay {
         }
     }
 
-    private void fill(FileNode file, ManifestEntry change, Blobs.Source source) throws IOException {
+    private void fill(Inode file, ManifestEntry change, Blobs.Source source) throws IOException {
         tree.nodes.edit(file);
         file.written = true;
         file.onlyAppended = change.kind() == ManifestEntry.Kind.APPENDED;
@@ -102,20 +101,20 @@ final class CheckpointReplay {
     }
 
     /** With {@code -o}, a checkpoint need not name the folders above its files. */
-    private Optional<FileNode> folderAt(String path, boolean make) throws FuseException, IOException {
+    private Optional<Inode> folderAt(String path, boolean make) throws FuseException, IOException {
         if (path.isEmpty()) {
             return Optional.of(tree.nodes.get(tree.nodes.jobRoot.id));
         }
-        Optional<FileNode> parent = folderAt(JobPaths.parent(path), make);
+        Optional<Inode> parent = folderAt(JobPaths.parent(path), make);
         if (parent.isEmpty()) {
             return parent;
         }
-        Optional<FileNode> there = tree.nodes.child(parent.get(), JobPaths.name(path), false);
+        Optional<Inode> there = tree.nodes.child(parent.get(), JobPaths.name(path), false);
         if (there.isPresent() && !there.get().isFolder() && make) {
             throw FuseException.NOT_A_FOLDER;
         }
         return there.isEmpty() && make
                 ? Optional.of(tree.nodes.make(parent.get(), JobPaths.name(path), FuseFileSystem.FOLDER | 0755, ""))
-                : there.filter(FileNode::isFolder);
+                : there.filter(Inode::isFolder);
     }
 }

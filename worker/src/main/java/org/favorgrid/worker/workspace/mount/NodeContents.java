@@ -12,7 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.favorgrid.protocol.FileInfo;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.worker.workspace.FileRangeCopy;
 
 /**
@@ -40,13 +40,13 @@ final class NodeContents {
     }
 
     /** Waits until the file's base is here. */
-    void fetch(FileNode file) throws IOException {
+    void fetch(Inode file) throws IOException {
         if (file.baseBytes > 0) {
             channel(file, false);
         }
     }
 
-    void read(FileNode file, long offset, ByteBuffer into) throws IOException {
+    void read(Inode file, long offset, ByteBuffer into) throws IOException {
         long end = Math.min(file.size, offset + into.remaining());
         int limit = into.limit();
         for (long at = offset; at < end; ) {
@@ -54,14 +54,14 @@ final class NodeContents {
             into.limit(into.position() + (int) ((isData ? end : Math.min(end, file.baseBytes)) - at));
             int read = channel(file, isData).read(into, isData ? at - file.baseBytes : at);
             if (read < 0) {
-                throw new FolderSource.ChangedException(file.origin);
+                throw new JobFolderReader.ChangedException(file.origin);
             }
             at += read;
         }
         into.limit(limit);
     }
 
-    void write(FileNode file, long offset, ByteBuffer bytes) throws IOException {
+    void write(Inode file, long offset, ByteBuffer bytes) throws IOException {
         if (offset < file.baseBytes) {
             copyBase(file);
         }
@@ -72,7 +72,7 @@ final class NodeContents {
         file.size = Math.max(file.size, at);
     }
 
-    void resize(FileNode file, long size) throws IOException {
+    void resize(Inode file, long size) throws IOException {
         file.baseBytes = Math.min(file.baseBytes, size);
         if (size > file.size) {
             write(file, size - 1, ByteBuffer.allocate(1));
@@ -83,7 +83,7 @@ final class NodeContents {
     }
 
     /** Gives up the file's private data, which the caller moves away: all of its bytes, or only those added to its base. */
-    Path take(FileNode file, boolean whole) throws IOException {
+    Path take(Inode file, boolean whole) throws IOException {
         if (whole) {
             copyBase(file);
         }
@@ -93,7 +93,7 @@ final class NodeContents {
         return dataOf(file);
     }
 
-    void discard(FileNode file) throws IOException {
+    void discard(Inode file) throws IOException {
         close(file);
         if (file.hasData) {
             file.hasData = false;
@@ -108,7 +108,7 @@ final class NodeContents {
         open.clear();
     }
 
-    private void copyBase(FileNode file) throws IOException {
+    private void copyBase(Inode file) throws IOException {
         if (file.baseBytes == 0) {
             return;
         }
@@ -126,7 +126,7 @@ final class NodeContents {
         file.baseBytes = 0;
     }
 
-    private FileChannel channel(FileNode file, boolean isData) throws IOException {
+    private FileChannel channel(Inode file, boolean isData) throws IOException {
         var key = new Key(file.id, isData);
         FileChannel channel = open.get(key);
         // An interrupt closes the channel that was in use.
@@ -144,7 +144,7 @@ final class NodeContents {
         return channel;
     }
 
-    private void close(FileNode file) throws IOException {
+    private void close(Inode file) throws IOException {
         close(new Key(file.id, true));
         close(new Key(file.id, false));
     }
@@ -156,7 +156,7 @@ final class NodeContents {
         }
     }
 
-    private Path dataOf(FileNode file) {
+    private Path dataOf(Inode file) {
         return folder.resolve(Long.toString(file.id));
     }
 }

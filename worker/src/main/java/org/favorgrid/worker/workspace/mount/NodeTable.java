@@ -42,13 +42,13 @@ final class NodeTable {
     /** A file of this size keeps its cached contents across a {@code wait}. */
     private static final long LARGE_BYTES = 1 << 20;
 
-    final FileNode root;
-    final FileNode jobRoot;
+    final Inode root;
+    final Inode jobRoot;
 
     private final NodeContents contents;
-    private final Map<Long, FileNode> nodes = new HashMap<>();
-    private final List<FileNode> used = new ArrayList<>();
-    private final List<FileNode> edited = new ArrayList<>();
+    private final Map<Long, Inode> nodes = new HashMap<>();
+    private final List<Inode> used = new ArrayList<>();
+    private final List<Inode> edited = new ArrayList<>();
     private @Nullable TaskFolder folder;
     private FileUseLog log = new FileUseLog();
     private long lastId;
@@ -85,7 +85,7 @@ final class NodeTable {
             jobRoot.checkedFor = 0;
             expired.add(new Expiry(jobRoot.id, ""));
             // A file may have become a folder, and the kernel would refuse a path through it without asking.
-            for (FileNode node : version == 0 ? List.<FileNode>of() : List.copyOf(nodes.values())) {
+            for (Inode node : version == 0 ? List.<Inode>of() : List.copyOf(nodes.values())) {
                 if (isSpare(node) && node.size < LARGE_BYTES) {
                     expired.add(new Expiry(requireNonNull(node.parent).id, node.name));
                     forget(node);
@@ -97,8 +97,8 @@ final class NodeTable {
     }
 
     /** The node as the running task is to find it. */
-    FileNode get(long id) throws FuseException, IOException {
-        FileNode node = nodes.get(id);
+    Inode get(long id) throws FuseException, IOException {
+        Inode node = nodes.get(id);
         if (node == null || !check(node)) {
             throw FuseException.STALE;
         }
@@ -106,17 +106,17 @@ final class NodeTable {
     }
 
     /** Finds a node without recording a use. */
-    Optional<FileNode> known(long id) {
+    Optional<Inode> known(long id) {
         return Optional.ofNullable(nodes.get(id));
     }
 
     /** What a folder has under a name. Finding nothing is noted too, if it is a miss and not the check before a name is made. */
-    Optional<FileNode> child(FileNode parent, String name, boolean isMiss) throws IOException {
-        Optional<FileNode> own = ownEntry(parent, name);
+    Optional<Inode> child(Inode parent, String name, boolean isMiss) throws IOException {
+        Optional<Inode> own = ownEntry(parent, name);
         if (own != null) {
             return own;
         }
-        FileNode known = parent.found.get(name);
+        Inode known = parent.found.get(name);
         if (known != null && check(known)) {
             return Optional.of(known);
         }
@@ -130,8 +130,7 @@ final class NodeTable {
             return Optional.empty();
         }
         sweepIfFull();
-        var node =
-                new FileNode(++lastId, FileNode.typeOf(info.get().kind()), path, FileNode.Source.FOUND, parent, name);
+        var node = new Inode(++lastId, Inode.typeOf(info.get().kind()), path, Inode.Source.FOUND, parent, name);
         nodes.put(node.id, node);
         parent.found.put(name, node);
         adopt(node, info.get());
@@ -139,7 +138,7 @@ final class NodeTable {
     }
 
     /** Records that a folder moves to a name that is vacant here, but may be taken on the user's machine. */
-    void noteTaken(FileNode parent, String name) {
+    void noteTaken(Inode parent, String name) {
         String path = parent.originOf(name);
         if (parent.isInJob() && isWatched(parent) && ownEntry(parent, name) == null && JobPaths.isPlain(path)) {
             log.count(path, FileUse.Kind.TAKEN);
@@ -147,16 +146,16 @@ final class NodeTable {
     }
 
     /** A folder's names with their file types. The kind says how the listing is noted. */
-    NavigableMap<String, Integer> names(FileNode parent, FileUse.Kind kind) throws IOException {
+    NavigableMap<String, Integer> names(Inode parent, FileUse.Kind kind) throws IOException {
         NavigableMap<String, Integer> names = new TreeMap<>();
         if (isWatched(parent)) {
             log.count(parent.origin, kind);
         }
         if (showsBase(parent)) {
-            folder().list(parent.origin).forEach((name, found) -> names.put(name, FileNode.typeOf(found)));
+            folder().list(parent.origin).forEach((name, found) -> names.put(name, Inode.typeOf(found)));
         }
         parent.found.values().stream()
-                .filter(node -> node.source == FileNode.Source.FIXED)
+                .filter(node -> node.source == Inode.Source.FIXED)
                 .forEach(node -> names.put(node.name, node.type));
         for (var own : List.of(parent.fromEngine, parent.edits)) {
             own.forEach((name, node) -> names.compute(
@@ -165,9 +164,9 @@ final class NodeTable {
         return names;
     }
 
-    FileNode make(FileNode parent, String name, int mode, String target) throws FuseException {
-        var node = new FileNode(
-                ++lastId, mode & FuseFileSystem.TYPE_BITS, parent.originOf(name), FileNode.Source.MADE, parent, name);
+    Inode make(Inode parent, String name, int mode, String target) throws FuseException {
+        var node = new Inode(
+                ++lastId, mode & FuseFileSystem.TYPE_BITS, parent.originOf(name), Inode.Source.MADE, parent, name);
         charge(NODE_BYTES + node.origin.length() + target.length());
         node.mode = mode & 07777;
         node.target = target;
@@ -190,7 +189,7 @@ final class NodeTable {
     }
 
     /** Gives a folder a name, or takes one away. */
-    void put(FileNode parent, String name, Optional<FileNode> node) {
+    void put(Inode parent, String name, Optional<Inode> node) {
         edit(parent);
         parent.touch();
         // A scratch file that has come and gone leaves nothing to remember.
@@ -202,8 +201,8 @@ final class NodeTable {
     }
 
     /** Marks a node and the folders above it as edited. Call it before the task changes the node or anything in it. */
-    void edit(FileNode node) {
-        for (FileNode at = node; at != null && !at.edited; at = at.parent) {
+    void edit(Inode node) {
+        for (Inode at = node; at != null && !at.edited; at = at.parent) {
             at.edited = true;
             edited.add(at);
             if (at.parent != null) {
@@ -213,13 +212,13 @@ final class NodeTable {
     }
 
     /** Frees a node that has neither a name nor an open file. */
-    void dropIfUnreachable(FileNode node) throws IOException {
+    void dropIfUnreachable(Inode node) throws IOException {
         if (node.links > 0 || node.opens > 0 || node.isFolder()) {
             return;
         }
         contents.discard(node);
         nodes.remove(node.id);
-        if (node.source == FileNode.Source.MADE
+        if (node.source == Inode.Source.MADE
                 && !edited.isEmpty()
                 && edited.get(edited.size() - 1).equals(node)) {
             edited.remove(edited.size() - 1);
@@ -228,7 +227,7 @@ final class NodeTable {
     }
 
     /** Drops a node, so that the kernel looks its path up again. */
-    void forget(FileNode node) {
+    void forget(Inode node) {
         nodes.remove(node.id);
         if (node.parent != null) {
             node.parent.found.remove(node.name, node);
@@ -238,19 +237,19 @@ final class NodeTable {
     }
 
     /** Makes the edits so far outlast the task: all of them, or only those beyond the job folder. */
-    void keepForEngine(FileNode parent, boolean inJobToo) {
+    void keepForEngine(Inode parent, boolean inJobToo) {
         if (parent.equals(jobRoot) && !inJobToo) {
             return;
         }
         for (var edit : List.copyOf(parent.edits.entrySet())) {
-            FileNode node = edit.getValue().orElse(null);
+            Inode node = edit.getValue().orElse(null);
             if (node == null || !node.isFolder() || !node.isInPlace()) {
                 parent.fromEngine.put(edit.getKey(), edit.getValue());
             }
             if (node != null) {
                 keepForEngine(node, inJobToo);
                 if (!node.isFolder() || !node.isInPlace()) {
-                    node.source = FileNode.Source.ENGINE;
+                    node.source = Inode.Source.ENGINE;
                     node.parent = parent;
                     node.name = edit.getKey();
                     node.moved = false;
@@ -278,7 +277,7 @@ final class NodeTable {
     /** Undoes all that the task has changed. */
     List<Expiry> reset() throws IOException {
         List<Expiry> expired = nextTask();
-        for (FileNode node : edited) {
+        for (Inode node : edited) {
             if (!node.edited) {
                 continue;
             }
@@ -293,13 +292,13 @@ final class NodeTable {
                 });
                 node.edits.clear();
                 node.checkedFor = 0;
-                node.mode = node.source == FileNode.Source.FIXED ? 0755 : node.mode;
+                node.mode = node.source == Inode.Source.FIXED ? 0755 : node.mode;
                 expired.add(new Expiry(node.id, ""));
             } else {
                 forget(node);
                 if (node.links == 0 && node.opens > 0) {
                     // An engine's scratch file, which has no name and goes when it is closed.
-                    node.source = FileNode.Source.ENGINE;
+                    node.source = Inode.Source.ENGINE;
                     node.parent = null;
                     nodes.put(node.id, node);
                 } else {
@@ -315,28 +314,28 @@ final class NodeTable {
     }
 
     @SuppressWarnings("NullableOptional") // null is no entry, and empty a removed name
-    private static @Nullable Optional<FileNode> ownEntry(FileNode parent, String name) {
+    private static @Nullable Optional<Inode> ownEntry(Inode parent, String name) {
         return parent.edits.getOrDefault(name, parent.fromEngine.get(name));
     }
 
-    private boolean showsBase(FileNode parent) {
+    private boolean showsBase(Inode parent) {
         return folder != null && (parent.base != null || parent.equals(jobRoot));
     }
 
     /** Says whether a name that is missing from this folder might exist on the user's machine. */
-    private boolean isWatched(FileNode parent) {
-        return folder != null && (parent.isInJob() ? !parent.replacement : parent.source == FileNode.Source.FIXED);
+    private boolean isWatched(Inode parent) {
+        return folder != null && (parent.isInJob() ? !parent.replacement : parent.source == Inode.Source.FIXED);
     }
 
     /** Returns false if the running task's folder has something else at that path. */
-    private boolean check(FileNode node) throws IOException {
+    private boolean check(Inode node) throws IOException {
         if (node.equals(jobRoot) && node.checkedFor == 0 && folder != null) {
             // Every task uses this one, so it is not expired after each.
             node.checkedFor = task;
             folder.find("").ifPresent(node::startAs);
             node.mode |= 0700;
         }
-        if (node.source != FileNode.Source.FOUND || node.checkedFor == task) {
+        if (node.source != Inode.Source.FOUND || node.checkedFor == task) {
             return true;
         }
         FileInfo was = requireNonNull(node.base);
@@ -350,7 +349,7 @@ final class NodeTable {
         return true;
     }
 
-    private void adopt(FileNode node, FileInfo info) {
+    private void adopt(Inode node, FileInfo info) {
         node.startAs(info);
         if (node.modified == 0) {
             node.touch();
@@ -370,23 +369,23 @@ final class NodeTable {
         }
     }
 
-    private static boolean isSpare(FileNode node) {
-        return node.source == FileNode.Source.FOUND && !node.isFolder() && !node.edited && node.opens == 0;
+    private static boolean isSpare(Inode node) {
+        return node.source == Inode.Source.FOUND && !node.isFolder() && !node.edited && node.opens == 0;
     }
 
-    private FileNode fix(String absolute, boolean isJob) {
-        FileNode at = root;
+    private Inode fix(String absolute, boolean isJob) {
+        Inode at = root;
         for (String name :
                 absolute.equals("/") ? new String[0] : absolute.substring(1).split("/", -1)) {
-            FileNode next = at.found.get(name);
+            Inode next = at.found.get(name);
             String path = at.originOf(name);
             at = next != null ? next : fixed(at, name, isJob && path.equals(absolute) ? "" : path);
         }
         return at;
     }
 
-    private FileNode fixed(@Nullable FileNode parent, String name, String origin) {
-        var node = new FileNode(++lastId, FuseFileSystem.FOLDER, origin, FileNode.Source.FIXED, parent, name);
+    private Inode fixed(@Nullable Inode parent, String name, String origin) {
+        var node = new Inode(++lastId, FuseFileSystem.FOLDER, origin, Inode.Source.FIXED, parent, name);
         node.mode = 0755;
         node.size = 4096;
         node.touch();

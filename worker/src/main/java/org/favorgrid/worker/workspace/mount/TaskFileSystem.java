@@ -21,7 +21,7 @@ import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.worker.fuse.FuseException;
 import org.favorgrid.worker.fuse.FuseFileSystem;
 import org.favorgrid.worker.workspace.TaskFolder;
@@ -41,7 +41,7 @@ final class TaskFileSystem implements FuseFileSystem {
 
     private final TreeLayout layout;
     private final Path data;
-    private final PythonImports python = new PythonImports();
+    private final PythonImportDetector python = new PythonImportDetector();
     private final Set<String> changedOnce = new HashSet<>();
     private Consumer<String> onFault = cause -> {};
     private String fault = "";
@@ -79,7 +79,7 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public Stat stat(long id) throws FuseException {
         return serve(() -> {
-            FileNode node = nodes.get(id);
+            Inode node = nodes.get(id);
             // Opening it takes one look, for its permissions. Another tells the task that the file is empty, as reading
             // it would.
             if (!node.stat().cached() && ++node.looks > 1) {
@@ -92,14 +92,14 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public Stat change(long id, OptionalLong size, OptionalInt mode, OptionalLong modified) throws FuseException {
         return serve(() -> {
-            FileNode node = nodes.get(id);
+            Inode node = nodes.get(id);
             nodes.edit(node);
             if (size.isPresent()) {
                 resize(node, size.getAsLong());
             }
             node.mode = mode.orElse(node.mode);
             node.modified = modified.orElse(node.modified);
-            node.onlyAppended &= mode.isEmpty() || node.source == FileNode.Source.MADE;
+            node.onlyAppended &= mode.isEmpty() || node.source == Inode.Source.MADE;
             return statOf(node);
         });
     }
@@ -107,7 +107,7 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public String readLink(long id) throws FuseException {
         return serve(() -> {
-            FileNode link = nodes.get(id);
+            Inode link = nodes.get(id);
             if (link.base == null) {
                 return link.target;
             }
@@ -131,8 +131,8 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public Stat link(long id, long folder, String name) throws FuseException {
         return serve(() -> {
-            FileNode node = nodes.get(id);
-            FileNode parent = nodes.get(folder);
+            Inode node = nodes.get(id);
+            Inode parent = nodes.get(folder);
             nodes.charge(64 + name.length());
             nodes.edit(node);
             node.links++;
@@ -144,8 +144,8 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public void remove(long folder, String name, boolean isFolder) throws FuseException {
         serve(() -> {
-            FileNode parent = nodes.get(folder);
-            FileNode node = existing(parent, name);
+            Inode parent = nodes.get(folder);
+            Inode node = existing(parent, name);
             unlink(node, isFolder);
             nodes.put(parent, name, Optional.empty());
             return node;
@@ -155,10 +155,10 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public void rename(long folder, String name, long newFolder, String newName) throws FuseException {
         serve(() -> {
-            FileNode from = nodes.get(folder);
-            FileNode to = nodes.get(newFolder);
-            FileNode node = existing(from, name);
-            Optional<FileNode> replaced = nodes.child(to, newName, false);
+            Inode from = nodes.get(folder);
+            Inode to = nodes.get(newFolder);
+            Inode node = existing(from, name);
+            Optional<Inode> replaced = nodes.child(to, newName, false);
             if (replaced.equals(Optional.of(node))) {
                 return node;
             }
@@ -178,7 +178,7 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public boolean open(long id, OpenFlags flags) throws FuseException {
         return serve(() -> {
-            FileNode file = nodes.get(id);
+            Inode file = nodes.get(id);
             if (flags.truncates()) {
                 nodes.edit(file);
                 resize(file, 0);
@@ -200,7 +200,7 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public void read(long id, long offset, ByteBuffer into) throws FuseException {
         serve(() -> {
-            FileNode file = openFile(id);
+            Inode file = openFile(id);
             if (file.showsBase || offset >= file.baseBytes) {
                 file.padded &= offset + into.remaining() < file.baseBytes || offset >= file.baseBytes;
                 contents.read(file, offset, into);
@@ -218,7 +218,7 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public void write(long id, long offset, ByteBuffer bytes) throws FuseException {
         serve(() -> {
-            FileNode file = openFile(id);
+            Inode file = openFile(id);
             if (offset + bytes.remaining() > Limits.BLOB_BYTES) {
                 throw FuseException.TOO_LARGE;
             }
@@ -234,7 +234,7 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public synchronized void release(long id) {
         try {
-            Optional<FileNode> file = nodes.known(id);
+            Optional<Inode> file = nodes.known(id);
             if (file.isPresent()) {
                 file.get().opens--;
                 nodes.dropIfUnreachable(file.get());
@@ -248,7 +248,7 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public boolean openFolder(long id, int pid) throws FuseException {
         return serve(() -> {
-            FileNode folder = nodes.get(id);
+            Inode folder = nodes.get(id);
             return folder.isInJob() && python.isSearch(pid, folder, () -> holdsModules(folder));
         });
     }
@@ -292,21 +292,21 @@ final class TaskFileSystem implements FuseFileSystem {
         }
     }
 
-    private Stat statOf(FileNode node) {
+    private Stat statOf(Inode node) {
         if (node.type == LINK && node.base != null) {
             node.size = FileNames.toBytes(layout.targetForTask(node.target)).length;
         }
         return node.stat();
     }
 
-    private void read(FileNode file, FileInfo base) throws FuseException, IOException {
+    private void read(Inode file, FileInfo base) throws FuseException, IOException {
         try {
             if (file.looks >= 0) {
                 nodes.folder().noteOpening(base);
             }
             contents.fetch(file);
             nodes.log().opened(base);
-        } catch (FolderSource.ChangedException e) {
+        } catch (JobFolderReader.ChangedException e) {
             // It was only looked at before it changed, so the task may as well have the new one.
             if (file.edited || file.opens > 0 || !changedOnce.add(base.path())) {
                 throw e;
@@ -320,7 +320,7 @@ final class TaskFileSystem implements FuseFileSystem {
      * Counts the leading bytes of a write that only repeat the file's base, or the zeros that stood in for it. The
      * kernel sends those because it writes whole pages.
      */
-    private static int keptBytes(FileNode file, long offset, ByteBuffer bytes) {
+    private static int keptBytes(Inode file, long offset, ByteBuffer bytes) {
         int overlap = (int) Math.max(0, Math.min(bytes.remaining(), file.baseBytes - offset));
         return !file.patchable || (file.padded && bytes.slice().limit(overlap).equals(ByteBuffer.allocate(overlap)))
                 ? overlap
@@ -334,11 +334,11 @@ final class TaskFileSystem implements FuseFileSystem {
     }
 
     /** An engine's file may be open from an earlier task, and is then read as it was. */
-    private FileNode openFile(long id) throws FuseException {
+    private Inode openFile(long id) throws FuseException {
         return nodes.known(id).orElseThrow(() -> FuseException.STALE);
     }
 
-    private void resize(FileNode file, long size) throws FuseException, IOException {
+    private void resize(Inode file, long size) throws FuseException, IOException {
         if (size > Limits.BLOB_BYTES) {
             throw FuseException.TOO_LARGE;
         }
@@ -349,20 +349,20 @@ final class TaskFileSystem implements FuseFileSystem {
         file.touch();
     }
 
-    private FileNode existing(FileNode parent, String name) throws FuseException, IOException {
-        FileNode node = nodes.child(parent, name, true).orElseThrow(() -> FuseException.NOT_FOUND);
-        if (node.source == FileNode.Source.FIXED) {
+    private Inode existing(Inode parent, String name) throws FuseException, IOException {
+        Inode node = nodes.child(parent, name, true).orElseThrow(() -> FuseException.NOT_FOUND);
+        if (node.source == Inode.Source.FIXED) {
             throw FuseException.BUSY;
         }
         return node;
     }
 
     /** Takes one of a node's names from it. The caller takes it from the folder. */
-    private void unlink(FileNode node, boolean asFolder) throws FuseException, IOException {
+    private void unlink(Inode node, boolean asFolder) throws FuseException, IOException {
         if (node.isFolder() != asFolder) {
             throw asFolder ? FuseException.NOT_A_FOLDER : FuseException.IS_A_FOLDER;
         }
-        if (node.source == FileNode.Source.FIXED
+        if (node.source == Inode.Source.FIXED
                 || (asFolder && !nodes.names(node, FileUse.Kind.LISTED).isEmpty())) {
             throw FuseException.NOT_EMPTY;
         }
@@ -372,7 +372,7 @@ final class TaskFileSystem implements FuseFileSystem {
         nodes.dropIfUnreachable(node);
     }
 
-    private boolean holdsModules(FileNode folder) {
+    private boolean holdsModules(Inode folder) {
         try {
             return folder.edits.keySet().stream().anyMatch(FileUse::isModule)
                     || nodes.folder().list(folder.origin).keySet().stream().anyMatch(FileUse::isModule);

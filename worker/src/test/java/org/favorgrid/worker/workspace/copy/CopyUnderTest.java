@@ -17,14 +17,14 @@ import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.OutputSelection;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.worker.workspace.FileUseLog;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.TreeLayout;
 
 /** A copy of a folder in which every file holds the same few bytes. */
-final class CopyUnderTest implements FolderSource {
+final class CopyUnderTest implements JobFolderReader {
     static final byte[] BYTES = "input".getBytes(UTF_8);
 
     final FolderCopy copy;

@@ -23,7 +23,7 @@ import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.FolderSource;
+import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.worker.fuse.FuseException;
 import org.favorgrid.worker.fuse.FuseFileSystem;
 import org.favorgrid.worker.workspace.OutputList;
@@ -86,7 +86,7 @@ class TaskFileSystemTest {
     }
 
     /** The job folder as it is at each moment. */
-    private final class Home implements FolderSource {
+    private final class Home implements JobFolderReader {
         @Override
         public Optional<FileInfo> find(String path) throws IOException {
             return FileState.of(home.resolve(path)).toInfo(path, home.resolve(path));

@@ -1,0 +1,162 @@
+package org.favorgrid.broker.plan;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.favorgrid.base.Hashes;
+import org.favorgrid.base.LruMap;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.RunEnvironmentTable;
+import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.FileUse;
+import org.favorgrid.store.FileState;
+
+/**
+ * Tells whether a finished local task would now get different environment variables, or start a different program, than
+ * when it ran.
+ */
+final class EnvironmentChangeDetector {
+    /** Interpreters and libraries read these, so no script need mention them. */
+    private static final Pattern READ_BY_ALL = Pattern.compile(
+            "PYTHON.*|R_.*|PERL.*|JULIA_.*|LD_.*|CLASSPATH|TZ|VIRTUAL_ENV|CONDA_PREFIX|LANG|LC_ALL|LC_COLLATE|LC_NUMERIC|LC_TIME");
+
+    /** What differs from one earlier run. */
+    private final class Difference {
+        final RunEnvironmentTable.Run then;
+        final Set<String> variables = new HashSet<>();
+        final Map<String, Boolean> programs = new LruMap<>(65_536);
+
+        Difference(RunEnvironmentTable.Run then) {
+            this.then = then;
+            for (Map<String, String> side : List.of(then.variables(), now.variables())) {
+                side.keySet().stream()
+                        .filter(name -> !Objects.equals(
+                                then.variables().get(name), now.variables().get(name)))
+                        .forEach(variables::add);
+            }
+        }
+
+        boolean isAnotherProgram(String word) {
+            return programs.computeIfAbsent(word, name -> {
+                Optional<Path> program = locate(name, now.path());
+                return !program.equals(locate(name, then.path()))
+                        || program.filter(file -> changedAt(file) > then.started())
+                                .isPresent();
+            });
+        }
+    }
+
+    private final JobRequest request;
+    private final RunEnvironmentTable runs;
+    private final ScriptWords scripts;
+    private final RunEnvironmentTable.Run now;
+    private final Map<Integer, Optional<Difference>> differences = new HashMap<>();
+
+    EnvironmentChangeDetector(JobRequest request, Journal journal, ScriptWords scripts) {
+        this.request = request;
+        this.scripts = scripts;
+        runs = journal.runs();
+        now = describe(request, 0);
+    }
+
+    static RunEnvironmentTable.Run describe(JobRequest request, long started) {
+        Map<String, String> inherited = new TreeMap<>(UserVariableFilter.usersOwn(request.usersEnvironment()));
+        request.usersEnvironment().forEach((name, value) -> {
+            if (READ_BY_ALL.matcher(name).matches()) {
+                inherited.put(name, value);
+            }
+        });
+        inherited.keySet().removeAll(request.environment().keySet());
+        inherited.keySet().removeAll(request.waived());
+        inherited.replaceAll((name, value) -> Long.toHexString(Hashes.of(value)));
+        return new RunEnvironmentTable.Run(started, request.usersEnvironment().getOrDefault("PATH", ""), inherited);
+    }
+
+    /** Whether a change concerns this task, as told by the words of its command and of the text files that it read. */
+    boolean haveChangedFor(TaskRecord task, String engine, long attempt, FileUsage usage) throws IOException {
+        Difference difference = request.onGrid()
+                ? null
+                : differences
+                        .computeIfAbsent(
+                                Journal.runOf(attempt), run -> runs.find(run).map(Difference::new))
+                        .orElse(null);
+        if (difference == null) {
+            return false;
+        }
+        String text = request.setup() + "\n" + engine + "\n" + task.command();
+        if (ScriptWords.inText(text, ScriptWords.PATH).stream().anyMatch(difference::isAnotherProgram)) {
+            return true;
+        }
+        List<String> read = usage.uses().stream()
+                .filter(use -> use.kind() == FileUse.Kind.OPENED)
+                .map(FileUse::path)
+                .toList();
+        for (String script : Stream.concat(
+                        task.paths().programs().stream(), read.stream().filter(path -> path.endsWith(".sh")))
+                .toList()) {
+            if (scripts.of(script, ScriptWords.PATH).stream().anyMatch(difference::isAnotherProgram)) {
+                return true;
+            }
+        }
+        Set<String> changed = new HashSet<>(difference.variables);
+        changed.removeAll(request.waived());
+        if (changed.isEmpty()) {
+            return false;
+        }
+        if (changed.stream().anyMatch(READ_BY_ALL.asMatchPredicate())
+                || !Collections.disjoint(ScriptWords.inText(text, ScriptWords.NAME), changed)) {
+            return true;
+        }
+        for (String file :
+                Stream.concat(task.paths().programs().stream(), read.stream()).toList()) {
+            if (!Collections.disjoint(scripts.of(file, ScriptWords.NAME), changed)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The program that a word starts, unless it is in the job folder, where its use is known. */
+    private Optional<Path> locate(String word, String path) {
+        Stream<Path> candidates = word.contains("/")
+                ? Stream.of(request.folder().resolve(word))
+                : Arrays.stream(path.split(":", -1))
+                        .map(folder -> request.folder().resolve(folder).resolve(word));
+        for (Path file : candidates.toList()) {
+            if (file.toFile().isFile() && file.toFile().canExecute()) {
+                try {
+                    return word.contains("/") && file.normalize().startsWith(request.folder())
+                            ? Optional.empty()
+                            : Optional.of(file.toRealPath());
+                } catch (IOException goneMeanwhile) {
+                    return Optional.empty();
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private long changedAt(Path program) {
+        try {
+            return program.startsWith(request.folder())
+                    ? 0
+                    : TimeUnit.NANOSECONDS.toMillis(FileState.of(program).changed());
+        } catch (IOException cannotTell) {
+            return Long.MAX_VALUE;
+        }
+    }
+}

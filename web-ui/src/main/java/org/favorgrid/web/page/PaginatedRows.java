@@ -1,0 +1,26 @@
+package org.favorgrid.web.page;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** One page of a table. Pages count from 1, and the total is of the rows on all of them. */
+public record PaginatedRows<T>(List<T> rows, int page, int pages, int total) {
+    public static final int ROWS = 50;
+
+    static <T> PaginatedRows<T> of(List<T> all, PageQuery query) {
+        int pages = Math.max(1, (all.size() + ROWS - 1) / ROWS);
+        int page =
+                query.get("page").matches("[1-9][0-9]{0,8}") ? Math.min(pages, Integer.parseInt(query.get("page"))) : 1;
+        return new PaginatedRows<>(
+                all.subList((page - 1) * ROWS, Math.min(all.size(), page * ROWS)), page, pages, all.size());
+    }
+
+    /** The query's {@code sort} names one of the orders, with a minus before it to reverse it. */
+    static <T> PaginatedRows<T> sorted(Stream<T> all, Map<String, Comparator<T>> orders, PageQuery query) {
+        boolean reversed = query.get("sort").startsWith("-");
+        Comparator<T> order = orders.get(query.get("sort").substring(reversed ? 1 : 0));
+        return of((order == null ? all : all.sorted(reversed ? order.reversed() : order)).toList(), query);
+    }
+}

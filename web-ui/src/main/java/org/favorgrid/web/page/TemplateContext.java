@@ -1,0 +1,24 @@
+package org.favorgrid.web.page;
+
+import java.util.Optional;
+import org.favorgrid.web.access.LoginSession;
+
+/**
+ * The data that all page templates share, such as the lab's name, the query and the login session.
+ *
+ * @param assets the version of the style sheet and script
+ */
+public record TemplateContext(
+        String lab,
+        String assets,
+        PageQuery query,
+        Optional<LoginSession> session,
+        Optional<LoginSession.Notice> notice) {
+    public boolean isOperator() {
+        return session.isPresent();
+    }
+
+    public String formKey() {
+        return session.orElseThrow().formKey();
+    }
+}
