@@ -34,6 +34,10 @@ final class AttemptRelay {
     void toOwnWorker(ActiveJob job, Message.ToWorker message, long now) {
         ConnectedWorker worker = slotTable.named(message.site().worker());
         if (worker == null || !worker.worksFor(job.id)) {
+            // The lease may have been granted to the job's last run, and have reached this one.
+            if (message.order() instanceof BrokerInstruction.Run run) {
+                drop(job, message, run);
+            }
             return;
         }
         if (message.order() instanceof BrokerInstruction.Configure configure) {
@@ -48,18 +52,18 @@ final class AttemptRelay {
                 return;
             }
             if (slot == null || worker.attempts.isFull()) {
-                outbox.send(
-                        job.link,
-                        new Message.FromWorker(
-                                job.id,
-                                worker.id,
-                                WorkerReport.Dropped.free(run.attempt().id())));
+                drop(job, message, run);
                 return;
             }
             slotTable.attemptSent(
                     slot, job, run.attempt(), audited(slot, run.attempt().script()));
         }
         outbox.send(worker.link, message);
+    }
+
+    private void drop(ActiveJob job, Message.ToWorker message, BrokerInstruction.Run run) {
+        var dropped = WorkerReport.Dropped.free(run.attempt().id());
+        outbox.send(job.link, new Message.FromWorker(job.id, message.site(), dropped));
     }
 
     /** Notes an order from one of this lab's brokers, wherever it is bound. */

@@ -272,11 +272,11 @@ final class SlotTable {
         agenda.requestIf(unleased.lingering().contains(slot), Step.ALLOCATE_SLOTS);
         unleased.vacated(slot, now);
         // The message may have crossed a new attempt on its way here.
-        if (slot.holder() != null || slot.worker.attempts.anyQueuedAt(slot)) {
+        if (slot.worker.attempts.anyQueuedAt(slot)) {
             return false;
         }
         use(slot, null);
-        return true;
+        return slot.holder() == null;
     }
 
     /** The slots that were between tasks go on to their next. */

@@ -1,7 +1,8 @@
 package org.favorgrid.peer.core;
 
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -28,11 +29,7 @@ final class TurnAgenda {
     private final Set<Step> requested = EnumSet.of(Step.ASK_LENDERS);
 
     /** For each step, when it falls due even if nothing happens. */
-    private final long[] dueAt = new long[Step.values().length];
-
-    TurnAgenda() {
-        Arrays.fill(dueAt, Long.MAX_VALUE);
-    }
+    private final Map<Step, Long> dueAt = new EnumMap<>(Step.class);
 
     void request(Step step) {
         requested.add(step);
@@ -46,7 +43,7 @@ final class TurnAgenda {
 
     /** Makes the step due at that time, or earlier if it has been requested for earlier. */
     void requestAt(Step step, long time) {
-        dueAt[step.ordinal()] = Math.min(dueAt[step.ordinal()], time);
+        dueAt.merge(step, time, Math::min);
     }
 
     /** A worker has come or gone, and the others are as they were. */
@@ -62,19 +59,19 @@ final class TurnAgenda {
     }
 
     boolean isDue(Step step, long now) {
-        return requested.contains(step) || now >= dueAt[step.ordinal()];
+        return requested.contains(step) || now >= dueAt.getOrDefault(step, Long.MAX_VALUE);
     }
 
     /** Clears all requests for the step, including those for later. */
     void done(Step step) {
         requested.remove(step);
-        dueAt[step.ordinal()] = Long.MAX_VALUE;
+        dueAt.remove(step);
     }
 
     /** When a step next falls due by time alone. */
     long nextWake() {
         long wake = Long.MAX_VALUE;
-        for (long time : dueAt) {
+        for (long time : dueAt.values()) {
             wake = Math.min(wake, time);
         }
         return wake;

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FaultExperimentTest {
     private static final int SEEDS = 300;
@@ -32,6 +33,16 @@ class FaultExperimentTest {
                 .isEmpty();
         assertThat(totals.faults()).containsOnlyKeys(Fault.values());
         assertThat(totals.crashesByStep()).containsOnlyKeys(CrashPoint.values());
+    }
+
+    /**
+     * In 8686 a warm slot passes to a job that needs no licence. In 13684 a lender gets an attempt from a restarted job. In 49369 the
+     * news of a vacant slot crosses an attempt that is then dropped.
+     */
+    @ParameterizedTest
+    @ValueSource(longs = {8686, 13_684, 49_369})
+    void aJobEndsWhenASlotChangesHandsAtABadMoment(long seed) {
+        assertThat(FaultExperiment.of(seed, 1, () -> {}).failures()).isEmpty();
     }
 
     @Test

@@ -165,6 +165,13 @@ final class SlotQueues {
         return next;
     }
 
+    /** Tells the peer again that the slot is vacant, if it is. */
+    void repeatVacated(int number) {
+        if (all.stream().anyMatch(slot -> slot.number == number && slot.running == null && slot.grant == null)) {
+            outbox.send(new Message.Vacated(number));
+        }
+    }
+
     private void dropQueue(SlotState slot) {
         for (Attempt attempt : slot.queue) {
             outbox.report(requireNonNull(slot.grant).job(), WorkerReport.Dropped.free(attempt.id()));

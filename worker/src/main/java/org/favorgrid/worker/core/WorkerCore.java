@@ -331,6 +331,8 @@ public final class WorkerCore {
         SlotState slot = slots.holding(job, order.lease()).orElse(null);
         if (slot == null || !slots.hasRoom(slot) || !condition.availability().isOpen()) {
             outbox.report(job, WorkerReport.Dropped.free(attempt.id()));
+            // The peer ignores the news of a vacant slot while an attempt is on its way there.
+            slots.repeatVacated(order.lease().slot());
             return;
         }
         if (!attempt.bulk().isEmpty()
