@@ -147,7 +147,10 @@ public final class Broker implements LinkHandler {
         return peer.page;
     }
 
-    /** Waits until the peer has had its chance to give the {@link #page}, but only a few seconds. */
+    /**
+     * Returns the address of the job's {@link #page}, if the peer has given one. It first waits a few seconds at most
+     * for the peer to answer.
+     */
     public Optional<String> awaitPage() {
         return peer.awaitPage(loop.ended());
     }
@@ -192,7 +195,7 @@ public final class Broker implements LinkHandler {
                     && !peer.awaitEndHeard();
             lifecycle.finish();
         } catch (IOException e) {
-            // Workers keep their results, for the run that follows.
+            // The peer is told that the job is away and not ended, so that workers keep their results for the next run.
             tellPeer(Message.Away::new);
             lifecycle.failToDeliver(e);
         } catch (RuntimeException | Error e) {

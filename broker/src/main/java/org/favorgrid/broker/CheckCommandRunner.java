@@ -101,7 +101,7 @@ final class CheckCommandRunner implements AutoCloseable {
                 .toList();
     }
 
-    /** Returns why the result is rejected, if it is. */
+    /** Runs the check command, and returns why it rejects the result, if it does. */
     private Optional<String> run(String command, AttemptRecord attempt) throws IOException, InterruptedException {
         var builder = new ProcessBuilder("bash", "-c", command)
                 .directory(request.folder().toFile())
@@ -123,7 +123,8 @@ final class CheckCommandRunner implements AutoCloseable {
                         attempt.site().worker()));
         Process process = builder.start();
         try {
-            // Counted a second at a time, so that a time in which this process was stopped counts as one.
+            // The wait is counted one second at a time, so that a period in which this process was suspended counts as
+            // only one second.
             for (long seconds = 1; !process.waitFor(1, TimeUnit.SECONDS); seconds++) {
                 if (seconds == TIME_LIMIT.toSeconds()) {
                     return Optional.of("its check ran longer than the limit of an hour");

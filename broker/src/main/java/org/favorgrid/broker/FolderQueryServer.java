@@ -33,7 +33,7 @@ import org.favorgrid.store.JobFolderReader;
  * and is given only the files that the job names.
  */
 final class FolderQueryServer implements AutoCloseable {
-    /** Told of a named input that has changed. */
+    /** Is told when a named input has changed. */
     interface Listener {
         void changed(Blob input, IOException cause);
     }
@@ -43,7 +43,10 @@ final class FolderQueryServer implements AutoCloseable {
     private static final int THREADS = 8;
     private static final int MAX_WAITING = 20_000;
 
-    /** If a folder has at most so many names, a question about one is answered with all, which saves round trips. */
+    /**
+     * If a folder has at most this many names, a question about one of them is answered with all of them, which saves
+     * round trips.
+     */
     private static final int NAMES_SENT_ALONG = 500;
 
     private static final FolderQuery.Answer NOT_YOURS =
@@ -82,7 +85,7 @@ final class FolderQueryServer implements AutoCloseable {
                 }
             });
         } catch (RejectedExecutionException theJobHasEnded) {
-            // Its attempts are being killed.
+            // The job has ended and its attempts are being killed, so no answer is needed.
         }
     }
 
@@ -109,7 +112,7 @@ final class FolderQueryServer implements AutoCloseable {
         } catch (AccessDeniedException e) {
             return FolderQuery.Answer.DENIED;
         } catch (IOException | RuntimeException e) {
-            // The error may name a path.
+            // The error may name a path, so another lab gets only a general refusal.
             return otherLab
                     ? NOT_YOURS
                     : FolderQuery.Answer.failed(e instanceof IOException io ? FileTrees.describe(io) : e.toString());
@@ -132,7 +135,7 @@ final class FolderQueryServer implements AutoCloseable {
                     }
                 }
             } catch (AccessDeniedException mayStillBeEntered) {
-                // Then its names are asked for one by one.
+                // A folder that cannot be listed may still be entered, so its names are looked up one by one.
             }
             largeFolders.add(folder);
         }
@@ -171,7 +174,7 @@ final class FolderQueryServer implements AutoCloseable {
                     files.add(hashed);
                 }
             } catch (AccessDeniedException | JobFolderReader.ChangedException e) {
-                // Of many, the others are still of use.
+                // If several paths were asked for, this one is left out, since the other digests are still of use.
                 if (paths.size() == 1) {
                     throw e;
                 }

@@ -39,7 +39,10 @@ import org.favorgrid.store.JobFolderReader;
  * may use it.
  */
 final class InputServer {
-    /** A named input is no longer what the job was planned with. That is the submitter's to mend. */
+    /**
+     * Reports that a named input has changed since the job was planned. The user who submitted the job has to correct
+     * that.
+     */
     static final class NamedInputChanged extends IOException {
         NamedInputChanged(String path) {
             super(new JobFolderReader.ChangedException(path).getMessage());
@@ -71,7 +74,10 @@ final class InputServer {
         return bytesSent.get();
     }
 
-    /** A worker of this lab has been told the file's digest, and may ask for it by that. */
+    /**
+     * Remembers a large file whose digest a worker of this lab has been told, so that the worker can ask for it by that
+     * digest.
+     */
     void offer(FileInfo hashed) {
         if (hashed.size() > FolderQuery.SMALL_FILE_BYTES) {
             opened.put(hashed.blob(), hashed);
@@ -95,7 +101,7 @@ final class InputServer {
         };
     }
 
-    /** A small file's bytes, checked against its digest. */
+    /** Returns a small file's bytes, after checking them against its digest. */
     Bytes read(FileInfo file, boolean otherLab) throws IOException {
         var bytes = new Bytes(Blobs.read(
                 blob -> Channels.newInputStream(otherLab || file.isOfManifest() ? openNamed(blob) : view.open(file)),
@@ -131,7 +137,7 @@ final class InputServer {
                     inline.add(read(FileInfo.of(entry), true));
                     room -= blob.size();
                 } catch (IOException notAsPlanned) {
-                    // The worker will ask for it, and that is where a changed input is dealt with.
+                    // The worker will ask for the file itself, and a changed input is dealt with then.
                 }
             }
         }
@@ -168,7 +174,7 @@ final class InputServer {
                 return Optional.of(view.open(shown));
             }
         } catch (JobFolderReader.ChangedException | FileSystemException perhapsJustReplaced) {
-            // It may be in the trash.
+            // The file may just have been replaced, so the trash is searched below.
         }
         // A listed input may be outside the folder. A listed input or a stream's input is in the trash if the job has
         // replaced it.
@@ -183,7 +189,7 @@ final class InputServer {
                     return Optional.of(FileChannel.open(real));
                 }
             } catch (FileSystemException gone) {
-                // The next place may have it.
+                // The file is not at this path, but it may be at the next one.
             }
         }
         return Optional.empty();

@@ -45,7 +45,10 @@ final class JobFolderServices implements AutoCloseable {
     private final FolderQueryServer.Listener listener;
     private final boolean hasCheckpoints;
 
-    /** Workers may have the small files of a job that has run before, and then ask for those that they lack. */
+    /**
+     * Whether small inputs are sent along with attempts. They are not sent when a job other than a stream runs again,
+     * since workers may have them already, and can ask for those that they lack.
+     */
     private final boolean sendsSmallInputs;
 
     JobFolderServices(
@@ -100,7 +103,9 @@ final class JobFolderServices implements AutoCloseable {
         };
     }
 
-    /** Adds to an order to run an attempt what the core does not know: the folder's state, and small inputs. */
+    /**
+     * Adds the folder's state and the small inputs to an instruction to run an attempt, since the core knows neither.
+     */
     Message complete(Message message) throws IOException {
         return message instanceof Message.ToWorker relayed && relayed.order() instanceof BrokerInstruction.Run run
                 ? new Message.ToWorker(

@@ -19,7 +19,7 @@ import org.favorgrid.store.JobFolderReader;
 
 /** Takes one run of a job from phase to phase, decides when the run is over, and records how it ended. */
 final class JobLifecycle {
-    /** Ends the message for a job that is stopped because one of its inputs has changed. */
+    /** This text ends the message for a job that is stopped because one of its inputs has changed. */
     static final String RUN_AGAIN = ". Run the same command again to go on with what is there now.";
 
     private final JobRequest request;
@@ -51,7 +51,7 @@ final class JobLifecycle {
         phases = new PhaseSequencer(request, journal, files.view);
     }
 
-    /** Makes this turn the last. Of several reasons, the first counts. */
+    /** Makes this turn the last. If it is called more than once, the first state and reason are kept. */
     void stop(JobState state, String why) {
         if (stoppedAs.isEmpty()) {
             stoppedAs = Optional.of(state);
@@ -68,7 +68,7 @@ final class JobLifecycle {
         return isPhaseDone() || stoppedAs.isPresent();
     }
 
-    /** Returns why it is of no use to go on with the job, if that is so. */
+    /** Returns why the job should be given up, if running more of it would be of no use. */
     Optional<String> whyGiveUp() {
         if (stoppedAs.isPresent() || recorder.checking() > 0) {
             return Optional.empty();

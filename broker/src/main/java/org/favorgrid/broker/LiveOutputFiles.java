@@ -36,7 +36,10 @@ final class LiveOutputFiles {
         }
     }
 
-    /** Once a piece has been lost on the way, the file stays short. The attempt's result has the whole text. */
+    /**
+     * Adds a piece of output to the attempt's file. If a piece is lost on the way, the later ones are dropped and the
+     * file stays short. The attempt's result still has the whole text.
+     */
     private void append(WorkerReport.Printed piece) throws IOException {
         Path file = folder.liveOf(piece.attempt(), piece.stderr());
         Files.createDirectories(folder.live());

@@ -36,7 +36,10 @@ final class PeerConnection {
         endHeard.complete(true);
     }
 
-    /** A link that has just gone silent still seems open, so only the peer's answer shows that it has been told. */
+    /**
+     * Waits briefly for the peer to confirm the job's end, and returns whether it did. A link that has just gone silent
+     * still seems open, so only an answer shows that the peer was told.
+     */
     boolean awaitEndHeard() {
         return link != null
                 && endHeard.completeOnTimeout(false, ANSWER_PATIENCE_SECONDS, TimeUnit.SECONDS)
@@ -52,7 +55,10 @@ final class PeerConnection {
         link = null;
     }
 
-    /** The peer has spoken or cannot be reached, so a page that is not named by now will not be soon. */
+    /**
+     * Ends the wait for the page's address, because the peer has answered or cannot be reached. An address that has not
+     * come by now will not come soon.
+     */
     void answered() {
         answered.complete(true);
     }
@@ -65,7 +71,10 @@ final class PeerConnection {
         return page.isDone() ? Optional.of(page.join()) : Optional.empty();
     }
 
-    /** Drops the messages if there is no link. The cores say everything again on the next one. */
+    /**
+     * Sends the messages, or drops them if there is no link. The task groups' cores repeat their state on the next
+     * link.
+     */
     void send(List<Message> messages) {
         Link current = link;
         if (current != null && !messages.isEmpty()) {

@@ -30,7 +30,7 @@ final class ProgressReporter {
         began = now;
     }
 
-    /** The peer has asked for reports, as it does over each new link. */
+    /** Notes that the peer has asked for reports, which it does on each new link. */
     void asked() {
         asked = true;
         told = null;

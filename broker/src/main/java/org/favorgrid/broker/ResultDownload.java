@@ -21,7 +21,7 @@ import org.favorgrid.store.ManifestCodec;
 
 /** Downloads one result's blobs into the job's state folder, verifies them and flushes them to disk. */
 final class ResultDownload {
-    /** The worker or the way to it is at fault, and not this machine. */
+    /** Reports a failure of the worker or of the connection to it, as opposed to a failure of this machine. */
     static final class RemoteException extends IOException {
         RemoteException(IOException cause) {
             super(cause.getMessage(), cause);
@@ -37,7 +37,9 @@ final class ResultDownload {
         this.remote = remote;
     }
 
-    /** Returns its outputs. Blobs that an earlier try fetched are not fetched again. */
+    /**
+     * Downloads a result's blobs, and returns its outputs. Blobs that an earlier download stored are not fetched again.
+     */
     static Collection<ManifestEntry> fetch(AttemptResult result, Path folder, Blobs.Source remote) throws IOException {
         return new ResultDownload(folder, remote).fetchAll(result);
     }

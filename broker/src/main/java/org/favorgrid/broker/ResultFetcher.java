@@ -20,7 +20,7 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.ResumingStream;
 
-/** Downloads the blobs of results on a few threads, and waits out short breaks in the way to the worker. */
+/** Downloads the blobs of results on a few threads, and waits out short breaks in the connection to the worker. */
 final class ResultFetcher implements AutoCloseable {
     /** Is told how each fetch ended, on the thread that ran it. */
     interface Listener {
@@ -28,7 +28,7 @@ final class ResultFetcher implements AutoCloseable {
 
         void notStored(JobId job, WorkerId worker, AttemptId attempt, String cause);
 
-        /** This machine cannot store the result. */
+        /** Is called when this machine cannot store the result. */
         void failed(IOException cause);
     }
 

@@ -21,7 +21,7 @@ public interface TaskFeed extends Closeable {
     OutputSelection outputs(TaskRecord task);
 
     /**
-     * From now on it may tell the core of tasks, and ask from any thread for a turn.
+     * Starts the feed. From now on it may tell the core of new tasks, and may ask for a turn from any thread.
      *
      * @param fetching tells, for an attempt's serial, whether its blobs are still being downloaded
      */
@@ -30,13 +30,16 @@ public interface TaskFeed extends Closeable {
     /** Is told of each of the core's effects. */
     void note(BrokerEffect effect);
 
-    /** A worker has asked for an input that is no longer as it was planned. */
+    /** Is called when a worker has asked for an input that has changed since it was planned. */
     void unavailable(Blob input);
 
     /** Returns when a task was planned, in milliseconds since 1970. */
     long plannedAt(int task);
 
-    /** Ends a turn whose records are committed and whose results are placed. Returns when it needs the next. */
+    /**
+     * Ends a turn whose records are committed and whose results are placed. Returns the time at which the feed needs
+     * its next turn.
+     */
     long turn(long now) throws IOException;
 
     /** Returns the status with counts of items in place of counts of tasks. */
@@ -46,9 +49,9 @@ public interface TaskFeed extends Closeable {
 
     boolean isDone();
 
-    /** The broker has just been asked to stop. Any thread may tell it. */
+    /** Is called, from any thread, as soon as the broker has been asked to stop. */
     void stopping();
 
-    /** The broker has stopped taking turns, and is about to journal how the job ended. */
+    /** Is called when the broker has taken its last turn, before it journals how the job ended. */
     void finish() throws IOException;
 }

@@ -3,10 +3,12 @@ package org.favorgrid.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.cli.rig.Lab;
 import org.favorgrid.cli.rig.Machine;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.cli.rig.Running;
+import org.favorgrid.store.FileTrees;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -39,6 +41,8 @@ class JavaApiIT {
                 .startsWith("1000: 2 2 2 5 5 5")
                 .endsWith("1009: 1009");
         assertThat(run.err()).contains("10 of 10 done", "The job succeeded.");
-        assertThat(user.job().status().orElseThrow().resultsByLab()).containsOnlyKeys(lab);
+        var state = new JobStateDirectory(
+                FileTrees.children(user.home.resolve("jobs")).get(0));
+        assertThat(state.status().orElseThrow().resultsByLab()).containsOnlyKeys(lab);
     }
 }

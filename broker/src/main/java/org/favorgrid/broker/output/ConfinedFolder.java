@@ -37,7 +37,7 @@ final class ConfinedFolder {
                 journal.folder().trashOf(journal.header().orElseThrow().run()), journal.folder());
     }
 
-    /** Where the path is, once its folders exist and are known not to be links. */
+    /** Creates the folders above the path, makes sure that none of them is a link, and returns the full path. */
     Path prepare(String path) throws IOException {
         String parent = JobPaths.parent(path);
         if (parent.isEmpty()) {
@@ -53,7 +53,7 @@ final class ConfinedFolder {
         return FileNames.resolve(root, path);
     }
 
-    /** Makes the file under a hidden name beside its place. */
+    /** Makes the file under a temporary hidden name beside its destination, and returns the temporary path. */
     Path stage(Path place, Maker maker) throws IOException {
         Path temporary = place.resolveSibling(temporaryName);
         Files.deleteIfExists(temporary);
@@ -66,7 +66,10 @@ final class ConfinedFolder {
         return temporary;
     }
 
-    /** Takes in a file from elsewhere, under another name if it has one by this name already. Returns where it is now. */
+    /**
+     * Moves a file from elsewhere into this folder, and returns its new path. If the given path is taken, another one
+     * is used.
+     */
     Path adopt(String path, Path file) throws IOException {
         Path place;
         try {
@@ -80,7 +83,10 @@ final class ConfinedFolder {
         return Files.move(file, place);
     }
 
-    /** Writes an entry straight to its place, which suits only a folder that nobody is reading. */
+    /**
+     * Writes an entry straight to its destination, without a temporary name. That is safe only in a folder that nobody
+     * is reading.
+     */
     void put(ManifestEntry entry, Blobs.Source blobs) throws IOException {
         if (entry.kind() == ManifestEntry.Kind.FILE || entry.kind() == ManifestEntry.Kind.APPENDED) {
             Path file = prepare(entry.path());

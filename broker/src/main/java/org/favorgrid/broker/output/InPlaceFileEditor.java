@@ -25,9 +25,9 @@ import org.favorgrid.store.LockedFile;
  */
 public final class InPlaceFileEditor {
     /**
-     * How far two streams agree.
+     * The length of the common start of the staged bytes and the bytes in the file.
      *
-     * @param lines the bytes among those that make whole lines
+     * @param lines the number of those bytes that belong to whole lines
      */
     private record Agreement(long bytes, long lines) {}
 
@@ -39,7 +39,7 @@ public final class InPlaceFileEditor {
         staged = journal.folder().appending();
     }
 
-    /** Finishes a change that a crash cut short. It commits. */
+    /** Finishes a change that a crash interrupted, if there is one, and commits the journal after it. */
     public static void recover(Path folder, Journal journal) throws IOException {
         Optional<AppendTable.Splice> splice = journal.appends().unfinished();
         if (splice.isPresent()) {
@@ -48,12 +48,18 @@ public final class InPlaceFileEditor {
         }
     }
 
-    /** Where the caller writes the new bytes first. */
+    /**
+     * Opens the staging file, to which the caller writes the new bytes before it appends them or replaces others with
+     * them.
+     */
     OutputStream stage() throws IOException {
         return new BufferedOutputStream(Files.newOutputStream(staged));
     }
 
-    /** Adds the staged bytes to the end of the file, where they are expected at that position. It commits. */
+    /**
+     * Adds the staged bytes to the end of the file, which is expected to be at the splice's start. It commits the
+     * journal.
+     */
     void append(LockedFile file, AppendTable.Splice splice, long inode) throws IOException {
         FileTrees.sync(staged);
         journal.appends().begin(splice);
@@ -63,7 +69,8 @@ public final class InPlaceFileEditor {
     }
 
     /**
-     * Puts the staged bytes in place of those from the splice's start to another position, and keeps what follows them. It commits.
+     * Replaces the bytes from the splice's start up to {@code end} with the staged bytes, and keeps what follows them.
+     * It commits the journal.
      *
      * @param backUp is run before any byte is cut off
      */
@@ -97,7 +104,10 @@ public final class InPlaceFileEditor {
         end(splice, inode);
     }
 
-    /** Returns how far the file went. */
+    /**
+     * Adds the file's bytes from the given position onward to the staging file, and returns the position at which they
+     * ended.
+     */
     private long stageRest(LockedFile file, long from) throws IOException {
         try (var out = new FileOutputStream(staged.toFile(), true)) {
             long size = from + file.read(from, Math.max(0, file.size() - from)).transferTo(out);
@@ -115,7 +125,8 @@ public final class InPlaceFileEditor {
         try (var file = LockedFile.open(place)) {
             boolean isUntouched = splice.old().size() > 0 && file.holds(splice.start(), splice.old());
             if (!isUntouched) {
-                // If someone has appended since, a line of theirs may begin as the next of ours does.
+                // If another program has appended since the crash, its line may begin like the next staged line. In
+                // that case only whole lines count as written.
                 Agreement written = agreement(file, splice.start());
                 boolean isExact =
                         splice.start() + written.bytes() == file.size() || written.bytes() == Files.size(staged);

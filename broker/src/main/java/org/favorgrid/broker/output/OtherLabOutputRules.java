@@ -17,7 +17,10 @@ import org.favorgrid.store.FileState;
 final class OtherLabOutputRules {
     private OtherLabOutputRules() {}
 
-    /** A link may lead out of the folder only to a path in the command. Otherwise a later job might send a private file out. */
+    /**
+     * Returns whether another lab may make this link. A link may lead out of the folder only to a path that the command
+     * mentions, because a later job might otherwise send a private file out through it.
+     */
     static boolean allowsLink(JobRequest request, TaskRecord task, ManifestEntry link) {
         return OutputRules.staysInside(
                         link.path(), link.target(), request.folder().toString())
@@ -34,7 +37,8 @@ final class OtherLabOutputRules {
             throws IOException {
         String path = output.path();
         boolean isFolder = output.kind() == ManifestEntry.Kind.FOLDER && state.type() == FileState.Type.FOLDER;
-        // What another task of this phase has made there is a clash, and has its own rules.
+        // A file that another task of this phase has made does not count as having existed, since such a clash has its
+        // own rules.
         boolean existed = state.exists()
                 && (context.view().findEvenIfIgnored(path).isPresent()
                         || !context.view().originals().hasChanged(path));

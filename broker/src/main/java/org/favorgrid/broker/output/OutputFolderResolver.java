@@ -22,7 +22,7 @@ final class OutputFolderResolver {
     private final Predicate<String> wasShown;
     private final Map<String, Optional<String>> found = new HashMap<>();
 
-    /** Where the task made a folder and home has a link or a file. */
+    /** The paths at which the task made a folder, while the job folder has a link or a file there. */
     final Set<String> replaced = new HashSet<>();
 
     OutputFolderResolver(Path root, NavigableMap<String, ManifestEntry> outputs, Predicate<String> wasShown) {
@@ -31,7 +31,7 @@ final class OutputFolderResolver {
         this.wasShown = wasShown;
     }
 
-    /** The path that a folder really has, if it is or can be made within the job folder. */
+    /** Returns a folder's real path, if the folder exists or can be made within the job folder. */
     Optional<String> of(String folder) throws IOException {
         if (folder.isEmpty()) {
             return Optional.of("");
@@ -69,7 +69,10 @@ final class OutputFolderResolver {
         return Optional.of(root.relativize(place.toRealPath()).toString());
     }
 
-    /** The task put a folder in place of a link or file, so nothing that lies behind that at home is in the way. */
+    /**
+     * Returns whether the path is below a folder that the task put in place of a link or a file. If so, whatever the
+     * old link leads to is not in the output's way.
+     */
     boolean isUnderNewFolder(String path) {
         for (String folder = JobPaths.parent(path); !folder.isEmpty(); folder = JobPaths.parent(folder)) {
             if (replaced.contains(folder)) {

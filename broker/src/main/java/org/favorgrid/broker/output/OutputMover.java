@@ -46,7 +46,10 @@ final class OutputMover {
         trash = ConfinedFolder.trashOf(journal);
     }
 
-    /** Deletions go first and deepest first, so that a folder is empty when its turn comes. */
+    /**
+     * Carries out one task's moves. Deletions are done first, and the deepest first, so that a folder is empty by the
+     * time it is deleted.
+     */
     void apply(List<OutputPlanner.Move> moves, TaskRecord task, Set<Blob> stillNeeded) throws IOException {
         long attempt = task.result();
         Map<Blob, Integer> uses = new HashMap<>();
@@ -120,7 +123,8 @@ final class OutputMover {
             remove(output.path(), place);
             Files.move(staged, place, StandardCopyOption.ATOMIC_MOVE);
             if (lastUse && output.blob().size() > Limits.INLINE_BLOB_BYTES) {
-                // This must come first, since removing a hard link changes the file's stamp.
+                // The blob is deleted before the file's stamp is recorded, since removing a hard link changes that
+                // stamp.
                 Files.deleteIfExists(
                         journal.folder().blobsOf(attempt).resolve(output.blob().digest()));
             }
@@ -147,7 +151,10 @@ final class OutputMover {
         FileTrees.setModeAndTime(file, mode(move), modified(output));
     }
 
-    /** A hard link costs no copy, and leaves the blob in case this has to be done again after a crash. */
+    /**
+     * Makes the file a hard link to the blob, and returns whether that worked. A hard link needs no copy, and keeps the
+     * blob in case the file has to be placed again after a crash.
+     */
     private static boolean link(Path blob, Path file) {
         try {
             Files.createLink(file, blob);
@@ -161,14 +168,18 @@ final class OutputMover {
         FileState.Type type = FileState.of(place).type();
         if (type == FileState.Type.FOLDER) {
             FileTrees.delete(place.resolve(JobPaths.DISPOSABLE));
-            // It stays if it holds files that the task never saw.
+            // The folder stays if it holds files that the task never saw.
             place.toFile().delete();
         } else if (type != FileState.Type.MISSING) {
             view.originals().moveAway(path, () -> trash.adopt(path, place));
         }
     }
 
-    /** As with {@code >}, a file that is written over keeps its mode. Nobody but the user opens one to the world. */
+    /**
+     * Returns the mode that an output gets. As with {@code >}, a file that the task overwrote without seeing it keeps
+     * its mode, although it may become executable. On a grid, only the user can make a file writable by everyone,
+     * through the umask or the file's earlier mode.
+     */
     private int mode(OutputPlanner.Move move) {
         int returned = move.output().mode();
         int before = move.state().mode();
@@ -177,7 +188,7 @@ final class OutputMover {
                 : returned & ~(request.onGrid() ? request.umask() & 0002 & ~before : 0);
     }
 
-    /** A worker's clock may be ahead. */
+    /** Returns the output's modification time, but no later than now, since a worker's clock may be ahead. */
     private static long modified(ManifestEntry output) {
         return Math.min(output.modified(), TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()));
     }

@@ -38,18 +38,19 @@ final class OutputPlanner {
     /**
      * An output that may be put in the job folder.
      *
-     * @param output with the path that it really has at home
-     * @param same what is there has this content already
-     * @param wasSeen the task had the file, so the mode that it returns is the file's own
-     * @param created nothing was there before this job
+     * @param output the output, with its real path in the job folder
+     * @param same whether the job folder already has this content at that path
+     * @param wasSeen whether the task saw the file, so that the mode which it returns is the file's own
+     * @param created whether nothing was at that path before this job
      */
     record Move(ManifestEntry output, FileState state, boolean same, boolean wasSeen, boolean created) {}
 
     /**
-     * What the planners of one run share.
+     * The values that all planners of one run share.
      *
-     * @param since by a task's number, the time in milliseconds since 1970 after which a change at home is an edit that it did not see
-     * @param redoing a broker that was killed may have placed the outputs already
+     * @param since gives, for a task's number, the time in milliseconds since 1970 after which a change in the job
+     *     folder is an edit that the task did not see
+     * @param redoing whether a broker that was killed may have placed the outputs already
      */
     record Context(
             JobRequest request,
@@ -64,16 +65,19 @@ final class OutputPlanner {
     final List<Move> moves = new ArrayList<>();
     final List<ManifestEntry> appends = new ArrayList<>();
 
-    /** Hidden paths that the task could not see, and nobody named. They are kept aside, and fail nothing. */
+    /**
+     * The outputs at hidden paths that the task could not see and that nobody named. They are kept aside, and do not
+     * fail the task.
+     */
     final List<ManifestEntry> hidden = new ArrayList<>();
 
-    /** The first output that another lab may not leave, with the remedy. */
+    /** The message for the first output that a task in another lab is not allowed to make. */
     private Optional<String> forbidden = Optional.empty();
 
     /** The first reason that fails the task. */
     Optional<String> refusal = Optional.empty();
 
-    /** A path that another task had written, where the job's own rules let the last one win. */
+    /** A path that another task had already written, in a job whose own rules let the last writer win. */
     Optional<String> overwritten = Optional.empty();
 
     private final Context context;
@@ -86,7 +90,9 @@ final class OutputPlanner {
     private final List<String> declared;
     private final boolean listed;
 
-    /** Whether it only finds out which paths the task may write, and reads no content and plans no move. */
+    /**
+     * Whether this planner only finds out which paths the task may write, without reading contents or planning moves.
+     */
     private final boolean permissionsOnly;
 
     private final NavigableMap<String, ManifestEntry> outputs;
@@ -138,7 +144,8 @@ final class OutputPlanner {
         boolean deletion = returned.kind() == ManifestEntry.Kind.DELETED;
         Optional<String> folder = folders.of(JobPaths.parent(returned.path()));
         if (folder.isEmpty()) {
-            // What was in a folder that the task replaced goes with that folder, not through what replaces it.
+            // A deletion below a folder that the task replaced is skipped. That file goes with the old folder, and must
+            // not be reached through whatever replaces the folder.
             return deletion
                     ? Optional.empty()
                     : Optional.of(returned.path()
@@ -175,7 +182,8 @@ final class OutputPlanner {
                 && !isNamed
                 && !seesAll(path)
                 && Files.isDirectory(file)) {
-            // The task made a folder that the user has as a link. What it put there is judged file by file.
+            // The task made a folder where the user has a link to one. The files that it put there are checked one by
+            // one.
             return Optional.empty();
         }
         if (state.type() == FileState.Type.SPECIAL
@@ -252,7 +260,7 @@ final class OutputPlanner {
         return forbidden;
     }
 
-    /** Whether the task was shown whatever is at that path, without its being named. */
+    /** Returns whether the task was shown whatever is at the path, even if the path is not named. */
     private boolean seesAll(String path) {
         return request.mode() == FolderAccess.Mode.WHOLE
                 && !otherLab
@@ -260,7 +268,10 @@ final class OutputPlanner {
                 && !context.view().isIgnored(path);
     }
 
-    /** The folder may be on a server whose clock is ahead, so a change that seems late is compared with a file that is made now. */
+    /**
+     * Returns whether the file has changed since the task could have seen it. The folder may be on a server whose clock
+     * is ahead, so a change that seems late is compared with the time of a file that is made now.
+     */
     private boolean isEdited(Path file, FileState state) throws IOException {
         long since = TimeUnit.MILLISECONDS.toNanos(context.since().applyAsLong(task.number()));
         if (state.changed() < since) {
@@ -276,7 +287,10 @@ final class OutputPlanner {
         }
     }
 
-    /** As bash would find it. The mode of the user's own file does not count if the task saw it, or the job made it. */
+    /**
+     * Returns whether bash could have written the file. Unless the output is an append, the mode of the user's own file
+     * is ignored if the task saw the file or the job wrote it.
+     */
     private boolean isWritable(Path file, FileState state, boolean known, boolean append) throws IOException {
         Path folder = requireNonNull(file.getParent());
         while (!Files.isDirectory(folder)) {
@@ -291,7 +305,10 @@ final class OutputPlanner {
                                         .equals(Files.getOwner(journal.folder().root()))));
     }
 
-    /** A folder at home stays, or goes once it is empty. */
+    /**
+     * Plans an output whose path is a folder in the job folder, and returns why it fails the task, if it does. That
+     * folder stays, or is removed once it is empty.
+     */
     private Optional<String> inspectFolder(
             ManifestEntry output, FileState state, boolean isKnown, Optional<FileTable.Written> written)
             throws IOException {
@@ -312,7 +329,10 @@ final class OutputPlanner {
         return Optional.empty();
     }
 
-    /** Reads the file only if no stamp vouches for it and its bytes could matter. */
+    /**
+     * Returns a description of what is at the path now. The file is read only if its stamp differs from the one in the
+     * journal, and its bytes could matter.
+     */
     private static String content(
             String path, Path file, FileState state, Optional<FileTable.Written> written, ManifestEntry output)
             throws IOException {
@@ -329,7 +349,7 @@ final class OutputPlanner {
                 : state.toEntry(path, file).content();
     }
 
-    /** A named folder stands for what is in it, but not for what is hidden in it. */
+    /** Returns whether the job names the path. Naming a folder also names everything in it, except for hidden paths. */
     private boolean isNamed(String path) {
         for (String at = path; !at.isEmpty(); at = JobPaths.parent(at)) {
             String candidate = at;

@@ -36,7 +36,10 @@ public final class OutputRollback {
         home = new ConfinedFolder(folder, journal.folder());
     }
 
-    /** Lets a resumed job's tasks see where the user has since changed the job's files, or has added to a folder that it made. */
+    /**
+     * Forgets the originals of paths that the user has since changed, and of folders that the job made and the user has
+     * added to. A resumed job's tasks then see those changes.
+     */
     public void forgetOverwritten() throws IOException {
         OriginalFileTable table = journal.originals();
         for (var page = table.pathsBefore(Optional.empty());
@@ -75,7 +78,10 @@ public final class OutputRollback {
         }
     }
 
-    /** Takes back what a task did to the path in an earlier run, if it has run again since, and so was shown the path without that. */
+    /**
+     * Undoes an earlier run's change to the path, if the task that made it has since run again. That task was shown the
+     * path as it was before the change.
+     */
     void undoSuperseded(String path, int phase) throws IOException {
         boolean superseded = journal.files()
                 .written(path)
@@ -130,7 +136,7 @@ public final class OutputRollback {
         }
         if (type == FileState.Type.FOLDER
                 && original.file().filter(FileInfo::isFolder).isEmpty()) {
-            // It stays if other tasks have put files there.
+            // The folder stays if other tasks have put files in it.
             place.toFile().delete();
         } else if (type != FileState.Type.MISSING
                 && type != FileState.Type.FOLDER

@@ -9,15 +9,16 @@ import org.favorgrid.protocol.ManifestEntry;
 /** Decides whether one output may replace what is at its path in the job folder. It does no I/O, and sees only the facts given. */
 final class OutputRules {
     /**
-     * All that bears on one output.
+     * The facts that decide whether one output may be placed.
      *
-     * @param now what is at its path at home, as {@link ManifestEntry#content}
-     * @param known the task saw what was there, or the command or -o names the path
-     * @param edited someone has changed it since the task could have seen it
-     * @param ours it is still as this job last wrote it
-     * @param replaces the line's {@code >} or -o says that the file is to be written anew
-     * @param writer another task of this phase whose result wrote it, or zero for one that a stream has forgotten
-     * @param appender a task of this phase that has appended to it
+     * @param now what is at the output's path in the job folder, as {@link ManifestEntry#content}
+     * @param known whether the task saw what was there, or the command or -o names the path
+     * @param edited whether someone has changed the file since the task could have seen it
+     * @param ours whether the file is still as this job last wrote it
+     * @param replaces whether the line's {@code >} or -o says that the file is to be written anew
+     * @param writer another task of this phase whose result wrote the file, or zero for a task that a stream has
+     *     forgotten
+     * @param appender a task of this phase that has appended to the file
      */
     record Facts(
             int task,
@@ -51,7 +52,8 @@ final class OutputRules {
                     .formatted(facts.appender().getAsInt(), path, facts.task(), APART));
         }
         if (!changes) {
-            // Had they run one after the other, the second script might have added to the file, or left it alone.
+            // Equal contents are not enough. Had the two tasks run one after the other, the second might have added to
+            // the file, or left it alone.
             return facts.writer().isPresent() && facts.output().kind() == ManifestEntry.Kind.FILE && !facts.replaces()
                     ? Optional.of(
                             ("%s both made %s; pass --append %s if they add to it, or --in-place if they share it as a lock;"
@@ -89,8 +91,8 @@ final class OutputRules {
     }
 
     /**
-     * Whether a link stays in the job folder whatever else is there. A ".." after a name could climb out through
-     * another link.
+     * Returns whether a link stays inside the job folder, whatever other links are there. A ".." after a name is
+     * refused, since that name could be a link that leads out.
      */
     static boolean staysInside(String link, String target, String jobFolder) {
         if (target.startsWith("/")) {

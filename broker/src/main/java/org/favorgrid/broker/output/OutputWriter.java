@@ -41,8 +41,8 @@ import org.favorgrid.store.FileUsageCodec;
 import org.favorgrid.store.ManifestCodec;
 
 /**
- * Puts an accepted result's files in the job folder: all of them, or none. Doing it again after a crash at any point
- * comes to the same.
+ * Puts either all or none of an accepted result's files in the job folder. Repeating that after a crash at any point
+ * gives the same outcome.
  */
 public final class OutputWriter implements ResultFolder {
     private final OutputPlanner.Context context;
@@ -171,7 +171,9 @@ public final class OutputWriter implements ResultFolder {
                 : OutputPlanner.forbiddenOutput(context, task, byPath);
     }
 
-    /** A task with a check command runs again, since nobody saw how its check ended. */
+    /**
+     * Returns false for a damaged result, and for a task with a check command, since nobody saw how its check ended.
+     */
     @Override
     public boolean canPlaceAfterCrash(AttemptRecord result) throws IOException {
         return journal.tasks().find(result.id().task()).orElseThrow().check().isEmpty()
@@ -233,7 +235,10 @@ public final class OutputWriter implements ResultFolder {
         return Optional.empty();
     }
 
-    /** The patterns are those of --append, and those of the line's own targets whose names are known only at run time. */
+    /**
+     * Returns whether the line itself appends to the path, through a target whose name is known only at run time. The
+     * task's append patterns also include those of --append, which do not count here.
+     */
     private static boolean isAppendedByLine(TaskRecord task, String path) {
         List<String> declared =
                 task.transfers() instanceof TaskTransfers.Inferred inferred ? inferred.appends() : List.of();

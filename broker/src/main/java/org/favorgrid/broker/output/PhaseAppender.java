@@ -21,8 +21,9 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.LockedFile;
 
 /**
- * Adds what tasks appended to the files in the job folder, once and in task order, when their phase has ended. The journal knows
- * which range of each file came from that phase. A later run rewrites that range, so a task that ran again is not there twice.
+ * Adds what tasks appended to the files in the job folder, once and in task order, when their phase has ended. The
+ * journal knows which range of each file came from that phase. A later run rewrites that range, so the output of a task
+ * that ran again does not appear twice.
  */
 public final class PhaseAppender {
     private final Journal journal;
@@ -102,7 +103,7 @@ public final class PhaseAppender {
                     && created
                     && file.size() == 0
                     && journal.originals().of(path, 0).isEmpty()) {
-                // Nothing but appending had made it.
+                // The file existed only because of the appends that have just been taken out.
                 Files.delete(place);
             }
         }
@@ -111,13 +112,14 @@ public final class PhaseAppender {
                 .wrote(path, new FileTable.Written(0, after.toEntry(path, place).content(), after.stamp(), created));
     }
 
-    /** Returns whether the file has changed. */
+    /** Writes the phase's appends to the open file, and returns whether that changed it. */
     private boolean rewrite(LockedFile file, Path place, String path, int phase) throws IOException {
         Optional<AppendTable.Stretch> ours = table.stretch(path, phase);
         if (ours.isPresent() && !file.holds(ours.get().start(), ours.get().blob())) {
             ours = Optional.empty();
         }
-        // If the user has edited our stretch, it is theirs now, and only what is new is added.
+        // If the user has edited the range that this job appended, that range is left alone, and only new appends are
+        // added.
         var parts = new Parts(ours.isEmpty() && file.size() > 0);
         try (OutputStream out = splicer.stage()) {
             parts.writeTo(out);
@@ -148,14 +150,17 @@ public final class PhaseAppender {
         trash.adopt(path, copy);
     }
 
-    /** If the file was removed, the tasks that appended saw its old mode, although bash would have made a new file. */
+    /**
+     * Returns whether a task of this phase changed a file that was at the path, which the caller has found missing. The
+     * tasks that appended saw that file's old mode, although bash would have made a new file.
+     */
     private boolean wasRemoved(String path, int phase) {
         return journal.originals().of(path, phase).stream()
                 .anyMatch(
                         original -> original.phase() == phase && original.file().isPresent());
     }
 
-    /** Writes the sorted parts, and remembers what they came to. */
+    /** Writes the tasks' appends in their sorted order, and remembers the digest, size and mode of what it wrote. */
     private final class Parts {
         private final boolean onlyNew;
         Blob blob = Blob.EMPTY;

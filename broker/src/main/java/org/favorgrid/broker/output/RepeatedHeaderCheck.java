@@ -24,7 +24,7 @@ final class RepeatedHeaderCheck {
 
     private final Journal journal;
 
-    /** Of the first task that appended to each path in this phase. */
+    /** For each path, the header of the first task that appended to it in this phase. */
     private final Map<String, Header> first = new LruMap<>(1024);
 
     RepeatedHeaderCheck(Journal journal) {
@@ -35,7 +35,10 @@ final class RepeatedHeaderCheck {
         first.clear();
     }
 
-    /** Why the task fails, if it does. The file was empty or absent when the task's phase began. */
+    /**
+     * Returns why the task fails, if its append repeats another task's header. The file must have been empty or absent
+     * when the task's phase began.
+     */
     Optional<String> refusal(TaskRecord task, ManifestEntry append) throws IOException {
         Optional<String> header = headerOf(task.result(), append);
         if (header.isEmpty()) {
@@ -64,7 +67,7 @@ final class RepeatedHeaderCheck {
         return Optional.ofNullable(first.get(path));
     }
 
-    /** The first line, if it has several columns and the next has as many. */
+    /** Returns the first appended line, if it has several columns and the second line has as many. */
     private Optional<String> headerOf(long attempt, ManifestEntry append) throws IOException {
         try (InputStream in = journal.attempts().blobsOf(attempt).open(append.blob())) {
             List<String> lines = new String(in.readNBytes(HEAD_BYTES), ISO_8859_1)

@@ -87,7 +87,10 @@ public final class SqliteResultJournal implements ResultJournal {
                 .toList();
     }
 
-    /** A checkpoint's files are deleted only after whatever replaces it has been committed. */
+    /**
+     * Commits the journal, and then deletes the files of unused checkpoints. They must stay until whatever replaces
+     * them has been committed.
+     */
     @Override
     public void commit() throws IOException {
         List<Long> unused = checkpointsMayBeUnused ? journal.checkpoints().dropUnused() : List.of();

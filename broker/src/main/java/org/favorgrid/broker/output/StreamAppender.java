@@ -18,8 +18,8 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.LockedFile;
 
 /**
- * Adds what a stream's tasks appended to the files in the job folder, as each task finishes. The journal is first told where each
- * part will start, so that the run after a crash can see how much was written.
+ * Adds what a stream's tasks appended to the files in the job folder, as each task finishes. The journal is first told
+ * where each append will start, so that the run after a crash can see how much was written.
  */
 public final class StreamAppender {
     private final Journal journal;
@@ -30,7 +30,10 @@ public final class StreamAppender {
         home = new ConfinedFolder(request.folder(), journal.folder());
     }
 
-    /** Appends all that is due, and commits. The caller must delete those parts and their attempts before it calls again. */
+    /**
+     * Writes all appends that are due, and commits. The caller must delete those appends and their attempts from the
+     * journal before it calls again.
+     */
     public void appendAll() throws IOException {
         for (String path : journal.appends().paths()) {
             Path place = home.prepare(path);
@@ -65,7 +68,7 @@ public final class StreamAppender {
         }
     }
 
-    /** Returns whether the part is in the file, once one that a crash cut short has been given its rest. */
+    /** Writes the rest of an append that a crash interrupted, and returns whether the append is now in the file. */
     private boolean complete(LockedFile file, AppendTable.Due part) throws IOException {
         long start = part.start().orElseThrow();
         long written = Math.min(part.blob().size(), file.size() - start);

@@ -13,7 +13,10 @@ import org.favorgrid.store.FileTrees;
 
 /** Remembers the paths in the job folder that have been written and may not be on disk yet, and flushes them together. */
 final class UnflushedOutputs {
-    /** Beyond so many, one flush of the whole file system is quicker. For a few it would be slower, as it waits for all other writers too. */
+    /**
+     * With more paths than this, one flush of the whole file system is quicker. With fewer it would be slower, since it
+     * also waits for all other writers.
+     */
     private static final int MAX_ONE_BY_ONE = 64;
 
     private final Path folder;
@@ -30,7 +33,7 @@ final class UnflushedOutputs {
         }
     }
 
-    /** Something has been written, and it is not known what. */
+    /** Notes that unknown paths have been written, so that the next flush covers the whole file system. */
     void addUnknown() {
         everything = true;
     }
@@ -49,7 +52,10 @@ final class UnflushedOutputs {
         everything = false;
     }
 
-    /** False if one cannot be flushed by itself, as a file that its owner may not read. */
+    /**
+     * Flushes each path by itself. Returns false if that fails for one, as it does for a file that its owner may not
+     * read.
+     */
     private boolean flushOneByOne() {
         try {
             for (String path : paths) {

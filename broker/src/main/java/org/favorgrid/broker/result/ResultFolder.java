@@ -28,7 +28,7 @@ public interface ResultFolder {
     /** Keeps a failed attempt's files outside the folder, where the user can look at them. */
     void keepAside(AttemptResult failed) throws IOException;
 
-    /** Places those files of a task that has failed for good which the job wants back in any case. */
+    /** Places the files that the job wants back even from a task that has failed for good. */
     void salvage(int task) throws IOException;
 
     /** Returns when all that has been placed is on disk. */

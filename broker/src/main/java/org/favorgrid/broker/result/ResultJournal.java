@@ -18,7 +18,7 @@ public interface ResultJournal {
     /** Stores what an attempt returned. */
     void finish(AttemptResult result);
 
-    /** Marks an attempt as having come to nothing. */
+    /** Records that an attempt has ended without a usable result. */
     void end(AttemptId attempt, AttemptRecord.State state, String cause);
 
     /** Makes a finished attempt's files the checkpoint from which its task goes on. */

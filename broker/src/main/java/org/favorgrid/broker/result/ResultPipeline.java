@@ -35,7 +35,7 @@ import org.favorgrid.protocol.WorkerReport;
  * committed, {@link ResultRecovery} places the files again.
  */
 public final class ResultPipeline {
-    /** The link, and whatever else the process around the pipeline does in a turn. */
+    /** The surroundings of the pipeline: the link, and whatever else the process does in a turn. */
     public interface Shell {
         /** Starts to download a result's blobs, and later calls {@link #fetched} or {@link #fetchFailed}. */
         void fetch(JobId group, WorkerId worker, AttemptResult result);
@@ -52,7 +52,7 @@ public final class ResultPipeline {
             return result;
         }
 
-        /** Returns a message of the core's, with whatever the core could not know added to it. */
+        /** Returns one of the core's messages, after adding whatever the core could not know. */
         default Message complete(Message message) throws IOException {
             return message;
         }
@@ -61,7 +61,10 @@ public final class ResultPipeline {
         default void beforeCommit() {}
     }
 
-    /** How long the way to a worker may stay broken during a fetch. Time in which the broker's own link is down does not count. */
+    /**
+     * How long the connection to a worker may stay broken during a fetch. Time in which the broker's own link is down
+     * does not count.
+     */
     public static final long FETCH_PATIENCE_MILLIS = 10_000;
 
     /** The placing of a result is committed by the next turn, which must therefore come within this time. */
@@ -107,7 +110,7 @@ public final class ResultPipeline {
         fetches.succeeded(result.attempt());
     }
 
-    /** Tells the core that a result is lost, through a fault of its worker or of the way to it. */
+    /** Tells the core that a result is lost, through a fault of its worker or of the connection to that worker. */
     public void fetchFailed(JobId group, WorkerId worker, AttemptId attempt, String cause, long now) {
         fetches.failed(attempt);
         core.parts().get(group.part()).notStored(worker, attempt, "its result could not be fetched: " + cause, now);

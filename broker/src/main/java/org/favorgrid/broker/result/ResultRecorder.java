@@ -143,7 +143,10 @@ public final class ResultRecorder {
         }
     }
 
-    /** A lab may have very many held results, so they are committed and placed a page at a time. */
+    /**
+     * Accepts all results that are held from a lab. There may be very many, so they are committed and placed a page at
+     * a time.
+     */
     private void releaseHeld(int group, LabId lab) throws IOException {
         for (var page = journal.held(group, lab, 0); !page.isEmpty(); page = journal.held(group, lab, lastTask(page))) {
             page.forEach(result -> journal.decide(result.id(), TaskRecord.State.ACCEPTED));
@@ -170,7 +173,7 @@ public final class ResultRecorder {
         }
     }
 
-    /** Returns how the attempt started, if this run saw that. */
+    /** Records the attempt's result, and returns how the attempt started, if this run saw it start. */
     private Optional<BrokerEffect.Started> finish(AttemptResult result) {
         journal.finish(result);
         return Optional.ofNullable(running.remove(result.attempt()));

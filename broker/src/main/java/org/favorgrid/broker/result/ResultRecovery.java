@@ -10,9 +10,10 @@ public final class ResultRecovery {
     private ResultRecovery() {}
 
     /**
-     * Runs before the next broker reads the journal, and commits.
+     * Places the accepted results and commits. It must run before the next broker reads the journal.
      *
-     * @param startsAfresh the user has asked to start over, so a result that cannot be placed is no error
+     * @param startsAfresh whether the user has asked to start over, in which case a result that cannot be placed is not
+     *     an error
      */
     public static void run(ResultJournal journal, ResultFolder folder, boolean startsAfresh) throws IOException {
         for (AttemptRecord result : journal.unplaced()) {

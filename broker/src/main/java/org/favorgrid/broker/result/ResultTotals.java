@@ -95,7 +95,7 @@ public final class ResultTotals {
         failed++;
     }
 
-    /** A task that had succeeded in this lab has failed after all. */
+    /** Counts a task that had succeeded in the given lab as failed after all. */
     void revoked(String lab) {
         succeeded--;
         failed++;

@@ -6,7 +6,7 @@ import org.favorgrid.simulator.stats.MeanEstimate;
 
 /** Draws groups of bars with their confidence intervals, as SVG. */
 public record BarChart(String title, String unit, List<String> series, List<Group> groups) implements Chart {
-    /** One value for each series. */
+    /** A group of bars, with one value for each series. */
     public record Group(String label, List<MeanEstimate> values) {}
 
     private static final int LEFT = 200;

@@ -6,7 +6,7 @@ import java.util.List;
 public interface Chart {
     String title();
 
-    /** Draws from this height down, and returns where it ended. */
+    /** Draws the chart downward from the given y coordinate, and returns the coordinate at which it ends. */
     int draw(Svg svg, int top);
 
     default String svg() {
@@ -15,7 +15,7 @@ public interface Chart {
         return svg.document(title(), height);
     }
 
-    /** Charts one below another. */
+    /** Several charts that are drawn one below another. */
     record Stack(String title, List<Chart> charts) implements Chart {
         @Override
         public int draw(Svg svg, int top) {

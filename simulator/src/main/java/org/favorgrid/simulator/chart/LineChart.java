@@ -9,7 +9,7 @@ public record LineChart(
         implements Chart {
     public record Panel(String label, List<Line> lines) {}
 
-    /** One value for each of the chart's {@code xs}, which rise. */
+    /** A line with one value for each of the chart's {@code xs}, which are in rising order. */
     public record Line(int series, boolean dashed, List<MeanEstimate> values) {}
 
     private static final int COLUMNS = 3;

@@ -8,13 +8,16 @@ import java.util.stream.IntStream;
 /** Writes the SVG shapes that charts are made of. The number of a series decides its colour. */
 public final class Svg {
     static final int WIDTH = 760;
-    // Okabe and Ito's colours, which stay apart for colour-blind readers.
+    // These are Okabe and Ito's colours, which colour-blind readers can tell apart.
     private static final List<String> COLOURS =
             List.of("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#777777");
 
     private final StringBuilder body = new StringBuilder();
 
-    /** A title, a line of explanation and the legend. Returns the height at which the chart itself can begin. */
+    /**
+     * Draws a title, a line of explanation and the legend. Returns the y coordinate at which the chart itself can
+     * begin.
+     */
     int heading(int top, String title, String unit, List<String> series) {
         text(16, top + 26, "font-size=\"16\" font-weight=\"bold\"", title);
         text(16, top + 46, "fill=\"#555\"", unit);

@@ -21,7 +21,7 @@ final class AvailabilityProfile<S extends MachineSpace<S>> {
         steps.add(new Step<>(Long.MIN_VALUE, machine));
     }
 
-    /** Books the job at the earliest time at which it has room for as long as it asks. */
+    /** Reserves space for the job at the earliest time at which it fits for its whole time limit. */
     Booking<S> book(BatchJob job, long now) {
         steps.subList(0, split(now)).clear();
         for (int first = 0; ; first++) {
@@ -49,7 +49,10 @@ final class AvailabilityProfile<S extends MachineSpace<S>> {
         return booking;
     }
 
-    /** What could start now and delay no booking. It counts processors, and so is right only where any will do. */
+    /**
+     * Returns the idle windows in which a job could start now without delaying any booking. It only counts processors,
+     * so it is right only where all processors are interchangeable.
+     */
     List<IdleWindow> holes(long now) {
         int first = split(now);
         var changes = new TreeMap<Long, Integer>();
@@ -78,7 +81,7 @@ final class AvailabilityProfile<S extends MachineSpace<S>> {
         join(first);
     }
 
-    /** The place of the step that begins at this time, which is made if there is none. */
+    /** Returns the index of the step that begins at this time, and makes such a step if there is none. */
     private int split(long time) {
         int found = Collections.binarySearch(
                 steps, new Step<>(time, steps.get(0).free()), (a, b) -> Long.compare(a.from(), b.from()));

@@ -18,7 +18,7 @@ import org.favorgrid.simulator.cluster.trace.BatchJob;
  * MachineSpace}.
  */
 final class BatchScheduler<S extends MachineSpace<S>> {
-    /** Backfilling looks no further down the queue, as in real schedulers. */
+    /** Backfilling considers only this many jobs at the front of the queue, as real schedulers do. */
     static final int DEPTH = 1000;
 
     private final S machine;
@@ -44,12 +44,15 @@ final class BatchScheduler<S extends MachineSpace<S>> {
         return free;
     }
 
-    /** The sizes of the waiting jobs, summed. */
+    /** Returns the total size of the waiting jobs. */
     long wanted() {
         return wanted;
     }
 
-    /** The holes that a user could work out from the running jobs' limits and the local jobs that wait. */
+    /**
+     * Returns the idle windows that a user could work out from the running jobs' time limits and the waiting local
+     * jobs.
+     */
     List<IdleWindow> holes(long now) {
         List<QueuedBatchJob<S>> ahead =
                 waiting.stream().filter(each -> each.index >= 0).limit(DEPTH).toList();
@@ -75,7 +78,7 @@ final class BatchScheduler<S extends MachineSpace<S>> {
         pass(now, false);
     }
 
-    /** The job has ended, or was cancelled. */
+    /** Removes a job that has ended or was cancelled, and starts the jobs that now fit. */
     void remove(QueuedBatchJob<S> queued, long now) {
         if (waiting.remove(queued)) {
             wanted -= queued.job.size();
@@ -107,7 +110,7 @@ final class BatchScheduler<S extends MachineSpace<S>> {
         }
     }
 
-    /** Starts the jobs that end before the head can start, or that leave it room. */
+    /** Starts the jobs that will end before the first waiting job can start, or that leave room for it. */
     private void backfill(BatchJob head, Iterator<QueuedBatchJob<S>> rest, long now) {
         long shadow = now;
         S then = free;
@@ -134,7 +137,10 @@ final class BatchScheduler<S extends MachineSpace<S>> {
         }
     }
 
-    /** Each job is booked as it arrives. When room comes early, each in turn is booked anew, and so never later. */
+    /**
+     * Books each job as it arrives, and starts those that are due. When space is freed early, each job in turn is
+     * booked again, so none moves to a later time.
+     */
     private void followBookings(long now, boolean rebook) {
         Iterator<QueuedBatchJob<S>> queue = waiting.iterator();
         for (int booked = 0; booked < DEPTH && queue.hasNext(); ) {

@@ -11,14 +11,14 @@ import org.favorgrid.simulator.cluster.trace.BatchJob;
 /** Replays a cluster's log twice: alone, and with a bag of tasks that borrows its nodes from a moment drawn from the seed. */
 public final class ClusterExperiment {
     /**
-     * What one bag yields and costs.
+     * The gains and costs of running one bag of tasks.
      *
-     * @param lostPercent time in attempts that were killed, over the time in those that finished
-     * @param unusedPercent time that pilots held with no task on it, likewise
-     * @param utilizationAlone of the machine, while the bag would have run
-     * @param utilization over the same time, with local jobs and finished tasks
-     * @param jobsMoved local jobs that start at another time, earlier or later
-     * @param addedWait seconds, summed over all local jobs
+     * @param lostPercent the time in attempts that were killed, as a percentage of the time in those that finished
+     * @param unusedPercent the time that pilots held without running a task, as a percentage of the same
+     * @param utilizationAlone the machine's utilization without the bag, over the time in which the bag ran
+     * @param utilization its utilization over the same time, counting local jobs and finished tasks
+     * @param jobsMoved the number of local jobs that start at another time, earlier or later
+     * @param addedWait the added wait in seconds, summed over all local jobs
      * @param outlastedLog whether the bag ended after the log's last submission, and so met no competition
      */
     public record Figures(
@@ -32,14 +32,14 @@ public final class ClusterExperiment {
             long addedWait,
             boolean outlastedLog) {}
 
-    // The rest of the log is left for the bag to run in.
+    // The bag arrives within this first share of the log, which leaves the rest for it to run in.
     private static final double ARRIVALS = 0.9;
 
     private final ProcessorPool machine;
     private final QueueDiscipline discipline;
     private final List<BatchJob> jobs;
     private final ReplayResult alone;
-    // The jobs that found the machine empty. Nothing before such a job bears on it, so a run need not go further.
+    // These jobs found the machine empty. Nothing earlier affects such a job, so a replay can begin and end at one.
     private final BitSet fresh = new BitSet();
 
     public ClusterExperiment(int processors, QueueDiscipline discipline, List<BatchJob> jobs) {
@@ -59,7 +59,9 @@ public final class ClusterExperiment {
         return alone;
     }
 
-    /** The limits must {@linkplain PilotLimits#serves serve} such tasks. */
+    /**
+     * Replays the log with a bag of tasks. The limits must {@linkplain PilotLimits#serves allow} tasks of this length.
+     */
     public Figures withBag(PilotStrategy strategy, PilotLimits limits, int tasks, long taskSeconds, long seed) {
         var random = new Well19937c(seed);
         long lastSubmit = jobs.get(jobs.size() - 1).submit();

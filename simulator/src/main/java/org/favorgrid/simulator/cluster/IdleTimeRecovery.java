@@ -6,12 +6,12 @@ import org.favorgrid.cluster.core.PilotStrategy;
 import org.favorgrid.simulator.cluster.trace.BatchJob;
 
 /**
- * Says how much of a cluster's idle time an endless bag of tasks can use, with one pilot for each idle unit of space. Each figure is
- * a share of the whole machine's time up to the log's last submission.
+ * Says how much of a cluster's idle time an endless bag of tasks can use, with one pilot for each idle unit of space.
+ * Each figure is a share of the whole machine's time up to the log's last submission.
  *
- * @param local used by the log's jobs, which the bag never delays
- * @param stranded idle although waiting jobs wanted it
- * @param bag used by tasks that finished
+ * @param local the share used by the log's jobs, which the bag never delays
+ * @param stranded the share that was idle although waiting jobs wanted it
+ * @param bag the share used by tasks that finished
  * @param recovered the part of {@code stranded} that those tasks used
  */
 public record IdleTimeRecovery(double local, double stranded, double bag, double recovered) {

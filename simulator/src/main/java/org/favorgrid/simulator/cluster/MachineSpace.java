@@ -5,14 +5,17 @@ import org.jspecify.annotations.Nullable;
 
 /** An immutable part of a cluster, such as what is free or what one batch job holds. */
 public interface MachineSpace<S extends MachineSpace<S>> {
-    /** In processors, or midplanes. */
+    /** Returns the size in processors, or in midplanes on a torus machine. */
     int size();
 
-    /** The part of this that the job would be given, or null if it does not fit. */
+    /** Returns the part of this space that the job would be given, or null if it does not fit. */
     @Nullable
     S place(BatchJob job);
 
-    /** Some part that would do, chosen without care and so more quickly. */
+    /**
+     * Returns any part in which the job fits, or null if there is none. Unlike {@link #place}, it spends no time on
+     * choosing well.
+     */
     @Nullable
     S any(BatchJob job);
 
@@ -22,6 +25,6 @@ public interface MachineSpace<S extends MachineSpace<S>> {
 
     S minus(S part);
 
-    /** What a job can count on if this is free at one time and the other at another. */
+    /** Returns the space that a job can count on if this space is free at one time and the other at another. */
     S meet(S other);
 }

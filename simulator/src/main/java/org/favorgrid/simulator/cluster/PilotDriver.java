@@ -10,7 +10,10 @@ import org.favorgrid.cluster.core.PilotStrategy;
 
 /** Runs the shipped pilot policy during the replay of a cluster's log, to find processors for a bag of tasks. */
 final class PilotDriver<S extends MachineSpace<S>> {
-    /** What a real pilot allows for starting and leaving. Here it all goes before the first task. */
+    /**
+     * The time that a real pilot allows for starting and leaving. The simulation spends all of it before the first
+     * task.
+     */
     static final long OVERHEAD_SECONDS = 20;
     /** Slurm's time limits are whole minutes. */
     static final long STEP_SECONDS = 60;
@@ -21,11 +24,11 @@ final class PilotDriver<S extends MachineSpace<S>> {
     private final SimBatchQueue<S> queue;
     private final PilotPolicy policy;
     private final SimTaskBag bag;
-    // When the policy is next consulted. That is often never, since it is skipped if nothing has changed.
+    // This is when the policy is next consulted. It is often never, since the policy is skipped while nothing changes.
     private long nextLook;
     private long nextPilotChange = TraceReplay.NEVER;
 
-    /** Begins at the replay's present time. */
+    /** Makes a driver that begins at the replay's present time. */
     PilotDriver(TraceReplay<S> replay, PilotStrategy strategy, PilotLimits limits, SimTaskBag bag) {
         this.replay = replay;
         this.bag = bag;
@@ -92,7 +95,7 @@ final class PilotDriver<S extends MachineSpace<S>> {
         nextLook = Math.min(nextLook, (time / POLL_SECONDS + 1) * POLL_SECONDS);
     }
 
-    /** Tells the bag whose workers are up, and notes when that will next change. */
+    /** Tells the bag which pilots' workers are up, and notes when that will next change. */
     private void updatePilots() {
         Map<String, QueuedBatchJob<?>> up = new LinkedHashMap<>();
         nextPilotChange = TraceReplay.NEVER;

@@ -6,13 +6,13 @@ import org.jspecify.annotations.Nullable;
 /** A batch job that the simulated scheduler has accepted, whether it waits or runs. */
 final class QueuedBatchJob<S> {
     final BatchJob job;
-    /** Its place in the log, or -1 for a pilot. */
+    /** The job's index in the log, or -1 for a pilot. */
     final int index;
 
     long start = -1;
-    /** Counts the starts, to order what ends in one second. */
+    /** The job's position in the order of starts, which orders the jobs that end in the same second. */
     long turn;
-    /** Null while it waits, and again when it has gone. */
+    /** The space that the job holds. It is null while the job waits, and again after it has ended. */
     @Nullable
     S space;
 

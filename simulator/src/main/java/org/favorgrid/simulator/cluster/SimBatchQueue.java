@@ -20,7 +20,8 @@ import org.favorgrid.simulator.cluster.trace.BatchJob;
 final class SimBatchQueue<S extends MachineSpace<S>> implements BatchQueue {
     private final TraceReplay<S> replay;
     private final PilotRequestLimits allowance;
-    // Preemptible pilots never reach the scheduler. They live in what it leaves free, for as long as it does.
+    // Preemptible pilots never reach the scheduler. They run on the space that it leaves free, for as long as that
+    // stays free.
     private final boolean preemptible;
     private final Map<String, QueuedBatchJob<S>> pilots = new LinkedHashMap<>();
     private S idle;
@@ -85,7 +86,7 @@ final class SimBatchQueue<S extends MachineSpace<S>> implements BatchQueue {
         }
     }
 
-    /** Oldest first. */
+    /** Returns the pilots by their ids, oldest first. */
     Map<String, QueuedBatchJob<S>> pilots() {
         return pilots;
     }
@@ -95,7 +96,10 @@ final class SimBatchQueue<S extends MachineSpace<S>> implements BatchQueue {
         return held;
     }
 
-    /** Drops the pilots whose time is up, and those whose place a local job has taken: of several, the youngest. */
+    /**
+     * Drops the pilots whose time is up, and those whose space a local job has taken. If there is a choice, the
+     * youngest are dropped.
+     */
     void settle() {
         idle = replay.scheduler.free();
         for (Iterator<QueuedBatchJob<S>> all = pilots.values().iterator(); all.hasNext(); ) {

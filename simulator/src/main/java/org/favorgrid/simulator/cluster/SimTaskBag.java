@@ -67,7 +67,7 @@ final class SimTaskBag {
         return new WaitingTasks(waiting(), 1, expectedMillis, times.outlastedMillis());
     }
 
-    /** The pilots that have joined, and have work or have none. */
+    /** Returns the pilots that have joined and are working, or those that have joined and are idle. */
     Set<String> pilots(boolean working) {
         return slotsByPilot.entrySet().stream()
                 .filter(each -> (each.getValue().busy > 0) == working)
@@ -75,12 +75,12 @@ final class SimTaskBag {
                 .collect(Collectors.toSet());
     }
 
-    /** Processor-seconds in tasks that finished. */
+    /** Returns the processor-seconds spent in tasks that finished. */
     double useful() {
         return useful;
     }
 
-    /** Processor-seconds in attempts that were preempted or cut off. */
+    /** Returns the processor-seconds spent in attempts that were preempted or cut off. */
     double lost() {
         return lost;
     }
@@ -102,7 +102,7 @@ final class SimTaskBag {
         }
     }
 
-    /** These pilots' workers are up, and no others. The tasks of those that have gone wait again. */
+    /** Sets which pilots' workers are up. The tasks of any other pilot wait again. */
     void setPilots(Map<String, QueuedBatchJob<?>> pilots) {
         if (slotsByPilot.keySet().retainAll(pilots.keySet())) {
             Set<PilotSlots> left = new HashSet<>(slotsByPilot.values());
@@ -112,7 +112,10 @@ final class SimTaskBag {
         pilots.forEach((id, pilot) -> slotsByPilot.computeIfAbsent(id, key -> new PilotSlots(pilot)));
     }
 
-    /** Gives a task to each free slot that has the time for one. Returns whether some pilot is left without any. */
+    /**
+     * Gives a task to each free slot that has enough time left for one. Returns whether any pilot is left without a
+     * task.
+     */
     boolean dispatch() {
         boolean unused = false;
         for (PilotSlots pilotSlots : slotsByPilot.values()) {

@@ -28,7 +28,7 @@ public final class TraceReplay<S extends MachineSpace<S>> {
     private double stranded;
     private double strandedEach;
 
-    /** The jobs are in the order of submission, and each fits the empty machine. */
+    /** Makes a replay. The jobs must be in the order of submission, and each must fit the empty machine. */
     TraceReplay(S machine, QueueDiscipline discipline, List<BatchJob> jobs) {
         size = machine.size();
         this.jobs = jobs;
@@ -54,7 +54,7 @@ public final class TraceReplay<S extends MachineSpace<S>> {
         return now;
     }
 
-    /** When a job next comes or goes. */
+    /** Returns the time at which a job next arrives or ends. */
     long next() {
         return Math.min(
                 arrived < jobs.size() ? jobs.get(arrived).submit() : NEVER,
@@ -85,7 +85,7 @@ public final class TraceReplay<S extends MachineSpace<S>> {
         scheduler.remove(pilot, now);
     }
 
-    /** How many of the log's jobs have come. */
+    /** Returns how many of the log's jobs have arrived. */
     int arrived() {
         return arrived;
     }
@@ -94,22 +94,22 @@ public final class TraceReplay<S extends MachineSpace<S>> {
         return ending.isEmpty();
     }
 
-    /** Of the jobs that have come, once the machine is empty. */
+    /** Returns the start times of the jobs that have arrived. They are complete only once the machine is empty. */
     ReplayResult schedule() {
         return new ReplayResult(jobs.subList(0, arrived), Arrays.copyOf(starts, arrived), size);
     }
 
-    /** Processor-seconds so far in the hands of jobs. */
+    /** Returns the processor-seconds that jobs have held so far. */
     double used() {
         return used;
     }
 
-    /** Processor-seconds so far that were idle although waiting jobs wanted them. */
+    /** Returns the processor-seconds so far that were idle although waiting jobs wanted them. */
     double stranded() {
         return stranded;
     }
 
-    /** The part of {@link #stranded} that would have fallen to a processor which was idle throughout. */
+    /** Returns one processor's share of {@link #stranded}, supposing that it was idle throughout. */
     double strandedEach() {
         return strandedEach;
     }

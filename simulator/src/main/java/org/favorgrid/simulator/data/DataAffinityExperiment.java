@@ -17,17 +17,20 @@ import org.favorgrid.simulator.grid.Workload;
 
 /** Simulates a series of jobs that read the same large files on other labs' workers, under one scheduling policy. */
 public final class DataAffinityExperiment {
-    /** The first two are the shipped broker. XSufferage is told every size, speed and bandwidth. */
+    /**
+     * The policies that are compared. The first two use the shipped broker, and XSufferage is told every size, speed
+     * and bandwidth.
+     */
     public enum Policy {
         WQR,
         STORAGE_AFFINITY,
         XSUFFERAGE
     }
 
-    /** Each task reads one of the files. */
+    /** The settings of one run, in which each task reads one of the files. */
     public record World(int jobs, int tasks, int files, long fileBytes, double bytesPerSecond, long seed) {}
 
-    /** Over the whole series. */
+    /** The totals over the whole series of jobs. */
     public record Figures(double seconds, double gigabytesMoved) {}
 
     record Work(long millis, Blob input) {}

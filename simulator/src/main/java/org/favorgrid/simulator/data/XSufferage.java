@@ -6,9 +6,9 @@ import java.util.List;
 import org.favorgrid.simulator.grid.SimDownlink;
 
 /**
- * The XSufferage heuristic, which is told all sizes and speeds and serves as a baseline. It plans a whole job at once, by repeatedly
- * giving its best lab to the task that would lose most by going to its second-best. Files are sent ahead in the planned order, so
- * the plan is also the outcome.
+ * The XSufferage heuristic, which is told all sizes and speeds and serves as a baseline. It plans a whole job at once.
+ * At each step, the task that would lose most by going to its second-best lab is given its best one. Files are sent
+ * ahead in the planned order, so the plan is also the outcome.
  */
 final class XSufferage {
     private record Option(int worker, long end) {}

@@ -1,4 +1,4 @@
-/** What does sending tasks to their data save, over slow links between labs? */
+/** Measures what is saved by sending tasks to their data, when the links between labs are slow. */
 @NullMarked
 package org.favorgrid.simulator.data;
 

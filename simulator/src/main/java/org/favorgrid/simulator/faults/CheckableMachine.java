@@ -13,10 +13,10 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.simulator.grid.MachineModel;
 
 /**
- * A simulated machine whose results can be checked, since each task prints its own number. Of every three tasks, one leaves no file,
- * one leaves a file that travels in its result message, and one leaves a file that must be fetched.
+ * A simulated machine whose results can be checked, since each task prints its own number. Of every three tasks, one
+ * leaves no file, one leaves a file that travels in its result message, and one leaves a file that must be fetched.
  *
- * @param lies it prints something else, the same each time
+ * @param lies whether it prints a wrong number, which is always the same for a given task
  */
 record CheckableMachine(double speed, boolean lies) implements MachineModel {
     static boolean isRight(AttemptResult result) {

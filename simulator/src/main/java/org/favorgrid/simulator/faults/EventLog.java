@@ -20,10 +20,10 @@ import org.favorgrid.worker.core.SlotAssignment;
 /** Describes what happens in a simulated run, one line for each event. */
 final class EventLog implements GridObserver {
     private static final Pattern JOB = Pattern.compile("JobId\\[.*?user=(\\w+).*?part=(\\d+)]");
-    private static final Pattern SITE = Pattern.compile("Site\\[.*?worker=([\\w-]+)]");
+    private static final Pattern WORKER = Pattern.compile("WorkerId\\[.*?worker=([\\w-]+)]");
     private static final Pattern ATTEMPT = Pattern.compile("AttemptId\\[task=(\\d+), seal=-?\\d+, serial=(\\d+)]");
 
-    /** The fields of a message from here on say nothing about faults. */
+    /** Matches the last fields of a message, which are left out because they say nothing about faults. */
     private static final Pattern BULK = Pattern.compile(", (setting|script|peakMemory|sandboxed=\\w+, room)=.*");
 
     private final VirtualClock time;
@@ -61,7 +61,7 @@ final class EventLog implements GridObserver {
     public void said(SimProcess from, Identity to, Message message) {
         if (withMessages) {
             String text = BULK.matcher(message.toString()).replaceAll(" ...");
-            text = SITE.matcher(JOB.matcher(text).replaceAll("$1/$2")).replaceAll("$1");
+            text = WORKER.matcher(JOB.matcher(text).replaceAll("$1/$2")).replaceAll("$1");
             text = ATTEMPT.matcher(text)
                     .replaceAll(id -> name(Integer.parseInt(id.group(1)), Long.parseLong(id.group(2))));
             tell("    " + from + " > " + to.name() + ": " + text);
@@ -132,7 +132,7 @@ final class EventLog implements GridObserver {
         return name(attempt.task(), attempt.serial());
     }
 
-    /** A serial is the broker's run, and a count within that. */
+    /** Names an attempt. Its serial holds the number of the broker's run, and a count within that run. */
     private static String name(int task, long serial) {
         return "task " + task + " (attempt " + (serial >> 32) + "." + (int) serial + ")";
     }

@@ -5,7 +5,7 @@ public enum Fault {
     BROKER_CRASH,
     PEER_CRASH,
     WORKER_CRASH,
-    /** Ctrl-C, and the same command again. */
+    /** The user presses Ctrl-C, and then runs the same command again. */
     INTERRUPT,
     /** A worker's owner comes back for a while. */
     OWNER,
@@ -14,9 +14,9 @@ public enum Fault {
     REPEATED_MESSAGES,
     /** An old link's messages arrive after a new link has opened. */
     STALE_MESSAGES,
-    /** A link breaks, and the next ones do as they open. */
+    /** A link breaks, and the next ones break as they open. */
     FLAPPING_LINK,
-    /** Between two labs, or between a peer and one of its members. */
+    /** The network fails between two labs, or between a peer and one of its members. */
     PARTITION,
     WALL_CLOCK_JUMP,
     FREEZE,

@@ -11,7 +11,7 @@ import org.favorgrid.simulator.grid.SimGrid;
 public final class FaultExperiment {
     private FaultExperiment() {}
 
-    /** Runs so many seeds on all cores, and calls back after each. */
+    /** Runs the given number of seeds on all cores, and calls {@code progress} after each. */
     public static FaultTotals of(long firstSeed, int seeds, Runnable progress) {
         return LongStream.range(firstSeed, firstSeed + seeds)
                 .parallel()
@@ -23,7 +23,7 @@ public final class FaultExperiment {
                 .reduce(FaultTotals.NOTHING, FaultTotals::plus);
     }
 
-    /** Runs one seed, and tells what happens. */
+    /** Runs one seed, and describes each event in a line of text. */
     public static FaultTotals told(long seed, boolean withMessages, Consumer<String> lines) {
         var grid = new SimGrid(seed);
         var story = new EventLog(grid.time, withMessages, lines);

@@ -23,7 +23,7 @@ final class FaultInjector {
     private static final long MONTH_MILLIS = 30 * 24 * 3_600_000L;
     private static final int SILENCE_MILLIS = (int) Limits.SILENCE_MILLIS;
 
-    /** Crashes are the most likely, since there are many steps to try them at. */
+    /** The faults to draw from. Crashes are listed several times, since there are many steps at which to test them. */
     private static final List<Fault> FAULTS = Stream.concat(
                     Stream.of(Fault.values()),
                     Stream.of(
@@ -40,7 +40,10 @@ final class FaultInjector {
     private static final List<CrashPoint> WORKER_STEPS =
             List.of(CrashPoint.BEFORE_SENDING, CrashPoint.MID_SENDING, CrashPoint.AFTER_SENDING);
 
-    /** How often each has really happened. A crash at a step counts once that step has come. */
+    /**
+     * How often each fault has really happened. A crash that is planned for a step counts only once that step is
+     * reached.
+     */
     final Map<Fault, Long> timesByFault = new EnumMap<>(Fault.class);
 
     final Map<CrashPoint, Long> crashesByStep = new EnumMap<>(CrashPoint.class);
@@ -62,9 +65,9 @@ final class FaultInjector {
         randomGrid.jobs.forEach(job -> job.whenDone(() -> jobsOver++));
     }
 
-    /** Returns once the last fault is mended. */
+    /** Injects the faults, and returns once the last one has ended. */
     void run() {
-        // Some grids get only a few kinds, so that those meet each other.
+        // Some grids get only a few kinds of fault, so that those kinds coincide more often.
         List<Fault> kinds = draw.oneIn(2)
                 ? FAULTS
                 : Stream.generate(() -> draw.oneOf(FAULTS)).limit(3).toList();
@@ -160,7 +163,10 @@ final class FaultInjector {
         });
     }
 
-    /** A killed process's links close. A machine that loses power says nothing, and what it had yet to send may be lost. */
+    /**
+     * Kills the process or cuts its power. A killed process's links close. After a power cut the other side is told
+     * nothing, and messages that were on their way may be lost.
+     */
     private void die(Fault fault, SimProcess process, String when, int millis) {
         boolean powerCut = draw.oneIn(3);
         hit(fault, Optional.of(process), (powerCut ? "loses power " : "is killed ") + when, millis, victim -> {

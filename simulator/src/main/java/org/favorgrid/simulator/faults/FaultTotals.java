@@ -10,9 +10,10 @@ import org.favorgrid.simulator.grid.CrashPoint;
 /**
  * The totals of a fault experiment over one or more seeds.
  *
- * @param tasksGivenUp tasks that failed as the manual says they may: lost ten times, or disputed by two labs with no third
- * @param failures the first few, by seed
- * @param failuresByCheck all of them
+ * @param tasksGivenUp tasks that failed as the manual says they may: lost ten times, or disputed by two labs with no
+ *     third
+ * @param failures the first few failures, in the order of their seeds
+ * @param failuresByCheck the number of all failures, for each invariant
  */
 public record FaultTotals(
         long seeds,

@@ -28,12 +28,18 @@ final class FavorCheck implements GridObserver {
         }
     }
 
-    /** What each attempt has really used and its lender has yet to charge. An order that arrives twice may run twice. */
+    /**
+     * The core-milliseconds that each attempt has really used and its lender has yet to charge. They are summed, since
+     * an instruction that arrives twice may run twice.
+     */
     private final Map<Work, Long> unchargedMillis = new HashMap<>();
 
     private final Set<Work> credited = new HashSet<>();
 
-    /** By key: a cancelled replica's credit may come with a later result's. */
+    /**
+     * The cancelled attempts, by the keys of their favors. A cancelled replica may be credited together with a later
+     * result, so the message that caused its favor may name another attempt.
+     */
     private final Map<String, Work> cancelled = new HashMap<>();
 
     @Override

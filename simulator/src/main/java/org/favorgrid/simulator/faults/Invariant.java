@@ -18,7 +18,7 @@ public enum Invariant {
         this.claim = claim;
     }
 
-    /** Ends the run unless it holds. */
+    /** Ends the run with a violation of this invariant, unless the condition holds. */
     void require(boolean holds, Supplier<String> otherwise) {
         if (!holds) {
             throw new InvariantViolation(this, otherwise.get());

@@ -10,13 +10,19 @@ import org.favorgrid.simulator.grid.VirtualClock;
 
 /** Checks every invariant on a simulated grid, and throws an {@link InvariantViolation} for the first that fails. */
 final class InvariantChecker implements GridObserver {
-    /** Of virtual time: far more than the largest job needs on one slot, with a worker set aside for the longest time. */
+    /**
+     * The virtual time that jobs get to end in. It is far more than the largest job needs on one slot, even with a
+     * worker set aside for the longest time.
+     */
     private static final long ENDING_MILLIS = 4 * 3_600_000L;
 
-    /** By then an attempt that never heard of its job's end has run out. */
+    /** Within this time, even an attempt that never heard of its job's end has finished. */
     private static final long CLEARING_MILLIS = 600_000;
 
-    /** Far more than any sound run takes, so that cores which only answer each other do not hang the simulation. */
+    /**
+     * The most turns in one run. It is far more than any sound run takes, and keeps cores that endlessly answer each
+     * other from hanging the simulation.
+     */
     private static final int MAX_TURNS = 100_000;
 
     private final VirtualClock time;
@@ -24,7 +30,7 @@ final class InvariantChecker implements GridObserver {
     private final StageCheck stages = new StageCheck();
     private int turns;
 
-    /** Each lab has so many units of the counted resource. */
+    /** Starts to check a grid in which each lab has the given number of units of the counted resource. */
     InvariantChecker(SimGrid grid, int units) {
         time = grid.time;
         List.of(this, stages, results, new LeaseCheck(), new ResourceCheck(time, units), new FavorCheck())
@@ -36,7 +42,10 @@ final class InvariantChecker implements GridObserver {
         Invariant.JOBS_END.require(++turns < MAX_TURNS, () -> process + " is busy for ever");
     }
 
-    /** For when the faults have stopped. Returns how many tasks they have made fail. */
+    /**
+     * Waits for the jobs to end after the faults have stopped, and checks them. Returns how many tasks failed because
+     * of the faults.
+     */
     int awaitEnd(List<SimJob> jobs) {
         time.runUntil(() -> jobs.stream().allMatch(SimJob::isOver), ENDING_MILLIS);
         for (SimJob job : jobs) {
@@ -46,7 +55,7 @@ final class InvariantChecker implements GridObserver {
         return jobs.stream().mapToInt(results::conclude).sum();
     }
 
-    /** For when the jobs have ended. */
+    /** Checks that every slot becomes idle after the jobs have ended. */
     void awaitIdle(List<SimLab> labs) {
         time.runFor(CLEARING_MILLIS);
         for (SimLab lab : labs) {

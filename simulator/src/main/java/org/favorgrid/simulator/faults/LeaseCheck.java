@@ -48,7 +48,8 @@ final class LeaseCheck implements GridObserver {
             return;
         }
         if (to.role() == Role.WORKER) {
-            // A job that has ended or is away cannot be told.
+            // A job that has ended or is away cannot be told that its leases are over, so the message to the worker
+            // counts as their end.
             if (message instanceof Message.Away away) {
                 end(away.job(), new WorkerId(to.lab(), to.name()));
             } else if (message instanceof Message.Ended ended) {

@@ -25,32 +25,37 @@ final class RandomGrid {
     private static final List<String> LABS = List.of("alpha", "beta", "gamma");
     private static final List<String> USERS = List.of("ana", "bo", "cy");
 
-    /** The longest tasks of a job: many to a slot's queue, within the time-outs, or beyond them. */
+    /**
+     * The choices for the length of a job's longest task. Tasks are short enough for many to queue at a slot, or
+     * shorter than the time-outs, or longer than them.
+     */
     private static final List<Integer> TASK_MILLIS = List.of(150, 6_000, 6_000, 90_000);
 
     private static final TaskNeeds WIDE = needs(2, Map.of());
 
-    /** It is true at any time, but has the peer look at the wall clock. */
+    /** This requirement is always true, but it makes the peer read the wall clock. */
     private static final TaskNeeds TIMED = TaskNeeds.NONE.and(new TaskNeeds.Requirement("time() == time()", ""));
 
     final List<SimLab> labs = new ArrayList<>();
     final List<SimWorker> workers = new ArrayList<>();
     final List<SimJob> jobs = new ArrayList<>();
 
-    /** The longest tasks of most of its jobs. */
+    /** The longest duration of a task in most of this grid's jobs. */
     final int taskMillis;
 
     private final SeededRandom draw;
     private final int units;
     private final Consumer<String> story;
 
-    /** Most of its tasks need the counted resource. */
+    /** Whether most of this grid's tasks need the counted resource. */
     private final boolean counting;
 
-    /** The last lab makes its results up, so it has no users, and all jobs that may go there are verified. */
+    /**
+     * Whether the last lab makes its results up. If so, it has no users, and all jobs that may go there are verified.
+     */
     private final boolean hasLiar;
 
-    /** Each lab has so many units of the counted resource. */
+    /** Builds a grid in which each lab has the given number of units of the counted resource. */
     RandomGrid(SimGrid grid, SeededRandom draw, int units, Consumer<String> story) {
         this.draw = draw;
         this.units = units;
@@ -120,7 +125,7 @@ final class RandomGrid {
             workload.savingEvery(longest / 3);
             told.add("with checkpoints");
         }
-        // Neither of these can be verified.
+        // Neither a job with checkpoints nor a stream can be verified.
         if (savesCheckpoints || stream.isPresent()) {
             if (hasLiar) {
                 workload.keptAtHome();
@@ -142,7 +147,10 @@ final class RandomGrid {
         jobs.add(lab.submit(workload.needing(parts.toArray(TaskNeeds[]::new))));
     }
 
-    /** Returns a stream of about so many tasks. Its items may come all at once, and its deadline may be too short to meet. */
+    /**
+     * Returns a stream with about the given number of tasks. Its items may come all at once, and its deadline may be
+     * too short to meet.
+     */
     private Workload.StreamShape someStream(int tasks, int longest) {
         int stages = draw.from(1, 3);
         return new Workload.StreamShape(

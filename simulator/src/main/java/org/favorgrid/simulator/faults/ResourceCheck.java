@@ -19,7 +19,7 @@ import org.favorgrid.worker.core.SlotAssignment;
 final class ResourceCheck implements GridObserver {
     static final String RESOURCE = "licence";
 
-    /** To notice the silence, wait for the peer, and let a task save. */
+    /** The time that a worker needs after waking to notice the silence, wait for the peer, and let a task save. */
     private static final long WAKING_MILLIS = Limits.SILENCE_MILLIS + Limits.COUNTED_ALONE_MILLIS + 2_000;
 
     private final VirtualClock time;
@@ -38,7 +38,7 @@ final class ResourceCheck implements GridObserver {
         }
     }
 
-    /** Each lab has so many units. */
+    /** Makes a check for labs that each have {@code capacity} units of the resource. */
     ResourceCheck(VirtualClock time, int capacity) {
         this.time = time;
         this.capacity = capacity;

@@ -30,14 +30,14 @@ final class ResultCheck implements GridObserver {
 
     private final Set<TaskOf> failed = new HashSet<>();
 
-    /** This and the losses are those of the job's present run. */
+    /** The tasks on which two labs disagreed. Like the losses, they cover only the job's present run. */
     private final Set<TaskOf> disputed = new HashSet<>();
 
     private final Map<TaskOf, Integer> losses = new HashMap<>();
 
     @Override
     public void restarted(SimProcess process) {
-        // A stream sets a failed task's item aside, where any other job tries the task again.
+        // A stream sets a failed task's item aside, whereas any other job runs the task again.
         failed.removeIf(
                 task -> task.job().equals(process) && !task.job().workload.isStream());
         Stream.of(disputed, losses.keySet())
@@ -65,7 +65,7 @@ final class ResultCheck implements GridObserver {
             losses.merge(new TaskOf(job, abandoned.attempt().task()), 1, Integer::sum);
         } else if (effect instanceof BrokerEffect.Failed failure
                 && failure.result().exitStatus() == 0) {
-            // Two labs disagree, and no third is there.
+            // A failure with exit status 0 means that two labs disagree, and there is no third to decide.
             disputed.add(new TaskOf(job, failure.result().attempt().task()));
         }
     }
@@ -75,7 +75,7 @@ final class ResultCheck implements GridObserver {
         placed.put(new TaskOf(job, result.attempt().task()), result);
     }
 
-    /** For a job that has ended. Returns how many of its tasks failed that would not have without faults. */
+    /** Checks a job that has ended, and returns how many of its tasks failed only because of faults. */
     int conclude(SimJob job) {
         int givenUp = 0;
         for (int number = 1; number <= job.workload.tasks; number++) {

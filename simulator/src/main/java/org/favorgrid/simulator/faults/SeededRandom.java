@@ -5,7 +5,7 @@ import org.apache.commons.math3.random.RandomGenerator;
 
 /** Draws numbers and choices from a simulated grid's random generator. */
 record SeededRandom(RandomGenerator random) {
-    /** Both bounds are included. */
+    /** Returns a random number between the two bounds, both of which are included. */
     int from(int least, int most) {
         return least + random.nextInt(most - least + 1);
     }

@@ -26,13 +26,13 @@ import org.favorgrid.simulator.grid.Workload;
 /** Simulates labs that lend to and borrow from each other. Its figures come from what ran on the workers, and not from any ledger. */
 public final class FavorsExperiment {
     /**
-     * What happened in the last quarter. Figures that a scenario does not produce are NaN.
+     * The figures for the last quarter of a run. Those that a scenario does not produce are NaN.
      *
-     * @param freeRidersPercent while contributors waited: the slot time that free riders held and they wanted, as a
-     *     share of that plus what contributors borrowed
-     * @param correlation between what contributors gave each other and what they received
-     * @param turnaround of contributors' jobs, in task lengths
-     * @param slotMessages about demands and leases, sent by a peer in a task length
+     * @param freeRidersPercent the slot time that free riders held while contributors waited for it, as a percentage of
+     *     that time plus what contributors borrowed while they waited
+     * @param correlation the correlation between what contributors gave each other and what they received
+     * @param turnaround the mean turnaround of contributors' jobs, in task lengths
+     * @param slotMessages the messages about demands and leases that one peer sends in one task length
      */
     public record Figures(
             double freeRidersPercent,
@@ -53,7 +53,7 @@ public final class FavorsExperiment {
         final int slots;
         final double busyShare;
 
-        /** Its own, so that its bursts are the same under every rule. */
+        /** Each contributor has its own generator, so that its bursts are the same under every rule. */
         final RandomDataGenerator random;
 
         final TimeWeightedCounter gave = new TimeWeightedCounter();
@@ -115,7 +115,7 @@ public final class FavorsExperiment {
             each.lab.announcements = 0;
         }
         long measured = scenario.length() * TASK_MILLIS - measureFrom;
-        // Sampled at a step that no timer of the product shares a factor with.
+        // The sampling step shares no factor with any of the product's timers.
         for (long step = 97; grid.time.now() < measureFrom + measured; grid.time.runFor(step)) {
             sample();
         }
@@ -262,7 +262,10 @@ public final class FavorsExperiment {
         }
     }
 
-    /** Tasks take from half to one and a half task lengths, each the same wherever and however often it runs. */
+    /**
+     * Returns a job whose tasks take from half to one and a half task lengths. A task takes the same time wherever and
+     * however often it runs.
+     */
     private Workload workload(int tasks, int ownSlots, long seed) {
         return Workload.of(tasks, task -> TASK_MILLIS / 2 + new SplittableRandom(seed + task).nextLong(TASK_MILLIS))
                 .replicas(1)

@@ -4,14 +4,14 @@ package org.favorgrid.simulator.favors;
  * The settings of one run of the {@link FavorsExperiment}.
  *
  * @param freeRiders the share of labs that lend nothing and always ask
- * @param demand how many slots a busy lab wants, as a multiple of its own; {@link #UNBOUNDED} for all that there are
- * @param length in task lengths, of which the last quarter is measured
+ * @param demand how many slots a busy lab wants, as a multiple of its own, or {@link #UNBOUNDED} for all that there are
+ * @param length the length of the run in task lengths, of which the last quarter is measured
  */
 public record FavorsScenario(
         int labs, double freeRiders, double demand, int length, Twist twist, Rule rule, Bursts bursts, long seed) {
     public static final double UNBOUNDED = 1e6;
 
-    /** What is tried against the ledger. */
+    /** The ways of cheating or failing against which the ledger is tested. */
     public enum Twist {
         NONE,
         /** Free riders come back as new labs every fifty task lengths. */
@@ -25,17 +25,17 @@ public record FavorsScenario(
     /** How slots are shared. */
     public enum Rule {
         LEDGER,
-        /** The same code, with every account read as empty. */
+        /** Slots are shared by the same code, but every account reads as empty. */
         NO_LEDGER,
         /** No lab lends. */
         ALONE
     }
 
-    /** What a contributor's burst is. */
+    /** The forms that a contributor's burst of demand can take. */
     public enum Bursts {
-        /** It wants slots for ten task lengths, however many it gets. */
+        /** The contributor wants slots for ten task lengths, however many it gets. */
         TIMED,
-        /** A job that takes ten task lengths on its own slots, and less with others'. */
+        /** The contributor runs a job that takes ten task lengths on its own slots, and less with borrowed ones. */
         JOBS
     }
 }

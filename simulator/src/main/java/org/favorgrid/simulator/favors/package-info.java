@@ -1,4 +1,4 @@
-/** Does lending pay, and free riding not? */
+/** Measures whether labs gain by lending, and whether free riders are kept from gaining. */
 @NullMarked
 package org.favorgrid.simulator.favors;
 

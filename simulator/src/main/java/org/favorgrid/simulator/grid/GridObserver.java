@@ -25,7 +25,7 @@ public interface GridObserver {
 
     default void began(SimWorker worker, int slot, SlotAssignment assignment) {}
 
-    /** The attempt's process is gone, after running so long. */
+    /** The attempt's process is gone, after running for the given time. */
     default void ended(SimWorker worker, int slot, SlotAssignment assignment, long millis) {}
 
     /** A broker has committed the effect. Each held result that is released comes as an {@link BrokerEffect.Accept}. */

@@ -9,10 +9,10 @@ import org.favorgrid.protocol.Manifest;
 
 /** Says how long a simulated worker takes for its tasks, and what results it returns. */
 public interface MachineModel {
-    /** How long this much work takes, started now. Work is in milliseconds at speed 1. */
+    /** Returns how long the work takes if it starts now. Work is measured in milliseconds at speed 1. */
     long millisFor(long work, long now);
 
-    /** What it says of an attempt that took this long. */
+    /** Returns the result that the machine reports for an attempt that took the given time. */
     default AttemptResult report(AttemptId attempt, long millis, boolean succeeds) {
         return new AttemptResult(
                 attempt,

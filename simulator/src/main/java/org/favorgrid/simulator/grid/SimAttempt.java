@@ -22,13 +22,13 @@ final class SimAttempt {
     private final long work;
     private final long takes;
 
-    /** When it would have begun to work, had it never been stopped. */
+    /** The time at which the attempt began to work, moved later by the time for which it has been stopped. */
     private long ready;
 
     private int stops;
     private long stoppedAt;
 
-    /** Its inputs are there when it is ready. */
+    /** Makes an attempt that begins to work at the time {@code ready}, when its inputs have arrived. */
     SimAttempt(int slot, SlotAssignment assignment, SimJob job, MachineModel machine, long now, long ready) {
         this.slot = slot;
         this.assignment = assignment;
@@ -43,12 +43,15 @@ final class SimAttempt {
         takes = machine.millisFor(work, ready);
     }
 
-    /** When it ends by itself, or never while it is stopped. */
+    /** Returns when the attempt will end by itself, or {@link Long#MAX_VALUE} while it is stopped. */
     long due() {
         return stops > 0 ? Long.MAX_VALUE : ready + takes;
     }
 
-    /** Its owner and its machine's sleep may each stop it. */
+    /**
+     * Stops or resumes the attempt. Stops are counted, since the machine's owner and the machine's sleep may both stop
+     * it at once.
+     */
     void stop(boolean stopped, long now) {
         if (stopped && stops++ == 0) {
             stoppedAt = now;
@@ -61,7 +64,7 @@ final class SimAttempt {
         return Math.max(0, (stops > 0 ? stoppedAt : now) - ready);
     }
 
-    /** What it leaves if it ends now. A checkpoint is a file whose size is the work done so far. */
+    /** Returns the attempt's result if it ends now. A checkpoint is a file whose size is the work done so far. */
     AttemptResult result(long now) {
         AttemptId attempt = assignment.attempt().id();
         long millis = millis(now);

@@ -50,7 +50,7 @@ final class SimBroker implements ResultPipeline.Shell {
         journal.commit();
     }
 
-    /** Returns when it needs the next turn. */
+    /** Ends a turn, and returns the time at which the broker needs the next one. */
     long endTurn() throws IOException {
         results.endTurn(job.now());
         long streamWake = stream.isPresent() ? stream.get().turn(core) : Long.MAX_VALUE;
@@ -75,7 +75,7 @@ final class SimBroker implements ResultPipeline.Shell {
 
     @Override
     public void performed(BrokerEffect effect, long now) throws IOException {
-        // The journal itself tells of the tasks that are decided.
+        // The journal itself reports the tasks that are decided, so those effects are not reported here.
         if (!(effect instanceof BrokerEffect.Accept
                 || effect instanceof BrokerEffect.GiveUp
                 || effect instanceof BrokerEffect.Send)) {
@@ -88,7 +88,10 @@ final class SimBroker implements ResultPipeline.Shell {
         }
     }
 
-    /** The real cores of the peers and the worker say whether the blobs can be had. */
+    /**
+     * Simulates the download of a result. The real cores of the peers and the worker decide whether its blobs are
+     * available.
+     */
     private void download(
             JobId group, WorkerId worker, AttemptResult result, List<SimLink.End> linksBefore, long waited) {
         List<SimLink.End> links = job.links();

@@ -16,13 +16,13 @@ public final class SimDownlink {
         bytesPerMilli = bytesPerSecond / 1000;
     }
 
-    /** When the blob would be here if it were asked for now. */
+    /** Returns when the blob would arrive if it were requested now. */
     public long arrival(Blob blob, long now) {
         Long known = arrivals.get(blob);
         return known != null ? Math.max(now, known) : Math.max(now, freeAt) + Math.round(blob.size() / bytesPerMilli);
     }
 
-    /** Asks for it, and returns when it will be here. */
+    /** Requests the blob, and returns when it will arrive. */
     public long fetch(Blob blob, long now) {
         long arrival = arrival(blob, now);
         if (arrivals.putIfAbsent(blob, arrival) == null) {

@@ -43,7 +43,7 @@ public final class SimGrid {
         return lab(name, LendingPolicy.OPEN, new MemoryLedger());
     }
 
-    /** A lab that has accepted all others, and that they have accepted. */
+    /** Adds a lab that accepts all other labs, and that they all accept. */
     public SimLab lab(String name, LendingPolicy policy, Ledger ledger) {
         var lab = new SimLab(this, new Identity(new LabId(token()), Role.PEER, name), policy, ledger);
         labs.values().forEach(other -> other.meet(lab));
@@ -52,7 +52,7 @@ public final class SimGrid {
         return lab;
     }
 
-    /** The lab is gone for good, and all others forget it. */
+    /** Removes the lab for good, and makes all others forget it. */
     public void remove(SimLab lab) {
         lab.kill();
         labs.remove(lab.id());

@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A simulated job or stream. It outlasts the crashes of its broker, starts a new {@link SimBroker} after each, and counts what happens. */
 public final class SimJob extends SimMember {
-    /** Told of each attempt that really starts or ends on a worker. */
+    /** Is told of each attempt that really starts or ends on a worker. */
     public interface Watcher {
         void running(SimLab where, int change);
     }
 
-    /** Something that the broker does, and that ends with an exception if the broker dies on the way. */
+    /** A step of the broker's work, which ends with an exception if the broker dies during it. */
     interface Step {
         void run() throws IOException;
     }
@@ -47,7 +47,7 @@ public final class SimJob extends SimMember {
 
     public int attemptsLost;
 
-    /** Results that were accepted for a task that had one. */
+    /** The number of times that a task which was already decided was decided again. */
     public int doubleResults;
 
     /** Attempts that are running now, here and in other labs. */
@@ -55,7 +55,10 @@ public final class SimJob extends SimMember {
 
     public int runningAway;
     public final Map<String, Integer> resultsByLab = new TreeMap<>();
-    /** All the time that its attempts held slots, and the part of it that the broker cancelled as outrun. */
+    /**
+     * The total time for which the job's attempts held slots. The next field is the part spent in attempts that the
+     * broker cancelled because another finished first.
+     */
     public long slotMillis;
 
     public long outrunMillis;
@@ -108,7 +111,7 @@ public final class SimJob extends SimMember {
         journal.transaction.rollBack();
     }
 
-    /** Stops the job as Ctrl-C does, and runs the same command again so much later. */
+    /** Stops the job as Ctrl-C does, and runs the same command again after the given time. */
     public void interrupt(long millis) {
         tellPeer(Message.Ended::new);
         journal.dropRunning();
@@ -152,7 +155,7 @@ public final class SimJob extends SimMember {
         return core().waitingReason();
     }
 
-    /** How many more slots it could use now. */
+    /** Returns how many more slots the job could use now. */
     public int unmet() {
         return isOver()
                 ? 0
@@ -179,7 +182,7 @@ public final class SimJob extends SimMember {
         count(where, -1);
     }
 
-    /** Runs a step as far as the broker lives. */
+    /** Runs a step until it ends or the broker dies. */
     void untilDeath(Step step) {
         try {
             step.run();
@@ -197,7 +200,10 @@ public final class SimJob extends SimMember {
         }
     }
 
-    /** Without room, the broker leaves its results with the workers and ends. It is run again once there is room. */
+    /**
+     * Ends the broker if the job folder is full, which leaves its results with the workers. The broker starts again
+     * once there is room.
+     */
     void requireRoomForResults() throws IOException {
         if (time.now() < folderFullUntil) {
             tell("ends, since it cannot deliver a result");

@@ -61,7 +61,10 @@ final class SimJournal implements ResultJournal {
     private final SimJob job;
     private final Workload workload;
 
-    /** A task that is not here waits, unless the job is a stream, in which case it does not exist. */
+    /**
+     * The tasks by their numbers. A task that is missing here is waiting, unless the job is a stream, in which case it
+     * does not exist.
+     */
     private final Map<Integer, Task> tasks = new HashMap<>();
 
     private final Map<Long, Attempt> attempts = new HashMap<>();

@@ -31,10 +31,13 @@ public final class SimLab extends SimProcess {
 
     public final Ledger ledger;
 
-    /** How other labs' inputs get here. */
+    /** The line over which this lab downloads other labs' inputs. */
     public SimDownlink downlink = new SimDownlink(Double.POSITIVE_INFINITY);
 
-    /** Messages to other labs: those about running tasks, those about slots, and announcements. */
+    /**
+     * The number of messages to other labs about running tasks. The next two fields count messages about slots, and
+     * announcements.
+     */
     public long taskMessages;
 
     public long slotMessages;
@@ -82,7 +85,7 @@ public final class SimLab extends SimProcess {
         return worker;
     }
 
-    /** The worker of a pilot of the cluster "hpc", which lives so long. */
+    /** Starts the worker of a pilot of the cluster "hpc", which lives for the given time. */
     public SimWorker pilot(int id, int slots, long millis) {
         var worker = new SimWorker(this, id + "@hpc", WorkerCapacity.of(slots), List.of(), MachineModel.steady(1));
         worker.startFor(millis);
@@ -111,7 +114,7 @@ public final class SimLab extends SimProcess {
         requestTurn();
     }
 
-    /** The time of day, for expressions. */
+    /** Sets the time of day that requirement expressions see. */
     public void setClock(long epochSeconds) {
         core.setClock(epochSeconds, now());
         requestTurn();
@@ -161,7 +164,7 @@ public final class SimLab extends SimProcess {
         after(0, () -> setClock(wallClock() / 1000));
     }
 
-    /** Stops or restores all traffic between the two, without a word to either. */
+    /** Stops or restores all traffic between the two labs, without closing their link. */
     public void partition(SimLab other, boolean apart) {
         for (var pair : List.of(List.of(this, other), List.of(other, this))) {
             SimLab near = pair.get(0);
@@ -188,7 +191,7 @@ public final class SimLab extends SimProcess {
         requestTurn();
     }
 
-    /** Returns the dialler's end, or nothing if the peer is down. */
+    /** Opens a link to this peer, and returns the caller's end of it, or nothing if the peer is down. */
     Optional<SimLink.End> dial(SimProcess from, long latency) {
         if (!isUp()) {
             return Optional.empty();
@@ -253,7 +256,7 @@ public final class SimLab extends SimProcess {
         return core.nextWake();
     }
 
-    /** Returns whether the peer is still alive. */
+    /** Commits the ledger, and returns whether the peer has survived that. */
     private boolean commit() {
         if (storedLedger.isWriting() && isDiskFull()) {
             tell("ends, since it cannot write its ledger");

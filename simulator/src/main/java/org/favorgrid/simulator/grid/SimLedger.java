@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class SimLedger implements Ledger {
     private record Line(Favor favor, Message cause) {}
 
-    /** What the core is acting on. */
+    /** The message that the core is acting on, which is recorded as the cause of any favor that it enters. */
     @Nullable
     Message hearing;
 
@@ -44,7 +44,10 @@ final class SimLedger implements Ledger {
         pending.add(new Line(favor, requireNonNull(hearing)));
     }
 
-    /** Takes effect at once, since only the ledger beneath knows how much it comes to. */
+    /**
+     * Reverses favors at once, without waiting for the turn's commit, since only the underlying ledger knows their
+     * total.
+     */
     @Override
     public void reverse(LabId lab, String keyPrefix) {
         commit();

@@ -8,13 +8,13 @@ import org.favorgrid.protocol.Message;
 
 /** A simulated link. Messages arrive in order after a delay until it breaks, and each side learns of a break in its own time. */
 public final class SimLink {
-    /** One side. */
+    /** One side of a link. */
     public final class End {
         final SimProcess process;
         private boolean open = true;
         private List<Message> batch = new ArrayList<>();
 
-        /** What becomes of the messages that this side sends. */
+        /** This field and the next three decide what becomes of the messages that this side sends. */
         private boolean silent;
 
         private boolean lost;
@@ -29,24 +29,32 @@ public final class SimLink {
             return equals(near) ? far : near;
         }
 
-        /** What this side sends waits on the way until then, as behind a packet that must be sent again. */
+        /**
+         * Holds up this side's messages for the given time, as if they were behind a packet that must be sent again.
+         */
         public void delay(long millis) {
             heldUntil = Math.max(heldUntil, process.time.now() + millis);
         }
 
-        /** Each message arrives twice, which no real link allows. */
+        /** Makes each message arrive twice for the given time, which no real link does. */
         public void repeat(long millis) {
             repeatsUntil = process.time.now() + millis;
         }
 
-        /** What this side has on its way or still sends never arrives. It hears the other until that gives up. */
+        /**
+         * Loses this side's messages, both those on their way and later ones. This side still hears the other until
+         * that one gives up.
+         */
         public void lose() {
             lost = true;
             closeAfter(2 * Limits.SILENCE_MILLIS);
             other().closeAfter(Limits.SILENCE_MILLIS);
         }
 
-        /** Nothing more goes either way, but what is on its way still arrives. Each side notices after so long. */
+        /**
+         * Stops new messages in both directions, although those on their way still arrive. Each side notices after its
+         * given time.
+         */
         public void sever(long hereMillis, long thereMillis) {
             silent = true;
             other().silent = true;
@@ -54,12 +62,15 @@ public final class SimLink {
             other().closeAfter(thereMillis);
         }
 
-        /** Both sides learn of it only when the heartbeats stop. */
+        /** Severs the link so that both sides notice only when the heartbeats stop. */
         public void fallSilent() {
             sever(Limits.SILENCE_MILLIS, Limits.SILENCE_MILLIS);
         }
 
-        /** This side closes it. The other hears so after all that was sent before, if anything still gets through. */
+        /**
+         * Closes the link from this side. If messages still get through, the other side learns of that after all that
+         * was sent before.
+         */
         public void cut() {
             closeAfter(latency);
             if (!silent && !lost) {
@@ -72,7 +83,7 @@ public final class SimLink {
             return process + " to " + other().process;
         }
 
-        /** All that one turn sends arrives together. */
+        /** Sends a message. All messages of one turn arrive together. */
         void send(Message message) {
             if (!open || silent) {
                 return;
@@ -86,7 +97,7 @@ public final class SimLink {
             }
         }
 
-        /** Whether that blob could be had from the other side now. */
+        /** Returns whether the blob could be fetched from the other side now. */
         boolean fetches(BlobRequest request) {
             End there = other();
             return open

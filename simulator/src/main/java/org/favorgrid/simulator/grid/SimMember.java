@@ -20,7 +20,7 @@ public abstract class SimMember extends SimProcess {
         this.lab = lab;
     }
 
-    /** The link is there, and nothing is sent on it until this returns. */
+    /** Is called when a link has opened. Nothing is sent on the link until this returns. */
     abstract void connected();
 
     abstract void disconnected();
@@ -32,7 +32,7 @@ public abstract class SimMember extends SimProcess {
         return link == null ? List.of() : List.of(link);
     }
 
-    /** The link dies without a word, and stays down for a while. */
+    /** Makes the link fail silently, and keeps the network down for the given time. */
     public final void loseNetwork(long millis) {
         downUntil = time.now() + millis;
         links().forEach(SimLink.End::fallSilent);
@@ -57,7 +57,7 @@ public abstract class SimMember extends SimProcess {
         }
     }
 
-    /** The process ends, and its peer hears so. */
+    /** Ends the process and closes its link, so that its peer learns of the end. */
     final void hangUp() {
         stopped = true;
         links().forEach(SimLink.End::cut);

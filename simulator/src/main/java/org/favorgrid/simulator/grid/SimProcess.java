@@ -21,10 +21,10 @@ public abstract class SimProcess {
     final SimGrid grid;
     final VirtualClock time;
 
-    /** Whether it is dead, so that nothing reaches it and it does nothing. */
+    /** Whether the process is dead, so that nothing reaches it and it does nothing. */
     boolean stopped;
 
-    /** The events that wait for it to wake, or null unless it is paused. */
+    /** The events that wait for the process to wake, or null unless it is paused. */
     private @Nullable List<Runnable> backlog;
 
     private final Queue<Consumer<SimLink.End>> awaitingLinks = new ArrayDeque<>(0);
@@ -44,7 +44,7 @@ public abstract class SimProcess {
 
     public abstract void start();
 
-    /** Ends it at once, as {@code kill -9} does. */
+    /** Ends the process at once, as {@code kill -9} does. */
     public abstract void kill();
 
     public abstract List<SimLink.End> links();
@@ -53,7 +53,7 @@ public abstract class SimProcess {
 
     abstract void closed(SimLink.End end);
 
-    /** Whether it would hand over that blob now. */
+    /** Returns whether the process would serve the blob now. */
     abstract boolean serves(SimLink.End asker, BlobRequest request);
 
     /** Acts on the events since the last turn. Returns when it needs the next turn. */
@@ -63,23 +63,23 @@ public abstract class SimProcess {
         return !stopped && backlog == null;
     }
 
-    /** Kills it, and starts it again once it has been down so long and its disk has room. */
+    /** Kills the process, and starts it again once the given time has passed and its disk has room. */
     public final void crash(long downMillis) {
         kill();
         time.after(Math.max(downMillis, fullUntil - time.now()), this::start);
     }
 
-    /** Plans a crash: when it next reaches the step, the action runs and its turn goes no further. */
+    /** Plans a crash. When the process next reaches the step, the action runs and the turn goes no further. */
     public final void dieAt(CrashPoint step, Runnable death) {
         plannedCrash = new PlannedCrash(step, death);
     }
 
-    /** Does this to its next link, as that opens. */
+    /** Applies the action to the process's next link when that opens. */
     public final void onNextLink(Consumer<SimLink.End> action) {
         awaitingLinks.add(action);
     }
 
-    /** Calls off what was to happen at a step or to a link. */
+    /** Cancels the planned crash, and the actions that wait for new links. */
     public final void cancelPlannedFaults() {
         plannedCrash = null;
         awaitingLinks.clear();
@@ -93,7 +93,10 @@ public abstract class SimProcess {
         wallClockAhead += millis;
     }
 
-    /** A frozen process finds that its monotonic clock has jumped. On a machine that slept, that clock has stood still. */
+    /**
+     * Freezes the process, or puts its machine to sleep. Afterwards a frozen process finds that its monotonic clock has
+     * jumped, whereas on a machine that slept that clock has stood still.
+     */
     public void pause(long millis, boolean asleep) {
         List<Runnable> missed = new ArrayList<>();
         backlog = missed;
@@ -129,7 +132,7 @@ public abstract class SimProcess {
         return time.now() < fullUntil;
     }
 
-    /** Brings it to life. After a restart, its monotonic clock starts from zero. */
+    /** Marks the process as running. After a restart, its monotonic clock starts from zero. */
     final void boot() {
         stopped = false;
         if (life++ > 0) {
@@ -180,7 +183,7 @@ public abstract class SimProcess {
         return true;
     }
 
-    /** Returns whether the process is still alive. */
+    /** Sends a turn's messages as far as any planned crash allows, and returns whether the process is still alive. */
     final <T> boolean sendAll(List<T> outbox, Consumer<T> send) {
         if (outbox.isEmpty()) {
             return true;

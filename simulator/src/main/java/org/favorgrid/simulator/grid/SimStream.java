@@ -23,10 +23,13 @@ import org.favorgrid.replication.StageDeadlines;
  * this class keeps the items in the simulated journal. An item moves on in the transaction that deletes its finished task.
  */
 final class SimStream {
-    /** A real stream reviews its forecast every second, which would make most of a simulation's turns idle ones. */
+    /**
+     * The forecast is reviewed this often. A real stream does so every second, which would make most of a simulation's
+     * turns idle ones.
+     */
     private static final long REVIEW_MILLIS = 10_000;
 
-    /** Items that are so many apart use the same file name, so that the later one has to wait. */
+    /** Items whose numbers are this far apart use the same file name, so that the later one has to wait. */
     private static final int FILE_NAMES = 4;
 
     private final SimJob job;
@@ -37,7 +40,7 @@ final class SimStream {
     private boolean anyTaskEnded;
     private long reviewAt;
 
-    /** Goes on from where the journal's items are. */
+    /** Resumes the stream from the items in the journal. */
     SimStream(SimJob job, SimJournal journal, Workload.StreamShape shape) {
         this.job = job;
         this.journal = journal;

@@ -56,14 +56,14 @@ public final class SimWorker extends SimMember {
         dial();
     }
 
-    /** As a pilot's worker, which knows when it will end. */
+    /** Starts this as a pilot's worker, which knows that it will end after the given time. */
     void startFor(long millis) {
         endsAt = time.now() + millis;
         start();
         time.after(millis, this::kill);
     }
 
-    /** As a pilot's worker whose node is wanted back. */
+    /** Tells the peer and ends, as a pilot's worker does when it is preempted. */
     public void surrender() {
         send(new Message.Surrender());
         time.after(2 * SimGrid.LAN_MILLIS, this::kill);
@@ -75,7 +75,7 @@ public final class SimWorker extends SimMember {
         attempts().forEach(this::end);
     }
 
-    /** Its tasks sleep with its machine, but go on while only the worker is frozen. */
+    /** Pauses the worker. Its tasks stop if the machine sleeps, but keep running if only the worker is frozen. */
     @Override
     public void pause(long millis, boolean asleep) {
         if (asleep) {
@@ -101,7 +101,7 @@ public final class SimWorker extends SimMember {
 
     @Override
     void connected() {
-        // What the core said while there was no link goes nowhere.
+        // Messages that the core sent while there was no link are dropped.
         perform(core.drain(now()));
         core.connected(List.copyOf(cached), now());
     }
@@ -127,7 +127,7 @@ public final class SimWorker extends SimMember {
         return sendAll(perform(core.drain(now())), this::send) ? core.nextWake() : Long.MAX_VALUE;
     }
 
-    /** Returns what is to be sent. */
+    /** Carries out the core's effects, and returns the messages that are to be sent. */
     private List<Message> perform(List<WorkerCore.Effect> effects) {
         List<Message> outbox = new ArrayList<>();
         for (WorkerCore.Effect effect : effects) {
@@ -178,7 +178,7 @@ public final class SimWorker extends SimMember {
         }
     }
 
-    /** Returns when its inputs will be here. Within a lab they take no time. */
+    /** Fetches an attempt's inputs, and returns when they will have arrived. Within a lab they take no time. */
     private long fetch(JobId job, Attempt attempt) {
         long ready = time.now();
         for (Blob blob : attempt.bulk()) {

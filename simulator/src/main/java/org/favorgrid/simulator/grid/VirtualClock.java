@@ -25,7 +25,7 @@ public final class VirtualClock {
         runUntil(() -> false, millis);
     }
 
-    /** Returns whether the condition came true within the time. */
+    /** Runs actions until the condition holds or the time is up, and returns whether the condition came true. */
     public boolean runUntil(BooleanSupplier condition, long maxMillis) {
         long end = now + maxMillis;
         while (!condition.getAsBoolean()) {

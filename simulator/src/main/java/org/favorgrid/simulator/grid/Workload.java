@@ -65,7 +65,7 @@ public final class Workload {
         return of(tasks, task -> millis);
     }
 
-    /** Each task's work, by its number, is in milliseconds at speed 1. */
+    /** Returns a job. The function gives each task's work by its number, in milliseconds at speed 1. */
     public static Workload of(int tasks, IntToLongFunction work) {
         return new Workload(tasks, work);
     }
@@ -87,7 +87,7 @@ public final class Workload {
         return this;
     }
 
-    /** These tasks fail wherever they run. */
+    /** Makes the selected tasks fail wherever they run. */
     public Workload failing(IntPredicate which) {
         failing = which;
         return this;
@@ -109,7 +109,10 @@ public final class Workload {
         return this;
     }
 
-    /** The broker reads so many tasks from its journal at once. A few make a small job behave as a large one does. */
+    /**
+     * Sets how many tasks the broker reads from its journal at once. A small number makes a small job behave like a
+     * large one.
+     */
     public Workload readInPagesOf(int size) {
         page = size;
         return this;

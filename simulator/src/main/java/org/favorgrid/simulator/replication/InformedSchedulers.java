@@ -15,7 +15,7 @@ final class InformedSchedulers {
 
     private final List<SharedMachine> machines;
 
-    /** Smallest first. */
+    /** The sizes of the waiting tasks, smallest first. */
     private final List<Long> waiting;
 
     private final long[] freeAt;
@@ -31,7 +31,7 @@ final class InformedSchedulers {
         expectedFreeAt = new long[machines.size()];
     }
 
-    /** Whenever machines are free, the fastest takes the largest task. */
+    /** Returns the job's duration if, whenever machines are free, the fastest takes the largest task. */
     long largestToFastest() {
         return run(now -> {
             for (int machine : freeBySpeed(now)) {
@@ -42,7 +42,10 @@ final class InformedSchedulers {
         });
     }
 
-    /** Whenever machines are free, the waiting tasks are planned anew, each time the one that would lose most by not getting its best machine. */
+    /**
+     * Returns the job's duration under the Sufferage heuristic. Whenever machines are free, the waiting tasks are
+     * planned anew. Each step plans the task that would lose most by not getting its best machine.
+     */
     long sufferage() {
         return run(now -> {
             double[] speeds = machines.stream()

@@ -14,7 +14,10 @@ import org.favorgrid.simulator.grid.Workload;
 
 /** Simulates one job on a grid of uneven, shared machines, under one scheduling policy. */
 public final class ReplicationExperiment {
-    /** The first five are the shipped broker. The last two are told every task's size and every machine's present speed. */
+    /**
+     * The policies that are compared. The first five use the shipped broker. The last two are told every task's size
+     * and every machine's present speed.
+     */
     public enum Policy {
         WORK_QUEUE,
         WQR_2,
@@ -33,7 +36,7 @@ public final class ReplicationExperiment {
      */
     public record World(long meanSeconds, double heterogeneity, double variation, long seed) {}
 
-    /** Waste is cancelled slot time, as a share of the slot time that gave results. */
+    /** The outcome of one run. Waste is the cancelled slot time, as a percentage of the slot time that gave results. */
     public record Figures(double seconds, double wastePercent) {}
 
     private static final double TOTAL_SPEED = 1000;

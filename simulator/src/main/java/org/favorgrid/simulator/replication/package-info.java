@@ -1,4 +1,4 @@
-/** How close does a broker that knows nothing come to schedulers that are told the truth? */
+/** Compares the broker, which knows no task sizes or machine speeds in advance, with schedulers that are told them. */
 @NullMarked
 package org.favorgrid.simulator.replication;
 

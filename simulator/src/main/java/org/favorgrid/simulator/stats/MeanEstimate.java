@@ -26,7 +26,10 @@ public record MeanEstimate(double mean, double plusMinus) {
                                 / Math.sqrt((double) count));
     }
 
-    /** Seed by seed, so that what the two runs of a seed share cancels out. */
+    /**
+     * Estimates the ratio of a figure to its baseline. The ratio is taken seed by seed, so that what the two runs of a
+     * seed share cancels out.
+     */
     public static <T> MeanEstimate ratio(List<T> runs, List<T> baseline, ToDoubleFunction<T> figure) {
         return of(
                 IntStream.range(0, runs.size()).boxed().toList(),

@@ -16,7 +16,10 @@ final class TorusAllocator {
     private final BoxPlacement placement;
     private final Map<Integer, List<Partition>> byNeed = new HashMap<>();
 
-    /** A fat job takes only fat boxes. One midplane, which is what a pilot takes, is always allowed. */
+    /**
+     * Makes an allocator. With {@code fat}, jobs get only boxes that span two or more midplanes on every axis on which
+     * the machine does. A single midplane, which is what a pilot takes, is always allowed.
+     */
     TorusAllocator(TorusGeometry geometry, BoxPlacement placement, boolean fat) {
         this.geometry = geometry;
         this.placement = placement;
@@ -30,7 +33,7 @@ final class TorusAllocator {
         }
     }
 
-    /** Jobs with the same number fit in the same places. */
+    /** Returns a key for a job's size and wiring. Jobs with the same key fit in the same places. */
     static int need(int size, boolean torus) {
         return 2 * size + (torus ? 1 : 0);
     }

@@ -26,9 +26,9 @@ public final class TorusExperiment {
     }
 
     public enum Shapes {
-        /** Any box of the job's size. */
+        /** A job may get any box of its size. */
         ANY,
-        /** Two or more midplanes on every axis. */
+        /** A job's box spans two or more midplanes on every axis on which the machine does. */
         FAT
     }
 
@@ -43,8 +43,8 @@ public final class TorusExperiment {
     }
 
     /**
-     * Jobs that arrive at random. Sizes run from one midplane to half the machine, and times from 10 minutes to 6 hours,
-     * both evenly in the logarithm. Limits are one to three times the run.
+     * Returns jobs that arrive at random. Sizes run from one midplane to half the machine, and run times from 10
+     * minutes to 6 hours, both with a log-uniform distribution. Time limits are one to three times the run time.
      */
     public static List<BatchJob> madeUp(int count, int midplanes, long seed) {
         var random = new RandomDataGenerator(new Well19937c(seed));
@@ -57,7 +57,10 @@ public final class TorusExperiment {
         return jobs;
     }
 
-    /** So many jobs in a row from a log, each taking the same share of this machine as of its own. */
+    /**
+     * Returns the given number of consecutive jobs from a log, each scaled to take the same share of this machine as of
+     * its own.
+     */
     public static List<BatchJob> excerpt(List<BatchJob> log, int processors, int count, int midplanes, long seed) {
         int first = new Well19937c(seed).nextInt(Math.max(0, log.size() - count) + 1);
         return log.stream()
@@ -80,7 +83,8 @@ public final class TorusExperiment {
                 .mapToDouble(job -> (double) job.run() * boxFor[job.size()])
                 .sum();
         double stretch = work / allocator.geometry.midplanes() / load / span;
-        // Not the stream that drew the jobs, or a job's wiring would follow from its size.
+        // This generator differs from the one that drew the jobs, since a job's wiring would otherwise follow from its
+        // size.
         var random = new Well19937c(~seed);
         List<BatchJob> offered = jobs.stream()
                 .map(job -> new BatchJob(

@@ -27,7 +27,10 @@ public final class TorusGeometry {
             this(bits, size, fat, word(bits, 0), word(bits, 1));
         }
 
-        /** Nearly always settled by the first 128 bits, which are kept at hand for that. */
+        /**
+         * Returns whether the two share a midplane or a link. The first 128 bits nearly always settle that, so they are
+         * kept in fields of their own.
+         */
         boolean meets(Partition other) {
             return (low & other.low) != 0 || (high & other.high) != 0 || bits.intersects(other.bits);
         }
@@ -57,7 +60,7 @@ public final class TorusGeometry {
                 }
             }
         }
-        // Within a size, those that need the fewest links come first.
+        // Among partitions of one size, those that need the fewest links come first.
         Comparator<Partition> order = Comparator.comparingInt(Partition::size)
                 .reversed()
                 .thenComparingInt(each -> each.bits().cardinality());
@@ -69,12 +72,12 @@ public final class TorusGeometry {
         return midplanes;
     }
 
-    /** The largest first. */
+    /** Returns all partitions with the given wiring, largest first. */
     List<Partition> partitions(boolean torus) {
         return torus ? tori : meshes;
     }
 
-    /** The smallest box that has at least so many midplanes. */
+    /** Returns the size of the smallest box that has at least the given number of midplanes. */
     int roundUp(int size, boolean fat) {
         return meshes.stream()
                 .filter(each -> each.size() >= size && (each.fat() || !fat))
@@ -113,7 +116,10 @@ public final class TorusGeometry {
         return new Partition(bits, size, fat);
     }
 
-    /** Joins so many midplanes along one line. A single midplane closes its own rings. */
+    /**
+     * Sets the bits of the links that join {@code length} midplanes along one line. A single midplane needs none, since
+     * it closes its own rings.
+     */
     private void wire(BitSet bits, int[] at, int axis, int length, boolean torus) {
         boolean ring = torus && length > 1 && (wiring == TorusWiring.PLAIN || length == sides[axis]);
         for (int hop = 0; hop < (ring ? sides[axis] : length - 1); hop++, at[axis]++) {

@@ -13,7 +13,7 @@ final class TorusRegion implements MachineSpace<TorusRegion> {
     // The complement is stored, because BitSet can test for an intersection without copying, but not for a subset.
     private final BitSet outside;
     private final int size;
-    // A long queue asks one region the same few questions many times.
+    // The needs that do not fit are remembered, since a long queue asks one region about the same few needs many times.
     private final BitSet refused = new BitSet();
 
     private TorusRegion(TorusAllocator allocator, BitSet outside) {
@@ -27,7 +27,7 @@ final class TorusRegion implements MachineSpace<TorusRegion> {
         return new TorusRegion(allocator, new BitSet());
     }
 
-    /** Numbered as {@link TorusGeometry} says. */
+    /** Returns the region's midplanes and links, numbered as {@link TorusGeometry} describes. */
     BitSet bits() {
         return others(outside);
     }

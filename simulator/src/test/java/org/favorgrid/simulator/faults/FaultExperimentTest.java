@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.simulator.grid.CrashPoint;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,7 +54,10 @@ class FaultExperimentTest {
         FaultExperiment.told(7, true, first::add);
         FaultExperiment.told(7, true, second::add);
 
-        assertThat(first).anyMatch(line -> line.contains("FAULT")).isEqualTo(second);
+        assertThat(first)
+                .anyMatch(line -> line.contains("FAULT"))
+                .noneMatch(line -> line.contains(WorkerId.class.getSimpleName() + "["))
+                .isEqualTo(second);
     }
 
     static Stream<Arguments> plantedBugs() {

@@ -19,7 +19,7 @@ final class BufferedLineInput implements LineInput {
     private final boolean isLive;
     private final BooleanSupplier closed;
 
-    /** Held from before bytes are read until they wait. */
+    /** This lock is held from before a read until its bytes are in the buffer. */
     private final Object reading = new Object();
 
     private byte[] waiting = {};
@@ -27,7 +27,7 @@ final class BufferedLineInput implements LineInput {
     private volatile boolean stopped;
     private volatile boolean reachesEnd;
 
-    /** A live input, such as a terminal, loses what is not read now. A file does not. */
+    /** Wraps a stream. A live input, such as a terminal, loses whatever is not read now, and a file does not. */
     BufferedLineInput(InputStream in, boolean isLive, BooleanSupplier closed) {
         this.in = in;
         this.isLive = isLive;

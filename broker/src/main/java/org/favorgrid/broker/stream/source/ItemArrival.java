@@ -8,12 +8,12 @@ public sealed interface ItemArrival {
     /**
      * A line of input.
      *
-     * @param number among those that are not blank
-     * @param hash of all up to it
+     * @param number the line's position among the lines that are not blank
+     * @param hash the hash of all those lines up to and including this one
      */
     record Line(String text, long number, long hash, long at, String problem) implements ItemArrival {}
 
-    /** A file that nobody writes any more. */
+    /** A file that is no longer being written. */
     record Complete(String path, String stamp, String digest, long at, String problem) implements ItemArrival {}
 
     record Gone(String path) implements ItemArrival {}

@@ -55,18 +55,21 @@ public abstract class ItemSource implements Closeable {
         return ended && waiting.isEmpty();
     }
 
-    /** How many items it knows of that have not been polled. */
+    /** Returns how many items the source knows of that have not been polled. */
     public long backlog() {
         return forgotten ? 0 : waiting.size();
     }
 
-    /** The journal has all lines up to this one. */
+    /** Tells the source that the journal has all lines up to the given one. */
     public void journalled(long line) throws IOException {}
 
-    /** The stream has just been asked to stop, and {@link #stop} may come much later. Any thread may tell it. */
+    /**
+     * Is called, from any thread, as soon as the stream has been asked to stop. The call to {@link #stop} may come much
+     * later.
+     */
     public void stopping() {}
 
-    /** Closes it, and keeps what would be lost otherwise. */
+    /** Closes the source, and saves any input that would otherwise be lost. */
     public void stop() throws IOException {
         close();
     }
@@ -102,7 +105,7 @@ public abstract class ItemSource implements Closeable {
         }));
     }
 
-    /** Queues an arrival, and wakes the broker if the queue was empty. For one thread only. */
+    /** Queues an arrival, and wakes the broker if the queue was empty. Only one thread may call it. */
     final void offer(ItemArrival arrival) throws InterruptedException {
         waiting.put(arrival);
         if (waiting.size() == 1) {
@@ -110,7 +113,7 @@ public abstract class ItemSource implements Closeable {
         }
     }
 
-    /** Whether the file, as it is, has been offered and not polled. */
+    /** Returns whether the file with this stamp has been offered and not yet polled. */
     final boolean isWaiting(String path, String stamp) {
         return waiting.stream()
                 .anyMatch(each -> each instanceof ItemArrival.Complete file

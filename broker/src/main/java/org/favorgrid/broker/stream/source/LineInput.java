@@ -30,29 +30,35 @@ public interface LineInput {
         return new BufferedLineInput(in, true, () -> false);
     }
 
-    /** The first bytes that wait. It returns when those are more than are known already, or when no more will come. */
+    /**
+     * Returns the first waiting bytes without taking them. It blocks until there are more than {@code known}, or until
+     * no more will come.
+     */
     byte[] peek(int known) throws IOException, InterruptedException;
 
-    /** Takes so many of the bytes that were last seen, and adds them to the file. */
+    /** Takes the given number of bytes from the start of those last peeked at, and appends them to the file. */
     void moveTo(Path file, int bytes) throws IOException;
 
-    /** Whether nothing writes to it any more, though bytes may still wait. Any thread may ask. */
+    /** Returns whether the input has no writer any more, although bytes may still be waiting. Any thread may ask. */
     boolean isClosed();
 
     /**
-     * From now on {@link #peek} does not wait, and shows only what would be lost if it were left.
+     * Makes {@link #peek} stop blocking, and show only the bytes that would be lost if they were left unread.
      *
-     * @param isClosed nothing writes to it any more
-     * @return whether what it shows reaches to the input's end
+     * @param isClosed whether the input has no writer any more
+     * @return whether the bytes that it will show reach to the end of the input
      */
     boolean stop(boolean isClosed) throws IOException;
 
-    /** What a later run will know this pipe by, if it is one. */
+    /** Returns the name by which a later run can recognize this input, if it is a pipe. */
     default Optional<String> pipe() {
         return Optional.empty();
     }
 
-    /** Whether it is the pipe that an earlier run knew by that name, and so goes on where that run left it. */
+    /**
+     * Returns whether this is the pipe that an earlier run knew by the given name, and so continues where that run
+     * stopped.
+     */
     default boolean continues(String earlier) {
         return false;
     }

@@ -13,10 +13,15 @@ import org.favorgrid.store.TextFiles;
 
 /** The source of a stream that makes an item of each line of its input, except for blank lines. */
 public final class LineSource extends ItemSource {
-    /** What is taken when the stream stops: more than the largest pipe that a user can make holds. */
+    /**
+     * The most batches that are taken when the stream stops. They hold more than the largest pipe that a user can make.
+     */
     private static final int BATCHES_AT_STOP = 20;
 
-    /** A writer that ends this shortly before the stream stops may have had the same Ctrl-C, in the middle of a line. */
+    /**
+     * A writer that ends within this time before the stream stops may have been interrupted by the same Ctrl-C, in the
+     * middle of a line.
+     */
     private static final int SAME_SIGNAL_MILLIS = 250;
 
     private static final int CLOSING_POLL_MILLIS = 50;
@@ -29,7 +34,10 @@ public final class LineSource extends ItemSource {
     private volatile long closedAt;
     private final AtomicLong askedToStopAt = new AtomicLong(Long.MAX_VALUE);
 
-    /** The marks are those that an unfinished run left in the journal. The spool is empty. */
+    /**
+     * Makes a source whose spool must be empty. The marks are the hashes, by line number, that an unfinished run left
+     * in the journal.
+     */
     public LineSource(LineInput input, LineSpool spool, NavigableMap<Long, Long> marks, Consumer<String> notes)
             throws IOException {
         this.input = input;
@@ -39,7 +47,10 @@ public final class LineSource extends ItemSource {
         closedAt = input.isClosed() ? Long.MIN_VALUE : Long.MAX_VALUE;
     }
 
-    /** The lines in the spool that the journal, whose marks these are, does not have. */
+    /**
+     * Returns the lines in the spool that the journal does not have. The marks are the journal's hashes, by line
+     * number.
+     */
     public static List<ItemArrival.Line> leftIn(LineSpool spool, NavigableMap<Long, Long> marks, Consumer<String> notes)
             throws IOException {
         List<ItemArrival.Line> all = new ArrayList<>();
@@ -119,7 +130,7 @@ public final class LineSource extends ItemSource {
         return "the stream stopped in the middle of a line, which is no item: " + Texts.brief(rest, 100);
     }
 
-    /** Why this can be no item, or nothing. */
+    /** Returns why the line cannot be an item, or an empty string if it can. */
     public static String problem(String text) {
         if (text.length() > LineSpool.MAX_LINE_CHARS) {
             return "the line is longer than the limit of 16,384 characters; put its data in a file, and send that file's name";

@@ -39,10 +39,13 @@ import org.jspecify.annotations.Nullable;
 public final class LineSpool {
     static final int MAX_LINE_CHARS = 16 * 1024;
 
-    /** A line's start waits in the input for its end, unless it is this long. The smallest pipe holds no more. */
+    /**
+     * An incomplete line stays in the input until its end arrives, unless it reaches this length. The smallest pipe
+     * holds no more than this.
+     */
     private static final int LONG_LINE_BYTES = 4096;
 
-    /** What is kept of a line that is far too long. */
+    /** About this many bytes are kept of a line that is far too long, and the rest is dropped. */
     private static final int MAX_LINE_BYTES = 8 * MAX_LINE_CHARS;
 
     private static final Path NOWHERE = Path.of("/dev/null");
@@ -56,7 +59,10 @@ public final class LineSpool {
 
     private final Path folder;
 
-    /** Names the pipe that bytes were last taken from, and their encoding. It outlasts the folder. */
+    /**
+     * This file names the pipe that bytes were last taken from, and their encoding. It remains when the folder is
+     * deleted.
+     */
     private final Path lastPipe;
 
     /** The files that are whole, by the numbers of their last lines. */
@@ -90,10 +96,10 @@ public final class LineSpool {
     }
 
     /**
-     * Takes the next whole lines of the input. Empty at its end.
+     * Takes the next whole lines of the input, or returns nothing at the input's end.
      *
-     * @param unfinished null while the input is read to its end, where a last line needs no line break; otherwise it is told of such a
-     *     line, which is left where it is
+     * @param unfinished null if the input is read to its end, where the last line needs no line break. Otherwise it is
+     *     told of such a line, which is left in the input.
      */
     Optional<List<ItemArrival.Line>> take(LineInput input, @Nullable Consumer<String> unfinished)
             throws IOException, InterruptedException {
@@ -136,7 +142,7 @@ public final class LineSpool {
         files.headMap(line, true).clear();
     }
 
-    /** What is in the folder, in order. */
+    /** Returns the batches that are in the folder, in order. */
     List<Batch> left() throws IOException {
         List<Batch> batches = new ArrayList<>();
         if (Files.isDirectory(folder)) {
@@ -161,7 +167,7 @@ public final class LineSpool {
         }
         if (waiting.length == 0 && !Files.exists(path())) {
             if (!isAtStart || !charset.equals(UTF_8)) {
-                // A named pipe's next writer tells its own encoding.
+                // The encoding is reset, since a named pipe's next writer may use another one.
                 notePipe(input, UTF_8);
             }
             return Optional.empty();
@@ -171,7 +177,7 @@ public final class LineSpool {
         return Optional.of(finish());
     }
 
-    /** How many of the bytes make whole lines. */
+    /** Returns how many of the bytes belong to whole lines. */
     private int wholeLines(byte[] bytes) {
         int width = charset.equals(UTF_8) ? 1 : 2;
         for (int end = bytes.length - bytes.length % width; end > 0; end -= width) {
@@ -190,7 +196,7 @@ public final class LineSpool {
     private void notePipe(LineInput input, Charset encoding) throws IOException {
         Optional<String> pipe = input.pipe();
         if (pipe.isPresent()) {
-            // Renamed into place, so that a kill leaves the old note or the new one.
+            // The note is renamed into place, so that a kill leaves either the old note or the new one.
             Path next = Path.of(lastPipe + ".new");
             try (var out = new FileOutputStream(next.toFile())) {
                 out.write((pipe.get() + " " + encoding.name()).getBytes(UTF_8));
@@ -211,7 +217,10 @@ public final class LineSpool {
         return path();
     }
 
-    /** Here and below through the old streams, which an interrupt does not close. */
+    /**
+     * Appends text to the current file. This method and those below use {@code java.io} streams, because an interrupt
+     * does not close them.
+     */
     private void write(String text) throws IOException {
         try (var out = new FileOutputStream(path().toFile(), true)) {
             out.write(text.getBytes(charset));
@@ -240,7 +249,7 @@ public final class LineSpool {
         long hash = Long.parseUnsignedLong(name[1], 16);
         String[] texts;
         try (Reader reader = TextFiles.open(new FileInputStream(file.toFile()))) {
-            // The input may have had a mark of its own.
+            // The input may have had a byte-order mark of its own.
             texts = StringUtils.stripStart(IOUtils.toString(reader), "\uFEFF").split("[\n\r]", -1);
         }
         MessageDigest digest = Blob.newDigest();

@@ -17,7 +17,7 @@ import org.favorgrid.store.FileTrees;
 final class OpenFileWriters {
     private OpenFileWriters() {}
 
-    /** Those of these real paths that a process has open for writing. */
+    /** Returns those of the given real paths that some process has open for writing. */
     static Set<Path> among(Set<Path> files) {
         Set<Path> written = new HashSet<>();
         for (Path process : files.isEmpty() ? List.<Path>of() : children(Path.of("/proc"))) {
@@ -29,7 +29,10 @@ final class OpenFileWriters {
         return written;
     }
 
-    /** A descriptor is a link to its file, with the mode that it was opened in. */
+    /**
+     * Returns the descriptor's file, if it is among the given ones and is open for writing. In {@code /proc}, a
+     * descriptor is a link to its file, and the link's mode shows how the file was opened.
+     */
     private static Optional<Path> writtenThrough(Path descriptor, Set<Path> files) {
         try {
             Path file = Files.readSymbolicLink(descriptor);

@@ -22,13 +22,15 @@ final class PipeInput implements LineInput {
     private static final int PEEK_BYTES = 64 * 1024;
     private static final int POLL_MILLIS = 100;
 
-    /** Nothing tells when the rest of a line has been added to its start. */
+    /** An incomplete line is checked again this often, since no event reports that its rest has arrived. */
     private static final int PARTIAL_LINE_MILLIS = 10;
 
-    /** The time that a blocked writer gets to find the pipe without a reader. */
+    /** The time that a blocked writer is given to notice that the pipe has no reader. */
     private static final int WRITER_MILLIS = 100;
 
-    /** Twice the capacity that a pipe starts with. */
+    /**
+     * The capacity that marks a named pipe as one that has been read before. It is twice the capacity of a new pipe.
+     */
     private static final int MARKED_BYTES = 128 * 1024;
 
     private static final int O_RDONLY = 0;
@@ -71,8 +73,9 @@ final class PipeInput implements LineInput {
     private boolean stopped;
 
     /**
-     * A named pipe that everyone has closed starts anew under the same inode, and may be given the same lines again. Its capacity starts
-     * anew too, so a larger one marks the pipe that has been held open.
+     * Works out the name by which a later run can recognize the pipe. A named pipe that everyone has closed starts anew
+     * under the same inode, and may be given the same lines again. Its capacity is reset too, so this enlarges it, and
+     * a larger capacity then shows that the pipe has been held open.
      */
     PipeInput(Path input) throws IOException {
         check(Libc.pipe(mirror), "make a pipe");
@@ -112,7 +115,7 @@ final class PipeInput implements LineInput {
         while (true) {
             byte[] waiting;
             synchronized (this) {
-                // Asked first, so that a writer's last bytes are seen.
+                // This is checked before the peek, so that a writer's last bytes are not missed.
                 boolean isOver = stopped || hasNoWriter(pipe, POLLIN, POLL_MILLIS);
                 waiting = new byte[(int) Math.max(0, Libc.tee(pipe, mirror[1], PEEK_BYTES, SPLICE_F_NONBLOCK))];
                 check(waiting.length == 0 ? 0 : Libc.read(mirror[0], waiting, waiting.length), "read standard input");
@@ -141,8 +144,9 @@ final class PipeInput implements LineInput {
     }
 
     /**
-     * Taking what is in a full pipe would let its writer fill it again, and that would be lost. So the pipe is first left without a
-     * reader for a moment, which ends the writer as this process's exit would. A writing end of our own keeps its bytes meanwhile.
+     * Ends the pipe's writer, and keeps the bytes that are in the pipe. Draining a full pipe would let its writer fill
+     * it again, and those bytes would be lost. So the pipe is first left without a reader for a moment, which ends the
+     * writer as this process's exit would. Meanwhile this process holds a writing end open, which keeps the bytes.
      */
     @Override
     public synchronized boolean stop(boolean isClosed) throws IOException {
@@ -157,7 +161,7 @@ final class PipeInput implements LineInput {
         return isClosed;
     }
 
-    /** For the few file systems that cannot splice. */
+    /** Moves bytes by reading and writing them, for the few file systems that do not support splice(2). */
     private long copy(Path file, int bytes) throws IOException {
         byte[] buffer = new byte[bytes];
         int read = (int) check(Libc.read(pipe, buffer, bytes), "read standard input");
@@ -167,7 +171,10 @@ final class PipeInput implements LineInput {
         return read;
     }
 
-    /** Whether the descriptor has no writer. It first waits at most so long for that, or for the event. */
+    /**
+     * Returns whether the descriptor has no writer. It first waits up to the given time for that, or for the given
+     * event.
+     */
     private static boolean hasNoWriter(int descriptor, short event, int millis) {
         try (var polled = new Memory(8)) {
             polled.setInt(0, descriptor);

@@ -14,24 +14,27 @@ public final class RepeatedLineFilter {
 
     private final NavigableMap<Long, Long> marks;
 
-    /** Lines since the last mark, which the next will show to be new or not. */
+    /** The lines since the last mark. The next mark will show whether they are new. */
     private final List<ItemArrival.Line> inDoubt = new ArrayList<>();
 
     private long skipped;
     private boolean over;
 
-    /** The hashes of that input up to some of its lines, by their numbers. */
+    /**
+     * Makes a filter from the marks, which map some line numbers of the earlier input to the hash of all lines up to
+     * there.
+     */
     RepeatedLineFilter(NavigableMap<Long, Long> marks) {
         this.marks = marks;
         over = marks.isEmpty();
     }
 
-    /** Whether the hash up to this line is to be kept, once later ones have been taken. */
+    /** Returns whether the hash up to this line is still to be kept after later lines have been taken. */
     public static boolean isMarked(long line) {
         return line <= FIRST_MARKED || line % MARKED_EVERY == 0;
     }
 
-    /** The lines that are now known to be new. */
+    /** Takes the next line, and returns the lines that are now known to be new. */
     List<ItemArrival.Line> take(ItemArrival.Line line) {
         if (over) {
             return List.of(line);
@@ -45,7 +48,7 @@ public final class RepeatedLineFilter {
         return hash != null && (hash != line.hash() || line.number() == marks.lastKey()) ? end() : List.of();
     }
 
-    /** Nothing more is skipped. */
+    /** Stops skipping, and returns the lines that were still in doubt. */
     List<ItemArrival.Line> end() {
         over = true;
         List<ItemArrival.Line> rest = List.copyOf(inDoubt);

@@ -16,7 +16,7 @@ final class SettlingFiles {
     /** A file that is settling. If its state is missing, the file has gone. */
     record Candidate(String path, FileState state, long since, long due) {}
 
-    /** Further files are left to a later look. */
+    /** The most files that are queued. Any others are left for a later scan. */
     private static final int MAX_COUNT = 100_000;
 
     private final long settleMillis;
@@ -52,7 +52,7 @@ final class SettlingFiles {
         }
     }
 
-    /** Removes a file, unless it has changed again. */
+    /** Removes a file from the queue, unless it has changed again. */
     synchronized void remove(Candidate candidate) {
         if (byPath.remove(candidate.path(), candidate)) {
             byDueTime.remove(candidate);
@@ -84,7 +84,7 @@ final class SettlingFiles {
         }
     }
 
-    /** A look at all files begins, which will meet again those that were left out. */
+    /** Resets the count of files that were left out, because a full scan is beginning and will find them again. */
     synchronized void lookingAgain() {
         leftOut = 0;
     }

@@ -37,10 +37,13 @@ import org.favorgrid.store.FileTrees;
  * events, and scans all files now and then.
  */
 final class WatchScanner {
-    /** Other machines' writes to a shared folder cause no event here. */
+    /**
+     * All files are scanned at intervals of at least this length, because other machines' writes to a shared folder
+     * cause no event here.
+     */
     private static final long RESCAN_MILLIS = 5000;
 
-    /** The pause between two looks at all files is at least this many times what one takes. */
+    /** The interval between two full scans is at least this many times the duration of one. */
     private static final int RESCAN_SHARE = 50;
 
     private final WatchPattern watch;
@@ -87,7 +90,8 @@ final class WatchScanner {
         long now = EventLoop.now();
         candidates.lookingAgain();
         scan("", now);
-        // A share that is not there for the moment has not lost its files.
+        // If the root is missing, as with a shared folder that is briefly unavailable, its files are not reported as
+        // gone.
         if (watch.look(watch.root()).exists()) {
             for (List<String> page = table.seenAfter("");
                     !page.isEmpty();
@@ -101,7 +105,7 @@ final class WatchScanner {
         }
     }
 
-    /** Returns false if events were lost. */
+    /** Handles one folder's events, and returns false if some were lost. */
     private boolean follow(WatchKey key) throws IOException {
         String folder = folders.getOrDefault(key, "");
         Set<String> changed = new LinkedHashSet<>();
@@ -125,7 +129,7 @@ final class WatchScanner {
     private void scan(String folder, long now) throws IOException {
         Path real = FileNames.resolve(watch.folder, folder);
         try {
-            // Before the listing, so that no file falls between the two.
+            // The folder is registered before it is listed, so that a file made in between is not missed.
             if (events.isPresent()) {
                 folders.put(real.register(events.get(), ENTRY_CREATE, ENTRY_MODIFY, ENTRY_DELETE), folder);
             }

@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class WatchedFileSource extends ItemSource {
     private static final int BATCH = 1024;
 
-    /** Closing a file causes no event, so one that is open is looked at again this often. */
+    /** Closing a file causes no event, so an open file is checked again this often. */
     private static final long OPEN_MILLIS = 250;
 
-    /** The pause between two looks at all processes is at least this many times what one takes. */
+    /** The interval between two scans of all processes is at least this many times the duration of one. */
     private static final int PROCESSES_SHARE = 10;
 
     private final WatchPattern watch;
@@ -42,7 +42,7 @@ public final class WatchedFileSource extends ItemSource {
     private final Consumer<String> notes;
     private final SettlingFiles candidates;
 
-    /** With {@code once}, it ends after the files that are there now. */
+    /** Makes a source for the watched files. With {@code once}, it ends after the files that are there now. */
     public WatchedFileSource(
             WatchPattern watch,
             boolean once,
@@ -101,7 +101,7 @@ public final class WatchedFileSource extends ItemSource {
                     take(each, file);
                 }
             }
-            // Files that trickle in share the next look.
+            // The pause lets files that arrive one by one share the next scan of all processes.
             Thread.sleep(
                     due.size() == BATCH ? 0 : Math.max(0, Math.min(watch.settleMillis, nextLook - EventLoop.now())));
         }
@@ -126,7 +126,9 @@ public final class WatchedFileSource extends ItemSource {
         }
     }
 
-    /** If it has changed, it has to settle again. */
+    /**
+     * Returns whether the file is still as it was when it was queued. If it has changed, it is queued to settle again.
+     */
     private boolean isUnchanged(SettlingFiles.Candidate candidate) throws IOException {
         FileState state = watch.look(candidate.path());
         if (!state.equals(candidate.state())) {

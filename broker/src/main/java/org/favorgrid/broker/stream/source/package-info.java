@@ -1,4 +1,4 @@
-/** Where a stream's items come from: watched files, or lines. */
+/** The sources of a stream's items, which are watched files or lines of input. */
 @NullMarked
 package org.favorgrid.broker.stream.source;
 

@@ -16,7 +16,7 @@ import org.favorgrid.base.FavorException;
  * @param guessed the jobs that state no time limit
  */
 public record ClusterTrace(List<BatchJob> jobs, OptionalInt processors, int unusable, int guessed) {
-    /** A job that states no limit is given so many times its run time. */
+    /** A job that states no time limit is given this many times its run time. */
     public static final int GUESS = 2;
 
     public static final String EXPORT = "sacct -aXP -S 2025-01-01 -o JobID,Submit,Eligible,Elapsed,Timelimit,NCPUS";

@@ -47,7 +47,8 @@ final class SacctReader {
             throw trace.problem(
                     "the columns have no | between them. Export the log with -P: `" + ClusterTrace.EXPORT + "`.");
         }
-        // sacct never quotes, so a job's name may begin with a quotation mark. A spreadsheet does.
+        // A spreadsheet quotes fields, but sacct never does, so in sacct's own output a job's name may begin with a
+        // quotation mark.
         format = CSVFormat.DEFAULT
                 .builder()
                 .setDelimiter(delimiter.group())
@@ -83,7 +84,8 @@ final class SacctReader {
                     double submitted = time(submit, row);
                     double began = start == null ? 0 : time(start, row);
                     trace.add(
-                            // A job that was held, or waited for another, joined the queue only then.
+                            // A job that was held, or that waited for another, joined the queue only when it became
+                            // eligible.
                             eligible == null ? submitted : Math.max(submitted, time(eligible, row)),
                             start == null ? seconds(spent, row, 1) : began < 0 ? -1 : time(spent, row) - began,
                             limit == null ? -1 : seconds(limit, row, 60),
@@ -96,7 +98,10 @@ final class SacctReader {
         }
     }
 
-    /** Not an empty row, a job's step, or the header again where two exports were joined. */
+    /**
+     * Returns whether the row is a job, and not an empty row, a job's step, or a header that is repeated where two
+     * exports were joined.
+     */
     private boolean isJob(CSVRecord row, Column id) {
         if (row.stream().allMatch(String::isBlank)) {
             return false;

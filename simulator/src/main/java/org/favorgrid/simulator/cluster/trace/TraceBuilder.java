@@ -33,7 +33,7 @@ final class TraceBuilder {
         processors = OptionalInt.of(count);
     }
 
-    /** What is unknown is negative. */
+    /** Adds a job. A negative value means that the log does not give it. */
     void add(double submit, double run, double limit, double size) {
         if (Math.max(submit, Math.max(run, limit)) > MAX_SECONDS || size > MAX_PROCESSORS) {
             throw problem("a time is over the limit of 10,000,000,000 s, or a job over that of 100,000,000 processors."
