@@ -262,7 +262,7 @@ class LabIT {
         alpha.worker("w1", 1);
 
         Running run = alpha.operator.run("""
-eval '__favor_report "$__favor_nonce 0 none "' 9>&2; sleep 1; echo still running
+(eval '__favor_report "$__favor_nonce 0 none "' 9>&2); sleep 1; echo still running
 echo > /proc/1/fd/0 || cat /proc/1/environ || echo the launcher is out of reach
 n=$(printf 'x%.0s' {1..200}); for i in {1..25}; do mkdir $n; cd $n; done
 echo last

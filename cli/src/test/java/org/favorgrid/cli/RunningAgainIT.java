@@ -48,6 +48,18 @@ class RunningAgainIT {
     }
 
     @Test
+    void aJobResumesAfterTheUserHasAddedToAFolderThatItMade() throws IOException {
+        user.run(task("a", "echo A > out/a") + task("b", "[ -e out/mine ] && echo B > out/b"))
+                .exits(1);
+        ran();
+        user.write("out/mine", "");
+
+        user.again().succeeds();
+
+        assertThat(user.read("out/a") + user.read("out/b")).isEqualTo("A\nB\n");
+    }
+
+    @Test
     void aPartlyFailedJobResumesAndPrintsEverything() throws IOException {
         user.run(task("a", "echo A") + task("b", "false") + task("c", "echo C")).exits(1);
         ran();

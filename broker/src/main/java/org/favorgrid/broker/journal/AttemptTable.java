@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptOutcome;
@@ -185,11 +186,28 @@ public final class AttemptTable {
      * @param inFolder its files are in the job folder, so that only its streams and appends are stored
      */
     public boolean isIntact(AttemptRecord attempt, boolean inFolder) throws IOException {
+        return isIntact(attempt, entry -> !inFolder || entry.kind() == ManifestEntry.Kind.APPENDED);
+    }
+
+    /**
+     * Whether what is still stored of a result is what it was, when a crash may have cut its placing short. A large file
+     * leaves the store as it is placed, so its absence is no damage.
+     */
+    public boolean isRestIntact(AttemptRecord attempt) throws IOException {
+        Path blobs = directory.blobsOf(attempt.id().serial());
+        return isIntact(
+                attempt,
+                entry -> entry.kind() != ManifestEntry.Kind.FILE
+                        || entry.blob().size() <= Limits.INLINE_BLOB_BYTES
+                        || Files.exists(blobs.resolve(entry.blob().digest())));
+    }
+
+    private boolean isIntact(AttemptRecord attempt, Predicate<ManifestEntry> isStored) throws IOException {
         Blobs.Source stored = blobsOf(attempt.id().serial());
         try {
             Set<Blob> blobs = new HashSet<>(List.of(attempt.stdout(), attempt.stderr()));
             ManifestCodec.expand(attempt.outputs(), stored).values().stream()
-                    .filter(entry -> !inFolder || entry.kind() == ManifestEntry.Kind.APPENDED)
+                    .filter(isStored)
                     .forEach(entry -> blobs.add(entry.blob()));
             for (Blob blob : blobs) {
                 Blobs.copy(stored, blob, OutputStream.nullOutputStream());

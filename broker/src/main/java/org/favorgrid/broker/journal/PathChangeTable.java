@@ -39,6 +39,10 @@ public final class PathChangeTable {
                 effect.shared());
     }
 
+    public void remove(String path) {
+        database.update("DELETE FROM effect WHERE path = ?", path);
+    }
+
     /** A change to the path by a task before this one, in its phase. */
     public Optional<PathEffect> before(TaskRecord task, String path) {
         return database.find(SELECT + "path = ? LIMIT 1", PathChangeTable::read, task.phase(), task.number(), path);

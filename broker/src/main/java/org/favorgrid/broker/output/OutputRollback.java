@@ -49,6 +49,10 @@ public final class OutputRollback {
                 Optional<OriginalFileTable.Original> first = table.beforeFirstChange(path, 0);
                 if (first.isPresent() && !isStillTheJobs(first.get())) {
                     table.remove(path, 0);
+                    if (Files.isDirectory(FileNames.resolve(folder, path), NOFOLLOW_LINKS)) {
+                        // Tasks now see the folder, so looking at it is no dependency on the task that made it.
+                        journal.effects().remove(path);
+                    }
                 }
             }
         }

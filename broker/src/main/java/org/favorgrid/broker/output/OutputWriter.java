@@ -177,7 +177,7 @@ public final class OutputWriter implements ResultFolder {
     @Override
     public boolean canPlaceAfterCrash(AttemptRecord result) throws IOException {
         return journal.tasks().find(result.id().task()).orElseThrow().check().isEmpty()
-                && journal.attempts().isIntact(result, false);
+                && journal.attempts().isRestIntact(result);
     }
 
     @Override
@@ -224,8 +224,7 @@ public final class OutputWriter implements ResultFolder {
     /** Returns why an append repeats a header, if one does. An append made by {@code >>} on the line cannot, so it is not checked. */
     private Optional<String> whyNotAppended(TaskRecord task, List<ManifestEntry> appends) throws IOException {
         for (ManifestEntry append : keepsOriginals ? appends : List.<ManifestEntry>of()) {
-            boolean mayRepeat = !task.paths().appends().contains(append.path())
-                    && !isAppendedByLine(task, append.path())
+            boolean mayRepeat = !isAppendedByLine(task, append.path())
                     && view.find(append.path()).filter(file -> file.size() > 0).isEmpty();
             Optional<String> refusal = mayRepeat ? repeatedHeader.refusal(task, append) : Optional.empty();
             if (refusal.isPresent()) {
@@ -236,14 +235,15 @@ public final class OutputWriter implements ResultFolder {
     }
 
     /**
-     * Returns whether the line itself appends to the path, through a target whose name is known only at run time. The
-     * task's append patterns also include those of --append, which do not count here.
+     * Returns whether the line itself appends to the path. The task's appends also include those of --append, which do not
+     * count here.
      */
     private static boolean isAppendedByLine(TaskRecord task, String path) {
         List<String> declared =
                 task.transfers() instanceof TaskTransfers.Inferred inferred ? inferred.appends() : List.of();
-        return task.paths().appendPatterns().stream()
-                .anyMatch(pattern -> !declared.contains(pattern) && Glob.covers(pattern, path));
+        return (task.paths().appends().contains(path) && !declared.contains(path))
+                || task.paths().appendPatterns().stream()
+                        .anyMatch(pattern -> !declared.contains(pattern) && Glob.covers(pattern, path));
     }
 
     /**
