@@ -34,7 +34,8 @@ def open_handles(part: Part) -> Counter[str]:
             if not target.startswith("/"):
                 kinds[re.sub(r":\[\d+]", "", target)] += 1
             elif target.startswith((str(part.home.parent), "/proc")) and Path(target).parent != part.log.parent:
-                kinds[target] += 1
+                # A claim's name ends in its process, which a restart changes.
+                kinds[re.sub(r"(/in-use/[^/@]+)@[^/]+$", r"\1", target)] += 1
     return kinds
 
 
