@@ -22,6 +22,7 @@
     <module>transport</module>
     <module>store</module>
     <module>jobspec</module>
+    <module>software</module>
     <module>replication</module>
     <module>broker</module>
     <module>peer</module>
@@ -97,6 +98,16 @@
         <groupId>commons-io</groupId>
         <artifactId>commons-io</artifactId>
         <version>2.22.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-compress</artifactId>
+        <version>1.28.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.6.0-1</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -18,6 +18,11 @@
     </dependency>
     <dependency>
       <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-software</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
       <artifactId>favorgrid-protocol</artifactId>
       <version>${project.version}</version>
     </dependency>

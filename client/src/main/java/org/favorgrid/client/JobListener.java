@@ -17,4 +17,7 @@ public interface JobListener {
      * @param total zero if only reading all the tasks tells
      */
     default void planning(int planned, long total) {}
+
+    /** Tells how many bytes have been packed or pulled before the job starts. The work is named as in "Packing software". */
+    default void preparing(String what, long done, long total) {}
 }

@@ -19,6 +19,7 @@ import org.favorgrid.protocol.TaskNeeds;
  * @param conditions expressions that the worker evaluates on itself, and gives to the task as FAVOR_CONDITION_1 and so on: true,
  *     false or undefined
  * @param engine the command that starts the program to which tasks go as lines, or nothing if tasks are bash
+ * @param image the container image in which tasks run, as a registry's reference or an archive's absolute path; or nothing
  */
 public record TaskProfile(
         TaskNeeds needs,
@@ -27,9 +28,10 @@ public record TaskProfile(
         Set<Integer> hopeless,
         int checkpointCode,
         List<String> conditions,
-        String engine) {
+        String engine,
+        String image) {
     public static final TaskProfile PLAIN =
-            new TaskProfile(TaskNeeds.NONE, 0, Optional.empty(), Set.of(), 0, List.of(), "");
+            new TaskProfile(TaskNeeds.NONE, 0, Optional.empty(), Set.of(), 0, List.of(), "", "");
     public static final int MAX_RETRIES = 100;
 
     public TaskProfile {
@@ -40,7 +42,7 @@ public record TaskProfile(
     }
 
     public TaskProfile with(TaskNeeds other) {
-        return new TaskProfile(other, timeoutMillis, retries, hopeless, checkpointCode, conditions, engine);
+        return new TaskProfile(other, timeoutMillis, retries, hopeless, checkpointCode, conditions, engine, image);
     }
 
     public boolean hasEngine() {

@@ -7,6 +7,12 @@ public final class JobPaths {
 
     public static final char RAW_BYTES = '\uF700';
 
+    /**
+     * A name that no job folder has. The paths below it stand for those of the user's machine beyond the job folder, so that they are
+     * plain too, and code that knows nothing of them cannot be led out of a folder.
+     */
+    public static final String OUTSIDE = "\uF6FE";
+
     private static final int NAME_BYTES = 255;
 
     private JobPaths() {}
@@ -23,6 +29,20 @@ public final class JobPaths {
     /** Whether it is "/", or that and a plain path. */
     public static boolean isAbsolute(String path) {
         return path.equals("/") || (path.startsWith("/") && isPlain(path.substring(1)));
+    }
+
+    /** Returns the plain path that stands for an absolute one beyond the job folder. */
+    public static String outside(String absolute) {
+        return absolute.equals("/") ? OUTSIDE : OUTSIDE + absolute;
+    }
+
+    public static boolean isOutside(String path) {
+        return isWithin(path, OUTSIDE);
+    }
+
+    /** Returns a path as the user writes it, which is absolute if it is beyond the job folder. */
+    public static String forUser(String path) {
+        return isOutside(path) ? "/" + below(path, OUTSIDE) : path;
     }
 
     public static boolean isDisposable(String path) {

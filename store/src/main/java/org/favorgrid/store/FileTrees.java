@@ -6,10 +6,12 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
@@ -75,6 +77,15 @@ public final class FileTrees {
             Files.deleteIfExists(path);
         }
         return freed;
+    }
+
+    /** Gives a file a second name, or copies it where the file system has no hard links or allows no more of them. */
+    public static void linkOrCopy(Path file, Path name) throws IOException {
+        try {
+            Files.createLink(name, file);
+        } catch (FileSystemException noLink) {
+            Files.copy(file, name, StandardCopyOption.COPY_ATTRIBUTES);
+        }
     }
 
     /** Whether only its owner may use it. This follows links. */

@@ -106,12 +106,12 @@ public final class ManifestCodec {
         return kind == ManifestEntry.Kind.FILE || kind == ManifestEntry.Kind.APPENDED;
     }
 
-    private static void write(DataOutputStream out, Blob blob) throws IOException {
+    static void write(DataOutputStream out, Blob blob) throws IOException {
         out.write(HexFormat.of().parseHex(blob.digest()));
         out.writeLong(blob.size());
     }
 
-    private static Blob readBlob(DataInputStream in) throws IOException {
+    static Blob readBlob(DataInputStream in) throws IOException {
         return Blob.of(in.readNBytes(32), in.readLong());
     }
 }

@@ -31,7 +31,7 @@ public final class TaskGroupTable {
         for (TaskProfile profile : profiles) {
             TaskNeeds needs = profile.needs();
             database.update(
-                    "INSERT INTO profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     group++,
                     needs.shape().cpus(),
                     needs.shape().memory(),
@@ -49,7 +49,8 @@ public final class TaskGroupTable {
                             profile.hopeless().stream().map(String::valueOf).toList()),
                     profile.checkpointCode(),
                     ColumnEncoding.join(profile.conditions()),
-                    profile.engine());
+                    profile.engine(),
+                    profile.image());
         }
     }
 
@@ -77,6 +78,7 @@ public final class TaskGroupTable {
                         .collect(Collectors.toSet()),
                 row.getInt("checkpoint_code"),
                 ColumnEncoding.split(row.getString("conditions")),
-                row.getString("engine"));
+                row.getString("engine"),
+                row.getString("image"));
     }
 }

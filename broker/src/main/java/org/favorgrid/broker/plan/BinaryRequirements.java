@@ -10,6 +10,7 @@ import org.favorgrid.base.LruMap;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.software.binary.BinaryPlatform;
 
 /** Adds to a task's profile the operating system, processor and glibc that its compiled programs need. */
 final class BinaryRequirements {

@@ -1,6 +1,7 @@
 package org.favorgrid.broker.request;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -31,6 +32,9 @@ import org.favorgrid.replication.SchedulingOptions;
  * @param waived the names of {@code --no-env}
  * @param keepGoing run every task, even if all seem to fail
  * @param home the real path of the user's home folder
+ * @param inImage the job has {@code --image}
+ * @param software the absolute paths that {@code --software} gives
+ * @param findsSoftware false for {@code --software none}
  */
 public record JobRequest(
         Path folder,
@@ -51,6 +55,9 @@ public record JobRequest(
         boolean keepGoing,
         boolean onGrid,
         boolean homeOnly,
+        boolean inImage,
+        List<Path> software,
+        boolean findsSoftware,
         Map<String, String> usersEnvironment,
         int umask) {
     /** Which results of earlier runs to keep. */
@@ -120,6 +127,11 @@ public record JobRequest(
 
     public JobReach reach() {
         return !onGrid ? JobReach.THIS_MACHINE : homeOnly ? JobReach.OWN_LAB : JobReach.ANY_LAB;
+    }
+
+    /** Whether tasks see nothing of the user's machine but what is sent to them, as on a worker or in a container image. */
+    public boolean isSealed() {
+        return onGrid || inImage;
     }
 
     public boolean isHomeFolder() {

@@ -81,6 +81,9 @@ class OutputWriterTest {
                 false,
                 true,
                 false,
+                false,
+                List.of(),
+                true,
                 Map.of(),
                 0022);
         journal = Journal.open(state);

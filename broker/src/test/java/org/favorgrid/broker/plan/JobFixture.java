@@ -265,6 +265,9 @@ public final class JobFixture implements AutoCloseable {
                 false,
                 onGrid,
                 false,
+                false,
+                List.of(),
+                true,
                 usersEnvironment,
                 0022);
     }

@@ -118,7 +118,7 @@ class JobPlannerTest {
 
     @Test
     void tasksWithEqualProfilesShareAGroup() throws IOException {
-        var limited = new TaskProfile(TaskNeeds.NONE, 1000, Optional.empty(), Set.of(), 0, List.of(), "");
+        var limited = new TaskProfile(TaskNeeds.NONE, 1000, Optional.empty(), Set.of(), 0, List.of(), "", "");
 
         job.plan(JobDescription.of(
                 "job.toml", List.of(spec(TaskProfile.PLAIN), spec(limited), spec(TaskProfile.PLAIN))));

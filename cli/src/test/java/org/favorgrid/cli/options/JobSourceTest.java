@@ -106,7 +106,7 @@ class JobSourceTest {
                 List.of(new TaskNeeds.Requirement("a>1", "")),
                 "mips");
         assertThat(typed.get(0).profile())
-                .isEqualTo(new TaskProfile(needs, 90_000, Optional.of(0), Set.of(), 85, List.of(), ""));
+                .isEqualTo(new TaskProfile(needs, 90_000, Optional.of(0), Set.of(), 85, List.of(), "", ""));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -62,6 +63,9 @@ public final class JobRequestFactory {
                 settings.isOn(RunOption.KEEP_GOING),
                 onGrid,
                 settings.isOn(RunOption.HOME_ONLY),
+                !settings.text(RunOption.IMAGE).isEmpty(),
+                List.of(),
+                true,
                 usersOwn,
                 UserEnvironment.umask());
     }

@@ -102,6 +102,7 @@ final class SubmitRequirements {
                 job.read(SubmitCommand.CHECKPOINT_EXIT_CODE, text -> checkpointCode(text, success))
                         .orElse(0),
                 List.of(),
+                "",
                 "");
     }
 

@@ -68,7 +68,7 @@ final class JdfTaskBuilder {
                         "",
                         List.of(),
                         JdfScript.check(clauses.check(), numbers)),
-                new TaskProfile(needs, 0, Optional.of(RETRIES), Set.of(), 0, script.conditions(), ""));
+                new TaskProfile(needs, 0, Optional.of(RETRIES), Set.of(), 0, script.conditions(), "", ""));
     }
 
     private List<TaskTransfers.Send> sends(List<JdfTransferPaths> puts, String command, JdfScript script)

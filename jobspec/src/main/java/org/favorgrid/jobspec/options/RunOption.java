@@ -36,6 +36,12 @@ public enum RunOption {
     ENV("env", Form.PAIRS, "NAME[=VALUE]", "Give tasks this variable, with your value unless one is given."),
     NO_ENV("no-env", Form.MANY, "NAME", "Tasks do not need this variable of yours, although a script mentions it."),
     SETUP("setup", Form.ONE, "COMMAND", "Run this before each task, in its shell."),
+    SOFTWARE(
+            "software",
+            Form.MANY,
+            "PATH|none",
+            "An environment, folder or program that travels with the job, to other labs too. With none, nothing travels unless it is given here."),
+    IMAGE("image", Form.ONE, "REFERENCE", "Run tasks in this container image, from a registry or an archive."),
     CPUS("cpus", Form.ONE, "N", "Cores that each task takes. Default: 1."),
     MEMORY("memory", Form.ONE, "SIZE", "Memory that each task takes and may not pass, such as 500MB or 4GB."),
     GPUS("gpus", Form.ONE, "N", "GPUs that each task takes."),
@@ -60,6 +66,7 @@ public enum RunOption {
             Form.ONE,
             "N",
             "The exit status by which a task says that it has saved, and is to be started again. Default: 85."),
+
     ENGINE(
             "engine",
             Form.ONE,

@@ -60,7 +60,8 @@ final class TaskOptions {
                                         ? own.checkpointCode()
                                         : USUAL_CHECKPOINT_CODE),
                 own.conditions(),
-                read(settings, RunOption.ENGINE, TaskOptions::engine, own.engine()));
+                read(settings, RunOption.ENGINE, TaskOptions::engine, own.engine()),
+                read(settings, RunOption.IMAGE, text -> text, own.image()));
     }
 
     private static String engine(String command) {

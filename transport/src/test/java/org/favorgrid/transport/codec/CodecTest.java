@@ -152,6 +152,6 @@ class CodecTest {
     @Test
     void theProtocolNumberIsRaisedWithAnyChangeToTheMessages() {
         assertThat(Protocol.NUMBER + " " + Codec.WIRE.fingerprint())
-                .isEqualTo("4 23da256fb51129755529b843657ce61b04b61d03965a045a5ce1e45eb271458b");
+                .isEqualTo("5 2f4d3a184cc88cb4832b621bd900422002a347097e8345b04f550bbb9ed65570");
     }
 }

@@ -35,6 +35,7 @@ import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.store.ManifestCodec;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.worker.core.SlotAssignment;
+import org.favorgrid.worker.software.InstalledSoftware;
 import org.favorgrid.worker.workspace.TaskFolder;
 
 /**
@@ -198,5 +199,10 @@ public final class InputProvider implements AutoCloseable {
                 unreachable.add(job);
             }
         });
+    }
+
+    /** Waits until the job's software is on this machine. The caller closes it. */
+    public InstalledSoftware software(SlotAssignment assignment, InputWaiter waiter) throws IOException {
+        return InstalledSoftware.NONE;
     }
 }

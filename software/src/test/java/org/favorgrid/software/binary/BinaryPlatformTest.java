@@ -1,4 +1,4 @@
-package org.favorgrid.broker.plan;
+package org.favorgrid.software.binary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

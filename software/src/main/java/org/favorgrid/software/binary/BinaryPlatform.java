@@ -1,4 +1,4 @@
-package org.favorgrid.broker.plan;
+package org.favorgrid.software.binary;
 
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package org.favorgrid.broker.plan;
+package org.favorgrid.software.binary;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 

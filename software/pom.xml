@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.favorgrid</groupId>
+    <artifactId>favorgrid</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>favorgrid-software</artifactId>
+  <description>Finds and packs a user's software, and pulls container images.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-protocol</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-store</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+    </dependency>
+  </dependencies>
+</project>
