@@ -166,7 +166,8 @@ public final class SubmitFile implements JobDescription {
         }
         if (profiled == null || !profiled.stillHolds()) {
             var asked = new SubmitCommandLookup(macros);
-            profile = new SubmitRequirements(asked, unsupported, notes, policies).profile();
+            profile = new SubmitRequirements(asked, unsupported, notes, policies)
+                    .profile(SubmitImage.reference(asked, context.jobFolder(), notes));
             profiled = asked;
         }
         return new TaskSpec(current.location().outermost(), script.command(), parameters, script.transfers(), profile);
@@ -204,12 +205,9 @@ public final class SubmitFile implements JobDescription {
 
     private static void refuseOtherUniverses(MacroDefinition universe) {
         String name = universe.text().toLowerCase(Locale.ROOT);
-        if (name.equals("docker") || name.equals("container")) {
-            throw universe.problem(UnsupportedCommandCheck.NO_CONTAINERS);
-        }
-        if (!name.equals("vanilla")) {
-            throw universe.problem(
-                    SubmitValues.complaint(universe.text(), "vanilla, the only universe that is supported"));
+        if (!List.of("vanilla", "container", "docker").contains(name)) {
+            throw universe.problem(SubmitValues.complaint(
+                    universe.text(), "vanilla, container or docker, the universes that are supported"));
         }
     }
 }

@@ -57,7 +57,7 @@ final class SubmitRequirements {
         this.notes = notes;
     }
 
-    TaskProfile profile() {
+    TaskProfile profile(String image) {
         var shape = new ResourceRequest(
                 (int) Math.max(1, request(SubmitCommand.REQUEST_CPUS, 0, Limits.SLOTS_PER_WORKER)),
                 request(SubmitCommand.REQUEST_MEMORY, 20, Limits.CAPACITY_BYTES >> 20) << 20,
@@ -103,7 +103,7 @@ final class SubmitRequirements {
                         .orElse(0),
                 List.of(),
                 "",
-                "");
+                image);
     }
 
     private JobPolicyExpressions.Effect policy(int success) {
@@ -263,6 +263,9 @@ final class SubmitRequirements {
                 Optional.of("" + request(SubmitCommand.REQUEST_DISK, 10, Limits.CAPACITY_BYTES >> 10));
             case "procid", "clusterid" -> job.macro(name).map(MacroDefinition::text);
             case "currenttime" -> Optional.of("time()");
+            // An image needs none of them here, and goes only to workers that can run it.
+            case "hasdocker", "hascontainer", "hassingularity", "has_singularity", "hasapptainer" ->
+                Optional.of("true").filter(unused -> SubmitImage.isNamed(job));
             default -> Optional.empty();
         };
         return builtIn.map(Expression::parse)

@@ -74,9 +74,9 @@ final class SubmitScript {
             command = shell.get().text();
         } else {
             MacroDefinition executable = job.get(SubmitCommand.EXECUTABLE)
-                    .orElseThrow(
-                            () -> queue.problem(
-                                    "the executable is missing or empty. Write `executable = PROGRAM` before this queue statement"));
+                    .orElseThrow(() -> queue.problem("the executable is missing or empty"
+                            + (SubmitImage.isContainerJob(job) ? ", and an image's default command is not used" : "")
+                            + ". Write `executable = PROGRAM` before this queue statement"));
             program = executable.read(path -> program(path, shared));
             command = line(Stream.concat(Stream.of(executable.text()), arguments.stream()));
         }
@@ -106,7 +106,8 @@ final class SubmitScript {
     }
 
     private String program(String path, boolean shared) {
-        if (job.read(SubmitCommand.TRANSFER_EXECUTABLE, SubmitValues::truth).orElse(true)
+        boolean isInImage = path.startsWith("/") && SubmitImage.isContainerJob(job);
+        if (job.read(SubmitCommand.TRANSFER_EXECUTABLE, SubmitValues::truth).orElse(!isInImage)
                 || (shared && !path.startsWith("/"))) {
             return "./" + inputs.addProgram(path);
         }

@@ -33,6 +33,8 @@ final class SubmitWarnings {
         DOWNLOAD("each task downloads %s; on a grid, that needs --home-only and workers started with --allow-network"),
         FIXED_REQUEST("%s is worked out once, and does not grow from one attempt to the next"),
         IDLE_REMAP("transfer_output_remaps renames %s, but nothing comes back under that name"),
+        NO_ENTRYPOINT(
+                "if %s has an ENTRYPOINT, it is not used: the executable runs by itself, as with docker_override_entrypoint = true"),
         WARNING("%s");
 
         private final String clause;

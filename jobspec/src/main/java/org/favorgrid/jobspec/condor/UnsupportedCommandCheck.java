@@ -18,9 +18,6 @@ import org.favorgrid.base.Spelling;
  * its own, because any name is valid as a macro.
  */
 final class UnsupportedCommandCheck {
-    static final String NO_CONTAINERS =
-            "containers are not supported. Send the program with its libraries, or require workers that have it";
-
     private static final Set<String> SUPPORTED = Arrays.stream(SubmitCommand.values())
             .flatMap(command -> command.keys().stream())
             .collect(Collectors.toSet());
@@ -37,8 +34,14 @@ final class UnsupportedCommandCheck {
     /** All patterns are for keys without their underscores, since HTCondor takes most commands both ways. */
     private static final List<Refusal> REFUSALS = List.of(
             new Refusal(
-                    "(container|docker)image|my\\.(\\w*(singularity|apptainer|container|docker)image\\w*|wantos)|containertargetdir|containerservicenames|transfercontainer|docker(networktype|overrideentrypoint)",
-                    NO_CONTAINERS),
+                    "my\\.(\\w*(singularity|apptainer|container|docker)image\\w*|wantos)",
+                    "only its own pool knows this way to ask for a container. Name the image with container_image"),
+            new Refusal(
+                    "containertargetdir",
+                    "a task's folder cannot be moved within its container. Remove it, and use relative paths or $_CONDOR_SCRATCH_DIR"),
+            new Refusal(
+                    "containerservicenames|dockernetworktype",
+                    "a container has the network that its worker allows, and no ports. Remove it"),
             new Refusal("machinecount|nodecount", "a task runs on one machine. Ask for its cores with request_cpus"),
             new Refusal(
                     "requiregpus|gpus(minimum|maximum)(capability|memory|runtime)|requestgpus?memory|cudaversion",
@@ -69,8 +72,8 @@ final class UnsupportedCommandCheck {
                     + "|(remove|hold)?killsig(timeout)?|jobmaxvacatetime|maxjobretirementtime|wantgracefulremoval|jobleaseduration|nextjobstartdelay"
                     + "|keepclaimidle|loadprofile|coresize|stacksize|imagesize|maxtransfer(input|output)mb|jobmachineattrs(historylength)?"
                     + "|jobadinformationattrs|logxml|copytospool|dockerpullpolicy|eraseoutputanderroronrestart");
-    private static final Pattern WITHOUT_EFFECT =
-            Pattern.compile("(my\\.)?(job)?batchname|description|skipfilechecks|submiteventnotes");
+    private static final Pattern WITHOUT_EFFECT = Pattern.compile(
+            "(my\\.)?(job)?batchname|description|skipfilechecks|submiteventnotes|transfercontainer|dockersendcredentials");
 
     /** Finds the names that a macro reference, a function or a condition may mean. A last $ makes one a prefix. */
     private static final Pattern MENTION =

@@ -15,6 +15,7 @@ import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.expr.Expression;
+import org.favorgrid.store.ImageLocation;
 
 /** Applies the options that say where and how a task runs. */
 final class TaskOptions {
@@ -42,6 +43,10 @@ final class TaskOptions {
                 RunOption.ENGINE,
                 files.checkpoint().isEmpty(),
                 "a task saves a checkpoint by ending, and an engine does not end. Drop --engine or --checkpoint");
+        settings.require(
+                RunOption.IMAGE,
+                !settings.isOn(RunOption.IN_PLACE),
+                "in place, tasks run with this machine's own programs. Drop --image or --in-place");
         return new TaskSpec(line, command, Map.of(), files, over(TaskProfile.PLAIN, settings));
     }
 
@@ -61,7 +66,10 @@ final class TaskOptions {
                                         : USUAL_CHECKPOINT_CODE),
                 own.conditions(),
                 read(settings, RunOption.ENGINE, TaskOptions::engine, own.engine()),
-                read(settings, RunOption.IMAGE, text -> text, own.image()));
+                settings.one(RunOption.IMAGE)
+                        .map(given -> given.read(
+                                text -> ImageLocation.parse(text, given.base()).reference()))
+                        .orElse(own.image()));
     }
 
     private static String engine(String command) {

@@ -67,8 +67,8 @@ class JobPolicyExpressionsTest {
       periodic_remove = JobStatus == 1 && time() - EnteredCurrentStatus > 60 # how long a job may wait
       periodic_remove = true # every job at once
       periodic_vacate = time() - JobStartDate > 60 # not supported
-      +SingularityImage = "/cvmfs/x/el9:latest" # containers are not supported
-      MY.WantOS = "el7" # containers are not supported
+      +SingularityImage = "/cvmfs/x/el9:latest" # there is no image at /cvmfs/x/el9:latest
+      MY.WantOS = "el7" # Name the image with container_image
       """)
     void whatWouldChangeTheResultsIsRefusedWithItsLine(String lines, String cause) {
         assertThatThrownBy(() -> submit(lines)).hasMessageContainingAll("job.sub:2: ", cause);

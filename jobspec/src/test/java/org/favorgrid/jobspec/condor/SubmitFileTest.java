@@ -154,8 +154,14 @@ class SubmitFileTest {
             if maybe;endif -> 2: 'maybe' is not true or false
             executable = -> 3: the executable is missing or empty
             universe = java -> 2: universe: 'java' is not vanilla
-            docker_image = debian -> 2: docker_image: containers are not supported
-            queue container_image in a.sif -> 2: container_image: containers
+            universe = docker -> 2: universe: no image is named. Name it with docker_image
+            queue container_image in a.sif -> 2: container_image: there is no image at a.sif
+            container_image = osdf:///a/b.sif -> 2: container_image: images from osdf:// are not supported
+            docker_image = a;container_image = docker://b -> 2: docker_image: container_image names an image too
+            docker_image = a;executable = -> an image's default command is not used
+            container_target_dir = /srv -> 2: container_target_dir: a task's folder cannot be moved
+            +SingularityImage = ifThenElse(A, "a", "b") -> an expression cannot choose the image
+            +WantOS = "el9" -> Name the image with container_image
             require_gpus = Capability > 8 -> 2: require_gpus: GPUs are counted
             hold = true -> 2: hold:
             transfer_input = data -> write transfer_input_files
@@ -314,11 +320,10 @@ class SubmitFileTest {
             Path inputs = samples.resolve("inputs").resolve(fields[0].replace(".sub", ""));
             String refusal = fields[5].equals("no")
                     ? "(stops itself with an error|the queue count|the executable is missing or empty)"
-                    : fields[3].contains("container")
-                                    || Files.readString(file)
-                                            .lines()
-                                            .anyMatch(line -> line.startsWith("+SingularityImage"))
-                            ? "containers are not supported"
+                    : Files.readString(file)
+                                    .lines()
+                                    .anyMatch(line -> line.matches("(container_image|\\+SingularityImage) .*"))
+                            ? "there is no image at"
                             : fields[3].contains("parallel") ? "'parallel' is not vanilla" : "";
             if (!refusal.isEmpty()) {
                 assertThatThrownBy(() -> Submitted.read(file, inputs), fields[0])
@@ -335,7 +340,7 @@ class SubmitFileTest {
                     .containsExactly(fields[7], fields[8]);
             expanded++;
         }
-        assertThat(expanded).isGreaterThanOrEqualTo(27);
+        assertThat(expanded).isGreaterThanOrEqualTo(29);
     }
 
     private Submitted read(String text) throws IOException {
