@@ -79,6 +79,12 @@
         <artifactId>jackson-dataformat-toml</artifactId>
         <version>2.23.0</version>
       </dependency>
+      <!-- Jib asks for an older one than the rest of Jackson. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson.datatype</groupId>
+        <artifactId>jackson-datatype-jsr310</artifactId>
+        <version>2.23.0</version>
+      </dependency>
       <dependency>
         <groupId>org.xerial</groupId>
         <artifactId>sqlite-jdbc</artifactId>

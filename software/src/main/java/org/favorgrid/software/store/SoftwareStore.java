@@ -85,6 +85,11 @@ public final class SoftwareStore {
         }
     }
 
+    /** Makes a private folder on the store's disk, which the caller deletes. */
+    public Path temporaryFolder() throws IOException {
+        return Files.createTempDirectory(held, "unpacked");
+    }
+
     /** Returns what was last remembered under the key, unless it has been dropped since. */
     public Optional<byte[]> recall(String key) throws IOException {
         try {
