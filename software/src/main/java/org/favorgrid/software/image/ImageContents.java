@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Blob;
@@ -94,7 +95,8 @@ record ImageContents(
                 .filter(pair -> pair.indexOf('=') > 0)
                 .forEach(pair -> byName.put(StringUtils.substringBefore(pair, '='), pair));
         String path = StringUtils.substringAfter(byName.getOrDefault("PATH", ""), '=');
-        byName.remove("PATH");
+        // An image is read-only, so tasks keep the sandbox's own places to write, as they do under Apptainer.
+        byName.keySet().removeAll(Set.of("PATH", "HOME", "TMPDIR"));
         List<String> folders = Arrays.stream((path.isEmpty() ? DEFAULT_PATH : path).split(":"))
                 .filter(folder -> !folder.isEmpty() && !folder.equals(Software.WORKERS_PATH))
                 .toList();

@@ -56,7 +56,9 @@ final class RegistryFailure extends IOException {
                         : host + " has no such image or tag. Check its name";
             case TOO_MANY_REQUESTS -> host + " allows no more pulls for now. Try again later, or run " + login;
             case 0 -> withoutStatus(host);
-            default -> host + " answered with HTTP status " + status() + ". Try again later";
+            default ->
+                host + " answered with HTTP status " + status()
+                        + ". Check that it is a registry, with a certificate that Java trusts, or try again later";
         };
     }
 

@@ -56,7 +56,7 @@ final class SifFile {
     private SifFile() {}
 
     static boolean isOne(Path file) throws IOException {
-        return new String(bytes(file, 0, HEADER_BYTES).array(), US_ASCII).startsWith(MAGIC, MAGIC_AT);
+        return US_ASCII.decode(bytes(file, 0, HEADER_BYTES)).toString().startsWith(MAGIC, MAGIC_AT);
     }
 
     static ImageContents read(Path file, Map<String, String> environment, SoftwareStore store, ByteProgress progress)
@@ -105,7 +105,8 @@ final class SifFile {
                 int role = table.getInt(part + ROLE_AT);
                 Require.that(role != OVERLAY, "the SIF file has an overlay, which is not supported" + remedy);
                 if (role == ROOT && table.getInt(part + FILE_SYSTEM_AT) == SQUASHFS) {
-                    String code = new String(table.array(), part + ARCHITECTURE_AT, 2, US_ASCII);
+                    String code = US_ASCII.decode(table.slice(part + ARCHITECTURE_AT, 2))
+                            .toString();
                     roots.add(new Root(table.getLong(part + OFFSET_AT), ARCHITECTURES.getOrDefault(code, "")));
                 }
             }

@@ -36,11 +36,15 @@ import org.favorgrid.store.FileTrees;
 final class UnpackedImage {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-    /** What Apptainer does before it starts a program. Those scripts may print, and may change PATH. */
+    /** What Apptainer does before it starts a program. Those scripts may print, and it adds the usual folders that they leave out of PATH. */
     private static final String PRINT_VARIABLES = """
-            __env=$(command -v env)
+            __env=$(command -v env) __usual=$PATH
             for __script in /.singularity.d/env/*.sh; do
               if [ -f "$__script" ]; then . "$__script" >&2; fi
+            done
+            IFS=:
+            for __folder in $__usual; do
+              case :$PATH: in *:$__folder:*) ;; *) PATH=$PATH:$__folder ;; esac
             done
             exec "$__env" -0
             """;

@@ -18,6 +18,7 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.store.Json;
 
 /** A small image with a plain layer, one under gzip and one under zstd. Images with different words share only the first. */
+@SuppressWarnings("ArrayRecordComponent") // None is changed or compared.
 record SampleImage(List<byte[]> layers, byte[] configuration, byte[] manifest, String platform) {
     static final String MANIFEST = "application/vnd.oci.image.manifest.v1+json";
     static final String INDEX = "application/vnd.oci.image.index.v1+json";
@@ -39,7 +40,7 @@ record SampleImage(List<byte[]> layers, byte[] configuration, byte[] manifest, S
                 "architecture",
                 platform.split("/", 2)[1],
                 "config",
-                Map.of("Env", List.of("PATH=/opt/bin:/bin", "WORD=old", "WORD=" + word, "BARE")),
+                Map.of("Env", List.of("PATH=/opt/bin:/bin", "WORD=old", "WORD=" + word, "BARE", "HOME=/root")),
                 "rootfs",
                 Map.of("diff_ids", plain.stream().map(SampleImage::digest).toList())));
         String layer = "application/vnd.oci.image.layer.v1.tar";

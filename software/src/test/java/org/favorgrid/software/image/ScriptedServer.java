@@ -17,7 +17,7 @@ import org.favorgrid.base.loop.DaemonThreads;
 final class ScriptedServer implements AutoCloseable {
     private static final int TLS_HANDSHAKE = 0x16;
 
-    private final ServerSocket socket = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+    private final ServerSocket socket = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
 
     /** The script is given a request's head, and returns an answer from its status on. */
     ScriptedServer(UnaryOperator<String> script) throws IOException {

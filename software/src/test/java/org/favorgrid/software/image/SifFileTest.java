@@ -45,7 +45,10 @@ class SifFileTest extends ImageFixture {
 
         ContainerImage image = load(file);
 
-        assertThat(image.software().path()).containsExactly("/opt/tool/bin", "/bin");
+        assertThat(image.software().path())
+                .startsWith("/opt/tool/bin", "/bin")
+                .contains("/usr/bin")
+                .doesNotHaveDuplicates();
         assertThat(image.software().variables()).containsExactly("LANG=C.UTF-8", "NOTE=two\nlines");
         assertThat(image.platform().because()).endsWith("is built for x86_64");
         assertThat(entries(image))
