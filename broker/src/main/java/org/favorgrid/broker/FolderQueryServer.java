@@ -94,8 +94,12 @@ final class FolderQueryServer implements AutoCloseable {
             if (query instanceof FolderQuery.Contents contents) {
                 return contents(contents.files(), otherLab);
             }
-            if (request.mode() != FolderAccess.Mode.WHOLE) {
+            boolean isLimited = !isOutside(query);
+            if (isLimited && request.mode() != FolderAccess.Mode.WHOLE) {
                 return NOT_YOURS;
+            }
+            if (!isLimited && query instanceof FolderQuery.Names names) {
+                return names(names, false);
             }
             if (query instanceof FolderQuery.Names names
                     && (!otherLab || names.folder().isEmpty())) {
@@ -103,7 +107,7 @@ final class FolderQueryServer implements AutoCloseable {
                         ? FolderQuery.Answer.of(List.of(), true)
                         : names(names, otherLab);
             }
-            if (otherLab) {
+            if (otherLab && isLimited) {
                 return NOT_YOURS;
             }
             return query instanceof FolderQuery.Find find
@@ -124,9 +128,21 @@ final class FolderQueryServer implements AutoCloseable {
         threads.shutdownNow();
     }
 
+    /** Beyond the job folder the view shows only what is named, so any worker of the job may ask about that. */
+    private static boolean isOutside(FolderQuery query) {
+        return query instanceof FolderQuery.Digests digests
+                ? digests.paths().stream().allMatch(JobPaths::isOutside)
+                : JobPaths.isOutside(
+                        query instanceof FolderQuery.Find find ? find.path() : ((FolderQuery.Names) query).folder());
+    }
+
     private FolderQuery.Answer find(String path) throws IOException {
         String folder = JobPaths.parent(path);
-        if (!path.isEmpty() && !view.isChanging() && !largeFolders.contains(folder) && isShown(folder)) {
+        if (!path.isEmpty()
+                && !path.equals(JobPaths.OUTSIDE)
+                && !view.isChanging()
+                && !largeFolders.contains(folder)
+                && isShown(folder)) {
             try {
                 if (view.list(folder, NAMES_SENT_ALONG).isPresent()) {
                     FolderQuery.Answer all = names(new FolderQuery.Names(folder, ""), false);
@@ -186,10 +202,15 @@ final class FolderQueryServer implements AutoCloseable {
     private FolderQuery.Answer contents(List<FileInfo> files, boolean otherLab) throws IOException {
         List<Bytes> contents = new ArrayList<>();
         for (FileInfo file : files) {
-            boolean named = otherLab || file.isOfManifest();
+            boolean isOutside = JobPaths.isOutside(file.path());
+            boolean named = (otherLab && !isOutside) || file.isOfManifest();
             try {
-                if (named || (request.mode() == FolderAccess.Mode.WHOLE && isShown(file.path()))) {
-                    contents.add(inputs.read(file, otherLab));
+                if (named
+                        || ((isOutside || request.mode() == FolderAccess.Mode.WHOLE)
+                                && shown(file.path())
+                                        .filter(now -> now.kind() == FileInfo.Kind.FILE)
+                                        .isPresent())) {
+                    contents.add(inputs.read(file, named));
                 }
             } catch (IOException e) {
                 if (named) {

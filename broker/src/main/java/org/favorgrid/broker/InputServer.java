@@ -60,7 +60,7 @@ final class InputServer {
     private final AtomicLong bytesSent = new AtomicLong();
     private final Set<Sent> sentInline = Collections.newSetFromMap(new LruMap<>(MAX_REMEMBERED));
 
-    /** The large files that tasks of this lab have opened without naming them. */
+    /** The large files that tasks have opened and that are in no manifest. Only those beyond the job folder are for other labs too. */
     private final Map<Blob, FileInfo> opened = Collections.synchronizedMap(new LruMap<>(MAX_REMEMBERED));
 
     InputServer(Path folder, Journal journal, FolderView view, int run) {
@@ -80,7 +80,10 @@ final class InputServer {
      */
     void offer(FileInfo hashed) {
         if (hashed.size() > FolderQuery.SMALL_FILE_BYTES) {
-            opened.put(hashed.blob(), hashed);
+            opened.merge(
+                    hashed.blob(),
+                    hashed,
+                    (old, same) -> JobPaths.isOutside(old.path()) && !JobPaths.isOutside(same.path()) ? old : same);
         }
     }
 
@@ -90,10 +93,13 @@ final class InputServer {
             kept.get().skipNBytes(offset);
             return kept.get();
         }
-        FileInfo unnamed = otherLab ? null : opened.get(blob);
-        FileChannel file =
+        FileInfo unnamed = Optional.ofNullable(opened.get(blob))
+                .filter(file -> !otherLab || JobPaths.isOutside(file.path()))
+                .orElse(null);
+        FileChannel channel =
                 unnamed == null || !journal.files().holding(blob).isEmpty() ? openNamed(blob) : view.open(unnamed);
-        return new ProxyInputStream(Blobs.first(blob.size() - offset, Channels.newInputStream(file.position(offset)))) {
+        return new ProxyInputStream(
+                Blobs.first(blob.size() - offset, Channels.newInputStream(channel.position(offset)))) {
             @Override
             protected void afterRead(int read) {
                 bytesSent.addAndGet(Math.max(0, read));

@@ -26,6 +26,7 @@ import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.store.JobFolderReader;
 
@@ -119,8 +120,14 @@ final class JobFolderServices implements AutoCloseable {
         boolean allNamed = !worker.lab().equals(ownLab)
                 && request.mode() == FolderAccess.Mode.WHOLE
                 && unnamed.areAllNamed(attempt.inputs());
+        OutsidePaths outside = view.outside().isUsed()
+                ? journal.tasks()
+                        .find(attempt.id().task())
+                        .map(task -> task.transfers().outside())
+                        .orElse(OutsidePaths.NONE)
+                : OutsidePaths.NONE;
         return attempt.with(
-                new Attempt.FolderState(view.version(), allNamed),
+                new Attempt.FolderState(view.version(), allNamed, outside),
                 sendsSmallInputs ? inputs.smallInputs(worker, attempt) : List.of());
     }
 

@@ -3,6 +3,7 @@ package org.favorgrid.jobspec;
 import java.util.List;
 import java.util.Optional;
 import org.favorgrid.protocol.HeapEstimate;
+import org.favorgrid.protocol.OutsidePaths;
 
 /**
  * Says which files a task gets and which come back. They are either inferred from its command or listed in the job's
@@ -11,6 +12,11 @@ import org.favorgrid.protocol.HeapEstimate;
 public sealed interface TaskTransfers {
     /** See {@link HeapEstimate}. */
     long footprint();
+
+    /** What it names beyond the job folder, once it has been planned. */
+    default OutsidePaths outside() {
+        return OutsidePaths.NONE;
+    }
 
     /**
      * The task sees the job folder or, in another lab, what is named of it.
@@ -30,6 +36,11 @@ public sealed interface TaskTransfers {
                     + HeapEstimate.of(outputs)
                     + HeapEstimate.of(checkpoint)
                     + HeapEstimate.of(appends);
+        }
+
+        @Override
+        public OutsidePaths outside() {
+            return OutsidePaths.among(inputs, outputs);
         }
 
         public Inferred withInputs(List<String> other) {

@@ -29,9 +29,10 @@ public record Attempt(
      *
      * @param version attempts with the same one see the same folder; zero for a stream's, which keeps changing
      * @param allNamed the attempt's inputs are all that the folder holds
+     * @param outside what the task names beyond the folder
      */
-    public record FolderState(long version, boolean allNamed) {
-        public static final FolderState CHANGING = new FolderState(0, false);
+    public record FolderState(long version, boolean allNamed, OutsidePaths outside) {
+        public static final FolderState CHANGING = new FolderState(0, false, OutsidePaths.NONE);
     }
 
     public Attempt {

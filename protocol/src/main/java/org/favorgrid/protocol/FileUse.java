@@ -6,7 +6,7 @@ import org.favorgrid.base.Require;
 /**
  * One use of one path by an attempt, with the version that it found.
  *
- * @param path in the job folder or, if it is absolute, beyond it
+ * @param path in the job folder or, as {@link JobPaths#outside} makes it, beyond it
  * @param pattern for a listing, the names that mattered; nothing for all
  * @param version what it found, as its kind says
  * @param content the start of an opened file's digest, or zero if the file was not hashed
@@ -33,7 +33,7 @@ public record FileUse(String path, Kind kind, String pattern, long version, long
     }
 
     public FileUse {
-        Require.that(path.isEmpty() || JobPaths.isPlain(path) || JobPaths.isAbsolute(path), "a used path is not plain");
+        Require.that(path.isEmpty() || JobPaths.isPlain(path), "a used path is not plain");
     }
 
     public FileUse(String path, Kind kind, long version) {

@@ -1,5 +1,8 @@
 package org.favorgrid.protocol;
 
+import java.util.List;
+import org.favorgrid.base.Glob;
+
 /** Helpers for paths relative to the job folder, with '/' between names. The empty path is the folder itself. */
 public final class JobPaths {
     /** Python's cache differs from run to run and is never needed, so it travels in neither direction. */
@@ -43,6 +46,17 @@ public final class JobPaths {
     /** Returns a path as the user writes it, which is absolute if it is beyond the job folder. */
     public static String forUser(String path) {
         return isOutside(path) ? "/" + below(path, OUTSIDE) : path;
+    }
+
+    /** Returns where a file is kept in a folder of FavorGrid's own, such as the trash. */
+    public static String forKeeping(String path) {
+        return isOutside(path) ? "outside-the-job-folder" + path.substring(OUTSIDE.length()) : path;
+    }
+
+    /** Whether one of the patterns covers the path. A wildcard in the job folder covers nothing beyond that. */
+    public static boolean anyCovers(List<String> patterns, String path) {
+        boolean outside = isOutside(path);
+        return patterns.stream().anyMatch(pattern -> isOutside(pattern) == outside && Glob.covers(pattern, path));
     }
 
     public static boolean isDisposable(String path) {

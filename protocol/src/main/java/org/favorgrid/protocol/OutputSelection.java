@@ -42,8 +42,8 @@ public record OutputSelection(
 
     public boolean wants(String path) {
         return (required.isEmpty() && optional.isEmpty())
-                || Glob.anyCovers(required, path)
-                || Glob.anyCovers(optional, path);
+                || JobPaths.anyCovers(required, path)
+                || JobPaths.anyCovers(optional, path);
     }
 
     /** A checkpoint holds the outputs so far too, or they would be missing from the result. */

@@ -38,6 +38,13 @@ public final class FileNames {
         return Path.of(URI.create(folder.toUri().toString().replaceFirst("/?$", "/") + escaped));
     }
 
+    /** Returns where a path of a job is on the user's machine, which may be beyond the job folder. Only the broker may trust it so far. */
+    public static Path locate(Path jobFolder, String path) {
+        return JobPaths.isOutside(path)
+                ? resolve(Path.of("/"), JobPaths.below(path, JobPaths.OUTSIDE))
+                : resolve(jobFolder, path);
+    }
+
     /** A name as the kernel has it. */
     public static byte[] toBytes(String text) {
         if (!hasEscapes(text)) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.JobPaths;
 
 /**
  * Read access to the job folder as tasks see it. The broker reads the folder itself, and a remote worker sends it
@@ -15,7 +16,7 @@ public interface JobFolderReader {
     /** The file is no longer the one that was found. */
     final class ChangedException extends IOException {
         public ChangedException(String path) {
-            super("the input " + path + " was changed or removed while the job ran");
+            super("the input " + JobPaths.forUser(path) + " was changed or removed while the job ran");
         }
     }
 

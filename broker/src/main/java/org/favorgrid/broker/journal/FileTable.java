@@ -127,7 +127,7 @@ public final class FileTable {
         if (written.isEmpty()) {
             return false;
         }
-        Path file = FileNames.resolve(folder, path);
+        Path file = FileNames.locate(folder, path);
         FileState state = FileState.of(file);
         return state.stamp().equals(written.get().stamp())
                 || state.toEntry(path, file).content().equals(written.get().content());

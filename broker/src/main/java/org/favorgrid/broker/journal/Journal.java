@@ -137,6 +137,10 @@ public final class Journal implements AutoCloseable {
         return new PhaseTable(database);
     }
 
+    public OutsidePathTable outside() {
+        return new OutsidePathTable(database);
+    }
+
     public OriginalFileTable originals() {
         return new OriginalFileTable(database);
     }
@@ -218,7 +222,7 @@ public final class Journal implements AutoCloseable {
     }
 
     public JobHeader beginRun(String name, boolean onGrid, boolean homeOnly, long now) {
-        database.script("DELETE FROM barrier; DELETE FROM shown; UPDATE job SET phase = 0");
+        database.script("DELETE FROM barrier; DELETE FROM shown; DELETE FROM outside; UPDATE job SET phase = 0");
         database.update(
                 "UPDATE job SET run = run + 1, name = ?, on_grid = ?, home_only = ?, started = ?, ended = 0, state = 'RUNNING',"
                         + " running = 0, failed = 0, bytes_sent = 0, reason = '', error = ''",

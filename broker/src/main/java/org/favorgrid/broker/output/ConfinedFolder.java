@@ -7,8 +7,10 @@ import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.OutsidePathTable;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
@@ -16,7 +18,7 @@ import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 
-/** Writes files below one folder and nowhere else. It never follows a link, and a file appears whole or not at all. */
+/** Writes files below one folder and nowhere else, but for the outputs that the job names beyond the job folder. It follows no link that the user has not named, and a file appears whole or not at all. */
 final class ConfinedFolder {
     /** Makes a new file at the path given. */
     interface Maker {
@@ -26,9 +28,21 @@ final class ConfinedFolder {
     private final Path root;
     private final String temporaryName;
 
+    /** Present for the job folder. Any other keeps outside paths in a subfolder. */
+    private final Optional<OutsidePathTable> outside;
+
     ConfinedFolder(Path root, JobStateDirectory job) {
+        this(root, job, Optional.empty());
+    }
+
+    private ConfinedFolder(Path root, JobStateDirectory job, Optional<OutsidePathTable> outside) {
         this.root = root;
         this.temporaryName = job.temporaryName();
+        this.outside = outside;
+    }
+
+    static ConfinedFolder ofJobFolder(Path folder, Journal journal) {
+        return new ConfinedFolder(folder, journal.folder(), Optional.of(journal.outside()));
     }
 
     /** Returns the trash folder of the current run. */
@@ -46,11 +60,13 @@ final class ConfinedFolder {
             }
         } else {
             Path folder = prepare(parent);
-            if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+            if (!Files.isDirectory(folder, NOFOLLOW_LINKS)
+                    && !(Files.isDirectory(folder)
+                            && outside.filter(named -> named.has(parent)).isPresent())) {
                 Files.createDirectory(folder);
             }
         }
-        return FileNames.resolve(root, path);
+        return outside.isPresent() ? FileNames.locate(root, path) : FileNames.resolve(root, JobPaths.forKeeping(path));
     }
 
     /** Makes the file under a temporary hidden name beside its destination, and returns the temporary path. */
@@ -78,7 +94,7 @@ final class ConfinedFolder {
             place = prepare(Blob.of(path.getBytes(UTF_8)).digest());
         }
         for (int copy = 2; Files.exists(place, NOFOLLOW_LINKS); copy++) {
-            place = prepare("copy-" + copy + "/" + path);
+            place = prepare("copy-" + copy + "/" + JobPaths.forKeeping(path));
         }
         return Files.move(file, place);
     }

@@ -44,7 +44,7 @@ public final class InPlaceFileEditor {
         Optional<AppendTable.Splice> splice = journal.appends().unfinished();
         if (splice.isPresent()) {
             new InPlaceFileEditor(journal)
-                    .finish(FileNames.resolve(folder, splice.get().path()), splice.get());
+                    .finish(FileNames.locate(folder, splice.get().path()), splice.get());
         }
     }
 

@@ -36,6 +36,7 @@ final class OtherLabOutputRules {
             Function<String, Optional<ManifestEntry>> inputs)
             throws IOException {
         String path = output.path();
+        String shown = JobPaths.forUser(path);
         boolean isFolder = output.kind() == ManifestEntry.Kind.FOLDER && state.type() == FileState.Type.FOLDER;
         // A file that another task of this phase has made does not count as having existed, since such a clash has its
         // own rules.
@@ -51,14 +52,14 @@ final class OtherLabOutputRules {
                     && !(context.redoing()
                             && output.kind() == ManifestEntry.Kind.FILE
                             && state.size() == output.blob().size()
-                            && Blobs.hash(FileNames.resolve(context.request().folder(), path))
+                            && Blobs.hash(FileNames.locate(context.request().folder(), path))
                                     .equals(output.blob()))) {
                 return Optional.of("it changed %s, which another lab may do only if that is named; add -i %s"
-                        .formatted(path, Texts.quoted(path)));
+                        .formatted(shown, Texts.quoted(shown)));
             }
             if (JobPaths.isHidden(path) && output.kind() != ManifestEntry.Kind.DELETED) {
                 return Optional.of(
-                        "it made the hidden path %s, which another lab may do only if -o gives it".formatted(path));
+                        "it made the hidden path %s, which another lab may do only if -o gives it".formatted(shown));
             }
         }
         if (existed
@@ -67,13 +68,13 @@ final class OtherLabOutputRules {
                         .planned(path)
                         .filter(FileTable.Planned::program)
                         .isPresent()) {
-            return Optional.of("it changed " + path + ", a program that the job runs, which another lab may not do");
+            return Optional.of("it changed " + shown + ", a program that the job runs, which another lab may not do");
         }
         return state.type() == FileState.Type.FILE
                         && state.links() > 1
                         && output.kind() != ManifestEntry.Kind.DELETED
                         && !context.redoing()
-                ? Optional.of("it changed " + path + ", which has other hard links that another lab cannot see")
+                ? Optional.of("it changed " + shown + ", which has other hard links that another lab cannot see")
                 : Optional.empty();
     }
 }

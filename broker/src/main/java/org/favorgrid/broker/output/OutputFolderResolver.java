@@ -10,6 +10,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.favorgrid.broker.journal.OutsidePathTable;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.FileNames;
@@ -20,12 +21,18 @@ final class OutputFolderResolver {
     private final Path root;
     private final NavigableMap<String, ManifestEntry> outputs;
     private final Predicate<String> wasShown;
+    private final OutsidePathTable outside;
     private final Map<String, Optional<String>> found = new HashMap<>();
 
     /** The paths at which the task made a folder, while the job folder has a link or a file there. */
     final Set<String> replaced = new HashSet<>();
 
-    OutputFolderResolver(Path root, NavigableMap<String, ManifestEntry> outputs, Predicate<String> wasShown) {
+    OutputFolderResolver(
+            Path root,
+            NavigableMap<String, ManifestEntry> outputs,
+            Predicate<String> wasShown,
+            OutsidePathTable outside) {
+        this.outside = outside;
         this.root = root;
         this.outputs = outputs;
         this.wasShown = wasShown;
@@ -47,7 +54,10 @@ final class OutputFolderResolver {
 
     private Optional<String> follow(String asReturned, String path) throws IOException {
         ManifestEntry own = outputs.get(asReturned);
-        Path place = FileNames.resolve(root, path);
+        Path place = FileNames.locate(root, path);
+        if (own == null && outside.has(path) && Files.isDirectory(place)) {
+            return Optional.of(path);
+        }
         FileState.Type type = isUnderNewFolder(asReturned)
                 ? FileState.Type.MISSING
                 : FileState.of(place).type();

@@ -42,7 +42,7 @@ final class OutputMover {
         request = context.request();
         journal = context.journal();
         view = context.view();
-        home = new ConfinedFolder(request.folder(), journal.folder());
+        home = ConfinedFolder.ofJobFolder(request.folder(), journal);
         trash = ConfinedFolder.trashOf(journal);
     }
 
@@ -70,7 +70,7 @@ final class OutputMover {
             if (output.kind() != ManifestEntry.Kind.DELETED) {
                 put(move, attempt, lastUse);
             }
-            FileState state = FileState.of(FileNames.resolve(request.folder(), output.path()));
+            FileState state = FileState.of(FileNames.locate(request.folder(), output.path()));
             journal.files()
                     .wrote(
                             output.path(),
@@ -103,7 +103,9 @@ final class OutputMover {
                     .didChange(
                             output.path(),
                             task.number(),
-                            FileNames.resolve(journal.folder().trashOf(Journal.runOf(task.result())), output.path()));
+                            FileNames.resolve(
+                                    journal.folder().trashOf(Journal.runOf(task.result())),
+                                    JobPaths.forKeeping(output.path())));
         }
     }
 

@@ -118,12 +118,14 @@ final class OutputPlanner {
         this.otherLab = otherLab;
         this.named = new HashSet<>(task.paths().named());
         this.outputs = outputs;
-        folders = new OutputFolderResolver(request.folder(), outputs, path -> isNamed(path) || seesAll(path));
+        folders = new OutputFolderResolver(
+                request.folder(), outputs, path -> isNamed(path) || seesAll(path), journal.outside());
         inputs = context.inputs().of(task.inputs());
         listed = task.transfers() instanceof TaskTransfers.Listed;
         declared = task.transfers() instanceof TaskTransfers.Inferred inferred ? inferred.outputs() : List.of();
         for (ManifestEntry output : outputs.values()) {
-            if (refusal.isEmpty() && (declared.isEmpty() || isDeclared(output.path()))) {
+            if (refusal.isEmpty()
+                    && (isDeclared(output.path()) || (declared.isEmpty() && !JobPaths.isOutside(output.path())))) {
                 refusal = inspect(output);
             }
         }
@@ -148,7 +150,7 @@ final class OutputPlanner {
             // not be reached through whatever replaces the folder.
             return deletion
                     ? Optional.empty()
-                    : Optional.of(returned.path()
+                    : Optional.of(JobPaths.forUser(returned.path())
                             + " is not inside the job folder: a file, or a link that leads out, is on the way to it");
         }
         String path = JobPaths.child(folder.get(), JobPaths.name(returned.path()));
@@ -166,9 +168,9 @@ final class OutputPlanner {
                 && !OtherLabOutputRules.allowsLink(request, task, output)) {
             return forbid(
                     "%s is a link to %s, outside the job folder, which another lab may make only if the command names that"
-                            .formatted(path, output.target()));
+                            .formatted(JobPaths.forUser(path), output.target()));
         }
-        Path file = FileNames.resolve(request.folder(), path);
+        Path file = FileNames.locate(request.folder(), path);
         FileState state = folders.isUnderNewFolder(returned.path()) ? FileState.MISSING : FileState.of(file);
         boolean append = output.kind() == ManifestEntry.Kind.APPENDED;
         if (otherLab && !listed) {
@@ -188,7 +190,7 @@ final class OutputPlanner {
         }
         if (state.type() == FileState.Type.SPECIAL
                 || (append && state.exists() && state.type() != FileState.Type.FILE)) {
-            return Optional.of(path + " is not a regular file at home");
+            return Optional.of(JobPaths.forUser(path) + " is not a regular file at home");
         }
         if (output.kind() == ManifestEntry.Kind.FOLDER && state.exists() && state.type() != FileState.Type.FOLDER) {
             folders.replaced.add(returned.path());
@@ -207,8 +209,9 @@ final class OutputPlanner {
             return inspectFolder(output, state, isNamed || wasSeen, written);
         }
         if (!isWritable(file, state, wasSeen || written.isPresent(), append)) {
-            return Optional.of(
-                    "you may not write " + path + " in the job folder; mend its permissions, or its folder's");
+            return Optional.of("you may not write "
+                    + (JobPaths.isOutside(path) ? JobPaths.forUser(path) : path + " in the job folder")
+                    + "; mend its permissions, or its folder's");
         }
         String now = append && state.exists() ? "unread" : content(path, file, state, written, output);
         boolean changes = !output.content().equals(now);
@@ -262,10 +265,12 @@ final class OutputPlanner {
 
     /** Returns whether the task was shown whatever is at the path, even if the path is not named. */
     private boolean seesAll(String path) {
-        return request.mode() == FolderAccess.Mode.WHOLE
-                && !otherLab
-                && !request.isWithheld(path)
-                && !context.view().isIgnored(path);
+        return JobPaths.isOutside(path)
+                ? context.view().outside().shows(path)
+                : request.mode() == FolderAccess.Mode.WHOLE
+                        && !otherLab
+                        && !request.isWithheld(path)
+                        && !context.view().isIgnored(path);
     }
 
     /**
@@ -319,10 +324,11 @@ final class OutputPlanner {
             }
             return Optional.empty();
         }
-        for (Path child : FileTrees.children(FileNames.resolve(request.folder(), output.path()))) {
+        for (Path child : FileTrees.children(FileNames.locate(request.folder(), output.path()))) {
             if (!outputs.containsKey(JobPaths.child(output.path(), FileNames.of(child)))
                     && !FileNames.of(child).equals(JobPaths.DISPOSABLE)) {
-                return Optional.of(output.path() + " is a folder at home, but the task left a file by that name");
+                return Optional.of(JobPaths.forUser(output.path())
+                        + " is a folder at home, but the task left a file by that name");
             }
         }
         moves.add(new Move(output, state, false, false, created));
@@ -368,6 +374,6 @@ final class OutputPlanner {
     }
 
     private boolean isDeclared(String path) {
-        return declared.stream().anyMatch(glob -> Glob.covers(glob, path));
+        return JobPaths.anyCovers(declared, path);
     }
 }

@@ -33,7 +33,7 @@ public final class OutputRollback {
         folder = request.folder();
         this.journal = journal;
         this.view = view;
-        home = new ConfinedFolder(folder, journal.folder());
+        home = ConfinedFolder.ofJobFolder(folder, journal);
     }
 
     /**
@@ -49,7 +49,7 @@ public final class OutputRollback {
                 Optional<OriginalFileTable.Original> first = table.beforeFirstChange(path, 0);
                 if (first.isPresent() && !isStillTheJobs(first.get())) {
                     table.remove(path, 0);
-                    if (Files.isDirectory(FileNames.resolve(folder, path), NOFOLLOW_LINKS)) {
+                    if (Files.isDirectory(FileNames.locate(folder, path), NOFOLLOW_LINKS)) {
                         // Tasks now see the folder, so looking at it is no dependency on the task that made it.
                         journal.effects().remove(path);
                     }
@@ -116,7 +116,7 @@ public final class OutputRollback {
     }
 
     private boolean isStillTheJobs(OriginalFileTable.Original original) throws IOException {
-        Path place = FileNames.resolve(folder, original.path());
+        Path place = FileNames.locate(folder, original.path());
         if (!Files.isDirectory(place, NOFOLLOW_LINKS)
                 || original.file().filter(FileInfo::isFolder).isPresent()) {
             return journal.files().isAsTheJobLeftIt(folder, original.path());
@@ -132,7 +132,7 @@ public final class OutputRollback {
     }
 
     private void clear(OriginalFileTable.Original original, ConfinedFolder into) throws IOException {
-        Path place = FileNames.resolve(folder, original.path());
+        Path place = FileNames.locate(folder, original.path());
         FileState.Type type = FileState.of(place).type();
         if (!original.kept().isEmpty() && !Files.exists(kept(original), NOFOLLOW_LINKS)) {
             throw new FavorException("this job replaced " + original.path()

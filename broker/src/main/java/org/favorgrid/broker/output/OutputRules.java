@@ -43,7 +43,7 @@ final class OutputRules {
 
     /** Returns why the output may not be placed, if it may not. */
     static Optional<String> refusal(Facts facts) {
-        String path = facts.output().path();
+        String path = JobPaths.forUser(facts.output().path());
         boolean changes = facts.append()
                 ? facts.output().blob().size() > 0
                 : !facts.output().content().equals(facts.now());
@@ -98,7 +98,9 @@ final class OutputRules {
         if (target.startsWith("/")) {
             return JobPaths.isWithin(target, jobFolder) && !(target + "/").contains("/../");
         }
-        int depth = (int) link.chars().filter(c -> c == '/').count();
+        int depth = JobPaths.isOutside(link)
+                ? 0
+                : (int) link.chars().filter(c -> c == '/').count();
         boolean descending = false;
         for (String part : target.split("/", -1)) {
             if (part.equals("..") && (descending || --depth < 0)) {

@@ -33,6 +33,7 @@ import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
@@ -215,7 +216,8 @@ public final class OutputWriter implements ResultFolder {
                                     attempt.id(),
                                     AttemptRecord.State.SUCCEEDED,
                                     "listed %s, and did not see what other tasks added to it; if that matters, put a line that is just `wait` between them"
-                                            .formatted(folder.isEmpty() ? "the job folder" : folder)));
+                                            .formatted(
+                                                    folder.isEmpty() ? "the job folder" : JobPaths.forUser(folder))));
             dependencies.add(task.result(), footprint, effects);
         }
         return new Placed(task.check().isEmpty() ? TaskRecord.State.SUCCEEDED : TaskRecord.State.ACCEPTED, revoked);
@@ -254,7 +256,7 @@ public final class OutputWriter implements ResultFolder {
         String path = output.path();
         if (output.kind() == ManifestEntry.Kind.APPENDED
                 && task.paths().writes().contains(path)
-                && !Files.exists(FileNames.resolve(request.folder(), path))) {
+                && !Files.exists(FileNames.locate(request.folder(), path))) {
             return ManifestEntry.file(path, output.blob(), output.mode(), Long.MAX_VALUE);
         }
         return output.kind() == ManifestEntry.Kind.FILE

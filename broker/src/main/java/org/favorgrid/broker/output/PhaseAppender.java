@@ -41,7 +41,7 @@ public final class PhaseAppender {
         splicer = new InPlaceFileEditor(journal);
         umask = request.umask();
         this.table = journal.appends();
-        home = new ConfinedFolder(request.folder(), journal.folder());
+        home = ConfinedFolder.ofJobFolder(request.folder(), journal);
         trash = ConfinedFolder.trashOf(journal);
     }
 

@@ -1,9 +1,12 @@
 package org.favorgrid.broker.output;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.ExternalProgram;
@@ -21,13 +24,23 @@ final class UnflushedOutputs {
 
     private final Path folder;
     private final Set<String> paths = new LinkedHashSet<>();
+
+    /** A folder on each further file system that has been written to, by its device. */
+    private final Map<Object, Path> elsewhere = new HashMap<>();
+
     private boolean everything;
 
     UnflushedOutputs(Path folder) {
         this.folder = folder;
     }
 
-    void add(String path) {
+    void add(String path) throws IOException {
+        if (JobPaths.isOutside(path)) {
+            Path parent = FileNames.locate(folder, JobPaths.parent(path));
+            if (Files.isDirectory(parent)) {
+                elsewhere.put(Files.getAttribute(parent, "unix:dev"), parent);
+            }
+        }
         for (String at = path; !everything && paths.add(at) && !at.isEmpty(); at = JobPaths.parent(at)) {
             everything = paths.size() > MAX_ONE_BY_ONE;
         }
@@ -41,14 +54,17 @@ final class UnflushedOutputs {
     void flush() throws IOException {
         if (everything || !flushOneByOne()) {
             try {
-                ExternalProgram.output(
-                        new ProcessBuilder("sync", "--file-system", "--", folder.toString()),
-                        Duration.ofHours(1).toMillis());
+                var sync = new ProcessBuilder("sync", "--file-system", "--", folder.toString());
+                elsewhere.values().stream()
+                        .filter(Files::isReadable)
+                        .forEach(other -> sync.command().add(other.toString()));
+                ExternalProgram.output(sync, Duration.ofHours(1).toMillis());
             } catch (IOException e) {
                 throw new IOException("flushing the outputs to disk " + e.getMessage(), e);
             }
         }
         paths.clear();
+        elsewhere.clear();
         everything = false;
     }
 
@@ -59,7 +75,7 @@ final class UnflushedOutputs {
     private boolean flushOneByOne() {
         try {
             for (String path : paths) {
-                Path place = FileNames.resolve(folder, path);
+                Path place = FileNames.locate(folder, path);
                 FileState.Type type = FileState.of(place).type();
                 if (type == FileState.Type.FILE || type == FileState.Type.FOLDER) {
                     FileTrees.sync(place);

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.Require;
-import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.OriginalFileTable;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
@@ -25,6 +24,8 @@ final class DeclaredInputs {
     private final JobFolderResolver all;
     private final JobFolderResolver shown;
 
+    final OutsideFileFinder outside;
+
     private List<String> names = List.of();
     private List<JobFolderResolver.Found> inputs = List.of();
 
@@ -33,9 +34,11 @@ final class DeclaredInputs {
         this.view = view;
         this.shown = shown;
         all = new JobFolderResolver(request, view, true);
+        outside = new OutsideFileFinder(request, view, all);
     }
 
     void forget() {
+        outside.forget();
         all.forget();
         names = List.of();
         inputs = List.of();
@@ -73,8 +76,7 @@ final class DeclaredInputs {
         for (JobFolderResolver.Found found : matches) {
             Require.that(
                     !found.outside() || !found.path().isEmpty(),
-                    "the input %s is outside the job folder. Link it in (ln -s %s .) and give -i the link."
-                            .formatted(name, Texts.quoted(name)));
+                    "the input " + name + " leaves the job folder through a link. Give -i its absolute path.");
             for (ManifestEntry step : found.steps()) {
                 if (step.kind() == ManifestEntry.Kind.LINK) {
                     show(step.path(), OriginalFileTable.Shown.UNIGNORED);

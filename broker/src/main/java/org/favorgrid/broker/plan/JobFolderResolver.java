@@ -164,7 +164,7 @@ final class JobFolderResolver {
     }
 
     private Optional<FileInfo> look(String path) throws IOException {
-        if (!path.isEmpty() && !JobPaths.isPlain(path)) {
+        if (!path.isEmpty() && (!JobPaths.isPlain(path) || JobPaths.isOutside(path))) {
             return Optional.empty();
         }
         try {

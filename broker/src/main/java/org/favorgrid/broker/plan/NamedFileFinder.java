@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -24,6 +25,7 @@ import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutsidePaths;
 
 /**
  * Finds the files that one command names, and makes the manifest of its inputs. Another lab gets only what is in that
@@ -44,7 +46,8 @@ final class NamedFileFinder {
     private final JobFolderResolver resolver;
     private final InputCatalog catalog;
     private final DeclaredInputs declared;
-    private final LastResultCache<List<String>, List<String>> plainOutputs = new LastResultCache<>(this::plain);
+    private final LastResultCache<List<String>, List<String>> plainOutputs =
+            new LastResultCache<>(this::plainOrOutside);
 
     NamedFileFinder(JobRequest request, JobFolderResolver resolver, InputCatalog catalog, DeclaredInputs declared) {
         this.request = request;
@@ -69,15 +72,28 @@ final class NamedFileFinder {
         if (mentions.isEmpty() && transfers.equals(TaskTransfers.Inferred.NONE)) {
             return TaskFiles.NONE;
         }
-        List<JobFolderResolver.Found> inputs = depth == Depth.WORDS
-                ? List.of()
-                : declared.find(transfers.inputs(), depth == Depth.CONTENTS, onMissing);
+        List<String> inside = new ArrayList<>(0);
+        List<String> given = new ArrayList<>(0);
+        for (String name : transfers.inputs()) {
+            Optional<String> outside = declared.outside.outside(withHome(name));
+            if (outside.isEmpty()) {
+                inside.add(withHome(name));
+                given.add(name);
+            } else {
+                given.addAll(
+                        depth == Depth.WORDS
+                                ? List.of(outside.get())
+                                : declared.outside.showInput(outside.get(), onMissing));
+            }
+        }
+        List<JobFolderResolver.Found> inputs =
+                depth == Depth.WORDS ? List.of() : declared.find(inside, depth == Depth.CONTENTS, onMissing);
         var plain = new TaskTransfers.Inferred(
-                transfers.inputs(),
+                given,
                 plainOutputs.apply(transfers.outputs()),
-                plain(transfers.checkpoint()),
-                plain(transfers.appends()));
-        var search = new Search(depth);
+                transfers.checkpoint().stream().map(this::plain).toList(),
+                plainOrOutside(transfers.appends()));
+        var search = new Search(depth, plain.outside());
         for (PathMention mention : mentions) {
             search.consider(mention);
         }
@@ -87,6 +103,10 @@ final class NamedFileFinder {
             search.appendPatterns.add(pattern);
         }
         for (String output : plain.outputs()) {
+            if (JobPaths.isOutside(output)) {
+                search.addFolders(declared.outside.showOutput(output));
+                continue;
+            }
             // Only the folders on the way matter, and those are known even for a pattern that matches nothing yet.
             for (JobFolderResolver.Found found : resolver.resolve(
                     Glob.isPattern(output) ? JobPaths.child(JobPaths.parent(output), "output") : output)) {
@@ -98,17 +118,24 @@ final class NamedFileFinder {
         return search.finish(inputs, plain, fresh);
     }
 
-    private List<String> plain(List<String> outputs) {
-        List<String> paths = new ArrayList<>(outputs.size());
-        for (String output : outputs) {
-            String path = resolver.relative(output).orElse("");
-            Require.that(
-                    JobPaths.isPlain(path),
-                    "the output '" + output
-                            + "' is not a path inside the job folder. Only files below it can come back.");
-            paths.add(path);
-        }
-        return paths;
+    /** A job file has no shell to expand a tilde. */
+    private String withHome(String path) {
+        return path.startsWith("~/") ? request.home() + path.substring(1) : path;
+    }
+
+    private List<String> plainOrOutside(List<String> outputs) {
+        return outputs.stream()
+                .map(this::withHome)
+                .map(output -> declared.outside.outside(output).orElseGet(() -> plain(output)))
+                .toList();
+    }
+
+    private String plain(String output) {
+        String path = resolver.relative(output).orElse("");
+        Require.that(
+                JobPaths.isPlain(path) && !JobPaths.isOutside(path),
+                "'" + output + "' is not a path inside the job folder. Name a file or folder below it.");
+        return path;
     }
 
     /** The work on one command. */
@@ -116,6 +143,7 @@ final class NamedFileFinder {
         final Set<String> appendPatterns = new LinkedHashSet<>();
 
         private final Depth depth;
+        private final OutsidePaths outside;
         private final ManifestBuilder gathered = new ManifestBuilder();
         private final Map<String, ManifestEntry> entries = gathered.entries;
         private final Map<String, FileInfo> wanted = new LinkedHashMap<>();
@@ -130,12 +158,19 @@ final class NamedFileFinder {
         private final List<String> reads = new ArrayList<>();
         private final JobFolderResolver.Wildcards wildcards;
 
-        Search(Depth depth) {
+        Search(Depth depth, OutsidePaths outside) {
+            this.outside = outside;
             this.depth = depth;
             wildcards = new JobFolderResolver.Wildcards(patterns::add, depth == Depth.CONTENTS);
         }
 
         void consider(PathMention mention) throws IOException {
+            Optional<String> beyond =
+                    outside.isEmpty() ? Optional.empty() : declared.outside.outside(mention.pattern());
+            if (beyond.isPresent()) {
+                considerOutside(mention.use(), beyond.get());
+                return;
+            }
             if (mention.use() == PathMention.Use.APPEND_PATTERN) {
                 resolver.relative(mention.pattern()).ifPresent(appendPatterns::add);
                 return;
@@ -148,18 +183,30 @@ final class NamedFileFinder {
             }
         }
 
+        /** A word names nothing beyond the job folder. It only says how the task writes what {@code -o} names. */
+        private void considerOutside(PathMention.Use use, String pattern) {
+            String path = Glob.unescape(pattern);
+            if (use == PathMention.Use.APPEND_PATTERN) {
+                appendPatterns.add(pattern);
+            } else if (use == PathMention.Use.MKDIR) {
+                madeFolders.add(path);
+            } else if (JobPaths.isPlain(path) && outside.isOutput(path)) {
+                switch (use) {
+                    case WRITE -> writes.add(path);
+                    case APPEND -> appends.add(path);
+                    case ERROR_LOG -> logs.add(path);
+                    default -> {}
+                }
+            }
+        }
+
         private void consider(PathMention mention, JobFolderResolver.Found found) {
             String path = found.path();
             PathMention.Use use = mention.use();
             boolean isTarget = use == PathMention.Use.WRITE || use == PathMention.Use.APPEND;
-            Require.that(
-                    !isTarget
-                            || !found.outside()
-                            || !request.onGrid()
-                            || !mention.pattern().contains("../"),
-                    "it writes outside the job folder, and only files inside come back. Run the job from the folder above.");
+
             addSteps(found);
-            if (path.isEmpty() || found.outside()) {
+            if (path.isEmpty() || found.outside() || JobPaths.isOutside(path)) {
                 return;
             }
             Require.that(
@@ -212,6 +259,10 @@ final class NamedFileFinder {
                     folder = JobPaths.parent(folder)) {
                 missing.add(folder);
             }
+            addFolders(missing);
+        }
+
+        void addFolders(List<String> missing) {
             if (missing.stream()
                     .noneMatch(folder -> named.contains(folder)
                             || madeFolders.stream().anyMatch(made -> JobPaths.isWithin(made, folder)))) {

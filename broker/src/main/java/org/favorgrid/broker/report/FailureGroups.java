@@ -16,6 +16,7 @@ import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.journal.TaskTable;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
@@ -69,7 +70,10 @@ public final class FailureGroups {
         AttemptRecord attempt = journal.attempts().find(task.result()).orElseThrow();
         Path aside = journal.folder().asideOf(task.number(), task.result());
         String log = task.paths().logs().stream()
-                .filter(path -> FileNames.resolve(aside, path).toFile().length() > 0)
+                .filter(path -> FileNames.resolve(aside, JobPaths.forKeeping(path))
+                                .toFile()
+                                .length()
+                        > 0)
                 .findFirst()
                 .orElse("");
         String words;
@@ -78,7 +82,7 @@ public final class FailureGroups {
                     () -> journal.attempts().blobsOf(task.result()).open(attempt.stderr()),
                     attempt.stderr().size());
         } else {
-            Path file = FileNames.resolve(aside, log);
+            Path file = FileNames.resolve(aside, JobPaths.forKeeping(log));
             words = tail(() -> Files.newInputStream(file), Files.size(file));
         }
         List<String> lines = words.lines().filter(line -> !line.isBlank()).toList();
@@ -90,7 +94,7 @@ public final class FailureGroups {
                 task.command(),
                 attempt.exitStatus(),
                 attempt.labName() + "/" + attempt.site().worker(),
-                log,
+                JobPaths.forUser(log),
                 String.join("\n", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size())),
                 hints.about(task, attempt, words + "\n" + attempt.cause()).orElse(""),
                 Files.exists(aside) ? aside.toString() : "");

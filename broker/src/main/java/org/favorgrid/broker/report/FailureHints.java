@@ -60,7 +60,8 @@ final class FailureHints {
                     "It seems to need the network, which tasks on workers do not have. Fetch what it needs first, or run with --local.");
         }
         if (onGrid && words.contains("Read-only file system")) {
-            return Optional.of("On a worker, a task can write only in the job folder and $TMPDIR.");
+            return Optional.of(
+                    "On a worker, a task can write only in the job folder, in $TMPDIR and at the paths that -o gives.");
         }
         return onGrid && words.contains("command not found")
                 ? Optional.of(

@@ -111,7 +111,7 @@ public record JobRequest(
 
     /** Whether tasks on workers see nothing at this path unless it is named: it is hidden, and in the user's home, where keys are kept. */
     public boolean isWithheld(String path) {
-        if (!onGrid || !JobPaths.isHidden(path) || !home.startsWith(folder)) {
+        if (!onGrid || JobPaths.isOutside(path) || !JobPaths.isHidden(path) || !home.startsWith(folder)) {
             return false;
         }
         String inFolder = folder.relativize(home).toString();
@@ -140,7 +140,10 @@ public record JobRequest(
 
     /** Whether a path of the job folder is FavorGrid's own. */
     public boolean isOurState(String path) {
-        return stateFolder.startsWith(folder)
-                && JobPaths.isWithin(path, folder.relativize(stateFolder).toString());
+        return JobPaths.isOutside(path)
+                ? JobPaths.isWithin(JobPaths.forUser(path), stateFolder.toString())
+                : stateFolder.startsWith(folder)
+                        && JobPaths.isWithin(
+                                path, folder.relativize(stateFolder).toString());
     }
 }

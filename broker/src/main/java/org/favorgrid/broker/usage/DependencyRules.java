@@ -77,7 +77,7 @@ public final class DependencyRules {
             case MISSING, WITHHELD, TAKEN -> "looked for %s, which task %d makes";
             case SEEN, DANGLING -> "looked at %s, which task %d changes";
         };
-        return "it " + what.formatted(earlier.path(), earlier.task())
+        return "it " + what.formatted(JobPaths.forUser(earlier.path()), earlier.task())
                 + "; tasks do not see each other's files, so put a line that is just `wait` between the two";
     }
 }

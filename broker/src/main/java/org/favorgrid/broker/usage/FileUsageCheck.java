@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.favorgrid.base.LruMap;
@@ -107,6 +108,12 @@ public final class FileUsageCheck {
         Optional<String> stale = review.stale.isPresent() || result.attempt().serial() > firstSerial
                 ? review.stale
                 : changedSinceItsRun(usage);
+        if (otherLab
+                && stale.filter(JobPaths::isOutside).isPresent()
+                && !hasChangedInThisRun(stale.get())) { // Another lab's word alone must not stop the job.
+            return checked.with(
+                    AttemptOutcome.WORKER_FAULT, "it read another version of " + JobPaths.forUser(stale.get()));
+        }
         if (stale.isPresent()) {
             return checked.with(
                     AttemptOutcome.STALE,
@@ -142,6 +149,12 @@ public final class FileUsageCheck {
                 : "";
     }
 
+    private boolean hasChangedInThisRun(String path) throws IOException {
+        long started =
+                TimeUnit.MILLISECONDS.toNanos(journal.status().orElseThrow().started());
+        return view.find(path).filter(file -> file.changed() > started).isPresent();
+    }
+
     /** An attempt that outlasted its broker saw the folder as it was before this run. */
     private Optional<String> changedSinceItsRun(FileUsage usage) throws IOException {
         for (FileUse use : view.isChanging() ? List.<FileUse>of() : usage.uses()) {
@@ -175,9 +188,8 @@ public final class FileUsageCheck {
 
         void add(FileUse use) throws IOException {
             String path = use.path();
-            if (path.startsWith("/")) {
-                outside =
-                        outside.isPresent() || !checksOutside() ? outside : OutsideFolderCheck.lookedFor(request, use);
+            if (JobPaths.isOutside(path)) {
+                addOutside(use);
                 return;
             }
             Optional<ManifestEntry> entry = named.apply(path);
@@ -192,13 +204,40 @@ public final class FileUsageCheck {
                 case OPENED -> read(use, entry);
                 case LISTED, SEARCHED -> listed(use);
                 case WITHHELD -> {}
-                case DANGLING -> {
-                    Optional<FileInfo> link = view.find(path);
-                    outside = outside.isPresent() || link.isEmpty() || !checksOutside()
-                            ? outside
-                            : OutsideFolderCheck.followed(request, link.get());
-                }
+                case DANGLING -> dangling(path);
             }
+        }
+
+        /** Every lab sees the same beyond the job folder, and none of it is in a manifest. */
+        private void addOutside(FileUse use) throws IOException {
+            boolean isShown = view.outside().shows(use.path());
+            if (outside.isEmpty() && checksOutside() && (use.isListing() || (use.isMiss() && !isShown))) {
+                outside = OutsideFolderCheck.lookedFor(
+                        request, view.outside(), task.transfers().outside(), use);
+            }
+            if (!isShown) {
+                return;
+            }
+            switch (use.kind()) {
+                case LISTED, SEARCHED -> uses.add(versions.listing(use.path(), use.kind(), ""));
+                case OPENED -> {
+                    Optional<FileUse> known = opened.add(use.path(), use.version(), Optional.empty());
+                    known.ifPresent(uses::add);
+                    stale = known.isPresent() || (view.isChanging() && request.onGrid())
+                            ? stale
+                            : Optional.of(use.path());
+                }
+                case DANGLING -> dangling(use.path());
+                // A folder that was only made for its outputs has no version.
+                default -> uses.addAll(use.isMiss() || use.version() != 0 ? List.of(use) : List.of());
+            }
+        }
+
+        private void dangling(String path) throws IOException {
+            Optional<FileInfo> link = view.find(path);
+            outside = outside.isPresent() || link.isEmpty() || !checksOutside()
+                    ? outside
+                    : OutsideFolderCheck.followed(request, link.get());
         }
 
         /**
@@ -210,7 +249,7 @@ public final class FileUsageCheck {
             for (String at = JobPaths.parent(path); !at.isEmpty(); at = JobPaths.parent(at)) {
                 widest = named.apply(at).isPresent() ? widest : at;
             }
-            if (!request.isWithheld(path)) {
+            if (!request.isWithheld(path) && !JobPaths.isOutside(path)) {
                 unnamed.add(widest.isEmpty() ? "." : widest);
             }
         }
@@ -231,7 +270,7 @@ public final class FileUsageCheck {
         }
 
         private boolean checksOutside() {
-            return request.onGrid() && request.mode() == FolderAccess.Mode.WHOLE;
+            return request.isSealed() && request.mode() == FolderAccess.Mode.WHOLE;
         }
 
         private void missed(FileUse use, Optional<ManifestEntry> entry) throws IOException {

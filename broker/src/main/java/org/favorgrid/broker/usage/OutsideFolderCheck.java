@@ -10,8 +10,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.view.OutsideVisibility;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.store.FileNames;
 
 /**
@@ -23,26 +26,37 @@ final class OutsideFolderCheck {
 
     private OutsideFolderCheck() {}
 
-    /** Why the task fails, if it does. The use is of a name in the home folder or a folder above the job's, or a listing of one. */
-    static Optional<String> lookedFor(JobRequest request, FileUse use) {
-        Path path = FileNames.resolve(Path.of("/"), use.path().substring(1));
-        Path folder = use.isListing() ? path : path.getParent();
-        // A worker reports no other, and the answer would tell a lying one what is on this machine.
-        if (folder == null
-                || !(request.home().startsWith(folder) || request.folder().startsWith(folder))
-                || folder.startsWith(request.folder())) {
+    /** Why the task fails, if it does. The use is a miss, or the listing of a folder that may hold more than the task was shown. */
+    static Optional<String> lookedFor(JobRequest request, OutsideVisibility shown, OutsidePaths named, FileUse use) {
+        String folder = use.isListing() ? use.path() : JobPaths.parent(use.path());
+        Path real = FileNames.locate(request.folder(), folder);
+        boolean isBesideNamed = named.folders().contains(folder);
+        // Where a task's options name some files of a folder, the user has said which of them a listing needs.
+        if (folder.isEmpty()
+                || real.startsWith(request.folder())
+                || (use.isListing() ? isBesideNamed : named.isOutput(use.path()))) {
             return Optional.empty();
         }
-        try (Stream<Path> candidates = use.isListing() ? Files.list(folder).limit(MAX_NAMES) : Stream.of(path)) {
+        // A worker reports no other folder, and the answer would tell a lying one what is on this machine.
+        if (!request.home().startsWith(real)
+                && !request.folder().startsWith(real)
+                && (use.isListing() || !shown.shows(folder))) {
+            return Optional.empty();
+        }
+        try (Stream<Path> candidates = use.isListing()
+                ? Files.list(real).limit(MAX_NAMES)
+                : Stream.of(FileNames.locate(request.folder(), use.path()))) {
             return candidates
-                    .filter(file -> isUsers(request, file)
+                    .filter(file -> !FileNames.of(file).startsWith(".")
+                            && !request.stateFolder().equals(file)
                             && !request.folder().startsWith(file)
                             && !request.home().startsWith(file))
+                    .filter(file -> !shown.shows(JobPaths.child(folder, FileNames.of(file)))
+                            && (shown.shows(folder) && !use.isListing() ? Files.exists(file) : isUsers(request, file)))
                     .findFirst()
-                    .map(
-                            file -> "it looked for " + file
-                                    + ", which is outside the job folder and does not reach workers; link it in and give -i the link,"
-                                    + " run the job from a folder that holds it, or pass --only-inputs if tasks do not need it");
+                    .map(file ->
+                            "it looked for %s, which is outside the job folder and does not reach workers; add -i %s, or pass --only-inputs if tasks do not need it"
+                                    .formatted(file, Texts.quoted(file.toString())));
         } catch (IOException | UncheckedIOException notForBashEither) {
             return Optional.empty();
         }
@@ -50,18 +64,19 @@ final class OutsideFolderCheck {
 
     /** Why the task fails, if it read a link whose target exists on the user's machine and not on the worker. */
     static Optional<String> followed(JobRequest request, FileInfo link) {
-        return link.kind() == FileInfo.Kind.LINK && Files.exists(FileNames.resolve(request.folder(), link.path()))
+        return link.kind() == FileInfo.Kind.LINK && Files.exists(FileNames.locate(request.folder(), link.path()))
                 ? Optional.of(
                         "it read the link %s, which leads to %s, and the worker has no such file; -i %s sends what it leads to"
-                                .formatted(link.path(), link.target(), Texts.quoted(link.path())))
+                                .formatted(
+                                        JobPaths.forUser(link.path()),
+                                        link.target(),
+                                        Texts.quoted(JobPaths.forUser(link.path()))))
                 : Optional.empty();
     }
 
     private static boolean isUsers(JobRequest request, Path file) {
         try {
-            return !FileNames.of(file).startsWith(".")
-                    && !request.stateFolder().equals(file)
-                    && Files.getOwner(file, NOFOLLOW_LINKS).equals(Files.getOwner(request.stateFolder()));
+            return Files.getOwner(file, NOFOLLOW_LINKS).equals(Files.getOwner(request.stateFolder()));
         } catch (IOException missing) {
             return false;
         }

@@ -51,6 +51,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
     private final boolean changing;
     private final IgnoreRules ignored;
     private final OriginalFiles originals;
+    private final OutsideVisibility outside;
     private final DigestCache digestCache;
     private final Set<String> followed = ConcurrentHashMap.newKeySet();
     private final Map<String, FileInfo> folders = Collections.synchronizedMap(new LruMap<>(16_384));
@@ -69,13 +70,18 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
                 : Optional.empty();
         temporaryName = journal.folder().temporaryName();
         ignored = new IgnoreRules(root);
-        originals = new OriginalFiles(root, journal, followed::contains);
+        outside = new OutsideVisibility(journal.outside(), root, stateFolder);
+        originals = new OriginalFiles(
+                root,
+                journal,
+                path -> followed.contains(path) || journal.outside().has(path));
         digestCache = new DigestCache(stateFolder.resolve("user/digests.db"));
     }
 
     /** Loads from the journal what earlier runs changed and made visible. */
     public void load() {
         originals.load();
+        outside.load();
         journal.originals().shown(OriginalFileTable.Shown.UNIGNORED).forEach(ignored::unignore);
         followed.addAll(journal.originals().shown(OriginalFileTable.Shown.FOLLOWED));
         refresh();
@@ -118,6 +124,17 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
         return true;
     }
 
+    public OutsideVisibility outside() {
+        return outside;
+    }
+
+    /** Shows a path beyond the job folder, with all below it or by itself. Workers then ask anew about what they had found missing. */
+    public synchronized void showOutside(String path, boolean whole) {
+        if (outside.add(path, whole) && !changing) {
+            version = version + 1;
+        }
+    }
+
     /** Whether .favorignore keeps from tasks what is or would be at the path. */
     public boolean isIgnored(String path) {
         return !ignored.isEmpty()
@@ -140,6 +157,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
         }
         if (!path.isEmpty()
                 && (isOwn(path)
+                        || (JobPaths.isOutside(path) && !outside.shows(path))
                         || findEvenIfIgnored(JobPaths.parent(path))
                                 .filter(FileInfo::isFolder)
                                 .isEmpty())) {
@@ -163,15 +181,16 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
         if (names != null) {
             return Optional.of(names).filter(all -> all.size() <= most);
         }
+        Optional<NavigableSet<String>> named = outside.someNames(folder, most);
         Optional<NavigableSet<String>> all =
                 find(folder).filter(FileInfo::isFolder).isEmpty()
                         ? Optional.of(Collections.emptyNavigableSet())
-                        : originals.names(folder, most);
+                        : named.isPresent() ? named.filter(some -> some.size() <= most) : originals.names(folder, most);
         if (all.isEmpty()) {
             return Optional.empty();
         }
         names = withKinds(folder, all.get());
-        if (!changing) {
+        if (!changing && named.isEmpty()) {
             if (cachedNames.addAndGet(16 + names.size()) > MAX_CACHED_NAMES) {
                 listings.clear();
                 cachedNames.set(names.size());
@@ -224,7 +243,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
         }
         Blob blob;
         try (FileChannel channel = open(file)) {
-            blob = digestCache.hash(FileNames.resolve(root, file.path()), FileState.of(file), () -> {
+            blob = digestCache.hash(FileNames.locate(root, file.path()), FileState.of(file), () -> {
                 Blob read = Blobs.hash(Channels.newInputStream(channel), file.size());
                 // It may have been written to meanwhile.
                 open(file).close();
@@ -260,7 +279,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
         NavigableMap<String, FileInfo.Kind> names = new TreeMap<>();
         for (String name : all) {
             String path = JobPaths.child(folder, name);
-            if (!JobPaths.isPlain(path) || isOwn(path)) {
+            if (!JobPaths.isPlain(path) || isOwn(path) || path.equals(JobPaths.OUTSIDE)) {
                 continue;
             }
             if (all.size() > MAX_TYPED_NAMES && ignored.isEmpty()) {

@@ -39,7 +39,7 @@ final class IgnoreRules {
 
     /** As in git, nothing inside a listed folder can be taken off the list again, except by {@code -i}. */
     boolean ignores(String path, boolean isFolder) {
-        if (rules.isEmpty() || path.isEmpty()) {
+        if (rules.isEmpty() || path.isEmpty() || JobPaths.isOutside(path)) {
             return false;
         }
         String below = unignored.ceiling(path + "/");

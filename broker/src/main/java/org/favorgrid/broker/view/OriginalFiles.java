@@ -223,7 +223,7 @@ public final class OriginalFiles {
     }
 
     private Path real(String path) {
-        return FileNames.resolve(root, path);
+        return FileNames.locate(root, path);
     }
 
     private String nameOf(Path kept) {

@@ -121,14 +121,18 @@ class NamedFileFinderTest {
     }
 
     @Test
-    void pathsOutsideTheJobFolderAreRefused() {
-        assertThatThrownBy(() -> job.plan("echo 1 > ../out")).hasMessageContaining("it writes outside the job folder");
+    void anOutsidePathThatHoldsKeysOrBelongsToTheSystemIsRefused() {
+        job.transfers = TaskTransfers.Inferred.NONE.withOutputs(List.of("../*"));
+        assertThatThrownBy(() -> job.plan("true")).hasMessageContaining("covers the job folder");
 
-        job.transfers = TaskTransfers.Inferred.NONE.withOutputs(List.of("../out"));
-        assertThatThrownBy(() -> job.plan("true")).hasMessageContaining("is not a path inside the job folder");
+        job.transfers = TaskTransfers.Inferred.NONE.withOutputs(List.of("/etc/motd"));
+        assertThatThrownBy(() -> job.plan("true")).hasMessageContaining("is in a folder of the system");
 
         job.transfers = TaskTransfers.Inferred.NONE.withInputs(List.of("../state"));
-        assertThatThrownBy(() -> job.plan("true")).hasMessageContaining("is outside the job folder");
+        assertThatThrownBy(() -> job.plan("true")).hasMessageContaining("FavorGrid's own state");
+
+        job.transfers = TaskTransfers.Inferred.NONE.withInputs(List.of("../nothing"));
+        assertThatThrownBy(() -> job.plan("true")).hasMessageContaining("/nothing does not exist");
     }
 
     @Test

@@ -14,6 +14,7 @@ public final class FuseException extends Exception {
     public static final FuseException TOO_MANY_OPEN = new FuseException(24);
     public static final FuseException TOO_LARGE = new FuseException(27);
     public static final FuseException NO_SPACE = new FuseException(28);
+    public static final FuseException READ_ONLY = new FuseException(30);
     public static final FuseException NAME_TOO_LONG = new FuseException(36);
     public static final FuseException NOT_IMPLEMENTED = new FuseException(38);
     public static final FuseException NOT_EMPTY = new FuseException(39);

@@ -57,11 +57,11 @@ public final class BashLauncher {
             throws IOException {
         String token = UUID.randomUUID().toString();
         ProcessBuilder builder = launch.builder();
+        builder.command().addAll(launch.bash());
         builder.command()
                 .addAll(List.of(
-                        launch.bash(),
                         "-c",
-                        launch.limits() + SCRIPT,
+                        launch.prelude() + SCRIPT,
                         "bash",
                         token,
                         launch.control(),

@@ -1,112 +1,135 @@
 package org.favorgrid.worker.sandbox;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FileTrees;
+import org.favorgrid.protocol.Software;
+import org.favorgrid.worker.sandbox.MountTable.Kind;
+import org.favorgrid.worker.sandbox.MountTable.Mount;
 import org.favorgrid.worker.workspace.SlotFolders;
+import org.favorgrid.worker.workspace.TreeLayout;
 
 /**
  * Seals tasks in bubblewrap. They have no network, an empty home folder, and read-only system folders and shares.
- *
- * @param prefix the start of every command, which is the same for all slots and jobs
  */
-record BubblewrapDriver(List<String> prefix, SystemMounts system, SandboxDriver.Abilities abilities)
-        implements SandboxDriver {
-    private static final String BASH = SystemMounts.PRIVATE + "/bash";
+record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) implements SandboxDriver {
+    private static final String ORIGINALS = SystemMounts.PRIVATE + "/originals";
     private static final String CONTROL = SystemMounts.PRIVATE + "/control";
 
     /** Tries bubblewrap on this machine, and throws with advice if it does not work. */
     static BubblewrapDriver detect(SystemMounts system, boolean networkForOwnLab) throws IOException {
-        List<String> prefix = sealingCommand();
+        List<String> prefix = sealingCommand(SystemMounts.NO_SHARES.arguments());
         Bubblewrap.whyNot(prefix).ifPresent(why -> {
             throw new FavorException("tasks run in bubblewrap, which does not work here: " + why
                     + "\nInstall it (apt install bubblewrap) and allow user namespaces, or pass --no-sandbox to run"
                     + " this lab's own tasks unconfined.");
         });
         return new BubblewrapDriver(
-                prefix,
                 system,
                 new Abilities(
                         true, true, networkForOwnLab, MountProbe.whyNot(prefix).orElse("")));
     }
 
     static Optional<String> whyUnusable() throws IOException {
-        return Bubblewrap.whyNot(sealingCommand());
+        return Bubblewrap.whyNot(sealingCommand(SystemMounts.NO_SHARES.arguments()));
     }
 
     @Override
     public SandboxLaunch launch(SandboxRequest request) throws IOException {
         SlotFolders folders = request.folders();
-        // A task can rearrange the folders above a copy, so the worker reaches the copy by a path of its own.
-        Path work = abilities.whyCopied().isEmpty()
-                ? folders.inTree(request.folder().path())
-                : folders.copy();
-        var mounts = new SlotMountPlanner(system, folders, request.folder(), work);
-        var builder = new ProcessBuilder(new ArrayList<>(prefix));
-        GpuDevices gpus = GpuDevices.forRequest(request, builder.environment());
-        MinimalEnvironment.apply(builder.environment(), system::shows, mounts.home(), mounts.tmp());
+        boolean isCopy = !abilities.whyCopied().isEmpty();
         boolean network = request.ownLab() && abilities.networkForOwnLab();
+        // A task can rearrange the folders above a copy, so the worker reaches the copy by a path of its own.
+        Path work = isCopy ? folders.copy() : folders.inTree(request.folder().path());
+        MountTable table = system.table(request.software().image(), network);
+        var mounts = new SlotMountPlanner(table, request, isCopy);
+        mounts.addSealedFolders(system, work);
+        mounts.addSoftware();
+        mounts.addOutside(false);
 
+        // The sandbox's own come last, so that none of the job's is in their place.
+
+        addAccountsAndHosts(table, folders, mounts.home(), network);
+        table.replace(CONTROL, new Mount(Kind.SCRATCH, folders.control()));
+        Optional<Path> libraries = SoftwareVariables.linkMissingLibraries(request.software(), folders);
+        libraries.ifPresent(folder -> table.replace(Software.LIBRARIES, new Mount(Kind.READ_ONLY, folder)));
+        List<String> bash = mounts.changesSystem()
+                ? LauncherShell.onOwnLibraries(table, folders)
+                : LauncherShell.onSystemLibraries(table, folders);
+        TreeLayout layout = mounts.finish(ORIGINALS, place -> system.shows(place) && Files.exists(Path.of(place)));
+
+        var builder = new ProcessBuilder(sealingCommand(table.arguments()));
+        Map<String, String> environment = builder.environment();
+        GpuDevices gpus = GpuDevices.forRequest(request, environment);
+        MinimalEnvironment.apply(environment, system::shows, mounts.home(), mounts.tmp());
+        List<String> variables = new ArrayList<>();
+        if (mounts.changesSystem()) {
+            variables.add("LANG=" + environment.remove("LANG"));
+        }
+        variables.addAll(SoftwareVariables.of(
+                request.software().description(),
+                requireNonNull(environment.get("PATH")),
+                libraries.map(any -> Software.LIBRARIES)));
         List<String> command = builder.command();
         command.addAll(List.of("--unshare-user", "--uid", "1000", "--gid", "1000"));
-        command.addAll(network ? SystemMounts.network() : List.of());
-        command.addAll(accountsAndHosts(folders, mounts.home(), network));
-        // The kernel lets no task trace, or open the pipes of, a process whose program it may not read.
-        Path bash = Files.copy(Path.of("/bin/bash"), folders.root().resolve("bash"));
-        FileTrees.setMode(bash, 0100);
-        command.addAll(List.of("--ro-bind", bash.toString(), BASH));
+        command.addAll(network ? List.of("--share-net") : List.of());
         command.addAll(gpus.mounts(request.gpus()));
-        command.addAll(List.of("--tmpfs", "/dev/shm", "--remount-ro", "/dev"));
-        command.addAll(List.of("--bind", folders.control().toString(), CONTROL));
-        command.addAll(mounts.arguments());
-        command.addAll(List.of("--remount-ro", "/"));
+        command.addAll(List.of("--tmpfs", "/dev/shm", "--remount-ro", "/dev", "--remount-ro", "/"));
         // The kernel's limit stops a fork bomb at once. It is above the cap, so the worker still sees the cap passed.
         int cap = request.maxProcesses();
-        String limits = cap == 0 ? "" : "ulimit -u " + (2L * cap + 2) + " 2>/dev/null; ";
+        String prelude = (cap == 0 ? "" : "ulimit -u " + (2L * cap + 2) + " 2>/dev/null; ")
+                + (request.software().image().isPresent() ? "__favor_bash=(" + String.join(" ", bash) + "); " : "");
         return new SandboxLaunch(
                 builder,
-                BASH,
-                limits,
-                mounts.layout(),
+                bash,
+                prelude,
+                variables,
+                layout,
                 work,
                 CONTROL,
                 true,
                 true,
+                abilities.whyCopied(),
                 Optional.of(gpus.namesWhenSealed(request.gpus())),
-                mounts.mountedInTmp());
+                mounts.mountedInTmp(),
+                mounts.serves());
     }
 
     @Override
-    public ProcessBuilder probe(List<String> program) {
-        var builder = new ProcessBuilder(new ArrayList<>(prefix));
+    public ProcessBuilder probe(List<String> program) throws IOException {
+        MountTable table = system.table(Optional.empty(), false);
+        var builder = new ProcessBuilder(sealingCommand(
+                Stream.concat(Stream.of("--tmpfs", "/tmp", "--chdir", "/tmp"), table.arguments().stream())
+                        .toList()));
         MinimalEnvironment.apply(builder.environment(), system::shows, "/tmp", "/tmp");
-        builder.command().addAll(List.of("--tmpfs", "/tmp", "--chdir", "/tmp"));
-        builder.command().addAll(system.sharesAndCovers());
         builder.command().addAll(program);
         return builder;
     }
 
     @Override
     public SandboxDriver hiding(Path secret) throws IOException {
-        return new BubblewrapDriver(prefix, system.hiding(secret), abilities);
+        return new BubblewrapDriver(system.hiding(secret), abilities);
     }
 
-    private static List<String> sealingCommand() throws IOException {
-        List<String> command = Bubblewrap.command(
-                "--unshare-all", "--cap-drop", "ALL", "--hostname", "favor", "--proc", "/proc", "--dev", "/dev");
-        command.addAll(SystemMounts.system());
-        return List.copyOf(command);
+    private static List<String> sealingCommand(List<String> mounts) {
+        List<String> command = Bubblewrap.command("--unshare-all", "--cap-drop", "ALL", "--hostname", "favor");
+        command.addAll(mounts);
+        command.addAll(List.of("--proc", "/proc", "--dev", "/dev"));
+        return command;
     }
 
-    /** Writes the tasks' own /etc/passwd, /etc/group and /etc/hosts, and returns the options that mount them. */
-    private static List<String> accountsAndHosts(SlotFolders folders, String home, boolean network) throws IOException {
+    /** Gives tasks their own /etc/passwd, /etc/group and /etc/hosts. */
+    private static void addAccountsAndHosts(MountTable table, SlotFolders folders, String home, boolean network)
+            throws IOException {
         Path known = Path.of("/etc/hosts");
         Path hosts = Files.writeString(folders.root().resolve("hosts"), "127.0.0.1 localhost favor\n::1 localhost\n");
         if (network && Files.isReadable(known)) {
@@ -116,8 +139,7 @@ record BubblewrapDriver(List<String> prefix, SystemMounts system, SandboxDriver.
                 folders.root().resolve("passwd"),
                 "favor:x:1000:1000::" + home.replaceAll("[:\n]", "_") + ":/bin/bash\n");
         Path groups = Files.writeString(folders.root().resolve("group"), "favor:x:1000:\n");
-        return Stream.of(accounts, groups, hosts)
-                .flatMap(file -> Stream.of("--ro-bind", file.toString(), "/etc/" + file.getFileName()))
-                .toList();
+        Stream.of(accounts, groups, hosts)
+                .forEach(file -> table.replace("/etc/" + file.getFileName(), new Mount(Kind.READ_ONLY, file)));
     }
 }

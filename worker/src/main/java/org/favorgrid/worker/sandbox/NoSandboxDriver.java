@@ -13,14 +13,17 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.worker.sandbox.MountTable.Kind;
+import org.favorgrid.worker.sandbox.MountTable.Mount;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TreeLayout;
+import org.favorgrid.worker.workspace.Workspace;
 
 /**
  * Runs tasks with all the rights of the user. Where bubblewrap works, it is used only to keep a task's processes together and to
  * show the job folder at its usual path. Elsewhere tasks just get a session of their own.
  *
- * @param prefix the start of every command
+ * @param prefix the start of every command that has no job
  * @param usersEnvironment turns this process's environment into the user's own. If it is empty, tasks get a fresh one.
  */
 record NoSandboxDriver(
@@ -52,7 +55,7 @@ record NoSandboxDriver(
     public SandboxLaunch launch(SandboxRequest request) throws IOException {
         SlotFolders folders = request.folders();
         FolderAccess folder = request.folder();
-        var builder = new ProcessBuilder(new ArrayList<>(prefix));
+        var builder = new ProcessBuilder(abilities.namespaces() ? Bubblewrap.command() : new ArrayList<>(prefix));
         Map<String, String> environment = builder.environment();
         usersEnvironment.ifPresent(restore -> restore.accept(environment));
         GpuDevices gpus = GpuDevices.forRequest(request, environment);
@@ -64,27 +67,59 @@ record NoSandboxDriver(
         }
         Path work = folders.inTree(folder.path());
         String seenAt = folder.mode() == FolderAccess.Mode.IN_PLACE ? folder.path() : work.toString();
+        boolean isCopy = !abilities.whyCopied().isEmpty();
+        boolean isUsersOwn = usersEnvironment.isPresent();
+        // On the user's own machine, a task that cannot be shown the workspace there uses the real paths.
+        boolean mountsOutside = abilities.namespaces() && !(isUsersOwn && isCopy);
+        boolean bringsFiles = request.software().files().isPresent()
+                || (!request.outside().isEmpty() && (mountsOutside || !isUsersOwn));
+        if (bringsFiles && !abilities.namespaces()) {
+            throw new Workspace.DeclinedException(
+                    "it has no user namespaces, and so cannot show software or data at their own paths; --software none sends no software");
+        }
+        var table = new MountTable(List.of());
+        table.put("/", new Mount(Kind.MACHINE, Path.of("/")));
+        table.put("/proc", new Mount(Kind.PROCESSES, Path.of("/proc")));
+        var mounts = new SlotMountPlanner(table, request, isCopy);
+        if (abilities.namespaces() && canCover(folder, folders, environment)) {
+            table.put(table.resolve(folder.path(), true), new Mount(Kind.WORKSPACE, work));
+            // On a worker, the path to the folder must pass through the private home, and not the machine's own.
+            seenAt = isUsersOwn ? folder.path() : seenAt;
+        }
+        mounts.setUnconfinedFolders(
+                seenAt,
+                isUsersOwn ? folder.home() : folders.inTree(folder.home()).toString());
+        if (bringsFiles) {
+            table.put(folders.root().toString(), new Mount(Kind.MACHINE, folders.root()));
+            table.put(folders.tree().toString(), new Mount(Kind.WORKSPACE, folders.tree()));
+            mounts.addSoftware();
+            mounts.addOutside(isUsersOwn);
+        }
+        TreeLayout layout = mounts.finish(
+                Files.createDirectory(folders.root().resolve("originals")).toString(),
+                place -> Files.exists(Path.of(place)));
         if (abilities.namespaces()) {
-            builder.command().addAll(abilities.whyCopied().isEmpty() ? MountProbe.asUser() : List.of());
-            if (canCover(folder, folders, environment)) {
-                builder.command().addAll(List.of("--bind", seenAt, folder.path()));
-                // On a worker, the path to the folder must pass through the private home, and not the machine's own.
-                seenAt = usersEnvironment.isEmpty() ? seenAt : folder.path();
-            }
+            builder.command().addAll(isCopy ? List.of() : MountProbe.asUser());
+            builder.command().addAll(table.arguments());
         }
         return new SandboxLaunch(
                 builder,
-                "bash",
+                List.of("bash"),
                 "",
-                new TreeLayout(folder, seenAt, List.of(), place -> Files.exists(Path.of(place))),
+                SoftwareVariables.of(
+                        request.software().description(),
+                        environment.getOrDefault("PATH", ""),
+                        SoftwareVariables.linkMissingLibraries(request.software(), folders)
+                                .map(Path::toString)),
+                layout,
                 work,
                 folders.control().toString(),
                 abilities.namespaces(),
                 false,
-                usersEnvironment.isPresent() && request.gpus().isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(gpus.names(request.gpus())),
-                Set.of());
+                abilities.whyCopied(),
+                isUsersOwn && request.gpus().isEmpty() ? Optional.empty() : Optional.of(gpus.names(request.gpus())),
+                Set.of(),
+                mountsOutside || !isUsersOwn ? mounts.serves() : any -> true);
     }
 
     @Override

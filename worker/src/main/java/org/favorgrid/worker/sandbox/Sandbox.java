@@ -13,6 +13,7 @@ import org.favorgrid.worker.workspace.TreeLayout;
 import org.favorgrid.worker.workspace.Workspace;
 import org.favorgrid.worker.workspace.copy.CopyWorkspace;
 import org.favorgrid.worker.workspace.mount.MountedWorkspace;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a worker confines its tasks. The factories choose a {@link SandboxDriver}. This class adds what is the same for every
@@ -32,7 +33,6 @@ public final class Sandbox {
      * session's value can be set ten times a second on a machine, so slots that start together take turns.
      */
     private static final List<String> NICE_SESSION = List.of(
-            "/bin/sh",
             "-c",
             "n=0; while [ -w /proc/self/autogroup ] && [ $((n += 1)) -le 50 ] && ! echo 19 >/proc/self/autogroup; do sleep 0.1; done 2>/dev/null; exec \"$@\"",
             "sh");
@@ -43,6 +43,8 @@ public final class Sandbox {
     private final boolean embedded;
 
     private final boolean lowPriority;
+
+    private @Nullable SandboxDriver forImages;
 
     private Sandbox(SandboxDriver driver, boolean embedded, boolean lowPriority) {
         this.driver = driver;
@@ -110,7 +112,7 @@ public final class Sandbox {
     }
 
     /** Builds a command that runs where it sees the system as tasks do. It dies with the thread that starts it. */
-    public ProcessBuilder probe(List<String> command) {
+    public ProcessBuilder probe(List<String> command) throws IOException {
         ProcessBuilder builder = driver.probe(command);
         builder.command().addAll(0, lowPriority ? NICE : List.of());
         return builder;
@@ -118,10 +120,13 @@ public final class Sandbox {
 
     /** Builds the command that starts one slot's sandbox for one job. */
     public SandboxLaunch launch(SandboxRequest request) throws IOException {
-        SandboxLaunch launch = driver.launch(request);
+        SandboxLaunch launch =
+                (request.software().image().isPresent() && !isSealed() ? imageDriver() : driver).launch(request);
         List<String> command = launch.builder().command();
         if (lowPriority) {
             command.addAll(0, NICE);
+            // It runs inside, as the process that becomes the launcher, so it must be no shell of the job's.
+            command.addAll(launch.bash());
             command.addAll(NICE_SESSION);
         }
         if (!embedded) {
@@ -137,16 +142,31 @@ public final class Sandbox {
         if (folder.mode() == FolderAccess.Mode.IN_PLACE) {
             return new InPlaceWorkspace(Path.of(folder.path()));
         }
-        String whyCopied = driver.abilities().whyCopied();
+        String whyCopied = launch.whyCopied();
         if (whyCopied.isEmpty()) {
             return new MountedWorkspace(folders, layout, MountProbe.IS_ROOT, hasEngine);
         }
         boolean linkParentFolders = embedded
+                && !launch.sealed()
                 && folder.mode() == FolderAccess.Mode.WHOLE
                 && !layout.seenAt().equals(folder.path());
         return new CopyWorkspace(
                 folders,
                 layout,
-                new CopyWorkspace.Options(launch.workOutside(), hasEngine, linkParentFolders, whyCopied));
+                new CopyWorkspace.Options(
+                        launch.workOutside(), hasEngine, linkParentFolders, embedded && !launch.sealed(), whyCopied));
+    }
+
+    /** An image takes the place of the machine's system, so its tasks are sealed even where others are not. They keep the network. */
+    private synchronized SandboxDriver imageDriver() throws IOException {
+        if (forImages == null) {
+            Optional<String> unusable = whyNotSealed();
+            if (unusable.isPresent()) {
+                throw new Workspace.DeclinedException(
+                        "a container image needs bubblewrap, which does not work there: " + unusable.get());
+            }
+            forImages = BubblewrapDriver.detect(SystemMounts.NO_SHARES, true);
+        }
+        return forImages;
     }
 }

@@ -26,7 +26,7 @@ interface SandboxDriver {
     SandboxLaunch launch(SandboxRequest request) throws IOException;
 
     /** Builds a command that runs a program where it sees the system as tasks do, but has no job folder. */
-    ProcessBuilder probe(List<String> program);
+    ProcessBuilder probe(List<String> program) throws IOException;
 
     /** Returns a driver that also keeps this file or folder from tasks, if it can hide anything. */
     SandboxDriver hiding(Path secret) throws IOException;

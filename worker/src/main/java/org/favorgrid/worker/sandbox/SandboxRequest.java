@@ -2,6 +2,8 @@ package org.favorgrid.worker.sandbox;
 
 import java.util.List;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.OutsidePaths;
+import org.favorgrid.worker.software.InstalledSoftware;
 import org.favorgrid.worker.workspace.SlotFolders;
 
 /**
@@ -10,6 +12,13 @@ import org.favorgrid.worker.workspace.SlotFolders;
  * @param gpus the worker's numbers for the GPUs that the tasks may use
  * @param ownLab whether the job comes from the worker's own lab
  * @param maxProcesses the worker's cap on processes and threads, or zero for none
+ * @param outside what its first attempt names beyond the job folder
  */
 public record SandboxRequest(
-        SlotFolders folders, FolderAccess folder, List<Integer> gpus, boolean ownLab, int maxProcesses) {}
+        SlotFolders folders,
+        FolderAccess folder,
+        List<Integer> gpus,
+        boolean ownLab,
+        int maxProcesses,
+        InstalledSoftware software,
+        OutsidePaths outside) {}

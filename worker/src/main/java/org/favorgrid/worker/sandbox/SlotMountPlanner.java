@@ -1,48 +1,72 @@
 package org.favorgrid.worker.sandbox;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.OutsidePaths;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.worker.sandbox.MountTable.Kind;
+import org.favorgrid.worker.sandbox.MountTable.Mount;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TreeLayout;
+import org.favorgrid.worker.workspace.Workspace;
 
 /**
- * Decides where a sealed sandbox mounts a slot's folders. The job folder and the home folder get the paths that they
- * have on the user's machine, with the folders above them, so that the worker sees a task look outside the job folder.
- * If the system or a share already has such a path, the whole tree is mounted at another.
+ * Decides where a sandbox mounts a slot's folders, the job's software and the paths that it names beyond its folder. Each gets the path
+ * that it has on the user's machine, on top of the system that the table already has.
  */
 final class SlotMountPlanner {
     private static final String ELSEWHERE = SystemMounts.PRIVATE + "/root";
     private static final String SCRATCH = SystemMounts.PRIVATE + "/tmp";
 
-    private final SystemMounts system;
+    private final MountTable table;
+    private final SandboxRequest request;
     private final SlotFolders folders;
     private final FolderAccess folder;
-    private final Path work;
+    private final boolean isCopy;
 
-    /** The paths at which parts of the tree are mounted, before the shares are. */
-    private final NavigableSet<String> tops = new TreeSet<>();
+    /** The folders that were bound again on top of the workspace, by the paths that tasks know. */
+    private final List<String> uncovered = new ArrayList<>();
 
-    private final String seenAt;
-    private final String home;
+    private final List<String> outsideFolders = new ArrayList<>();
+    private String seenAt;
+    private String home;
+    private String tmp = "/tmp";
+    private boolean changesSystem;
 
-    /** The work path is where the worker has the job folder. */
-    SlotMountPlanner(SystemMounts system, SlotFolders folders, FolderAccess folder, Path work) {
-        this.system = system;
-        this.folders = folders;
-        this.folder = folder;
-        this.work = work;
-        Optional<String> jobTop = system.hasShareWithin(folder.path()) ? Optional.empty() : topOf(folder.path(), true);
-        Optional<String> homeTop = topOf(folder.home(), false);
+    SlotMountPlanner(MountTable table, SandboxRequest request, boolean isCopy) {
+        this.table = table;
+        this.request = request;
+        this.isCopy = isCopy;
+        folders = request.folders();
+        folder = request.folder();
+        seenAt = folder.path();
+        home = folder.home();
+    }
+
+    /**
+     * Mounts the job folder and the home folder of a sealed sandbox, with the folders above them, so that the worker sees a task look
+     * outside the job folder. If the system or a share already has such a path, the whole tree is mounted at another.
+     *
+     * @param work where the worker has the job folder
+     */
+    void addSealedFolders(SystemMounts system, Path work) throws IOException {
+        Optional<String> jobTop =
+                system.hasShareWithin(folder.path()) ? Optional.empty() : topOf(system, folder.path(), true);
+        Optional<String> homeTop = topOf(system, folder.home(), false);
         boolean coversAShare = system.isShared(folder.path())
                 && !system.hasShareWithin(folder.path())
                 && Files.isDirectory(Path.of(folder.path()));
@@ -50,73 +74,216 @@ final class SlotMountPlanner {
         home = homeTop.isPresent() && (jobTop.isPresent() || !TreeLayout.isWithin(folder.path(), folder.home()))
                 ? folder.home()
                 : elsewhere(folder.home());
-        jobTop.ifPresent(tops::add);
-        homeTop.filter(top ->
-                        home.equals(folder.home()) && tops.stream().noneMatch(other -> JobPaths.isWithin(top, other)))
-                .ifPresent(tops::add);
+        table.put("/tmp", new Mount(Kind.SCRATCH, folders.tmp()));
+        for (String top : Stream.concat(jobTop.stream(), homeTop.filter(any -> home.equals(folder.home())).stream())
+                .sorted()
+                .toList()) {
+            addWorkspace(top, folders.inTree(top));
+        }
+        if (seenAt.startsWith(ELSEWHERE) || home.startsWith(ELSEWHERE)) {
+            table.put(ELSEWHERE, new Mount(Kind.WORKSPACE, folders.tree()));
+            addWorkspace(elsewhere(folder.path()), work, isCopy);
+        }
+        if (seenAt.equals(folder.path())) {
+            addWorkspace(seenAt, work, isCopy);
+        }
     }
 
-    TreeLayout layout() {
-        List<String> mountPoints = system.shares().stream()
-                .map(share -> share.path().toString())
-                .filter(share -> tops.stream().anyMatch(top -> JobPaths.isWithin(share, top)))
-                .toList();
+    /** Tells it where an unconfined task finds its folders, which are the slot's own unless they were mounted at the user's paths. */
+    void setUnconfinedFolders(String jobPath, String homePath) {
+        seenAt = jobPath;
+        home = homePath;
+    }
+
+    /** Mounts the job's software. What lies in the job folder or the home is also where tasks see those, if that is another path. */
+    void addSoftware() throws IOException {
+        Path root = request.software().files().orElse(null);
+        if (root == null) {
+            return;
+        }
+        var files = new MountTable(List.of());
+        files.put("/", new Mount(Kind.READ_ONLY, root));
+        for (String path : request.software().description().mounts()) {
+            Mount mount = files.find(path)
+                    .orElseThrow(() -> new IOException("the job's software lacks " + Texts.brief(path, 200)));
+            table.put(placeFor(path, mount.isFolder()), mount);
+            for (String moved : elsewhereToo(path)) {
+                table.put(moved, mount);
+            }
+        }
+    }
+
+    /**
+     * Mounts the workspace wherever the attempt names paths beyond the job folder.
+     *
+     * @param coversExisting to cover the deepest folder that exists, where rebuilding it would take it from tasks that may write there
+     */
+    void addOutside(boolean coversExisting) throws IOException {
+        for (String wanted : request.outside().folders()) {
+            String path = JobPaths.forUser(wanted);
+            if (isInSoftware(path)) {
+                continue;
+            }
+            String fixed = path;
+            while (!fixed.equals("/") && !isOccupied(fixed)) {
+                fixed = TreeLayout.parent(fixed);
+            }
+            String top = isCopy
+                    ? path
+                    : fixed.equals(path) || (coversExisting && !fixed.equals("/"))
+                            ? fixed
+                            : TreeLayout.child(fixed, MountTable.nameTowards(fixed, path));
+            boolean isServed = isCopy
+                    ? outsideFolders.stream().anyMatch(outer -> JobPaths.isWithin(path, outer))
+                    : table.kindAt(table.resolve(path, true)) == Kind.WORKSPACE;
+            if (!isServed) {
+                cover(top);
+            }
+            outsideFolders.add(path);
+        }
+    }
+
+    /** Whether the sandbox shows an attempt these paths as a new one would. */
+    Predicate<OutsidePaths> serves() {
+        return next -> next.equals(request.outside())
+                || (next.isEmpty()
+                        ? outsideFolders.isEmpty() || !isCopy
+                        : !isCopy
+                                && uncovered.stream().noneMatch(path -> next.touches(JobPaths.outside(path)))
+                                && next.folders().stream()
+                                        .map(JobPaths::forUser)
+                                        .allMatch(path -> isInSoftware(path) || table.kindAt(path) == Kind.WORKSPACE));
+    }
+
+    /** Ends the planning. The sandbox has the folders that had to be rebuilt, as they were, below the given path. */
+    TreeLayout finish(String originals, Predicate<String> hasSystemPath) throws IOException {
+        table.makeRoom(Files.createDirectories(folders.root().resolve("rebuilt")), originals);
         return new TreeLayout(
-                folder, seenAt, mountPoints, place -> system.shows(place) && Files.exists(Path.of(place)));
+                folder,
+                seenAt,
+                table.mountPoints(),
+                place -> hasSystemPath.test(place)
+                        || isInSoftware(place)
+                        || outsideFolders.stream().anyMatch(named -> JobPaths.isWithin(place, named)));
     }
 
     String home() {
         return home;
     }
 
-    /** Returns the folder for TMPDIR. That is not /tmp if the job folder lies directly in /tmp. */
+    /** Returns the folder for TMPDIR. That is not /tmp if the workspace is mounted there. */
     String tmp() {
-        return tops.contains("/tmp") ? SCRATCH : "/tmp";
+        return tmp;
+    }
+
+    /** Whether the job has put files of its own among the system's, which the launcher must then not load. */
+    boolean changesSystem() {
+        return changesSystem || request.software().image().isPresent();
     }
 
     /** The names in the scratch folder that lead to a mount. */
     Set<String> mountedInTmp() {
-        return Stream.concat(
-                        tops.stream(),
-                        system.shares().stream().map(share -> share.path().toString()))
-                .filter(path -> path.startsWith("/tmp/") && tmp().equals("/tmp"))
-                .map(path -> path.split("/", -1)[2])
-                .collect(Collectors.toSet());
+        return tmp.equals("/tmp") ? table.namesIn("/tmp") : Set.of();
     }
 
-    /** Returns the options that mount the scratch folder, the tree and the shares. */
-    List<String> arguments() {
-        List<String> mounts = new ArrayList<>(List.of("--bind", folders.tmp().toString(), tmp()));
-        tops.forEach(top -> mounts.addAll(List.of("--bind", folders.inTree(top).toString(), top)));
-        // The folders above a share are read-only, so that what a task leaves there cannot reach the next.
-        List<String> aboveShares = mountedInTmp().stream()
-                .map(name -> "/tmp/" + name)
-                .filter(path -> !tops.contains(path) && !system.isShared(path))
-                .toList();
-        aboveShares.forEach(path -> mounts.addAll(List.of("--tmpfs", path)));
-        mounts.addAll(system.sharesAndCovers());
-        aboveShares.forEach(path -> mounts.addAll(List.of("--remount-ro", path)));
-        boolean isInTree = work.equals(folders.inTree(folder.path()));
-        if (seenAt.equals(folder.path()) && (!isInTree || system.isShared(seenAt))) {
-            mounts.addAll(List.of("--bind", work.toString(), seenAt));
+    /** Mounts the workspace on a folder. The subfolders that were there stay in sight, unless the attempt names them. */
+    private void cover(String top) throws IOException {
+        String place = placeFor(top, true);
+        Optional<Mount> old = table.find(place)
+                .filter(mount -> mount.isFixed() && mount.isFolder() && Files.isReadable(mount.source()));
+        Map<String, Mount> kept = new TreeMap<>();
+        for (Path entry : old.isPresent() ? FileTrees.children(old.get().source()) : List.<Path>of()) {
+            String name = FileNames.of(entry);
+            if (!request.outside().touches(JobPaths.outside(TreeLayout.child(top, name)))) {
+                table.find(TreeLayout.child(place, name))
+                        .filter(Mount::isFolder)
+                        .ifPresent(mount -> kept.put(name, mount));
+            }
         }
-        if (seenAt.startsWith(ELSEWHERE) || home.startsWith(ELSEWHERE)) {
-            mounts.addAll(List.of("--bind", folders.tree().toString(), ELSEWHERE));
-            mounts.addAll(isInTree ? List.of() : List.of("--bind", work.toString(), elsewhere(folder.path())));
+        Path source = isCopy ? FileNames.resolve(folders.outsideCopy(), JobPaths.outside(top)) : folders.inTree(top);
+        addWorkspace(place, source, true);
+        for (String moved : isCopy ? elsewhereToo(top) : List.<String>of()) {
+            addWorkspace(moved, source, true);
         }
-        return mounts;
+        if (kept.size() <= MountTable.MAX_BOUND_ENTRIES) {
+            kept.forEach((name, mount) -> {
+                table.put(TreeLayout.child(place, name), mount);
+                uncovered.add(TreeLayout.child(top, name));
+            });
+        }
+    }
+
+    private void addWorkspace(String path, Path source) {
+        addWorkspace(path, source, false);
+    }
+
+    /** Unless the source is apart from the tree, a mount of the tree above the path shows it already. */
+    private void addWorkspace(String path, Path source, boolean isApart) {
+        if (path.equals("/tmp") && table.kindAt(path) == Kind.SCRATCH) {
+            tmp = SCRATCH;
+            table.put(SCRATCH, new Mount(Kind.SCRATCH, folders.tmp()));
+        }
+        if (isApart || table.kindAt(path) != Kind.WORKSPACE) {
+            table.put(path, new Mount(Kind.WORKSPACE, source));
+        }
+    }
+
+    /** Returns where a path that the job chose leads, and refuses one that is the sandbox's own. */
+    private String placeFor(String path, boolean isFolder) throws IOException {
+        String place = table.resolve(path, isFolder);
+        if (place.equals("/") || SystemMounts.isSandboxes(place) || JobPaths.isWithin(place, "/sys")) {
+            throw new Workspace.DeclinedException(
+                    "the job needs " + Texts.brief(path, 200) + ", which is the sandbox's own");
+        }
+        changesSystem |= SystemMounts.isSystem(place) || JobPaths.isWithin(place, "/etc");
+        return place;
+    }
+
+    private List<String> elsewhereToo(String path) {
+        boolean inJob = TreeLayout.isWithin(path, folder.path());
+        String from = inJob ? folder.path() : folder.home();
+        String to = inJob ? seenAt : home;
+        return TreeLayout.isWithin(path, from) && !from.equals(to)
+                ? List.of(Path.of(to, path.substring(from.length())).toString())
+                : List.of();
+    }
+
+    private boolean isInSoftware(String path) {
+        return request.software().description().mounts().stream().anyMatch(mount -> JobPaths.isWithin(path, mount));
+    }
+
+    /** Whether the system, an image or a share has something at the path that mounting the tree there would hide. */
+    private boolean isOccupied(String path) throws IOException {
+        return table.find(table.resolve(path, true))
+                .filter(mount -> mount.kind() == Kind.SCRATCH
+                        || mount.kind() == Kind.MACHINE
+                        || (mount.isFixed()
+                                && mount.isFolder()
+                                && ArrayUtils.isNotEmpty(mount.source().toFile().list())))
+                .isPresent();
     }
 
     /** The highest folder above a path, or the path itself, that the sandbox has no other use for. */
-    private Optional<String> topOf(String path, boolean mayBeTmp) {
+    private Optional<String> topOf(SystemMounts system, String path, boolean mayBeTmp) throws IOException {
         String[] names = path.split("/", -1);
         if (path.equals("/") || system.shows(path) || SystemMounts.isReserved("/" + names[1])) {
             return Optional.empty();
         }
-        if (!names[1].equals("tmp") || (mayBeTmp && names.length <= 3 && folder.mode() != FolderAccess.Mode.LISTED)) {
-            return Optional.of("/" + names[1]);
+        if (names[1].equals("tmp")) {
+            boolean takesTmp = mayBeTmp && names.length <= 3 && folder.mode() != FolderAccess.Mode.LISTED;
+            return takesTmp
+                    ? Optional.of("/tmp")
+                    : names.length == 2 ? Optional.empty() : Optional.of("/tmp/" + names[2]);
         }
-        return names.length == 2 ? Optional.empty() : Optional.of("/tmp/" + names[2]);
+        String top = "/" + names[1];
+        for (int next = 2;
+                next < names.length
+                        && isOccupied(top)
+                        && table.resolve(top, true).equals(top);
+                next++) {
+            top += "/" + names[next];
+        }
+        return Optional.of(top);
     }
 
     private static String elsewhere(String path) {

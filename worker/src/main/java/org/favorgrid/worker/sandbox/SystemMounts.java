@@ -1,5 +1,7 @@
 package org.favorgrid.worker.sandbox;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -7,13 +9,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.worker.sandbox.MountTable.Kind;
+import org.favorgrid.worker.sandbox.MountTable.Mount;
 
 /**
- * The system folders and shares that a sealed task sees, as options for bubblewrap.
+ * The system folders and shares that a sealed task sees.
  *
  * @param hidden real paths that stay out of sight even within a system folder or a share
  */
@@ -21,6 +26,7 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
     /** A folder that tasks see at its own path, which may be a link to the real one. */
     record Share(Path path, Path real) {}
 
+    static final SystemMounts NO_SHARES = new SystemMounts(List.of(), List.of());
     static final String PRIVATE = "/favor";
 
     private static final List<String> SYSTEM = List.of("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32");
@@ -67,7 +73,9 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
             throw new FavorException(
                     "cannot share " + path + ": it is part of FAVOR_HOME, which holds this worker's key.");
         }
-        if (isSandboxes(path.toString()) || isSandboxes(real.toString())) {
+        if (Stream.of(path, real)
+                .map(Path::toString)
+                .anyMatch(each -> each.equals("/") || each.equals("/tmp") || isSandboxes(each))) {
             throw new FavorException(
                     "cannot share " + path + ": tasks have their own. Share the folders that they need.");
         }
@@ -84,10 +92,8 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
         return SYSTEM.stream().anyMatch(folder -> JobPaths.isWithin(path, folder));
     }
 
-    private static boolean isSandboxes(String path) {
-        return path.equals("/")
-                || path.equals("/tmp")
-                || Stream.of("/proc", "/dev", PRIVATE).anyMatch(own -> JobPaths.isWithin(path, own));
+    static boolean isSandboxes(String path) {
+        return Stream.of("/proc", "/dev", PRIVATE).anyMatch(own -> JobPaths.isWithin(path, own));
     }
 
     /** Says whether the sandbox has its own version of this top-level folder. */
@@ -110,62 +116,47 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
                 .anyMatch(share -> JobPaths.isWithin(share, folder) && !share.equals(folder));
     }
 
-    static List<String> system() throws IOException {
-        List<String> mounts = new ArrayList<>();
-        for (String folder : SYSTEM) {
-            Path path = Path.of(folder);
-            mounts.addAll(
-                    Files.isSymbolicLink(path)
-                            ? List.of("--symlink", Files.readSymbolicLink(path).toString(), folder)
-                            : readOnly(folder));
-        }
-        try (DirectoryStream<Path> settings = Files.newDirectoryStream(Path.of("/etc"), SETTINGS)) {
-            settings.forEach(path -> mounts.addAll(readOnly(path.toString())));
-        }
-        return mounts;
-    }
-
-    static List<String> network() {
-        List<String> mounts = new ArrayList<>(List.of("--share-net"));
-        NETWORK.forEach(name -> mounts.addAll(readOnly("/etc/" + name)));
-        return mounts;
-    }
-
     /**
-     * Returns the options that mount the shares, and then cover every hidden path that they or the system folders would
-     * show.
+     * Starts a sandbox's mounts, with the machine's system or an image in its place, and the shares.
+     *
+     * @param network whether tasks have the network, and so need its settings
      */
-    List<String> sharesAndCovers() {
-        List<String> mounts = new ArrayList<>();
-        shares.forEach(share -> mounts.addAll(
-                List.of("--ro-bind-try", share.real().toString(), share.path().toString())));
-        for (Path secret : hidden) {
-            if (Files.exists(secret)
-                    && hidden.stream().noneMatch(other -> secret.startsWith(other) && !secret.equals(other))) {
-                for (String place : placesOf(secret)) {
-                    mounts.addAll(
-                            Files.isDirectory(secret)
-                                    ? List.of("--tmpfs", place, "--remount-ro", place)
-                                    : List.of("--ro-bind", "/dev/null", place));
+    MountTable table(Optional<Path> image, boolean network) throws IOException {
+        var table = new MountTable(hidden);
+        if (image.isPresent()) {
+            table.put("/", new Mount(Kind.READ_ONLY, image.get()));
+            Stream.of("/proc", "/dev", "/sys", PRIVATE).forEach(own -> table.put(own, Mount.EMPTY));
+        } else {
+            for (String folder : SYSTEM) {
+                if (Files.exists(Path.of(folder), NOFOLLOW_LINKS)) {
+                    table.put(folder, Mount.of(Kind.READ_ONLY, Path.of(folder)));
+                }
+            }
+            try (DirectoryStream<Path> settings = Files.newDirectoryStream(Path.of("/etc"), SETTINGS)) {
+                for (Path setting : settings) {
+                    addSetting(table, setting);
                 }
             }
         }
-        return mounts;
+        for (String name : !network ? List.<String>of() : image.isPresent() ? List.of("resolv.conf") : NETWORK) {
+            addSetting(table, Path.of("/etc", name));
+        }
+        for (Share share : shares) {
+            if (Files.exists(share.real())) {
+                table.put(table.resolve(share.path().toString(), false), new Mount(Kind.READ_ONLY, share.real()));
+            }
+        }
+        return table;
     }
 
-    private List<String> placesOf(Path secret) {
-        return Stream.concat(
-                        Stream.of(secret.toString()).filter(SystemMounts::isSystem),
-                        shares.stream()
-                                .filter(share -> secret.startsWith(share.real()))
-                                .map(share -> share.path()
-                                        .resolve(share.real().relativize(secret))
-                                        .toString()))
-                .distinct()
-                .toList();
+    /** Returns the options for a command that has no job. */
+    List<String> arguments() throws IOException {
+        return table(Optional.empty(), false).arguments();
     }
 
-    static List<String> readOnly(String path) {
-        return List.of("--ro-bind-try", path, path);
+    private static void addSetting(MountTable table, Path setting) throws IOException {
+        if (Files.exists(setting)) {
+            table.put(setting.toString(), new Mount(Kind.READ_ONLY, setting.toRealPath()));
+        }
     }
 }

@@ -12,6 +12,7 @@ import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.OutputSelection;
@@ -24,8 +25,6 @@ import org.favorgrid.worker.workspace.Workspace;
 
 /** Turns what an attempt left in its sandbox into its result. */
 final class ResultCollector {
-    /** The folder, among a failed attempt's files, for those that it left outside the job folder. */
-    private static final String STRAYS = "outside-the-job-folder";
 
     private final AttemptProcess process;
     private final SandboxSession session;
@@ -95,19 +94,20 @@ final class ResultCollector {
                 changes.strays().stream().filter(this::isLost).toList();
         if (!strays.isEmpty()) {
             verdict = verdict.orFailed(
-                    "it left /" + Texts.brief(strays.get(0).path(), 300)
-                            + ", outside the job folder, where nothing is kept; write results inside the folder, and scratch in $TMPDIR");
+                    "it left " + Texts.brief(JobPaths.forUser(strays.get(0).path()), 300)
+                            + ", outside the job folder, where nothing is kept; write results inside the folder or give their paths to -o, and put scratch in $TMPDIR");
         }
         if (!changes.problem().isEmpty()) {
             verdict = verdict.orFailed(changes.problem());
         }
         for (String required : verdict.outcome() == AttemptOutcome.SUCCEEDED ? outputs.required() : List.<String>of()) {
             if (!isThere(required, changes)) {
-                verdict = verdict.orFailed("it did not make the output " + Glob.unescape(required));
+                verdict = verdict.orFailed("it did not make the output " + Glob.unescape(JobPaths.forUser(required)));
             }
         }
         return Stream.concat(
-                        changes.outputs().stream(), strays.stream().map(stray -> stray.at(STRAYS + "/" + stray.path())))
+                        changes.outputs().stream(),
+                        strays.stream().map(stray -> stray.at(JobPaths.forKeeping(stray.path()))))
                 .toList();
     }
 
@@ -117,7 +117,8 @@ final class ResultCollector {
      */
     private boolean isLost(ManifestEntry stray) {
         FolderAccess folder = process.assignment.setting().folder();
-        return folder.mode() != FolderAccess.Mode.LISTED || !TreeLayout.isWithin("/" + stray.path(), folder.home());
+        return folder.mode() != FolderAccess.Mode.LISTED
+                || !TreeLayout.isWithin(JobPaths.forUser(stray.path()), folder.home());
     }
 
     private boolean isThere(String pattern, Workspace.Changes changes) throws IOException {

@@ -3,7 +3,6 @@ package org.favorgrid.worker.slot;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.TaskSettings;
@@ -34,11 +33,13 @@ record SandboxConfig(JobId job, TaskSettings setting, int cpus, List<Integer> gp
      * Returns the tasks' variables as {@code NAME=value}. The later of two with one name counts, and they are ordered
      * so that a job can choose its number of threads but not its GPUs.
      */
-    List<String> variables(SlotContext context, Optional<String> gpuNames) {
+    List<String> variables(SlotContext context, SandboxLaunch launch) {
         List<String> variables = new ArrayList<>(List.of("OMP_NUM_THREADS=" + cpus));
+        variables.addAll(launch.variables());
         variables.addAll(setting.environment());
-        gpuNames.ifPresent(names ->
-                variables.add(gpus.isEmpty() ? 0 : variables.size(), SandboxLaunch.GPU_VARIABLE + "=" + names));
+        launch.gpuNames()
+                .ifPresent(names ->
+                        variables.add(gpus.isEmpty() ? 0 : variables.size(), SandboxLaunch.GPU_VARIABLE + "=" + names));
         variables.addAll(List.of(
                 "FAVOR_JOB=" + setting.name(),
                 "FAVOR_LAB=" + context.lab(),

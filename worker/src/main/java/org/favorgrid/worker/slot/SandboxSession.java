@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.util.Optional;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.process.ProcessTree;
@@ -11,6 +12,7 @@ import org.favorgrid.worker.runner.BashLauncher;
 import org.favorgrid.worker.runner.TaskRunner;
 import org.favorgrid.worker.sandbox.SandboxLaunch;
 import org.favorgrid.worker.sandbox.SandboxRequest;
+import org.favorgrid.worker.software.InstalledSoftware;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.Workspace;
 import org.slf4j.Logger;
@@ -22,6 +24,7 @@ import org.slf4j.LoggerFactory;
  */
 record SandboxSession(
         SandboxConfig config,
+        InstalledSoftware software,
         SlotFolders folders,
         SandboxLaunch launch,
         Workspace workspace,
@@ -29,7 +32,10 @@ record SandboxSession(
         TaskRunner runner) {
     private static final Logger LOG = LoggerFactory.getLogger(SandboxSession.class);
 
-    static SandboxSession open(SlotContext context, SandboxConfig config) throws IOException {
+    /** The session closes the software, unless it cannot be opened. */
+    static SandboxSession open(
+            SlotContext context, SandboxConfig config, InstalledSoftware software, OutsidePaths outside)
+            throws IOException {
         TaskSettings setting = config.setting();
         if (setting.folder().mode() == FolderAccess.Mode.IN_PLACE
                 && !context.inputs().isLocal()) {
@@ -43,17 +49,15 @@ record SandboxSession(
                     setting.folder(),
                     config.gpus(),
                     ownLab,
-                    context.caps().processes());
+                    context.caps().processes(),
+                    software,
+                    outside);
             SandboxLaunch launch = context.sandbox().launch(request);
             TaskRunner runner = TaskRunner.of(setting);
             Workspace workspace = context.sandbox().workspace(folders, launch, runner.keepsProcesses());
             BashLauncher launcher = BashLauncher.start(
-                    launch,
-                    workspace,
-                    setting.folder().path(),
-                    setting.umask(),
-                    config.variables(context, launch.gpuNames()));
-            return new SandboxSession(config, folders, launch, workspace, launcher, runner);
+                    launch, workspace, setting.folder().path(), setting.umask(), config.variables(context, launch));
+            return new SandboxSession(config, software, folders, launch, workspace, launcher, runner);
         } catch (IOException e) {
             FileTrees.delete(folders.root());
             throw e;
@@ -97,6 +101,7 @@ record SandboxSession(
     void close() {
         launcher.close();
         workspace.close();
+        software.close();
         try {
             FileTrees.delete(folders.root());
         } catch (IOException e) {

@@ -12,11 +12,13 @@ import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.ManifestCodec;
 import org.favorgrid.worker.core.SlotAssignment;
+import org.favorgrid.worker.software.InstalledSoftware;
 import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
@@ -99,10 +101,10 @@ public final class SlotRunner {
         Blobs.Source saved = context.inputs().direct(process.assignment.job());
         try (process.out) {
             SandboxConfig config = SandboxConfig.of(process.assignment, context.attributes());
-            SandboxSession open = sessionFor(config);
+            SandboxSession open = sessionFor(process, config);
             while (!prepare(process, open, saved)) {
                 endSession();
-                open = sessionFor(config);
+                open = sessionFor(process, config);
             }
             AttemptProcess.Ending ending = process.runIn(open);
             if (ending.exit().isEmpty() || !open.launcher().isAlive()) {
@@ -157,14 +159,30 @@ public final class SlotRunner {
         }
     }
 
-    private SandboxSession sessionFor(SandboxConfig config) throws IOException {
-        if (session != null && session.config().equals(config)) {
+    private SandboxSession sessionFor(AttemptProcess process, SandboxConfig config) throws IOException {
+        OutsidePaths outside = process.assignment.attempt().folder().outside();
+        if (session != null
+                && session.config().equals(config)
+                && session.launch().serves().test(outside)) {
             return session;
         }
+        // The last session's software is let go first, so that the cache can make room.
         endSession();
-        SandboxSession opened = SandboxSession.open(context, config);
-        replaceSession(opened);
-        return opened;
+        InstalledSoftware software;
+        try {
+            process.beginCopying();
+            software = context.inputs().software(process.assignment, process);
+        } finally {
+            process.endCopying();
+        }
+        try {
+            SandboxSession opened = SandboxSession.open(context, config, software, outside);
+            replaceSession(opened);
+            return opened;
+        } catch (IOException | RuntimeException e) {
+            software.close();
+            throw e;
+        }
     }
 
     private void endSession() {

@@ -11,8 +11,10 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.FileUsage;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
@@ -29,7 +31,8 @@ public final class InPlaceWorkspace implements Workspace {
     }
 
     @Override
-    public boolean prepare(TaskFolder folder, OutputSelection outputs, Consumer<String> onFault) {
+    public boolean prepare(TaskFolder folder, OutputSelection outputs, Consumer<String> onFault) throws IOException {
+        makeOutputFolders(folder);
         return true;
     }
 
@@ -47,7 +50,21 @@ public final class InPlaceWorkspace implements Workspace {
 
     @Override
     public boolean hasUnchanged(String pattern, Changes changes) throws IOException {
-        return matches(root, List.of(pattern.split("/", -1)));
+        return exists(root, pattern);
+    }
+
+    /** Makes the real folders of the outputs that the attempt has beyond the job folder. Only on the user's own machine. */
+    public static void makeOutputFolders(TaskFolder folder) throws IOException {
+        for (String output : folder.state().outside().outputs()) {
+            Files.createDirectories(FileNames.locate(Path.of("/"), OutsidePaths.folderOf(output)));
+        }
+    }
+
+    /** Says whether a pattern matches a real file, in this folder or beyond the job folder. Only on the user's own machine. */
+    public static boolean exists(Path folder, String pattern) throws IOException {
+        return JobPaths.isOutside(pattern)
+                ? exists(Path.of("/"), JobPaths.below(pattern, JobPaths.OUTSIDE))
+                : matches(folder, List.of(pattern.split("/", -1)));
     }
 
     private static boolean matches(Path folder, List<String> parts) throws IOException {

@@ -17,18 +17,23 @@ import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.store.Blobs;
 
 /** Gathers the wanted outputs of one attempt, up to the limit on their number. */
 public final class OutputList {
     private final Predicate<String> wanted;
     private final Workspace.BlobSink blobs;
+    private final TreeLayout layout;
+    private final OutsidePaths outside;
     private final List<ManifestEntry> outputs = new ArrayList<>();
     private final List<ManifestEntry> strays = new ArrayList<>();
     private final Set<String> written = new HashSet<>();
     private String problem = "";
 
-    public OutputList(Predicate<String> wanted, Workspace.BlobSink blobs) {
+    public OutputList(Predicate<String> wanted, Workspace.BlobSink blobs, TreeLayout layout, OutsidePaths outside) {
+        this.layout = layout;
+        this.outside = outside;
         this.wanted = wanted;
         this.blobs = blobs;
     }
@@ -39,18 +44,29 @@ public final class OutputList {
         if (written.size() <= 2 * Limits.FILES) {
             written.add(path);
         }
-        return wanted.test(path);
+        return isUnnamedOutside(path) ? !layout.isSetting(path) : wanted.test(path);
     }
 
+    /** Adds an output or, for a visible file beyond the job folder that {@code -o} does not name, a stray. */
     public void add(ManifestEntry entry) {
-        if (wanted.test(entry.path())) {
+        if (isUnnamedOutside(entry.path())) {
+            if (entry.fileKind() == FileInfo.Kind.FILE
+                    && entry.kind() != ManifestEntry.Kind.DELETED
+                    && !layout.isSetting(entry.path())) {
+                addTo(strays, entry);
+            }
+        } else if (wanted.test(entry.path())) {
             addTo(outputs, entry);
         }
     }
 
-    /** Adds a file that was left outside the job folder. Its path is absolute, without the first slash. */
-    public void addStray(ManifestEntry entry) {
-        addTo(strays, entry);
+    /** Whether nothing at or below the path can be an output or a stray. */
+    public boolean ignores(String path) {
+        return JobPaths.isOutside(path) && layout.isSetting(path) && !outside.touches(path);
+    }
+
+    private boolean isUnnamedOutside(String path) {
+        return JobPaths.isOutside(path) && !outside.isOutput(path);
     }
 
     /** Takes the file away from where it is. */

@@ -43,6 +43,11 @@ public record SlotFolders(Path root) {
         return root.resolve("copy");
     }
 
+    /** A copy of what the attempt names beyond the job folder, by paths as {@link JobPaths#outside} makes them. */
+    public Path outsideCopy() {
+        return root.resolve("outside");
+    }
+
     /** What tasks write into a mounted tree. */
     public Path data() {
         return root.resolve("data");
@@ -57,7 +62,7 @@ public record SlotFolders(Path root) {
     }
 
     private List<Path> writable() {
-        return List.of(tree(), copy(), data(), tmp(), control());
+        return List.of(tree(), copy(), outsideCopy(), data(), tmp(), control());
     }
 
     /** Returns the disk space that a file or folder of that length takes. */

@@ -67,12 +67,17 @@ public final class TaskFolder {
         return state;
     }
 
+    /** Whether the attempt sees all that the user's machine shows at the path. Beyond the job folder, that shows only what the job names. */
+    private boolean seesAll(String path) {
+        return JobPaths.isOutside(path) ? state.outside().isNear(path) : reach == Reach.WHOLE_FOLDER;
+    }
+
     public Optional<FileInfo> find(String path) throws IOException {
         ManifestEntry named = named(path);
         if (named != null && named.kind() != ManifestEntry.Kind.FOLDER) {
             return named.kind() == ManifestEntry.Kind.DELETED ? Optional.empty() : Optional.of(FileInfo.of(named));
         }
-        Optional<FileInfo> found = reach == Reach.WHOLE_FOLDER ? source.find(path) : Optional.empty();
+        Optional<FileInfo> found = seesAll(path) ? source.find(path) : Optional.empty();
         if (named != null) {
             return found.filter(FileInfo::isFolder).or(() -> Optional.of(FileInfo.of(named)));
         }
@@ -83,16 +88,20 @@ public final class TaskFolder {
 
     /** The caller must not change the map. */
     public NavigableMap<String, FileInfo.Kind> list(String folder) throws IOException {
-        NavigableMap<String, FileInfo.Kind> atHome =
-                reach == Reach.WHOLE_FOLDER || (reach == Reach.TOP_NAMES && folder.isEmpty())
-                        ? source.list(folder)
-                        : Collections.emptyNavigableMap();
+        NavigableMap<String, FileInfo.Kind> atHome = seesAll(folder) || (reach == Reach.TOP_NAMES && folder.isEmpty())
+                ? source.list(folder)
+                : Collections.emptyNavigableMap();
+        if (JobPaths.isOutside(folder)
+                && !state.outside().isInput(folder)) { // What other tasks name further off is not for this one.
+            atHome = new TreeMap<>(atHome);
+            atHome.keySet().removeIf(name -> !seesAll(JobPaths.child(folder, name)));
+        }
         return withNamed(folder, atHome);
     }
 
     /** Lists a folder, leaving out the files of which the attempt may know only the name. */
     public NavigableMap<String, FileInfo.Kind> listShown(String folder) throws IOException {
-        return reach == Reach.WHOLE_FOLDER ? list(folder) : withNamed(folder, Collections.emptyNavigableMap());
+        return seesAll(folder) ? list(folder) : withNamed(folder, Collections.emptyNavigableMap());
     }
 
     public boolean names(String pattern) {

@@ -33,7 +33,7 @@ public interface Workspace {
     /**
      * What an attempt did.
      *
-     * @param strays the visible files that it left beyond the job folder, by their absolute paths less the first slash
+     * @param strays the visible files that it left beyond the job folder, and that {@code -o} does not name
      * @param problem why the outputs are not what bash would have left, or nothing
      */
     record Changes(List<ManifestEntry> outputs, List<ManifestEntry> strays, FileUsage usage, String problem) {}

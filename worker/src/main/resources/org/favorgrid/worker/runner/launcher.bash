@@ -8,6 +8,8 @@
 #
 # As process 1 of a namespace it can kill all that a task left. Elsewhere it gives each task a process
 # group, and finds the rest by a mark in their environment when it stops.
+#
+# In a container image, which may have no bash, __favor_bash is set to the command that started this one.
 __favor_token=$1 __favor_faults=$2/faults __favor_patient=$2/patient
 umask "$3"
 cd "$4" || exit
@@ -93,14 +95,15 @@ __favor_stop() {
 # Starts an engine, and reports the name of the pipe that feeds it. Each request from then on is a line with
 # a verb, and a field. Its report is empty for as long as the engine lives.
 __favor_serve() {
-  local engine verb text status fault=
+  local buffering engine verb text status fault=
   unset FAVOR_TASK FAVOR_ATTEMPT
   exec 8>&1
   [[ $$ == 1 ]] || set -m
   coproc {
     trap - PIPE
     export PYTHONUNBUFFERED=1 "${__favor_variables[@]}"
-    exec "$(command -pv stdbuf)" -oL "$(command -pv bash)" -c "$1" bash >&8 2>&9 8>&- 9>&-
+    buffering=$(command -pv stdbuf)
+    exec ${buffering:+"$buffering" -oL} "${__favor_bash[@]:-$(command -pv bash)}" -c "$1" bash >&8 2>&9 8>&- 9>&-
   }
   engine=$!
   set +m
@@ -143,7 +146,7 @@ __favor_variables=()
 while IFS= read -r -d '' __favor_script && [[ -n $__favor_script ]]; do
   __favor_variables+=("$__favor_script")
   # Programs would fall back on the C locale without a word. Bash warns of one that it cannot set.
-  if [[ $__favor_script =~ ^(LANG|LC_[A-Z]+)=(.+) && -n $({ LC_ALL=${BASH_REMATCH[2]}; } 2>&1) ]]; then
+  if [[ ! ${__favor_bash-} && $__favor_script =~ ^(LANG|LC_[A-Z]+)=(.+) && -n $({ LC_ALL=${BASH_REMATCH[2]}; } 2>&1) ]]; then
     echo "this machine lacks the locale ${BASH_REMATCH[2]}, which --env gives" >&9
     exit 1
   fi
@@ -160,7 +163,7 @@ while read -r FAVOR_TASK FAVOR_ATTEMPT __favor_nonce && IFS= read -r -d '' __fav
   if [[ $__favor_script == '#own-shell'$'\n'* ]]; then
     __favor_own=$(__favor_checks)$'\n'$__favor_script
     # shellcheck disable=SC2016
-    __favor_script='exec -a bash "$(command -pv bash)" -c ". /dev/fd/8" bash 8<<<"$__favor_own"'
+    __favor_script='exec -a bash "${__favor_bash[@]:-$(command -pv bash)}" -c ". /dev/fd/8" bash 8<<<"$__favor_own"'
   fi
   SECONDS=0
   if [[ $$ == 1 ]]; then

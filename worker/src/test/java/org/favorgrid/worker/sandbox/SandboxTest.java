@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.OutsidePaths;
+import org.favorgrid.worker.software.InstalledSoftware;
 import org.favorgrid.worker.workspace.InPlaceWorkspace;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.junit.jupiter.api.Test;
@@ -42,6 +44,7 @@ class SandboxTest {
 
     private SandboxRequest request(FolderAccess.Mode mode) throws IOException {
         var folder = new FolderAccess("/data/job", "/home/ana", mode);
-        return new SandboxRequest(SlotFolders.create(scratch), folder, List.of(), true, 0);
+        return new SandboxRequest(
+                SlotFolders.create(scratch), folder, List.of(), true, 0, InstalledSoftware.NONE, OutsidePaths.NONE);
     }
 }

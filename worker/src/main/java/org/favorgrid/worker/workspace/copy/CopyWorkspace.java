@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -16,11 +17,13 @@ import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.worker.workspace.FileUseLog;
+import org.favorgrid.worker.workspace.InPlaceWorkspace;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TaskFolder;
@@ -39,9 +42,11 @@ public final class CopyWorkspace implements Workspace {
      *
      * @param work where the sandbox finds it
      * @param linkParentFolders the tasks run on the user's own machine, at another path
+     * @param usesRealOutside the tasks read and write the machine's own files beyond the job folder
      * @param whyCopied why this machine cannot mount the folder
      */
-    public record Options(Path work, boolean hasEngine, boolean linkParentFolders, String whyCopied) {}
+    public record Options(
+            Path work, boolean hasEngine, boolean linkParentFolders, boolean usesRealOutside, String whyCopied) {}
 
     /** A stream's folder changes while it is being copied. */
     private static final int MAX_TRIES = 20;
@@ -49,11 +54,16 @@ public final class CopyWorkspace implements Workspace {
     private final TreeLayout layout;
     private final Options options;
     private final FolderCopy copy;
+    private final NavigableMap<String, FileInfo> mountPoints;
+    private final Path outsideRoot;
+    private final FolderCopy outsideCopy;
+    private final NavigableMap<String, FileInfo> outsideMountPoints;
     private final ParentFolderScanner parents;
     private final Optional<EngineFileExchange> exchange;
     private final boolean showsReads;
     private @Nullable TaskFolder folder;
     private NavigableMap<String, FileInfo> files = new TreeMap<>();
+    private NavigableMap<String, FileInfo> outsideFiles = new TreeMap<>();
     private OutputSelection rules = OutputSelection.ALL;
     private List<FileInfo> loadedByEngine = List.of();
     private long straysOfEngine;
@@ -70,6 +80,21 @@ public final class CopyWorkspace implements Workspace {
                 ? Optional.of(new EngineFileExchange(options.work(), held, transit, copy))
                 : Optional.empty();
         showsReads = FolderCopy.showsReads(folders.root());
+        mountPoints =
+                FolderScan.withFolders(layout.mountPointsIn(options.work()).values());
+        outsideRoot = folders.outsideCopy();
+        outsideCopy = new FolderCopy(outsideRoot, transit, layout);
+        outsideMountPoints =
+                FolderScan.withFolders(layout.mountPointsIn(outsideRoot).values());
+        if (options.hasEngine() && !outsideMountPoints.isEmpty()) {
+            throw new DeclinedException("it cannot mount the job folder (" + options.whyCopied()
+                    + "), and so cannot give an engine files outside that");
+        }
+        copy.addMountPoints(mountPoints);
+        outsideCopy.addMountPoints(outsideMountPoints);
+        if (exchange.isPresent()) {
+            exchange.get().lend();
+        }
     }
 
     @Override
@@ -88,8 +113,14 @@ public final class CopyWorkspace implements Workspace {
         rules = outputs;
         for (int tries = 1; ; tries++) {
             try {
-                files = known && tries == 1 ? files : FolderScan.of(next, options.whyCopied());
+                files = known && tries == 1 ? files : FolderScan.of(next, "", mountPoints, options.whyCopied());
                 copy.prepare(files, next);
+                if (!outsideMountPoints.isEmpty()) {
+                    outsideFiles = known && tries == 1
+                            ? outsideFiles
+                            : FolderScan.of(next, JobPaths.OUTSIDE, outsideMountPoints, options.whyCopied());
+                    outsideCopy.prepare(outsideFiles, next);
+                }
                 break;
             } catch (JobFolderReader.ChangedException sinceItWasFound) {
                 if (tries == MAX_TRIES) {
@@ -100,12 +131,19 @@ public final class CopyWorkspace implements Workspace {
         if (exchange.isPresent()) {
             exchange.get().lend();
         }
+        if (options.usesRealOutside()) {
+            InPlaceWorkspace.makeOutputFolders(next);
+        }
         return true;
     }
 
     @Override
     public void restore(NavigableMap<String, ManifestEntry> changes, Blobs.Source source) throws IOException {
-        CheckpointRestorer.restore(changes, source, options.work());
+        Map<Boolean, NavigableMap<String, ManifestEntry>> parts = Map.of(false, new TreeMap<>(), true, new TreeMap<>());
+        changes.forEach((path, change) ->
+                requireNonNull(parts.get(JobPaths.isOutside(path))).put(path, change));
+        CheckpointRestorer.restore(requireNonNull(parts.get(false)), source, options.work());
+        CheckpointRestorer.restore(requireNonNull(parts.get(true)), source, outsideRoot);
     }
 
     @Override
@@ -119,7 +157,8 @@ public final class CopyWorkspace implements Workspace {
 
     @Override
     public Changes collect(Predicate<String> wanted, BlobSink blobs) throws IOException {
-        var outputs = new OutputList(wanted, blobs);
+        var outputs = new OutputList(
+                wanted, blobs, layout, requireNonNull(folder).state().outside());
         var log = new FileUseLog();
         if (exchange.isPresent()) {
             exchange.get().takeBack();
@@ -130,6 +169,13 @@ public final class CopyWorkspace implements Workspace {
             parents.collect(outputs);
         }
         copy.collect(rules, outputs, log);
+        if (!outsideMountPoints.isEmpty()) {
+            var outsideLog = new FileUseLog();
+            outsideCopy.collect(rules, outputs, outsideLog);
+            outsideLog.usage(outputs::hasWritten).uses().stream()
+                    .filter(use -> use.kind() == FileUse.Kind.OPENED)
+                    .forEach(use -> log.opened(requireNonNull(outsideFiles.get(use.path()))));
+        }
         (showsReads ? loadedByEngine : List.<FileInfo>of()).forEach(log::opened);
         FileUsage usage = log.usage(outputs::hasWritten);
         // With an engine, the folders that were walked are not the ones that it lists.
@@ -140,12 +186,14 @@ public final class CopyWorkspace implements Workspace {
     }
 
     @Override
-    public boolean hasUnchanged(String pattern, Changes changes) {
-        return OutputList.isNamedOrUsed(pattern, requireNonNull(folder), changes.usage());
+    public boolean hasUnchanged(String pattern, Changes changes) throws IOException {
+        return options.usesRealOutside() && JobPaths.isOutside(pattern)
+                ? InPlaceWorkspace.exists(outsideRoot, pattern)
+                : OutputList.isNamedOrUsed(pattern, requireNonNull(folder), changes.usage());
     }
 
     @Override
     public long writtenBytes(long onDisk) {
-        return Math.max(0, onDisk - copy.inputBytes());
+        return Math.max(0, onDisk - copy.inputBytes() - outsideCopy.inputBytes());
     }
 }

@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOFunction;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileInfo;
@@ -88,6 +89,15 @@ final class FolderCopy {
         return shows;
     }
 
+    /** Makes what the sandbox needs in order to start. All that is wanted later must include it. */
+    void addMountPoints(NavigableMap<String, FileInfo> mountPoints) throws IOException {
+        for (FileInfo point : mountPoints.values()) {
+            stage(point, file -> {
+                throw new IOException("a mount point has no content");
+            });
+        }
+    }
+
     /** Makes the folder hold exactly these files. */
     @SuppressWarnings("ReferenceEquality") // only a short cut
     void prepare(NavigableMap<String, FileInfo> wanted, TaskFolder from) throws IOException {
@@ -101,7 +111,7 @@ final class FolderCopy {
                     .filter(file -> file.kind() == FileInfo.Kind.FILE && file.size() <= FolderQuery.SMALL_FILE_BYTES)
                     .toList());
             for (FileInfo file : missing) {
-                stage(file, from);
+                stage(file, from::open);
             }
             inputBytes = wanted.values().stream()
                     .mapToLong(file -> SlotFolders.onDisk(file.size()))
@@ -173,7 +183,7 @@ final class FolderCopy {
         }
     }
 
-    private void stage(FileInfo file, TaskFolder from) throws IOException {
+    private void stage(FileInfo file, IOFunction<FileInfo, FileChannel> from) throws IOException {
         String parent = JobPaths.parent(file.path());
         StagedFile above = staged.get(parent);
         if (!parent.isEmpty() && (above == null || !above.file().isFolder())) {
@@ -197,10 +207,10 @@ final class FolderCopy {
         staged.put(file.path(), new StagedFile(file, FileState.of(path), content, true));
     }
 
-    private static boolean fill(Path path, FileInfo file, TaskFolder from) throws IOException {
+    private static boolean fill(Path path, FileInfo file, IOFunction<FileInfo, FileChannel> from) throws IOException {
         try (FileChannel out = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
             if (file.size() > 0) {
-                try (FileChannel in = from.open(file)) {
+                try (FileChannel in = from.apply(file)) {
                     FileRangeCopy.copy(in, file.size(), out, file.path());
                 } catch (AccessDeniedException asAtHome) {
                     return false;

@@ -1,5 +1,7 @@
 package org.favorgrid.worker.workspace.copy;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
@@ -33,6 +35,9 @@ final class ParentFolderScanner {
     private final SlotFolders folders;
     private final String job;
 
+    /** The mount points that are files. */
+    private final Set<String> files = new HashSet<>();
+
     /** By absolute path, so that outer ones come first, with the names that belong in each. */
     private final NavigableMap<String, Set<String>> fixed = new TreeMap<>();
 
@@ -40,15 +45,12 @@ final class ParentFolderScanner {
     ParentFolderScanner(SlotFolders folders, TreeLayout layout, boolean linkToRealOnes) throws IOException {
         this.folders = folders;
         job = layout.folder().path();
-        for (String path : Stream.concat(Stream.of(job), linkToRealOnes ? Stream.of() : layout.fixedFolders().stream())
-                .toList()) {
-            Files.createDirectories(folders.inTree(path));
-            if (!path.equals(job)) {
-                fixed.computeIfAbsent(path, key -> new HashSet<>());
-            }
-            for (String at = path; !at.equals("/"); at = parentOf(at)) {
-                fixed.computeIfAbsent(parentOf(at), key -> new HashSet<>()).add(JobPaths.name(at));
-            }
+        fix(ManifestEntry.Kind.FOLDER, job, "");
+        if (!linkToRealOnes) {
+            fix(ManifestEntry.Kind.FOLDER, layout.folder().home(), "");
+        }
+        for (ManifestEntry point : layout.mountPointsIn(folders.tree()).values()) {
+            fix(point.kind(), "/" + point.path(), point.target());
         }
         for (var folder : fixed.entrySet()) {
             if (linkToRealOnes) {
@@ -73,17 +75,13 @@ final class ParentFolderScanner {
                         type
                                 == (fixed.containsKey(child) || child.equals(job)
                                         ? FileState.Type.FOLDER
-                                        : FileState.Type.LINK),
+                                        : files.contains(child) ? FileState.Type.FILE : FileState.Type.LINK),
                         "it removed or replaced " + child
                                 + ", outside the job folder; run the job from the folder above");
             }
             for (Path child : FileTrees.children(path)) {
                 if (!folder.getValue().contains(FileNames.of(child))) {
-                    take(
-                            child,
-                            TreeLayout.child(folder.getKey(), FileNames.of(child))
-                                    .substring(1),
-                            outputs);
+                    take(child, JobPaths.outside(TreeLayout.child(folder.getKey(), FileNames.of(child))), outputs);
                     FileTrees.delete(child);
                 }
             }
@@ -117,7 +115,27 @@ final class ParentFolderScanner {
             }
         } else if (state.type() == FileState.Type.FILE) {
             FileTrees.setMode(path, 0600);
-            outputs.addStray(ManifestEntry.file(name, outputs.keep(path), state.mode(), state.modified()));
+            outputs.add(ManifestEntry.file(name, outputs.keep(path), state.mode(), state.modified()));
+        }
+    }
+
+    /** Makes something that is there from the start, with the folders above it. What is within the job folder is the copy's concern. */
+    private void fix(ManifestEntry.Kind kind, String path, String target) throws IOException {
+        if (!path.equals(job) && TreeLayout.isWithin(path, job)) {
+            return;
+        }
+        Path place = folders.inTree(path);
+        Files.createDirectories(kind == ManifestEntry.Kind.FOLDER ? place : requireNonNull(place.getParent()));
+        if (kind == ManifestEntry.Kind.LINK) {
+            Files.createSymbolicLink(place, Path.of(target));
+        } else if (kind == ManifestEntry.Kind.FILE) {
+            files.add(path);
+            Files.createFile(place);
+        } else if (!path.equals(job)) {
+            fixed.computeIfAbsent(path, key -> new HashSet<>());
+        }
+        for (String at = path; !at.equals("/"); at = TreeLayout.parent(at)) {
+            fixed.computeIfAbsent(TreeLayout.parent(at), key -> new HashSet<>()).add(JobPaths.name(at));
         }
     }
 
@@ -139,10 +157,5 @@ final class ParentFolderScanner {
 
     private void markUnchanged(String folder) throws IOException {
         Files.setLastModifiedTime(folders.inTree(folder), FileTime.fromMillis(UNCHANGED_MILLIS));
-    }
-
-    private static String parentOf(String absolute) {
-        String parent = JobPaths.parent(absolute);
-        return parent.isEmpty() ? "/" : parent;
     }
 }

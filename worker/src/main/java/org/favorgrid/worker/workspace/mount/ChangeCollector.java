@@ -37,10 +37,7 @@ final class ChangeCollector {
     }
 
     void collect() throws IOException {
-        collectEdits(nodes.jobRoot, "");
-        if (!nodes.root.equals(nodes.jobRoot)) {
-            collectStrays(nodes.root, "");
-        }
+        collectEdits(nodes.root, nodes.root.origin);
     }
 
     /** Collects the edits in a folder that the task has not moved. */
@@ -48,14 +45,16 @@ final class ChangeCollector {
         for (var edit : List.copyOf(folder.edits.entrySet())) {
             Inode was = folder.found.get(edit.getKey());
             Optional<FileInfo> base = Optional.ofNullable(was == null ? null : was.base);
-            String child = JobPaths.child(path, edit.getKey());
+            String child = nodes.jobRoot.equals(was) ? "" : JobPaths.child(path, edit.getKey());
             Inode inner = edit.getValue()
                     .filter(node -> node.isFolder() && node.isInPlace())
                     .orElse(null);
             if (inner == null) {
                 collect(child, edit.getValue(), base);
-            } else if (!edit.getKey().equals(JobPaths.DISPOSABLE)) {
-                if (base.filter(before -> before.mode() == (inner.mode & 0777)).isEmpty()) {
+            } else if (inner.source == Inode.Source.FIXED || !edit.getKey().equals(JobPaths.DISPOSABLE)) {
+                if (inner.source != Inode.Source.FIXED
+                        && base.filter(before -> before.mode() == (inner.mode & 0777))
+                                .isEmpty()) {
                     outputs.written(child);
                     outputs.add(ManifestEntry.folder(child, inner.mode & 0777));
                 }
@@ -66,7 +65,7 @@ final class ChangeCollector {
 
     /** Collects a path whose node is new or gone, by comparing all below it with what was there before. */
     private void collect(String path, Optional<Inode> now, Optional<FileInfo> was) throws IOException {
-        if (JobPaths.name(path).equals(JobPaths.DISPOSABLE)) {
+        if (JobPaths.name(path).equals(JobPaths.DISPOSABLE) || outputs.ignores(path)) {
             return;
         }
         Inode node = now.filter(each -> each.isFile() || each.isFolder() || each.type == FuseFileSystem.LINK)
@@ -140,23 +139,5 @@ final class ChangeCollector {
             taken.put(file, blob);
         }
         return blob;
-    }
-
-    private void collectStrays(Inode folder, String path) throws IOException {
-        for (var edit : folder.edits.entrySet()) {
-            Inode node = edit.getValue().orElse(null);
-            String child = JobPaths.child(path, edit.getKey());
-            if (node == null || node.equals(nodes.jobRoot) || !JobPaths.isPlain(child)) {
-                continue;
-            }
-            // Programs keep their settings and caches under hidden names, and nobody misses those.
-            boolean visible =
-                    node.source == Inode.Source.FIXED || !edit.getKey().startsWith(".");
-            if (visible && node.isFolder()) {
-                collectStrays(node, child);
-            } else if (visible && node.isFile()) {
-                outputs.addStray(ManifestEntry.file(child, blobOf(node), node.mode & 0777, node.modified));
-            }
-        }
     }
 }

@@ -102,8 +102,8 @@ final class CheckpointReplay {
 
     /** With {@code -o}, a checkpoint need not name the folders above its files. */
     private Optional<Inode> folderAt(String path, boolean make) throws FuseException, IOException {
-        if (path.isEmpty()) {
-            return Optional.of(tree.nodes.get(tree.nodes.jobRoot.id));
+        if (path.isEmpty() || path.equals(JobPaths.OUTSIDE)) {
+            return Optional.of(tree.nodes.get((path.isEmpty() ? tree.nodes.jobRoot : tree.nodes.root).id));
         }
         Optional<Inode> parent = folderAt(JobPaths.parent(path), make);
         if (parent.isEmpty()) {

@@ -6,15 +6,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.favorgrid.protocol.FileInfo;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.worker.fuse.FuseFileSystem;
-import org.favorgrid.worker.workspace.TreeLayout;
 import org.jspecify.annotations.Nullable;
 
 /** One file, folder or link in the mounted file system, a {@link TaskFileSystem}. */
 final class Inode {
     /** Where it comes from, which decides what outlasts a task. */
     enum Source {
-        /** The job folder itself, the home folder, or one above them. */
+        /** The job folder itself, the home folder, a mount point, or a folder above one of those. */
         FIXED,
         /** It was found in the job folder. */
         FOUND,
@@ -27,7 +27,7 @@ final class Inode {
     final long id;
     final int type;
 
-    /** The path at which it was found or made: in the job folder or, if it is absolute, beyond it. */
+    /** The path at which it was found or made: in the job folder or, as {@link JobPaths#outside} makes it, beyond it. */
     final String origin;
 
     Source source;
@@ -119,7 +119,7 @@ final class Inode {
     }
 
     boolean isInJob() {
-        return !origin.startsWith("/");
+        return !JobPaths.isOutside(origin);
     }
 
     /** Whether it is where it was when the task began. */
@@ -128,7 +128,7 @@ final class Inode {
     }
 
     String originOf(String child) {
-        return TreeLayout.child(origin, child);
+        return JobPaths.child(origin, child);
     }
 
     void startAs(FileInfo info) {

@@ -42,7 +42,7 @@ public final class MountedWorkspace implements Workspace {
         this.folders = folders;
         this.layout = layout;
         this.isRoot = isRoot;
-        tree = new TaskFileSystem(layout, folders.data());
+        tree = new TaskFileSystem(layout, folders.tree(), folders.data());
     }
 
     @Override
@@ -90,7 +90,8 @@ public final class MountedWorkspace implements Workspace {
 
     @Override
     public Changes collect(Predicate<String> wanted, BlobSink blobs) throws IOException {
-        var outputs = new OutputList(wanted, blobs);
+        var outputs = new OutputList(
+                wanted, blobs, layout, tree.nodes.folder().state().outside());
         FileUsage usage;
         List<NodeTable.Expiry> expired;
         synchronized (tree) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.worker.fuse.FuseException;
 import org.favorgrid.worker.fuse.FuseFileSystem;
@@ -57,12 +61,23 @@ final class NodeTable {
     private volatile int madeNodes;
     private int sweepAt = MAX_NODES;
 
-    NodeTable(TreeLayout layout, NodeContents contents) {
+    /** The mount points are by their absolute paths, less the first slash. */
+    NodeTable(FolderAccess access, Collection<ManifestEntry> mountPoints, NodeContents contents) {
         this.contents = contents;
-        String job = layout.folder().path();
-        root = fixed(null, "", job.equals("/") ? "" : "/");
-        jobRoot = fix(job, true);
-        layout.fixedFolders().forEach(path -> fix(path, false));
+        root = new Inode(
+                ++lastId,
+                FuseFileSystem.FOLDER,
+                access.path().equals("/") ? "" : JobPaths.OUTSIDE,
+                Inode.Source.FIXED,
+                null,
+                "");
+        var fixed = new FixedNodes(root, access.path(), () -> ++lastId);
+        jobRoot = fixed.folder(access.path());
+        if (!TreeLayout.isWithin(access.home(), access.path())) {
+            fixed.folder(access.home());
+        }
+        mountPoints.forEach(fixed::add);
+        fixed.all().forEach(node -> nodes.put(node.id, node));
     }
 
     /** About how many the running task has made. Any thread may ask. */
@@ -121,10 +136,15 @@ final class NodeTable {
             return Optional.of(known);
         }
         String path = parent.originOf(name);
-        boolean plain = JobPaths.isPlain(parent.isInJob() ? path : path.substring(1));
+        boolean plain = JobPaths.isPlain(path) && !path.equals(JobPaths.OUTSIDE);
         Optional<FileInfo> info = showsBase(parent) && plain ? folder().find(path) : Optional.empty();
         if (info.isEmpty()) {
-            if (isMiss && plain && isWatched(parent) && (parent.isInJob() || !name.startsWith("."))) {
+            if (isMiss
+                    && plain
+                    && isWatched(parent)
+                    && (parent.isInJob()
+                            || !name.startsWith(".")
+                            || folder().state().outside().isInput(path))) {
                 log.count(path, FileUse.Kind.MISSING);
             }
             return Optional.empty();
@@ -236,9 +256,16 @@ final class NodeTable {
         List.copyOf(node.found.values()).forEach(this::forget);
     }
 
-    /** Makes the edits so far outlast the task: all of them, or only those beyond the job folder. */
+    private boolean holdsOutputs(Inode node) {
+        return node.equals(jobRoot)
+                || folder().state().outside().outputs().stream()
+                        .map(OutsidePaths::folderOf)
+                        .anyMatch(node.origin::equals);
+    }
+
+    /** Makes the edits so far outlast the task: all of them, or only those in folders that hold no outputs. */
     void keepForEngine(Inode parent, boolean inJobToo) {
-        if (parent.equals(jobRoot) && !inJobToo) {
+        if (!inJobToo && holdsOutputs(parent)) {
             return;
         }
         for (var edit : List.copyOf(parent.edits.entrySet())) {
@@ -255,7 +282,7 @@ final class NodeTable {
                     node.moved = false;
                     node.written = false;
                 }
-                node.edited &= node.equals(jobRoot) && !inJobToo;
+                node.edited &= !inJobToo && holdsOutputs(node);
             }
         }
         if (parent.isFolder()) {
@@ -319,12 +346,12 @@ final class NodeTable {
     }
 
     private boolean showsBase(Inode parent) {
-        return folder != null && (parent.base != null || parent.equals(jobRoot));
+        return folder != null && (parent.base != null || parent.source == Inode.Source.FIXED);
     }
 
     /** Says whether a name that is missing from this folder might exist on the user's machine. */
     private boolean isWatched(Inode parent) {
-        return folder != null && (parent.isInJob() ? !parent.replacement : parent.source == Inode.Source.FIXED);
+        return folder != null && (parent.isInJob() ? !parent.replacement : showsBase(parent));
     }
 
     /** Returns false if the running task's folder has something else at that path. */
@@ -371,28 +398,5 @@ final class NodeTable {
 
     private static boolean isSpare(Inode node) {
         return node.source == Inode.Source.FOUND && !node.isFolder() && !node.edited && node.opens == 0;
-    }
-
-    private Inode fix(String absolute, boolean isJob) {
-        Inode at = root;
-        for (String name :
-                absolute.equals("/") ? new String[0] : absolute.substring(1).split("/", -1)) {
-            Inode next = at.found.get(name);
-            String path = at.originOf(name);
-            at = next != null ? next : fixed(at, name, isJob && path.equals(absolute) ? "" : path);
-        }
-        return at;
-    }
-
-    private Inode fixed(@Nullable Inode parent, String name, String origin) {
-        var node = new Inode(++lastId, FuseFileSystem.FOLDER, origin, Inode.Source.FIXED, parent, name);
-        node.mode = 0755;
-        node.size = 4096;
-        node.touch();
-        nodes.put(node.id, node);
-        if (parent != null) {
-            parent.found.put(name, node);
-        }
-        return node;
     }
 }

@@ -49,11 +49,11 @@ final class TaskFileSystem implements FuseFileSystem {
     /** Set while the sandbox is being killed, when a request that fails is not a fault. */
     volatile boolean aborted;
 
-    TaskFileSystem(TreeLayout layout, Path data) {
+    TaskFileSystem(TreeLayout layout, Path mountedAt, Path data) {
         this.layout = layout;
         this.data = data;
         contents = new NodeContents(data, this::openBase);
-        nodes = new NodeTable(layout, contents);
+        nodes = new NodeTable(layout.folder(), layout.mountPointsIn(mountedAt).values(), contents);
     }
 
     synchronized List<NodeTable.Expiry> begin(TaskFolder folder, Consumer<String> faults) {
@@ -92,7 +92,7 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public Stat change(long id, OptionalLong size, OptionalInt mode, OptionalLong modified) throws FuseException {
         return serve(() -> {
-            Inode node = nodes.get(id);
+            Inode node = changeable(nodes.get(id));
             nodes.edit(node);
             if (size.isPresent()) {
                 resize(node, size.getAsLong());
@@ -125,14 +125,14 @@ final class TaskFileSystem implements FuseFileSystem {
      */
     @Override
     public Stat make(long folder, String name, int mode, String target) throws FuseException {
-        return serve(() -> statOf(nodes.make(nodes.get(folder), name, mode, target)));
+        return serve(() -> statOf(nodes.make(folderFor(folder, name), name, mode, target)));
     }
 
     @Override
     public Stat link(long id, long folder, String name) throws FuseException {
         return serve(() -> {
-            Inode node = nodes.get(id);
-            Inode parent = nodes.get(folder);
+            Inode node = changeable(nodes.get(id));
+            Inode parent = folderFor(folder, name);
             nodes.charge(64 + name.length());
             nodes.edit(node);
             node.links++;
@@ -156,7 +156,7 @@ final class TaskFileSystem implements FuseFileSystem {
     public void rename(long folder, String name, long newFolder, String newName) throws FuseException {
         serve(() -> {
             Inode from = nodes.get(folder);
-            Inode to = nodes.get(newFolder);
+            Inode to = folderFor(newFolder, newName);
             Inode node = existing(from, name);
             Optional<Inode> replaced = nodes.child(to, newName, false);
             if (replaced.equals(Optional.of(node))) {
@@ -178,7 +178,7 @@ final class TaskFileSystem implements FuseFileSystem {
     @Override
     public boolean open(long id, OpenFlags flags) throws FuseException {
         return serve(() -> {
-            Inode file = nodes.get(id);
+            Inode file = flags.writes() || flags.truncates() ? changeable(nodes.get(id)) : nodes.get(id);
             if (flags.truncates()) {
                 nodes.edit(file);
                 resize(file, 0);
@@ -249,7 +249,8 @@ final class TaskFileSystem implements FuseFileSystem {
     public boolean openFolder(long id, int pid) throws FuseException {
         return serve(() -> {
             Inode folder = nodes.get(id);
-            return folder.isInJob() && python.isSearch(pid, folder, () -> holdsModules(folder));
+            return (folder.isInJob() || folder.base != null)
+                    && python.isSearch(pid, folder, () -> holdsModules(folder));
         });
     }
 
@@ -354,7 +355,26 @@ final class TaskFileSystem implements FuseFileSystem {
         if (node.source == Inode.Source.FIXED) {
             throw FuseException.BUSY;
         }
+        return changeable(node);
+    }
+
+    /** What was found beyond the job folder is read-only, unless it is an output. */
+    private Inode changeable(Inode node) throws FuseException {
+        if (node.base != null
+                && !node.isInJob()
+                && !nodes.folder().state().outside().isOutput(node.origin)) {
+            throw FuseException.READ_ONLY;
+        }
         return node;
+    }
+
+    /** Returns a folder in which the task may make that name. */
+    private Inode folderFor(long id, String name) throws FuseException, IOException {
+        Inode folder = nodes.get(id);
+        if (!folder.isInJob() && nodes.folder().state().outside().isReadOnly(folder.originOf(name))) {
+            throw FuseException.READ_ONLY;
+        }
+        return folder;
     }
 
     /** Takes one of a node's names from it. The caller takes it from the folder. */
@@ -366,7 +386,7 @@ final class TaskFileSystem implements FuseFileSystem {
                 || (asFolder && !nodes.names(node, FileUse.Kind.LISTED).isEmpty())) {
             throw FuseException.NOT_EMPTY;
         }
-        nodes.edit(node);
+        nodes.edit(changeable(node));
         node.moved = true;
         node.links = asFolder ? 0 : node.links - 1;
         nodes.dropIfUnreachable(node);

@@ -17,6 +17,7 @@ import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.worker.workspace.FileUseLog;
 import org.favorgrid.worker.workspace.OutputList;
@@ -27,6 +28,9 @@ import org.favorgrid.worker.workspace.TreeLayout;
 final class CopyUnderTest implements JobFolderReader {
     static final byte[] BYTES = "input".getBytes(UTF_8);
 
+    private static final TreeLayout LAYOUT =
+            new TreeLayout(FolderAccess.whole("/job"), "/job", List.of(), path -> false);
+
     final FolderCopy copy;
     int filesCopied;
 
@@ -34,10 +38,7 @@ final class CopyUnderTest implements JobFolderReader {
 
     CopyUnderTest(Path root, Path scratch) throws IOException {
         content = Files.write(scratch.resolve("content"), BYTES);
-        copy = new FolderCopy(
-                root,
-                scratch.resolve("transit"),
-                new TreeLayout(FolderAccess.whole("/job"), "/job", List.of(), path -> false));
+        copy = new FolderCopy(root, scratch.resolve("transit"), LAYOUT);
     }
 
     void prepare(ManifestEntry... entries) throws IOException {
@@ -47,10 +48,14 @@ final class CopyUnderTest implements JobFolderReader {
     }
 
     List<ManifestEntry> collect() throws IOException {
-        var outputs = new OutputList(path -> true, (file, blob) -> {
-            Files.delete(file);
-            return blob;
-        });
+        var outputs = new OutputList(
+                path -> true,
+                (file, blob) -> {
+                    Files.delete(file);
+                    return blob;
+                },
+                LAYOUT,
+                OutsidePaths.NONE);
         copy.collect(OutputSelection.ALL, outputs, new FileUseLog());
         return outputs.changes(FileUsage.UNKNOWN).outputs();
     }

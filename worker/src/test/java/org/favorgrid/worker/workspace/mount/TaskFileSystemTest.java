@@ -20,6 +20,7 @@ import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
@@ -48,7 +49,7 @@ class TaskFileSystemTest {
     @BeforeEach
     void beginATask(@TempDir Path scratch) throws IOException {
         home = Files.createDirectory(scratch.resolve("job"));
-        tree = new TaskFileSystem(LAYOUT, Files.createDirectory(scratch.resolve("data")));
+        tree = new TaskFileSystem(LAYOUT, scratch, Files.createDirectory(scratch.resolve("data")));
         top = tree.nodes.jobRoot.id;
         tree.begin(
                 new TaskFolder(List.of(), new Home(), TaskFolder.Reach.WHOLE_FOLDER, Attempt.FolderState.CHANGING),
@@ -80,7 +81,7 @@ class TaskFileSystemTest {
     }
 
     private List<ManifestEntry> collect() throws IOException {
-        var outputs = new OutputList(path -> true, (file, blob) -> blob);
+        var outputs = new OutputList(path -> true, (file, blob) -> blob, LAYOUT, OutsidePaths.NONE);
         new ChangeCollector(tree, LAYOUT, OutputSelection.ALL.appendingTo(List.of("log")), outputs).collect();
         return outputs.changes(FileUsage.UNKNOWN).outputs();
     }
