@@ -39,6 +39,13 @@ public sealed interface WorkerReport {
     /** The worker has just repeated every attempt and result that it holds for the job, and has no others. */
     record CaughtUp() implements WorkerReport {}
 
+    /** How many bytes the worker has of the job's software and large inputs that it is fetching, or zero of zero. It is only shown. */
+    record Fetching(long done, long total) implements WorkerReport {
+        public Fetching {
+            Require.that(done >= 0 && done <= total && total <= Limits.BLOB_BYTES, "bad progress");
+        }
+    }
+
     /** It is sent again until an {@link BrokerInstruction.Reply} with its id comes. */
     record Ask(long id, FolderQuery query) implements WorkerReport {}
 }

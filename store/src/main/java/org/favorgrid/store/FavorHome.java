@@ -74,6 +74,11 @@ public record FavorHome(Path root) {
         return part("user").resolve("last-job-number");
     }
 
+    /** Holds the unpacked images of runs on this machine. It may not exist. */
+    public Path layers() {
+        return root.resolve("user/layers");
+    }
+
     public boolean hasJoined() {
         return Files.exists(root.resolve("user/user.key"));
     }

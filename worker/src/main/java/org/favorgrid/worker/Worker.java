@@ -25,7 +25,6 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
@@ -37,12 +36,12 @@ import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.worker.core.AttemptAction;
 import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.core.WorkerCore;
+import org.favorgrid.worker.inputs.EmbeddedJob;
 import org.favorgrid.worker.inputs.InputProvider;
 import org.favorgrid.worker.process.ProcessTree;
 import org.favorgrid.worker.sandbox.Sandbox;
@@ -65,7 +64,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
      * How a worker is set up.
      *
      * @param folder for sandboxes and kept results; emptied at start
-     * @param local for the embedded run, the job folder, which is then read where it is
+     * @param local is present for the embedded run
      * @param endsAt when it will be stopped, by {@link EventLoop#now}; or {@link Long#MAX_VALUE}
      */
     public record Options(
@@ -76,7 +75,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
             Sandbox sandbox,
             Path folder,
             BlobCache cache,
-            Optional<JobFolderReader> local,
+            Optional<EmbeddedJob> local,
             Message.Condition condition,
             long endsAt) {}
 
@@ -109,7 +108,6 @@ public final class Worker implements LinkHandler, AutoCloseable {
     private Worker(Options options) throws IOException {
         this.options = options;
         var id = new WorkerId(options.self().lab(), options.self().name());
-        inputs = new InputProvider(id, options.cache(), () -> Optional.ofNullable(link), options.local());
         FileTrees.delete(options.folder());
         Path folder = FileTrees.createPrivate(options.folder()).toRealPath();
         var timer = DaemonThreads.timer("worker-timer");
@@ -119,6 +117,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
         // Both hold other jobs' files.
         Sandbox sandbox =
                 options.sandbox().hiding(folder).hiding(options.cache().folder().orElse(folder));
+        inputs = new InputProvider(
+                id, options.cache(), () -> Optional.ofNullable(link), options.local(), sandbox::shareHolding, folder);
         context = new SlotContext(
                 options.self(),
                 options.labName(),
@@ -157,7 +157,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 worker.context.clock()::now, 0, ActiveTimeClock.TICK_MILLIS, TimeUnit.MILLISECONDS);
         worker.context
                 .timer()
-                .scheduleWithFixedDelay(() -> worker.loop.post(worker::forwardLiveOutput), 1, 1, TimeUnit.SECONDS);
+                .scheduleWithFixedDelay(() -> worker.loop.post(worker::reportProgress), 1, 1, TimeUnit.SECONDS);
         return worker;
     }
 
@@ -231,13 +231,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
 
     @Override
     public void received(Link from, List<Message> messages) {
-        for (Message message : messages) {
-            // A task waits for this, and the core has no part in it.
-            if (message instanceof Message.ToWorker relayed
-                    && relayed.order() instanceof BrokerInstruction.Reply reply) {
-                inputs.answered(relayed.job(), reply);
-            }
-        }
+        // Tasks wait for some of these, and the core has no part in them.
+        messages.forEach(inputs::received);
         loop.postWhenRoom(() -> {
             if (from.equals(link) && !closing) {
                 messages.forEach(this::receive);
@@ -385,7 +380,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
         }
     }
 
-    private void forwardLiveOutput() {
+    private void reportProgress() {
+        inputs.reportProgress();
         for (int number = 0; link != null && number < slots.size(); number++) {
             for (WorkerReport.Printed newOutput : slots.get(number).newOutput()) {
                 core.printed(number, newOutput);

@@ -15,7 +15,7 @@ import org.favorgrid.store.FavorHome;
 public interface JobBackend extends Closeable {
     static JobBackend of(JobRequest request, JobStateDirectory folder, FavorHome home, Consumer<String> notes)
             throws IOException {
-        return request.onGrid() ? new GridBackend(home.userKey()) : new LocalBackend(request, folder, notes);
+        return request.onGrid() ? new GridBackend(home.userKey()) : new LocalBackend(home, request, folder, notes);
     }
 
     Identity user();

@@ -24,10 +24,12 @@ import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.ErrorText;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.LocalDisk;
 import org.favorgrid.store.UserEnvironment;
 import org.favorgrid.transport.link.MemoryLink;
 import org.favorgrid.worker.Worker;
+import org.favorgrid.worker.inputs.EmbeddedJob;
 import org.favorgrid.worker.machine.MachineFacts;
 import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.slot.ResourceCaps;
@@ -39,6 +41,7 @@ final class LocalBackend implements JobBackend {
     private static final LabId LAB = new LabId("0".repeat(32));
 
     private final JobRequest request;
+    private final FavorHome home;
     private final JobStateDirectory folder;
     private final Consumer<String> notes;
 
@@ -48,7 +51,8 @@ final class LocalBackend implements JobBackend {
     private @Nullable Peer peer;
     private @Nullable Worker worker;
 
-    LocalBackend(JobRequest request, JobStateDirectory folder, Consumer<String> notes) {
+    LocalBackend(FavorHome home, JobRequest request, JobStateDirectory folder, Consumer<String> notes) {
+        this.home = home;
         this.notes = notes;
         this.request = request;
         this.folder = folder;
@@ -102,7 +106,7 @@ final class LocalBackend implements JobBackend {
                 sandbox.join(),
                 scratch,
                 BlobCache.none(),
-                Optional.of(broker.localFolder()),
+                Optional.of(new EmbeddedJob(broker.localFolder(), home.layers())),
                 new Message.Condition(WorkerAvailability.OPEN, attributes),
                 Long.MAX_VALUE));
         CompletableFuture.anyOf(peer.ended(), worker.ended()).exceptionally(failure -> {

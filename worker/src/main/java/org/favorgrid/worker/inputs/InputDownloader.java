@@ -16,7 +16,9 @@ import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Limits;
 import org.favorgrid.store.BlobCache;
+import org.favorgrid.store.CacheSpace;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.ResumingStream;
 
@@ -32,9 +34,16 @@ final class InputDownloader {
     final BlobCache cache;
 
     private final FolderQueryClient queries;
+    private final FetchReporter reporter;
     private final Supplier<Optional<Link>> link;
 
-    InputDownloader(JobId job, BlobCache cache, FolderQueryClient queries, Supplier<Optional<Link>> link) {
+    InputDownloader(
+            JobId job,
+            BlobCache cache,
+            FolderQueryClient queries,
+            FetchReporter reporter,
+            Supplier<Optional<Link>> link) {
+        this.reporter = reporter;
         this.job = job;
         this.cache = cache;
         this.queries = queries;
@@ -49,7 +58,15 @@ final class InputDownloader {
         return file.size() == 0 || (!file.digest().isEmpty() && cache.has(job.owner(), file.blob()));
     }
 
+    /** Opens a blob. The broker is told how far a large one has come. */
     InputStream stream(Blob blob, long patienceMillis) {
+        InputStream bytes = unreported(blob, patienceMillis);
+        return blob.size() < Limits.BULK_BYTES
+                ? bytes
+                : reporter.meter(job).begin(blob.size()).counting(bytes);
+    }
+
+    InputStream unreported(Blob blob, long patienceMillis) {
         return new ResumingStream(
                 offset -> link.get()
                         .orElseThrow(() -> new IOException("the peer is out of reach"))
@@ -83,12 +100,20 @@ final class InputDownloader {
         }
     }
 
+    /** Brings a blob into the cache, if there is room. Otherwise it is fetched when it is opened. */
+    void keep(Blob blob, BlobCache.Upstream upstream) throws IOException {
+        try {
+            cache.openChannel(job.owner(), blob, upstream).close();
+        } catch (CacheSpace.FullException full) {
+            // Running tasks use all of the cache.
+        }
+    }
+
     private void fetchPack(List<FileInfo> pack, Set<Blob> wanted, long patienceMillis) throws IOException {
         for (Bytes content : ask(new FolderQuery.Contents(pack), patienceMillis).contents()) {
             Blob blob = Blob.of(content.array());
             if (wanted.contains(blob)) {
-                cache.openChannel(job.owner(), blob, offset -> new ByteArrayInputStream(content.array()))
-                        .close();
+                keep(blob, offset -> new ByteArrayInputStream(content.array()));
             }
         }
     }

@@ -1,6 +1,8 @@
 package org.favorgrid.worker.inputs;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,10 +11,12 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.base.loop.DaemonThreads;
@@ -28,15 +32,23 @@ import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Software;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.Blobs;
+import org.favorgrid.store.CacheSpace;
 import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.store.ManifestCodec;
+import org.favorgrid.store.SoftwareCodec;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.software.InstalledSoftware;
+import org.favorgrid.worker.software.LayerSource;
+import org.favorgrid.worker.software.SoftwareInstaller;
 import org.favorgrid.worker.workspace.TaskFolder;
+import org.favorgrid.worker.workspace.Workspace;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Provides a worker's slots with their input files. They come from the attempt's own message, the cache or the broker,
@@ -51,7 +63,20 @@ public final class InputProvider implements AutoCloseable {
     private final LabId lab;
     private final BlobCache cache;
     private final Supplier<Optional<Link>> link;
-    private final Optional<JobFolderReader> local;
+    private final Optional<EmbeddedJob> local;
+    private final Path scratch;
+    private final FetchReporter reporter;
+    private final SharedFolders shares;
+
+    /** The folders of running attempts, by their receipts. */
+    private final Map<Long, RemoteFolder> running = new ConcurrentHashMap<>();
+
+    /** Where the own lab's jobs have their folders, which tells what need not be prefetched. */
+    private final Map<JobId, FolderAccess> jobFolders = Collections.synchronizedMap(new LruMap<>(256));
+
+    /** Is made when a job first brings software. Guarded by this. */
+    private @Nullable SoftwareInstaller installer;
+
     private final FolderQueryClient queries;
     private final Map<FolderKey, RemoteFolderCache> folders = Collections.synchronizedMap(new LruMap<>(8));
     private final Map<CachedBlob, NavigableMap<String, ManifestEntry>> listings =
@@ -75,21 +100,34 @@ public final class InputProvider implements AutoCloseable {
 
     private final Set<JobId> unreachable = Collections.synchronizedSet(Collections.newSetFromMap(new LruMap<>(256)));
 
-    /** The local folder is that of the one job which an embedded worker serves. */
+    /**
+     * Makes the provider of one worker.
+     *
+     * @param shareHolding gives the real path of the share through which tasks see a path, if they do
+     * @param scratch a folder that is deleted when the worker stops
+     */
     public InputProvider(
-            WorkerId self, BlobCache cache, Supplier<Optional<Link>> link, Optional<JobFolderReader> local) {
+            WorkerId self,
+            BlobCache cache,
+            Supplier<Optional<Link>> link,
+            Optional<EmbeddedJob> local,
+            Function<Path, Optional<Path>> shareHolding,
+            Path scratch) {
         lab = self.lab();
         this.cache = cache;
         this.link = link;
         this.local = local;
+        this.scratch = scratch;
         queries = new FolderQueryClient(self, link);
+        reporter = new FetchReporter(self);
+        shares = new SharedFolders(shareHolding);
     }
 
     public boolean isLocal() {
         return local.isPresent();
     }
 
-    /** The job folder as this attempt is to find it. */
+    /** The job folder as this attempt is to find it. The caller must {@link #release} it. */
     public TaskFolder folder(SlotAssignment assignment, InputWaiter waiter, Path spill) throws IOException {
         Attempt attempt = assignment.attempt();
         JobId job = assignment.job();
@@ -97,16 +135,42 @@ public final class InputProvider implements AutoCloseable {
         TaskFolder.Reach reach = access.mode() != FolderAccess.Mode.WHOLE
                 ? TaskFolder.Reach.NOTHING
                 : job.lab().equals(lab) ? TaskFolder.Reach.WHOLE_FOLDER : TaskFolder.Reach.TOP_NAMES;
-        long version = attempt.folder().version();
-        JobFolderReader source = local.orElseGet(() -> new RemoteFolder(
-                downloader(job),
-                version == 0
-                        ? new RemoteFolderCache()
-                        : folders.computeIfAbsent(new FolderKey(job.whole(), version), key -> new RemoteFolderCache()),
-                attempt.inline(),
-                waiter,
-                spill));
+        JobFolderReader source = local.isPresent() ? local.get().folder() : remoteFolder(assignment, waiter, spill);
         return new TaskFolder(manifest(job, attempt.inputs()), source, reach, attempt.folder());
+    }
+
+    /**
+     * Ends an attempt's hold on its inputs.
+     *
+     * @throws IOException if a file that it read from a share has changed, so that its result means nothing
+     */
+    public void release(SlotAssignment assignment) throws IOException {
+        RemoteFolder folder = running.remove(assignment.receipt());
+        if (folder != null) {
+            folder.release();
+        }
+    }
+
+    /** Waits until the job's software is on this machine. The caller closes it. */
+    public InstalledSoftware software(SlotAssignment assignment, InputWaiter waiter) throws IOException {
+        Blob description = assignment.setting().software();
+        if (description.size() == 0) {
+            return InstalledSoftware.NONE;
+        }
+        if (description.size() > SoftwareCodec.MAX_BYTES) {
+            throw new Workspace.DeclinedException(
+                    "the description of the job's software is larger than the limit of 8 MiB");
+        }
+        JobId job = assignment.job();
+        long patience = waiter.patienceMillis();
+        Blobs.Source remote = blob -> downloader(job).unreported(blob, patience);
+        waiter.setWaiting(true);
+        try {
+            Software software = SoftwareCodec.decode(Blobs.read(blob -> checked(job, blob, remote), description));
+            return installer().install(job, description, software, new LayerSource(remote, reporter.meter(job)));
+        } finally {
+            waiter.setWaiting(false);
+        }
     }
 
     /**
@@ -117,9 +181,24 @@ public final class InputProvider implements AutoCloseable {
         return blob -> downloader(job).stream(blob, InputDownloader.PATIENCE_MILLIS);
     }
 
-    /** Takes a broker's answer to a query. Any thread may call it. */
-    public void answered(JobId job, BrokerInstruction.Reply reply) {
-        queries.answered(job, reply);
+    /** Takes what it needs from a message, before the worker's thread sees that. Any thread may call it. */
+    public void received(Message message) {
+        if (message instanceof Message.ToWorker relayed) {
+            if (relayed.order() instanceof BrokerInstruction.Reply reply) {
+                queries.answered(relayed.job(), reply);
+            } else if (relayed.order() instanceof BrokerInstruction.Configure configure
+                    && relayed.job().lab().equals(lab)) {
+                jobFolders.put(relayed.job(), configure.setting().folder());
+            }
+        }
+    }
+
+    /** Tells brokers how far their large transfers have come. Call it once a second. */
+    public void reportProgress() {
+        List<Message> reports = reporter.reports();
+        if (!reports.isEmpty()) {
+            link.get().ifPresent(open -> open.send(reports));
+        }
     }
 
     /** Starts on the files that these attempts name one by one. What lies in a named folder comes when it is opened. */
@@ -128,6 +207,7 @@ public final class InputProvider implements AutoCloseable {
             return;
         }
         InputDownloader downloader = downloader(job);
+        FolderAccess folder = jobFolders.get(job);
         List<FileInfo> small = new ArrayList<>();
         for (Attempt attempt : attempts) {
             for (ManifestEntry entry : attempt.inputs().entries()) {
@@ -136,6 +216,7 @@ public final class InputProvider implements AutoCloseable {
                 if (blob.size() == 0
                         || !cache.couldKeep(blob)
                         || (isSmall && !attempt.inline().isEmpty())
+                        || (folder != null && shares.covers(folder, entry.path()))
                         || !lately.add(new CachedBlob(job.token(), blob))
                         || cache.has(job.owner(), blob)) {
                     continue;
@@ -145,11 +226,8 @@ public final class InputProvider implements AutoCloseable {
                 } else {
                     inBackground(
                             job,
-                            () -> cache.openChannel(
-                                            job.owner(),
-                                            blob,
-                                            offset -> downloader.stream(blob, InputDownloader.PATIENCE_MILLIS / 3))
-                                    .close());
+                            () -> downloader.keep(
+                                    blob, offset -> downloader.stream(blob, InputDownloader.PATIENCE_MILLIS / 3)));
                 }
             }
         }
@@ -159,12 +237,56 @@ public final class InputProvider implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         prefetchers.shutdownNow();
+        if (installer != null) {
+            installer.close();
+        }
     }
 
     private InputDownloader downloader(JobId job) {
-        return new InputDownloader(job, cache, queries, link);
+        return new InputDownloader(job, cache, queries, reporter, link);
+    }
+
+    private synchronized SoftwareInstaller installer() {
+        if (installer == null) {
+            installer = local.isPresent()
+                    ? SoftwareInstaller.forUser(local.get().layers(), scratch.resolve("software"))
+                    : SoftwareInstaller.forWorker(cache.space());
+        }
+        return installer;
+    }
+
+    /** Opens a blob through the cache, which fetches it again if it was damaged there. */
+    private InputStream checked(JobId job, Blob blob, Blobs.Source remote) throws IOException {
+        try {
+            return cache.couldKeep(blob)
+                    ? Channels.newInputStream(cache.openChannel(job.owner(), blob, offset -> remote.open(blob)))
+                    : remote.open(blob);
+        } catch (CacheSpace.FullException full) {
+            return remote.open(blob);
+        }
+    }
+
+    private RemoteFolder remoteFolder(SlotAssignment assignment, InputWaiter waiter, Path spill) throws IOException {
+        // An attempt asks again if its sandbox has to be replaced.
+        release(assignment);
+        JobId job = assignment.job();
+        long version = assignment.attempt().folder().version();
+        var folder = new RemoteFolder(
+                downloader(job),
+                version == 0
+                        ? new RemoteFolderCache()
+                        : folders.computeIfAbsent(new FolderKey(job.whole(), version), key -> new RemoteFolderCache()),
+                assignment.attempt().inline(),
+                waiter,
+                new HeldInputs(cache, job.owner(), spill),
+                job.lab().equals(lab)
+                        ? Optional.of(
+                                new SharedInputs(shares, assignment.setting().folder()))
+                        : Optional.empty());
+        running.put(assignment.receipt(), folder);
+        return folder;
     }
 
     /**
@@ -199,10 +321,5 @@ public final class InputProvider implements AutoCloseable {
                 unreachable.add(job);
             }
         });
-    }
-
-    /** Waits until the job's software is on this machine. The caller closes it. */
-    public InstalledSoftware software(SlotAssignment assignment, InputWaiter waiter) throws IOException {
-        return InstalledSoftware.NONE;
     }
 }

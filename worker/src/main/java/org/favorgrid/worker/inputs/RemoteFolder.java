@@ -5,16 +5,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
@@ -22,8 +18,6 @@ import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderQuery;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
-import org.favorgrid.store.Blobs;
-import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.JobFolderReader;
 
 /**
@@ -40,17 +34,35 @@ final class RemoteFolder implements JobFolderReader {
     private final List<Bytes> inline;
     private final Map<Blob, Bytes> hashedInline = new HashMap<>();
     private final InputWaiter waiter;
-    private final Path spill;
-    private final Set<Path> spilled = new HashSet<>();
+    private final HeldInputs held;
 
-    /** The spill folder is the slot's own, and takes the files that are too large for the cache. */
+    /** Is empty in a worker of another lab. */
+    private final Optional<SharedInputs> shared;
+
+    /** How many waits are under way, one within another. */
+    private int waits;
+
     RemoteFolder(
-            InputDownloader downloader, RemoteFolderCache known, List<Bytes> inline, InputWaiter waiter, Path spill) {
+            InputDownloader downloader,
+            RemoteFolderCache known,
+            List<Bytes> inline,
+            InputWaiter waiter,
+            HeldInputs held,
+            Optional<SharedInputs> shared) {
         this.downloader = downloader;
         this.known = known;
         this.inline = inline;
         this.waiter = waiter;
-        this.spill = spill;
+        this.held = held;
+        this.shared = shared;
+    }
+
+    /** Lets the cache drop what the attempt opened. Throws if a file that it read from a share has changed. */
+    void release() throws IOException {
+        held.release();
+        if (shared.isPresent()) {
+            shared.get().checkUnchanged();
+        }
     }
 
     @Override
@@ -95,7 +107,7 @@ final class RemoteFolder implements JobFolderReader {
 
     @Override
     public boolean isAtHand(FileInfo file) {
-        return downloader.has(withKnownDigest(file));
+        return downloader.has(withKnownDigest(file)) || mayBeShared(file);
     }
 
     @Override
@@ -103,6 +115,7 @@ final class RemoteFolder implements JobFolderReader {
         List<String> unhashed = files.stream()
                 .filter(file ->
                         file.size() > 0 && withKnownDigest(file).digest().isEmpty())
+                .filter(file -> shared.isEmpty() || !shared.get().hasSameStamp(file))
                 .map(FileInfo::path)
                 .toList();
         int from = 0;
@@ -121,7 +134,8 @@ final class RemoteFolder implements JobFolderReader {
                 .map(this::withKnownDigest)
                 .filter(file -> file.size() <= FolderQuery.SMALL_FILE_BYTES
                         && !file.digest().isEmpty()
-                        && !isInline(file))
+                        && !isInline(file)
+                        && !mayBeShared(file))
                 .toList();
         waitFor(() -> {
             downloader.fetchSmall(small, waiter.patienceMillis());
@@ -132,6 +146,12 @@ final class RemoteFolder implements JobFolderReader {
     @Override
     public FileChannel open(FileInfo wanted) throws IOException {
         FileInfo file = withKnownDigest(wanted);
+        if (shared.isPresent() && shared.get().mayUse(file)) {
+            Optional<FileChannel> inShare = waitFor(() -> shared.get().open(file, this::askDigest));
+            if (inShare.isPresent()) {
+                return inShare.get();
+            }
+        }
         if (downloader.has(file) || isInline(file)) {
             return openHashed(file);
         }
@@ -154,30 +174,24 @@ final class RemoteFolder implements JobFolderReader {
     }
 
     private FileInfo hash(FileInfo file) throws IOException {
-        Optional<FileInfo> now = ask(new FolderQuery.Digests(List.of(file.path())), file.path()).files().stream()
-                .findFirst();
-        known.put(file.path(), now);
-        return now.filter(same -> same.version() == file.version())
+        return askDigest(file)
+                .filter(same -> same.version() == file.version())
                 .orElseThrow(() -> new ChangedException(file.path()));
     }
 
+    private Optional<FileInfo> askDigest(FileInfo file) throws IOException {
+        Optional<FileInfo> now = ask(new FolderQuery.Digests(List.of(file.path())), file.path()).files().stream()
+                .findFirst();
+        known.put(file.path(), now);
+        return now;
+    }
+
+    private boolean mayBeShared(FileInfo file) {
+        return shared.isPresent() && shared.get().mayHave(file);
+    }
+
     private FileChannel openHashed(FileInfo file) throws IOException {
-        Blobs.Source source = blob -> contentOf(file);
-        if (downloader.cache.couldKeep(file.blob())) {
-            return downloader.cache.openChannel(
-                    downloader.job.owner(), file.blob(), offset -> source.open(file.blob()));
-        }
-        Path own = Files.createDirectories(spill).resolve(file.digest());
-        spilled.add(own);
-        if (!Files.exists(own)) {
-            for (Path earlier : FileTrees.children(spill)) {
-                if (!spilled.contains(earlier)) {
-                    Files.delete(earlier);
-                }
-            }
-            Blobs.save(source, file.blob(), own);
-        }
-        return FileChannel.open(own);
+        return held.open(file.blob(), blob -> contentOf(file));
     }
 
     private byte[] small(FileInfo file) throws IOException {
@@ -232,11 +246,12 @@ final class RemoteFolder implements JobFolderReader {
     }
 
     private <T> T waitFor(Wait<T> wait) throws IOException {
+        waits++;
         waiter.setWaiting(true);
         try {
             return wait.get();
         } finally {
-            waiter.setWaiting(false);
+            waiter.setWaiting(--waits > 0);
         }
     }
 }

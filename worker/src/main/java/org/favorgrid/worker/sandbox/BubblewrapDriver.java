@@ -116,6 +116,15 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
     }
 
     @Override
+    public Optional<Path> shareHolding(Path path) {
+        return system.shares().stream()
+                .filter(share -> path.startsWith(share.path()) || path.startsWith(share.real()))
+                .filter(share -> system.hidden().stream().noneMatch(path::startsWith))
+                .map(SystemMounts.Share::real)
+                .findFirst();
+    }
+
+    @Override
     public SandboxDriver hiding(Path secret) throws IOException {
         return new BubblewrapDriver(system.hiding(secret), abilities);
     }

@@ -92,6 +92,11 @@ public final class Sandbox {
         return new Sandbox(driver.hiding(secret), embedded, lowPriority);
     }
 
+    /** Returns the real path of the share through which tasks see a path, if they do. It does not look at the disk. */
+    public Optional<Path> shareHolding(Path path) {
+        return driver.shareHolding(path);
+    }
+
     public boolean isSealed() {
         return driver.abilities().sealed();
     }

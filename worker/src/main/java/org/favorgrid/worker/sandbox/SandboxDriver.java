@@ -3,6 +3,7 @@ package org.favorgrid.worker.sandbox;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One way to confine tasks. {@link BubblewrapDriver} seals them off from the machine, and {@link NoSandboxDriver} does not.
@@ -27,6 +28,11 @@ interface SandboxDriver {
 
     /** Builds a command that runs a program where it sees the system as tasks do, but has no job folder. */
     ProcessBuilder probe(List<String> program) throws IOException;
+
+    /** Returns the real path of the share through which tasks see a path, if they do. It does not look at the disk. */
+    default Optional<Path> shareHolding(Path path) {
+        return Optional.empty();
+    }
 
     /** Returns a driver that also keeps this file or folder from tasks, if it can hide anything. */
     SandboxDriver hiding(Path secret) throws IOException;

@@ -1,5 +1,6 @@
 package org.favorgrid.worker.slot;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -97,9 +98,11 @@ public final class SlotRunner {
         return Optional.ofNullable(current);
     }
 
+    @SuppressWarnings("try") // the inputs are only released
     private AttemptResult runOrFault(AttemptProcess process) {
         Blobs.Source saved = context.inputs().direct(process.assignment.job());
-        try (process.out) {
+        try (process.out;
+                Closeable inputs = () -> context.inputs().release(process.assignment)) {
             SandboxConfig config = SandboxConfig.of(process.assignment, context.attributes());
             SandboxSession open = sessionFor(process, config);
             while (!prepare(process, open, saved)) {
