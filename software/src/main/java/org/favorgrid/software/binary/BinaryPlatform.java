@@ -20,7 +20,7 @@ import org.favorgrid.protocol.TaskNeeds;
 
 /** Tells from a compiled program's header which machines can run it. */
 public final class BinaryPlatform {
-    private static final int ELF = 0x7F454C46;
+    static final int ELF = 0x7F454C46;
     private static final int DOS = 0x4D5A;
     private static final int PE = 0x50450000;
     private static final int MACH_32 = 0xCEFAEDFE;
@@ -62,7 +62,7 @@ public final class BinaryPlatform {
         }
     }
 
-    private static TaskNeeds.Requirement requirement(String name, Target target) {
+    static TaskNeeds.Requirement requirement(String name, Target target) {
         List<String> clauses = new ArrayList<>(List.of("os == \"" + target.os() + '"'));
         List<String> words = new ArrayList<>();
         if (!target.os().equals("linux")) {

@@ -1,5 +1,7 @@
 package org.favorgrid.software.binary;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.EOFException;
@@ -16,19 +18,25 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads the few fields of an ELF file that say where it runs. It follows the program headers, as the loader does, so a program
+ * Reads the few fields of an ELF file that say where it runs and what it loads. It follows the program headers, as the loader does, so a program
  * without sections reads too. jelf has no reader for needed versions, and allocates what a damaged header tells it to.
  */
 final class ElfHeader {
     /** Entries read from any one table. Real programs have dozens. */
     private static final int MAX_ENTRIES = 1024;
 
+    private static final int MAX_STRING_BYTES = 8192;
+    private static final int BLOCK_BYTES = 4096;
+
     private static final int EXECUTABLE = 2;
     private static final int SHARED = 3;
     private static final int FREEBSD = 9;
     private static final int PT_LOAD = 1;
     private static final int PT_DYNAMIC = 2;
+    private static final long DT_NEEDED = 1;
     private static final long DT_STRTAB = 5;
+    private static final long DT_RPATH = 15;
+    private static final long DT_RUNPATH = 29;
     private static final long DT_VERNEED = 0x6FFFFFFE;
     private static final int WEAK = 2;
     private static final Pattern GLIBC = Pattern.compile("GLIBC_([0-9])\\.([0-9]{1,2})[.\\x00]");
@@ -39,6 +47,11 @@ final class ElfHeader {
     private final ByteBuffer header;
     private final boolean wide;
     private final int wordSize;
+
+    /** What was last read from the file. The next field is usually in it. */
+    private ByteBuffer block = ByteBuffer.allocate(0);
+
+    private long blockStart;
 
     private ElfHeader(FileChannel file, ByteBuffer start) {
         this.file = file;
@@ -54,8 +67,43 @@ final class ElfHeader {
         if (type != EXECUTABLE && type != SHARED) {
             return Optional.empty();
         }
+        List<Segment> segments = elf.segments();
         return Optional.of(new BinaryPlatform.Target(
-                start.get(7) == FREEBSD ? "freebsd" : "linux", List.of(elf.arch()), elf.glibc()));
+                start.get(7) == FREEBSD ? "freebsd" : "linux", List.of(elf.arch()), elf.glibc(segments, elf.dynamic(segments))));
+    }
+
+    /** Empty for object files and core dumps too. */
+    static Optional<ElfProgram> program(FileChannel file, ByteBuffer start) throws IOException {
+        var elf = new ElfHeader(file, start);
+        int type = elf.header.getChar(16);
+        if (type != EXECUTABLE && type != SHARED) {
+            return Optional.empty();
+        }
+        List<Segment> segments = elf.segments();
+        Map<Long, List<Long>> dynamic = elf.dynamic(segments);
+        List<String> folders = elf.strings(segments, dynamic, dynamic.containsKey(DT_RUNPATH) ? DT_RUNPATH : DT_RPATH);
+        return Optional.of(new ElfProgram(
+                elf.arch(),
+                elf.glibc(segments, dynamic),
+                elf.strings(segments, dynamic, DT_NEEDED),
+                String.join(":", folders)));
+    }
+
+    private List<String> strings(List<Segment> segments, Map<Long, List<Long>> dynamic, long tag) throws IOException {
+        List<String> strings = new ArrayList<>();
+        List<Long> names = dynamic.get(DT_STRTAB);
+        if (names != null) {
+            for (long name : dynamic.getOrDefault(tag, List.of())) {
+                long at = offset(segments, names.get(0)) + name;
+                byte[] bytes = read(at, (int) Math.max(1, Math.min(MAX_STRING_BYTES, file.size() - at))).array();
+                int length = 0;
+                while (length < bytes.length && bytes[length] != 0) {
+                    length++;
+                }
+                strings.add(new String(bytes, 0, length, UTF_8));
+            }
+        }
+        return strings;
     }
 
     private String arch() {
@@ -75,17 +123,15 @@ final class ElfHeader {
     }
 
     /** The newest version that it cannot do without. Zero for a static program, or one for another C library. */
-    private int glibc() throws IOException {
-        List<Segment> segments = segments();
-        Map<Long, Long> dynamic = dynamic(segments);
-        Long names = dynamic.get(DT_STRTAB);
-        Long needs = dynamic.get(DT_VERNEED);
+    private int glibc(List<Segment> segments, Map<Long, List<Long>> dynamic) throws IOException {
+        List<Long> names = dynamic.get(DT_STRTAB);
+        List<Long> needs = dynamic.get(DT_VERNEED);
         if (names == null || needs == null) {
             return 0;
         }
         int newest = 0;
-        for (long name : neededVersions(offset(segments, needs))) {
-            newest = Math.max(newest, version(offset(segments, names) + name));
+        for (long name : neededVersions(offset(segments, needs.get(0)))) {
+            newest = Math.max(newest, version(offset(segments, names.get(0)) + name));
         }
         return newest;
     }
@@ -103,8 +149,8 @@ final class ElfHeader {
         return segments;
     }
 
-    private Map<Long, Long> dynamic(List<Segment> segments) throws IOException {
-        Map<Long, Long> values = new HashMap<>();
+    private Map<Long, List<Long>> dynamic(List<Segment> segments) throws IOException {
+        Map<Long, List<Long>> values = new HashMap<>();
         Optional<Segment> table = segments.stream()
                 .filter(segment -> segment.type() == PT_DYNAMIC)
                 .findFirst();
@@ -116,7 +162,7 @@ final class ElfHeader {
             if (word(entry, 0) == 0) {
                 break;
             }
-            values.put(word(entry, 0), word(entry, wordSize));
+            values.computeIfAbsent(word(entry, 0), tag -> new ArrayList<>()).add(word(entry, wordSize));
         }
         return values;
     }
@@ -168,6 +214,15 @@ final class ElfHeader {
     }
 
     private ByteBuffer read(long at, int length) throws IOException {
-        return BinaryPlatform.read(file, at, length).order(header.order());
+        if (at < 0) {
+            throw new EOFException();
+        }
+        if (at < blockStart || at - blockStart > block.capacity() - length) {
+            block = BinaryPlatform.read(file, at, (int) Math.max(length, Math.min(BLOCK_BYTES, file.size() - at)));
+            blockStart = at;
+        }
+        byte[] bytes = new byte[length];
+        block.get((int) (at - blockStart), bytes);
+        return ByteBuffer.wrap(bytes).order(header.order());
     }
 }
