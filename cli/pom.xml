@@ -106,6 +106,25 @@
               <outputDirectory>${project.build.directory}/native</outputDirectory>
             </configuration>
           </execution>
+          <!-- And zstd, under which software travels. -->
+          <execution>
+            <id>zstd</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>zstd-jni</includeArtifactIds>
+              <includes>linux/amd64/*,linux/aarch64/*</includes>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.RegExpFileMapper">
+                  <pattern>libzstd-jni-.*</pattern>
+                  <replacement>libzstd-jni.so</replacement>
+                </fileMapper>
+              </fileMappers>
+              <outputDirectory>${project.build.directory}/native</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -149,6 +168,15 @@
                     <exclude>org/sqlite/native/Mac/**</exclude>
                     <exclude>org/sqlite/native/FreeBSD/**</exclude>
                     <exclude>org/sqlite/native/Linux-Android/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>com.github.luben:zstd-jni</artifact>
+                  <excludes>
+                    <exclude>aix/**</exclude>
+                    <exclude>darwin/**</exclude>
+                    <exclude>freebsd/**</exclude>
+                    <exclude>win/**</exclude>
                   </excludes>
                 </filter>
               </filters>
