@@ -1,27 +1,26 @@
 package org.favorgrid.software;
 
-import java.util.ArrayList;
-import org.favorgrid.protocol.Blob;
-import org.favorgrid.base.ByteProgress;
-import java.util.HashSet;
-import org.favorgrid.base.Hashes;
 import java.io.IOException;
-import org.favorgrid.software.find.JobWords;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.apache.commons.io.function.IOSupplier;
+import org.favorgrid.base.ByteProgress;
+import org.favorgrid.base.Hashes;
+import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.Software;
+import org.favorgrid.software.files.UserFolders;
+import org.favorgrid.software.find.JobWords;
+import org.favorgrid.software.find.Selection;
+import org.favorgrid.software.find.SoftwareFinder;
 import org.favorgrid.software.pack.PackSet;
 import org.favorgrid.software.pack.PackSetCache;
-import java.nio.file.Path;
-import org.favorgrid.software.find.Selection;
-import java.util.Set;
-import org.favorgrid.protocol.Software;
-import org.favorgrid.software.find.SoftwareFinder;
 import org.favorgrid.software.store.SoftwareStore;
 import org.favorgrid.software.variables.TaskVariables;
-import org.favorgrid.base.Texts;
-import org.favorgrid.software.files.UserFolders;
-
-import org.apache.commons.io.function.IOSupplier;
 
 /** Finds the software that a job needs, and packs it. */
 public final class SoftwarePacker {
@@ -30,7 +29,8 @@ public final class SoftwarePacker {
     /** Opens the store only if there is something to pack. What the user can mend is a FavorException. */
     public static PackedSoftware pack(SoftwareRequest request, IOSupplier<SoftwareStore> store, ByteProgress progress)
             throws IOException {
-        var folders = new UserFolders(request.jobFolder(), request.home(), request.stateFolder(), request.environment());
+        var folders =
+                new UserFolders(request.jobFolder(), request.home(), request.stateFolder(), request.environment());
         var words = new JobWords(request.words(), request.scripts());
         var finder = new SoftwareFinder(folders, words, request.named());
         if (request.automatic()) {
@@ -48,7 +48,8 @@ public final class SoftwarePacker {
         for (PackSet.Part part : packs.parts()) {
             PackedSoftware.Reach reach =
                     part.shared() ? PackedSoftware.Reach.ALL_LABS : reach(part.words(), selection, words);
-            items.add(new PackedSoftware.Item(part.label().kind(), part.label().path(), part.files(), part.bytes(), reach));
+            items.add(new PackedSoftware.Item(
+                    part.label().kind(), part.label().path(), part.files(), part.bytes(), reach));
         }
         for (Map.Entry<String, Path> variable : variables.withheld().entrySet()) {
             String kind = "the variable " + Texts.printable(variable.getKey()) + " of";
@@ -63,7 +64,11 @@ public final class SoftwarePacker {
         allPacks.addAll(packs.ownPacks());
         return new PackedSoftware(
                 new Software(
-                        List.of(), allPacks, packs.allMounts(), variables.path(packs.allMounts()), variables.pairs(true)),
+                        List.of(),
+                        allPacks,
+                        packs.allMounts(),
+                        variables.path(packs.allMounts()),
+                        variables.pairs(true)),
                 new Software(
                         List.of(),
                         packs.sharedPacks(),

@@ -1,8 +1,7 @@
 package org.favorgrid.software.binary;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -69,7 +68,9 @@ final class ElfHeader {
         }
         List<Segment> segments = elf.segments();
         return Optional.of(new BinaryPlatform.Target(
-                start.get(7) == FREEBSD ? "freebsd" : "linux", List.of(elf.arch()), elf.glibc(segments, elf.dynamic(segments))));
+                start.get(7) == FREEBSD ? "freebsd" : "linux",
+                List.of(elf.arch()),
+                elf.glibc(segments, elf.dynamic(segments))));
     }
 
     /** Empty for object files and core dumps too. */
@@ -95,7 +96,8 @@ final class ElfHeader {
         if (names != null) {
             for (long name : dynamic.getOrDefault(tag, List.of())) {
                 long at = offset(segments, names.get(0)) + name;
-                byte[] bytes = read(at, (int) Math.max(1, Math.min(MAX_STRING_BYTES, file.size() - at))).array();
+                byte[] bytes = read(at, (int) Math.max(1, Math.min(MAX_STRING_BYTES, file.size() - at)))
+                        .array();
                 int length = 0;
                 while (length < bytes.length && bytes[length] != 0) {
                     length++;

@@ -1,14 +1,14 @@
 package org.favorgrid.software.binary;
 
-import java.nio.ByteBuffer;
 import java.io.EOFException;
-import java.nio.channels.FileChannel;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.TaskNeeds;
 
 /**
  * An ELF program or shared library.

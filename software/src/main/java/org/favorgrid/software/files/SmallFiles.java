@@ -1,16 +1,17 @@
 package org.favorgrid.software.files;
 
-import java.util.ArrayList;
-import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import java.util.HashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.favorgrid.store.FileTrees;
 
 /** Reads settings, scripts and folders that may well be missing. What the user cannot read counts as empty. */
 public final class SmallFiles {

@@ -1,9 +1,10 @@
 package org.favorgrid.software.files;
 
-import org.favorgrid.store.FileState;
-import org.favorgrid.base.Hashes;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Path;
+import org.favorgrid.base.Hashes;
+import org.favorgrid.store.FileState;
 
 /**
  * One file, link or empty folder that travels.

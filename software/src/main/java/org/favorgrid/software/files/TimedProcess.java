@@ -1,15 +1,15 @@
 package org.favorgrid.software.files;
 
-import org.favorgrid.base.FavorException;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import org.favorgrid.base.FavorException;
 
-import java.io.InterruptedIOException;
 /** Runs one of the user's own scripts or tools, to ask it something. */
 public final class TimedProcess {
     public static final int MAX_SECONDS = 30;

@@ -1,25 +1,24 @@
 package org.favorgrid.software.files;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FileState;
-import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import java.util.HashSet;
 import java.io.IOException;
-import java.util.List;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import org.favorgrid.protocol.Software;
-import org.favorgrid.base.Texts;
-import java.io.UncheckedIOException;
-
-import java.util.concurrent.RecursiveAction;
-import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.nio.file.AccessDeniedException;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.RecursiveAction;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.Software;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
 
 /** Lists the files under a path, on all cores. It follows no link, and passes over what the user cannot read. */
 public final class TreeWalker {
@@ -76,7 +75,8 @@ public final class TreeWalker {
                 folders.add(new Listing(new SoftwareFile(name, path, state, "", root)));
             }
         } else if (state.type() == FileState.Type.LINK) {
-            files.add(new SoftwareFile(name, path, state, Files.readSymbolicLink(path).toString(), root));
+            files.add(new SoftwareFile(
+                    name, path, state, Files.readSymbolicLink(path).toString(), root));
         } else if (state.type() == FileState.Type.FILE && ((state.mode() & 4) != 0 || Files.isReadable(path))) {
             files.add(new SoftwareFile(name, path, state, "", root));
         }

@@ -1,10 +1,10 @@
 package org.favorgrid.software.files;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Set;
 import org.favorgrid.base.Texts;
 

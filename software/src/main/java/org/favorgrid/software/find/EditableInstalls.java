@@ -1,18 +1,18 @@
 package org.favorgrid.software.find;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
-import java.util.List;
-import java.util.regex.Matcher;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.favorgrid.software.files.LinkChain;
 import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareLabel;
 import org.favorgrid.software.files.SoftwareRoot;
-import java.util.TreeSet;
 
 /** Adds the modules that a site-packages folder imports from elsewhere, and nothing else of their projects. */
 final class EditableInstalls {
@@ -115,7 +115,8 @@ final class EditableInstalls {
         for (Path child : SmallFiles.children(folder)) {
             String name = SmallFiles.name(child);
             // At a project's top, a folder of scripts looks like a namespace package, so only its namesake counts.
-            boolean mayBeNamespace = !project || SmallFiles.name(folder).replace('-', '_').equalsIgnoreCase(name);
+            boolean mayBeNamespace =
+                    !project || SmallFiles.name(folder).replace('-', '_').equalsIgnoreCase(name);
             if (!(project && FOR_DEVELOPERS.contains(name))
                     && (name.endsWith(".egg-info") || isModule(child, mayBeNamespace ? NAMESPACE_DEPTH : 0))) {
                 modules.add(child);

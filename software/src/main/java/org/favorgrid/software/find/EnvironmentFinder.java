@@ -1,20 +1,19 @@
 package org.favorgrid.software.find;
 
-import java.util.ArrayList;
-import org.favorgrid.base.FavorException;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.software.files.LinkChain;
 import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareRoot;
-import org.favorgrid.base.Texts;
 import org.favorgrid.software.files.UserFolders;
 
 /** Finds the virtualenvs and conda environments that are active, that a path lies in, or that a job names. */
@@ -104,7 +103,9 @@ final class EnvironmentFinder {
         List<Path> sites = new ArrayList<>();
         for (Path library : SmallFiles.children(top.resolve("lib"))) {
             Path site = library.resolve("site-packages");
-            if (SmallFiles.name(library).startsWith("py") && LinkChain.real(site).equals(site) && Files.exists(site)) {
+            if (SmallFiles.name(library).startsWith("py")
+                    && LinkChain.real(site).equals(site)
+                    && Files.exists(site)) {
                 sites.add(site);
             }
         }

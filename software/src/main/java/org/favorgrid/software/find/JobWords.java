@@ -1,14 +1,14 @@
 package org.favorgrid.software.find;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.List;
-import java.nio.file.Path;
 import java.util.Queue;
 import java.util.Set;
-import org.favorgrid.software.files.SmallFiles;
 import java.util.TreeSet;
+import org.favorgrid.software.files.SmallFiles;
 
 /** Says whether a job mentions a name: in its commands, its scripts, or the modules and scripts beside those that they load. */
 public final class JobWords {

@@ -1,7 +1,7 @@
 package org.favorgrid.software.find;
 
-import java.util.Optional;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareLabel;
 

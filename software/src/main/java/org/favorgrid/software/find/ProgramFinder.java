@@ -1,14 +1,14 @@
 package org.favorgrid.software.find;
 
-import java.nio.file.Files;
-import java.util.HashSet;
 import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
+import org.favorgrid.software.files.LinkChain;
 import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareLabel;
 import org.favorgrid.software.files.SoftwareRoot;
@@ -92,8 +92,8 @@ final class ProgramFinder {
             followInterpreter(real);
         } else if (!UserFolders.isSystem(real) && !folders.isSecret(real)) {
             selection.addLinks(chain.get().links(), label);
-            selection.add(new SoftwareRoot(
-                    real, label, SoftwareRoot.Origin.USER, Set.of(SmallFiles.name(real)), Set.of()));
+            selection.add(
+                    new SoftwareRoot(real, label, SoftwareRoot.Origin.USER, Set.of(SmallFiles.name(real)), Set.of()));
             followScript(real, true);
         }
     }

@@ -1,15 +1,15 @@
 package org.favorgrid.software.find;
 
-import java.util.ArrayList;
-import org.favorgrid.base.FavorException;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.software.files.LinkChain;
 import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareLabel;
 import org.favorgrid.software.files.SoftwareRoot;
@@ -55,8 +55,8 @@ final class PythonFinder {
 
     static boolean includesBaseSite(PackageEnvironment virtualenv) throws IOException {
         return "true"
-                .equalsIgnoreCase(
-                        SmallFiles.settings(virtualenv.root().resolve("pyvenv.cfg")).get("include-system-site-packages"));
+                .equalsIgnoreCase(SmallFiles.settings(virtualenv.root().resolve("pyvenv.cfg"))
+                        .get("include-system-site-packages"));
     }
 
     private void addBase(PackageEnvironment virtualenv) throws IOException {
@@ -132,7 +132,8 @@ final class PythonFinder {
         String chosen = folders.variable("PYTHONUSERBASE");
         Path base = chosen.isEmpty() ? folders.home().resolve(".local") : folders.resolve(chosen);
         Path site = base.resolve("lib").resolve(versionedName(real)).resolve("site-packages");
-        if (!folders.variable("PYTHONNOUSERSITE").isEmpty() || SmallFiles.children(site).isEmpty()) {
+        if (!folders.variable("PYTHONNOUSERSITE").isEmpty()
+                || SmallFiles.children(site).isEmpty()) {
             return false;
         }
         addSite(site, new SoftwareLabel("the user's Python packages", LinkChain.real(site)));

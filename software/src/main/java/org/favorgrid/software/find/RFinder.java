@@ -1,25 +1,25 @@
 package org.favorgrid.software.find;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.favorgrid.software.files.LinkChain;
 import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareLabel;
 import org.favorgrid.software.files.SoftwareRoot;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import org.favorgrid.software.files.UserFolders;
 
 /** Adds R's user libraries, renv's library and R's startup files, and R itself where they need it. */
@@ -59,8 +59,7 @@ final class RFinder {
         variables.put("HOME", folders.home().toString());
         Optional<Path> renviron = startupFile(variables, "R_ENVIRON_USER", ".Renviron");
         if (renviron.isPresent() && !startupWords.isEmpty()) {
-            SmallFiles.settings(renviron.get())
-                    .forEach((name, value) -> variables.put(name, expand(value, variables)));
+            SmallFiles.settings(renviron.get()).forEach((name, value) -> variables.put(name, expand(value, variables)));
         }
         Optional<Path> profile = startupFile(variables, "R_PROFILE_USER", ".Rprofile");
         if (profile.isEmpty() || startupWords.isEmpty() || !addRenv(profile.get(), variables)) {

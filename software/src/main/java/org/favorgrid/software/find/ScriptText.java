@@ -1,11 +1,11 @@
 package org.favorgrid.software.find;
 
 import java.io.IOException;
-import java.util.Optional;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
-import org.favorgrid.software.files.SmallFiles;
 import java.util.TreeSet;
+import org.favorgrid.software.files.SmallFiles;
 
 /** Reads a script for the programs that it runs. It guesses, and takes a word too many rather than one too few. */
 final class ScriptText {
@@ -42,9 +42,11 @@ final class ScriptText {
             return words;
         }
         String name = SmallFiles.name(script);
-        boolean shell = interpreter(script).orElse(name.contains(".") ? name : "sh").endsWith("sh");
+        boolean shell =
+                interpreter(script).orElse(name.contains(".") ? name : "sh").endsWith("sh");
         for (String whole : SmallFiles.lines(script)) {
-            String line = whole.replace("${HOME}", "~").replace("\"$HOME\"", "~").replace("$HOME", "~");
+            String line =
+                    whole.replace("${HOME}", "~").replace("\"$HOME\"", "~").replace("$HOME", "~");
             int start = 0;
             for (int i = 0; i <= line.length(); i++) {
                 if (i == line.length() || SEPARATORS.indexOf(line.charAt(i)) >= 0) {

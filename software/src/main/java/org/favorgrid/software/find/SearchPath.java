@@ -1,19 +1,19 @@
 package org.favorgrid.software.find;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.util.HashMap;
 import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import org.favorgrid.software.files.SmallFiles;
+import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
+import org.favorgrid.software.files.LinkChain;
+import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.TimedProcess;
 import org.favorgrid.software.files.UserFolders;
 
@@ -36,7 +36,8 @@ final class SearchPath {
 
     /** Whether the folder is on the user's PATH. */
     boolean has(Path folder) {
-        return userPath.contains(folder) || userPath.stream().anyMatch(each -> LinkChain.real(each).equals(folder));
+        return userPath.contains(folder)
+                || userPath.stream().anyMatch(each -> LinkChain.real(each).equals(folder));
     }
 
     Optional<Path> find(String name) throws IOException {
@@ -77,7 +78,9 @@ final class SearchPath {
         if (asked > NAMES_BEFORE_LISTING) {
             Set<String> names = listings.get(folder);
             if (names == null) {
-                names = SmallFiles.children(folder).stream().map(SmallFiles::name).collect(Collectors.toSet());
+                names = SmallFiles.children(folder).stream()
+                        .map(SmallFiles::name)
+                        .collect(Collectors.toSet());
                 listings.put(folder, names);
             }
             if (!names.contains(name)) {

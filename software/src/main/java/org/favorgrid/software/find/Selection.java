@@ -1,24 +1,24 @@
 package org.favorgrid.software.find;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.favorgrid.software.files.LinkChain;
 import org.favorgrid.software.files.SoftwareFile;
 import org.favorgrid.software.files.SoftwareLabel;
 import org.favorgrid.software.files.SoftwareRoot;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import org.favorgrid.software.files.UserFolders;
 
 /** The software that has been found for a job so far. */
@@ -111,10 +111,7 @@ public final class Selection {
     /** Adds the root, unless it is missing, is known already or must never travel. Returns whether it did. */
     boolean add(SoftwareRoot root) {
         Path path = root.path();
-        if (roots.containsKey(path)
-                || !path.toFile().exists()
-                || folders.isSecret(path)
-                || folders.isTooWide(path)) {
+        if (roots.containsKey(path) || !path.toFile().exists() || folders.isSecret(path) || folders.isTooWide(path)) {
             return false;
         }
         roots.put(path, root);

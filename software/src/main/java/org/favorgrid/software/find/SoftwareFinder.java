@@ -1,27 +1,27 @@
 package org.favorgrid.software.find;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import org.favorgrid.base.FavorException;
-import java.nio.file.Files;
 import java.util.HashSet;
-import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import org.favorgrid.software.files.SmallFiles;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.Software;
+import org.favorgrid.software.files.LinkChain;
+import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareFile;
 import org.favorgrid.software.files.SoftwareLabel;
 import org.favorgrid.software.files.SoftwareRoot;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import org.favorgrid.software.files.TreeWalker;
 import org.favorgrid.software.files.UserFolders;
+import org.jspecify.annotations.Nullable;
 
 /** Finds what travels with one job, and lists its files. */
 public final class SoftwareFinder {
@@ -66,7 +66,8 @@ public final class SoftwareFinder {
         }
         Map<Path, List<Path>> byFolder = new TreeMap<>();
         for (Path path : paths) {
-            byFolder.computeIfAbsent(SmallFiles.parent(path), any -> new ArrayList<>()).add(path);
+            byFolder.computeIfAbsent(SmallFiles.parent(path), any -> new ArrayList<>())
+                    .add(path);
         }
         for (Map.Entry<Path, List<Path>> folder : byFolder.entrySet()) {
             boolean data = folder.getValue().size() > MAX_PATHS_IN_FOLDER;
@@ -174,7 +175,8 @@ public final class SoftwareFinder {
         }
         for (Path secret : folders.secrets()) {
             if (secret.startsWith(real) && Files.exists(secret)) {
-                throw refusal(path, "holds " + folders.shown(secret) + ", which never travels. Name a folder within it.");
+                throw refusal(
+                        path, "holds " + folders.shown(secret) + ", which never travels. Name a folder within it.");
             }
         }
         boolean kernels = real.startsWith("/proc") || real.startsWith("/sys") || real.startsWith("/dev");
@@ -231,7 +233,8 @@ public final class SoftwareFinder {
             }
         } else if (RFinder.isPackage(target) || (!UserFolders.isSystem(target) && isPartOfPackage(link, target))) {
             // It takes the link's place, since renv and uv make more links than there can be mounts.
-            if (!link.source().startsWith(target) && link.name().equals(link.source().toString())) {
+            if (!link.source().startsWith(target)
+                    && link.name().equals(link.source().toString())) {
                 selection.files().remove(link.name());
                 list(link.name(), target, root);
             }

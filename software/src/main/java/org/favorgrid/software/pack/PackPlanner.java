@@ -4,12 +4,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import org.favorgrid.base.Hashes;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import org.favorgrid.base.Hashes;
 import org.favorgrid.software.files.SoftwareFile;
 import org.favorgrid.software.sharing.SortedFile;
-import java.util.TreeMap;
 
 /**
  * Cuts files into packs. Each cut depends only on the file or package before it, so adding or changing one leaves the packs

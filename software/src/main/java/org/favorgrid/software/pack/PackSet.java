@@ -1,23 +1,23 @@
 package org.favorgrid.software.pack;
 
-import java.util.ArrayList;
-import org.favorgrid.protocol.Blob;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.util.Collection;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import org.favorgrid.base.Require;
 import java.util.Set;
-import org.favorgrid.software.files.SoftwareLabel;
+import org.favorgrid.base.Require;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.software.files.SoftwareLabel;
 
 /**
  * All that packing a selection of files gives. It does not depend on the job's words, so later jobs can use it.
@@ -62,7 +62,10 @@ public record PackSet(
             out.writeLong(part.bytes());
             write(out, part.words());
         }
-        write(out, platform.map(needs -> List.of(needs.expression(), needs.because())).orElse(List.of()));
+        write(
+                out,
+                platform.map(needs -> List.of(needs.expression(), needs.because()))
+                        .orElse(List.of()));
         out.writeInt(contents.size());
         for (long hash : contents) {
             out.writeLong(hash);
@@ -104,7 +107,9 @@ public record PackSet(
                 sharedMounts,
                 allMounts,
                 parts,
-                needs.size() < 2 ? Optional.empty() : Optional.of(new TaskNeeds.Requirement(needs.get(0), needs.get(1))),
+                needs.size() < 2
+                        ? Optional.empty()
+                        : Optional.of(new TaskNeeds.Requirement(needs.get(0), needs.get(1))),
                 contents,
                 libraryPath,
                 ownScripts,

@@ -1,37 +1,37 @@
 package org.favorgrid.software.pack;
 
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.favorgrid.protocol.Blob;
-import java.nio.ByteBuffer;
-import org.favorgrid.base.ByteProgress;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import org.favorgrid.store.DigestCache;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FileState;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.favorgrid.software.files.ParallelWork;
-import java.nio.file.Path;
-import org.favorgrid.software.find.Selection;
 import java.util.Set;
-import org.favorgrid.software.sharing.SharedLibraries;
-import org.favorgrid.software.sharing.SharingRule;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.favorgrid.base.ByteProgress;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Software;
+import org.favorgrid.software.files.ParallelWork;
 import org.favorgrid.software.files.SoftwareFile;
 import org.favorgrid.software.files.SoftwareLabel;
-import org.favorgrid.software.store.SoftwareStore;
+import org.favorgrid.software.find.Selection;
+import org.favorgrid.software.sharing.SharedLibraries;
+import org.favorgrid.software.sharing.SharingRule;
 import org.favorgrid.software.sharing.SortedFile;
-import java.util.stream.Stream;
-import org.favorgrid.base.Texts;
-import java.util.TreeMap;
+import org.favorgrid.software.store.SoftwareStore;
+import org.favorgrid.store.DigestCache;
+import org.favorgrid.store.FileState;
 
 /** Packs a selection's files, and reuses each earlier pack whose files have not changed. */
 final class PackSetBuilder {
@@ -98,7 +98,8 @@ final class PackSetBuilder {
     private void checkLimits(List<PackSet.Part> parts, int mounts, int packs) {
         long bytes = parts.stream().mapToLong(PackSet.Part::bytes).sum();
         if (bytes > MAX_BYTES || packs > Software.MAX_PACKS) {
-            SoftwareLabel largest = Collections.max(parts, Comparator.comparingLong(PackSet.Part::bytes)).label();
+            SoftwareLabel largest = Collections.max(parts, Comparator.comparingLong(PackSet.Part::bytes))
+                    .label();
             throw new FavorException("The job's software is " + Texts.bytes(bytes) + " in " + Texts.count(packs, "pack")
                     + ", and the limits are 64 GiB and 50,000 packs. Its largest part is " + largest.kind() + " "
                     + selection.folders().shown(largest.path()) + ". Give data with -i, or use --software none.");
@@ -119,7 +120,9 @@ final class PackSetBuilder {
                 written.put(i, known.get());
             } else {
                 missing.add(i);
-                sizes[i] = plan.get(i).stream().mapToLong(file -> file.file().size()).sum();
+                sizes[i] = plan.get(i).stream()
+                        .mapToLong(file -> file.file().size())
+                        .sum();
                 total += sizes[i];
             }
         }
@@ -210,7 +213,9 @@ final class PackSetBuilder {
     private static List<PackSet.Part> parts(List<SortedFile> files) {
         Map<SoftwareLabel, List<SortedFile>> byLabel = new HashMap<>();
         for (SortedFile file : files) {
-            file.label().ifPresent(label -> byLabel.computeIfAbsent(label, any -> new ArrayList<>()).add(file));
+            file.label()
+                    .ifPresent(label -> byLabel.computeIfAbsent(label, any -> new ArrayList<>())
+                            .add(file));
         }
         List<PackSet.Part> parts = new ArrayList<>();
         byLabel.forEach((label, all) -> all.stream()
@@ -222,7 +227,11 @@ final class PackSetBuilder {
                         some.stream().mapToLong(file -> file.file().size()).sum(),
                         shared
                                 ? List.of()
-                                : some.stream().flatMap(file -> file.words().stream()).distinct().sorted().toList()))));
+                                : some.stream()
+                                        .flatMap(file -> file.words().stream())
+                                        .distinct()
+                                        .sorted()
+                                        .toList()))));
         parts.sort(Comparator.comparing((PackSet.Part part) -> !part.shared())
                 .thenComparingLong(part -> -part.bytes())
                 .thenComparing(part -> part.label().toString()));

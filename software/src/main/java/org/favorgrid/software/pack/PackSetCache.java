@@ -1,20 +1,20 @@
 package org.favorgrid.software.pack;
 
-import org.favorgrid.protocol.Blob;
-import org.favorgrid.base.ByteProgress;
-import org.favorgrid.base.FavorException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import org.favorgrid.software.find.Selection;
-import org.favorgrid.software.sharing.SharedLibraries;
+import java.util.TreeSet;
+import org.favorgrid.base.ByteProgress;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.software.files.SoftwareFile;
 import org.favorgrid.software.files.SoftwareRoot;
-import org.favorgrid.software.store.SoftwareStore;
-import java.util.TreeSet;
 import org.favorgrid.software.files.UserFolders;
+import org.favorgrid.software.find.Selection;
+import org.favorgrid.software.sharing.SharedLibraries;
+import org.favorgrid.software.store.SoftwareStore;
 
 /** Gives a job the packs of an earlier one, if it has the same files and none of them has changed. */
 public final class PackSetCache {
@@ -50,7 +50,8 @@ public final class PackSetCache {
             key.append(List.of(root.path(), root.label(), root.origin(), new TreeSet<>(root.words())));
         }
         for (Map.Entry<Path, Selection.Editable> each : selection.editables().entrySet()) {
-            key.append(List.of(each.getKey(), each.getValue().modules(), each.getValue().named()));
+            key.append(List.of(
+                    each.getKey(), each.getValue().modules(), each.getValue().named()));
         }
         return key.toString();
     }

@@ -1,31 +1,31 @@
 package org.favorgrid.software.pack;
 
-import java.util.ArrayList;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FileState;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import org.favorgrid.base.Hashes;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.function.LongConsumer;
-import java.nio.file.NoSuchFileException;
-import java.io.OutputStream;
-import org.favorgrid.software.files.SoftwareFile;
-import org.favorgrid.software.sharing.SortedFile;
-import org.favorgrid.base.Texts;
-import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Hashes;
+import org.favorgrid.base.Texts;
+import org.favorgrid.software.files.SoftwareFile;
+import org.favorgrid.software.sharing.SortedFile;
+import org.favorgrid.store.FileState;
 
 /** Writes files as a tar archive under zstd. The same files give the same bytes. */
 final class PackWriter {
@@ -86,8 +86,7 @@ final class PackWriter {
         return entry;
     }
 
-    private static long copy(SoftwareFile file, OutputStream tar, byte[] buffer, LongConsumer read)
-            throws IOException {
+    private static long copy(SoftwareFile file, OutputStream tar, byte[] buffer, LongConsumer read) throws IOException {
         var checksum = new CRC32C();
         long left = file.size();
         try (InputStream in = Files.newInputStream(file.source())) {
@@ -118,7 +117,8 @@ final class PackWriter {
     }
 
     private static FavorException changed(SoftwareFile file) {
-        return new FavorException(Texts.printable(file.source().toString())
-                + " changed while the job's software was being packed. Let the installation finish, and run the job again.");
+        return new FavorException(
+                Texts.printable(file.source().toString())
+                        + " changed while the job's software was being packed. Let the installation finish, and run the job again.");
     }
 }

@@ -1,16 +1,16 @@
 package org.favorgrid.software.sharing;
 
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Set;
-import org.favorgrid.software.files.SmallFiles;
-import org.favorgrid.software.files.SoftwareFile;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.favorgrid.software.files.SmallFiles;
+import org.favorgrid.software.files.SoftwareFile;
 
 /** Knows what dpkg installed in the two system places where administrators add files: /etc and Python's dist-packages. */
 final class DebianPackages {

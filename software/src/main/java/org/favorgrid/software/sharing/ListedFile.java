@@ -1,12 +1,12 @@
 package org.favorgrid.software.sharing;
 
+import java.io.IOException;
 import java.util.Base64;
+import java.util.HexFormat;
+import java.util.concurrent.TimeUnit;
+import org.favorgrid.software.files.SoftwareFile;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileState;
-import java.util.HexFormat;
-import java.io.IOException;
-import org.favorgrid.software.files.SoftwareFile;
-import java.util.concurrent.TimeUnit;
 
 /**
  * What a package's record says of one file.

@@ -1,26 +1,26 @@
 package org.favorgrid.software.sharing;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.favorgrid.software.files.SmallFiles;
-import org.favorgrid.software.files.SoftwareFile;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVRecord;
-import java.io.InputStreamReader;
+import org.favorgrid.software.files.SmallFiles;
+import org.favorgrid.software.files.SoftwareFile;
 
 /** Reads the lists of files that conda and pip keep. A damaged list vouches for nothing. */
 final class PackageLists {
@@ -104,7 +104,8 @@ final class PackageLists {
     static List<ListedFile> egg(SoftwareFile list) throws IOException {
         List<ListedFile> listed = new ArrayList<>(List.of(new ListedFile(list.name(), list)));
         for (String line : SmallFiles.lines(list.source())) {
-            listed.add(new ListedFile(Path.of(list.name()).resolveSibling(line).normalize().toString(), list));
+            listed.add(new ListedFile(
+                    Path.of(list.name()).resolveSibling(line).normalize().toString(), list));
         }
         return listed;
     }

@@ -1,26 +1,26 @@
 package org.favorgrid.software.sharing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.io.IOException;
-import org.apache.commons.io.function.IOFunction;
-import org.favorgrid.software.files.LinkChain;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import org.favorgrid.software.files.ParallelWork;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOFunction;
+import org.favorgrid.software.files.LinkChain;
+import org.favorgrid.software.files.ParallelWork;
 import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareFile;
-import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URLDecoder;
 
 /** Knows which of a job's files came from a package, from the records among those files. */
 final class PackageRecords {
@@ -70,8 +70,8 @@ final class PackageRecords {
         }
         SoftwareFile newest = requireNonNull(newestOfRPackage.get(folder.get()));
         boolean late = file.name().substring(folder.get().length()).matches("/(DESCRIPTION|(libs|help|html)/.*)");
-        return List.of(new ListedFile(
-                file.name(), newest, newest.state().modified() + (late ? R_LATE_NANOS : 0), -1, ""));
+        return List.of(
+                new ListedFile(file.name(), newest, newest.state().modified() + (late ? R_LATE_NANOS : 0), -1, ""));
     }
 
     /** Returns the folder of the R package that holds the file. */
@@ -109,13 +109,15 @@ final class PackageRecords {
 
     private void noteIfEditable(SoftwareFile origin) throws IOException {
         String text = SmallFiles.text(origin.source());
-        Matcher url = Pattern.compile("\"url\"\\s*:\\s*\"file://(/(?:[^\"%\\x00]|%(?!00)\\p{XDigit}{2})*+)\"").matcher(text);
+        Matcher url = Pattern.compile("\"url\"\\s*:\\s*\"file://(/(?:[^\"%\\x00]|%(?!00)\\p{XDigit}{2})*+)\"")
+                .matcher(text);
         if (Pattern.compile("\"editable\"\\s*:\\s*true").matcher(text).find()) {
             Path info = SmallFiles.parent(Path.of(origin.name()));
             editableProjects.put(
                     info + "/RECORD",
                     url.find()
-                            ? LinkChain.real(Path.of(URLDecoder.decode(url.group(1).replace("+", "%2B"), UTF_8)))
+                            ? LinkChain.real(
+                                    Path.of(URLDecoder.decode(url.group(1).replace("+", "%2B"), UTF_8)))
                             : info);
         }
     }

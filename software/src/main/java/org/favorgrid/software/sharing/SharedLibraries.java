@@ -1,43 +1,44 @@
 package org.favorgrid.software.sharing;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import org.favorgrid.software.binary.ElfProgram;
-import org.favorgrid.store.FileState;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import org.favorgrid.software.files.ParallelWork;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.util.Queue;
-import org.favorgrid.software.find.Selection;
 import java.util.Set;
-import org.favorgrid.software.files.SmallFiles;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.favorgrid.protocol.Software;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.software.binary.ElfProgram;
+import org.favorgrid.software.files.LinkChain;
+import org.favorgrid.software.files.ParallelWork;
+import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareFile;
 import org.favorgrid.software.files.SoftwareLabel;
 import org.favorgrid.software.files.SoftwareRoot;
-import java.util.stream.Stream;
-import org.favorgrid.protocol.TaskNeeds;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import org.favorgrid.software.files.UserFolders;
+import org.favorgrid.software.find.Selection;
+import org.favorgrid.store.FileState;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the shared libraries that travelling programs load, and theirs in turn, and what all of them need of a worker. */
 public final class SharedLibraries {
     /** The C library belongs to the worker's loader, and a GPU's driver to its kernel. */
-    private static final Pattern WORKERS_OWN = Pattern.compile("(ld-linux.*|ld64|libnss_.*|libnvidia-.*|libnvcuvid|libnvoptix"
-            + "|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl|BrokenLocale|thread_db|cuda|cudadebugger|[A-Z]+\\w*_nvidia))\\.so.*"
-            + "|libnsl\\.so\\.1");
+    private static final Pattern WORKERS_OWN =
+            Pattern.compile("(ld-linux.*|ld64|libnss_.*|libnvidia-.*|libnvcuvid|libnvoptix"
+                    + "|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl|BrokenLocale|thread_db|cuda|cudadebugger|[A-Z]+\\w*_nvidia))\\.so.*"
+                    + "|libnsl\\.so\\.1");
 
     /** Nearly every worker has its own, so the age of this machine's copy rules none out. */
     private static final Set<String> UBIQUITOUS = Set.of("libgcc_s.so.1", "libstdc++.so.6", "libz.so.1");
@@ -77,12 +78,15 @@ public final class SharedLibraries {
             if (library) {
                 present.add(file.root().label().path() + "\0" + file.fileName());
             }
-            if (file.isRegular() && !file.isGenerated() && (library || (file.state().mode() & 0111) != 0)) {
+            if (file.isRegular()
+                    && !file.isGenerated()
+                    && (library || (file.state().mode() & 0111) != 0)) {
                 candidates.add(each);
             }
         }
         candidates.sort(Comparator.comparing(each -> each.file().name()));
-        List<Optional<ElfProgram>> programs = ParallelWork.map(candidates, each -> ElfProgram.read(each.file().source()));
+        List<Optional<ElfProgram>> programs =
+                ParallelWork.map(candidates, each -> ElfProgram.read(each.file().source()));
         // Shared files come first, so that a library that any of them loads is shared too.
         for (boolean shared : List.of(true, false)) {
             for (int i = 0; i < candidates.size(); i++) {
@@ -147,12 +151,14 @@ public final class SharedLibraries {
                 && !(file.root().equals(SYSTEM_ROOT) && UBIQUITOUS.contains(file.fileName()))) {
             newest = loader;
         }
-        String origin = SmallFiles.parent(file.root().equals(SYSTEM_ROOT) ? file.source() : Path.of(file.name())).toString();
-        List<Path> runPath =
-                folders.paths(loader.program().runPath().replace("${ORIGIN}", origin).replace("$ORIGIN", origin));
+        String origin = SmallFiles.parent(file.root().equals(SYSTEM_ROOT) ? file.source() : Path.of(file.name()))
+                .toString();
+        List<Path> runPath = folders.paths(
+                loader.program().runPath().replace("${ORIGIN}", origin).replace("$ORIGIN", origin));
         for (String name : loader.program().needed()) {
             if (WORKERS_OWN.matcher(name).matches()
-                    || addFirst(name, name.startsWith("/") ? List.of(Path.of("/")) : runPath, loader).isPresent()) {
+                    || addFirst(name, name.startsWith("/") ? List.of(Path.of("/")) : runPath, loader)
+                            .isPresent()) {
                 continue;
             }
             Optional<Path> folder = addFirst(name, libraryPath, loader);
@@ -214,7 +220,8 @@ public final class SharedLibraries {
         var file = new SoftwareFile(name, real, FileState.of(real), "", root);
         SortedFile sorted;
         if (shared) {
-            sorted = SortedFile.shared(file, byName ? root.label() : loader.sorted().label().orElse(label), name);
+            sorted = SortedFile.shared(
+                    file, byName ? root.label() : loader.sorted().label().orElse(label), name);
         } else if (loader.sorted().shared()) {
             sorted = SortedFile.withheld(file, label, words);
         } else {

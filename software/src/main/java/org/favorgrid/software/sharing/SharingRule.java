@@ -1,24 +1,24 @@
 package org.favorgrid.software.sharing;
 
-import java.util.ArrayList;
-import org.favorgrid.store.FileState;
-import java.util.HashMap;
 import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import org.favorgrid.software.find.PackageEnvironment;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.favorgrid.software.find.Selection;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.favorgrid.software.files.LinkChain;
 import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.SoftwareFile;
 import org.favorgrid.software.files.SoftwareLabel;
 import org.favorgrid.software.files.SoftwareRoot;
 import org.favorgrid.software.files.UserFolders;
+import org.favorgrid.software.find.PackageEnvironment;
+import org.favorgrid.software.find.Selection;
+import org.favorgrid.store.FileState;
 
 /** Decides which files other labs get: what a package manager installed and nobody has changed, and what the user named. */
 public final class SharingRule {
@@ -27,11 +27,12 @@ public final class SharingRule {
             "/(\\.gitignore|\\.lock|CACHEDIR\\.TAG|bin/((de)?[aA]ctivate\\.(csh|fish|nu|ps1|bat|xsh)|pydoc\\.bat))");
 
     /** What those tools write without listing it. */
-    private static final Pattern PART_OF_VIRTUALENV = Pattern.compile(
-            "/(pyvenv\\.cfg|lib64|bin/((python|pypy|\\x{1D70B}thon)[0-9.]*t?|activate_this\\.py)"
+    private static final Pattern PART_OF_VIRTUALENV =
+            Pattern.compile("/(pyvenv\\.cfg|lib64|bin/((python|pypy|\\x{1D70B}thon)[0-9.]*t?|activate_this\\.py)"
                     + "|lib/[^/]+/site-packages/(_virtualenv\\.(py|pth)|[^/]+\\.virtualenv))");
 
-    private static final Pattern IN_SITE = Pattern.compile("(.*?/(?:site|dist)-packages/(([^/.]*)[^/]*)).*", Pattern.DOTALL);
+    private static final Pattern IN_SITE =
+            Pattern.compile("(.*?/(?:site|dist)-packages/(([^/.]*)[^/]*)).*", Pattern.DOTALL);
 
     private final Selection selection;
     private final PackageRecords records;
@@ -94,7 +95,8 @@ public final class SharingRule {
             }
         }
         if (root.origin() == SoftwareRoot.Origin.LINK) {
-            SoftwareFile target = selection.files().get(LinkChain.real(file.source()).toString());
+            SoftwareFile target =
+                    selection.files().get(LinkChain.real(file.source()).toString());
             return target == null || target.isLink() || decide(target).shared()
                     ? SortedFile.shared(file, root.label(), file.name())
                     : decide(target).applyTo(file);
@@ -108,7 +110,10 @@ public final class SharingRule {
             }
             if (listing.matches(file)) {
                 SoftwareFile list = listing.list();
-                return SortedFile.shared(file, list.root().label(), records.rPackageOf(list.name()).orElse(list.name()));
+                return SortedFile.shared(
+                        file,
+                        list.root().label(),
+                        records.rPackageOf(list.name()).orElse(list.name()));
             }
         }
         if (root.origin() == SoftwareRoot.Origin.USER) {
@@ -162,7 +167,8 @@ public final class SharingRule {
             return SortedFile.withheld(file, label, Set.of(SmallFiles.name(rPackage.get())));
         }
         Matcher inSite = IN_SITE.matcher(file.name());
-        if (inSite.matches() && (changed || file.name().endsWith(".py") || file.name().endsWith(".so"))) {
+        if (inSite.matches()
+                && (changed || file.name().endsWith(".py") || file.name().endsWith(".so"))) {
             var label = new SoftwareLabel(
                     changed ? "the changed Python module" : "the Python module", Path.of(inSite.group(1)));
             return SortedFile.withheld(file, label, wordsOf(file));
@@ -170,7 +176,8 @@ public final class SharingRule {
         if (isInBin(file)) {
             return SortedFile.withheld(file, new SoftwareLabel("the program", path), Set.of(file.fileName()));
         }
-        var leftovers = new SoftwareLabel("what no package installed in", file.root().label().path());
+        var leftovers = new SoftwareLabel(
+                "what no package installed in", file.root().label().path());
         return SortedFile.withheld(file, leftovers, Set.of());
     }
 
@@ -209,7 +216,9 @@ public final class SharingRule {
     private static SortedFile generated(SoftwareFile replaced, String content) {
         SoftwareRoot root = replaced.root();
         return SortedFile.shared(
-                SoftwareFile.generated(Path.of(replaced.name()), content, root), root.label(), root.path().toString());
+                SoftwareFile.generated(Path.of(replaced.name()), content, root),
+                root.label(),
+                root.path().toString());
     }
 
     private static String activateScript(Path virtualenv) {

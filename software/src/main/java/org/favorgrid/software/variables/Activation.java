@@ -1,23 +1,24 @@
 package org.favorgrid.software.variables;
 
-import java.util.ArrayList;
-import org.favorgrid.store.DigestCache;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FileState;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.favorgrid.software.find.PackageEnvironment;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.favorgrid.software.files.SmallFiles;
-import org.favorgrid.software.store.SoftwareStore;
-import org.favorgrid.software.files.TimedProcess;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.software.files.SmallFiles;
+import org.favorgrid.software.files.TimedProcess;
 import org.favorgrid.software.files.UserFolders;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.favorgrid.software.find.PackageEnvironment;
+import org.favorgrid.software.store.SoftwareStore;
+import org.favorgrid.store.DigestCache;
+import org.favorgrid.store.FileState;
 
 /**
  * The variables that activating an environment sets, PATH among them.
@@ -90,7 +91,8 @@ public record Activation(Map<String, String> packaged, Map<String, String> all) 
         // What the user adds may be secret, or come from other files, so it is never kept.
         if (settled && ownScripts.isEmpty() && withoutPath(all).equals(withoutPath(packaged))) {
             var text = new StringBuilder();
-            packaged.forEach((name, value) -> text.append(name).append('=').append(value).append('\0'));
+            packaged.forEach(
+                    (name, value) -> text.append(name).append('=').append(value).append('\0'));
             store.remember(key.toString(), text.toString().getBytes(UTF_8));
         }
         return new Activation(packaged, all);
@@ -115,7 +117,8 @@ public record Activation(Map<String, String> packaged, Map<String, String> all) 
         List<String> command = new ArrayList<>(List.of("bash", "--noprofile", "--norc", "-c", SOURCE_ALL, "bash"));
         command.addAll(scripts);
         String what = "Activating " + environment.label().kind() + " " + folders.shown(environment.root());
-        Map<String, String> set = parse(TimedProcess.output(what, command, variables, folders.job()).orElse(""));
+        Map<String, String> set = parse(
+                TimedProcess.output(what, command, variables, folders.job()).orElse(""));
         if (set.isEmpty()) {
             throw new FavorException(what + " ended the shell. Mend its activation script, or use --software none.");
         }

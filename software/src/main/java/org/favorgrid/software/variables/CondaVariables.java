@@ -1,16 +1,15 @@
 package org.favorgrid.software.variables;
 
-import org.favorgrid.base.FavorException;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import org.favorgrid.software.files.SmallFiles;
-import java.util.TreeMap;
-import org.favorgrid.software.files.UserFolders;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.software.files.SmallFiles;
+import org.favorgrid.software.files.UserFolders;
 
 /** Reads the variables that conda keeps as JSON: a package's, or those of {@code conda env config vars}. */
 final class CondaVariables {
@@ -24,7 +23,8 @@ final class CondaVariables {
             json = new ObjectMapper().readTree(SmallFiles.text(file));
         } catch (JsonProcessingException e) {
             throw new FavorException(
-                    folders.shown(file) + " is not JSON, so its environment cannot be activated. Mend or remove it.", e);
+                    folders.shown(file) + " is not JSON, so its environment cannot be activated. Mend or remove it.",
+                    e);
         }
         Map<String, String> variables = new TreeMap<>();
         for (Map.Entry<String, JsonNode> each :

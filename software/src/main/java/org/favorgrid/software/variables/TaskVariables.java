@@ -1,22 +1,22 @@
 package org.favorgrid.software.variables;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import org.favorgrid.base.FavorException;
-import java.io.IOException;
-import org.favorgrid.software.files.LinkChain;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.favorgrid.software.find.PackageEnvironment;
-import java.nio.file.Path;
-import org.favorgrid.software.find.Selection;
 import java.util.Set;
-import org.favorgrid.protocol.Software;
-import org.favorgrid.software.store.SoftwareStore;
 import java.util.TreeMap;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.protocol.Software;
+import org.favorgrid.software.files.LinkChain;
 import org.favorgrid.software.files.UserFolders;
+import org.favorgrid.software.find.PackageEnvironment;
+import org.favorgrid.software.find.Selection;
+import org.favorgrid.software.store.SoftwareStore;
 
 /** Puts together the PATH and the other variables of a job's tasks, for the own lab and for the others. */
 public final class TaskVariables {
@@ -39,7 +39,8 @@ public final class TaskVariables {
             Map<String, String> forOthers =
                     selection.isNamed(environment.root()) ? activation.all() : activation.packaged();
             activatedPath.addAll(folders.paths(activation.all().getOrDefault("PATH", "")));
-            for (Map.Entry<String, String> each : Activation.withoutPath(activation.all()).entrySet()) {
+            for (Map.Entry<String, String> each :
+                    Activation.withoutPath(activation.all()).entrySet()) {
                 String name = each.getKey();
                 if (all.putIfAbsent(name, each.getValue()) == null) {
                     String forOther = forOthers.get(name);
