@@ -24,6 +24,7 @@ import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.result.ResultPipeline;
 import org.favorgrid.broker.result.ResultRecorder;
 import org.favorgrid.broker.result.ResultTotals;
+import org.favorgrid.broker.software.JobSoftware;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptResult;
@@ -275,7 +276,9 @@ public final class Broker implements LinkHandler {
 
     /** Deals with an input that could not be given to a worker. A stream plans its tasks again, and any other job stops. */
     private void inputChanged(Blob input, IOException cause) {
-        if (feed.isPresent()) {
+        if (cause instanceof JobSoftware.Damaged) {
+            stop(JobState.FAILED, cause.getMessage() + JobLifecycle.RUN_AGAIN);
+        } else if (feed.isPresent()) {
             loop.post(() -> feed.get().unavailable(input));
         } else if (cause instanceof InputServer.NamedInputChanged
                 || cause instanceof JobFolderReader.ChangedException) {
@@ -289,6 +292,7 @@ public final class Broker implements LinkHandler {
         long feedWake = feed.isPresent() ? feed.get().turn(now) : Long.MAX_VALUE;
         // The stop is posted, so that one more turn commits what this one has placed.
         lifecycle.whyGiveUp().ifPresent(why -> stop(JobState.FAILED, why));
+        lifecycle.whyRefuse().ifPresent(why -> stop(JobState.REFUSED, why));
         files.opened.checkSome(now).ifPresent(lifecycle::stopForChange);
         if (lifecycle.beginNextPhase()) {
             return now;

@@ -11,6 +11,7 @@ import java.util.function.BooleanSupplier;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.RecoveredState;
+import org.favorgrid.broker.core.TaskGroupConfig;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobStatus;
@@ -18,6 +19,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.JobSoftware;
 import org.favorgrid.jobspec.OutputRouting;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.protocol.Identity;
@@ -54,7 +56,8 @@ final class CoreLoader {
         List<RecoveredState.Part> parts = new ArrayList<>();
         for (int part = 0; part < profiles.size(); part++) {
             parts.add(new RecoveredState.Part(
-                    request.groupConfig(user, header, part, profiles.get(part)),
+                    request.groupConfig(
+                            user, header, part, profiles.get(part), homeSoftware(request, journal, profiles.get(part))),
                     new JournalTaskSource(
                             journal,
                             part,
@@ -81,5 +84,15 @@ final class CoreLoader {
                         journal.judged(false).keySet(),
                         parts)
                 .toCore(EventLoop.now());
+    }
+
+    private static TaskGroupConfig.HomeSoftware homeSoftware(JobRequest request, Journal journal, TaskProfile profile) {
+        return !request.onGrid() || request.staysHome(profile)
+                ? TaskGroupConfig.HomeSoftware.NONE
+                : journal.software()
+                        .find(profile.image())
+                        .map(entry ->
+                                new TaskGroupConfig.HomeSoftware(entry.whyHomeOnly(), JobSoftware.withheld(entry)))
+                        .orElse(TaskGroupConfig.HomeSoftware.NONE);
     }
 }

@@ -19,6 +19,7 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.software.JobSoftware;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.Blob;
@@ -35,8 +36,8 @@ import org.favorgrid.store.FileState;
 import org.favorgrid.store.JobFolderReader;
 
 /**
- * Serves the job's inputs to workers, straight from the job folder. Another lab gets only the files that the job names. Any thread
- * may use it.
+ * Serves the job's inputs to workers, straight from the job folder. Another lab gets only the files that the job names, and the
+ * software that is meant for it. Any thread may use it.
  */
 final class InputServer {
     /**
@@ -57,13 +58,23 @@ final class InputServer {
     private final Path trash;
     private final Journal journal;
     private final FolderView view;
+    private final Optional<JobSoftware> software;
+    private final FolderQueryServer.Listener listener;
     private final AtomicLong bytesSent = new AtomicLong();
     private final Set<Sent> sentInline = Collections.newSetFromMap(new LruMap<>(MAX_REMEMBERED));
 
     /** The large files that tasks have opened and that are in no manifest. Only those beyond the job folder are for other labs too. */
     private final Map<Blob, FileInfo> opened = Collections.synchronizedMap(new LruMap<>(MAX_REMEMBERED));
 
-    InputServer(Path folder, Journal journal, FolderView view, int run) {
+    InputServer(
+            Path folder,
+            Journal journal,
+            FolderView view,
+            int run,
+            Optional<JobSoftware> software,
+            FolderQueryServer.Listener listener) {
+        this.software = software;
+        this.listener = listener;
         this.folder = folder;
         this.trash = journal.folder().trashOf(run);
         this.journal = journal;
@@ -88,6 +99,12 @@ final class InputServer {
     }
 
     InputStream open(Blob blob, long offset, boolean otherLab) throws IOException {
+        Optional<InputStream> packed = software.isEmpty()
+                ? Optional.empty()
+                : software.get().open(blob, offset, otherLab, damage -> listener.changed(blob, damage));
+        if (packed.isPresent()) {
+            return counted(packed.get());
+        }
         Optional<InputStream> kept = kept(blob, otherLab);
         if (kept.isPresent()) {
             kept.get().skipNBytes(offset);
@@ -98,8 +115,11 @@ final class InputServer {
                 .orElse(null);
         FileChannel channel =
                 unnamed == null || !journal.files().holding(blob).isEmpty() ? openNamed(blob) : view.open(unnamed);
-        return new ProxyInputStream(
-                Blobs.first(blob.size() - offset, Channels.newInputStream(channel.position(offset)))) {
+        return counted(Blobs.first(blob.size() - offset, Channels.newInputStream(channel.position(offset))));
+    }
+
+    private InputStream counted(InputStream sent) {
+        return new ProxyInputStream(sent) {
             @Override
             protected void afterRead(int read) {
                 bytesSent.addAndGet(Math.max(0, read));

@@ -11,6 +11,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.output.OutputWriter;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.JobSoftware;
 import org.favorgrid.broker.usage.FileUsageCheck;
 import org.favorgrid.broker.usage.InputChangeDetector;
 import org.favorgrid.broker.usage.ManifestLookup;
@@ -19,6 +20,7 @@ import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.FileInfo;
@@ -45,6 +47,7 @@ final class JobFolderServices implements AutoCloseable {
     private final FileUsageCheck usage;
     private final FolderQueryServer.Listener listener;
     private final boolean hasCheckpoints;
+    private final Optional<JobSoftware> software;
 
     /**
      * Whether small inputs are sent along with attempts. They are not sent when a job other than a stream runs again,
@@ -58,7 +61,8 @@ final class JobFolderServices implements AutoCloseable {
             FolderView view,
             LabId ownLab,
             IntToLongFunction since,
-            FolderQueryServer.Listener listener) {
+            FolderQueryServer.Listener listener)
+            throws IOException {
         this.request = request;
         this.journal = journal;
         this.view = view;
@@ -66,7 +70,8 @@ final class JobFolderServices implements AutoCloseable {
         this.listener = listener;
         int run = journal.header().orElseThrow().run();
         var manifests = new ManifestLookup(journal.files());
-        inputs = new InputServer(request.folder(), journal, view, run);
+        software = journal.software().isEmpty() ? Optional.empty() : Optional.of(new JobSoftware(request, journal));
+        inputs = new InputServer(request.folder(), journal, view, run, software, listener);
         queries = new FolderQueryServer(request, ownLab, view, inputs, listener);
         writer = new OutputWriter(request, journal, view, manifests, ownLab, since);
         opened = new InputChangeDetector(view);
@@ -105,9 +110,21 @@ final class JobFolderServices implements AutoCloseable {
     }
 
     /**
-     * Adds the folder's state and the small inputs to an instruction to run an attempt, since the core knows neither.
+     * Adds what the core does not know: the software for the worker's lab to a task group's settings, and the folder's state and the
+     * small inputs to an attempt.
      */
     Message complete(Message message) throws IOException {
+        if (software.isPresent()
+                && message instanceof Message.ToWorker relayed
+                && relayed.order() instanceof BrokerInstruction.Configure configure) {
+            Blob description = software.get()
+                    .description(relayed.job().part(), !relayed.site().lab().equals(ownLab));
+            return new Message.ToWorker(
+                    relayed.job(),
+                    relayed.site(),
+                    new BrokerInstruction.Configure(
+                            configure.lease(), configure.setting().with(description)));
+        }
         return message instanceof Message.ToWorker relayed && relayed.order() instanceof BrokerInstruction.Run run
                 ? new Message.ToWorker(
                         relayed.job(),
@@ -135,7 +152,11 @@ final class JobFolderServices implements AutoCloseable {
     AttemptResult check(WorkerId worker, AttemptResult result, Collection<ManifestEntry> outputs) throws IOException {
         AttemptOutcome outcome = result.outcome();
         boolean otherLab = !worker.lab().equals(ownLab);
-        boolean isPlain = result.usage().equals(Bytes.NONE) && !hasCheckpoints && (!otherLab || outputs.isEmpty());
+        boolean concernsSoftware = software.isPresent() && software.get().concerns(result);
+        boolean isPlain = result.usage().equals(Bytes.NONE)
+                && !concernsSoftware
+                && !hasCheckpoints
+                && (!otherLab || outputs.isEmpty());
         Optional<TaskRecord> task =
                 isPlain || outcome == AttemptOutcome.WORKER_FAULT || outcome == AttemptOutcome.DECLINED
                         ? Optional.empty()
@@ -146,6 +167,9 @@ final class JobFolderServices implements AutoCloseable {
             return result.with(Bytes.NONE);
         }
         AttemptResult checked = usage.check(task.get(), result, otherLab);
+        if (concernsSoftware) {
+            checked = software.orElseThrow().check(task.get().part(), checked, otherLab);
+        }
         boolean isPlaced =
                 checked.outcome() == AttemptOutcome.SUCCEEDED || checked.outcome() == AttemptOutcome.CHECKPOINTED;
         Optional<String> forbiddenOutput =

@@ -14,6 +14,7 @@ import org.favorgrid.broker.output.PhaseAppender;
 import org.favorgrid.broker.plan.PhaseSequencer;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.result.ResultRecorder;
+import org.favorgrid.broker.software.ShareRequirement;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.JobFolderReader;
 
@@ -32,6 +33,8 @@ final class JobLifecycle {
     private final PhaseSequencer phases;
     private Optional<JobState> stoppedAs = Optional.empty();
     private String error = "";
+    private final String ifUnshared;
+    private final long attemptsBefore;
 
     JobLifecycle(
             JobRequest request,
@@ -49,6 +52,8 @@ final class JobLifecycle {
         this.status = status;
         this.feed = feed;
         phases = new PhaseSequencer(request, journal, files.view);
+        ifUnshared = request.onGrid() ? journal.software().ifUnshared() : "";
+        attemptsBefore = journal.status().orElseThrow().attempts();
     }
 
     /** Makes this turn the last. If it is called more than once, the first state and reason are kept. */
@@ -66,6 +71,16 @@ final class JobLifecycle {
 
     boolean isOver() {
         return isPhaseDone() || stoppedAs.isPresent();
+    }
+
+    /** Returns why the job is refused, if no task has run and no worker shares the outside paths that its commands name. */
+    Optional<String> whyRefuse() {
+        return !ifUnshared.isEmpty()
+                        && stoppedAs.isEmpty()
+                        && status.status().attempts() == attemptsBefore
+                        && core.areAllWorkersRuledOutBy(ShareRequirement.BECAUSE)
+                ? Optional.of(ifUnshared)
+                : Optional.empty();
     }
 
     /** Returns why the job should be given up, if running more of it would be of no use. */

@@ -68,7 +68,9 @@ final class ProgressReporter {
                 job,
                 new JobProgress(
                         status.name(),
-                        JobProgress.State.valueOf(status.state().name()),
+                        status.state() == JobState.REFUSED
+                                ? JobProgress.State.FAILED
+                                : JobProgress.State.valueOf(status.state().name()),
                         new JobProgress.Tasks(
                                 status.total(), status.running(), status.succeeded(), status.failed(), kept),
                         status.error().isEmpty() ? status.reason() : status.error(),

@@ -72,7 +72,7 @@ public final class FavorClient {
     public JobStateDirectory planOnly(JobSource source, boolean wholly, JobListener listener) throws IOException {
         try (JobSession session = JobSession.ofTasks(home, source, listener)) {
             session.plan(wholly);
-            session.journal().commit();
+            session.handOver();
             return session.directory();
         }
     }

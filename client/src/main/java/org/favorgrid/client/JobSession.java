@@ -22,6 +22,7 @@ import org.favorgrid.broker.output.OutputWriter;
 import org.favorgrid.broker.plan.JobPlanner;
 import org.favorgrid.broker.plan.PhaseSequencer;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.JobSoftwareStore;
 import org.favorgrid.broker.stream.StreamFeed;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.client.backend.JobBackend;
@@ -49,6 +50,7 @@ final class JobSession implements Closeable {
     private @Nullable FolderView view;
     private Optional<JobPlanner> planner = Optional.empty();
     private Optional<TaskFeed> feed = Optional.empty();
+    private boolean isHandedOver;
 
     private JobSession(FavorHome home, JobSource source, String prefix, JobListener listener) throws IOException {
         this.home = home;
@@ -116,6 +118,12 @@ final class JobSession implements Closeable {
         planTasks(wholly);
     }
 
+    /** Commits the plan for another process to take up, and leaves its software held. */
+    void handOver() {
+        journal().commit();
+        isHandedOver = true;
+    }
+
     /** Goes on from the plan that another process has left, which may lack the end of a large sweep. */
     void takeUpPlan() throws IOException {
         connectEarly();
@@ -131,7 +139,14 @@ final class JobSession implements Closeable {
         open(JournalRecovery.open(directory, request.start() == JobRequest.Start.FRESH), true);
         OutputWriter.recover(request, journal(), backend.user().lab(), true);
         feed = Optional.of(keep(StreamFeed.open(
-                stream.pipeline(), request, journal(), view(), stream.lines().get(), stream.once(), stream.output())));
+                stream.pipeline(),
+                request,
+                journal(),
+                view(),
+                stream.lines().get(),
+                stream.once(),
+                stream.output(),
+                listener::preparing)));
     }
 
     Broker newBroker(Runnable onCommit) throws IOException {
@@ -177,6 +192,7 @@ final class JobSession implements Closeable {
         Optional<FolderLock> lock = FolderLock.tryTake(directory.root());
         lock.ifPresent(held -> {
             opened.push(held::close);
+            opened.push(this::releaseSoftware);
             opened.push(backend);
         });
         return lock.isPresent();
@@ -196,10 +212,11 @@ final class JobSession implements Closeable {
         var phases = new PhaseSequencer(request, journal(), view());
         JobPlanner made = JobPlanner.of(request, journal(), view(), tasks);
         long total = tasks.size();
-        JobPlanner.Plan plan = made.begin(wholly, planned -> listener.planning(planned, total));
+        JobPlanner.Plan plan = made.begin(wholly, planned -> listener.planning(planned, total), listener::preparing);
         int kept = phases.start(plan, made.tasks());
         planner = Optional.of(made);
         plan.notes().forEach(note -> listener.note("Note: " + note + "."));
+        plan.software().forEach(listener::note);
         if (plan.resumed()) {
             listener.note(String.format(
                     Locale.ROOT,
@@ -207,6 +224,12 @@ final class JobSession implements Closeable {
                     request.name(),
                     kept,
                     Texts.count(plan.total(), "task")));
+        }
+    }
+
+    private void releaseSoftware() throws IOException {
+        if (!isHandedOver && Files.exists(directory.software())) {
+            JobSoftwareStore.release(request, directory.software());
         }
     }
 

@@ -42,7 +42,7 @@ public final class AttemptTimeline {
                 case PREEMPTED -> JobProgress.Fate.PREEMPTED;
                 case OUTRUN -> JobProgress.Fate.OUTRUN;
                 case CHECK -> JobProgress.Fate.CHECK;
-                case VOID, STALE -> JobProgress.Fate.VOID;
+                case VOID, LACKED_SOFTWARE, STALE -> JobProgress.Fate.VOID;
             };
             end(abandoned.attempt(), fate, time);
         }

@@ -91,6 +91,11 @@ public final class BrokerCore {
         return open().flatMap(group -> group.declinedByAll().stream()).findFirst();
     }
 
+    /** Whether the labs' answers show workers, and the requirement that has this reason rules them all out for some group. */
+    public boolean areAllWorkersRuledOutBy(String because) {
+        return open().anyMatch(group -> group.areAllRuledOutBy(because));
+    }
+
     /** Whether the tasks that are left will probably fail as the first ones have. */
     public boolean isDoomed() {
         return !isDone() && open().allMatch(TaskGroupCore::isDoomed);

@@ -36,6 +36,8 @@ public sealed interface BrokerEffect {
         CHECK,
         /** It ran in another lab, and needed a file that was not named. */
         VOID,
+        /** It failed in another lab, which lacks some of the job's software, so the own lab tries its task. */
+        LACKED_SOFTWARE,
         /** It read a file that has changed since. */
         STALE
     }

@@ -102,7 +102,11 @@ final class LabSupplies {
         if (usable == 0) {
             return excluded.isEmpty()
                     ? whyNoWorkers(config, caught)
-                    : WaitReasons.quota(excluded).orElseGet(() -> WaitReasons.of(config.needs(), excluded));
+                    : WaitReasons.quota(excluded)
+                            .orElseGet(() -> WaitReasons.of(config.needs(), excluded)
+                                    + (config.homeSoftware().whyHomeOnly().isEmpty()
+                                            ? ""
+                                            : "; the job " + whyHomeOnly(config)));
         }
         // A slot that the job lacks may also be on its way to it, or be in use by its own larger tasks.
         long contested = labs.values().stream()
@@ -123,6 +127,26 @@ final class LabSupplies {
                                 + WaitReasons.heldUpSlots(excluded));
     }
 
+    /** Whether there are workers, and the requirement that has this reason has ruled out every one of them all along. */
+    boolean areAllRuledOutBy(String because) {
+        List<ExclusionReason> excluded = excluded(Set.of());
+        return hadWorkers.isEmpty()
+                && labs.containsKey(home)
+                && !excluded.isEmpty()
+                && excluded.stream().allMatch(each -> each.detail().equals(because));
+    }
+
+    /** Whether every lab that the peer knows of has said what workers it has. */
+    boolean haveAllAnswered() {
+        return labs.values().stream().allMatch(lab -> lab.obstacle().isEmpty());
+    }
+
+    private static String whyHomeOnly(TaskGroupConfig config) {
+        return config.homeSoftware().whyHomeOnly().isEmpty()
+                ? "is --home-only"
+                : config.homeSoftware().whyHomeOnly();
+    }
+
     private List<ExclusionReason> excluded(Set<LabId> caught) {
         return labs.values().stream()
                 .filter(lab -> !lab.excluded().isEmpty() && !caught.contains(lab.lab()))
@@ -141,7 +165,7 @@ final class LabSupplies {
         return "no worker is available in lab " + name(home)
                 + (!config.needs().shape().uses().isEmpty()
                         ? ", which alone can count what the job uses"
-                        : config.homeOnly() ? ", and the job is --home-only" : "")
+                        : config.homeOnly() ? ", and the job " + whyHomeOnly(config) : "")
                 + String.join("", others.subList(0, Math.min(LABS_NAMED, others.size())))
                 + (others.size() > LABS_NAMED ? "; nor in " + Texts.count(others.size() - LABS_NAMED, "more lab") : "");
     }

@@ -40,6 +40,12 @@ final class OpenTask implements SchedulingContext.Task {
     @Nullable
     AttemptId lastVoid;
 
+    /** Whether it has failed in another lab, which lacks some of the job's software, and the own lab is to try it next. */
+    boolean triesAtHome;
+
+    /** Whether it has failed with all of the job's software, so that its failures elsewhere need no other explanation. */
+    boolean failedAtHome;
+
     /** How many of its attempts have started, in all runs. */
     int started;
 
@@ -96,7 +102,7 @@ final class OpenTask implements SchedulingContext.Task {
 
     @Override
     public boolean staysAtHome() {
-        return staysAtHome;
+        return staysAtHome || triesAtHome;
     }
 
     @Override
@@ -105,6 +111,6 @@ final class OpenTask implements SchedulingContext.Task {
                 && faultedOn.isEmpty()
                 && tooLargeFor.isEmpty()
                 && unchecked.isEmpty()
-                && !staysAtHome;
+                && !staysAtHome();
     }
 }

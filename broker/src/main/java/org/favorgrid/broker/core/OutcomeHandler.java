@@ -97,13 +97,29 @@ final class OutcomeHandler {
             discard(attempt, result, now);
             return;
         }
+        boolean atHome = site.lab().equals(config.job().lab());
+        String withheld = config.homeSoftware().withheld();
+        boolean mayLackSoftware =
+                result.outcome() == AttemptOutcome.FAILED && !atHome && !withheld.isEmpty() && !task.failedAtHome;
+        if (mayLackSoftware && decider.mayRunAtHome(task)) {
+            tryAtHome(attempt, result, now);
+            return;
+        }
         attempts.remove(attempt);
         if (result.outcome() == AttemptOutcome.CHECKPOINTED) {
             checkpointed(task, site, result, outputs, now);
         } else if (result.outcome() == AttemptOutcome.SUCCEEDED) {
-            succeeded(task, site, result, outputs, now);
+            succeeded(task, site, atHome && task.triesAtHome ? lackedSoftware(result) : result, outputs, now);
         } else {
-            failed(task, site, result, now);
+            task.failedAtHome |= atHome;
+            task.triesAtHome &= !atHome;
+            failed(
+                    task,
+                    site,
+                    mayLackSoftware
+                            ? result.with(result.outcome(), result.cause() + ", in a lab without " + withheld)
+                            : result,
+                    now);
         }
     }
 
@@ -217,12 +233,35 @@ final class OutcomeHandler {
             excluded.voided();
             attempt.task.staysAtHome = true;
             attempt.task.lastVoid = attempt.id;
-            List.copyOf(attempt.task.attempts).stream()
-                    .filter(other -> !other.equals(attempt)
-                            && !other.site.lab().equals(config.job().lab()))
-                    .forEach(other -> attempts.withdraw(other, "another lab's attempt at its task was void", now));
+            withdrawFromOtherLabs(attempt, now);
         }
         abandon(attempt, isVoid ? BrokerEffect.Waste.VOID : BrokerEffect.Waste.STALE, result.cause(), now);
+    }
+
+    /** Ends a failure that the lack of software may explain. It costs no retry, and whether it does is seen in the own lab. */
+    private void tryAtHome(SentAttempt attempt, AttemptResult result, long now) {
+        attempts.forget(attempt.site, result.attempt(), false);
+        attempt.task.triesAtHome = true;
+        withdrawFromOtherLabs(attempt, now);
+        abandon(attempt, BrokerEffect.Waste.LACKED_SOFTWARE, result.cause() + ", so the own lab tries it", now);
+    }
+
+    /** Notes that a task which failed in another lab has succeeded with all of its software, and tells the user. */
+    private AttemptResult lackedSoftware(AttemptResult success) {
+        excluded.voided();
+        return success.cause().isEmpty()
+                ? success.with(
+                        success.outcome(),
+                        "failed in another lab, without "
+                                + config.homeSoftware().withheld())
+                : success;
+    }
+
+    private void withdrawFromOtherLabs(SentAttempt voided, long now) {
+        List.copyOf(voided.task.attempts).stream()
+                .filter(other -> !other.equals(voided)
+                        && !other.site.lab().equals(config.job().lab()))
+                .forEach(other -> attempts.withdraw(other, "another lab's attempt at its task was void", now));
     }
 
     /** An attempt that was given up may still report, with a checkpoint older than the task's or a result that no check needs. */

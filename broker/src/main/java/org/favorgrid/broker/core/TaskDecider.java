@@ -59,7 +59,10 @@ final class TaskDecider {
         if (!task.attempts.isEmpty()) {
             return;
         }
-        AvoidList forbidden = AvoidList.NONE.and(task.tooLargeFor, task.staysAtHome ? supplies.otherLabs() : Set.of());
+        // If the own lab has lost its workers, another lab's failure counts after all, and shows the task's own error.
+        task.triesAtHome = task.triesAtHome && mayRunAtHome(task);
+        AvoidList forbidden =
+                AvoidList.NONE.and(task.tooLargeFor, task.staysAtHome() ? supplies.otherLabs() : Set.of());
         if (task.staysAtHome && task.lastVoid != null && task.failures == 0 && hasNoWorkerBeyond(forbidden)) {
             task.lastFailure = task.lastVoid;
             giveUp(task, now);
@@ -123,11 +126,21 @@ final class TaskDecider {
         return earlyFailures.isDoomed();
     }
 
+    /** Whether the own lab has a worker for the task, if only one that is held up. */
+    boolean mayRunAtHome(OpenTask task) {
+        AvoidList barred = AvoidList.NONE.and(task.tooLargeFor, supplies.otherLabs());
+        return workers.anyBeyond(barred) || workers.anyHeldUpBeyond(barred);
+    }
+
     private boolean hasNoWorkerBeyond(AvoidList barred) {
         return !link.workersMayBeReturning() && !workers.anyBeyond(barred) && !workers.anyHeldUpBeyond(barred);
     }
 
     private static String whyRestricted(OpenTask task) {
+        if (task.triesAtHome) {
+            return "task " + task.number()
+                    + " failed in a lab that lacks some of its software, so it waits for a worker in this lab";
+        }
         if (!task.tooLargeFor.isEmpty() && !task.staysAtHome) {
             return "task %d has %s of inputs, more than the workers so far have room for"
                     .formatted(task.number(), Texts.bytes(task.inputBytes()));

@@ -18,7 +18,30 @@ public record TaskGroupConfig(
         int maxRunning,
         Retries retries,
         boolean homeOnly,
-        SchedulingOptions options) {
+        SchedulingOptions options,
+        HomeSoftware homeSoftware) {
+    /**
+     * What is said of the software that other labs do not get.
+     *
+     * @param whyHomeOnly completes "the job", if that software keeps the tasks in the own lab
+     * @param withheld completes "without", if other labs run the tasks although they lack some of it
+     */
+    public record HomeSoftware(String whyHomeOnly, String withheld) {
+        public static final HomeSoftware NONE = new HomeSoftware("", "");
+    }
+
+    /** For tasks that have the same software in every lab. */
+    public TaskGroupConfig(
+            JobId job,
+            TaskSettings settings,
+            TaskNeeds needs,
+            int maxRunning,
+            Retries retries,
+            boolean homeOnly,
+            SchedulingOptions options) {
+        this(job, settings, needs, maxRunning, retries, homeOnly, options, HomeSoftware.NONE);
+    }
+
     /**
      * How often and where a task that has failed is tried again.
      *

@@ -278,6 +278,16 @@ public final class TaskGroupCore {
         return link.isConnected() && running() == 0 && supplies.fitsNowhere();
     }
 
+    /** A lab that is out of reach, and workers that may be on their way back, are waited for until the grace period ends. */
+    boolean areAllRuledOutBy(String because) {
+        return link.isConnected()
+                && supplies.areAllRuledOutBy(because)
+                && (link.graceEnds() == Long.MAX_VALUE
+                        || (supplies.haveAllAnswered()
+                                && !link.isRecoveringFromBreak()
+                                && attempts.unconfirmed().isEmpty()));
+    }
+
     boolean isDoomed() {
         return decider.isDoomed();
     }

@@ -7,6 +7,8 @@ public enum JobState {
     RUNNING,
     SUCCEEDED,
     FAILED,
+    /** Before any task ran, for a mistake that only the labs' answers could show. */
+    REFUSED,
     CANCELLED,
     /** By a signal, or because its broker died. */
     INTERRUPTED;
@@ -16,6 +18,6 @@ public enum JobState {
     }
 
     public int exitStatus() {
-        return this == SUCCEEDED ? 0 : this == FAILED ? 1 : 130;
+        return this == SUCCEEDED ? 0 : this == FAILED ? 1 : this == REFUSED ? 2 : 130;
     }
 }

@@ -70,6 +70,11 @@ public record JobStateDirectory(Path root) {
         return root.resolve("spool");
     }
 
+    /** The packs and image layers that a run holds, by digest. */
+    public Path software() {
+        return root.resolve("software");
+    }
+
     /** The slots of an embedded run. */
     public Path scratch() {
         return root.resolve("scratch");

@@ -154,6 +154,10 @@ public final class Journal implements AutoCloseable {
         return new JobNumbers(database, counter);
     }
 
+    public SoftwareTable software() {
+        return new SoftwareTable(database);
+    }
+
     public RunEnvironmentTable runs() {
         return new RunEnvironmentTable(database);
     }
@@ -207,7 +211,7 @@ public final class Journal implements AutoCloseable {
         database.script(
                 "DELETE FROM job; DELETE FROM task; DELETE FROM attempt; DELETE FROM content; DELETE FROM listing;"
                         + " DELETE FROM part; DELETE FROM stretch; DELETE FROM verdict; DELETE FROM saved; DELETE FROM cause; DELETE FROM caused;"
-                        + " DELETE FROM original; DELETE FROM effect; DELETE FROM run");
+                        + " DELETE FROM original; DELETE FROM effect; DELETE FROM run; DELETE FROM software");
         var random = new SecureRandom();
         byte[] token = new byte[16];
         random.nextBytes(token);
@@ -225,7 +229,7 @@ public final class Journal implements AutoCloseable {
         database.script("DELETE FROM barrier; DELETE FROM shown; DELETE FROM outside; UPDATE job SET phase = 0");
         database.update(
                 "UPDATE job SET run = run + 1, name = ?, on_grid = ?, home_only = ?, started = ?, ended = 0, state = 'RUNNING',"
-                        + " running = 0, failed = 0, bytes_sent = 0, reason = '', error = ''",
+                        + " running = 0, failed = 0, bytes_sent = 0, reason = '', error = '', if_unshared = ''",
                 name,
                 onGrid,
                 homeOnly,

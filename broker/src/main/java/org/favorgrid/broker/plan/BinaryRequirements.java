@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.base.LastResultCache;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.broker.software.ImagePlatform;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.TaskNeeds;
@@ -58,6 +59,7 @@ final class BinaryRequirements {
         TaskNeeds all = described.needs();
         for (TaskNeeds.Requirement requirement : found.stream()
                 .distinct()
+                .map(each -> described.image().isEmpty() ? each : ImagePlatform.of(each))
                 .limit(TaskNeeds.MAX_REQUIREMENTS - all.requirements().size())
                 .toList()) {
             all = all.and(requirement);

@@ -88,7 +88,7 @@ final class EnvironmentChangeDetector {
 
     /** Whether a change concerns this task, as told by the words of its command and of the text files that it read. */
     boolean haveChangedFor(TaskRecord task, String engine, long attempt, FileUsage usage) throws IOException {
-        Difference difference = request.onGrid()
+        Difference difference = request.isSealed()
                 ? null
                 : differences
                         .computeIfAbsent(

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
+import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.LastResultCache;
 import org.favorgrid.base.Require;
@@ -22,6 +23,8 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.journal.TaskTable;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.JobSoftware;
+import org.favorgrid.broker.software.SoftwarePlanner;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.TaskProfile;
@@ -45,8 +48,10 @@ public final class JobPlanner {
      * @param resumed results of earlier runs could be kept
      * @param filesWait the first phase has yet to be given to {@link TaskPlanner#planPhase}
      * @param notes things that the user may not expect
+     * @param software what travels, in whole sentences
      */
-    public record Plan(int total, int kept, boolean resumed, boolean filesWait, List<String> notes) {}
+    public record Plan(
+            int total, int kept, boolean resumed, boolean filesWait, List<String> notes, List<String> software) {}
 
     /** A sweep of up to this many tasks is checked whole before any runs. */
     public static final int CHECKED_WHOLE = 100_000;
@@ -67,6 +72,13 @@ public final class JobPlanner {
     private final JobHeader header;
     private final boolean resumed;
     private final TaskPlanner tasks;
+
+    /** Empty for a job that plainly runs among the user's own software. */
+    private final Optional<SoftwarePlanner> software;
+
+    /** Whether results of a submit file or JDF are judged only once this run's software is known, since an earlier run had some. */
+    private final boolean resultsWait;
+
     private final LineDependencyCheck dependentLines = new LineDependencyCheck();
     private final Map<TaskProfile, Integer> groups = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
@@ -107,11 +119,17 @@ public final class JobPlanner {
             journal.startAfresh(request.folder(), request.source(), now);
         }
         header = journal.beginRun(request.name(), request.onGrid(), request.homeOnly(), now);
-        if (!request.onGrid()) {
+        if (!request.isSealed()) {
             journal.runs().add(header.run(), EnvironmentChangeDetector.describe(request, now));
         }
         view.refresh();
-        tasks = new TaskPlanner(request, journal, view, preview, this::note);
+        boolean isListed = request.mode() == FolderAccess.Mode.LISTED;
+        boolean hadSoftware = resumed && !journal.software().isEmpty();
+        resultsWait = isListed && hadSoftware;
+        software = request.isSealed() || isListed || hadSoftware
+                ? Optional.of(new SoftwarePlanner(request, journal, preview))
+                : Optional.empty();
+        tasks = new TaskPlanner(request, journal, view, preview, software, this::note);
     }
 
     /** The description must stay open for as long as the planner is used. */
@@ -138,7 +156,7 @@ public final class JobPlanner {
      * @param whole leave nothing for {@link #extend}
      * @param progress is told again and again how many tasks are planned
      */
-    public Plan begin(boolean whole, IntConsumer progress) throws IOException {
+    public Plan begin(boolean whole, IntConsumer progress, ByteProgress packing) throws IOException {
         if (description.size() > Limits.TASKS) {
             throw description.problem(0, TOO_MANY_TASKS);
         }
@@ -163,7 +181,7 @@ public final class JobPlanner {
         begun = true;
         int total = lazy ? (int) description.size() : planned;
         journal.tasks().endPlan(groups.size());
-        journal.profiles().replace(groups.keySet());
+        List<String> travelling = settleSoftware(packing);
         journal.files().dropOlderThan(header.run());
         journal.planned(total, kept, held);
         return new Plan(
@@ -171,7 +189,8 @@ public final class JobPlanner {
                 kept,
                 resumed,
                 filesWait,
-                Stream.concat(description.notes().stream(), notes.stream()).toList());
+                Stream.concat(description.notes().stream(), notes.stream()).toList(),
+                travelling);
     }
 
     /** Plans up to so many more tasks. Returns whether there were any. */
@@ -185,6 +204,23 @@ public final class JobPlanner {
             write();
         }
         return added > 0;
+    }
+
+    /** Journals the task groups, with what their software needs. Returns what the user is told of it. */
+    private List<String> settleSoftware(ByteProgress packing) throws IOException {
+        if (software.isEmpty()) {
+            journal.profiles().replace(groups.keySet());
+            return List.of();
+        }
+        SoftwarePlanner.Settled settled = software.get().settle(groups.keySet(), description::problem, packing);
+        journal.profiles().replace(settled.profiles());
+        tasks.builder.variables.settle(JobSoftware.variables(request, journal), description::problem);
+        if (resultsWait) {
+            TaskPlanner.Kept reused = tasks.keepListedResults();
+            kept = reused.succeeded();
+            held = reused.held();
+        }
+        return settled.notes();
     }
 
     private boolean planOne() throws IOException {
@@ -251,7 +287,8 @@ public final class JobPlanner {
         TaskRecord before = claimed.get();
         unclaimed -= before.result() != 0 || before.checkpoint() != 0 ? 1 : 0;
         if (!filesWait) {
-            return tasks.withEarlierWork(task, draft.files(), "", before, false);
+            TaskRecord reused = tasks.withEarlierWork(task, draft.files(), "", before, false);
+            return resultsWait ? TaskPlanner.toRecheck(reused, task.inputs()) : reused;
         }
         // Across another set of `wait` lines it would have seen another folder.
         TaskRecord.State state = before.phase() != phase

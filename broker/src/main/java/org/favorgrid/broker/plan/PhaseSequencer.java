@@ -1,6 +1,7 @@
 package org.favorgrid.broker.plan;
 
 import java.io.IOException;
+import java.util.Optional;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStatus;
@@ -69,7 +70,7 @@ public final class PhaseSequencer {
 
     private TaskPlanner.Kept begin(boolean afterWork) throws IOException {
         if (planner == null) {
-            planner = new TaskPlanner(request, journal, view, false, note -> {});
+            planner = new TaskPlanner(request, journal, view, false, Optional.empty(), note -> {});
         }
         view.refresh();
         TaskPlanner.Kept kept = planner.planPhase(afterWork);

@@ -13,6 +13,7 @@ import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.SoftwareHistory;
 import org.favorgrid.broker.usage.FileUseVersions;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.TaskTransfers;
@@ -28,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether a resumed job can reuse a result or checkpoint from an earlier run. It can if the task's inputs,
- * environment and outputs are unchanged. The job's own writes never count as changes.
+ * environment and outputs are unchanged, and all of its software is still there.
+ * The job's own writes never count as changes.
  */
 final class ResultReuseCheck {
     private final JobRequest request;
@@ -36,6 +38,7 @@ final class ResultReuseCheck {
     private final FolderView view;
     private final FileUseVersions versions;
     private final EnvironmentChangeDetector environment;
+    private final Optional<SoftwareHistory> software;
 
     /** Verdicts on pairs of listings, since many tasks share one large folder. */
     private final Map<List<List<Blob>>, Boolean> listingsAgree = new LruMap<>(64);
@@ -51,6 +54,7 @@ final class ResultReuseCheck {
         this.view = view;
         versions = new FileUseVersions(view);
         environment = new EnvironmentChangeDetector(request, journal, scripts);
+        software = journal.software().isEmpty() ? Optional.empty() : Optional.of(new SoftwareHistory(journal));
     }
 
     /** Empties the caches, after the view has changed. */
@@ -95,6 +99,10 @@ final class ResultReuseCheck {
                 && journal.attempts().isIntact(attempt, placed);
         unsure += valid && !isSure ? 1 : 0;
         return valid;
+    }
+
+    boolean isSoftwareAllThere(long attempt, String image) {
+        return software.isEmpty() || software.get().isAllThere(attempt, image);
     }
 
     private static boolean isNowAnAppend(TaskRecord task, ManifestEntry output) {

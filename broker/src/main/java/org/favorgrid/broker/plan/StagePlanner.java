@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -12,6 +13,7 @@ import org.favorgrid.base.Require;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.SoftwarePlanner;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
@@ -52,12 +54,18 @@ final class StagePlanner {
 
     private long refreshAt;
 
-    StagePlanner(JobRequest request, Journal journal, FolderView view, int run, Consumer<String> notes) {
+    StagePlanner(
+            JobRequest request,
+            Journal journal,
+            FolderView view,
+            int run,
+            Optional<SoftwarePlanner> software,
+            Consumer<String> notes) {
         resolver = new JobFolderResolver(request, view, false);
         catalog = new InputCatalog(resolver, view, journal.files(), run, true);
         declared = new DeclaredInputs(request, view, resolver);
         named = new NamedFileFinder(request, resolver, catalog, declared);
-        builder = new TaskBuilder(request, resolver, new ScriptWords(view), notes);
+        builder = new TaskBuilder(request, resolver, new ScriptWords(view), software, notes);
         depth = request.mode() == FolderAccess.Mode.IN_PLACE
                 ? NamedFileFinder.Depth.FOLDERS
                 : NamedFileFinder.Depth.CONTENTS;

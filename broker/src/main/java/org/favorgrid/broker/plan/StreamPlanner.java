@@ -13,10 +13,14 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.favorgrid.base.ByteProgress;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.JobSoftware;
+import org.favorgrid.broker.software.SoftwareHistory;
+import org.favorgrid.broker.software.SoftwarePlanner;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.TaskSpec;
@@ -36,6 +40,8 @@ public final class StreamPlanner {
     private final Journal journal;
     private final JobHeader header;
     private final FolderView view;
+    private final Optional<SoftwarePlanner> software;
+    private final Optional<SoftwareHistory> earlierSoftware;
     private final List<StagePlanner> stages = new ArrayList<>();
     private final List<TaskProfile> profiles = new ArrayList<>();
     private final List<Integer> groups = new ArrayList<>();
@@ -50,6 +56,8 @@ public final class StreamPlanner {
         this.journal = journal;
         header = journal.header().orElseThrow();
         this.view = view;
+        earlierSoftware = journal.software().isEmpty() ? Optional.empty() : Optional.of(new SoftwareHistory(journal));
+        software = request.isSealed() ? Optional.of(new SoftwarePlanner(request, journal, false)) : Optional.empty();
     }
 
     /**
@@ -60,7 +68,7 @@ public final class StreamPlanner {
      */
     public boolean addStage(TaskSpec sample, ItemFiles files, Consumer<String> notes) throws IOException {
         int position = stages.size();
-        var stage = new StagePlanner(request, journal, view, header.run(), note -> {
+        var stage = new StagePlanner(request, journal, view, header.run(), software, note -> {
             if (groups.size() == position) {
                 notes.accept(note);
             }
@@ -75,6 +83,19 @@ public final class StreamPlanner {
         groups.add(profiles.indexOf(profile));
         paths.forEach(this::forgetIfUnused);
         return found.paths().appends().contains(files.output());
+    }
+
+    /** Journals the task groups and their software, once all stages have been added. Returns what the user is told of it. */
+    public List<String> settle(SoftwarePlanner.Blame blame, ByteProgress packing) throws IOException {
+        if (software.isEmpty()) {
+            journal.profiles().replace(profiles);
+            return List.of();
+        }
+        SoftwarePlanner.Settled settled = software.get().settle(profiles, blame, packing);
+        journal.profiles().replace(settled.profiles());
+        Set<String> variables = JobSoftware.variables(request, journal);
+        stages.forEach(stage -> stage.builder.variables.settle(variables, blame));
+        return settled.notes();
     }
 
     public static long itemOf(TaskRecord task) {
@@ -92,7 +113,6 @@ public final class StreamPlanner {
 
     /** Finishes starting the stream. Call it once the tasks that an earlier run left have been planned again. */
     public void started() {
-        journal.profiles().replace(profiles);
         journal.files().dropOlderThan(header.run());
         dropUnusedListings();
         journal.planned(0, 0, 0);
@@ -123,6 +143,10 @@ public final class StreamPlanner {
         TaskRecord task = TaskBuilder.record(number, partOf(stage), 0, labelled, draft, key);
         long checkpoint = before.filter(old -> old.key() == key && old.state() == TaskRecord.State.WAITING)
                 .map(TaskRecord::checkpoint)
+                .filter(saved -> earlierSoftware.isEmpty()
+                        || earlierSoftware
+                                .get()
+                                .isAllThere(saved, spec.profile().image()))
                 .orElse(0L);
         journal.tasks()
                 .add(List.of(task.with(

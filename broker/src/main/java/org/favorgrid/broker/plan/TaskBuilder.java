@@ -17,6 +17,7 @@ import org.favorgrid.base.LastResultCache;
 import org.favorgrid.base.Require;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.SoftwarePlanner;
 import org.favorgrid.jobspec.OutputRouting;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.TaskSpec;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TaskBuilder {
     /**
-     * A task before it is written to the journal. Its recipe is a hash of its command, transfers and options, by which
+     * A task before it is written to the journal. Its recipe is a hash of its command, transfers, image and options, by which
      * a later run recognizes it.
      *
      * @param mayMove it would do the same under another number
@@ -58,7 +59,8 @@ final class TaskBuilder {
 
     private final JobRequest request;
     private final BinaryRequirements binaries;
-    private final TaskVariables variables;
+    final TaskVariables variables;
+    private final Optional<SoftwarePlanner> software;
     private final ArrayIndexCheck arrayIndexes;
 
     private final byte[] options;
@@ -70,7 +72,13 @@ final class TaskBuilder {
     /** An engine's command, or a line that is repeated, is read once, unless it depends on its task's number. */
     private @Nullable Read last;
 
-    TaskBuilder(JobRequest request, JobFolderResolver resolver, ScriptWords scripts, Consumer<String> notes) {
+    TaskBuilder(
+            JobRequest request,
+            JobFolderResolver resolver,
+            ScriptWords scripts,
+            Optional<SoftwarePlanner> software,
+            Consumer<String> notes) {
+        this.software = software;
         this.request = request;
         binaries = new BinaryRequirements(resolver);
         variables = new TaskVariables(request, scripts);
@@ -83,11 +91,12 @@ final class TaskBuilder {
         }
     }
 
-    Draft listed(TaskTransfers.Listed transfers, TaskFiles files) {
+    Draft listed(TaskSpec spec, TaskTransfers.Listed transfers, TaskFiles files) {
+        software.ifPresent(planner -> planner.addListed(spec, transfers));
         String script = request.setup().isBlank()
                 ? transfers.script()
                 : "{ " + request.setup() + "\n} || exit\n" + transfers.script();
-        return draft(transfers.script(), script, files, false);
+        return draft(spec, transfers.script(), script, files, false);
     }
 
     Draft inferred(int number, TaskSpec spec, Finder finder) throws IOException {
@@ -95,14 +104,16 @@ final class TaskBuilder {
         if (spec.profile().hasEngine()) {
             return forEngine(number, spec, transfers, finder);
         }
-        ShellAnalysis analysis = read(number, spec.command());
+        ShellAnalysis analysis = read(number, spec.line(), spec.command());
+        software.ifPresent(planner -> planner.addCommand(spec, spec.command(), analysis));
         return draft(
+                spec,
                 spec.command(),
                 request.withRealFolder(
                         transfers.checkpoint().isEmpty()
                                 ? analysis.script()
                                 : restartable(number, spec.command(), transfers.checkpoint())),
-                checked(spec.command(), finder.find(analysis.mentions(), transfers)),
+                checked(spec.line(), spec.command(), finder.find(analysis.mentions(), transfers)),
                 !analysis.variablesRead().contains("FAVOR_TASK"));
     }
 
@@ -111,7 +122,7 @@ final class TaskBuilder {
         return spec.transfers() instanceof TaskTransfers.Inferred inferred
                         && inferred.checkpoint().isEmpty()
                         && !spec.profile().hasEngine()
-                ? Optional.of(read(number, spec.command()).conduct())
+                ? Optional.of(read(number, spec.line(), spec.command()).conduct())
                 : Optional.empty();
     }
 
@@ -122,8 +133,8 @@ final class TaskBuilder {
                         .script());
     }
 
-    private TaskFiles checked(String command, TaskFiles files) throws IOException {
-        variables.checkScripts(files.paths());
+    private TaskFiles checked(int line, String command, TaskFiles files) throws IOException {
+        variables.checkScripts(line, files.paths());
         arrayIndexes.checkScripts(command, files.paths());
         return files;
     }
@@ -132,13 +143,20 @@ final class TaskBuilder {
     private Draft forEngine(int number, TaskSpec spec, TaskTransfers.Inferred transfers, Finder finder)
             throws IOException {
         String engine = spec.profile().engine();
-        List<PathMention> mentions = new ArrayList<>(read(number, engine).mentions());
-        mentions.addAll(
-                EngineLinePaths.mentions(spec.command(), spec.parameters().values()));
+        ShellAnalysis analysis = read(number, spec.line(), engine);
+        List<PathMention> inLine =
+                EngineLinePaths.mentions(spec.command(), spec.parameters().values());
+        software.ifPresent(planner -> {
+            planner.addCommand(spec, engine, analysis);
+            planner.addEngineLine(spec, inLine);
+        });
+        List<PathMention> mentions = new ArrayList<>(analysis.mentions());
+        mentions.addAll(inLine);
         return draft(
+                spec,
                 engine + "\n" + spec.command(),
                 request.withRealFolder(spec.command()),
-                checked(engine, finder.find(mentions, transfers)),
+                checked(spec.line(), engine, finder.find(mentions, transfers)),
                 true);
     }
 
@@ -181,7 +199,7 @@ final class TaskBuilder {
                 0);
     }
 
-    private Draft draft(String identity, String script, TaskFiles files, boolean mayMove) {
+    private Draft draft(TaskSpec spec, String identity, String script, TaskFiles files, boolean mayMove) {
         Require.that(
                 identity.indexOf('\0') < 0
                         && (identity.length() < Limits.COMMAND_BYTES / 3
@@ -191,7 +209,12 @@ final class TaskBuilder {
         return new Draft(
                 script,
                 files,
-                hash((identity + storedTransfers.apply(files.transfers())).getBytes(UTF_8), options),
+                hash(
+                        (identity
+                                        + storedTransfers.apply(files.transfers())
+                                        + spec.profile().image())
+                                .getBytes(UTF_8),
+                        options),
                 mayMove);
     }
 
@@ -205,7 +228,7 @@ final class TaskBuilder {
                         : transfers);
     }
 
-    private ShellAnalysis read(int number, String command) {
+    private ShellAnalysis read(int number, int line, String command) {
         if (last != null && last.command().equals(command) && (last.task() == 0 || last.task() == number)) {
             return last.analysis();
         }
@@ -218,7 +241,7 @@ final class TaskBuilder {
                 !analysis.conduct().setsStateOnly(),
                 "this line only sets shell state, which no other line would see, since each is a task of its own."
                         + " Use --setup COMMAND to run it before every task, or --env NAME=VALUE for a variable. If it is a task as it stands, put it in ( ).");
-        variables.checkCommand(command, analysis);
+        variables.checkCommand(line, command, analysis);
         arrayIndexes.checkCommand(command);
         last = looked.contains("FAVOR_TASK") && number == 0
                 ? null

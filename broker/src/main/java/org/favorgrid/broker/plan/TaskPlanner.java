@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
@@ -14,12 +15,15 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.JobSoftware;
+import org.favorgrid.broker.software.SoftwarePlanner;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.shell.ShellSyntaxException;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.Manifest;
 
 /**
  * Turns task descriptions into journal records, and carries over the earlier results that can be reused. A task whose
@@ -45,7 +49,13 @@ public final class TaskPlanner {
     private final ResultReuseCheck reuse;
 
     /** For a preview it reads no file's bytes, and shows what is named even where nothing travels. */
-    public TaskPlanner(JobRequest request, Journal journal, FolderView view, boolean preview, Consumer<String> notes) {
+    public TaskPlanner(
+            JobRequest request,
+            Journal journal,
+            FolderView view,
+            boolean preview,
+            Optional<SoftwarePlanner> software,
+            Consumer<String> notes) {
         this.request = request;
         this.journal = journal;
         header = journal.header().orElseThrow();
@@ -58,7 +68,7 @@ public final class TaskPlanner {
         named = new NamedFileFinder(request, resolver, catalog, declared);
         listed = new ListedFileFinder(request, resolver, catalog);
         var scripts = new ScriptWords(view);
-        builder = new TaskBuilder(request, resolver, scripts, notes);
+        builder = new TaskBuilder(request, resolver, scripts, software, notes);
         reuse = new ResultReuseCheck(request, journal, view, scripts);
     }
 
@@ -68,7 +78,7 @@ public final class TaskPlanner {
             throws IOException {
 
         return spec.transfers() instanceof TaskTransfers.Listed transfers
-                ? builder.listed(transfers, listed.find(transfers, obstacle))
+                ? builder.listed(spec, transfers, listed.find(transfers, obstacle))
                 : builder.inferred(
                         number,
                         spec,
@@ -91,11 +101,7 @@ public final class TaskPlanner {
     /** The task, with the last run's result or checkpoint if that can be reused. */
     TaskRecord withEarlierWork(TaskRecord task, TaskFiles files, String engine, TaskRecord before, boolean afterWork)
             throws IOException {
-        TaskRecord.State state = switch (before.state()) {
-            case SUCCEEDED, RECHECK -> TaskRecord.State.SUCCEEDED;
-            case HELD, RECHECK_HELD -> TaskRecord.State.HELD;
-            default -> TaskRecord.State.WAITING;
-        };
+        TaskRecord.State state = stateIfKept(before);
         if (state != TaskRecord.State.WAITING
                 && reuse.canReuseResult(
                         task,
@@ -115,6 +121,14 @@ public final class TaskPlanner {
                 TaskRecord.State.WAITING, before.attempts(), 0, goesOn ? before.checkpoint() : 0, task.inputs());
     }
 
+    /** The task, less a result or checkpoint that was made with software which has changed. This run's must have been settled. */
+    TaskRecord withoutOutdatedWork(TaskRecord task, TaskProfile profile) {
+        long attempt = task.result() != 0 ? task.result() : task.checkpoint();
+        return attempt == 0 || reuse.isSoftwareAllThere(attempt, profile.image())
+                ? task
+                : task.with(TaskRecord.State.WAITING, task.attempts(), 0, 0, task.inputs());
+    }
+
     /**
      * Finds the files of the current phase's open tasks in the view as it is now, and checks their earlier results for reuse.
      *
@@ -128,6 +142,9 @@ public final class TaskPlanner {
         PhaseTable.Phase phase = journal.phases().current();
         List<TaskProfile> profiles = journal.profiles().all();
         int unsureBefore = reuse.unsure;
+        if (request.isSealed()) {
+            builder.variables.settle(JobSoftware.variables(request, journal), (line, why) -> new FavorException(why));
+        }
         Map<TaskRecord.State, Integer> counts = new EnumMap<>(TaskRecord.State.class);
         for (var page = journal.tasks().page(phase.firstTask() - 1, phase.lastTask());
                 !page.isEmpty();
@@ -143,11 +160,52 @@ public final class TaskPlanner {
             }
             journal.tasks().replace(planned);
         }
+        return kept(counts, reuse.unsure - unsureBefore);
+    }
+
+    /** The task as it waits for {@link #keepListedResults}. It has the inputs of this run, in case it must run again. */
+    static TaskRecord toRecheck(TaskRecord reused, Manifest inputs) {
+        TaskRecord.State state = switch (reused.state()) {
+            case SUCCEEDED -> TaskRecord.State.RECHECK;
+            case HELD -> TaskRecord.State.RECHECK_HELD;
+            default -> reused.state();
+        };
+        return reused.with(state, reused.attempts(), reused.result(), reused.checkpoint(), inputs);
+    }
+
+    /** Keeps those earlier results and checkpoints of a submit file or JDF whose software is still there. Their files have been checked. */
+    Kept keepListedResults() {
+        List<TaskProfile> profiles = journal.profiles().all();
+        Map<TaskRecord.State, Integer> counts = new EnumMap<>(TaskRecord.State.class);
+        for (var page = journal.tasks().page(0);
+                !page.isEmpty();
+                page = journal.tasks().page(page.get(page.size() - 1).number())) {
+            List<TaskRecord> judged = new ArrayList<>();
+            for (TaskRecord before : page) {
+                TaskRecord task = withoutOutdatedWork(before, profiles.get(before.part()));
+                judged.add(
+                        task.with(stateIfKept(task), task.attempts(), task.result(), task.checkpoint(), task.inputs()));
+                counts.merge(stateIfKept(task), 1, Integer::sum);
+            }
+            journal.tasks().replace(judged);
+        }
+        return kept(counts, 0);
+    }
+
+    private static Kept kept(Map<TaskRecord.State, Integer> counts, int unsure) {
         return new Kept(
                 counts.getOrDefault(TaskRecord.State.SUCCEEDED, 0),
                 counts.getOrDefault(TaskRecord.State.HELD, 0),
                 counts.getOrDefault(TaskRecord.State.WAITING, 0),
-                reuse.unsure - unsureBefore);
+                unsure);
+    }
+
+    private static TaskRecord.State stateIfKept(TaskRecord task) {
+        return switch (task.state()) {
+            case SUCCEEDED, RECHECK -> TaskRecord.State.SUCCEEDED;
+            case HELD, RECHECK_HELD -> TaskRecord.State.HELD;
+            default -> TaskRecord.State.WAITING;
+        };
     }
 
     private TaskRecord replan(TaskRecord before, TaskProfile profile, boolean afterWork) {
@@ -167,7 +225,7 @@ public final class TaskPlanner {
                     record(before.number(), before.part(), before.phase(), spec, draft.with(before.script())),
                     draft.files(),
                     profile.engine(),
-                    before,
+                    withoutOutdatedWork(before, profile),
                     afterWork);
         } catch (ShellSyntaxException | IllegalArgumentException e) {
             throw new FavorException(where + Texts.sentence(String.valueOf(e.getMessage())), e);

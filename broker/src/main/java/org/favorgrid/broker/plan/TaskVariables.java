@@ -1,18 +1,22 @@
 package org.favorgrid.broker.plan;
 
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.favorgrid.broker.journal.CommandPaths;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.SoftwarePlanner;
 import org.favorgrid.jobspec.shell.ShellAnalysis;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Knows which environment variables a task's shell starts with, and refuses a task that needs one which would not reach
- * its worker.
+ * its worker. Software sets variables too, so the refusal waits until that has been {@linkplain #settle settled}.
  */
 final class TaskVariables {
     /** A worker sets these itself. */
@@ -42,11 +46,16 @@ final class TaskVariables {
 
     private final Optional<String> collation;
 
+    /** The first line that needs each variable, and how that shows. */
+    private final Map<String, Map.Entry<Integer, String>> needed = new LinkedHashMap<>();
+
+    private @Nullable Set<String> setBySoftware;
+
     TaskVariables(JobRequest request, ScriptWords scripts) {
         this.request = request;
         this.scripts = scripts;
 
-        unsent = request.onGrid()
+        unsent = request.isSealed()
                 ? UserVariableFilter.usersOwn(request.usersEnvironment()).keySet().stream()
                         .filter(this::isUnsent)
                         .collect(Collectors.toCollection(TreeSet::new))
@@ -61,11 +70,11 @@ final class TaskVariables {
         if (name.equals("FAVOR_JOB")) {
             return Optional.of(request.name());
         }
-        if (name.equals("HOME") && request.onGrid() && !request.environment().containsKey(name)) {
+        if (name.equals("HOME") && request.isSealed() && !request.environment().containsKey(name)) {
             return Optional.of(request.home().toString());
         }
         String given = request.environment().get(name);
-        boolean inherited = !request.onGrid()
+        boolean inherited = !request.isSealed()
                 && !name.startsWith("FAVOR_")
                 && !name.endsWith("PWD")
                 && !name.equals("OMP_NUM_THREADS");
@@ -73,24 +82,34 @@ final class TaskVariables {
                 given == null && inherited ? request.usersEnvironment().get(name) : given);
     }
 
+    /** Learns which variables the job's software sets, and refuses the first line so far that needs another. */
+    void settle(Set<String> names, SoftwarePlanner.Blame blame) {
+        setBySoftware = names;
+        needed.forEach((name, need) -> {
+            if (!names.contains(name)) {
+                throw blame.at(need.getKey(), refusal(need.getValue(), name));
+            }
+        });
+    }
+
     /** Refuses a command that would find a variable set here, but empty on a worker. */
-    void checkCommand(String command, ShellAnalysis analysis) {
+    void checkCommand(int line, String command, ShellAnalysis analysis) {
         Set<String> read = analysis.variablesRead();
         if (collation.isPresent()
                 && DECIDING_ORDER.stream().noneMatch(name -> (request.setup() + command).contains(name + "="))) {
             ORDERING_PROGRAMS.stream()
                     .filter(analysis.conduct().programs()::contains)
                     .findFirst()
-                    .ifPresent(program -> refuse(
+                    .ifPresent(program -> need(
+                            line,
                             "`" + program + "` would order text by its bytes, and not by " + collation.get(),
                             collation.get()));
         }
-        if (request.onGrid() && !read.isEmpty()) {
+        if (request.isSealed() && !read.isEmpty()) {
             read.stream()
                     .filter(name -> request.usersEnvironment().containsKey(name) && isUnsent(name))
                     .sorted()
-                    .findFirst()
-                    .ifPresent(name -> refuse("the command reads $" + name, name));
+                    .forEach(name -> need(line, "the command reads $" + name, name));
         }
     }
 
@@ -98,20 +117,24 @@ final class TaskVariables {
      * Refuses a task whose scripts mention a variable that would not reach its worker. Only running a script would tell
      * whether it reads the variable, so the name as a word is enough.
      */
-    void checkScripts(CommandPaths paths) throws IOException {
+    void checkScripts(int line, CommandPaths paths) throws IOException {
         for (String script : unsent.isEmpty() ? List.<String>of() : paths.programs()) {
             Set<String> words = scripts.of(script, ScriptWords.NAME);
-            unsent.stream()
-                    .filter(words::contains)
-                    .findFirst()
-                    .ifPresent(name -> refuse(script + " has the word " + name, name));
+            unsent.stream().filter(words::contains).forEach(name -> need(line, script + " has the word " + name, name));
         }
     }
 
-    private static void refuse(String finding, String name) {
-        throw new IllegalArgumentException(
-                "%s, a variable that is set here but does not travel to workers. Add --env %s to send it, or --no-env %2$s if tasks do not need it."
-                        .formatted(finding, name));
+    private void need(int line, String finding, String name) {
+        if (setBySoftware == null) {
+            needed.putIfAbsent(name, Map.entry(line, finding));
+        } else if (!setBySoftware.contains(name)) {
+            throw new IllegalArgumentException(refusal(finding, name));
+        }
+    }
+
+    private String refusal(String finding, String name) {
+        return "%s, a variable that is set here but does not %s. Add --env %s to send it, or --no-env %3$s if tasks do not need it."
+                .formatted(finding, request.onGrid() ? "travel to workers" : "reach into the image", name);
     }
 
     private boolean isUnsent(String name) {
@@ -123,7 +146,7 @@ final class TaskVariables {
     /** The user's locale, if it orders text differently from a worker's. */
     private Optional<String> unsentCollation() {
 
-        if (!request.onGrid()
+        if (!request.isSealed()
                 || DECIDING_ORDER.stream()
                         .anyMatch(name -> request.environment().containsKey(name)
                                 || request.waived().contains(name))) {

@@ -21,6 +21,9 @@ public final class JobSummary {
     private JobSummary() {}
 
     public static String of(Journal journal, JobStatus status) throws IOException {
+        if (status.state() == JobState.REFUSED) {
+            return Texts.printable("Job " + status.name() + " was refused: " + status.error() + "\n");
+        }
         var text = new StringBuilder();
         List<FailureGroups.Group> failures = FailureGroups.of(journal, status);
         failures.forEach(group -> describe(group, status, text));
@@ -120,7 +123,7 @@ public final class JobSummary {
             case RUNNING -> "is running";
             case SUCCEEDED -> "is done";
             case FAILED -> "failed";
-            case CANCELLED, INTERRUPTED -> "was " + state.word();
+            case REFUSED, CANCELLED, INTERRUPTED -> "was " + state.word();
         };
     }
 

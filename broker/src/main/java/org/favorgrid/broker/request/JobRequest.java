@@ -34,6 +34,7 @@ import org.favorgrid.replication.SchedulingOptions;
  * @param home the real path of the user's home folder
  * @param inImage the job has {@code --image}
  * @param software the absolute paths that {@code --software} gives
+ * @param sharedImages the other values of {@code --software}, each of which must be an image of the job
  * @param findsSoftware false for {@code --software none}
  */
 public record JobRequest(
@@ -57,6 +58,7 @@ public record JobRequest(
         boolean homeOnly,
         boolean inImage,
         List<Path> software,
+        Set<String> sharedImages,
         boolean findsSoftware,
         Map<String, String> usersEnvironment,
         int umask) {
@@ -70,7 +72,8 @@ public record JobRequest(
 
     private static final int DEFAULT_RETRIES = 2;
 
-    public TaskGroupConfig groupConfig(Identity user, JobHeader header, int part, TaskProfile profile) {
+    public TaskGroupConfig groupConfig(
+            Identity user, JobHeader header, int part, TaskProfile profile, TaskGroupConfig.HomeSoftware homeSoftware) {
         var setting = new TaskSettings(
                 name,
                 new FolderAccess(folder.toString(), home.toString(), mode),
@@ -94,10 +97,15 @@ public record JobRequest(
                         profile.retries().orElse(DEFAULT_RETRIES),
                         profile.retries().isPresent(),
                         profile.hopeless()),
-                // Only its own lab can count a task's licences.
-                homeOnly || !profile.needs().shape().uses().isEmpty(),
+                staysHome(profile) || !homeSoftware.whyHomeOnly().isEmpty(),
                 // A replica would start from an older checkpoint, and so could never win.
-                profile.checkpointCode() == 0 ? scheduling : scheduling.withReplicas(1));
+                profile.checkpointCode() == 0 ? scheduling : scheduling.withReplicas(1),
+                homeSoftware);
+    }
+
+    /** Whether the user's options keep these tasks from other labs. Only its own lab can count a task's licences. */
+    public boolean staysHome(TaskProfile profile) {
+        return homeOnly || !profile.needs().shape().uses().isEmpty();
     }
 
     /** Replaces the job folder's alias in a script with its real path, the only one that workers know. */

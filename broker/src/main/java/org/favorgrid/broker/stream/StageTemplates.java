@@ -150,6 +150,16 @@ final class StageTemplates {
                 task.profile());
     }
 
+    /** Makes the error for the stage that is on this line. */
+    FavorException problemAt(int line, String causeAndRemedy) {
+        return problem(
+                pipeline.stages().stream()
+                        .filter(stage -> stage.task().line() == line)
+                        .findFirst()
+                        .orElse(pipeline.stages().get(0)),
+                causeAndRemedy);
+    }
+
     private FavorException problem(Pipeline.Stage stage, String causeAndRemedy) {
         return new FavorException("%s:%d: stage %s: %s"
                 .formatted(pipeline.label(), stage.task().line(), stage.name(), Texts.sentence(causeAndRemedy)));

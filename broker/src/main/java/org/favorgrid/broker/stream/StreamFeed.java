@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
+import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.Texts;
@@ -126,7 +127,8 @@ public final class StreamFeed implements TaskFeed {
             FolderView view,
             LineInput lines,
             boolean once,
-            TaskOutputPrinter.Screen screen)
+            TaskOutputPrinter.Screen screen,
+            ByteProgress packing)
             throws IOException {
         long now = System.currentTimeMillis();
 
@@ -147,6 +149,7 @@ public final class StreamFeed implements TaskFeed {
         view.refresh();
         var planner = new StreamPlanner(request, journal, view);
         var feed = new StreamFeed(pipeline, request, journal, source, planner, screen);
+        planner.settle(feed.stages::problemAt, packing).forEach(line -> screen.errors(line + "\n"));
         feed.resume(request.onGrid());
         planner.started();
         return feed;

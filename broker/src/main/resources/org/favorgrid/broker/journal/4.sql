@@ -4,3 +4,19 @@ ALTER TABLE profile ADD COLUMN image TEXT NOT NULL DEFAULT '';
 -- What -i and -o name beyond the job folder, by paths as JobPaths.outside makes them. Of a path that is not `whole`, tasks see only
 -- the way to it.
 CREATE TABLE outside (folder TEXT NOT NULL, name TEXT NOT NULL, whole INTEGER NOT NULL, PRIMARY KEY (folder, name)) WITHOUT ROWID;
+
+-- The software of each run, by the image of the task groups that got it. A run without software has no row.
+CREATE TABLE software (
+  run INTEGER NOT NULL,
+  image TEXT NOT NULL,            -- as in `profile`
+  digest TEXT NOT NULL,           -- of that image, or nothing
+  contents BLOB NOT NULL,         -- hashes of eight bytes, one for each package, variable or image
+  for_own_lab BLOB,               -- these two are as SoftwareCodec writes them, and are kept for the latest run alone
+  for_other_labs BLOB,
+  why_home_only TEXT NOT NULL,    -- nothing if other labs may run the tasks
+  withheld TEXT NOT NULL,         -- the paths that other labs run tasks without, each ended by a NUL
+  PRIMARY KEY (run, image)
+);
+
+-- What the user is told if no worker shares the outside paths that the commands name.
+ALTER TABLE job ADD COLUMN if_unshared TEXT NOT NULL DEFAULT '';

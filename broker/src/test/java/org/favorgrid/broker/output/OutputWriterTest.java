@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.favorgrid.base.ByteProgress;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
@@ -83,6 +84,7 @@ class OutputWriterTest {
                 false,
                 false,
                 List.of(),
+                Set.of(),
                 true,
                 Map.of(),
                 0022);
@@ -131,7 +133,7 @@ class OutputWriterTest {
                                 new ByteArrayInputStream(command.getBytes(UTF_8)),
                                 TaskTransfers.Inferred.NONE,
                                 TaskProfile.PLAIN))
-                .begin(true, planned -> {});
+                .begin(true, planned -> {}, ByteProgress.UNWATCHED);
         var attempt = new AttemptId(
                 1, 1, Journal.firstSerial(journal.header().orElseThrow().run()) + 1);
         journal.attempts().start(attempt, SITE, "beta", 0, "");

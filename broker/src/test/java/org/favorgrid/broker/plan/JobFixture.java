@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.favorgrid.base.ByteProgress;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.JobState;
@@ -61,6 +62,7 @@ public final class JobFixture implements AutoCloseable {
     public Map<String, String> usersEnvironment = Map.of();
     public String setup = "";
     public boolean onGrid;
+    public List<Path> software = List.of();
 
     private final Path root;
     private Journal journal;
@@ -107,7 +109,7 @@ public final class JobFixture implements AutoCloseable {
         restart();
         phases = new PhaseSequencer(request(), journal, view);
         planner = JobPlanner.of(request(), journal, view, description);
-        JobPlanner.Plan plan = planner.begin(false, planned -> {});
+        JobPlanner.Plan plan = planner.begin(false, planned -> {}, ByteProgress.UNWATCHED);
         phases.start(plan, planner.tasks());
         journal.commit();
         return plan;
@@ -266,7 +268,8 @@ public final class JobFixture implements AutoCloseable {
                 onGrid,
                 false,
                 false,
-                List.of(),
+                software,
+                Set.of(),
                 true,
                 usersEnvironment,
                 0022);

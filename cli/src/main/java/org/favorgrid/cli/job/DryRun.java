@@ -63,10 +63,12 @@ final class DryRun {
                     var view = new FolderView(request.folder(), request.stateFolder(), journal, false)) {
                 JobPlanner planner = JobPlanner.preview(request, journal, view, tasks);
                 long total = tasks.size();
-                JobPlanner.Plan plan = planner.begin(false, planned -> listener.planning(planned, total));
+                JobPlanner.Plan plan =
+                        planner.begin(false, planned -> listener.planning(planned, total), listener::preparing);
                 Terminal.print("");
                 print(journal, planner, json);
                 plan.notes().forEach(note -> Terminal.say("Note: " + note + "."));
+                plan.software().forEach(Terminal::say);
                 Terminal.say(Texts.count(plan.total(), "task") + " would run "
                         + (request.onGrid() ? "on the grid." : "on this machine."));
             }
@@ -116,8 +118,8 @@ final class DryRun {
         listed.add(profile.hasEngine() ? "the engine " + profile.engine() : "");
         shape.uses().forEach((name, units) -> listed.add(units + " of " + name));
         needs.requirements()
-                .forEach(each ->
-                        listed.add(each.expression() + (each.because().isEmpty() ? "" : " (" + each.because() + ")")));
+                .forEach(each -> listed.add(Texts.brief(each.expression(), 300)
+                        + (each.because().isEmpty() ? "" : " (" + each.because() + ")")));
         listed.add(needs.rank().isEmpty() ? "" : "ranked by " + needs.rank());
         return listed.stream().filter(need -> !need.isEmpty()).toList();
     }

@@ -37,14 +37,16 @@ import picocli.CommandLine.Parameters;
         description = {
             "Run independent shell commands, and leave the files and output that bash would.",
             "Each sees the whole folder, and its changes land when it has succeeded. After `favor join` they run on the grid. Run the same command again to resume.",
-            "In a sweep, {NAME}, {NAME:name}, {NAME:stem}, {NAME:dir}, {task} and {seed} stand for plain text in the command, -i, -o and --checkpoint."
+            "In a sweep, {NAME}, {NAME:name}, {NAME:stem}, {NAME:dir}, {task} and {seed} stand for plain text in the command, -i, -o and --checkpoint.",
+            "On the grid, your conda environment, virtualenv or R library goes with the job. A path outside the folder needs -i or -o."
         },
         footerHeading = "%nExamples:%n",
         footer = {
             "  favor run tasks.txt -i db",
             "  favor run --each n=1..500 -- './sim --seed {n} > out/{n}.txt'",
             "  favor run --table runs.csv -- './fit --alpha {alpha} > fits/{task}.txt'",
-            "  favor run job.toml --memory 4GB"
+            "  favor run job.toml --memory 4GB",
+            "  favor run tasks.txt --image python:3.12 -i /data/ref"
         })
 public final class RunCommand implements Callable<Integer> {
     private static final String PLANNED = "--planned";

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.journal.JobState;
@@ -138,7 +139,7 @@ public final class CompareWithBash {
                 JobBackend backend = JobBackend.of(request, state, home, note -> {})) {
             var phases = new PhaseSequencer(request, journal, view);
             JobPlanner planner = JobPlanner.of(request, journal, view, tasks);
-            phases.start(planner.begin(true, planned -> {}), planner.tasks());
+            phases.start(planner.begin(true, planned -> {}, ByteProgress.UNWATCHED), planner.tasks());
             var broker =
                     new Broker(request, journal, view, backend.user(), () -> {}, Optional.empty(), Optional.empty());
             List<TaskProfile> parts = journal.profiles().all();

@@ -162,8 +162,9 @@ public final class Machine {
         var builder = new ProcessBuilder(command).directory(folder.toFile());
         // A grid job stops for a variable that is a word in its script.
         builder.environment().keySet().retainAll(Set.of("JAVA_HOME", "LC_ALL", "PATH", "HOME", "USER", "TMPDIR"));
+        // Whatever this machine's user has on PATH or in their home would travel with every job.
+        builder.environment().putAll(Map.of("PATH", SYSTEM_PATH, "HOME", folder.toString() + "-home"));
         if (rig.isUnprivileged()) {
-            builder.environment().putAll(Map.of("PATH", SYSTEM_PATH, "HOME", folder.toString() + "-home"));
             FileTrees.setMode(rig.root(), 0755);
             Account.enter(
                     builder,

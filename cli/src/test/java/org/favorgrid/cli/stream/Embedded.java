@@ -15,6 +15,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.journal.JobState;
@@ -66,7 +67,8 @@ final class Embedded implements AutoCloseable {
         OutputWriter.recover(request, journal, new LabId("0".repeat(32)), true);
         var view = new FolderView(request.folder(), state, journal, true);
         try {
-            feed = StreamFeed.open(pipeline, request, journal, view, LineInput.of(lines), once, new Screen());
+            feed = StreamFeed.open(
+                    pipeline, request, journal, view, LineInput.of(lines), once, new Screen(), ByteProgress.UNWATCHED);
         } catch (RuntimeException e) {
             journal.close();
             throw e;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -46,11 +47,15 @@ public final class JobRequestFactory {
         FolderAccess.Mode mode = mode(source);
         boolean onGrid = !settings.isOn(RunOption.LOCAL) && mode != FolderAccess.Mode.IN_PLACE && home.hasJoined();
         Map<String, String> usersOwn = UserEnvironment.get();
+        Path usersHome = usersHome(usersOwn);
+        List<OptionValue> software = settings.all(RunOption.SOFTWARE).stream()
+                .filter(given -> !given.text().equals("none"))
+                .toList();
         return new JobRequest(
                 source.folder(),
                 alias(source.folder(), usersOwn),
                 mode,
-                usersHome(usersOwn),
+                usersHome,
                 home.root(),
                 source.identity(),
                 source.jobName(),
@@ -64,8 +69,13 @@ public final class JobRequestFactory {
                 onGrid,
                 settings.isOn(RunOption.HOME_ONLY),
                 !settings.text(RunOption.IMAGE).isEmpty(),
-                List.of(),
-                true,
+                software.stream()
+                        .map(given -> softwarePath(given, usersHome))
+                        .filter(Files::exists)
+                        .distinct()
+                        .toList(),
+                sharedImages(source, software, usersHome),
+                software.size() == settings.all(RunOption.SOFTWARE).size(),
                 usersOwn,
                 UserEnvironment.umask());
     }
@@ -88,6 +98,30 @@ public final class JobRequestFactory {
         Path home = Path.of(usersOwn.getOrDefault("HOME", ""));
         home = home.isAbsolute() ? home : Path.of("/").resolve(System.getProperty("user.home"));
         return Files.isDirectory(home) ? home.toRealPath() : home.normalize();
+    }
+
+    private static Path softwarePath(OptionValue given, Path home) {
+        given.require(!given.text().isEmpty(), "it is empty. Give a path, or none");
+        return given.read(text -> (text.startsWith("~/")
+                        ? home.resolve(text.substring(2))
+                        : given.base().resolve(text))
+                .toAbsolutePath()
+                .normalize());
+    }
+
+    /** The values of {@code --software} that are no paths. Only planning tells which images a submit file has. */
+    private static Set<String> sharedImages(JobSource source, List<OptionValue> software, Path home) {
+        Set<String> images = new HashSet<>();
+        for (OptionValue given : software) {
+            if (!Files.exists(softwarePath(given, home))) {
+                given.require(
+                        source.listsFiles()
+                                || source.settings().one(RunOption.IMAGE).isPresent(),
+                        "there is no such file or folder. Give the path of an environment, a folder or a program");
+                images.add(given.text());
+            }
+        }
+        return images;
     }
 
     private static Set<String> waived(JobOptions settings) {

@@ -116,6 +116,7 @@ public final class PilotWorker {
         var capacity = new WorkerCapacity(cpus, memory, 0, scratch.toFile().getUsableSpace());
         List<WorkerAttribute> attributes = new ArrayList<>(MachineFacts.fixed(capacity, true, sandbox.isSealed()));
         attributes.addAll(MachineFacts.moving(scratch));
+        attributes.add(MachineFacts.shares(sandbox.isSealed(), node.shares()));
         attributes.add(WorkerAttribute.of("cluster", credentials.identity().name()));
         return new Worker.Options(
                 credentials.identity().pilot(name),

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** Knows what the arguments of common commands mean, such as which is an interpreter's script. */
 final class KnownCommands {
@@ -38,7 +39,22 @@ final class KnownCommands {
             "node", new Interpreter("-[ep]+|--eval|--print", "-r|--require"),
             "julia", new Interpreter("-[eE]|--eval", "-[tpJL]|--threads|--procs"));
 
+    private static final Set<String> BUILTINS = Set.of(
+            StringUtils.split(
+                    ". : alias break builtin cd command continue declare echo eval exec exit export false getopts kill let local mapfile popd"
+                            + " printf pushd pwd read readarray readonly return set shift shopt source test time trap true type typeset ulimit umask unset wait"));
+
     private KnownCommands() {}
+
+    /** Whether bash would look for a command of this name on PATH. */
+    static boolean isProgram(String word) {
+        for (int i = 0; i < word.length(); i++) {
+            if (!Character.isLetterOrDigit(word.charAt(i)) && "_.+-".indexOf(word.charAt(i)) < 0) {
+                return false;
+            }
+        }
+        return !BUILTINS.contains(word);
+    }
 
     /** The command's name without its folder. */
     static String name(String word) {

@@ -8,9 +8,11 @@ import java.util.Set;
  *
  * @param mentions every possible path, once for each use, in the order that bash would meet them
  * @param variablesRead the names that the setup or the line expands without having set them
+ * @param calls the programs that the setup or the line calls by a bare name, without bash's builtins and its own functions
  * @param script the setup and the line with checks inserted, for the worker to {@code eval}
  */
-public record ShellAnalysis(List<PathMention> mentions, Set<String> variablesRead, Conduct conduct, String script) {
+public record ShellAnalysis(
+        List<PathMention> mentions, Set<String> variablesRead, Set<String> calls, Conduct conduct, String script) {
     /**
      * What the line, without the setup, does in its own shell.
      *

@@ -50,6 +50,7 @@ final class ShellAnalyzer {
     private final Set<ShellAnalysis.Load> loads = new HashSet<>();
     private final Set<ShellAnalysis.Load> allLoads = new HashSet<>();
     private final Set<String> programs = new LinkedHashSet<>();
+    private final Set<String> calls = new LinkedHashSet<>();
 
     ShellAnalyzer(Function<String, Optional<String>> variables) {
         shell = new ShellVariables(variables);
@@ -76,7 +77,13 @@ final class ShellAnalyzer {
                 walk(function.getValue(), shell.fork());
             }
         }
-        return new ShellAnalysis(mentions.list(), Collections.unmodifiableSet(expander.variablesRead), conduct, script);
+        calls.removeAll(functions.keySet());
+        return new ShellAnalysis(
+                mentions.list(),
+                Collections.unmodifiableSet(expander.variablesRead),
+                Collections.unmodifiableSet(calls),
+                conduct,
+                script);
     }
 
     /** Records whether a command sets shell state, and whether it does anything else. */
@@ -97,6 +104,11 @@ final class ShellAnalyzer {
     /** Records an eval whose text only running the line would tell. */
     void noteUnknownText() {
         evaluatesUnknown = true;
+    }
+
+    /** Records a command that is looked for on PATH, wherever it stands. */
+    void noteCall(String name) {
+        calls.add(name);
     }
 
     void noteProgram(String name) {

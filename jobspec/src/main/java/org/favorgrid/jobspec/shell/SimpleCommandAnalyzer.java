@@ -94,6 +94,8 @@ final class SimpleCommandAnalyzer {
         while (true) {
             if (words.get(at).contains("/")) {
                 mentions.add(words.get(at), Use.PROGRAM, scope);
+            } else if (KnownCommands.isProgram(words.get(at))) {
+                analyzer.noteCall(words.get(at));
             }
             int inner = KnownCommands.wrapped(words, at);
             if (inner < 0) {

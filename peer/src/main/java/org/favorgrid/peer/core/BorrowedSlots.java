@@ -85,6 +85,10 @@ final class BorrowedSlots {
                 pricer = new FavorPricer(job.id, job.shape().cpus());
                 pricer.arrived(ageMillis, since);
             }
+            if (lender.asked == null && !job.matcher.needs.requirements().isEmpty()) {
+                // The broker must not conclude from this lab's workers alone that none meets them.
+                outbox.send(job.link, Message.Supply.none(job.id, lab.id, lab.name(), "has yet to answer"));
+            }
             ask(lab, lender, false);
         } else if (!obstacle.equals(lender.obstacleTold)) {
             job.borrowedChangedBy(-lender.leases.size());

@@ -12,7 +12,7 @@ public record WorkerAttribute(String name, String literal) {
     /** How many a worker may have. */
     public static final int MAX_COUNT = 256;
 
-    private static final int MAX_CHARS = 2000;
+    public static final int MAX_CHARS = 2000;
     private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,63}");
 
     public WorkerAttribute {

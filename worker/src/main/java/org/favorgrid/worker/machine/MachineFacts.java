@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.ResourceRequest;
@@ -91,6 +92,19 @@ public final class MachineFacts {
         glibc().ifPresent(version -> facts.add(WorkerAttribute.of("glibc", version)));
         facts.addAll(distribution(FileUtil.getKeyValueMapFromFile("/etc/os-release", "=")));
         return facts;
+    }
+
+    /**
+     * The folders that tasks can read at their own paths, separated by colons. A worker without a sandbox shares the root, and so does
+     * one whose list is too long for an attribute, so that it is not ruled out wrongly.
+     */
+    public static WorkerAttribute shares(boolean sandbox, List<Path> folders) {
+        var listed = new Value.Text(folders.stream()
+                .map(folder -> folder.toAbsolutePath().normalize().toString())
+                .collect(Collectors.joining(":")));
+        return WorkerAttribute.of(
+                "shares",
+                sandbox && listed.literal().length() <= WorkerAttribute.MAX_CHARS ? listed : new Value.Text("/"));
     }
 
     /** Returns the attributes that change: the free space in the tasks' folder, and the load. */

@@ -25,14 +25,24 @@ final class OwnerAttributes {
 
     /** The attributes that an owner sets by other means, or that come from the peer, each with what sets it. */
     private static final Map<String, String> SET_ELSEWHERE = Map.of(
-            "memory", "--memory",
-            "gpus", "--gpus",
-            "cpus", "--slots",
-            "sandbox", "--no-sandbox",
-            "dedicated", "--dedicated",
-            "name", "the peer",
-            "lab", "the peer",
-            "pool", "the peer");
+            "memory",
+            "--memory",
+            "gpus",
+            "--gpus",
+            "cpus",
+            "--slots",
+            "sandbox",
+            "--no-sandbox",
+            "dedicated",
+            "--dedicated",
+            "shares",
+            "--share",
+            "name",
+            "the peer",
+            "lab",
+            "the peer",
+            "pool",
+            "the peer");
 
     private OwnerAttributes() {}
 

@@ -81,6 +81,7 @@ public final class WorkerSession implements AutoCloseable {
 
         List<WorkerAttribute> fixed =
                 new ArrayList<>(MachineFacts.fixed(capacity, settings.dedicated, sandbox.isSealed()));
+        fixed.add(MachineFacts.shares(sandbox.isSealed(), settings.shares));
         fixed.addAll(settings.attributes);
         List<AttributeProbe> chosen =
                 new ArrayList<>(List.of(BuiltInProbes.machine(work, caps.diskBytes(), ownerMonitor::idleMillis)));
