@@ -3,12 +3,14 @@ package org.favorgrid.protocol;
 import org.favorgrid.base.Require;
 
 /**
- * Identifies a job, or one task group of it, across the grid. The token is random, and new each time the job starts
- * afresh.
+ * Identifies a job, or one task group of it, across the grid. The token is random. When the job starts afresh, all
+ * of it is new but its {@link #shortId}.
  *
  * @param part tasks with different needs ask for slots separately, and this is the number of their task group
  */
 public record JobId(LabId lab, String user, String token, int part) {
+    public static final int SHORT_ID_CHARS = 12;
+
     public JobId {
         MemberNames.check(user);
         Require.hex(token, 32, "not a job token");
@@ -27,5 +29,10 @@ public record JobId(LabId lab, String user, String token, int part) {
     /** The whole job, of which this may be one task group. */
     public JobId whole() {
         return part == 0 ? this : new JobId(lab, user, token);
+    }
+
+    /** Returns the id by which users and operators know the job that has this token. */
+    public static String shortId(String token) {
+        return token.substring(0, SHORT_ID_CHARS);
     }
 }

@@ -41,6 +41,7 @@ import org.favorgrid.store.BlobCache;
 import org.favorgrid.transport.grid.GridChannel;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkServer;
+import org.favorgrid.transport.link.UserOperation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -139,6 +140,11 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     /** Completes when the peer stops, exceptionally if it failed. */
     public CompletableFuture<@Nullable Void> ended() {
         return peer.ended();
+    }
+
+    @Override
+    public void offer(String name, UserOperation operation) {
+        server.offer(name, operation);
     }
 
     @Override

@@ -3,6 +3,7 @@ package org.favorgrid.peer.lab;
 import java.io.IOException;
 import java.util.function.Function;
 import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.transport.link.UserOperation;
 
 /** The interface through which the web server's threads query a running peer and make it reload its members. */
 public interface PeerHandle {
@@ -11,4 +12,7 @@ public interface PeerHandle {
 
     /** Returns once the peer acts on the member database as it is now. */
     void reloadMembers() throws IOException;
+
+    /** Lets the lab's own users ask for an operation, by its name. */
+    void offer(String name, UserOperation operation);
 }

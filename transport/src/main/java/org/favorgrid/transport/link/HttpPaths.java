@@ -18,6 +18,7 @@ final class HttpPaths {
 
     static final String BLOB = LINK + "/blob";
     static final String WANT = LINK + "/wants/{id}";
+    static final String OPERATION = "/operations/{name}";
     static final String JOIN = "/join";
     static final String RENEW = "/renew";
     static final String HELLO = "/hello";

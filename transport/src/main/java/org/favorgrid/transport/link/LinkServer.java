@@ -50,6 +50,7 @@ public final class LinkServer implements AutoCloseable {
     private static final int KEEP_ALIVE_SECONDS = 4;
 
     private final LinkRoutes links;
+    private final UserRoutes users;
     private final Javalin javalin;
     private volatile Credentials credentials;
 
@@ -63,11 +64,13 @@ public final class LinkServer implements AutoCloseable {
         credentials = peer;
         var authenticator = new RequestAuthenticator(peer.lab(), policy);
         links = new LinkRoutes(authenticator, handler, settings);
+        users = new UserRoutes(authenticator, peer.lab().id());
         SSLContext tls = TlsContexts.context(() -> credentials, authenticator::checkHandshake);
         javalin = Javalin.create(config -> {
             configure(config);
             config.jetty.addConnector((server, http) -> connector(server, http, tls, port));
             links.addTo(config.routes);
+            users.addTo(config.routes);
             new EnrolmentRoutes(authenticator, policy).addTo(config.routes);
             config.routes.exception(Exception.class, LinkServer::answerFailure);
         });
@@ -83,6 +86,11 @@ public final class LinkServer implements AutoCloseable {
                 new LinkServer(Ports.bind(listen.host(), listen.port(), ACCEPT_QUEUE), peer, policy, handler, settings);
         server.javalin.start();
         return server;
+    }
+
+    /** Lets the lab's own users ask for an operation, by its name. */
+    public void offer(String name, UserOperation operation) {
+        users.offer(name, operation);
     }
 
     /** Presents a renewed certificate from now on, so that a peer can run for more than a year. */
