@@ -28,6 +28,7 @@
     <module>peer</module>
     <module>worker</module>
     <module>cluster</module>
+    <module>spool</module>
     <module>client</module>
     <module>web-ui</module>
     <module>doctor</module>

@@ -79,6 +79,9 @@ public final class Viewers {
 
     /** The core, with its workers and brokers on its own thread. */
     private static final class BusyLab implements PeerHandle {
+        @Override
+        public void offer(String name, org.favorgrid.transport.link.UserOperation operation) {}
+
         private static final int ATTEMPTS_A_TURN = 64;
 
         final AtomicLong attempts = new AtomicLong();

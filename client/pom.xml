@@ -13,6 +13,11 @@
   <dependencies>
     <dependency>
       <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-spool</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
       <artifactId>favorgrid-broker</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -99,7 +99,7 @@ public record FileState(
         if (!exists()) {
             return Optional.empty();
         }
-        String target = type == Type.LINK ? Files.readSymbolicLink(path).toString() : "";
+        String target = type == Type.LINK ? InertLinks.target(path) : "";
         // Some file systems keep no change time, and zero would mean a file of a manifest.
         return Optional.of(new FileInfo(
                 name,
@@ -119,7 +119,7 @@ public record FileState(
         return switch (type) {
             case FILE -> ManifestEntry.file(name, size == 0 ? Blob.EMPTY : Blobs.hash(path), mode, modified);
             case FOLDER -> ManifestEntry.folder(name, mode);
-            case LINK -> ManifestEntry.link(name, Files.readSymbolicLink(path).toString());
+            case LINK -> ManifestEntry.link(name, InertLinks.target(path));
             case MISSING, SPECIAL -> ManifestEntry.deleted(name);
         };
     }

@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.favorgrid</groupId>
+    <artifactId>favorgrid</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>favorgrid-spool</artifactId>
+  <description>Keeps and runs the jobs that users have handed to their lab.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-broker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-peer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.favorgrid</groupId>
+      <artifactId>favorgrid-worker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
