@@ -100,6 +100,7 @@ final class JobStatusKeeper {
     private JobStatus current(JobState state, int running, String reason, String error) {
         boolean isRunning = state == JobState.RUNNING;
         var ofTasks = new JobStatus(
+                atStart.id(),
                 atStart.name(),
                 atStart.folder(),
                 atStart.source(),

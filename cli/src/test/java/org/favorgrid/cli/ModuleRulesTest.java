@@ -45,9 +45,23 @@ class ModuleRulesTest {
                             "jobspec",
                             "software",
                             "replication",
-                            "broker", "peer", "worker", "spool")),
-entry("spool", List.of("identity", "transport", "store", "jobspec", "software", "replication", "broker", "peer", "worker")),
-entry("web", List.of("identity", "transport", "store", "peer")),
+                            "broker",
+                            "peer",
+                            "worker",
+                            "spool")),
+            entry(
+                    "spool",
+                    List.of(
+                            "identity",
+                            "transport",
+                            "store",
+                            "jobspec",
+                            "software",
+                            "replication",
+                            "broker",
+                            "peer",
+                            "worker")),
+            entry("web", List.of("identity", "transport", "store", "peer")),
             entry("doctor", List.of("identity", "transport", "store", "peer", "worker", "web")),
             entry("simulator", List.of("replication", "broker", "peer", "worker", "cluster")));
 

@@ -16,6 +16,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.TaskFeed;
 import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.JournalRecovery;
 import org.favorgrid.broker.output.OutputWriter;
@@ -69,7 +70,7 @@ final class JobSession implements Closeable {
                     "job %s is already running. Watch it with `favor wait %s`, or stop it with `favor cancel %2$s`.%s"
                             .formatted(
                                     session.request.name(),
-                                    session.directory.id(),
+                                    session.idOrName(),
                                     source.identity().startsWith("-")
                                             ? " To run another job beside it, give that a --name of its own."
                                             : ""));
@@ -91,7 +92,7 @@ final class JobSession implements Closeable {
         if (!stream.retry()) {
             throw new FavorException(
                     "stream %s is already running. See `favor status %s`, or stop it with `favor cancel %2$s`."
-                            .formatted(session.request.name(), session.directory.id()));
+                            .formatted(session.request.name(), session.idOrName()));
         }
         listener.note("Stream " + session.request.name() + " is running, and will try its items again.");
         return Optional.empty();
@@ -186,6 +187,11 @@ final class JobSession implements Closeable {
         Closeable[] all = opened.toArray(Closeable[]::new);
         opened.clear();
         IOUtils.close(all);
+    }
+
+    /** A job has no id until the process that holds it has planned it. */
+    private String idOrName() throws IOException {
+        return directory.status().map(JobStatus::id).orElse(request.name());
     }
 
     private boolean lock() throws IOException {

@@ -46,7 +46,8 @@ public record StoredJob(JobStateDirectory folder, JobStatus status) {
         List<StoredJob> named = all.stream()
                 .filter(job -> job.status().name().equals(given)
                         || job.status().name().matches(Pattern.quote(given) + "-\\p{XDigit}{6}")
-                        || job.folder().id().equals(given)
+                        || job.status().id().equals(given)
+                        || job.folder().name().equals(given)
                         || job.status().source().equals(source))
                 .toList();
         List<StoredJob> near =
@@ -62,7 +63,7 @@ public record StoredJob(JobStateDirectory folder, JobStatus status) {
         }
         throw new FavorException("several jobs are called " + given + ". Give the id of one:"
                 + candidates.stream()
-                        .map(job -> "\n  " + job.folder().id() + "  "
+                        .map(job -> "\n  " + job.status().id() + "  "
                                 + job.status().name() + "  " + job.status().folder())
                         .collect(Collectors.joining()));
     }

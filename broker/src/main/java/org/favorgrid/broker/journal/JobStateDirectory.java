@@ -20,13 +20,14 @@ public record JobStateDirectory(Path root) {
                 Blob.of((folder + "\0" + source).getBytes(UTF_8)).digest().substring(0, 12)));
     }
 
-    public String id() {
+    /** Its name, which version 0.1.0 showed as the job's id. */
+    public String name() {
         return String.valueOf(root.getFileName());
     }
 
     /** What a file is called in the job folder until it is whole. It is always the same, so the run after a crash replaces one that was left. */
     public String temporaryName() {
-        return ".favor-" + id();
+        return ".favor-" + name();
     }
 
     public Path journal() {

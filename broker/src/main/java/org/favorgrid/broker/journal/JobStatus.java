@@ -5,6 +5,7 @@ import java.util.Map;
 /**
  * The state and the totals of a job at one moment.
  *
+ * @param id what users, operators and the pages know the job by
  * @param held tasks whose results wait for their lab's sample to pass
  * @param reason why tasks wait, or nothing
  * @param error why the job stopped, if no task is to blame, or nothing
@@ -12,6 +13,7 @@ import java.util.Map;
  * @param ended when that run ended, or zero
  */
 public record JobStatus(
+        String id,
         String name,
         String folder,
         String source,
@@ -43,6 +45,7 @@ public record JobStatus(
     /** The same status, counting a stream's items in place of its tasks. */
     public JobStatus withCounts(int all, int done, int setAside) {
         return new JobStatus(
+                id,
                 name,
                 folder,
                 source,
@@ -67,6 +70,7 @@ public record JobStatus(
         return state != JobState.RUNNING
                 ? this
                 : new JobStatus(
+                        id,
                         name,
                         folder,
                         source,

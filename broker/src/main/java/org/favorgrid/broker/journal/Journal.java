@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.Database;
@@ -181,6 +182,7 @@ public final class Journal implements AutoCloseable {
         return database.find(
                 "SELECT * FROM job",
                 row -> new JobStatus(
+                        JobId.shortId(row.getString("token")),
                         row.getString("name"),
                         row.getString("folder"),
                         row.getString("source"),
@@ -205,9 +207,11 @@ public final class Journal implements AutoCloseable {
                         byLab));
     }
 
-    /** Forgets every result. What the job wrote in its folder stays known. */
+    /** Forgets every result. What the job wrote in its folder stays known, and so does its id. */
     public void startAfresh(Path jobFolder, String source, long now) {
         int run = header().map(JobHeader::run).orElse(0);
+        // The rest of the token is new, so that peers and workers take nothing of the earlier runs for this one's.
+        String id = header().map(last -> JobId.shortId(last.token())).orElse("");
         database.script(
                 "DELETE FROM job; DELETE FROM task; DELETE FROM attempt; DELETE FROM content; DELETE FROM listing;"
                         + " DELETE FROM part; DELETE FROM stretch; DELETE FROM verdict; DELETE FROM saved; DELETE FROM cause; DELETE FROM caused;"
@@ -219,7 +223,7 @@ public final class Journal implements AutoCloseable {
                 "INSERT INTO job (folder, source, name, token, secret, created, run) VALUES (?, ?, '', ?, ?, ?, ?)",
                 jobFolder.toString(),
                 source,
-                HexFormat.of().formatHex(token),
+                id + HexFormat.of().formatHex(token).substring(id.length()),
                 random.nextLong(),
                 now,
                 run);

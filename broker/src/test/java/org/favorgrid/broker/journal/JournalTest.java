@@ -51,6 +51,7 @@ class JournalTest {
     @Test
     void theStatusReadsBackAsItWasSaved() throws IOException {
         var status = new JobStatus(
+                job.journal().status().orElseThrow().id(),
                 "demo",
                 job.folder.toString(),
                 "-",
@@ -74,6 +75,20 @@ class JournalTest {
         job.restart();
 
         assertThat(job.journal().status()).contains(status);
+    }
+
+    @Test
+    void startingAfreshKeepsTheIdAndChangesTheToken() {
+        String id = job.journal().status().orElseThrow().id();
+        String token = job.journal().header().orElseThrow().token();
+
+        job.journal().startAfresh(job.folder, "-", 1);
+
+        assertThat(job.journal().status().orElseThrow().id()).isEqualTo(id);
+        assertThat(job.journal().header().orElseThrow().token())
+                .startsWith(id)
+                .hasSize(32)
+                .isNotEqualTo(token);
     }
 
     @Test

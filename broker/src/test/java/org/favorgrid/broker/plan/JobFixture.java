@@ -186,6 +186,7 @@ public final class JobFixture implements AutoCloseable {
         long started = journal.status().orElseThrow().started();
         List<TaskRecord.State> states = states();
         var status = new JobStatus(
+                "0123456789ab",
                 "demo",
                 folder.toString(),
                 "-",

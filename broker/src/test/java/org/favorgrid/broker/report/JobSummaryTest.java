@@ -81,6 +81,7 @@ class JobSummaryTest {
         job.onGrid = true;
         job.plan("./fit");
         var status = new JobStatus(
+                "0123456789ab",
                 "demo",
                 job.folder.toString(),
                 "-",

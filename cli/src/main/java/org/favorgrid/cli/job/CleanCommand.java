@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.FavorClient;
 import org.favorgrid.store.FileTrees;
@@ -49,7 +50,8 @@ public final class CleanCommand implements Callable<Integer> {
         for (JobStateDirectory folder : folders) {
             Optional<FolderLock> lock = FolderLock.tryTake(folder.root());
             if (lock.isEmpty()) {
-                Terminal.say("Job " + folder.id() + " is running, and was left alone.");
+                Terminal.say("Job " + folder.status().map(JobStatus::id).orElse("in " + folder.root())
+                        + " is running, and was left alone.");
                 continue;
             }
             try (FolderLock held = lock.get()) {

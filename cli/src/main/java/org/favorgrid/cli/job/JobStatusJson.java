@@ -35,7 +35,7 @@ record JobStatusJson(
     static JobStatusJson of(Journal journal, JobStatus status) throws IOException {
         return new JobStatusJson(
                 status.name(),
-                journal.folder().id(),
+                status.id(),
                 status.folder(),
                 status.state().word(),
                 new Tasks(status.total(), status.waiting(), status.running(), status.succeeded(), status.failed()),

@@ -157,7 +157,8 @@ public final class RunCommand implements Callable<Integer> {
             // The pipe has been read, and is gone.
             arguments.set(arguments.lastIndexOf(words.get(0)), "-");
         }
-        Process broker = UserEnvironment.favor(List.of("setsid"), List.of("run", PLANNED, folder.id()))
+        String id = folder.status().orElseThrow().id();
+        Process broker = UserEnvironment.favor(List.of("setsid"), List.of("run", PLANNED, id))
                 .redirectError(folder.brokerLog().toFile())
                 .start();
         try (Writer out = broker.outputWriter(UTF_8)) {
@@ -170,8 +171,9 @@ public final class RunCommand implements Callable<Integer> {
                     + Files.readString(folder.brokerLog()).strip());
         }
         System.out.println(source.jobName());
-        Terminal.say("Job %s runs in the background. Use `favor status`, `logs`, `wait` or `cancel` with its name."
-                .formatted(source.jobName()));
+        Terminal.say(
+                "Job %s runs in the background. Use `favor status`, `logs`, `wait` or `cancel` with its name, or its id %s."
+                        .formatted(source.jobName(), id));
         if (!page.isEmpty()) {
             Terminal.say(page);
         }

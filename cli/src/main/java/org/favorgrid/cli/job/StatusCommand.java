@@ -69,7 +69,7 @@ public final class StatusCommand implements Callable<Integer> {
                 JobStatus status = each.status();
                 table.add(
                         status.name(),
-                        each.folder().id(),
+                        status.id(),
                         status.state().word(),
                         status.succeeded() + "/" + status.total(),
                         status.failed(),

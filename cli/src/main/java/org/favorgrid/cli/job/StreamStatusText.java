@@ -24,9 +24,10 @@ final class StreamStatusText {
     /** For a stream, its table of stages and its summary; for another job, the summary. */
     static String summary(Journal journal, JobStatus status) throws IOException {
         Optional<StreamStats> figures = figures(journal, status);
+        String id = "Id: " + status.id() + "\n";
         return figures.isPresent()
-                ? table(figures.get()) + "\n" + StreamSummary.of(journal, status, figures.get())
-                : JobSummary.of(journal, status);
+                ? table(figures.get()) + "\n" + id + StreamSummary.of(journal, status, figures.get())
+                : (status.state() == JobState.REFUSED ? "" : id) + JobSummary.of(journal, status);
     }
 
     /** One row for each item that is set aside. */

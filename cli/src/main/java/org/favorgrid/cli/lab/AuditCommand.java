@@ -12,6 +12,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.cli.options.DurationConverter;
 import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -78,7 +79,7 @@ final class AuditCommand implements Callable<Integer> {
                         run.worker(),
                         names.getOrDefault(run.lab(), run.lab().hex()),
                         run.user(),
-                        run.job().substring(0, 8),
+                        JobId.shortId(run.job()),
                         run.task(),
                         run.command()));
             }

@@ -1,7 +1,5 @@
 package org.favorgrid.peer.core;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -11,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.favorgrid.peer.view.JobView;
-import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.JobProgress;
@@ -38,9 +35,7 @@ final class JobStatistics {
     }
 
     static String keyOf(JobId job) {
-        return Blob.of((job.owner() + "/" + job.token()).getBytes(UTF_8))
-                .digest()
-                .substring(0, 12);
+        return JobId.shortId(job.token());
     }
 
     /** Its task groups that are active now. */

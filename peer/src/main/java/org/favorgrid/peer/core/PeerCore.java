@@ -264,6 +264,9 @@ public final class PeerCore {
     /** Ends one of this lab's jobs, whether or not its broker answers. Returns false if none with that key runs. */
     public boolean cancel(String key, long now) {
         List<ActiveJob> groups = matchmaker.statistics.ownGroups(key);
+        if (groups.stream().map(group -> group.id.user()).distinct().count() > 1) {
+            return false;
+        }
         for (ActiveJob group : groups) {
             outbox.send(group.link, new Message.Cancelled());
             matchmaker.leave(group, true, now);

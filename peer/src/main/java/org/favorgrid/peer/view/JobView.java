@@ -9,7 +9,7 @@ import org.favorgrid.protocol.LabId;
 /**
  * A job as the pages show it, with all its task groups counted together.
  *
- * @param key stands for the job in the address of its page, and reveals nothing about it
+ * @param key its id. Brokers choose their ids, so only the lab, the user and the id together are unique.
  * @param progress its broker's last report, which another lab's job does not have
  * @param attempts the latest attempts that its broker has reported
  * @param began when its run began, or else when it became active here
