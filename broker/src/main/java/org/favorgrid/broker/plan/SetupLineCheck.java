@@ -1,5 +1,7 @@
 package org.favorgrid.broker.plan;
 
+import org.favorgrid.jobspec.shell.EnvironmentPrelude;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,17 +29,6 @@ final class SetupLineCheck {
     /** Bash changes these by itself. */
     private static final Pattern SET_BY_BASH =
             Pattern.compile("S?RANDOM|SECONDS|EPOCH.*|BASH.*|LINENO|PIPESTATUS|FUNCNAME|_");
-
-    private static final String PRELUDE = """
-            __favor_state() { unset OLDPWD _; pwd; export -p; declare -p __favor_none %s; declare -f __favor_none %s; } 2>/dev/null
-            __favor_loaded() {
-                [[ $BASHPID != "$__favor_shell" || $(__favor_state || :) == "$__favor_before" ]] && return "$1"
-                __favor_fault "it sets up an environment that later lines do not get; give it to --setup COMMAND, or put the line in ( ) if that is for itself alone"
-                exit 1
-            }
-            __favor_shell=$BASHPID __favor_before=$(__favor_state || :)
-            trap '__favor_loaded 0' EXIT
-            """;
 
     /** What a later line loads, and the names that it uses. */
     private record Later(Set<ShellAnalysis.Load> loads, Set<String> variables, Set<String> programs) {}
@@ -67,7 +58,7 @@ final class SetupLineCheck {
             }
         }
         variables.removeIf(SET_BY_BASH.asMatchPredicate());
-        return isMissed ? PRELUDE.formatted(words(variables), words(programs)) : "";
+        return isMissed ? EnvironmentPrelude.of(words(variables), words(programs)) : "";
     }
 
     /** Another load of its kind may stand in for one, as when each line sources a file of its own. */

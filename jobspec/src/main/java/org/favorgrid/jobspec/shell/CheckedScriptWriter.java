@@ -39,15 +39,15 @@ final class CheckedScriptWriter {
                             + " test times trap true type typeset ulimit umask unalias unset wait")
                     .split(" ", -1));
 
-    private static final String OWN_SHELL = "#own-shell\n";
+    static final String OWN_SHELL = "#own-shell\n";
     /** Not "|| exit", which would switch off a set -e within the setup. */
-    private static final String EXIT_ON_FAILURE = "\ncase $? in 0) ;; *) exit $? ;; esac\n";
+    static final String EXIT_ON_FAILURE = "\ncase $? in 0) ;; *) exit $? ;; esac\n";
     /** Runs a check, but returns the status given first and leaves the last argument in $_. */
-    private static final String KEEP = "__favor_keep() { \"${@:2:$#-2}\" || :; return \"$1\"; }\n";
+    static final String KEEP = "__favor_keep() { \"${@:2:$#-2}\" || :; return \"$1\"; }\n";
     /** Bash forgets jobs that have ended, so "jobs -p" would miss an early failure. */
-    private static final String NOTE_JOB = " __favor_jobs+=($!); ";
+    static final String NOTE_JOB = " __favor_jobs+=($!); ";
 
-    private static final String AWAIT_JOBS = """
+    static final String AWAIT_JOBS = """
 
             __favor_status=$?
             for __favor_job in ${__favor_jobs[@]+"${__favor_jobs[@]}"}; do
