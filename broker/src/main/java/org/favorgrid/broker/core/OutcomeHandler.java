@@ -228,7 +228,7 @@ final class OutcomeHandler {
     /** Ends a void or stale attempt. That is nobody's fault, so it costs no retry, and the lab of a void one still earns its favor. */
     private void discard(SentAttempt attempt, AttemptResult result, long now) {
         boolean isVoid = result.outcome() == AttemptOutcome.VOID;
-        attempts.forget(attempt.site, result.attempt(), isVoid);
+        attempts.forgetUnused(attempt.site, result.attempt(), isVoid);
         if (isVoid) {
             excluded.voided();
             attempt.task.staysAtHome = true;

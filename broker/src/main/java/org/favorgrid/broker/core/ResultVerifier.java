@@ -98,7 +98,11 @@ final class ResultVerifier {
         for (UncheckedResult each : task.unchecked) {
             LabId lab = each.site().lab();
             boolean right = !settled.wrong().contains(lab);
-            attempts.forget(each.site(), each.result().attempt(), right);
+            if (each.equals(winner)) {
+                attempts.forget(each.site(), each.result().attempt(), right);
+            } else {
+                attempts.forgetUnused(each.site(), each.result().attempt(), right);
+            }
             if (right && !differsWithinItsLab(task, each) && labs.pass(lab)) {
                 effects.accept(new BrokerEffect.Judged(lab, supplies.name(lab), true));
             }

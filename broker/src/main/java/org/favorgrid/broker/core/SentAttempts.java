@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import org.favorgrid.protocol.BrokerInstruction.Forget.Verdict;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Blob;
@@ -264,9 +265,14 @@ final class SentAttempts {
         running -= attempt.started && !isRunning(attempt.task) ? 1 : 0;
     }
 
-    /** Lets the worker forget a result, and says whether its lab has earned a favor for it. */
-    void forget(WorkerId site, AttemptId attempt, boolean earned) {
-        order(site, new BrokerInstruction.Forget(attempt, earned));
+    /** Lets the worker forget a result, and says whether it was used or rejected. */
+    void forget(WorkerId site, AttemptId attempt, boolean used) {
+        order(site, new BrokerInstruction.Forget(attempt, used));
+    }
+
+    /** Lets the worker forget a result that is of no use. Its lab may have earned a favor for it all the same. */
+    void forgetUnused(WorkerId site, AttemptId attempt, boolean earned) {
+        order(site, new BrokerInstruction.Forget(attempt, earned ? Verdict.UNUSED : Verdict.REJECTED));
     }
 
     private void order(WorkerId site, BrokerInstruction order) {

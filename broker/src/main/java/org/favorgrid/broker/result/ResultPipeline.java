@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.favorgrid.protocol.BrokerInstruction.Forget.Verdict;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.BrokerEffect;
 import org.favorgrid.broker.core.TaskGroupCore;
@@ -163,9 +164,9 @@ public final class ResultPipeline {
             }
         } else if (effect instanceof BrokerEffect.Dismiss dismiss) {
             // A result that was accepted just before a crash must still earn its lender the credit.
-            boolean accepted = recorder.hasSucceeded(dismiss.attempt(), dismiss.site());
+            Verdict verdict = recorder.hasSucceeded(dismiss.attempt(), dismiss.site()) ? Verdict.USED_EARLIER : Verdict.REJECTED;
             outbox.add(new Message.ToWorker(
-                    group.job(), dismiss.site(), new BrokerInstruction.Forget(dismiss.attempt(), accepted)));
+                    group.job(), dismiss.site(), new BrokerInstruction.Forget(dismiss.attempt(), verdict)));
         } else if (effect instanceof BrokerEffect.Reopen reopen) {
             reopened.add(new Reopened(group, recorder.reopenHeld(group.job().part(), reopen.lab())));
         } else {

@@ -1,5 +1,10 @@
 package org.favorgrid.cli.lab;
 
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.peer.members.MemberDirectory;
+import java.util.Optional;
+import org.favorgrid.jobspec.shell.OriginalLine;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,7 +17,6 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.cli.options.DurationConverter;
 import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.lab.OperatorSession;
-import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,6 +53,9 @@ final class AuditCommand implements Callable<Integer> {
     @Option(names = "--last", paramLabel = "N", description = "How many of the latest. Default: 100.")
     int last = 100;
 
+    @Option(names = "--exact", description = "Show the exact text that ran, with the checks that FavorGrid added to it.")
+    boolean exact;
+
     @Mixin
     OutputFormatOptions format = new OutputFormatOptions();
 
@@ -60,10 +67,7 @@ final class AuditCommand implements Callable<Integer> {
         List<List<Object>> rows = new ArrayList<>();
         try (var operator = new OperatorSession();
                 LedgerDatabase books = operator.folder.ledger()) {
-            Map<LabId, String> names = new HashMap<>(Map.of(operator.lab.id(), operator.lab.name()));
-            operator.memberDatabase
-                    .with(tables -> tables.labs().all())
-                    .forEach(known -> names.put(known.id(), known.name()));
+            MemberDirectory members = operator.members();
             String labId = lab.isEmpty()
                     ? ""
                     : (lab.equals(operator.lab.name())
@@ -77,11 +81,11 @@ final class AuditCommand implements Callable<Integer> {
                 rows.add(List.of(
                         run.time().toString(),
                         run.worker(),
-                        names.getOrDefault(run.lab(), run.lab().hex()),
-                        run.user(),
+                        format.name(members.lab(run.lab())),
+ format.name(members.user(run.lab(), run.user())),
                         JobId.shortId(run.job()),
                         run.task(),
-                        run.command()));
+                        exact ? run.command() : asWritten(run.command())));
             }
         }
         format.print(
@@ -89,5 +93,20 @@ final class AuditCommand implements Callable<Integer> {
                 rows,
                 "Nothing like that has run on this lab's workers.");
         return 0;
+    }
+
+    /** The user's own text, if adding the checks to that gives exactly what ran. An engine's task is logged as {@code ENGINE <<< LINE}. */
+    static String asWritten(String logged) {
+        int engineEnd = logged.indexOf(" <<< ");
+        return OriginalLine.of(logged)
+                .map(AuditCommand::withSetup)
+                .or(() -> engineEnd < 0
+                        ? Optional.empty()
+                        : OriginalLine.of(logged.substring(0, engineEnd)).map(engine -> withSetup(engine) + logged.substring(engineEnd)))
+                .orElse(logged);
+    }
+
+    private static String withSetup(OriginalLine original) {
+        return original.setup().isEmpty() ? original.line() : "[setup: " + original.setup() + "] " + original.line();
     }
 }

@@ -1,5 +1,7 @@
 package org.favorgrid.cli.lab;
 
+import java.time.temporal.ChronoUnit;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
@@ -17,11 +19,11 @@ import picocli.CommandLine.Option;
 @Command(
         name = "confirm",
         description =
-                "After a restore, show the members that the backup admits, and ask whether they still should be. Until then the peer does not start.",
+                "After a restore, show the members and keys that the backup admits, and ask whether they still should be. Until then the peer does not start.",
         footerHeading = "%nExample:%n",
         footer = "  favor peer remove user old-student && favor peer confirm")
 public final class ConfirmCommand implements Callable<Integer> {
-    @Option(names = "--yes", description = "Do not ask. For a backup that was made after the last removal.")
+    @Option(names = "--yes", description = "Do not ask. For a backup that was made after the last removal or revocation.")
     boolean yes;
 
     @Override
@@ -33,10 +35,15 @@ public final class ConfirmCommand implements Callable<Integer> {
                 return 0;
             }
             operator.actions.admitted().forEach(System.out::println);
+            // A key that was revoked after the backup is admitted again, although its user rightly is a member.
+            operator.memberDatabase.with(tables -> tables.keys().all()).stream()
+                    .filter(key -> !key.revoked())
+                    .forEach(key -> Terminal.say("User %s has key %s%s, which joined at %s.".formatted(
+                            key.user(), key.id(), key.machine().isEmpty() ? "" : " on " + key.machine(), key.joined().truncatedTo(ChronoUnit.SECONDS))));
             if (!yes && !isAgreed()) {
                 Terminal.endLine();
                 Terminal.say(
-                        "Nothing was confirmed. Shut out those that no longer belong with `favor peer remove lab|worker|user NAME`, and run this again.");
+                        "Nothing was confirmed. Shut out those that no longer belong with `favor peer remove lab|worker|user NAME`, and lost keys with `favor peer revoke KEY`, and run this again.");
                 return 1;
             }
             operator.actions.confirm();

@@ -1,5 +1,8 @@
 package org.favorgrid.cli.lab;
 
+import java.nio.file.Files;
+import org.favorgrid.protocol.MemberNames;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -29,7 +32,9 @@ public final class JoinCommand implements Callable<Integer> {
         Invitation invitation = InvitationArgument.read(given, Role.USER);
         Path keyFile = FavorHome.open().userKey();
         Credentials.setAside(keyFile, Optional.of(invitation.lab()));
-        Credentials credentials = Enrolment.joinAsMember(invitation, keyFile);
+        // It lets the operator tell which key to revoke when a machine is lost.
+        String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+        Credentials credentials = Enrolment.joinAsMember(invitation, keyFile, MemberNames.isValid(machine) ? machine : "");
         Terminal.say("You are %s in lab %s. `favor run` now uses the grid; --local still runs here."
                 .formatted(credentials.identity().name(), credentials.lab().name()));
         return 0;

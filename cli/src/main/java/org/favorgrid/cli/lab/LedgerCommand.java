@@ -1,5 +1,10 @@
 package org.favorgrid.cli.lab;
 
+import org.favorgrid.protocol.LabId;
+import java.util.LinkedHashSet;
+import org.favorgrid.peer.members.MemberDirectory;
+import java.util.Set;
+
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -34,11 +39,14 @@ final class LedgerCommand implements Callable<Integer> {
         List<List<Object>> rows = new ArrayList<>();
         try (var operator = new OperatorSession();
                 LedgerDatabase books = operator.folder.ledger()) {
-            for (KnownLabTable.Lab lab :
-                    operator.memberDatabase.with(tables -> tables.labs().all())) {
-                LabAccount account = books.account(lab.id());
+            MemberDirectory members = operator.members();
+            Set<LabId> labs = new LinkedHashSet<>();
+            operator.memberDatabase.with(tables -> tables.labs().all()).forEach(lab -> labs.add(lab.id()));
+            labs.addAll(books.labs());
+            for (LabId lab : labs) {
+                LabAccount account = books.account(lab);
                 rows.add(List.of(
-                        lab.name(),
+                        format.name(members.lab(lab)),
                         rounded(account.given()),
                         rounded(account.received()),
                         rounded(account.balance()),

@@ -18,8 +18,6 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExample:%n",
         footer = "  favor peer invitations --all")
 final class ListInvitationsCommand implements Callable<Integer> {
-    static final int ID_CHARS = 8;
-
     record Row(String id, String kind, String name, int used, int uses, String expires, String state) {}
 
     @Option(names = "--all", description = "Also those that are used up, expired or withdrawn.")
@@ -31,10 +29,12 @@ final class ListInvitationsCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<Row> rows;
+        List<String> warnings;
         try (var operator = new OperatorSession()) {
+            warnings = operator.actions.invitationWarnings();
             rows = operator.memberDatabase.with(tables -> tables.invitations().all()).stream()
                     .map(issued -> new Row(
-                            issued.id().substring(0, ID_CHARS),
+                            issued.shortId(),
                             issued.role().word(),
                             issued.name(),
                             issued.used(),
@@ -58,6 +58,7 @@ final class ListInvitationsCommand implements Callable<Integer> {
                     row.id(), row.kind(), row.name(), row.used() + "/" + row.uses(), row.expires(), row.state()));
             System.out.println(table);
         }
+        warnings.forEach(Terminal::say);
         return 0;
     }
 }

@@ -1,5 +1,7 @@
 package org.favorgrid.cli.lab;
 
+import org.favorgrid.peer.members.MemberDirectory;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,6 +23,15 @@ public final class OutputFormatOptions {
 
     @Option(names = "--csv", description = "As CSV.")
     boolean csv;
+
+    boolean isTable() {
+        return !json && !csv;
+    }
+
+    /** A table marks a removed member beside its name. JSON and CSV keep the name as it is, for scripts. */
+    String name(MemberDirectory.Name name) {
+        return isTable() ? name.marked() : name.text();
+    }
 
     /** Each row has a value for each column. */
     void print(List<String> columns, List<List<Object>> rows, String ifEmpty) throws IOException {

@@ -66,6 +66,7 @@ final class PeerStatusCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         StatusJson status;
         try (var operator = new OperatorSession()) {
+            operator.actions.invitationWarnings().forEach(Terminal::say);
             Optional<LabStatus> live = operator.askPeer();
             if (live.isEmpty()) {
                 Terminal.error(

@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "remove",
         description =
-                "Shut out a lab, worker or user at once. Labs that joined through a removed lab go with it, unless you accept them by name.",
+                "Shut out a lab, worker or user at once. Their history stays, and so does an invitation that other users or workers share. Labs that joined through a removed lab go with it, unless you accept them by name.",
         footerHeading = "%nExample:%n",
         footer = "  favor peer remove worker old-laptop")
 final class RemoveCommand implements Callable<Integer> {

@@ -1,5 +1,7 @@
 package org.favorgrid.cli.lab;
 
+import org.favorgrid.peer.lab.OperatorActions;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,9 +22,9 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "users",
         sortOptions = false,
-        description = "List this lab's users with their shares and limits, or set one's.",
+        description = "List this lab's users with their shares, limits and groups, or set one's.",
         footerHeading = "%nExample:%n",
-        footer = "  favor peer users ana --share 2 --limit 100")
+        footer = "  favor peer users ana --share 2 --limit 100 --group physics")
 final class UsersCommand implements Callable<Integer> {
     @Parameters(arity = "0..1", paramLabel = "NAME", description = "The user to change.")
     String name = "";
@@ -40,28 +42,43 @@ final class UsersCommand implements Callable<Integer> {
             description = "The most of this lab's slots that they may hold at once.")
     String limit = "";
 
+    @Option(
+            names = "--group",
+            paramLabel = "GROUP|none",
+            description = "The group that `favor peer usage` books their use to from now on.")
+    @Nullable
+    String group;
+
     @Mixin
     OutputFormatOptions format = new OutputFormatOptions();
 
     @Override
     public Integer call() throws IOException {
-        if (name.isEmpty() && (share != null || !limit.isEmpty())) {
-            throw new FavorException("name the user whose share or limit is to change.");
+        if (name.isEmpty() && (share != null || !limit.isEmpty() || group != null)) {
+            throw new FavorException("name the user whose share, limit or group is to change.");
         }
         List<List<Object>> rows = new ArrayList<>();
         try (var operator = new OperatorSession()) {
-            if (!name.isEmpty()) {
+            if (group != null) {
+                OperatorActions.checkName(group);
+            }
+            if (!name.isEmpty() && (group == null || share != null || !limit.isEmpty())) {
                 operator.actions.allow(
                         name, Optional.ofNullable(share), Optional.of(limit).filter(given -> !given.isEmpty()));
             }
+            if (group != null) {
+                operator.actions.setGroup(name, group);
+            }
             operator.memberDatabase.change(tables -> {
+                Map<String, String> groups = tables.groups().byUser();
                 Map<String, LabRules.Allowance> allowances = tables.controls().allowances();
                 for (String user : name.isEmpty() ? tables.members().names(Role.USER) : List.of(name)) {
                     LabRules.Allowance allowance = allowances.getOrDefault(user, LabRules.Allowance.USUAL);
                     rows.add(List.of(
                             user,
                             allowance.share(),
-                            allowance.limit() == Integer.MAX_VALUE ? "none" : allowance.limit()));
+                            allowance.limit() == Integer.MAX_VALUE ? "none" : allowance.limit(),
+ groups.getOrDefault(user, "none")));
                 }
             });
             if (!name.isEmpty()) {
@@ -69,7 +86,7 @@ final class UsersCommand implements Callable<Integer> {
             }
         }
         format.print(
-                List.of("user", "share", "limit"),
+                List.of("user", "share", "limit", "group"),
                 rows,
                 "No users yet. Invite one with `favor peer invite user NAME`.");
         return 0;

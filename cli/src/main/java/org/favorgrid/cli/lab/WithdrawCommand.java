@@ -1,5 +1,7 @@
 package org.favorgrid.cli.lab;
 
+import org.favorgrid.peer.members.InvitationTable;
+
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
@@ -29,7 +31,7 @@ final class WithdrawCommand implements Callable<Integer> {
                 : given;
         try (var operator = new OperatorSession()) {
             int count = operator.actions.withdraw(issued -> issued.name().equals(given)
-                    || (id.length() >= ListInvitationsCommand.ID_CHARS
+                    || (id.length() >= InvitationTable.ID_CHARS
                             && issued.id().startsWith(id)));
             if (count == 0) {
                 throw new FavorException("no open invitation matches that. `favor peer invitations` lists them.");

@@ -15,20 +15,23 @@ import org.favorgrid.protocol.LabId;
 import org.favorgrid.store.Database;
 
 /**
- * Stores the ledger of favors and the audit log in SQLite. Accounts are also kept in memory, so reading one does no
+ * Stores the ledger of favors, the use of slots and the audit log in SQLite. Accounts are also kept in memory, so reading one does no
  * I/O. Only one thread may use it.
  */
 public final class LedgerDatabase implements Ledger, AutoCloseable {
     /** One attempt that started on one of this lab's workers. */
     public record Run(Instant time, LabId lab, String user, String job, int task, String worker, String command) {}
 
-    /** The audit log keeps this many of the latest attempts. */
+    /** The audit log keeps this many of the latest attempts. A long command counts as several. */
     public static final long AUDIT_ROWS = 5_000_000;
+
+    private static final int CHARS_PER_AUDIT_ROW = 1000;
 
     /** Nothing that is sent depends on the audit log, so it does not cost each turn a flush. */
     private static final long AUDIT_DELAY_MILLIS = 500;
 
     private final Database database;
+    private final UsageTable usage;
     private final Map<LabId, LabAccount> accounts = new HashMap<>();
     private final Set<LabId> changed = new HashSet<>();
     private final List<Run> unlogged = new ArrayList<>();
@@ -36,6 +39,7 @@ public final class LedgerDatabase implements Ledger, AutoCloseable {
 
     public LedgerDatabase(Path file) {
         database = Database.open(file, Database.migrationsOf(LedgerDatabase.class));
+        usage = new UsageTable(database);
         database.list(
                         "SELECT * FROM account",
                         row -> Map.entry(
@@ -74,6 +78,15 @@ public final class LedgerDatabase implements Ledger, AutoCloseable {
         database.update("UPDATE favor SET core_seconds = 0" + rows, lab.hex(), keyPrefix);
         accounts.put(lab, account(lab).withoutReceived(amount));
         changed.add(lab);
+    }
+
+    /** The labs that have an account, including those that have been removed. */
+    public Set<LabId> labs() {
+        return Set.copyOf(accounts.keySet());
+    }
+
+    public UsageTable usage() {
+        return usage;
     }
 
     public void log(Run run) {
@@ -134,9 +147,12 @@ public final class LedgerDatabase implements Ledger, AutoCloseable {
         if (unlogged.isEmpty()) {
             return;
         }
+        long sequence = database.number("SELECT max(sequence) FROM audit");
         for (Run run : unlogged) {
+            sequence += 1 + run.command().length() / CHARS_PER_AUDIT_ROW;
             database.update(
-                    "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    sequence,
                     run.time().toEpochMilli(),
                     run.lab().hex(),
                     run.user(),

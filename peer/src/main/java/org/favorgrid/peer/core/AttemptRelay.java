@@ -14,8 +14,8 @@ import org.favorgrid.protocol.WorkerReport;
  * ledger and the audit log.
  */
 final class AttemptRelay {
-    /** How much of a command the audit log keeps. */
-    private static final int AUDITED_CHARS = 1000;
+    /** How much of a script the audit log keeps. Only a whole one can be shown without its checks. */
+    private static final int AUDITED_CHARS = 16_000;
 
     private final LabId self;
 

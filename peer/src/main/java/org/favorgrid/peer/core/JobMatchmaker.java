@@ -30,6 +30,7 @@ final class JobMatchmaker {
     private static final long REVIEW_MILLIS = 1_000;
 
     final PageStatistics statistics;
+    final UsageMeter usage;
     final WorkerMatchers matchers = new WorkerMatchers();
 
     private final SlotTable slotTable;
@@ -60,6 +61,7 @@ final class JobMatchmaker {
         this.outbox = outbox;
         supply = new SupplyReporter(self, slotTable, labs, outbox);
         statistics = new PageStatistics(outbox);
+        usage = new UsageMeter(self.lab());
     }
 
     Optional<ActiveJob> find(JobId id) {
@@ -147,6 +149,7 @@ final class JobMatchmaker {
         matchers.release(job);
         jobsByClaimant.computeIfPresent(job.claimant(), (claimant, count) -> count == 1 ? null : count - 1);
         slotTable.jobLeft(job, ended, now);
+        usage.jobLeft(job.id, now);
         if (job.own) {
             BorrowedSlots borrowing = requireNonNull(loans.remove(job));
             borrowing.close(ended ? new Message.Ended(job.id) : new Message.Away(job.id));

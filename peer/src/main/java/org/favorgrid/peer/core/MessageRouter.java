@@ -1,5 +1,7 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.protocol.ResourceRequest;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
@@ -66,6 +68,7 @@ final class MessageRouter {
             // An attempt that was killed with its job is still charged for.
             if (worker.worksFor(report.job()) || report.report() instanceof WorkerReport.Dropped) {
                 relay.fromOwnWorker(worker, report, matchmaker.cpusPerTask(report.job()), now);
+                meter(worker, report, now);
                 matchmaker
                         .find(report.job())
                         .ifPresentOrElse(job -> toBroker(job, report, now), () -> passOnCharge(report));
@@ -76,6 +79,7 @@ final class MessageRouter {
         } else if (message instanceof Message.Vacated vacated
                 && vacated.slot() >= 0
                 && vacated.slot() < worker.slots.size()) {
+            matchmaker.usage.vacated(worker.id, vacated.slot(), now);
             boolean cleared = slotTable.vacated(worker.slots.get(vacated.slot()), now);
             agenda.requestIf(cleared && matchmaker.matchers.anyLarge(), Step.ALLOCATE_SLOTS);
         } else if (message instanceof Message.Release unused
@@ -147,7 +151,10 @@ final class MessageRouter {
                         .flatMap(pricer -> pricer.stopped(report.site(), dropped.attempt(), dropped.cancelledMillis()))
                         .ifPresent(labs::enter);
             }
-            return withLoan(lab, report.site().lab(), report.job(), job -> toBroker(job, report, now));
+            return withLoan(lab, report.site().lab(), report.job(), job -> {
+                matchmaker.usage.reported(report, job.shape(), now);
+                toBroker(job, report, now);
+            });
         }
         Consumer<ActiveJob> note = job -> matchmaker.lenderAnswered(job, lab, message, now);
         if (message instanceof Message.Granted granted) {
@@ -157,7 +164,7 @@ final class MessageRouter {
             return withLoan(lab, revoked.lease().site().lab(), revoked.job(), note);
         }
         if (message instanceof Message.WorkerLost lost) {
-            return withLoan(lab, lost.site().lab(), lost.job(), note);
+            return withLoan(lab, lost.site().lab(), lost.job(), note.andThen(job -> matchmaker.usage.workerLost(lost.site(), job.id, now)));
         }
         return message instanceof Message.Supply supply
                 ? withLoan(lab, supply.lab(), supply.job(), note)
@@ -181,6 +188,21 @@ final class MessageRouter {
                         .filter(involved)
                         .map(worker -> worker.link)
                 : lender(job, site.lab()).map(lab -> requireNonNull(lab.link()));
+    }
+
+    /** An attempt is booked at the size that its slot was booked for, which is known even while its job is away. */
+    private void meter(ConnectedWorker worker, Message.FromWorker report, long now) {
+        ResourceRequest shape = ResourceRequest.PLAIN;
+        if (report.report() instanceof WorkerReport.Started started) {
+            if (started.slot() >= worker.slots.size()) {
+                return;
+            }
+            WorkerSlot slot = worker.slots.get(started.slot());
+            shape = Optional.ofNullable(report.job().equals(slot.occupant()) ? slot.inUse() : null)
+                    .or(() -> matchmaker.find(report.job()).map(ActiveJob::shape))
+                    .orElse(shape);
+        }
+        matchmaker.usage.reported(report, shape, now);
     }
 
     /** Tells a lab how long an attempt had run when its job was cancelled, so that both ledgers have it. */
@@ -271,6 +293,7 @@ final class MessageRouter {
 
     private void toWorker(ActiveJob job, Message.ToWorker order, long now) {
         pricer(job).ifPresent(pricer -> relay.price(pricer, order, now));
+        matchmaker.usage.ordered(order, now);
         if (order.site().lab().equals(self.lab())) {
             relay.toOwnWorker(job, order, now);
         } else {

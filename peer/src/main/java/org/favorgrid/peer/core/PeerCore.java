@@ -199,6 +199,7 @@ public final class PeerCore {
         clusters.closed(link);
         labs.at(link).ifPresent(lab -> {
             lab.unlinked();
+            matchmaker.usage.lenderLost(lab.id, now);
             matchmaker.labChanged(lab);
         });
         slotTable.at(link).ifPresent(worker -> lose(worker, now));
@@ -250,6 +251,10 @@ public final class PeerCore {
 
     public PeerView view(long now) {
         return PeerViewBuilder.of(self.lab(), status(now), labs, slotTable, matchmaker, now);
+    }
+
+    public UsageMeter usage() {
+        return matchmaker.usage;
     }
 
     public LabActivity activity() {
@@ -310,6 +315,7 @@ public final class PeerCore {
         var worker = new ConnectedWorker(link, hello, now);
         slotTable.add(worker, hello, now);
         placement.joined(worker, now);
+        hello.occupied().forEach(busy -> matchmaker.usage.inherited(worker.id, busy, now));
         clusters.joined(worker, now);
         hello.jobs().stream().filter(unwelcome).forEach(job -> slotTable.jobEnded(job, now));
         // To the worker this also says that its counted resources are booked again, whether or not their job is here.
@@ -331,6 +337,7 @@ public final class PeerCore {
                 .forEach(id -> matchmaker
                         .find(id)
                         .ifPresent(job -> outbox.send(job.link, new Message.WorkerLost(id, worker.id, cause))));
+        matchmaker.usage.workerLost(worker.id, now);
         placement.left(worker);
         slotTable.remove(worker, now);
         matchmaker.workerLost(worker);

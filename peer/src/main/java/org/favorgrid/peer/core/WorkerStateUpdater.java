@@ -87,6 +87,7 @@ final class WorkerStateUpdater {
         if (!pool.equals(worker.pool())) {
             outbox.send(worker.link, new Message.InPool(pool));
         }
+        matchmaker.usage.placed(worker.id, pool, now);
         worker.place(
                 rules.placement(worker.member()),
                 pool,

@@ -57,6 +57,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private final long epoch;
     private final MemberDatabase database;
     private final LedgerDatabase ledger;
+    private final UsageRecorder usage;
     private final LabAdmissionPolicy admissions;
     private final PeerCore core;
     private final Peer peer;
@@ -81,6 +82,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         database = folder.memberDatabase(authority.lab());
         database.change(tables -> tables.epochs().requireMayRun());
         ledger = folder.ledger();
+        usage = new UsageRecorder(self, ledger);
         capacities = new ResourceCapacities(settings.resources());
         credentials = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
         credentials.save(folder.credentialsFile());
@@ -132,6 +134,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 2,
                 2,
                 TimeUnit.SECONDS);
+        lab.timer.scheduleWithFixedDelay(
+                () -> lab.peer.post(lab.usage::record), 1, UsageRecorder.PERIOD_SECONDS, TimeUnit.SECONDS);
         lab.timer.scheduleWithFixedDelay(lab::renew, 1, 1, TimeUnit.HOURS);
         LOG.info("lab {} is listening on {}", lab.authority.lab().name(), lab.settings.listen());
         return lab;
@@ -162,6 +166,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
 
     @Override
     public void close() {
+        usage.stop(peer);
         capacities.close();
         dialers.close();
         server.close();
@@ -199,6 +204,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                     .filter(lab -> !welcome.containsKey(lab))
                     .forEach(shutOut::add);
         });
+        core.usage().setGroups(database.with(tables -> tables.groups().byUser()), EventLoop.now());
+        usage.record(core);
         Set<String> users = Set.copyOf(database.with(tables -> tables.members().names(Role.USER)));
         core.endJobs(
                 job -> job.lab().equals(self) ? !users.contains(job.user()) : shutOut.contains(job.lab()),

@@ -1,5 +1,10 @@
 package org.favorgrid.peer.lab;
 
+import java.util.Comparator;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.favorgrid.peer.members.UserKeyTable;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,6 +34,7 @@ import org.favorgrid.protocol.Role;
 public final class OperatorActions {
     private static final String BACKED_UP = "backed up the lab";
     private static final String REMOVED = "removed ";
+    private static final String REVOKED = "revoked ";
 
     private final LabFolder folder;
     private final LabId lab;
@@ -115,14 +121,12 @@ public final class OperatorActions {
     /** Withdraws the open invitations that pass the test, and returns how many there were. */
     public int withdraw(Predicate<InvitationTable.Issued> which) {
         return database.with(tables -> {
-            List<InvitationTable.Issued> open = tables.invitations().all().stream()
-                    .filter(issued -> issued.refusal(Instant.now()).isEmpty())
+            List<InvitationTable.Issued> open = openInvitations(tables).stream()
                     .filter(which)
                     .toList();
             for (InvitationTable.Issued issued : open) {
                 tables.invitations().withdraw(issued.id());
-                tables.changes()
-                        .add(who, "withdrew the invitation of " + issued.role().word() + " " + issued.name());
+                logWithdrawal(tables, issued);
             }
             return open.size();
         });
@@ -140,22 +144,69 @@ public final class OperatorActions {
     /** Removes a member or shuts out a lab, and returns what to tell the operator. */
     public String remove(Role role, String name) {
         String member = role.word() + " " + name;
-        List<String> lost = database.with(tables -> {
+        List<String> news = new ArrayList<>(List.of("Removed " + member + "."));
+        database.change(tables -> {
             List<String> before = welcome(tables);
+            List<InvitationTable.Issued> wereOpen = openInvitations(tables);
             tables.remove(role, name);
             tables.changes().add(who, REMOVED + member);
             List<String> after = welcome(tables);
-            return before.stream()
+            List<String> lost = before.stream()
                     .filter(other -> !after.contains(other)
                             && !other.equals(tables.labs().named(name).name()))
                     .toList();
+            if (!lost.isEmpty()) {
+                news.add("These joined through it, and are shut out until you accept them by name: " + String.join(", ", lost) + ".");
+            }
+            Set<InvitationTable.Issued> open = Set.copyOf(openInvitations(tables));
+            wereOpen.stream().filter(issued -> !open.contains(issued)).forEach(issued -> {
+                logWithdrawal(tables, issued);
+                news.add("Withdrew invitation %s (%s), which would have let it back in.".formatted(issued.shortId(), issued.name()));
+            });
+            news.addAll(exposedBy(tables, role, name));
         });
-        return "Removed " + member + "."
-                + (lost.isEmpty()
-                        ? ""
-                        : " These joined through it, and are shut out until you accept them by name: "
-                                + String.join(", ", lost) + ".")
-                + (lastBackup().isPresent() ? " Your backups still list it, so make a new one." : "");
+        return withBackupWarning(news);
+    }
+
+    /** Shuts out one key of a user, who stays a member, and returns what to tell the operator. */
+    public String revoke(String keyId) {
+        List<String> news = new ArrayList<>();
+        database.change(tables -> {
+            UserKeyTable.Key key = tables.keys().revoke(keyId);
+            String what = "key %s%s of user %s".formatted(key.id(), key.machine().isEmpty() ? "" : " (" + key.machine() + ")", key.user());
+            if (key.revoked()) {
+                news.add("The " + what + " was revoked already.");
+            } else {
+                tables.changes().add(who, REVOKED + what);
+                news.add("Revoked " + what + ".");
+            }
+            long left = tables.keys().of(key.user()).stream().filter(other -> !other.revoked()).count();
+            news.add("They keep their jobs, their history and %s. For a new machine, run `favor peer invite user %s`."
+                    .formatted(left == 0 ? "their membership, but have no other key" : Texts.count(left, "other key"), key.user()));
+            openInvitations(tables).stream()
+                    .filter(issued -> issued.role() == Role.USER && issued.uses() == 1 && issued.name().equals(key.user()))
+                    .forEach(issued -> news.add(
+                            "Their invitation %1$s is still open. If the lost machine has it, run `favor peer withdraw %1$s`.".formatted(issued.shortId())));
+            news.addAll(exposedBy(tables, Role.USER, key.user()));
+        });
+        return withBackupWarning(news);
+    }
+
+    /** Puts a user in a group, or with "none" in no group. Their use so far stays where it was booked. */
+    public void setGroup(String user, String group) {
+        checkName(group);
+        Optional<String> chosen = Optional.of(group).filter(name -> !name.equals("none"));
+        database.change(tables -> {
+            tables.groups().assign(user, chosen);
+            tables.changes().add(who, "put user " + user + " in " + chosen.map(name -> "group " + name).orElse("no group"));
+        });
+    }
+
+    /** What the operator should know of the invitations that removed members still have. */
+    public List<String> invitationWarnings() {
+        return database.with(tables -> tables.invitations().exposed(Instant.now())).stream()
+                .map(exposed -> exposed.describe(Instant.now()))
+                .toList();
     }
 
     public void backedUp() {
@@ -166,8 +217,9 @@ public final class OperatorActions {
         return database.with(tables -> tables.changes().last(BACKED_UP));
     }
 
+    /** When a member or a key was last shut out. */
     public Optional<Instant> lastRemoval() {
-        return database.with(tables -> tables.changes().last(REMOVED));
+        return database.with(tables -> Stream.of(REMOVED, REVOKED).flatMap(start -> tables.changes().last(start).stream()).max(Comparator.naturalOrder()));
     }
 
     /** Takes over a member database from a backup. The former address is the one that its peer advertised. */
@@ -210,6 +262,27 @@ public final class OperatorActions {
     /** Logs what is done outside the member database. */
     public void log(String what) {
         database.change(tables -> tables.changes().add(who, what));
+    }
+
+    private void logWithdrawal(MemberDatabase.Tables tables, InvitationTable.Issued issued) {
+        tables.changes().add(who, "withdrew the invitation of " + issued.role().word() + " " + issued.name());
+    }
+
+    private String withBackupWarning(List<String> news) {
+        return String.join(" ", news) + (lastBackup().isPresent() ? " Your backups still list it, so make a new one." : "");
+    }
+
+    private static List<InvitationTable.Issued> openInvitations(MemberDatabase.Tables tables) {
+        return tables.invitations().all().stream()
+                .filter(issued -> issued.refusal(Instant.now()).isEmpty())
+                .toList();
+    }
+
+    private static List<String> exposedBy(MemberDatabase.Tables tables, Role role, String name) {
+        return tables.invitations().exposed(Instant.now()).stream()
+                .filter(exposed -> exposed.invitation().role() == role && exposed.holders().contains(name))
+                .map(exposed -> exposed.describe(Instant.now()))
+                .toList();
     }
 
     private static String named(List<String> workers) {

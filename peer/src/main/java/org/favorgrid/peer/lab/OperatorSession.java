@@ -1,5 +1,7 @@
 package org.favorgrid.peer.lab;
 
+import org.favorgrid.peer.members.MemberDirectory;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -76,6 +78,10 @@ public final class OperatorSession implements AutoCloseable {
             }
         }
         return Optional.empty();
+    }
+
+    public MemberDirectory members() {
+        return memberDatabase.with(tables -> new MemberDirectory(lab, tables));
     }
 
     public WorkerDirectory workerDirectory() throws IOException {

@@ -13,8 +13,15 @@ import org.favorgrid.store.Database;
 public final class InvitationTable {
     public static final int MAX_USES = 100_000;
 
+    /** How much of an id is shown, and the least that names an invitation. */
+    public static final int ID_CHARS = 8;
+
     /** An invitation as it is stored. Its id is the fingerprint of its key, and its secret is not kept. */
     public record Issued(String id, Role role, String name, int uses, int used, Instant expires, boolean withdrawn) {
+        public String shortId() {
+            return id.substring(0, ID_CHARS);
+        }
+
         /** Why it cannot be used now. */
         public Optional<String> refusal(Instant now) {
             if (withdrawn) {
@@ -57,7 +64,28 @@ public final class InvitationTable {
         database.update("UPDATE invitation SET withdrawn = 1 WHERE id = ?", id);
     }
 
-    /** Withdraws a removed member's invitations, so that it cannot come straight back. */
+    /** The invitations for several that have not expired, and of which a removed member or a revoked key's machine has a copy. */
+    public List<ExposedInvitation> exposed(Instant now) {
+        return all().stream()
+                .filter(issued -> issued.uses() > 1 && !now.isAfter(issued.expires()))
+                .map(issued -> new ExposedInvitation(issued, formerHolders(issued.id()), redeemers(issued.id(), "exposed AND NOT removed AND NOT revoked")))
+                .filter(exposed -> !exposed.joinedSince().isEmpty() || (!exposed.holders().isEmpty() && exposed.invitation().refusal(now).isEmpty()))
+                .toList();
+    }
+
+    /** The names of those who joined with it, and whose key has been removed or revoked. */
+    List<String> formerHolders(String id) {
+        return redeemers(id, "(removed OR revoked)");
+    }
+
+    /** Withdraws the invitations that would add a key to this user, and so bring a removed one back. */
+    void withdrawUnusedOf(String user) {
+        database.update(
+                "UPDATE invitation SET withdrawn = 1 WHERE role = 'USER' AND name = ? AND uses = 1 AND id NOT IN (SELECT invitation FROM redemption)",
+                user);
+    }
+
+    /** Withdraws a removed lab's invitations, so that it cannot come straight back. */
     void withdrawThoseUsedBy(String key) {
         database.update(
                 "UPDATE invitation SET withdrawn = 1 WHERE id IN (SELECT invitation FROM redemption WHERE key = ?)",
@@ -69,7 +97,14 @@ public final class InvitationTable {
     }
 
     void redeem(String id, String key) {
-        database.update("INSERT OR IGNORE INTO redemption VALUES (?, ?)", id, key);
+        database.update("INSERT OR IGNORE INTO redemption VALUES (?, ?, ?)", id, key, !formerHolders(id).isEmpty());
+    }
+
+    private List<String> redeemers(String id, String condition) {
+        return database.list(
+                "SELECT DISTINCT name FROM redemption JOIN member USING (key) WHERE invitation = ? AND " + condition + " ORDER BY name",
+                row -> row.getString(1),
+                id);
     }
 
     private static Issued read(ResultSet row) throws SQLException {

@@ -1,5 +1,7 @@
 package org.favorgrid.peer.members;
 
+import org.favorgrid.base.Texts;
+
 import java.security.PublicKey;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -49,31 +51,35 @@ public final class LabAdmissionPolicy implements AdmissionPolicy {
             if (!who.lab().equals(authority.lab().id())) {
                 return tables.labs().refusal(lab);
             }
-            if (who.role() != Role.PEER && tables.members().find(keyFingerprint).isEmpty()) {
+            if (who.role() == Role.PEER) {
+                return Optional.empty();
+            }
+            MemberTable.Member member = tables.members().find(keyFingerprint).orElse(null);
+            if (member == null) {
                 return Optional.of(
                         "%s %s joined lab %s after the backup that it was restored from, and needs a new invitation"
-                                .formatted(
-                                        who.role().word(),
-                                        who.name(),
-                                        authority.lab().name()));
+                                .formatted(who.role().word(), who.name(), authority.lab().name()));
             }
-            boolean member = who.role() == Role.PEER
-                    || tables.members()
-                            .find(keyFingerprint)
-                            .filter(known -> !known.removed()
-                                    && known.role() == who.role()
-                                    && known.name().equals(who.name()))
-                            .isPresent();
-            return member ? Optional.empty() : Optional.of(removed(who));
+            if (member.removed() || member.role() != who.role() || !member.name().equals(who.name())) {
+                return Optional.of(removed(who));
+            }
+            if (member.revoked()) {
+                return Optional.of("this key of user %s was revoked by the operator of lab %s".formatted(who.name(), authority.lab().name()));
+            }
+            if (who.role() == Role.USER) {
+                tables.keys().seen(keyFingerprint, clock.get());
+            }
+            return Optional.empty();
         });
     }
 
     /** The same question for a link that is already open. */
     public Optional<String> refusal(Link link) {
         Identity who = link.remote();
-        if (who.role() == Role.PEER) {
-            return refusal(who, "", link.remoteLab().orElseThrow());
+        if (link.remoteKey().isPresent()) {
+            return refusal(who, link.remoteKey().get(), link.remoteLab().orElseThrow());
         }
+        // A link within the peer's process has no key, and lasts as long as its user does.
         return database.with(
                         tables -> tables.members().named(who.role(), who.name()).isEmpty())
                 ? Optional.of(removed(who))
@@ -113,8 +119,9 @@ public final class LabAdmissionPolicy implements AdmissionPolicy {
             MemberDatabase.Tables tables, InvitationTable.Issued invitation, EnrolmentRequest applicant) {
         Role role = invitation.role();
         String key = applicant.keyFingerprint();
-        Optional<MemberTable.Member> known =
-                tables.members().find(key).filter(member -> !member.removed() && member.role() == role);
+        Optional<MemberTable.Member> earlier = tables.members().find(key);
+        earlier.ifPresent(member -> requireMayReturn(tables, invitation, member));
+        Optional<MemberTable.Member> known = earlier.filter(member -> !member.removed() && member.role() == role);
         String name;
         // Joining twice is harmless, whatever has become of the invitation since.
         if (known.isPresent()
@@ -125,13 +132,38 @@ public final class LabAdmissionPolicy implements AdmissionPolicy {
             spend(tables, invitation, key);
             tables.members().remove(key);
             // A new invitation in the worker.toml of a whole lab renames nobody.
-            name = known.isPresent() && !applicant.name().isEmpty()
+            name = known.isPresent() && role == Role.WORKER && !applicant.name().isEmpty()
                     ? known.get().name()
                     : newName(tables.members(), invitation, applicant.name());
             tables.members().add(key, role, name, clock.get());
-            LOG.info("{} {} joined", role.word(), name);
+            tables.keys().nameMachine(key, applicant.name());
+            announce(tables, invitation, role.word() + " " + name, applicant.name());
         }
         return new EnrolmentReply(authority.certify(role, name, applicant.key()), List.of());
+    }
+
+    private void requireMayReturn(MemberDatabase.Tables tables, InvitationTable.Issued invitation, MemberTable.Member member) {
+        if (member.revoked()) {
+            throw new FavorException(
+                    "This machine's key was revoked, and someone may have copied it. Delete user/user.key under FAVOR_HOME, and join again with a new invitation.");
+        }
+        if (member.removed() && tables.invitations().wasRedeemedBy(invitation.id(), member.key())) {
+            throw new FavorException("This invitation was withdrawn for %s %s, who was removed. Ask the operator of lab %s for a new one."
+                    .formatted(member.role().word(), member.name(), authority.lab().name()));
+        }
+    }
+
+    /** A new key may belong to someone who was removed and has kept the invitation, so that case goes into the log of changes. */
+    private static void announce(MemberDatabase.Tables tables, InvitationTable.Issued invitation, String member, String machine) {
+        List<String> former = tables.invitations().formerHolders(invitation.id());
+        if (former.isEmpty()) {
+            LOG.info("{} joined", member);
+            return;
+        }
+        String what = "joined%s with invitation %s, which was also used by %s, whose key is no longer admitted"
+                .formatted(machine.isEmpty() ? "" : " from " + machine, invitation.shortId(), Texts.brief(String.join(", ", former), 300));
+        LOG.warn("{} {}", member, what);
+        tables.changes().add(member, what);
     }
 
     private static String newName(MemberTable members, InvitationTable.Issued invitation, String wished) {

@@ -1,5 +1,7 @@
 package org.favorgrid.peer.members;
 
+import java.util.Optional;
+
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.function.Consumer;
@@ -17,6 +19,8 @@ public final class MemberDatabase implements AutoCloseable {
     /** Its tables, for the length of one {@link MemberDatabase#with}. */
     public record Tables(
             MemberTable members,
+            UserKeyTable keys,
+            GroupTable groups,
             InvitationTable invitations,
             KnownLabTable labs,
             MemberSettingsTable controls,
@@ -29,6 +33,7 @@ public final class MemberDatabase implements AutoCloseable {
             logins.spendAll();
         }
 
+        /** A lab's invitation goes with it, since whoever joins with one is sent this lab's jobs. A member's stays open for others. */
         public void remove(Role role, String name) {
             if (role == Role.PEER) {
                 KnownLabTable.Lab lab = labs.named(name);
@@ -38,10 +43,11 @@ public final class MemberDatabase implements AutoCloseable {
                 return;
             }
             controls.forget(role, name);
-            for (MemberTable.Member member : members.require(role, name)) {
-                members.remove(member.key());
-                invitations.withdrawThoseUsedBy(member.key());
+            if (role == Role.USER) {
+                groups.assign(name, Optional.empty());
+                invitations.withdrawUnusedOf(name);
             }
+            members.require(role, name).forEach(member -> members.remove(member.key()));
         }
     }
 
@@ -53,6 +59,8 @@ public final class MemberDatabase implements AutoCloseable {
         var members = new MemberTable(database);
         tables = new Tables(
                 members,
+                new UserKeyTable(database, members),
+                new GroupTable(database, members),
                 new InvitationTable(database),
                 new KnownLabTable(database, self),
                 new MemberSettingsTable(database, members),

@@ -1,5 +1,7 @@
 package org.favorgrid.peer.members;
 
+import java.util.Set;
+
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -14,7 +16,7 @@ import org.favorgrid.store.Database;
 
 /** The lab's workers and users, with one row for each key. A removed member's row stays, marked as removed. */
 public final class MemberTable {
-    public record Member(String key, Role role, String name, boolean removed) {}
+    public record Member(String key, Role role, String name, boolean removed, boolean revoked) {}
 
     private final Database database;
 
@@ -63,14 +65,18 @@ public final class MemberTable {
 
     /** Each present member's place in the order of joining, from 1. It stands for the name where that may not be shown. */
     public Map<String, Integer> numbers(Role role) {
+        Map<String, Integer> numbers = numbersWithRemoved(role);
+        numbers.keySet().retainAll(Set.copyOf(names(role)));
+        return numbers;
+    }
+
+    Map<String, Integer> numbersWithRemoved(Role role) {
         Map<String, Integer> numbers = new HashMap<>();
         database
                 .list(
-                        "SELECT name, min(removed), row_number() OVER (ORDER BY min(rowid)) FROM member WHERE role = ? GROUP BY name",
-                        row -> Map.entry(row.getString(1), row.getBoolean(2) ? 0 : row.getInt(3)),
+                        "SELECT name, row_number() OVER (ORDER BY min(rowid)) FROM member WHERE role = ? GROUP BY name",
+                        row -> Map.entry(row.getString(1), row.getInt(2)),
                         role.name())
-                .stream()
-                .filter(member -> member.getValue() > 0)
                 .forEach(member -> numbers.put(member.getKey(), member.getValue()));
         return numbers;
     }
@@ -79,13 +85,17 @@ public final class MemberTable {
         database.update("UPDATE member SET removed = 1 WHERE key = ?", key);
     }
 
-    /** The name, with the first number from this one on that makes it new. */
+    /** The name, with the first number from this one on that makes it new. A removed user's name stays taken, since their accounts and files go by it. */
     String freeName(Role role, String name, int from) {
         String free = name;
-        for (int number = Math.max(2, from); !named(role, free).isEmpty(); number++) {
+        for (int number = Math.max(2, from); isTaken(role, free); number++) {
             free = name.substring(0, Math.min(name.length(), 56)) + "-" + number;
         }
         return free;
+    }
+
+    private boolean isTaken(Role role, String name) {
+        return database.number("SELECT count(*) FROM member WHERE role = ? AND name = ? AND (role = 'USER' OR NOT removed)", role.name(), name) > 0;
     }
 
     private static Member read(ResultSet row) throws SQLException {
@@ -93,6 +103,7 @@ public final class MemberTable {
                 row.getString("key"),
                 Role.valueOf(row.getString("role")),
                 row.getString("name"),
-                row.getBoolean("removed"));
+                row.getBoolean("removed"),
+ row.getBoolean("revoked"));
     }
 }

@@ -31,7 +31,7 @@ public final class Enrolment {
         return joinAsMember(invitation, credentialsFile, "");
     }
 
-    /** The same, with the name that a worker would like if the invitation is for many; or empty. */
+    /** The same, with the name that a worker would like if the invitation is for many, or that of a user's machine; or empty. */
     public static Credentials joinAsMember(Invitation invitation, Path credentialsFile, String name) {
         if (invitation.role() == Role.PEER) {
             throw new FavorException(

@@ -9,7 +9,7 @@ import org.favorgrid.protocol.Role;
  * A request to enrol, from the holder of an invitation who has proved that it holds the key to be certified.
  *
  * @param role only a claim, which the {@link AdmissionPolicy} must compare with its own record of the invitation
- * @param name a lab's own choice; a worker's wish, which counts if the invitation is for many; or empty
+ * @param name a lab's own choice; a worker's wish, which counts if the invitation is for many; a user's machine; or empty
  * @param address where a lab listens
  */
 public record EnrolmentRequest(

@@ -18,6 +18,11 @@ public interface Link {
     /** Returns the other side's lab, or no value for a link in memory. */
     Optional<LabChain> remoteLab();
 
+    /** Returns the fingerprint of the other side's key, or no value for a link in memory. */
+    default Optional<String> remoteKey() {
+        return Optional.empty();
+    }
+
     /** Queues messages in order, and never blocks. Ignored once closed. Too large a backlog closes the link. */
     void send(List<Message> messages);
 

@@ -103,6 +103,11 @@ abstract class NetworkLink implements Link {
     }
 
     @Override
+    public final Optional<String> remoteKey() {
+        return Optional.of(remote.keyFingerprint());
+    }
+
+    @Override
     public final void send(List<Message> messages) {
         if (closing.get() != null) {
             return;
