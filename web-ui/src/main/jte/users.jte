@@ -7,7 +7,7 @@
 !{var query = frame.query();}
 @template.parts.layout(frame = frame, section = "Users", title = "Users", content = @`
   <div id="head" class="head">
-    <div><h1>Users</h1><p>${Texts.count(page.users().total(), "user")} used ${NumberFormats.time(page.slotSeconds(), "slot")} in the last ${page.period()}. Shares count when slots are short.</p></div>
+    <div><h1>Users</h1><p>${Texts.count(page.users().total(), "user")} used ${NumberFormats.time(page.slotSeconds(), "slot")} in the last ${page.period()}. Shares count when slots are short. <a href="/usage">Usage</a> has the accounts, also of removed users.</p></div>
     @template.parts.periods(query = query, current = page.period())
   </div>
   <section id="users" class="card">

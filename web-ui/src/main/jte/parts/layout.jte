@@ -45,6 +45,7 @@
       @template.parts.tab(current = section, name = "Hosts", path = "/hosts", icon = "M3 4h18v12H3zM8 21h8M12 16v5")
       @template.parts.tab(current = section, name = "Jobs", path = "/jobs", icon = "m3 6 2 2 3-4M12 6h9M3 14l2 2 3-4M12 14h9M12 20h9")
       @template.parts.tab(current = section, name = "Users", path = "/users", icon = "M8 7a4 4 0 1 0 8 0 4 4 0 0 0-8 0M4 21a8 6.5 0 0 1 16 0")
+      @template.parts.tab(current = section, name = "Usage", path = "/usage", icon = "M3 12a9 9 0 1 0 18 0 9 9 0 0 0-18 0M12 7v5l3 3")
       @template.parts.tab(current = section, name = "Metrics", path = "/history", icon = "M3 3v18h18M7 15l4-5 4 3 5-7")
     </nav>
     <div class="who">

@@ -1,5 +1,8 @@
 package org.favorgrid.web;
 
+import org.favorgrid.web.history.LedgerReader;
+import org.favorgrid.web.page.UsagePage;
+
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
@@ -39,6 +42,7 @@ final class PageRoutes {
 
     private final SnapshotCache snapshots;
     private final MetricHistory history;
+    private final LedgerReader ledger;
     private final MemberDatabase database;
     private final LoginSessions sessions;
     private final ResponseRenderer renderer;
@@ -48,11 +52,13 @@ final class PageRoutes {
     PageRoutes(
             SnapshotCache snapshots,
             MetricHistory history,
+            LedgerReader ledger,
             MemberDatabase database,
             LoginSessions sessions,
             ResponseRenderer renderer) {
         this.snapshots = snapshots;
         this.history = history;
+        this.ledger = ledger;
         this.database = database;
         this.sessions = sessions;
         this.renderer = renderer;
@@ -62,7 +68,7 @@ final class PageRoutes {
         routes.get("/", request -> show(request, "lab", (snapshot, query) -> LabPage.of(snapshot, history)));
         page(routes, "/lab", "lab", (snapshot, query) -> LabPage.of(snapshot, history));
         page(routes, "/grid", "grid", GridPage::of);
-        page(routes, "/favors", "favors", (snapshot, query) -> FavorsPage.of(snapshot, query, history));
+        page(routes, "/favors", "favors", (snapshot, query) -> FavorsPage.of(snapshot, query, history, ledger));
         page(routes, "/pools", "pools", (snapshot, query) -> PoolsPage.of(snapshot));
         page(routes, "/hosts", "workers", WorkersPage::of);
         page(
@@ -82,6 +88,7 @@ final class PageRoutes {
                                 () -> new NotFoundResponse(
                                         "The peer knows no such job. It forgets those that have ended when it restarts; `favor status` still has them.")));
         page(routes, "/users", "users", (snapshot, query) -> UsersPage.of(snapshot, query, history));
+        page(routes, "/usage", "usage", (snapshot, query) -> UsagePage.of(snapshot, query, ledger));
         page(routes, "/history", "history", (snapshot, query) -> MetricsPage.of(query, history));
         page(routes, "/changes", "changes", (snapshot, query) -> {
             if (!snapshot.isForOperator()) {

@@ -1,5 +1,7 @@
 package org.favorgrid.web;
 
+import org.favorgrid.web.history.LedgerReader;
+
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import io.javalin.Javalin;
@@ -119,8 +121,10 @@ public final class PageServer implements AutoCloseable {
         LabChain self = folder.authority().lab();
         MemberDatabase database = folder.memberDatabase(self);
         closings.push(database::close);
+        var ledger = new LedgerReader(folder.ledger(), database, self);
+        closings.push(ledger::close);
         var snapshots = new SnapshotCache(self, settings, database, lab);
-        closings.push(new MetricSampler(self.id(), snapshots::view, history)::close);
+        closings.push(new MetricSampler(self.id(), snapshots::view, ledger, history)::close);
         var guard = new RequestGuard(web, settings.advertise());
         var sessions = new LoginSessions(self.id());
         var assets = new StaticAssets();
@@ -131,7 +135,7 @@ public final class PageServer implements AutoCloseable {
             config.jetty.addConnector((server, http) -> connector(server, http, tls, port));
             config.routes.before(guard::check);
             assets.addTo(config.routes);
-            new PageRoutes(snapshots, history, database, sessions, renderer).addTo(config.routes);
+            new PageRoutes(snapshots, history, ledger, database, sessions, renderer).addTo(config.routes);
             new ActionRoutes(
                             who -> new OperatorActions(folder, self.id(), database, who),
                             database,

@@ -42,7 +42,7 @@ final class LedgerCommand implements Callable<Integer> {
             MemberDirectory members = operator.members();
             Set<LabId> labs = new LinkedHashSet<>();
             operator.memberDatabase.with(tables -> tables.labs().all()).forEach(lab -> labs.add(lab.id()));
-            labs.addAll(books.labs());
+            labs.addAll(books.storedAccounts().keySet());
             for (LabId lab : labs) {
                 LabAccount account = books.account(lab);
                 rows.add(List.of(

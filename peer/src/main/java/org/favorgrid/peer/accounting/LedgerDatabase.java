@@ -40,12 +40,7 @@ public final class LedgerDatabase implements Ledger, AutoCloseable {
     public LedgerDatabase(Path file) {
         database = Database.open(file, Database.migrationsOf(LedgerDatabase.class));
         usage = new UsageTable(database);
-        database.list(
-                        "SELECT * FROM account",
-                        row -> Map.entry(
-                                new LabId(row.getString(1)),
-                                new LabAccount(row.getDouble(2), row.getDouble(3), row.getDouble(4))))
-                .forEach(account -> accounts.put(account.getKey(), account.getValue()));
+        accounts.putAll(storedAccounts());
     }
 
     @Override
@@ -80,9 +75,16 @@ public final class LedgerDatabase implements Ledger, AutoCloseable {
         changed.add(lab);
     }
 
-    /** The labs that have an account, including those that have been removed. */
-    public Set<LabId> labs() {
-        return Set.copyOf(accounts.keySet());
+    /** The accounts as the file has them now, including those of labs that have been removed. Any thread may ask. */
+    public Map<LabId, LabAccount> storedAccounts() {
+        Map<LabId, LabAccount> stored = new HashMap<>();
+        database.list(
+                        "SELECT * FROM account",
+                        row -> Map.entry(
+                                new LabId(row.getString(1)),
+                                new LabAccount(row.getDouble(2), row.getDouble(3), row.getDouble(4))))
+                .forEach(account -> stored.put(account.getKey(), account.getValue()));
+    return stored;
     }
 
     public UsageTable usage() {

@@ -31,15 +31,17 @@ public final class MetricSampler implements AutoCloseable {
 
     private final LabId self;
     private final Source source;
+    private final LedgerReader ledger;
     private final MetricHistory history;
     private final ScheduledExecutorService timer = DaemonThreads.timer("pages-history");
     private @Nullable PeerView last;
     private boolean failing;
 
     @SuppressWarnings("FutureReturnValueIgnored") // it runs until it is closed
-    public MetricSampler(LabId self, Source source, MetricHistory history) {
+    public MetricSampler(LabId self, Source source, LedgerReader ledger, MetricHistory history) {
         this.self = self;
         this.source = source;
+        this.ledger = ledger;
         this.history = history;
         timer.scheduleWithFixedDelay(this::sample, 0, PERIOD_SECONDS, TimeUnit.SECONDS);
     }
@@ -100,11 +102,12 @@ public final class MetricSampler implements AutoCloseable {
                                 add.accept(SeriesNames.WAITING, progress.tasks().waiting()));
             }
         }
-        for (PeerView.Lab lab : view.labs()) {
-            for (String which : List.of("", lab.status().id().hex())) {
-                add.accept(SeriesNames.GIVEN + which, lab.status().given());
-                add.accept(SeriesNames.RECEIVED + which, lab.status().received());
+        // From the ledger, which unlike the view still has the labs that were removed.
+        ledger.favors().forEach((lab, account) -> {
+            for (String which : List.of("", lab.hex())) {
+                add.accept(SeriesNames.GIVEN + which, account.given());
+                add.accept(SeriesNames.RECEIVED + which, account.received());
             }
-        }
+        });
     }
 }

@@ -1,5 +1,10 @@
 package org.favorgrid.web.page;
 
+import java.util.stream.Collectors;
+import org.favorgrid.web.history.LedgerReader;
+import java.util.Set;
+import java.util.stream.Stream;
+
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -29,9 +34,9 @@ public record FavorsPage(
         String charted,
         TimeSeriesChart overTime) {
 
-    public static FavorsPage of(LabSnapshot snapshot, PageQuery query, MetricHistory history) {
+    public static FavorsPage of(LabSnapshot snapshot, PageQuery query, MetricHistory history, LedgerReader ledger) {
         ChartPeriod period = ChartPeriod.named(query.get("period"), ChartPeriod.HOUR);
-        List<LabRow> labs = snapshot.others().stream()
+        List<LabRow> labs = Stream.concat(snapshot.others().stream(), removedLabs(snapshot, ledger))
                 .sorted(Comparator.comparingDouble(lab -> -lab.given() - lab.received()))
                 .toList();
         double given = labs.stream().mapToDouble(LabRow::given).sum();
@@ -60,6 +65,14 @@ public record FavorsPage(
                         false,
                         new TimeSeriesChart.Source("Received", "borrowed", SeriesNames.RECEIVED + id),
                         new TimeSeriesChart.Source("Given", "lent", SeriesNames.GIVEN + id)));
+    }
+
+    /** What was traded with a lab stays on the page after its removal. */
+    private static Stream<LabRow> removedLabs(LabSnapshot snapshot, LedgerReader ledger) {
+        Set<String> present = snapshot.labs().stream().map(LabRow::id).collect(Collectors.toSet());
+        return ledger.favors().entrySet().stream()
+                .filter(each -> !present.contains(each.getKey().hex()))
+                .map(each -> LabRow.removed(each.getKey().hex(), snapshot.labName(each.getKey()), each.getValue()));
     }
 
     private static String verdict(double given, double received) {

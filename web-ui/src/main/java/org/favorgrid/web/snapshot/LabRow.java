@@ -1,5 +1,7 @@
 package org.favorgrid.web.snapshot;
 
+import org.favorgrid.peer.ledger.LabAccount;
+
 /**
  * A lab of the grid in a table. Its size is as it reports it. Favors are between it and this lab, in core-seconds.
  *
@@ -24,6 +26,11 @@ public record LabRow(
         double given,
         double received,
         double balance) {
+
+    /** A lab of which only the favors are left. */
+    public static LabRow removed(String id, String name, LabAccount account) {
+        return new LabRow(id, name, false, false, false, "it was removed", 0, 0, 0, false, 0, 0, account.given(), account.received(), account.balance());
+    }
 
     /** Slots of one lab that another holds now. */
     public record Loan(String lender, String borrower, int slots) {}

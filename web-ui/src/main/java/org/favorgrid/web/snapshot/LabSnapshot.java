@@ -1,5 +1,7 @@
 package org.favorgrid.web.snapshot;
 
+import org.favorgrid.peer.members.MemberDirectory;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -229,7 +231,7 @@ public final class LabSnapshot {
         return attempts;
     }
 
-    private String labName(LabId lab) {
-        return labNames.getOrDefault(lab.hex(), "a former lab");
+    public String labName(LabId lab) {
+        return labNames.getOrDefault(lab.hex(), new MemberDirectory.Name(members.labs().getOrDefault(lab, "a lab"), true).marked());
     }
 }

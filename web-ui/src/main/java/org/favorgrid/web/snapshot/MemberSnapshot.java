@@ -1,5 +1,9 @@
 package org.favorgrid.web.snapshot;
 
+import java.util.stream.Collectors;
+import org.favorgrid.peer.members.KnownLabTable;
+import org.favorgrid.protocol.LabId;
+
 import java.util.Map;
 import org.favorgrid.peer.lab.WorkerDirectory;
 import org.favorgrid.peer.members.MemberDatabase;
@@ -16,6 +20,7 @@ record MemberSnapshot(
         WorkerDirectory directory,
         Map<String, Integer> workers,
         Map<String, Integer> users,
+        Map<LabId, String> labs,
         Map<String, LabRules.Placement> placements,
         Map<String, LabRules.Allowance> allowances) {
 
@@ -25,6 +30,7 @@ record MemberSnapshot(
                         lab, view.workers().stream().map(WorkerView::status).toList(), tables),
                 tables.members().numbers(Role.WORKER),
                 tables.members().numbers(Role.USER),
+                tables.labs().all().stream().collect(Collectors.toMap(KnownLabTable.Lab::id, KnownLabTable.Lab::name)),
                 tables.controls().placements(),
                 tables.controls().allowances());
     }
