@@ -69,7 +69,8 @@ final class DoctorThresholds {
             return BACKUP.warning("the lab has none, and its key cannot be replaced", remedy);
         }
         if (lastRemoval.filter(last.get()::isBefore).isPresent()) {
-            return BACKUP.warning("the last one still lists a member that you have removed, or a key that you have revoked", remedy);
+            return BACKUP.warning(
+                    "the last one still lists a member that you have removed, or a key that you have revoked", remedy);
         }
         Duration age = Duration.between(last.get(), now);
         String found = "the last one is " + Texts.count(Math.max(0, age.toDays()), "day") + " old";

@@ -1,8 +1,5 @@
 package org.favorgrid.web;
 
-import org.favorgrid.web.history.LedgerReader;
-import org.favorgrid.web.page.UsagePage;
-
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
@@ -15,6 +12,7 @@ import org.favorgrid.base.LruMap;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.web.access.LoginSessions;
+import org.favorgrid.web.history.LedgerReader;
 import org.favorgrid.web.history.MetricHistory;
 import org.favorgrid.web.history.PrometheusMetrics;
 import org.favorgrid.web.page.ChangesPage;
@@ -26,6 +24,7 @@ import org.favorgrid.web.page.LabPage;
 import org.favorgrid.web.page.MetricsPage;
 import org.favorgrid.web.page.PageQuery;
 import org.favorgrid.web.page.PoolsPage;
+import org.favorgrid.web.page.UsagePage;
 import org.favorgrid.web.page.UsersPage;
 import org.favorgrid.web.page.WorkerPage;
 import org.favorgrid.web.page.WorkersPage;

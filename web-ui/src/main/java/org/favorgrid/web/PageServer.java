@@ -1,7 +1,5 @@
 package org.favorgrid.web;
 
-import org.favorgrid.web.history.LedgerReader;
-
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import io.javalin.Javalin;
@@ -39,6 +37,7 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.Ports;
 import org.favorgrid.web.access.LoginSessions;
 import org.favorgrid.web.access.RequestGuard;
+import org.favorgrid.web.history.LedgerReader;
 import org.favorgrid.web.history.MetricHistory;
 import org.favorgrid.web.history.MetricSampler;
 import org.favorgrid.web.snapshot.SnapshotCache;

@@ -20,6 +20,7 @@ import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.time.ZonedDateTime;
 import java.util.ArrayDeque;
 import java.util.Date;
 import java.util.Deque;
@@ -38,9 +39,14 @@ import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.identity.LabChain;
+import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.core.LinkEndpoint;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.LabPeer;
+import org.favorgrid.peer.ledger.Favor;
+import org.favorgrid.peer.ledger.UsageAccount;
+import org.favorgrid.peer.ledger.UsageAmount;
+import org.favorgrid.peer.ledger.UsageEntry;
 import org.favorgrid.peer.members.LoginTokens;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.sharing.LabRules;
@@ -104,6 +110,22 @@ class PageServerTest {
                     .forEach(name -> tables.members().add(name, Role.WORKER, name, Instant.now()));
             tables.members().add("user", Role.USER, "secret-ana", Instant.now());
         });
+        memberDatabase.change(tables -> tables.groups().assign("secret-ana", Optional.of("secret-group")));
+        try (LedgerDatabase ledger = folder.ledger()) {
+            ZonedDateTime march = java.time.LocalDate.of(2020, 3, 10).atStartOfDay(java.time.ZoneId.systemDefault());
+            long from = march.toInstant().toEpochMilli();
+            ledger.usage()
+                    .add(
+                            lab,
+                            Stream.of(
+                                            new UsageAccount(lab, "secret-ana", "secret-group", lab, "desks"),
+                                            new UsageAccount(BETA, "secret-bo", "", lab, "desks"))
+                                    .map(account -> new UsageEntry(
+                                            account, from, from + 3_600_000, new UsageAmount(2, 1, 0, 0, 0)))
+                                    .toList(),
+                            march);
+            ledger.enter(new Favor(new LabId("de".repeat(16)), Favor.Direction.GIVEN, "a", 70));
+        }
         peer = later(LabPeer.start(folder));
         assertThat(later(PageServer.start(folder, peer)).awaitStart()).isTrue();
         site = folder.settings().web().orElseThrow().url();
@@ -177,6 +199,7 @@ class PageServerTest {
                 "/hosts/2",
                 "/jobs",
                 "/users",
+                "/usage",
                 "/history",
                 "/jobs/" + operator.json("/jobs").at("/jobs/rows/0/id").asText());
     }
@@ -329,6 +352,24 @@ class PageServerTest {
         assertThat(operator.json("/jobs?q=secret-ana").at("/jobs/rows"))
                 .singleElement()
                 .satisfies(job -> assertThat(job.get("slotsHere").asInt()).isEqualTo(2));
+    }
+
+    @Test
+    void usageIsSummedForAPeriodWithNumbersForViewers() throws Exception {
+        String march = "/usage?by=group,user&since=2020-03&until=2020-03";
+
+        assertThat(operator.json(march).findValuesAsText("text")).contains("secret-group", "secret-ana");
+        assertThat(viewer.json(march).toString()).contains("Group 1", "User 2").doesNotContain("secret");
+        assertThat(viewer.json(march).at("/total/coreHours").asDouble()).isEqualTo(4);
+        assertThat(viewer.json("/usage?until=2020-02").at("/usage/total").asInt())
+                .isZero();
+        assertThat(viewer.get("/usage?since=soon").statusCode()).isEqualTo(400);
+    }
+
+    @Test
+    void theFavorsOfALabThatIsNoLongerAMemberStillCount() throws Exception {
+        assertThat(viewer.json("/favors").get("given").asDouble()).isEqualTo(70);
+        assertThat(viewer.json("/favors").at("/labs/rows/0/name").asText()).endsWith("(removed)");
     }
 
     @Test

@@ -1,7 +1,5 @@
 package org.favorgrid.broker.plan;
 
-import org.favorgrid.jobspec.shell.EnvironmentPrelude;
-
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +8,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.jobspec.shell.EnvironmentPrelude;
 import org.favorgrid.jobspec.shell.ShellAnalysis;
 import org.favorgrid.jobspec.shell.ShellReader;
 import org.favorgrid.jobspec.shell.ShellSyntaxException;

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import org.favorgrid.protocol.BrokerInstruction.Forget.Verdict;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.BrokerEffect;
 import org.favorgrid.broker.core.TaskGroupCore;
@@ -12,6 +11,7 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.BrokerInstruction;
+import org.favorgrid.protocol.BrokerInstruction.Forget.Verdict;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
@@ -164,7 +164,8 @@ public final class ResultPipeline {
             }
         } else if (effect instanceof BrokerEffect.Dismiss dismiss) {
             // A result that was accepted just before a crash must still earn its lender the credit.
-            Verdict verdict = recorder.hasSucceeded(dismiss.attempt(), dismiss.site()) ? Verdict.USED_EARLIER : Verdict.REJECTED;
+            Verdict verdict =
+                    recorder.hasSucceeded(dismiss.attempt(), dismiss.site()) ? Verdict.USED_EARLIER : Verdict.REJECTED;
             outbox.add(new Message.ToWorker(
                     group.job(), dismiss.site(), new BrokerInstruction.Forget(dismiss.attempt(), verdict)));
         } else if (effect instanceof BrokerEffect.Reopen reopen) {

@@ -1,23 +1,19 @@
 package org.favorgrid.cli.lab;
 
-import org.favorgrid.protocol.JobId;
-import org.favorgrid.peer.members.MemberDirectory;
-import java.util.Optional;
-import org.favorgrid.jobspec.shell.OriginalLine;
-
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.cli.options.DurationConverter;
+import org.favorgrid.jobspec.shell.OriginalLine;
 import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.lab.OperatorSession;
-import org.favorgrid.protocol.LabId;
+import org.favorgrid.peer.members.MemberDirectory;
+import org.favorgrid.protocol.JobId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -53,7 +49,9 @@ final class AuditCommand implements Callable<Integer> {
     @Option(names = "--last", paramLabel = "N", description = "How many of the latest. Default: 100.")
     int last = 100;
 
-    @Option(names = "--exact", description = "Show the exact text that ran, with the checks that FavorGrid added to it.")
+    @Option(
+            names = "--exact",
+            description = "Show the exact text that ran, with the checks that FavorGrid added to it.")
     boolean exact;
 
     @Mixin
@@ -82,7 +80,7 @@ final class AuditCommand implements Callable<Integer> {
                         run.time().toString(),
                         run.worker(),
                         format.name(members.lab(run.lab())),
- format.name(members.user(run.lab(), run.user())),
+                        format.name(members.user(run.lab(), run.user())),
                         JobId.shortId(run.job()),
                         run.task(),
                         exact ? run.command() : asWritten(run.command())));
@@ -102,7 +100,8 @@ final class AuditCommand implements Callable<Integer> {
                 .map(AuditCommand::withSetup)
                 .or(() -> engineEnd < 0
                         ? Optional.empty()
-                        : OriginalLine.of(logged.substring(0, engineEnd)).map(engine -> withSetup(engine) + logged.substring(engineEnd)))
+                        : OriginalLine.of(logged.substring(0, engineEnd))
+                                .map(engine -> withSetup(engine) + logged.substring(engineEnd)))
                 .orElse(logged);
     }
 

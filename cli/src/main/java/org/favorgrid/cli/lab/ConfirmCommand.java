@@ -1,12 +1,11 @@
 package org.favorgrid.cli.lab;
 
-import java.time.temporal.ChronoUnit;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Callable;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.peer.lab.LabFolder;
@@ -23,7 +22,9 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExample:%n",
         footer = "  favor peer remove user old-student && favor peer confirm")
 public final class ConfirmCommand implements Callable<Integer> {
-    @Option(names = "--yes", description = "Do not ask. For a backup that was made after the last removal or revocation.")
+    @Option(
+            names = "--yes",
+            description = "Do not ask. For a backup that was made after the last removal or revocation.")
     boolean yes;
 
     @Override
@@ -38,8 +39,12 @@ public final class ConfirmCommand implements Callable<Integer> {
             // A key that was revoked after the backup is admitted again, although its user rightly is a member.
             operator.memberDatabase.with(tables -> tables.keys().all()).stream()
                     .filter(key -> !key.revoked())
-                    .forEach(key -> Terminal.say("User %s has key %s%s, which joined at %s.".formatted(
-                            key.user(), key.id(), key.machine().isEmpty() ? "" : " on " + key.machine(), key.joined().truncatedTo(ChronoUnit.SECONDS))));
+                    .forEach(key -> Terminal.say("User %s has key %s%s, which joined at %s."
+                            .formatted(
+                                    key.user(),
+                                    key.id(),
+                                    key.machine().isEmpty() ? "" : " on " + key.machine(),
+                                    key.joined().truncatedTo(ChronoUnit.SECONDS))));
             if (!yes && !isAgreed()) {
                 Terminal.endLine();
                 Terminal.say(

@@ -1,9 +1,7 @@
 package org.favorgrid.cli.lab;
 
-import java.nio.file.Files;
-import org.favorgrid.protocol.MemberNames;
-
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -11,6 +9,7 @@ import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.cli.options.InvitationArgument;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.Invitation;
+import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.Enrolment;
@@ -34,7 +33,8 @@ public final class JoinCommand implements Callable<Integer> {
         Credentials.setAside(keyFile, Optional.of(invitation.lab()));
         // It lets the operator tell which key to revoke when a machine is lost.
         String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        Credentials credentials = Enrolment.joinAsMember(invitation, keyFile, MemberNames.isValid(machine) ? machine : "");
+        Credentials credentials =
+                Enrolment.joinAsMember(invitation, keyFile, MemberNames.isValid(machine) ? machine : "");
         Terminal.say("You are %s in lab %s. `favor run` now uses the grid; --local still runs here."
                 .formatted(credentials.identity().name(), credentials.lab().name()));
         return 0;

@@ -1,17 +1,16 @@
 package org.favorgrid.cli.lab;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.time.temporal.ChronoUnit;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine.Mixin;
+import java.util.concurrent.Callable;
 import org.favorgrid.peer.lab.OperatorSession;
-import picocli.CommandLine.Parameters;
 import org.favorgrid.peer.members.UserKeyTable;
-
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
 /** {@code favor peer keys}. */
 @Command(
@@ -32,7 +31,8 @@ final class KeysCommand implements Callable<Integer> {
         try (var operator = new OperatorSession()) {
             // Asking makes a running peer note the keys whose links are open.
             operator.askPeer();
-            for (UserKeyTable.Key key : operator.memberDatabase.with(tables -> user.isEmpty() ? tables.keys().all() : tables.keys().of(user))) {
+            for (UserKeyTable.Key key : operator.memberDatabase.with(tables ->
+                    user.isEmpty() ? tables.keys().all() : tables.keys().of(user))) {
                 rows.add(List.of(
                         format.isTable() ? key.id() : key.fingerprint(),
                         key.user(),

@@ -1,20 +1,18 @@
 package org.favorgrid.cli.lab;
 
-import org.favorgrid.protocol.LabId;
-import java.util.LinkedHashSet;
-import org.favorgrid.peer.members.MemberDirectory;
-import java.util.Set;
-
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.peer.ledger.LabAccount;
-import org.favorgrid.peer.members.KnownLabTable;
+import org.favorgrid.peer.members.MemberDirectory;
+import org.favorgrid.protocol.LabId;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

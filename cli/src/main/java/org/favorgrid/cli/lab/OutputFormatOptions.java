@@ -1,7 +1,5 @@
 package org.favorgrid.cli.lab;
 
-import org.favorgrid.peer.members.MemberDirectory;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,6 +11,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.TextTable;
 import org.favorgrid.cli.console.CsvOutput;
 import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.members.MemberDirectory;
 import org.favorgrid.store.Json;
 import picocli.CommandLine.Option;
 

@@ -1,17 +1,17 @@
 package org.favorgrid.cli.lab;
 
-import java.util.concurrent.Callable;
 import java.io.IOException;
-import org.favorgrid.peer.lab.OperatorSession;
-import picocli.CommandLine.Parameters;
+import java.util.concurrent.Callable;
 import org.favorgrid.cli.console.Terminal;
-
+import org.favorgrid.peer.lab.OperatorSession;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 /** {@code favor peer revoke}. */
 @Command(
         name = "revoke",
-        description = "Shut out one key of a user at once and for good, such as a lost laptop's. The user keeps their other keys, their jobs and their history.",
+        description =
+                "Shut out one key of a user at once and for good, such as a lost laptop's. The user keeps their other keys, their jobs and their history.",
         footerHeading = "%nExample:%n",
         footer = {"  favor peer keys ana", "  favor peer revoke 3fa85f64"})
 final class RevokeCommand implements Callable<Integer> {

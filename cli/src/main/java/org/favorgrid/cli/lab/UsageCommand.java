@@ -1,27 +1,26 @@
 package org.favorgrid.cli.lab;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.concurrent.Callable;
 import java.io.IOException;
-import java.time.Instant;
-import org.favorgrid.peer.accounting.LedgerDatabase;
-import java.util.List;
-import java.util.Locale;
-import picocli.CommandLine.Mixin;
-import org.favorgrid.peer.lab.OperatorSession;
+import java.math.BigDecimal;
 import java.math.RoundingMode;
-import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.peer.ledger.UsageAmount;
-import org.favorgrid.peer.accounting.UsagePeriod;
-import org.favorgrid.peer.accounting.UsageReport;
-import org.favorgrid.peer.accounting.UsageTable;
-
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
-import picocli.CommandLine.Option;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.accounting.LedgerDatabase;
+import org.favorgrid.peer.accounting.UsagePeriod;
+import org.favorgrid.peer.accounting.UsageReport;
+import org.favorgrid.peer.accounting.UsageTable;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.ledger.UsageAmount;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** {@code favor peer usage}. */
 @Command(
@@ -32,20 +31,31 @@ import picocli.CommandLine.Command;
             "Waste is the part of those hours whose attempts failed, or were lost, outrun, preempted or void."
         },
         footerHeading = "%nExample:%n",
-        footer = {"  favor peer usage --since 7d", "  favor peer usage --by group,user --since 2027-01 --until 2027-03 --csv"})
+        footer = {
+            "  favor peer usage --since 7d",
+            "  favor peer usage --by group,user --since 2027-01 --until 2027-03 --csv"
+        })
 final class UsageCommand implements Callable<Integer> {
     private static final BigDecimal HOUR_MILLIS = BigDecimal.valueOf(3_600_000);
 
-    @Option(names = "--by", split = ",", paramLabel = "WHAT", description = "Sum by user, group, pool or lab, or by several. Default: user.")
+    @Option(
+            names = "--by",
+            split = ",",
+            paramLabel = "WHAT",
+            description = "Sum by user, group, pool or lab, or by several. Default: user.")
     List<String> by = new ArrayList<>();
 
     @Option(
             names = "--since",
             paramLabel = "WHEN",
-            description = "From this year, month, day or time (2027, 2027-03, 2027-03-15, 2027-03-15T09:30), or from so long ago (12h, 30d). Default: from the start.")
+            description =
+                    "From this year, month, day or time (2027, 2027-03, 2027-03-15, 2027-03-15T09:30), or from so long ago (12h, 30d). Default: from the start.")
     String since = "";
 
-    @Option(names = "--until", paramLabel = "WHEN", description = "Likewise. A year, month or day is included whole. Default: now.")
+    @Option(
+            names = "--until",
+            paramLabel = "WHEN",
+            description = "Likewise. A year, month or day is included whole. Default: now.")
     String until = "";
 
     @Mixin
@@ -65,7 +75,8 @@ final class UsageCommand implements Callable<Integer> {
             totals = books.usage().totals(period, now);
             report = UsageReport.of(totals.byAccount(), columns, operator.members(), false);
         }
-        String covered = (since.isEmpty() ? "" : "from " + minute(totals.since(), now) + " ") + "until " + minute(totals.until(), now) + " (" + now.getZone() + ")";
+        String covered = (since.isEmpty() ? "" : "from " + minute(totals.since(), now) + " ") + "until "
+                + minute(totals.until(), now) + " (" + now.getZone() + ")";
         format.print(headings(columns), rows(report), "No use was booked " + covered + ".");
         if (!report.rows().isEmpty()) {
             Terminal.say("That is " + hours(report.total().coreMillis()) + " core-hours in all, " + covered + ".");
@@ -87,8 +98,14 @@ final class UsageCommand implements Callable<Integer> {
         List<List<Object>> rows = new ArrayList<>();
         for (UsageReport.Row row : report.rows()) {
             UsageAmount amount = row.amount();
-            List<Object> cells = new ArrayList<>(row.names().stream().map(format::name).toList());
-            cells.addAll(List.of(hours(amount.coreMillis()), hours(amount.gpuMillis()), amount.tasks(), hours(amount.wastedCoreMillis()), hours(amount.wastedGpuMillis())));
+            List<Object> cells =
+                    new ArrayList<>(row.names().stream().map(format::name).toList());
+            cells.addAll(List.of(
+                    hours(amount.coreMillis()),
+                    hours(amount.gpuMillis()),
+                    amount.tasks(),
+                    hours(amount.wastedCoreMillis()),
+                    hours(amount.wastedGpuMillis())));
             if (!format.isTable()) {
                 cells.add(row.namesRemovedMember());
             }

@@ -1,7 +1,5 @@
 package org.favorgrid.cli.lab;
 
-import org.favorgrid.peer.lab.OperatorActions;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
+import org.favorgrid.peer.lab.OperatorActions;
 import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.Role;
@@ -78,7 +77,7 @@ final class UsersCommand implements Callable<Integer> {
                             user,
                             allowance.share(),
                             allowance.limit() == Integer.MAX_VALUE ? "none" : allowance.limit(),
- groups.getOrDefault(user, "none")));
+                            groups.getOrDefault(user, "none")));
                 }
             });
             if (!name.isEmpty()) {

@@ -1,7 +1,5 @@
 package org.favorgrid.cli.lab;
 
-import org.favorgrid.peer.members.InvitationTable;
-
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
@@ -9,6 +7,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.members.InvitationTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -31,8 +30,7 @@ final class WithdrawCommand implements Callable<Integer> {
                 : given;
         try (var operator = new OperatorSession()) {
             int count = operator.actions.withdraw(issued -> issued.name().equals(given)
-                    || (id.length() >= InvitationTable.ID_CHARS
-                            && issued.id().startsWith(id)));
+                    || (id.length() >= InvitationTable.ID_CHARS && issued.id().startsWith(id)));
             if (count == 0) {
                 throw new FavorException("no open invitation matches that. `favor peer invitations` lists them.");
             }

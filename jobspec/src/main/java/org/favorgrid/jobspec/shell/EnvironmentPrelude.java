@@ -1,8 +1,8 @@
 package org.favorgrid.jobspec.shell;
 
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The bash that goes before a line to fail it if it sets up an environment, which later lines would not get. */
 public final class EnvironmentPrelude {
@@ -26,6 +26,7 @@ public final class EnvironmentPrelude {
 
     /** Matches a prelude whose names are plain words, so that nothing else can hide among them. */
     static Pattern pattern() {
-        return Pattern.compile(Arrays.stream(TEMPLATE.split("%s", -1)).map(Pattern::quote).collect(Collectors.joining("[\\w .:+-]*")));
+        return Pattern.compile(
+                Arrays.stream(TEMPLATE.split("%s", -1)).map(Pattern::quote).collect(Collectors.joining("[\\w .:+-]*")));
     }
 }

@@ -1,8 +1,8 @@
 package org.favorgrid.jobspec.shell;
 
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -40,7 +40,8 @@ public record OriginalLine(String setup, String line) {
             return Optional.empty();
         }
         try {
-            String again = CheckedScriptWriter.write(setup, ShellParser.parse(setup), prelude, line, ShellParser.parse(line));
+            String again =
+                    CheckedScriptWriter.write(setup, ShellParser.parse(setup), prelude, line, ShellParser.parse(line));
             return again.equals(script) ? Optional.of(new OriginalLine(setup, line)) : Optional.empty();
         } catch (ShellSyntaxException e) {
             return Optional.empty();

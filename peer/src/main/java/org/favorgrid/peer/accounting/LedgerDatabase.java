@@ -84,7 +84,7 @@ public final class LedgerDatabase implements Ledger, AutoCloseable {
                                 new LabId(row.getString(1)),
                                 new LabAccount(row.getDouble(2), row.getDouble(3), row.getDouble(4))))
                 .forEach(account -> stored.put(account.getKey(), account.getValue()));
-    return stored;
+        return stored;
     }
 
     public UsageTable usage() {

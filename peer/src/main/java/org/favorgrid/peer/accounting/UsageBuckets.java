@@ -1,10 +1,9 @@
 package org.favorgrid.peer.accounting;
 
-import java.time.temporal.ChronoUnit;
 import java.time.Instant;
-
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 
 /**
  * Divides time into the buckets that use is stored in, as of one moment: minutes for the last hours, hours for the last

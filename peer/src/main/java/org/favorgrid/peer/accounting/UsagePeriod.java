@@ -1,17 +1,16 @@
 package org.favorgrid.peer.accounting;
 
-import org.favorgrid.base.FavorException;
-import java.time.Instant;
-import java.util.Optional;
-import org.favorgrid.base.Quantities;
-import org.favorgrid.base.Texts;
-
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.Year;
 import java.time.YearMonth;
 import java.time.ZonedDateTime;
+import java.util.Optional;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Quantities;
+import org.favorgrid.base.Texts;
 
 /** The period of a report. With no end, it runs up to now. */
 public record UsagePeriod(Instant since, Optional<Instant> until) {
@@ -23,7 +22,8 @@ public record UsagePeriod(Instant since, Optional<Instant> until) {
         Instant first = since.isEmpty() ? Instant.EPOCH : edge(since, 0, now);
         Optional<Instant> end = until.isEmpty() ? Optional.empty() : Optional.of(edge(until, 1, now));
         if (!first.isBefore(end.orElse(Instant.MAX))) {
-            throw new FavorException("the period ends before it begins. Give the earlier time as since, and the later as until.");
+            throw new FavorException(
+                    "the period ends before it begins. Give the earlier time as since, and the later as until.");
         }
         return new UsagePeriod(first, end);
     }

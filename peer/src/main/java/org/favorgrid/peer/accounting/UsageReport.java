@@ -1,15 +1,15 @@
 package org.favorgrid.peer.accounting;
 
 import java.util.Comparator;
-import org.favorgrid.base.FavorException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.favorgrid.peer.members.MemberDirectory;
 import java.util.stream.Stream;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.peer.ledger.UsageAccount;
 import org.favorgrid.peer.ledger.UsageAmount;
+import org.favorgrid.peer.members.MemberDirectory;
 
 /** Sums the accounts of a period by user, group, pool or lab. Each account is in exactly one row, so the rows add up to the total. */
 public record UsageReport(List<Column> columns, List<Row> rows, UsageAmount total) {
@@ -34,8 +34,10 @@ public record UsageReport(List<Column> columns, List<Row> rows, UsageAmount tota
                         case "group" -> Stream.of(GROUP);
                         case "pool" -> Stream.of(POOL);
                         case "lab" -> Stream.of(LAB, RAN_IN);
-                        default -> throw new FavorException(
-                                "use cannot be summed by '%s'. Choose from user, group, pool and lab.".formatted(Texts.brief(word, 100)));
+                        default ->
+                            throw new FavorException(
+                                    "use cannot be summed by '%s'. Choose from user, group, pool and lab."
+                                            .formatted(Texts.brief(word, 100)));
                     })
                     .distinct()
                     .toList();
@@ -54,18 +56,24 @@ public record UsageReport(List<Column> columns, List<Row> rows, UsageAmount tota
             Map<UsageAccount, UsageAmount> accounts, List<Column> columns, MemberDirectory members, boolean anonymous) {
         Map<List<MemberDirectory.Name>, UsageAmount> sums = new HashMap<>();
         accounts.forEach((account, amount) -> sums.merge(
-                columns.stream().map(column -> name(account, column, members, anonymous)).toList(), amount, UsageAmount::plus));
+                columns.stream()
+                        .map(column -> name(account, column, members, anonymous))
+                        .toList(),
+                amount,
+                UsageAmount::plus));
         return new UsageReport(
                 columns,
                 sums.entrySet().stream()
                         .map(sum -> new Row(sum.getKey(), sum.getValue()))
-                        .sorted(Comparator.comparingLong((Row row) -> -row.amount().coreMillis())
+                        .sorted(Comparator.comparingLong(
+                                        (Row row) -> -row.amount().coreMillis())
                                 .thenComparing(row -> row.names().toString()))
                         .toList(),
                 sums.values().stream().reduce(UsageAmount.NONE, UsageAmount::plus));
     }
 
-    private static MemberDirectory.Name name(UsageAccount account, Column column, MemberDirectory members, boolean anonymous) {
+    private static MemberDirectory.Name name(
+            UsageAccount account, Column column, MemberDirectory members, boolean anonymous) {
         boolean ownUser = account.lab().equals(members.self());
         return switch (column) {
             case USER -> {
@@ -75,8 +83,13 @@ public record UsageReport(List<Column> columns, List<Row> rows, UsageAmount tota
                         ? user.withText(anonymous ? members.anonymousUser(account.user()) : account.user())
                         : user.withText(anonymous ? "Users of " + lab : account.user() + "@" + lab);
             }
-            case GROUP -> MemberDirectory.Name.of(
-                    !ownUser ? OTHER_LABS : account.group().isEmpty() ? NO_GROUP : anonymous ? members.anonymousGroup(account.group()) : account.group());
+            case GROUP ->
+                MemberDirectory.Name.of(
+                        !ownUser
+                                ? OTHER_LABS
+                                : account.group().isEmpty()
+                                        ? NO_GROUP
+                                        : anonymous ? members.anonymousGroup(account.group()) : account.group());
             case POOL -> MemberDirectory.Name.of(account.lender().equals(members.self()) ? account.pool() : OTHER_LABS);
             case LAB -> members.lab(account.lab());
             case RAN_IN -> members.lab(account.lender());

@@ -1,19 +1,18 @@
 package org.favorgrid.peer.accounting;
 
-import org.favorgrid.store.Database;
-import java.util.HashMap;
 import java.time.Instant;
-import org.favorgrid.protocol.LabId;
+import java.time.ZonedDateTime;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.favorgrid.peer.accounting.UsageBuckets.Bucket;
+import org.favorgrid.peer.accounting.UsageBuckets.Size;
 import org.favorgrid.peer.ledger.UsageAccount;
 import org.favorgrid.peer.ledger.UsageAmount;
 import org.favorgrid.peer.ledger.UsageEntry;
-
-import java.time.ZonedDateTime;
-import org.favorgrid.peer.accounting.UsageBuckets.Bucket;
-import org.favorgrid.peer.accounting.UsageBuckets.Size;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.store.Database;
 
 /** The lab's use, summed by account and {@linkplain UsageBuckets bucket}. It is part of the {@link LedgerDatabase}, which commits it. */
 public final class UsageTable {
@@ -72,7 +71,9 @@ public final class UsageTable {
     public Totals totals(UsagePeriod period, ZonedDateTime now) {
         var buckets = new UsageBuckets(now);
         long since = buckets.containing(period.since().toEpochMilli()).start();
-        long until = period.until().map(end -> buckets.containing(end.toEpochMilli()).start()).orElse(Long.MAX_VALUE);
+        long until = period.until()
+                .map(end -> buckets.containing(end.toEpochMilli()).start())
+                .orElse(Long.MAX_VALUE);
         Map<UsageAccount, UsageAmount> sums = new HashMap<>();
         database.list(
                         "SELECT lab, user, user_group, lender, pool, sums.* FROM usage_account JOIN (SELECT " + SUMS
@@ -85,21 +86,33 @@ public final class UsageTable {
                                         row.getString(3),
                                         new LabId(row.getString(4)),
                                         row.getString(5)),
-                                new UsageAmount(row.getLong(6), row.getLong(7), row.getLong(8), row.getLong(9), row.getLong(10))),
+                                new UsageAmount(
+                                        row.getLong(6),
+                                        row.getLong(7),
+                                        row.getLong(8),
+                                        row.getLong(9),
+                                        row.getLong(10))),
                         since,
                         until)
                 .forEach(sum -> sums.put(sum.getKey(), sum.getValue()));
-        return new Totals(Instant.ofEpochMilli(since), period.until().isEmpty() ? now.toInstant() : Instant.ofEpochMilli(until), sums);
+        return new Totals(
+                Instant.ofEpochMilli(since),
+                period.until().isEmpty() ? now.toInstant() : Instant.ofEpochMilli(until),
+                sums);
     }
 
     /** Fills one larger bucket at a time, so that no turn of the peer takes long. */
     private void mergeOldest(Size size, UsageBuckets buckets) {
-        database.find("SELECT start FROM usage WHERE size = ? ORDER BY start LIMIT 1", row -> row.getLong(1), size.name())
+        database.find(
+                        "SELECT start FROM usage WHERE size = ? ORDER BY start LIMIT 1",
+                        row -> row.getLong(1),
+                        size.name())
                 .map(buckets::containing)
                 .filter(larger -> larger.size().compareTo(size) > 0)
                 .ifPresent(larger -> {
                     database.update(
-                            "INSERT INTO usage SELECT ?, ?, account, " + SUMS + " FROM usage WHERE size = ? AND start < ? GROUP BY account" + ADD,
+                            "INSERT INTO usage SELECT ?, ?, account, " + SUMS
+                                    + " FROM usage WHERE size = ? AND start < ? GROUP BY account" + ADD,
                             larger.size().name(),
                             larger.start(),
                             size.name(),
@@ -109,9 +122,16 @@ public final class UsageTable {
     }
 
     private long idOf(UsageAccount account, LabId self) {
-        Object[] key = {account.lab().hex(), account.user(), account.group(), account.lender().hex(), account.pool()};
+        Object[] key = {
+            account.lab().hex(),
+            account.user(),
+            account.group(),
+            account.lender().hex(),
+            account.pool()
+        };
         long id = database.number(
-                "SELECT id FROM usage_account WHERE lab = ? AND user = ? AND user_group = ? AND lender = ? AND pool = ?", key);
+                "SELECT id FROM usage_account WHERE lab = ? AND user = ? AND user_group = ? AND lender = ? AND pool = ?",
+                key);
         if (id > 0) {
             return id;
         }

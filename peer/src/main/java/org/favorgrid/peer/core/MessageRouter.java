@@ -1,7 +1,5 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.ResourceRequest;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
@@ -18,6 +16,7 @@ import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.WorkerId;
@@ -164,7 +163,11 @@ final class MessageRouter {
             return withLoan(lab, revoked.lease().site().lab(), revoked.job(), note);
         }
         if (message instanceof Message.WorkerLost lost) {
-            return withLoan(lab, lost.site().lab(), lost.job(), note.andThen(job -> matchmaker.usage.workerLost(lost.site(), job.id, now)));
+            return withLoan(
+                    lab,
+                    lost.site().lab(),
+                    lost.job(),
+                    note.andThen(job -> matchmaker.usage.workerLost(lost.site(), job.id, now)));
         }
         return message instanceof Message.Supply supply
                 ? withLoan(lab, supply.lab(), supply.job(), note)

@@ -1,16 +1,16 @@
 package org.favorgrid.peer.core;
 
 import java.util.ArrayList;
-import org.favorgrid.protocol.AttemptId;
-import java.util.function.Consumer;
-import org.favorgrid.protocol.JobId;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.favorgrid.protocol.ResourceRequest;
+import java.util.function.Consumer;
 import org.favorgrid.peer.ledger.UsageAccount;
 import org.favorgrid.peer.ledger.UsageAmount;
 import org.favorgrid.peer.ledger.UsageEntry;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.WorkerId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The slot time of one attempt. It remembers when and to which account its time was booked, so that it can mark exactly
@@ -60,7 +60,9 @@ final class MeteredAttempt {
     void book(UsageAccount account, long from, long until) {
         entries.accept(new UsageEntry(account, from, until, new UsageAmount(shape.cpus(), shape.gpus(), 0, 0, 0)));
         int last = periods.size() - 1;
-        if (last >= 0 && periods.get(last).until() == from && periods.get(last).account().equals(account)) {
+        if (last >= 0
+                && periods.get(last).until() == from
+                && periods.get(last).account().equals(account)) {
             periods.set(last, new Period(account, periods.get(last).from(), until));
             return;
         }
@@ -74,7 +76,8 @@ final class MeteredAttempt {
         if (isWasted != wasted) {
             wasted = isWasted;
             UsageAmount change = new UsageAmount(0, 0, shape.cpus(), shape.gpus(), 0).times(wasted ? 1 : -1);
-            periods.forEach(period -> entries.accept(new UsageEntry(period.account(), period.from(), period.until(), change)));
+            periods.forEach(
+                    period -> entries.accept(new UsageEntry(period.account(), period.from(), period.until(), change)));
         }
     }
 }

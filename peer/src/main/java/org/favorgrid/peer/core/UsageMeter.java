@@ -1,27 +1,27 @@
 package org.favorgrid.peer.core;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import org.favorgrid.protocol.AttemptId;
-import org.favorgrid.protocol.AttemptOutcome;
-import org.favorgrid.protocol.BrokerInstruction;
 import java.util.HashMap;
-import org.favorgrid.protocol.JobId;
-import org.favorgrid.protocol.LabId;
 import java.util.List;
-import org.favorgrid.base.LruMap;
 import java.util.Map;
-import org.favorgrid.protocol.Message;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
-import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.base.LruMap;
 import org.favorgrid.peer.ledger.UsageAccount;
 import org.favorgrid.peer.ledger.UsageAmount;
 import org.favorgrid.peer.ledger.UsageEntry;
+import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptOutcome;
+import org.favorgrid.protocol.BrokerInstruction;
+import org.favorgrid.protocol.BrokerInstruction.Forget.Verdict;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerReport;
-import static java.util.Objects.requireNonNull;
-
-import org.favorgrid.protocol.BrokerInstruction.Forget.Verdict;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what goes into the lab's accounts. It times each attempt on this lab's workers, and each of this lab's attempts
@@ -106,7 +106,11 @@ public final class UsageMeter {
         if (message.report() instanceof WorkerReport.Started started) {
             started(new Key(message.job(), message.site(), started.attempt()), started.slot(), shape, now);
         } else if (message.report() instanceof WorkerReport.Finished finished) {
-            finished(new Key(message.job(), message.site(), finished.result().attempt()), finished.result().outcome(), shape, now);
+            finished(
+                    new Key(message.job(), message.site(), finished.result().attempt()),
+                    finished.result().outcome(),
+                    shape,
+                    now);
         } else if (message.report() instanceof WorkerReport.Suspended news) {
             MeteredAttempt attempt = unsettled.get(new Key(message.job(), message.site(), news.attempt()));
             if (attempt != null) {

@@ -1,26 +1,25 @@
 package org.favorgrid.peer.lab;
 
-import java.util.Comparator;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.favorgrid.peer.members.UserKeyTable;
-
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.peer.members.InvitationTable;
 import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.members.UserKeyTable;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabId;
@@ -121,9 +120,8 @@ public final class OperatorActions {
     /** Withdraws the open invitations that pass the test, and returns how many there were. */
     public int withdraw(Predicate<InvitationTable.Issued> which) {
         return database.with(tables -> {
-            List<InvitationTable.Issued> open = openInvitations(tables).stream()
-                    .filter(which)
-                    .toList();
+            List<InvitationTable.Issued> open =
+                    openInvitations(tables).stream().filter(which).toList();
             for (InvitationTable.Issued issued : open) {
                 tables.invitations().withdraw(issued.id());
                 logWithdrawal(tables, issued);
@@ -156,12 +154,14 @@ public final class OperatorActions {
                             && !other.equals(tables.labs().named(name).name()))
                     .toList();
             if (!lost.isEmpty()) {
-                news.add("These joined through it, and are shut out until you accept them by name: " + String.join(", ", lost) + ".");
+                news.add("These joined through it, and are shut out until you accept them by name: "
+                        + String.join(", ", lost) + ".");
             }
             Set<InvitationTable.Issued> open = Set.copyOf(openInvitations(tables));
             wereOpen.stream().filter(issued -> !open.contains(issued)).forEach(issued -> {
                 logWithdrawal(tables, issued);
-                news.add("Withdrew invitation %s (%s), which would have let it back in.".formatted(issued.shortId(), issued.name()));
+                news.add("Withdrew invitation %s (%s), which would have let it back in."
+                        .formatted(issued.shortId(), issued.name()));
             });
             news.addAll(exposedBy(tables, role, name));
         });
@@ -173,20 +173,28 @@ public final class OperatorActions {
         List<String> news = new ArrayList<>();
         database.change(tables -> {
             UserKeyTable.Key key = tables.keys().revoke(keyId);
-            String what = "key %s%s of user %s".formatted(key.id(), key.machine().isEmpty() ? "" : " (" + key.machine() + ")", key.user());
+            String what = "key %s%s of user %s"
+                    .formatted(key.id(), key.machine().isEmpty() ? "" : " (" + key.machine() + ")", key.user());
             if (key.revoked()) {
                 news.add("The " + what + " was revoked already.");
             } else {
                 tables.changes().add(who, REVOKED + what);
                 news.add("Revoked " + what + ".");
             }
-            long left = tables.keys().of(key.user()).stream().filter(other -> !other.revoked()).count();
+            long left = tables.keys().of(key.user()).stream()
+                    .filter(other -> !other.revoked())
+                    .count();
             news.add("They keep their jobs, their history and %s. For a new machine, run `favor peer invite user %s`."
-                    .formatted(left == 0 ? "their membership, but have no other key" : Texts.count(left, "other key"), key.user()));
+                    .formatted(
+                            left == 0 ? "their membership, but have no other key" : Texts.count(left, "other key"),
+                            key.user()));
             openInvitations(tables).stream()
-                    .filter(issued -> issued.role() == Role.USER && issued.uses() == 1 && issued.name().equals(key.user()))
+                    .filter(issued -> issued.role() == Role.USER
+                            && issued.uses() == 1
+                            && issued.name().equals(key.user()))
                     .forEach(issued -> news.add(
-                            "Their invitation %1$s is still open. If the lost machine has it, run `favor peer withdraw %1$s`.".formatted(issued.shortId())));
+                            "Their invitation %1$s is still open. If the lost machine has it, run `favor peer withdraw %1$s`."
+                                    .formatted(issued.shortId())));
             news.addAll(exposedBy(tables, Role.USER, key.user()));
         });
         return withBackupWarning(news);
@@ -198,7 +206,11 @@ public final class OperatorActions {
         Optional<String> chosen = Optional.of(group).filter(name -> !name.equals("none"));
         database.change(tables -> {
             tables.groups().assign(user, chosen);
-            tables.changes().add(who, "put user " + user + " in " + chosen.map(name -> "group " + name).orElse("no group"));
+            tables.changes()
+                    .add(
+                            who,
+                            "put user " + user + " in "
+                                    + chosen.map(name -> "group " + name).orElse("no group"));
         });
     }
 
@@ -219,7 +231,9 @@ public final class OperatorActions {
 
     /** When a member or a key was last shut out. */
     public Optional<Instant> lastRemoval() {
-        return database.with(tables -> Stream.of(REMOVED, REVOKED).flatMap(start -> tables.changes().last(start).stream()).max(Comparator.naturalOrder()));
+        return database.with(tables -> Stream.of(REMOVED, REVOKED)
+                .flatMap(start -> tables.changes().last(start).stream())
+                .max(Comparator.naturalOrder()));
     }
 
     /** Takes over a member database from a backup. The former address is the one that its peer advertised. */
@@ -269,7 +283,8 @@ public final class OperatorActions {
     }
 
     private String withBackupWarning(List<String> news) {
-        return String.join(" ", news) + (lastBackup().isPresent() ? " Your backups still list it, so make a new one." : "");
+        return String.join(" ", news)
+                + (lastBackup().isPresent() ? " Your backups still list it, so make a new one." : "");
     }
 
     private static List<InvitationTable.Issued> openInvitations(MemberDatabase.Tables tables) {
@@ -280,7 +295,8 @@ public final class OperatorActions {
 
     private static List<String> exposedBy(MemberDatabase.Tables tables, Role role, String name) {
         return tables.invitations().exposed(Instant.now()).stream()
-                .filter(exposed -> exposed.invitation().role() == role && exposed.holders().contains(name))
+                .filter(exposed ->
+                        exposed.invitation().role() == role && exposed.holders().contains(name))
                 .map(exposed -> exposed.describe(Instant.now()))
                 .toList();
     }

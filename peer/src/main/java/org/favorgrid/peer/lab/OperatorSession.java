@@ -1,7 +1,5 @@
 package org.favorgrid.peer.lab;
 
-import org.favorgrid.peer.members.MemberDirectory;
-
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -11,6 +9,7 @@ import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.members.MemberDirectory;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.LabStatusMessages;

@@ -1,15 +1,14 @@
 package org.favorgrid.peer.lab;
 
-import org.favorgrid.base.loop.EventLoop;
 import java.io.IOException;
-import org.favorgrid.protocol.LabId;
-import org.favorgrid.peer.accounting.LedgerDatabase;
+import java.time.ZonedDateTime;
 import java.util.List;
+import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.peer.Peer;
+import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.core.PeerCore;
 import org.favorgrid.peer.ledger.UsageEntry;
-
-import java.time.ZonedDateTime;
+import org.favorgrid.protocol.LabId;
 
 /** Moves what the core has metered into the ledger's database.  */
 final class UsageRecorder {

@@ -20,6 +20,10 @@ public record UsageAmount(long coreMillis, long gpuMillis, long wastedCoreMillis
 
     public UsageAmount times(long factor) {
         return new UsageAmount(
-                coreMillis * factor, gpuMillis * factor, wastedCoreMillis * factor, wastedGpuMillis * factor, tasks * factor);
+                coreMillis * factor,
+                gpuMillis * factor,
+                wastedCoreMillis * factor,
+                wastedGpuMillis * factor,
+                tasks * factor);
     }
 }

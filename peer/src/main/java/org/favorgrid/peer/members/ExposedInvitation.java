@@ -1,7 +1,7 @@
 package org.favorgrid.peer.members;
 
-import java.time.temporal.ChronoUnit;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.favorgrid.base.Texts;
 
@@ -19,7 +19,8 @@ public record ExposedInvitation(InvitationTable.Issued invitation, List<String> 
         String known = "Invitation %s (%s) was also used by %s, whose key is no longer admitted."
                 .formatted(id, invitation.name(), names(holders));
         String joined = joinedSince.isEmpty() ? "" : " Check who has joined with it since: " + names(joinedSince) + ".";
-        return known + joined
+        return known
+                + joined
                 + (invitation.refusal(now).isPresent()
                         ? ""
                         : " It stays open for %s until %s, so a copy of it still lets a new key in. `favor peer withdraw %s` closes it."

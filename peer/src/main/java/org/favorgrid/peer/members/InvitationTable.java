@@ -68,8 +68,13 @@ public final class InvitationTable {
     public List<ExposedInvitation> exposed(Instant now) {
         return all().stream()
                 .filter(issued -> issued.uses() > 1 && !now.isAfter(issued.expires()))
-                .map(issued -> new ExposedInvitation(issued, formerHolders(issued.id()), redeemers(issued.id(), "exposed AND NOT removed AND NOT revoked")))
-                .filter(exposed -> !exposed.joinedSince().isEmpty() || (!exposed.holders().isEmpty() && exposed.invitation().refusal(now).isEmpty()))
+                .map(issued -> new ExposedInvitation(
+                        issued,
+                        formerHolders(issued.id()),
+                        redeemers(issued.id(), "exposed AND NOT removed AND NOT revoked")))
+                .filter(exposed -> !exposed.joinedSince().isEmpty()
+                        || (!exposed.holders().isEmpty()
+                                && exposed.invitation().refusal(now).isEmpty()))
                 .toList();
     }
 
@@ -97,12 +102,17 @@ public final class InvitationTable {
     }
 
     void redeem(String id, String key) {
-        database.update("INSERT OR IGNORE INTO redemption VALUES (?, ?, ?)", id, key, !formerHolders(id).isEmpty());
+        database.update(
+                "INSERT OR IGNORE INTO redemption VALUES (?, ?, ?)",
+                id,
+                key,
+                !formerHolders(id).isEmpty());
     }
 
     private List<String> redeemers(String id, String condition) {
         return database.list(
-                "SELECT DISTINCT name FROM redemption JOIN member USING (key) WHERE invitation = ? AND " + condition + " ORDER BY name",
+                "SELECT DISTINCT name FROM redemption JOIN member USING (key) WHERE invitation = ? AND " + condition
+                        + " ORDER BY name",
                 row -> row.getString(1),
                 id);
     }

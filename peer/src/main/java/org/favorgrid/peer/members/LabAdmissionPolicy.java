@@ -1,7 +1,5 @@
 package org.favorgrid.peer.members;
 
-import org.favorgrid.base.Texts;
-
 import java.security.PublicKey;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -9,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
 import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.Address;
@@ -58,13 +57,19 @@ public final class LabAdmissionPolicy implements AdmissionPolicy {
             if (member == null) {
                 return Optional.of(
                         "%s %s joined lab %s after the backup that it was restored from, and needs a new invitation"
-                                .formatted(who.role().word(), who.name(), authority.lab().name()));
+                                .formatted(
+                                        who.role().word(),
+                                        who.name(),
+                                        authority.lab().name()));
             }
-            if (member.removed() || member.role() != who.role() || !member.name().equals(who.name())) {
+            if (member.removed()
+                    || member.role() != who.role()
+                    || !member.name().equals(who.name())) {
                 return Optional.of(removed(who));
             }
             if (member.revoked()) {
-                return Optional.of("this key of user %s was revoked by the operator of lab %s".formatted(who.name(), authority.lab().name()));
+                return Optional.of("this key of user %s was revoked by the operator of lab %s"
+                        .formatted(who.name(), authority.lab().name()));
             }
             if (who.role() == Role.USER) {
                 tables.keys().seen(keyFingerprint, clock.get());
@@ -142,26 +147,35 @@ public final class LabAdmissionPolicy implements AdmissionPolicy {
         return new EnrolmentReply(authority.certify(role, name, applicant.key()), List.of());
     }
 
-    private void requireMayReturn(MemberDatabase.Tables tables, InvitationTable.Issued invitation, MemberTable.Member member) {
+    private void requireMayReturn(
+            MemberDatabase.Tables tables, InvitationTable.Issued invitation, MemberTable.Member member) {
         if (member.revoked()) {
             throw new FavorException(
                     "This machine's key was revoked, and someone may have copied it. Delete user/user.key under FAVOR_HOME, and join again with a new invitation.");
         }
         if (member.removed() && tables.invitations().wasRedeemedBy(invitation.id(), member.key())) {
-            throw new FavorException("This invitation was withdrawn for %s %s, who was removed. Ask the operator of lab %s for a new one."
-                    .formatted(member.role().word(), member.name(), authority.lab().name()));
+            throw new FavorException(
+                    "This invitation was withdrawn for %s %s, who was removed. Ask the operator of lab %s for a new one."
+                            .formatted(
+                                    member.role().word(),
+                                    member.name(),
+                                    authority.lab().name()));
         }
     }
 
     /** A new key may belong to someone who was removed and has kept the invitation, so that case goes into the log of changes. */
-    private static void announce(MemberDatabase.Tables tables, InvitationTable.Issued invitation, String member, String machine) {
+    private static void announce(
+            MemberDatabase.Tables tables, InvitationTable.Issued invitation, String member, String machine) {
         List<String> former = tables.invitations().formerHolders(invitation.id());
         if (former.isEmpty()) {
             LOG.info("{} joined", member);
             return;
         }
         String what = "joined%s with invitation %s, which was also used by %s, whose key is no longer admitted"
-                .formatted(machine.isEmpty() ? "" : " from " + machine, invitation.shortId(), Texts.brief(String.join(", ", former), 300));
+                .formatted(
+                        machine.isEmpty() ? "" : " from " + machine,
+                        invitation.shortId(),
+                        Texts.brief(String.join(", ", former), 300));
         LOG.warn("{} {}", member, what);
         tables.changes().add(member, what);
     }

@@ -1,9 +1,8 @@
 package org.favorgrid.peer.members;
 
-import java.util.Optional;
-
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.favorgrid.identity.LabChain;

@@ -1,11 +1,11 @@
 package org.favorgrid.peer.members;
 
 import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.LabId;
-import java.util.Map;
 import org.favorgrid.protocol.Role;
-import java.util.Set;
 
 /** Names the users and labs that the lab's records mention, as of one moment, and says which have been removed since. */
 public final class MemberDirectory {

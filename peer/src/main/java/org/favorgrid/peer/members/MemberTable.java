@@ -1,7 +1,5 @@
 package org.favorgrid.peer.members;
 
-import java.util.Set;
-
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -9,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.Role;
@@ -72,8 +71,7 @@ public final class MemberTable {
 
     Map<String, Integer> numbersWithRemoved(Role role) {
         Map<String, Integer> numbers = new HashMap<>();
-        database
-                .list(
+        database.list(
                         "SELECT name, row_number() OVER (ORDER BY min(rowid)) FROM member WHERE role = ? GROUP BY name",
                         row -> Map.entry(row.getString(1), row.getInt(2)),
                         role.name())
@@ -95,7 +93,11 @@ public final class MemberTable {
     }
 
     private boolean isTaken(Role role, String name) {
-        return database.number("SELECT count(*) FROM member WHERE role = ? AND name = ? AND (role = 'USER' OR NOT removed)", role.name(), name) > 0;
+        return database.number(
+                        "SELECT count(*) FROM member WHERE role = ? AND name = ? AND (role = 'USER' OR NOT removed)",
+                        role.name(),
+                        name)
+                > 0;
     }
 
     private static Member read(ResultSet row) throws SQLException {
@@ -104,6 +106,6 @@ public final class MemberTable {
                 Role.valueOf(row.getString("role")),
                 row.getString("name"),
                 row.getBoolean("removed"),
- row.getBoolean("revoked"));
+                row.getBoolean("revoked"));
     }
 }

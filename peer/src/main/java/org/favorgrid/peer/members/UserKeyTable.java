@@ -1,13 +1,13 @@
 package org.favorgrid.peer.members;
 
-import org.favorgrid.store.Database;
 import java.time.Duration;
-import org.favorgrid.base.FavorException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.favorgrid.protocol.Role;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.store.Database;
 
 /** The keys of the lab's present users, one for each machine. A revoked key is refused for good, and its user stays a member. */
 public final class UserKeyTable {
@@ -18,7 +18,8 @@ public final class UserKeyTable {
     private static final Duration SEEN_STEP = Duration.ofMinutes(1);
 
     /** The machine's name is its own word when it joined, and may be empty. */
-    public record Key(String fingerprint, String user, String machine, Instant joined, Optional<Instant> seen, boolean revoked) {
+    public record Key(
+            String fingerprint, String user, String machine, Instant joined, Optional<Instant> seen, boolean revoked) {
         public String id() {
             return fingerprint.substring(0, ID_CHARS);
         }
@@ -40,7 +41,9 @@ public final class UserKeyTable {
                         row.getString("name"),
                         row.getString("machine"),
                         Instant.ofEpochMilli(row.getLong("joined")),
-                        Optional.of(row.getLong("seen")).filter(time -> time > 0).map(Instant::ofEpochMilli),
+                        Optional.of(row.getLong("seen"))
+                                .filter(time -> time > 0)
+                                .map(Instant::ofEpochMilli),
                         row.getBoolean("revoked")));
     }
 
@@ -56,12 +59,14 @@ public final class UserKeyTable {
                 .filter(key -> id.length() >= ID_CHARS && key.fingerprint().startsWith(id))
                 .toList();
         if (found.size() > 1) {
-            throw new FavorException("several keys start with " + id + ". Give the whole fingerprint, from `favor peer keys --json`.");
+            throw new FavorException(
+                    "several keys start with " + id + ". Give the whole fingerprint, from `favor peer keys --json`.");
         }
         if (found.isEmpty()) {
             throw new FavorException("no user has a key '" + Texts.brief(id, 100) + "'. `favor peer keys` lists them.");
         }
-        database.update("UPDATE member SET revoked = 1 WHERE key = ?", found.get(0).fingerprint());
+        database.update(
+                "UPDATE member SET revoked = 1 WHERE key = ?", found.get(0).fingerprint());
         return found.get(0);
     }
 
@@ -71,7 +76,8 @@ public final class UserKeyTable {
 
     void seen(String key, Instant now) {
         // Reading first spares most requests the write lock.
-        if (Math.abs(now.toEpochMilli() - database.number("SELECT seen FROM member WHERE key = ?", key)) >= SEEN_STEP.toMillis()) {
+        if (Math.abs(now.toEpochMilli() - database.number("SELECT seen FROM member WHERE key = ?", key))
+                >= SEEN_STEP.toMillis()) {
             database.update("UPDATE member SET seen = ? WHERE key = ?", now.toEpochMilli(), key);
         }
     }

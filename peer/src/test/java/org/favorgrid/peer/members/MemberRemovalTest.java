@@ -43,6 +43,40 @@ class MemberRemovalTest {
     }
 
     @Test
+    void aSharedInvitationStaysOpenAndWhoeverUsesItAfterARemovalIsReported() {
+        String invitation = lab.invite(Role.USER, "student", 9);
+        lab.join(invitation, lab.applicant(Role.USER, ""));
+        lab.join(invitation, lab.applicant(Role.USER, ""));
+        lab.remove(Role.USER, "student");
+
+        Identity next = lab.join(invitation, lab.applicant(Role.USER, "laptop"));
+
+        assertThat(next.name()).isEqualTo("student-3");
+        List<ExposedInvitation> exposed =
+                lab.database.with(tables -> tables.invitations().exposed(lab.now));
+        assertThat(exposed)
+                .singleElement()
+                .satisfies(found -> assertThat(found.describe(lab.now))
+                        .contains("also used by student,", "since: student-3.", "6 more uses"));
+        List<ChangeLog.Change> changes =
+                lab.database.with(tables -> tables.changes().latest(9));
+        assertThat(changes)
+                .singleElement()
+                .satisfies(change ->
+                        assertThat(change.who() + " " + change.what()).startsWith("user student-3 joined from laptop"));
+    }
+
+    @Test
+    void aRemovedUsersInvitationForAnotherMachineIsWithdrawn() {
+        lab.join(lab.invite(Role.USER, "ana", 1), lab.applicant(Role.USER, ""));
+        String spare = lab.invite(Role.USER, "ana", 1);
+
+        lab.remove(Role.USER, "ana");
+
+        assertThatThrownBy(() -> lab.join(spare, lab.applicant(Role.USER, ""))).hasMessageContaining("was withdrawn");
+    }
+
+    @Test
     void removingAUserShutsOutAllTheirMachines() {
         EnrolmentRequest laptop = lab.applicant(Role.USER, "");
         EnrolmentRequest desktop = lab.applicant(Role.USER, "");

@@ -1,20 +1,19 @@
 package org.favorgrid.web.history;
 
-import org.favorgrid.base.loop.EventLoop;
-import org.favorgrid.peer.ledger.LabAccount;
-import org.favorgrid.identity.LabChain;
-import org.favorgrid.protocol.LabId;
-import org.favorgrid.peer.accounting.LedgerDatabase;
-import java.util.List;
-import org.favorgrid.base.LruMap;
-import java.util.Map;
-import org.favorgrid.peer.members.MemberDatabase;
-import org.favorgrid.peer.members.MemberDirectory;
-import org.favorgrid.peer.accounting.UsagePeriod;
-import org.favorgrid.peer.accounting.UsageTable;
-
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Map;
+import org.favorgrid.base.LruMap;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.peer.accounting.LedgerDatabase;
+import org.favorgrid.peer.accounting.UsagePeriod;
+import org.favorgrid.peer.accounting.UsageTable;
+import org.favorgrid.peer.ledger.LabAccount;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.members.MemberDirectory;
+import org.favorgrid.protocol.LabId;
 
 /** Reads the ledger's database for the pages, over a connection of its own, so that no report holds up the peer. Any thread may use it. */
 public final class LedgerReader implements AutoCloseable {
@@ -42,7 +41,8 @@ public final class LedgerReader implements AutoCloseable {
         Kept known = kept.get(edges);
         if (known == null || EventLoop.now() >= known.until()) {
             ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
-            known = new Kept(ledger.usage().totals(UsagePeriod.parse(since, until, now), now), EventLoop.now() + FRESH_MILLIS);
+            known = new Kept(
+                    ledger.usage().totals(UsagePeriod.parse(since, until, now), now), EventLoop.now() + FRESH_MILLIS);
             kept.put(edges, known);
         }
         return known.totals();

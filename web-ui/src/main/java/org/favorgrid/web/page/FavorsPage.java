@@ -1,14 +1,13 @@
 package org.favorgrid.web.page;
 
-import java.util.stream.Collectors;
-import org.favorgrid.web.history.LedgerReader;
-import java.util.Set;
-import java.util.stream.Stream;
-
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.favorgrid.web.history.ChartPeriod;
+import org.favorgrid.web.history.LedgerReader;
 import org.favorgrid.web.history.MetricHistory;
 import org.favorgrid.web.history.SeriesNames;
 import org.favorgrid.web.snapshot.LabRow;

@@ -15,7 +15,8 @@ import org.favorgrid.base.Texts;
 
 /** The path and query parameters of a request for a page. It also makes links to that page with a parameter changed. */
 public record PageQuery(String path, Map<String, String> values) {
-    private static final List<String> KNOWN = List.of("q", "state", "pool", "lab", "period", "since", "until", "by", "sort", "page");
+    private static final List<String> KNOWN =
+            List.of("q", "state", "pool", "lab", "period", "since", "until", "by", "sort", "page");
     private static final int MAX_CHARS = 100;
 
     public static PageQuery of(Context request) {

@@ -1,32 +1,33 @@
 package org.favorgrid.web.page;
 
-import java.util.Comparator;
-import org.favorgrid.base.FavorException;
-import java.util.HashMap;
-import java.time.Instant;
-import org.favorgrid.web.snapshot.LabSnapshot;
-import org.favorgrid.web.history.LedgerReader;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import org.favorgrid.peer.members.MemberDirectory;
-import org.favorgrid.peer.ledger.UsageAmount;
-import org.favorgrid.peer.accounting.UsagePeriod;
-import org.favorgrid.peer.accounting.UsageReport;
-import org.favorgrid.peer.accounting.UsageTable;
-
 import io.javalin.http.BadRequestResponse;
+import java.time.Instant;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.peer.accounting.UsagePeriod;
+import org.favorgrid.peer.accounting.UsageReport;
+import org.favorgrid.peer.accounting.UsageTable;
+import org.favorgrid.peer.ledger.UsageAmount;
+import org.favorgrid.peer.members.MemberDirectory;
+import org.favorgrid.web.history.LedgerReader;
+import org.favorgrid.web.snapshot.LabSnapshot;
 
 /**
  * The page that shows the lab's accounts, as {@code favor peer usage} does. Viewers get numbers for users and groups.
  *
  * @param since where the period begins, once it is moved to the start of its bucket; empty for the lab's start
  */
-public record UsagePage(String since, String until, String by, List<String> columns, Hours total, PaginatedRows<Row> usage) {
-    public static final List<String> GROUPINGS = List.of("user", "group", "group,user", "pool", "pool,user", "lab", "lab,user");
+public record UsagePage(
+        String since, String until, String by, List<String> columns, Hours total, PaginatedRows<Row> usage) {
+    public static final List<String> GROUPINGS =
+            List.of("user", "group", "group,user", "pool", "pool,user", "lab", "lab,user");
 
     /** An amount of use. The wasted hours are a part of the others. */
     public record Hours(double coreHours, double gpuHours, long tasks, double wastedCoreHours, double wastedGpuHours) {
@@ -75,7 +76,8 @@ public record UsagePage(String since, String until, String by, List<String> colu
         List<UsageReport.Column> columns;
         try {
             columns = UsageReport.Column.parse(List.of(by.split(",", -1)));
-            UsagePeriod.parse(query.get("since"), query.get("until"), java.time.ZonedDateTime.now(ZoneId.systemDefault()));
+            UsagePeriod.parse(
+                    query.get("since"), query.get("until"), java.time.ZonedDateTime.now(ZoneId.systemDefault()));
         } catch (FavorException e) {
             throw new BadRequestResponse(NumberFormats.sentence(String.valueOf(e.getMessage())));
         }
@@ -85,9 +87,14 @@ public record UsagePage(String since, String until, String by, List<String> colu
                 query.get("since").isEmpty() ? "" : minute(totals.since()),
                 minute(totals.until()),
                 by,
-                columns.stream().map(column -> column.name().toLowerCase(Locale.ROOT)).toList(),
+                columns.stream()
+                        .map(column -> column.name().toLowerCase(Locale.ROOT))
+                        .toList(),
                 Hours.of(report.total()),
-                PaginatedRows.sorted(report.rows().stream().map(row -> new Row(row.names(), Hours.of(row.amount()))), orders(columns), query));
+                PaginatedRows.sorted(
+                        report.rows().stream().map(row -> new Row(row.names(), Hours.of(row.amount()))),
+                        orders(columns),
+                        query));
     }
 
     private static Map<String, Comparator<Row>> orders(List<UsageReport.Column> columns) {
@@ -97,12 +104,16 @@ public record UsagePage(String since, String until, String by, List<String> colu
                 "tasks", Comparator.comparingLong(row -> row.used().tasks()),
                 "waste", Comparator.comparingDouble(row -> row.used().wastedCoreHours())));
         for (UsageReport.Column column : columns) {
-            orders.put(column.name().toLowerCase(Locale.ROOT), Comparator.comparing(row -> row.names().get(columns.indexOf(column)).text()));
+            orders.put(
+                    column.name().toLowerCase(Locale.ROOT),
+                    Comparator.comparing(
+                            row -> row.names().get(columns.indexOf(column)).text()));
         }
         return orders;
     }
 
     private static String minute(Instant time) {
-        return DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mmXXX", Locale.ROOT).format(time.atZone(ZoneId.systemDefault()));
+        return DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mmXXX", Locale.ROOT)
+                .format(time.atZone(ZoneId.systemDefault()));
     }
 }

@@ -29,7 +29,22 @@ public record LabRow(
 
     /** A lab of which only the favors are left. */
     public static LabRow removed(String id, String name, LabAccount account) {
-        return new LabRow(id, name, false, false, false, "it was removed", 0, 0, 0, false, 0, 0, account.given(), account.received(), account.balance());
+        return new LabRow(
+                id,
+                name,
+                false,
+                false,
+                false,
+                "it was removed",
+                0,
+                0,
+                0,
+                false,
+                0,
+                0,
+                account.given(),
+                account.received(),
+                account.balance());
     }
 
     /** Slots of one lab that another holds now. */

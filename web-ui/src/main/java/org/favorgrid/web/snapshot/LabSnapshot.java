@@ -1,7 +1,5 @@
 package org.favorgrid.web.snapshot;
 
-import org.favorgrid.peer.members.MemberDirectory;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -14,6 +12,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
 import org.favorgrid.peer.lab.PeerSettings;
+import org.favorgrid.peer.members.MemberDirectory;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
@@ -232,6 +231,7 @@ public final class LabSnapshot {
     }
 
     public String labName(LabId lab) {
-        return labNames.getOrDefault(lab.hex(), new MemberDirectory.Name(members.labs().getOrDefault(lab, "a lab"), true).marked());
+        return labNames.getOrDefault(
+                lab.hex(), new MemberDirectory.Name(members.labs().getOrDefault(lab, "a lab"), true).marked());
     }
 }

@@ -1,15 +1,14 @@
 package org.favorgrid.web.snapshot;
 
-import java.util.stream.Collectors;
-import org.favorgrid.peer.members.KnownLabTable;
-import org.favorgrid.protocol.LabId;
-
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.favorgrid.peer.lab.WorkerDirectory;
+import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.PeerView;
 import org.favorgrid.peer.view.WorkerView;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Role;
 
 /**
