@@ -67,16 +67,15 @@ public record OriginalLine(String setup, String line) {
         return plain.append(checked, copied, checked.length()).toString();
     }
 
-    /** The last brace that a whole command follows. Failing that it is the very last, since a here-document ends after its check. */
+    /** The last brace that a whole command follows, or -1. */
     private static int openingBrace(StringBuilder text) {
-        int last = text.lastIndexOf(OPENING);
-        int at = last;
+        int at = text.lastIndexOf(OPENING);
         for (int tries = 0; at >= 0 && tries < MAX_TRIES; tries++, at = text.lastIndexOf(OPENING, at - 1)) {
             if (isCommand(text.substring(at + OPENING.length()))) {
                 return at;
             }
         }
-        return last;
+        return -1;
     }
 
     private static boolean isCommand(String text) {

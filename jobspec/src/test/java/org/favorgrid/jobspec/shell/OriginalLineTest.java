@@ -48,8 +48,8 @@ class OriginalLineTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"./a & ./b &", "./a & wait; ./b &", "sort <<END | ./b\nx\nEND"})
-    void backgroundJobsAndHereDocumentsComeBackToo(String line) {
+    @ValueSource(strings = {"./a & ./b &", "./a & wait; ./b &"})
+    void backgroundJobsComeBackToo(String line) {
         assertThat(OriginalLine.of(script("", "", line))).contains(new OriginalLine("", line));
     }
 
