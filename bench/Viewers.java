@@ -185,7 +185,7 @@ public final class Viewers {
         private void report(JobId job, long now) {
             var tasks = new JobProgress.Tasks(1_000_000, 20, done.getOrDefault(job, 0), 0, 0);
             var progress = new JobProgress(
-                    "sweep-" + job.token().substring(28), JobProgress.State.RUNNING, tasks, "all 20000 matching slots are busy", now,
+                    "sweep-" + job.token().substring(28), JobProgress.State.RUNNING, tasks, "all 20000 matching slots are busy", now, JobProgress.UNKNOWN,
                     JobProgress.Costs.NONE, spans.get(job), StreamStats.NONE);
             core.received(brokers.get(job), new Message.Progress(job, progress), now);
             spans.get(job).clear();

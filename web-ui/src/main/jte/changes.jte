@@ -9,12 +9,19 @@
   </div>
   <section id="changes" class="card">
     <table>
-      <thead><tr><th scope="col">What</th><th scope="col">Who, and when in UTC</th></tr></thead>
+      <thead>
+      <tr>
+        @template.parts.column(query = frame.query(), name = "what", label = "What")
+        @template.parts.column(query = frame.query(), name = "who", label = "Who")
+        @template.parts.column(query = frame.query(), name = "time", label = "When, in UTC", kind = "num")
+      </tr>
+      </thead>
       <tbody>
       @for(var change : page.changes().rows())
         <tr>
           <td class="grow">${NumberFormats.sentence(change.what())}</td>
-          <td class="stamp">${change.who()}<small><time datetime="${change.time()}">${change.time().replace('T', ' ').replace("Z", "")}</time></small></td>
+          <td class="stamp">${change.who()}</td>
+          <td class="num"><time datetime="${change.time()}">${change.time().replace('T', ' ').replace("Z", "")}</time></td>
         </tr>
       @endfor
       </tbody>

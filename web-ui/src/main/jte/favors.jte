@@ -28,7 +28,15 @@
     </section>
     <section id="labs" class="card">
       <table>
-        <thead><tr><th scope="col">Lab</th><th scope="col" class="wide">Received and given</th><th scope="col" class="num">Received</th><th scope="col" class="num">Given</th><th scope="col" class="num wide">We owe</th></tr></thead>
+        <thead>
+        <tr>
+          @template.parts.column(query = frame.query(), name = "name", label = "Lab")
+          @template.parts.column(query = frame.query(), name = "traded", label = "Received and given", kind = "amount wide")
+          @template.parts.column(query = frame.query(), name = "received", label = "Received", kind = "num")
+          @template.parts.column(query = frame.query(), name = "given", label = "Given", kind = "num")
+          @template.parts.column(query = frame.query(), name = "owed", label = "We owe", kind = "num wide")
+        </tr>
+        </thead>
         <tbody>
         @for(var lab : page.labs().rows())
           <tr id="lab-${lab.id()}">

@@ -56,8 +56,12 @@
     <table>
       <thead>
       <tr>
-        <th scope="col">Lab</th><th scope="col">State</th><th scope="col" class="num wide">Hosts</th><th scope="col" class="wide">Slots at work</th>
-        <th scope="col">Lends</th><th scope="col" class="num">Borrows</th>
+        @template.parts.column(query = frame.query(), name = "name", label = "Lab")
+        @template.parts.column(query = frame.query(), name = "state", label = "State")
+        @template.parts.column(query = frame.query(), name = "hosts", label = "Hosts", kind = "num wide")
+        @template.parts.column(query = frame.query(), name = "slots", label = "Slots at work", kind = "amount wide")
+        @template.parts.column(query = frame.query(), name = "lends", label = "Lends", kind = "amount")
+        @template.parts.column(query = frame.query(), name = "borrows", label = "Borrows", kind = "num")
         @if(frame.isOperator())<th scope="col"><span class="unseen">Actions</span></th>@endif
       </tr>
       </thead>

@@ -12,12 +12,19 @@
   <div id="head" class="head">
     <div>
       <h1>${job.name()} @template.parts.state(state = job.state())</h1>
-      <p>${job.user().isEmpty() ? "From" : job.user() + ", of"} lab ${job.lab()} · ${job.isActive() ? "for" : "ran for"} ${NumberFormats.duration(job.millisRun())}</p>
+      <p>${job.name().endsWith(job.id()) ? "" : job.id() + " · "}${job.user().isEmpty() ? "From" : job.user() + ", of"} lab ${job.lab()} · ${job.isActive() ? "for" : "ran for"} ${NumberFormats.duration(job.millisRun())}</p>
     </div>
-    @if(frame.isOperator() && job.own() && job.isActive())
-      @template.parts.form(frame = frame, action = "cancel", name = job.id(), confirm = "Cancel this job, and kill its running tasks?", content = @`<button class="danger">Cancel the job</button>`)
+    @if(page.access().controls() && job.cancellable())
+      <div id="steer" class="actions">
+        @template.parts.form(frame = frame, action = "cancel", name = job.id(), owner = page.access().owner(), confirm = "Cancel this job, and kill its running tasks?", content = @`<button class="danger">Cancel the job</button>`)
+      </div>
+    @elseif(page.failures() != null && job.cancellable())
+      <a id="steer-hint" class="button" href="/signin">Sign in to cancel it</a>
     @endif
   </div>
+  @if(page.access().othersWithId() > 0)
+    <section id="same-id" class="card"><p>Another user has a job with the same id. <a href="/jobs?q=${job.id()}">List them all</a>.</p></section>
+  @endif
   <section id="progress" class="card">
     @if(job.own())
       <div class="title">
@@ -41,8 +48,11 @@
       <p class="why"><strong>${job.isActive() ? "Why tasks wait" : "Why it stopped"}</strong> ${NumberFormats.sentence(job.reason())}</p>
     @endif
   </section>
+  @if(job.own() && (tasks.failed() > 0 || (page.failures() == null && page.access().wrongLink())))
+    @template.parts.failures(page = page, isPrivate = frame.isPrivate())
+  @endif
   @if(job.stream() != null)
-    @template.parts.stages(stream = job.stream())
+    @template.parts.stages(query = frame.query(), stream = job.stream(), rows = page.stages())
   @endif
   @if(job.own())
     <section id="attempts" class="card">
@@ -53,7 +63,7 @@
           <li><i class="dot own"></i>Running</li>
           <li><i class="dot bad"></i>Failed or lost</li>
           <li><i class="dot borrowed"></i>Preempted or void</li>
-          <li><i class="dot out"></i>Not needed</li>
+          <li><i class="dot out"></i>Not needed, or unknown</li>
           <li><i class="dot owner replica"></i>Replica</li>
         </ul>
       </div>

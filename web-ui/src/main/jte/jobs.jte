@@ -8,6 +8,13 @@
 @template.parts.layout(frame = frame, section = "Jobs", title = "Jobs", content = @`
   <div id="head" class="head">
     <div><h1>Jobs</h1><p>${NumberFormats.whole(page.own())} of our own, with ${Texts.count(page.tasksWaiting(), "task")} waiting · ${NumberFormats.whole(page.guests())} from other labs</p></div>
+    @if(frame.session().isPresent() && !frame.isOperator())
+      !{var user = frame.session().get().account();}
+      <nav id="whose" class="choice" aria-label="Whose jobs">
+        <a href="${query.with("user", user)}" aria-current="${query.get("user").equals(user) ? "true" : null}">Mine</a>
+        <a href="${query.with("user", "")}" aria-current="${query.get("user").isEmpty() ? "true" : null}">All</a>
+      </nav>
+    @endif
     <form id="filter" role="search" data-keep>
       <input type="search" name="q" value="${query.get("q")}" placeholder="Search" aria-label="Search the jobs" autocomplete="off">
       @template.parts.filter(query = query, name = "state", options = JobsPage.STATES)
@@ -20,18 +27,7 @@
     @elseif(page.jobs().total() == 0)
       <p class="empty">No job matches. <a href="/jobs">Show all</a></p>
     @else
-      <table class="jobs">
-        <thead>
-        <tr>
-          @template.parts.column(query = query, name = "name", label = "Job")
-          @template.parts.column(query = query, name = "state", label = "State")
-          @template.parts.column(query = query, name = "progress", label = "Progress")
-          @template.parts.column(query = query, name = "slots", label = "Slots", kind = "num wide")
-          @template.parts.column(query = query, name = "left", label = "Time left", kind = "num wide")
-        </tr>
-        </thead>
-        <tbody>@for(var job : page.jobs().rows())@template.parts.jobRow(job = job)@endfor</tbody>
-      </table>
+      @template.parts.jobTable(query = query, jobs = page.jobs().rows())
       @template.parts.pager(query = query, table = page.jobs())
     @endif
   </section>

@@ -11,8 +11,10 @@
       <h1>Lab ${page.lab()}</h1>
       <p>${NumberFormats.whole(page.workersOnline())} of ${Texts.count(page.workers(), "host")} up · ${page.labsOnline()} of ${Texts.count(page.labs(), "other lab")} up · ${Texts.count(page.jobs(), "job")}, with ${Texts.count(page.tasksWaiting(), "task")} waiting</p>
     </div>
-    @if(page.urgent() == 0)
+    @if(page.attention().isEmpty())
       <span class="state large" data-state="succeeded">All is well</span>
+    @elseif(page.urgent() == 0)
+      <span class="state large">Nothing urgent</span>
     @else
       <span class="state large" data-state="waiting">${Texts.count(page.urgent(), "thing")} to look at</span>
     @endif
@@ -37,7 +39,7 @@
     <section class="card">
       <h2>Needs attention</h2>
       @if(page.attention().isEmpty())
-        <p class="empty plot">Nothing. Every host is up, and no job is stuck.</p>
+        <p class="empty plot">Nothing. Every host is up, tasks can run, and no job is stuck.</p>
       @else
         <ul class="concerns">
           @for(var warning : page.attention())
@@ -52,10 +54,7 @@
     @if(page.latestJobs().isEmpty())
       <p class="empty">No job yet. Put one command on each line of a file, and start it with <code>favor run tasks.txt</code>.</p>
     @else
-      <table class="jobs">
-        <thead><tr><th scope="col">Job</th><th scope="col">State</th><th scope="col">Progress</th><th scope="col" class="num wide">Slots</th><th scope="col" class="num wide">Time left</th></tr></thead>
-        <tbody>@for(var job : page.latestJobs())@template.parts.jobRow(job = job)@endfor</tbody>
-      </table>
+      @template.parts.jobTable(query = frame.query(), jobs = page.latestJobs())
     @endif
   </section>
   <section id="join" class="card">

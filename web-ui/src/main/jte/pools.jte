@@ -18,7 +18,15 @@
   <section id="pools" class="card">
     <div class="title"><h2>State</h2>@template.parts.slotKey()</div>
     <table>
-      <thead><tr><th scope="col">Pool</th><th scope="col">Slots at work</th><th scope="col" class="num">Hosts</th><th scope="col" class="num wide">Memory</th><th scope="col" class="num wide">mips</th></tr></thead>
+      <thead>
+      <tr>
+        @template.parts.column(query = frame.query(), name = "name", label = "Pool")
+        @template.parts.column(query = frame.query(), name = "slots", label = "Slots at work", kind = "amount")
+        @template.parts.column(query = frame.query(), name = "hosts", label = "Hosts", kind = "num")
+        @template.parts.column(query = frame.query(), name = "memory", label = "Memory", kind = "num wide")
+        @template.parts.column(query = frame.query(), name = "mips", label = "mips", kind = "num wide")
+      </tr>
+      </thead>
       <tbody>
       @for(var pool : page.pools())
         !{var total = pool.total();}
@@ -44,15 +52,20 @@
   </section>
   @if(all.hosts() > 0)
     <div id="groups" class="columns three">
-      @template.parts.groups(title = "By owner", groups = page.byOwner(), slots = all.slots().total())
-      @template.parts.groups(title = "By architecture", groups = page.byArchitecture(), slots = all.slots().total())
-      @template.parts.groups(title = "By system", groups = page.bySystem(), slots = all.slots().total())
+      @template.parts.groups(query = frame.query(), title = "By owner", groups = page.byOwner(), slots = all.slots().total())
+      @template.parts.groups(query = frame.query(), title = "By architecture", groups = page.byArchitecture(), slots = all.slots().total())
+      @template.parts.groups(query = frame.query(), title = "By system", groups = page.bySystem(), slots = all.slots().total())
     </div>
   @endif
   @if(!page.resources().isEmpty())
     <section id="resources" class="card">
       <table>
-        <thead><tr><th scope="col">Counted resource</th><th scope="col">In use</th></tr></thead>
+        <thead>
+        <tr>
+          @template.parts.column(query = frame.query(), name = "resource", label = "Counted resource")
+          @template.parts.column(query = frame.query(), name = "resource-used", label = "In use", kind = "amount")
+        </tr>
+        </thead>
         <tbody>
         @for(var resource : page.resources())
           <tr>

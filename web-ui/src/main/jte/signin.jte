@@ -4,8 +4,10 @@
 @template.parts.layout(frame = frame, section = "", title = "Sign in", live = false, content = @`
   <section class="card alone">
     <h1>Sign in to lab ${page}</h1>
-    <p>Operators see names and details, and can make changes. There is no password: run this where the peer runs, and open the link that it prints.</p>
+    <p>There is no password. As a user, run this and open the link that it prints. You can then see and steer all your own jobs.</p>
+    <pre>favor login</pre>
+    <p>As an operator, run this where the peer runs. You can then see everything, and make changes.</p>
     <pre>favor peer login</pre>
-    <p>The link works once, within ten minutes. From another machine it needs HTTPS, or a tunnel such as <code>ssh -L</code>.</p>
+    <p>A link works once, within ten minutes. From another machine it needs HTTPS, or a tunnel such as <code>ssh -L</code>.</p>
   </section>
 `)

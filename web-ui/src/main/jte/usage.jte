@@ -41,7 +41,7 @@
           @for(var column : page.columns())
             @template.parts.column(query = query, name = column, label = Character.toUpperCase(column.charAt(0)) + column.substring(1).replace('_', ' '))
           @endfor
-          <th scope="col" class="wide">Part of all</th>
+          @template.parts.column(query = query, name = "cores", label = "Part of all", kind = "amount wide")
           @template.parts.column(query = query, name = "cores", label = "Core-hours", kind = "num")
           @template.parts.column(query = query, name = "gpus", label = "GPU-hours", kind = "num wide")
           @template.parts.column(query = query, name = "tasks", label = "Tasks", kind = "num wide")

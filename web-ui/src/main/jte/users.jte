@@ -2,6 +2,7 @@
 @import org.favorgrid.web.page.NumberFormats
 @import org.favorgrid.web.page.TemplateContext
 @import org.favorgrid.web.page.UsersPage
+@import org.favorgrid.web.snapshot.UserRow
 @param TemplateContext frame
 @param UsersPage page
 !{var query = frame.query();}
@@ -17,8 +18,8 @@
       <table class="users">
         <thead>
         <tr>
-          <th scope="col">User</th>
-          @template.parts.column(query = query, name = "use", label = "Use")
+          @template.parts.column(query = query, name = "name", label = "User")
+          @template.parts.column(query = query, name = "use", label = "Use", kind = "amount")
           @template.parts.column(query = query, name = "slots", label = "Slots now", kind = "num")
           @template.parts.column(query = query, name = "waiting", label = "Tasks waiting", kind = "num wide")
           @template.parts.column(query = query, name = "share", label = "Share", kind = "num")
@@ -38,7 +39,7 @@
             <td class="num">${NumberFormats.percent(user.share(), page.shares())}<small>${user.limit() == null ? "" : "at most " + NumberFormats.whole(user.limit())}</small></td>
             @if(frame.isOperator())
               <td class="actions">
-                @template.parts.form(frame = frame, action = "share", name = user.name(), content = @`
+                @template.parts.form(frame = frame, action = "share", name = user.name(), shown = UserRow.allowance(user.share(), user.limit()), content = @`
                   <label>Weight <input name="share" type="number" step="any" min="0" value="${("" + user.share()).replaceFirst("[.]0$", "")}" aria-label="Weight of ${user.name()}" required></label>
                   <label>Limit <input name="limit" type="number" min="0" value="${user.limit()}" placeholder="none" aria-label="Limit of slots for ${user.name()}"></label>
                   <button>Save</button>

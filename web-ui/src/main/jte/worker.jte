@@ -14,18 +14,18 @@
     @if(frame.isOperator())
       <div id="duties" class="actions">
         @if(!worker.duty().equals("enabled") || worker.state().equals("set-aside"))
-          @template.parts.form(frame = frame, action = "enable", name = worker.name(), content = @`<button class="primary">Enable</button>`)
+          @template.parts.form(frame = frame, action = "enable", name = worker.name(), shown = worker.duty(), content = @`<button class="primary">Enable</button>`)
         @endif
         @if(worker.duty().equals("enabled"))
-          @template.parts.form(frame = frame, action = "drain", name = worker.name(), content = @`<button title="Let its tasks finish, and give it no more">Drain</button>`)
+          @template.parts.form(frame = frame, action = "drain", name = worker.name(), shown = worker.duty(), content = @`<button title="Let its tasks finish, and give it no more">Drain</button>`)
         @endif
         @if(!worker.duty().equals("disabled"))
-          @template.parts.form(frame = frame, action = "disable", name = worker.name(), content = @`<button title="Take it out of use now">Disable</button>`)
+          @template.parts.form(frame = frame, action = "disable", name = worker.name(), shown = worker.duty(), content = @`<button title="Take it out of use now">Disable</button>`)
         @endif
-        @template.parts.form(frame = frame, action = "move", name = worker.name(), content = @`
+        @template.parts.form(frame = frame, action = "move", name = worker.name(), shown = worker.movedTo(), content = @`
           <select name="pool" aria-label="Pool to move it to">
             <option value="">By the rules</option>
-            @for(var pool : page.pools())<option>${pool}</option>@endfor
+            @for(var pool : page.pools())<option selected="${pool.equals(worker.movedTo())}">${pool}</option>@endfor
           </select>
           <button>Move</button>
         `)
@@ -73,7 +73,7 @@
               <li>
                 <i class="dot ${failure.workersFault() ? "bad" : "borrowed"}"></i>
                 <div>
-                  <a href="${failure.jobId().isEmpty() ? null : "/jobs/" + failure.jobId()}">${failure.job()}, task ${failure.task()}</a>
+                  <a href="${failure.jobAddress().isEmpty() ? null : failure.jobAddress()}">${failure.job()}, task ${failure.task()}</a>
                   <small>${failure.workersFault() ? "The host could not run it" : "It failed"} ${NumberFormats.duration(failure.millisAgo())} ago. ${NumberFormats.sentence(failure.cause())}</small>
                 </div>
               </li>

@@ -26,7 +26,7 @@
         <tr>
           @template.parts.column(query = query, name = "name", label = "Host")
           @template.parts.column(query = query, name = "state", label = "State")
-          @template.parts.column(query = query, name = "slots", label = "Slots")
+          @template.parts.column(query = query, name = "slots", label = "Slots", kind = "amount")
           @template.parts.column(query = query, name = "pool", label = "Pool", kind = "wide")
           @template.parts.column(query = query, name = "system", label = "System", kind = "wide")
           @template.parts.column(query = query, name = "memory", label = "Memory", kind = "num wide")

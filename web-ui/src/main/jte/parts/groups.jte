@@ -1,13 +1,22 @@
 @import java.util.List
 @import org.favorgrid.web.page.NumberFormats
 @import org.favorgrid.web.page.PoolsPage
+@import org.favorgrid.web.page.PageQuery
+@param PageQuery query
 @param String title
 @param List<PoolsPage.Group> groups
 @param int slots
 <section class="card">
   <h2>${title}</h2>
   <table class="tight">
-    <thead><tr><th scope="col" colspan="2"><span class="unseen">${title}</span></th><th scope="col" class="num">Slots</th><th scope="col" class="num">mips</th></tr></thead>
+    <thead>
+    <tr>
+      @template.parts.column(query = query, name = "group", label = "Name")
+      <td></td>
+      @template.parts.column(query = query, name = "group-slots", label = "Slots", kind = "num")
+      @template.parts.column(query = query, name = "group-mips", label = "mips", kind = "num")
+    </tr>
+    </thead>
     <tbody>
     @for(var group : groups)
       <tr>

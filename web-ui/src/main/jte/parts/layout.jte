@@ -16,7 +16,7 @@
   <link rel="stylesheet" href="/assets/pages.css?${frame.assets()}">
   <script src="/assets/pages.js?${frame.assets()}" defer></script>
 </head>
-<body hx-ext="patch">
+<body hx-ext="patch" data-private="${frame.isPrivate()}">
 <a class="skip" href="#main">Skip to the content</a>
 <div id="lost" class="banner bad" role="alert" hidden>
   <p><strong>The peer does not answer.</strong> This is how things stood at <span id="lost-at"></span>. The page goes on by itself once <code>favor peer</code> runs again.</p>
@@ -49,14 +49,14 @@
       @template.parts.tab(current = section, name = "Metrics", path = "/history", icon = "M3 3v18h18M7 15l4-5 4 3 5-7")
     </nav>
     <div class="who">
-      @if(frame.isOperator())
-        <span>Operator <strong>${frame.session().get().account()}</strong></span>
-        <a href="/changes">Changes</a>
+      @if(frame.session().isPresent())
+        <span>${frame.isOperator() ? "Operator" : "User"} <strong>${frame.session().get().account()}</strong></span>
+        @if(frame.isOperator())<a href="/changes">Changes</a>@endif
         <form method="post" action="/logout">
           <input type="hidden" name="key" value="${frame.formKey()}"><button class="link">Sign out</button>
         </form>
       @else
-        <span>Viewers see no names.</span>
+        <span>You are not signed in.</span>
         <a href="/signin">Sign in</a>
       @endif
     </div>

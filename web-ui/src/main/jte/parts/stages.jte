@@ -1,7 +1,11 @@
 @import org.favorgrid.protocol.StreamStats
 @import org.favorgrid.base.Texts
 @import org.favorgrid.web.page.NumberFormats
+@import java.util.List
+@import org.favorgrid.web.page.PageQuery
+@param PageQuery query
 @param StreamStats stream
+@param List<StreamStats.Row> rows
 <section id="stages" class="card">
   <div class="title">
     <h2>Stages</h2>
@@ -10,20 +14,20 @@
   <table>
     <thead>
     <tr>
-      <th scope="col">Stage</th>
-      <th scope="col" class="num">Backlog</th>
-      <th scope="col" class="num wide">Running</th>
-      <th scope="col" class="num wide">Done</th>
-      <th scope="col" class="num wide">Set aside</th>
-      <th scope="col" class="num wide">Median</th>
-      <th scope="col" class="num wide">95% within</th>
-      <th scope="col" class="num">99% within</th>
-      <th scope="col" class="num">Misses</th>
-      <th scope="col" class="num wide">More slots</th>
+      @template.parts.column(query = query, name = "stage", label = "Stage")
+      @template.parts.column(query = query, name = "backlog", label = "Backlog", kind = "num")
+      @template.parts.column(query = query, name = "running", label = "Running", kind = "num wide")
+      @template.parts.column(query = query, name = "done", label = "Done", kind = "num wide")
+      @template.parts.column(query = query, name = "aside", label = "Set aside", kind = "num wide")
+      @template.parts.column(query = query, name = "p50", label = "Median", kind = "num wide")
+      @template.parts.column(query = query, name = "p95", label = "95% within", kind = "num wide")
+      @template.parts.column(query = query, name = "p99", label = "99% within", kind = "num")
+      @template.parts.column(query = query, name = "misses", label = "Misses", kind = "num")
+      @template.parts.column(query = query, name = "more", label = "More slots", kind = "num wide")
     </tr>
     </thead>
     <tbody>
-    @for(var row : stream.rows())
+    @for(var row : rows)
       <tr>
         <th scope="row">${row.name().isEmpty() ? "All" : row.name()}</th>
         <td class="num">${NumberFormats.whole(row.backlog())}</td>

@@ -114,7 +114,8 @@ public final class Broker implements LinkHandler {
         liveOutput = new LiveOutputFiles(journal.folder());
         statusKeeper = new JobStatusKeeper(journal, recorder, totals, files.inputs, feed, onCommit);
         lifecycle = new JobLifecycle(request, journal, core, recorder, files, statusKeeper, feed);
-        reporter = new ProgressReporter(core.parts().get(0).job(), status.succeeded(), EventLoop.now());
+        reporter = new ProgressReporter(
+                core.parts().get(0).job(), status.succeeded(), journal, feed.isPresent(), EventLoop.now());
         Files.deleteIfExists(journal.folder().cancelMark());
         FileTrees.delete(journal.folder().live());
         if (firstRun) {
@@ -189,6 +190,11 @@ public final class Broker implements LinkHandler {
             if (crash.isPresent()) {
                 throw crash.get();
             }
+            if (request.onGrid()) {
+                // Finishing may take long, and either side may be killed meanwhile.
+                peer.send(report(true, EventLoop.now()));
+                peer.send(List.of(reporter.outcome(lifecycle.outcome())));
+            }
             tellPeer(Message.Ended::new);
             isEndUnheard = request.onGrid()
                     && !core.isDone()
@@ -205,7 +211,7 @@ public final class Broker implements LinkHandler {
             throw new IllegalStateException(e);
         }
         // The link is closed last, so that the peer's pages hear how the job ended.
-        peer.send(report(EventLoop.now()).stream().toList());
+        peer.send(report(request.onGrid(), EventLoop.now()));
         peer.hangUp();
         return status();
     }
@@ -240,7 +246,7 @@ public final class Broker implements LinkHandler {
                 } else if (message instanceof Message.Cancelled) {
                     stop(JobState.CANCELLED, "the lab's operator cancelled it.");
                 } else if (message instanceof Message.Watched watched) {
-                    reporter.asked();
+                    reporter.asked(!watched.page().isEmpty());
                     peer.page.complete(watched.page());
                 } else {
                     results.received(message, EventLoop.now());
@@ -325,8 +331,8 @@ public final class Broker implements LinkHandler {
         }
     }
 
-    private Optional<Message> report(long now) {
-        return reporter.report(status(), statusKeeper.figures(), statusKeeper.bytesNeeded(), now);
+    private List<Message> report(boolean isLast, long now) {
+        return reporter.report(status(), statusKeeper.figures(), statusKeeper.bytesNeeded(), isLast, now);
     }
 
     private void tellPeer(Function<JobId, Message> message) {
@@ -369,7 +375,7 @@ public final class Broker implements LinkHandler {
         public void send(List<Message> messages, long now) {
             statusKeeper.publish();
             List<Message> batch = new ArrayList<>(messages);
-            report(now).ifPresent(batch::add);
+            batch.addAll(report(false, now));
             peer.send(batch);
         }
     }

@@ -153,9 +153,14 @@ final class JobLifecycle {
         new PhaseAppender(request, journal, files.view).appendAll();
         journal.attempts().dropStrayBlobs();
         FileTrees.delete(journal.folder().live());
+        status.conclude(outcome(), error);
+    }
+
+    /** After the last turn, returns the state in which the job ends unless {@link #finish} fails. */
+    JobState outcome() {
         boolean ranAllTasks =
                 isPhaseDone() && error.isEmpty() && journal.phases().current().isLast();
-        status.conclude(ranAllTasks ? status.outcome() : stoppedAs.orElse(status.outcome()), error);
+        return ranAllTasks ? status.outcome() : stoppedAs.orElse(status.outcome());
     }
 
     /** Commits that the job has failed because a result could not be written. */

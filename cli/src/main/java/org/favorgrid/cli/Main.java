@@ -24,6 +24,7 @@ import org.favorgrid.cli.lab.FollowCommand;
 import org.favorgrid.cli.lab.JoinCommand;
 import org.favorgrid.cli.lab.PeerCommand;
 import org.favorgrid.cli.lab.SpeedCommand;
+import org.favorgrid.cli.lab.UserLoginCommand;
 import org.favorgrid.cli.simulate.SimulateCommand;
 import org.favorgrid.cli.stream.StreamCommand;
 import org.favorgrid.cli.worker.WorkerCommand;
@@ -56,6 +57,7 @@ public final class Main implements Callable<Integer> {
         COMMANDS.put("cancel", CancelCommand::new);
         COMMANDS.put("clean", CleanCommand::new);
         COMMANDS.put("join", JoinCommand::new);
+        COMMANDS.put("login", UserLoginCommand::new);
         COMMANDS.put("follow", FollowCommand::new);
         COMMANDS.put("worker", WorkerCommand::new);
         COMMANDS.put("peer", PeerCommand::new);

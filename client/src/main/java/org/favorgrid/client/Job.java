@@ -189,7 +189,7 @@ public final class Job implements Closeable {
                 follower.finish();
             }
             if (broker.isEndUnheard()) {
-                cancellations.add(header, taskGroups.size());
+                cancellations.add(header, taskGroups.size(), last.state());
                 cancellations.tellInBackground();
                 listener.note(PendingCancellations.NOTE);
             }

@@ -71,7 +71,7 @@ final class JobCanceller {
                 Journal journal = Journal.open(folder)) {
             JobHeader header = journal.header().orElseThrow();
             if (header.onGrid() && home.hasJoined()) {
-                cancellations.add(header, journal.profiles().all().size());
+                cancellations.add(header, journal.profiles().all().size(), JobState.CANCELLED);
             }
             journal.attempts().dropRunning("the job was cancelled");
             journal.markCancelled(System.currentTimeMillis());

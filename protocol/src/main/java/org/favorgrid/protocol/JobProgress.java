@@ -9,6 +9,7 @@ import org.favorgrid.base.Texts;
  *
  * @param reason why tasks wait or why the job stopped, or nothing
  * @param ageMillis since this run began
+ * @param millisLeft how long the rest will take on as many slots as it uses now, or {@link #UNKNOWN}
  * @param spans the attempts that began or ended since the last report, in the slots that the broker follows
  * @param stream for a stream, whose {@code tasks} count items
  */
@@ -18,10 +19,12 @@ public record JobProgress(
         Tasks tasks,
         String reason,
         long ageMillis,
+        long millisLeft,
         Costs costs,
         List<Span> spans,
         StreamStats stream) {
     public static final int MAX_SPANS = 500;
+    public static final long UNKNOWN = -1;
 
     public enum State {
         RUNNING,
@@ -89,6 +92,6 @@ public record JobProgress(
         name = Texts.brief(name, 100);
         reason = Texts.brief(reason, 500);
         spans = List.copyOf(spans);
-        Require.that(ageMillis >= 0 && spans.size() <= MAX_SPANS, "bad progress");
+        Require.that(ageMillis >= 0 && millisLeft >= UNKNOWN && spans.size() <= MAX_SPANS, "bad progress");
     }
 }

@@ -75,6 +75,17 @@ public sealed interface Message {
     /** The progress of the whole job. A broker sends it only to its own peer, and only after {@link Watched}. */
     record Progress(JobId job, JobProgress progress) implements Message {}
 
+    /** Why the whole job's tasks have failed so far. A broker sends it only to its own peer, and only if the job has a page. */
+    record Failures(JobId job, List<TaskFailure> groups) implements Message {
+        public Failures {
+            groups = List.copyOf(groups);
+            Require.that(groups.size() <= TaskFailure.MAX_GROUPS, "too many failures");
+        }
+    }
+
+    /** How the whole job has ended. It goes to the job's own peer, just before {@link Ended}. */
+    record Outcome(JobId job, JobProgress.State state) implements Message {}
+
     // To a broker.
 
     /** The peer shows the job at this address, and wants to hear of its progress. */

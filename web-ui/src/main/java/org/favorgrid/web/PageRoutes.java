@@ -5,20 +5,22 @@ import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.NotFoundResponse;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Bytes;
+import org.favorgrid.web.access.JobLinks;
 import org.favorgrid.web.access.LoginSessions;
+import org.favorgrid.web.access.RequestGuard;
+import org.favorgrid.web.access.Viewer;
 import org.favorgrid.web.history.LedgerReader;
 import org.favorgrid.web.history.MetricHistory;
 import org.favorgrid.web.history.PrometheusMetrics;
 import org.favorgrid.web.page.ChangesPage;
 import org.favorgrid.web.page.FavorsPage;
 import org.favorgrid.web.page.GridPage;
-import org.favorgrid.web.page.JobPage;
 import org.favorgrid.web.page.JobsPage;
 import org.favorgrid.web.page.LabPage;
 import org.favorgrid.web.page.MetricsPage;
@@ -39,7 +41,13 @@ final class PageRoutes {
 
     private record Rendered(LabSnapshot snapshot, Bytes body) {}
 
+    /** Makes a page's record. */
+    private interface Page {
+        Object of(LabSnapshot snapshot, PageQuery query) throws IOException;
+    }
+
     private final SnapshotCache snapshots;
+    private final JobDirectory jobs;
     private final MetricHistory history;
     private final LedgerReader ledger;
     private final MemberDatabase database;
@@ -50,12 +58,14 @@ final class PageRoutes {
 
     PageRoutes(
             SnapshotCache snapshots,
+            JobDirectory jobs,
             MetricHistory history,
             LedgerReader ledger,
             MemberDatabase database,
             LoginSessions sessions,
             ResponseRenderer renderer) {
         this.snapshots = snapshots;
+        this.jobs = jobs;
         this.history = history;
         this.ledger = ledger;
         this.database = database;
@@ -64,11 +74,11 @@ final class PageRoutes {
     }
 
     void addTo(RoutesConfig routes) {
-        routes.get("/", request -> show(request, "lab", (snapshot, query) -> LabPage.of(snapshot, history)));
-        page(routes, "/lab", "lab", (snapshot, query) -> LabPage.of(snapshot, history));
+        routes.get("/", request -> show(request, "lab", (snapshot, query) -> LabPage.of(snapshot, query, history)));
+        page(routes, "/lab", "lab", (snapshot, query) -> LabPage.of(snapshot, query, history));
         page(routes, "/grid", "grid", GridPage::of);
         page(routes, "/favors", "favors", (snapshot, query) -> FavorsPage.of(snapshot, query, history, ledger));
-        page(routes, "/pools", "pools", (snapshot, query) -> PoolsPage.of(snapshot));
+        page(routes, "/pools", "pools", PoolsPage::of);
         page(routes, "/hosts", "workers", WorkersPage::of);
         page(
                 routes,
@@ -78,14 +88,14 @@ final class PageRoutes {
                         .orElseThrow(
                                 () -> new NotFoundResponse("The lab has no such host. It may have been removed.")));
         page(routes, "/jobs", "jobs", JobsPage::of);
-        page(
-                routes,
-                "/jobs/{id}",
-                "job",
-                (snapshot, query) -> JobPage.of(snapshot, query.lastSegment())
-                        .orElseThrow(
-                                () -> new NotFoundResponse(
-                                        "The peer knows no such job. It forgets those that have ended when it restarts; `favor status` still has them.")));
+        for (String path : List.of("/jobs/{id}", ResponseRenderer.API + "/jobs/{id}")) {
+            routes.get(
+                    path,
+                    request -> show(
+                            request,
+                            "job",
+                            (snapshot, query) -> jobs.page(snapshot, query, JobLinks.secretIn(request))));
+        }
         page(routes, "/users", "users", (snapshot, query) -> UsersPage.of(snapshot, query, history));
         page(routes, "/usage", "usage", (snapshot, query) -> UsagePage.of(snapshot, query, ledger));
         page(routes, "/history", "history", (snapshot, query) -> MetricsPage.of(query, history));
@@ -98,28 +108,30 @@ final class PageRoutes {
         routes.get("/signin", request -> show(request, "signin", (snapshot, query) -> snapshot.lab()));
         routes.get(
                 "/metrics",
-                request ->
-                        request.contentType(PrometheusMetrics.TYPE).result(meters().scrape(snapshots.snapshot(false))));
+                request -> request.contentType(PrometheusMetrics.TYPE)
+                        .result(meters().scrape(snapshots.snapshot(Viewer.ANYONE))));
         routes.get("/healthz", request -> {
             snapshots.view();
             request.result("ok\n");
         });
     }
 
-    private void page(
-            RoutesConfig routes, String path, String template, BiFunction<LabSnapshot, PageQuery, Object> page) {
+    private void page(RoutesConfig routes, String path, String template, Page page) {
         routes.get(path, request -> show(request, template, page));
         routes.get(ResponseRenderer.API + path, request -> show(request, template, page));
     }
 
-    private void show(Context request, String template, BiFunction<LabSnapshot, PageQuery, Object> page)
-            throws IOException {
-        LabSnapshot snapshot = snapshots.snapshot(sessions.find(request).isPresent());
-        String address = request.path() + "?" + request.queryString();
-        Optional<byte[]> ready = ready(address, snapshot);
-        byte[] body =
-                ready.orElseGet(() -> renderer.render(request, template, page.apply(snapshot, PageQuery.of(request))));
-        if (ready.isEmpty() && !snapshot.isForOperator()) {
+    private void show(Context request, String template, Page page) throws IOException {
+        Viewer viewer = sessions.viewerOf(request);
+        LabSnapshot snapshot = snapshots.snapshot(viewer);
+        // A page for a session or a link must never be served to anyone else.
+        boolean shared = request.header("Authorization") == null && viewer.equals(Viewer.ANYONE);
+        String address = RequestGuard.isPrivate(request) + request.path() + "?" + request.queryString();
+        Optional<byte[]> ready = shared ? ready(address, snapshot) : Optional.empty();
+        byte[] body = ready.isPresent()
+                ? ready.get()
+                : renderer.render(request, template, page.of(snapshot, PageQuery.of(request)));
+        if (ready.isEmpty() && shared) {
             keep(address, new Rendered(snapshot, new Bytes(body)));
         }
         request.contentType(ResponseRenderer.wantsJson(request) ? ResponseRenderer.JSON : ResponseRenderer.HTML)

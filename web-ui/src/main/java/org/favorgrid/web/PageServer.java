@@ -35,8 +35,10 @@ import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.Ports;
+import org.favorgrid.web.access.JobLinks;
 import org.favorgrid.web.access.LoginSessions;
 import org.favorgrid.web.access.RequestGuard;
+import org.favorgrid.web.history.JobArchive;
 import org.favorgrid.web.history.LedgerReader;
 import org.favorgrid.web.history.MetricHistory;
 import org.favorgrid.web.history.MetricSampler;
@@ -94,6 +96,7 @@ public final class PageServer implements AutoCloseable {
                     e instanceof IOException io ? FileTrees.describe(io) : e.getMessage());
         } finally {
             if (!started.isDone()) {
+                lab.offer(UserLogin.OPERATION, UserLogin.refusal());
                 release();
                 started.complete(false);
             }
@@ -111,21 +114,25 @@ public final class PageServer implements AutoCloseable {
                         && !isLoopback(settings.advertise().host())
                 ? " (on " + settings.advertise().host() + ")"
                 : "";
+        LabChain self = folder.authority().lab();
+        var archive = new JobArchive(history, self.id());
+        closings.push(archive::close);
+        var links = new JobLinks(archive.linkKey());
+        var jobs = new JobDirectory(self.id(), path -> web.url() + path + where, lab, archive, links);
         lab.ask(core -> {
-            core.publish(key -> web.url() + "/jobs/" + key + where);
+            core.publish(jobs);
             return true;
         });
         LOG.info("its pages are at {}/ (to sign in: favor peer login)", web.url());
-
-        LabChain self = folder.authority().lab();
         MemberDatabase database = folder.memberDatabase(self);
         closings.push(database::close);
         var ledger = new LedgerReader(folder.ledger(), database, self);
         closings.push(ledger::close);
-        var snapshots = new SnapshotCache(self, settings, database, lab);
+        var snapshots = new SnapshotCache(self, settings, database, lab, archive, links);
         closings.push(new MetricSampler(self.id(), snapshots::view, ledger, history)::close);
         var guard = new RequestGuard(web, settings.advertise());
-        var sessions = new LoginSessions(self.id());
+        var sessions = new LoginSessions(self.id(), database);
+        lab.offer(UserLogin.OPERATION, new UserLogin(web, sessions));
         var assets = new StaticAssets();
         var renderer = new ResponseRenderer(
                 self.name(), TemplateEngine.createPrecompiled(ContentType.Html), assets.version(), sessions);
@@ -134,14 +141,12 @@ public final class PageServer implements AutoCloseable {
             config.jetty.addConnector((server, http) -> connector(server, http, tls, port));
             config.routes.before(guard::check);
             assets.addTo(config.routes);
-            new PageRoutes(snapshots, history, ledger, database, sessions, renderer).addTo(config.routes);
-            new ActionRoutes(
-                            who -> new OperatorActions(folder, self.id(), database, who),
-                            database,
-                            lab,
-                            snapshots,
-                            sessions)
-                    .addTo(config.routes);
+            new PageRoutes(snapshots, jobs, history, ledger, database, sessions, renderer).addTo(config.routes);
+            var forms = new FormRoutes(
+                    who -> new OperatorActions(folder, self.id(), database, who), snapshots, sessions, config.routes);
+            forms.addSigningIn();
+            new OperatorForms(database, lab).addTo(forms);
+            new JobForms(jobs, lab).addTo(forms);
             renderer.addErrorsTo(config.routes);
         });
         closings.push(javalin.start()::stop);

@@ -14,6 +14,7 @@ import java.util.Optional;
 import org.favorgrid.base.Texts;
 import org.favorgrid.web.access.LoginSession;
 import org.favorgrid.web.access.LoginSessions;
+import org.favorgrid.web.access.RequestGuard;
 import org.favorgrid.web.page.ErrorPage;
 import org.favorgrid.web.page.PageJson;
 import org.favorgrid.web.page.PageQuery;
@@ -56,7 +57,12 @@ final class ResponseRenderer {
         var out = new StringOutput();
         templates.render(
                 template + ".jte",
-                Map.of("frame", new TemplateContext(lab, assets, PageQuery.of(request), session, notice), "page", page),
+                Map.of(
+                        "frame",
+                        new TemplateContext(
+                                lab, assets, PageQuery.of(request), RequestGuard.isPrivate(request), session, notice),
+                        "page",
+                        page),
                 out);
         return out.toString().getBytes(UTF_8);
     }

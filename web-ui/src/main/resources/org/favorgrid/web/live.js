@@ -3,6 +3,11 @@
   const lost = document.getElementById('lost');
   let heard = new Date();
 
+  // The secret of a job's link. The tab keeps it for this one page, and sends it only where nobody can overhear it.
+  const inLink = /^#([0-9a-f]+)$/.exec(location.hash)?.[1];
+  if (inLink) sessionStorage.setItem(location.pathname, inLink);
+  const secret = 'private' in document.body.dataset && sessionStorage.getItem(location.pathname);
+
   // Changes only what differs, so that focus, selection and half-filled forms outlast a refresh.
   function patch(shown, fresh) {
     if (shown.nodeType !== Node.ELEMENT_NODE) {
@@ -50,9 +55,12 @@
 
   document.addEventListener('htmx:configRequest', event => {
     event.detail.path = location.pathname + location.search;
+    if (secret) event.detail.headers.Authorization = 'Bearer ' + secret;
     if (document.hidden) event.preventDefault();
   });
   document.addEventListener('visibilitychange', refresh);
+  addEventListener('load', () => secret && refresh());
+  addEventListener('hashchange', () => /^#[0-9a-f]+$/.test(location.hash) && location.reload());
 
   // A job or host that is gone, or a session that has ended, has a page that says so.
   document.addEventListener('htmx:beforeSwap', event => {
@@ -74,13 +82,16 @@
     refresh();
   }
 
+  // A form follows the lab until someone types in it or sends it. From then on it keeps its token, and what it showed.
   document.addEventListener('input', event => {
+    event.target.form?.toggleAttribute('data-keep', true);
     if (event.target.form?.matches('#filter')) filter(event.target.form);
   });
 
   document.addEventListener('submit', event => {
     const form = event.target;
     if (form.matches('#filter') || (form.dataset.confirm && !confirm(form.dataset.confirm))) event.preventDefault();
+    else form.toggleAttribute('data-keep', true);
   });
 
   document.addEventListener('click', ({target}) => {

@@ -59,8 +59,8 @@ final class Browser {
                 .group(1);
     }
 
-    JsonNode json(String path) throws Exception {
-        return new ObjectMapper().readTree(get("/api" + path).body());
+    JsonNode json(String path, String... headers) throws Exception {
+        return new ObjectMapper().readTree(get("/api" + path, headers).body());
     }
 
     private HttpResponse<String> send(HttpRequest.Builder request, String... headers) throws Exception {

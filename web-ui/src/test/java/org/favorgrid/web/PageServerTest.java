@@ -5,38 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
-import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.security.KeyPair;
-import java.security.KeyPairGenerator;
-import java.security.KeyStore;
-import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.ArrayDeque;
-import java.util.Date;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
-import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
-import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
-import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
-import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.accounting.LedgerDatabase;
@@ -266,6 +252,7 @@ class PageServerTest {
                         new JobProgress.Tasks(10, 2, 3, 0, 0),
                         "./secret-sim is built for " + MARKUP,
                         1000,
+                        JobProgress.UNKNOWN,
                         JobProgress.Costs.NONE,
                         List.of(spans),
                         new StreamStats(30_000, 2.5, stage, List.of(stage))));
@@ -373,6 +360,22 @@ class PageServerTest {
     }
 
     @Test
+    void everyColumnOfEveryTableHasALinkThatSortsIt() throws Exception {
+        String pages = everythingSeenBy(operator, "") + operator.get("/changes").body();
+
+        assertThat(Pattern.compile("<th scope=\"col\".*?</th>")
+                        .matcher(pages)
+                        .results()
+                        .map(MatchResult::group))
+                .hasSizeGreaterThan(50)
+                .allMatch(heading -> heading.contains("sort=") || heading.contains("Actions"));
+        assertThat(operator.json("/grid?sort=-name").at("/labs/rows").findValuesAsText("name"))
+                .containsExactly("beta", "alpha");
+        assertThat(operator.json("/users?sort=name").findValuesAsText("name"))
+                .containsExactly("secret-ana", "secret-founder");
+    }
+
+    @Test
     void whatOthersWroteStaysText() throws Exception {
         String searched = viewer.get("/hosts?q=%22%3E%3Cimg%20src=x%3E&sort=%22%3E%3Cimg%20src=x%3E")
                 .body();
@@ -424,8 +427,8 @@ class PageServerTest {
 
     @Test
     void onlyAnOperatorsOwnFormChangesAnything() throws Exception {
-        Map<String, String> form =
-                Map.of("name", "secret-spare", "key", operator.formKey(), "back", "//elsewhere.example");
+        Map<String, String> form = Map.of(
+                "name", "secret-spare", "shown", "enabled", "key", operator.formKey(), "back", "//elsewhere.example");
 
         assertThat(List.of(
                         viewer.post("/do/drain", form),
@@ -458,9 +461,9 @@ class PageServerTest {
         assertThat(operator.submit("invite", Map.of("kind", "user", "name", MARKUP, "uses", "1")))
                 .contains("cannot be a name")
                 .doesNotContain("<img src=x");
-        assertThat(operator.submit("share", Map.of("name", "bo", "share", "NaN")))
+        assertThat(operator.submit("share", Map.of("name", "bo", "share", "NaN", "shown", "1.0/null")))
                 .contains("a share is a number above 0");
-        operator.submit("share", Map.of("name", "bo", "share", "2.5", "limit", "7"));
+        operator.submit("share", Map.of("name", "bo", "share", "2.5", "limit", "7", "shown", "1.0/null"));
         assertThat(operator.json("/users").toString()).contains("\"bo\",\"share\":2.5,\"limit\":7");
         assertThat(operator.submit("move", Map.of("name", "secret-spare", "pool", "nowhere")))
                 .contains("there is no pool nowhere");
@@ -492,54 +495,5 @@ class PageServerTest {
             assertThat(second.awaitStart()).isFalse();
         }
         assertThat(viewer.get("/healthz").statusCode()).isEqualTo(200);
-    }
-
-    @Test
-    @SuppressWarnings("JavaUtilDate") // Bouncy Castle takes nothing else
-    void withACertificateThePagesUseHttps() throws Exception {
-        KeyPair keys = KeyPairGenerator.getInstance("EC").generateKeyPair();
-        var name = new X500Name("CN=localhost");
-        X509Certificate certificate = new JcaX509CertificateConverter()
-                .getCertificate(new JcaX509v3CertificateBuilder(
-                                name,
-                                BigInteger.ONE,
-                                new Date(0),
-                                Date.from(Instant.now().plusSeconds(3600)),
-                                name,
-                                keys.getPublic())
-                        .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
-        LabFolder secure = found("secure", PORT + 3);
-        try (var pem = new JcaPEMWriter(Files.newBufferedWriter(secure.root().resolve("chain.pem")));
-                var key = new JcaPEMWriter(Files.newBufferedWriter(secure.root().resolve("key.pem")))) {
-            pem.writeObject(certificate);
-            key.writeObject(new JcaPKCS8Generator(keys.getPrivate(), null));
-        }
-        Files.writeString(
-                secure.settingsFile(),
-                "web_certificate = 'chain.pem'\nweb_key = 'key.pem'\n" + Files.readString(secure.settingsFile()));
-        KeyStore trusted = KeyStore.getInstance("PKCS12");
-        trusted.load(null, null);
-        trusted.setCertificateEntry("pages", certificate);
-        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(trusted);
-        SSLContext tls = SSLContext.getInstance("TLS");
-        tls.init(null, trust.getTrustManagers(), null);
-
-        try (PageServer pages = PageServer.start(secure, peer);
-                MemberDatabase its = secure.memberDatabase(secure.authority().lab())) {
-            assertThat(pages.awaitStart()).isTrue();
-            String secret = its.with(tables -> tables.logins().issue("ana", Instant.now()));
-            HttpResponse<String> answer = HttpClient.newBuilder()
-                    .sslContext(tls)
-                    .build()
-                    .send(
-                            HttpRequest.newBuilder(
-                                            URI.create("https://localhost:" + (PORT + 3) + "/login?key=" + secret))
-                                    .header("X-Forwarded-For", "192.0.2.7")
-                                    .build(),
-                            HttpResponse.BodyHandlers.ofString());
-
-            assertThat(answer.headers().firstValue("Set-Cookie").orElseThrow()).contains("Secure");
-        }
     }
 }

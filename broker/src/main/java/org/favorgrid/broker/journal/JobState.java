@@ -1,6 +1,7 @@
 package org.favorgrid.broker.journal;
 
 import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.JobProgress;
 
 /** Whether a job is running, or how it ended. The journal stores the names of these constants. */
 public enum JobState {
@@ -15,6 +16,11 @@ public enum JobState {
 
     public String word() {
         return Texts.word(this);
+    }
+
+    /** The state as the job's peer is told it. */
+    public JobProgress.State forPeer() {
+        return this == REFUSED ? JobProgress.State.FAILED : JobProgress.State.valueOf(name());
     }
 
     public int exitStatus() {

@@ -17,6 +17,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.journal.TaskTable;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.TaskFailure;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
@@ -43,7 +44,6 @@ public final class FailureGroups {
             String hint,
             String files) {}
 
-    private static final int MAX_GROUPS = 10;
     private static final int TASKS_NAMED = 8;
     private static final int LAST_LINES = 8;
     private static final int LAST_BYTES = 4096;
@@ -51,11 +51,17 @@ public final class FailureGroups {
     private FailureGroups() {}
 
     public static List<Group> of(Journal journal, JobStatus status) throws IOException {
+        return of(journal, status, TASKS_NAMED);
+    }
+
+    /** Each group names at most so many of its tasks. */
+    public static List<Group> of(Journal journal, JobStatus status, int tasksNamed) throws IOException {
         List<Group> groups = new ArrayList<>();
         if (status.failed() == 0) {
             return groups;
         }
-        for (TaskTable.Group group : journal.tasks().byCause(TaskRecord.State.FAILED, MAX_GROUPS, TASKS_NAMED)) {
+        for (TaskTable.Group group :
+                journal.tasks().byCause(TaskRecord.State.FAILED, TaskFailure.MAX_GROUPS, tasksNamed)) {
             TaskRecord task = journal.tasks().find(group.first().get(0)).orElseThrow();
             groups.add(of(journal, Path.of(status.folder()), task, group.count(), group.first()));
         }

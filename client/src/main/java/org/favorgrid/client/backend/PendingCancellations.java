@@ -12,13 +12,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.EnumUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.broker.journal.JobHeader;
+import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobProgress;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileNames;
@@ -49,10 +52,12 @@ public record PendingCancellations(FavorHome home) {
             "The peer has not heard of this yet. A process in the background tells it as soon as it can be reached, and that ends the tasks.";
 
     /** Records a cancellation on disk, before any attempt to send it. */
-    public void add(JobHeader header, int parts) throws IOException {
+    public void add(JobHeader header, int parts, JobState outcome) throws IOException {
         Path file = FileTrees.createPrivate(folder()).resolve(header.token());
         try (var locked = LockedFile.open(file)) {
-            locked.overwrite("%3d %-5s".formatted(parts, header.homeOnly()).getBytes(UTF_8));
+            locked.overwrite("%3d %-5s %-11s"
+                    .formatted(parts, header.homeOnly(), outcome.forPeer())
+                    .getBytes(UTF_8));
         }
         FileTrees.sync(folder());
     }
@@ -134,11 +139,16 @@ public record PendingCancellations(FavorHome home) {
         try (var locked = LockedFile.open(file)) {
             String[] fields = StringUtils.split(IOUtils.toString(locked.read(0, locked.size()), UTF_8));
             List<Message> messages = new ArrayList<>();
-            for (int part = 0; fields.length == 2 && part < NumberUtils.toInt(fields[0]); part++) {
+            for (int part = 0; fields.length >= 2 && part < NumberUtils.toInt(fields[0]); part++) {
                 // The demand makes the peer ask the job's lenders again, and so tell them. Its age says that attempts
                 // may be out.
                 var job = new JobId(user.lab(), user.name(), FileNames.of(file), part);
                 messages.add(new Message.Demand(job, 0, 0, Boolean.parseBoolean(fields[1]), AvoidList.NONE, 1));
+                if (fields.length > 2) {
+                    messages.add(new Message.Outcome(
+                            job.whole(),
+                            EnumUtils.getEnum(JobProgress.State.class, fields[2], JobProgress.State.CANCELLED)));
+                }
                 messages.add(new Message.Ended(job));
             }
             if (!messages.isEmpty()) {

@@ -145,7 +145,7 @@ final class JobMatchmaker {
     /** Removes a job that has ended, or whose broker is away. */
     void leave(ActiveJob job, boolean ended, long now) {
         jobs.remove(job.id);
-        statistics.left(job, now);
+        statistics.left(job, ended, now);
         matchers.release(job);
         jobsByClaimant.computeIfPresent(job.claimant(), (claimant, count) -> count == 1 ? null : count - 1);
         slotTable.jobLeft(job, ended, now);
@@ -160,6 +160,31 @@ final class JobMatchmaker {
             agenda.requestIf(ended, Step.DIAL_LABS);
         }
         agenda.request(Step.DIVIDE_SHARES);
+    }
+
+    /** Ends one of this lab's jobs, whether it is active or away. Other labs may have its task groups below that number. */
+    void cancel(JobId id, int sharedGroups, long now) {
+        List<ActiveJob> groups =
+                List.copyOf(statistics.find(id).map(JobStatistics::groups).orElse(List.of()));
+        statistics.cancelled(id, now);
+        for (ActiveJob group : groups) {
+            outbox.send(group.link, new Message.Cancelled());
+            leave(group, true, now);
+        }
+        if (groups.isEmpty()) {
+            slotTable.endJobs(job -> job.whole().equals(id), now);
+            for (int part = 0; part < sharedGroups; part++) {
+                var group = new JobId(id.lab(), id.user(), id.token(), part);
+                labs.all().stream()
+                        .filter(NeighbourLab::isAccepted)
+                        .forEach(lab -> Optional.ofNullable(lab.link())
+                                .ifPresentOrElse(
+                                        link -> outbox.send(link, new Message.Ended(group)),
+                                        () -> lab.missedEndOf(group)));
+            }
+            agenda.request(Step.DIVIDE_SHARES);
+            agenda.request(Step.DIAL_LABS);
+        }
     }
 
     void leaveAll(Predicate<ActiveJob> which, boolean ended, long now) {

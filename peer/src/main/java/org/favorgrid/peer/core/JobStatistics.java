@@ -19,23 +19,18 @@ import org.jspecify.annotations.Nullable;
 final class JobStatistics {
     final JobId id;
 
-    /** What stands for the job in the address of its page. */
-    final String key;
-
     private final List<ActiveJob> groups = new ArrayList<>(1);
     private final Map<Long, JobProgress.Span> spans = new LinkedHashMap<>();
     private @Nullable JobProgress progress;
+    private JobProgress.State state = JobProgress.State.RUNNING;
+    private int sharedGroups;
+    private long cancelled = Long.MIN_VALUE;
     private long began;
     private OptionalLong ended = OptionalLong.empty();
 
     JobStatistics(JobId id, long now) {
         this.id = id;
-        key = keyOf(id);
         began = now;
-    }
-
-    static String keyOf(JobId job) {
-        return JobId.shortId(job.token());
     }
 
     /** Its task groups that are active now. */
@@ -49,7 +44,11 @@ final class JobStatistics {
     }
 
     void add(ActiveJob group) {
+        if (groups.isEmpty()) {
+            state = JobProgress.State.RUNNING;
+        }
         groups.add(group);
+        sharedGroups = group.staysHome() ? sharedGroups : Math.max(sharedGroups, group.id.part() + 1);
         ended = OptionalLong.empty();
     }
 
@@ -58,6 +57,28 @@ final class JobStatistics {
         if (groups.isEmpty()) {
             ended = OptionalLong.of(now);
         }
+    }
+
+    /** Notes how it has ended, or is about to. */
+    void conclude(JobProgress.State outcome, long now) {
+        state = outcome;
+        if (groups.isEmpty() && ended.isEmpty()) {
+            ended = OptionalLong.of(now);
+        }
+    }
+
+    void cancel(long now) {
+        cancelled = now;
+        conclude(JobProgress.State.CANCELLED, now);
+    }
+
+    /** Whether the run that has reported last is active, although it was cancelled while its broker was out of reach. */
+    boolean missedItsCancellation() {
+        return !groups.isEmpty() && began < cancelled;
+    }
+
+    List<JobProgress.Span> attempts() {
+        return List.copyOf(spans.values());
     }
 
     /** Takes in a report, and keeps at most so many attempts. */
@@ -69,6 +90,9 @@ final class JobStatistics {
             spans.clear();
         }
         progress = news;
+        if (news.state() != JobProgress.State.RUNNING) {
+            conclude(news.state(), now);
+        }
         news.spans().forEach(span -> spans.put(span.serial(), span));
         trim(maxSpans);
     }
@@ -77,22 +101,30 @@ final class JobStatistics {
         int here = 0;
         int borrowed = 0;
         String hindrance = "";
+        boolean blocked = false;
         for (ActiveJob group : groups) {
             here += group.cpus();
             borrowed += group.borrowed() * group.shape().cpus();
-            hindrance = hindrance.isEmpty() && group.unmet() > 0 ? hindrance(group) : hindrance;
+            if (group.unmet() > 0 && !blocked) {
+                Message.Supply supply = group.told();
+                blocked = supply != null
+                        && supply.slots() == 0
+                        && group.cpus() + group.borrowed() == 0
+                        && !isRationed(supply);
+                hindrance = hindrance.isEmpty() || blocked ? hindrance(group) : hindrance;
+            }
         }
         return new JobView(
-                key,
-                id.lab(),
-                id.user(),
+                id,
+                ended.isEmpty() ? JobProgress.State.RUNNING : state,
                 progress(),
-                List.copyOf(spans.values()),
                 began,
                 ended,
+                sharedGroups,
                 here,
                 borrowed,
-                hindrance);
+                hindrance,
+                blocked);
     }
 
     /** Drops the oldest attempts, starting with those that have ended. */
@@ -106,21 +138,28 @@ final class JobStatistics {
         }
     }
 
+    private static Optional<ExclusionReason.Cause> mainCause(Message.Supply supply) {
+        return supply.excluded().stream().map(ExclusionReason::cause).max(Comparator.naturalOrder());
+    }
+
+    private static boolean isRationed(Message.Supply supply) {
+        return mainCause(supply)
+                .filter(each ->
+                        each == ExclusionReason.Cause.RESOURCE_IN_USE || each == ExclusionReason.Cause.USER_LIMIT)
+                .isPresent();
+    }
+
     /** Why the job waits, in words that anyone may see. The broker's reason may name a file or a machine. */
     private static String hindrance(ActiveJob job) {
         Message.Supply supply = job.told();
         if (supply == null) {
             return "";
         }
-        Optional<ExclusionReason.Cause> cause =
-                supply.excluded().stream().map(ExclusionReason::cause).max(Comparator.naturalOrder());
-        boolean rationed = cause.filter(each ->
-                        each == ExclusionReason.Cause.RESOURCE_IN_USE || each == ExclusionReason.Cause.USER_LIMIT)
-                .isPresent();
-        if (!rationed && (supply.slots() > 0 || job.borrowed() > 0)) {
+        if (!isRationed(supply) && (supply.slots() > 0 || job.borrowed() > 0)) {
             return "all matching slots are busy";
         }
-        return cause.map(each -> switch (each) {
+        return mainCause(supply)
+                .map(each -> switch (each) {
                     case RESOURCE -> "the lab lacks a counted resource that it needs";
                     case CPUS -> "no worker here has enough cores";
                     case MEMORY -> "no worker here has enough memory";

@@ -115,10 +115,7 @@ final class MessageRouter {
             introductions.put(link, introduction);
             return true;
         }
-        if (message instanceof Message.Progress news
-                && link.who().role() == Role.USER
-                && owns(link.who(), news.job())) {
-            matchmaker.statistics.reported(news.job(), news.progress(), now);
+        if (link.who().role() == Role.USER && isOwnReport(link.who(), message, now)) {
             return true;
         }
         if (message instanceof Message.Blame blame) {
@@ -227,6 +224,22 @@ final class MessageRouter {
                 .filter(job -> proper && lender(job, lab.id).isPresent())
                 .ifPresent(action);
         return proper;
+    }
+
+    /** Takes in what a broker says of its own job's progress, and returns false for any other message. */
+    private boolean isOwnReport(Identity user, Message message, long now) {
+        if (message instanceof Message.Progress news && owns(user, news.job())) {
+            if (matchmaker.statistics.reported(news.job().whole(), news.progress(), now)) {
+                matchmaker.cancel(news.job().whole(), 0, now);
+            }
+        } else if (message instanceof Message.Failures news && owns(user, news.job())) {
+            matchmaker.statistics.failed(news.job().whole(), news.groups());
+        } else if (message instanceof Message.Outcome news && owns(user, news.job())) {
+            matchmaker.statistics.concluded(news.job().whole(), news.state(), now);
+        } else {
+            return false;
+        }
+        return true;
     }
 
     private static boolean owns(Identity who, JobId job) {

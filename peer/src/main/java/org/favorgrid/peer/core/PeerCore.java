@@ -5,15 +5,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.favorgrid.peer.core.TurnAgenda.Step;
 import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.peer.view.JobPages;
+import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobProgress;
 import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
@@ -261,22 +263,39 @@ public final class PeerCore {
         return PeerViewBuilder.activity(slotTable, matchmaker);
     }
 
-    /** Says where the page of the job with a given key is. Until then, no broker reports its progress. */
-    public void publish(UnaryOperator<String> pageOfKey) {
-        matchmaker.statistics.publish(pageOfKey);
+    /** Gives this lab's jobs their pages. */
+    public void publish(JobPages pages) {
+        matchmaker.statistics.publish(pages);
     }
 
-    /** Ends one of this lab's jobs, whether or not its broker answers. Returns false if none with that key runs. */
-    public boolean cancel(String key, long now) {
-        List<ActiveJob> groups = matchmaker.statistics.ownGroups(key);
-        if (groups.stream().map(group -> group.id.user()).distinct().count() > 1) {
+    /** The link by which its user sees a job in full, if the peer serves pages. */
+    public Optional<String> linkTo(JobId job) {
+        return matchmaker.statistics.linkTo(job.whole());
+    }
+
+    /** The job as it is now, if it is active. */
+    public Optional<JobView> job(JobId id) {
+        return matchmaker
+                .statistics
+                .find(id)
+                .map(JobStatistics::view)
+                .filter(job -> job.ended().isEmpty());
+    }
+
+    /** The job's latest attempts, if it is active or has left lately. */
+    public List<JobProgress.Span> attempts(JobId id) {
+        return matchmaker.statistics.find(id).map(JobStatistics::attempts).orElse(List.of());
+    }
+
+    /** Ends one of this lab's jobs, whether or not its broker is here. Returns false if nothing of it can be running. */
+    public boolean cancel(JobView job, long now) {
+        JobView latest =
+                matchmaker.statistics.find(job.id()).map(JobStatistics::view).orElse(job);
+        if (latest.state() != JobProgress.State.RUNNING && !slotTable.hasJob(job.id())) {
             return false;
         }
-        for (ActiveJob group : groups) {
-            outbox.send(group.link, new Message.Cancelled());
-            matchmaker.leave(group, true, now);
-        }
-        return !groups.isEmpty();
+        matchmaker.cancel(job.id(), job.sharedGroups(), now);
+        return true;
     }
 
     /** Returns false for a message that its sender's role does not allow. */

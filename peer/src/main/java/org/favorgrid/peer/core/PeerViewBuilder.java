@@ -23,11 +23,18 @@ final class PeerViewBuilder {
             LabId self, LabStatus status, NeighbourLabs labs, SlotTable slotTable, JobMatchmaker matchmaker, long now) {
         PageStatistics statistics = matchmaker.statistics;
         List<WorkerView> workers = new ArrayList<>();
+        List<PeerView.Unattended> unattended = new ArrayList<>();
         for (LabStatus.Worker row : status.workers()) {
             ConnectedWorker worker = slotTable.named(row.name());
             if (worker == null) {
                 // This row is a cluster. Its pilots' workers have rows of their own.
                 continue;
+            }
+            for (WorkerSlot slot : worker.slots) {
+                JobId occupant = slot.occupant();
+                if (occupant != null && matchmaker.find(occupant).isEmpty()) {
+                    unattended.add(new PeerView.Unattended(occupant.whole(), row.name(), slot.number));
+                }
             }
             workers.add(new WorkerView(
                     row,
@@ -47,6 +54,7 @@ final class PeerViewBuilder {
                         .toList(),
                 workers,
                 statistics.jobs(),
+                unattended,
                 status.resources(),
                 statistics.totals());
     }

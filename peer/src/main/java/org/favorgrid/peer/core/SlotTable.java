@@ -318,6 +318,11 @@ final class SlotTable {
         }
     }
 
+    /** Whether a worker may hold an attempt or a result of any task group of the job. */
+    boolean hasJob(JobId job) {
+        return !workersByJob.jobs(group -> group.whole().equals(job)).isEmpty();
+    }
+
     void endJobs(Predicate<JobId> which, long now) {
         workersByJob.jobs(which).forEach(job -> jobEnded(job, now));
     }

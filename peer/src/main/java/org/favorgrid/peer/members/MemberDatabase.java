@@ -79,6 +79,14 @@ public final class MemberDatabase implements AutoCloseable {
         }
     }
 
+    /** Runs one transaction, and keeps other processes from writing between what it reads and what it writes. */
+    public void changeExclusively(Consumer<Tables> work) {
+        change(all -> {
+            database.begin();
+            work.accept(all);
+        });
+    }
+
     public void change(Consumer<Tables> work) {
         with(all -> {
             work.accept(all);

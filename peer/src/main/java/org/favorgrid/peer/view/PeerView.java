@@ -1,6 +1,7 @@
 package org.favorgrid.peer.view;
 
 import java.util.List;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.JobProgress;
 import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabStatus;
@@ -10,7 +11,8 @@ import org.favorgrid.protocol.LabStatus;
  *
  * @param now the time on the peer's own clock, which all times here use
  * @param activity what it tells the other labs
- * @param jobs the active jobs, and the latest of this lab's that have ended
+ * @param jobs the active jobs
+ * @param unattended the attempts on its workers whose jobs are away
  */
 public record PeerView(
         long now,
@@ -18,11 +20,15 @@ public record PeerView(
         List<Lab> labs,
         List<WorkerView> workers,
         List<JobView> jobs,
+        List<Unattended> unattended,
         List<LabStatus.Resource> resources,
         Totals totals) {
 
     /** Another lab, with what it last said of itself. */
     public record Lab(LabStatus.Lab status, LabActivity activity, boolean wantsSlots) {}
+
+    /** A slot in which an attempt of this job runs on without its broker. */
+    public record Unattended(JobId job, String worker, int slot) {}
 
     /** Since the peer started. Tasks and costs are those of this lab's jobs, and attempts those on its workers. */
     public record Totals(long tasksSucceeded, long tasksFailed, long attempts, JobProgress.Costs costs) {}

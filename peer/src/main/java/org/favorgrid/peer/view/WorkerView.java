@@ -1,6 +1,7 @@
 package org.favorgrid.peer.view;
 
 import java.util.List;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.expr.Attributes;
 
@@ -12,6 +13,6 @@ import org.favorgrid.protocol.expr.Attributes;
 public record WorkerView(
         LabStatus.Worker status, Attributes attributes, SlotCounts slots, boolean lendable, List<Failure> failures) {
 
-    /** An attempt that failed there. The job is its {@link JobView#key}. */
-    public record Failure(long time, String job, int task, boolean workersFault, String cause) {}
+    /** An attempt that failed there. */
+    public record Failure(long time, JobId job, int task, boolean workersFault, String cause) {}
 }

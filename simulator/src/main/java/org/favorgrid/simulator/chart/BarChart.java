@@ -12,6 +12,7 @@ public record BarChart(String title, String unit, List<String> series, List<Grou
     private static final int LEFT = 200;
     private static final int RIGHT = 70;
     private static final int BAR = 16;
+    private static final int GAP = 12;
 
     @Override
     public int draw(Svg svg, int top) {
@@ -20,27 +21,37 @@ public record BarChart(String title, String unit, List<String> series, List<Grou
                 .mapToDouble(value -> value.mean() + value.plusMinus())
                 .max()
                 .orElse(1);
-        double scale = (Svg.WIDTH - LEFT - RIGHT) / Math.max(most, 1e-9);
         boolean counts = groups.stream()
                 .flatMap(group -> group.values().stream())
                 .allMatch(value -> value.plusMinus() == 0 && value.mean() == Math.rint(value.mean()));
+        double least = groups.stream()
+                .flatMap(group -> group.values().stream())
+                .mapToDouble(value -> value.mean() - value.plusMinus())
+                .min()
+                .orElse(0);
+        var axis = ValueAxis.spanning(least, most, counts, LEFT, Svg.WIDTH - RIGHT);
         int y = svg.heading(top, title, unit, series);
+        int height = groups.stream()
+                .mapToInt(group -> group.values().size() * BAR + GAP)
+                .sum();
+        axis.draw(svg, y - GAP / 2, y + height - GAP / 2);
         for (Group group : groups) {
             svg.text(LEFT - 10, y + group.values().size() * BAR / 2.0 + 3, "text-anchor=\"end\"", group.label());
             for (int at = 0; at < group.values().size(); at++, y += BAR) {
                 MeanEstimate value = group.values().get(at);
-                double end = LEFT + Math.max(0, value.mean() + value.plusMinus()) * scale;
+                double end = axis.place(value.mean() + value.plusMinus());
                 double middle = y + BAR / 2.0 - 1;
-                svg.box(LEFT, y, Math.max(1, value.mean() * scale), BAR - 2, at);
-                svg.rule(LEFT + Math.max(0, value.mean() - value.plusMinus()) * scale, middle, end, middle, "#222");
+                double left = axis.place(Math.min(0, value.mean()));
+                svg.box(left, y, Math.max(1, axis.place(Math.max(0, value.mean())) - left), BAR - 2, at);
+                svg.rule(axis.place(value.mean() - value.plusMinus()), middle, end, middle, "#222");
                 svg.text(
-                        end + 5,
+                        Math.max(end, axis.place(0)) + 5,
                         y + 11,
                         "fill=\"#333\"",
                         String.format(Locale.ROOT, most < 200 && !counts ? "%.2f" : "%,.0f", value.mean()));
             }
-            y += 12;
+            y += GAP;
         }
-        return y + 4;
+        return y + 24;
     }
 }

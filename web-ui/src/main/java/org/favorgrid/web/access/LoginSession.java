@@ -1,12 +1,12 @@
 package org.favorgrid.web.access;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.favorgrid.base.loop.EventLoop;
-import org.favorgrid.peer.members.LoginTokens;
 import org.jspecify.annotations.Nullable;
 
-/** The session of one browser in which an operator has signed in. */
+/** The session of one browser in which an operator or a user has signed in. */
 public final class LoginSession {
     /**
      * The outcome of a form, for the next page.
@@ -21,15 +21,25 @@ public final class LoginSession {
 
     final long began = EventLoop.now();
 
+    /** The keys that a user had when they signed in. Revoking any of them ends the session. */
+    final Set<String> keys;
+
     private final String account;
-    private final String formKey = LoginTokens.newSecret();
+    private final Viewer viewer;
+    private final FormTokens forms = new FormTokens();
     private final AtomicReference<@Nullable Notice> notice = new AtomicReference<>();
 
-    LoginSession(String account) {
+    LoginSession(String account, Viewer viewer, Set<String> keys) {
+        this.viewer = viewer;
+        this.keys = keys;
         this.account = account;
     }
 
-    /** The account that ran {@code favor peer login}. */
+    public Viewer viewer() {
+        return viewer;
+    }
+
+    /** The user's name, or the account that ran {@code favor peer login}. */
     public String account() {
         return account;
     }
@@ -39,9 +49,8 @@ public final class LoginSession {
         return account + " (pages)";
     }
 
-    /** A secret that each form carries, and that no other site can know. */
-    public String formKey() {
-        return formKey;
+    public FormTokens forms() {
+        return forms;
     }
 
     public void tell(Notice news) {

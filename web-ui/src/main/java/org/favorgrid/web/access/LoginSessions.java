@@ -1,18 +1,18 @@
 package org.favorgrid.web.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.javalin.http.Context;
-import io.javalin.http.ForbiddenResponse;
-import java.security.MessageDigest;
 import java.time.Duration;
-import java.util.Collections;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import org.favorgrid.base.LruMap;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.peer.members.LoginTokens;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.members.UserKeyTable;
 import org.favorgrid.protocol.LabId;
 
 /** The browsers that are signed in. They are kept in memory, so restarting the peer signs all of them out. */
@@ -21,44 +21,87 @@ public final class LoginSessions {
             "Only an operator may do that. To sign in, run `favor peer login` on the peer's machine.";
 
     private static final Duration LIFE = Duration.ofHours(12);
-    private static final int MAX_COUNT = 100;
+
+    /** The most sessions, and the most unused links, of one user or of the operators. Beyond that their oldest goes. */
+    private static final int MAX_EACH = 100;
 
     private final String cookie;
-    private final Map<String, LoginSession> open = Collections.synchronizedMap(new LruMap<>(MAX_COUNT));
+    private final MemberDatabase database;
+    private final Map<String, LoginSession> open = new LinkedHashMap<>();
 
-    public LoginSessions(LabId lab) {
+    /** The sessions that users' links will open, by the links' secrets. */
+    private final Map<String, LoginSession> offered = new LinkedHashMap<>();
+
+    public LoginSessions(LabId lab, MemberDatabase database) {
         // Cookies ignore ports, and one machine may serve several labs.
         cookie = "favor-" + lab.hex().substring(0, 8);
+        this.database = database;
     }
 
-    public LoginSession open(String account, Context request) {
-        var session = new LoginSession(account);
-        String secret = LoginTokens.newSecret();
-        open.put(secret, session);
-        setCookie(request, secret, LIFE);
-        return session;
+    /** Returns the secret of a link that signs this user in. */
+    public String offer(String user) {
+        return add(offered, new LoginSession(user, new Viewer(false, user), keysOf(user)));
     }
 
-    public void close(Context request) {
+    /** Spends a link's secret, and returns the session that it is good for. */
+    public Optional<LoginSession> redeem(String secret) {
+        Optional<LoginSession> users;
+        synchronized (this) {
+            users = Optional.ofNullable(offered.remove(secret));
+        }
+        return users.filter(session -> isValid(session, LoginTokens.LIFE))
+                .or(() -> database.with(tables -> tables.logins().redeem(secret, Instant.now()))
+                        .map(account -> new LoginSession(account, Viewer.OPERATOR, Set.of())));
+    }
+
+    public void open(LoginSession session, Context request) {
+        close(request);
+        setCookie(request, add(open, session), LIFE);
+    }
+
+    public synchronized void close(Context request) {
         open.remove(request.cookie(cookie));
         setCookie(request, "", Duration.ZERO);
     }
 
     public Optional<LoginSession> find(Context request) {
         return Optional.ofNullable(request.cookie(cookie))
-                .map(open::get)
-                .filter(session ->
-                        EventLoop.now() - session.began < LIFE.toMillis() && RequestGuard.isPrivate(request));
+                .flatMap(this::withSecret)
+                .filter(session -> RequestGuard.isPrivate(request) && isValid(session, LIFE));
     }
 
-    /** The session that a form was filled in. */
-    public LoginSession requireForm(Context request) {
-        LoginSession session = find(request).orElseThrow(() -> new ForbiddenResponse(SIGN_IN));
-        String key = Objects.requireNonNullElse(request.formParam("key"), "");
-        if (!MessageDigest.isEqual(key.getBytes(UTF_8), session.formKey().getBytes(UTF_8))) {
-            throw new ForbiddenResponse("That form is out of date, so nothing was changed. Load its page again.");
+    public Viewer viewerOf(Context request) {
+        return find(request).map(LoginSession::viewer).orElse(Viewer.ANYONE);
+    }
+
+    private synchronized Optional<LoginSession> withSecret(String secret) {
+        return Optional.ofNullable(open.get(secret));
+    }
+
+    private boolean isValid(LoginSession session, Duration life) {
+        return EventLoop.now() - session.began < life.toMillis()
+                && (session.viewer().isOperator()
+                        || (!session.keys.isEmpty() && keysOf(session.account()).containsAll(session.keys)));
+    }
+
+    private Set<String> keysOf(String user) {
+        return database.with(tables -> tables.keys().all()).stream()
+                .filter(key -> key.user().equals(user) && !key.revoked())
+                .map(UserKeyTable.Key::fingerprint)
+                .collect(Collectors.toSet());
+    }
+
+    private synchronized String add(Map<String, LoginSession> sessions, LoginSession session) {
+        sessions.values().removeIf(old -> EventLoop.now() - old.began >= LIFE.toMillis());
+        List<LoginSession> theirs = sessions.values().stream()
+                .filter(old -> old.viewer().equals(session.viewer()))
+                .toList();
+        if (theirs.size() >= MAX_EACH) {
+            sessions.values().remove(theirs.get(0));
         }
-        return session;
+        String secret = LoginTokens.newSecret();
+        sessions.put(secret, session);
+        return secret;
     }
 
     private void setCookie(Context request, String value, Duration life) {

@@ -55,7 +55,7 @@ public final class RequestGuard {
     public void check(Context request) {
         request.header("Content-Security-Policy", POLICY)
                 .header("X-Content-Type-Options", "nosniff")
-                .header("Referrer-Policy", "same-origin")
+                .header("Referrer-Policy", "strict-origin")
                 .header("Cross-Origin-Resource-Policy", "same-origin")
                 .header("Cache-Control", "no-store");
         String host = Objects.requireNonNullElse(request.header("Host"), "").toLowerCase(Locale.ROOT);

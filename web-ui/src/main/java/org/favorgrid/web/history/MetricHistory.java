@@ -21,7 +21,9 @@ public final class MetricHistory implements AutoCloseable {
     /** A crash can lose this many seconds of samples. */
     private static final long COMMIT_SECONDS = 30;
 
-    private final Database database;
+    /** The file has one writer, so {@link JobArchive} shares this connection. */
+    final Database database;
+
     private final InstantSource clock;
 
     /** A cache of the series that have been read since the last sample. */

@@ -94,7 +94,7 @@ public final class MetricSampler implements AutoCloseable {
         add.accept(SeriesNames.OWNER, slots.owner());
         add.accept(SeriesNames.IDLE, slots.idle());
         for (JobView job : view.jobs()) {
-            if (job.lab().equals(self) && job.ended().isEmpty()) {
+            if (job.lab().equals(self)) {
                 add.accept(SeriesNames.BORROWED, job.slotsBorrowed());
                 add.accept(SeriesNames.USER + job.user(), job.slotsHere() + job.slotsBorrowed());
                 job.progress()

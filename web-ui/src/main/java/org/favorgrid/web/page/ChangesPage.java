@@ -1,6 +1,8 @@
 package org.favorgrid.web.page;
 
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.Map;
 import org.favorgrid.peer.members.MemberDatabase;
 
 /** The page, for operators only, that lists what they have changed, newest first. */
@@ -11,11 +13,17 @@ public record ChangesPage(PaginatedRows<Row> changes) {
     public record Row(String time, String who, String what) {}
 
     public static ChangesPage of(MemberDatabase database, PageQuery query) {
-        return new ChangesPage(PaginatedRows.of(
+        return new ChangesPage(PaginatedRows.sorted(
                 database.with(tables -> tables.changes().latest(MAX_COUNT)).stream()
                         .map(change -> new Row(
-                                change.time().truncatedTo(ChronoUnit.SECONDS).toString(), change.who(), change.what()))
-                        .toList(),
+                                change.time().truncatedTo(ChronoUnit.SECONDS).toString(), change.who(), change.what())),
+                Map.of(
+                        "what",
+                        NaturalOrder.by(Row::what),
+                        "who",
+                        NaturalOrder.by(Row::who),
+                        "time",
+                        Comparator.comparing(Row::time)),
                 query));
     }
 }

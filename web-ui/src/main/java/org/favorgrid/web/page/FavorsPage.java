@@ -2,6 +2,7 @@ package org.favorgrid.web.page;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -33,6 +34,13 @@ public record FavorsPage(
         String charted,
         TimeSeriesChart overTime) {
 
+    private static final Map<String, Comparator<LabRow>> ORDERS = Map.of(
+            "name", NaturalOrder.by(LabRow::name),
+            "traded", Comparator.comparingDouble(lab -> lab.given() + lab.received()),
+            "received", Comparator.comparingDouble(LabRow::received),
+            "given", Comparator.comparingDouble(LabRow::given),
+            "owed", Comparator.comparingDouble(LabRow::balance));
+
     public static FavorsPage of(LabSnapshot snapshot, PageQuery query, MetricHistory history, LedgerReader ledger) {
         ChartPeriod period = ChartPeriod.named(query.get("period"), ChartPeriod.HOUR);
         List<LabRow> labs = Stream.concat(snapshot.others().stream(), removedLabs(snapshot, ledger))
@@ -55,7 +63,7 @@ public record FavorsPage(
                         .mapToDouble(lab -> Math.max(lab.given(), lab.received()))
                         .max()
                         .orElse(0),
-                PaginatedRows.of(labs, query),
+                PaginatedRows.sorted(labs.stream(), ORDERS, query),
                 charted.map(LabRow::name).orElse(""),
                 TimeSeriesChart.of(
                         history,

@@ -1,7 +1,9 @@
 package org.favorgrid.web.page;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
 import org.favorgrid.web.snapshot.LabRow;
@@ -16,6 +18,13 @@ public record GridPage(
         List<LabRow.Loan> loans,
         @JsonIgnore GridDiagram diagram) {
     private static final int MAX_LOANS = 1000;
+    private static final Map<String, Comparator<LabRow>> ORDERS = Map.of(
+            "name", NaturalOrder.by(LabRow::name),
+            "state", Comparator.comparing(LabRow::online),
+            "hosts", Comparator.comparingInt(LabRow::workers),
+            "slots", Comparator.comparingInt(LabRow::slotsBusy).thenComparingInt(LabRow::slots),
+            "lends", Comparator.comparingLong(LabRow::lends),
+            "borrows", Comparator.comparingLong(LabRow::borrows));
 
     public static GridPage of(LabSnapshot snapshot, PageQuery query) {
         List<LabRow> labs = snapshot.labs();
@@ -23,7 +32,7 @@ public record GridPage(
                 (int) labs.stream().filter(LabRow::online).count(),
                 labs.stream().mapToLong(LabRow::slots).sum(),
                 labs.stream().mapToLong(LabRow::slotsBusy).sum(),
-                PaginatedRows.of(labs, query),
+                PaginatedRows.sorted(labs.stream(), ORDERS, query),
                 snapshot.loans().stream().limit(MAX_LOANS).toList(),
                 GridDiagram.of(labs, snapshot.loans()));
     }

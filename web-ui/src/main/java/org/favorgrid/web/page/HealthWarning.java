@@ -26,18 +26,31 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
         List<HealthWarning> all = new ArrayList<>();
         workers(snapshot, all);
         List<JobRow> stuck = snapshot.jobs().stream()
-                .filter(job -> job.own() && job.state().equals("waiting") && job.millisRun() > STUCK_MILLIS)
+                .filter(job -> job.own()
+                        && (job.blocked() || (job.state().equals("waiting") && job.millisRun() > STUCK_MILLIS)))
                 .toList();
         if (stuck.size() > MAX_OF_A_KIND) {
             all.add(new HealthWarning(
                     true,
-                    Texts.count(stuck.size(), "job") + " have no slot",
+                    Texts.count(stuck.size(), "job") + " have tasks that get no slot",
                     "The list says why each waits.",
-                    "/jobs?state=waiting"));
+                    "/jobs"));
         } else {
             stuck.forEach(job -> all.add(new HealthWarning(
-                    true, job.name() + " has no slot", NumberFormats.sentence(job.reason()), "/jobs/" + job.id())));
+                    true,
+                    job.name() + (job.state().equals("waiting") ? " has no slot" : " has tasks that no host can run"),
+                    NumberFormats.sentence(job.reason()),
+                    job.address())));
         }
+        count(
+                all,
+                false,
+                snapshot.jobs().stream()
+                        .filter(job -> !job.isActive() && job.tasks().running() > 0),
+                "job",
+                "running tasks without a broker",
+                "Running the job again collects their results, and cancelling it frees their slots.",
+                "/jobs?state=interrupted");
         snapshot.others().stream()
                 .filter(lab -> lab.online() && !lab.problem().isEmpty())
                 .limit(MAX_OF_A_KIND)
@@ -71,6 +84,18 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
                     "The lab has no worker yet",
                     "Invite one. Labs that lend are served first when they borrow.",
                     "/#join"));
+        }
+        // A cluster has no slot until a job makes it start pilots.
+        if (workers.stream().anyMatch(WorkerRow::online)
+                && workers.stream()
+                        .noneMatch(worker -> worker.state().equals("cluster")
+                                || worker.state().equals("idle")
+                                || worker.state().equals("busy"))) {
+            all.add(new HealthWarning(
+                    true,
+                    "No host can take a task",
+                    "Those that are up are drained, disabled, paused, set aside or with their owners.",
+                    "/hosts"));
         }
         count(
                 all,

@@ -15,14 +15,22 @@ public record JobsPage(int known, long own, long guests, long tasksWaiting, Pagi
     public static final List<String> STATES =
             List.of("running", "waiting", "succeeded", "failed", "cancelled", "interrupted");
 
-    private static final Map<String, Comparator<JobRow>> ORDERS = Map.of(
-            "name", Comparator.comparing(JobRow::name, String.CASE_INSENSITIVE_ORDER),
-            "state", Comparator.comparing(JobRow::state),
+    static final Map<String, Comparator<JobRow>> ORDERS = Map.of(
+            "name",
+            NaturalOrder.by(JobRow::name),
+            "user",
+            NaturalOrder.by(job -> job.own() ? job.user() : "~" + job.lab()),
+            "started",
+            Comparator.comparingLong(job -> -job.millisAgo()),
+            "state",
+            Comparator.comparing(JobRow::state),
             "progress",
-                    Comparator.comparingDouble(job ->
-                            job.tasks().done() / Math.max(1.0, job.tasks().total())),
-            "slots", Comparator.comparingInt(job -> job.slotsHere() + job.slotsBorrowed()),
-            "left", Comparator.comparingLong(job -> Objects.requireNonNullElse(job.millisLeft(), Long.MAX_VALUE)));
+            Comparator.comparingDouble(
+                    job -> job.tasks().done() / Math.max(1.0, job.tasks().total())),
+            "slots",
+            Comparator.comparingInt(job -> job.slotsHere() + job.slotsBorrowed()),
+            "left",
+            Comparator.comparingLong(job -> Objects.requireNonNullElse(job.millisLeft(), Long.MAX_VALUE)));
 
     public static JobsPage of(LabSnapshot snapshot, PageQuery query) {
         List<JobRow> jobs = snapshot.jobs();
@@ -35,7 +43,8 @@ public record JobsPage(int known, long own, long guests, long tasksWaiting, Pagi
                 PaginatedRows.sorted(
                         jobs.stream()
                                 .filter(job -> query.admits("state", job.state())
-                                        && search.test(List.of(job.name(), job.user(), job.lab()))),
+                                        && query.admits("user", job.own() ? job.user() : "")
+                                        && search.test(List.of(job.id(), job.name(), job.user(), job.lab()))),
                         ORDERS,
                         query));
     }

@@ -26,7 +26,7 @@ public record LabPage(
         TimeSeriesChart lastHour) {
     private static final int JOBS_SHOWN = 5;
 
-    public static LabPage of(LabSnapshot snapshot, MetricHistory history) {
+    public static LabPage of(LabSnapshot snapshot, PageQuery query, MetricHistory history) {
         List<JobRow> own = snapshot.jobs().stream().filter(JobRow::own).toList();
         return new LabPage(
                 snapshot.lab(),
@@ -39,7 +39,7 @@ public record LabPage(
                 (int) own.stream().filter(JobRow::isActive).count(),
                 snapshot.tasksWaiting(),
                 HealthWarning.in(snapshot),
-                own.subList(0, Math.min(JOBS_SHOWN, own.size())),
+                query.sort(own.stream().limit(JOBS_SHOWN), JobsPage.ORDERS),
                 TimeSeriesChart.of(
                         history,
                         ChartPeriod.HOUR,

@@ -17,10 +17,7 @@ public record PaginatedRows<T>(List<T> rows, int page, int pages, int total) {
                 all.subList((page - 1) * ROWS, Math.min(all.size(), page * ROWS)), page, pages, all.size());
     }
 
-    /** The query's {@code sort} names one of the orders, with a minus before it to reverse it. */
     static <T> PaginatedRows<T> sorted(Stream<T> all, Map<String, Comparator<T>> orders, PageQuery query) {
-        boolean reversed = query.get("sort").startsWith("-");
-        Comparator<T> order = orders.get(query.get("sort").substring(reversed ? 1 : 0));
-        return of((order == null ? all : all.sorted(reversed ? order.reversed() : order)).toList(), query);
+        return of(query.sort(all, orders), query);
     }
 }

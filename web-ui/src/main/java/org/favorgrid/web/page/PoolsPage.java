@@ -23,6 +23,19 @@ public record PoolsPage(
         List<Group> bySystem,
         List<LabStatus.Resource> resources) {
     private static final int MAX_GROUPS = 12;
+    private static final Map<String, Comparator<Pool>> POOL_ORDERS = Map.of(
+            "name", NaturalOrder.by(pool -> pool.total().name()),
+            "slots", Comparator.comparingInt(pool -> pool.total().slots().busy()),
+            "hosts", Comparator.comparingInt(pool -> pool.total().hosts()),
+            "memory", Comparator.comparingLong(pool -> pool.total().memory()),
+            "mips", Comparator.comparingDouble(pool -> pool.total().mips()));
+    private static final Map<String, Comparator<Group>> GROUP_ORDERS = Map.of(
+            "group", NaturalOrder.by(Group::name),
+            "group-slots", Comparator.comparingInt(group -> group.slots().total()),
+            "group-mips", Comparator.comparingDouble(Group::mips));
+    private static final Map<String, Comparator<LabStatus.Resource>> RESOURCE_ORDERS = Map.of(
+            "resource", NaturalOrder.by(LabStatus.Resource::name),
+            "resource-used", Comparator.comparingLong(LabStatus.Resource::used));
 
     /** Some workers together. Speeds count each slot of those that have been rated, and memory is in bytes. */
     public record Group(String name, int hosts, SlotCounts slots, long memory, double mips, double kflops) {
@@ -45,7 +58,7 @@ public record PoolsPage(
 
     public record Pool(Group total, String rule, boolean lends, Map<String, Long> hostsByState) {}
 
-    public static PoolsPage of(LabSnapshot snapshot) {
+    public static PoolsPage of(LabSnapshot snapshot, PageQuery query) {
         List<WorkerRow> online =
                 snapshot.workers().stream().filter(WorkerRow::online).toList();
         Map<String, List<WorkerRow>> byPool = online.stream().collect(Collectors.groupingBy(WorkerRow::pool));
@@ -64,11 +77,11 @@ public record PoolsPage(
         }
         return new PoolsPage(
                 Group.of(snapshot.lab(), online),
-                pools,
-                by(online, WorkerRow::owner),
-                by(online, WorkerRow::arch),
-                by(online, WorkerRow::os),
-                snapshot.resources());
+                query.sort(pools.stream(), POOL_ORDERS),
+                query.sort(by(online, WorkerRow::owner).stream(), GROUP_ORDERS),
+                query.sort(by(online, WorkerRow::arch).stream(), GROUP_ORDERS),
+                query.sort(by(online, WorkerRow::os).stream(), GROUP_ORDERS),
+                query.sort(snapshot.resources().stream(), RESOURCE_ORDERS));
     }
 
     /** Largest first, with the smallest joined into one if there are many. */

@@ -106,7 +106,7 @@ public record UsagePage(
         for (UsageReport.Column column : columns) {
             orders.put(
                     column.name().toLowerCase(Locale.ROOT),
-                    Comparator.comparing(
+                    NaturalOrder.by(
                             row -> row.names().get(columns.indexOf(column)).text()));
         }
         return orders;

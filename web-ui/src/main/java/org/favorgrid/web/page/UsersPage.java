@@ -21,10 +21,16 @@ public record UsersPage(String period, double shares, double slotSeconds, Pagina
                 PaginatedRows.sorted(
                         users.stream(),
                         Map.of(
-                                "slots", Comparator.comparingInt(user -> user.slotsHere() + user.slotsBorrowed()),
-                                "waiting", Comparator.comparingLong(UserRow::tasksWaiting),
-                                "use", Comparator.comparingDouble(UserRow::slotSeconds),
-                                "share", Comparator.comparingDouble(UserRow::share)),
+                                "name",
+                                NaturalOrder.by(UserRow::name),
+                                "slots",
+                                Comparator.comparingInt(user -> user.slotsHere() + user.slotsBorrowed()),
+                                "waiting",
+                                Comparator.comparingLong(UserRow::tasksWaiting),
+                                "use",
+                                Comparator.comparingDouble(UserRow::slotSeconds),
+                                "share",
+                                Comparator.comparingDouble(UserRow::share)),
                         query));
     }
 }

@@ -24,19 +24,15 @@ public record WorkersPage(int enrolled, int online, List<String> pools, Paginate
             "amiss");
 
     private static final Map<String, Comparator<WorkerRow>> ORDERS = Map.of(
-            // By stem, then the shorter first, so that pc9 comes before pc10.
-            "name",
-                    Comparator.comparing((WorkerRow worker) -> stem(worker.name()), String.CASE_INSENSITIVE_ORDER)
-                            .thenComparingInt(worker -> worker.name().length())
-                            .thenComparing(WorkerRow::name),
+            "name", NaturalOrder.by(WorkerRow::name),
             "state", Comparator.comparing(WorkerRow::state),
-            "pool", Comparator.comparing(WorkerRow::pool),
+            "pool", NaturalOrder.by(WorkerRow::pool),
             "slots", Comparator.comparingInt(worker -> worker.slots().total()),
             "system", Comparator.comparing(WorkerRow::os).thenComparing(WorkerRow::arch),
             "memory", Comparator.comparingLong(WorkerRow::memory),
             "mips", Comparator.comparingLong(WorkerRow::mips),
             "failures", Comparator.comparingInt(WorkerRow::failures),
-            "version", Comparator.comparing(WorkerRow::version));
+            "version", NaturalOrder.by(WorkerRow::version));
 
     public static WorkersPage of(LabSnapshot snapshot, PageQuery query) {
         Predicate<List<String>> search = query.search();
@@ -51,6 +47,7 @@ public record WorkersPage(int enrolled, int online, List<String> pools, Paginate
                                 .filter(worker -> query.admits("pool", worker.pool()))
                                 .filter(worker -> search.test(List.of(
                                         worker.name(),
+                                        "Host " + worker.id(),
                                         worker.state(),
                                         worker.pool(),
                                         worker.os(),
@@ -59,13 +56,5 @@ public record WorkersPage(int enrolled, int online, List<String> pools, Paginate
                                         worker.owner()))),
                         ORDERS,
                         query));
-    }
-
-    private static String stem(String name) {
-        int end = name.length();
-        while (end > 0 && Character.isDigit(name.charAt(end - 1))) {
-            end--;
-        }
-        return name.substring(0, end);
     }
 }

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,13 +17,13 @@ import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
 import org.favorgrid.peer.view.SlotCounts;
 import org.favorgrid.peer.view.WorkerView;
-import org.favorgrid.protocol.JobProgress;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
-import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.web.access.JobLinks;
+import org.favorgrid.web.access.Viewer;
 
 /**
- * The lab at one moment, as either viewers or operators may see it. It never changes, and the pages are made from it
+ * The lab at one moment, as one kind of viewer, or one user, may see it. It never changes, and the pages are made from it
  * and from the history.
  */
 public final class LabSnapshot {
@@ -32,13 +31,15 @@ public final class LabSnapshot {
     public record Pool(String name, String rule, boolean lends) {}
 
     /** A failed attempt on a worker. */
-    public record Failure(long millisAgo, String jobId, String job, int task, boolean workersFault, String cause) {}
+    public record Failure(
+            long millisAgo,
+            String jobId,
+            String jobAddress,
+            String job,
+            int task,
+            boolean workersFault,
+            String cause) {}
 
-    /** An attempt of a job. Times are milliseconds since its run began. */
-    public record Attempt(
-            int task, String worker, String lab, int slot, boolean replica, long from, long until, String fate) {}
-
-    private final LabId self;
     private final PeerSettings settings;
     private final PeerView view;
     private final MemberSnapshot members;
@@ -48,10 +49,16 @@ public final class LabSnapshot {
     private final Map<String, String> labNames = new HashMap<>();
     private final List<WorkerRow> workers = new ArrayList<>();
     private final Map<Integer, WorkerView> connected = new HashMap<>();
-    private final Map<String, JobRow> jobs = new LinkedHashMap<>();
+    private final JobList jobs;
 
-    LabSnapshot(LabId self, PeerSettings settings, PeerView view, MemberSnapshot members, ViewerRights rights) {
-        this.self = self;
+    LabSnapshot(
+            LabId self,
+            PeerSettings settings,
+            PeerView view,
+            List<JobView> past,
+            MemberSnapshot members,
+            JobLinks links,
+            ViewerRights rights) {
         this.settings = settings;
         this.view = view;
         this.members = members;
@@ -72,12 +79,11 @@ public final class LabSnapshot {
             // The order of their names would say something of them.
             workers.sort(Comparator.comparingInt(WorkerRow::id));
         }
-        view.jobs().stream()
-                .sorted(Comparator.comparing((JobView job) -> job.ended().isPresent())
-                        .thenComparing(job -> !job.lab().equals(self))
-                        .thenComparingLong(job -> -job.ended().orElse(job.began())))
-                .forEach(job -> jobs.put(
-                        job.key(), JobRow.of(job, labName(job.lab()), job.lab().equals(self), view.now(), rights)));
+        jobs = new JobList(self, view, past, this::labName, links, rights);
+    }
+
+    public Viewer viewer() {
+        return rights.viewer;
     }
 
     public boolean isForOperator() {
@@ -99,7 +105,7 @@ public final class LabSnapshot {
     }
 
     public long tasksWaiting() {
-        return jobs.values().stream()
+        return jobs().stream()
                 .filter(JobRow::isActive)
                 .mapToLong(job -> job.tasks().waiting())
                 .sum();
@@ -129,11 +135,11 @@ public final class LabSnapshot {
 
     /** Those that have not ended first, this lab's before others', and the latest first. */
     public List<JobRow> jobs() {
-        return List.copyOf(jobs.values());
+        return jobs.all();
     }
 
-    public Optional<JobRow> job(String id) {
-        return Optional.ofNullable(jobs.get(id));
+    public JobList jobList() {
+        return jobs;
     }
 
     public List<Pool> pools() {
@@ -158,9 +164,8 @@ public final class LabSnapshot {
 
     /** The users in the order of joining. The argument has their use by their real names. */
     public List<UserRow> users(Map<String, Double> slotSeconds) {
-        Map<String, List<JobRow>> jobsOf = jobs.values().stream()
-                .filter(job -> job.own() && job.isActive())
-                .collect(Collectors.groupingBy(JobRow::user));
+        Map<String, List<JobRow>> jobsOf =
+                jobs().stream().filter(job -> job.own() && job.isActive()).collect(Collectors.groupingBy(JobRow::user));
         return members.users().entrySet().stream()
                 .sorted(Map.Entry.comparingByValue())
                 .map(Map.Entry::getKey)
@@ -196,38 +201,13 @@ public final class LabSnapshot {
         return Optional.ofNullable(connected.get(worker.id())).map(WorkerView::failures).orElse(List.of()).stream()
                 .map(failure -> new Failure(
                         view.now() - failure.time(),
-                        jobs.containsKey(failure.job()) ? failure.job() : "",
-                        job(failure.job()).map(JobRow::name).orElse("A past job"),
+                        jobs.find(failure.job()).map(JobRow::id).orElse(""),
+                        jobs.find(failure.job()).map(JobRow::address).orElse(""),
+                        jobs.find(failure.job()).map(JobRow::name).orElse("A past job"),
                         failure.task(),
                         failure.workersFault(),
-                        rights.either(failure.cause(), "")))
+                        jobs.rightsTo(failure.job()).either(failure.cause(), "")))
                 .toList();
-    }
-
-    public List<Attempt> attempts(JobRow job) {
-        JobView known = view.jobs().stream()
-                .filter(each -> each.key().equals(job.id()))
-                .findFirst()
-                .orElseThrow();
-        Map<WorkerId, String> elsewhere = new HashMap<>();
-        List<Attempt> attempts = new ArrayList<>();
-        for (JobProgress.Span span : known.attempts()) {
-            WorkerId site = span.site();
-            boolean open = span.fate() == JobProgress.Fate.RUNNING;
-            attempts.add(new Attempt(
-                    span.task(),
-                    site.lab().equals(self)
-                            ? rights.worker(site.worker())
-                            : elsewhere.computeIfAbsent(
-                                    site, key -> rights.either(site.worker(), "Borrowed " + (elsewhere.size() + 1))),
-                    labName(site.lab()),
-                    span.slot(),
-                    span.replica(),
-                    span.from(),
-                    open ? Math.max(span.from(), job.millisRun()) : span.until(),
-                    open && !job.isActive() ? "stopped" : Texts.word(span.fate())));
-        }
-        return attempts;
     }
 
     public String labName(LabId lab) {

@@ -2,6 +2,7 @@ package org.favorgrid.web.snapshot;
 
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -11,15 +12,19 @@ import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.lab.PeerHandle;
 import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
+import org.favorgrid.web.access.JobLinks;
+import org.favorgrid.web.access.Viewer;
+import org.favorgrid.web.history.JobArchive;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the latest {@link LabSnapshot} for viewers and for operators. It asks the peer for a new view about once a
+ * Holds the latest {@link LabSnapshot} for viewers, for operators and for each user who has signed in. It asks the peer for a new view about once a
  * second at most, however many people are looking.
  */
 public final class SnapshotCache {
-    /** A view is kept this long, and a millisecond more for each worker and job, since a larger one costs more. */
+    /** A view is kept this long, and a millisecond more for each worker and for every ten jobs, since a larger one costs more. */
     private static final long FRESH_MILLIS = 1000;
 
     private static final long PATIENCE_SECONDS = 5;
@@ -28,14 +33,25 @@ public final class SnapshotCache {
     private final PeerSettings settings;
     private final MemberDatabase database;
     private final PeerHandle lab;
+    private final JobArchive archive;
+    private final JobLinks links;
     private final ReentrantLock lock = new ReentrantLock();
-    private final Map<Boolean, LabSnapshot> snapshots = new HashMap<>();
+    private final Map<Viewer, LabSnapshot> snapshots = new HashMap<>();
     private @Nullable PeerView view;
     private @Nullable MemberSnapshot members;
+    private List<JobView> past = List.of();
     private long freshUntil;
     private volatile boolean outdated;
 
-    public SnapshotCache(LabChain self, PeerSettings settings, MemberDatabase database, PeerHandle lab) {
+    public SnapshotCache(
+            LabChain self,
+            PeerSettings settings,
+            MemberDatabase database,
+            PeerHandle lab,
+            JobArchive archive,
+            JobLinks links) {
+        this.archive = archive;
+        this.links = links;
         this.self = self;
         this.settings = settings;
         this.database = database;
@@ -46,16 +62,16 @@ public final class SnapshotCache {
         return withView(Function.identity());
     }
 
-    public LabSnapshot snapshot(boolean operator) throws IOException {
-        return withView(fresh -> snapshots.computeIfAbsent(operator, key -> {
+    public LabSnapshot snapshot(Viewer viewer) throws IOException {
+        return withView(fresh -> snapshots.computeIfAbsent(viewer, key -> {
             if (members == null) {
                 members = database.with(tables -> MemberSnapshot.of(self.name(), fresh, tables));
             }
-            return new LabSnapshot(self.id(), settings, fresh, members, new ViewerRights(operator, members));
+            return new LabSnapshot(self.id(), settings, fresh, past, members, links, new ViewerRights(viewer, members));
         }));
     }
 
-    /** An operator has changed something, and expects to see it. */
+    /** Someone has changed something, and expects to see it. */
     public void outdate() {
         outdated = true;
     }
@@ -71,11 +87,15 @@ public final class SnapshotCache {
         try {
             if (view == null || outdated || EventLoop.now() >= freshUntil) {
                 outdated = false;
-                view = lab.ask(core -> core.view(EventLoop.now()));
+                // Both are taken on the peer's thread, so that a job that is just ending is in exactly one.
+                Map.Entry<PeerView, List<JobView>> both =
+                        lab.ask(core -> Map.entry(core.view(EventLoop.now()), archive.past()));
+                view = both.getKey();
+                past = both.getValue();
                 freshUntil = EventLoop.now()
                         + FRESH_MILLIS
                         + view.workers().size()
-                        + view.jobs().size();
+                        + (view.jobs().size() + past.size()) / 10;
                 members = null;
                 snapshots.clear();
             }

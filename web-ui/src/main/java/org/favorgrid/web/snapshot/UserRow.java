@@ -16,4 +16,9 @@ public record UserRow(
         int slotsHere,
         int slotsBorrowed,
         long tasksWaiting,
-        double slotSeconds) {}
+        double slotSeconds) {
+    /** A share and a limit as one text, by which a form tells whether they have changed since it was shown. */
+    public static String allowance(double share, @Nullable Integer limit) {
+        return share + "/" + limit;
+    }
+}

@@ -5,11 +5,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.favorgrid.base.Texts;
+import org.favorgrid.web.access.Viewer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what someone who looks at the pages may see. An operator sees everything. Anyone else gets numbers in place
- * of the names of users, owners and workers, since a worker is often named after its machine or its owner.
+ * of the names of users, owners and workers, since a worker is often named after its machine or its owner. A user who
+ * has signed in sees their own name, and everything about their own jobs.
  */
 final class ViewerRights {
     /** Attributes that say what a machine can do, and not whose it is, where it is or who is at it. */
@@ -20,12 +22,19 @@ final class ViewerRights {
 
     final boolean isOperator;
 
+    final Viewer viewer;
     private final MemberSnapshot members;
     private final Map<String, Integer> owners = new HashMap<>();
 
-    ViewerRights(boolean isOperator, MemberSnapshot members) {
-        this.isOperator = isOperator;
+    ViewerRights(Viewer viewer, MemberSnapshot members) {
+        this.viewer = viewer;
         this.members = members;
+        isOperator = viewer.isOperator();
+    }
+
+    /** The rights that hide nothing, for what belongs to a job that the viewer may see in full. */
+    ViewerRights full() {
+        return isOperator ? this : new ViewerRights(Viewer.OPERATOR, members);
     }
 
     String worker(String name) {
@@ -33,7 +42,9 @@ final class ViewerRights {
     }
 
     String user(String name) {
-        return isOperator ? name : numbered("User", members.users().get(name));
+        return isOperator || name.equals(viewer.user())
+                ? name
+                : numbered("User", members.users().get(name));
     }
 
     /** Owners are numbered in the order in which they are asked for. */

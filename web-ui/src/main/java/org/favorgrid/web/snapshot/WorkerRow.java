@@ -16,6 +16,7 @@ import org.favorgrid.protocol.expr.Value;
  *
  * @param id its place in the order of joining
  * @param duty what the operator has set: enabled, drained or disabled
+ * @param movedTo the pool that the operator has chosen, or nothing
  * @param amiss it reports a fault, though it takes tasks
  * @param memory in bytes
  * @param failures how many recent ones its page lists
@@ -26,6 +27,7 @@ public record WorkerRow(
         String state,
         String reason,
         String duty,
+        String movedTo,
         boolean amiss,
         String pool,
         boolean lendable,
@@ -53,6 +55,10 @@ public record WorkerRow(
                         .duty()
                         .name()
                         .toLowerCase(Locale.ROOT),
+                members.placements()
+                        .getOrDefault(worker.name(), LabRules.Placement.NONE)
+                        .pool()
+                        .orElse(""),
                 !worker.reason().isEmpty()
                         && (worker.state().equals("idle") || worker.state().equals("busy")),
                 worker.pool(),
