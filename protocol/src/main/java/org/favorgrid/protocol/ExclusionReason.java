@@ -27,6 +27,8 @@ public record ExclusionReason(Cause cause, String subject, String detail, int wo
         REQUIREMENT,
         /** The job's lab has used up the time that a peer spends on its expressions. */
         TOO_COSTLY,
+        /** Its tasks take longer than the operator allows there. The subject is how long they take. */
+        TIME_LIMIT,
         TIME,
         SET_ASIDE,
         DISABLED,
@@ -49,6 +51,11 @@ public record ExclusionReason(Cause cause, String subject, String detail, int wo
         subject = Texts.brief(subject, 300);
         detail = Texts.brief(detail, 300);
         Require.that(workers >= 0 && slots >= 0 && largest >= 0, "bad exclusion");
+    }
+
+    /** The reason of so many workers that each have this one. */
+    public ExclusionReason times(int count) {
+        return new ExclusionReason(cause, subject, detail, workers * count, slots * count, largest);
     }
 
     /** Adds up two reasons that have the same cause and subject. */

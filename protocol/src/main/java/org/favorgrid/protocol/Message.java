@@ -86,6 +86,17 @@ public sealed interface Message {
     /** How the whole job has ended. It goes to the job's own peer, just before {@link Ended}. */
     record Outcome(JobId job, JobProgress.State state) implements Message {}
 
+    // From a borrowing peer to a lending one.
+
+    /** The job is on hold. Its leases end and its attempts stop, after saving if they can. A peer tells its workers too. */
+    record Vacate(JobId job) implements Message {}
+
+    /** Orders the job among those of its own lab. */
+    record Prioritized(JobId job, JobPriority priority) implements Message {}
+
+    /** How long the job's tasks have been found to take. */
+    record TaskTime(JobId job, long millis) implements Message {}
+
     // To a broker.
 
     /** The peer shows the job at this address, and wants to hear of its progress. */
@@ -108,6 +119,7 @@ public sealed interface Message {
      * @param heldUp a few more that match, but are drained, paused or in use by their owners
      * @param holds those of the job's largest inputs that are in that lab
      * @param excluded its other workers
+     * @param maxTaskMillis the longest that a task may run on any matching worker, or zero if none matches
      */
     record Supply(
             JobId job,
@@ -118,8 +130,7 @@ public sealed interface Message {
             List<String> workers,
             List<String> heldUp,
             List<Blob> holds,
-            List<ExclusionReason> excluded)
-            implements Message, ToBroker {
+            List<ExclusionReason> excluded, long maxTaskMillis) implements Message, ToBroker {
         public static final int MAX_WORKERS = 16;
 
         public Supply {
@@ -139,7 +150,7 @@ public sealed interface Message {
         }
 
         public static Supply none(JobId job, LabId lab, String labName, String obstacle) {
-            return new Supply(job, lab, labName, obstacle, 0, List.of(), List.of(), List.of(), List.of());
+            return new Supply(job, lab, labName, obstacle, 0, List.of(), List.of(), List.of(), List.of(), 0);
         }
     }
 
@@ -149,12 +160,19 @@ public sealed interface Message {
      * @param sandboxed a task there has no effect but its outputs
      * @param room the most input bytes that a task there may have
      * @param holds those of the job's largest inputs that the worker has
+     * @param maxTaskMillis the worker stops an attempt that has held the slot for this long
      */
-    record Granted(JobId job, Lease lease, ResourceRequest shape, boolean sandboxed, long room, List<Blob> holds)
+    record Granted(JobId job, Lease lease, ResourceRequest shape, boolean sandboxed, long room, List<Blob> holds, long maxTaskMillis)
             implements Message, ToBroker {
         public Granted {
             holds = List.copyOf(holds);
             Require.that(holds.size() <= Introduction.MAX_INPUTS, "too many inputs");
+            Require.that(maxTaskMillis > 0, "bad time limit");
+        }
+
+        /** A lease on which attempts may run for any time. */
+        public Granted(JobId job, Lease lease, ResourceRequest shape, boolean sandboxed, long room, List<Blob> holds) {
+            this(job, lease, shape, sandboxed, room, holds, Long.MAX_VALUE);
         }
     }
 
@@ -170,6 +188,13 @@ public sealed interface Message {
             TIME_UP,
             /** It was a pilot's, and its cluster wanted the node back. */
             SURRENDERED
+        }
+    }
+
+    /** The job gets no slots, for this reason, or is released if that is empty. A hold is repeated on each link. */
+    record Held(JobId job, String reason) implements Message, ToBroker {
+        public Held {
+            reason = Texts.brief(reason, 300);
         }
     }
 

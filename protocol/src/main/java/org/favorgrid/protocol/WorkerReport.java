@@ -36,6 +36,13 @@ public sealed interface WorkerReport {
         }
     }
 
+    /** The attempt was stopped at its lease's time limit. It is reported as dropped next. */
+    record OverTime(AttemptId attempt, long limitMillis) implements WorkerReport {
+        public OverTime {
+            Require.that(limitMillis > 0 && limitMillis < Long.MAX_VALUE, "bad time limit");
+        }
+    }
+
     /** The worker has just repeated every attempt and result that it holds for the job, and has no others. */
     record CaughtUp() implements WorkerReport {}
 

@@ -181,7 +181,11 @@ public final class Scheduler {
 
     /** Whether the slot has room for the task's inputs, and is on a worker that has no attempt of it. */
     static boolean suitsReplica(Task task, Slot slot) {
-        return task.inputBytes() <= slot.grant().room() && !task.hasAttemptOn(slot.site());
+        return hasRoomAndTime(task, slot) && !task.hasAttemptOn(slot.site());
+    }
+
+    private static boolean hasRoomAndTime(Task task, Slot slot) {
+        return task.inputBytes() <= slot.grant().room() && task.outlastedMillis() < slot.grant().maxTaskMillis();
     }
 
     /** Sends an attempt of the task, and notes that its worker will hold the inputs. */
@@ -262,7 +266,6 @@ public final class Scheduler {
 
     /** The queue keeps a task that stays at home only from the labs that were known when it was queued, so the lab is checked here. */
     private boolean fits(Task task, Slot slot) {
-        return task.inputBytes() <= slot.grant().room()
-                && (!task.staysAtHome() || slot.site().lab().equals(group.home()));
+        return hasRoomAndTime(task, slot) && (!task.staysAtHome() || slot.site().lab().equals(group.home()));
     }
 }

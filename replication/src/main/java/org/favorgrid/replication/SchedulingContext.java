@@ -36,6 +36,9 @@ public interface SchedulingContext {
 
         long inputBytes();
 
+        /** The longest time limit of a lease that has stopped it, or zero. */
+        long outlastedMillis();
+
         /** Its few largest inputs. */
         List<Blob> bulk();
 

@@ -55,6 +55,15 @@ final class LabSupplies {
         return hadWorkers.stream().filter(lab -> !without.contains(lab)).collect(Collectors.toSet());
     }
 
+    /** The longest that a task may run in any lab but these, or zero if none has a matching worker. */
+    long maxTaskMillis(Set<LabId> without) {
+        return labs.values().stream()
+                .filter(lab -> !without.contains(lab.lab()))
+                .mapToLong(Message.Supply::maxTaskMillis)
+                .max()
+                .orElse(0);
+    }
+
     String name(LabId lab) {
         Message.Supply supply = labs.get(lab);
         return supply == null ? lab.hex().substring(0, 8) : supply.labName();

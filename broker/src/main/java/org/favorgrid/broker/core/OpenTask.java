@@ -27,7 +27,7 @@ final class OpenTask implements SchedulingContext.Task {
     /** The workers that could not run it. */
     final Set<WorkerId> faultedOn = new HashSet<>(0);
 
-    /** The workers that have no room for its inputs. */
+    /** The workers that have no room for its inputs, or do not let it run for long enough. */
     final Set<WorkerId> tooLargeFor = new HashSet<>(0);
 
     /** The attempts whose results have been counted. A worker repeats a result until it is told to forget it. */
@@ -45,6 +45,12 @@ final class OpenTask implements SchedulingContext.Task {
 
     /** Whether it has failed with all of the job's software, so that its failures elsewhere need no other explanation. */
     boolean failedAtHome;
+
+    /** The longest time limit of a lease that has stopped it, or zero, and the attempt that was stopped last. */
+    long outlastedMillis;
+
+    @Nullable
+    AttemptId lastOverTime;
 
     /** How many of its attempts have started, in all runs. */
     int started;
@@ -89,6 +95,9 @@ final class OpenTask implements SchedulingContext.Task {
     public long inputBytes() {
         return spec.inputBytes();
     }
+
+    @Override
+    public long outlastedMillis() { return outlastedMillis; }
 
     @Override
     public List<Blob> bulk() {

@@ -142,6 +142,21 @@ final class OutcomeHandler {
         abandon(attempt, BrokerEffect.Waste.LOST, "worker " + attempt.site.worker() + " failed: " + cause, now);
     }
 
+    /** Ends an attempt that has run for as long as its worker's lab allows. The task goes where it may run longer, at no cost. */
+    void overTime(SentAttempt attempt, long limitMillis, long now) {
+        OpenTask task = attempt.task;
+        task.outlastedMillis = Math.max(task.outlastedMillis, limitMillis);
+        task.lastOverTime = attempt.id;
+        task.tooLargeFor.add(attempt.site);
+        attempts.confirm(attempt, attempt.slot == null ? 0 : attempt.slot.index, now);
+        abandon(
+                attempt,
+                BrokerEffect.Waste.PREEMPTED,
+                "stopped after %s, the longest that the lab's operator lets a task run there (max_task_time)"
+                        .formatted(Texts.duration(limitMillis)),
+                now);
+    }
+
     /** Ends an attempt that has no result. It costs the task nothing unless it was running and its worker is to blame. */
     void abandon(SentAttempt attempt, BrokerEffect.Waste waste, String cause, long now) {
         OpenTask task = attempt.task;

@@ -66,6 +66,9 @@ final class TaskDecider {
         if (task.staysAtHome && task.lastVoid != null && task.failures == 0 && hasNoWorkerBeyond(forbidden)) {
             task.lastFailure = task.lastVoid;
             giveUp(task, now);
+        } else if (task.lastOverTime != null && task.unchecked.isEmpty() && mayRunLongerNowhere(task, forbidden)) {
+            task.lastFailure = task.lastOverTime;
+            giveUp(task, now);
         } else if (task.unchecked.isEmpty()) {
             requeue(task, forbidden, whyRestricted(task), now);
         } else {
@@ -136,7 +139,17 @@ final class TaskDecider {
         return !link.workersMayBeReturning() && !workers.anyBeyond(barred) && !workers.anyHeldUpBeyond(barred);
     }
 
+    /** While there are no workers at all, the task waits for them as any other does. */
+    private boolean mayRunLongerNowhere(OpenTask task, AvoidList forbidden) {
+        long longest = supplies.maxTaskMillis(workers.withUnusable(forbidden).labs());
+        return longest > 0 && longest <= task.outlastedMillis && !link.workersMayBeReturning();
+    }
+
     private static String whyRestricted(OpenTask task) {
+        if (task.outlastedMillis > 0) {
+            return "task %d waits for a worker that lets it run for more than %s"
+                    .formatted(task.number(), Texts.duration(task.outlastedMillis));
+        }
         if (task.triesAtHome) {
             return "task " + task.number()
                     + " failed in a lab that lacks some of its software, so it waits for a worker in this lab";

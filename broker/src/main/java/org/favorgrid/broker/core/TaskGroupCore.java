@@ -69,6 +69,7 @@ public final class TaskGroupCore {
 
     private List<BrokerEffect> effects = new ArrayList<>();
     private boolean supplyChanged;
+ private String whyHeld = "";
 
     /**
      * Starts from where the job's journal stands.
@@ -136,7 +137,8 @@ public final class TaskGroupCore {
     public void connected(long now) {
         // Whatever was meant for the last link is out of date.
         effects.removeIf(BrokerEffect.Send.class::isInstance);
-        link.connect(attempts.unconfirmed().stream().map(SentAttempt::site).toList(), now);
+        whyHeld = "";
+ link.connect(attempts.unconfirmed().stream().map(SentAttempt::site).toList(), now);
         var introduction = new Message.Introduction(config.job(), config.needs(), largestInputs);
         if (!introduction.saysNothing()) {
             effects.add(new BrokerEffect.Send(introduction));
@@ -164,7 +166,7 @@ public final class TaskGroupCore {
             slots.revoke(revoked.lease());
         } else if (message instanceof Message.WorkerLost lost) {
             workerLost(lost, now);
-        } else if (message instanceof Message.Supply supply) {
+        } else if (message instanceof Message.Held held) { whyHeld = held.reason(); } else if (message instanceof Message.Supply supply) {
             supplied(supply, now);
         }
     }
@@ -249,7 +251,8 @@ public final class TaskGroupCore {
         if (!link.isConnected()) {
             return link.whyDisconnected();
         }
-        if (window.undecided() == running()) {
+        if (!whyHeld.isEmpty()) { return whyHeld; }
+ if (window.undecided() == running()) {
             return whyRunningTasksWait();
         }
         Optional<String> barred = excluded.whyNoWorker();
@@ -376,6 +379,8 @@ public final class TaskGroupCore {
         } else if (report instanceof WorkerReport.Dropped dropped) {
             attempts.known(dropped.attempt(), site)
                     .ifPresent(attempt -> outcomes.abandon(attempt, BrokerEffect.Waste.PREEMPTED, "preempted", now));
+        } else if (report instanceof WorkerReport.OverTime over) {
+            attempts.known(over.attempt(), site).ifPresent(attempt -> outcomes.overTime(attempt, over.limitMillis(), now));
         } else if (report instanceof WorkerReport.Printed news) {
             attempts.known(news.attempt(), site).ifPresent(attempt -> effects.add(new BrokerEffect.Printed(news)));
         } else if (report instanceof WorkerReport.Suspended news) {

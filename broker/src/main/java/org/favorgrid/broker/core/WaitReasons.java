@@ -106,6 +106,9 @@ final class WaitReasons {
                 "needs " + Texts.count(needs.shape().gpus(), "GPU") + "; "
                         + best.apply(unmet.largest() == 0 ? "none" : Long.toString(unmet.largest()));
             case DISK -> "needs " + Texts.bytes(needs.disk()) + " of disk; " + best.apply(Texts.bytes(unmet.largest()));
+            case TIME_LIMIT ->
+                "takes " + unmet.subject() + ", and the operator lets a task run for at most "
+                        + Texts.duration(unmet.largest()) + " on " + some;
             case TIME ->
                 "takes " + Texts.duration(unmet.largest()) + ", and "
                         + (every ? "no worker has enough time left" : some + " have too little time left");

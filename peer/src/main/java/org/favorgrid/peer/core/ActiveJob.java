@@ -1,5 +1,7 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.protocol.JobPriority;
+
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,7 +37,7 @@ final class ActiveJob {
     final List<Blob> inputs;
 
     final WorkerMatcher matcher;
-    final TaskDurationEstimator times = new TaskDurationEstimator();
+    final ExpectedTaskTime time;
 
     private final @Nullable NeighbourLab lab;
     private Message.Demand demand;
@@ -61,12 +63,12 @@ final class ActiveJob {
     private Message.@Nullable Supply told;
     private boolean hasRivals;
 
-    private long learntMillis;
+    // Its place in the queue.
+    private JobPriority priority = JobPriority.USUAL;
+    private int level;
+    private boolean onHold;
 
-    /** Its tasks have saved checkpoints, so any stretch of time is of use to them. */
-    private boolean savesCheckpoints;
-
-    /** The lab is null for one of this lab's own jobs. */
+/** The lab is null for one of this lab's own jobs. */
     ActiveJob(
             LinkEndpoint link,
             Message.Demand demand,
@@ -80,6 +82,7 @@ final class ActiveJob {
         this.own = lab == null;
         this.matcher = matcher;
         this.inputs = inputs;
+ time = new ExpectedTaskTime(matcher.needs.durationMillis());
     }
 
     /** Its user if it is this lab's, and otherwise its lab. Jobs with the same claimant divide one share. */
@@ -105,6 +108,28 @@ final class ActiveJob {
         demand = latest;
     }
 
+    /** A job that is on hold wants no slots, whatever its demand. */
+    boolean isOnHold() { return onHold; }
+
+    void setOnHold(boolean hold) { onHold = hold; }
+
+    JobPriority priority() { return priority; }
+
+    void prioritize(JobPriority changed) { priority = changed; }
+
+    /** How many higher priorities came before it when the shares were last worked out. */
+    int level() { return level; }
+
+    void assignLevel(int assigned) { level = assigned; }
+
+    /** Whether a priority puts it before the other job. Priorities do not reach across labs, nor a user's across users. */
+    boolean precedes(ActiveJob other) {
+        return id.lab().equals(other.id.lab())
+                && (priority.operator() != other.priority.operator()
+                        ? priority.operator() > other.priority.operator()
+                        : priority.user() > other.priority.user() && id.user().equals(other.id.user()));
+    }
+
     /** It gets no more slots before this time. */
     long restUntil() {
         return restUntil;
@@ -116,24 +141,24 @@ final class ActiveJob {
 
     /** How many of this lab's slots it could use for first attempts, including those that it holds. */
     int want(long now) {
-        int want = Math.max(0, demand.slots() - borrowed);
+        int want = onHold ? 0 : Math.max(0, demand.slots() - borrowed);
         return now < restUntil ? Math.min(want, held.size()) : want;
     }
 
     /** As {@link #want}, but with replicas too. */
     int wantWithSpare(long now) {
-        int want = Math.max(0, demand.slots() + demand.spare() - borrowed);
+        int want = onHold ? 0 : Math.max(0, demand.slots() + demand.spare() - borrowed);
         return now < restUntil ? Math.min(want, held.size()) : want;
     }
 
     /** How many more slots it wants for first attempts. */
     int unmet() {
-        return Math.max(0, demand.slots() - borrowed - held.size());
+        return onHold ? 0 : Math.max(0, demand.slots() - borrowed - held.size());
     }
 
     /** As {@link #unmet}, but with replicas too. */
     int unmetWithSpare() {
-        return Math.max(0, demand.slots() + demand.spare() - borrowed - held.size());
+        return onHold ? 0 : Math.max(0, demand.slots() + demand.spare() - borrowed - held.size());
     }
 
     /** The slots of this lab on which it has leases. Every call returns the same live view. */
@@ -306,29 +331,10 @@ final class ActiveJob {
 
     /** How much time a worker must have left, as declared or as its results have shown. It is zero while unknown. */
     long taskMillis() {
-        return Math.max(matcher.needs.durationMillis(), savesCheckpoints ? 0 : learntMillis);
-    }
+        return time.millis();
+}
 
-    /** Returns whether {@link #taskMillis} has changed. It moves in steps, since each change calls for a new survey. */
-    boolean learn(AttemptResult result) {
-        long before = taskMillis();
-        savesCheckpoints |= result.outcome() == AttemptOutcome.CHECKPOINTED;
-        if (result.outcome() == AttemptOutcome.SUCCEEDED) {
-            times.finished(result.millis());
-            long expected = (times.expectedMillis() + 999) / 1000 * 1000;
-            learntMillis = expected > learntMillis || expected < learntMillis / 10 * 9 ? expected : learntMillis;
-        }
-        return taskMillis() != before;
-    }
-
-    Optional<ExclusionReason> exclusion(ConnectedWorker worker, long now) {
-        Optional<ExclusionReason> lasting = matcher.exclusion(worker);
-        return lasting.isEmpty() && outlasts(worker, now)
-                ? Optional.of(new ExclusionReason(ExclusionReason.Cause.TIME, "", "", 1, 0, taskMillis()))
-                : lasting;
-    }
-
-    /** Whether a task that started there now would be cut off. */
+/** Whether a task that started there now would be cut off. */
     boolean outlasts(ConnectedWorker worker, long now) {
         return taskMillis() > 0 && taskMillis() > worker.endsAt - now;
     }
@@ -338,7 +344,7 @@ final class ActiveJob {
         return worker.isOpen()
                 && (own || worker.isLendable())
                 && worker.setAsideFor(id, now).isEmpty()
-                && exclusion(worker, now).isEmpty();
+                && taskMillis() <= worker.maxTaskMillis(this) && !outlasts(worker, now) && matcher.admits(worker);
     }
 
     /** Whether it may be granted a new slot there. */

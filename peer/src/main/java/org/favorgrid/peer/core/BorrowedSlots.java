@@ -23,6 +23,8 @@ final class BorrowedSlots {
         boolean holdsInputs;
         int slots = Integer.MAX_VALUE;
         String obstacleTold = "";
+        long maxTaskMillis;
+        long taskMillisTold;
     }
 
     /** How long labs that hold some of a job's inputs have to offer slots, before the others are asked. */
@@ -37,6 +39,7 @@ final class BorrowedSlots {
     private int unmetAsked = -1;
     private int spareAsked = -1;
     private int replicasAsked;
+ private long taskMillisKnown;
     private AvoidList avoidAsked = AvoidList.NONE;
     private long headStartUntil;
 
@@ -94,6 +97,7 @@ final class BorrowedSlots {
             job.borrowedChangedBy(-lender.leases.size());
             lender.leases.clear();
             lender.asked = null;
+ lender.taskMillisTold = 0;
             lender.slots = Integer.MAX_VALUE;
             outbox.send(job.link, Message.Supply.none(job.id, lab.id, lab.name(), obstacle));
         }
@@ -105,6 +109,10 @@ final class BorrowedSlots {
      * a job's need flickers with every slot that it gains or loses, and telling all of each flicker would swamp the grid.
      */
     void askAgain(long now) {
+        if (job.taskMillis() != taskMillisKnown) {
+            taskMillisKnown = job.taskMillis();
+            lenders.forEach(this::tellTaskTime);
+        }
         boolean news = job.unmet() > unmetAsked
                 || job.unmetWithSpare() > spareAsked
                 || job.demand().spare() != replicasAsked
@@ -145,6 +153,8 @@ final class BorrowedSlots {
             job.borrowedChangedBy(lender.leases.size() - before);
         } else if (message instanceof Message.Supply supply) {
             lender.slots = supply.slots();
+ lender.maxTaskMillis = supply.maxTaskMillis();
+ tellTaskTime(lab, lender);
             lender.holdsInputs = !supply.holds().isEmpty();
             ask(lab, lender, false);
             // Under the name that we know it by, whatever it calls itself.
@@ -159,7 +169,7 @@ final class BorrowedSlots {
                             supply.workers(),
                             supply.heldUp(),
                             supply.holds(),
-                            supply.excluded()));
+                            supply.excluded(), supply.maxTaskMillis()));
             return;
         }
         outbox.send(job.link, message);
@@ -184,6 +194,16 @@ final class BorrowedSlots {
                 lab.missedEndOf(job.id);
             }
         });
+    }
+
+    /** Tells a lab how long the tasks take, but only when that passes its time limit or ceases to. */
+    private void tellTaskTime(NeighbourLab lab, Lender lender) {
+        long limit = lender.maxTaskMillis;
+        long known = Math.max(lender.taskMillisTold, job.matcher.needs.durationMillis());
+        if (lender.asked != null && limit > 0 && (job.taskMillis() > limit) != (known > limit)) {
+            lender.taskMillisTold = job.taskMillis();
+            outbox.send(requireNonNull(lab.link()), new Message.TaskTime(job.id, job.taskMillis()));
+        }
     }
 
     /** Hands a lease back. The exact demand is sent first, or the lender would grant the slot again. */

@@ -77,7 +77,7 @@ final class ConnectedClusters {
                                 job.unmet(),
                                 job.shape().cpus(),
                                 job.taskMillis(),
-                                job.times.outlastedMillis(),
+                                job.time.results.outlastedMillis(),
                                 unfit(job, cluster)))
                         .toList(),
                 slotTable.workers().stream()
@@ -107,18 +107,17 @@ final class ConnectedClusters {
             return "they need a GPU";
         }
         ConnectedWorker sample = cluster.sample;
+        if (sample != null && job.taskMillis() > sample.maxTaskMillis(job)) {
+            return "they take longer than the operator allows in the pilots' pool";
+        }
         if (sample == null
                 || job.held().stream().anyMatch(slot -> slot.worker.member().equals(sample.member()))) {
             return "";
         }
-        Optional<ExclusionReason> exclusion = job.matcher.exclusion(sample);
-        if (slotTable.at(sample.link).isEmpty()) {
-            job.matcher.forget(sample);
-        }
-        return exclusion.map(ConnectedClusters::describe).orElse("");
-    }
+        return job.matcher.exclusion(sample).map(ConnectedClusters::describe).orElse("");
+}
 
-    /** A lack of cores is no reason, since the next pilot is shaped to the job. */
+/** A lack of cores is no reason, since the next pilot is shaped to the job. */
     private static String describe(ExclusionReason exclusion) {
         return switch (exclusion.cause()) {
             case MEMORY ->

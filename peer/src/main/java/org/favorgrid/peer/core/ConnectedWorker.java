@@ -1,5 +1,7 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.peer.sharing.TimeRules;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -48,6 +50,8 @@ final class ConnectedWorker {
     private final Set<JobId> jobs = new LinkedHashSet<>();
     private final Set<CachedBlob> cached = Collections.newSetFromMap(new LruMap<>(Limits.CACHED_KNOWN));
 
+    private int number;
+
     // What the worker has said.
     private Message.Condition condition;
     private boolean surrendered;
@@ -57,7 +61,8 @@ final class ConnectedWorker {
     private LabRules.Placement placement = LabRules.Placement.NONE;
     private String pool = "";
     private Attributes attributes = Attributes.NONE;
-    private boolean open;
+    private TimeRules.TaskLimits limits = TimeRules.TaskLimits.NONE;
+ private boolean open;
     private boolean lendable;
 
     // The sums of its slots' bookings.
@@ -76,12 +81,16 @@ final class ConnectedWorker {
         condition = hello.condition();
         cached.addAll(hello.cached());
         List<WorkerSlot> all = new ArrayList<>();
-        for (int number = 0; number < capacity.slots(); number++) {
-            all.add(new WorkerSlot(this, number));
+        for (int slot = 0; slot < capacity.slots(); slot++) { all.add(new WorkerSlot(this, slot));
         }
         slots = List.copyOf(all);
         attempts = new WorkerAttempts(slots);
     }
+
+    /** Its number in the {@link WorkerIndex}, which another worker gets when it has left. */
+    int number() { return number; }
+
+    void assignNumber(int assigned) { number = assigned; }
 
     String name() {
         return id.worker();
@@ -149,6 +158,13 @@ final class ConnectedWorker {
         // Keeping the same object while nothing changes makes later comparisons free.
         attributes = newAttributes.equals(attributes) ? attributes : newAttributes;
     }
+
+    TimeRules.TaskLimits limits() { return limits; }
+
+    void limit(TimeRules.TaskLimits newLimits) { limits = newLimits; }
+
+    /** The longest that the operator lets one of this job's attempts hold a slot here. */
+    long maxTaskMillis(ActiveJob job) { return job.own ? limits.ownMillis() : limits.lentMillis(); }
 
     /** Whether it takes new attempts. */
     boolean isOpen() {

@@ -1,5 +1,9 @@
 package org.favorgrid.peer.core;
 
+import java.util.LinkedHashSet;
+import org.favorgrid.protocol.ResourceRequest;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -29,9 +33,14 @@ final class JobMatchmaker {
     /** Shares follow the ledger at most this often, and only once half the slots have finished a task. */
     private static final long REVIEW_MILLIS = 1_000;
 
+    /** A survey may send each job a message, so the next waits a millisecond for each job, in steps of this many. */
+    private static final int SURVEY_PAUSE_STEP = 100;
+
+    private static final long MAX_SURVEY_PAUSE_MILLIS = 5_000;
+
     final PageStatistics statistics;
     final UsageMeter usage;
-    final WorkerMatchers matchers = new WorkerMatchers();
+    final WorkerMatchers matchers;
 
     private final SlotTable slotTable;
     private final NeighbourLabs labs;
@@ -43,14 +52,18 @@ final class JobMatchmaker {
     private final Map<Object, Integer> jobsByClaimant = new HashMap<>();
 
     /** The cores of each task, for jobs that take several. It outlives a job, for the attempts that are killed with it. */
-    private final Map<JobId, Integer> wideJobs = new LruMap<>(4 * PeerCore.MAX_JOBS);
+    private final Map<JobId, Integer> wideJobs = new LruMap<>(PeerCore.MAX_JOBS);
 
     /** The pricers of this lab's jobs that have left with attempts out, for which other labs may yet be credited. */
-    private final Map<JobId, FavorPricer> departed = new LruMap<>(PeerCore.MAX_JOBS);
+    private final Map<JobId, FavorPricer> departed = new LruMap<>(PeerCore.MAX_JOBS_OF_A_LAB);
 
     /** The jobs in the order in which they are served, as of when the shares were last worked out. */
     private List<ActiveJob> order = List.of();
 
+    /** This lab's jobs that have arrived in this turn, and have not asked other labs yet. */
+    private final Set<BorrowedSlots> arrivals = new LinkedHashSet<>();
+
+    private long nextSurvey = Long.MIN_VALUE;
     private long lastReview;
     private int finishedSinceReview;
 
@@ -59,7 +72,8 @@ final class JobMatchmaker {
         this.labs = labs;
         this.agenda = agenda;
         this.outbox = outbox;
-        supply = new SupplyReporter(self, slotTable, labs, outbox);
+        matchers = new WorkerMatchers(slotTable.index);
+ supply = new SupplyReporter(self, slotTable, labs, outbox);
         statistics = new PageStatistics(outbox);
         usage = new UsageMeter(self.lab());
     }
@@ -74,7 +88,12 @@ final class JobMatchmaker {
 
     /** Only this lab's own jobs borrow. */
     Optional<BorrowedSlots> loansOf(ActiveJob job) {
-        return Optional.ofNullable(loans.get(job));
+        BorrowedSlots borrowing = loans.get(job);
+        if (borrowing != null && !arrivals.isEmpty() && arrivals.remove(borrowing)) {
+            // The job has business with other labs in the turn in which it arrived.
+            labs.all().forEach(borrowing::review);
+        }
+        return Optional.ofNullable(borrowing);
     }
 
     Optional<FavorPricer> pricerOfDeparted(JobId job) {
@@ -98,14 +117,9 @@ final class JobMatchmaker {
         }
     }
 
-    void workerLost(ConnectedWorker worker) {
-        matchers.forget(worker);
-        agenda.workersCameOrWent();
-    }
-
     /** Returns false if its user or lab has too many jobs already. */
     boolean admit(ActiveJob job, long now) {
-        if (jobsByClaimant.getOrDefault(job.claimant(), 0) == PeerCore.MAX_JOBS) {
+        if (jobsByClaimant.getOrDefault(job.claimant(), 0) == (job.own ? PeerCore.MAX_JOBS : PeerCore.MAX_JOBS_OF_A_LAB)) {
             matchers.release(job);
             return false;
         }
@@ -121,9 +135,7 @@ final class JobMatchmaker {
         if (job.own) {
             var borrowing = new BorrowedSlots(job, departed.remove(job.id), outbox, now);
             loans.put(job, borrowing);
-            // This lab's own slots come first, so that nothing is borrowed that is to be had at home.
-            allocate(now);
-            labs.all().forEach(borrowing::review);
+            arrivals.add(borrowing);
             agenda.request(Step.DIAL_LABS);
         }
         return true;
@@ -151,7 +163,8 @@ final class JobMatchmaker {
         slotTable.jobLeft(job, ended, now);
         usage.jobLeft(job.id, now);
         if (job.own) {
-            BorrowedSlots borrowing = requireNonNull(loans.remove(job));
+            BorrowedSlots borrowing = loansOf(job).orElseThrow();
+ loans.remove(job);
             borrowing.close(ended ? new Message.Ended(job.id) : new Message.Away(job.id));
             borrowing
                     .pricer()
@@ -209,22 +222,16 @@ final class JobMatchmaker {
         agenda.request(Step.ASK_LENDERS);
     }
 
-    /** Everything about a worker that a survey depends on, to be compared before and after a change. */
-    List<Object> surveyInputs(ConnectedWorker worker, long now) {
-        List<Object> inputs = new ArrayList<>(List.of(worker.condition().availability(), worker.isLendable()));
-        for (ActiveJob job : jobs.values()) {
-            inputs.add(job.own || worker.isLendable() ? job.exclusion(worker, now) : Optional.empty());
-        }
-        return inputs;
-    }
-
     void taskFinished(ConnectedWorker worker, JobId id, AttemptResult result, long now) {
         statistics.finished(worker, id, result, now);
         ActiveJob job = jobs.get(id);
-        if (job != null
-                && job.learn(result)
-                && slotTable.workers().stream().anyMatch(each -> each.endsAt != SharePriority.NEVER)) {
-            agenda.matchesChanged();
+        if (job != null && job.time.learn(result)) {
+            agenda.requestIf(job.own, Step.ASK_LENDERS);
+            if (slotTable.index.alikeFor(ResourceRequest.PLAIN).all().stream()
+                    .map(WorkerGroups.Group::sample)
+                    .anyMatch(each -> each.endsAt != SharePriority.NEVER || each.maxTaskMillis(job) != Long.MAX_VALUE)) {
+                agenda.matchesChanged();
+            }
         }
         finishedSinceReview++;
         agenda.requestIf(
@@ -247,7 +254,11 @@ final class JobMatchmaker {
                 || slotTable.hasSlotToHandOver()) {
             allocate(now);
         }
-        slotTable.turnEnded();
+        slotTable.turnEnded(now);
+        // This lab's own slots came first, so that nothing is borrowed that is to be had at home.
+        arrivals.forEach(borrowing -> labs.all().forEach(borrowing::review));
+        agenda.requestIf(!arrivals.isEmpty(), Step.ASK_LENDERS);
+        arrivals.clear();
         if (agenda.isDue(Step.ASK_LENDERS, now)) {
             askLenders(now);
         }
@@ -265,20 +276,27 @@ final class JobMatchmaker {
         job.held().stream()
                 .filter(slot -> !job.matches(slot.worker, now))
                 .toList()
-                .forEach(slot -> slotTable.revoke(slot, now));
+                .forEach(slot -> {
+                    slotTable.revoke(slot, now);
+                    agenda.request(Step.DIVIDE_SHARES);
+                });
     }
 
     private void surveyWorkers(long now) {
         agenda.done(Step.CHECK_LEASES);
         agenda.done(Step.SURVEY_WORKERS);
+        if (now < nextSurvey) {
+            agenda.requestAt(Step.CHECK_LEASES, nextSurvey);
+            return;
+        }
+        nextSurvey = now + Math.min(MAX_SURVEY_PAUSE_MILLIS, jobs.size() / SURVEY_PAUSE_STEP * SURVEY_PAUSE_STEP);
         agenda.requestAt(Step.CHECK_LEASES, supply.survey(jobs.values(), now));
         agenda.request(Step.DIVIDE_SHARES);
     }
 
     private void allocate(long now) {
         if (agenda.isDue(Step.DIVIDE_SHARES, now)) {
-            order = new FairShareCalculator(slotTable.quotas, now)
-                    .assign(jobs.values(), slotTable.openSlots(), offered());
+            order = new FairShareCalculator(slotTable.quotas, slotTable.openSlots(), now).assign(jobs.values(), offered());
             lastReview = now;
             finishedSinceReview = 0;
         }

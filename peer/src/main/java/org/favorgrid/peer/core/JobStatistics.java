@@ -167,7 +167,8 @@ final class JobStatistics {
                     case DISK -> "no worker here has enough disk";
                     case ATTRIBUTE, REQUIREMENT -> "no worker here meets its requirements";
                     case TOO_COSTLY -> "its requirements take too long to check";
-                    case TIME -> "no worker here has enough time left";
+                    case TIME_LIMIT -> "its tasks take longer than the operator allows here";
+ case TIME -> "no worker here has enough time left";
                     case SET_ASIDE -> "the matching workers are set aside after failures";
                     case DISABLED, DRAINING, PAUSED -> "the matching workers are out of use";
                     case OWNER -> "the matching workers are in use by their owners";

@@ -1,5 +1,8 @@
 package org.favorgrid.peer.core;
 
+import java.util.HashSet;
+import org.favorgrid.peer.sharing.RecentUse;
+
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
@@ -28,6 +31,11 @@ final class LabQuotas {
 
     /** Units that an attempt on a lost worker may still be using. */
     private record Orphan(LinkEndpoint link, ResourceRequest shape, boolean evicted, long until) {}
+
+    final RecentUse recentUse = new RecentUse();
+
+    /** The users whose cores have changed in this turn. */
+    private final Set<String> changedUsers = new HashSet<>();
 
     private LabRules rules = LabRules.NONE;
     private final Set<WorkerSlot> counted = new LinkedHashSet<>();
@@ -85,9 +93,14 @@ final class LabQuotas {
     }
 
     void countLease(ActiveJob job, int sign) {
-        if (job.own) {
-            cpusByUser.merge(job.id.user(), sign * job.shape().cpus(), (a, b) -> a + b == 0 ? null : a + b);
+        if (job.own) { changedUsers.add(job.id.user());
+ cpusByUser.merge(job.id.user(), sign * job.shape().cpus(), (a, b) -> a + b == 0 ? null : a + b);
         }
+    }
+
+    void turnEnded(long now) {
+        changedUsers.forEach(user -> recentUse.holds(user, cpusOf(user), now));
+        changedUsers.clear();
     }
 
     /** The slot's worker is lost. Its units stay booked until it returns, or must have killed the attempt. */
@@ -125,7 +138,7 @@ final class LabQuotas {
     }
 
     /** The most attempts that the job could ever have at once. */
-    int maxAttempts(ActiveJob job) {
+    int maxAttempts(ActiveJob job) { if (job.shape().uses().isEmpty()) { return Integer.MAX_VALUE; }
         return job.shape().uses().entrySet().stream()
                 .mapToInt(use -> job.own ? rules.capacity(use.getKey()) / use.getValue() : 0)
                 .min()

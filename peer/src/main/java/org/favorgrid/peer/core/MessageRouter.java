@@ -118,6 +118,12 @@ final class MessageRouter {
         if (link.who().role() == Role.USER && isOwnReport(link.who(), message, now)) {
             return true;
         }
+        if (message instanceof Message.TaskTime time) {
+            return link.who().role() == Role.PEER && withJob(link, time.job(), job -> {
+                job.time.told(time.millis());
+                agenda.matchesChanged();
+            });
+        }
         if (message instanceof Message.Blame blame) {
             return withJob(link, blame.job(), job -> blame(job, blame, now));
         }

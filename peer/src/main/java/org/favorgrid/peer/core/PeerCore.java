@@ -1,5 +1,8 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.peer.sharing.RecentUse;
+import org.favorgrid.peer.sharing.TimeRules;
+
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -67,8 +70,11 @@ import org.favorgrid.protocol.Role;
  * scheduling on the {@link TurnAgenda}.
  */
 public final class PeerCore {
-    /** The most jobs that one user, or one other lab, may have here at once. */
-    public static final int MAX_JOBS = 1000;
+    /** The most jobs that one of this lab's users may have here at once. */
+    public static final int MAX_JOBS = 20_000;
+
+    /** The most jobs that one other lab may have here at once. */
+    public static final int MAX_JOBS_OF_A_LAB = 1000;
 
     private final Identity self;
     private final PeerOutbox outbox = new PeerOutbox();
@@ -115,6 +121,21 @@ public final class PeerCore {
         } else if (!changed.equals(old)) {
             agenda.matchesChanged();
         }
+    }
+
+    public void timeRules(TimeRules changed, long now) {
+        slotTable.quotas.recentUse.setHalfLife(changed.halfLifeMillis());
+        placement.apply(changed, now);
+    }
+
+    /** What this lab's users have held lately. The caller keeps it across restarts. */
+    public RecentUse recentUse() {
+        return slotTable.quotas.recentUse;
+    }
+
+    /** How many times jobs' expressions have been evaluated, which is the measure of what matching costs. */
+    public long evaluations() {
+        return matchmaker.matchers.evaluations();
     }
 
     /** Sets the time of day, in seconds since 1970, which only expressions that call {@code time()} see. */
@@ -350,7 +371,7 @@ public final class PeerCore {
         Message.WorkerLost.Cause cause = worker.whyLost(now);
         if (cause == Message.WorkerLost.Cause.TIME_UP) {
             worker.attempts.forEachRunning(
-                    (id, slot) -> matchmaker.find(id).ifPresent(job -> job.times.cutOff(now - slot.lastStart())));
+                    (id, slot) -> matchmaker.find(id).ifPresent(job -> job.time.results.cutOff(now - slot.lastStart())));
         }
         worker.jobs()
                 .forEach(id -> matchmaker
@@ -359,7 +380,7 @@ public final class PeerCore {
         matchmaker.usage.workerLost(worker.id, now);
         placement.left(worker);
         slotTable.remove(worker, now);
-        matchmaker.workerLost(worker);
+        agenda.workersCameOrWent();
     }
 
     private void drop(LinkEndpoint link, String reason, long now) {

@@ -93,7 +93,7 @@ final class SlotAllocator {
             }
         }
         lacking.sort(Comparator.<ActiveJob, SharePriority>comparing(job -> job.rank())
-                .thenComparingLong(job -> job.lastGranted()));
+                .thenComparing(FairShareCalculator.BY_PRIORITY).thenComparingLong(job -> job.lastGranted()));
         overShare.sort(Comparator.<ActiveJob, SharePriority>comparing(job -> job.rank())
                 .reversed());
         var reservation = new SlotReservation(slotTable, ranks, lacking.size(), now);
@@ -172,7 +172,7 @@ final class SlotAllocator {
                             && mayBorrow(job); ) {
                 before = left;
                 for (WorkerSlot slot : bestFirst(
-                                job, candidates.among(idle, job).stream().filter(slot -> suits(job, slot)))
+                                job, candidates.among(idle, job).filter(slot -> suits(job, slot)))
                         .limit(left)
                         .toList()) {
                     if (mayHave(job, slot)) {
@@ -187,11 +187,12 @@ final class SlotAllocator {
 
     /** Sorts slots by the job's rank expression, and then by how much of its input their workers have. */
     private static Stream<WorkerSlot> bestFirst(ActiveJob job, Stream<WorkerSlot> slots) {
-        Map<ConnectedWorker, Long> bytes = new HashMap<>();
+        Map<ConnectedWorker, Double> ranks = new HashMap<>();
+ Map<ConnectedWorker, Long> bytes = new HashMap<>();
         return job.inputs.isEmpty() && !job.matcher.ranks()
                 ? slots
                 : slots.sorted(Comparator.<WorkerSlot>comparingDouble(
-                                slot -> job.matcher.ranks() ? -job.matcher.rank(slot.worker) : 0)
+                                slot -> job.matcher.ranks() ? -ranks.computeIfAbsent(slot.worker, job.matcher::rank) : 0)
                         .thenComparingLong(slot -> -bytes.computeIfAbsent(
                                 slot.worker,
                                 worker -> job.inputsOn(worker).stream()
@@ -202,10 +203,9 @@ final class SlotAllocator {
     /** A replica, or a slot that is only kept warm, gives way at once to anyone's first attempt. */
     private int takeFromReplicas(ActiveJob job, int lacking) {
         int left = lacking;
-        for (ActiveJob other : overShare) {
-            int most = Math.min(left, other.held().size() - other.want(now));
+        for (ActiveJob other : left == 0 ? List.<ActiveJob>of() : overShare) { int most = Math.min(left, other.held().size() - other.want(now));
             if (most > 0 && other.demand().spare() > 0) {
-                for (WorkerSlot slot : candidates.among(other.held(), job).stream()
+                for (WorkerSlot slot : candidates.among(other.held(), job)
                         .filter(slot -> (slot.runsReplica() || slot.isKeptWarm(now)) && suits(job, slot))
                         .limit(most)
                         .toList()) {
@@ -225,7 +225,7 @@ final class SlotAllocator {
         int left = lacking;
         for (WorkerSlot slot : left == 0
                 ? List.<WorkerSlot>of()
-                : List.copyOf(candidates.among(slotTable.unleased.lingering(), job))) {
+                : candidates.among(slotTable.unleased.lingering(), job).toList()) {
             if (left > 0 && !claimed.contains(slot) && suits(job, slot) && (patient || freeAt(job, slot) <= now)) {
                 claim(job, slot);
                 left--;
@@ -240,12 +240,10 @@ final class SlotAllocator {
      */
     private int takeFromOthers(ActiveJob job, int lacking, boolean patient) {
         int left = lacking;
-        for (ActiveJob other : overShare) {
-            int most = Math.min(left, other.surplus());
+        for (ActiveJob other : left == 0 ? List.<ActiveJob>of() : overShare) { int most = Math.min(left, other.surplus());
             long due = job.patienceEnds(other.rank());
             if (most > 0 && (patient ? handingOver.contains(other) : due <= now)) {
-                List<WorkerSlot> taken = (patient ? slotTable.betweenTasks() : candidates.among(other.held(), job))
-                        .stream()
+                List<WorkerSlot> taken = (patient ? slotTable.betweenTasks().stream() : candidates.among(other.held(), job))
                                 .filter(slot -> other.equals(slot.holder())
                                         && suits(job, slot)
                                         && !isInItsTurn(other, slot, job))
@@ -296,7 +294,7 @@ final class SlotAllocator {
     private boolean isInItsTurn(ActiveJob holder, WorkerSlot slot, ActiveJob taker) {
         return holder.share() > 0
                 && holder.share() < holder.shape().cpus()
-                && holder.held().size() == 1
+                && holder.held().size() == 1 && !taker.precedes(holder)
                 && holder.rank().tier() == taker.rank().tier()
                 && now < slot.grantedAt() + FairShareCalculator.TURN_MILLIS;
     }

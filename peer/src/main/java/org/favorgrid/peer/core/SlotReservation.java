@@ -3,6 +3,7 @@ package org.favorgrid.peer.core;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -24,6 +25,7 @@ final class SlotReservation {
     private final long searchMillis;
     private final long now;
     private long wake = Long.MAX_VALUE;
+ private long searched;
 
     SlotReservation(SlotTable slotTable, Function<JobId, SharePriority> ranks, int jobsLacking, long now) {
         this.slotTable = slotTable;
@@ -63,8 +65,17 @@ final class SlotReservation {
             wake = Math.min(wake, job.nextSearch());
             return;
         }
+        BitSet usable = job.supply().usable();
+        long startsAt = now + 1000 * (searched / SEARCH_RATE);
+        searched += usable.cardinality();
+        if (startsAt > now) {
+            // This pass has searched enough, and the jobs that are left are spread over the next seconds.
+            job.postponeSearch(startsAt);
+            wake = Math.min(wake, startsAt);
+            return;
+        }
         job.postponeSearch(now + searchMillis);
-        List<List<WorkerSlot>> options = slotTable.workers().stream()
+        List<List<WorkerSlot>> options = slotTable.index.workers(usable)
                 .filter(worker -> worker.hasNoReservationAgainst(job) && job.fits(worker, now))
                 .flatMap(worker -> victims(job, worker).stream())
                 .filter(victims -> !victims.isEmpty())
@@ -98,8 +109,7 @@ final class SlotReservation {
             ActiveJob holder = slot.holder();
             if (holder != null
                     && !holder.equals(job)
-                    && slot.units(name) > 0
-                    && ((holder.held().size() - 1) * slot.units(name) >= wanted || hasHadItsTurn(slot, job))) {
+                    && slot.units(name) > 0 && !holder.precedes(job) && (job.precedes(holder) || (holder.held().size() - 1) * slot.units(name) >= wanted || hasHadItsTurn(slot, job))) {
                 slotTable.revoke(slot, now);
                 job.awaitResource(true);
                 return;
@@ -142,8 +152,7 @@ final class SlotReservation {
                 && (order < 0
                         || slot.runsReplica()
                         || slot.isKeptWarm(now)
-                        || (order == 0
-                                && ((holder.hasMoreThanItsShare()
+                        || (order == 0 && !holder.precedes(job) && (job.precedes(holder) || (holder.hasMoreThanItsShare()
                                                 && job.cpus() + job.shape().cpus() <= job.share())
                                         || isFurtherAhead(holder, job)
                                         || hasHadItsTurn(slot, job))));

@@ -31,7 +31,8 @@ final class SlotTable {
     private static final int MAX_CACHED = 100_000;
 
     final LabQuotas quotas;
-    final UnleasedSlots unleased = new UnleasedSlots();
+    final WorkerIndex index = new WorkerIndex();
+ final UnleasedSlots unleased = new UnleasedSlots();
 
     private final Map<String, ConnectedWorker> workers = new TreeMap<>();
     private final Set<WorkerSlot> betweenTasks = new LinkedHashSet<>();
@@ -128,6 +129,7 @@ final class SlotTable {
 
     void add(ConnectedWorker worker, Message.Hello hello, long now) {
         workers.put(worker.name(), worker);
+ index.add(worker);
         boolean unitsWereKept = quotas.returned(worker);
         cached.addAll(worker.cached());
         for (Message.Hello.Occupied busy : hello.occupied()) {
@@ -151,6 +153,7 @@ final class SlotTable {
         }
         count(worker, -1);
         worker.setAccess(open, lendable);
+ index.update(worker);
         count(worker, 1);
         for (WorkerSlot slot : worker.slots) {
             ActiveJob holder = slot.holder();
@@ -174,6 +177,7 @@ final class SlotTable {
             use(slot, null);
         }
         workersByJob.workerLeft(worker);
+ index.remove(worker);
     }
 
     void grant(WorkerSlot slot, ActiveJob job, long now) {
@@ -194,7 +198,7 @@ final class SlotTable {
         boolean sealed = worker.sandboxed
                 && !(job.own && worker.attributes().get("network").isTrue());
         var granted =
-                new Message.Granted(job.id, lease, job.shape(), sealed, worker.capacity.room(), job.inputsOn(worker));
+                new Message.Granted(job.id, lease, job.shape(), sealed, worker.capacity.room(), job.inputsOn(worker), worker.maxTaskMillis(job));
         outbox.send(worker.link, granted);
         outbox.send(job.link, granted);
     }
@@ -280,7 +284,7 @@ final class SlotTable {
     }
 
     /** The slots that were between tasks go on to their next. */
-    void turnEnded() {
+    void turnEnded(long now) { quotas.turnEnded(now);
         betweenTasks.clear();
     }
 
@@ -304,6 +308,11 @@ final class SlotTable {
             endLease(slot);
             unleased.add(slot, now);
         }
+    }
+
+    /** Has the job's workers stop its attempts, after saving if they can. */
+    void stopAttempts(JobId job) {
+        workersByJob.jobHeld(job);
     }
 
     /** Kills the job's attempts, now or when their workers return. */

@@ -35,16 +35,13 @@ final class SupplyReporter {
     long survey(Collection<ActiveJob> jobs, long now) {
         long changesAt = Long.MAX_VALUE;
         Map<List<Object>, WorkerSupply> alike = new HashMap<>();
-        Set<String> blaming = new HashSet<>();
-        slotTable.workers().forEach(worker -> blaming.addAll(worker.setAsides().keySet()));
         for (ActiveJob job : jobs) {
-            String owner = blaming.isEmpty() || !blaming.contains(job.id.owner()) ? "" : job.id.owner();
             job.surveyed(
                     !job.own && labs.policy().maxLent() == 0
                             ? WorkerSupply.NOTHING
                             : alike.computeIfAbsent(
-                                    List.of(job.matcher, job.own, owner, job.taskMillis()),
-                                    key -> WorkerSupply.of(job, slotTable.workers(), now)));
+                                    List.of(job.matcher, job.own, job.id.user(), job.taskMillis()),
+                                    key -> WorkerSupply.of(job, slotTable.index, now)));
             changesAt = Math.min(changesAt, job.supply().changesAt());
             tell(job, job.inputsAmong(slotTable.cached()));
         }
@@ -73,7 +70,7 @@ final class SupplyReporter {
 
     /** Tells a job if a counted resource or its user's limit has begun or ceased to hold it up. */
     void tellOfQuotas(ActiveJob job) {
-        if (!job.shape().uses().isEmpty() || !slotTable.quotas.rules().users().isEmpty()) {
+        if (!job.shape().uses().isEmpty() || slotTable.quotas.rules().allowance(job.id.user()).limit() != Integer.MAX_VALUE) {
             tell(job, requireNonNull(job.told()).holds());
         }
     }
@@ -95,7 +92,7 @@ final class SupplyReporter {
                 supply.workers(),
                 supply.heldUp(),
                 cachedInputs,
-                Stream.concat(obstacle.stream(), supply.excluded().stream()).toList());
+                Stream.concat(obstacle.stream(), supply.excluded().stream()).toList(), supply.maxTaskMillis());
         if (job.noteTold(news)) {
             outbox.send(job.link, news);
         }

@@ -1,5 +1,8 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.peer.sharing.TimeRules;
+import org.favorgrid.protocol.WorkerAvailability;
+
 import java.util.List;
 import java.util.Map;
 import org.favorgrid.base.LruMap;
@@ -26,6 +29,7 @@ final class WorkerStateUpdater {
     private final JobMatchmaker matchmaker;
     private final TurnAgenda agenda;
     private final PeerOutbox outbox;
+ private TimeRules timeRules = TimeRules.USUAL;
 
     WorkerStateUpdater(
             String lab,
@@ -47,6 +51,7 @@ final class WorkerStateUpdater {
         KeptSetAsides kept = absent.remove(worker.id);
         if (kept != null && kept.revision() == worker.revision()) {
             worker.restoreSetAsides(kept.byOwner());
+ slotTable.index.update(worker);
         }
         agenda.workersCameOrWent();
     }
@@ -57,23 +62,30 @@ final class WorkerStateUpdater {
         }
     }
 
+    void apply(TimeRules changed, long now) {
+        timeRules = changed;
+        reviewAll(now);
+    }
+
     void reviewAll(long now) {
         slotTable.workers().forEach(worker -> review(worker, now));
         agenda.matchesChanged();
     }
 
     void changed(ConnectedWorker worker, Message.Condition condition, long now) {
-        List<Object> before = matchmaker.surveyInputs(worker, now);
+        long before = slotTable.index.changes();
+ WorkerAvailability was = worker.condition().availability();
         worker.reported(condition);
         review(worker, now);
         // Every worker's load changes every minute, which matters to few jobs.
-        if (!matchmaker.surveyInputs(worker, now).equals(before)) {
+        if (slotTable.index.changes() != before || !condition.availability().equals(was)) {
             agenda.matchesChanged();
         }
     }
 
     void blame(ConnectedWorker worker, JobId job, String cause, long now) {
         worker.blame(job.owner(), cause, now);
+ slotTable.index.update(worker);
         agenda.matchesChanged();
     }
 
@@ -92,6 +104,13 @@ final class WorkerStateUpdater {
                 rules.placement(worker.member()),
                 pool,
                 Attributes.ofWorker(condition.attributes(), worker.name(), lab, pool));
+        TimeRules.TaskLimits limits = timeRules.limitsIn(pool);
+        if (!limits.equals(worker.limits())) {
+            worker.limit(limits);
+            // A lease states its limit, so its holder needs a new one.
+            worker.slots.stream().filter(slot -> slot.holder() != null).forEach(slot -> slotTable.revoke(slot, now));
+        }
+        slotTable.index.update(worker);
         slotTable.setAccess(
                 worker,
                 worker.duty() == LabRules.Duty.ENABLED

@@ -1,6 +1,11 @@
 package org.favorgrid.peer.core;
 
+import java.util.function.Consumer;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.base.Texts;
+
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,60 +20,91 @@ import org.favorgrid.protocol.WorkerAvailability;
  * What this lab's workers could do for one job.
  *
  * @param slots how many attempts the usable workers could run at once
+ * @param usable their numbers in the {@link WorkerIndex}, which nobody may change
  * @param workers the names of a few usable workers
  * @param heldUp the names of a few workers that are drained, paused or in use by their owners
  * @param excluded why the other workers cannot be used
+ * @param maxTaskMillis the longest that a task may run on any matching worker, or zero if none matches
  * @param changesAt when the passing of time alone will change this
  */
 record WorkerSupply(
-        int slots, List<String> workers, List<String> heldUp, List<ExclusionReason> excluded, long changesAt) {
-    static final WorkerSupply NOTHING = new WorkerSupply(0, List.of(), List.of(), List.of(), Long.MAX_VALUE);
+        int slots, BitSet usable, List<String> workers, List<String> heldUp, List<ExclusionReason> excluded, long maxTaskMillis, long changesAt) {
+    static final WorkerSupply NOTHING = new WorkerSupply(0, new BitSet(), List.of(), List.of(), List.of(), 0, Long.MAX_VALUE);
 
     private static final Set<ExclusionReason.Cause> HOLD_UPS =
             Set.of(ExclusionReason.Cause.DRAINING, ExclusionReason.Cause.PAUSED, ExclusionReason.Cause.OWNER);
 
-    static WorkerSupply of(ActiveJob job, Collection<ConnectedWorker> connected, long now) {
+    static WorkerSupply of(ActiveJob job, WorkerIndex index, long now) {
+        Map<List<Object>, ExclusionReason> excluded = new LinkedHashMap<>();
+        Consumer<ExclusionReason> exclude = why -> excluded.merge(List.of(why.cause(), why.subject()), why, ExclusionReason::plus);
+        var usable = new BitSet();
+        List<WorkerGroups.Group> groups = new ArrayList<>();
+        for (WorkerGroups.Group group : index.alikeFor(job.shape()).all()) {
+            if (job.own || group.sample().isLendable()) {
+                job.matcher.tooSmall(group.sample().capacity).ifPresentOrElse(why -> exclude.accept(why.times(group.size())), () -> {
+                    group.addTo(usable);
+                    groups.add(group);
+                });
+            }
+        }
+        job.matcher.reject(usable, exclude);
+
         int slots = 0;
+        long maxTaskMillis = 0;
         long changesAt = Long.MAX_VALUE;
         List<String> workers = new ArrayList<>();
         List<String> heldUp = new ArrayList<>();
-        Map<List<Object>, ExclusionReason> excluded = new LinkedHashMap<>();
-        for (ConnectedWorker worker : connected) {
-            if (!job.own && !worker.isLendable()) {
+        for (WorkerGroups.Group group : groups) {
+            WorkerGroups.Found found = group.among(usable, index);
+            if (found.count() == 0) {
                 continue;
             }
-            Optional<ExclusionReason> exclusion = job.exclusion(worker, now).or(() -> unavailable(job, worker, now));
-            if (exclusion.isPresent()) {
-                if (HOLD_UPS.contains(exclusion.get().cause()) && heldUp.size() < Message.Supply.MAX_WORKERS) {
-                    heldUp.add(worker.name());
-                }
-                excluded.merge(
-                        List.of(exclusion.get().cause(), exclusion.get().subject()),
-                        exclusion.get(),
-                        ExclusionReason::plus);
-                changesAt = Math.min(
-                        changesAt,
-                        worker.setAsideFor(job.id, now)
-                                .map(ConnectedWorker.SetAside::until)
-                                .orElse(Long.MAX_VALUE));
-            } else {
-                slots += worker.holds(job.shape());
-                if (workers.size() < Message.Supply.MAX_WORKERS) {
-                    workers.add(worker.name());
-                }
+            ConnectedWorker worker = found.first().get(0);
+            maxTaskMillis = Math.max(maxTaskMillis, worker.duty() == LabRules.Duty.DISABLED ? 0 : worker.maxTaskMillis(job));
+            ExclusionReason why = lacksTime(job, worker, now).or(() -> unavailable(job, worker, now)).orElse(null);
+            if (why == null) {
+                slots += found.count() * worker.holds(job.shape());
+                name(found, workers);
                 long duration = job.taskMillis();
                 changesAt = duration == 0 ? changesAt : Math.min(changesAt, worker.endsAt - duration + 1);
+            } else {
+                group.removeFrom(usable);
+                exclude.accept(why.times(found.count()));
+                if (HOLD_UPS.contains(why.cause())) {
+                    name(found, heldUp);
+                }
+                changesAt = Math.min(
+                        changesAt,
+                        worker.setAsideFor(job.id, now).map(ConnectedWorker.SetAside::until).orElse(Long.MAX_VALUE));
             }
         }
         return new WorkerSupply(
                 slots,
+                usable,
                 workers,
                 heldUp,
                 excluded.values().stream().limit(ExclusionReason.MAX_COUNT - 1).toList(),
+                maxTaskMillis,
                 changesAt);
     }
 
-    private static Optional<ExclusionReason> unavailable(ActiveJob job, ConnectedWorker worker, long now) {
+    private static void name(WorkerGroups.Found found, List<String> names) {
+        if (names.size() < Message.Supply.MAX_WORKERS) {
+            found.first().stream().limit(Message.Supply.MAX_WORKERS - names.size()).forEach(worker -> names.add(worker.name()));
+        }
+    }
+
+    private static Optional<ExclusionReason> lacksTime(ActiveJob job, ConnectedWorker worker, long now) {
+        if (job.taskMillis() > worker.maxTaskMillis(job)) {
+            return Optional.of(new ExclusionReason(
+                    ExclusionReason.Cause.TIME_LIMIT, Texts.duration(job.taskMillis()), "", 1, 0, worker.maxTaskMillis(job)));
+        }
+        return job.outlasts(worker, now)
+                ? Optional.of(new ExclusionReason(ExclusionReason.Cause.TIME, "", "", 1, 0, job.taskMillis()))
+                : Optional.empty();
+    }
+
+private static Optional<ExclusionReason> unavailable(ActiveJob job, ConnectedWorker worker, long now) {
         int slots = worker.holds(job.shape());
         if (worker.isOpen()) {
             return worker.setAsideFor(job.id, now)

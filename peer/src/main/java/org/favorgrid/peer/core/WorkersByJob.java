@@ -61,6 +61,10 @@ final class WorkersByJob {
         workersOf(job).forEach(worker -> outbox.send(worker.link, new Message.CatchUp(job)));
     }
 
+    void jobHeld(JobId job) {
+        workersOf(job).forEach(worker -> outbox.send(worker.link, new Message.Vacate(job)));
+    }
+
     void jobAway(JobId job) {
         workersOf(job).forEach(worker -> outbox.send(worker.link, new Message.Away(job)));
     }

@@ -1,5 +1,8 @@
 package org.favorgrid.peer.lab;
 
+import java.util.HashMap;
+import org.favorgrid.peer.sharing.TimeRules;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -35,7 +38,7 @@ public record PeerSettings(
         List<String> keptWorkers,
         List<String> partners,
         List<LabRules.Pool> pools,
-        List<Resource> resources) {
+        List<Resource> resources, TimeRules times) {
     /**
      * A counted resource.
      *
@@ -45,14 +48,15 @@ public record PeerSettings(
 
     private static final int MAX_POOLS = 256;
     private static final long MIN_PERIOD_MILLIS = 1000;
-    private static final List<String> TOP = List.of(
+    private static final String MAX_TASK_TIME = "max_task_time";
+ private static final List<String> TOP = List.of(
             "listen",
             "advertise",
             "web",
             "web_url",
             "web_certificate",
             "web_key",
-            "cache_gb",
+            "cache_gb", "usage_half_life", MAX_TASK_TIME,
             "lending",
             "resources",
             "pool");
@@ -109,9 +113,9 @@ public record PeerSettings(
         TomlTable top = TomlTable.read(file, 1);
         TomlTable lending = top.table("lending");
         misplaced(top, LENDING, "below");
-        misplaced(lending, TOP, "above");
+        misplaced(lending, TOP.stream().filter(key -> !key.equals(MAX_TASK_TIME)).toList(), "above");
         top.allowing(TOP);
-        lending.allowing(LENDING);
+        lending.allowing(Stream.concat(LENDING.stream(), Stream.of(MAX_TASK_TIME)).toList());
         Address listen = top.parsed("listen", Address::parse)
                 .orElseThrow(() -> top.problem("listen", "is missing. Add a line such as listen = \"0.0.0.0:7400\""));
         Address advertise = top.parsed("advertise", Address::parse).orElse(listen);
@@ -128,7 +132,7 @@ public record PeerSettings(
                 lending.texts("keep_workers").stream().map(String::strip).toList(),
                 lending.texts("partners").stream().map(String::strip).toList(),
                 pools(top),
-                resources(top.table("resources")));
+                resources(top.table("resources")), times(top, lending));
     }
 
     private static void misplaced(TomlTable table, List<String> others, String where) {
@@ -140,7 +144,7 @@ public record PeerSettings(
     private static List<LabRules.Pool> pools(TomlTable top) {
         Map<String, LabRules.Pool> pools = new LinkedHashMap<>();
         for (TomlTable table : top.tables("pool")) {
-            table.allowing(List.of("name", "rule", "lend"));
+            table.allowing(List.of("name", "rule", "lend", MAX_TASK_TIME));
             String name = table.text("name").orElse("");
             if (!MemberNames.isValid(name)
                     || name.equals(LabRules.HOMELESS)
@@ -159,6 +163,23 @@ public record PeerSettings(
                             table.flag("lend").orElse(true)));
         }
         return List.copyOf(pools.values());
+    }
+
+    private static TimeRules times(TomlTable top, TomlTable lending) {
+        Map<String, Long> byPool = new HashMap<>();
+        for (TomlTable pool : top.tables("pool")) {
+            maxTaskTime(pool).ifPresent(millis -> byPool.put(pool.text("name").orElseThrow(), millis));
+        }
+        return new TimeRules(
+                top.parsed("usage_half_life", text -> text.equals("off") ? 0 : Quantities.millis(text))
+                        .orElse(TimeRules.USUAL.halfLifeMillis()),
+                maxTaskTime(top).orElse(Long.MAX_VALUE),
+                byPool,
+                maxTaskTime(lending).orElse(Long.MAX_VALUE));
+    }
+
+    private static Optional<Long> maxTaskTime(TomlTable table) {
+        return table.parsed(MAX_TASK_TIME, text -> text.equals("off") ? Long.MAX_VALUE : Quantities.millis(text));
     }
 
     private static List<Resource> resources(TomlTable table) {

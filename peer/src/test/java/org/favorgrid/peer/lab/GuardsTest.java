@@ -331,7 +331,7 @@ class GuardsTest {
                         .filter(message -> message instanceof Message.Supply supply && supply.slots() > 0)
                         .map(supply -> ((Message.Supply) supply).job())
                         .distinct())
-                .hasSize(PeerCore.MAX_JOBS);
+                .hasSize(PeerCore.MAX_JOBS_OF_A_LAB);
     }
 
     @Test
@@ -342,7 +342,7 @@ class GuardsTest {
                 .mapToObj(n -> demand(job(lab, "ana", n)))
                 .toArray(Message[]::new));
 
-        assertThat(ana.awaits(Message.Refused.class).reason()).contains("limit of 1000 jobs");
+        assertThat(ana.awaits(Message.Refused.class).reason()).contains("limit of 20000 jobs");
     }
 
     @Test

@@ -4,6 +4,7 @@ package org.favorgrid.protocol.expr;
 public final class EvaluationBudget {
     private final double most;
     private double spent;
+ private long evaluations;
 
     public EvaluationBudget(double most) {
         this.most = most;
@@ -13,11 +14,15 @@ public final class EvaluationBudget {
         return spent >= most;
     }
 
-    public void reset() {
+    /** How many evaluations it has ever paid for. */
+public long evaluations() { return evaluations; }
+
+public void reset() {
         spent = 0;
     }
 
     void add(double steps) {
         spent += steps;
+ evaluations++;
     }
 }

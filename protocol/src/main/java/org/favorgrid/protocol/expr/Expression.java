@@ -1,5 +1,7 @@
 package org.favorgrid.protocol.expr;
 
+import java.util.Set;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 public final class Expression {
     public static final int MAX_CHARS = 8192;
     public static final int MAX_DEPTH = 100;
+
+    private static final Set<String> COMPARISONS = Set.of("==", "!=", "<", "<=", ">", ">=", "=?=", "=!=");
 
     private final ExpressionNode tree;
     private final String text;
@@ -68,6 +72,19 @@ public final class Expression {
                         : Stream.empty())
                 .distinct()
                 .toList();
+    }
+
+    /** The constant, if all that it does is to compare one attribute with one, as {@code memory >= 8192} does. */
+    public Optional<Value> comparedConstant() {
+        if (tree instanceof ExpressionNode.Apply apply && COMPARISONS.contains(apply.operation()) && apply.operands().size() == 2) {
+            for (int side = 0; side < 2; side++) {
+                if (apply.operands().get(side) instanceof ExpressionNode.Name
+                        && apply.operands().get(1 - side) instanceof ExpressionNode.Literal constant) {
+                    return Optional.of(constant.value());
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     public boolean readsTheTime() {

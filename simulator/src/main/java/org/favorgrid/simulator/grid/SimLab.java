@@ -1,5 +1,8 @@
 package org.favorgrid.simulator.grid;
 
+import java.util.function.Function;
+import org.favorgrid.peer.sharing.TimeRules;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,6 +55,7 @@ public final class SimLab extends SimProcess {
     private final Set<LabId> cutOff = new HashSet<>();
     private LendingPolicy policy;
     private LabRules rules = LabRules.NONE;
+ private TimeRules timeRules = TimeRules.USUAL;
     private PeerCore core;
     private PeerEffect.Announce presence = new PeerEffect.Announce(0, 0);
     private boolean announcing;
@@ -114,6 +118,18 @@ public final class SimLab extends SimProcess {
         requestTurn();
     }
 
+    public void timeRules(TimeRules changed) {
+        timeRules = changed;
+        core.timeRules(changed, now());
+        requestTurn();
+    }
+
+    /** Does something with the running peer's core, as its shell would. */
+    public <T> T ask(Function<PeerCore, T> question) {
+        requestTurn();
+        return question.apply(core);
+    }
+
     /** Sets the time of day that requirement expressions see. */
     public void setClock(long epochSeconds) {
         core.setClock(epochSeconds, now());
@@ -143,6 +159,7 @@ public final class SimLab extends SimProcess {
         boot();
         core = new PeerCore(identity, ++epoch, storedLedger, policy);
         core.rules(rules, now());
+ core.timeRules(timeRules, now());
         setClock(wallClock() / 1000);
         for (SimLab other : grid.labs.values()) {
             if (!other.equals(this)) {

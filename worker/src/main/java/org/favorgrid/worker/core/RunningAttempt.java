@@ -1,5 +1,7 @@
 package org.favorgrid.worker.core;
 
+import java.util.Optional;
+
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.WorkerReport;
@@ -24,7 +26,20 @@ final class RunningAttempt {
     private boolean suspended;
     private long graceUntil = Long.MAX_VALUE;
 
-    RunningAttempt(int slot, SlotAssignment assignment, WorkerOutbox outbox) {
+    /** How long it may hold its slot, and how much of that was left when time was last counted. */
+    private final long limitMillis;
+
+    private long millisLeft;
+    private long countedAt;
+    private boolean counting;
+    private boolean overTime;
+
+    /** It is stopped for its own job's sake, so its time is charged for. */
+    private boolean charged;
+
+    RunningAttempt(int slot, SlotAssignment assignment, long limitMillis, WorkerOutbox outbox) {
+        this.limitMillis = limitMillis;
+        millisLeft = limitMillis;
         this.slot = slot;
         this.assignment = assignment;
         this.outbox = outbox;
@@ -41,8 +56,35 @@ final class RunningAttempt {
         return state == State.SAVING;
     }
 
-    long graceUntil() {
-        return graceUntil;
+    /** Counts its time at the end of a turn, and stops it if its limit or its grace has passed. */
+    void expire(long now) {
+        millisLeft -= counting ? now - countedAt : 0;
+        countedAt = now;
+        counting = !suspended && limitMillis != Long.MAX_VALUE;
+        if (millisLeft <= 0 && state == State.RUNNING) {
+            overTime = true;
+            stop(now);
+        }
+        if (now >= graceUntil) {
+            drop();
+        }
+    }
+
+    long nextExpiry() {
+        return state == State.RUNNING && counting ? countedAt + millisLeft : graceUntil;
+    }
+
+    /** The report that comes before it is dropped, if its time limit stopped it. */
+    Optional<WorkerReport> overTime() {
+        return overTime
+                ? Optional.of(new WorkerReport.OverTime(assignment.attempt().id(), limitMillis))
+                : Optional.empty();
+    }
+
+    /** Evicts it because its job is on hold, or its time is up. */
+    void stop(long now) {
+        charged |= isLive();
+        evict(now + WorkerCore.STOP_GRACE_MILLIS);
     }
 
     void announce() {
@@ -93,8 +135,7 @@ final class RunningAttempt {
     WorkerReport end(AttemptResult result) {
         return state == State.RUNNING || (state == State.SAVING && result.outcome() != AttemptOutcome.WORKER_FAULT)
                 ? new WorkerReport.Finished(result, assignment.receipt())
-                : state == State.CANCELLED
-                        ? new WorkerReport.Dropped(result.attempt(), result.millis(), assignment.receipt())
+                : state == State.CANCELLED || charged ? new WorkerReport.Dropped(result.attempt(), result.millis(), assignment.receipt())
                         : WorkerReport.Dropped.free(result.attempt());
     }
 

@@ -141,9 +141,7 @@ final class SlotQueues {
 
     void expire(long now) {
         for (SlotState slot : all) {
-            if (slot.running != null && now >= slot.running.graceUntil()) {
-                slot.running.drop();
-            }
+            if (slot.running != null) { slot.running.expire(now); }
             if (slot.isUnused() && now >= slot.idleSince + UNUSED_LEASE_MILLIS) {
                 Message.Granted unused = requireNonNull(slot.grant);
                 outbox.send(new Message.Release(unused.job(), unused.lease()));
@@ -156,7 +154,7 @@ final class SlotQueues {
         long next = Long.MAX_VALUE;
         for (SlotState slot : all) {
             if (slot.running != null) {
-                next = Math.min(next, slot.running.graceUntil());
+                next = Math.min(next, slot.running.nextExpiry());
             }
             if (slot.isUnused()) {
                 next = Math.min(next, slot.idleSince + UNUSED_LEASE_MILLIS);
@@ -208,7 +206,7 @@ final class SlotQueues {
                 reserved.take(grant.shape()),
                 slot.queue.remove(),
                 nextReceipt++);
-        slot.running = new RunningAttempt(slot.number, assignment, outbox);
+        slot.running = new RunningAttempt(slot.number, assignment, grant.maxTaskMillis(), outbox);
         return true;
     }
 }

@@ -38,8 +38,8 @@ import org.favorgrid.protocol.expr.WorkerAttribute;
  *   <li><i>Queued</i>, on a leased slot. It starts when the slot is idle, the owner allows it, and its cores, memory and
  *       GPUs are free. It is dropped if its broker withdraws it, or the worker stops taking tasks.
  *   <li><i>Running</i>, during which the owner may suspend and resume it.
- *   <li><i>Saving</i>, if it can make checkpoints and must leave: the owner evicts it, another job needs its slot, or the
- *       worker stops. It has a grace period to save and end.
+ *   <li><i>Saving</i>, if it can make checkpoints and must leave: the owner evicts it, another job needs its slot, its job
+ *       is put on hold, it reaches its lease's time limit, or the worker stops. It has a grace period to save and end.
  *   <li><i>Evicted</i>, if it must leave and cannot save, or its grace has passed. It is killed, at no cost to its task.
  *   <li><i>Cancelled</i>, if its broker withdraws it or its job ends. It is killed.
  *   <li><i>Uncollected</i>, once it has ended with a result while running or saving. The result is kept until its broker has
@@ -95,6 +95,9 @@ public final class WorkerCore {
 
     /** How long it has when another job needs its slot. A lab's own user must get a slot within a second. */
     static final long PREEMPTION_GRACE_MILLIS = 700;
+
+    /** How long it has when its job is put on hold, or it reaches its lease's time limit. */
+    static final long STOP_GRACE_MILLIS = 60_000;
 
     /** How long it has when the worker is stopped. */
     public static final long LEAVING_GRACE_MILLIS = 10_000;
@@ -237,6 +240,9 @@ public final class WorkerCore {
             catchUp(request.job());
         } else if (message instanceof Message.Away away) {
             slots.endLeases(away.job());
+        } else if (message instanceof Message.Vacate vacate) {
+            slots.endLeases(vacate.job());
+            runningAttemptsOf(vacate.job()).forEach(running -> running.stop(now));
         } else if (message instanceof Message.Evict evict) {
             preempt(slots.get(evict.slot()), now);
         } else if (message instanceof Message.Ended ended) {
@@ -259,8 +265,8 @@ public final class WorkerCore {
         } else {
             outbox.add(new Effect.Discard(running.assignment.receipt()));
             // What a stopping worker drops must count as lost with it, or a task too long for any would run for ever.
-            if (!leaving) {
-                outbox.report(job, report);
+            if (!leaving) { running.overTime().ifPresent(cause -> outbox.report(job, cause));
+ outbox.report(job, report);
             }
         }
         slots.free(slot, now);
