@@ -1,5 +1,20 @@
 package org.favorgrid.cli;
 
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import java.time.temporal.ChronoUnit;
+import org.favorgrid.store.Database;
+import org.favorgrid.cli.rig.InnerLab;
+import com.fasterxml.jackson.databind.JsonNode;
+import org.favorgrid.cli.rig.Machine;
+import java.util.Map;
+import org.favorgrid.web.history.MetricHistory;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import org.favorgrid.cli.rig.SelfSignedPages;
+import org.favorgrid.web.history.SeriesNames;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.favorgrid.cli.rig.Rig.eventually;
 
@@ -33,13 +48,14 @@ import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogType;
 
-/** Three labs' pages in Chromium. Alpha's peer is a process, and the other two run in this one. */
+/** The pages in Chromium, which is started once. */
 class PagesIT {
     @RegisterExtension
     final Rig rig = new Rig();
 
-    private ChromeDriver browser;
+    private static ChromeDriver browser;
 
+    /** Alpha's peer is a process, and the other two run in this one. */
     @Test
     void aViewerWatchesAJobMoveToAnotherLabWhenTheOperatorDrainsAHost() throws IOException {
         int port = Rig.freePorts();
@@ -50,7 +66,6 @@ class PagesIT {
         LabFolder beta = joinedLab(alphasFolder, "beta");
         LabFolder gamma = joinedLab(alphasFolder, "gamma");
         startWorker(alphasFolder, "oak");
-        startBrowser();
 
         // A number changes live, and a refresh leaves what is being typed.
         browser.get(alphas);
@@ -92,12 +107,7 @@ class PagesIT {
         awaitText("#jobs", "from lab alpha");
         assertThat(browser.getPageSource()).contains("Sign out").doesNotContain("private-sweep");
 
-        browser.get(Pattern.compile("Watch it at (\\S+)")
-                .matcher(job.err())
-                .results()
-                .findFirst()
-                .orElseThrow()
-                .group(1));
+        browser.get(linkOf(job));
         awaitText("h1", "private-sweep");
         awaitText("#attempts", "oak");
         awaitText("#attempts", "pine");
@@ -116,6 +126,87 @@ class PagesIT {
 
         alpha.peer.kill();
         awaitText("#lost", "The peer does not answer");
+    }
+
+    @Test
+    void aUserAndAnOperatorWorkOverHttpsInALabWithManyWorkersAndAYearOfHistory() throws Exception {
+        var lab = new InnerLab(rig);
+        String site = SelfSignedPages.configure(lab.folder);
+        recordHistory(lab.folder);
+        lab.startPages();
+        lab.startWorkers(68, List.of(WorkerAttribute.of("arch", "x86_64")));
+        Machine ana = lab.user(false);
+        Running login = ana.favor("login");
+
+        // The hosts are paged, searched and sorted.
+        browser.get(site + "/hosts");
+        awaitText("#head", "68 of 68 hosts up");
+        awaitText("#pager", "Page 1 of 2");
+        Running job = ana.run("true\n".repeat(66) + "echo '<b>no genome</b>' >&2; exit 3\n".repeat(2), "--only-inputs");
+        browser.findElement(By.linkText("Host")).click();
+        browser.findElement(By.linkText("Host")).click();
+        awaitText("#hosts tbody th", "Host 68");
+        browser.findElement(By.name("q")).sendKeys("Host 64");
+        eventually().until(() -> browser.findElements(By.cssSelector("#hosts tbody tr")).size() == 1);
+
+        // The printed link shows why tasks failed, and the same address without its secret does not.
+        String link = linkOf(job.exits(1));
+        String plain = link.substring(0, link.indexOf('#'));
+        browser.get(plain);
+        awaitText("#failures", "That is for the job's user");
+        browser.get(link);
+        awaitText("#failures", "Tasks 67–68");
+        awaitText("#failures", "<b>no genome</b>");
+        awaitText("h1", "failed");
+        browser.executeScript("sessionStorage.clear()");
+
+        browser.get(login.succeeds().out().strip());
+        awaitText("#jobs", "tasks");
+        browser.findElement(By.linkText("tasks")).click();
+        awaitText("#failures", "no genome");
+        assertThat(browser.manage().getCookies()).anyMatch(cookie -> cookie.isSecure() && cookie.isHttpOnly());
+
+        // A form that is being filled in keeps what it showed, so it cannot undo another operator's change.
+        try (MemberDatabase members = lab.folder.memberDatabase(lab.folder.authority().lab())) {
+            browser.get(site + "/login?key=" + members.with(tables -> tables.logins().issue("olga", Instant.now())));
+            browser.get(site + "/users");
+            browser.findElement(By.cssSelector("#share-ana [name=share]")).sendKeys("2");
+            new OperatorActions(lab.folder, lab.folder.authority().lab().id(), members, "carl").allow("ana", Optional.empty(), Optional.of("5"));
+        }
+        awaitText("#user-ana", "at most 5");
+        browser.findElement(By.cssSelector("#share-ana button")).click();
+        awaitText("#notice", "carl gave user ana");
+        assertThat(browser.executeScript("return fetch('/changes', {headers: {'X-Forwarded-For': '192.0.2.7'}}).then(answer => answer.status)"))
+                .as("HTTPS is enough for a request from another machine")
+                .isEqualTo(200L);
+
+        for (Map.Entry<String, Integer> days : Map.of("month", 30, "year", 365).entrySet()) {
+            browser.get(site + "/history?period=" + days.getKey());
+            eventually().until(() -> browser.findElements(By.cssSelector(".chart canvas")).size() == 5);
+            JsonNode chart = new ObjectMapper().readTree(browser.findElement(By.id("chart-Utilization")).getDomAttribute("data-chart"));
+            JsonNode times = chart.get("times");
+            assertThat((times.get(times.size() - 1).asLong() - times.get(0).asLong()) / 86_400.0).isBetween(days.getValue() - 3.0, days.getValue() + 0.0);
+            assertThat(chart.at("/lines/0/values/0").asDouble()).isEqualTo(40);
+        }
+        assertThat(browser.manage().logs().get(LogType.BROWSER)).isEmpty();
+    }
+
+    /** As if 40 slots had been at work until yesterday, for longer than each chart looks back. */
+    private static void recordHistory(LabFolder lab) {
+        try (Database history = Database.open(lab.historyFile(), Database.migrationsOf(MetricHistory.class))) {
+            long today = Instant.now().truncatedTo(ChronoUnit.DAYS).getEpochSecond();
+            Map.of("MONTH", 7200, "YEAR", 86_400).forEach((period, step) -> {
+                for (long start = today - 400L * step; start < today; start += step) {
+                    history.update(
+                            "INSERT INTO point VALUES (?1, 'seen', ?2, ?3), (?1, ?4, ?2, 40 * ?3)", period, start, step, SeriesNames.OWN);
+                }
+            });
+            history.commit();
+        }
+    }
+
+    private static String linkOf(Running job) {
+        return Pattern.compile("Watch it at (\\S+)").matcher(job.err()).results().findFirst().orElseThrow().group(1);
     }
 
     private void awaitText(String selector, String text) {
@@ -157,7 +248,8 @@ class PagesIT {
                 .favor("worker", "--join", invite(lab, Role.WORKER, name).token(), "--slots", "1", "--dedicated");
     }
 
-    private void startBrowser() {
+    @BeforeAll
+    static void startBrowser() {
         var options = new ChromeOptions()
                 .setBinary("/usr/bin/chromium")
                 .addArguments(
@@ -165,14 +257,25 @@ class PagesIT {
                         "--no-sandbox",
                         "--disable-gpu",
                         "--disable-dev-shm-usage",
-                        "--window-size=1200,800",
                         "--no-proxy-server",
                         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+        options.setAcceptInsecureCerts(true);
         browser = new ChromeDriver(
                 new ChromeDriverService.Builder()
                         .usingDriverExecutable(new File("/usr/bin/chromedriver"))
                         .build(),
                 options);
-        rig.<AutoCloseable>closeLater(browser::quit);
+    }
+
+    @BeforeEach
+    void leaveTheLastTestsPage() {
+        browser.get("about:blank");
+        browser.manage().window().setSize(new Dimension(1200, 800));
+        browser.manage().logs().get(LogType.BROWSER);
+    }
+
+    @AfterAll
+    static void stopBrowser() {
+        browser.quit();
     }
 }

@@ -1,5 +1,10 @@
 package org.favorgrid.cli.rig;
 
+import org.favorgrid.web.PageServer;
+import java.nio.file.Path;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -29,7 +34,8 @@ public final class InnerLab implements AutoCloseable {
     private final Rig rig;
     private final Address address = new Address("127.0.0.1", Rig.freePorts());
     private final LabAuthority authority;
-    private final LabFolder folder;
+    public final LabFolder folder;
+    private final LabPeer peer;
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
 
     /** The way to the peer for those who join through it. */
@@ -48,7 +54,8 @@ public final class InnerLab implements AutoCloseable {
                 Optional.empty(),
                 "operator",
                 rig.root().resolve("operator.key"));
-        open.push(LabPeer.start(folder));
+        peer = LabPeer.start(folder);
+        open.push(peer);
         relay = new Relay(relayed.port(), address.port());
         open.push(relay);
         rig.closeLater(this);
@@ -62,17 +69,35 @@ public final class InnerLab implements AutoCloseable {
 
     /** It has one slot. */
     public void startWorker(boolean throughRelay) throws IOException {
-        Credentials key = enrol(Role.WORKER, "w1", throughRelay);
+        startWorker("w1", rig.root().resolve("work"), List.of(), throughRelay);
+    }
+
+    /** Starts the workers pc1, pc2 and so on, with one slot each. */
+    public void startWorkers(int count, List<WorkerAttribute> attributes) throws IOException {
+        for (int number = 1; number <= count; number++) {
+            startWorker("pc" + number, rig.root().resolve("work" + number), attributes, false);
+        }
+    }
+
+    /** Serves the pages, as the lab's settings say now. */
+    public void startPages() {
+        PageServer pages = PageServer.start(folder, peer);
+        open.push(pages);
+        assertThat(pages.awaitStart()).isTrue();
+    }
+
+    private void startWorker(String name, Path work, List<WorkerAttribute> attributes, boolean throughRelay) throws IOException {
+        Credentials key = enrol(Role.WORKER, name, throughRelay);
         Worker worker = Worker.start(new Worker.Options(
                 key.identity(),
                 "alpha",
                 WorkerCapacity.of(1),
                 ResourceCaps.NONE,
                 Sandbox.unconfined(),
-                rig.root().resolve("work"),
+                work,
                 BlobCache.none(),
                 Optional.empty(),
-                new Message.Condition(WorkerAvailability.OPEN, List.of()),
+                new Message.Condition(WorkerAvailability.OPEN, attributes),
                 Long.MAX_VALUE));
         open.push(worker);
         open.push(Dialer.keepConnected(() -> key, key.peer(), authority.lab().id(), worker, failure -> {}));
