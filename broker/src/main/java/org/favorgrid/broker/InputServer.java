@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.software.JobSoftware;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.Blob;
@@ -33,6 +35,7 @@ import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.JobFolderReader;
 
 /**
@@ -54,8 +57,8 @@ final class InputServer {
 
     private static final int MAX_REMEMBERED = 50_000;
 
-    private final Path folder;
-    private final Path trash;
+    private final FolderStorage folder;
+
     private final Journal journal;
     private final FolderView view;
     private final Optional<JobSoftware> software;
@@ -67,16 +70,15 @@ final class InputServer {
     private final Map<Blob, FileInfo> opened = Collections.synchronizedMap(new LruMap<>(MAX_REMEMBERED));
 
     InputServer(
-            Path folder,
+            FolderStorage folder,
             Journal journal,
             FolderView view,
-            int run,
             Optional<JobSoftware> software,
             FolderQueryServer.Listener listener) {
         this.software = software;
         this.listener = listener;
         this.folder = folder;
-        this.trash = journal.folder().trashOf(run);
+
         this.journal = journal;
         this.view = view;
     }
@@ -204,7 +206,15 @@ final class InputServer {
         }
         // A listed input may be outside the folder. A listed input or a stream's input is in the trash if the job has
         // replaced it.
-        for (Path file : List.of(FileNames.resolve(folder, input.path()), FileNames.resolve(trash, input.path()))) {
+        List<Path> places = new ArrayList<>(List.of(folder.locate(input.path())));
+        // A lab goes on with a plan over several runs, each of which has its own trash.
+        Path trash = journal.folder().trash();
+        for (Path ofRun : JobPaths.isPlain(input.path()) && Files.isDirectory(trash)
+                ? FileTrees.children(trash)
+                : List.<Path>of()) {
+            places.add(FileNames.resolve(ofRun, input.path()));
+        }
+        for (Path file : places) {
             try {
                 Path real = file.toRealPath();
                 FileState state = FileState.of(real);

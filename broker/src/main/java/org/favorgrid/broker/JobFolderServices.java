@@ -71,7 +71,7 @@ final class JobFolderServices implements AutoCloseable {
         int run = journal.header().orElseThrow().run();
         var manifests = new ManifestLookup(journal.files());
         software = journal.software().isEmpty() ? Optional.empty() : Optional.of(new JobSoftware(request, journal));
-        inputs = new InputServer(request.folder(), journal, view, run, software, listener);
+        inputs = new InputServer(request.storage(), journal, view, software, listener);
         queries = new FolderQueryServer(request, ownLab, view, inputs, listener);
         writer = new OutputWriter(request, journal, view, manifests, ownLab, since);
         opened = new InputChangeDetector(view);

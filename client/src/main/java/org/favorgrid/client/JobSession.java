@@ -7,12 +7,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Locale;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOConsumer;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.base.Texts;
 import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.TaskFeed;
 import org.favorgrid.broker.journal.JobStateDirectory;
@@ -21,7 +19,9 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.JournalRecovery;
 import org.favorgrid.broker.output.OutputWriter;
 import org.favorgrid.broker.plan.JobPlanner;
-import org.favorgrid.broker.plan.PhaseSequencer;
+import org.favorgrid.broker.plan.PlanProgress;
+import org.favorgrid.broker.plan.PlanPurpose;
+import org.favorgrid.broker.plan.RunPlanner;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.software.JobSoftwareStore;
 import org.favorgrid.broker.stream.StreamFeed;
@@ -207,7 +207,7 @@ final class JobSession implements Closeable {
     private void open(Journal found, boolean isStream) throws IOException {
         journal = found;
         opened.push(found::close);
-        var folder = new FolderView(request.folder(), request.stateFolder(), found, isStream);
+        var folder = new FolderView(request, found, isStream);
         view = folder;
         opened.push(folder::close);
     }
@@ -215,22 +215,9 @@ final class JobSession implements Closeable {
     private void planTasks(boolean wholly) throws IOException {
         OutputWriter.recover(request, journal(), backend.user().lab(), false);
         JobDescription tasks = keep(source.tasks().open(journal().numbers(home.jobCounter())::take, request.reach()));
-        var phases = new PhaseSequencer(request, journal(), view());
-        JobPlanner made = JobPlanner.of(request, journal(), view(), tasks);
-        long total = tasks.size();
-        JobPlanner.Plan plan = made.begin(wholly, planned -> listener.planning(planned, total), listener::preparing);
-        int kept = phases.start(plan, made.tasks());
-        planner = Optional.of(made);
-        plan.notes().forEach(note -> listener.note("Note: " + note + "."));
-        plan.software().forEach(listener::note);
-        if (plan.resumed()) {
-            listener.note(String.format(
-                    Locale.ROOT,
-                    "Resuming job %s: %,d of %s already done. (--fresh starts over.)",
-                    request.name(),
-                    kept,
-                    Texts.count(plan.total(), "task")));
-        }
+        var progress = new PlanProgress(listener::note, listener::planning, listener::preparing);
+        planner = Optional.of(
+                RunPlanner.plan(request, journal(), view(), tasks, new PlanPurpose.Run(), wholly, progress));
     }
 
     private void releaseSoftware() throws IOException {

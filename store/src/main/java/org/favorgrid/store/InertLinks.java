@@ -1,7 +1,7 @@
 package org.favorgrid.store;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -14,7 +14,9 @@ public final class InertLinks {
 
     private InertLinks() {}
 
-    public static void create(Path link, String target) throws IOException { Files.createSymbolicLink(link, Path.of(PREFIX + target)); }
+    public static void create(Path link, String target) throws IOException {
+        Files.createSymbolicLink(link, Path.of(PREFIX + target));
+    }
 
     /** Returns where a link is meant to lead, whether it is inert or not. */
     public static String target(Path link) throws IOException {

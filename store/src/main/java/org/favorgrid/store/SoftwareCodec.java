@@ -16,7 +16,7 @@ import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Software;
 
-/** Encodes a description of {@link Software} as bytes. They last only as long as one run of a job. */
+/** Encodes a description of {@link Software} as bytes. A submitted job keeps them across an upgrade, so they are a stored format. */
 public final class SoftwareCodec {
     /** A worker refuses a larger description before it fetches that. */
     public static final int MAX_BYTES = 8 << 20;

@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Database;
-import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
@@ -122,12 +122,12 @@ public final class FileTable {
     }
 
     /** Whether the job has written the path, and nobody has changed it since. */
-    public boolean isAsTheJobLeftIt(Path folder, String path) throws IOException {
+    public boolean isAsTheJobLeftIt(FolderStorage folder, String path) throws IOException {
         Optional<Written> written = written(path);
         if (written.isEmpty()) {
             return false;
         }
-        Path file = FileNames.locate(folder, path);
+        Path file = folder.locate(path);
         FileState state = FileState.of(file);
         return state.stamp().equals(written.get().stamp())
                 || state.toEntry(path, file).content().equals(written.get().content());

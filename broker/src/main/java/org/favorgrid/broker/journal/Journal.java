@@ -142,6 +142,10 @@ public final class Journal implements AutoCloseable {
         return new OutsidePathTable(database);
     }
 
+    public StayedFileTable stayed() {
+        return new StayedFileTable(database);
+    }
+
     public OriginalFileTable originals() {
         return new OriginalFileTable(database);
     }
@@ -239,6 +243,21 @@ public final class Journal implements AutoCloseable {
                 homeOnly,
                 now);
         return header().orElseThrow();
+    }
+
+    /** Records that a lab has planned this run, and in which boot of its machine. */
+    public void plannedAtLab(String boot) {
+        database.update("UPDATE job SET boot = ?", boot);
+    }
+
+    /** Returns what {@link #plannedAtLab} was given, or nothing. */
+    public String boot() {
+        return database.find("SELECT boot FROM job", row -> row.getString(1)).orElse("");
+    }
+
+    /** Whether the job is one that a lab keeps, so that its folder's path is another machine's. */
+    public boolean isSubmitted() {
+        return !boot().isEmpty();
     }
 
     public void planned(int total, int kept, int held) {

@@ -1,7 +1,10 @@
 package org.favorgrid.broker.journal;
 
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.Database;
 
@@ -47,6 +50,16 @@ public final class OutsidePathTable {
     public List<String> namesIn(String folder, long most) {
         return database.list(
                 "SELECT name FROM outside WHERE folder = ? LIMIT ?", row -> row.getString(1), folder, most);
+    }
+
+    /** Returns every path, with whether tasks see all below it. */
+    public NavigableMap<String, Boolean> all() {
+        NavigableMap<String, Boolean> paths = new TreeMap<>();
+        database.list(
+                        "SELECT folder, name, whole FROM outside",
+                        row -> Map.entry(JobPaths.child(row.getString(1), row.getString(2)), row.getBoolean(3)))
+                .forEach(path -> paths.put(path.getKey(), path.getValue()));
+        return paths;
     }
 
     private Optional<Boolean> find(String path) {

@@ -48,6 +48,11 @@ public final class SoftwareTable {
                 ColumnEncoding.join(entry.withheld()));
     }
 
+    /** Makes this run take the digest for an image, which a journal on another machine got for it. */
+    public void pin(String image, String digest) {
+        add(image, digest, Set.of(), new Entry(Bytes.NONE, Bytes.NONE, "", List.of()));
+    }
+
     /** This run's software for an image. */
     public Optional<Entry> find(String image) {
         return database.find(

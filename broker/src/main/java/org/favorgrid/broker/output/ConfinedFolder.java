@@ -8,9 +8,11 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Function;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.OutsidePathTable;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
@@ -31,18 +33,22 @@ final class ConfinedFolder {
     /** Present for the job folder. Any other keeps outside paths in a subfolder. */
     private final Optional<OutsidePathTable> outside;
 
+    private final Function<String, Path> places;
+
     ConfinedFolder(Path root, JobStateDirectory job) {
-        this(root, job, Optional.empty());
+        this(root, job, Optional.empty(), path -> FileNames.resolve(root, JobPaths.forKeeping(path)));
     }
 
-    private ConfinedFolder(Path root, JobStateDirectory job, Optional<OutsidePathTable> outside) {
+    private ConfinedFolder(
+            Path root, JobStateDirectory job, Optional<OutsidePathTable> outside, Function<String, Path> places) {
+        this.places = places;
         this.root = root;
         this.temporaryName = job.temporaryName();
         this.outside = outside;
     }
 
-    static ConfinedFolder ofJobFolder(Path folder, Journal journal) {
-        return new ConfinedFolder(folder, journal.folder(), Optional.of(journal.outside()));
+    static ConfinedFolder ofJobFolder(FolderStorage folder, Journal journal) {
+        return new ConfinedFolder(folder.root(), journal.folder(), Optional.of(journal.outside()), folder::locate);
     }
 
     /** Returns the trash folder of the current run. */
@@ -66,7 +72,7 @@ final class ConfinedFolder {
                 Files.createDirectory(folder);
             }
         }
-        return outside.isPresent() ? FileNames.locate(root, path) : FileNames.resolve(root, JobPaths.forKeeping(path));
+        return places.apply(path);
     }
 
     /** Makes the file under a temporary hidden name beside its destination, and returns the temporary path. */

@@ -12,8 +12,8 @@ import java.util.Optional;
 import org.apache.commons.io.function.IORunnable;
 import org.favorgrid.broker.journal.AppendTable;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.store.Blobs;
-import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.LockedFile;
@@ -40,11 +40,10 @@ public final class InPlaceFileEditor {
     }
 
     /** Finishes a change that a crash interrupted, if there is one, and commits the journal after it. */
-    public static void recover(Path folder, Journal journal) throws IOException {
+    public static void recover(FolderStorage folder, Journal journal) throws IOException {
         Optional<AppendTable.Splice> splice = journal.appends().unfinished();
         if (splice.isPresent()) {
-            new InPlaceFileEditor(journal)
-                    .finish(FileNames.locate(folder, splice.get().path()), splice.get());
+            new InPlaceFileEditor(journal).finish(folder.locate(splice.get().path()), splice.get());
         }
     }
 

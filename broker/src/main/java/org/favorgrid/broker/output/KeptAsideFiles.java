@@ -8,16 +8,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.ManifestEntry;
-import org.favorgrid.store.FileNames;
 
 /** Saves outputs that must stay out of the job folder. They go in the job's state folder, where the user can look at them. */
 final class KeptAsideFiles {
-    private final Path jobFolder;
+    private final FolderStorage jobFolder;
     private final Journal journal;
 
-    KeptAsideFiles(Path jobFolder, Journal journal) {
+    KeptAsideFiles(FolderStorage jobFolder, Journal journal) {
         this.jobFolder = jobFolder;
         this.journal = journal;
     }
@@ -42,7 +42,7 @@ final class KeptAsideFiles {
                 .orElseThrow()
                 .outputs()
                 .entries()) {
-            Path file = FileNames.resolve(jobFolder, placed.path());
+            Path file = jobFolder.locate(placed.path());
             boolean stillOurs = journal.files()
                     .written(placed.path())
                     .filter(write -> write.attempt() == attempt.serial())

@@ -10,7 +10,6 @@ import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Blobs;
-import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 
 /** Restricts the outputs of a task that ran in another lab: it may create visible files, and change or delete only named files. */
@@ -52,7 +51,7 @@ final class OtherLabOutputRules {
                     && !(context.redoing()
                             && output.kind() == ManifestEntry.Kind.FILE
                             && state.size() == output.blob().size()
-                            && Blobs.hash(FileNames.locate(context.request().folder(), path))
+                            && Blobs.hash(context.request().storage().locate(path))
                                     .equals(output.blob()))) {
                 return Optional.of("it changed %s, which another lab may do only if that is named; add -i %s"
                         .formatted(shown, Texts.quoted(shown)));

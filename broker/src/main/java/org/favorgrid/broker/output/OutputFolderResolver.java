@@ -11,14 +11,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.favorgrid.broker.journal.OutsidePathTable;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
-import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 
 /** Finds the real folders in which one task's outputs belong, since the job folder may have a link where the task had a folder. */
 final class OutputFolderResolver {
-    private final Path root;
+    private final FolderStorage storage;
     private final NavigableMap<String, ManifestEntry> outputs;
     private final Predicate<String> wasShown;
     private final OutsidePathTable outside;
@@ -28,12 +28,12 @@ final class OutputFolderResolver {
     final Set<String> replaced = new HashSet<>();
 
     OutputFolderResolver(
-            Path root,
+            FolderStorage storage,
             NavigableMap<String, ManifestEntry> outputs,
             Predicate<String> wasShown,
             OutsidePathTable outside) {
         this.outside = outside;
-        this.root = root;
+        this.storage = storage;
         this.outputs = outputs;
         this.wasShown = wasShown;
     }
@@ -54,7 +54,7 @@ final class OutputFolderResolver {
 
     private Optional<String> follow(String asReturned, String path) throws IOException {
         ManifestEntry own = outputs.get(asReturned);
-        Path place = FileNames.locate(root, path);
+        Path place = storage.locate(path);
         if (own == null && outside.has(path) && Files.isDirectory(place)) {
             return Optional.of(path);
         }
@@ -71,12 +71,7 @@ final class OutputFolderResolver {
                 || (own != null && (type != FileState.Type.LINK || wasShown.test(path)))) {
             return Optional.of(path);
         }
-        if (type != FileState.Type.LINK
-                || !Files.isDirectory(place)
-                || !place.toRealPath().startsWith(root)) {
-            return Optional.empty();
-        }
-        return Optional.of(root.relativize(place.toRealPath()).toString());
+        return type == FileState.Type.LINK ? storage.linkedFolder(path) : Optional.empty();
     }
 
     /**

@@ -42,7 +42,7 @@ final class OutputMover {
         request = context.request();
         journal = context.journal();
         view = context.view();
-        home = ConfinedFolder.ofJobFolder(request.folder(), journal);
+        home = ConfinedFolder.ofJobFolder(request.storage(), journal);
         trash = ConfinedFolder.trashOf(journal);
     }
 
@@ -70,7 +70,7 @@ final class OutputMover {
             if (output.kind() != ManifestEntry.Kind.DELETED) {
                 put(move, attempt, lastUse);
             }
-            FileState state = FileState.of(FileNames.locate(request.folder(), output.path()));
+            FileState state = FileState.of(request.storage().locate(output.path()));
             journal.files()
                     .wrote(
                             output.path(),
@@ -138,7 +138,7 @@ final class OutputMover {
     private void make(OutputPlanner.Move move, long attempt, boolean lastUse, Path file) throws IOException {
         ManifestEntry output = move.output();
         if (output.kind() == ManifestEntry.Kind.LINK) {
-            Files.createSymbolicLink(file, Path.of(output.target()));
+            request.storage().createLink(file, output.target());
             return;
         }
         boolean large = output.blob().size() > Limits.INLINE_BLOB_BYTES;

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
+import java.util.stream.Stream;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.FileTable;
@@ -119,7 +120,7 @@ final class OutputPlanner {
         this.named = new HashSet<>(task.paths().named());
         this.outputs = outputs;
         folders = new OutputFolderResolver(
-                request.folder(), outputs, path -> isNamed(path) || seesAll(path), journal.outside());
+                request.storage(), outputs, path -> isNamed(path) || seesAll(path), journal.outside());
         inputs = context.inputs().of(task.inputs());
         listed = task.transfers() instanceof TaskTransfers.Listed;
         declared = task.transfers() instanceof TaskTransfers.Inferred inferred ? inferred.outputs() : List.of();
@@ -155,7 +156,8 @@ final class OutputPlanner {
         }
         String path = JobPaths.child(folder.get(), JobPaths.name(returned.path()));
         ManifestEntry output = returned.at(path);
-        if ((request.folder() + "/" + path).getBytes(UTF_8).length > Limits.PATH_CHARS - ROOM_FOR_TRASH) {
+        if (Stream.of(request.folder(), request.storage().root())
+                .anyMatch(root -> (root + "/" + path).getBytes(UTF_8).length > Limits.PATH_CHARS - ROOM_FOR_TRASH)) {
             return Optional.of("it left a path that is too long for the job folder: " + Texts.brief(path, 100));
         }
         boolean isNamed = isNamed(path);
@@ -170,7 +172,7 @@ final class OutputPlanner {
                     "%s is a link to %s, outside the job folder, which another lab may make only if the command names that"
                             .formatted(JobPaths.forUser(path), output.target()));
         }
-        Path file = FileNames.locate(request.folder(), path);
+        Path file = request.storage().locate(path);
         FileState state = folders.isUnderNewFolder(returned.path()) ? FileState.MISSING : FileState.of(file);
         boolean append = output.kind() == ManifestEntry.Kind.APPENDED;
         if (otherLab && !listed) {
@@ -183,7 +185,8 @@ final class OutputPlanner {
                 && state.type() == FileState.Type.LINK
                 && !isNamed
                 && !seesAll(path)
-                && Files.isDirectory(file)) {
+                && (Files.isDirectory(file)
+                        || request.storage().linkedFolder(path).isPresent())) {
             // The task made a folder where the user has a link to one. The files that it put there are checked one by
             // one.
             return Optional.empty();
@@ -324,7 +327,7 @@ final class OutputPlanner {
             }
             return Optional.empty();
         }
-        for (Path child : FileTrees.children(FileNames.locate(request.folder(), output.path()))) {
+        for (Path child : FileTrees.children(request.storage().locate(output.path()))) {
             if (!outputs.containsKey(JobPaths.child(output.path(), FileNames.of(child)))
                     && !FileNames.of(child).equals(JobPaths.DISPOSABLE)) {
                 return Optional.of(JobPaths.forUser(output.path())

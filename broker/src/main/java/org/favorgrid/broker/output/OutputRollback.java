@@ -14,6 +14,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.OriginalFileTable;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
@@ -24,13 +25,13 @@ import org.favorgrid.store.FileTrees;
 
 /** Undoes a result's changes to the job folder, by putting back what was there before. */
 public final class OutputRollback {
-    private final Path folder;
+    private final FolderStorage folder;
     private final Journal journal;
     private final FolderView view;
     private final ConfinedFolder home;
 
     public OutputRollback(JobRequest request, Journal journal, FolderView view) {
-        folder = request.folder();
+        folder = request.storage();
         this.journal = journal;
         this.view = view;
         home = ConfinedFolder.ofJobFolder(folder, journal);
@@ -49,7 +50,7 @@ public final class OutputRollback {
                 Optional<OriginalFileTable.Original> first = table.beforeFirstChange(path, 0);
                 if (first.isPresent() && !isStillTheJobs(first.get())) {
                     table.remove(path, 0);
-                    if (Files.isDirectory(FileNames.locate(folder, path), NOFOLLOW_LINKS)) {
+                    if (Files.isDirectory(folder.locate(path), NOFOLLOW_LINKS)) {
                         // Tasks now see the folder, so looking at it is no dependency on the task that made it.
                         journal.effects().remove(path);
                     }
@@ -116,7 +117,7 @@ public final class OutputRollback {
     }
 
     private boolean isStillTheJobs(OriginalFileTable.Original original) throws IOException {
-        Path place = FileNames.locate(folder, original.path());
+        Path place = folder.locate(original.path());
         if (!Files.isDirectory(place, NOFOLLOW_LINKS)
                 || original.file().filter(FileInfo::isFolder).isPresent()) {
             return journal.files().isAsTheJobLeftIt(folder, original.path());
@@ -132,7 +133,7 @@ public final class OutputRollback {
     }
 
     private void clear(OriginalFileTable.Original original, ConfinedFolder into) throws IOException {
-        Path place = FileNames.locate(folder, original.path());
+        Path place = folder.locate(original.path());
         FileState.Type type = FileState.of(place).type();
         if (!original.kept().isEmpty() && !Files.exists(kept(original), NOFOLLOW_LINKS)) {
             throw new FavorException("this job replaced " + original.path()

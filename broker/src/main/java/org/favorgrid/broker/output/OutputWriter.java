@@ -37,7 +37,6 @@ import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
-import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileUsageCodec;
 import org.favorgrid.store.ManifestCodec;
 
@@ -84,24 +83,24 @@ public final class OutputWriter implements ResultFolder {
         journal = context.journal();
         view = context.view();
         rollback = new OutputRollback(request, journal, view);
-        aside = new KeptAsideFiles(request.folder(), journal);
+        aside = new KeptAsideFiles(request.storage(), journal);
         dependencies = new DependencyDetector(journal);
         repeatedHeader = new RepeatedHeaderCheck(journal);
         keepsOriginals = !view.isChanging() && request.mode() != FolderAccess.Mode.LISTED;
-        unflushed = new UnflushedOutputs(request.folder());
+        unflushed = new UnflushedOutputs(request.storage());
         mover = new OutputMover(context, keepsOriginals, unflushed);
     }
 
     /** Finishes what the last broker had accepted but not placed. */
     public static void recover(JobRequest request, Journal journal, LabId ownLab, boolean isStream) throws IOException {
-        InPlaceFileEditor.recover(request.folder(), journal);
+        InPlaceFileEditor.recover(request.storage(), journal);
         if (isStream) {
             dropDamaged(journal);
         }
         if (journal.tasks().unplaced().isEmpty()) {
             return;
         }
-        try (var view = new FolderView(request.folder(), request.stateFolder(), journal, isStream)) {
+        try (var view = new FolderView(request, journal, isStream)) {
             view.load();
             long started = journal.status().orElseThrow().started();
             var writer = new OutputWriter(
@@ -256,7 +255,7 @@ public final class OutputWriter implements ResultFolder {
         String path = output.path();
         if (output.kind() == ManifestEntry.Kind.APPENDED
                 && task.paths().writes().contains(path)
-                && !Files.exists(FileNames.locate(request.folder(), path))) {
+                && !Files.exists(request.storage().locate(path))) {
             return ManifestEntry.file(path, output.blob(), output.mode(), Long.MAX_VALUE);
         }
         return output.kind() == ManifestEntry.Kind.FILE

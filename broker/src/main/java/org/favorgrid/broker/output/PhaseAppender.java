@@ -41,7 +41,7 @@ public final class PhaseAppender {
         splicer = new InPlaceFileEditor(journal);
         umask = request.umask();
         this.table = journal.appends();
-        home = ConfinedFolder.ofJobFolder(request.folder(), journal);
+        home = ConfinedFolder.ofJobFolder(request.storage(), journal);
         trash = ConfinedFolder.trashOf(journal);
     }
 

@@ -27,7 +27,7 @@ public final class StreamAppender {
 
     public StreamAppender(JobRequest request, Journal journal) {
         this.journal = journal;
-        home = ConfinedFolder.ofJobFolder(request.folder(), journal);
+        home = ConfinedFolder.ofJobFolder(request.storage(), journal);
     }
 
     /**

@@ -8,9 +8,9 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.ExternalProgram;
-import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 
@@ -22,7 +22,7 @@ final class UnflushedOutputs {
      */
     private static final int MAX_ONE_BY_ONE = 64;
 
-    private final Path folder;
+    private final FolderStorage folder;
     private final Set<String> paths = new LinkedHashSet<>();
 
     /** A folder on each further file system that has been written to, by its device. */
@@ -30,13 +30,13 @@ final class UnflushedOutputs {
 
     private boolean everything;
 
-    UnflushedOutputs(Path folder) {
+    UnflushedOutputs(FolderStorage folder) {
         this.folder = folder;
     }
 
     void add(String path) throws IOException {
         if (JobPaths.isOutside(path)) {
-            Path parent = FileNames.locate(folder, JobPaths.parent(path));
+            Path parent = folder.locate(JobPaths.parent(path));
             if (Files.isDirectory(parent)) {
                 elsewhere.put(Files.getAttribute(parent, "unix:dev"), parent);
             }
@@ -54,7 +54,8 @@ final class UnflushedOutputs {
     void flush() throws IOException {
         if (everything || !flushOneByOne()) {
             try {
-                var sync = new ProcessBuilder("sync", "--file-system", "--", folder.toString());
+                var sync = new ProcessBuilder(
+                        "sync", "--file-system", "--", folder.root().toString());
                 elsewhere.values().stream()
                         .filter(Files::isReadable)
                         .forEach(other -> sync.command().add(other.toString()));
@@ -75,7 +76,7 @@ final class UnflushedOutputs {
     private boolean flushOneByOne() {
         try {
             for (String path : paths) {
-                Path place = FileNames.locate(folder, path);
+                Path place = folder.locate(path);
                 FileState.Type type = FileState.of(place).type();
                 if (type == FileState.Type.FILE || type == FileState.Type.FOLDER) {
                     FileTrees.sync(place);

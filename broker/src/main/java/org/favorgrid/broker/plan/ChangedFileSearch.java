@@ -48,7 +48,7 @@ final class ChangedFileSearch {
                 search.ownStreams.add((Long) Files.getAttribute(Path.of(stream), "unix:ino"));
             }
         }
-        search.walk("", FileState.of(request.folder()));
+        search.walk("", FileState.of(request.storage().root()));
         return search.found.stream()
                         .limit(MAX_NAMED)
                         .map(path -> Texts.brief(path, 200))
@@ -60,7 +60,7 @@ final class ChangedFileSearch {
         boolean isExplained = false;
         List<Path> children;
         try {
-            children = FileTrees.children(FileNames.resolve(request.folder(), folder));
+            children = FileTrees.children(request.storage().locate(folder));
         } catch (AccessDeniedException | NoSuchFileException notForTasksEither) {
             return;
         }
@@ -80,7 +80,7 @@ final class ChangedFileSearch {
                 walk(path, now);
             } else if (now.changed() > since
                     && !ownStreams.contains(now.inode())
-                    && !journal.files().isAsTheJobLeftIt(request.folder(), path)) {
+                    && !journal.files().isAsTheJobLeftIt(request.storage(), path)) {
                 found.add(path);
             }
         }

@@ -88,7 +88,7 @@ final class DeclaredInputs {
                         Files.exists(all.real(found.path())),
                         "the input " + name + " is a link that leads nowhere. Mend the link, or leave it out.");
                 Require.that(
-                        !followLinks || !overlapsOurState(all.real(found.path()).toRealPath()),
+                        !followLinks || !overlapsOurState(request.storage().origin(all.real(found.path()))),
                         "the input " + name
                                 + " leads to a folder that holds FavorGrid's own state. Link in only what tasks need.");
                 followed |= followLinks && show(found.path(), OriginalFileTable.Shown.FOLLOWED);

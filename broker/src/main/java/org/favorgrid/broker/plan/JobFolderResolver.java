@@ -14,13 +14,13 @@ import java.util.function.UnaryOperator;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ManifestEntry;
-import org.favorgrid.store.FileNames;
 
 /**
  * Resolves a word of a command to paths in the job folder. It expands wildcards as bash would, and follows links as the
@@ -57,6 +57,7 @@ final class JobFolderResolver {
     private static final int MAX_LISTED_NAMES = 100_000;
 
     private final Path root;
+    private final FolderStorage storage;
     private final String alias;
     private final FolderView view;
     private final boolean withIgnored;
@@ -67,13 +68,14 @@ final class JobFolderResolver {
     /** With {@code withIgnored} it also finds ignored files, as {@code -i} needs. */
     JobFolderResolver(JobRequest request, FolderView view, boolean withIgnored) {
         root = request.folder();
+        storage = request.storage();
         alias = request.folderAlias();
         this.view = view;
         this.withIgnored = withIgnored;
     }
 
     Path real(String path) {
-        return FileNames.resolve(root, path);
+        return storage.locate(path);
     }
 
     /** Empties the caches, after the view has changed. */
@@ -131,7 +133,10 @@ final class JobFolderResolver {
         if (file == null) {
             file = look(path);
             files.put(path, file);
-            if (file.isEmpty() && !withIgnored && ++misses == MISSES_BEFORE_LISTING && Files.isReadable(root)) {
+            if (file.isEmpty()
+                    && !withIgnored
+                    && ++misses == MISSES_BEFORE_LISTING
+                    && Files.isReadable(storage.root())) {
                 topNames = view.list("", MAX_LISTED_NAMES).map(Map::keySet);
             }
         }

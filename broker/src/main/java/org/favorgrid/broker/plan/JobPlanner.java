@@ -9,8 +9,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.FavorException;
@@ -51,7 +51,13 @@ public final class JobPlanner {
      * @param software what travels, in whole sentences
      */
     public record Plan(
-            int total, int kept, boolean resumed, boolean filesWait, List<String> notes, List<String> software) {}
+            int total, int kept, boolean resumed, boolean filesWait, List<String> notes, List<String> software) {
+        /** Returns all that the user is told. */
+        public List<String> sentences() {
+            return Stream.concat(notes.stream().map(note -> "Note: " + note + "."), software.stream())
+                    .toList();
+        }
+    }
 
     /** A sweep of up to this many tasks is checked whole before any runs. */
     public static final int CHECKED_WHOLE = 100_000;
@@ -68,7 +74,7 @@ public final class JobPlanner {
     private final JobDescription description;
     private final TaskLookahead lookahead;
     private final SetupLineCheck environmentCheck;
-    private final boolean preview;
+    private final PlanPurpose purpose;
     private final JobHeader header;
     private final boolean resumed;
     private final TaskPlanner tasks;
@@ -101,19 +107,19 @@ public final class JobPlanner {
     /** How many results and checkpoints of the last run no task has claimed. */
     private long unclaimed;
 
-    private JobPlanner(
-            JobRequest request, Journal journal, FolderView view, JobDescription description, boolean preview) {
+    /** The description must stay open for as long as the planner is used. */
+    public JobPlanner(
+            JobRequest request, Journal journal, FolderView view, JobDescription description, PlanPurpose purpose) {
         this.request = request;
         this.journal = journal;
         this.description = description;
         lookahead = new TaskLookahead(description);
         environmentCheck = new SetupLineCheck(request.setup());
-        this.preview = preview;
+        this.purpose = purpose;
         Optional<JobStatus> last = journal.status();
-        resumed = !preview
+        resumed = purpose.isToRun()
                 && last.isPresent()
-                && request.start() != JobRequest.Start.FRESH
-                && (request.start() == JobRequest.Start.RESUME || last.get().state() != JobState.SUCCEEDED);
+                && request.start().resumes(last.get().state() == JobState.SUCCEEDED);
         long now = System.currentTimeMillis();
         if (!resumed) {
             journal.startAfresh(request.folder(), request.source(), now);
@@ -126,20 +132,10 @@ public final class JobPlanner {
         boolean isListed = request.mode() == FolderAccess.Mode.LISTED;
         boolean hadSoftware = resumed && !journal.software().isEmpty();
         resultsWait = isListed && hadSoftware;
-        software = request.isSealed() || isListed || hadSoftware
-                ? Optional.of(new SoftwarePlanner(request, journal, preview))
+        software = !request.isSubmitted() && (request.isSealed() || isListed || hadSoftware)
+                ? Optional.of(new SoftwarePlanner(request, journal, purpose instanceof PlanPurpose.Preview))
                 : Optional.empty();
-        tasks = new TaskPlanner(request, journal, view, preview, software, this::note);
-    }
-
-    /** The description must stay open for as long as the planner is used. */
-    public static JobPlanner of(JobRequest request, Journal journal, FolderView view, JobDescription description) {
-        return new JobPlanner(request, journal, view, description, false);
-    }
-
-    /** Plans a fresh run only to show it. No file is hashed, so the journal cannot be used to run the job. */
-    public static JobPlanner preview(JobRequest request, Journal journal, FolderView view, JobDescription description) {
-        return new JobPlanner(request, journal, view, description, true);
+        tasks = new TaskPlanner(request, journal, view, !purpose.isToRun(), software, this::note);
     }
 
     public TaskPlanner tasks() {
@@ -154,18 +150,18 @@ public final class JobPlanner {
      * Plans all that must be known before a task runs. The caller commits.
      *
      * @param whole leave nothing for {@link #extend}
-     * @param progress is told again and again how many tasks are planned
      */
-    public Plan begin(boolean whole, IntConsumer progress, ByteProgress packing) throws IOException {
-        if (description.size() > Limits.TASKS) {
+    public Plan begin(boolean whole, PlanProgress progress) throws IOException {
+        long size = description.size();
+        if (size > Limits.TASKS) {
             throw description.problem(0, TOO_MANY_TASKS);
         }
         unclaimed = journal.tasks().beginPlan();
         int before = journal.tasks().previousCount();
 
-        boolean lazy = !whole && description.size() > CHECKED_WHOLE;
+        boolean lazy = !whole && size > CHECKED_WHOLE;
         while (planOne() && !(lazy && planned >= before + CHECKED_FIRST && unclaimed == 0 && groups.size() == 1)) {
-            progress.accept(planned);
+            progress.planned().accept(planned, size);
         }
         if (planned == 0) {
             throw new FavorException(description.label() + " holds no command, so there is no task to run.");
@@ -179,9 +175,9 @@ public final class JobPlanner {
         boolean filesWait = filesWait(0);
         write();
         begun = true;
-        int total = lazy ? (int) description.size() : planned;
+        int total = lazy ? (int) size : planned;
         journal.tasks().endPlan(groups.size());
-        List<String> travelling = settleSoftware(packing);
+        List<String> travelling = settleSoftware(progress.packing());
         journal.files().dropOlderThan(header.run());
         journal.planned(total, kept, held);
         return new Plan(
@@ -208,11 +204,15 @@ public final class JobPlanner {
 
     /** Journals the task groups, with what their software needs. Returns what the user is told of it. */
     private List<String> settleSoftware(ByteProgress packing) throws IOException {
-        if (software.isEmpty()) {
+        if (purpose instanceof PlanPurpose.RunSubmitted submitted) {
+            submitted.software().record(journal);
+        } else if (software.isEmpty()) {
             journal.profiles().replace(groups.keySet());
             return List.of();
         }
-        SoftwarePlanner.Settled settled = software.get().settle(groups.keySet(), description::problem, packing);
+        SoftwarePlanner.Settled settled = software.isEmpty()
+                ? new SoftwarePlanner.Settled(List.copyOf(groups.keySet()), List.of())
+                : software.get().settle(groups.keySet(), description::problem, packing);
         journal.profiles().replace(settled.profiles());
         tasks.builder.variables.settle(JobSoftware.variables(request, journal), description::problem);
         if (resultsWait) {
@@ -232,7 +232,8 @@ public final class JobPlanner {
             return false;
         }
         TaskSpec spec = next.get();
-        if (openBarrier >= 0) {
+        OptionalInt barrier = openBarrier < 0 ? OptionalInt.empty() : OptionalInt.of(openBarrier);
+        if (barrier.isPresent()) {
             journal.phases().add(++phase, planned + 1, openBarrier);
             dependentLines.passBarrier();
             openBarrier = -1;
@@ -240,6 +241,9 @@ public final class JobPlanner {
         try {
             Require.that(planned < Limits.TASKS, TOO_MANY_TASKS);
             TaskRecord task = task(planned + 1, spec);
+            if (purpose instanceof PlanPurpose.Submit submit) {
+                submit.tasks().add(spec, task, barrier);
+            }
             unwritten.add(task);
             unwrittenBytes += task.footprint();
             if (unwritten.size() == BulkInsert.ROWS || unwrittenBytes >= TaskTable.MAX_BATCH_BYTES) {
@@ -336,7 +340,10 @@ public final class JobPlanner {
      * and, on resuming, on which of the last run's tasks are still in the job.
      */
     private boolean filesWait(int ofPhase) {
-        return request.mode() != FolderAccess.Mode.LISTED && !begun && (ofPhase > 0 || resumed);
+        return request.mode() != FolderAccess.Mode.LISTED
+                && !begun
+                && (ofPhase > 0 || resumed)
+                && !(purpose instanceof PlanPurpose.Submit);
     }
 
     private int group(TaskProfile profile) {
@@ -361,7 +368,7 @@ public final class JobPlanner {
     }
 
     private void stopOrNote(TaskSpec spec, String obstacle) {
-        Require.that(preview, obstacle);
+        Require.that(purpose instanceof PlanPurpose.Preview, obstacle);
         note("a run would stop at line " + spec.line() + ": " + obstacle);
     }
 

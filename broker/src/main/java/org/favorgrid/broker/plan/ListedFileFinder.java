@@ -48,7 +48,7 @@ final class ListedFileFinder {
         Map<String, String> origins = new HashMap<>();
         Set<String> programs = new TreeSet<>();
         for (TaskTransfers.Send send : listed.sends()) {
-            String from = shortest(send.from());
+            String from = request.shortest(send.from());
             if (!Files.exists(resolver.real(from))) {
                 obstacle.accept(
                         "the input %s does not exist in %s. Check its name".formatted(send.from(), request.folder()));
@@ -102,7 +102,7 @@ final class ListedFileFinder {
         Path real = resolver.real(send.from()).toRealPath();
         FileState state = FileState.of(real);
         Require.that(
-                state.type() != FileState.Type.SPECIAL && !real.startsWith(request.stateFolder()),
+                state.type() != FileState.Type.SPECIAL && !isOurState(real),
                 "the input " + send.from()
                         + " is a pipe, a device or part of FavorGrid's own state, and cannot travel. Name a file or a folder");
         Require.that(
@@ -142,7 +142,8 @@ final class ListedFileFinder {
                 Path real = path.toRealPath();
                 FileState state = FileState.of(real);
                 Require.that(contents.entries.size() < Limits.FILES, InputCatalog.tooMany(send.from()));
-                if (real.startsWith(request.stateFolder())) {
+                // A lab keeps what lies beyond the job folder inside its copy of that.
+                if (isOurState(real) || JobPaths.isOutside(from) != JobPaths.isOutside(send.from())) {
                     continue;
                 }
                 if (state.type() == FileState.Type.FOLDER) {
@@ -159,19 +160,12 @@ final class ListedFileFinder {
         return contents;
     }
 
-    /** Relative to the job folder if it is in there, and absolute otherwise. */
-    private String shortest(String path) {
-        Path absolute = request.folder().resolve(path).normalize();
-        return Stream.of(request.folder(), Path.of(request.folderAlias()))
-                .filter(absolute::startsWith)
-                .map(folder -> folder.relativize(absolute))
-                .findFirst()
-                .orElse(absolute)
-                .toString();
+    private boolean isOurState(Path stored) throws IOException {
+        return request.storage().origin(stored).startsWith(request.stateFolder());
     }
 
     private String inside(String target, Consumer<String> obstacle) {
-        String path = shortest(target);
+        String path = request.shortest(target);
         if (path.startsWith("/") || request.isOurState(path)) {
             obstacle.accept(
                     "the output %s lies outside the job folder, %s, and only files inside can come back. Give it a path in there"

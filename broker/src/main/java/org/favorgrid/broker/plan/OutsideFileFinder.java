@@ -98,14 +98,14 @@ final class OutsideFileFinder {
             for (; view.find(existing).isEmpty(); existing = JobPaths.parent(existing)) {
                 missing.add(existing);
             }
-            Path real = locate(existing).toRealPath();
+            Path stored = locate(existing);
             Require.that(
-                    Files.isDirectory(real)
-                            && Files.isWritable(real)
-                            && !real.startsWith(request.stateFolder())
+                    Files.isDirectory(stored)
+                            && Files.isWritable(stored)
+                            && !request.storage().origin(stored).startsWith(request.stateFolder())
                             && !request.isOurState(folder),
                     "the output %s cannot be made, since %s is no folder that you may write. Check the name given to -o."
-                            .formatted(shown, locate(existing)));
+                            .formatted(shown, JobPaths.forUser(existing)));
             view.showOutside(existing, !request.isSealed());
             missingFolders.put(folder, missing);
         }
@@ -114,7 +114,8 @@ final class OutsideFileFinder {
 
     private String show(String name, Consumer<String> onMissing) throws IOException {
         String shown = JobPaths.forUser(name);
-        boolean isLiteral = JobPaths.isPlain(name.replaceFirst("/$", "")) && Files.exists(locate(name));
+        boolean isLiteral =
+                JobPaths.isPlain(name.replaceFirst("/$", "")) && Files.exists(locate(name.replaceFirst("/$", "")));
         String pattern = (isLiteral ? Glob.escape(name) : name).replaceFirst("/$", "");
         List<String> matches = new ArrayList<>();
         expand(
@@ -128,7 +129,8 @@ final class OutsideFileFinder {
         String folder = OutsidePaths.folderOf(pattern);
         checkFolder("input", shown, folder);
         for (String match : matches) {
-            Path real = locate(match).toRealPath();
+            Path stored = locate(match);
+            Path real = request.storage().origin(stored);
             Require.that(
                     !request.home().startsWith(real)
                             && !request.stateFolder().startsWith(real)
@@ -136,11 +138,11 @@ final class OutsideFileFinder {
                     "the input " + shown
                             + " holds your home folder or FavorGrid's own state, where keys are kept. Name only what tasks need.");
             Require.that(
-                    Files.isDirectory(real) || Files.isRegularFile(real),
+                    Files.isDirectory(stored) || Files.isRegularFile(stored),
                     "the input " + shown
                             + " is a pipe, socket or device, which cannot travel. Give -i a file or a folder.");
             Require.that(
-                    Files.isReadable(real),
+                    Files.isReadable(stored),
                     "the input " + JobPaths.forUser(match) + " cannot be read. Mend its permissions.");
             view.showOutside(match, true);
         }
@@ -193,6 +195,6 @@ final class OutsideFileFinder {
     }
 
     private Path locate(String path) {
-        return FileNames.locate(request.folder(), path);
+        return request.storage().locate(path);
     }
 }

@@ -234,6 +234,6 @@ final class ResultReuseCheck {
     }
 
     private boolean isAsTheJobLeftIt(String path) throws IOException {
-        return journal.files().isAsTheJobLeftIt(request.folder(), path);
+        return journal.files().isAsTheJobLeftIt(request.storage(), path);
     }
 }

@@ -169,6 +169,7 @@ final class TaskBuilder {
     /** The task's profile, with what its compiled programs need of a worker. */
     TaskProfile profile(TaskProfile described, TaskFiles files) {
         return request.onGrid()
+                        && !request.isSubmitted()
                         && !(files.inputs().entries().isEmpty()
                                 && files.paths().programs().isEmpty())
                 ? binaries.add(described, files)

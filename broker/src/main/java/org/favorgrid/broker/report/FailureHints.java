@@ -88,7 +88,9 @@ final class FailureHints {
             }
             if (use.kind() == FileUse.Kind.MISSING
                     && journal.files().written(path).isEmpty()
-                    && Files.exists(FileNames.resolve(folder, path))) {
+                    && (journal.isSubmitted()
+                            ? journal.stayed().covers(path)
+                            : Files.exists(FileNames.resolve(folder, path)))) {
                 return Optional.of(
                         listed
                                 ? "It looked for " + path

@@ -7,9 +7,12 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.core.TaskGroupConfig;
 import org.favorgrid.broker.journal.JobHeader;
+import org.favorgrid.broker.storage.FolderStorage;
+import org.favorgrid.broker.storage.SpooledFolder;
 import org.favorgrid.jobspec.JobReach;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.shell.ShellReader;
@@ -24,7 +27,7 @@ import org.favorgrid.replication.SchedulingOptions;
  * The user's choices for one run of a job, apart from its tasks: the folder, the environment, where it may run and how
  * it resumes.
  *
- * @param folder the job folder's real path
+ * @param folder the job folder's real path on the user's machine, like every path here
  * @param folderAlias the same folder as the user's shell names it, which may lead through a link
  * @param stateFolder FavorGrid's own state, which no job may read or write
  * @param source identifies the description: the real path of its file, or "-" and whatever tells it from others
@@ -36,6 +39,7 @@ import org.favorgrid.replication.SchedulingOptions;
  * @param software the absolute paths that {@code --software} gives
  * @param sharedImages the other values of {@code --software}, each of which must be an image of the job
  * @param findsSoftware false for {@code --software none}
+ * @param storage where the job's files are on the broker's machine
  */
 public record JobRequest(
         Path folder,
@@ -61,20 +65,42 @@ public record JobRequest(
         Set<String> sharedImages,
         boolean findsSoftware,
         Map<String, String> usersEnvironment,
-        int umask) {
+        int umask,
+        FolderStorage storage) {
     /** Which results of earlier runs to keep. */
     public enum Start {
         /** The unchanged ones, unless the job succeeded. */
         AS_LEFT,
         RESUME,
-        FRESH
+        FRESH;
+
+        public boolean resumes(boolean jobSucceeded) {
+            return this == RESUME || (this == AS_LEFT && !jobSucceeded);
+        }
     }
 
     private static final int DEFAULT_RETRIES = 2;
 
     public TaskGroupConfig groupConfig(
             Identity user, JobHeader header, int part, TaskProfile profile, TaskGroupConfig.HomeSoftware homeSoftware) {
-        var setting = new TaskSettings(
+        return new TaskGroupConfig(
+                new JobId(user.lab(), user.name(), header.token(), part),
+                settings(profile),
+                profile.needs(),
+                maxRunning,
+                new TaskGroupConfig.Retries(
+                        profile.retries().orElse(DEFAULT_RETRIES),
+                        profile.retries().isPresent(),
+                        profile.hopeless()),
+                staysHome(profile) || !homeSoftware.whyHomeOnly().isEmpty(),
+                // A replica would start from an older checkpoint, and so could never win.
+                profile.checkpointCode() == 0 ? scheduling : scheduling.withReplicas(1),
+                homeSoftware);
+    }
+
+    /** What a worker applies to all tasks of a group. */
+    public TaskSettings settings(TaskProfile profile) {
+        return new TaskSettings(
                 name,
                 new FolderAccess(folder.toString(), home.toString(), mode),
                 environment.entrySet().stream()
@@ -88,19 +114,17 @@ public record JobRequest(
                         ? withRealFolder(ShellReader.read(setup, profile.engine(), variable -> Optional.empty())
                                 .script())
                         : "");
-        return new TaskGroupConfig(
-                new JobId(user.lab(), user.name(), header.token(), part),
-                setting,
-                profile.needs(),
-                maxRunning,
-                new TaskGroupConfig.Retries(
-                        profile.retries().orElse(DEFAULT_RETRIES),
-                        profile.retries().isPresent(),
-                        profile.hopeless()),
-                staysHome(profile) || !homeSoftware.whyHomeOnly().isEmpty(),
-                // A replica would start from an older checkpoint, and so could never win.
-                profile.checkpointCode() == 0 ? scheduling : scheduling.withReplicas(1),
-                homeSoftware);
+    }
+
+    /** Returns a path as a submit file or JDF has it, relative to the job folder if it is in there, and absolute otherwise. */
+    public String shortest(String path) {
+        Path absolute = folder.resolve(path).normalize();
+        return Stream.of(folder, Path.of(folderAlias))
+                .filter(absolute::startsWith)
+                .map(own -> own.relativize(absolute))
+                .findFirst()
+                .orElse(absolute)
+                .toString();
     }
 
     /** Whether the user's options keep these tasks from other labs. Only its own lab can count a task's licences. */
@@ -140,6 +164,11 @@ public record JobRequest(
     /** Whether tasks see nothing of the user's machine but what is sent to them, as on a worker or in a container image. */
     public boolean isSealed() {
         return onGrid || inImage;
+    }
+
+    /** Whether the broker runs at the lab, on a copy of the job folder, and so must not look at any of these paths. */
+    public boolean isSubmitted() {
+        return storage instanceof SpooledFolder;
     }
 
     public boolean isHomeFolder() {

@@ -12,12 +12,15 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.CommandPaths;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
+import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Bytes;
@@ -213,7 +216,11 @@ public final class FileUsageCheck {
             boolean isShown = view.outside().shows(use.path());
             if (outside.isEmpty() && checksOutside() && (use.isListing() || (use.isMiss() && !isShown))) {
                 outside = OutsideFolderCheck.lookedFor(
-                        request, view.outside(), task.transfers().outside(), use);
+                        request,
+                        journal.stayed(),
+                        view.outside(),
+                        task.transfers().outside(),
+                        use);
             }
             if (!isShown) {
                 return;
@@ -237,7 +244,7 @@ public final class FileUsageCheck {
             Optional<FileInfo> link = view.find(path);
             outside = outside.isPresent() || link.isEmpty() || !checksOutside()
                     ? outside
-                    : OutsideFolderCheck.followed(request, link.get());
+                    : OutsideFolderCheck.followed(request, journal.files(), link.get());
         }
 
         /**
@@ -278,6 +285,16 @@ public final class FileUsageCheck {
                 // It was hidden on purpose.
                 return;
             }
+            if (request.isSubmitted() && hasStayed(use.path())) {
+                if (request.isWithheld(use.path())) {
+                    withheld = withheld.or(() -> Optional.of(use.path()));
+                } else {
+                    outside = outside.or(() -> Optional.of(
+                            "it looked for %s, which stayed on your machine; add -i %s, or list it in .favorignore if tasks do not need it"
+                                    .formatted(use.path(), Texts.quoted(use.path()))));
+                }
+                return;
+            }
             boolean mayBeThere =
                     otherLab || request.isWithheld(use.path()) || request.mode() == FolderAccess.Mode.ONLY_NAMED;
             if (!mayBeThere || view.find(use.path()).isEmpty()) {
@@ -289,6 +306,20 @@ public final class FileUsageCheck {
             } else {
                 uses.add(new FileUse(use.path(), FileUse.Kind.WITHHELD, 0));
             }
+        }
+
+        /** What the task is meant to write does not count, and neither does what the job has brought into being at the lab. */
+        private boolean hasStayed(String path) throws IOException {
+            CommandPaths paths = task.paths();
+            return journal.stayed().covers(path)
+                    && Stream.of(paths.writes(), paths.appends(), paths.logs())
+                            .flatMap(List::stream)
+                            .noneMatch(output -> JobPaths.isWithin(output, path))
+                    && !(task.transfers() instanceof TaskTransfers.Inferred declared
+                            && Stream.of(declared.outputs(), declared.checkpoint(), paths.appendPatterns())
+                                    .anyMatch(globs -> JobPaths.anyCovers(globs, path)))
+                    && journal.files().written(path).isEmpty()
+                    && view.find(path).isEmpty();
         }
 
         private void seen(FileUse use, Optional<ManifestEntry> entry) throws IOException {

@@ -22,12 +22,13 @@ import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.OriginalFileTable;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.DigestCache;
-import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.JobFolderReader;
 
@@ -44,7 +45,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
 
     private record Version(String path, long version) {}
 
-    private final Path root;
+    private final FolderStorage storage;
     private final Optional<String> statePath;
     private final String temporaryName;
     private final Journal journal;
@@ -52,7 +53,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
     private final IgnoreRules ignored;
     private final OriginalFiles originals;
     private final OutsideVisibility outside;
-    private final DigestCache digestCache;
+    private final Optional<DigestCache> digestCache;
     private final Set<String> followed = ConcurrentHashMap.newKeySet();
     private final Map<String, FileInfo> folders = Collections.synchronizedMap(new LruMap<>(16_384));
     private final Map<Version, String> digests = Collections.synchronizedMap(new LruMap<>(100_000));
@@ -60,22 +61,24 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
     private final AtomicLong cachedNames = new AtomicLong();
     private volatile long version;
 
-    /** The state folder is FavorGrid's own, which no task sees. Nothing is known of the job's results until {@link #load}. */
-    public FolderView(Path root, Path stateFolder, Journal journal, boolean changing) throws IOException {
-        this.root = root;
+    /** Nothing is known of the job's results until {@link #load}. */
+    public FolderView(JobRequest request, Journal journal, boolean changing) throws IOException {
+        Path root = request.folder();
+        Path stateFolder = request.stateFolder();
+        storage = request.storage();
         this.journal = journal;
         this.changing = changing;
         statePath = stateFolder.startsWith(root)
                 ? Optional.of(root.relativize(stateFolder).toString())
                 : Optional.empty();
         temporaryName = journal.folder().temporaryName();
-        ignored = new IgnoreRules(root);
+        ignored = new IgnoreRules(storage.root());
         outside = new OutsideVisibility(journal.outside(), root, stateFolder);
         originals = new OriginalFiles(
-                root,
+                storage,
                 journal,
                 path -> followed.contains(path) || journal.outside().has(path));
-        digestCache = new DigestCache(stateFolder.resolve("user/digests.db"));
+        digestCache = storage.digestCache().map(DigestCache::new);
     }
 
     /** Loads from the journal what earlier runs changed and made visible. */
@@ -137,8 +140,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
 
     /** Whether .favorignore keeps from tasks what is or would be at the path. */
     public boolean isIgnored(String path) {
-        return !ignored.isEmpty()
-                && ignored.ignores(path, Files.isDirectory(FileNames.resolve(root, path), NOFOLLOW_LINKS));
+        return !ignored.isEmpty() && ignored.ignores(path, Files.isDirectory(storage.locate(path), NOFOLLOW_LINKS));
     }
 
     public boolean isOurState(String path) {
@@ -243,7 +245,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
         }
         Blob blob;
         try (FileChannel channel = open(file)) {
-            blob = digestCache.hash(FileNames.locate(root, file.path()), FileState.of(file), () -> {
+            blob = hash(storage.locate(file.path()), FileState.of(file), () -> {
                 Blob read = Blobs.hash(Channels.newInputStream(channel), file.size());
                 // It may have been written to meanwhile.
                 open(file).close();
@@ -261,7 +263,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
 
     /** For a file that a JDF or submit file lists, which may be anywhere. */
     public Blob hashAnywhere(Path real, FileState state) throws IOException {
-        return digestCache.hash(real, state, () -> {
+        return hash(real, state, () -> {
             Blob blob = Blobs.hash(real);
             if (!FileState.of(real).isSameAs(state)) {
                 throw new IOException(real + " is being written to");
@@ -272,7 +274,7 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
 
     @Override
     public void close() {
-        digestCache.close();
+        digestCache.ifPresent(DigestCache::close);
     }
 
     private NavigableMap<String, FileInfo.Kind> withKinds(String folder, NavigableSet<String> all) throws IOException {
@@ -293,6 +295,10 @@ public final class FolderView implements JobFolderReader, AutoCloseable {
             }
         }
         return names;
+    }
+
+    private Blob hash(Path file, FileState state, DigestCache.Hasher hasher) throws IOException {
+        return digestCache.isPresent() ? digestCache.get().hash(file, state, hasher) : hasher.hash();
     }
 
     private boolean isOwn(String path) {

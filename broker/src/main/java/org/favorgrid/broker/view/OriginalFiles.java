@@ -20,6 +20,7 @@ import java.util.function.Predicate;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.OriginalFileTable;
+import org.favorgrid.broker.storage.FolderStorage;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.FileNames;
@@ -37,7 +38,7 @@ public final class OriginalFiles {
         Path remove() throws IOException;
     }
 
-    private final Path root;
+    private final FolderStorage storage;
     private final Path stateFolder;
     private final OriginalFileTable table;
     private final Predicate<String> isFollowed;
@@ -45,8 +46,8 @@ public final class OriginalFiles {
     private final Set<String> timesKept = Collections.newSetFromMap(new LruMap<>(4096));
     private volatile int phase;
 
-    OriginalFiles(Path root, Journal journal, Predicate<String> isFollowed) {
-        this.root = root;
+    OriginalFiles(FolderStorage storage, Journal journal, Predicate<String> isFollowed) {
+        this.storage = storage;
         this.isFollowed = isFollowed;
         stateFolder = journal.folder().root();
         table = journal.originals();
@@ -223,7 +224,7 @@ public final class OriginalFiles {
     }
 
     private Path real(String path) {
-        return FileNames.locate(root, path);
+        return storage.locate(path);
     }
 
     private String nameOf(Path kept) {

@@ -20,3 +20,13 @@ CREATE TABLE software (
 
 -- What the user is told if no worker shares the outside paths that the commands name.
 ALTER TABLE job ADD COLUMN if_unshared TEXT NOT NULL DEFAULT '';
+
+-- What a submitted job left on its user's machine, although its tasks would have found it there.
+CREATE TABLE stayed (
+    folder TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (folder, name)
+) WITHOUT ROWID;
+
+-- The boot of the lab's machine in which a submitted job was planned. Outputs are not flushed one by one, so after another they are checked.
+ALTER TABLE job ADD COLUMN boot TEXT NOT NULL DEFAULT '';

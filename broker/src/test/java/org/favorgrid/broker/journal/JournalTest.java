@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.broker.plan.JobFixture;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.storage.UsersFolder;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileUsage;
@@ -104,7 +105,8 @@ class JournalTest {
         assertThat(after.token()).isNotEqualTo(before.token());
         assertThat(after.run()).isEqualTo(before.run() + 1);
         assertThat(job.journal().attempts().of(1)).isEmpty();
-        assertThat(job.journal().files().isAsTheJobLeftIt(job.folder, "out")).isTrue();
+        assertThat(job.journal().files().isAsTheJobLeftIt(new UsersFolder(job.folder, job.folder), "out"))
+                .isTrue();
     }
 
     @Test

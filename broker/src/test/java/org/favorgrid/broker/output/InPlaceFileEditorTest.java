@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import org.favorgrid.broker.journal.AppendTable;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.storage.UsersFolder;
 import org.favorgrid.protocol.Blob;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,7 +29,7 @@ class InPlaceFileEditorTest {
         Files.writeString(job.appending(), NEW);
         try (Journal journal = Journal.open(job)) {
             journal.appends().begin(new AppendTable.Splice("log", 0, HEAD.length(), Blob.of(OLD.getBytes(UTF_8))));
-            InPlaceFileEditor.recover(folder, journal);
+            InPlaceFileEditor.recover(new UsersFolder(folder, folder), journal);
             assertThat(journal.appends().unfinished()).isEmpty();
         }
         return Files.readString(file);

@@ -12,12 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.favorgrid.base.ByteProgress;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobPlanner;
+import org.favorgrid.broker.plan.PlanProgress;
+import org.favorgrid.broker.plan.PlanPurpose;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.storage.UsersFolder;
 import org.favorgrid.broker.usage.ManifestLookup;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.TaskProfile;
@@ -87,7 +89,8 @@ class OutputWriterTest {
                 Set.of(),
                 true,
                 Map.of(),
-                0022);
+                0022,
+                new UsersFolder(home, state.root()));
         journal = Journal.open(state);
     }
 
@@ -124,7 +127,7 @@ class OutputWriterTest {
     }
 
     private void accept(String command, ManifestEntry... outputs) throws IOException {
-        JobPlanner.of(
+        new JobPlanner(
                         request,
                         journal,
                         view(),
@@ -132,8 +135,9 @@ class OutputWriterTest {
                                 "list",
                                 new ByteArrayInputStream(command.getBytes(UTF_8)),
                                 TaskTransfers.Inferred.NONE,
-                                TaskProfile.PLAIN))
-                .begin(true, planned -> {}, ByteProgress.UNWATCHED);
+                                TaskProfile.PLAIN),
+                        new PlanPurpose.Run())
+                .begin(true, PlanProgress.UNWATCHED);
         var attempt = new AttemptId(
                 1, 1, Journal.firstSerial(journal.header().orElseThrow().run()) + 1);
         journal.attempts().start(attempt, SITE, "beta", 0, "");
@@ -164,7 +168,7 @@ class OutputWriterTest {
     }
 
     private FolderView view() throws IOException {
-        return new FolderView(home, state.root(), journal, false);
+        return new FolderView(request, journal, false);
     }
 
     @ParameterizedTest

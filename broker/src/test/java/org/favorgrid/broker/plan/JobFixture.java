@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.favorgrid.base.ByteProgress;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.JobState;
@@ -21,6 +20,7 @@ import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.storage.UsersFolder;
 import org.favorgrid.broker.usage.FileUsageCheck;
 import org.favorgrid.broker.usage.InputChangeDetector;
 import org.favorgrid.broker.usage.ManifestLookup;
@@ -108,8 +108,8 @@ public final class JobFixture implements AutoCloseable {
     public JobPlanner.Plan plan(JobDescription description) throws IOException {
         restart();
         phases = new PhaseSequencer(request(), journal, view);
-        planner = JobPlanner.of(request(), journal, view, description);
-        JobPlanner.Plan plan = planner.begin(false, planned -> {}, ByteProgress.UNWATCHED);
+        planner = new JobPlanner(request(), journal, view, description, new PlanPurpose.Run());
+        JobPlanner.Plan plan = planner.begin(false, PlanProgress.UNWATCHED);
         phases.start(plan, planner.tasks());
         journal.commit();
         return plan;
@@ -247,7 +247,7 @@ public final class JobFixture implements AutoCloseable {
 
     private void open() throws IOException {
         journal = Journal.open(state);
-        view = new FolderView(folder, root.resolve("state"), journal, false);
+        view = new FolderView(request(), journal, false);
     }
 
     private JobRequest request() {
@@ -273,6 +273,7 @@ public final class JobFixture implements AutoCloseable {
                 Set.of(),
                 true,
                 usersEnvironment,
-                0022);
+                0022,
+                new UsersFolder(folder, root.resolve("state")));
     }
 }

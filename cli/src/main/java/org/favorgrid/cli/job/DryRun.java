@@ -7,29 +7,30 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.plan.JobPlanner;
+import org.favorgrid.broker.plan.PlanProgress;
+import org.favorgrid.broker.plan.PlanPurpose;
 import org.favorgrid.broker.request.JobRequest;
-import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.JobListener;
 import org.favorgrid.client.backend.JobRequestFactory;
-import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.client.plan.ScratchJournal;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.store.FavorHome;
-import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.Json;
 
 /** Prints each task's command, inputs and needs without running it, by planning the job in a temporary journal. */
@@ -49,31 +50,19 @@ final class DryRun {
     static void show(FavorHome home, JobSource source, boolean json, JobListener listener) throws IOException {
         JobRequest request = JobRequestFactory.of(source, home);
         JobStateDirectory real = JobStateDirectory.of(home.jobs(), request.folder(), request.source());
-        var scratch = new JobStateDirectory(Files.createTempDirectory("favor-dry-run"));
-        try {
-            if (Files.exists(real.journal())) {
-                // It knows which files this job wrote.
-                try (Journal journal = Journal.watch(real)) {
-                    journal.copyTo(scratch);
-                }
-            }
-            try (Journal journal = Journal.open(scratch);
-                    JobDescription tasks =
-                            source.tasks().open(journal.numbers(home.jobCounter())::preview, request.reach());
-                    var view = new FolderView(request.folder(), request.stateFolder(), journal, false)) {
-                JobPlanner planner = JobPlanner.preview(request, journal, view, tasks);
-                long total = tasks.size();
-                JobPlanner.Plan plan =
-                        planner.begin(false, planned -> listener.planning(planned, total), listener::preparing);
-                Terminal.print("");
-                print(journal, planner, json);
-                plan.notes().forEach(note -> Terminal.say("Note: " + note + "."));
-                plan.software().forEach(Terminal::say);
-                Terminal.say(Texts.count(plan.total(), "task") + " would run "
-                        + (request.onGrid() ? "on the grid." : "on this machine."));
-            }
-        } finally {
-            FileTrees.delete(scratch.root());
+        try (var scratch =
+                new ScratchJournal(request, Path.of(System.getProperty("java.io.tmpdir")), Optional.of(real))) {
+            Journal journal = scratch.journal();
+            JobPlanner planner = scratch.planner(
+                    source.tasks().open(journal.numbers(home.jobCounter())::preview, request.reach()),
+                    new PlanPurpose.Preview());
+            JobPlanner.Plan plan =
+                    planner.begin(false, new PlanProgress(listener::note, listener::planning, listener::preparing));
+            Terminal.print("");
+            print(journal, planner, json);
+            plan.sentences().forEach(Terminal::say);
+            Terminal.say(Texts.count(plan.total(), "task") + " would run "
+                    + (request.onGrid() ? "on the grid." : "on this machine."));
         }
     }
 

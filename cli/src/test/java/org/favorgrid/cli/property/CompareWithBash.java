@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.journal.JobState;
@@ -23,6 +22,8 @@ import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.plan.JobPlanner;
 import org.favorgrid.broker.plan.PhaseSequencer;
+import org.favorgrid.broker.plan.PlanProgress;
+import org.favorgrid.broker.plan.PlanPurpose;
 import org.favorgrid.broker.report.JobSummary;
 import org.favorgrid.broker.report.TaskOutputPrinter;
 import org.favorgrid.broker.request.JobRequest;
@@ -134,12 +135,12 @@ public final class CompareWithBash {
         JobRequest request = JobRequestFactory.of(source, home);
         var state = new JobStateDirectory(Files.createDirectories(home.jobs().resolve("compared")));
         try (Journal journal = Journal.open(state);
-                var view = new FolderView(folder, home.root(), journal, false);
+                var view = new FolderView(request, journal, false);
                 JobDescription tasks = source.tasks().open(position -> 1, JobReach.THIS_MACHINE);
                 JobBackend backend = JobBackend.of(request, state, home, note -> {})) {
             var phases = new PhaseSequencer(request, journal, view);
-            JobPlanner planner = JobPlanner.of(request, journal, view, tasks);
-            phases.start(planner.begin(true, planned -> {}, ByteProgress.UNWATCHED), planner.tasks());
+            JobPlanner planner = new JobPlanner(request, journal, view, tasks, new PlanPurpose.Run());
+            phases.start(planner.begin(true, PlanProgress.UNWATCHED), planner.tasks());
             var broker =
                     new Broker(request, journal, view, backend.user(), () -> {}, Optional.empty(), Optional.empty());
             List<TaskProfile> parts = journal.profiles().all();

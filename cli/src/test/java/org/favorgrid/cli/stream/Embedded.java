@@ -65,7 +65,7 @@ final class Embedded implements AutoCloseable {
         job = new JobStateDirectory(Files.createDirectories(state.resolve("job")));
         journal = Journal.open(job);
         OutputWriter.recover(request, journal, new LabId("0".repeat(32)), true);
-        var view = new FolderView(request.folder(), state, journal, true);
+        var view = new FolderView(request, journal, true);
         try {
             feed = StreamFeed.open(
                     pipeline, request, journal, view, LineInput.of(lines), once, new Screen(), ByteProgress.UNWATCHED);

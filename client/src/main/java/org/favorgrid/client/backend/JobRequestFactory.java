@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.storage.UsersFolder;
 import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.OptionValue;
@@ -77,7 +78,8 @@ public final class JobRequestFactory {
                 sharedImages(source, software, usersHome),
                 software.size() == settings.all(RunOption.SOFTWARE).size(),
                 usersOwn,
-                UserEnvironment.umask());
+                UserEnvironment.umask(),
+                new UsersFolder(source.folder(), home.root()));
     }
 
     private static FolderAccess.Mode mode(JobSource source) {

@@ -1,5 +1,7 @@
 package org.favorgrid.spool.host;
 
+import org.favorgrid.broker.submission.EarlierSubmission;
+
 import java.util.function.Consumer;
 import java.io.IOException;
 import org.favorgrid.broker.journal.JobState;
@@ -16,6 +18,9 @@ public final class JobHost implements AutoCloseable {
 
     /** Plans the job's latest submission, resuming as running again does, and starts it. Returns the planner's notes once the plan is on disk. */
     public List<String> start(SpooledJob job) throws IOException { throw new UnsupportedOperationException(); }
+
+    /** Returns what the user's machine must know before it plans the job again. */
+    public EarlierSubmission earlier(SpooledJob job) throws IOException { throw new UnsupportedOperationException(); }
 
     /** After the peer has started, goes on with those of these jobs that were running. */
     public void resume(List<SpooledJob> jobs) { throw new UnsupportedOperationException(); }
