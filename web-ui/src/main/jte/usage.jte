@@ -15,8 +15,8 @@
     </nav>
   </div>
   <dl id="totals" class="tiles">
-    @template.parts.tile(label = "Core-hours", value = NumberFormats.compact(total.coreHours()), note = "at home, lent and borrowed")
-    @template.parts.tile(label = "GPU-hours", value = NumberFormats.compact(total.gpuHours()), note = NumberFormats.compact(total.wastedGpuHours()) + " of them wasted")
+    @template.parts.tile(label = "Core-hours", value = UsagePage.hours(total.coreHours()), note = "at home, lent and borrowed")
+    @template.parts.tile(label = "GPU-hours", value = UsagePage.hours(total.gpuHours()), note = UsagePage.hours(total.wastedGpuHours()) + " of them wasted")
     @template.parts.tile(label = "Tasks", value = NumberFormats.whole(total.tasks()), note = "that succeeded")
     @template.parts.tile(label = "Waste", value = NumberFormats.percent(total.wastedCoreHours(), total.coreHours()), note = "failed, lost, outrun, preempted or void")
   </dl>
@@ -56,10 +56,10 @@
               <th scope="row">${name.text()}@if(name.removed())<small>removed</small>@endif</th>
             @endfor
             <td class="grow wide"><div class="measure short">@template.parts.meter(part = used.coreHours(), whole = total.coreHours())<span>${NumberFormats.percent(used.coreHours(), total.coreHours())}</span></div></td>
-            <td class="num">${NumberFormats.rounded(used.coreHours())}</td>
-            <td class="num wide">${NumberFormats.rounded(used.gpuHours())}</td>
+            <td class="num">${UsagePage.hours(used.coreHours())}</td>
+            <td class="num wide">${UsagePage.hours(used.gpuHours())}</td>
             <td class="num wide">${NumberFormats.whole(used.tasks())}</td>
-            <td class="num">${NumberFormats.rounded(used.wastedCoreHours())}</td>
+            <td class="num">${UsagePage.hours(used.wastedCoreHours())}</td>
           </tr>
         @endfor
         </tbody>

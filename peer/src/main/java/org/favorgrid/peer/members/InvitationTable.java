@@ -64,10 +64,10 @@ public final class InvitationTable {
         database.update("UPDATE invitation SET withdrawn = 1 WHERE id = ?", id);
     }
 
-    /** The invitations for several that have not expired, and of which a removed member or a revoked key's machine has a copy. */
+    /** The invitations for several that are neither withdrawn nor expired, and of which a removed member or a revoked key's machine has a copy. */
     public List<ExposedInvitation> exposed(Instant now) {
         return all().stream()
-                .filter(issued -> issued.uses() > 1 && !now.isAfter(issued.expires()))
+                .filter(issued -> issued.uses() > 1 && !issued.withdrawn() && !now.isAfter(issued.expires()))
                 .map(issued -> new ExposedInvitation(
                         issued,
                         formerHolders(issued.id()),

@@ -59,6 +59,11 @@ public record UsagePage(
         }
     }
 
+    /** A little use must not read as none. */
+    public static String hours(double hours) {
+        return hours > 0 && hours < 0.01 ? "< 0.01" : NumberFormats.rounded(hours);
+    }
+
     public static List<Preset> presets() {
         YearMonth month = YearMonth.now(ZoneId.systemDefault());
         String last = month.minusMonths(1).toString();
