@@ -80,6 +80,8 @@ public final class Viewers {
     /** The core, with its workers and brokers on its own thread. */
     private static final class BusyLab implements PeerHandle {
         @Override
+        public void listAlso(java.util.function.Supplier<List<org.favorgrid.peer.view.QueuedJob>> jobs) {}
+        @Override
         public void offer(String name, org.favorgrid.transport.link.UserOperation operation) {}
 
         private static final int ATTEMPTS_A_TURN = 64;

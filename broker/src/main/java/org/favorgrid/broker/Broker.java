@@ -219,6 +219,9 @@ public final class Broker implements LinkHandler {
     @Override
     public void opened(Link opened) {
         loop.post(() -> {
+            if (peer.wasEverOpen()) {
+                opened.send(List.of(new Message.Reconnected(core.parts().get(0).job())));
+            }
             peer.opened(opened);
             core.parts().forEach(group -> group.connected(EventLoop.now()));
         });
@@ -247,7 +250,7 @@ public final class Broker implements LinkHandler {
                     stop(JobState.CANCELLED, "the lab's operator cancelled it.");
                 } else if (message instanceof Message.Watched watched) {
                     reporter.asked(!watched.page().isEmpty());
-                    peer.page.complete(watched.page());
+                    if (!watched.page().isEmpty()) { peer.page.complete(watched.page()); }
                 } else {
                     results.received(message, EventLoop.now());
                 }

@@ -1,5 +1,8 @@
 package org.favorgrid.cli;
 
+import picocli.CommandLine.Model.CommandSpec;
+import org.favorgrid.cli.job.QueueCommands;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -55,7 +58,10 @@ public final class Main implements Callable<Integer> {
         COMMANDS.put("logs", LogsCommand::new);
         COMMANDS.put("wait", WaitCommand::new);
         COMMANDS.put("cancel", CancelCommand::new);
-        COMMANDS.put("clean", CleanCommand::new);
+        COMMANDS.put("hold", QueueCommands.Hold::new);
+COMMANDS.put("release", QueueCommands.Release::new);
+COMMANDS.put("priority", QueueCommands.Priority::new);
+COMMANDS.put("clean", CleanCommand::new);
         COMMANDS.put("join", JoinCommand::new);
         COMMANDS.put("login", UserLoginCommand::new);
         COMMANDS.put("follow", FollowCommand::new);

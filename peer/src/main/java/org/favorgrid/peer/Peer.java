@@ -1,5 +1,7 @@
 package org.favorgrid.peer;
 
+import org.favorgrid.transport.link.MemoryLink;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -125,7 +127,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
     @Override
     public void opened(Link link) {
         loop.post(() -> {
-            var endpoint = new LinkEndpoint(nextLink++, link.remote());
+            var endpoint = new LinkEndpoint(nextLink++, link.remote(), link instanceof MemoryLink);
             endpoints.put(link, endpoint);
             links.put(endpoint, link);
             services.opened(link)

@@ -86,6 +86,9 @@ public sealed interface Message {
     /** How the whole job has ended. It goes to the job's own peer, just before {@link Ended}. */
     record Outcome(JobId job, JobProgress.State state) implements Message {}
 
+    /** Comes first on each link of a run but its first, so that a run can be told of a cancellation that it has missed. */
+    record Reconnected(JobId job) implements Message {}
+
     // From a borrowing peer to a lending one.
 
     /** The job is on hold. Its leases end and its attempts stop, after saving if they can. A peer tells its workers too. */
@@ -99,7 +102,7 @@ public sealed interface Message {
 
     // To a broker.
 
-    /** The peer shows the job at this address, and wants to hear of its progress. */
+    /** The peer shows the job at this address, unless that is empty, and wants to hear of its progress. */
     record Watched(String page) implements Message {}
 
     /** The lab's operator has cancelled the job. */

@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "users",
         sortOptions = false,
-        description = "List this lab's users with their shares, limits and groups, or set one's.",
+        description = "List this lab's users with their shares, limits, groups and recent use, or set one's.",
         footerHeading = "%nExample:%n",
         footer = "  favor peer users ana --share 2 --limit 100 --group physics")
 final class UsersCommand implements Callable<Integer> {
@@ -31,7 +31,7 @@ final class UsersCommand implements Callable<Integer> {
     @Option(
             names = "--share",
             paramLabel = "WEIGHT",
-            description = "When slots are short, 2 gets twice as many as 1. Everyone starts with 1.")
+            description = "When slots are short, 2 gets twice as many as 1 over time. Everyone starts with 1.")
     @Nullable
     Double share;
 
@@ -68,7 +68,9 @@ final class UsersCommand implements Callable<Integer> {
             if (group != null) {
                 operator.actions.setGroup(name, group);
             }
-            operator.memberDatabase.change(tables -> {
+            operator.askPeer();
+Map<String, Double> recentUse = operator.recentUse();
+operator.memberDatabase.change(tables -> {
                 Map<String, String> groups = tables.groups().byUser();
                 Map<String, LabRules.Allowance> allowances = tables.controls().allowances();
                 for (String user : name.isEmpty() ? tables.members().names(Role.USER) : List.of(name)) {
@@ -77,15 +79,13 @@ final class UsersCommand implements Callable<Integer> {
                             user,
                             allowance.share(),
                             allowance.limit() == Integer.MAX_VALUE ? "none" : allowance.limit(),
-                            groups.getOrDefault(user, "none")));
+                            groups.getOrDefault(user, "none"), Math.round(recentUse.getOrDefault(user, 0.0) / 36) / 100.0));
                 }
             });
-            if (!name.isEmpty()) {
-                operator.askPeer();
-            }
+            
         }
         format.print(
-                List.of("user", "share", "limit", "group"),
+                List.of("user", "share", "limit", "group", "recent_core_hours"),
                 rows,
                 "No users yet. Invite one with `favor peer invite user NAME`.");
         return 0;

@@ -1,5 +1,7 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.protocol.JobPriority;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.LinkedHashMap;
@@ -92,7 +94,14 @@ final class BorrowedSlots {
                 // The broker must not conclude from this lab's workers alone that none meets them.
                 outbox.send(job.link, Message.Supply.none(job.id, lab.id, lab.name(), "has yet to answer"));
             }
+            boolean isNew = lender.asked == null;
             ask(lab, lender, false);
+            if (isNew && job.isOnHold()) {
+                outbox.send(requireNonNull(lab.link()), new Message.Vacate(job.id));
+            }
+            if (isNew && !job.priority().equals(JobPriority.USUAL)) {
+                outbox.send(requireNonNull(lab.link()), new Message.Prioritized(job.id, job.priority()));
+            }
         } else if (!obstacle.equals(lender.obstacleTold)) {
             job.borrowedChangedBy(-lender.leases.size());
             lender.leases.clear();
@@ -181,6 +190,28 @@ final class BorrowedSlots {
             job.borrowedChangedBy(-1);
             giveBack(lab, lender, lease);
         }
+    }
+
+    /** Gives up every lease of a job that has been put on hold, and has its attempts stopped. */
+    void vacate() {
+        lenders.forEach((lab, lender) -> {
+            if (lender.asked != null) {
+                lender.leases.forEach(lease -> outbox.send(job.link, new Message.Revoked(job.id, lease)));
+                job.borrowedChangedBy(-lender.leases.size());
+                lender.leases.clear();
+                ask(lab, lender, true);
+                outbox.send(requireNonNull(lab.link()), new Message.Vacate(job.id));
+            }
+        });
+        unmetAsked = -1;
+    }
+
+    void tellPriority() {
+        lenders.forEach((lab, lender) -> {
+            if (lender.asked != null) {
+                outbox.send(requireNonNull(lab.link()), new Message.Prioritized(job.id, job.priority()));
+            }
+        });
     }
 
     /** Tells every lab that knows of the job that it has ended or is away. */

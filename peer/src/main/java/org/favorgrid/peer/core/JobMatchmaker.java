@@ -1,5 +1,7 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.protocol.JobProgress;
+
 import java.util.LinkedHashSet;
 import org.favorgrid.protocol.ResourceRequest;
 import java.util.Set;
@@ -41,6 +43,7 @@ final class JobMatchmaker {
     final PageStatistics statistics;
     final UsageMeter usage;
     final WorkerMatchers matchers;
+ final JobQueue queue;
 
     private final SlotTable slotTable;
     private final NeighbourLabs labs;
@@ -73,6 +76,7 @@ final class JobMatchmaker {
         this.agenda = agenda;
         this.outbox = outbox;
         matchers = new WorkerMatchers(slotTable.index);
+ queue = new JobQueue(self, this, slotTable, labs, agenda, outbox);
  supply = new SupplyReporter(self, slotTable, labs, outbox);
         statistics = new PageStatistics(outbox);
         usage = new UsageMeter(self.lab());
@@ -94,6 +98,11 @@ final class JobMatchmaker {
             labs.all().forEach(borrowing::review);
         }
         return Optional.ofNullable(borrowing);
+    }
+
+    /** As {@link #loansOf}, for one of this lab's jobs, and without asking other labs before its time. */
+    BorrowedSlots borrowingOf(ActiveJob job) {
+        return requireNonNull(loans.get(job));
     }
 
     Optional<FavorPricer> pricerOfDeparted(JobId job) {
@@ -136,6 +145,7 @@ final class JobMatchmaker {
             var borrowing = new BorrowedSlots(job, departed.remove(job.id), outbox, now);
             loans.put(job, borrowing);
             arrivals.add(borrowing);
+ queue.arrived(job, now);
             agenda.request(Step.DIAL_LABS);
         }
         return true;
@@ -165,6 +175,7 @@ final class JobMatchmaker {
         if (job.own) {
             BorrowedSlots borrowing = loansOf(job).orElseThrow();
  loans.remove(job);
+ queue.left(job, now);
             borrowing.close(ended ? new Message.Ended(job.id) : new Message.Away(job.id));
             borrowing
                     .pricer()
@@ -179,7 +190,8 @@ final class JobMatchmaker {
     void cancel(JobId id, int sharedGroups, long now) {
         List<ActiveJob> groups =
                 List.copyOf(statistics.find(id).map(JobStatistics::groups).orElse(List.of()));
-        statistics.cancelled(id, now);
+        statistics.concluded(id, JobProgress.State.CANCELLED, now);
+ queue.cancelled(id);
         for (ActiveJob group : groups) {
             outbox.send(group.link, new Message.Cancelled());
             leave(group, true, now);

@@ -24,7 +24,7 @@ final class JobStatistics {
     private @Nullable JobProgress progress;
     private JobProgress.State state = JobProgress.State.RUNNING;
     private int sharedGroups;
-    private long cancelled = Long.MIN_VALUE;
+    
     private long began;
     private OptionalLong ended = OptionalLong.empty();
 
@@ -67,16 +67,6 @@ final class JobStatistics {
         }
     }
 
-    void cancel(long now) {
-        cancelled = now;
-        conclude(JobProgress.State.CANCELLED, now);
-    }
-
-    /** Whether the run that has reported last is active, although it was cancelled while its broker was out of reach. */
-    boolean missedItsCancellation() {
-        return !groups.isEmpty() && began < cancelled;
-    }
-
     List<JobProgress.Span> attempts() {
         return List.copyOf(spans.values());
     }
@@ -105,7 +95,7 @@ final class JobStatistics {
         for (ActiveJob group : groups) {
             here += group.cpus();
             borrowed += group.borrowed() * group.shape().cpus();
-            if (group.unmet() > 0 && !blocked) {
+            if (group.isOnHold()) { hindrance = "it is on hold"; } else if (group.unmet() > 0 && !blocked) {
                 Message.Supply supply = group.told();
                 blocked = supply != null
                         && supply.slots() == 0

@@ -115,16 +115,12 @@ final class MessageRouter {
             introductions.put(link, introduction);
             return true;
         }
-        if (link.who().role() == Role.USER && isOwnReport(link.who(), message, now)) {
+        if (link.who().role() == Role.USER && isOwnReport(link, message, now)) {
             return true;
         }
-        if (message instanceof Message.TaskTime time) {
-            return link.who().role() == Role.PEER && withJob(link, time.job(), job -> {
-                job.time.told(time.millis());
-                agenda.matchesChanged();
-            });
-        }
-        if (message instanceof Message.Blame blame) {
+        if (link.who().role() == Role.PEER && isBorrowersOrder(link, message, now)) { return true; }
+
+if (message instanceof Message.Blame blame) {
             return withJob(link, blame.job(), job -> blame(job, blame, now));
         }
         if (message instanceof Message.Disown disown) {
@@ -138,7 +134,9 @@ final class MessageRouter {
                 slotTable.jobEnded(ended.job(), now);
                 agenda.request(Step.DIVIDE_SHARES);
             }
-            return withJob(link, ended.job(), job -> matchmaker.leave(job, true, now));
+            boolean proper = withJob(link, ended.job(), job -> matchmaker.leave(job, true, now));
+if (proper) { matchmaker.queue.ended(ended.job()); }
+return proper;
         }
         return message instanceof Message.Away away
                 && withJob(link, away.job(), job -> matchmaker.leave(job, false, now));
@@ -233,18 +231,37 @@ final class MessageRouter {
     }
 
     /** Takes in what a broker says of its own job's progress, and returns false for any other message. */
-    private boolean isOwnReport(Identity user, Message message, long now) {
+    private boolean isOwnReport(LinkEndpoint link, Message message, long now) {
+Identity user = link.who();
         if (message instanceof Message.Progress news && owns(user, news.job())) {
-            if (matchmaker.statistics.reported(news.job().whole(), news.progress(), now)) {
-                matchmaker.cancel(news.job().whole(), 0, now);
-            }
+            matchmaker.statistics.reported(news.job().whole(), news.progress(), now);
+matchmaker.queue.reported(news.job(), news.progress());
         } else if (message instanceof Message.Failures news && owns(user, news.job())) {
             matchmaker.statistics.failed(news.job().whole(), news.groups());
         } else if (message instanceof Message.Outcome news && owns(user, news.job())) {
             matchmaker.statistics.concluded(news.job().whole(), news.state(), now);
+matchmaker.queue.concluded(news.job(), news.state());
+} else if (message instanceof Message.Reconnected news && owns(user, news.job())) {
+matchmaker.queue.reconnected(news.job(), link);
         } else {
             return false;
         }
+        return true;
+    }
+
+    /** Takes in what only a borrowing peer may say of one of its jobs, and returns false for any other message. */
+    private boolean isBorrowersOrder(LinkEndpoint link, Message message, long now) {
+        if (message instanceof Message.TaskTime time && owns(link.who(), time.job())) {
+            withJob(link, time.job(), job -> job.time.told(time.millis()));
+            agenda.matchesChanged();
+        } else if (message instanceof Message.Prioritized news && owns(link.who(), news.job())) {
+            withJob(link, news.job(), job -> job.prioritize(news.priority()));
+        } else if (message instanceof Message.Vacate vacate && owns(link.who(), vacate.job())) {
+            matchmaker.find(vacate.job()).ifPresentOrElse(job -> slotTable.stop(job, now), () -> slotTable.stopAttempts(vacate.job()::equals));
+        } else {
+            return false;
+        }
+        agenda.request(Step.DIVIDE_SHARES);
         return true;
     }
 

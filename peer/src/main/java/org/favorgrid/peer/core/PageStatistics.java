@@ -42,13 +42,19 @@ final class PageStatistics {
 
     private final PeerOutbox outbox;
     private Optional<JobPages> pages = Optional.empty();
-    private long tasksSucceeded;
+    private boolean reportsWanted;
+ private long tasksSucceeded;
     private long tasksFailed;
     private long attempts;
     private JobProgress.Costs costs = JobProgress.Costs.NONE;
 
     PageStatistics(PeerOutbox outbox) {
         this.outbox = outbox;
+    }
+
+    /** From now on, brokers are asked to report even if their jobs have no pages. */
+    void askForReports() {
+        reportsWanted = true;
     }
 
     /** From now on, brokers are told where their jobs' pages are, and so asked to report. */
@@ -88,11 +94,9 @@ final class PageStatistics {
         }
     }
 
-    /** Returns whether the job has missed its cancellation. The last report comes just after the job has ended. */
-    boolean reported(JobId job, JobProgress news, long now) {
-        if (find(job).isEmpty() && news.state() == JobProgress.State.RUNNING) {
-            return false;
-        }
+    /** The last report comes just after the job has ended. */
+    void reported(JobId job, JobProgress news, long now) {
+        if (find(job).isEmpty() && news.state() == JobProgress.State.RUNNING) { return; }
         JobStatistics entry = findOrAdd(job, now);
         // What the first report holds was done before, and may have been counted then.
         JobProgress last = entry.progress().orElse(news);
@@ -101,18 +105,12 @@ final class PageStatistics {
         costs = costs.plusGrowth(last.costs(), news.costs());
         entry.reported(news, Math.min(MAX_SPANS, ALL_SPANS / (present.size() + ended.size())), now);
         tellPages(entry);
-        return entry.missedItsCancellation();
+        
     }
 
     void concluded(JobId job, JobProgress.State outcome, long now) {
         JobStatistics entry = findOrAdd(job, now);
         entry.conclude(outcome, now);
-        tellPages(entry);
-    }
-
-    void cancelled(JobId job, long now) {
-        JobStatistics entry = findOrAdd(job, now);
-        entry.cancel(now);
         tellPages(entry);
     }
 
@@ -172,7 +170,7 @@ final class PageStatistics {
 
     private void watch(JobStatistics entry, ActiveJob group) {
         if (group.own) {
-            linkTo(entry.id).ifPresent(link -> outbox.send(group.link, new Message.Watched(link)));
+            linkTo(entry.id).or(() -> reportsWanted ? Optional.of("") : Optional.empty()).ifPresent(link -> outbox.send(group.link, new Message.Watched(link)));
         }
     }
 }

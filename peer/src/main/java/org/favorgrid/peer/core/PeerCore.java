@@ -56,6 +56,7 @@ import org.favorgrid.protocol.Role;
  *
  * <ul>
  *   <li>A slot has at most one lease, and its holder is an active job.
+ *   <li>A job that is on hold has no lease, here or in another lab.
  *   <li>No two leases are equal, even across restarts, since each carries the epoch and a serial number.
  *   <li>A lease is granted only where the cores, memory, GPUs and counted resources that it books are free.
  *   <li>What an attempt uses stays booked until its worker says that it has gone. A lost worker's counted resources
@@ -66,8 +67,8 @@ import org.favorgrid.protocol.Role;
  * <h2>Who owns the state</h2>
  *
  * <p>This class follows the links, and passes their messages to {@link MessageRouter}. {@link SlotTable} owns the
- * workers, slots and leases, {@link JobMatchmaker} the jobs, and {@link NeighbourLabs} the other labs. Events request
- * scheduling on the {@link TurnAgenda}.
+ * workers, slots and leases, {@link JobMatchmaker} the active jobs, {@link JobQueue} their holds and priorities, and
+ * {@link NeighbourLabs} the other labs. Events request scheduling on the {@link TurnAgenda}.
  */
 public final class PeerCore {
     /** The most jobs that one of this lab's users may have here at once. */
@@ -86,7 +87,7 @@ public final class PeerCore {
     private final MessageRouter router;
     private final ConnectedClusters clusters;
     private final Set<LinkEndpoint> links = new HashSet<>();
-    private Predicate<JobId> unwelcome = job -> false;
+    private final WorkerArrivals workers;
 
     /** The epoch must be higher at each start. */
     public PeerCore(Identity self, long epoch, Ledger ledger, LendingPolicy policy) {
@@ -96,7 +97,8 @@ public final class PeerCore {
         matchmaker = new JobMatchmaker(self, slotTable, labs, agenda, outbox);
         placement = new WorkerStateUpdater(self.name(), slotTable, labs, matchmaker, agenda, outbox);
         clusters = new ConnectedClusters(self.lab(), slotTable, matchmaker);
-        router = new MessageRouter(
+        workers = new WorkerArrivals(slotTable, matchmaker, placement, clusters, agenda, outbox);
+ router = new MessageRouter(
                 self,
                 slotTable,
                 labs,
@@ -141,6 +143,7 @@ public final class PeerCore {
     /** Sets the time of day, in seconds since 1970, which only expressions that call {@code time()} see. */
     public void setClock(long epochSeconds, long now) {
         matchmaker.setClock(epochSeconds);
+ matchmaker.queue.expire(now);
         if (slotTable.quotas.rules().pools().stream()
                 .anyMatch(each -> each.rule().readsTheTime())) {
             placement.reviewAll(now);
@@ -184,9 +187,10 @@ public final class PeerCore {
 
     /** Ends the jobs of a user or lab that has been shut out, running attempts included, now and as workers connect. */
     public void endJobs(Predicate<JobId> which, long now) {
-        unwelcome = which;
+        workers.shutOut(which);
         slotTable.endJobs(which, now);
         matchmaker.leaveAll(job -> which.test(job.id), true, now);
+ matchmaker.queue.forget(which);
         agenda.request(Step.DIVIDE_SHARES);
     }
 
@@ -225,7 +229,7 @@ public final class PeerCore {
             matchmaker.usage.lenderLost(lab.id, now);
             matchmaker.labChanged(lab);
         });
-        slotTable.at(link).ifPresent(worker -> lose(worker, now));
+        slotTable.at(link).ifPresent(worker -> workers.lost(worker, now));
         if (link.who().role() != Role.WORKER) {
             matchmaker.leaveAll(job -> job.link.equals(link), false, now);
         }
@@ -276,7 +280,9 @@ public final class PeerCore {
         return PeerViewBuilder.of(self.lab(), status(now), labs, slotTable, matchmaker, now);
     }
 
-    public UsageMeter usage() {
+    public JobQueue queue() { return matchmaker.queue; }
+
+ public UsageMeter usage() {
         return matchmaker.usage;
     }
 
@@ -352,35 +358,7 @@ public final class PeerCore {
         if (old != null) {
             drop(old.link, Protocol.SAME_KEY, now);
         }
-        var worker = new ConnectedWorker(link, hello, now);
-        slotTable.add(worker, hello, now);
-        placement.joined(worker, now);
-        hello.occupied().forEach(busy -> matchmaker.usage.inherited(worker.id, busy, now));
-        clusters.joined(worker, now);
-        hello.jobs().stream().filter(unwelcome).forEach(job -> slotTable.jobEnded(job, now));
-        // To the worker this also says that its counted resources are booked again, whether or not their job is here.
-        worker.jobs().stream()
-                .filter(job -> matchmaker.find(job).isPresent()
-                        || hello.occupied().stream()
-                                .anyMatch(busy -> busy.job().equals(job)
-                                        && !busy.shape().uses().isEmpty()))
-                .forEach(job -> outbox.send(link, new Message.CatchUp(job)));
-    }
-
-    private void lose(ConnectedWorker worker, long now) {
-        Message.WorkerLost.Cause cause = worker.whyLost(now);
-        if (cause == Message.WorkerLost.Cause.TIME_UP) {
-            worker.attempts.forEachRunning(
-                    (id, slot) -> matchmaker.find(id).ifPresent(job -> job.time.results.cutOff(now - slot.lastStart())));
-        }
-        worker.jobs()
-                .forEach(id -> matchmaker
-                        .find(id)
-                        .ifPresent(job -> outbox.send(job.link, new Message.WorkerLost(id, worker.id, cause))));
-        matchmaker.usage.workerLost(worker.id, now);
-        placement.left(worker);
-        slotTable.remove(worker, now);
-        agenda.workersCameOrWent();
+        workers.joined(link, hello, now);
     }
 
     private void drop(LinkEndpoint link, String reason, long now) {

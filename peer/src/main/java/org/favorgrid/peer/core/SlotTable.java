@@ -310,12 +310,17 @@ final class SlotTable {
         }
     }
 
-    /** Has the job's workers stop its attempts, after saving if they can. */
-    void stopAttempts(JobId job) {
-        workersByJob.jobHeld(job);
+    /** Ends the leases of a job that is on hold. Its workers stop its attempts, after they have saved if they can. */
+    void stop(ActiveJob job, long now) {
+        List.copyOf(job.held()).forEach(slot -> revoke(slot, now));
+        workersByJob.jobHeld(job.id);
     }
 
-    /** Kills the job's attempts, now or when their workers return. */
+    void stopAttempts(Predicate<JobId> which) {
+        workersByJob.jobs(which).forEach(workersByJob::jobHeld);
+    }
+
+/** Kills the job's attempts, now or when their workers return. */
     void jobEnded(JobId job, long now) {
         for (ConnectedWorker worker : workersByJob.jobEnded(job)) {
             for (WorkerSlot slot : worker.slots) {

@@ -1,5 +1,8 @@
 package org.favorgrid.peer.lab;
 
+import org.favorgrid.peer.view.QueuedJob;
+import java.util.function.Supplier;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -60,7 +63,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private final UsageRecorder usage;
     private final LabAdmissionPolicy admissions;
     private final PeerCore core;
-    private final Peer peer;
+    private final QueueService queue;
+ private final Peer peer;
     private final LabDialers dialers;
     private final ResourceCapacities capacities;
     private final ScheduledExecutorService timer = DaemonThreads.timer("lab-timer");
@@ -87,8 +91,9 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         credentials = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
         credentials.save(folder.credentialsFile());
         epoch = database.with(tables -> tables.epochs().nextEpoch());
-        core = new PeerCore(credentials.identity(), epoch, ledger, policy());
-        peer = new Peer(
+        core = new PeerCore(credentials.identity(), epoch, ledger, settings.lendingPolicy(labs.values()));
+        queue = new QueueService(core, database, settings.times());
+ peer = new Peer(
                 credentials.identity(),
                 core,
                 BlobCache.open(folder.root().resolve("cache"), settings.cacheBytes()),
@@ -114,15 +119,15 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     public static LabPeer start(LabFolder folder) throws IOException {
         var lab = new LabPeer(folder);
         lab.reload();
-        lab.settings.partners().stream()
-                .filter(partner -> lab.labs.values().stream().noneMatch(known -> isNamed(known, partner)))
-                .forEach(partner -> LOG.warn(
-                        "the partner {} in {} is no lab that this one has met yet", partner, folder.settingsFile()));
-        lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
-        lab.peer.start();
+        lab.settings.partnersNotAmong(lab.labs.values()).forEach(partner -> LOG.warn(
+"the partner {} in {} is no lab that this one has met yet", partner, folder.settingsFile()));
+
+lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
+        lab.queue.answerAt(lab.server, lab, who -> new OperatorActions(folder, lab.self, lab.database, who));
+ lab.peer.start();
         lab.capacities.start(folder.root(), () -> lab.peer.post(ignored -> lab.applyRules()));
         lab.timer.scheduleWithFixedDelay(
-                () -> lab.peer.post(core -> core.setClock(Instant.now().getEpochSecond(), EventLoop.now())),
+                () -> lab.peer.post(core -> { core.setClock(Instant.now().getEpochSecond(), EventLoop.now()); lab.queue.saveRecentUse(); }),
                 0,
                 1,
                 TimeUnit.MINUTES);
@@ -153,7 +158,16 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
 
     @Override
     public <T> T ask(Function<PeerCore, T> question) throws IOException {
-        return peer.ask(question);
+        return peer.ask(asked -> {
+            T answer = question.apply(asked);
+            queue.saveControls();
+            return answer;
+        });
+    }
+
+    @Override
+    public void listAlso(Supplier<List<QueuedJob>> jobs) {
+        queue.listAlso(jobs);
     }
 
     @Override
@@ -167,6 +181,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     @Override
     public void close() {
         usage.stop(peer);
+ peer.post(ignored -> queue.saveRecentUse());
         capacities.close();
         dialers.close();
         server.close();
@@ -236,24 +251,10 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private void learn(KnownLabTable.Lab lab) {
         if (!lab.equals(labs.put(lab.id(), lab))) {
             core.know(lab.id(), lab.name(), lab.isAccepted());
-            core.policy(policy(), EventLoop.now());
+            core.policy(settings.lendingPolicy(labs.values()), EventLoop.now());
             grid.addPeer(lab.address());
             dialers.moved(lab.id(), lab.address());
         }
-    }
-
-    private LendingPolicy policy() {
-        Set<LabId> partners = labs.values().stream()
-                // A name alone is not enough, since any new lab may pick a partner's.
-                .filter(lab ->
-                        settings.partners().stream().anyMatch(partner -> isNamed(lab, partner)) && lab.isAccepted())
-                .map(KnownLabTable.Lab::id)
-                .collect(Collectors.toSet());
-        return new LendingPolicy(settings.maxLent(), settings.keptWorkers(), partners);
-    }
-
-    private static boolean isNamed(KnownLabTable.Lab lab, String name) {
-        return lab.name().equals(name) || lab.id().hex().equals(name);
     }
 
     private void renew() {
@@ -294,7 +295,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private final class Services implements Peer.LabServices {
         @Override
         public long commit(long now) {
-            return ledger.commit(now);
+            queue.saveControls();
+ return ledger.commit(now);
         }
 
         @Override
@@ -347,7 +349,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         @Override
         public LabStatus status(PeerCore asked) {
             reload();
-            return asked.status(EventLoop.now());
+ queue.saveRecentUse();
+ return asked.status(EventLoop.now());
         }
 
         private boolean isLogged(Identity who) {

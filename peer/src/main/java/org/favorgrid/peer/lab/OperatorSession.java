@@ -1,5 +1,9 @@
 package org.favorgrid.peer.lab;
 
+import java.util.Map;
+import org.favorgrid.peer.sharing.RecentUse;
+import org.favorgrid.transport.link.UserRequests;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -37,7 +41,9 @@ public final class OperatorSession implements AutoCloseable {
         }
     }
 
-    public final LabFolder folder;
+    private static final String WHO = System.getProperty("user.name") + " (command line)";
+
+ public final LabFolder folder;
     public final LabChain lab;
     public final MemberDatabase memberDatabase;
     public final OperatorActions actions;
@@ -51,7 +57,7 @@ public final class OperatorSession implements AutoCloseable {
         lab = folder.authority().lab();
         memberDatabase = folder.memberDatabase(lab);
         actions = new OperatorActions(
-                folder, lab.id(), memberDatabase, System.getProperty("user.name") + " (command line)");
+                folder, lab.id(), memberDatabase, WHO);
     }
 
     /** Makes a running peer act on the member database as it is now, and returns what it sees. */
@@ -81,6 +87,22 @@ public final class OperatorSession implements AutoCloseable {
 
     public MemberDirectory members() {
         return memberDatabase.with(tables -> new MemberDirectory(lab, tables));
+    }
+
+    /** The running peer's queue. */
+    public QueueRequests queue() throws IOException {
+        if (!FolderLock.isHeld(folder.root())) {
+            throw new FavorException("the peer is not running, and only it knows the queue. Start it with `favor peer`.");
+        }
+        return new QueueRequests(new UserRequests(Credentials.load(folder.credentialsFile()), folder.settings().local()), WHO);
+    }
+
+    /** Each user's decayed core-seconds, as the peer last saved them. {@link #askPeer} has it save them. */
+    public Map<String, Double> recentUse() throws IOException {
+        var use = new RecentUse();
+        use.setHalfLife(folder.settings().times().halfLifeMillis());
+        memberDatabase.change(tables -> tables.queue().restore(use, 0));
+        return use.all(0);
     }
 
     public WorkerDirectory workerDirectory() throws IOException {

@@ -1,5 +1,9 @@
 package org.favorgrid.peer.lab;
 
+import java.util.List;
+import org.favorgrid.peer.view.QueuedJob;
+import java.util.function.Supplier;
+
 import java.io.IOException;
 import java.util.function.Function;
 import org.favorgrid.peer.core.PeerCore;
@@ -15,4 +19,7 @@ public interface PeerHandle {
 
     /** Lets the lab's own users ask for an operation, by its name. */
     void offer(String name, UserOperation operation);
+
+    /** Adds jobs to {@code favor peer jobs} that the core does not know, such as ended ones. It is asked on a request's thread. */
+    void listAlso(Supplier<List<QueuedJob>> jobs);
 }

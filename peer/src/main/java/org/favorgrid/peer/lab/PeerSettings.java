@@ -1,5 +1,12 @@
 package org.favorgrid.peer.lab;
 
+import java.util.Collection;
+import java.util.stream.Collectors;
+import org.favorgrid.peer.members.KnownLabTable;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.peer.sharing.LendingPolicy;
+import java.util.Set;
+
 import java.util.HashMap;
 import org.favorgrid.peer.sharing.TimeRules;
 
@@ -83,6 +90,23 @@ public record PeerSettings(
                         pools.stream().map(LabRules.Pool::name),
                         Stream.of(pools.isEmpty() ? LabRules.DEFAULT : LabRules.HOMELESS))
                 .toList();
+    }
+
+    LendingPolicy lendingPolicy(Collection<KnownLabTable.Lab> known) {
+        Set<LabId> ids = known.stream()
+                // A name alone is not enough, since any new lab may pick a partner's.
+                .filter(lab -> partners.stream().anyMatch(partner -> isNamed(lab, partner)) && lab.isAccepted())
+                .map(KnownLabTable.Lab::id)
+                .collect(Collectors.toSet());
+        return new LendingPolicy(maxLent, keptWorkers, ids);
+    }
+
+    List<String> partnersNotAmong(Collection<KnownLabTable.Lab> known) {
+        return partners.stream().filter(partner -> known.stream().noneMatch(lab -> isNamed(lab, partner))).toList();
+    }
+
+    private static boolean isNamed(KnownLabTable.Lab lab, String name) {
+        return lab.name().equals(name) || lab.id().hex().equals(name);
     }
 
     static void writeNew(Path file, Address listen, Address advertise, Optional<Address> web) throws IOException {

@@ -31,9 +31,7 @@ public final class RecentUse {
     }
 
     /** Takes up what {@link #all} returned at that time, which is before the start for a restarted peer. */
-    public void restore(Map<String, Double> coreSeconds, long at) {
-        coreSeconds.forEach((user, used) -> users.put(user, new Entry(used, at, 0)));
-    }
+    public void restore(String user, double coreSeconds, long at) { users.put(user, new Entry(coreSeconds, at, 0)); }
 
     /** Each user's decayed core-seconds. It forgets those who have less than one left. */
     public Map<String, Double> all(long now) {

@@ -12,3 +12,22 @@ ALTER TABLE redemption ADD COLUMN exposed INTEGER NOT NULL DEFAULT 0;
 -- Every group that a user has ever been in, and who is in which now.
 CREATE TABLE user_group (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 CREATE TABLE group_member (user TEXT PRIMARY KEY, user_group TEXT NOT NULL);
+
+-- The jobs that are held, have a priority, or were cancelled and have not heard of it. The id is the start of the token.
+CREATE TABLE queued_job (
+    user TEXT NOT NULL,
+    id TEXT NOT NULL,
+    token TEXT NOT NULL,
+    name TEXT NOT NULL,
+    submitted INTEGER NOT NULL,
+    shared_groups INTEGER NOT NULL,
+    held_by_user INTEGER NOT NULL,
+    held_by_operator INTEGER NOT NULL,
+    operator_priority INTEGER NOT NULL,
+    user_priority INTEGER NOT NULL,
+    cancelled INTEGER NOT NULL,
+    PRIMARY KEY (user, id)
+);
+
+-- The decayed core-seconds that each user had held of this lab at that time.
+CREATE TABLE recent_use (user TEXT PRIMARY KEY, core_seconds REAL NOT NULL, time INTEGER NOT NULL);

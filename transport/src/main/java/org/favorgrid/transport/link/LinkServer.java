@@ -93,6 +93,11 @@ public final class LinkServer implements AutoCloseable {
         users.offer(name, operation);
     }
 
+    /** Lets whoever holds the peer's own key ask for an operation. */
+    public void offerToOperator(String name, UserOperation operation) {
+        users.offerToOperator(name, operation);
+    }
+
     /** Presents a renewed certificate from now on, so that a peer can run for more than a year. */
     public void renewed(Credentials peer) {
         Require.that(peer.keyFingerprint().equals(credentials.keyFingerprint()), "renewal keeps the key");

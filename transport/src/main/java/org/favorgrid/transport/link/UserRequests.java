@@ -1,5 +1,7 @@
 package org.favorgrid.transport.link;
 
+import org.favorgrid.protocol.Address;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpRequest;
@@ -16,6 +18,11 @@ public final class UserRequests {
         Credentials credentials = Enrolment.renewIfDue(Credentials.load(keyFile), keyFile);
         client =
                 PeerClient.of(credentials, credentials.peer(), credentials.lab().id());
+    }
+
+    /** The operator's requests, which are made with the peer's own key at its local address. */
+    public UserRequests(Credentials peersOwn, Address local) {
+        client = PeerClient.of(peersOwn, local, peersOwn.lab().id());
     }
 
     /** Returns the answer, which the caller closes. A {@link RefusedException} has the peer's reason, and asking again will not help. */

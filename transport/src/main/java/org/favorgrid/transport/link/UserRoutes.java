@@ -19,7 +19,8 @@ final class UserRoutes {
     private final RequestAuthenticator authenticator;
     private final LabId home;
     private final Map<String, UserOperation> operations = new ConcurrentHashMap<>();
-    private final Semaphore requests = new Semaphore(MAX_REQUESTS);
+    private final Map<String, UserOperation> operatorsOperations = new ConcurrentHashMap<>();
+ private final Semaphore requests = new Semaphore(MAX_REQUESTS);
 
     UserRoutes(RequestAuthenticator authenticator, LabId home) {
         this.authenticator = authenticator;
@@ -30,16 +31,19 @@ final class UserRoutes {
         operations.put(name, operation);
     }
 
-    void addTo(RoutesConfig routes) {
+    void offerToOperator(String name, UserOperation operation) { operatorsOperations.put(name, operation); }
+
+ void addTo(RoutesConfig routes) {
         routes.post(HttpPaths.OPERATION, this::answer);
     }
 
     private void answer(Context request) throws IOException {
         Identity who = authenticator.member(request).identity();
-        if (who.role() != Role.USER || !who.lab().equals(home)) {
+        if (who.role() == Role.WORKER || !who.lab().equals(home)) {
             throw new RefusedException("only this lab's users may ask that");
         }
-        UserOperation operation = operations.get(request.pathParam("name"));
+        // The operator is whoever holds the peer's own key.
+ UserOperation operation = (who.role() == Role.PEER ? operatorsOperations : operations).get(request.pathParam("name"));
         if (operation == null) {
             throw new IOException("the peer is still starting");
         }
