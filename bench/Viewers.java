@@ -120,7 +120,7 @@ public final class Viewers {
                 core.received(link, new Message.Hello(WorkerCapacity.of(SLOTS), true, Long.MAX_VALUE, condition, List.of(), List.of(), List.of()), 0);
             }
             for (int n = 0; n < JOBS; n++) {
-                var job = new JobId(lab, "user" + n % USERS, "%032x".formatted(n));
+                var job = new JobId(lab, "user" + n % USERS, "%012x%020x".formatted(n, n));
                 var link = new LinkEndpoint(WORKERS + n, new Identity(lab, Role.USER, job.user()));
                 brokers.put(job, link);
                 spans.put(job, new ArrayList<>());

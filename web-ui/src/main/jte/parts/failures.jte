@@ -16,7 +16,7 @@
     @for(var failure : page.failures())
       <article class="failure">
         <h3><i class="dot bad"></i>${NumberFormats.whole(failure.count())} failed: ${failure.cause()}</h3>
-        <p>${JobPage.tasksOf(failure)}</p>
+        @if(failure.count() > 1)<p>${JobPage.tasksOf(failure)}</p>@endif
         <small>${failure.tasks().isEmpty() ? "The latest" : "Task " + failure.tasks().get(0)}${failure.where().isEmpty() ? "" : ", on " + failure.where()}</small>
         <pre>${failure.command()}</pre>
         @if(!failure.lastLines().isEmpty())

@@ -24,9 +24,10 @@ public record BarChart(String title, String unit, List<String> series, List<Grou
         boolean counts = groups.stream()
                 .flatMap(group -> group.values().stream())
                 .allMatch(value -> value.plusMinus() == 0 && value.mean() == Math.rint(value.mean()));
+        // An interval may reach below zero even where the quantity cannot, so it is cut off unless a mean is negative too.
         double least = groups.stream()
                 .flatMap(group -> group.values().stream())
-                .mapToDouble(value -> value.mean() - value.plusMinus())
+                .mapToDouble(value -> value.mean() < 0 ? value.mean() - value.plusMinus() : 0)
                 .min()
                 .orElse(0);
         var axis = ValueAxis.spanning(least, most, counts, LEFT, Svg.WIDTH - RIGHT);
@@ -43,7 +44,7 @@ public record BarChart(String title, String unit, List<String> series, List<Grou
                 double middle = y + BAR / 2.0 - 1;
                 double left = axis.place(Math.min(0, value.mean()));
                 svg.box(left, y, Math.max(1, axis.place(Math.max(0, value.mean())) - left), BAR - 2, at);
-                svg.rule(axis.place(value.mean() - value.plusMinus()), middle, end, middle, "#222");
+                svg.rule(Math.max(LEFT, axis.place(value.mean() - value.plusMinus())), middle, end, middle, "#222");
                 svg.text(
                         Math.max(end, axis.place(0)) + 5,
                         y + 11,
