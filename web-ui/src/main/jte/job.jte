@@ -14,12 +14,25 @@
       <h1>${job.name()} @template.parts.state(state = job.state())</h1>
       <p>${job.name().endsWith(job.id()) ? "" : job.id() + " · "}${job.user().isEmpty() ? "From" : job.user() + ", of"} lab ${job.lab()} · ${job.isActive() ? "for" : "ran for"} ${NumberFormats.duration(job.millisRun())}</p>
     </div>
-    @if(page.access().controls() && job.cancellable())
+    @if(page.access().steers() && job.cancellable())
       <div id="steer" class="actions">
+        @if(page.controls() != null)
+          !{var controls = page.controls();}
+          !{var priority = "" + (frame.isOperator() ? controls.priority().operator() : controls.priority().user());}
+          @template.parts.form(frame = frame, action = "priority", name = job.id(), owner = page.access().owner(), shown = priority, content = @`
+            <label title="${frame.isOperator() ? "Higher goes first" : "Higher goes first, among your own jobs"}">Priority <input name="priority" type="number" min="-1000000" max="1000000" value="${priority}" required></label>
+            <button>Set</button>
+          `)
+          @if(!controls.isHeld())
+            @template.parts.form(frame = frame, action = "hold", name = job.id(), owner = page.access().owner(), confirm = "Hold this job, and stop its running tasks?", content = @`<button>Hold</button>`)
+          @elseif(frame.isOperator() || !controls.heldByOperator())
+            @template.parts.form(frame = frame, action = "release", name = job.id(), owner = page.access().owner(), content = @`<button class="primary">Release</button>`)
+          @endif
+        @endif
         @template.parts.form(frame = frame, action = "cancel", name = job.id(), owner = page.access().owner(), confirm = "Cancel this job, and kill its running tasks?", content = @`<button class="danger">Cancel the job</button>`)
       </div>
     @elseif(page.failures() != null && job.cancellable())
-      <a id="steer-hint" class="button" href="/signin">Sign in to cancel it</a>
+      <a id="steer-hint" class="button" href="/signin">Sign in to steer it</a>
     @endif
   </div>
   @if(page.access().othersWithId() > 0)

@@ -247,7 +247,7 @@ public final class Broker implements LinkHandler {
                 if (message instanceof Message.Refused refused) {
                     stop(JobState.FAILED, "the peer refused the job: " + refused.reason());
                 } else if (message instanceof Message.Cancelled) {
-                    stop(JobState.CANCELLED, "the lab's operator cancelled it.");
+                    stop(JobState.CANCELLED, "the lab's operator cancelled it, or you did on its page.");
                 } else if (message instanceof Message.Watched watched) {
                     reporter.asked(!watched.page().isEmpty());
                     if (!watched.page().isEmpty()) { peer.page.complete(watched.page()); }

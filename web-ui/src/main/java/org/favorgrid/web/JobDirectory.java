@@ -5,12 +5,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.peer.lab.PeerHandle;
+import org.favorgrid.peer.view.JobControls;
 import org.favorgrid.peer.view.JobPages;
 import org.favorgrid.peer.view.JobView;
 import org.favorgrid.protocol.JobId;
@@ -27,6 +27,9 @@ import org.favorgrid.web.snapshot.LabSnapshot;
 
 /** Finds the job that an address or a form means, and what its page shows. It is also where the peer's core reports its jobs. */
 final class JobDirectory implements JobPages {
+    /** What the core knows of one job now. */
+    private record Latest(JobView job, List<JobProgress.Span> attempts, Optional<JobControls> controls) {}
+
     private final LabId self;
     private final UnaryOperator<String> urlOfPath;
     private final PeerHandle lab;
@@ -82,20 +85,21 @@ final class JobDirectory implements JobPages {
                         () -> new NotFoundResponse(
                                 "The peer knows no such job. It keeps only the latest of those that have ended; `favor status` may still have it."));
         JobId id = chosen.id();
-        Map.Entry<JobView, List<JobProgress.Span>> live = lab.ask(core -> Map.entry(
+        boolean own = id.lab().equals(self);
+        Latest latest = lab.ask(core -> new Latest(
                 core.job(id)
                         .filter(job -> job.progress().isPresent())
                         .or(() -> archive.find(id))
                         .orElse(chosen),
-                core.attempts(id)));
-        JobView job = live.getKey();
-        boolean own = id.lab().equals(self);
+                core.attempts(id),
+                core.queue().controls(id.user(), chosen.key()).filter(controls -> own)));
+        JobView job = latest.job();
         JobList.Details details = snapshot.jobList()
                 .details(
                         job,
-                        own && live.getValue().isEmpty() && job.ended().isPresent()
+                        own && latest.attempts().isEmpty() && job.ended().isPresent()
                                 ? archive.attempts(id)
-                                : live.getValue(),
+                                : latest.attempts(),
                         own ? archive.failures(id) : List.of(),
                         linked.test(id),
                         EventLoop.now());
@@ -106,6 +110,7 @@ final class JobDirectory implements JobPages {
                         snapshot.viewer().controls(id, self),
                         secret.isPresent() && !linked.test(id),
                         candidates.size() - 1),
+                latest.controls(),
                 snapshot.lab(),
                 query);
     }

@@ -20,9 +20,6 @@ import org.favorgrid.web.snapshot.UserRow;
 final class OperatorForms {
     private static final Duration INVITATION_LIFE = Duration.ofDays(7);
 
-    /** How many of the latest changes are searched for the one that made a form stale. */
-    private static final int CHANGES_SEARCHED = 1000;
-
     private final MemberDatabase database;
     private final PeerHandle lab;
 
@@ -101,16 +98,10 @@ final class OperatorForms {
 
     /** The log's entries for such a change start with what the pattern matches. */
     private static void requireFresh(SubmittedForm form, String present, String verb, MemberDatabase.Tables tables) {
-        if (form.showed(present)) {
-            return;
-        }
-        Pattern about = Pattern.compile("^" + verb + "(.*[ (])?" + Pattern.quote(form.field("name")) + "($|[ ,)])");
-        throw new FavorException(tables.changes().latest(CHANGES_SEARCHED).stream()
-                        .filter(change -> about.matcher(change.what()).find())
-                        .findFirst()
-                        .map(change -> "since the form was shown, " + change.who() + " " + change.what())
-                        .orElse("that has changed since the form was shown")
-                + ". The form now shows how things stand. Send it again if you still want your change.");
+        form.requireShown(
+                present,
+                Pattern.compile("^" + verb + "(.*[ (])?" + Pattern.quote(form.field("name")) + "($|[ ,)])"),
+                tables.changes());
     }
 
     private static LabRules.Placement placement(MemberDatabase.Tables tables, String worker) {

@@ -146,7 +146,7 @@ public final class PageServer implements AutoCloseable {
                     who -> new OperatorActions(folder, self.id(), database, who), snapshots, sessions, config.routes);
             forms.addSigningIn();
             new OperatorForms(database, lab).addTo(forms);
-            new JobForms(jobs, lab).addTo(forms);
+            new JobForms(jobs, database, lab).addTo(forms);
             renderer.addErrorsTo(config.routes);
         });
         closings.push(javalin.start()::stop);

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -157,6 +158,30 @@ class JobPagesTest {
         assertThat(ana.post("/do/invite", Map.of("kind", "user", "name", "x", "uses", "1", "key", ana.formKey()))
                         .statusCode())
                 .isEqualTo(403);
+    }
+
+    @Test
+    void aUserHoldsReleasesAndReordersTheirJobButCannotUndoAnOperatorsHold() throws Exception {
+        JobId job = newJob("ana");
+        run(job);
+        Browser ana = lab.ana();
+        Browser operator = lab.operator();
+        Map<String, String> reorder = new HashMap<>(form(job));
+        reorder.putAll(Map.of("priority", "7", "shown", "0"));
+
+        ana.submit("hold", form(job));
+        assertThat(ana.get(path(job)).body()).contains("data-state=\"held\"", ">Release<");
+        ana.submit("release", form(job));
+        assertThat(stateOf(job)).isEqualTo("running");
+        ana.submit("priority", reorder);
+        assertThat(ana.json(path(job)).at("/controls/priority/user").asInt()).isEqualTo(7);
+        operator.submit("priority", reorder);
+        assertThat(operator.submit("priority", reorder)).contains("Nothing was changed", "olga (pages) gave job");
+
+        operator.submit("hold", form(job));
+        ana.submit("release", form(job));
+        assertThat(ana.get(path(job)).body()).contains("data-state=\"held\"").doesNotContain(">Release<");
+        assertThat(viewer.json(path(job)).get("controls").isNull()).isTrue();
     }
 
     @Test

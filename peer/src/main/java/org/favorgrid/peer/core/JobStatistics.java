@@ -114,6 +114,7 @@ final class JobStatistics {
                 here,
                 borrowed,
                 hindrance,
+                groups.stream().anyMatch(ActiveJob::isOnHold),
                 blocked);
     }
 

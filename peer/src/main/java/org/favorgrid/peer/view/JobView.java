@@ -17,6 +17,7 @@ import org.favorgrid.protocol.LabId;
  * @param sharedGroups the task groups below this number may have gone to other labs
  * @param slotsHere how many of this lab's slots it holds
  * @param hindrance why it has fewer slots than it wants, in words that anyone may see; empty if it has enough
+ * @param held it is active, and on hold
  * @param blocked it has tasks that no worker could take, even if no other job were there
  */
 public record JobView(
@@ -29,6 +30,7 @@ public record JobView(
         int slotsHere,
         int slotsBorrowed,
         String hindrance,
+        boolean held,
         boolean blocked) {
     /** The id that people know it by. Brokers choose their ids, so only the lab, the user and the id together are unique. */
     public String key() {

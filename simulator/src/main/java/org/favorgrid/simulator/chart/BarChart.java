@@ -24,7 +24,8 @@ public record BarChart(String title, String unit, List<String> series, List<Grou
         boolean counts = groups.stream()
                 .flatMap(group -> group.values().stream())
                 .allMatch(value -> value.plusMinus() == 0 && value.mean() == Math.rint(value.mean()));
-        // An interval may reach below zero even where the quantity cannot, so it is cut off unless a mean is negative too.
+        // An interval may reach below zero even where the quantity cannot, so it is cut off unless a mean is negative
+        // too.
         double least = groups.stream()
                 .flatMap(group -> group.values().stream())
                 .mapToDouble(value -> value.mean() < 0 ? value.mean() - value.plusMinus() : 0)

@@ -170,6 +170,7 @@ public final class JobArchive implements AutoCloseable {
                 news.slotsHere(),
                 news.slotsBorrowed(),
                 news.hindrance(),
+                news.held(),
                 news.blocked());
     }
 

@@ -68,6 +68,7 @@ final class JobTable {
                     0,
                     0,
                     "",
+                    false,
                     false);
         });
     }

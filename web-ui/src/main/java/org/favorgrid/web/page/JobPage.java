@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
+import org.favorgrid.peer.view.JobControls;
 import org.favorgrid.protocol.StreamStats;
 import org.favorgrid.protocol.TaskFailure;
 import org.favorgrid.web.snapshot.JobList;
@@ -19,12 +20,14 @@ import org.jspecify.annotations.Nullable;
  * The page of one job, with why its tasks failed and a timeline of its latest attempts by worker. Times are
  * milliseconds since its run began.
  *
+ * @param controls its hold and its priority; null unless it is in the queue and may be seen in full
  * @param failures null for someone who may not see the job in full
  * @param stages the rows of a stream's table
  */
 public record JobPage(
         JobRow job,
         Access access,
+        @Nullable JobControls controls,
         @Nullable List<TaskFailure> failures,
         long from,
         long until,
@@ -46,16 +49,17 @@ public record JobPage(
      * How the viewer stands to the job.
      *
      * @param owner tells the job from others with the same id
-     * @param controls they may cancel or steer it
+     * @param steers they may cancel or steer it
      * @param wrongLink they showed a link's secret that does not open it
      * @param othersWithId how many other jobs have the same id
      */
-    public record Access(String owner, boolean controls, boolean wrongLink, int othersWithId) {}
+    public record Access(String owner, boolean steers, boolean wrongLink, int othersWithId) {}
 
     /** Each of its slots has a list of attempts. */
     public record Worker(String name, String lab, List<List<JobList.Attempt>> slots) {}
 
-    public static JobPage of(JobList.Details details, Access access, String home, PageQuery query) {
+    public static JobPage of(
+            JobList.Details details, Access access, Optional<JobControls> controls, String home, PageQuery query) {
         List<JobList.Attempt> attempts = details.attempts();
         Map<List<String>, Map<Integer, List<JobList.Attempt>>> byWorker = attempts.stream()
                 .collect(Collectors.groupingBy(
@@ -65,6 +69,7 @@ public record JobPage(
         return new JobPage(
                 details.job(),
                 access,
+                details.failures() == null ? null : controls.orElse(null),
                 details.failures(),
                 from,
                 Math.max(

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A job in a table. It is one of this lab's, or one of another lab's that asks this one for slots.
  *
  * @param address the path of its page
- * @param state running, waiting, succeeded, failed, cancelled or interrupted
+ * @param state running, waiting, held, succeeded, failed, cancelled or interrupted
  * @param tasks all zero for another lab's job. Without its broker, the running ones are those on this lab's workers.
  * @param millisAgo since its run began
  * @param millisLeft on as many slots as it uses now; null until a task has ended, and while none runs
@@ -55,9 +55,13 @@ public record JobRow(
                 lab,
                 own,
                 own ? rights.user(job.user()) : rights.either(job.user(), ""),
-                active
-                        ? (tasks.running() > 0 || job.slotsHere() + job.slotsBorrowed() > 0 ? "running" : "waiting")
-                        : job.isAway() ? "interrupted" : Texts.word(job.state()),
+                job.held()
+                        ? "held"
+                        : active
+                                ? (tasks.running() > 0 || job.slotsHere() + job.slotsBorrowed() > 0
+                                        ? "running"
+                                        : "waiting")
+                                : job.isAway() ? "interrupted" : Texts.word(job.state()),
                 active
                         ? tasks
                         : new JobProgress.Tasks(
@@ -114,6 +118,6 @@ public record JobRow(
 
     @JsonIgnore
     public boolean isActive() {
-        return state.equals("running") || state.equals("waiting");
+        return state.equals("running") || state.equals("waiting") || state.equals("held");
     }
 }

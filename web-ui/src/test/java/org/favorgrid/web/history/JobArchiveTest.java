@@ -44,6 +44,7 @@ class JobArchiveTest {
                 0,
                 0,
                 "",
+                false,
                 false);
     }
 
