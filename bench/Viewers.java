@@ -84,6 +84,16 @@ public final class Viewers {
         @Override
         public void offer(String name, org.favorgrid.transport.link.UserOperation operation) {}
 
+        @Override
+        public Identity user(String name) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public org.favorgrid.transport.link.Link join(Identity user, org.favorgrid.transport.link.LinkHandler broker) {
+            throw new UnsupportedOperationException();
+        }
+
         private static final int ATTEMPTS_A_TURN = 64;
 
         final AtomicLong attempts = new AtomicLong();

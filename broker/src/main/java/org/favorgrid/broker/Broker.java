@@ -26,11 +26,12 @@ import org.favorgrid.broker.result.ResultRecorder;
 import org.favorgrid.broker.result.ResultTotals;
 import org.favorgrid.broker.software.JobSoftware;
 import org.favorgrid.broker.view.FolderView;
-import org.favorgrid.protocol.AttemptId;
+import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.BrokerInstruction;
+import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.ManifestEntry;
@@ -41,11 +42,12 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a planned job to its end. The broker owns the job's journal, its link to the peer and its threads.
+ * Runs a planned job to its end. The broker owns the job's journal, and its link to the peer.
  *
- * <p>Every event is handled on one thread, in turns. {@link BrokerCore} decides what runs where, {@link ResultPipeline} records,
+ * <p>Every event is handled on one loop, in turns. {@link BrokerCore} decides what runs where, {@link ResultPipeline} records,
  * sends and places what it has decided, and {@link JobLifecycle} says when the job is over.
  */
 public final class Broker implements LinkHandler {
@@ -64,7 +66,7 @@ public final class Broker implements LinkHandler {
     private final ProgressReporter reporter;
     private final Optional<TaskFeed> feed;
     private final PeerConnection peer = new PeerConnection();
-    private final EventLoop loop = new EventLoop("broker", this::endTurn);
+    private final EventLoop loop;
     private final CompletableFuture<String> firstVoid = new CompletableFuture<>();
     private boolean isEndUnheard;
 
@@ -81,10 +83,12 @@ public final class Broker implements LinkHandler {
             Journal journal,
             FolderView view,
             Identity user,
+            BrokerResources resources,
             Runnable onCommit,
             Optional<TaskFeed> feed,
             Optional<JobPlanner> planner)
             throws IOException {
+        loop = resources.loops().apply(this::endTurn);
         this.feed = feed;
         this.request = request;
         JobHeader header = journal.header().orElseThrow();
@@ -97,6 +101,7 @@ public final class Broker implements LinkHandler {
                 user,
                 firstRun,
                 feed,
+                resources.taskBytes(),
                 () -> planner.filter(this::planMore).isPresent());
         files = new JobFolderServices(
                 request,
@@ -104,13 +109,19 @@ public final class Broker implements LinkHandler {
                 view,
                 user.lab(),
                 task -> feed.isPresent() ? feed.get().plannedAt(task) : status.started(),
+                resources.queries(),
                 this::inputChanged);
         files.writer.beginPhase();
         var totals = ResultTotals.after(status);
         var recorder = new ResultRecorder(new SqliteResultJournal(journal), files.writer, totals);
         results = new ResultPipeline(core, recorder, new PipelineShell());
-        fetcher = new ResultFetcher(journal.folder(), peer::link, new FetchListener());
-        checks = new CheckCommandRunner(request, journal, core, recorder, files.writer, loop, this::stop);
+        fetcher = new ResultFetcher(
+                journal.folder(),
+                peer::link,
+                resources.fetchers(),
+                resources.space(),
+                new FetchEvents(loop, results, this::stop));
+        checks = new CheckCommandRunner(request, journal, core, recorder, files.writer, loop, resources, this::stop);
         liveOutput = new LiveOutputFiles(journal.folder());
         statusKeeper = new JobStatusKeeper(journal, recorder, totals, files.inputs, feed, onCommit);
         lifecycle = new JobLifecycle(request, journal, core, recorder, files, statusKeeper, feed);
@@ -178,7 +189,17 @@ public final class Broker implements LinkHandler {
         return isEndUnheard;
     }
 
-    /** Returns when the job has ended and its last state is in the journal. */
+    /** Ends the run but not the job, whose attempts go on for a later broker to collect. */
+    public void leave() {
+        loop.post(loop::close);
+    }
+
+    /** Completes when {@link #await} would no longer wait for tasks. */
+    public CompletableFuture<@Nullable Void> lastTurn() {
+        return loop.ended();
+    }
+
+    /** Returns when the run has ended and its last state is in the journal. */
     public JobStatus await() {
         Optional<Throwable> crash = loop.ended()
                 .handle((nothing, failure) -> Optional.ofNullable(failure))
@@ -189,6 +210,11 @@ public final class Broker implements LinkHandler {
         try {
             if (crash.isPresent()) {
                 throw crash.get();
+            }
+            if (!lifecycle.isOver()) {
+                tellPeer(Message.Away::new);
+                peer.hangUp();
+                return status();
             }
             if (request.onGrid()) {
                 // Finishing may take long, and either side may be killed meanwhile.
@@ -206,6 +232,11 @@ public final class Broker implements LinkHandler {
             tellPeer(Message.Away::new);
             lifecycle.failToDeliver(e);
         } catch (RuntimeException | Error e) {
+            if (request.isSubmitted()) {
+                // Nobody is there to run it again.
+                peer.send(List.of(reporter.outcome(JobState.FAILED)));
+                tellPeer(Message.Ended::new);
+            }
             throw e;
         } catch (Throwable e) {
             throw new IllegalStateException(e);
@@ -351,7 +382,9 @@ public final class Broker implements LinkHandler {
         @Override
         public AttemptResult check(WorkerId worker, AttemptResult result, Collection<ManifestEntry> outputs)
                 throws IOException {
-            return files.check(worker, result, outputs);
+            return fetcher.hasSpaceFor(result, outputs)
+                    ? files.check(worker, result, outputs)
+                    : result.with(Bytes.NONE).with(AttemptOutcome.WORKER_FAULT, ResultFetcher.NO_SPACE);
         }
 
         @Override
@@ -380,25 +413,6 @@ public final class Broker implements LinkHandler {
             List<Message> batch = new ArrayList<>(messages);
             batch.addAll(report(false, now));
             peer.send(batch);
-        }
-    }
-
-    private final class FetchListener implements ResultFetcher.Listener {
-        @Override
-        public void stored(JobId job, WorkerId worker, AttemptResult result, Collection<ManifestEntry> outputs) {
-            loop.post(() -> results.fetched(job, worker, result, outputs, EventLoop.now()));
-        }
-
-        @Override
-        public void notStored(JobId job, WorkerId worker, AttemptId attempt, String cause) {
-            loop.post(() -> results.fetchFailed(job, worker, attempt, cause, EventLoop.now()));
-        }
-
-        @Override
-        public void failed(IOException cause) {
-            loop.post(() -> {
-                throw cause;
-            });
         }
     }
 }

@@ -6,12 +6,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
-import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.base.loop.LimitedExecutor;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobState;
@@ -22,7 +21,7 @@ import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.result.ResultRecorder;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.ErrorText;
 
 /**
  * Runs the command with which a job checks each result once its files are in the job folder. A few checks run at a time, off the
@@ -38,8 +37,8 @@ final class CheckCommandRunner implements AutoCloseable {
     private final OutputWriter writer;
     private final EventLoop loop;
     private final BiConsumer<JobState, String> stopJob;
-    private final ExecutorService threads =
-            Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors(), DaemonThreads.named("check"));
+    private final LimitedExecutor threads;
+    private final CheckLauncher launcher;
 
     CheckCommandRunner(
             JobRequest request,
@@ -48,7 +47,10 @@ final class CheckCommandRunner implements AutoCloseable {
             ResultRecorder recorder,
             OutputWriter writer,
             EventLoop loop,
+            BrokerResources resources,
             BiConsumer<JobState, String> stopJob) {
+        threads = resources.checkers();
+        launcher = resources.checks();
         this.request = request;
         this.journal = journal;
         this.core = core;
@@ -67,7 +69,7 @@ final class CheckCommandRunner implements AutoCloseable {
 
     @Override
     public void close() {
-        threads.shutdownNow();
+        threads.close();
     }
 
     private void start(TaskRecord task, AttemptRecord result) {
@@ -75,8 +77,8 @@ final class CheckCommandRunner implements AutoCloseable {
             try {
                 Optional<String> objection = run(task.check(), result);
                 loop.post(() -> ended(task, result, objection));
-            } catch (IOException e) {
-                stopJob.accept(JobState.FAILED, "cannot run the job's check: " + FileTrees.describe(e));
+            } catch (IOException | RuntimeException e) {
+                stopJob.accept(JobState.FAILED, "cannot run the job's check: " + ErrorText.of(e));
             } catch (InterruptedException closing) {
                 // The task runs again when the job is resumed.
             }
@@ -103,25 +105,24 @@ final class CheckCommandRunner implements AutoCloseable {
 
     /** Runs the check command, and returns why it rejects the result, if it does. */
     private Optional<String> run(String command, AttemptRecord attempt) throws IOException, InterruptedException {
-        var builder = new ProcessBuilder("bash", "-c", command)
-                .directory(request.folder().toFile())
-                .redirectInput(new File("/dev/null"))
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .redirectError(ProcessBuilder.Redirect.INHERIT);
-        builder.environment().clear();
-        builder.environment().putAll(request.usersEnvironment());
-        builder.environment().putAll(request.environment());
-        builder.environment()
-                .putAll(Map.of(
-                        "FAVOR_JOB",
-                        request.name(),
-                        "FAVOR_TASK",
-                        Integer.toString(attempt.id().task()),
-                        "FAVOR_LAB",
-                        attempt.labName(),
-                        "FAVOR_WORKER",
-                        attempt.site().worker()));
-        Process process = builder.start();
+        Map<String, String> variables = new TreeMap<>(request.environment());
+        variables.putAll(Map.of(
+                "FAVOR_JOB", request.name(),
+                "FAVOR_TASK", Integer.toString(attempt.id().task()),
+                "FAVOR_LAB", attempt.labName(),
+                "FAVOR_WORKER", attempt.site().worker()));
+        CheckLauncher.Launch launch = launcher.prepare(command, variables);
+        try {
+            return await(launch.command()
+                    .redirectInput(new File("/dev/null"))
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start());
+        } finally {
+            launch.afterwards().close();
+        }
+    }
+
+    private static Optional<String> await(Process process) throws InterruptedException {
         try {
             // The wait is counted one second at a time, so that a period in which this process was suspended counts as
             // only one second.

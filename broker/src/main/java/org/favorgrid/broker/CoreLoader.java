@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.RecoveredState;
@@ -36,6 +37,7 @@ final class CoreLoader {
             Identity user,
             boolean firstRun,
             Optional<TaskFeed> feed,
+            LongSupplier taskBytes,
             BooleanSupplier planMore) {
         JobHeader header = journal.header().orElseThrow();
         JobStatus status = journal.status().orElseThrow();
@@ -61,13 +63,13 @@ final class CoreLoader {
                     new JournalTaskSource(
                             journal,
                             part,
-                            profiles.size(),
+                            () -> taskBytes.getAsLong() / profiles.size(),
                             planMore,
                             task -> feed.isPresent()
                                     ? feed.get().outputs(task)
                                     : OutputRouting.outputs(task.transfers())),
                     profiles.size() == 1 && feed.isEmpty() && phase.isLast()
-                            ? status.total() - status.succeeded() - status.held()
+                            ? status.total() - status.succeeded() - status.failed() - status.held()
                             : journal.tasks().countWaiting(part, phase),
                     status.held() == 0 ? Set.of() : journal.tasks().labsWithHeldResults(part, phase),
                     running.getOrDefault(part, List.of()),

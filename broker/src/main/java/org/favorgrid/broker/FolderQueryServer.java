@@ -9,11 +9,8 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
-import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.loop.LimitedExecutor;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.protocol.Blob;
@@ -40,7 +37,6 @@ final class FolderQueryServer implements AutoCloseable {
 
     private record Question(WorkerId worker, long id) {}
 
-    private static final int THREADS = 8;
     private static final int MAX_WAITING = 20_000;
 
     /**
@@ -59,9 +55,16 @@ final class FolderQueryServer implements AutoCloseable {
     private final Listener listener;
     private final Set<Question> underWay = ConcurrentHashMap.newKeySet();
     private final Set<String> largeFolders = ConcurrentHashMap.newKeySet();
-    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, DaemonThreads.named("query"));
+    private final LimitedExecutor threads;
 
-    FolderQueryServer(JobRequest request, LabId ownLab, FolderView view, InputServer inputs, Listener listener) {
+    FolderQueryServer(
+            JobRequest request,
+            LabId ownLab,
+            FolderView view,
+            InputServer inputs,
+            LimitedExecutor threads,
+            Listener listener) {
+        this.threads = threads;
         this.request = request;
         this.ownLab = ownLab;
         this.view = view;
@@ -76,17 +79,13 @@ final class FolderQueryServer implements AutoCloseable {
             reply.accept(FolderQuery.Answer.PENDING);
             return;
         }
-        try {
-            threads.execute(() -> {
-                try {
-                    reply.accept(answer(ask.query(), !worker.lab().equals(ownLab)));
-                } finally {
-                    underWay.remove(question);
-                }
-            });
-        } catch (RejectedExecutionException theJobHasEnded) {
-            // The job has ended and its attempts are being killed, so no answer is needed.
-        }
+        threads.execute(() -> {
+            try {
+                reply.accept(answer(ask.query(), !worker.lab().equals(ownLab)));
+            } finally {
+                underWay.remove(question);
+            }
+        });
     }
 
     FolderQuery.Answer answer(FolderQuery query, boolean otherLab) {
@@ -125,7 +124,7 @@ final class FolderQueryServer implements AutoCloseable {
 
     @Override
     public void close() {
-        threads.shutdownNow();
+        threads.close();
     }
 
     /** Beyond the job folder the view shows only what is named, so any worker of the job may ask about that. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.function.IntToLongFunction;
+import org.favorgrid.base.loop.LimitedExecutor;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.output.OutputWriter;
@@ -61,6 +62,7 @@ final class JobFolderServices implements AutoCloseable {
             FolderView view,
             LabId ownLab,
             IntToLongFunction since,
+            LimitedExecutor queryThreads,
             FolderQueryServer.Listener listener)
             throws IOException {
         this.request = request;
@@ -72,7 +74,7 @@ final class JobFolderServices implements AutoCloseable {
         var manifests = new ManifestLookup(journal.files());
         software = journal.software().isEmpty() ? Optional.empty() : Optional.of(new JobSoftware(request, journal));
         inputs = new InputServer(request.storage(), journal, view, software, listener);
-        queries = new FolderQueryServer(request, ownLab, view, inputs, listener);
+        queries = new FolderQueryServer(request, ownLab, view, inputs, queryThreads, listener);
         writer = new OutputWriter(request, journal, view, manifests, ownLab, since);
         opened = new InputChangeDetector(view);
         unnamed = new UnnamedFileDetector(view, manifests, request.description());

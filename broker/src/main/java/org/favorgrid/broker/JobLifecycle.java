@@ -167,8 +167,11 @@ final class JobLifecycle {
     void failToDeliver(IOException cause) {
         status.conclude(
                 JobState.FAILED,
-                "cannot deliver a result: " + FileTrees.describe(cause) + ". Mend that in " + request.folder() + " or "
-                        + journal.folder().root() + ", and run the same command again to resume.");
+                "cannot deliver a result: " + FileTrees.describe(cause)
+                        + (request.isSubmitted()
+                                ? ". Tell the lab's operator, and submit the job again to resume."
+                                : ". Mend that in " + request.folder() + " or "
+                                        + journal.folder().root() + ", and run the same command again to resume."));
     }
 
     private boolean isPhaseDone() {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.favorgrid.broker.core.SchedulableTask;
 import org.favorgrid.broker.core.TaskSource;
 import org.favorgrid.broker.journal.Journal;
@@ -17,7 +18,7 @@ import org.favorgrid.protocol.OutputSelection;
 final class JournalTaskSource implements TaskSource {
     private final Journal journal;
     private final int part;
-    private final int parts;
+    private final LongSupplier maxHeldBytes;
     private final BooleanSupplier planMore;
     private final Function<TaskRecord, OutputSelection> outputs;
     private PhaseTable.Phase phase;
@@ -26,13 +27,13 @@ final class JournalTaskSource implements TaskSource {
     JournalTaskSource(
             Journal journal,
             int part,
-            int parts,
+            LongSupplier maxHeldBytes,
             BooleanSupplier planMore,
             Function<TaskRecord, OutputSelection> outputs) {
         this.outputs = outputs;
         this.journal = journal;
         this.part = part;
-        this.parts = parts;
+        this.maxHeldBytes = maxHeldBytes;
         this.planMore = planMore;
         phase = journal.phases().current();
         last = phase.firstTask() - 1;
@@ -40,7 +41,7 @@ final class JournalTaskSource implements TaskSource {
 
     @Override
     public long maxHeldBytes() {
-        return MAX_HELD_BYTES / parts;
+        return maxHeldBytes.getAsLong();
     }
 
     @Override

@@ -1,26 +1,32 @@
 package org.favorgrid.broker;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
 import java.util.function.Supplier;
-import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.loop.LimitedExecutor;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.result.ResultPipeline;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptResult;
+import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.store.ErrorText;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.ResumingStream;
 
-/** Downloads the blobs of results on a few threads, and waits out short breaks in the connection to the worker. */
+/**
+ * Downloads the blobs of results on a few threads, and waits out short breaks in the connection to the worker. It stops the job
+ * before a result would take more space than that may have.
+ */
 final class ResultFetcher implements AutoCloseable {
     /** Is told how each fetch ended, on the thread that ran it. */
     interface Listener {
@@ -30,18 +36,32 @@ final class ResultFetcher implements AutoCloseable {
 
         /** Is called when this machine cannot store the result. */
         void failed(IOException cause);
+
+        /** Is called when the job may take no more space. */
+        void outOfSpace(String why);
     }
 
-    private static final int THREADS = 8;
+    static final String NO_SPACE = "there is no space for its result";
+
+    /** About what an attempt adds to the journal, and what a small file takes beyond its size. */
+    private static final int OVERHEAD_BYTES = 512;
 
     private final JobStateDirectory folder;
     private final Supplier<Optional<Link>> link;
     private final Listener listener;
-    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, DaemonThreads.named("fetch"));
+    private final LimitedExecutor threads;
+    private final BrokerResources.Space space;
 
-    ResultFetcher(JobStateDirectory folder, Supplier<Optional<Link>> link, Listener listener) {
+    ResultFetcher(
+            JobStateDirectory folder,
+            Supplier<Optional<Link>> link,
+            LimitedExecutor threads,
+            BrokerResources.Space space,
+            Listener listener) {
         this.folder = folder;
         this.link = link;
+        this.threads = threads;
+        this.space = space;
         this.listener = listener;
     }
 
@@ -54,21 +74,39 @@ final class ResultFetcher implements AutoCloseable {
                 listener.notStored(job, worker, result.attempt(), String.valueOf(e.getMessage()));
             } catch (IOException e) {
                 listener.failed(e);
+            } catch (RuntimeException e) {
+                listener.failed(new IOException(ErrorText.of(e), e));
             } catch (InterruptedException closing) {
                 // The job has ended.
             }
         });
     }
 
+    /** Takes space for what a result needs beyond its downloads: its small files, and its copies of large ones. Returns whether there was. */
+    boolean hasSpaceFor(AttemptResult result, Collection<ManifestEntry> outputs) {
+        Set<Blob> downloaded = new HashSet<>();
+        long bytes = OVERHEAD_BYTES
+                + Math.min(
+                        Limits.INLINE_TOTAL_BYTES,
+                        result.stdout().size() + result.stderr().size());
+        for (ManifestEntry output : outputs) {
+            Blob blob = output.blob();
+            bytes +=
+                    OVERHEAD_BYTES + (blob.size() > Limits.INLINE_BLOB_BYTES && downloaded.add(blob) ? 0 : blob.size());
+        }
+        return take(bytes);
+    }
+
+    /** It waits briefly, since a thread that kept writing would leave files behind after the job's clean-up. */
     @Override
     public void close() {
-        threads.shutdownNow();
-        try {
-            // A thread that kept writing would leave files behind after the job's clean-up.
-            threads.awaitTermination(1, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        threads.close();
+    }
+
+    private boolean take(long bytes) {
+        Optional<String> refusal = space.take(bytes);
+        refusal.ifPresent(listener::outOfSpace);
+        return refusal.isEmpty();
     }
 
     private Collection<ManifestEntry> fetch(JobId job, WorkerId worker, AttemptResult result)
@@ -80,14 +118,7 @@ final class ResultFetcher implements AutoCloseable {
                     return ResultDownload.fetch(
                             result,
                             folder.blobsOf(result.attempt().serial()),
-                            blob -> new ResumingStream(
-                                    offset -> link.get()
-                                            .orElseThrow(() -> new IOException("the peer is out of reach"))
-                                            .open(BlobRequest.output(job, blob, worker, result.attempt())
-                                                    .from(offset)),
-                                    0,
-                                    blob.size(),
-                                    ResultPipeline.FETCH_PATIENCE_MILLIS));
+                            blob -> open(BlobRequest.output(job, blob, worker, result.attempt())));
                 }
             } catch (ResultDownload.RemoteException e) {
                 if (link.get().equals(atStart)) {
@@ -96,5 +127,19 @@ final class ResultFetcher implements AutoCloseable {
             }
             Thread.sleep(100);
         }
+    }
+
+    private InputStream open(BlobRequest wanted) throws IOException {
+        long size = wanted.blob().size();
+        if (size > Limits.INLINE_BLOB_BYTES && !take(size)) {
+            throw new IOException(NO_SPACE);
+        }
+        return new ResumingStream(
+                offset -> link.get()
+                        .orElseThrow(() -> new IOException("the peer is out of reach"))
+                        .open(wanted.from(offset)),
+                0,
+                size,
+                ResultPipeline.FETCH_PATIENCE_MILLIS);
     }
 }

@@ -14,6 +14,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.loop.LimitedExecutor;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.AttemptId;
@@ -55,8 +57,12 @@ class ResultFetcherTest {
                 Blob.of(new byte[0]),
                 Manifest.EMPTY,
                 List.of());
-        try (var fetches =
-                new ResultFetcher(new JobStateDirectory(folder), () -> Optional.of(new Serving()), new Listening())) {
+        try (var fetches = new ResultFetcher(
+                new JobStateDirectory(folder),
+                () -> Optional.of(new Serving()),
+                new LimitedExecutor(DaemonThreads.pool("fetch", 1), 1),
+                bytes -> Optional.empty(),
+                new Listening())) {
             fetches.start(JOB, SITE, result);
             assertThat(heard.poll(1, TimeUnit.MINUTES)).isEqualTo("stored");
             assertThat(new JobStateDirectory(folder)
@@ -76,6 +82,11 @@ class ResultFetcherTest {
         @Override
         public void notStored(JobId job, WorkerId site, AttemptId attempt, String cause) {
             heard.add(cause);
+        }
+
+        @Override
+        public void outOfSpace(String why) {
+            throw new AssertionError(why);
         }
 
         @Override

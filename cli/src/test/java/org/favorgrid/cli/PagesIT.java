@@ -1,33 +1,25 @@
 package org.favorgrid.cli;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.temporal.ChronoUnit;
-import org.favorgrid.store.Database;
-import org.favorgrid.cli.rig.InnerLab;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.favorgrid.cli.rig.Machine;
-import java.util.Map;
-import org.favorgrid.web.history.MetricHistory;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.favorgrid.cli.rig.SelfSignedPages;
-import org.favorgrid.web.history.SeriesNames;
-import org.favorgrid.protocol.expr.WorkerAttribute;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.favorgrid.cli.rig.Rig.eventually;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.favorgrid.cli.rig.InnerLab;
 import org.favorgrid.cli.rig.Lab;
+import org.favorgrid.cli.rig.Machine;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.cli.rig.Running;
+import org.favorgrid.cli.rig.SelfSignedPages;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.lab.LabFolder;
@@ -37,7 +29,14 @@ import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.favorgrid.store.Database;
 import org.favorgrid.web.PageServer;
+import org.favorgrid.web.history.MetricHistory;
+import org.favorgrid.web.history.SeriesNames;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.By;
@@ -147,7 +146,9 @@ class PagesIT {
         browser.findElement(By.linkText("Host")).click();
         awaitText("#hosts tbody th", "Host 68");
         browser.findElement(By.name("q")).sendKeys("Host 64");
-        eventually().until(() -> browser.findElements(By.cssSelector("#hosts tbody tr")).size() == 1);
+        eventually()
+                .until(() ->
+                        browser.findElements(By.cssSelector("#hosts tbody tr")).size() == 1);
 
         // The printed link shows why tasks failed, and the same address without its secret does not.
         String link = linkOf(job.exits(1));
@@ -167,25 +168,35 @@ class PagesIT {
         assertThat(browser.manage().getCookies()).anyMatch(cookie -> cookie.isSecure() && cookie.isHttpOnly());
 
         // A form that is being filled in keeps what it showed, so it cannot undo another operator's change.
-        try (MemberDatabase members = lab.folder.memberDatabase(lab.folder.authority().lab())) {
-            browser.get(site + "/login?key=" + members.with(tables -> tables.logins().issue("olga", Instant.now())));
+        try (MemberDatabase members =
+                lab.folder.memberDatabase(lab.folder.authority().lab())) {
+            browser.get(site + "/login?key="
+                    + members.with(tables -> tables.logins().issue("olga", Instant.now())));
             browser.get(site + "/users");
             browser.findElement(By.cssSelector("#share-ana [name=share]")).sendKeys("2");
-            new OperatorActions(lab.folder, lab.folder.authority().lab().id(), members, "carl").allow("ana", Optional.empty(), Optional.of("5"));
+            new OperatorActions(lab.folder, lab.folder.authority().lab().id(), members, "carl")
+                    .allow("ana", Optional.empty(), Optional.of("5"));
         }
         awaitText("#user-ana", "at most 5");
         browser.findElement(By.cssSelector("#share-ana button")).click();
         awaitText("#notice", "carl gave user ana");
-        assertThat(browser.executeScript("return fetch('/changes', {headers: {'X-Forwarded-For': '192.0.2.7'}}).then(answer => answer.status)"))
+        assertThat(
+                        browser.executeScript(
+                                "return fetch('/changes', {headers: {'X-Forwarded-For': '192.0.2.7'}}).then(answer => answer.status)"))
                 .as("HTTPS is enough for a request from another machine")
                 .isEqualTo(200L);
 
         for (Map.Entry<String, Integer> days : Map.of("month", 30, "year", 365).entrySet()) {
             browser.get(site + "/history?period=" + days.getKey());
-            eventually().until(() -> browser.findElements(By.cssSelector(".chart canvas")).size() == 5);
-            JsonNode chart = new ObjectMapper().readTree(browser.findElement(By.id("chart-Utilization")).getDomAttribute("data-chart"));
+            eventually()
+                    .until(() -> browser.findElements(By.cssSelector(".chart canvas"))
+                                    .size()
+                            == 5);
+            JsonNode chart = new ObjectMapper()
+                    .readTree(browser.findElement(By.id("chart-Utilization")).getDomAttribute("data-chart"));
             JsonNode times = chart.get("times");
-            assertThat((times.get(times.size() - 1).asLong() - times.get(0).asLong()) / 86_400.0).isBetween(days.getValue() - 3.0, days.getValue() + 0.0);
+            assertThat((times.get(times.size() - 1).asLong() - times.get(0).asLong()) / 86_400.0)
+                    .isBetween(days.getValue() - 3.0, days.getValue() + 0.0);
             assertThat(chart.at("/lines/0/values/0").asDouble()).isEqualTo(40);
         }
         assertThat(browser.manage().logs().get(LogType.BROWSER)).isEmpty();
@@ -198,7 +209,11 @@ class PagesIT {
             Map.of("MONTH", 7200, "YEAR", 86_400).forEach((period, step) -> {
                 for (long start = today - 400L * step; start < today; start += step) {
                     history.update(
-                            "INSERT INTO point VALUES (?1, 'seen', ?2, ?3), (?1, ?4, ?2, 40 * ?3)", period, start, step, SeriesNames.OWN);
+                            "INSERT INTO point VALUES (?1, 'seen', ?2, ?3), (?1, ?4, ?2, 40 * ?3)",
+                            period,
+                            start,
+                            step,
+                            SeriesNames.OWN);
                 }
             });
             history.commit();
@@ -206,7 +221,12 @@ class PagesIT {
     }
 
     private static String linkOf(Running job) {
-        return Pattern.compile("Watch it at (\\S+)").matcher(job.err()).results().findFirst().orElseThrow().group(1);
+        return Pattern.compile("Watch it at (\\S+)")
+                .matcher(job.err())
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
     }
 
     private void awaitText(String selector, String text) {

@@ -12,6 +12,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOConsumer;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.Broker;
+import org.favorgrid.broker.BrokerResources;
 import org.favorgrid.broker.TaskFeed;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
@@ -151,7 +152,8 @@ final class JobSession implements Closeable {
     }
 
     Broker newBroker(Runnable onCommit) throws IOException {
-        return new Broker(request, journal(), view(), backend.user(), onCommit, feed, planner);
+        return new Broker(
+                request, journal(), view(), backend.user(), BrokerResources.own(request), onCommit, feed, planner);
     }
 
     FavorHome home() {

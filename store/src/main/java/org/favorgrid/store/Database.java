@@ -53,10 +53,12 @@ public final class Database implements AutoCloseable {
 
     private static final int OPENING_PAUSE_MILLIS = 100;
 
+    private static final int SMALL_CACHE_KIB = 128;
+
     private final Path file;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
 
-    /** Empty for a copy. */
+    /** Empty for a copy, and for a file in a folder that this process has locked. */
     private final Optional<MachineClaim> claim;
 
     private Connection connection;
@@ -88,6 +90,14 @@ public final class Database implements AutoCloseable {
      */
     public static Database openOrCopy(Path file, List<String> migrations) {
         return openOrCopy(file, database -> database.migrate(migrations));
+    }
+
+    /** As {@link #open}, for one of many files in a folder that this process has locked. It takes no claim, and caches little. */
+    public static Database openOneOfMany(Path file, List<String> migrations) {
+        return new Database(file, connectWithRetries(file), Optional.empty()).prepared(database -> {
+            database.executeOnce("PRAGMA cache_size = -" + SMALL_CACHE_KIB);
+            database.migrate(migrations);
+        });
     }
 
     private static Database openOrCopy(Path file, Consumer<Database> preparation) {

@@ -1,5 +1,6 @@
 package org.favorgrid.store;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -56,6 +57,17 @@ public final class FolderLock implements AutoCloseable {
             if (lock.isEmpty()) {
                 forget(real);
             }
+        }
+    }
+
+    /**
+     * As {@link #tryTake}, for a folder within one that this process has locked. Only its own threads need be kept out, which takes no
+     * descriptor.
+     */
+    public static Optional<Closeable> tryTakeWithin(Path folder) throws IOException {
+        Path real = FileTrees.createPrivate(folder).toRealPath();
+        synchronized (HELD_HERE) {
+            return HELD_HERE.add(real) ? Optional.of(() -> forget(real)) : Optional.empty();
         }
     }
 

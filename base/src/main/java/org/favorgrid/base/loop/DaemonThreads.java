@@ -1,9 +1,13 @@
 package org.favorgrid.base.loop;
 
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Makes named threads that do not keep the process alive. */
@@ -36,6 +40,14 @@ public final class DaemonThreads {
                 }
             }
         };
+    }
+
+    /** At most so many threads, which start when there is work and end when there has been none for a while. It needs no closing. */
+    public static Executor pool(String name, int threads) {
+        var pool = new ThreadPoolExecutor(
+                threads, threads, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named(name));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     public static Thread start(String name, Runnable body) {

@@ -6,10 +6,15 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -17,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs events one at a time, in order. All events that have queued up form one turn, so that they can share one commit
- * and one send.
+ * and one send. A loop has a thread of its own, or takes each turn on whichever thread of a {@link Pool} is free.
  */
 public final class EventLoop implements AutoCloseable {
     /** Ends a turn. */
@@ -26,9 +31,43 @@ public final class EventLoop implements AutoCloseable {
         long end(long now) throws IOException;
     }
 
-    /** Something to do on the loop's thread. */
+    /** Something to do in one of the loop's turns. */
     public interface Event {
         void run() throws IOException;
+    }
+
+    /** Threads that many loops share. A loop that has events waits behind the others, and takes one turn at a time. */
+    public static final class Pool implements AutoCloseable {
+        private final ScheduledThreadPoolExecutor threads;
+
+        public Pool(String name, int size) {
+            threads = new ScheduledThreadPoolExecutor(
+                    size, body -> new LoopThread(body, name), new ThreadPoolExecutor.DiscardPolicy());
+            threads.setRemoveOnCancelPolicy(true);
+            threads.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        }
+
+        public EventLoop newLoop(Turn turn) {
+            return new EventLoop(this, turn);
+        }
+
+        /** Its loops must have ended. */
+        @Override
+        public void close() {
+            threads.shutdown();
+        }
+    }
+
+    /** Finds a thread for the loop's turns. */
+    private interface Driver {
+        void start();
+
+        /** Is called after each event has been queued. */
+        void posted();
+
+        boolean isCurrent();
+
+        boolean isStarted();
     }
 
     private static final int MAX_PER_TURN = 512;
@@ -44,7 +83,7 @@ public final class EventLoop implements AutoCloseable {
 
     private final Semaphore room = new Semaphore(BACKLOG, true);
     private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
-    private final Thread thread;
+    private final Driver driver;
     private final Turn turn;
     /** Held by whichever thread runs a turn. It guards the two fields below. */
     private final ReentrantLock turning = new ReentrantLock();
@@ -54,7 +93,12 @@ public final class EventLoop implements AutoCloseable {
 
     public EventLoop(String name, Turn turn) {
         this.turn = turn;
-        thread = new LoopThread(this::run, name);
+        driver = new OwnThread(name);
+    }
+
+    private EventLoop(Pool pool, Turn turn) {
+        this.turn = turn;
+        driver = new SharedThreads(pool.threads);
     }
 
     /** Monotonic milliseconds. */
@@ -63,12 +107,13 @@ public final class EventLoop implements AutoCloseable {
     }
 
     public void start() {
-        thread.start();
+        driver.start();
     }
 
     public void post(Event event) {
         waiting.incrementAndGet();
         events.add(event);
+        driver.posted();
     }
 
     /** Runs the event and its turn on the caller's thread if the loop is idle, which saves waking it. Otherwise posts it. */
@@ -139,31 +184,21 @@ public final class EventLoop implements AutoCloseable {
     /** Ends after the events posted so far, and waits for that unless called from the loop itself. */
     @Override
     public void close() {
-        if (Thread.currentThread().equals(thread)) {
+        if (driver.isCurrent()) {
             closing = true;
-        } else if (thread.isAlive()) {
+        } else if (driver.isStarted() && !ended.isDone()) {
             post(() -> closing = true);
             ended.exceptionally(failure -> null).join();
         }
     }
 
-    private void run() {
-        try {
-            List<Event> batch = new ArrayList<>();
-            while (takeTurn(batch)) {
-                batch.clear();
-                Event first = events.poll(wake - now(), TimeUnit.MILLISECONDS);
-                if (first != null) {
-                    batch.add(first);
-                    events.drainTo(batch, MAX_PER_TURN);
-                }
-            }
+    private void end(@Nullable Throwable failure) {
+        if (failure == null) {
             ended.complete(null);
-        } catch (Throwable failure) {
+        } else {
             ended.completeExceptionally(failure);
-        } finally {
-            room.release(Integer.MAX_VALUE / 2);
         }
+        room.release(Integer.MAX_VALUE / 2);
     }
 
     /** Returns whether the loop goes on. */
@@ -182,6 +217,109 @@ public final class EventLoop implements AutoCloseable {
             return !closing;
         } finally {
             turning.unlock();
+        }
+    }
+
+    private final class OwnThread implements Driver {
+        private final Thread thread;
+
+        OwnThread(String name) {
+            thread = new LoopThread(this::run, name);
+        }
+
+        @Override
+        public void start() {
+            thread.start();
+        }
+
+        @Override
+        public void posted() {}
+
+        @Override
+        public boolean isCurrent() {
+            return Thread.currentThread().equals(thread);
+        }
+
+        @Override
+        public boolean isStarted() {
+            return thread.isAlive();
+        }
+
+        private void run() {
+            try {
+                List<Event> batch = new ArrayList<>();
+                while (takeTurn(batch)) {
+                    batch.clear();
+                    Event first = events.poll(wake - now(), TimeUnit.MILLISECONDS);
+                    if (first != null) {
+                        batch.add(first);
+                        events.drainTo(batch, MAX_PER_TURN);
+                    }
+                }
+                end(null);
+            } catch (Throwable failure) {
+                end(failure);
+            }
+        }
+    }
+
+    private final class SharedThreads implements Driver {
+        private final ScheduledExecutorService threads;
+
+        /** False only while the loop waits for an event, so that it is in the pool's queue once at most. */
+        private final AtomicBoolean isBusy = new AtomicBoolean(true);
+
+        private volatile boolean isStarted;
+        private @Nullable Future<?> timer;
+
+        SharedThreads(ScheduledExecutorService threads) {
+            this.threads = threads;
+        }
+
+        @Override
+        public void start() {
+            isStarted = true;
+            threads.execute(this::runTurn);
+        }
+
+        @Override
+        public void posted() {
+            if (isBusy.compareAndSet(false, true)) {
+                threads.execute(this::runTurn);
+            }
+        }
+
+        @Override
+        public boolean isCurrent() {
+            return turning.isHeldByCurrentThread();
+        }
+
+        @Override
+        public boolean isStarted() {
+            return isStarted;
+        }
+
+        private void runTurn() {
+            try {
+                if (timer != null) {
+                    timer.cancel(false);
+                }
+                List<Event> batch = new ArrayList<>();
+                events.drainTo(batch, MAX_PER_TURN);
+                if (!takeTurn(batch)) {
+                    end(null);
+                    return;
+                }
+                timer = wake == Long.MAX_VALUE
+                        ? null
+                        : threads.schedule(() -> post(() -> {}), wake - now(), TimeUnit.MILLISECONDS);
+                isBusy.set(false);
+                if (!events.isEmpty()) {
+                    posted();
+                }
+            } catch (Throwable failure) {
+                end(failure);
+            }
         }
     }
 

@@ -97,7 +97,9 @@ final class OpenTask implements SchedulingContext.Task {
     }
 
     @Override
-    public long outlastedMillis() { return outlastedMillis; }
+    public long outlastedMillis() {
+        return outlastedMillis;
+    }
 
     @Override
     public List<Blob> bulk() {

@@ -69,7 +69,7 @@ public final class TaskGroupCore {
 
     private List<BrokerEffect> effects = new ArrayList<>();
     private boolean supplyChanged;
- private String whyHeld = "";
+    private String whyHeld = "";
 
     /**
      * Starts from where the job's journal stands.
@@ -138,7 +138,7 @@ public final class TaskGroupCore {
         // Whatever was meant for the last link is out of date.
         effects.removeIf(BrokerEffect.Send.class::isInstance);
         whyHeld = "";
- link.connect(attempts.unconfirmed().stream().map(SentAttempt::site).toList(), now);
+        link.connect(attempts.unconfirmed().stream().map(SentAttempt::site).toList(), now);
         var introduction = new Message.Introduction(config.job(), config.needs(), largestInputs);
         if (!introduction.saysNothing()) {
             effects.add(new BrokerEffect.Send(introduction));
@@ -166,7 +166,9 @@ public final class TaskGroupCore {
             slots.revoke(revoked.lease());
         } else if (message instanceof Message.WorkerLost lost) {
             workerLost(lost, now);
-        } else if (message instanceof Message.Held held) { whyHeld = held.reason(); } else if (message instanceof Message.Supply supply) {
+        } else if (message instanceof Message.Held held) {
+            whyHeld = held.reason();
+        } else if (message instanceof Message.Supply supply) {
             supplied(supply, now);
         }
     }
@@ -251,8 +253,10 @@ public final class TaskGroupCore {
         if (!link.isConnected()) {
             return link.whyDisconnected();
         }
-        if (!whyHeld.isEmpty()) { return whyHeld; }
- if (window.undecided() == running()) {
+        if (!whyHeld.isEmpty()) {
+            return whyHeld;
+        }
+        if (window.undecided() == running()) {
             return whyRunningTasksWait();
         }
         Optional<String> barred = excluded.whyNoWorker();
@@ -380,7 +384,8 @@ public final class TaskGroupCore {
             attempts.known(dropped.attempt(), site)
                     .ifPresent(attempt -> outcomes.abandon(attempt, BrokerEffect.Waste.PREEMPTED, "preempted", now));
         } else if (report instanceof WorkerReport.OverTime over) {
-            attempts.known(over.attempt(), site).ifPresent(attempt -> outcomes.overTime(attempt, over.limitMillis(), now));
+            attempts.known(over.attempt(), site)
+                    .ifPresent(attempt -> outcomes.overTime(attempt, over.limitMillis(), now));
         } else if (report instanceof WorkerReport.Printed news) {
             attempts.known(news.attempt(), site).ifPresent(attempt -> effects.add(new BrokerEffect.Printed(news)));
         } else if (report instanceof WorkerReport.Suspended news) {

@@ -60,12 +60,16 @@ public final class Journal implements AutoCloseable {
         return new Journal(directory, Database.openOrCopy(directory.journal(), MIGRATIONS));
     }
 
+    /** Opens the journal of one of the many jobs in a lab's spool. */
+    static Journal openAtLab(JobStateDirectory directory) {
+        return new Journal(directory, Database.openOneOfMany(directory.journal(), MIGRATIONS));
+    }
+
     public void refresh() {
         database.refresh(MIGRATIONS);
     }
 
-    static Journal openVerified(JobStateDirectory directory) {
-        Journal journal = open(directory);
+    static Journal verified(Journal journal) {
         try {
             journal.database.verify();
         } catch (RuntimeException e) {
@@ -245,6 +249,18 @@ public final class Journal implements AutoCloseable {
         return header().orElseThrow();
     }
 
+    /** Begins a run that goes on with the last one's plan, its phase and its failed tasks. No result may be waiting to be placed. */
+    public void continueRun() {
+        // Only a job's very first run begins at the moment of its creation.
+        database.update("UPDATE job SET run = run + 1, started = max(started, created + 1), running = 0, reason = ''");
+        Map<TaskRecord.State, Integer> counts = tasks.countByState();
+        database.update("UPDATE job SET failed = ?", counts.getOrDefault(TaskRecord.State.FAILED, 0));
+        planned(
+                status().orElseThrow().total(),
+                counts.getOrDefault(TaskRecord.State.SUCCEEDED, 0),
+                counts.getOrDefault(TaskRecord.State.HELD, 0));
+    }
+
     /** Records that a lab has planned this run, and in which boot of its machine. */
     public void plannedAtLab(String boot) {
         database.update("UPDATE job SET boot = ?", boot);
@@ -309,6 +325,14 @@ public final class Journal implements AutoCloseable {
 
     public void markCancelled(long now) {
         database.update("UPDATE job SET state = 'CANCELLED', running = 0, reason = '', ended = ?", now);
+    }
+
+    /** Records why a job has failed whose broker could not do so. */
+    public void markFailed(String error, long now) {
+        database.update(
+                "UPDATE job SET state = 'FAILED', running = 0, reason = '', error = ?, ended = ? WHERE state = 'RUNNING'",
+                error,
+                now);
     }
 
     /** Whether anything waits to be committed. */

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Function;
 import org.favorgrid.store.DamagedDatabaseException;
 import org.favorgrid.store.WriteAheadLogCheck;
 import org.slf4j.LoggerFactory;
@@ -22,9 +23,32 @@ public final class JournalRecovery {
      * @param fresh a damaged journal then goes to the trash
      */
     public static Journal open(JobStateDirectory directory, boolean fresh) throws IOException {
+        return open(directory, fresh, Journal::open);
+    }
+
+    /** As {@link #open}, for one of the many jobs in a lab's spool. */
+    public static Journal openAtLab(JobStateDirectory directory, boolean fresh) throws IOException {
+        return open(directory, fresh, Journal::openAtLab);
+    }
+
+    /** Whether the journal of a job in a lab's spool says that it is running. It is quick, since it checks few pages. */
+    public static boolean wasRunningAtLab(JobStateDirectory directory) throws IOException {
+        if (!Files.exists(directory.journal())) {
+            return false;
+        }
+        examine(directory);
+        try (var journal = Journal.openAtLab(directory)) {
+            return journal.status()
+                    .filter(status -> status.state() == JobState.RUNNING)
+                    .isPresent();
+        }
+    }
+
+    private static Journal open(JobStateDirectory directory, boolean fresh, Function<JobStateDirectory, Journal> opener)
+            throws IOException {
         try {
             examine(directory);
-            return Journal.openVerified(directory);
+            return Journal.verified(opener.apply(directory));
         } catch (DamagedDatabaseException damage) {
             if (!fresh) {
                 throw explained(damage, directory);
@@ -36,7 +60,7 @@ public final class JournalRecovery {
                 }
             }
             warn("the damaged journal was moved to " + trash + ", and the job no longer knows which files it wrote");
-            return Journal.open(directory);
+            return opener.apply(directory);
         }
     }
 

@@ -2,9 +2,11 @@ package org.favorgrid.broker.journal;
 
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.favorgrid.base.LastResultCache;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.AttemptId;
@@ -193,6 +195,15 @@ public final class TaskTable {
                     64 * PAGE);
         }
         return List.copyOf(names);
+    }
+
+    Map<TaskRecord.State, Integer> countByState() {
+        return database
+                .list(
+                        "SELECT state, count(*) FROM task GROUP BY state",
+                        row -> Map.entry(TaskRecord.State.valueOf(row.getString(1)), row.getInt(2)))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     public int countWaiting(int part, PhaseTable.Phase phase) {

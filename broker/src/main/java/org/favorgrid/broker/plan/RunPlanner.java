@@ -5,6 +5,7 @@ import java.util.Locale;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.SettledSoftware;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.JobDescription;
 
@@ -45,5 +46,13 @@ public final class RunPlanner {
                             Texts.count(plan.total(), "task")));
         }
         return planner;
+    }
+
+    /** Begins a run that goes on with the plan of one that was cut short. Nothing may have changed in the job folder since. */
+    public static void goOn(Journal journal, FolderView view) {
+        SettledSoftware software = SettledSoftware.of(journal);
+        journal.continueRun();
+        software.record(journal);
+        view.load();
     }
 }

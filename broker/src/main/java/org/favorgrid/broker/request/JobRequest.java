@@ -171,6 +171,33 @@ public record JobRequest(
         return storage instanceof SpooledFolder;
     }
 
+    public JobRequest with(Start other) {
+        return new JobRequest(
+                folder,
+                folderAlias,
+                mode,
+                home,
+                stateFolder,
+                source,
+                name,
+                environment,
+                waived,
+                setup,
+                other,
+                maxRunning,
+                scheduling,
+                keepGoing,
+                onGrid,
+                homeOnly,
+                inImage,
+                software,
+                sharedImages,
+                findsSoftware,
+                usersEnvironment,
+                umask,
+                storage);
+    }
+
     public boolean isHomeFolder() {
         return folder.equals(home);
     }

@@ -18,11 +18,12 @@ public final class ResultTotals {
     private long attemptsLost;
     private long bytesNeeded;
 
-    /** Returns totals that go on from an earlier run's. Its failed tasks run again, so they are not counted. */
+    /** Returns totals that go on from an earlier run's. Tasks that are to run again must no longer count as failed. */
     public static ResultTotals after(JobStatus earlier) {
         var totals = new ResultTotals();
         totals.addKept(earlier.succeeded(), earlier.held());
         totals.setResultsByLab(earlier.resultsByLab());
+        totals.failed = earlier.failed();
         totals.attempts = earlier.attempts();
         totals.attemptsLost = earlier.attemptsLost();
         return totals;

@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.Broker;
+import org.favorgrid.broker.BrokerResources;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
@@ -141,8 +142,15 @@ public final class CompareWithBash {
             var phases = new PhaseSequencer(request, journal, view);
             JobPlanner planner = new JobPlanner(request, journal, view, tasks, new PlanPurpose.Run());
             phases.start(planner.begin(true, PlanProgress.UNWATCHED), planner.tasks());
-            var broker =
-                    new Broker(request, journal, view, backend.user(), () -> {}, Optional.empty(), Optional.empty());
+            var broker = new Broker(
+                    request,
+                    journal,
+                    view,
+                    backend.user(),
+                    BrokerResources.own(request),
+                    () -> {},
+                    Optional.empty(),
+                    Optional.empty());
             List<TaskProfile> parts = journal.profiles().all();
             broker.start();
             backend.connect(broker, parts);

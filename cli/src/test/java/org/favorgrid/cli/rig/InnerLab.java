@@ -1,11 +1,9 @@
 package org.favorgrid.cli.rig;
 
-import org.favorgrid.web.PageServer;
-import java.nio.file.Path;
-import org.favorgrid.protocol.expr.WorkerAttribute;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,9 +20,11 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
+import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.Dialer;
+import org.favorgrid.web.PageServer;
 import org.favorgrid.worker.Worker;
 import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.slot.ResourceCaps;
@@ -86,7 +86,8 @@ public final class InnerLab implements AutoCloseable {
         assertThat(pages.awaitStart()).isTrue();
     }
 
-    private void startWorker(String name, Path work, List<WorkerAttribute> attributes, boolean throughRelay) throws IOException {
+    private void startWorker(String name, Path work, List<WorkerAttribute> attributes, boolean throughRelay)
+            throws IOException {
         Credentials key = enrol(Role.WORKER, name, throughRelay);
         Worker worker = Worker.start(new Worker.Options(
                 key.identity(),

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.broker.Broker;
+import org.favorgrid.broker.BrokerResources;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
@@ -74,7 +75,15 @@ final class Embedded implements AutoCloseable {
             throw e;
         }
         backend = JobBackend.of(request, job, home, note -> {});
-        broker = new Broker(request, journal, view, backend.user(), () -> {}, Optional.of(feed), Optional.empty());
+        broker = new Broker(
+                request,
+                journal,
+                view,
+                backend.user(),
+                BrokerResources.own(request),
+                () -> {},
+                Optional.of(feed),
+                Optional.empty());
         List<TaskProfile> parts = journal.profiles().all();
         broker.start();
         backend.connect(broker, parts);

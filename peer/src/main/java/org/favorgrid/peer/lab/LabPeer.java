@@ -43,7 +43,9 @@ import org.favorgrid.protocol.Role;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.transport.grid.GridChannel;
 import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.LinkServer;
+import org.favorgrid.transport.link.MemoryLink;
 import org.favorgrid.transport.link.UserOperation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -149,6 +151,16 @@ lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresen
     /** Completes when the peer stops, exceptionally if it failed. */
     public CompletableFuture<@Nullable Void> ended() {
         return peer.ended();
+    }
+
+    @Override
+    public Identity user(String name) {
+        return new Identity(self, Role.USER, name);
+    }
+
+    @Override
+    public Link join(Identity user, LinkHandler broker) {
+        return MemoryLink.connect(user, broker, credentials.identity(), peer);
     }
 
     @Override

@@ -1,5 +1,9 @@
 package org.favorgrid.peer.lab;
 
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.LinkHandler;
+
 import java.util.List;
 import org.favorgrid.peer.view.QueuedJob;
 import java.util.function.Supplier;
@@ -19,6 +23,12 @@ public interface PeerHandle {
 
     /** Lets the lab's own users ask for an operation, by its name. */
     void offer(String name, UserOperation operation);
+
+    /** Returns who a user of this lab is to the peer. */
+    Identity user(String name);
+
+    /** Joins a broker in this process to the peer, as one of that user's. Returns the broker's side of the link. */
+    Link join(Identity user, LinkHandler broker);
 
     /** Adds jobs to {@code favor peer jobs} that the core does not know, such as ended ones. It is asked on a request's thread. */
     void listAlso(Supplier<List<QueuedJob>> jobs);

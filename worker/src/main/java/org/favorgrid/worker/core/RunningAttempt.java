@@ -1,7 +1,6 @@
 package org.favorgrid.worker.core;
 
 import java.util.Optional;
-
 import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.WorkerReport;
@@ -135,7 +134,8 @@ final class RunningAttempt {
     WorkerReport end(AttemptResult result) {
         return state == State.RUNNING || (state == State.SAVING && result.outcome() != AttemptOutcome.WORKER_FAULT)
                 ? new WorkerReport.Finished(result, assignment.receipt())
-                : state == State.CANCELLED || charged ? new WorkerReport.Dropped(result.attempt(), result.millis(), assignment.receipt())
+                : state == State.CANCELLED || charged
+                        ? new WorkerReport.Dropped(result.attempt(), result.millis(), assignment.receipt())
                         : WorkerReport.Dropped.free(result.attempt());
     }
 

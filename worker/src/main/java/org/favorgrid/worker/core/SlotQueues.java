@@ -141,7 +141,9 @@ final class SlotQueues {
 
     void expire(long now) {
         for (SlotState slot : all) {
-            if (slot.running != null) { slot.running.expire(now); }
+            if (slot.running != null) {
+                slot.running.expire(now);
+            }
             if (slot.isUnused() && now >= slot.idleSince + UNUSED_LEASE_MILLIS) {
                 Message.Granted unused = requireNonNull(slot.grant);
                 outbox.send(new Message.Release(unused.job(), unused.lease()));

@@ -265,8 +265,9 @@ public final class WorkerCore {
         } else {
             outbox.add(new Effect.Discard(running.assignment.receipt()));
             // What a stopping worker drops must count as lost with it, or a task too long for any would run for ever.
-            if (!leaving) { running.overTime().ifPresent(cause -> outbox.report(job, cause));
- outbox.report(job, report);
+            if (!leaving) {
+                running.overTime().ifPresent(cause -> outbox.report(job, cause));
+                outbox.report(job, report);
             }
         }
         slots.free(slot, now);

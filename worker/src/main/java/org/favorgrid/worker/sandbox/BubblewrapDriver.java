@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.Software;
 import org.favorgrid.worker.sandbox.MountTable.Kind;
@@ -112,6 +113,25 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
                         .toList()));
         MinimalEnvironment.apply(builder.environment(), system::shows, "/tmp", "/tmp");
         builder.command().addAll(program);
+        return builder;
+    }
+
+    @Override
+    public ProcessBuilder reading(Path folder, String seenAt, Path scratch, List<String> program) throws IOException {
+        String top = "/" + StringUtils.substringBefore(seenAt.substring(1), '/');
+        // Within the sandbox's own folders the way to it could lead through a link.
+        String place = top.equals("/") || SystemMounts.isSystem(top) || SystemMounts.isReserved(top)
+                ? SystemMounts.PRIVATE + "/job"
+                : seenAt;
+        String tmp = SystemMounts.PRIVATE + "/tmp";
+        List<String> command = sealingCommand(system.arguments());
+        command.addAll(List.of("--unshare-user", "--uid", "1000", "--gid", "1000"));
+        command.addAll(
+                List.of("--bind", scratch.toString(), tmp, "--ro-bind", folder.toString(), place, "--chdir", place));
+        command.addAll(List.of("--remount-ro", "/dev", "--remount-ro", "/"));
+        command.addAll(program);
+        var builder = new ProcessBuilder(command);
+        MinimalEnvironment.apply(builder.environment(), system::shows, tmp, tmp);
         return builder;
     }
 

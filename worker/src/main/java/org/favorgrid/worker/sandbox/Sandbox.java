@@ -123,6 +123,19 @@ public final class Sandbox {
         return builder;
     }
 
+    /**
+     * Builds a command that runs at the lowest priority in a folder which it may only read. It dies with the thread that starts it.
+     *
+     * @param seenAt the absolute path at which it sees the folder, unless the system has that
+     * @param scratch its $TMPDIR and $HOME
+     */
+    public ProcessBuilder reading(Path folder, String seenAt, Path scratch, List<String> program) throws IOException {
+        ProcessBuilder builder = driver.reading(folder, seenAt, scratch, program);
+        builder.command().addAll(0, NICE);
+        builder.command().addAll(0, EXPENDABLE);
+        return builder;
+    }
+
     /** Builds the command that starts one slot's sandbox for one job. */
     public SandboxLaunch launch(SandboxRequest request) throws IOException {
         SandboxLaunch launch =

@@ -29,6 +29,11 @@ interface SandboxDriver {
     /** Builds a command that runs a program where it sees the system as tasks do, but has no job folder. */
     ProcessBuilder probe(List<String> program) throws IOException;
 
+    /** Builds a command that runs a program sealed in a folder which it may only read. It can write nowhere but in the scratch folder. */
+    default ProcessBuilder reading(Path folder, String seenAt, Path scratch, List<String> program) throws IOException {
+        throw new IOException("nothing can be sealed without a sandbox");
+    }
+
     /** Returns the real path of the share through which tasks see a path, if they do. It does not look at the disk. */
     default Optional<Path> shareHolding(Path path) {
         return Optional.empty();
