@@ -1,5 +1,10 @@
 package org.favorgrid.simulator.grid;
 
+import org.favorgrid.peer.view.JobChange;
+import org.favorgrid.peer.view.JobControls;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.peer.view.QueuedJob;
+
 import java.util.function.Function;
 import org.favorgrid.peer.sharing.TimeRules;
 
@@ -124,13 +129,14 @@ public final class SimLab extends SimProcess {
         requestTurn();
     }
 
-    /** Does something with the running peer's core, as its shell would. */
-    public <T> T ask(Function<PeerCore, T> question) {
-        requestTurn();
-        return question.apply(core);
-    }
+    public List<QueuedJob> queue() { return core.queue().list(); }
 
-    /** Sets the time of day that requirement expressions see. */
+public Optional<JobControls> change(SimJob job, JobChange change, boolean byOperator) {
+    requestTurn();
+    return core.queue().change(job.id.user(), JobId.shortId(job.id.token()), change, byOperator, now());
+}
+
+/** Sets the time of day that requirement expressions see. */
     public void setClock(long epochSeconds) {
         core.setClock(epochSeconds, now());
         requestTurn();
