@@ -250,11 +250,9 @@ public final class Broker implements LinkHandler {
     @Override
     public void opened(Link opened) {
         loop.post(() -> {
-            if (peer.wasEverOpen()) {
-                opened.send(List.of(new Message.Reconnected(core.parts().get(0).job())));
-            }
-            peer.opened(opened);
-            core.parts().forEach(group -> group.connected(EventLoop.now()));
+            peer.opened(opened, core.parts().get(0).job());
+
+core.parts().forEach(group -> group.connected(EventLoop.now()));
         });
     }
 
@@ -281,7 +279,7 @@ public final class Broker implements LinkHandler {
                     stop(JobState.CANCELLED, "the lab's operator cancelled it, or you did on its page.");
                 } else if (message instanceof Message.Watched watched) {
                     reporter.asked(!watched.page().isEmpty());
-                    if (!watched.page().isEmpty()) { peer.page.complete(watched.page()); }
+                    peer.shownAt(watched.page());
                 } else {
                     results.received(message, EventLoop.now());
                 }

@@ -1,5 +1,7 @@
 package org.favorgrid.broker;
 
+import org.favorgrid.protocol.JobId;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +25,17 @@ final class PeerConnection {
         return Optional.ofNullable(link);
     }
 
-    void opened(Link opened) {
+    /** A peer that serves no pages gives no address. */
+    void shownAt(String address) {
+        if (!address.isEmpty()) {
+            page.complete(address);
+        }
+    }
+
+    void opened(Link opened, JobId job) {
+        if (wasEverOpen) {
+            opened.send(List.of(new Message.Reconnected(job)));
+        }
         link = opened;
         wasEverOpen = true;
     }

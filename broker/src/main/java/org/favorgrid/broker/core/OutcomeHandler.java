@@ -1,5 +1,7 @@
 package org.favorgrid.broker.core;
 
+import org.favorgrid.protocol.Message;
+
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
@@ -173,6 +175,21 @@ final class OutcomeHandler {
             }
         }
         decider.decide(task, now);
+    }
+
+    void workerLost(Message.WorkerLost lost, long now) {
+        String worker = "worker " + lost.site().worker();
+        boolean preempted = lost.cause() == Message.WorkerLost.Cause.SURRENDERED;
+        String cause = switch (lost.cause()) {
+            case UNKNOWN -> worker + " was lost";
+            case TIME_UP -> worker + " ran out of time first; --duration keeps a task off workers that end too soon";
+            case SURRENDERED -> "preempted: the cluster took " + worker + " back";
+        };
+        abandonAll(
+                attempts.at(lost.site()),
+                preempted ? BrokerEffect.Waste.PREEMPTED : BrokerEffect.Waste.LOST,
+                cause,
+                now);
     }
 
     void abandonAll(List<SentAttempt> lost, BrokerEffect.Waste waste, String cause, long now) {

@@ -343,18 +343,7 @@ public final class TaskGroupCore {
     private void workerLost(Message.WorkerLost lost, long now) {
         slots.at(lost.site()).forEach(slots::endLease);
         link.lost(lost.site());
-        String worker = "worker " + lost.site().worker();
-        boolean preempted = lost.cause() == Message.WorkerLost.Cause.SURRENDERED;
-        String cause = switch (lost.cause()) {
-            case UNKNOWN -> worker + " was lost";
-            case TIME_UP -> worker + " ran out of time first; --duration keeps a task off workers that end too soon";
-            case SURRENDERED -> "preempted: the cluster took " + worker + " back";
-        };
-        outcomes.abandonAll(
-                attempts.at(lost.site()),
-                preempted ? BrokerEffect.Waste.PREEMPTED : BrokerEffect.Waste.LOST,
-                cause,
-                now);
+        outcomes.workerLost(lost, now);
     }
 
     private void supplied(Message.Supply supply, long now) {

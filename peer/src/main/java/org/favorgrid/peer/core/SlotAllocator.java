@@ -186,10 +186,10 @@ final class SlotAllocator {
     }
 
     /** Sorts slots by the job's rank expression, and then by how much of its input their workers have. */
-    private static Stream<WorkerSlot> bestFirst(ActiveJob job, Stream<WorkerSlot> slots) {
+    private Stream<WorkerSlot> bestFirst(ActiveJob job, Stream<WorkerSlot> slots) {
         Map<ConnectedWorker, Double> ranks = new HashMap<>();
  Map<ConnectedWorker, Long> bytes = new HashMap<>();
-        return job.inputs.isEmpty() && !job.matcher.ranks()
+        return !job.matcher.ranks() && job.inputsAmong(slotTable.cached()).isEmpty()
                 ? slots
                 : slots.sorted(Comparator.<WorkerSlot>comparingDouble(
                                 slot -> job.matcher.ranks() ? -ranks.computeIfAbsent(slot.worker, job.matcher::rank) : 0)

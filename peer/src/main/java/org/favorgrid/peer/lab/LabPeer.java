@@ -218,16 +218,10 @@ lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresen
         Map<LabId, KnownLabTable.Lab> welcome = new HashMap<>();
         Set<LabId> shutOut = new HashSet<>();
         database.change(tables -> {
-            List<KnownLabTable.Lab> all = tables.labs().all();
-            boolean anyRemoved = all.stream().anyMatch(lab -> lab.trust() == KnownLabTable.Trust.REMOVED);
-            all.stream()
-                    .filter(lab -> !anyRemoved
-                            || tables.labs()
-                                    .refusal(LabChain.fromPem(lab.chainPem()))
-                                    .isEmpty())
-                    .forEach(lab -> welcome.put(lab.id(), lab));
-            all.stream()
-                    .map(KnownLabTable.Lab::id)
+            tables.labs().notShutOut().forEach(lab -> welcome.put(lab.id(), lab));
+ tables.labs().all().stream()
+
+.map(KnownLabTable.Lab::id)
                     .filter(lab -> !welcome.containsKey(lab))
                     .forEach(shutOut::add);
         });

@@ -51,6 +51,12 @@ public final class KnownLabTable {
                 .toList();
     }
 
+    /** As {@link #welcome}, but it reads no certificates unless some lab has been removed. */
+    public List<Lab> notShutOut() {
+        List<Lab> all = all();
+        return all.stream().anyMatch(lab -> lab.trust() == Trust.REMOVED) ? welcome() : all;
+    }
+
     public Optional<Lab> find(LabId id) {
         return database.find("SELECT * FROM lab WHERE id = ?", KnownLabTable::read, id.hex());
     }

@@ -78,8 +78,7 @@ public final class Expression {
     public Optional<Value> comparedConstant() {
         if (tree instanceof ExpressionNode.Apply apply && COMPARISONS.contains(apply.operation()) && apply.operands().size() == 2) {
             for (int side = 0; side < 2; side++) {
-                if (apply.operands().get(side) instanceof ExpressionNode.Name
-                        && apply.operands().get(1 - side) instanceof ExpressionNode.Literal constant) {
+                if (apply.operands().get(side) instanceof ExpressionNode.Name name && name.scope() != ExpressionNode.Scope.MY && apply.operands().get(1 - side) instanceof ExpressionNode.Literal constant) {
                     return Optional.of(constant.value());
                 }
             }
