@@ -252,7 +252,7 @@ public final class Broker implements LinkHandler {
         loop.post(() -> {
             peer.opened(opened, core.parts().get(0).job());
 
-core.parts().forEach(group -> group.connected(EventLoop.now()));
+            core.parts().forEach(group -> group.connected(EventLoop.now()));
         });
     }
 

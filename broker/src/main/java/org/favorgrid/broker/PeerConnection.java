@@ -1,11 +1,10 @@
 package org.favorgrid.broker;
 
-import org.favorgrid.protocol.JobId;
-
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.transport.link.Link;
 import org.jspecify.annotations.Nullable;

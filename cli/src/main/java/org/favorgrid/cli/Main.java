@@ -1,8 +1,5 @@
 package org.favorgrid.cli;
 
-import picocli.CommandLine.Model.CommandSpec;
-import org.favorgrid.cli.job.QueueCommands;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -20,6 +17,7 @@ import org.favorgrid.cli.doctor.DoctorCommand;
 import org.favorgrid.cli.job.CancelCommand;
 import org.favorgrid.cli.job.CleanCommand;
 import org.favorgrid.cli.job.LogsCommand;
+import org.favorgrid.cli.job.QueueCommands;
 import org.favorgrid.cli.job.RunCommand;
 import org.favorgrid.cli.job.StatusCommand;
 import org.favorgrid.cli.job.WaitCommand;
@@ -59,9 +57,9 @@ public final class Main implements Callable<Integer> {
         COMMANDS.put("wait", WaitCommand::new);
         COMMANDS.put("cancel", CancelCommand::new);
         COMMANDS.put("hold", QueueCommands.Hold::new);
-COMMANDS.put("release", QueueCommands.Release::new);
-COMMANDS.put("priority", QueueCommands.Priority::new);
-COMMANDS.put("clean", CleanCommand::new);
+        COMMANDS.put("release", QueueCommands.Release::new);
+        COMMANDS.put("priority", QueueCommands.Priority::new);
+        COMMANDS.put("clean", CleanCommand::new);
         COMMANDS.put("join", JoinCommand::new);
         COMMANDS.put("login", UserLoginCommand::new);
         COMMANDS.put("follow", FollowCommand::new);

@@ -1,16 +1,17 @@
 package org.favorgrid.cli;
 
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.stream.Stream;
 import org.favorgrid.cli.rig.Lab;
 import org.favorgrid.cli.rig.Machine;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.cli.rig.Running;
 import org.favorgrid.cli.rig.Sleepers;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The lab's queue, through the commands of its users and its operator, on a peer that serves no pages. */
 class QueueIT {
@@ -36,7 +37,8 @@ class QueueIT {
         assertThat(ana.favor("release", ana.job().name()).exits(2).err()).contains("held by the lab's operator");
         ana.awaitJob(status -> status.reason().contains("favor peer release " + id));
         JsonNode listed = operator.json("peer", "jobs", "--json").get(0);
-        assertThat(Stream.of("id", "user", "name", "kind", "state", "priority").map(key -> listed.get(key).asText()))
+        assertThat(Stream.of("id", "user", "name", "kind", "state", "priority")
+                        .map(key -> listed.get(key).asText()))
                 .containsExactly(id, "ana", "tasks", "attached", "held", "-5");
 
         operator.favor("peer", "release", "ana/" + id).succeeds();

@@ -1,7 +1,5 @@
 package org.favorgrid.peer;
 
-import org.favorgrid.transport.link.MemoryLink;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -32,6 +30,7 @@ import org.favorgrid.protocol.Role;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
+import org.favorgrid.transport.link.MemoryLink;
 import org.favorgrid.transport.link.ResumingStream;
 import org.jspecify.annotations.Nullable;
 

@@ -133,7 +133,9 @@ public sealed interface Message {
             List<String> workers,
             List<String> heldUp,
             List<Blob> holds,
-            List<ExclusionReason> excluded, long maxTaskMillis) implements Message, ToBroker {
+            List<ExclusionReason> excluded,
+            long maxTaskMillis)
+            implements Message, ToBroker {
         public static final int MAX_WORKERS = 16;
 
         public Supply {
@@ -165,7 +167,14 @@ public sealed interface Message {
      * @param holds those of the job's largest inputs that the worker has
      * @param maxTaskMillis the worker stops an attempt that has held the slot for this long
      */
-    record Granted(JobId job, Lease lease, ResourceRequest shape, boolean sandboxed, long room, List<Blob> holds, long maxTaskMillis)
+    record Granted(
+            JobId job,
+            Lease lease,
+            ResourceRequest shape,
+            boolean sandboxed,
+            long room,
+            List<Blob> holds,
+            long maxTaskMillis)
             implements Message, ToBroker {
         public Granted {
             holds = List.copyOf(holds);

@@ -185,7 +185,8 @@ public final class Scheduler {
     }
 
     private static boolean hasRoomAndTime(Task task, Slot slot) {
-        return task.inputBytes() <= slot.grant().room() && task.outlastedMillis() < slot.grant().maxTaskMillis();
+        return task.inputBytes() <= slot.grant().room()
+                && task.outlastedMillis() < slot.grant().maxTaskMillis();
     }
 
     /** Sends an attempt of the task, and notes that its worker will hold the inputs. */
@@ -266,6 +267,7 @@ public final class Scheduler {
 
     /** The queue keeps a task that stays at home only from the labs that were known when it was queued, so the lab is checked here. */
     private boolean fits(Task task, Slot slot) {
-        return hasRoomAndTime(task, slot) && (!task.staysAtHome() || slot.site().lab().equals(group.home()));
+        return hasRoomAndTime(task, slot)
+                && (!task.staysAtHome() || slot.site().lab().equals(group.home()));
     }
 }

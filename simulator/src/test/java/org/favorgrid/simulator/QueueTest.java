@@ -1,19 +1,19 @@
 package org.favorgrid.simulator;
 
-import org.favorgrid.peer.view.JobChange;
-import org.favorgrid.protocol.JobId;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.favorgrid.simulator.SimJobs.unraced;
+
 import java.util.List;
+import java.util.stream.Stream;
+import org.favorgrid.peer.view.JobChange;
 import org.favorgrid.peer.view.QueuedJob;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
-import java.util.stream.Stream;
-import org.favorgrid.protocol.TaskNeeds;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.assertj.core.api.Assertions.tuple;
-import static org.favorgrid.simulator.SimJobs.unraced;
 
 /** Holding, reordering and cancelling jobs. */
 class QueueTest {
@@ -40,9 +40,12 @@ class QueueTest {
         assertThat(job.running()).isZero();
         grid.time.runFor(2 * HOUR);
         assertThat(job.attempts).isEqualTo(4);
-        assertThat(job.waitingReason()).isEqualTo("held by its user, who can release it with `favor release " + id(job) + "`");
+        assertThat(job.waitingReason())
+                .isEqualTo("held by its user, who can release it with `favor release " + id(job) + "`");
         assertThat(beta.queue()).isEmpty();
-        assertThat(beta.ledger.account(alpha.id()).given()).as("a hold is no way to compute for free").isGreaterThan(190);
+        assertThat(beta.ledger.account(alpha.id()).given())
+                .as("a hold is no way to compute for free")
+                .isGreaterThan(190);
 
         byUser(job, JobChange.RELEASE);
         assertThat(grid.time.runUntil(job::isOver, HOUR + 10 * SECOND)).isTrue();
@@ -72,7 +75,9 @@ class QueueTest {
         grid.time.runFor(SECOND);
         job.kill();
         grid.time.runFor(SECOND);
-        assertThat(alpha.queue()).extracting(QueuedJob::state, QueuedJob::slots).containsExactly(tuple("broker-away", 1));
+        assertThat(alpha.queue())
+                .extracting(QueuedJob::state, QueuedJob::slots)
+                .containsExactly(tuple("broker-away", 1));
 
         byOperator(job, JobChange.HOLD);
         byUser(job, JobChange.RELEASE);

@@ -1,16 +1,16 @@
 package org.favorgrid.simulator;
 
-import org.favorgrid.peer.sharing.LabRules;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.favorgrid.simulator.SimJobs.unraced;
+
 import java.util.List;
 import java.util.Map;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
 import org.junit.jupiter.api.Test;
-import org.favorgrid.peer.sharing.TimeRules;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.favorgrid.simulator.SimJobs.unraced;
 
 /** How users' past use of a lab changes their shares. */
 class RecentUseTest {
@@ -42,7 +42,8 @@ class RecentUseTest {
     @Test
     void sharesStillGiveTheirRatioOverTime() {
         alpha.worker("w", 12);
-        alpha.rules(new LabRules(List.of(), Map.of(), Map.of("ana", new LabRules.Allowance(3, Integer.MAX_VALUE)), Map.of(), 1));
+        alpha.rules(new LabRules(
+                List.of(), Map.of(), Map.of("ana", new LabRules.Allowance(3, Integer.MAX_VALUE)), Map.of(), 1));
         SimJob anas = endless("ana");
         SimJob bos = endless("bo");
 

@@ -1,21 +1,21 @@
 package org.favorgrid.simulator;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.favorgrid.protocol.expr.Expression;
-import org.favorgrid.peer.sharing.LabRules;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.favorgrid.simulator.SimJobs.unraced;
+
 import java.util.List;
 import java.util.Map;
+import org.favorgrid.base.Texts;
+import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;
-import org.favorgrid.protocol.TaskNeeds;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.favorgrid.base.Texts;
-import org.favorgrid.peer.sharing.TimeRules;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.favorgrid.simulator.SimJobs.unraced;
 
 /** The operator's limits on how long a task runs. */
 class TaskTimeLimitTest {
@@ -29,7 +29,11 @@ class TaskTimeLimitTest {
     @BeforeEach
     void limitThePoolOfShortTasksToAnHour() {
         alpha.rules(new LabRules(
-                List.of(new LabRules.Pool("short", Expression.parse("name != \"long\""), true)), Map.of(), Map.of(), Map.of(), 0));
+                List.of(new LabRules.Pool("short", Expression.parse("name != \"long\""), true)),
+                Map.of(),
+                Map.of(),
+                Map.of(),
+                0));
         alpha.timeRules(new TimeRules(0, NONE, Map.of("short", HOUR), NONE));
     }
 
@@ -60,7 +64,8 @@ class TaskTimeLimitTest {
     @Test
     void aJobThatDeclaresTooLongATimeDoesNotMatchAndSaysWhy() {
         alpha.worker("a", 1);
-        SimJob job = alpha.submit(unraced(1, SECOND).needing(new TaskNeeds(ResourceRequest.PLAIN, 0, 2 * HOUR, List.of(), "")));
+        SimJob job = alpha.submit(
+                unraced(1, SECOND).needing(new TaskNeeds(ResourceRequest.PLAIN, 0, 2 * HOUR, List.of(), "")));
 
         grid.time.runFor(60 * SECOND);
 
@@ -73,7 +78,8 @@ class TaskTimeLimitTest {
     @Test
     void aTaskThatMakesCheckpointsGoesOnFromWhereTheLimitStoppedIt() {
         alpha.worker("a", 1);
-        SimJob job = alpha.submit(unraced(1, 7 * HOUR / 2).savingEvery(10 * HOUR).retries(0));
+        SimJob job =
+                alpha.submit(unraced(1, 7 * HOUR / 2).savingEvery(10 * HOUR).retries(0));
 
         assertThat(grid.time.runUntil(job::isOver, 7 * HOUR / 2 + 60 * SECOND)).isTrue();
 
@@ -103,7 +109,8 @@ class TaskTimeLimitTest {
         SimJob job = alpha.submit(unraced(2, task -> task == 1 ? 100 * SECOND : 2 * HOUR));
         grid.time.runFor(10 * SECOND);
 
-        alpha.rules(new LabRules(List.of(new LabRules.Pool("short", Expression.parse("true"), true)), Map.of(), Map.of(), Map.of(), 0));
+        alpha.rules(new LabRules(
+                List.of(new LabRules.Pool("short", Expression.parse("true"), true)), Map.of(), Map.of(), Map.of(), 0));
 
         assertThat(grid.time.runUntil(job::isOver, HOUR + 200 * SECOND)).isTrue();
         assertThat(List.of(job.succeeded, job.failed)).containsExactly(1, 1);

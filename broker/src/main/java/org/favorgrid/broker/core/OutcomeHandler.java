@@ -1,7 +1,5 @@
 package org.favorgrid.broker.core;
 
-import org.favorgrid.protocol.Message;
-
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
@@ -11,6 +9,7 @@ import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.replication.Scheduler;
 

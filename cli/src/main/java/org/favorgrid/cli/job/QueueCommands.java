@@ -1,20 +1,20 @@
 package org.favorgrid.cli.job;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import org.favorgrid.store.ErrorText;
-import org.favorgrid.client.FavorClient;
-import org.favorgrid.base.FavorException;
 import java.io.IOException;
-import org.favorgrid.peer.view.JobChange;
-import org.favorgrid.broker.journal.Journal;
+import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine.Parameters;
-import org.favorgrid.peer.lab.QueueRequests;
-import org.favorgrid.client.StoredJob;
-import org.favorgrid.cli.console.Terminal;
+import java.util.concurrent.Callable;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.FavorClient;
+import org.favorgrid.client.StoredJob;
+import org.favorgrid.peer.lab.QueueRequests;
+import org.favorgrid.peer.view.JobChange;
+import org.favorgrid.store.ErrorText;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 /** The commands by which users change their own jobs in their lab's queue. */
 public final class QueueCommands {
@@ -23,7 +23,12 @@ public final class QueueCommands {
     private QueueCommands() {}
 
     /** {@code favor hold}. */
-    @Command(name = "hold", description = "Stop a job's running tasks, and give it no slots until you release it. Tasks that make checkpoints save first.", footerHeading = "%nExample:%n", footer = "  favor hold blast")
+    @Command(
+            name = "hold",
+            description =
+                    "Stop a job's running tasks, and give it no slots until you release it. Tasks that make checkpoints save first.",
+            footerHeading = "%nExample:%n",
+            footer = "  favor hold blast")
     public static final class Hold implements Callable<Integer> {
         @Parameters(arity = "1..*", paramLabel = "JOB", description = JOB_HELP)
         List<String> jobs = new ArrayList<>();
@@ -35,7 +40,11 @@ public final class QueueCommands {
     }
 
     /** {@code favor release}. */
-    @Command(name = "release", description = "Let a job that you have held go on.", footerHeading = "%nExample:%n", footer = "  favor release blast")
+    @Command(
+            name = "release",
+            description = "Let a job that you have held go on.",
+            footerHeading = "%nExample:%n",
+            footer = "  favor release blast")
     public static final class Release implements Callable<Integer> {
         @Parameters(arity = "1..*", paramLabel = "JOB", description = JOB_HELP)
         List<String> jobs = new ArrayList<>();
@@ -47,12 +56,19 @@ public final class QueueCommands {
     }
 
     /** {@code favor priority}. */
-    @Command(name = "priority", description = "Put a job before or after your other jobs. It does not change your share of the lab.", footerHeading = "%nExample:%n", footer = "  favor priority blast 10")
+    @Command(
+            name = "priority",
+            description = "Put a job before or after your other jobs. It does not change your share of the lab.",
+            footerHeading = "%nExample:%n",
+            footer = "  favor priority blast 10")
     public static final class Priority implements Callable<Integer> {
         @Parameters(index = "0", paramLabel = "JOB", description = JOB_HELP)
         String job = "";
 
-        @Parameters(index = "1", paramLabel = "N", description = "From -1000000 to 1000000. Higher comes first, and jobs start at 0.")
+        @Parameters(
+                index = "1",
+                paramLabel = "N",
+                description = "From -1000000 to 1000000. Higher comes first, and jobs start at 0.")
         int priority;
 
         @Override
@@ -64,7 +80,8 @@ public final class QueueCommands {
     private static int change(List<String> jobs, JobChange change) throws IOException {
         FavorClient client = FavorClient.open();
         if (!client.home().hasJoined()) {
-            throw new FavorException("only a lab has a queue, and you have not joined one. `favor cancel` stops a job on this machine, and running it again resumes.");
+            throw new FavorException(
+                    "only a lab has a queue, and you have not joined one. `favor cancel` stops a job on this machine, and running it again resumes.");
         }
         QueueRequests queue = QueueRequests.ofUser(client.home().userKey());
         int status = 0;
@@ -93,7 +110,9 @@ public final class QueueCommands {
         }
         try (Journal journal = Journal.watch(job.folder())) {
             if (!journal.header().orElseThrow().onGrid()) {
-                throw new FavorException("job " + job.status().name() + " runs on this machine alone, and is in no queue. `favor cancel` stops it, and running it again resumes.");
+                throw new FavorException(
+                        "job " + job.status().name()
+                                + " runs on this machine alone, and is in no queue. `favor cancel` stops it, and running it again resumes.");
             }
         }
         return job.status().id();

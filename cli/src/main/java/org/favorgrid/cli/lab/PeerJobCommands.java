@@ -1,18 +1,18 @@
 package org.favorgrid.cli.lab;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import org.favorgrid.store.ErrorText;
-import org.favorgrid.base.FavorException;
 import java.io.IOException;
-import org.favorgrid.peer.view.JobChange;
+import java.util.ArrayList;
 import java.util.List;
-import org.favorgrid.peer.lab.OperatorSession;
-import picocli.CommandLine.Parameters;
-import org.favorgrid.peer.lab.QueueRequests;
-import org.favorgrid.cli.console.Terminal;
+import java.util.concurrent.Callable;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.lab.QueueRequests;
+import org.favorgrid.peer.view.JobChange;
+import org.favorgrid.store.ErrorText;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 /** The operator's commands that change jobs in the queue. */
 final class PeerJobCommands {
@@ -21,7 +21,11 @@ final class PeerJobCommands {
     private PeerJobCommands() {}
 
     /** {@code favor peer hold}. */
-    @Command(name = "hold", description = "Stop jobs' running tasks, and give them no slots until an operator releases them.", footerHeading = "%nExample:%n", footer = "  favor peer hold 3f9a1c07be52")
+    @Command(
+            name = "hold",
+            description = "Stop jobs' running tasks, and give them no slots until an operator releases them.",
+            footerHeading = "%nExample:%n",
+            footer = "  favor peer hold 3f9a1c07be52")
     static final class Hold implements Callable<Integer> {
         @Parameters(arity = "1..*", paramLabel = "JOB", description = JOB_HELP)
         List<String> jobs = new ArrayList<>();
@@ -33,7 +37,11 @@ final class PeerJobCommands {
     }
 
     /** {@code favor peer release}. */
-    @Command(name = "release", description = "Let held jobs go on, whoever held them.", footerHeading = "%nExample:%n", footer = "  favor peer release 3f9a1c07be52")
+    @Command(
+            name = "release",
+            description = "Let held jobs go on, whoever held them.",
+            footerHeading = "%nExample:%n",
+            footer = "  favor peer release 3f9a1c07be52")
     static final class Release implements Callable<Integer> {
         @Parameters(arity = "1..*", paramLabel = "JOB", description = JOB_HELP)
         List<String> jobs = new ArrayList<>();
@@ -45,12 +53,20 @@ final class PeerJobCommands {
     }
 
     /** {@code favor peer priority}. */
-    @Command(name = "priority", description = "Put a job before or after the lab's other jobs, whoever's they are. Running tasks are not stopped.", footerHeading = "%nExample:%n", footer = "  favor peer priority 3f9a1c07be52 10")
+    @Command(
+            name = "priority",
+            description =
+                    "Put a job before or after the lab's other jobs, whoever's they are. Running tasks are not stopped.",
+            footerHeading = "%nExample:%n",
+            footer = "  favor peer priority 3f9a1c07be52 10")
     static final class Priority implements Callable<Integer> {
         @Parameters(index = "0", paramLabel = "JOB", description = JOB_HELP)
         String job = "";
 
-        @Parameters(index = "1", paramLabel = "N", description = "From -1000000 to 1000000. Higher comes first, and jobs start at 0.")
+        @Parameters(
+                index = "1",
+                paramLabel = "N",
+                description = "From -1000000 to 1000000. Higher comes first, and jobs start at 0.")
         int priority;
 
         @Override
@@ -60,7 +76,12 @@ final class PeerJobCommands {
     }
 
     /** {@code favor peer cancel}. */
-    @Command(name = "cancel", description = "End jobs and kill their running tasks, even if their brokers are away. What has finished is kept.", footerHeading = "%nExample:%n", footer = "  favor peer cancel 3f9a1c07be52")
+    @Command(
+            name = "cancel",
+            description =
+                    "End jobs and kill their running tasks, even if their brokers are away. What has finished is kept.",
+            footerHeading = "%nExample:%n",
+            footer = "  favor peer cancel 3f9a1c07be52")
     static final class Cancel implements Callable<Integer> {
         @Parameters(arity = "1..*", paramLabel = "JOB", description = JOB_HELP)
         List<String> jobs = new ArrayList<>();

@@ -69,8 +69,8 @@ final class UsersCommand implements Callable<Integer> {
                 operator.actions.setGroup(name, group);
             }
             operator.askPeer();
-Map<String, Double> recentUse = operator.recentUse();
-operator.memberDatabase.change(tables -> {
+            Map<String, Double> recentUse = operator.recentUse();
+            operator.memberDatabase.change(tables -> {
                 Map<String, String> groups = tables.groups().byUser();
                 Map<String, LabRules.Allowance> allowances = tables.controls().allowances();
                 for (String user : name.isEmpty() ? tables.members().names(Role.USER) : List.of(name)) {
@@ -79,10 +79,10 @@ operator.memberDatabase.change(tables -> {
                             user,
                             allowance.share(),
                             allowance.limit() == Integer.MAX_VALUE ? "none" : allowance.limit(),
-                            groups.getOrDefault(user, "none"), Math.round(recentUse.getOrDefault(user, 0.0) / 36) / 100.0));
+                            groups.getOrDefault(user, "none"),
+                            Math.round(recentUse.getOrDefault(user, 0.0) / 36) / 100.0));
                 }
             });
-            
         }
         format.print(
                 List.of("user", "share", "limit", "group", "recent_core_hours"),

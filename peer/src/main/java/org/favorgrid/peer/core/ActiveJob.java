@@ -1,22 +1,16 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.JobPriority;
-
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.peer.sharing.SharePriority;
-import org.favorgrid.protocol.AttemptOutcome;
-import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.CachedBlob;
-import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobPriority;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.ResourceRequest;
-import org.favorgrid.protocol.TaskDurationEstimator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,7 +62,7 @@ final class ActiveJob {
     private int level;
     private boolean onHold;
 
-/** The lab is null for one of this lab's own jobs. */
+    /** The lab is null for one of this lab's own jobs. */
     ActiveJob(
             LinkEndpoint link,
             Message.Demand demand,
@@ -82,7 +76,7 @@ final class ActiveJob {
         this.own = lab == null;
         this.matcher = matcher;
         this.inputs = inputs;
- time = new ExpectedTaskTime(matcher.needs.durationMillis());
+        time = new ExpectedTaskTime(matcher.needs.durationMillis());
     }
 
     /** Its user if it is this lab's, and otherwise its lab. Jobs with the same claimant divide one share. */
@@ -109,18 +103,30 @@ final class ActiveJob {
     }
 
     /** A job that is on hold wants no slots, whatever its demand. */
-    boolean isOnHold() { return onHold; }
+    boolean isOnHold() {
+        return onHold;
+    }
 
-    void setOnHold(boolean hold) { onHold = hold; }
+    void setOnHold(boolean hold) {
+        onHold = hold;
+    }
 
-    JobPriority priority() { return priority; }
+    JobPriority priority() {
+        return priority;
+    }
 
-    void prioritize(JobPriority changed) { priority = changed; }
+    void prioritize(JobPriority changed) {
+        priority = changed;
+    }
 
     /** How many higher priorities came before it when the shares were last worked out. */
-    int level() { return level; }
+    int level() {
+        return level;
+    }
 
-    void assignLevel(int assigned) { level = assigned; }
+    void assignLevel(int assigned) {
+        level = assigned;
+    }
 
     /** Whether a priority puts it before the other job. Priorities do not reach across labs, nor a user's across users. */
     boolean precedes(ActiveJob other) {
@@ -332,9 +338,9 @@ final class ActiveJob {
     /** How much time a worker must have left, as declared or as its results have shown. It is zero while unknown. */
     long taskMillis() {
         return time.millis();
-}
+    }
 
-/** Whether a task that started there now would be cut off. */
+    /** Whether a task that started there now would be cut off. */
     boolean outlasts(ConnectedWorker worker, long now) {
         return taskMillis() > 0 && taskMillis() > worker.endsAt - now;
     }
@@ -344,7 +350,9 @@ final class ActiveJob {
         return worker.isOpen()
                 && (own || worker.isLendable())
                 && worker.setAsideFor(id, now).isEmpty()
-                && taskMillis() <= worker.maxTaskMillis(this) && !outlasts(worker, now) && matcher.admits(worker);
+                && taskMillis() <= worker.maxTaskMillis(this)
+                && !outlasts(worker, now)
+                && matcher.admits(worker);
     }
 
     /** Whether it may be granted a new slot there. */

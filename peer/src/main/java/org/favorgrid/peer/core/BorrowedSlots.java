@@ -1,7 +1,5 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.JobPriority;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.LinkedHashMap;
@@ -11,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.peer.ledger.FavorPricer;
 import org.favorgrid.protocol.AvoidList;
+import org.favorgrid.protocol.JobPriority;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +40,7 @@ final class BorrowedSlots {
     private int unmetAsked = -1;
     private int spareAsked = -1;
     private int replicasAsked;
- private long taskMillisKnown;
+    private long taskMillisKnown;
     private AvoidList avoidAsked = AvoidList.NONE;
     private long headStartUntil;
 
@@ -106,7 +105,7 @@ final class BorrowedSlots {
             job.borrowedChangedBy(-lender.leases.size());
             lender.leases.clear();
             lender.asked = null;
- lender.taskMillisTold = 0;
+            lender.taskMillisTold = 0;
             lender.slots = Integer.MAX_VALUE;
             outbox.send(job.link, Message.Supply.none(job.id, lab.id, lab.name(), obstacle));
         }
@@ -162,8 +161,8 @@ final class BorrowedSlots {
             job.borrowedChangedBy(lender.leases.size() - before);
         } else if (message instanceof Message.Supply supply) {
             lender.slots = supply.slots();
- lender.maxTaskMillis = supply.maxTaskMillis();
- tellTaskTime(lab, lender);
+            lender.maxTaskMillis = supply.maxTaskMillis();
+            tellTaskTime(lab, lender);
             lender.holdsInputs = !supply.holds().isEmpty();
             ask(lab, lender, false);
             // Under the name that we know it by, whatever it calls itself.
@@ -178,7 +177,8 @@ final class BorrowedSlots {
                             supply.workers(),
                             supply.heldUp(),
                             supply.holds(),
-                            supply.excluded(), supply.maxTaskMillis()));
+                            supply.excluded(),
+                            supply.maxTaskMillis()));
             return;
         }
         outbox.send(job.link, message);

@@ -1,12 +1,11 @@
 package org.favorgrid.peer.core;
 
-import java.util.stream.Stream;
-
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Narrows down the slots that a job looks at in one pass of the {@link SlotAllocator}. Without it, each of a thousand
@@ -24,7 +23,7 @@ final class CandidateSlots {
 
     private final IdentityHashMap<Set<WorkerSlot>, BitSet> workersOf = new IdentityHashMap<>();
 
-private long openings;
+    private long openings;
 
     CandidateSlots(SlotTable slotTable, Set<WorkerSlot> claimed) {
         this.slotTable = slotTable;
@@ -44,8 +43,10 @@ private long openings;
             unmetNeeds.values().forEach(Set::clear);
             workersOf.clear();
         }
-        if (slots.size() > FEW && job.supply().usable().cardinality() < slotTable.workers().size()) {
-            var both = (BitSet) workersOf.computeIfAbsent(slots, CandidateSlots::workers).clone();
+        if (slots.size() > FEW
+                && job.supply().usable().cardinality() < slotTable.workers().size()) {
+            var both = (BitSet)
+                    workersOf.computeIfAbsent(slots, CandidateSlots::workers).clone();
             both.and(job.supply().usable());
             return slotsOf(slotTable.index.workers(both), slots);
         }
@@ -67,7 +68,7 @@ private long openings;
         return workers;
     }
 
-/** Makes only the checks whose answers are the same for all of one lab's jobs with equal needs. */
+    /** Makes only the checks whose answers are the same for all of one lab's jobs with equal needs. */
     private boolean suitsJobsLike(WorkerSlot slot, ActiveJob job) {
         ConnectedWorker worker = slot.worker;
         return worker.isOpen()

@@ -115,9 +115,9 @@ final class ConnectedClusters {
             return "";
         }
         return job.matcher.exclusion(sample).map(ConnectedClusters::describe).orElse("");
-}
+    }
 
-/** A lack of cores is no reason, since the next pilot is shaped to the job. */
+    /** A lack of cores is no reason, since the next pilot is shaped to the job. */
     private static String describe(ExclusionReason exclusion) {
         return switch (exclusion.cause()) {
             case MEMORY ->

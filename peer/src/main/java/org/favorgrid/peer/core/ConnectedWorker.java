@@ -1,7 +1,5 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.peer.sharing.TimeRules;
-
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -13,6 +11,7 @@ import java.util.Set;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.SharePriority;
+import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Limits;
@@ -62,7 +61,7 @@ final class ConnectedWorker {
     private String pool = "";
     private Attributes attributes = Attributes.NONE;
     private TimeRules.TaskLimits limits = TimeRules.TaskLimits.NONE;
- private boolean open;
+    private boolean open;
     private boolean lendable;
 
     // The sums of its slots' bookings.
@@ -81,16 +80,21 @@ final class ConnectedWorker {
         condition = hello.condition();
         cached.addAll(hello.cached());
         List<WorkerSlot> all = new ArrayList<>();
-        for (int slot = 0; slot < capacity.slots(); slot++) { all.add(new WorkerSlot(this, slot));
+        for (int slot = 0; slot < capacity.slots(); slot++) {
+            all.add(new WorkerSlot(this, slot));
         }
         slots = List.copyOf(all);
         attempts = new WorkerAttempts(slots);
     }
 
     /** Its number in the {@link WorkerIndex}, which another worker gets when it has left. */
-    int number() { return number; }
+    int number() {
+        return number;
+    }
 
-    void assignNumber(int assigned) { number = assigned; }
+    void assignNumber(int assigned) {
+        number = assigned;
+    }
 
     String name() {
         return id.worker();
@@ -159,12 +163,18 @@ final class ConnectedWorker {
         attributes = newAttributes.equals(attributes) ? attributes : newAttributes;
     }
 
-    TimeRules.TaskLimits limits() { return limits; }
+    TimeRules.TaskLimits limits() {
+        return limits;
+    }
 
-    void limit(TimeRules.TaskLimits newLimits) { limits = newLimits; }
+    void limit(TimeRules.TaskLimits newLimits) {
+        limits = newLimits;
+    }
 
     /** The longest that the operator lets one of this job's attempts hold a slot here. */
-    long maxTaskMillis(ActiveJob job) { return job.own ? limits.ownMillis() : limits.lentMillis(); }
+    long maxTaskMillis(ActiveJob job) {
+        return job.own ? limits.ownMillis() : limits.lentMillis();
+    }
 
     /** Whether it takes new attempts. */
     boolean isOpen() {

@@ -1,23 +1,23 @@
 package org.favorgrid.peer.core;
 
 import java.util.ArrayList;
-import org.apache.commons.lang3.ArrayUtils;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.function.Function;
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import org.favorgrid.protocol.JobPriority;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.lang3.math.NumberUtils;
-import org.favorgrid.peer.sharing.SharePriority;
+import java.util.function.Function;
 import java.util.function.ToIntBiFunction;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.peer.sharing.WeightedShares;
+import org.favorgrid.protocol.JobPriority;
 
 /**
  * Works out each job's share of this lab's cores. The tiers are served in order, and those of other labs are divided among
@@ -54,7 +54,8 @@ final class FairShareCalculator {
             job.assignLevel(0);
             if (job.wantWithSpare(now) > 0 || !job.held().isEmpty()) {
                 job.refreshRank();
-                tiers.computeIfAbsent(job.rank().tier(), tier -> new ArrayList<>()).add(job);
+                tiers.computeIfAbsent(job.rank().tier(), tier -> new ArrayList<>())
+                        .add(job);
             }
         }
         List<ActiveJob> order = new ArrayList<>();
@@ -74,8 +75,12 @@ final class FairShareCalculator {
         List<List<ActiveJob>> labs = grouped(jobs, ActiveJob::claimant);
         int[] shares = WeightedShares.divide(
                 cores,
-                labs.stream().map(lab -> claim(lab, lab.get(0).rank().weight(), Integer.MAX_VALUE)).toList());
-        return IntStream.range(0, shares.length).map(i -> withinLab(labs.get(i), shares[i])).sum();
+                labs.stream()
+                        .map(lab -> claim(lab, lab.get(0).rank().weight(), Integer.MAX_VALUE))
+                        .toList());
+        return IntStream.range(0, shares.length)
+                .map(i -> withinLab(labs.get(i), shares[i]))
+                .sum();
     }
 
     private int withinLab(List<ActiveJob> jobs, int cores) {
@@ -86,7 +91,9 @@ final class FairShareCalculator {
         List<List<ActiveJob>> users = grouped(jobs, job -> job.id.user());
         List<String> names = users.stream().map(user -> user.get(0).id.user()).toList();
         boolean own = jobs.get(0).own;
-        double[] usual = names.stream().mapToDouble(name -> own ? quotas.rules().allowance(name).share() : 1).toArray();
+        double[] usual = names.stream()
+                .mapToDouble(name -> own ? quotas.rules().allowance(name).share() : 1)
+                .toArray();
         double[] weights = own ? quotas.recentUse.weights(names, usual, labCores, now) : usual;
         List<WeightedShares.Claim> claims = IntStream.range(0, weights.length)
                 .mapToObj(i -> claim(users.get(i), weights[i], own ? allowanceLeft(names.get(i)) : Integer.MAX_VALUE))
@@ -108,7 +115,8 @@ final class FairShareCalculator {
 
     /** Past use does not take the last core of a user whose share alone would give them a whole one. */
     private static void keepFromStarving(int[] shares, List<WeightedShares.Claim> claims, double[] usual) {
-        double coresPerWeight = Arrays.stream(shares).sum() / Arrays.stream(usual).sum();
+        double coresPerWeight =
+                Arrays.stream(shares).sum() / Arrays.stream(usual).sum();
         for (int i = 0; i < shares.length; i++) {
             if (shares[i] == 0 && claims.get(i).want() > 0 && usual[i] * coresPerWeight >= 1) {
                 int richest = ArrayUtils.indexOf(shares, NumberUtils.max(shares));
@@ -125,16 +133,23 @@ final class FairShareCalculator {
             return 0;
         }
         int[] shares = WeightedShares.divide(
-                cores, jobs.stream().map(job -> claim(List.of(job), 1, Integer.MAX_VALUE)).toList());
+                cores,
+                jobs.stream()
+                        .map(job -> claim(List.of(job), 1, Integer.MAX_VALUE))
+                        .toList());
         IntStream.range(0, shares.length).forEach(i -> jobs.get(i).assignShare(shares[i]));
         return Arrays.stream(shares).sum();
     }
 
     /** Gives the jobs of each priority all that they can use before the next get any. */
     private static int highestFirst(
-            List<ActiveJob> jobs, int cores, ToIntFunction<JobPriority> which, ToIntBiFunction<List<ActiveJob>, Integer> divide) {
+            List<ActiveJob> jobs,
+            int cores,
+            ToIntFunction<JobPriority> which,
+            ToIntBiFunction<List<ActiveJob>, Integer> divide) {
         List<List<ActiveJob>> levels = grouped(jobs, job -> which.applyAsInt(job.priority()));
-        levels.sort(Comparator.comparingInt(level -> -which.applyAsInt(level.get(0).priority())));
+        levels.sort(
+                Comparator.comparingInt(level -> -which.applyAsInt(level.get(0).priority())));
         int left = cores;
         for (int level = 0; level < levels.size(); level++) {
             for (ActiveJob job : levels.get(level)) {
@@ -147,7 +162,8 @@ final class FairShareCalculator {
 
     private static List<List<ActiveJob>> grouped(List<ActiveJob> jobs, Function<ActiveJob, Object> key) {
         Map<Object, List<ActiveJob>> groups = new LinkedHashMap<>();
-        jobs.forEach(job -> groups.computeIfAbsent(key.apply(job), each -> new ArrayList<>(1)).add(job));
+        jobs.forEach(job -> groups.computeIfAbsent(key.apply(job), each -> new ArrayList<>(1))
+                .add(job));
         return new ArrayList<>(groups.values());
     }
 
@@ -162,6 +178,7 @@ final class FairShareCalculator {
             held += job.cpus();
             lastGranted = Math.max(lastGranted, job.lastGranted());
         }
-        return new WeightedShares.Claim((int) Math.min(want, most), held, weight, now - lastGranted < TURN_MILLIS, lastGranted);
+        return new WeightedShares.Claim(
+                (int) Math.min(want, most), held, weight, now - lastGranted < TURN_MILLIS, lastGranted);
     }
 }

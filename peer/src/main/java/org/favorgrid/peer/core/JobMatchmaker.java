@@ -1,21 +1,16 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.JobProgress;
-
-import java.util.LinkedHashSet;
-import org.favorgrid.protocol.ResourceRequest;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.favorgrid.base.LruMap;
@@ -25,7 +20,9 @@ import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobProgress;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.ResourceRequest;
 
 /**
  * Holds the active jobs, and finds them slots in this lab and in others. Events request steps on the
@@ -43,7 +40,7 @@ final class JobMatchmaker {
     final PageStatistics statistics;
     final UsageMeter usage;
     final WorkerMatchers matchers;
- final JobQueue queue;
+    final JobQueue queue;
 
     private final SlotTable slotTable;
     private final NeighbourLabs labs;
@@ -76,8 +73,8 @@ final class JobMatchmaker {
         this.agenda = agenda;
         this.outbox = outbox;
         matchers = new WorkerMatchers(slotTable.index);
- queue = new JobQueue(self, this, slotTable, labs, agenda, outbox);
- supply = new SupplyReporter(self, slotTable, labs, outbox);
+        queue = new JobQueue(self, this, slotTable, labs, agenda, outbox);
+        supply = new SupplyReporter(self, slotTable, labs, outbox);
         statistics = new PageStatistics(outbox);
         usage = new UsageMeter(self.lab());
     }
@@ -128,7 +125,8 @@ final class JobMatchmaker {
 
     /** Returns false if its user or lab has too many jobs already. */
     boolean admit(ActiveJob job, long now) {
-        if (jobsByClaimant.getOrDefault(job.claimant(), 0) == (job.own ? PeerCore.MAX_JOBS : PeerCore.MAX_JOBS_OF_A_LAB)) {
+        if (jobsByClaimant.getOrDefault(job.claimant(), 0)
+                == (job.own ? PeerCore.MAX_JOBS : PeerCore.MAX_JOBS_OF_A_LAB)) {
             matchers.release(job);
             return false;
         }
@@ -145,7 +143,7 @@ final class JobMatchmaker {
             var borrowing = new BorrowedSlots(job, departed.remove(job.id), outbox, now);
             loans.put(job, borrowing);
             arrivals.add(borrowing);
- queue.arrived(job, now);
+            queue.arrived(job, now);
             agenda.request(Step.DIAL_LABS);
         }
         return true;
@@ -174,8 +172,8 @@ final class JobMatchmaker {
         usage.jobLeft(job.id, now);
         if (job.own) {
             BorrowedSlots borrowing = loansOf(job).orElseThrow();
- loans.remove(job);
- queue.left(job, now);
+            loans.remove(job);
+            queue.left(job, now);
             borrowing.close(ended ? new Message.Ended(job.id) : new Message.Away(job.id));
             borrowing
                     .pricer()
@@ -191,7 +189,7 @@ final class JobMatchmaker {
         List<ActiveJob> groups =
                 List.copyOf(statistics.find(id).map(JobStatistics::groups).orElse(List.of()));
         statistics.concluded(id, JobProgress.State.CANCELLED, now);
- queue.cancelled(id);
+        queue.cancelled(id);
         for (ActiveJob group : groups) {
             outbox.send(group.link, new Message.Cancelled());
             leave(group, true, now);
@@ -241,7 +239,8 @@ final class JobMatchmaker {
             agenda.requestIf(job.own, Step.ASK_LENDERS);
             if (slotTable.index.alikeFor(ResourceRequest.PLAIN).all().stream()
                     .map(WorkerGroups.Group::sample)
-                    .anyMatch(each -> each.endsAt != SharePriority.NEVER || each.maxTaskMillis(job) != Long.MAX_VALUE)) {
+                    .anyMatch(
+                            each -> each.endsAt != SharePriority.NEVER || each.maxTaskMillis(job) != Long.MAX_VALUE)) {
                 agenda.matchesChanged();
             }
         }
@@ -308,7 +307,8 @@ final class JobMatchmaker {
 
     private void allocate(long now) {
         if (agenda.isDue(Step.DIVIDE_SHARES, now)) {
-            order = new FairShareCalculator(slotTable.quotas, slotTable.openSlots(), now).assign(jobs.values(), offered());
+            order = new FairShareCalculator(slotTable.quotas, slotTable.openSlots(), now)
+                    .assign(jobs.values(), offered());
             lastReview = now;
             finishedSinceReview = 0;
         }

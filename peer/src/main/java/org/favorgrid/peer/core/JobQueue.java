@@ -1,25 +1,26 @@
 package org.favorgrid.peer.core;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
-import org.favorgrid.protocol.Identity;
-import org.favorgrid.peer.view.JobChange;
-import org.favorgrid.peer.view.JobControls;
-import org.favorgrid.protocol.JobId;
-import org.favorgrid.protocol.JobPriority;
-import org.favorgrid.protocol.JobProgress;
-import org.favorgrid.peer.view.JobView;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.favorgrid.protocol.Message;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.favorgrid.peer.view.JobChange;
+import org.favorgrid.peer.view.JobControls;
+import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.peer.view.SavedJob;
-import java.util.Set;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobPriority;
+import org.favorgrid.protocol.JobProgress;
+import org.favorgrid.protocol.Message;
 
 /**
  * This lab's jobs as their users and the operator know them, and what has been decided for each. A job enters with its
@@ -45,7 +46,13 @@ public final class JobQueue {
 
     private final Map<QueueEntry.Key, SavedJob> unsaved = new LinkedHashMap<>();
 
-    JobQueue(Identity self, JobMatchmaker matchmaker, SlotTable slotTable, NeighbourLabs labs, TurnAgenda agenda, PeerOutbox outbox) {
+    JobQueue(
+            Identity self,
+            JobMatchmaker matchmaker,
+            SlotTable slotTable,
+            NeighbourLabs labs,
+            TurnAgenda agenda,
+            PeerOutbox outbox) {
         this.self = self;
         this.matchmaker = matchmaker;
         this.slotTable = slotTable;
@@ -75,14 +82,19 @@ public final class JobQueue {
     public List<QueuedJob> list() {
         Map<JobId, Integer> unleased = new HashMap<>();
         for (WorkerSlot slot : slotTable.unleased.lingering()) {
-            unleased.merge(requireNonNull(slot.occupant()).whole(), slot.booked() == null ? 0 : slot.booked().cpus(), Integer::sum);
+            unleased.merge(
+                    requireNonNull(slot.occupant()).whole(),
+                    slot.booked() == null ? 0 : slot.booked().cpus(),
+                    Integer::sum);
         }
         return Stream.concat(
                         entries.values().stream()
                                 .filter(entry -> !entry.controls.cancelled())
                                 .map(entry -> entry.row(self.name(), unleased.getOrDefault(entry.job, 0))),
                         matchmaker.statistics.jobs().stream()
-                                .filter(job -> !job.lab().equals(self.lab()) && (job.slotsHere() > 0 || !job.hindrance().isEmpty()))
+                                .filter(job -> !job.lab().equals(self.lab())
+                                        && (job.slotsHere() > 0
+                                                || !job.hindrance().isEmpty()))
                                 .map(this::otherLabsRow))
                 .toList();
     }
@@ -255,7 +267,8 @@ public final class JobQueue {
     }
 
     private Optional<QueueEntry> listed(String user, String id) {
-        return Optional.ofNullable(entries.get(new QueueEntry.Key(user, id))).filter(entry -> !entry.controls.cancelled());
+        return Optional.ofNullable(entries.get(new QueueEntry.Key(user, id)))
+                .filter(entry -> !entry.controls.cancelled());
     }
 
     private Optional<QueueEntry> find(JobId job) {
@@ -274,7 +287,8 @@ public final class JobQueue {
         usersJobs.add(entry);
         if (usersJobs.size() > PeerCore.MAX_JOBS) {
             remove(usersJobs.stream()
-                    .filter(old -> !old.controls.heldByOperator() && old.controls.priority().operator() == 0)
+                    .filter(old -> !old.controls.heldByOperator()
+                            && old.controls.priority().operator() == 0)
                     .findFirst()
                     .orElse(entry));
         }

@@ -24,7 +24,7 @@ final class JobStatistics {
     private @Nullable JobProgress progress;
     private JobProgress.State state = JobProgress.State.RUNNING;
     private int sharedGroups;
-    
+
     private long began;
     private OptionalLong ended = OptionalLong.empty();
 
@@ -95,7 +95,9 @@ final class JobStatistics {
         for (ActiveJob group : groups) {
             here += group.cpus();
             borrowed += group.borrowed() * group.shape().cpus();
-            if (group.isOnHold()) { hindrance = "it is on hold"; } else if (group.unmet() > 0 && !blocked) {
+            if (group.isOnHold()) {
+                hindrance = "it is on hold";
+            } else if (group.unmet() > 0 && !blocked) {
                 Message.Supply supply = group.told();
                 blocked = supply != null
                         && supply.slots() == 0
@@ -159,7 +161,7 @@ final class JobStatistics {
                     case ATTRIBUTE, REQUIREMENT -> "no worker here meets its requirements";
                     case TOO_COSTLY -> "its requirements take too long to check";
                     case TIME_LIMIT -> "its tasks take longer than the operator allows here";
- case TIME -> "no worker here has enough time left";
+                    case TIME -> "no worker here has enough time left";
                     case SET_ASIDE -> "the matching workers are set aside after failures";
                     case DISABLED, DRAINING, PAUSED -> "the matching workers are out of use";
                     case OWNER -> "the matching workers are in use by their owners";

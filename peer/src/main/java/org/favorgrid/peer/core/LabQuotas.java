@@ -1,13 +1,11 @@
 package org.favorgrid.peer.core;
 
-import java.util.HashSet;
-import org.favorgrid.peer.sharing.RecentUse;
-
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +14,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.favorgrid.base.Spelling;
 import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.RecentUse;
 import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ResourceRequest;
@@ -93,8 +92,9 @@ final class LabQuotas {
     }
 
     void countLease(ActiveJob job, int sign) {
-        if (job.own) { changedUsers.add(job.id.user());
- cpusByUser.merge(job.id.user(), sign * job.shape().cpus(), (a, b) -> a + b == 0 ? null : a + b);
+        if (job.own) {
+            changedUsers.add(job.id.user());
+            cpusByUser.merge(job.id.user(), sign * job.shape().cpus(), (a, b) -> a + b == 0 ? null : a + b);
         }
     }
 
@@ -138,7 +138,10 @@ final class LabQuotas {
     }
 
     /** The most attempts that the job could ever have at once. */
-    int maxAttempts(ActiveJob job) { if (job.shape().uses().isEmpty()) { return Integer.MAX_VALUE; }
+    int maxAttempts(ActiveJob job) {
+        if (job.shape().uses().isEmpty()) {
+            return Integer.MAX_VALUE;
+        }
         return job.shape().uses().entrySet().stream()
                 .mapToInt(use -> job.own ? rules.capacity(use.getKey()) / use.getValue() : 0)
                 .min()

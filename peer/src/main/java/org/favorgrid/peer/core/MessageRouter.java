@@ -118,9 +118,11 @@ final class MessageRouter {
         if (link.who().role() == Role.USER && isOwnReport(link, message, now)) {
             return true;
         }
-        if (link.who().role() == Role.PEER && isBorrowersOrder(link, message, now)) { return true; }
+        if (link.who().role() == Role.PEER && isBorrowersOrder(link, message, now)) {
+            return true;
+        }
 
-if (message instanceof Message.Blame blame) {
+        if (message instanceof Message.Blame blame) {
             return withJob(link, blame.job(), job -> blame(job, blame, now));
         }
         if (message instanceof Message.Disown disown) {
@@ -135,8 +137,10 @@ if (message instanceof Message.Blame blame) {
                 agenda.request(Step.DIVIDE_SHARES);
             }
             boolean proper = withJob(link, ended.job(), job -> matchmaker.leave(job, true, now));
-if (proper) { matchmaker.queue.ended(ended.job()); }
-return proper;
+            if (proper) {
+                matchmaker.queue.ended(ended.job());
+            }
+            return proper;
         }
         return message instanceof Message.Away away
                 && withJob(link, away.job(), job -> matchmaker.leave(job, false, now));
@@ -232,17 +236,17 @@ return proper;
 
     /** Takes in what a broker says of its own job's progress, and returns false for any other message. */
     private boolean isOwnReport(LinkEndpoint link, Message message, long now) {
-Identity user = link.who();
+        Identity user = link.who();
         if (message instanceof Message.Progress news && owns(user, news.job())) {
             matchmaker.statistics.reported(news.job().whole(), news.progress(), now);
-matchmaker.queue.reported(news.job(), news.progress());
+            matchmaker.queue.reported(news.job(), news.progress());
         } else if (message instanceof Message.Failures news && owns(user, news.job())) {
             matchmaker.statistics.failed(news.job().whole(), news.groups());
         } else if (message instanceof Message.Outcome news && owns(user, news.job())) {
             matchmaker.statistics.concluded(news.job().whole(), news.state(), now);
-matchmaker.queue.concluded(news.job(), news.state());
-} else if (message instanceof Message.Reconnected news && owns(user, news.job())) {
-matchmaker.queue.reconnected(news.job(), link);
+            matchmaker.queue.concluded(news.job(), news.state());
+        } else if (message instanceof Message.Reconnected news && owns(user, news.job())) {
+            matchmaker.queue.reconnected(news.job(), link);
         } else {
             return false;
         }
@@ -257,7 +261,10 @@ matchmaker.queue.reconnected(news.job(), link);
         } else if (message instanceof Message.Prioritized news && owns(link.who(), news.job())) {
             withJob(link, news.job(), job -> job.prioritize(news.priority()));
         } else if (message instanceof Message.Vacate vacate && owns(link.who(), vacate.job())) {
-            matchmaker.find(vacate.job()).ifPresentOrElse(job -> slotTable.stop(job, now), () -> slotTable.stopAttempts(vacate.job()::equals));
+            matchmaker
+                    .find(vacate.job())
+                    .ifPresentOrElse(
+                            job -> slotTable.stop(job, now), () -> slotTable.stopAttempts(vacate.job()::equals));
         } else {
             return false;
         }

@@ -43,7 +43,7 @@ final class PageStatistics {
     private final PeerOutbox outbox;
     private Optional<JobPages> pages = Optional.empty();
     private boolean reportsWanted;
- private long tasksSucceeded;
+    private long tasksSucceeded;
     private long tasksFailed;
     private long attempts;
     private JobProgress.Costs costs = JobProgress.Costs.NONE;
@@ -96,7 +96,9 @@ final class PageStatistics {
 
     /** The last report comes just after the job has ended. */
     void reported(JobId job, JobProgress news, long now) {
-        if (find(job).isEmpty() && news.state() == JobProgress.State.RUNNING) { return; }
+        if (find(job).isEmpty() && news.state() == JobProgress.State.RUNNING) {
+            return;
+        }
         JobStatistics entry = findOrAdd(job, now);
         // What the first report holds was done before, and may have been counted then.
         JobProgress last = entry.progress().orElse(news);
@@ -105,7 +107,6 @@ final class PageStatistics {
         costs = costs.plusGrowth(last.costs(), news.costs());
         entry.reported(news, Math.min(MAX_SPANS, ALL_SPANS / (present.size() + ended.size())), now);
         tellPages(entry);
-        
     }
 
     void concluded(JobId job, JobProgress.State outcome, long now) {
@@ -170,7 +171,9 @@ final class PageStatistics {
 
     private void watch(JobStatistics entry, ActiveJob group) {
         if (group.own) {
-            linkTo(entry.id).or(() -> reportsWanted ? Optional.of("") : Optional.empty()).ifPresent(link -> outbox.send(group.link, new Message.Watched(link)));
+            linkTo(entry.id)
+                    .or(() -> reportsWanted ? Optional.of("") : Optional.empty())
+                    .ifPresent(link -> outbox.send(group.link, new Message.Watched(link)));
         }
     }
 }

@@ -1,8 +1,5 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.peer.sharing.RecentUse;
-import org.favorgrid.peer.sharing.TimeRules;
-
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +9,8 @@ import org.favorgrid.peer.core.TurnAgenda.Step;
 import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.peer.sharing.RecentUse;
+import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.peer.view.JobPages;
 import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
@@ -98,7 +97,7 @@ public final class PeerCore {
         placement = new WorkerStateUpdater(self.name(), slotTable, labs, matchmaker, agenda, outbox);
         clusters = new ConnectedClusters(self.lab(), slotTable, matchmaker);
         workers = new WorkerArrivals(slotTable, matchmaker, placement, clusters, agenda, outbox);
- router = new MessageRouter(
+        router = new MessageRouter(
                 self,
                 slotTable,
                 labs,
@@ -143,7 +142,7 @@ public final class PeerCore {
     /** Sets the time of day, in seconds since 1970, which only expressions that call {@code time()} see. */
     public void setClock(long epochSeconds, long now) {
         matchmaker.setClock(epochSeconds);
- matchmaker.queue.expire(now);
+        matchmaker.queue.expire(now);
         if (slotTable.quotas.rules().pools().stream()
                 .anyMatch(each -> each.rule().readsTheTime())) {
             placement.reviewAll(now);
@@ -190,7 +189,7 @@ public final class PeerCore {
         workers.shutOut(which);
         slotTable.endJobs(which, now);
         matchmaker.leaveAll(job -> which.test(job.id), true, now);
- matchmaker.queue.forget(which);
+        matchmaker.queue.forget(which);
         agenda.request(Step.DIVIDE_SHARES);
     }
 
@@ -280,9 +279,11 @@ public final class PeerCore {
         return PeerViewBuilder.of(self.lab(), status(now), labs, slotTable, matchmaker, now);
     }
 
-    public JobQueue queue() { return matchmaker.queue; }
+    public JobQueue queue() {
+        return matchmaker.queue;
+    }
 
- public UsageMeter usage() {
+    public UsageMeter usage() {
         return matchmaker.usage;
     }
 

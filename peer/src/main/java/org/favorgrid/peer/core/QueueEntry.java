@@ -1,13 +1,13 @@
 package org.favorgrid.peer.core;
 
 import java.util.ArrayList;
-import org.favorgrid.peer.view.JobControls;
-import org.favorgrid.protocol.JobId;
-import org.favorgrid.protocol.JobProgress;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import org.favorgrid.peer.view.JobControls;
 import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.peer.view.SavedJob;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobProgress;
+import org.jspecify.annotations.Nullable;
 
 /** One of this lab's jobs in the {@link JobQueue}, with all its task groups, whether or not its broker is here. */
 final class QueueEntry {
@@ -67,7 +67,9 @@ final class QueueEntry {
     /** The last argument is how many cores its attempts use here without a lease. */
     QueuedJob row(String lab, int unleased) {
         int slots = groups.stream().mapToInt(ActiveJob::cpus).sum() + unleased;
-        int borrowed = groups.stream().mapToInt(group -> group.borrowed() * group.shape().cpus()).sum();
+        int borrowed = groups.stream()
+                .mapToInt(group -> group.borrowed() * group.shape().cpus())
+                .sum();
         String state = slots + borrowed > 0 ? "running" : "waiting";
         String why = reason;
         if (controls.isHeld()) {

@@ -1,23 +1,22 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.expr.Attributes;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import org.favorgrid.protocol.expr.EvaluationBudget;
-import org.favorgrid.protocol.ExclusionReason;
-import org.favorgrid.protocol.expr.Expression;
-import java.util.List;
-import java.util.function.LongSupplier;
-import org.favorgrid.base.LruMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.favorgrid.base.Spelling;
-import org.favorgrid.protocol.TaskNeeds;
-import org.favorgrid.base.Texts;
-import org.favorgrid.protocol.expr.Value;
-
 import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.favorgrid.base.LruMap;
+import org.favorgrid.base.Spelling;
+import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.ExclusionReason;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.expr.Attributes;
+import org.favorgrid.protocol.expr.EvaluationBudget;
+import org.favorgrid.protocol.expr.Expression;
+import org.favorgrid.protocol.expr.Value;
+import org.jspecify.annotations.Nullable;
 
 /** One part of a requirement, and the workers that meet it. All of one lab's jobs that have this part share it. */
 final class RequirementClause {
@@ -39,7 +38,8 @@ final class RequirementClause {
     private @Nullable Boolean below;
     private @Nullable Boolean above;
 
-    RequirementClause(TaskNeeds.Requirement source, WorkerIndex index, EvaluationBudget budget, LongSupplier epochSeconds) {
+    RequirementClause(
+            TaskNeeds.Requirement source, WorkerIndex index, EvaluationBudget budget, LongSupplier epochSeconds) {
         this.source = source;
         this.budget = budget;
         this.epochSeconds = epochSeconds;

@@ -93,7 +93,8 @@ final class SlotAllocator {
             }
         }
         lacking.sort(Comparator.<ActiveJob, SharePriority>comparing(job -> job.rank())
-                .thenComparing(FairShareCalculator.BY_PRIORITY).thenComparingLong(job -> job.lastGranted()));
+                .thenComparing(FairShareCalculator.BY_PRIORITY)
+                .thenComparingLong(job -> job.lastGranted()));
         overShare.sort(Comparator.<ActiveJob, SharePriority>comparing(job -> job.rank())
                 .reversed());
         var reservation = new SlotReservation(slotTable, ranks, lacking.size(), now);
@@ -188,11 +189,11 @@ final class SlotAllocator {
     /** Sorts slots by the job's rank expression, and then by how much of its input their workers have. */
     private Stream<WorkerSlot> bestFirst(ActiveJob job, Stream<WorkerSlot> slots) {
         Map<ConnectedWorker, Double> ranks = new HashMap<>();
- Map<ConnectedWorker, Long> bytes = new HashMap<>();
+        Map<ConnectedWorker, Long> bytes = new HashMap<>();
         return !job.matcher.ranks() && job.inputsAmong(slotTable.cached()).isEmpty()
                 ? slots
-                : slots.sorted(Comparator.<WorkerSlot>comparingDouble(
-                                slot -> job.matcher.ranks() ? -ranks.computeIfAbsent(slot.worker, job.matcher::rank) : 0)
+                : slots.sorted(Comparator.<WorkerSlot>comparingDouble(slot ->
+                                job.matcher.ranks() ? -ranks.computeIfAbsent(slot.worker, job.matcher::rank) : 0)
                         .thenComparingLong(slot -> -bytes.computeIfAbsent(
                                 slot.worker,
                                 worker -> job.inputsOn(worker).stream()
@@ -203,9 +204,11 @@ final class SlotAllocator {
     /** A replica, or a slot that is only kept warm, gives way at once to anyone's first attempt. */
     private int takeFromReplicas(ActiveJob job, int lacking) {
         int left = lacking;
-        for (ActiveJob other : left == 0 ? List.<ActiveJob>of() : overShare) { int most = Math.min(left, other.held().size() - other.want(now));
+        for (ActiveJob other : left == 0 ? List.<ActiveJob>of() : overShare) {
+            int most = Math.min(left, other.held().size() - other.want(now));
             if (most > 0 && other.demand().spare() > 0) {
-                for (WorkerSlot slot : candidates.among(other.held(), job)
+                for (WorkerSlot slot : candidates
+                        .among(other.held(), job)
                         .filter(slot -> (slot.runsReplica() || slot.isKeptWarm(now)) && suits(job, slot))
                         .limit(most)
                         .toList()) {
@@ -240,16 +243,18 @@ final class SlotAllocator {
      */
     private int takeFromOthers(ActiveJob job, int lacking, boolean patient) {
         int left = lacking;
-        for (ActiveJob other : left == 0 ? List.<ActiveJob>of() : overShare) { int most = Math.min(left, other.surplus());
+        for (ActiveJob other : left == 0 ? List.<ActiveJob>of() : overShare) {
+            int most = Math.min(left, other.surplus());
             long due = job.patienceEnds(other.rank());
             if (most > 0 && (patient ? handingOver.contains(other) : due <= now)) {
-                List<WorkerSlot> taken = (patient ? slotTable.betweenTasks().stream() : candidates.among(other.held(), job))
-                                .filter(slot -> other.equals(slot.holder())
-                                        && suits(job, slot)
-                                        && !isInItsTurn(other, slot, job))
-                                .sorted(Comparator.comparingLong(slot -> -slot.lastStart()))
-                                .limit(most)
-                                .toList();
+                List<WorkerSlot> taken = (patient
+                                ? slotTable.betweenTasks().stream()
+                                : candidates.among(other.held(), job))
+                        .filter(slot ->
+                                other.equals(slot.holder()) && suits(job, slot) && !isInItsTurn(other, slot, job))
+                        .sorted(Comparator.comparingLong(slot -> -slot.lastStart()))
+                        .limit(most)
+                        .toList();
                 for (WorkerSlot slot : taken) {
                     slotTable.revoke(slot, now);
                     claim(job, slot);
@@ -294,7 +299,8 @@ final class SlotAllocator {
     private boolean isInItsTurn(ActiveJob holder, WorkerSlot slot, ActiveJob taker) {
         return holder.share() > 0
                 && holder.share() < holder.shape().cpus()
-                && holder.held().size() == 1 && !taker.precedes(holder)
+                && holder.held().size() == 1
+                && !taker.precedes(holder)
                 && holder.rank().tier() == taker.rank().tier()
                 && now < slot.grantedAt() + FairShareCalculator.TURN_MILLIS;
     }

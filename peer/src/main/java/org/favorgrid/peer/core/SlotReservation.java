@@ -25,7 +25,7 @@ final class SlotReservation {
     private final long searchMillis;
     private final long now;
     private long wake = Long.MAX_VALUE;
- private long searched;
+    private long searched;
 
     SlotReservation(SlotTable slotTable, Function<JobId, SharePriority> ranks, int jobsLacking, long now) {
         this.slotTable = slotTable;
@@ -75,7 +75,9 @@ final class SlotReservation {
             return;
         }
         job.postponeSearch(now + searchMillis);
-        List<List<WorkerSlot>> options = slotTable.index.workers(usable)
+        List<List<WorkerSlot>> options = slotTable
+                .index
+                .workers(usable)
                 .filter(worker -> worker.hasNoReservationAgainst(job) && job.fits(worker, now))
                 .flatMap(worker -> victims(job, worker).stream())
                 .filter(victims -> !victims.isEmpty())
@@ -109,7 +111,11 @@ final class SlotReservation {
             ActiveJob holder = slot.holder();
             if (holder != null
                     && !holder.equals(job)
-                    && slot.units(name) > 0 && !holder.precedes(job) && (job.precedes(holder) || (holder.held().size() - 1) * slot.units(name) >= wanted || hasHadItsTurn(slot, job))) {
+                    && slot.units(name) > 0
+                    && !holder.precedes(job)
+                    && (job.precedes(holder)
+                            || (holder.held().size() - 1) * slot.units(name) >= wanted
+                            || hasHadItsTurn(slot, job))) {
                 slotTable.revoke(slot, now);
                 job.awaitResource(true);
                 return;
@@ -152,7 +158,10 @@ final class SlotReservation {
                 && (order < 0
                         || slot.runsReplica()
                         || slot.isKeptWarm(now)
-                        || (order == 0 && !holder.precedes(job) && (job.precedes(holder) || (holder.hasMoreThanItsShare()
+                        || (order == 0
+                                && !holder.precedes(job)
+                                && (job.precedes(holder)
+                                        || (holder.hasMoreThanItsShare()
                                                 && job.cpus() + job.shape().cpus() <= job.share())
                                         || isFurtherAhead(holder, job)
                                         || hasHadItsTurn(slot, job))));

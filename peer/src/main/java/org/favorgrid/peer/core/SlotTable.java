@@ -32,7 +32,7 @@ final class SlotTable {
 
     final LabQuotas quotas;
     final WorkerIndex index = new WorkerIndex();
- final UnleasedSlots unleased = new UnleasedSlots();
+    final UnleasedSlots unleased = new UnleasedSlots();
 
     private final Map<String, ConnectedWorker> workers = new TreeMap<>();
     private final Set<WorkerSlot> betweenTasks = new LinkedHashSet<>();
@@ -129,7 +129,7 @@ final class SlotTable {
 
     void add(ConnectedWorker worker, Message.Hello hello, long now) {
         workers.put(worker.name(), worker);
- index.add(worker);
+        index.add(worker);
         boolean unitsWereKept = quotas.returned(worker);
         cached.addAll(worker.cached());
         for (Message.Hello.Occupied busy : hello.occupied()) {
@@ -153,7 +153,7 @@ final class SlotTable {
         }
         count(worker, -1);
         worker.setAccess(open, lendable);
- index.update(worker);
+        index.update(worker);
         count(worker, 1);
         for (WorkerSlot slot : worker.slots) {
             ActiveJob holder = slot.holder();
@@ -177,7 +177,7 @@ final class SlotTable {
             use(slot, null);
         }
         workersByJob.workerLeft(worker);
- index.remove(worker);
+        index.remove(worker);
     }
 
     void grant(WorkerSlot slot, ActiveJob job, long now) {
@@ -197,8 +197,14 @@ final class SlotTable {
         // A task with the network has effects beyond its outputs, so it must not be copied unasked.
         boolean sealed = worker.sandboxed
                 && !(job.own && worker.attributes().get("network").isTrue());
-        var granted =
-                new Message.Granted(job.id, lease, job.shape(), sealed, worker.capacity.room(), job.inputsOn(worker), worker.maxTaskMillis(job));
+        var granted = new Message.Granted(
+                job.id,
+                lease,
+                job.shape(),
+                sealed,
+                worker.capacity.room(),
+                job.inputsOn(worker),
+                worker.maxTaskMillis(job));
         outbox.send(worker.link, granted);
         outbox.send(job.link, granted);
     }
@@ -284,7 +290,8 @@ final class SlotTable {
     }
 
     /** The slots that were between tasks go on to their next. */
-    void turnEnded(long now) { quotas.turnEnded(now);
+    void turnEnded(long now) {
+        quotas.turnEnded(now);
         betweenTasks.clear();
     }
 
@@ -320,7 +327,7 @@ final class SlotTable {
         workersByJob.jobs(which).forEach(workersByJob::jobHeld);
     }
 
-/** Kills the job's attempts, now or when their workers return. */
+    /** Kills the job's attempts, now or when their workers return. */
     void jobEnded(JobId job, long now) {
         for (ConnectedWorker worker : workersByJob.jobEnded(job)) {
             for (WorkerSlot slot : worker.slots) {

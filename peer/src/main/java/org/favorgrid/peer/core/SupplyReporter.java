@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.ExclusionReason;
@@ -70,7 +68,8 @@ final class SupplyReporter {
 
     /** Tells a job if a counted resource or its user's limit has begun or ceased to hold it up. */
     void tellOfQuotas(ActiveJob job) {
-        if (!job.shape().uses().isEmpty() || slotTable.quotas.rules().allowance(job.id.user()).limit() != Integer.MAX_VALUE) {
+        if (!job.shape().uses().isEmpty()
+                || slotTable.quotas.rules().allowance(job.id.user()).limit() != Integer.MAX_VALUE) {
             tell(job, requireNonNull(job.told()).holds());
         }
     }
@@ -92,7 +91,8 @@ final class SupplyReporter {
                 supply.workers(),
                 supply.heldUp(),
                 cachedInputs,
-                Stream.concat(obstacle.stream(), supply.excluded().stream()).toList(), supply.maxTaskMillis());
+                Stream.concat(obstacle.stream(), supply.excluded().stream()).toList(),
+                supply.maxTaskMillis());
         if (job.noteTold(news)) {
             outbox.send(job.link, news);
         }

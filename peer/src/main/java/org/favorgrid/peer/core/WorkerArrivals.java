@@ -1,8 +1,8 @@
 package org.favorgrid.peer.core;
 
+import java.util.function.Predicate;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
-import java.util.function.Predicate;
 
 /** Tells the rest of the core when a worker has connected or has been lost. */
 final class WorkerArrivals {
@@ -14,7 +14,13 @@ final class WorkerArrivals {
     private final PeerOutbox outbox;
     private Predicate<JobId> unwelcome = job -> false;
 
-    WorkerArrivals(SlotTable slotTable, JobMatchmaker matchmaker, WorkerStateUpdater placement, ConnectedClusters clusters, TurnAgenda agenda, PeerOutbox outbox) {
+    WorkerArrivals(
+            SlotTable slotTable,
+            JobMatchmaker matchmaker,
+            WorkerStateUpdater placement,
+            ConnectedClusters clusters,
+            TurnAgenda agenda,
+            PeerOutbox outbox) {
         this.slotTable = slotTable;
         this.matchmaker = matchmaker;
         this.placement = placement;
@@ -48,8 +54,8 @@ final class WorkerArrivals {
     void lost(ConnectedWorker worker, long now) {
         Message.WorkerLost.Cause cause = worker.whyLost(now);
         if (cause == Message.WorkerLost.Cause.TIME_UP) {
-            worker.attempts.forEachRunning(
-                    (id, slot) -> matchmaker.find(id).ifPresent(job -> job.time.results.cutOff(now - slot.lastStart())));
+            worker.attempts.forEachRunning((id, slot) ->
+                    matchmaker.find(id).ifPresent(job -> job.time.results.cutOff(now - slot.lastStart())));
         }
         worker.jobs()
                 .forEach(id -> matchmaker

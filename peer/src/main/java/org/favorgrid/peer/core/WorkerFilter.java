@@ -1,9 +1,8 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.expr.EvaluationBudget;
-import java.util.function.Predicate;
-
 import java.util.BitSet;
+import java.util.function.Predicate;
+import org.favorgrid.protocol.expr.EvaluationBudget;
 
 /**
  * The workers that pass one test. The test is made when a verdict is needed, once for each of the {@link WorkerGroups},
@@ -34,7 +33,9 @@ final class WorkerFilter {
     BitSet reject(BitSet workers) {
         var untested = (BitSet) workers.clone();
         untested.andNot(tested);
-        for (int next = untested.nextSetBit(0); next >= 0 && !budget.hasRunOut(); next = untested.nextSetBit(next + 1)) {
+        for (int next = untested.nextSetBit(0);
+                next >= 0 && !budget.hasRunOut();
+                next = untested.nextSetBit(next + 1)) {
             test(next);
             if (groups.of(next).size() > 1) {
                 groups.of(next).removeFrom(untested);

@@ -1,19 +1,19 @@
 package org.favorgrid.peer.core;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import org.favorgrid.protocol.expr.Value;
-import static java.util.Objects.requireNonNull;
-
-import java.util.BitSet;
 import java.util.function.Function;
+import org.favorgrid.protocol.expr.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The connected workers, grouped by a key. What is found of one member of a group holds for all, so matching takes time
@@ -64,7 +64,9 @@ final class WorkerGroups {
 
         Found among(BitSet set, WorkerIndex index) {
             if (numbers == null) {
-                List<ConnectedWorker> found = members.stream().filter(worker -> set.get(worker.number())).toList();
+                List<ConnectedWorker> found = members.stream()
+                        .filter(worker -> set.get(worker.number()))
+                        .toList();
                 return new Found(found.size(), found);
             }
             var both = (BitSet) numbers.clone();

@@ -1,18 +1,18 @@
 package org.favorgrid.peer.core;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import org.favorgrid.protocol.expr.Expression;
-import java.util.function.Function;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.favorgrid.protocol.ResourceRequest;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-
-import java.util.BitSet;
+import org.favorgrid.protocol.ResourceRequest;
+import org.favorgrid.protocol.expr.Expression;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers the connected workers, and keeps them in the {@link WorkerGroups} that the active jobs' needs call for. */
 final class WorkerIndex {
@@ -23,8 +23,8 @@ final class WorkerIndex {
     private final BitSet all = new BitSet();
     private final Map<Object, WorkerGroups> groupings = new LinkedHashMap<>();
     private final WorkerGroups byState = grouping("state", WorkerIndex::state);
-    private final WorkerGroups byStateAndSize = grouping(
-            "size", worker -> List.of(state(worker), worker.capacity.memory(), worker.capacity.gpus()));
+    private final WorkerGroups byStateAndSize =
+            grouping("size", worker -> List.of(state(worker), worker.capacity.memory(), worker.capacity.gpus()));
     private long changes;
 
     /** The caller must not change the set. */
@@ -60,7 +60,11 @@ final class WorkerIndex {
                 .sorted()
                 .toList();
         return groupings.size() < MAX_GROUPINGS || groupings.containsKey(names)
-                ? grouping(names, worker -> names.stream().<Object>map(worker.attributes()::get).toList())
+                ? grouping(
+                        names,
+                        worker -> names.stream()
+                                .<Object>map(worker.attributes()::get)
+                                .toList())
                 : grouping("each", worker -> List.of(worker, worker.attributes()));
     }
 

@@ -1,20 +1,19 @@
 package org.favorgrid.peer.core;
 
-import java.util.function.Consumer;
-import org.favorgrid.protocol.expr.EvaluationBudget;
-import org.favorgrid.protocol.ExclusionReason;
-import org.favorgrid.protocol.expr.Expression;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
-import org.favorgrid.protocol.expr.Value;
 import org.favorgrid.protocol.WorkerCapacity;
-
-import java.util.BitSet;
+import org.favorgrid.protocol.expr.EvaluationBudget;
+import org.favorgrid.protocol.expr.Expression;
+import org.favorgrid.protocol.expr.Value;
 
 /** Decides which workers meet one set of needs. Jobs with equal needs share a matcher. */
 final class WorkerMatcher {
@@ -33,7 +32,12 @@ final class WorkerMatcher {
     /** The ranks since the clock was last set, by the values that they read. */
     private final Map<List<Value>, Double> ranks = new HashMap<>();
 
-    WorkerMatcher(TaskNeeds needs, List<RequirementClause> clauses, WorkerIndex index, EvaluationBudget budget, LongSupplier epochSeconds) {
+    WorkerMatcher(
+            TaskNeeds needs,
+            List<RequirementClause> clauses,
+            WorkerIndex index,
+            EvaluationBudget budget,
+            LongSupplier epochSeconds) {
         this.needs = needs;
         this.clauses = clauses;
         this.index = index;
@@ -81,8 +85,14 @@ final class WorkerMatcher {
 
     /** Takes the workers that lack the disk or fail a requirement out of the set, and says why. */
     void reject(BitSet workers, Consumer<ExclusionReason> reasons) {
-        room.map(filter -> filter.reject(workers)).filter(small -> !small.isEmpty()).ifPresent(small -> reasons.accept(
-                lacks(ExclusionReason.Cause.DISK, index.workers(small).mapToLong(worker -> worker.capacity.room()).max().orElse(0))
+        room.map(filter -> filter.reject(workers))
+                .filter(small -> !small.isEmpty())
+                .ifPresent(small -> reasons.accept(lacks(
+                                ExclusionReason.Cause.DISK,
+                                index.workers(small)
+                                        .mapToLong(worker -> worker.capacity.room())
+                                        .max()
+                                        .orElse(0))
                         .times(small.cardinality())));
         clauses.forEach(clause -> clause.reject(workers, reasons));
     }
@@ -96,7 +106,9 @@ final class WorkerMatcher {
         if (shape.memory() > has.memory()) {
             return Optional.of(lacks(ExclusionReason.Cause.MEMORY, has.memory()));
         }
-        return shape.gpus() > has.gpus() ? Optional.of(lacks(ExclusionReason.Cause.GPUS, has.gpus())) : Optional.empty();
+        return shape.gpus() > has.gpus()
+                ? Optional.of(lacks(ExclusionReason.Cause.GPUS, has.gpus()))
+                : Optional.empty();
     }
 
     /** Why one worker, which need not be connected, does not meet the needs. */
@@ -104,7 +116,9 @@ final class WorkerMatcher {
         return tooSmall(worker.capacity)
                 .or(() -> needs.disk() > worker.capacity.room()
                         ? Optional.of(lacks(ExclusionReason.Cause.DISK, worker.capacity.room()))
-                        : clauses.stream().flatMap(clause -> clause.exclusion(worker.attributes()).stream()).findFirst());
+                        : clauses.stream()
+                                .flatMap(clause -> clause.exclusion(worker.attributes()).stream())
+                                .findFirst());
     }
 
     private static ExclusionReason lacks(ExclusionReason.Cause cause, long has) {

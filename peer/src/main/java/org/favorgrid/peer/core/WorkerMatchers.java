@@ -1,13 +1,13 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.expr.EvaluationBudget;
-import org.favorgrid.protocol.expr.Expression;
 import java.util.HashMap;
-import org.favorgrid.protocol.LabId;
 import java.util.List;
 import java.util.Map;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.expr.EvaluationBudget;
+import org.favorgrid.protocol.expr.Expression;
 
 /**
  * The matchers of the active jobs, and the clauses that they share. All expressions from one lab share a budget of
@@ -44,7 +44,9 @@ final class WorkerMatchers {
                 new Key(lab, needs),
                 key -> new WorkerMatcher(
                         needs,
-                        partsOf(needs).stream().map(part -> takeClause(lab, part, budget)).toList(),
+                        partsOf(needs).stream()
+                                .map(part -> takeClause(lab, part, budget))
+                                .toList(),
                         index,
                         budget,
                         this::epochSeconds));
@@ -77,7 +79,9 @@ final class WorkerMatchers {
     }
 
     long evaluations() {
-        return budgets.values().stream().mapToLong(EvaluationBudget::evaluations).sum();
+        return budgets.values().stream()
+                .mapToLong(EvaluationBudget::evaluations)
+                .sum();
     }
 
     /** Returns whether any verdict may change. */

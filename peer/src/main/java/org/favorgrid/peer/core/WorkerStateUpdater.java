@@ -1,14 +1,12 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.peer.sharing.TimeRules;
-import org.favorgrid.protocol.WorkerAvailability;
-
-import java.util.List;
 import java.util.Map;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.expr.Attributes;
 
@@ -29,7 +27,7 @@ final class WorkerStateUpdater {
     private final JobMatchmaker matchmaker;
     private final TurnAgenda agenda;
     private final PeerOutbox outbox;
- private TimeRules timeRules = TimeRules.USUAL;
+    private TimeRules timeRules = TimeRules.USUAL;
 
     WorkerStateUpdater(
             String lab,
@@ -51,7 +49,7 @@ final class WorkerStateUpdater {
         KeptSetAsides kept = absent.remove(worker.id);
         if (kept != null && kept.revision() == worker.revision()) {
             worker.restoreSetAsides(kept.byOwner());
- slotTable.index.update(worker);
+            slotTable.index.update(worker);
         }
         agenda.workersCameOrWent();
     }
@@ -74,7 +72,7 @@ final class WorkerStateUpdater {
 
     void changed(ConnectedWorker worker, Message.Condition condition, long now) {
         long before = slotTable.index.changes();
- WorkerAvailability was = worker.condition().availability();
+        WorkerAvailability was = worker.condition().availability();
         worker.reported(condition);
         review(worker, now);
         // Every worker's load changes every minute, which matters to few jobs.
@@ -85,7 +83,7 @@ final class WorkerStateUpdater {
 
     void blame(ConnectedWorker worker, JobId job, String cause, long now) {
         worker.blame(job.owner(), cause, now);
- slotTable.index.update(worker);
+        slotTable.index.update(worker);
         agenda.matchesChanged();
     }
 

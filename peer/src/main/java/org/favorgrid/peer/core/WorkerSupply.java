@@ -1,17 +1,15 @@
 package org.favorgrid.peer.core;
 
-import java.util.function.Consumer;
-import org.favorgrid.peer.sharing.LabRules;
-import org.favorgrid.base.Texts;
-
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.favorgrid.base.Texts;
+import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerAvailability;
@@ -28,23 +26,33 @@ import org.favorgrid.protocol.WorkerAvailability;
  * @param changesAt when the passing of time alone will change this
  */
 record WorkerSupply(
-        int slots, BitSet usable, List<String> workers, List<String> heldUp, List<ExclusionReason> excluded, long maxTaskMillis, long changesAt) {
-    static final WorkerSupply NOTHING = new WorkerSupply(0, new BitSet(), List.of(), List.of(), List.of(), 0, Long.MAX_VALUE);
+        int slots,
+        BitSet usable,
+        List<String> workers,
+        List<String> heldUp,
+        List<ExclusionReason> excluded,
+        long maxTaskMillis,
+        long changesAt) {
+    static final WorkerSupply NOTHING =
+            new WorkerSupply(0, new BitSet(), List.of(), List.of(), List.of(), 0, Long.MAX_VALUE);
 
     private static final Set<ExclusionReason.Cause> HOLD_UPS =
             Set.of(ExclusionReason.Cause.DRAINING, ExclusionReason.Cause.PAUSED, ExclusionReason.Cause.OWNER);
 
     static WorkerSupply of(ActiveJob job, WorkerIndex index, long now) {
         Map<List<Object>, ExclusionReason> excluded = new LinkedHashMap<>();
-        Consumer<ExclusionReason> exclude = why -> excluded.merge(List.of(why.cause(), why.subject()), why, ExclusionReason::plus);
+        Consumer<ExclusionReason> exclude =
+                why -> excluded.merge(List.of(why.cause(), why.subject()), why, ExclusionReason::plus);
         var usable = new BitSet();
         List<WorkerGroups.Group> groups = new ArrayList<>();
         for (WorkerGroups.Group group : index.alikeFor(job.shape()).all()) {
             if (job.own || group.sample().isLendable()) {
-                job.matcher.tooSmall(group.sample().capacity).ifPresentOrElse(why -> exclude.accept(why.times(group.size())), () -> {
-                    group.addTo(usable);
-                    groups.add(group);
-                });
+                job.matcher
+                        .tooSmall(group.sample().capacity)
+                        .ifPresentOrElse(why -> exclude.accept(why.times(group.size())), () -> {
+                            group.addTo(usable);
+                            groups.add(group);
+                        });
             }
         }
         job.matcher.reject(usable, exclude);
@@ -60,8 +68,11 @@ record WorkerSupply(
                 continue;
             }
             ConnectedWorker worker = found.first().get(0);
-            maxTaskMillis = Math.max(maxTaskMillis, worker.duty() == LabRules.Duty.DISABLED ? 0 : worker.maxTaskMillis(job));
-            ExclusionReason why = lacksTime(job, worker, now).or(() -> unavailable(job, worker, now)).orElse(null);
+            maxTaskMillis =
+                    Math.max(maxTaskMillis, worker.duty() == LabRules.Duty.DISABLED ? 0 : worker.maxTaskMillis(job));
+            ExclusionReason why = lacksTime(job, worker, now)
+                    .or(() -> unavailable(job, worker, now))
+                    .orElse(null);
             if (why == null) {
                 slots += found.count() * worker.holds(job.shape());
                 name(found, workers);
@@ -75,7 +86,9 @@ record WorkerSupply(
                 }
                 changesAt = Math.min(
                         changesAt,
-                        worker.setAsideFor(job.id, now).map(ConnectedWorker.SetAside::until).orElse(Long.MAX_VALUE));
+                        worker.setAsideFor(job.id, now)
+                                .map(ConnectedWorker.SetAside::until)
+                                .orElse(Long.MAX_VALUE));
             }
         }
         return new WorkerSupply(
@@ -90,21 +103,28 @@ record WorkerSupply(
 
     private static void name(WorkerGroups.Found found, List<String> names) {
         if (names.size() < Message.Supply.MAX_WORKERS) {
-            found.first().stream().limit(Message.Supply.MAX_WORKERS - names.size()).forEach(worker -> names.add(worker.name()));
+            found.first().stream()
+                    .limit(Message.Supply.MAX_WORKERS - names.size())
+                    .forEach(worker -> names.add(worker.name()));
         }
     }
 
     private static Optional<ExclusionReason> lacksTime(ActiveJob job, ConnectedWorker worker, long now) {
         if (job.taskMillis() > worker.maxTaskMillis(job)) {
             return Optional.of(new ExclusionReason(
-                    ExclusionReason.Cause.TIME_LIMIT, Texts.duration(job.taskMillis()), "", 1, 0, worker.maxTaskMillis(job)));
+                    ExclusionReason.Cause.TIME_LIMIT,
+                    Texts.duration(job.taskMillis()),
+                    "",
+                    1,
+                    0,
+                    worker.maxTaskMillis(job)));
         }
         return job.outlasts(worker, now)
                 ? Optional.of(new ExclusionReason(ExclusionReason.Cause.TIME, "", "", 1, 0, job.taskMillis()))
                 : Optional.empty();
     }
 
-private static Optional<ExclusionReason> unavailable(ActiveJob job, ConnectedWorker worker, long now) {
+    private static Optional<ExclusionReason> unavailable(ActiveJob job, ConnectedWorker worker, long now) {
         int slots = worker.holds(job.shape());
         if (worker.isOpen()) {
             return worker.setAsideFor(job.id, now)

@@ -1,8 +1,5 @@
 package org.favorgrid.peer.lab;
 
-import org.favorgrid.peer.view.QueuedJob;
-import java.util.function.Supplier;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -17,7 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.base.loop.EventLoop;
@@ -32,7 +29,7 @@ import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.LabAdmissionPolicy;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.sharing.LabRules;
-import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabActivity;
@@ -66,7 +63,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private final LabAdmissionPolicy admissions;
     private final PeerCore core;
     private final QueueService queue;
- private final Peer peer;
+    private final Peer peer;
     private final LabDialers dialers;
     private final ResourceCapacities capacities;
     private final ScheduledExecutorService timer = DaemonThreads.timer("lab-timer");
@@ -95,7 +92,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         epoch = database.with(tables -> tables.epochs().nextEpoch());
         core = new PeerCore(credentials.identity(), epoch, ledger, settings.lendingPolicy(labs.values()));
         queue = new QueueService(core, database, settings.times());
- peer = new Peer(
+        peer = new Peer(
                 credentials.identity(),
                 core,
                 BlobCache.open(folder.root().resolve("cache"), settings.cacheBytes()),
@@ -121,15 +118,20 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     public static LabPeer start(LabFolder folder) throws IOException {
         var lab = new LabPeer(folder);
         lab.reload();
-        lab.settings.partnersNotAmong(lab.labs.values()).forEach(partner -> LOG.warn(
-"the partner {} in {} is no lab that this one has met yet", partner, folder.settingsFile()));
+        lab.settings
+                .partnersNotAmong(lab.labs.values())
+                .forEach(partner -> LOG.warn(
+                        "the partner {} in {} is no lab that this one has met yet", partner, folder.settingsFile()));
 
-lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
+        lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
         lab.queue.answerAt(lab.server, lab, who -> new OperatorActions(folder, lab.self, lab.database, who));
- lab.peer.start();
+        lab.peer.start();
         lab.capacities.start(folder.root(), () -> lab.peer.post(ignored -> lab.applyRules()));
         lab.timer.scheduleWithFixedDelay(
-                () -> lab.peer.post(core -> { core.setClock(Instant.now().getEpochSecond(), EventLoop.now()); lab.queue.saveRecentUse(); }),
+                () -> lab.peer.post(core -> {
+                    core.setClock(Instant.now().getEpochSecond(), EventLoop.now());
+                    lab.queue.saveRecentUse();
+                }),
                 0,
                 1,
                 TimeUnit.MINUTES);
@@ -193,7 +195,7 @@ lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresen
     @Override
     public void close() {
         usage.stop(peer);
- peer.post(ignored -> queue.saveRecentUse());
+        peer.post(ignored -> queue.saveRecentUse());
         capacities.close();
         dialers.close();
         server.close();
@@ -219,9 +221,8 @@ lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresen
         Set<LabId> shutOut = new HashSet<>();
         database.change(tables -> {
             tables.labs().notShutOut().forEach(lab -> welcome.put(lab.id(), lab));
- tables.labs().all().stream()
-
-.map(KnownLabTable.Lab::id)
+            tables.labs().all().stream()
+                    .map(KnownLabTable.Lab::id)
                     .filter(lab -> !welcome.containsKey(lab))
                     .forEach(shutOut::add);
         });
@@ -302,7 +303,7 @@ lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresen
         @Override
         public long commit(long now) {
             queue.saveControls();
- return ledger.commit(now);
+            return ledger.commit(now);
         }
 
         @Override
@@ -355,8 +356,8 @@ lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresen
         @Override
         public LabStatus status(PeerCore asked) {
             reload();
- queue.saveRecentUse();
- return asked.status(EventLoop.now());
+            queue.saveRecentUse();
+            return asked.status(EventLoop.now());
         }
 
         private boolean isLogged(Identity who) {

@@ -1,12 +1,9 @@
 package org.favorgrid.peer.lab;
 
-import java.util.Map;
-import org.favorgrid.peer.sharing.RecentUse;
-import org.favorgrid.transport.link.UserRequests;
-
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.loop.EventLoop;
@@ -14,6 +11,7 @@ import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.members.MemberDirectory;
+import org.favorgrid.peer.sharing.RecentUse;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.LabStatusMessages;
@@ -25,6 +23,7 @@ import org.favorgrid.transport.link.Dialer;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.OneShotRequest;
 import org.favorgrid.transport.link.RefusedException;
+import org.favorgrid.transport.link.UserRequests;
 
 /** Gives an operator's command access to the lab's member database, and to the peer if it is running. */
 public final class OperatorSession implements AutoCloseable {
@@ -43,7 +42,7 @@ public final class OperatorSession implements AutoCloseable {
 
     private static final String WHO = System.getProperty("user.name") + " (command line)";
 
- public final LabFolder folder;
+    public final LabFolder folder;
     public final LabChain lab;
     public final MemberDatabase memberDatabase;
     public final OperatorActions actions;
@@ -56,8 +55,7 @@ public final class OperatorSession implements AutoCloseable {
         this.folder = folder;
         lab = folder.authority().lab();
         memberDatabase = folder.memberDatabase(lab);
-        actions = new OperatorActions(
-                folder, lab.id(), memberDatabase, WHO);
+        actions = new OperatorActions(folder, lab.id(), memberDatabase, WHO);
     }
 
     /** Makes a running peer act on the member database as it is now, and returns what it sees. */
@@ -92,9 +90,14 @@ public final class OperatorSession implements AutoCloseable {
     /** The running peer's queue. */
     public QueueRequests queue() throws IOException {
         if (!FolderLock.isHeld(folder.root())) {
-            throw new FavorException("the peer is not running, and only it knows the queue. Start it with `favor peer`.");
+            throw new FavorException(
+                    "the peer is not running, and only it knows the queue. Start it with `favor peer`.");
         }
-        return new QueueRequests(new UserRequests(Credentials.load(folder.credentialsFile()), folder.settings().local()), WHO);
+        return new QueueRequests(
+                new UserRequests(
+                        Credentials.load(folder.credentialsFile()),
+                        folder.settings().local()),
+                WHO);
     }
 
     /** Each user's decayed core-seconds, as the peer last saved them. {@link #askPeer} has it save them. */

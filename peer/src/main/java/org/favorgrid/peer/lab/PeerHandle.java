@@ -1,16 +1,14 @@
 package org.favorgrid.peer.lab;
 
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
-
-import java.util.List;
-import org.favorgrid.peer.view.QueuedJob;
-import java.util.function.Supplier;
-
-import java.io.IOException;
-import java.util.function.Function;
-import org.favorgrid.peer.core.PeerCore;
 import org.favorgrid.transport.link.UserOperation;
 
 /** The interface through which the web server's threads query a running peer and make it reload its members. */

@@ -1,15 +1,5 @@
 package org.favorgrid.peer.lab;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import org.favorgrid.peer.members.KnownLabTable;
-import org.favorgrid.protocol.LabId;
-import org.favorgrid.peer.sharing.LendingPolicy;
-import java.util.Set;
-
-import java.util.HashMap;
-import org.favorgrid.peer.sharing.TimeRules;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -17,17 +7,25 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.base.Quantities;
+import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.expr.Expression;
@@ -45,7 +43,8 @@ public record PeerSettings(
         List<String> keptWorkers,
         List<String> partners,
         List<LabRules.Pool> pools,
-        List<Resource> resources, TimeRules times) {
+        List<Resource> resources,
+        TimeRules times) {
     /**
      * A counted resource.
      *
@@ -56,14 +55,16 @@ public record PeerSettings(
     private static final int MAX_POOLS = 256;
     private static final long MIN_PERIOD_MILLIS = 1000;
     private static final String MAX_TASK_TIME = "max_task_time";
- private static final List<String> TOP = List.of(
+    private static final List<String> TOP = List.of(
             "listen",
             "advertise",
             "web",
             "web_url",
             "web_certificate",
             "web_key",
-            "cache_gb", "usage_half_life", MAX_TASK_TIME,
+            "cache_gb",
+            "usage_half_life",
+            MAX_TASK_TIME,
             "lending",
             "resources",
             "pool");
@@ -102,7 +103,9 @@ public record PeerSettings(
     }
 
     List<String> partnersNotAmong(Collection<KnownLabTable.Lab> known) {
-        return partners.stream().filter(partner -> known.stream().noneMatch(lab -> isNamed(lab, partner))).toList();
+        return partners.stream()
+                .filter(partner -> known.stream().noneMatch(lab -> isNamed(lab, partner)))
+                .toList();
     }
 
     private static boolean isNamed(KnownLabTable.Lab lab, String name) {
@@ -137,9 +140,11 @@ public record PeerSettings(
         TomlTable top = TomlTable.read(file, 1);
         TomlTable lending = top.table("lending");
         misplaced(top, LENDING, "below");
-        misplaced(lending, TOP.stream().filter(key -> !key.equals(MAX_TASK_TIME)).toList(), "above");
+        misplaced(
+                lending, TOP.stream().filter(key -> !key.equals(MAX_TASK_TIME)).toList(), "above");
         top.allowing(TOP);
-        lending.allowing(Stream.concat(LENDING.stream(), Stream.of(MAX_TASK_TIME)).toList());
+        lending.allowing(
+                Stream.concat(LENDING.stream(), Stream.of(MAX_TASK_TIME)).toList());
         Address listen = top.parsed("listen", Address::parse)
                 .orElseThrow(() -> top.problem("listen", "is missing. Add a line such as listen = \"0.0.0.0:7400\""));
         Address advertise = top.parsed("advertise", Address::parse).orElse(listen);
@@ -156,7 +161,8 @@ public record PeerSettings(
                 lending.texts("keep_workers").stream().map(String::strip).toList(),
                 lending.texts("partners").stream().map(String::strip).toList(),
                 pools(top),
-                resources(top.table("resources")), times(top, lending));
+                resources(top.table("resources")),
+                times(top, lending));
     }
 
     private static void misplaced(TomlTable table, List<String> others, String where) {

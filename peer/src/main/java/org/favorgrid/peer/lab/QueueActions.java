@@ -1,17 +1,17 @@
 package org.favorgrid.peer.lab;
 
-import java.util.stream.Collectors;
-import org.favorgrid.base.loop.EventLoop;
-import org.favorgrid.base.FavorException;
-import java.util.function.Function;
 import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.peer.view.JobChange;
 import org.favorgrid.peer.view.JobControls;
-import java.util.List;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
 import org.favorgrid.peer.view.QueuedJob;
-import org.favorgrid.base.Texts;
 
 /**
  * Holds, releases, reorders and cancels the jobs of a running peer, for the command line and the pages alike. A job is
@@ -28,7 +28,11 @@ public final class QueueActions {
 
     /** Only the user's own jobs are looked at. */
     public String byUser(String user, String given, JobChange change) throws IOException {
-        QueuedJob job = find(given, each -> each.user().equals(user), QueuedJob::id, "you have no job %s in the lab's queue. `favor status` lists your jobs.");
+        QueuedJob job = find(
+                given,
+                each -> each.user().equals(user),
+                QueuedJob::id,
+                "you have no job %s in the lab's queue. `favor status` lists your jobs.");
         JobControls now = apply(job, change, false);
         if (change.action() == JobChange.Action.RELEASE && now.heldByOperator()) {
             throw new FavorException("job %s is %s. Ask them.".formatted(describe(job), now.whyHeld(job.id())));
@@ -38,27 +42,37 @@ public final class QueueActions {
 
     /** The change goes into the operator's log. */
     public String byOperator(OperatorActions operator, String given, JobChange change) throws IOException {
-        QueuedJob job = find(given, each -> true, each -> each.user() + "/" + each.id(), "no job %s of this lab is in the queue. `favor peer jobs` lists them.");
+        QueuedJob job = find(
+                given,
+                each -> true,
+                each -> each.user() + "/" + each.id(),
+                "no job %s of this lab is in the queue. `favor peer jobs` lists them.");
         JobControls now = apply(job, change, true);
         String which = "job " + describe(job) + " of " + job.user();
-        operator.log(switch (change.action()) {
-            case HOLD -> "held " + which;
-            case RELEASE -> "released " + which;
-            case PRIORITY -> "gave " + which + " a priority of " + change.priority();
-            case CANCEL -> "cancelled " + which;
-        });
+        operator.log(
+                switch (change.action()) {
+                    case HOLD -> "held " + which;
+                    case RELEASE -> "released " + which;
+                    case PRIORITY -> "gave " + which + " a priority of " + change.priority();
+                    case CANCEL -> "cancelled " + which;
+                });
         return outcome(job, change, now);
     }
 
     /** An id comes before a name, so that nobody can stand in for another's job by naming theirs after it. */
-    private QueuedJob find(String given, Predicate<QueuedJob> among, Function<QueuedJob, String> spelling, String ifNone) throws IOException {
+    private QueuedJob find(
+            String given, Predicate<QueuedJob> among, Function<QueuedJob, String> spelling, String ifNone)
+            throws IOException {
         List<QueuedJob> jobs = peer.ask(core -> core.queue().list()).stream()
                 .filter(job -> !job.kind().equals(QueuedJob.OTHER_LAB) && among.test(job))
                 .toList();
-        List<QueuedJob> found = jobs.stream().filter(job -> given.equals(job.id()) || given.equals(job.user() + "/" + job.id())).toList();
+        List<QueuedJob> found = jobs.stream()
+                .filter(job -> given.equals(job.id()) || given.equals(job.user() + "/" + job.id()))
+                .toList();
         if (found.isEmpty() && !given.isEmpty()) {
             // A sweep's name ends in a hash of its command, which need not be typed.
-            Predicate<String> named = Pattern.compile(Pattern.quote(given) + "(-\\p{XDigit}{6})?").asMatchPredicate();
+            Predicate<String> named =
+                    Pattern.compile(Pattern.quote(given) + "(-\\p{XDigit}{6})?").asMatchPredicate();
             found = jobs.stream().filter(job -> named.test(job.name())).toList();
         }
         if (found.isEmpty()) {
@@ -83,7 +97,9 @@ public final class QueueActions {
     private static String outcome(QueuedJob job, JobChange change, JobControls now) {
         String which = "Job " + describe(job);
         return switch (change.action()) {
-            case HOLD -> which + " is " + now.whyHeld(job.id()) + ". Its running tasks are stopped, and will run again at no cost in retries.";
+            case HOLD ->
+                which + " is " + now.whyHeld(job.id())
+                        + ". Its running tasks are stopped, and will run again at no cost in retries.";
             case RELEASE -> which + (job.state().equals("held") ? " is released." : " was not held.");
             case PRIORITY -> which + " has priority " + change.priority() + ". Slots change hands as tasks end.";
             case CANCEL -> which + " is cancelled. What has finished is kept, and running it again resumes.";

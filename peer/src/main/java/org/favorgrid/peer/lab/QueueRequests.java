@@ -1,19 +1,20 @@
 package org.favorgrid.peer.lab;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.ByteArrayInputStream;
-import org.favorgrid.base.FavorException;
 import java.io.IOException;
 import java.io.InputStream;
-import org.favorgrid.peer.view.JobChange;
-import org.favorgrid.store.Json;
-import java.util.List;
 import java.nio.file.Path;
-import org.favorgrid.peer.view.QueuedJob;
-import org.favorgrid.transport.link.RefusedException;
+import java.util.List;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
+import org.favorgrid.peer.view.JobChange;
+import org.favorgrid.peer.view.QueuedJob;
+import org.favorgrid.store.Json;
+import org.favorgrid.transport.link.RefusedException;
 import org.favorgrid.transport.link.UserRequests;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** What the commands of a user or of the operator ask of a running peer's queue. {@link QueueService} answers. */
 public final class QueueRequests {
@@ -57,7 +58,8 @@ public final class QueueRequests {
         } catch (RefusedException e) {
             throw new FavorException(String.valueOf(e.getMessage()), e);
         } catch (IOException e) {
-            throw new FavorException("the lab's peer cannot be asked: " + e.getMessage() + ". Try again when it is running.", e);
+            throw new FavorException(
+                    "the lab's peer cannot be asked: " + e.getMessage() + ". Try again when it is running.", e);
         }
     }
 }

@@ -1,25 +1,26 @@
 package org.favorgrid.peer.lab;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.favorgrid.base.loop.EventLoop;
-import org.favorgrid.base.FavorException;
-import java.util.function.Function;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
-import org.favorgrid.store.Json;
-import org.favorgrid.transport.link.LinkServer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.favorgrid.peer.members.MemberDatabase;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.peer.view.SavedJob;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.favorgrid.peer.sharing.TimeRules;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.favorgrid.store.Json;
+import org.favorgrid.transport.link.LinkServer;
 
 /** Keeps the queue's holds, priorities and recent use in the member database, and answers {@link QueueRequests}. */
 final class QueueService {
@@ -50,9 +51,12 @@ final class QueueService {
         });
         server.offerToOperator(QueueRequests.CHANGE, (lab, request, answer) -> {
             QueueRequests.Change asked = read(request);
-            answer.write(actions.byOperator(operators.apply(asked.who()), asked.job(), asked.change()).getBytes(UTF_8));
+            answer.write(actions.byOperator(operators.apply(asked.who()), asked.job(), asked.change())
+                    .getBytes(UTF_8));
         });
-        server.offerToOperator(QueueRequests.LIST, (lab, request, answer) -> answer.write(Json.line(list(peer)).getBytes(UTF_8)));
+        server.offerToOperator(
+                QueueRequests.LIST,
+                (lab, request, answer) -> answer.write(Json.line(list(peer)).getBytes(UTF_8)));
     }
 
     void listAlso(Supplier<List<QueuedJob>> jobs) {
@@ -78,7 +82,9 @@ final class QueueService {
 
     private List<QueuedJob> list(PeerHandle peer) throws IOException {
         Map<List<String>, QueuedJob> jobs = new LinkedHashMap<>();
-        Stream.concat(peer.ask(asked -> asked.queue().list()).stream(), moreJobs.stream().flatMap(more -> more.get().stream()))
+        Stream.concat(
+                        peer.ask(asked -> asked.queue().list()).stream(),
+                        moreJobs.stream().flatMap(more -> more.get().stream()))
                 .forEach(job -> jobs.putIfAbsent(List.of(job.lab(), job.user(), job.id()), job));
         return List.copyOf(jobs.values());
     }
@@ -86,7 +92,8 @@ final class QueueService {
     private static QueueRequests.Change read(InputStream request) throws IOException {
         String text = new String(request.readNBytes(MAX_REQUEST_BYTES), UTF_8);
         try {
-            return Optional.ofNullable(Json.read(text, QueueRequests.Change.class)).orElseThrow(IOException::new);
+            return Optional.ofNullable(Json.read(text, QueueRequests.Change.class))
+                    .orElseThrow(IOException::new);
         } catch (IOException e) {
             throw new FavorException("the peer does not understand the request. Use the same version of FavorGrid.", e);
         }

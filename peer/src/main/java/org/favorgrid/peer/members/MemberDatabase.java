@@ -23,7 +23,8 @@ public final class MemberDatabase implements AutoCloseable {
             InvitationTable invitations,
             KnownLabTable labs,
             MemberSettingsTable controls,
-            QueueTable queue, ChangeLog changes,
+            QueueTable queue,
+            ChangeLog changes,
             LoginTokens logins,
             PeerEpochs epochs) {
         /** Records a restore. It voids all login links, since any of them may have been used after the backup. */
@@ -63,7 +64,8 @@ public final class MemberDatabase implements AutoCloseable {
                 new InvitationTable(database),
                 new KnownLabTable(database, self),
                 new MemberSettingsTable(database, members),
-                new QueueTable(database, self.id()), new ChangeLog(database),
+                new QueueTable(database, self.id()),
+                new ChangeLog(database),
                 new LoginTokens(database),
                 new PeerEpochs(database));
     }

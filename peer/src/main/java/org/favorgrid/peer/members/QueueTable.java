@@ -1,14 +1,14 @@
 package org.favorgrid.peer.members;
 
-import org.favorgrid.store.Database;
-import org.favorgrid.peer.view.JobControls;
-import org.favorgrid.protocol.JobId;
-import org.favorgrid.protocol.JobPriority;
-import org.favorgrid.protocol.LabId;
 import java.util.List;
 import java.util.Map;
 import org.favorgrid.peer.sharing.RecentUse;
+import org.favorgrid.peer.view.JobControls;
 import org.favorgrid.peer.view.SavedJob;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobPriority;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.store.Database;
 
 /** What the queue keeps across restarts: jobs' holds and priorities, and users' recent use. */
 public final class QueueTable {
@@ -42,7 +42,10 @@ public final class QueueTable {
         JobControls controls = saved.controls();
         String id = JobId.shortId(saved.job().token());
         if (controls.equals(JobControls.NONE)) {
-            database.update("DELETE FROM queued_job WHERE user = ? AND id = ?", saved.job().user(), id);
+            database.update(
+                    "DELETE FROM queued_job WHERE user = ? AND id = ?",
+                    saved.job().user(),
+                    id);
             return;
         }
         database.update(
@@ -61,16 +64,20 @@ public final class QueueTable {
     }
 
     private List<Use> recentUse() {
-        return database.list("SELECT * FROM recent_use", row -> new Use(row.getString(1), row.getDouble(2), row.getLong(3)));
+        return database.list(
+                "SELECT * FROM recent_use", row -> new Use(row.getString(1), row.getDouble(2), row.getLong(3)));
     }
 
     public void replaceRecentUse(Map<String, Double> coreSeconds, long time) {
         database.update("DELETE FROM recent_use");
-        coreSeconds.forEach((user, used) -> database.update("INSERT INTO recent_use VALUES (?, ?, ?)", user, used, time));
+        coreSeconds.forEach(
+                (user, used) -> database.update("INSERT INTO recent_use VALUES (?, ?, ?)", user, used, time));
     }
 
     /** Gives the saved use to a record that goes by another clock, on which it is {@code now}. */
     public void restore(RecentUse into, long now) {
-        recentUse().forEach(use -> into.restore(use.user(), use.coreSeconds(), now - Math.max(0, System.currentTimeMillis() - use.time())));
+        recentUse()
+                .forEach(use -> into.restore(
+                        use.user(), use.coreSeconds(), now - Math.max(0, System.currentTimeMillis() - use.time())));
     }
 }

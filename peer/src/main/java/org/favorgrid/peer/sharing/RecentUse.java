@@ -1,10 +1,10 @@
 package org.favorgrid.peer.sharing;
 
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * The core-seconds that each user has held of this lab's slots, decaying by half in each half-life, and the weights that
@@ -31,7 +31,9 @@ public final class RecentUse {
     }
 
     /** Takes up what {@link #all} returned at that time, which is before the start for a restarted peer. */
-    public void restore(String user, double coreSeconds, long at) { users.put(user, new Entry(coreSeconds, at, 0)); }
+    public void restore(String user, double coreSeconds, long at) {
+        users.put(user, new Entry(coreSeconds, at, 0));
+    }
 
     /** Each user's decayed core-seconds. It forgets those who have less than one left. */
     public Map<String, Double> all(long now) {

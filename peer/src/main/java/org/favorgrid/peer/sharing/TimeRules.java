@@ -9,7 +9,8 @@ import java.util.Map;
  * @param maxTaskMillis the longest that a task may run on a worker whose pool has no limit of its own
  * @param maxLentTaskMillis the longest that another lab's task may run, in any pool
  */
-public record TimeRules(long halfLifeMillis, long maxTaskMillis, Map<String, Long> maxTaskMillisByPool, long maxLentTaskMillis) {
+public record TimeRules(
+        long halfLifeMillis, long maxTaskMillis, Map<String, Long> maxTaskMillisByPool, long maxLentTaskMillis) {
     public static final TimeRules USUAL = new TimeRules(86_400_000, Long.MAX_VALUE, Map.of(), Long.MAX_VALUE);
 
     /** The longest that this lab's tasks, and other labs', may run on one worker. */

@@ -1,8 +1,9 @@
 package org.favorgrid.peer.view;
 
+import static java.util.Objects.requireNonNull;
+
 import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.JobPriority;
-import static java.util.Objects.requireNonNull;
 
 /** Something that a user or an operator does to a job in the queue. The priority counts only where that is what is set. */
 public record JobChange(Action action, int priority) {

@@ -20,11 +20,14 @@ public record JobControls(boolean heldByUser, boolean heldByOperator, JobPriorit
         return switch (change.action()) {
             case HOLD -> new JobControls(heldByUser || !byOperator, heldByOperator || byOperator, priority, false);
             case RELEASE -> new JobControls(false, heldByOperator && !byOperator, priority, false);
-            case PRIORITY -> new JobControls(
-                    heldByUser,
-                    heldByOperator,
-                    byOperator ? new JobPriority(change.priority(), priority.user()) : new JobPriority(priority.operator(), change.priority()),
-                    false);
+            case PRIORITY ->
+                new JobControls(
+                        heldByUser,
+                        heldByOperator,
+                        byOperator
+                                ? new JobPriority(change.priority(), priority.user())
+                                : new JobPriority(priority.operator(), change.priority()),
+                        false);
             case CANCEL -> CANCELLED;
         };
     }

@@ -1,22 +1,22 @@
 package org.favorgrid.peer.core;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.favorgrid.peer.core.CoreFixture.LAB;
+
 import java.time.Duration;
+import java.util.List;
 import org.favorgrid.peer.view.JobChange;
 import org.favorgrid.peer.view.JobControls;
+import org.favorgrid.peer.view.QueuedJob;
+import org.favorgrid.peer.view.SavedJob;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.JobPriority;
 import org.favorgrid.protocol.JobProgress;
-import java.util.List;
 import org.favorgrid.protocol.Message;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.peer.view.SavedJob;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.favorgrid.peer.core.CoreFixture.LAB;
 
 class JobQueueTest {
     private static final String ID = "b".repeat(12);
@@ -36,7 +36,8 @@ class JobQueueTest {
         lab.core.queue().change("bo", ID, JobChange.HOLD, false, 0);
         lab.say(bo, new Message.Ended(twin), new Message.Ended(JOB));
 
-        assertThat(lab.core.queue().controls("ana", ID)).contains(new JobControls(false, false, new JobPriority(5, 0), false));
+        assertThat(lab.core.queue().controls("ana", ID))
+                .contains(new JobControls(false, false, new JobPriority(5, 0), false));
     }
 
     @Test
@@ -55,7 +56,9 @@ class JobQueueTest {
         lab.worker("oak", List.of());
         run(AFRESH);
 
-        assertThat(lab.sent(Message.class)).hasAtLeastOneElementOfType(Message.Held.class).noneMatch(Message.Granted.class::isInstance);
+        assertThat(lab.sent(Message.class))
+                .hasAtLeastOneElementOfType(Message.Held.class)
+                .noneMatch(Message.Granted.class::isInstance);
     }
 
     @Test
@@ -65,7 +68,9 @@ class JobQueueTest {
         lab.say(broker, new Message.Outcome(JOB, JobProgress.State.SUCCEEDED), new Message.Ended(JOB));
 
         assertThat(lab.core.queue().list()).isEmpty();
-        assertThat(lab.core.queue().takeChanges()).extracting(SavedJob::controls).containsExactly(JobControls.NONE);
+        assertThat(lab.core.queue().takeChanges())
+                .extracting(SavedJob::controls)
+                .containsExactly(JobControls.NONE);
     }
 
     @ParameterizedTest
@@ -111,7 +116,8 @@ class JobQueueTest {
         }
 
         assertThat(lab.core.queue().list().size()).isEqualTo(PeerCore.MAX_JOBS);
-        assertThat(lab.core.queue().controls("ana", ID).orElseThrow().heldByOperator()).isTrue();
+        assertThat(lab.core.queue().controls("ana", ID).orElseThrow().heldByOperator())
+                .isTrue();
     }
 
     private LinkEndpoint run(JobId job) {

@@ -1,48 +1,72 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.expr.Attributes;
-import org.favorgrid.protocol.ExclusionReason;
-import org.favorgrid.protocol.expr.Expression;
-import net.jqwik.api.ForAll;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import org.favorgrid.protocol.JobId;
-import java.util.List;
-import java.util.Map;
-import org.favorgrid.protocol.Message;
-import org.junit.jupiter.params.ParameterizedTest;
-import net.jqwik.api.Property;
-import java.util.Random;
-import org.favorgrid.protocol.Role;
-import java.util.stream.Stream;
-import org.favorgrid.protocol.TaskNeeds;
-import org.favorgrid.protocol.expr.Value;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.favorgrid.protocol.expr.WorkerAttribute;
-import org.favorgrid.protocol.WorkerAvailability;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.favorgrid.peer.core.CoreFixture.LAB;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.favorgrid.protocol.ExclusionReason;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.WorkerAvailability;
+import org.favorgrid.protocol.expr.Attributes;
+import org.favorgrid.protocol.expr.Expression;
+import org.favorgrid.protocol.expr.Value;
+import org.favorgrid.protocol.expr.WorkerAttribute;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MatchingCostTest {
     private static final int JOBS = 200;
 
     private static final List<String> REQUIREMENTS = List.of(
-            "memory >= 3", "2 < memory", "memory == 2.0", "memory =?= 2", "memory =!= 2", "memory != true", "memory <= \"b\"",
-            "memory == \"B\"", "memory =?= \"B\"", "memory > 1 && speed < 3", "memory + speed > 4", "isUndefined(speed) || memory == 1",
-            "name != \"w2\" && speed >= 2", "name > \"W3\"", "MY.memory > 1", "speed");
+            "memory >= 3",
+            "2 < memory",
+            "memory == 2.0",
+            "memory =?= 2",
+            "memory =!= 2",
+            "memory != true",
+            "memory <= \"b\"",
+            "memory == \"B\"",
+            "memory =?= \"B\"",
+            "memory > 1 && speed < 3",
+            "memory + speed > 4",
+            "isUndefined(speed) || memory == 1",
+            "name != \"w2\" && speed >= 2",
+            "name > \"W3\"",
+            "MY.memory > 1",
+            "speed");
 
     private static final List<Value> VALUES = List.of(
-            new Value.Int(1), new Value.Int(2), new Value.Int(3), new Value.Real(2), new Value.Real(2.5), Value.of(true),
-            new Value.Text("a"), new Value.Text("b"), new Value.Text("B"), new Value.Text("c"));
+            new Value.Int(1),
+            new Value.Int(2),
+            new Value.Int(3),
+            new Value.Real(2),
+            new Value.Real(2.5),
+            Value.of(true),
+            new Value.Text("a"),
+            new Value.Text("b"),
+            new Value.Text("B"),
+            new Value.Text("c"));
 
     @ParameterizedTest
-    @ValueSource(strings = {"memory + %d > 100", "speed > %d", "name != \"w%d\"", "regexp(\"w.*\", name) && speed > %d"})
+    @ValueSource(
+            strings = {"memory + %d > 100", "speed > %d", "name != \"w%d\"", "regexp(\"w.*\", name) && speed > %d"})
     void jobsWithRequirementsOfTheirOwnDoNotEvaluateThemOnEachWorker(String requirement) {
         int workers = 1000;
         var lab = new CoreFixture();
-        List<LinkEndpoint> links = IntStream.range(0, workers).mapToObj(n -> lab.worker("w" + n, attributes(n, 0))).toList();
+        List<LinkEndpoint> links = IntStream.range(0, workers)
+                .mapToObj(n -> lab.worker("w" + n, attributes(n, 0)))
+                .toList();
         for (int n = 0; n < JOBS; n++) {
             submit(lab, n, requirement.formatted(n), 1);
         }
@@ -52,7 +76,8 @@ class MatchingCostTest {
         assertThat(atFirst).isLessThan(10L * JOBS + workers);
 
         lab.now += 60_000;
-        IntStream.range(0, workers).forEach(n -> lab.say(links.get(n), new Message.Condition(WorkerAvailability.OPEN, attributes(n, n))));
+        IntStream.range(0, workers)
+                .forEach(n -> lab.say(links.get(n), new Message.Condition(WorkerAvailability.OPEN, attributes(n, n))));
         assertThat(lab.sent(Message.class)).isEmpty();
         assertThat(lab.core.evaluations()).as("no job reads the load").isEqualTo(atFirst);
 
@@ -75,7 +100,8 @@ class MatchingCostTest {
                 String name = "w" + random.nextInt(names);
                 List<WorkerAttribute> stated = Stream.of("memory", "speed")
                         .filter(each -> random.nextInt(5) > 0)
-                        .map(each -> WorkerAttribute.of(each, VALUES.get(random.nextInt(random.nextBoolean() ? 2 : VALUES.size()))))
+                        .map(each -> WorkerAttribute.of(
+                                each, VALUES.get(random.nextInt(random.nextBoolean() ? 2 : VALUES.size()))))
                         .toList();
                 LinkEndpoint link = links.get(name);
                 workers.put(name, Attributes.ofWorker(stated, name, "alpha", "default"));
@@ -95,9 +121,14 @@ class MatchingCostTest {
 
             jobs.forEach((job, text) -> {
                 Message.Supply supply = requireNonNull(told.get(job));
-                long matching = workers.values().stream().filter(each -> Expression.parse(text).evaluate(each, 0).isTrue()).count();
+                long matching = workers.values().stream()
+                        .filter(each -> Expression.parse(text).evaluate(each, 0).isTrue())
+                        .count();
                 assertThat(supply.slots()).as(text).isEqualTo(matching);
-                assertThat(supply.excluded().stream().mapToInt(ExclusionReason::workers).sum()).isEqualTo(workers.size() - matching);
+                assertThat(supply.excluded().stream()
+                                .mapToInt(ExclusionReason::workers)
+                                .sum())
+                        .isEqualTo(workers.size() - matching);
             });
         }
     }
@@ -113,7 +144,8 @@ class MatchingCostTest {
         var job = new JobId(LAB, "ana", "%012x".formatted(number) + "0".repeat(20));
         lab.say(
                 lab.open(Role.USER, "ana"),
-                new Message.Introduction(job, TaskNeeds.NONE.and(new TaskNeeds.Requirement(requirement, "")), List.of()),
+                new Message.Introduction(
+                        job, TaskNeeds.NONE.and(new TaskNeeds.Requirement(requirement, "")), List.of()),
                 Message.Demand.of(job, slots, true));
         return job;
     }

@@ -1,8 +1,5 @@
 package org.favorgrid.peer.lab;
 
-import java.util.Map;
-import org.favorgrid.peer.sharing.TimeRules;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,9 +8,11 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.expr.Expression;
 import org.junit.jupiter.api.Test;
@@ -56,7 +55,8 @@ class PeerSettingsTest {
                         List.of(new LabRules.Pool("gpu", Expression.parse("gpus > 0"), false)),
                         List.of(
                                 new PeerSettings.Resource("matlab", 10, "", 0),
-                                new PeerSettings.Resource("fileserver", 0, "/usr/local/bin/spare-streams", 60_000)), new TimeRules(86_400_000, 259_200_000, Map.of("gpu", 43_200_000L), 7_200_000)));
+                                new PeerSettings.Resource("fileserver", 0, "/usr/local/bin/spare-streams", 60_000)),
+                        new TimeRules(86_400_000, 259_200_000, Map.of("gpu", 43_200_000L), 7_200_000)));
         assertThat(settings.local()).isEqualTo(new Address("127.0.0.1", 7400));
     }
 

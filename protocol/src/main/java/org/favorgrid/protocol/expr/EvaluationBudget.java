@@ -4,7 +4,7 @@ package org.favorgrid.protocol.expr;
 public final class EvaluationBudget {
     private final double most;
     private double spent;
- private long evaluations;
+    private long evaluations;
 
     public EvaluationBudget(double most) {
         this.most = most;
@@ -15,14 +15,16 @@ public final class EvaluationBudget {
     }
 
     /** How many evaluations it has ever paid for. */
-public long evaluations() { return evaluations; }
+    public long evaluations() {
+        return evaluations;
+    }
 
-public void reset() {
+    public void reset() {
         spent = 0;
     }
 
     void add(double steps) {
         spent += steps;
- evaluations++;
+        evaluations++;
     }
 }

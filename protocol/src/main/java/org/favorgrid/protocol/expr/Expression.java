@@ -1,10 +1,9 @@
 package org.favorgrid.protocol.expr;
 
-import java.util.Set;
-
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -76,9 +75,13 @@ public final class Expression {
 
     /** The constant, if all that it does is to compare one attribute with one, as {@code memory >= 8192} does. */
     public Optional<Value> comparedConstant() {
-        if (tree instanceof ExpressionNode.Apply apply && COMPARISONS.contains(apply.operation()) && apply.operands().size() == 2) {
+        if (tree instanceof ExpressionNode.Apply apply
+                && COMPARISONS.contains(apply.operation())
+                && apply.operands().size() == 2) {
             for (int side = 0; side < 2; side++) {
-                if (apply.operands().get(side) instanceof ExpressionNode.Name name && name.scope() != ExpressionNode.Scope.MY && apply.operands().get(1 - side) instanceof ExpressionNode.Literal constant) {
+                if (apply.operands().get(side) instanceof ExpressionNode.Name name
+                        && name.scope() != ExpressionNode.Scope.MY
+                        && apply.operands().get(1 - side) instanceof ExpressionNode.Literal constant) {
                     return Optional.of(constant.value());
                 }
             }

@@ -1,13 +1,5 @@
 package org.favorgrid.simulator.grid;
 
-import org.favorgrid.peer.view.JobChange;
-import org.favorgrid.peer.view.JobControls;
-import org.favorgrid.protocol.JobId;
-import org.favorgrid.peer.view.QueuedJob;
-
-import java.util.function.Function;
-import org.favorgrid.peer.sharing.TimeRules;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,8 +15,13 @@ import org.favorgrid.peer.core.PeerEffect;
 import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.peer.sharing.TimeRules;
+import org.favorgrid.peer.view.JobChange;
+import org.favorgrid.peer.view.JobControls;
+import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.Message;
@@ -60,7 +57,7 @@ public final class SimLab extends SimProcess {
     private final Set<LabId> cutOff = new HashSet<>();
     private LendingPolicy policy;
     private LabRules rules = LabRules.NONE;
- private TimeRules timeRules = TimeRules.USUAL;
+    private TimeRules timeRules = TimeRules.USUAL;
     private PeerCore core;
     private PeerEffect.Announce presence = new PeerEffect.Announce(0, 0);
     private boolean announcing;
@@ -129,14 +126,16 @@ public final class SimLab extends SimProcess {
         requestTurn();
     }
 
-    public List<QueuedJob> queue() { return core.queue().list(); }
+    public List<QueuedJob> queue() {
+        return core.queue().list();
+    }
 
-public Optional<JobControls> change(SimJob job, JobChange change, boolean byOperator) {
-    requestTurn();
-    return core.queue().change(job.id.user(), JobId.shortId(job.id.token()), change, byOperator, now());
-}
+    public Optional<JobControls> change(SimJob job, JobChange change, boolean byOperator) {
+        requestTurn();
+        return core.queue().change(job.id.user(), JobId.shortId(job.id.token()), change, byOperator, now());
+    }
 
-/** Sets the time of day that requirement expressions see. */
+    /** Sets the time of day that requirement expressions see. */
     public void setClock(long epochSeconds) {
         core.setClock(epochSeconds, now());
         requestTurn();
@@ -165,7 +164,7 @@ public Optional<JobControls> change(SimJob job, JobChange change, boolean byOper
         boot();
         core = new PeerCore(identity, ++epoch, storedLedger, policy);
         core.rules(rules, now());
- core.timeRules(timeRules, now());
+        core.timeRules(timeRules, now());
         setClock(wallClock() / 1000);
         for (SimLab other : grid.labs.values()) {
             if (!other.equals(this)) {

@@ -1,7 +1,5 @@
 package org.favorgrid.transport.link;
 
-import org.favorgrid.protocol.Address;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpRequest;
@@ -9,6 +7,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.favorgrid.identity.Credentials;
+import org.favorgrid.protocol.Address;
 
 /** A user's requests to their own peer, which {@link UserOperation}s answer. Safe for many threads. */
 public final class UserRequests {

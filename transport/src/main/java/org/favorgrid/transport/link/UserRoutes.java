@@ -20,7 +20,7 @@ final class UserRoutes {
     private final LabId home;
     private final Map<String, UserOperation> operations = new ConcurrentHashMap<>();
     private final Map<String, UserOperation> operatorsOperations = new ConcurrentHashMap<>();
- private final Semaphore requests = new Semaphore(MAX_REQUESTS);
+    private final Semaphore requests = new Semaphore(MAX_REQUESTS);
 
     UserRoutes(RequestAuthenticator authenticator, LabId home) {
         this.authenticator = authenticator;
@@ -31,9 +31,11 @@ final class UserRoutes {
         operations.put(name, operation);
     }
 
-    void offerToOperator(String name, UserOperation operation) { operatorsOperations.put(name, operation); }
+    void offerToOperator(String name, UserOperation operation) {
+        operatorsOperations.put(name, operation);
+    }
 
- void addTo(RoutesConfig routes) {
+    void addTo(RoutesConfig routes) {
         routes.post(HttpPaths.OPERATION, this::answer);
     }
 
@@ -43,7 +45,8 @@ final class UserRoutes {
             throw new RefusedException("only this lab's users may ask that");
         }
         // The operator is whoever holds the peer's own key.
- UserOperation operation = (who.role() == Role.PEER ? operatorsOperations : operations).get(request.pathParam("name"));
+        UserOperation operation =
+                (who.role() == Role.PEER ? operatorsOperations : operations).get(request.pathParam("name"));
         if (operation == null) {
             throw new IOException("the peer is still starting");
         }
