@@ -95,7 +95,9 @@ public final class TreeWalker {
             List<SoftwareFile> files = new ArrayList<>();
             List<Listing> folders = new ArrayList<>();
             try {
-                for (Path child : FileTrees.children(folder.source())) {
+                List<Path> children = FileTrees.children(folder.source());
+if (children.isEmpty()) { files.add(folder); }
+for (Path child : children) {
                     look(folder.name() + "/" + child.getFileName(), child, files, folders);
                 }
             } catch (AccessDeniedException unreadable) {
@@ -103,7 +105,7 @@ public final class TreeWalker {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            found.add(files.isEmpty() && folders.isEmpty() ? List.of(folder) : files);
+            found.add(files);
             invokeAll(folders);
         }
     }

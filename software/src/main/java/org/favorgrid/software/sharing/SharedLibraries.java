@@ -40,8 +40,7 @@ public final class SharedLibraries {
                     + "|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl|BrokenLocale|thread_db|cuda|cudadebugger|[A-Z]+\\w*_nvidia))\\.so.*"
                     + "|libnsl\\.so\\.1");
 
-    /** Nearly every worker has its own, so the age of this machine's copy rules none out. */
-    private static final Set<String> UBIQUITOUS = Set.of("libgcc_s.so.1", "libstdc++.so.6", "libz.so.1");
+    
 
     private static final SoftwareRoot SYSTEM_ROOT = new SoftwareRoot(
             Path.of(Software.LIBRARIES),
@@ -124,10 +123,7 @@ public final class SharedLibraries {
 
     public Optional<TaskNeeds.Requirement> platform() {
         return Optional.ofNullable(newest).map(loader -> {
-            SoftwareFile file = loader.sorted().file();
-            SoftwareLabel label = file.root().equals(SYSTEM_ROOT)
-                    ? new SoftwareLabel("the library", file.source())
-                    : file.root().label();
+            SoftwareLabel label = loader.sorted().file().root().label();
             return loader.program().requirement(label.kind() + " " + folders.shown(label.path()));
         });
     }
@@ -147,11 +143,12 @@ public final class SharedLibraries {
 
     private void addThoseOf(Loader loader) throws IOException {
         SoftwareFile file = loader.sorted().file();
-        if ((newest == null || loader.program().glibc() > newest.program().glibc())
-                && !(file.root().equals(SYSTEM_ROOT) && UBIQUITOUS.contains(file.fileName()))) {
+        boolean ofSystem = file.name().startsWith(Software.LIBRARIES + "/");
+// A worker prefers its own system libraries, so the age of this machine's rules none out.
+if (!ofSystem && (newest == null || loader.program().glibc() > newest.program().glibc())) {
             newest = loader;
         }
-        String origin = SmallFiles.parent(file.root().equals(SYSTEM_ROOT) ? file.source() : Path.of(file.name()))
+        String origin = SmallFiles.parent(ofSystem ? file.source() : Path.of(file.name()))
                 .toString();
         List<Path> runPath = folders.paths(
                 loader.program().runPath().replace("${ORIGIN}", origin).replace("$ORIGIN", origin));
