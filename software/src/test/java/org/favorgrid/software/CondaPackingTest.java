@@ -1,19 +1,7 @@
 package org.favorgrid.software;
 
-import org.favorgrid.store.DigestCache;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FileState;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import org.favorgrid.protocol.Software;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.favorgrid.software.PackedSoftware.Reach.KEEPS_JOB_HOME;
 import static org.favorgrid.software.PackedSoftware.Reach.OWN_LAB;
 import static org.favorgrid.software.UserMachine.condaInstall;
@@ -22,6 +10,18 @@ import static org.favorgrid.software.UserMachine.link;
 import static org.favorgrid.software.UserMachine.script;
 import static org.favorgrid.software.UserMachine.withheld;
 import static org.favorgrid.software.UserMachine.write;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Map;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.protocol.Software;
+import org.favorgrid.store.DigestCache;
+import org.favorgrid.store.FileState;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class CondaPackingTest {
     private static final String SITE = "lib/python3.12/site-packages/";
@@ -55,7 +55,8 @@ class CondaPackingTest {
         assertThat(packed.forOwnLab().path()).containsExactly(env + "/bin", Software.WORKERS_PATH);
         assertThat(packed.forOwnLab().variables()).containsExactly("CONDA_DEFAULT_ENV=x", "CONDA_PREFIX=" + env);
         assertThat(user.unpack(packed.forOwnLab()))
-                .containsOnlyKeys(env.resolve("bin/tool"), env.resolve(SITE + "fit/core.py"), env.resolve("conda-meta/history"))
+                .containsOnlyKeys(
+                        env.resolve("bin/tool"), env.resolve(SITE + "fit/core.py"), env.resolve("conda-meta/history"))
                 .containsEntry(env.resolve("conda-meta/history"), "");
     }
 
@@ -66,7 +67,8 @@ class CondaPackingTest {
 
         assertThat(user.pack("sort")).isEqualTo(PackedSoftware.NONE);
         assertThat(user.unpack(user.pack("xz x").forOwnLab()))
-                .containsOnlyKeys(base.resolve("bin/xz"), base.resolve("condabin/conda"), base.resolve("conda-meta/history"));
+                .containsOnlyKeys(
+                        base.resolve("bin/xz"), base.resolve("condabin/conda"), base.resolve("conda-meta/history"));
         assertThat(user.unpack(user.pack("conda run -n x tool").forOwnLab()))
                 .containsKey(env.resolve("bin/tool"))
                 .doesNotContainKey(base.resolve("pkgs/cached.conda"));
@@ -92,8 +94,11 @@ class CondaPackingTest {
 
         PackedSoftware packed = user.pack("tool");
 
-        assertThat(packed.forOwnLab().variables()).contains("TOKEN=secret", "KEY=secret", "GDAL_DATA=" + env + "/share");
-        assertThat(packed.forOtherLabs().variables()).contains("GDAL_DATA=" + env + "/share").noneMatch(pair -> pair.contains("secret"));
+        assertThat(packed.forOwnLab().variables())
+                .contains("TOKEN=secret", "KEY=secret", "GDAL_DATA=" + env + "/share");
+        assertThat(packed.forOtherLabs().variables())
+                .contains("GDAL_DATA=" + env + "/share")
+                .noneMatch(pair -> pair.contains("secret"));
         assertThat(user.unpack(packed.forOtherLabs()).values()).noneMatch(text -> text.contains("secret"));
         assertThat(withheld(packed)).isEqualTo(Map.of(env, OWN_LAB));
         assertThat(withheld(user.pack("tool $TOKEN"))).isEqualTo(Map.of(env, KEEPS_JOB_HOME));
@@ -129,8 +134,12 @@ class CondaPackingTest {
         write(env.resolve(SITE + "fit/__pycache__/core.cpython-312.pyc"), "compiled");
         PackedSoftware after = user.pack("tool");
 
-        assertThat(after.forOwnLab().packs()).containsAll(before.forOwnLab().packs()).hasSize(before.forOwnLab().packs().size() + 2);
-        assertThat(after.contents()).containsAll(before.contents()).hasSize(before.contents().size() + 1);
+        assertThat(after.forOwnLab().packs())
+                .containsAll(before.forOwnLab().packs())
+                .hasSize(before.forOwnLab().packs().size() + 2);
+        assertThat(after.contents())
+                .containsAll(before.contents())
+                .hasSize(before.contents().size() + 1);
 
         editLater(env.resolve(SITE + "fit/core.py"), "x = 2\n");
         assertThat(user.pack("tool").contents().containsAll(before.contents())).isFalse();
@@ -163,7 +172,11 @@ class CondaPackingTest {
         Path file = write(user.home.resolve("tools/data"), "x".repeat(1000));
         user.named.add(file.getParent());
 
-        assertThatThrownBy(() -> SoftwarePacker.pack(user.request("true"), () -> user.store, (what, done, total) -> assertThat(file.toFile().setLastModified(0)).isTrue()))
+        assertThatThrownBy(() -> SoftwarePacker.pack(
+                        user.request("true"),
+                        () -> user.store,
+                        (what, done, total) ->
+                                assertThat(file.toFile().setLastModified(0)).isTrue()))
                 .isInstanceOf(FavorException.class)
                 .hasMessageContaining("tools/data changed while");
     }
@@ -173,6 +186,7 @@ class CondaPackingTest {
         write(env.resolve("etc/conda/activate.d/mine.sh"), "exit 0\n");
         activate(env);
 
-        assertThatThrownBy(() -> user.pack("tool")).hasMessageStartingWith("Activating the conda environment ~/miniforge/envs/x ended the shell.");
+        assertThatThrownBy(() -> user.pack("tool"))
+                .hasMessageStartingWith("Activating the conda environment ~/miniforge/envs/x ended the shell.");
     }
 }

@@ -1,26 +1,23 @@
 package org.favorgrid.software;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.favorgrid.base.FavorException;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.favorgrid.protocol.Software;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.favorgrid.software.PackedSoftware.Reach.KEEPS_JOB_HOME;
-import static org.favorgrid.software.PackedSoftware.Reach.OWN_LAB;
-import static org.favorgrid.software.UserMachine.condaInstall;
-import static org.favorgrid.software.UserMachine.editLater;
 import static org.favorgrid.software.UserMachine.link;
 import static org.favorgrid.software.UserMachine.script;
 import static org.favorgrid.software.UserMachine.withheld;
 import static org.favorgrid.software.UserMachine.write;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.protocol.Software;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ProgramPackingTest {
     private final UserMachine user;
@@ -44,7 +41,8 @@ class ProgramPackingTest {
         assertThat(user.unpack(packed.forOwnLab())).containsOnlyKeys(tool, helper, last);
         assertThat(packed.forOwnLab().path()).containsExactly(bin.toString(), Software.WORKERS_PATH);
         assertThat(packed.forOtherLabs()).isEqualTo(Software.NONE);
-        assertThat(withheld(packed)).isEqualTo(Map.of(tool, KEEPS_JOB_HOME, helper, KEEPS_JOB_HOME, last, KEEPS_JOB_HOME));
+        assertThat(withheld(packed))
+                .isEqualTo(Map.of(tool, KEEPS_JOB_HOME, helper, KEEPS_JOB_HOME, last, KEEPS_JOB_HOME));
     }
 
     @Test
@@ -80,7 +78,8 @@ class ProgramPackingTest {
     void aLibraryOnTheUsersLibraryPathTravelsAtItsOwnPath() throws IOException {
         Path library = Files.createDirectories(user.home.resolve("lib")).resolve("libtinfo.so.6");
         Files.copy(Path.of("/usr/bin/true"), library);
-        Path shell = Files.copy(Path.of("/bin/bash"), Files.createDirectories(bin).resolve("shell"));
+        Path shell =
+                Files.copy(Path.of("/bin/bash"), Files.createDirectories(bin).resolve("shell"));
         user.environment.put("LD_LIBRARY_PATH", user.home + "/unused:" + library.getParent());
 
         PackedSoftware packed = user.pack("shell");
@@ -114,6 +113,9 @@ class ProgramPackingTest {
         write(user.home.resolve(".config/gh/hosts.yml"), "token");
         user.named.add(user.home.resolve(path));
 
-        assertThatThrownBy(() -> user.pack("true")).isInstanceOf(FavorException.class).hasMessageStartingWith("--software ").hasMessageContaining(why);
+        assertThatThrownBy(() -> user.pack("true"))
+                .isInstanceOf(FavorException.class)
+                .hasMessageStartingWith("--software ")
+                .hasMessageContaining(why);
     }
 }

@@ -1,23 +1,22 @@
 package org.favorgrid.software;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import org.favorgrid.protocol.Software;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import static org.favorgrid.software.PackedSoftware.Reach.KEEPS_JOB_HOME;
 import static org.favorgrid.software.PackedSoftware.Reach.OWN_LAB;
 import static org.favorgrid.software.UserMachine.condaInstall;
 import static org.favorgrid.software.UserMachine.editLater;
 import static org.favorgrid.software.UserMachine.link;
-import static org.favorgrid.software.UserMachine.script;
 import static org.favorgrid.software.UserMachine.withheld;
 import static org.favorgrid.software.UserMachine.write;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.favorgrid.protocol.Software;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RPackingTest {
     private final UserMachine user;
@@ -29,19 +28,32 @@ class RPackingTest {
 
     @Test
     void theDefaultUserLibraryTravelsWithRAndTheProfileStaysInTheOwnLab() throws Exception {
-        Path library = Files.createDirectories(Path.of(user.run("/usr/bin/Rscript", "-e", "cat(path.expand(Sys.getenv('R_LIBS_USER')))")));
+        Path library = Files.createDirectories(
+                Path.of(user.run("/usr/bin/Rscript", "-e", "cat(path.expand(Sys.getenv('R_LIBS_USER')))")));
         write(user.home.resolve("fit/DESCRIPTION"), "Package: fit\nVersion: 1.0\n");
         write(user.home.resolve("fit/NAMESPACE"), "export(f)\n");
         write(user.home.resolve("fit/R/f.R"), "f <- function() 1\n");
-        user.run("/usr/bin/R", "CMD", "INSTALL", "--no-test-load", "--no-byte-compile", "-l", library.toString(), user.home + "/fit");
+        user.run(
+                "/usr/bin/R",
+                "CMD",
+                "INSTALL",
+                "--no-test-load",
+                "--no-byte-compile",
+                "-l",
+                library.toString(),
+                user.home + "/fit");
         Path profile = write(user.home.resolve(".Rprofile"), "options(token = 'secret')\n");
         write(user.home.resolve(".Renviron"), "# Nothing yet\n");
 
         PackedSoftware packed = user.pack("Rscript");
 
         assertThat(user.unpack(packed.forOtherLabs()))
-                .containsKeys(library.resolve("fit/R/fit.rdb"), Path.of("/usr/bin/Rscript"), Path.of("/usr/lib/R/lib/libR.so"),
-                        Path.of("/etc/R/Renviron"), Path.of(Software.LIBRARIES, "libblas.so.3"))
+                .containsKeys(
+                        library.resolve("fit/R/fit.rdb"),
+                        Path.of("/usr/bin/Rscript"),
+                        Path.of("/usr/lib/R/lib/libR.so"),
+                        Path.of("/etc/R/Renviron"),
+                        Path.of(Software.LIBRARIES, "libblas.so.3"))
                 .doesNotContainKey(profile);
         assertThat(packed.forOwnLab().mounts()).contains(profile.toString());
         assertThat(packed.forOtherLabs().variables()).containsExactly("R_LIBS_USER=" + library);
@@ -73,7 +85,9 @@ class RPackingTest {
 
         PackedSoftware packed = user.pack("Rscript");
 
-        assertThat(user.unpack(packed.forOtherLabs())).containsEntry(fit.resolve("R/fit"), "code").containsKeys(activate, profile);
+        assertThat(user.unpack(packed.forOtherLabs()))
+                .containsEntry(fit.resolve("R/fit"), "code")
+                .containsKeys(activate, profile);
         assertThat(packed.forOtherLabs().variables()).contains("RENV_PATHS_PREFIX=linux-debian");
         assertThat(withheld(packed)).isEmpty();
 

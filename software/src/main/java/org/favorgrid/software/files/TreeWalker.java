@@ -96,8 +96,10 @@ public final class TreeWalker {
             List<Listing> folders = new ArrayList<>();
             try {
                 List<Path> children = FileTrees.children(folder.source());
-if (children.isEmpty()) { files.add(folder); }
-for (Path child : children) {
+                if (children.isEmpty()) {
+                    files.add(folder);
+                }
+                for (Path child : children) {
                     look(folder.name() + "/" + child.getFileName(), child, files, folders);
                 }
             } catch (AccessDeniedException unreadable) {

@@ -41,6 +41,10 @@ public final class UserFolders {
     }
 
     public static boolean isSystem(Path path) {
+        // People keep projects and homes in these two.
+        if (path.startsWith("/usr/src") || path.startsWith("/usr/home")) {
+            return false;
+        }
         return path.getNameCount() == 0 || SYSTEM.contains(path.getName(0).toString());
     }
 

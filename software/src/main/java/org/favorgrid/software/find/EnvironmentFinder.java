@@ -39,7 +39,7 @@ final class EnvironmentFinder {
         if (found == null) {
             found = Optional.empty();
             // What lies in conda's envs folder is no part of its base.
-            if (!UserFolders.isDistribution(folder)
+            if ((folder.getNameCount() > 1 || !UserFolders.isSystem(folder))
                     && !(folder.endsWith("envs") && SmallFiles.has(SmallFiles.parent(folder), "conda-meta"))) {
                 found = PackageEnvironment.at(folder);
                 if (found.isEmpty()) {

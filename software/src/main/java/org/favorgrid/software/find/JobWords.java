@@ -64,7 +64,10 @@ public final class JobWords {
         Set<Path> read = new HashSet<>();
         while (!unread.isEmpty() && read.size() < MAX_SCRIPTS) {
             Path script = unread.remove();
-            if (!read.add(script) || SmallFiles.start(script, 256).indexOf('\0') >= 0) {
+            // That an activation script sets a variable is no sign that the job reads it.
+            if (script.endsWith("bin/activate")
+                    || !read.add(script)
+                    || SmallFiles.start(script, 256).indexOf('\0') >= 0) {
                 continue;
             }
             Set<String> own = new HashSet<>();

@@ -7,6 +7,7 @@ import org.favorgrid.software.files.SoftwareLabel;
 
 /** A virtualenv or a conda environment, by its real path. */
 public record PackageEnvironment(Path root, boolean conda) {
+    public static final String CONDA = "the conda environment";
     public static final String VIRTUALENV = "the virtualenv";
 
     /** Returns the environment whose top is this folder. */
@@ -26,6 +27,6 @@ public record PackageEnvironment(Path root, boolean conda) {
     }
 
     public SoftwareLabel label() {
-        return new SoftwareLabel(conda ? "the conda environment" : VIRTUALENV, root);
+        return new SoftwareLabel(conda ? CONDA : VIRTUALENV, root);
     }
 }

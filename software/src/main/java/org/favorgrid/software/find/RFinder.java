@@ -137,7 +137,8 @@ final class RFinder {
         Path library = chosen.isEmpty() ? renv.resolve("library") : folders.resolve(chosen);
         var label = new SoftwareLabel("the renv library", LinkChain.real(library));
         selection.addThroughLinks(library, label, SoftwareRoot.Origin.PACKAGES);
-        for (String name : List.of("renv/activate.R", "renv/.gitignore", "renv/settings.json", "renv/settings.dcf", "renv.lock")) {
+        for (String name :
+                List.of("renv/activate.R", "renv/.gitignore", "renv/settings.json", "renv/settings.dcf", "renv.lock")) {
             selection.addThroughLinks(folders.job().resolve(name), label, SoftwareRoot.Origin.INSTALLER);
         }
         if (lines.equals(List.of("source(\"renv/activate.R\")"))) {

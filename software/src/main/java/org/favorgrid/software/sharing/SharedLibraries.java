@@ -40,8 +40,6 @@ public final class SharedLibraries {
                     + "|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl|BrokenLocale|thread_db|cuda|cudadebugger|[A-Z]+\\w*_nvidia))\\.so.*"
                     + "|libnsl\\.so\\.1");
 
-    
-
     private static final SoftwareRoot SYSTEM_ROOT = new SoftwareRoot(
             Path.of(Software.LIBRARIES),
             new SoftwareLabel("the system libraries from", Path.of("/usr/lib")),
@@ -144,8 +142,10 @@ public final class SharedLibraries {
     private void addThoseOf(Loader loader) throws IOException {
         SoftwareFile file = loader.sorted().file();
         boolean ofSystem = file.name().startsWith(Software.LIBRARIES + "/");
-// A worker prefers its own system libraries, so the age of this machine's rules none out.
-if (!ofSystem && (newest == null || loader.program().glibc() > newest.program().glibc())) {
+        // A worker prefers its own system libraries, so the age of this machine's rules none out.
+        if (!ofSystem
+                && (newest == null
+                        || loader.program().glibc() > newest.program().glibc())) {
             newest = loader;
         }
         String origin = SmallFiles.parent(ofSystem ? file.source() : Path.of(file.name()))

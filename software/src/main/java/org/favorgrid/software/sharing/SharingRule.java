@@ -136,7 +136,9 @@ public final class SharingRule {
         if (name.startsWith(DebianPackages.PYTHON_PACKAGES)) {
             return debian.listsPythonFile(name);
         }
-        return UserFolders.isDistribution(file.source())
+        String kind = file.root().label().kind();
+        boolean inEnvironment = kind.equals(PackageEnvironment.CONDA) || kind.equals(PackageEnvironment.VIRTUALENV);
+        return (UserFolders.isDistribution(file.source()) && !inEnvironment)
                 || (file.root().origin() == SoftwareRoot.Origin.INSTALLER && !changed)
                 || name.endsWith("/site-packages/README.txt")
                 || PART_OF_VIRTUALENV.matcher(placeInVirtualenv(file)).matches();

@@ -101,8 +101,9 @@ public final class TaskVariables {
         Path real = LinkChain.real(folder);
         for (String each : mounts) {
             Path mount = Path.of(each);
-            boolean filled = real.startsWith(mount) || real.equals(mount.getParent());
-            if (filled && !UserFolders.isDistribution(real) && real.toString().indexOf(':') < 0) {
+            boolean filled =
+                    real.startsWith(mount) || (real.equals(mount.getParent()) && !UserFolders.isDistribution(real));
+            if (filled && real.toString().indexOf(':') < 0) {
                 path.add(real.toString());
                 return true;
             }

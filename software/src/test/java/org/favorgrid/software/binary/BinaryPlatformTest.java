@@ -61,7 +61,7 @@ class BinaryPlatformTest {
                 .isEmpty();
         assertThat(requirement("MZ,intensity\n101.5,2000\n".repeat(9).getBytes(UTF_8)))
                 .isEmpty();
-        assertThat(requirement(IOUtils.resourceToByteArray("/org/favorgrid/broker/plan/BinaryPlatform.class")))
+        assertThat(requirement(IOUtils.resourceToByteArray("/org/favorgrid/software/binary/BinaryPlatform.class")))
                 .isEmpty();
         assertThat(BinaryPlatform.requirement(".", Path.of("."))).isEmpty();
     }
