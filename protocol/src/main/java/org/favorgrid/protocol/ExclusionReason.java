@@ -38,7 +38,9 @@ public record ExclusionReason(Cause cause, String subject, String detail, int wo
         /** The user has as many slots as the operator allows. */
         USER_LIMIT,
         /** Other jobs have some of the slots. It counts no workers. */
-        OTHER_JOBS;
+        OTHER_JOBS,
+        /** No worker matches yet, but a cluster may start a pilot that does. It counts no workers. */
+        PILOTS_TO_COME;
 
         public boolean passes() {
             return compareTo(SET_ASIDE) >= 0;

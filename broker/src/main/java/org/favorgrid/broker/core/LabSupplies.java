@@ -127,9 +127,10 @@ final class LabSupplies {
                                 + WaitReasons.heldUpSlots(excluded));
     }
 
-    /** Whether there are workers, and the requirement that has this reason has ruled out every one of them all along. */
+    /** Whether there are workers, the requirement that has this reason has ruled out every one all along, and no pilot may come. */
     boolean areAllRuledOutBy(String because) {
-        List<ExclusionReason> excluded = excluded(Set.of());
+        List<ExclusionReason> excluded =
+                labs.values().stream().flatMap(lab -> lab.excluded().stream()).toList();
         return hadWorkers.isEmpty()
                 && labs.containsKey(home)
                 && !excluded.isEmpty()
@@ -151,6 +152,7 @@ final class LabSupplies {
         return labs.values().stream()
                 .filter(lab -> !lab.excluded().isEmpty() && !caught.contains(lab.lab()))
                 .flatMap(lab -> lab.excluded().stream())
+                .filter(each -> each.cause() != ExclusionReason.Cause.PILOTS_TO_COME)
                 .toList();
     }
 

@@ -113,13 +113,7 @@ final class OutcomeHandler {
         } else {
             task.failedAtHome |= atHome;
             task.triesAtHome &= !atHome;
-            failed(
-                    task,
-                    site,
-                    mayLackSoftware
-                            ? result.with(result.outcome(), result.cause() + ", in a lab without " + withheld)
-                            : result,
-                    now);
+            failed(task, site, mayLackSoftware ? withSoftwareHint(result) : result, now);
         }
     }
 
@@ -252,9 +246,16 @@ final class OutcomeHandler {
         return success.cause().isEmpty()
                 ? success.with(
                         success.outcome(),
-                        "failed in another lab, without "
+                        "failed in a lab that lacks some of your software; for other labs to run it, add "
                                 + config.homeSoftware().withheld())
                 : success;
+    }
+
+    private AttemptResult withSoftwareHint(AttemptResult failure) {
+        return failure.with(
+                failure.outcome(),
+                "%s (its lab lacks some of your software; if the task needs that, add %s)"
+                        .formatted(failure.cause(), config.homeSoftware().withheld()));
     }
 
     private void withdrawFromOtherLabs(SentAttempt voided, long now) {

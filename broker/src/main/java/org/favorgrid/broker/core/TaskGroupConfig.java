@@ -24,7 +24,7 @@ public record TaskGroupConfig(
      * What is said of the software that other labs do not get.
      *
      * @param whyHomeOnly completes "the job", if that software keeps the tasks in the own lab
-     * @param withheld completes "without", if other labs run the tasks although they lack some of it
+     * @param withheld the options that would send it, if other labs run the tasks although they lack some of it
      */
     public record HomeSoftware(String whyHomeOnly, String withheld) {
         public static final HomeSoftware NONE = new HomeSoftware("", "");

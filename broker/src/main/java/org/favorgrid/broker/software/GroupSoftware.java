@@ -1,5 +1,6 @@
 package org.favorgrid.broker.software;
 
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,7 +10,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Hashes;
-import org.favorgrid.base.Texts;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.protocol.Software;
 import org.favorgrid.protocol.TaskNeeds;
@@ -35,10 +35,7 @@ record GroupSoftware(String reference, Optional<ContainerImage> image, boolean i
     /** Completes "the job", or is empty if other labs may run the tasks. */
     String whyHomeOnly() {
         List<String> needed = keepingHome();
-        return needed.isEmpty()
-                ? ""
-                : "uses %s, which other labs get only with %s"
-                        .formatted(Texts.brief(String.join(", ", needed), 300), SoftwareNotes.options(needed));
+        return needed.isEmpty() ? "" : "uses software that other labs get only with " + SoftwareNotes.options(needed);
     }
 
     /** What {@code --software} must name for other labs to run the tasks. */
@@ -69,11 +66,16 @@ record GroupSoftware(String reference, Optional<ContainerImage> image, boolean i
                 .toList();
     }
 
+    /** Naming a folder sends all that is in it, so the paths within another are left out. */
     private List<String> paths(PackedSoftware.Reach reach) {
-        return packed.items().stream()
+        List<Path> all = packed.items().stream()
                 .filter(item -> item.reach() == reach)
-                .map(item -> item.path().toString())
+                .map(PackedSoftware.Item::path)
                 .distinct()
+                .toList();
+        return all.stream()
+                .filter(path -> all.stream().noneMatch(other -> path.startsWith(other) && !path.equals(other)))
+                .map(Path::toString)
                 .toList();
     }
 

@@ -93,11 +93,9 @@ public final class JobSoftware {
         return everywhere == null ? Set.of() : everywhere;
     }
 
-    /** Completes "it ran without", for a task that has failed in another lab. It is empty if that lab lacks nothing. */
+    /** The options that would send other labs what they run tasks without. It is empty if they lack nothing. */
     public static String withheld(SoftwareTable.Entry entry) {
-        return entry.withheld().isEmpty()
-                ? ""
-                : "software that stays in your lab; %s sends it".formatted(SoftwareNotes.options(entry.withheld()));
+        return SoftwareNotes.options(entry.withheld());
     }
 
     /** The description for a worker that runs tasks of this group, or the empty blob. */

@@ -13,8 +13,14 @@ import org.favorgrid.protocol.JobPaths;
  * @param position how many such paths come before it in its command
  * @param parameters the values of a sweep's placeholders for the task
  */
-record OutsidePath(
-        String pattern, String existing, boolean isWritten, int line, int position, Map<String, String> parameters) {
+record OutsidePath(String pattern, String existing, Use use, int line, int position, Map<String, String> parameters) {
+    enum Use {
+        READ,
+        /** It does not exist here, so the command probably makes it. A share would still do if the command only looks for it. */
+        MISSING,
+        WRITTEN
+    }
+
     /** Whether software that is mounted at these paths puts it there, or at least the way to it. */
     boolean isCoveredBy(List<String> mounts) {
         return mounts.stream()

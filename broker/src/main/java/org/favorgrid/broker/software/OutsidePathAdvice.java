@@ -24,7 +24,7 @@ final class OutsidePathAdvice {
     private OutsidePathAdvice() {}
 
     /**
-     * The cause and the remedy. The paths are all read or all written, and the first is the one that is named.
+     * The cause and the remedy. The first path is the one that is named.
      *
      * @param noWorkerShares workers have been asked for them
      */
@@ -33,23 +33,26 @@ final class OutsidePathAdvice {
         Map<Object, List<OutsidePath>> alike = new LinkedHashMap<>();
         for (OutsidePath path : paths) {
             Object key = path.parameters().isEmpty()
-                    ? JobPaths.parent(path.pattern())
-                    : List.of(path.line(), path.position());
+                    ? List.of(option(path), JobPaths.parent(path.pattern()))
+                    : List.of(option(path), path.line(), path.position());
             alike.computeIfAbsent(key, any -> new ArrayList<>()).add(path);
         }
         String options = alike.values().stream()
-                .flatMap(OutsidePathAdvice::patterns)
+                .flatMap(some -> patterns(some).map(pattern -> option(some.get(0)) + Texts.quoted(shown(pattern))))
                 .distinct()
                 .limit(MAX_OPTIONS)
-                .map(pattern -> (first.isWritten() ? "-o " : "-i ") + Texts.quoted(shown(pattern)))
                 .collect(Collectors.joining(" "));
-        String cause = first.isWritten()
+        String cause = first.use() != OutsidePath.Use.READ
                 ? "it seems to write %s, which is outside the job folder. Add %s for that to come back, and -o for any other output"
                 : noWorkerShares
                         ? "it names %s, which is outside the job folder, and no worker shares it. Add %s to send it"
                         : "it names %s, which is outside the job folder and not in the image. Add %s for tasks to see it";
         return Texts.printable(cause.formatted(shown(Glob.unescape(first.pattern())), options))
                 + ". --only-inputs skips this check";
+    }
+
+    private static String option(OutsidePath path) {
+        return path.use() == OutsidePath.Use.READ ? "-i " : "-o ";
     }
 
     private static String shown(String path) {

@@ -17,9 +17,9 @@ final class OutsidePathCheck {
     private final Set<String> folders = new HashSet<>();
 
     void add(OutsidePath path) {
-        Map<String, OutsidePath> alike = path.isWritten() ? written : read;
+        Map<String, OutsidePath> alike = path.use() == OutsidePath.Use.WRITTEN ? written : read;
         if (alike.size() < 2 * MAX_PATHS
-                && (folders.add(path.isWritten() + JobPaths.parent(path.pattern())) || alike.size() < MAX_PATHS)) {
+                && (folders.add(path.use() + JobPaths.parent(path.pattern())) || alike.size() < MAX_PATHS)) {
             alike.putIfAbsent(path.pattern(), path);
         }
     }
@@ -31,7 +31,7 @@ final class OutsidePathCheck {
         }
     }
 
-    /** The paths that are read, and that no software at these mounts holds. */
+    /** The paths that a share could bring, and that no software at these mounts holds. */
     List<OutsidePath> readsBeyond(List<String> mounts) {
         return read.values().stream().filter(path -> !path.isCoveredBy(mounts)).toList();
     }

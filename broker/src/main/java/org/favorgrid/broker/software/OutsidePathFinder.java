@@ -128,7 +128,7 @@ final class OutsidePathFinder {
                 return;
             }
             if (use == PathMention.Use.WRITE || use == PathMention.Use.APPEND) {
-                written(pattern, path);
+                written(pattern, path, OutsidePath.Use.WRITTEN);
             } else if (use == PathMention.Use.MKDIR) {
                 made.addAll(path.startsWith(TMP) ? List.of(path) : List.of());
             } else if (!gives(inputs.apply(transfers.inputs()), pattern)) {
@@ -144,7 +144,10 @@ final class OutsidePathFinder {
             } else if (path.toFile().exists()) {
                 // An image may well have a program at the path where this machine has one.
                 if (!request.inImage() || use != PathMention.Use.PROGRAM || Files.isWritable(path)) {
-                    add(pattern, path, use == PathMention.Use.DESTINATION);
+                    add(
+                            pattern,
+                            path,
+                            use == PathMention.Use.DESTINATION ? OutsidePath.Use.WRITTEN : OutsidePath.Use.READ);
                 }
             } else if (isBash
                     && (use == PathMention.Use.WORD || use == PathMention.Use.DESTINATION)
@@ -157,10 +160,13 @@ final class OutsidePathFinder {
                     if (!gives(inputs.apply(transfers.inputs()), pattern + ".*")
                             && inputs.apply(transfers.inputs()).stream()
                                     .noneMatch(input -> input.startsWith(pattern))) {
-                        add(pattern + ".*", folder, false);
+                        add(pattern + ".*", folder, OutsidePath.Use.READ);
                     }
                 } else if (Files.isDirectory(folder) && Files.isWritable(folder)) {
-                    written(pattern, path);
+                    written(
+                            pattern,
+                            path,
+                            use == PathMention.Use.WORD ? OutsidePath.Use.MISSING : OutsidePath.Use.WRITTEN);
                 }
             }
         }
@@ -177,21 +183,22 @@ final class OutsidePathFinder {
             if (!above.isEmpty()
                     && !folder.equals(TMP)
                     && names(folder).stream().anyMatch(name -> Glob.matchesName(first, name))) {
-                add(pattern, folder, false);
+                add(pattern, folder, OutsidePath.Use.READ);
             }
         }
 
-        private void written(String pattern, Path path) {
+        private void written(String pattern, Path path, OutsidePath.Use use) {
             Path folder = requireNonNull(path.getParent());
-            made.add(path);
+            if (use == OutsidePath.Use.WRITTEN) {
+                made.add(path);
+            }
             if (!path.startsWith(TMP) || (!folder.equals(TMP) && Files.isDirectory(folder))) {
-                add(pattern, path, true);
+                add(pattern, path, use);
             }
         }
 
-        private void add(String pattern, Path existing, boolean isWritten) {
-            found.add(new OutsidePath(
-                    pattern, existing.toString(), isWritten, task.line(), found.size(), task.parameters()));
+        private void add(String pattern, Path existing, OutsidePath.Use use) {
+            found.add(new OutsidePath(pattern, existing.toString(), use, task.line(), found.size(), task.parameters()));
         }
 
         private boolean isAboveOwnFolder(Path path) {

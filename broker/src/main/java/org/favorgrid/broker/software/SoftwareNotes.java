@@ -61,6 +61,9 @@ final class SoftwareNotes {
     }
 
     private static String describe(PackedSoftware.Item item) {
+        if (item.files() == 0) {
+            return item.kind() + " " + item.path();
+        }
         return "%s %s (%s%s)"
                 .formatted(
                         item.kind(),

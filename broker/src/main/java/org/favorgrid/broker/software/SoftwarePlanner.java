@@ -144,7 +144,7 @@ public final class SoftwarePlanner {
                 outside.isEmpty() ? List.<OutsidePath>of() : outside.get().find(task, paths, isBash)) {
             if (byImage.isEmpty()) {
                 lacking.add(path);
-            } else if (path.isWritten() || (!request.onGrid() && !path.isCoveredBy(mounts))) {
+            } else if (path.use() == OutsidePath.Use.WRITTEN || (!request.onGrid() && !path.isCoveredBy(mounts))) {
                 // On the grid a worker may share what is read, and it is too late to ask.
                 throw new IllegalArgumentException(OutsidePathAdvice.of(List.of(path), false));
             }

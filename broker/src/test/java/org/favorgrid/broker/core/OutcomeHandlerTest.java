@@ -15,6 +15,7 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabId;
@@ -37,6 +38,9 @@ class OutcomeHandlerTest {
     private static final SchedulableTask TASK = new SchedulableTask(
             1, 7, 0, "", Manifest.EMPTY, 0, List.of(), OutputSelection.ALL, Checkpoint.NONE, false, false);
 
+    private static final WorkerId OURS = new WorkerId(LAB, "ours");
+    private static final WorkerId THEIRS = new WorkerId(new LabId("ef".repeat(16)), "theirs");
+
     private final TaskGroupCore core = new TaskGroupCore(
             new TaskGroupConfig(
                     JOB,
@@ -45,7 +49,8 @@ class OutcomeHandlerTest {
                     1,
                     new TaskGroupConfig.Retries(2, false, Set.of()),
                     false,
-                    SchedulingOptions.DEFAULT.withReplicas(1)),
+                    SchedulingOptions.DEFAULT.withReplicas(1),
+                    new TaskGroupConfig.HomeSoftware("", "--software /lib")),
             new WorkQueuePolicy(),
             new OneTask(),
             1,
@@ -64,8 +69,99 @@ class OutcomeHandlerTest {
         assertThat(runOn("desk").resume().stdout()).isEqualTo(Blob.of("far along".getBytes(UTF_8)));
     }
 
+    @Test
+    void aFailureInALabThatLacksSoftwareCostsNothingAndIsExplainedOnceTheOwnLabSucceeds() {
+        connectWith(OURS, THEIRS);
+
+        assertThat(end(THEIRS, runOn(THEIRS), 1)).noneMatch(BrokerEffect.Failed.class::isInstance);
+
+        assertThat(end(OURS, runOn(OURS), 0))
+                .anyMatch(effect -> effect instanceof BrokerEffect.Accept accept
+                        && accept.result().cause().endsWith("add --software /lib"));
+    }
+
+    @Test
+    void aTaskThatFailsInItsOwnLabTooHearsNothingOfSoftware() {
+        connectWith(OURS, THEIRS);
+        end(THEIRS, runOn(THEIRS), 1);
+
+        assertThat(failures(end(OURS, runOn(OURS), 1))).containsExactly("exit 1");
+        assertThat(failures(end(THEIRS, runOn(THEIRS), 1))).containsExactly("exit 1");
+    }
+
+    @Test
+    void anotherLabsFailureCountsIfTheOwnLabHasLostItsWorkers() {
+        connectWith(OURS, THEIRS);
+        end(THEIRS, runOn(THEIRS), 1);
+        core.received(Message.Supply.none(JOB, LAB, "lab", ""), 0);
+
+        assertThat(failures(end(THEIRS, runOn(THEIRS), 1)))
+                .singleElement()
+                .asString()
+                .startsWith("exit 1")
+                .contains("add --software /lib");
+    }
+
+    @Test
+    void workersThatARequirementRulesOutCountOnlyOnceEveryLabHasAnswered() {
+        var ruledOut = List.of(new ExclusionReason(ExclusionReason.Cause.REQUIREMENT, "x", "why", 1, 0, 0));
+        core.connected(0);
+        core.received(new Message.Supply(JOB, LAB, "lab", "", 0, List.of(), List.of(), List.of(), ruledOut), 0);
+        core.received(Message.Supply.none(JOB, THEIRS.lab(), "other", "has yet to answer"), 0);
+        assertThat(core.areAllRuledOutBy("why")).isFalse();
+
+        core.received(Message.Supply.none(JOB, THEIRS.lab(), "other", ""), 0);
+
+        assertThat(core.areAllRuledOutBy("why")).isTrue();
+        assertThat(core.areAllRuledOutBy("another reason")).isFalse();
+
+        var pilots = List.of(new ExclusionReason(ExclusionReason.Cause.PILOTS_TO_COME, "", "", 0, 0, 0));
+        core.received(
+                new Message.Supply(JOB, THEIRS.lab(), "other", "", 0, List.of(), List.of(), List.of(), pilots), 0);
+
+        assertThat(core.areAllRuledOutBy("why")).isFalse();
+    }
+
+    private void connectWith(WorkerId... workers) {
+        core.connected(0);
+        for (WorkerId site : workers) {
+            core.received(
+                    new Message.Supply(
+                            JOB, site.lab(), "lab", "", 1, List.of(site.worker()), List.of(), List.of(), List.of()),
+                    0);
+        }
+    }
+
+    /** Ends an attempt and its lease, and returns what the core makes of that. */
+    private List<BrokerEffect> end(WorkerId site, Attempt attempt, int exitStatus) {
+        var result = new AttemptResult(
+                attempt.id(),
+                exitStatus == 0 ? AttemptOutcome.SUCCEEDED : AttemptOutcome.FAILED,
+                exitStatus,
+                exitStatus == 0 ? "" : "exit " + exitStatus,
+                1,
+                0,
+                Blob.EMPTY,
+                Blob.EMPTY,
+                Manifest.EMPTY,
+                List.of());
+        core.received(new Message.FromWorker(JOB, site, new WorkerReport.Finished(result, 1)), 0);
+        core.received(new Message.WorkerLost(JOB, site, Message.WorkerLost.Cause.UNKNOWN), 0);
+        return core.drain(0);
+    }
+
+    private static List<String> failures(List<BrokerEffect> effects) {
+        return effects.stream()
+                .filter(BrokerEffect.Failed.class::isInstance)
+                .map(failed -> ((BrokerEffect.Failed) failed).result().cause())
+                .toList();
+    }
+
     private Attempt runOn(String worker) {
-        var site = new WorkerId(LAB, worker);
+        return runOn(new WorkerId(LAB, worker));
+    }
+
+    private Attempt runOn(WorkerId site) {
         core.received(new Message.Granted(JOB, new Lease(site, 0, 1, 1), ResourceRequest.PLAIN, true, 0, List.of()), 0);
         core.received(new Message.FromWorker(JOB, site, new WorkerReport.CaughtUp()), 0);
         for (BrokerEffect effect : core.drain(0)) {
@@ -75,7 +171,7 @@ class OutcomeHandlerTest {
                 return run.attempt();
             }
         }
-        throw new AssertionError("nothing was sent to " + worker);
+        throw new AssertionError("nothing was sent to " + site);
     }
 
     private void lose(String worker) {

@@ -249,7 +249,7 @@ public final class JobFixture implements AutoCloseable {
         view = new FolderView(folder, root.resolve("state"), journal, false);
     }
 
-    private JobRequest request() {
+    public JobRequest request() {
         return new JobRequest(
                 folder,
                 folder.toString(),

@@ -55,6 +55,7 @@ final class ConnectedClusters {
 
     void closed(LinkEndpoint link) {
         byName.values().removeIf(cluster -> cluster.link.equals(link));
+        matchmaker.supply.setHasCluster(!byName.isEmpty());
     }
 
     Stream<LabStatus.Worker> status() {
@@ -67,6 +68,7 @@ final class ConnectedClusters {
         Cluster cluster = byName.compute(
                 name, (key, known) -> known != null && known.link.equals(link) ? known : new Cluster(link));
         cluster.note = note;
+        matchmaker.supply.setHasCluster(true);
         if (now - cluster.sampledAt > SAMPLE_MILLIS) {
             cluster.sample = null;
         }

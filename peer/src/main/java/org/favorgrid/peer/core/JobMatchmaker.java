@@ -36,7 +36,7 @@ final class JobMatchmaker {
     private final NeighbourLabs labs;
     private final TurnAgenda agenda;
     private final PeerOutbox outbox;
-    private final SupplyReporter supply;
+    final SupplyReporter supply;
     private final Map<JobId, ActiveJob> jobs = new LinkedHashMap<>();
     private final Map<ActiveJob, BorrowedSlots> loans = new LinkedHashMap<>();
     private final Map<Object, Integer> jobsByClaimant = new HashMap<>();

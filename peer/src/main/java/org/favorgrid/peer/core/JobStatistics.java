@@ -140,6 +140,7 @@ final class JobStatistics {
                     case RESOURCE_IN_USE -> "a counted resource that it needs is in use";
                     case USER_LIMIT -> "its user has as many slots as the operator allows";
                     case OTHER_JOBS -> "all matching slots are busy";
+                    case PILOTS_TO_COME -> "no worker here meets its requirements yet";
                 })
                 .orElse("no worker is available");
     }

@@ -23,12 +23,17 @@ final class SupplyReporter {
     private final SlotTable slotTable;
     private final NeighbourLabs labs;
     private final PeerOutbox outbox;
+    private boolean hasCluster;
 
     SupplyReporter(Identity self, SlotTable slotTable, NeighbourLabs labs, PeerOutbox outbox) {
         this.self = self;
         this.slotTable = slotTable;
         this.labs = labs;
         this.outbox = outbox;
+    }
+
+    void setHasCluster(boolean connected) {
+        hasCluster = connected;
     }
 
     /** Surveys the workers for these jobs, and tells each what has changed. Returns when time alone will change more. */
@@ -81,7 +86,8 @@ final class SupplyReporter {
     private void tell(ActiveJob job, List<Blob> cachedInputs) {
         Optional<ExclusionReason> impossible = slotTable.quotas.impossible(job);
         WorkerSupply supply = impossible.isPresent() ? WorkerSupply.NOTHING : job.supply();
-        Optional<ExclusionReason> obstacle = supply.slots() == 0 ? impossible : obstacle(job);
+        Optional<ExclusionReason> obstacle =
+                supply.slots() == 0 ? impossible.or(() -> pilotsToCome(job)) : obstacle(job);
         var news = new Message.Supply(
                 job.id,
                 self.lab(),
@@ -99,6 +105,13 @@ final class SupplyReporter {
         if (job.noteTold(news)) {
             outbox.send(job.link, news);
         }
+    }
+
+    /** Keeps a broker from concluding that no worker will meet its requirements. */
+    private Optional<ExclusionReason> pilotsToCome(ActiveJob job) {
+        return hasCluster && job.own && !job.matcher.needs.requirements().isEmpty()
+                ? Optional.of(new ExclusionReason(ExclusionReason.Cause.PILOTS_TO_COME, "", "", 0, 0, 0))
+                : Optional.empty();
     }
 
     /** Why the job does not get the slots that match it. */

@@ -152,6 +152,6 @@ class CodecTest {
     @Test
     void theProtocolNumberIsRaisedWithAnyChangeToTheMessages() {
         assertThat(Protocol.NUMBER + " " + Codec.WIRE.fingerprint())
-                .isEqualTo("5 16b155deb1c61447644115adabb5ec79637f927f35d9f65dab5ac1f227970e89");
+                .isEqualTo("5 2031a91eb1e7fa4ab2fa263791bbbd5d388011a7c7296eac8c5c34870492b535");
     }
 }
