@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Blob;
@@ -33,6 +34,9 @@ record ImageContents(
 
     /** This machine's. */
     static final String OWN_ARCHITECTURE = System.getProperty("os.arch").replace("aarch64", "arm64");
+
+    /** The variables that a task's shell can set. */
+    private static final Pattern SETTABLE = Pattern.compile("(?!(E?UID|PPID|SHELLOPTS|BASHOPTS)=)[A-Za-z_]\\w*+=");
 
     /** Where workers name an architecture otherwise than images do. */
     private static final Map<String, String> WORKERS_NAMES =
@@ -92,7 +96,7 @@ record ImageContents(
     ContainerImage toImage(String shownName) {
         Map<String, String> byName = new LinkedHashMap<>();
         variables.stream()
-                .filter(pair -> pair.indexOf('=') > 0)
+                .filter(pair -> SETTABLE.matcher(pair).lookingAt())
                 .forEach(pair -> byName.put(StringUtils.substringBefore(pair, '='), pair));
         String path = StringUtils.substringAfter(byName.getOrDefault("PATH", ""), '=');
         // An image is read-only, so tasks keep the sandbox's own places to write, as they do under Apptainer.

@@ -40,7 +40,16 @@ record SampleImage(List<byte[]> layers, byte[] configuration, byte[] manifest, S
                 "architecture",
                 platform.split("/", 2)[1],
                 "config",
-                Map.of("Env", List.of("PATH=/opt/bin:/bin", "WORD=old", "WORD=" + word, "BARE", "HOME=/root")),
+                Map.of(
+                        "Env",
+                        List.of(
+                                "PATH=/opt/bin:/bin",
+                                "WORD=old",
+                                "WORD=" + word,
+                                "BARE",
+                                "a.b=c",
+                                "UID=1000",
+                                "HOME=/root")),
                 "rootfs",
                 Map.of("diff_ids", plain.stream().map(SampleImage::digest).toList())));
         String layer = "application/vnd.oci.image.layer.v1.tar";
