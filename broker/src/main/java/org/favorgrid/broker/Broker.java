@@ -30,13 +30,11 @@ import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
-import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.transport.link.Link;
@@ -63,6 +61,7 @@ public final class Broker implements LinkHandler {
     private final JobLifecycle lifecycle;
     private final ProgressReporter reporter;
     private final Optional<TaskFeed> feed;
+    private final TransferMonitor transfers = new TransferMonitor();
     private final PeerConnection peer = new PeerConnection();
     private final EventLoop loop = new EventLoop("broker", this::endTurn);
     private final CompletableFuture<String> firstVoid = new CompletableFuture<>();
@@ -109,7 +108,7 @@ public final class Broker implements LinkHandler {
         var totals = ResultTotals.after(status);
         var recorder = new ResultRecorder(new SqliteResultJournal(journal), files.writer, totals);
         results = new ResultPipeline(core, recorder, new PipelineShell());
-        fetcher = new ResultFetcher(journal.folder(), peer::link, new FetchListener());
+        fetcher = new ResultFetcher(journal.folder(), peer::link, transfers.downloads, new FetchListener());
         checks = new CheckCommandRunner(request, journal, core, recorder, files.writer, loop, this::stop);
         liveOutput = new LiveOutputFiles(journal.folder());
         statusKeeper = new JobStatusKeeper(journal, recorder, totals, files.inputs, feed, onCommit);
@@ -141,6 +140,10 @@ public final class Broker implements LinkHandler {
     /** Returns the status as of the last commit. Any thread may ask. */
     public JobStatus status() {
         return statusKeeper.status();
+    }
+
+    public List<TransferProgress> transfers() {
+        return transfers.current(request.onGrid(), EventLoop.now());
     }
 
     /** Completes with the address of the job's web page, if the peer serves pages. */
@@ -221,17 +224,12 @@ public final class Broker implements LinkHandler {
     @Override
     public void received(Link from, List<Message> messages) {
         for (Message message : messages) {
+            transfers.received(message, EventLoop.now());
             if (message instanceof Message.Ended) {
                 peer.endHeard();
             }
             // A task is waiting for the answer, so the question does not queue for the broker's thread.
-            if (message instanceof Message.FromWorker relayed && relayed.report() instanceof WorkerReport.Ask ask) {
-                files.queries.ask(
-                        relayed.site(),
-                        ask,
-                        answer -> from.send(List.of(new Message.ToWorker(
-                                relayed.job(), relayed.site(), new BrokerInstruction.Reply(ask.id(), answer)))));
-            }
+            files.answerIfQuestion(message, from);
         }
         loop.postWhenRoom(() -> {
             for (Message message : peer.isOn(from) ? messages : List.<Message>of()) {
@@ -266,7 +264,8 @@ public final class Broker implements LinkHandler {
     @Override
     public InputStream serve(Link from, BlobRequest wanted) throws IOException {
         try {
-            return files.inputs.open(wanted.blob(), wanted.offset(), wanted.forOtherLab());
+            InputStream bytes = files.inputs.open(wanted.blob(), wanted.offset(), wanted.forOtherLab());
+            return transfers.uploading(wanted, bytes);
         } catch (IOException e) {
             inputChanged(wanted.blob(), e);
             // The cause may name a file, which another lab must not learn of.
@@ -290,6 +289,7 @@ public final class Broker implements LinkHandler {
         results.endTurn(now);
         checks.startWaiting();
         long feedWake = feed.isPresent() ? feed.get().turn(now) : Long.MAX_VALUE;
+        long wake = Math.min(feedWake, transfers.nextWake(now));
         // The stop is posted, so that one more turn commits what this one has placed.
         lifecycle.whyGiveUp().ifPresent(why -> stop(JobState.FAILED, why));
         lifecycle.whyRefuse().ifPresent(why -> stop(JobState.REFUSED, why));
@@ -300,7 +300,7 @@ public final class Broker implements LinkHandler {
         if (lifecycle.isOver()) {
             loop.close();
         }
-        return Math.min(reporter.nextWake(status(), statusKeeper.figures()), Math.min(feedWake, results.nextWake()));
+        return Math.min(reporter.nextWake(status(), statusKeeper.figures()), Math.min(wake, results.nextWake()));
     }
 
     private void abandoned(BrokerEffect.Abandoned attempt) {
@@ -362,7 +362,7 @@ public final class Broker implements LinkHandler {
 
         @Override
         public void beforeCommit() {
-            statusKeeper.save(core.running(), core.waitingReason());
+            statusKeeper.save(core.running(), transfers.explain(core.waitingReason(), EventLoop.now()));
         }
 
         @Override

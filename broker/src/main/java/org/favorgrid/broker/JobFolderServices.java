@@ -30,7 +30,9 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.protocol.WorkerReport;
 import org.favorgrid.store.JobFolderReader;
+import org.favorgrid.transport.link.Link;
 
 /** Holds the components that serve, check and write the job folder's files during one run. They show it to tasks, check what tasks used, and write what they changed. */
 final class JobFolderServices implements AutoCloseable {
@@ -79,6 +81,17 @@ final class JobFolderServices implements AutoCloseable {
         usage = new FileUsageCheck(request, journal, view, opened, manifests, unnamed);
         hasCheckpoints = journal.profiles().all().stream().anyMatch(profile -> profile.checkpointCode() != 0);
         sendsSmallInputs = request.onGrid() && (run == 1 || view.isChanging());
+    }
+
+    /** Answers a worker's question about the folder on another thread, and ignores any other message. */
+    void answerIfQuestion(Message message, Link from) {
+        if (message instanceof Message.FromWorker relayed && relayed.report() instanceof WorkerReport.Ask ask) {
+            queries.ask(
+                    relayed.site(),
+                    ask,
+                    answer -> from.send(List.of(new Message.ToWorker(
+                            relayed.job(), relayed.site(), new BrokerInstruction.Reply(ask.id(), answer)))));
+        }
     }
 
     /** Returns the folder for a worker in this process, which reads files where they are. */

@@ -6,8 +6,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.commons.io.input.TaggedInputStream;
 import org.favorgrid.base.Texts;
@@ -18,6 +20,7 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.ManifestCodec;
+import org.favorgrid.store.TransferMeter;
 
 /** Downloads one result's blobs into the job's state folder, verifies them and flushes them to disk. */
 final class ResultDownload {
@@ -30,9 +33,11 @@ final class ResultDownload {
 
     private final Path folder;
     private final Blobs.Source remote;
+    private final TransferMeter meter;
     private final Set<Blob> here = new HashSet<>();
 
-    private ResultDownload(Path folder, Blobs.Source remote) {
+    private ResultDownload(Path folder, Blobs.Source remote, TransferMeter meter) {
+        this.meter = meter;
         this.folder = folder;
         this.remote = remote;
     }
@@ -40,18 +45,16 @@ final class ResultDownload {
     /**
      * Downloads a result's blobs, and returns its outputs. Blobs that an earlier download stored are not fetched again.
      */
-    static Collection<ManifestEntry> fetch(AttemptResult result, Path folder, Blobs.Source remote) throws IOException {
-        return new ResultDownload(folder, remote).fetchAll(result);
+    static Collection<ManifestEntry> fetch(AttemptResult result, Path folder, Blobs.Source remote, TransferMeter meter)
+            throws IOException {
+        return new ResultDownload(folder, remote, meter).fetchAll(result);
     }
 
     private Collection<ManifestEntry> fetchAll(AttemptResult result) throws IOException {
         Files.createDirectories(folder);
         result.inline().forEach(bytes -> here.add(Blob.of(bytes.array())));
-        fetchOne(result.stdout());
-        fetchOne(result.stderr());
-        for (Blob listing : result.outputs().listings()) {
-            fetchOne(listing);
-        }
+        fetchEach(List.of(result.stdout(), result.stderr()));
+        fetchEach(result.outputs().listings());
         Collection<ManifestEntry> outputs;
         try {
             outputs = ManifestCodec.expand(
@@ -62,19 +65,31 @@ final class ResultDownload {
         } catch (IOException malformed) {
             throw new RemoteException(malformed);
         }
-        for (ManifestEntry output : outputs) {
-            fetchOne(output.blob());
-        }
+        fetchEach(outputs.stream().map(ManifestEntry::blob).toList());
         FileTrees.sync(folder);
         FileTrees.sync(requireNonNull(folder.getParent()));
         return outputs;
     }
 
-    private void fetchOne(Blob blob) throws IOException {
-        Path file = folder.resolve(blob.digest());
-        if (blob.size() == 0 || !here.add(blob) || (Files.exists(file) && Files.size(file) == blob.size())) {
-            return;
+    private void fetchEach(List<Blob> blobs) throws IOException {
+        List<Blob> missing = new ArrayList<>();
+        for (Blob blob : blobs) {
+            if (blob.size() > 0
+                    && here.add(blob)
+                    && folder.resolve(blob.digest()).toFile().length() != blob.size()) {
+                missing.add(blob);
+            }
         }
+        try (TransferMeter.Transfer transfer =
+                meter.begin(missing.stream().mapToLong(Blob::size).sum())) {
+            for (Blob blob : missing) {
+                fetchOne(blob, transfer);
+            }
+        }
+    }
+
+    private void fetchOne(Blob blob, TransferMeter.Transfer transfer) throws IOException {
+        Path file = folder.resolve(blob.digest());
         Path partial = folder.resolve("partial");
         Files.deleteIfExists(partial);
         if (blob.size() > Limits.BULK_BYTES && blob.size() > folder.toFile().getUsableSpace()) {
@@ -82,7 +97,7 @@ final class ResultDownload {
         }
         TaggedInputStream in;
         try {
-            in = new TaggedInputStream(remote.open(blob));
+            in = new TaggedInputStream(transfer.counting(remote.open(blob)));
         } catch (IOException e) {
             throw new RemoteException(e);
         }

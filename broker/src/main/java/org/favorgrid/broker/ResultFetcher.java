@@ -17,6 +17,7 @@ import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.TransferMeter;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.ResumingStream;
 
@@ -36,10 +37,12 @@ final class ResultFetcher implements AutoCloseable {
 
     private final JobStateDirectory folder;
     private final Supplier<Optional<Link>> link;
+    private final TransferMeter meter;
     private final Listener listener;
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, DaemonThreads.named("fetch"));
 
-    ResultFetcher(JobStateDirectory folder, Supplier<Optional<Link>> link, Listener listener) {
+    ResultFetcher(JobStateDirectory folder, Supplier<Optional<Link>> link, TransferMeter meter, Listener listener) {
+        this.meter = meter;
         this.folder = folder;
         this.link = link;
         this.listener = listener;
@@ -87,7 +90,8 @@ final class ResultFetcher implements AutoCloseable {
                                                     .from(offset)),
                                     0,
                                     blob.size(),
-                                    ResultPipeline.FETCH_PATIENCE_MILLIS));
+                                    ResultPipeline.FETCH_PATIENCE_MILLIS),
+                            meter);
                 }
             } catch (ResultDownload.RemoteException e) {
                 if (link.get().equals(atStart)) {

@@ -29,6 +29,7 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.store.TransferMeter;
 import org.favorgrid.transport.link.Link;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,8 +56,11 @@ class ResultFetcherTest {
                 Blob.of(new byte[0]),
                 Manifest.EMPTY,
                 List.of());
-        try (var fetches =
-                new ResultFetcher(new JobStateDirectory(folder), () -> Optional.of(new Serving()), new Listening())) {
+        try (var fetches = new ResultFetcher(
+                new JobStateDirectory(folder),
+                () -> Optional.of(new Serving()),
+                new TransferMeter(),
+                new Listening())) {
             fetches.start(JOB, SITE, result);
             assertThat(heard.poll(1, TimeUnit.MINUTES)).isEqualTo("stored");
             assertThat(new JobStateDirectory(folder)

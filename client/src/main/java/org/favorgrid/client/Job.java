@@ -19,6 +19,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.TaskFeed;
+import org.favorgrid.broker.TransferProgress;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStateDirectory;
@@ -93,6 +94,11 @@ public final class Job implements Closeable {
     /** How many tasks wait, run, have succeeded and have failed, and why those that wait do so. */
     public JobStatus status() {
         return broker.status();
+    }
+
+    /** How far the uploads and downloads of software, large inputs and large results have come. Only those under way are listed. */
+    public List<TransferProgress> transfers() {
+        return broker.transfers();
     }
 
     /** A stream's backlog and latencies. For any other job it is {@link StreamStats#NONE}. */

@@ -71,6 +71,37 @@ class BlobCacheTest {
     }
 
     @Test
+    void roomIsMadeBeforeBytesArriveAndABlobWithNoRoomIsPassedThrough() throws IOException {
+        BlobCache cache = BlobCache.open(folder, SIZE);
+        read(cache, "ana", 1);
+
+        cache.openChannel("ana", Blob.of(content(2)), offset -> {
+                    assertThat(folder.resolve("ana").resolve(Blob.of(content(1)).digest()))
+                            .doesNotExist();
+                    assertThat(read(cache, "ana", 3)).isEqualTo(content(3));
+                    return new ByteArrayInputStream(content(2));
+                })
+                .close();
+
+        assertThat(FileTrees.children(folder.resolve("ana")))
+                .extracting(FileNames::of)
+                .containsExactly(Blob.of(content(2)).digest());
+    }
+
+    @Test
+    void whatACrashLeftUnfinishedIsDeletedAndPlainFilesAreKept() throws IOException {
+        String digest = Blob.of(content(1)).digest();
+        Path kept = Files.write(Files.createDirectory(folder.resolve("ana")).resolve(digest), content(1));
+        Files.createFile(
+                Files.createDirectory(kept.resolveSibling(digest + ".layer")).resolve("0"));
+        Files.createFile(kept.resolveSibling(digest + ".partial"));
+
+        assertThat(read(BlobCache.open(folder, SIZE), "ana", 1)).isEqualTo(content(1));
+        assertThat(fetches).hasValue(0);
+        assertThat(FileTrees.children(folder.resolve("ana"))).containsExactly(kept);
+    }
+
+    @Test
     void aDamagedOrMissingFileIsFetchedAgain() throws IOException {
         BlobCache cache = BlobCache.open(folder, 2 * SIZE);
         read(cache, "ana", 1);

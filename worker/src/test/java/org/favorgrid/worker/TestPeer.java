@@ -74,6 +74,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
         final String script;
         final Map<String, String> inputs = new TreeMap<>();
         LabId lab = LAB;
+        String folder = "/home/ana/job";
         int slot;
         ResourceRequest shape = ResourceRequest.PLAIN;
         long timeoutMillis;
@@ -100,6 +101,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
 
     final Worker worker;
     final List<Message> heard = new CopyOnWriteArrayList<>();
+    final List<Blob> served = new CopyOnWriteArrayList<>();
     private final Path folder;
     private final Link link;
     private final Map<Blob, byte[]> blobs = new ConcurrentHashMap<>(Map.of(Blob.EMPTY, new byte[0]));
@@ -144,7 +146,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
                         : ManifestEntry.file(path, keep(text.getBytes(UTF_8)), 0755, 1)));
         var setting = new TaskSettings(
                 "job",
-                FolderAccess.whole("/home/ana/job"),
+                FolderAccess.whole(task.folder),
                 List.of(),
                 task.timeoutMillis,
                 022,
@@ -289,6 +291,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
 
     @Override
     public InputStream serve(Link from, BlobRequest request) {
+        served.add(request.blob());
         return open(request.blob());
     }
 

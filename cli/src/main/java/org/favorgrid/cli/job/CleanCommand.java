@@ -10,9 +10,11 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.FavorClient;
+import org.favorgrid.software.store.SoftwareStore;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.store.LocalDisk;
+import org.favorgrid.worker.software.UserSoftwareCache;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -21,7 +23,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "clean",
         description =
-                "Empty the trash and the files kept aside, of one job or of all that are not running. Job folders are never touched.",
+                "Empty the trash and the files kept aside, of one job or of all that are not running. With no JOB, also drop the stored software and images that no job uses. Job folders are never touched.",
         footerHeading = "%nExample:%n",
         footer = "  favor clean blast --all")
 public final class CleanCommand implements Callable<Integer> {
@@ -59,6 +61,10 @@ public final class CleanCommand implements Callable<Integer> {
                 }
             }
             cleaned++;
+        }
+        if (job.isEmpty()) {
+            freed += SoftwareStore.clear(client.home().root().resolve("user/software"))
+                    + UserSoftwareCache.clear(client.home().layers());
         }
         Terminal.say((all ? "Forgot " : "Cleaned ") + Texts.count(cleaned, "job") + ", which freed "
                 + Texts.bytes(freed) + ".");

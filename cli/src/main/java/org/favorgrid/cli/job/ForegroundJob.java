@@ -54,7 +54,7 @@ public final class ForegroundJob {
         }
         announce.run();
         JobStatus last;
-        try (var progress = new ProgressDisplay(job::status, job::streamStats)) {
+        try (var progress = new ProgressDisplay(job::status, job::streamStats, job::transfers)) {
             last = job.await();
         } catch (FavorException e) {
             Terminal.error(ErrorText.of(e));

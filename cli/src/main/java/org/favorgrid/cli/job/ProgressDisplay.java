@@ -3,7 +3,11 @@ package org.favorgrid.cli.job;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -14,6 +18,7 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.broker.TransferProgress;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.report.StreamSummary;
 import org.favorgrid.cli.console.Terminal;
@@ -31,6 +36,8 @@ final class ProgressDisplay implements AutoCloseable {
 
     private final Supplier<JobStatus> job;
     private final Supplier<StreamStats> stream;
+    private final Supplier<List<TransferProgress>> transfers;
+    private final Map<TransferProgress.Kind, TransferLine> transferLines = new EnumMap<>(TransferProgress.Kind.class);
     private final CountDownLatch closed = new CountDownLatch(1);
     private final Thread thread;
     private final long started = EventLoop.now();
@@ -41,7 +48,8 @@ final class ProgressDisplay implements AutoCloseable {
     private String reasonTold = "";
     private long nextLog = FIRST_LOG_MILLIS;
 
-    ProgressDisplay(Supplier<JobStatus> job, Supplier<StreamStats> stream) {
+    ProgressDisplay(Supplier<JobStatus> job, Supplier<StreamStats> stream, Supplier<List<TransferProgress>> transfers) {
+        this.transfers = transfers;
         this.stream = stream;
         this.job = job;
         doneBefore = job.get().succeeded() + job.get().failed();
@@ -73,6 +81,12 @@ final class ProgressDisplay implements AutoCloseable {
     private void draw(JobStatus status, boolean last) {
         long elapsed = Math.max(1, EventLoop.now() - started);
         tellWhyItWaits(status, elapsed);
+        List<String> moving = last ? List.of() : followTransfers(elapsed);
+        if (Terminal.COLUMNS > 0 && !moving.isEmpty()) {
+            String tasks = (status.succeeded() + status.failed()) + "/" + status.total() + " done. ";
+            Terminal.progress(Texts.brief(tasks + String.join("; ", moving), Terminal.COLUMNS - 1));
+            return;
+        }
         if (Terminal.COLUMNS == 0 && !last && elapsed < nextLog) {
             return;
         }
@@ -89,6 +103,34 @@ final class ProgressDisplay implements AutoCloseable {
         } else {
             Terminal.progress(line);
         }
+    }
+
+    /** Returns a text for each slow transfer. A log gets them from here, at their own pace. */
+    private List<String> followTransfers(long elapsed) {
+        List<TransferProgress> current = transfers.get();
+        transferLines
+                .keySet()
+                .retainAll(current.stream().map(TransferProgress::kind).toList());
+        List<String> texts = new ArrayList<>();
+        for (TransferProgress each : current) {
+            TransferLine line = transferLines.computeIfAbsent(each.kind(), kind -> new TransferLine());
+            String what = switch (each.kind()) {
+                case UPLOAD -> "Uploading";
+                case FETCH -> each.workers() == 1 ? "A worker is fetching" : each.workers() + " workers are fetching";
+                case DOWNLOAD -> "Downloading results";
+            };
+            // A peer passes a blob on only once it has all of it, so until then a worker has nothing to tell.
+            if (each.done() > 0 || current.size() == 1) {
+                line.update(what, each.done(), each.total(), elapsed).ifPresent(text -> {
+                    texts.add(text);
+                    if (Terminal.COLUMNS == 0 && line.isLogDue(elapsed)) {
+                        Terminal.endLine();
+                        Terminal.say(text);
+                    }
+                });
+            }
+        }
+        return texts;
     }
 
     /** Builds a new bar each time, since the library would take the time from the wall clock, which may jump. */
@@ -125,6 +167,10 @@ final class ProgressDisplay implements AutoCloseable {
         boolean idle = status.running() == 0
                 && !(stream.get().isStream() && status.reason().endsWith("busy"));
         String current = idle || !status.reason().matches("(all|the only) .*busy.*") ? status.reason() : "";
+        if (current.startsWith(TransferProgress.WAITING_REASON)) {
+            // It is told without its numbers, which change all the time, and only until the first result.
+            current = status.succeeded() + status.failed() == doneBefore ? TransferProgress.WAITING_REASON : "";
+        }
         if (!current.equals(reason)) {
             reason = current;
             reasonSince = elapsed;

@@ -1,6 +1,7 @@
 package org.favorgrid.cli.job;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.cli.console.Terminal;
@@ -30,7 +31,8 @@ public final class WaitCommand implements Callable<Integer> {
                                 journal.refresh();
                                 return journal.status().orElseThrow();
                             },
-                            () -> journal.stream().figures())) {
+                            () -> journal.stream().figures(),
+                            List::of)) {
                 found = found.awaitEnd();
             }
         }

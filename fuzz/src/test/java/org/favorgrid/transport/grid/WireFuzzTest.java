@@ -39,6 +39,7 @@ import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.protocol.PeerAnnouncement;
 import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.ResourceRequest;
@@ -134,7 +135,7 @@ class WireFuzzTest {
                                                         List.of(blob),
                                                         OutputSelection.ALL,
                                                         Checkpoint.NONE,
-                                                        new Attempt.FolderState(1, false),
+                                                        new Attempt.FolderState(1, false, OutsidePaths.NONE),
                                                         List.of(bytes)))),
                                 new Message.FromWorker(
                                         JOB,

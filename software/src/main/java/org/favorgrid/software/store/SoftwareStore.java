@@ -49,6 +49,15 @@ public final class SoftwareStore {
         this.held = FileTrees.createPrivate(held);
     }
 
+    /** Drops all that no job holds from the folder of all jobs, if that exists. Returns the bytes freed. */
+    public static long clear(Path shared) throws IOException {
+        long freed = 0;
+        for (Path file : Files.isDirectory(shared) ? FileTrees.children(shared) : List.<Path>of()) {
+            freed += FileState.of(file).links() == 1 ? FileTrees.delete(file) : 0;
+        }
+        return freed;
+    }
+
     /** Returns where a blob is that the job holds. */
     public Path file(Blob blob) {
         return held.resolve(blob.digest());

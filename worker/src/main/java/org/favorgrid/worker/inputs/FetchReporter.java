@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.favorgrid.base.LruMap;
-import org.favorgrid.base.TransferMeter;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.store.TransferMeter;
 
 /** Tells each job's broker how much of its software and large inputs this worker has fetched. Safe for many threads. */
 final class FetchReporter {

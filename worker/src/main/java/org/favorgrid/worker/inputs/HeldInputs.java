@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import org.favorgrid.protocol.Blob;
@@ -22,7 +22,7 @@ final class HeldInputs {
     private final Set<Path> spilled = new HashSet<>();
 
     // Guarded by this, since the attempt ends on another thread than the one that opens its files.
-    private final Map<Blob, CacheSpace.Hold> holds = new HashMap<>();
+    private final Map<Blob, CacheSpace.Hold> holds = new LinkedHashMap<>();
     private boolean released;
 
     /** The spill folder is the slot's own, and takes the files for which the cache has no room. */

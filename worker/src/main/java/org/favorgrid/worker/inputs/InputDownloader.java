@@ -61,9 +61,7 @@ final class InputDownloader {
     /** Opens a blob. The broker is told how far a large one has come. */
     InputStream stream(Blob blob, long patienceMillis) {
         InputStream bytes = unreported(blob, patienceMillis);
-        return blob.size() < Limits.BULK_BYTES
-                ? bytes
-                : reporter.meter(job).begin(blob.size()).counting(bytes);
+        return blob.size() < Limits.BULK_BYTES ? bytes : reporter.meter(job).counting(bytes, blob.size());
     }
 
     InputStream unreported(Blob blob, long patienceMillis) {

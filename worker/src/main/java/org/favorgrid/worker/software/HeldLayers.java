@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,11 +18,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
-import org.favorgrid.base.TransferMeter;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Software;
 import org.favorgrid.store.CacheSpace;
+import org.favorgrid.store.TransferMeter;
 import org.favorgrid.worker.software.layer.BadLayerException;
 import org.favorgrid.worker.software.layer.DiskBudget;
 import org.favorgrid.worker.software.layer.LayerFolder;
@@ -60,9 +61,11 @@ final class HeldLayers implements AutoCloseable {
         holds.values().forEach(hold -> needed.addAndGet(hold.bytes()));
     }
 
-    /** Says whether the cache counts all of these as here. They are not checked. */
+    /** Says whether all of these are in the cache. Their files are not checked. */
     boolean hasAll(List<Blob> layers) {
-        return layers.stream().allMatch(blob -> held(blob).isComplete());
+        return layers.stream()
+                .allMatch(blob ->
+                        held(blob).isComplete() && Files.isDirectory(held(blob).path()));
     }
 
     /** Fetches those of the layers that are missing or damaged, and merges them all. */
@@ -88,9 +91,9 @@ final class HeldLayers implements AutoCloseable {
     }
 
     /** Records their use on disk. */
-    void touch() throws IOException {
-        for (CacheSpace.Hold hold : holds.values()) {
-            hold.touch();
+    void touch(List<Blob> layers) throws IOException {
+        for (Blob blob : layers) {
+            held(blob).touch();
         }
     }
 

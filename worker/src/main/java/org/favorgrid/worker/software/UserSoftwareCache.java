@@ -64,7 +64,6 @@ public final class UserSoftwareCache implements SoftwareCache {
                                     + ", so free some or set another FAVOR_HOME.")) {
                 build(image, software.image(), true, layers);
                 build(files, software.packs(), false, layers);
-                layers.touch();
             }
         }
         return new InstalledSoftware(software, image.map(TreeFolder::root), files.map(TreeFolder::root), () -> {});
@@ -85,6 +84,7 @@ public final class UserSoftwareCache implements SoftwareCache {
             return;
         }
         MergedTree merged = layers.merge(blobs, isImage);
+        layers.touch(blobs);
         FileTrees.delete(tree.get());
         var room = new AtomicLong(Files.createDirectories(scratch).toFile().getUsableSpace());
         TreeFolder.build(merged, tree.get(), bytes -> {

@@ -38,7 +38,6 @@ final class WorkerSoftwareCache implements SoftwareCache {
         try {
             Optional<Path> image = tree(owner, software.image(), true, layers, trees);
             Optional<Path> files = tree(owner, software.packs(), false, layers, trees);
-            layers.touch();
             return new InstalledSoftware(software, image, files, release);
         } catch (IOException | RuntimeException e) {
             release.run();
@@ -70,6 +69,7 @@ final class WorkerSoftwareCache implements SoftwareCache {
                 },
                 folder -> TreeFolder.build(layers.merge(blobs, isImage), folder, layers.budget(tree)));
         tree.touch();
+        layers.touch(blobs);
         return Optional.of(TreeFolder.root(tree.path()).toAbsolutePath());
     }
 }

@@ -1,4 +1,4 @@
-package org.favorgrid.base;
+package org.favorgrid.store;
 
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -7,9 +7,7 @@ import java.io.InputStream;
 /** Adds up transfers that overlap in time, and starts again from nothing once none is under way. Safe for many threads. */
 public final class TransferMeter {
     /** How many bytes have moved, of how many. Both are zero while nothing is under way. */
-    public record Reading(long done, long total) {
-        public static final Reading IDLE = new Reading(0, 0);
-    }
+    public record Reading(long done, long total) {}
 
     private int open;
     private long done;
@@ -19,6 +17,18 @@ public final class TransferMeter {
         open++;
         total += bytes;
         return new Transfer(bytes);
+    }
+
+    /** Begins a transfer of what is read from the stream, which ends when that is closed. */
+    public InputStream counting(InputStream source, long bytes) {
+        Transfer transfer = begin(bytes);
+        return new FilterInputStream(transfer.counting(source)) {
+            @Override
+            public void close() throws IOException {
+                transfer.close();
+                in.close();
+            }
+        };
     }
 
     public synchronized Reading read() {
@@ -34,7 +44,7 @@ public final class TransferMeter {
             left = bytes;
         }
 
-        public void moved(long bytes) {
+        private void moved(long bytes) {
             synchronized (TransferMeter.this) {
                 long counted = Math.max(0, Math.min(bytes, left));
                 left -= counted;
@@ -42,7 +52,7 @@ public final class TransferMeter {
             }
         }
 
-        /** Returns a stream that counts what is read from it, and closes this transfer with itself. */
+        /** Returns a stream that counts what is read from it as part of this transfer. */
         public InputStream counting(InputStream source) {
             return new FilterInputStream(source) {
                 @Override
@@ -57,12 +67,6 @@ public final class TransferMeter {
                     int read = in.read(into, offset, length);
                     moved(read);
                     return read;
-                }
-
-                @Override
-                public void close() throws IOException {
-                    Transfer.this.close();
-                    in.close();
                 }
             };
         }
