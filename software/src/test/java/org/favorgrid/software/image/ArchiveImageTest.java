@@ -120,7 +120,7 @@ class ArchiveImageTest extends ImageFixture {
     void whatIsDamagedOrNoImageIsRefused() throws IOException {
         SampleImage image = SampleImage.of("tool");
         Map<String, byte[]> files = layout(image);
-        assertRefused(write("cut.tar", Arrays.copyOf(SampleImage.tar(files), 2100)), "damaged");
+        assertRefused(write("cut.tar", Arrays.copyOf(SampleImage.tar(files), 520)), "damaged");
         files.put(
                 SampleImage.path(image.layers().get(0)), new byte[image.layers().get(0).length]);
         assertRefused(write("changed.tar", SampleImage.tar(files)), "damaged");

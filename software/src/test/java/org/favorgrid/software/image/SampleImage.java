@@ -2,6 +2,8 @@ package org.favorgrid.software.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import com.github.luben.zstd.Zstd;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,7 +17,6 @@ import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.store.Json;
 
 /** A small image with a plain layer, one under gzip and one under zstd. Images with different words share only the first. */
 @SuppressWarnings("ArrayRecordComponent") // None is changed or compared.
@@ -110,8 +111,11 @@ record SampleImage(List<byte[]> layers, byte[] configuration, byte[] manifest, S
         return "blobs/sha256/" + Blob.of(bytes).digest();
     }
 
+    /** With sorted keys, so that digests are the same in each run. */
     static byte[] json(Object value) throws IOException {
-        return Json.line(value).getBytes(UTF_8);
+        return new ObjectMapper()
+                .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+                .writeValueAsBytes(value);
     }
 
     static byte[] gzip(byte[] bytes) throws IOException {
