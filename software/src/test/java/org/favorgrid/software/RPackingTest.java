@@ -88,7 +88,7 @@ class RPackingTest {
         assertThat(user.unpack(packed.forOtherLabs()))
                 .containsEntry(fit.resolve("R/fit"), "code")
                 .containsKeys(activate, profile);
-        assertThat(packed.forOtherLabs().variables()).contains("RENV_PATHS_PREFIX=linux-debian");
+        assertThat(packed.forOtherLabs().variables()).contains("RENV_PATHS_PREFIX=linux-debian", "R_LIBS_USER=NULL");
         assertThat(withheld(packed)).isEmpty();
 
         editLater(cached.resolve("R/fit"), "mine");

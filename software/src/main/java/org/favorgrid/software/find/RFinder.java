@@ -24,6 +24,7 @@ import org.favorgrid.software.files.UserFolders;
 
 /** Adds R's user libraries, renv's library and R's startup files, and R itself where they need it. */
 final class RFinder {
+    private static final String NO_LIBRARY = "NULL";
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)(?::?-([^{}]*))?}");
     private static final Pattern QUOTED = Pattern.compile("(source\\s*\\(\\s*)?([\"'])([^\"'\\n]{1,1000})\\2");
 
@@ -65,6 +66,8 @@ final class RFinder {
         if (profile.isEmpty() || startupWords.isEmpty() || !addRenv(profile.get(), variables)) {
             addUserLibraries(home, variables);
         }
+        // R's word for none. Otherwise a task would look for a default library that has stayed behind.
+        selection.variables().putIfAbsent("R_LIBS_USER", NO_LIBRARY);
         if (renviron.isPresent()) {
             addStartupFile(renviron.get(), "R's variables in", "R_ENVIRON_USER");
         }
@@ -236,6 +239,9 @@ final class RFinder {
     }
 
     private static String joined(String list, String folder) {
+        if (list.equals(NO_LIBRARY)) {
+            return folder;
+        }
         return List.of(list.split(":", -1)).contains(folder) ? list : list + ":" + folder;
     }
 }
