@@ -60,7 +60,7 @@ class SoftwareIT {
     private static final String NEEDS_PRIVATE = "tool; python -c 'import mine; print(mine.value)'; printenv TOKEN";
 
     @RegisterExtension
-    final Rig rig = new Rig().movingData();
+    final Rig rig = new Rig();
 
     private Lab alpha;
     private Lab beta;

@@ -280,12 +280,10 @@ public final class TaskGroupCore {
 
     /** A lab that is out of reach, and workers that may be on their way back, are waited for until the grace period ends. */
     boolean areAllRuledOutBy(String because) {
-        return link.isConnected()
-                && supplies.areAllRuledOutBy(because)
-                && (link.graceEnds() == Long.MAX_VALUE
-                        || (supplies.haveAllAnswered()
-                                && !link.isRecoveringFromBreak()
-                                && attempts.unconfirmed().isEmpty()));
+        boolean mayReturn =
+                link.isRecoveringFromBreak() || !attempts.unconfirmed().isEmpty();
+        boolean isKnown = link.graceEnds() == Long.MAX_VALUE || (supplies.haveAllAnswered() && !mayReturn);
+        return link.isConnected() && isKnown && supplies.areAllRuledOutBy(because);
     }
 
     boolean isDoomed() {

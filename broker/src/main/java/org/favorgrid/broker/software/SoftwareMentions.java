@@ -118,7 +118,8 @@ final class SoftwareMentions {
     }
 
     private void addCommand(String command, ShellAnalysis analysis, Set<String> notPrograms) {
-        if (addCalls(analysis, notPrograms) | (lines++ < LINES_READ_WHOLE)) {
+        lines++;
+        if (addCalls(analysis, notPrograms) || lines <= LINES_READ_WHOLE) {
             addArguments(analysis, notPrograms);
             addWords(command);
         }

@@ -170,7 +170,9 @@ public final class SoftwarePlanner {
 
     private void prepare(List<String> images, ByteProgress progress) throws IOException {
         List<Path> named = request.software().stream()
-                .filter(path -> !images.contains(path.toString()))
+                .filter(path -> images.stream()
+                        .noneMatch(image -> image.startsWith("/")
+                                && Path.of(image).normalize().equals(path)))
                 .toList();
         Map<Boolean, PackedSoftware> packed = new HashMap<>();
         for (String reference : images) {
