@@ -32,6 +32,8 @@ public final class TerminalJobListener implements JobListener {
             return;
         }
         nextRedraw = now + REDRAW_MILLIS;
+        // Time that went on software does not make the plan a long one.
+        due = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
         TransferLine line = work.computeIfAbsent(what, key -> new TransferLine());
         Optional<String> text = line.update(Texts.printable(what), done, total, now);
         if (Terminal.COLUMNS > 0) {
@@ -42,7 +44,7 @@ public final class TerminalJobListener implements JobListener {
     }
 
     @Override
-    public void planning(int planned, long total) {
+    public synchronized void planning(int planned, long total) {
         if (System.nanoTime() - due < 0) {
             return;
         }
