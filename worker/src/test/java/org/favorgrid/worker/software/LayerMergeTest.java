@@ -90,6 +90,13 @@ class LayerMergeTest {
     }
 
     @Test
+    void anArchiveMayEndRightAfterItsLastFile() throws IOException {
+        byte[] unpadded = Arrays.copyOf(layer().file("a", "123").plain(), 512 + 3);
+
+        assertThat(listing(build(folder, true, List.of(unpadded)))).containsExactly("a=123");
+    }
+
+    @Test
     void whiteoutsDeleteOnlyWhatLowerLayersHave() throws IOException {
         Path root = image(
                 layer().file("gone/x", "1")

@@ -138,6 +138,7 @@ final class LayerReader implements AutoCloseable {
         final ByteArrayOutputStream seen = new ByteArrayOutputStream();
         private final InputStream in;
         private boolean recording;
+        private long position;
 
         Headers(InputStream in) {
             this.in = in;
@@ -161,6 +162,12 @@ final class LayerReader implements AutoCloseable {
         @Override
         public int read(byte[] into, int offset, int length) throws IOException {
             int read = in.read(into, offset, length);
+            if (read < 0 && recording && position % TarConstants.DEFAULT_RCDSIZE != 0) {
+                // Some tools, such as umoci, leave out the padding after the last file, and container runtimes accept that.
+                into[offset] = 0;
+                read = 1;
+            }
+            position += Math.max(0, read);
             if (recording && read > 0) {
                 if (seen.size() + read > MAX_HEADER_BYTES) {
                     throw new BadLayerException("an entry's headers take more than the limit of 256 KiB");
