@@ -90,12 +90,15 @@ final class JobLifecycle {
         }
         Optional<String> declined = core.declinedByAll();
         if (declined.isPresent()) {
+            boolean isAboutFolder = declined.get().matches(".*(cannot mount|beside a copy).*");
             return Optional.of((request.onGrid()
                             ? "no worker can run its tasks; " + declined.get()
                             : "this machine cannot run its tasks: "
                                     + declined.get().replaceFirst("^.*?: ", ""))
-                    + ". Pass --only-inputs if they need only what is named"
-                    + (request.onGrid() ? "." : ", or --in-place."));
+                    + (isAboutFolder
+                            ? ". Pass --only-inputs if they need only what is named"
+                                    + (request.onGrid() ? "." : ", or --in-place.")
+                            : "."));
         }
         // No other worker will ever join an embedded run.
         if (!request.onGrid() && core.fitsNowhere()) {

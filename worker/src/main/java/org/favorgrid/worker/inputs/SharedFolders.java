@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.SecureDirectoryStream;
@@ -35,8 +36,8 @@ final class SharedFolders {
         FileChannel open() throws IOException {
             Path folder = path.equals(share) ? requireNonNull(share.getParent()) : share;
             FileChannel channel;
-            try (var top = (SecureDirectoryStream<Path>) Files.newDirectoryStream(folder)) {
-                channel = open(top, folder.relativize(path));
+            try (DirectoryStream<Path> top = Files.newDirectoryStream(folder)) {
+                channel = open((SecureDirectoryStream<Path>) top, folder.relativize(path));
             }
             // Opening makes an NFS client ask its server, so this look is up to date.
             if (!FileState.of(path).stamp().equals(state.stamp())) {

@@ -61,7 +61,7 @@ public final class UserSoftwareCache implements SoftwareCache {
                             software,
                             source,
                             "It takes at most half of the free space in " + shared
-                                    + ", so free some or set another FAVOR_HOME.")) {
+                                    + ", so free some or set another FAVOR_HOME")) {
                 build(image, software.image(), true, layers);
                 build(files, software.packs(), false, layers);
             }

@@ -19,7 +19,7 @@ import org.favorgrid.worker.software.layer.TreeFolder;
  * just before theirs, and the cache drops it first.
  */
 final class WorkerSoftwareCache implements SoftwareCache {
-    private static final String REMEDY = "The worker's owner can raise --storage, up to half of the disk's free space.";
+    private static final String REMEDY = "The worker's owner can raise --storage, up to half of the disk's free space";
 
     private final CacheSpace space;
 

@@ -163,7 +163,7 @@ final class LayerReader implements AutoCloseable {
         public int read(byte[] into, int offset, int length) throws IOException {
             int read = in.read(into, offset, length);
             if (read < 0 && recording && position % TarConstants.DEFAULT_RCDSIZE != 0) {
-                // Some tools, such as umoci, leave out the padding after the last file, and container runtimes accept that.
+                // Some tools, such as umoci, leave out the last file's padding, and container runtimes accept that.
                 into[offset] = 0;
                 read = 1;
             }
