@@ -1,0 +1,7 @@
+name: decay
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - numpy
+  - scipy
