@@ -125,8 +125,9 @@ class FolderRulesIT {
         assertThat(run.err())
                 .contains("Note: another lab could not run task", "it needs pkg", "add -i .settings -i data -i pkg");
         assertThat(user.status().get("resultsByLab")).hasToString("{\"beta\":40}");
-        // Those that were already on their way when the tenth came back are void too, and their number depends on the machine's speed.
-assertThat(user.status().get("attempts").asInt() - 40).isBetween(10, 40);
+        // Those that were already on their way when the tenth came back are void too, and their number depends on the
+        // machine's speed.
+        assertThat(user.status().get("attempts").asInt() - 40).isBetween(10, 40);
         assertThat(beta.about("alpha").get("balance").asDouble()).isPositive();
 
         user.again("-i", ".settings", "-i", "data", "-i", "pkg").succeeds();

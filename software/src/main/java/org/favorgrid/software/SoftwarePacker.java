@@ -20,7 +20,7 @@ import org.favorgrid.software.find.SoftwareFinder;
 import org.favorgrid.software.pack.PackSet;
 import org.favorgrid.software.pack.PackSetCache;
 import org.favorgrid.software.store.SoftwareStore;
-import org.favorgrid.software.variables.TaskVariables;
+import org.favorgrid.software.variables.ActivatedVariables;
 
 /** Finds the software that a job needs, and packs it. */
 public final class SoftwarePacker {
@@ -43,7 +43,7 @@ public final class SoftwarePacker {
     private static PackedSoftware pack(Selection selection, JobWords words, SoftwareStore store, ByteProgress progress)
             throws IOException {
         PackSet packs = PackSetCache.packs(selection, store, progress);
-        var variables = new TaskVariables(selection, packs.libraryPath(), packs.ownScripts(), store);
+        var variables = new ActivatedVariables(selection, packs.libraryPath(), packs.ownScripts(), store);
         List<PackedSoftware.Item> items = new ArrayList<>();
         for (PackSet.Part part : packs.parts()) {
             PackedSoftware.Reach reach =

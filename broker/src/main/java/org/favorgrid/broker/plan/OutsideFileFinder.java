@@ -94,11 +94,17 @@ final class OutsideFileFinder {
             missing = new ArrayList<>();
             String existing = folder;
             view.showOutside(folder, false);
-// Tasks do not see a folder that another task of their phase has made.
-for (; view.find(existing).isEmpty(); existing = JobPaths.parent(existing)) { missing.add(existing); }
-Path real = locate(existing).toRealPath();
+            // Tasks do not see a folder that another task of their phase has made.
+            for (; view.find(existing).isEmpty(); existing = JobPaths.parent(existing)) {
+                missing.add(existing);
+            }
+            Path real = locate(existing).toRealPath();
             Require.that(
-                    Files.isDirectory(real) && Files.isWritable(real) && !real.startsWith(request.stateFolder()) && !request.isOurState(folder), "the output %s cannot be made, since %s is no folder that you may write. Check the name given to -o."
+                    Files.isDirectory(real)
+                            && Files.isWritable(real)
+                            && !real.startsWith(request.stateFolder())
+                            && !request.isOurState(folder),
+                    "the output %s cannot be made, since %s is no folder that you may write. Check the name given to -o."
                             .formatted(shown, locate(existing)));
             view.showOutside(existing, !request.isSealed());
             missingFolders.put(folder, missing);

@@ -31,6 +31,7 @@ final class OutsideFolderCheck {
         String folder = use.isListing() ? use.path() : JobPaths.parent(use.path());
         Path real = FileNames.locate(request.folder(), folder);
         boolean isBesideNamed = named.folders().contains(folder);
+        boolean isNearNamed = !use.isListing() && shown.shows(folder);
         // Where a task's options name some files of a folder, the user has said which of them a listing needs.
         if (folder.isEmpty()
                 || real.startsWith(request.folder())
@@ -38,9 +39,7 @@ final class OutsideFolderCheck {
             return Optional.empty();
         }
         // A worker reports no other folder, and the answer would tell a lying one what is on this machine.
-        if (!request.home().startsWith(real)
-                && !request.folder().startsWith(real)
-                && (use.isListing() || !shown.shows(folder))) {
+        if (!request.home().startsWith(real) && !request.folder().startsWith(real) && !isNearNamed) {
             return Optional.empty();
         }
         try (Stream<Path> candidates = use.isListing()
@@ -52,7 +51,7 @@ final class OutsideFolderCheck {
                             && !request.folder().startsWith(file)
                             && !request.home().startsWith(file))
                     .filter(file -> !shown.shows(JobPaths.child(folder, FileNames.of(file)))
-                            && (shown.shows(folder) && !use.isListing() ? Files.exists(file) : isUsers(request, file)))
+                            && (isNearNamed ? Files.exists(file) : isUsers(request, file)))
                     .findFirst()
                     .map(file ->
                             "it looked for %s, which is outside the job folder and does not reach workers; add -i %s, or pass --only-inputs if tasks do not need it"

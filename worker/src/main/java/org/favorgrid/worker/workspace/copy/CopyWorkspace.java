@@ -187,7 +187,7 @@ public final class CopyWorkspace implements Workspace {
 
     @Override
     public boolean hasUnchanged(String pattern, Changes changes) throws IOException {
-        return options.usesRealOutside() && JobPaths.isOutside(pattern)
+        return (options.usesRealOutside() && JobPaths.isOutside(pattern))
                 ? InPlaceWorkspace.exists(outsideRoot, pattern)
                 : OutputList.isNamedOrUsed(pattern, requireNonNull(folder), changes.usage());
     }

@@ -19,7 +19,7 @@ import org.favorgrid.software.find.Selection;
 import org.favorgrid.software.store.SoftwareStore;
 
 /** Puts together the PATH and the other variables of a job's tasks, for the own lab and for the others. */
-public final class TaskVariables {
+public final class ActivatedVariables {
     private final Selection selection;
     private final UserFolders folders;
     private final Map<String, String> shared = new TreeMap<>();
@@ -28,7 +28,8 @@ public final class TaskVariables {
     private final List<Path> activatedPath = new ArrayList<>();
 
     /** The own scripts are the activation scripts that no package installed. */
-    public TaskVariables(Selection selection, List<String> libraryPath, List<String> ownScripts, SoftwareStore store)
+    public ActivatedVariables(
+            Selection selection, List<String> libraryPath, List<String> ownScripts, SoftwareStore store)
             throws IOException {
         this.selection = selection;
         folders = selection.folders();
