@@ -20,6 +20,7 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.store.ErrorText;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.TransferMeter;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.ResumingStream;
 
@@ -48,6 +49,7 @@ final class ResultFetcher implements AutoCloseable {
 
     private final JobStateDirectory folder;
     private final Supplier<Optional<Link>> link;
+    private final TransferMeter meter;
     private final Listener listener;
     private final LimitedExecutor threads;
     private final BrokerResources.Space space;
@@ -57,7 +59,9 @@ final class ResultFetcher implements AutoCloseable {
             Supplier<Optional<Link>> link,
             LimitedExecutor threads,
             BrokerResources.Space space,
+            TransferMeter meter,
             Listener listener) {
+        this.meter = meter;
         this.folder = folder;
         this.link = link;
         this.threads = threads;
@@ -118,7 +122,8 @@ final class ResultFetcher implements AutoCloseable {
                     return ResultDownload.fetch(
                             result,
                             folder.blobsOf(result.attempt().serial()),
-                            blob -> open(BlobRequest.output(job, blob, worker, result.attempt())));
+                            blob -> open(BlobRequest.output(job, blob, worker, result.attempt())),
+                            meter);
                 }
             } catch (ResultDownload.RemoteException e) {
                 if (link.get().equals(atStart)) {

@@ -31,6 +31,7 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.WorkerId;
+import org.favorgrid.store.TransferMeter;
 import org.favorgrid.transport.link.Link;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +63,7 @@ class ResultFetcherTest {
                 () -> Optional.of(new Serving()),
                 new LimitedExecutor(DaemonThreads.pool("fetch", 1), 1),
                 bytes -> Optional.empty(),
+                new TransferMeter(),
                 new Listening())) {
             fetches.start(JOB, SITE, result);
             assertThat(heard.poll(1, TimeUnit.MINUTES)).isEqualTo("stored");

@@ -144,7 +144,7 @@ public final class SoftwarePlanner {
                 outside.isEmpty() ? List.<OutsidePath>of() : outside.get().find(task, paths, isBash)) {
             if (byImage.isEmpty()) {
                 lacking.add(path);
-            } else if (path.isWritten() || (!request.onGrid() && !path.isCoveredBy(mounts))) {
+            } else if (path.use() == OutsidePath.Use.WRITTEN || (!request.onGrid() && !path.isCoveredBy(mounts))) {
                 // On the grid a worker may share what is read, and it is too late to ask.
                 throw new IllegalArgumentException(OutsidePathAdvice.of(List.of(path), false));
             }
@@ -170,7 +170,9 @@ public final class SoftwarePlanner {
 
     private void prepare(List<String> images, ByteProgress progress) throws IOException {
         List<Path> named = request.software().stream()
-                .filter(path -> !images.contains(path.toString()))
+                .filter(path -> images.stream()
+                        .noneMatch(image -> image.startsWith("/")
+                                && Path.of(image).normalize().equals(path)))
                 .toList();
         Map<Boolean, PackedSoftware> packed = new HashMap<>();
         for (String reference : images) {

@@ -57,6 +57,7 @@ public final class OutsideFolderCheck {
         String folder = use.isListing() ? use.path() : JobPaths.parent(use.path());
         Path meant = Path.of(JobPaths.forUser(folder));
         boolean isBesideNamed = named.folders().contains(folder);
+        boolean isNearNamed = !use.isListing() && shown.shows(folder);
         // Where a task's options name some files of a folder, the user has said which of them a listing needs.
         if (folder.isEmpty()
                 || meant.startsWith(request.folder())
@@ -66,7 +67,7 @@ public final class OutsideFolderCheck {
         // A worker reports no other folder, and the answer would tell a lying one what is on this machine.
         if (!request.home().startsWith(meant)
                 && !request.folder().startsWith(meant)
-                && (use.isListing() || !shown.shows(folder))) {
+                && !isNearNamed) {
             return Optional.empty();
         }
         Optional<String> found;

@@ -250,7 +250,7 @@ public final class JobFixture implements AutoCloseable {
         view = new FolderView(request(), journal, false);
     }
 
-    private JobRequest request() {
+    public JobRequest request() {
         return new JobRequest(
                 folder,
                 folder.toString(),
