@@ -128,7 +128,7 @@ public final class PageServer implements AutoCloseable {
         closings.push(database::close);
         var ledger = new LedgerReader(folder.ledger(), database, self);
         closings.push(ledger::close);
-        var snapshots = new SnapshotCache(self, settings, database, lab, archive, links);
+        var snapshots = new SnapshotCache(self, settings, database, lab, archive::past, links);
         closings.push(new MetricSampler(self.id(), snapshots::view, ledger, history)::close);
         var guard = new RequestGuard(web, settings.advertise());
         var sessions = new LoginSessions(self.id(), database);

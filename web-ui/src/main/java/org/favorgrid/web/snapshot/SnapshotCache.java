@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.lab.PeerHandle;
@@ -16,7 +17,6 @@ import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
 import org.favorgrid.web.access.JobLinks;
 import org.favorgrid.web.access.Viewer;
-import org.favorgrid.web.history.JobArchive;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +33,7 @@ public final class SnapshotCache {
     private final PeerSettings settings;
     private final MemberDatabase database;
     private final PeerHandle lab;
-    private final JobArchive archive;
+    private final Supplier<List<JobView>> pastJobs;
     private final JobLinks links;
     private final ReentrantLock lock = new ReentrantLock();
     private final Map<Viewer, LabSnapshot> snapshots = new HashMap<>();
@@ -48,9 +48,9 @@ public final class SnapshotCache {
             PeerSettings settings,
             MemberDatabase database,
             PeerHandle lab,
-            JobArchive archive,
+            Supplier<List<JobView>> pastJobs,
             JobLinks links) {
-        this.archive = archive;
+        this.pastJobs = pastJobs;
         this.links = links;
         this.self = self;
         this.settings = settings;
@@ -89,7 +89,7 @@ public final class SnapshotCache {
                 outdated = false;
                 // Both are taken on the peer's thread, so that a job that is just ending is in exactly one.
                 Map.Entry<PeerView, List<JobView>> both =
-                        lab.ask(core -> Map.entry(core.view(EventLoop.now()), archive.past()));
+                        lab.ask(core -> Map.entry(core.view(EventLoop.now()), pastJobs.get()));
                 view = both.getKey();
                 past = both.getValue();
                 freshUntil = EventLoop.now()
