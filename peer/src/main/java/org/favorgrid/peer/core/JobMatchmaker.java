@@ -33,7 +33,7 @@ final class JobMatchmaker {
     private static final long REVIEW_MILLIS = 1_000;
 
     /** A survey may send each job a message, so the next waits a millisecond for each job, in steps of this many. */
-    private static final int SURVEY_PAUSE_STEP = 100;
+    private static final long SURVEY_PAUSE_STEP = 100;
 
     private static final long MAX_SURVEY_PAUSE_MILLIS = 5_000;
 

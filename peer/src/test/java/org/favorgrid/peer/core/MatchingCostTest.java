@@ -135,7 +135,7 @@ class MatchingCostTest {
 
     private static List<WorkerAttribute> attributes(int worker, int load) {
         return List.of(
-                WorkerAttribute.of("memory", new Value.Int(50 * (1 + worker % 4))),
+                WorkerAttribute.of("memory", new Value.Int(50L * (1 + worker % 4))),
                 WorkerAttribute.of("speed", new Value.Real(worker + 0.5)),
                 WorkerAttribute.of("load", new Value.Int(load)));
     }
