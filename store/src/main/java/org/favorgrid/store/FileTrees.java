@@ -1,5 +1,7 @@
 package org.favorgrid.store;
 
+import org.apache.commons.io.function.IOConsumer;
+
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -107,6 +109,15 @@ public final class FileTrees {
         try (FileChannel channel = FileChannel.open(path)) {
             channel.force(true);
         }
+    }
+
+    /** Replaces a file by one that the writer fills. After a crash it is either the old one or the new, whole. */
+    public static void replace(Path file, IOConsumer<Path> writer) throws IOException {
+        Path draft = Path.of(file + ".new");
+        writer.accept(draft);
+        sync(draft);
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        sync(file.resolveSibling("."));
     }
 
     /** Words for an I/O error, since the JDK's commonest ones give only a path. */

@@ -1,5 +1,7 @@
 package org.favorgrid.cli.lab;
 
+import org.favorgrid.spool.service.SpoolService;
+
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
@@ -49,7 +51,7 @@ import picocli.CommandLine.Command;
         footer = {"  favor peer init alpha --listen peer.example.org:7400", "  favor peer"})
 public final class PeerCommand implements Callable<Integer> {
     @Override
-    @SuppressWarnings("try") // the lock and the pages are only held
+    @SuppressWarnings("try") // the lock, the spool and the pages are only held
     public Integer call() throws IOException {
         LabFolder folder = LabFolder.in(FavorHome.open());
         folder.requireLab();
@@ -57,6 +59,7 @@ public final class PeerCommand implements Callable<Integer> {
                         .orElseThrow(() -> new FavorException(
                                 "this lab's peer is already running. `favor peer status` shows it."));
                 LabPeer peer = LabPeer.start(folder);
+                SpoolService spool = SpoolService.start(folder, peer);
                 PageServer pages = PageServer.start(folder, peer)) {
             ShutdownHook.await(peer.ended());
         }

@@ -53,6 +53,11 @@ public record LabFolder(Path root) {
         return root.resolve("history.db");
     }
 
+    /** Holds the jobs that users have submitted. */
+    public Path spool() {
+        return root.resolve("spool");
+    }
+
     /** The settings are written last, so a lab whose making was cut short can be made again. */
     public boolean exists() {
         return Files.exists(settingsFile());

@@ -104,6 +104,15 @@ public final class OperatorActions {
         });
     }
 
+    /** Sets how much of the spool a user's jobs may take. Without a limit, the one in the settings holds. */
+    public void limitSpool(String user, Optional<Long> bytes) {
+        database.change(tables -> {
+            tables.controls().limitSpool(user, bytes);
+            tables.changes()
+                    .add(who, "gave user " + user + " " + bytes.map(Texts::bytes).orElse("the usual amount") + " of the spool");
+        });
+    }
+
     public Invitation invite(Role role, String name, int uses, Duration life) throws IOException {
         checkName(name);
         if (uses < 1 || uses > InvitationTable.MAX_USES) {

@@ -44,7 +44,8 @@ public record PeerSettings(
         List<String> partners,
         List<LabRules.Pool> pools,
         List<Resource> resources,
-        TimeRules times) {
+        TimeRules times,
+        SpoolSettings spool) {
     /**
      * A counted resource.
      *
@@ -66,6 +67,7 @@ public record PeerSettings(
             "usage_half_life",
             MAX_TASK_TIME,
             "lending",
+            "spool",
             "resources",
             "pool");
     private static final List<String> LENDING = List.of("most_slots", "keep_workers", "partners");
@@ -162,7 +164,8 @@ public record PeerSettings(
                 lending.texts("partners").stream().map(String::strip).toList(),
                 pools(top),
                 resources(top.table("resources")),
-                times(top, lending));
+                times(top, lending),
+                SpoolSettings.read(top.table("spool")));
     }
 
     private static void misplaced(TomlTable table, List<String> others, String where) {

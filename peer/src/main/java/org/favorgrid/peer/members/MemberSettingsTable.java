@@ -8,7 +8,7 @@ import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.Database;
 
-/** What the operator has set for each worker and user: a worker's duty and pool, and a user's share and limit. */
+/** What the operator has set for each worker and user: a worker's duty and pool, and a user's share and limits. */
 public final class MemberSettingsTable {
     public static final double MAX_SHARE = 1_000_000;
 
@@ -41,6 +41,17 @@ public final class MemberSettingsTable {
         database.update("REPLACE INTO allowance VALUES (?, ?, ?)", user, allowance.share(), allowance.limit());
     }
 
+    /** Without a limit, the one in the settings holds. */
+    public void limitSpool(String user, Optional<Long> bytes) {
+        members.require(Role.USER, user);
+        database.update("DELETE FROM spool_limit WHERE user = ?", user);
+        bytes.ifPresent(limit -> database.update("INSERT INTO spool_limit VALUES (?, ?)", user, limit));
+    }
+
+    public Optional<Long> spoolLimit(String user) {
+        return database.find("SELECT bytes FROM spool_limit WHERE user = ?", row -> row.getLong(1), user);
+    }
+
     public Map<String, LabRules.Placement> placements() {
         return database
                 .list(
@@ -66,6 +77,9 @@ public final class MemberSettingsTable {
 
     /** Deletes what was set for a name, so that whoever gets the name next starts afresh. */
     void forget(Role role, String name) {
+        if (role == Role.USER) {
+            database.update("DELETE FROM spool_limit WHERE user = ?", name);
+        }
         database.update(
                 role == Role.WORKER ? "DELETE FROM worker WHERE name = ?" : "DELETE FROM allowance WHERE name = ?",
                 name);

@@ -31,3 +31,6 @@ CREATE TABLE queued_job (
 
 -- The decayed core-seconds that each user had held of this lab at that time.
 CREATE TABLE recent_use (user TEXT PRIMARY KEY, core_seconds REAL NOT NULL, time INTEGER NOT NULL);
+
+-- The users whose submitted jobs may take another amount of the spool than the settings say.
+CREATE TABLE spool_limit (user TEXT PRIMARY KEY, bytes INTEGER NOT NULL);

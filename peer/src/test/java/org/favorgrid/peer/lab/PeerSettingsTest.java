@@ -56,7 +56,8 @@ class PeerSettingsTest {
                         List.of(
                                 new PeerSettings.Resource("matlab", 10, "", 0),
                                 new PeerSettings.Resource("fileserver", 0, "/usr/local/bin/spare-streams", 60_000)),
-                        new TimeRules(86_400_000, 259_200_000, Map.of("gpu", 43_200_000L), 7_200_000)));
+                        new TimeRules(86_400_000, 259_200_000, Map.of("gpu", 43_200_000L), 7_200_000),
+                        SpoolSettings.USUAL));
         assertThat(settings.local()).isEqualTo(new Address("127.0.0.1", 7400));
     }
 

@@ -34,4 +34,9 @@ public record SpooledJob(Path root) {
     public Path software() {
         return root.resolve("software");
     }
+
+    /** What has arrived of its next submission. */
+    public Path incoming() {
+        return root.resolve("incoming");
+    }
 }
