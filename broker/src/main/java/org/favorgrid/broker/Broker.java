@@ -294,6 +294,10 @@ public final class Broker implements LinkHandler {
             if (peer.isOn(closed)) {
                 peer.closed();
                 reporter.linkClosed();
+                if (request.isSubmitted()) {
+                    // Nothing would dial again.
+                    stop(JobState.FAILED, "the peer closed the job's link" + JobLifecycle.RUN_AGAIN);
+                }
                 core.parts()
                         .forEach(group ->
                                 group.disconnected("the link to the peer broke (" + reason + "); trying again"));

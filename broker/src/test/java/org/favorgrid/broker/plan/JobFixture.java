@@ -1,5 +1,8 @@
 package org.favorgrid.broker.plan;
 
+import org.favorgrid.broker.software.SettledSoftware;
+import org.favorgrid.broker.storage.SpooledFolder;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -62,6 +65,10 @@ public final class JobFixture implements AutoCloseable {
     public Map<String, String> usersEnvironment = Map.of();
     public String setup = "";
     public boolean onGrid;
+
+    /** The folder is then a lab's copy of one that the user has in their home. */
+ public boolean isSubmitted;
+
     public List<Path> software = List.of();
 
     private final Path root;
@@ -108,7 +115,7 @@ public final class JobFixture implements AutoCloseable {
     public JobPlanner.Plan plan(JobDescription description) throws IOException {
         restart();
         phases = new PhaseSequencer(request(), journal, view);
-        planner = new JobPlanner(request(), journal, view, description, new PlanPurpose.Run());
+        planner = new JobPlanner(request(), journal, view, description, isSubmitted ? new PlanPurpose.RunSubmitted(new SettledSoftware(List.of(), false, "")) : new PlanPurpose.Run());
         JobPlanner.Plan plan = planner.begin(false, PlanProgress.UNWATCHED);
         phases.start(plan, planner.tasks());
         journal.commit();
@@ -251,9 +258,8 @@ public final class JobFixture implements AutoCloseable {
     }
 
     public JobRequest request() {
-        return new JobRequest(
-                folder,
-                folder.toString(),
+        Path users = isSubmitted ? root.resolve("user/job") : folder;
+ return new JobRequest(users, users.toString(),
                 mode,
                 root.resolve("user"),
                 root.resolve("state"),
@@ -274,6 +280,6 @@ public final class JobFixture implements AutoCloseable {
                 true,
                 usersEnvironment,
                 0022,
-                new UsersFolder(folder, root.resolve("state")));
+                isSubmitted ? new SpooledFolder(folder, users, root.resolve("software")) : new UsersFolder(folder, root.resolve("state")));
     }
 }

@@ -194,7 +194,7 @@ public final class JobHost implements AutoCloseable {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // the callbacks are the point
+    @SuppressWarnings("FutureReturnValueIgnored") // the callback is the point
     private synchronized void launch(SpooledJob job, HostedRun run, Broker broker) throws IOException {
         if (isClosed) {
             // Its journal says that it runs, so the next peer takes it up.
@@ -204,10 +204,7 @@ public final class JobHost implements AutoCloseable {
         var started = new Running(broker, new CompletableFuture<>());
         Link link = peer.join(peer.user(job.user()), broker);
         run.keep(() -> link.close("the job has ended"));
-        // Nothing would dial again.
-        link.whenClosed()
-                .thenRun(() -> broker.stop(
-                        JobState.FAILED, "the peer closed the job's link. Submit the job again to resume."));
+        
         running.put(job, started);
         broker.lastTurn().whenCompleteAsync((nothing, crash) -> end(job, run, started), enders);
         broker.start();
