@@ -8,12 +8,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.BrokerEffect;
-import org.favorgrid.broker.core.TaskGroupCore;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
@@ -30,7 +28,6 @@ import org.favorgrid.protocol.AttemptOutcome;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.BlobRequest;
-import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
@@ -212,43 +209,7 @@ public final class Broker implements LinkHandler {
         fetcher.close();
         checks.close();
         files.close();
-        try {
-            if (crash.isPresent()) {
-                throw crash.get();
-            }
-            if (!lifecycle.isOver()) {
-                tellPeer(Message.Away::new);
-                peer.hangUp();
-                return status();
-            }
-            if (request.onGrid()) {
-                // Finishing may take long, and either side may be killed meanwhile.
-                peer.send(report(true, EventLoop.now()));
-                peer.send(List.of(reporter.outcome(lifecycle.outcome())));
-            }
-            tellPeer(Message.Ended::new);
-            isEndUnheard = request.onGrid()
-                    && !core.isDone()
-                    && (peer.wasEverOpen() || status().attempts() > 0)
-                    && !peer.awaitEndHeard();
-            lifecycle.finish();
-        } catch (IOException e) {
-            // The peer is told that the job is away and not ended, so that workers keep their results for the next run.
-            tellPeer(Message.Away::new);
-            lifecycle.failToDeliver(e);
-        } catch (RuntimeException | Error e) {
-            if (request.isSubmitted()) {
-                // Nobody is there to run it again.
-                peer.send(List.of(reporter.outcome(JobState.FAILED)));
-                tellPeer(Message.Ended::new);
-            }
-            throw e;
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
-        }
-        // The link is closed last, so that the peer's pages hear how the job ended.
-        peer.send(report(request.onGrid(), EventLoop.now()));
-        peer.hangUp();
+        isEndUnheard = new RunEnding(request, core, lifecycle, statusKeeper, reporter, peer).finish(crash);
         return status();
     }
 
@@ -369,14 +330,6 @@ public final class Broker implements LinkHandler {
         }
     }
 
-    private List<Message> report(boolean isLast, long now) {
-        return reporter.report(status(), statusKeeper.figures(), statusKeeper.bytesNeeded(), isLast, now);
-    }
-
-    private void tellPeer(Function<JobId, Message> message) {
-        peer.send(core.parts().stream().map(TaskGroupCore::job).map(message).toList());
-    }
-
     private final class PipelineShell implements ResultPipeline.Shell {
         @Override
         public void fetch(JobId group, WorkerId worker, AttemptResult result) {
@@ -415,7 +368,7 @@ public final class Broker implements LinkHandler {
         public void send(List<Message> messages, long now) {
             statusKeeper.publish();
             List<Message> batch = new ArrayList<>(messages);
-            batch.addAll(report(false, now));
+            batch.addAll(reporter.report(status(), statusKeeper.figures(), statusKeeper.bytesNeeded(), false, now));
             peer.send(batch);
         }
     }

@@ -1,30 +1,30 @@
 package org.favorgrid.client;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import org.favorgrid.store.DamagedDatabaseException;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.favorgrid.store.InertLinks;
-import org.favorgrid.broker.journal.JobState;
-import org.favorgrid.broker.journal.JobStatus;
-import org.favorgrid.broker.journal.Journal;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import org.favorgrid.base.Require;
-import org.favorgrid.jobspec.options.RunOption;
-import org.favorgrid.worker.sandbox.Sandbox;
-import org.favorgrid.spool.job.SpooledJob;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import org.awaitility.Awaitility;
+import org.favorgrid.base.Require;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.jobspec.options.RunOption;
+import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.store.DamagedDatabaseException;
+import org.favorgrid.store.InertLinks;
+import org.favorgrid.worker.sandbox.Sandbox;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Submitted jobs, from their plan on the user's machine to their end at the lab. */
 class HostedJobTest {
@@ -47,10 +47,12 @@ class HostedJobTest {
     void aJobRunsOnTheLabsCopyAndNeverTouchesTheUsersPaths() throws IOException {
         lab.write("data/in", "sent\n");
         Files.createSymbolicLink(lab.folder.resolve("short"), Path.of("data"));
-        Path beside = Files.writeString(Files.createDirectory(root.resolve("beside")).resolve("more"), "beside\n");
+        Path beside =
+                Files.writeString(Files.createDirectory(root.resolve("beside")).resolve("more"), "beside\n");
         SpooledJob job = lab.send(
                 "a",
-                lab.tasks("a", "cat short/in > one; ln -s one link", "echo two >> log", "wait", "cat link log > all").with(RunOption.INPUTS, beside.toString()));
+                lab.tasks("a", "cat short/in > one; ln -s one link", "echo two >> log", "wait", "cat link log > all")
+                        .with(RunOption.INPUTS, beside.toString()));
         lab.write("data/in", "changed since\n");
         Files.delete(beside);
 
@@ -60,7 +62,9 @@ class HostedJobTest {
         assertThat(lab.awaitEnd(job).state()).isEqualTo(JobState.SUCCEEDED);
         assertThat(job.folder().resolve("all")).hasContent("sent\ntwo\n");
         assertThat(InertLinks.target(job.folder().resolve("link"))).isEqualTo("one");
-        assertThat(Files.exists(job.folder().resolve("link"))).as("the kernel can follow the link").isFalse();
+        assertThat(Files.exists(job.folder().resolve("link")))
+                .as("the kernel can follow the link")
+                .isFalse();
         assertThat(lab.folder.toFile().list()).containsExactlyInAnyOrder("data", "short");
     }
 
@@ -112,7 +116,10 @@ class HostedJobTest {
         assertThat(lab.awaitEnd(job).state()).isEqualTo(JobState.CANCELLED);
         openGate();
 
-        assertThat(lab.host.start(lab.send("a", spec))).singleElement().asString().contains("1 of 2 tasks already done");
+        assertThat(lab.host.start(lab.send("a", spec)))
+                .singleElement()
+                .asString()
+                .contains("1 of 2 tasks already done");
 
         assertThat(lab.awaitEnd(job).state()).isEqualTo(JobState.SUCCEEDED);
         assertThat(job.folder().resolve("log")).hasContent("1\n2\n");
@@ -129,7 +136,9 @@ class HostedJobTest {
                     Files.writeString(damaged.state().journal(), "x".repeat(8192));
                     Files.write(cut.submission(), Arrays.copyOf(Files.readAllBytes(cut.submission()), 30));
                 },
-                damaged, cut, sound);
+                damaged,
+                cut,
+                sound);
         lab.startWorker(1);
 
         assertThat(lab.awaitEnd(sound).state()).isEqualTo(JobState.SUCCEEDED);
@@ -188,7 +197,8 @@ class HostedJobTest {
                 task :
                 check : false
                 """.formatted(secret));
-        SpooledJob job = lab.submit("a", JobSpec.ofFile(file).with(RunOption.SOFTWARE, "none").with(RunOption.ENV, "COLOUR=red"));
+        SpooledJob job = lab.submit(
+                "a", JobSpec.ofFile(file).with(RunOption.SOFTWARE, "none").with(RunOption.ENV, "COLOUR=red"));
         lab.startWorker(1);
 
         JobStatus end = lab.awaitEnd(job);

@@ -1,53 +1,53 @@
 package org.favorgrid.client;
 
-import java.util.ArrayList;
-import org.favorgrid.store.BlobCache;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import org.favorgrid.broker.submission.EarlierSubmission;
-import org.favorgrid.store.FavorHome;
-import org.favorgrid.store.FileNames;
-import java.nio.file.Files;
-import java.util.function.Function;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
-import org.apache.commons.io.function.IORunnable;
-import org.favorgrid.protocol.Identity;
-import org.favorgrid.store.InertLinks;
-import org.favorgrid.spool.host.JobHost;
-import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.client.backend.JobRequestFactory;
-import org.favorgrid.jobspec.options.JobSource;
-import org.favorgrid.broker.journal.JobStatus;
-import org.favorgrid.protocol.LabId;
-import org.favorgrid.transport.link.Link;
-import org.favorgrid.transport.link.LinkHandler;
-import java.util.List;
-import org.favorgrid.transport.link.MemoryLink;
-import org.favorgrid.protocol.Message;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.plan.PlanProgress;
+import org.favorgrid.broker.submission.EarlierSubmission;
+import org.favorgrid.client.backend.JobRequestFactory;
+import org.favorgrid.client.plan.SubmissionPlan;
+import org.favorgrid.jobspec.options.JobSource;
+import org.favorgrid.jobspec.options.RunOption;
 import org.favorgrid.peer.Peer;
 import org.favorgrid.peer.core.PeerCore;
 import org.favorgrid.peer.lab.PeerHandle;
-import org.favorgrid.broker.plan.PlanProgress;
-import java.util.function.Predicate;
 import org.favorgrid.peer.view.QueuedJob;
-import org.favorgrid.worker.slot.ResourceCaps;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
-import org.favorgrid.jobspec.options.RunOption;
-import org.favorgrid.worker.sandbox.Sandbox;
-import org.favorgrid.spool.job.SpooledJob;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import org.favorgrid.client.plan.SubmissionPlan;
-import java.util.function.Supplier;
-import org.favorgrid.transport.link.UserOperation;
-import org.favorgrid.worker.Worker;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-
-import static org.awaitility.Awaitility.await;
+import org.favorgrid.spool.host.JobHost;
+import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.store.BlobCache;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.InertLinks;
+import org.favorgrid.transport.link.Link;
+import org.favorgrid.transport.link.LinkHandler;
+import org.favorgrid.transport.link.MemoryLink;
+import org.favorgrid.transport.link.UserOperation;
+import org.favorgrid.worker.Worker;
+import org.favorgrid.worker.sandbox.Sandbox;
+import org.favorgrid.worker.slot.ResourceCaps;
 
 /** A peer, a worker and a host of submitted jobs in the test's process, with a user whose folder the lab gets a copy of. */
 final class SpoolLab implements PeerHandle, AutoCloseable {
@@ -76,7 +76,9 @@ final class SpoolLab implements PeerHandle, AutoCloseable {
     }
 
     JobSpec tasks(String name, String... commands) {
-        return JobSpec.ofCommands(folder, name, List.of(commands)).with(RunOption.SOFTWARE, "none").with(RunOption.REPLICAS, "1");
+        return JobSpec.ofCommands(folder, name, List.of(commands))
+                .with(RunOption.SOFTWARE, "none")
+                .with(RunOption.REPLICAS, "1");
     }
 
     SubmissionPlan plan(JobSpec spec, EarlierSubmission earlier) throws IOException {
@@ -93,7 +95,8 @@ final class SpoolLab implements PeerHandle, AutoCloseable {
         SpooledJob job = job(name);
         try (SubmissionPlan plan = plan(spec, host.earlier(job));
                 Stream<Path> tree = Files.walk(folder)) {
-            List<String> paths = new ArrayList<>(tree.map(file -> folder.relativize(file).toString()).toList());
+            List<String> paths = new ArrayList<>(
+                    tree.map(file -> folder.relativize(file).toString()).toList());
             paths.removeIf(JobPaths::isHidden);
             paths.addAll(plan.named().outside().keySet());
             paths.addAll(plan.named().listed());
@@ -114,8 +117,16 @@ final class SpoolLab implements PeerHandle, AutoCloseable {
     void startWorker(int slots) throws IOException {
         var self = new Identity(LAB, Role.WORKER, "w" + workers.size());
         Worker worker = Worker.start(new Worker.Options(
-                self, "alpha", WorkerCapacity.of(slots), ResourceCaps.NONE, Sandbox.unconfined(), root.resolve(self.name()), BlobCache.none(),
-                Optional.empty(), new Message.Condition(WorkerAvailability.OPEN, List.of()), Long.MAX_VALUE));
+                self,
+                "alpha",
+                WorkerCapacity.of(slots),
+                ResourceCaps.NONE,
+                Sandbox.unconfined(),
+                root.resolve(self.name()),
+                BlobCache.none(),
+                Optional.empty(),
+                new Message.Condition(WorkerAvailability.OPEN, List.of()),
+                Long.MAX_VALUE));
         workers.add(worker);
         MemoryLink.connect(self, worker, SELF, peer);
     }
@@ -128,11 +139,15 @@ final class SpoolLab implements PeerHandle, AutoCloseable {
     }
 
     void awaitStatus(SpooledJob job, Predicate<JobStatus> condition) {
-        await().pollInterval(Duration.ofMillis(10)).atMost(Duration.ofMinutes(1)).until(() -> host.status(job).filter(condition).isPresent());
+        await().pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> host.status(job).filter(condition).isPresent());
     }
 
     void awaitEnded(SpooledJob job) {
-        await().pollInterval(Duration.ofMillis(10)).atMost(Duration.ofMinutes(1)).until(() -> ended.remove(job));
+        await().pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> ended.remove(job));
     }
 
     JobStatus awaitEnd(SpooledJob job) throws IOException {
@@ -165,7 +180,11 @@ final class SpoolLab implements PeerHandle, AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException { host.close(); for (Worker worker : workers) { worker.close(); }
+    public void close() throws IOException {
+        host.close();
+        for (Worker worker : workers) {
+            worker.close();
+        }
         peer.close();
     }
 

@@ -1,42 +1,43 @@
 package org.favorgrid.client;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import org.favorgrid.broker.submission.EarlierSubmission;
-import org.favorgrid.base.FavorException;
-import java.nio.file.Files;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import java.io.IOException;
-import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.broker.request.JobRequest;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.favorgrid.jobspec.options.RunOption;
-import org.favorgrid.spool.job.SpooledJob;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.submission.EarlierSubmission;
 import org.favorgrid.broker.submission.Submission;
 import org.favorgrid.client.plan.SubmissionPlan;
 import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
-import org.junit.jupiter.api.io.TempDir;
+import org.favorgrid.jobspec.options.RunOption;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.spool.job.SpooledJob;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import java.nio.charset.StandardCharsets;
-import java.util.Base64;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the user's machine settles for a lab, and how the lab reads that. */
 class SubmissionTest {
     /** A submit file's job in the first format, which every later release must read. */
-    private static final String VERSION_1 = "RlZTQgAAAAEfiwgAAAAAAAIDY2BgUNbPyM9N1U/MS9RPrShILcrMTc0rKdbPKs1L1TUyMDLTz8pPYiBaGZuPZ3CIqwuQxQrWAGSo"
- + "ENIJVadNhA0grFdcCrKJGWIhMmB3DI73cXULAbHr////DxVmYWBgRFUIdxsICJFuNwgwMSCMRTGeEUkBLQDIfBa99MwSdAlWUPgX"
- + "lebpFWdAlbEHFOUnpxYXg7gGIAFHoO/yi0oU4p39/Vz8g+KDnYMcQ5w94l08g2xVAsJduFIrUpMVdHUV9PQhBinY2cUn5+el5BfF"
- + "F5ek5JeWQD2m9n72PkJhlpZYBIonCIXkMiiLEepIPgwL2IGUnqGeAUito0+4Y2QwPIChfHzhgz8YDIdcMBgSFwwAuw/7JcsDAAA=";
+    private static final String VERSION_1 =
+            "RlZTQgAAAAEfiwgAAAAAAAIDY2BgUNbPyM9N1U/MS9RPrShILcrMTc0rKdbPKs1L1TUyMDLTz8pPYiBaGZuPZ3CIqwuQxQrWAGSo"
+                    + "ENIJVadNhA0grFdcCrKJGWIhMmB3DI73cXULAbHr////DxVmYWBgRFUIdxsICJFuNwgwMSCMRTGeEUkBLQDIfBa99MwSdAlWUPgX"
+                    + "lebpFWdAlbEHFOUnpxYXg7gGIAFHoO/yi0oU4p39/Vz8g+KDnYMcQ5w94l08g2xVAsJduFIrUpMVdHUV9PQhBinY2cUn5+el5BfF"
+                    + "F5ek5JeWQD2m9n72PkJhlpZYBIonCIXkMiiLEepIPgwL2IGUnqGeAUito0+4Y2QwPIChfHzhgz8YDIdcMBgSFwwAuw/7JcsDAAA=";
 
     @TempDir
     Path root;
@@ -62,18 +63,22 @@ class SubmissionTest {
         Path far = Files.writeString(Files.createDirectory(root.resolve("far")).resolve("file"), "");
         Files.createSymbolicLink(lab.folder.resolve("link"), far);
         JobSpec spec = lab.tasks("a", "cat .first > new/out", "wait", "cat .later/rc")
-                .with(RunOption.INPUTS, "ignored").with(RunOption.INPUTS, "link").with(RunOption.INPUTS, far.toString());
+                .with(RunOption.INPUTS, "ignored")
+                .with(RunOption.INPUTS, "link")
+                .with(RunOption.INPUTS, far.toString());
 
         try (SubmissionPlan plan = lab.plan(spec, EarlierSubmission.NONE)) {
             assertThat(plan.named().inFolder()).containsExactly(".first", ".later", ".later/rc", "ignored", "link");
             assertThat(plan.named().followed()).containsExactly("link");
-            assertThat(plan.named().outside()).containsEntry(JobPaths.outside(far.toRealPath().toString()), true);
+            assertThat(plan.named().outside())
+                    .containsEntry(JobPaths.outside(far.toRealPath().toString()), true);
         }
     }
 
     @Test
     void whatARunWouldRefuseIsRefusedBeforeAnythingIsSent() {
-        assertThatThrownBy(() -> lab.plan(lab.tasks("a", "true").with(RunOption.INPUTS, "missing"), EarlierSubmission.NONE))
+        assertThatThrownBy(() ->
+                        lab.plan(lab.tasks("a", "true").with(RunOption.INPUTS, "missing"), EarlierSubmission.NONE))
                 .isInstanceOf(FavorException.class)
                 .hasMessageContaining("the input missing does not exist");
         assertThat(root.resolve("home/user").toFile().list()).containsExactly("user.key");
@@ -87,14 +92,15 @@ class SubmissionTest {
 
         assertThat(first.numbers()).containsExactly(1);
         assertThat(lab.host.earlier(lab.send("a", spec)).numbers()).containsExactly(1);
-        assertThat(lab.host.earlier(lab.send("a", spec.with(RunOption.FRESH))).numbers()).containsExactly(2);
-        assertThat(new EarlierSubmission(true, List.of(1), Map.of()).ifResumed(JobRequest.Start.AS_LEFT)).isEqualTo(EarlierSubmission.NONE);
+        assertThat(lab.host.earlier(lab.send("a", spec.with(RunOption.FRESH))).numbers())
+                .containsExactly(2);
+        assertThat(new EarlierSubmission(true, List.of(1), Map.of()).ifResumed(JobRequest.Start.AS_LEFT))
+                .isEqualTo(EarlierSubmission.NONE);
     }
 
     @Test
     void theLabGetsPathsOfTheJobAndNoneOfTheUsersEnvironment() throws IOException {
         SpooledJob job = lab.send("a", submitFile(), ".git");
-        
 
         try (Submission read = Submission.open(job.submission(), job.folder(), job.software())) {
             assertThat(read.request().folder()).isEqualTo(lab.folder);
@@ -102,7 +108,9 @@ class SubmissionTest {
             assertThat(read.stayed()).containsExactly(".git");
             assertThat(((TaskTransfers.Listed) read.next().orElseThrow().transfers()).sends())
                     .extracting(TaskTransfers.Send::from)
-                    .containsExactlyInAnyOrder("run.sh", JobPaths.outside(lab.folder.resolveSibling("far").toString()));
+                    .containsExactlyInAnyOrder(
+                            "run.sh",
+                            JobPaths.outside(lab.folder.resolveSibling("far").toString()));
         }
     }
 
@@ -110,8 +118,13 @@ class SubmissionTest {
     void aSubmissionOfTheFirstVersionStillOpens() throws IOException {
         List<TaskSpec> tasks = readAll(Base64.getDecoder().decode(VERSION_1));
 
-        assertThat(tasks).hasSize(2).allSatisfy(task -> assertThat(task.profile().needs().shape().cpus()).isEqualTo(2));
-        assertThat(((TaskTransfers.Listed) tasks.get(1).transfers()).fetches()).extracting(TaskTransfers.Fetch::to).contains("out.1.1");
+        assertThat(tasks)
+                .hasSize(2)
+                .allSatisfy(task ->
+                        assertThat(task.profile().needs().shape().cpus()).isEqualTo(2));
+        assertThat(((TaskTransfers.Listed) tasks.get(1).transfers()).fetches())
+                .extracting(TaskTransfers.Fetch::to)
+                .contains("out.1.1");
     }
 
     @Test
@@ -119,7 +132,9 @@ class SubmissionTest {
         byte[] bytes = Base64.getDecoder().decode(VERSION_1);
         bytes[7] = 2;
 
-        assertThatThrownBy(() -> readAll(bytes)).isInstanceOf(FavorException.class).hasMessageContaining("newer FavorGrid");
+        assertThatThrownBy(() -> readAll(bytes))
+                .isInstanceOf(FavorException.class)
+                .hasMessageContaining("newer FavorGrid");
     }
 
     @Test
@@ -138,7 +153,9 @@ class SubmissionTest {
             try {
                 assertThat(readAll(file.toByteArray())).isNotEmpty();
             } catch (FavorException refusal) {
-                assertThat(refusal.getCause() == null || refusal.getCause() instanceof IOException || refusal.getCause() instanceof IllegalArgumentException)
+                assertThat(refusal.getCause() == null
+                                || refusal.getCause() instanceof IOException
+                                || refusal.getCause() instanceof IllegalArgumentException)
                         .as("byte %d gives %s", at, refusal.getCause())
                         .isTrue();
                 refused++;
@@ -151,7 +168,9 @@ class SubmissionTest {
     void anInputThatLeadsOutOfTheCopyIsRefused() throws IOException {
         SpooledJob job = lab.send("a", submitFile());
         byte[] whole = Files.readAllBytes(job.submission());
-        String fields = new String(new GZIPInputStream(new ByteArrayInputStream(whole, 8, whole.length - 8)).readAllBytes(), StandardCharsets.ISO_8859_1);
+        String fields = new String(
+                new GZIPInputStream(new ByteArrayInputStream(whole, 8, whole.length - 8)).readAllBytes(),
+                StandardCharsets.ISO_8859_1);
         try (var file = Files.newOutputStream(job.submission())) {
             file.write(whole, 0, 8);
             try (var packed = new GZIPOutputStream(file)) {
@@ -159,7 +178,9 @@ class SubmissionTest {
             }
         }
 
-        assertThatThrownBy(() -> lab.host.start(job)).isInstanceOf(FavorException.class).hasMessageContaining("leads out of the job folder");
+        assertThatThrownBy(() -> lab.host.start(job))
+                .isInstanceOf(FavorException.class)
+                .hasMessageContaining("leads out of the job folder");
         assertThat(job.state().status()).isEmpty();
     }
 
@@ -172,8 +193,7 @@ class SubmissionTest {
                         output = out.$(Cluster).$(Process)
                         request_cpus = 2
                         queue 2
-                        """))
-                .with(RunOption.SOFTWARE, "none");
+                        """)).with(RunOption.SOFTWARE, "none");
     }
 
     private List<TaskSpec> readAll(byte[] bytes) throws IOException {

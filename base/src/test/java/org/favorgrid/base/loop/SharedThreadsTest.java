@@ -1,19 +1,19 @@
 package org.favorgrid.base.loop;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executor;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Semaphore;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Loops and executors that share a pool. */
@@ -81,7 +81,8 @@ class SharedThreadsTest {
         greedy.close();
 
         assertThat(interrupted.join()).isTrue();
-        assertThat(CompletableFuture.supplyAsync(Thread::interrupted, other).join()).isFalse();
+        assertThat(CompletableFuture.supplyAsync(Thread::interrupted, other).join())
+                .isFalse();
         assertThat(begun.availablePermits()).isZero();
     }
 }

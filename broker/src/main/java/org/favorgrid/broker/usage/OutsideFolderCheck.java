@@ -65,9 +65,7 @@ public final class OutsideFolderCheck {
             return Optional.empty();
         }
         // A worker reports no other folder, and the answer would tell a lying one what is on this machine.
-        if (!request.home().startsWith(meant)
-                && !request.folder().startsWith(meant)
-                && !isNearNamed) {
+        if (!request.home().startsWith(meant) && !request.folder().startsWith(meant) && !isNearNamed) {
             return Optional.empty();
         }
         Optional<String> found;

@@ -1,8 +1,5 @@
 package org.favorgrid.broker.plan;
 
-import org.favorgrid.broker.software.SettledSoftware;
-import org.favorgrid.broker.storage.SpooledFolder;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -23,6 +20,8 @@ import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.software.SettledSoftware;
+import org.favorgrid.broker.storage.SpooledFolder;
 import org.favorgrid.broker.storage.UsersFolder;
 import org.favorgrid.broker.usage.FileUsageCheck;
 import org.favorgrid.broker.usage.InputChangeDetector;
@@ -67,7 +66,7 @@ public final class JobFixture implements AutoCloseable {
     public boolean onGrid;
 
     /** The folder is then a lab's copy of one that the user has in their home. */
- public boolean isSubmitted;
+    public boolean isSubmitted;
 
     public List<Path> software = List.of();
 
@@ -115,7 +114,14 @@ public final class JobFixture implements AutoCloseable {
     public JobPlanner.Plan plan(JobDescription description) throws IOException {
         restart();
         phases = new PhaseSequencer(request(), journal, view);
-        planner = new JobPlanner(request(), journal, view, description, isSubmitted ? new PlanPurpose.RunSubmitted(new SettledSoftware(List.of(), false, "")) : new PlanPurpose.Run());
+        planner = new JobPlanner(
+                request(),
+                journal,
+                view,
+                description,
+                isSubmitted
+                        ? new PlanPurpose.RunSubmitted(new SettledSoftware(List.of(), false, ""))
+                        : new PlanPurpose.Run());
         JobPlanner.Plan plan = planner.begin(false, PlanProgress.UNWATCHED);
         phases.start(plan, planner.tasks());
         journal.commit();
@@ -259,7 +265,9 @@ public final class JobFixture implements AutoCloseable {
 
     public JobRequest request() {
         Path users = isSubmitted ? root.resolve("user/job") : folder;
- return new JobRequest(users, users.toString(),
+        return new JobRequest(
+                users,
+                users.toString(),
                 mode,
                 root.resolve("user"),
                 root.resolve("state"),
@@ -280,6 +288,8 @@ public final class JobFixture implements AutoCloseable {
                 true,
                 usersEnvironment,
                 0022,
-                isSubmitted ? new SpooledFolder(folder, users, root.resolve("software")) : new UsersFolder(folder, root.resolve("state")));
+                isSubmitted
+                        ? new SpooledFolder(folder, users, root.resolve("software"))
+                        : new UsersFolder(folder, root.resolve("state")));
     }
 }

@@ -1,15 +1,16 @@
 package org.favorgrid.broker.storage;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import org.favorgrid.protocol.JobPaths;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.favorgrid.protocol.JobPaths;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SpooledFolderTest {
     @TempDir
@@ -27,7 +28,16 @@ class SpooledFolderTest {
     void aLinkLeadsWhereItWouldOnTheUsersMachineIfThatIsInTheFolder() throws IOException {
         Files.createDirectories(copy.resolve("data/out"));
         Map<String, String> links = Map.of(
-                "data/near", "../data/./out", "whole", "/home/ana/job/data/near", "up", "..", "peers", copy + "/data", "ring", "ring");
+                "data/near",
+                "../data/./out",
+                "whole",
+                "/home/ana/job/data/near",
+                "up",
+                "..",
+                "peers",
+                copy + "/data",
+                "ring",
+                "ring");
         for (var link : links.entrySet()) {
             folder().createLink(copy.resolve(link.getKey()), link.getValue());
         }

@@ -1,19 +1,20 @@
 package org.favorgrid.broker.usage;
 
-import org.junit.jupiter.api.AfterEach;
-import org.favorgrid.broker.journal.AttemptRecord;
-import org.junit.jupiter.api.BeforeEach;
-import org.favorgrid.protocol.FileUse;
-import java.nio.file.Files;
-import org.favorgrid.protocol.FolderAccess;
-import java.io.IOException;
-import org.favorgrid.broker.plan.JobFixture;
-import org.favorgrid.protocol.JobPaths;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.favorgrid.broker.journal.AttemptRecord;
+import org.favorgrid.broker.plan.JobFixture;
+import org.favorgrid.protocol.FileUse;
+import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A submitted job's tasks, which look for files that may have stayed on the user's machine. */
 class StayedFilesTest {
@@ -49,7 +50,8 @@ class StayedFilesTest {
         job.plan("true >> logs/all", "true");
         job.journal().stayed().replace(List.of("logs"));
 
-        assertThat(cause(1, JobFixture.missed("logs"), JobFixture.missed("logs/all"))).isEmpty();
+        assertThat(cause(1, JobFixture.missed("logs"), JobFixture.missed("logs/all")))
+                .isEmpty();
         assertThat(cause(2, JobFixture.missed("logs"))).contains("add -i logs");
     }
 
@@ -60,15 +62,20 @@ class StayedFilesTest {
         job.plan("true", "true", "true");
         job.journal().stayed().replace(List.of(JobPaths.outside(home + "/users")));
 
-        assertThat(cause(1, JobFixture.missed(JobPaths.outside(peers.toString())))).isEmpty();
-        assertThat(cause(2, JobFixture.missed(JobPaths.outside(home + "/users")))).contains("add -i " + home + "/users");
-        assertThat(cause(3, JobFixture.listed(JobPaths.outside(home.toString())))).contains("add -i " + home + "/users");
+        assertThat(cause(1, JobFixture.missed(JobPaths.outside(peers.toString()))))
+                .isEmpty();
+        assertThat(cause(2, JobFixture.missed(JobPaths.outside(home + "/users"))))
+                .contains("add -i " + home + "/users");
+        assertThat(cause(3, JobFixture.listed(JobPaths.outside(home.toString()))))
+                .contains("add -i " + home + "/users");
     }
 
     private String cause(int task, FileUse... uses) throws IOException {
         job.succeed(task, uses);
-        AttemptRecord attempt = job.journal().attempts().find(job.task(task).result()).orElseThrow();
-        assertThat(attempt.state() == AttemptRecord.State.FAILED).isEqualTo(!attempt.cause().isEmpty());
+        AttemptRecord attempt =
+                job.journal().attempts().find(job.task(task).result()).orElseThrow();
+        assertThat(attempt.state() == AttemptRecord.State.FAILED)
+                .isEqualTo(!attempt.cause().isEmpty());
         return attempt.cause();
     }
 }

@@ -204,7 +204,7 @@ public final class JobHost implements AutoCloseable {
         var started = new Running(broker, new CompletableFuture<>());
         Link link = peer.join(peer.user(job.user()), broker);
         run.keep(() -> link.close("the job has ended"));
-        
+
         running.put(job, started);
         broker.lastTurn().whenCompleteAsync((nothing, crash) -> end(job, run, started), enders);
         broker.start();
