@@ -188,7 +188,7 @@ public final class CopyWorkspace implements Workspace {
     @Override
     public boolean hasUnchanged(String pattern, Changes changes) throws IOException {
         return (options.usesRealOutside() && JobPaths.isOutside(pattern))
-                ? InPlaceWorkspace.exists(outsideRoot, pattern)
+                ? InPlaceWorkspace.exists(options.work(), pattern)
                 : OutputList.isNamedOrUsed(pattern, requireNonNull(folder), changes.usage());
     }
 
