@@ -1,5 +1,8 @@
 package org.favorgrid.cli.job;
 
+import org.favorgrid.protocol.JobPaths;
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedOutputStream;
@@ -91,10 +94,13 @@ final class DryRun {
                     phase = task.phase();
                     out.println("wait");
                 }
-                List<String> inputs = journal.files().expand(task.inputs()).values().stream()
+                Stream<String> inside = journal.files().expand(task.inputs()).values().stream()
                         .filter(entry -> entry.kind() == ManifestEntry.Kind.LINK
                                 || (entry.kind() == ManifestEntry.Kind.FILE && !entry.isPlaceholder()))
-                        .map(ManifestEntry::path)
+                        .map(ManifestEntry::path);
+                List<String> inputs = Stream.concat(
+                                inside,
+                                task.transfers().outside().inputs().stream().map(JobPaths::forUser))
                         .toList();
                 var shown = new Task(
                         task.number(), task.line(), task.command(), task.parameters(), inputs, needs.get(task.part()));
