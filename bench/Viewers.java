@@ -85,6 +85,9 @@ public final class Viewers {
         public void offer(String name, org.favorgrid.transport.link.UserOperation operation) {}
 
         @Override
+        public void offerToOperator(String name, org.favorgrid.transport.link.UserOperation operation) {}
+
+        @Override
         public Identity user(String name) {
             throw new UnsupportedOperationException();
         }

@@ -191,6 +191,11 @@ public final class Broker implements LinkHandler {
         return isEndUnheard;
     }
 
+    /** Runs something on the broker's thread, unless that has ended. Meanwhile the journal and the job folder do not change. */
+    public void post(Runnable work) {
+        loop.post(work::run);
+    }
+
     /** Ends the run but not the job, whose attempts go on for a later broker to collect. */
     public void leave() {
         loop.post(loop::close);

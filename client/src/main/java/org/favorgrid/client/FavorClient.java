@@ -7,9 +7,13 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.plan.PlanProgress;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.client.submit.JobSubmitter;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.UserEnvironment;
+import org.favorgrid.transport.link.UserRequests;
 
 /** The entry point of the Java API, through which a program runs one user's jobs. It holds nothing open, and any thread may use it. Several jobs can run at once. */
 public final class FavorClient {
@@ -80,6 +84,23 @@ public final class FavorClient {
     /** Takes up a job that {@link #planOnly} has planned. */
     public Job preparePlanned(JobSource source, JobListener listener) throws IOException {
         return JobSession.ofTasks(home, source, listener).job(JobSession::takeUpPlan);
+    }
+
+    /**
+     * Hands a job to the user's lab, which keeps and runs it. An unfinished submission of the same job is resumed. Returns the job's id, once
+     * this machine is no longer needed.
+     */
+    public String submit(JobSpec spec, JobListener listener) throws IOException {
+        return submit(spec.source(listener), listener);
+    }
+
+    /** As {@link #submit(JobSpec, JobListener)}, for a job as the command line describes it. */
+    public String submit(JobSource source, JobListener listener) throws IOException {
+        JobRequest request = JobSubmitter.request(source, home);
+        return new JobSubmitter(
+                        new UserRequests(home.userKey())::ask,
+                        new PlanProgress(listener::note, listener::planning, listener::preparing))
+                .submit(home, source, request);
     }
 
     /**

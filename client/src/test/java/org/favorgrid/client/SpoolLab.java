@@ -167,6 +167,9 @@ final class SpoolLab implements PeerHandle, AutoCloseable {
     public void offer(String name, UserOperation operation) {}
 
     @Override
+    public void offerToOperator(String name, UserOperation operation) {}
+
+    @Override
     public void listAlso(Supplier<List<QueuedJob>> jobs) {}
 
     @Override

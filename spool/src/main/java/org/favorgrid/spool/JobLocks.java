@@ -1,15 +1,14 @@
 package org.favorgrid.spool;
 
 import java.io.Closeable;
-import java.util.HashMap;
 import java.io.InterruptedIOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.favorgrid.spool.job.SpooledJob;
 import java.util.concurrent.TimeUnit;
-
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.favorgrid.spool.job.SpooledJob;
 
 /** A lock for each job, which exists only while someone holds it or waits for it. */
 final class JobLocks {

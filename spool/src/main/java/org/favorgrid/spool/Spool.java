@@ -1,47 +1,45 @@
 package org.favorgrid.spool;
 
 import java.io.Closeable;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import org.favorgrid.base.loop.DaemonThreads;
-import org.favorgrid.store.ErrorText;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.spool.job.FileList;
-import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import org.favorgrid.spool.job.FolderUpdate;
-import org.favorgrid.spool.job.HomeFiles;
 import java.io.IOException;
-import org.favorgrid.spool.host.JobHost;
-import org.favorgrid.spool.job.JobRecord;
-import org.favorgrid.spool.space.JobSize;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.function.LongSupplier;
+import java.util.List;
 import java.util.Map;
-import org.favorgrid.protocol.MemberNames;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.favorgrid.peer.lab.PeerHandle;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
-import org.favorgrid.base.Require;
-import org.favorgrid.peer.lab.SpoolSettings;
-import org.favorgrid.spool.space.SpoolSpace;
-import org.favorgrid.spool.job.SpooledJob;
-import org.favorgrid.base.Texts;
-import java.util.function.UnaryOperator;
-
-import java.nio.file.FileStore;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.List;
-
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Require;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.peer.lab.PeerHandle;
+import org.favorgrid.peer.lab.SpoolSettings;
 import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.protocol.MemberNames;
+import org.favorgrid.spool.host.JobHost;
+import org.favorgrid.spool.job.FileList;
+import org.favorgrid.spool.job.FolderUpdate;
+import org.favorgrid.spool.job.HomeFiles;
+import org.favorgrid.spool.job.JobRecord;
+import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.spool.space.JobSize;
+import org.favorgrid.spool.space.SpoolSpace;
+import org.favorgrid.store.ErrorText;
+import org.favorgrid.store.FileTrees;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,7 +70,8 @@ public final class Spool implements AutoCloseable {
      * @param limits gives how many bytes a user's jobs may take
      * @param clock gives milliseconds since 1970
      */
-    public Spool(Path folder, PeerHandle peer, SpoolSettings settings, ToLongFunction<String> limits, LongSupplier clock)
+    public Spool(
+            Path folder, PeerHandle peer, SpoolSettings settings, ToLongFunction<String> limits, LongSupplier clock)
             throws IOException {
         root = FileTrees.createPrivate(folder).toRealPath();
         this.settings = settings;
@@ -129,7 +128,8 @@ public final class Spool implements AutoCloseable {
 
     /** Oldest first. */
     public List<SpooledJob> jobsOf(String user) {
-        return List.copyOf(records(Stream.of(byUser.getOrDefault(user, Map.of()))).keySet());
+        return List.copyOf(
+                records(Stream.of(byUser.getOrDefault(user, Map.of()))).keySet());
     }
 
     /** Returns every user's jobs, oldest first. */
@@ -149,7 +149,10 @@ public final class Spool implements AutoCloseable {
         Pattern named = Pattern.compile(Pattern.quote(given) + "(-\\p{XDigit}{6})?");
         List<SpooledJob> byId = filter(all, record -> record.id().equals(given));
         return byId.isEmpty()
-                ? filter(all, record -> named.matcher(record.name()).matches() || record.source().equals(given))
+                ? filter(
+                        all,
+                        record -> named.matcher(record.name()).matches()
+                                || record.source().equals(given))
                 : byId;
     }
 
@@ -157,7 +160,9 @@ public final class Spool implements AutoCloseable {
     public SpooledJob find(String user, String idOrName) {
         List<SpooledJob> found = matching(user, idOrName);
         List<SpooledJob> running = found.stream()
-                .filter(job -> record(job).filter(record -> record.state() == JobState.RUNNING).isPresent())
+                .filter(job -> record(job)
+                        .filter(record -> record.state() == JobState.RUNNING)
+                        .isPresent())
                 .toList();
         if (found.size() == 1 || running.size() == 1) {
             return (found.size() == 1 ? found : running).get(0);
@@ -195,6 +200,11 @@ public final class Spool implements AutoCloseable {
         return lock;
     }
 
+    /** As {@link #lockForReading}, but waits for as long as it takes, and the job may have gone by then. */
+    public Closeable awaitReading(SpooledJob job) throws IOException {
+        return locks.tryTake(job, false, Long.MAX_VALUE).orElseThrow();
+    }
+
     /** Plans and starts the submission that is in the job's folder, and returns notes for its user. The caller holds its lock. */
     public List<String> start(SpooledJob job) throws IOException {
         Kept kept = byUser.computeIfAbsent(job.user(), user -> new ConcurrentHashMap<>())
@@ -203,8 +213,8 @@ public final class Spool implements AutoCloseable {
         try {
             // The next peer resumes only the jobs whose records say that they run.
             change(job, record -> record.with(JobState.RUNNING, 0));
-            space.add(job, JobSize.of(job));
             List<String> notes = host.start(job);
+            space.measure(job);
             synchronized (kept) {
                 save(job, kept, 0);
             }
@@ -238,7 +248,9 @@ public final class Spool implements AutoCloseable {
     /** Records that all results of an ended job have been fetched, so that it {@link #expires}. The caller holds either lock. */
     public void fetched(SpooledJob job) throws IOException {
         refresh(job);
-        change(job, record -> record.state() == JobState.RUNNING ? record : record.with(record.state(), clock.getAsLong()));
+        change(
+                job,
+                record -> record.state() == JobState.RUNNING ? record : record.with(record.state(), clock.getAsLong()));
     }
 
     /** Returns when the job will be deleted, in milliseconds since 1970, if it has been fetched. */
@@ -306,7 +318,8 @@ public final class Spool implements AutoCloseable {
             }
             var kept = new Kept();
             kept.record = record;
-            byUser.computeIfAbsent(job.user(), user -> new ConcurrentHashMap<>()).put(job, kept);
+            byUser.computeIfAbsent(job.user(), user -> new ConcurrentHashMap<>())
+                    .put(job, kept);
             space.add(job, JobSize.withSoftware(job, record.get().bytes()));
             new FolderUpdate(job).finish();
         } catch (IOException e) {
@@ -372,7 +385,10 @@ public final class Spool implements AutoCloseable {
     }
 
     private static List<SpooledJob> filter(Map<SpooledJob, JobRecord> jobs, Predicate<JobRecord> test) {
-        return jobs.entrySet().stream().filter(job -> test.test(job.getValue())).map(Map.Entry::getKey).toList();
+        return jobs.entrySet().stream()
+                .filter(job -> test.test(job.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     private static void warn(SpooledJob job, Exception cause) {
@@ -380,6 +396,7 @@ public final class Spool implements AutoCloseable {
     }
 
     private static FavorException busy() {
-        return new FavorException("the job is being submitted, fetched or backed up just now. Try again when that is done.");
+        return new FavorException(
+                "the job is being submitted, fetched or backed up just now. Try again when that is done.");
     }
 }

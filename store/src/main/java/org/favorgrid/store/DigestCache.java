@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.favorgrid.protocol.Blob;
@@ -31,6 +32,9 @@ public final class DigestCache implements AutoCloseable {
         return TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - state.changed() > SETTLING_NANOS;
     }
 
+    /** A file's digest, and its state from before it was read, which must have been settled by then. */
+    public record Hashed(Path file, FileState state, Blob blob) {}
+
     /** Reads a file, and throws if that has changed since it was looked at. */
     public interface Hasher {
         Blob hash() throws IOException;
@@ -44,26 +48,40 @@ public final class DigestCache implements AutoCloseable {
         if (state.size() < MIN_BYTES) {
             return hasher.hash();
         }
-        String path = file.toUri().toString();
-        Optional<String> known = database()
-                .find(
-                        "SELECT digest FROM digest WHERE path = ? AND stamp = ?",
-                        row -> row.getString(1),
-                        path,
-                        state.stamp());
+        Optional<Blob> known = find(file, state);
         if (known.isPresent()) {
-            return new Blob(known.get(), state.size());
+            return known.get();
         }
         boolean settled = isSettled(state);
         Blob blob = hasher.hash();
         if (settled) {
-            synchronized (this) {
-                database().update("REPLACE INTO digest VALUES (?, ?, ?)", path, state.stamp(), blob.digest());
-                database().update("DELETE FROM digest WHERE rowid <= (SELECT max(rowid) FROM digest) - ?", MAX_ROWS);
-                database().commit();
-            }
+            remember(List.of(new Hashed(file, state, blob)));
         }
         return blob;
+    }
+
+    /** Returns the cached digest of a file of any size. */
+    public Optional<Blob> find(Path file, FileState state) throws IOException {
+        return database()
+                .find(
+                        "SELECT digest FROM digest WHERE path = ? AND stamp = ?",
+                        row -> new Blob(row.getString(1), state.size()),
+                        file.toUri().toString(),
+                        state.stamp());
+    }
+
+    /** Stores the digests in one transaction, which makes it worth while for small files too. */
+    public synchronized void remember(List<Hashed> files) throws IOException {
+        for (Hashed each : files) {
+            database()
+                    .update(
+                            "REPLACE INTO digest VALUES (?, ?, ?)",
+                            each.file().toUri().toString(),
+                            each.state().stamp(),
+                            each.blob().digest());
+        }
+        database().update("DELETE FROM digest WHERE rowid <= (SELECT max(rowid) FROM digest) - ?", MAX_ROWS);
+        database().commit();
     }
 
     private synchronized Database database() throws IOException {

@@ -1,7 +1,5 @@
 package org.favorgrid.store;
 
-import org.apache.commons.io.function.IOConsumer;
-
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -16,11 +14,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Creates, lists, deletes and syncs files and folders. Deleting never follows a link. */
 public final class FileTrees {
@@ -109,6 +109,13 @@ public final class FileTrees {
         try (FileChannel channel = FileChannel.open(path)) {
             channel.force(true);
         }
+    }
+
+    /** Waits until all that has been written to the path's file system is on disk. */
+    public static void syncFileSystem(Path path) throws IOException {
+        ExternalProgram.output(
+                new ProcessBuilder("sync", "--file-system", "--", path.toString()),
+                Duration.ofHours(1).toMillis());
     }
 
     /** Replaces a file by one that the writer fills. After a crash it is either the old one or the new, whole. */

@@ -1,7 +1,6 @@
 package org.favorgrid.cli.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.Writer;
@@ -13,7 +12,6 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.cli.options.CommandLineOptions;
@@ -23,11 +21,10 @@ import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.RunOption;
 import org.favorgrid.store.UserEnvironment;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** {@code favor run}: plans a job, then runs it here or hands it to a broker in the background. */
 @Command(
@@ -51,40 +48,14 @@ import picocli.CommandLine.Parameters;
 public final class RunCommand implements Callable<Integer> {
     private static final String PLANNED = "--planned";
 
-    /** In the help, these come after the job's own options. */
-    private static final int LAST = 100;
-
     private static final Pattern PIPE = Pattern.compile("(.*[=@])?(-|/dev/.*)");
 
-    @Parameters(
-            paramLabel = "FILE",
-            hideParamSyntax = true,
-            description =
-                    "A list with one shell command a line, or - for standard input. Or a job file: x.toml, x.sub (HTCondor) or x.jdf (OurGrid).")
-    List<String> words = new ArrayList<>();
-
-    @Option(
-            names = "--format",
-            order = LAST,
-            paramLabel = "KIND",
-            description = "What FILE is, if its name does not tell: list, toml, submit or jdf.")
-    JobSource.@Nullable Format format;
-
-    @Option(
-            names = "--dry-run",
-            order = LAST,
-            description = "Show each task's command, inputs and needs, and run nothing.")
-    boolean dryRun;
-
-    @Option(names = "--json", order = LAST, description = "With --dry-run: one JSON object a line.")
-    boolean json;
+    @Mixin
+    JobArguments given = new JobArguments();
 
     /** How --detach starts the broker for a job that it has planned. */
     @Option(names = PLANNED, hidden = true)
     boolean planned;
-
-    @CommandLine.Spec
-    CommandLine.Model.@Nullable CommandSpec spec;
 
     public static CommandLine.Model.CommandSpec command() {
         return CommandLineOptions.declare(
@@ -92,31 +63,27 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     /** A broker in the background gets its arguments on standard input, since every user of the machine can read a command line. */
-    public static String[] trueArguments(String[] given) throws IOException {
-        return given.length == 3 && given[0].equals("run") && given[1].equals(PLANNED)
+    public static String[] trueArguments(String[] words) throws IOException {
+        return words.length == 3 && words[0].equals("run") && words[1].equals(PLANNED)
                 ? new String(System.in.readAllBytes(), UTF_8).split("\0", -1)
-                : given;
+                : words;
     }
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (json && !dryRun) {
-            throw new FavorException(
-                    "--json goes with --dry-run. For a run's status as JSON, use --report FILE or `favor status --json`.");
-        }
-        JobSource source = source();
+        JobSource source = given.source();
         JobOptions settings = source.settings();
         Optional<Path> report = ReportFileCheck.file(settings);
         FavorClient client = FavorClient.open();
         var listener = new TerminalJobListener();
-        if (dryRun) {
-            DryRun.show(client.home(), source, json, listener);
+        if (given.dryRun) {
+            DryRun.show(client.home(), source, given.json, listener);
             JobSource.noteUnreadInput(Terminal::say);
             return 0;
         }
         if (settings.isOn(RunOption.DETACH) && !planned) {
             // A broker in the background can plan the rest of a sweep itself, unless its values came through a pipe.
-            boolean piped = arguments().stream().anyMatch(PIPE.asMatchPredicate());
+            boolean piped = given.arguments().stream().anyMatch(PIPE.asMatchPredicate());
             JobStateDirectory folder = client.planOnly(source, piped, listener);
             JobSource.noteUnreadInput(Terminal::say);
             return startInBackground(source, folder);
@@ -128,34 +95,12 @@ public final class RunCommand implements Callable<Integer> {
         }
     }
 
-    private List<String> arguments() {
-        return requireNonNull(spec).root().commandLine().getParseResult().originalArgs();
-    }
-
-    private JobSource source() throws IOException {
-        JobOptions settings = CommandLineOptions.read(requireNonNull(spec));
-        Path here = Path.of("").toRealPath();
-        int dashes = arguments().indexOf("--");
-        if (dashes >= 0 && words.size() == arguments().size() - dashes - 1 && format == null) {
-            return JobSource.ofCommand(here, words, settings, Terminal::say);
-        }
-        if (words.size() != 1) {
-            throw new FavorException(
-                    words.isEmpty()
-                            ? "there is nothing to run. Give a file, or -- and a command. See `favor run --help`."
-                            : "give one file, or -- and a command; there are "
-                                    + Texts.brief(String.join(", ", words), 200)
-                                    + ". Each option takes one value: repeat the option, or put a pattern in quotes.");
-        }
-        return JobSource.ofFile(here, words.get(0), Optional.ofNullable(format), settings);
-    }
-
     private int startInBackground(JobSource source, JobStateDirectory folder) throws IOException, InterruptedException {
-        List<String> arguments = new ArrayList<>(arguments());
+        List<String> arguments = new ArrayList<>(given.arguments());
         arguments.add(1, PLANNED);
         if (source.identity().startsWith("-") && !arguments.contains("--")) {
             // The pipe has been read, and is gone.
-            arguments.set(arguments.lastIndexOf(words.get(0)), "-");
+            arguments.set(arguments.lastIndexOf(given.words.get(0)), "-");
         }
         String id = folder.status().orElseThrow().id();
         Process broker = UserEnvironment.favor(List.of("setsid"), List.of("run", PLANNED, id))

@@ -1,13 +1,12 @@
 package org.favorgrid.cli.lab;
 
-import org.favorgrid.spool.service.SpoolService;
-
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.LabPeer;
+import org.favorgrid.spool.service.SpoolService;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.web.PageServer;
@@ -27,6 +26,7 @@ import picocli.CommandLine.Command;
             PeerJobCommands.Release.class,
             PeerJobCommands.Priority.class,
             PeerJobCommands.Cancel.class,
+            DeleteCommand.class,
             WorkersCommand.class,
             WorkerDutyCommand.Drain.class,
             WorkerDutyCommand.Disable.class,

@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
 
 /** The operator's commands that change jobs in the queue. */
 final class PeerJobCommands {
-    private static final String JOB_HELP = "A job's id or name, or USER/ID, as `favor peer jobs` lists them.";
+    static final String JOB_HELP = "A job's id or name, or USER/ID, as `favor peer jobs` lists them.";
 
     private PeerJobCommands() {}
 

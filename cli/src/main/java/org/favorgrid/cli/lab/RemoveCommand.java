@@ -1,9 +1,12 @@
 package org.favorgrid.cli.lab;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.store.FileTrees;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -27,6 +30,14 @@ final class RemoveCommand implements Callable<Integer> {
             String done = operator.actions.remove(kind.role, name);
             operator.askPeer();
             Terminal.say(done);
+            Path jobs = operator.folder.spool().resolve(name);
+            if (kind == OperatorSession.Kind.USER
+                    && Files.exists(jobs)
+                    && !FileTrees.children(jobs).isEmpty()) {
+                Terminal.say(
+                        "Their submitted jobs stay, and whoever gets the name %1$s next can fetch them. `favor peer delete --user %1$s` deletes them."
+                                .formatted(name));
+            }
         }
         return 0;
     }

@@ -1,8 +1,10 @@
 package org.favorgrid.cli.lab;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -10,12 +12,14 @@ import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.backup.BackupFile;
 import org.favorgrid.peer.backup.BackupWorkFolder;
 import org.favorgrid.peer.backup.UnpackedBackup;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.spool.backup.JobArchiveReader;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.Ports;
 import org.favorgrid.web.history.MetricHistory;
@@ -68,13 +72,14 @@ public final class RestoreCommand implements Callable<Integer> {
         }
         try (var work = BackupWorkFolder.in(home)) {
             var backup = new UnpackedBackup(file, work.folder(), history -> new MetricHistory(history).close());
+            String contents = backup.describe() + unpackJobs(backup.folder);
             if (check) {
-                return List.of(backup.describe(), "It is whole. Nothing was changed.");
+                return List.of(contents, "It is whole. Nothing was changed.");
             }
             PeerSettings former = backup.folder.settings();
             backup.requirePeerGone();
             PeerSettings settings = readdress(backup.folder, former);
-            List<String> news = new ArrayList<>(List.of(backup.describe()));
+            List<String> news = new ArrayList<>(List.of(contents));
             int withdrawn = backup.takeOver(former.advertise(), keepInvitations);
             backup.land(home, settings.local());
             news.add("It is restored. A worker or user that has joined since then needs a new invitation.");
@@ -87,6 +92,17 @@ public final class RestoreCommand implements Callable<Integer> {
             }
             news.add("Next: run `favor peer confirm`, which lists the members. The peer does not start before that.");
             return news;
+        }
+    }
+
+    /** Returns a sentence on the jobs, if the backup has them. */
+    private static String unpackJobs(LabFolder folder) throws IOException {
+        Path archive = folder.root().resolve(BackupFile.JOBS);
+        if (!Files.exists(archive)) {
+            return "";
+        }
+        try (InputStream in = Files.newInputStream(archive, StandardOpenOption.DELETE_ON_CLOSE)) {
+            return " It has " + Texts.count(JobArchiveReader.unpack(in, folder.spool()), "submitted job") + ".";
         }
     }
 

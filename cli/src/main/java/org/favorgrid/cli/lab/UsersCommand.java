@@ -9,6 +9,7 @@ import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.peer.lab.OperatorActions;
 import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.lab.SpoolSettings;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.Role;
 import org.jspecify.annotations.Nullable;
@@ -48,27 +49,39 @@ final class UsersCommand implements Callable<Integer> {
     @Nullable
     String group;
 
+    @Option(
+            names = "--spool",
+            paramLabel = "SIZE|default",
+            description = "How much disk their submitted jobs may take, such as 500GB.")
+    @Nullable
+    String spool;
+
     @Mixin
     OutputFormatOptions format = new OutputFormatOptions();
 
     @Override
     public Integer call() throws IOException {
-        if (name.isEmpty() && (share != null || !limit.isEmpty() || group != null)) {
-            throw new FavorException("name the user whose share, limit or group is to change.");
+        if (name.isEmpty() && (share != null || !limit.isEmpty() || group != null || spool != null)) {
+            throw new FavorException("name the user whose share, limit, group or spool is to change.");
         }
+        Optional<Long> spoolBytes = spoolBytes();
         List<List<Object>> rows = new ArrayList<>();
         try (var operator = new OperatorSession()) {
             if (group != null) {
                 OperatorActions.checkName(group);
             }
-            if (!name.isEmpty() && (group == null || share != null || !limit.isEmpty())) {
+            if (!name.isEmpty() && ((group == null && spool == null) || share != null || !limit.isEmpty())) {
                 operator.actions.allow(
                         name, Optional.ofNullable(share), Optional.of(limit).filter(given -> !given.isEmpty()));
             }
             if (group != null) {
                 operator.actions.setGroup(name, group);
             }
+            if (spool != null) {
+                operator.actions.limitSpool(name, spoolBytes);
+            }
             operator.askPeer();
+            long usualSpool = operator.folder.settings().spool().userBytes();
             Map<String, Double> recentUse = operator.recentUse();
             operator.memberDatabase.change(tables -> {
                 Map<String, String> groups = tables.groups().byUser();
@@ -80,14 +93,25 @@ final class UsersCommand implements Callable<Integer> {
                             allowance.share(),
                             allowance.limit() == Integer.MAX_VALUE ? "none" : allowance.limit(),
                             groups.getOrDefault(user, "none"),
-                            Math.round(recentUse.getOrDefault(user, 0.0) / 36) / 100.0));
+                            Math.round(recentUse.getOrDefault(user, 0.0) / 36) / 100.0,
+                            tables.controls().spoolLimit(user).orElse(usualSpool) / 1e9));
                 }
             });
         }
         format.print(
-                List.of("user", "share", "limit", "group", "recent_core_hours"),
+                List.of("user", "share", "limit", "group", "recent_core_hours", "spool_limit_gb"),
                 rows,
                 "No users yet. Invite one with `favor peer invite user NAME`.");
         return 0;
+    }
+
+    private Optional<Long> spoolBytes() {
+        try {
+            return Optional.ofNullable(spool)
+                    .filter(size -> !size.equals("default"))
+                    .map(SpoolSettings::limit);
+        } catch (IllegalArgumentException e) {
+            throw new FavorException("--spool: " + e.getMessage(), e);
+        }
     }
 }

@@ -4,19 +4,23 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 import org.favorgrid.broker.journal.JobNumbers;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.OriginalFileTable;
+import org.favorgrid.broker.journal.SoftwareTable;
 import org.favorgrid.broker.plan.JobPlanner;
 import org.favorgrid.broker.plan.PlanProgress;
 import org.favorgrid.broker.plan.PlanPurpose;
@@ -28,10 +32,13 @@ import org.favorgrid.broker.submission.SubmissionWriter;
 import org.favorgrid.broker.usage.OutsideFolderCheck;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.SoftwareCodec;
 
 /**
  * A job that has been planned on the user's machine for its lab to run, with every refusal and note of {@code favor run}. No input
@@ -146,6 +153,27 @@ public final class SubmissionPlan implements Closeable {
                 .blobs()
                 .forEach(blob -> files.put(blob, journal.folder().software().resolve(blob.digest())));
         return files;
+    }
+
+    /** Returns the paths in the job folder at which every task sees the job's software. */
+    public Set<String> softwareInFolder() throws IOException {
+        Set<String> common = null;
+        for (String image : journal.profiles().all().stream()
+                .map(TaskProfile::image)
+                .distinct()
+                .toList()) {
+            Optional<SoftwareTable.Entry> entry = journal.software().find(image);
+            List<String> mounts = entry.isEmpty()
+                    ? List.of()
+                    : SoftwareCodec.decode(entry.get().forOwnLab().array()).mounts();
+            common = common == null ? new HashSet<>(mounts) : common;
+            common.retainAll(mounts);
+        }
+        String folder = request.folder().toString();
+        return Objects.requireNonNullElse(common, Set.<String>of()).stream()
+                .filter(mount -> JobPaths.isWithin(mount, folder))
+                .map(mount -> JobPaths.below(mount, folder))
+                .collect(Collectors.toSet());
     }
 
     /**

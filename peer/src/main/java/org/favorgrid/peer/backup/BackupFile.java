@@ -8,6 +8,7 @@ import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
@@ -23,6 +25,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
+import org.apache.commons.io.function.IOConsumer;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.FormatVersion;
 import org.favorgrid.base.Require;
@@ -37,10 +40,15 @@ public final class BackupFile {
 
     public static final String USER_KEY = "user.key";
 
-    private static final int FORMAT = 1;
+    /** Holds the submitted jobs, in a format that is the spool's own. */
+    public static final String JOBS = "jobs";
+
+    /** Only a backup with jobs has the second format, so that any other can still be read by version 0.1.0. */
+    private static final int FORMAT = 2;
+
     private static final String LABEL = "favor-backup";
     private static final int LABEL_BYTES = 4096;
-    private static final List<String> OPTIONAL = List.of(USER_KEY, "history.db", "ledger.db");
+    private static final List<String> OPTIONAL = List.of(JOBS, USER_KEY, "history.db", "ledger.db");
 
     /** These come last, so a file that was cut short lacks one. */
     private static final List<String> REQUIRED = List.of("members.db", "peer.toml", "lab.key");
@@ -51,7 +59,8 @@ public final class BackupFile {
     private BackupFile() {}
 
     /** Packs the folder's files. The backup appears whole or not at all, and is never open to others. */
-    public static void write(Path file, Label label, Path folder) throws IOException {
+    public static void write(Path file, Label label, Path folder, Optional<IOConsumer<OutputStream>> jobs)
+            throws IOException {
         Path parent = requireNonNull(file.toAbsolutePath().getParent());
         Path draft;
         try {
@@ -64,7 +73,7 @@ public final class BackupFile {
                 throw new FavorException("the file system of " + parent
                         + " would let others read the lab's key. Back up to one that keeps permissions.");
             }
-            pack(draft, label, folder);
+            pack(draft, label, folder, jobs);
             FileTrees.sync(draft);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             FileTrees.sync(parent);
@@ -105,13 +114,18 @@ public final class BackupFile {
         }
     }
 
-    private static void pack(Path draft, Label label, Path folder) throws IOException {
+    private static void pack(Path draft, Label label, Path folder, Optional<IOConsumer<OutputStream>> jobs)
+            throws IOException {
         try (var zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)))) {
             zip.setLevel(Deflater.BEST_SPEED);
             zip.putNextEntry(new ZipEntry(LABEL));
             zip.write("format=%d\nlab=%s\ntaken=%s\n"
-                    .formatted(FORMAT, label.lab().hex(), label.taken())
+                    .formatted(jobs.isPresent() ? FORMAT : 1, label.lab().hex(), label.taken())
                     .getBytes(UTF_8));
+            if (jobs.isPresent()) {
+                zip.putNextEntry(new ZipEntry(JOBS));
+                jobs.get().accept(zip);
+            }
             for (String name : NAMES) {
                 if (REQUIRED.contains(name) || Files.exists(folder.resolve(name))) {
                     zip.putNextEntry(new ZipEntry(name));

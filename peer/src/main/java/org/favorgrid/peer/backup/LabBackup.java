@@ -1,11 +1,14 @@
 package org.favorgrid.peer.backup;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.function.IOConsumer;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.peer.lab.LabFolder;
@@ -19,6 +22,11 @@ public final class LabBackup {
     private LabBackup() {}
 
     public static void save(FavorHome home, Path given) throws IOException {
+        save(home, given, Optional.empty());
+    }
+
+    /** @param jobs writes the submitted jobs, if the backup is to hold them */
+    public static void save(FavorHome home, Path given, Optional<IOConsumer<OutputStream>> jobs) throws IOException {
         LabFolder lab = LabFolder.in(home);
         LabId id = lab.authority().lab().id();
         // A backup with broken settings could not be restored.
@@ -38,7 +46,7 @@ public final class LabBackup {
             if (home.hasJoined() && Credentials.load(home.userKey()).lab().id().equals(id)) {
                 Files.copy(home.userKey(), copy.root().resolve(BackupFile.USER_KEY));
             }
-            BackupFile.write(file, label, copy.root());
+            BackupFile.write(file, label, copy.root(), jobs);
         }
         try (var operator = new OperatorSession(lab)) {
             operator.actions.backedUp();

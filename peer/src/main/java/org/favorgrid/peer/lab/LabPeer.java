@@ -171,6 +171,11 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     }
 
     @Override
+    public void offerToOperator(String name, UserOperation operation) {
+        server.offerToOperator(name, operation);
+    }
+
+    @Override
     public <T> T ask(Function<PeerCore, T> question) throws IOException {
         return peer.ask(asked -> {
             T answer = question.apply(asked);

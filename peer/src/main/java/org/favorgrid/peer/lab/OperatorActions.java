@@ -109,7 +109,10 @@ public final class OperatorActions {
         database.change(tables -> {
             tables.controls().limitSpool(user, bytes);
             tables.changes()
-                    .add(who, "gave user " + user + " " + bytes.map(Texts::bytes).orElse("the usual amount") + " of the spool");
+                    .add(
+                            who,
+                            "gave user " + user + " " + bytes.map(Texts::bytes).orElse("the usual amount")
+                                    + " of the spool");
         });
     }
 

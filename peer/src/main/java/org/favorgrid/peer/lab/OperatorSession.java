@@ -40,7 +40,8 @@ public final class OperatorSession implements AutoCloseable {
         }
     }
 
-    private static final String WHO = System.getProperty("user.name") + " (command line)";
+    /** Names the operator in the log of changes. */
+    public static final String WHO = System.getProperty("user.name") + " (command line)";
 
     public final LabFolder folder;
     public final LabChain lab;
@@ -89,15 +90,17 @@ public final class OperatorSession implements AutoCloseable {
 
     /** The running peer's queue. */
     public QueueRequests queue() throws IOException {
+        return new QueueRequests(requests(), WHO);
+    }
+
+    /** Asks the running peer as its operator. */
+    public UserRequests requests() throws IOException {
         if (!FolderLock.isHeld(folder.root())) {
             throw new FavorException(
                     "the peer is not running, and only it knows the queue. Start it with `favor peer`.");
         }
-        return new QueueRequests(
-                new UserRequests(
-                        Credentials.load(folder.credentialsFile()),
-                        folder.settings().local()),
-                WHO);
+        return new UserRequests(
+                Credentials.load(folder.credentialsFile()), folder.settings().local());
     }
 
     /** Each user's decayed core-seconds, as the peer last saved them. {@link #askPeer} has it save them. */

@@ -22,6 +22,9 @@ public interface PeerHandle {
     /** Lets the lab's own users ask for an operation, by its name. */
     void offer(String name, UserOperation operation);
 
+    /** Lets the operator ask for an operation, with the peer's own key. */
+    void offerToOperator(String name, UserOperation operation);
+
     /** Returns who a user of this lab is to the peer. */
     Identity user(String name);
 

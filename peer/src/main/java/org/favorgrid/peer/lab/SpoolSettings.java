@@ -1,10 +1,9 @@
 package org.favorgrid.peer.lab;
 
+import java.time.Duration;
+import java.util.List;
 import org.favorgrid.base.Quantities;
 import org.favorgrid.store.TomlTable;
-
-import java.util.List;
-import java.time.Duration;
 
 /**
  * The settings under {@code [spool]}, for the jobs that users submit.
@@ -14,8 +13,8 @@ import java.time.Duration;
  * @param fetchedMillis how long a job stays after all its results have been fetched
  */
 public record SpoolSettings(long userBytes, long freeBytes, long fetchedMillis) {
-    public static final SpoolSettings USUAL =
-            new SpoolSettings(100_000_000_000L, 1_000_000_000L, Duration.ofDays(7).toMillis());
+    public static final SpoolSettings USUAL = new SpoolSettings(
+            100_000_000_000L, 1_000_000_000L, Duration.ofDays(7).toMillis());
 
     /** Reads a limit on a user's space. With "0", they can submit nothing. */
     public static long limit(String text) {

@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IORunnable;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.DaemonThreads;
@@ -150,6 +151,26 @@ public final class JobHost implements AutoCloseable {
         if (run != null) {
             run.broker().stop(state, why);
             run.closed().join();
+        }
+    }
+
+    /** Does the work while the job's journal and folder do not change. Its tasks run on, and their results wait. */
+    public void whileStill(SpooledJob job, IORunnable work) throws IOException {
+        awaitResumed(job);
+        Running run = running.get(job);
+        var isStill = new CompletableFuture<Boolean>();
+        var isDone = new CompletableFuture<Boolean>();
+        try {
+            if (run != null) {
+                run.broker().post(() -> {
+                    isStill.complete(true);
+                    isDone.join();
+                });
+                CompletableFuture.anyOf(isStill, run.closed()).join();
+            }
+            work.run();
+        } finally {
+            isDone.complete(true);
         }
     }
 

@@ -1,29 +1,25 @@
 package org.favorgrid.spool.job;
 
-import java.util.ArrayList;
-import org.favorgrid.store.ExternalProgram;
-import org.favorgrid.store.FileNames;
-import org.favorgrid.store.FileState;
-import java.nio.file.attribute.FileTime;
-import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import org.favorgrid.store.InertLinks;
-import java.util.NavigableMap;
-import java.nio.file.Path;
-import java.util.Set;
-import java.nio.file.StandardCopyOption;
-import java.util.concurrent.TimeUnit;
-
-import java.nio.file.attribute.BasicFileAttributeView;
-import java.util.List;
-import java.time.Duration;
-
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributeView;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.InertLinks;
 
 /**
  * Puts a submission in the place of a job's last one, wholly or not at all. Everything is first prepared in a folder of its own and
@@ -62,7 +58,8 @@ public final class FolderUpdate {
             Set<Blob> software,
             Function<Blob, Path> arrived)
             throws IOException {
-        List<Path> written = new ArrayList<>(List.of(job.root().resolve("../.."), job.root().resolve(".."), job.root()));
+        List<Path> written =
+                new ArrayList<>(List.of(job.root().resolve("../.."), job.root().resolve(".."), job.root()));
         written.addAll(List.of(
                 FileTrees.createPrivate(staging),
                 FileTrees.createPrivate(next.folder()),
@@ -188,9 +185,7 @@ public final class FolderUpdate {
 
     private void flush(List<Path> paths) throws IOException {
         if (paths.size() > MAX_FLUSHED_SINGLY) {
-            ExternalProgram.output(
-                    new ProcessBuilder("sync", "--file-system", "--", job.root().toString()),
-                    Duration.ofHours(1).toMillis());
+            FileTrees.syncFileSystem(job.root());
             return;
         }
         for (Path path : paths) {

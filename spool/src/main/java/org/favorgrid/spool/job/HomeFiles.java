@@ -1,9 +1,9 @@
 package org.favorgrid.spool.job;
 
 import java.io.IOException;
-import org.favorgrid.protocol.ManifestEntry;
-import java.util.NavigableMap;
 import java.nio.file.Path;
+import java.util.NavigableMap;
+import org.favorgrid.protocol.ManifestEntry;
 
 /**
  * What the lab knows of a job's folder on its user's machine: the files that were last submitted, and the outputs that have been fetched

@@ -1,18 +1,17 @@
 package org.favorgrid.spool.job;
 
-import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import org.favorgrid.base.FormatVersion;
-import java.io.IOException;
-import org.favorgrid.store.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Optional;
-import java.nio.file.Path;
-
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.favorgrid.base.FormatVersion;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.Json;
 
 /**
  * What the spool knows of a job without opening its journal. A job exists from when its record is first written until that is deleted.
@@ -68,7 +67,8 @@ public record JobRecord(
         }
         try {
             String text = Files.readString(file(job));
-            FormatVersion.refuseNewer(file(job), Json.read(text, JsonNode.class).path("format").asInt(), FORMAT);
+            FormatVersion.refuseNewer(
+                    file(job), Json.read(text, JsonNode.class).path("format").asInt(), FORMAT);
             return Optional.ofNullable(Json.read(text, JobRecord.class)).or(() -> Optional.of(UNKNOWN));
         } catch (IOException damaged) {
             return Optional.of(UNKNOWN);

@@ -1,21 +1,19 @@
 package org.favorgrid.spool.space;
 
+import java.io.IOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.spool.job.SpooledJob;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Set;
-import org.favorgrid.spool.job.SpooledJob;
-
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.FileVisitResult;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.List;
-
-import org.favorgrid.protocol.Blob;
 
 /**
  * How much of the spool one job takes.

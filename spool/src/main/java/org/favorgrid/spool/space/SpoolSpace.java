@@ -1,21 +1,19 @@
 package org.favorgrid.spool.space;
 
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FileTrees;
-import java.util.HashMap;
 import java.io.IOException;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.favorgrid.spool.job.SpooledJob;
-import org.favorgrid.base.Texts;
-
-import org.apache.commons.io.function.IOSupplier;
-import java.util.function.ToLongFunction;
+import java.util.HashMap;
 import java.util.List;
-
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
+import org.apache.commons.io.function.IOSupplier;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.store.FileTrees;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts each user's share of the spool, and grants more of it before any is written. A running job's results are counted by estimates
