@@ -1,5 +1,8 @@
 package org.favorgrid.cli;
 
+import picocli.CommandLine.Model.CommandSpec;
+import org.favorgrid.cli.job.FetchCommand;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -57,6 +60,7 @@ public final class Main implements Callable<Integer> {
         COMMANDS.put("status", StatusCommand::new);
         COMMANDS.put("logs", LogsCommand::new);
         COMMANDS.put("wait", WaitCommand::new);
+        COMMANDS.put("fetch", FetchCommand::new);
         COMMANDS.put("cancel", CancelCommand::new);
         COMMANDS.put("hold", QueueCommands.Hold::new);
         COMMANDS.put("release", QueueCommands.Release::new);

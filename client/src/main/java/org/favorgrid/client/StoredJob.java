@@ -1,5 +1,7 @@
 package org.favorgrid.client;
 
+import java.util.Optional;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +39,7 @@ public record StoredJob(JobStateDirectory folder, JobStatus status) {
     }
 
     /** Of several with one name, the one that ran in this folder. */
-    static StoredJob find(FavorHome home, String given, Consumer<String> errors) throws IOException {
+    static Optional<StoredJob> find(FavorHome home, String given, Consumer<String> errors) throws IOException {
         List<StoredJob> all = all(home, errors);
         String here = Path.of("").toRealPath().toString();
         String source = Files.isRegularFile(Path.of(given))
@@ -56,10 +58,10 @@ public record StoredJob(JobStateDirectory folder, JobStatus status) {
         List<StoredJob> running =
                 candidates.stream().filter(StoredJob::isRunning).toList();
         if (candidates.size() == 1 || running.size() == 1) {
-            return (candidates.size() == 1 ? candidates : running).get(0);
+            return Optional.of((candidates.size() == 1 ? candidates : running).get(0));
         }
         if (candidates.isEmpty()) {
-            throw new FavorException("no job is called " + given + ". `favor status` lists them.");
+            return Optional.empty();
         }
         throw new FavorException("several jobs are called " + given + ". Give the id of one:"
                 + candidates.stream()

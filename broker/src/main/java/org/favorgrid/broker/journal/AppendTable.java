@@ -68,6 +68,11 @@ public final class AppendTable {
                 phase);
     }
 
+    /** Whether any task has appended to the file since the job last started afresh. */
+    public boolean hasParts(String path) {
+        return database.number("SELECT EXISTS (SELECT 1 FROM part WHERE path = ?)", path) != 0;
+    }
+
     public boolean hasUnapplied(String path, int phase) {
         return database.number("SELECT count(*)" + CURRENT_PARTS + " AND NOT applied", path, phase) != 0;
     }

@@ -106,6 +106,17 @@ public final class FileTable {
                 path);
     }
 
+    /** The next few paths that the job has written: after this one, or before it if the order is descending. The empty path starts either. */
+    public List<String> writtenBeyond(String path, boolean descending, int most) {
+        return database.list(
+                descending
+                        ? "SELECT path FROM written WHERE path < coalesce(nullif(?, ''), x'') ORDER BY path DESC LIMIT ?"
+                        : "SELECT path FROM written WHERE path > ? ORDER BY path LIMIT ?",
+                row -> row.getString(1),
+                path,
+                most);
+    }
+
     public void wrote(String path, Written write) {
         database.update(
                 "REPLACE INTO written VALUES (?, ?, ?, ?, ?)",

@@ -61,7 +61,7 @@ public final class Journal implements AutoCloseable {
     }
 
     /** Opens the journal of one of the many jobs in a lab's spool. */
-    static Journal openAtLab(JobStateDirectory directory) {
+    public static Journal openAtLab(JobStateDirectory directory) {
         return new Journal(directory, Database.openOneOfMany(directory.journal(), MIGRATIONS));
     }
 

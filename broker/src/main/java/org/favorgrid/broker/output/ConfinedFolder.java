@@ -21,9 +21,9 @@ import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 
 /** Writes files below one folder and nowhere else, but for the outputs that the job names beyond the job folder. It follows no link that the user has not named, and a file appears whole or not at all. */
-final class ConfinedFolder {
+public final class ConfinedFolder {
     /** Makes a new file at the path given. */
-    interface Maker {
+    public interface Maker {
         void make(Path file) throws IOException;
     }
 
@@ -35,7 +35,7 @@ final class ConfinedFolder {
 
     private final Function<String, Path> places;
 
-    ConfinedFolder(Path root, JobStateDirectory job) {
+    public ConfinedFolder(Path root, JobStateDirectory job) {
         this(root, job, Optional.empty(), path -> FileNames.resolve(root, JobPaths.forKeeping(path)));
     }
 
@@ -58,7 +58,7 @@ final class ConfinedFolder {
     }
 
     /** Creates the folders above the path, makes sure that none of them is a link, and returns the full path. */
-    Path prepare(String path) throws IOException {
+    public Path prepare(String path) throws IOException {
         String parent = JobPaths.parent(path);
         if (parent.isEmpty()) {
             if (!Files.isDirectory(root)) {
@@ -76,7 +76,7 @@ final class ConfinedFolder {
     }
 
     /** Makes the file under a temporary hidden name beside its destination, and returns the temporary path. */
-    Path stage(Path place, Maker maker) throws IOException {
+    public Path stage(Path place, Maker maker) throws IOException {
         Path temporary = place.resolveSibling(temporaryName);
         Files.deleteIfExists(temporary);
         try {
@@ -92,7 +92,7 @@ final class ConfinedFolder {
      * Moves a file from elsewhere into this folder, and returns its new path. If the given path is taken, another one
      * is used.
      */
-    Path adopt(String path, Path file) throws IOException {
+    public Path adopt(String path, Path file) throws IOException {
         Path place;
         try {
             place = prepare(path);

@@ -28,8 +28,9 @@ public final class InPlaceFileEditor {
      * The length of the common start of the staged bytes and the bytes in the file.
      *
      * @param lines the number of those bytes that belong to whole lines
+     * @param isComplete all the staged bytes are in the file
      */
-    private record Agreement(long bytes, long lines) {}
+    private record Agreement(long bytes, long lines, boolean isComplete) {}
 
     private final Journal journal;
     private final Path staged;
@@ -124,28 +125,38 @@ public final class InPlaceFileEditor {
         try (var file = LockedFile.open(place)) {
             boolean isUntouched = splice.old().size() > 0 && file.holds(splice.start(), splice.old());
             if (!isUntouched) {
-                // If another program has appended since the crash, its line may begin like the next staged line. In
-                // that case only whole lines count as written.
-                Agreement written = agreement(file, splice.start());
-                boolean isExact =
-                        splice.start() + written.bytes() == file.size() || written.bytes() == Files.size(staged);
-                appendFrom(file, isExact ? written.bytes() : written.lines());
+                try (InputStream meant = Files.newInputStream(staged)) {
+                    appendFrom(file, written(file, splice.start(), meant));
+                }
             }
             end(splice, isUntouched ? 0 : state.inode());
         }
     }
 
+    /** Returns how many of the bytes that were meant to go at a place in a file got there before a crash. */
+    public static long written(LockedFile file, long start, InputStream meant) throws IOException {
+        // If another program has appended since, its line may begin like the next one that was meant. In that case only whole lines count.
+        Agreement written = agreement(file, start, meant);
+        return start + written.bytes() == file.size() || written.isComplete() ? written.bytes() : written.lines();
+    }
+
     private Agreement agreement(LockedFile file, long start) throws IOException {
-        try (InputStream ours = new BufferedInputStream(Files.newInputStream(staged))) {
-            InputStream theirs = new BufferedInputStream(file.read(start, file.size() - start));
-            long bytes = 0;
-            long lines = 0;
-            for (int next = theirs.read(); next >= 0 && next == ours.read(); next = theirs.read()) {
-                bytes++;
-                lines = next == '\n' ? bytes : lines;
-            }
-            return new Agreement(bytes, lines);
+        try (InputStream ours = Files.newInputStream(staged)) {
+            return agreement(file, start, ours);
         }
+    }
+
+    private static Agreement agreement(LockedFile file, long start, InputStream meant) throws IOException {
+        InputStream ours = new BufferedInputStream(meant);
+        InputStream theirs = new BufferedInputStream(file.read(start, file.size() - start));
+        long bytes = 0;
+        long lines = 0;
+        int next = ours.read();
+        for (; next >= 0 && next == theirs.read(); next = ours.read()) {
+            bytes++;
+            lines = next == '\n' ? bytes : lines;
+        }
+        return new Agreement(bytes, lines, next < 0);
     }
 
     private void appendFrom(LockedFile file, long skipped) throws IOException {

@@ -29,7 +29,7 @@ public final class FailureGroups {
      *
      * @param tasks the first few; the rest is about the first of them
      * @param log the file that {@code lastWords} is from, or nothing for standard error
-     * @param files where that attempt's files are kept, or nothing
+     * @param files where that attempt's files are kept, as {@link KeptFiles#place} says; or nothing
      */
     public record Group(
             String cause,
@@ -42,7 +42,11 @@ public final class FailureGroups {
             String log,
             String lastWords,
             String hint,
-            String files) {}
+            String files) {
+        public Group withFiles(String other) {
+            return new Group(cause, count, tasks, line, command, exitStatus, where, log, lastWords, hint, other);
+        }
+    }
 
     private static final int TASKS_NAMED = 8;
     private static final int LAST_LINES = 8;
@@ -103,7 +107,7 @@ public final class FailureGroups {
                 JobPaths.forUser(log),
                 String.join("\n", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size())),
                 hints.about(task, attempt, words + "\n" + attempt.cause()).orElse(""),
-                Files.exists(aside) ? aside.toString() : "");
+                KeptFiles.place(journal, aside).orElse(""));
     }
 
     private static String tail(IOSupplier<InputStream> opener, long size) throws IOException {

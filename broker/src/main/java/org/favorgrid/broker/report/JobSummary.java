@@ -26,7 +26,7 @@ public final class JobSummary {
         }
         var text = new StringBuilder();
         List<FailureGroups.Group> failures = FailureGroups.of(journal, status);
-        failures.forEach(group -> describe(group, status, text));
+        failures.forEach(group -> describe(journal, group, status, text));
         int unlisted = status.failed()
                 - failures.stream().mapToInt(FailureGroups.Group::count).sum();
         if (unlisted > 0) {
@@ -46,12 +46,10 @@ public final class JobSummary {
                                         .find(remark.first().get(0))
                                         .orElseThrow()
                                         .result());
-                if (Files.exists(aside)) {
-                    text.append("  files: ").append(aside).append('\n');
-                }
+                KeptFiles.place(journal, aside).ifPresent(place -> text.append("  files: ").append(KeptFiles.describe(journal, place)).append('\n'));
             }
             Path trash = journal.folder().trashOf(journal.header().orElseThrow().run());
-            if (Files.exists(trash)) {
+            if (!journal.isSubmitted() && Files.exists(trash)) {
                 text.append("Files that were replaced or deleted are in ")
                         .append(trash)
                         .append(" until `favor clean`.\n");
@@ -74,7 +72,7 @@ public final class JobSummary {
         if (!status.reason().isEmpty()) {
             text.append("Waiting: ").append(status.reason()).append('\n');
         } else if (status.state() != JobState.RUNNING && status.state() != JobState.SUCCEEDED) {
-            text.append("Run the same command again to resume: finished tasks are kept.\n");
+            text.append(journal.isSubmitted() ? "Submit the job" : "Run the same command").append(" again to resume: finished tasks are kept.\n");
         }
         return Texts.printable(text.toString());
     }
@@ -127,7 +125,7 @@ public final class JobSummary {
         };
     }
 
-    private static void describe(FailureGroups.Group group, JobStatus status, StringBuilder text) {
+    private static void describe(Journal journal, FailureGroups.Group group, JobStatus status, StringBuilder text) {
         int example = group.tasks().get(0);
         text.append("Failed, ")
                 .append(tasks(group.tasks(), group.count()))
@@ -151,7 +149,7 @@ public final class JobSummary {
                     .append('\n');
         }
         if (!group.files().isEmpty()) {
-            text.append("  its files are kept aside in ").append(group.files()).append('\n');
+            text.append("  its files are kept aside in ").append(KeptFiles.describe(journal, group.files())).append('\n');
         }
         text.append("  more: favor logs ")
                 .append(Texts.quoted(status.name()))

@@ -41,6 +41,16 @@ public final class TaskOutputPrinter {
         this.screen = screen;
     }
 
+    /** Returns how many tasks have been dealt with. */
+    int printed() {
+        return printed;
+    }
+
+    /** Goes on after the tasks that another printer has dealt with. */
+    void skip(int tasks) {
+        printed = tasks;
+    }
+
     /** Prints as far as the first task that has not finished. */
     public void catchUp() throws IOException {
         printUntil(

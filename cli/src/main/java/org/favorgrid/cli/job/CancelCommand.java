@@ -36,8 +36,7 @@ public final class CancelCommand implements Callable<Integer> {
         if (job.isEmpty()) {
             throw new FavorException("name the job to cancel. `favor status` lists them.");
         }
-        StoredJob found = client.cancel(client.find(job, Terminal::error), Terminal::say);
-        Terminal.say(JobSummary.headline(found.status()));
+        Terminal.say(JobSummary.headline(NamedJob.find(job, false).cancel()));
         return 0;
     }
 }

@@ -1,5 +1,14 @@
 package org.favorgrid.cli.job;
 
+import org.favorgrid.store.FavorHome;
+import java.nio.file.Files;
+import java.time.Instant;
+import org.favorgrid.broker.report.JobDetails;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.spool.query.JobQueries;
+import java.nio.file.Path;
+import org.favorgrid.client.fetch.SubmittedHere;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.IOException;
 import java.util.List;
@@ -27,12 +36,35 @@ record JobStatusJson(
         List<String> wrongLabs,
         @Nullable String error,
         List<FailureGroups.Group> failures,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamStatusJson stream) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamStatusJson stream,
+ @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable AtLab submitted) {
+    /** @param expires when the lab will delete the job, or null while it has not been fetched */
+    record AtLab(@Nullable String expires, long spoolBytes, long spoolLimit) {}
+
     record SecondsLost(double replicas, double preemption, double checks) {}
 
     record Tasks(int total, int waiting, int running, int succeeded, int failed) {}
 
     static JobStatusJson of(Journal journal, JobStatus status) throws IOException {
+        return of(status, List.copyOf(journal.judged(false).values()), FailureGroups.of(journal, status), StreamStatusJson.of(journal, status).orElse(null), null);
+    }
+
+    /** A failure's files are named only once they have been fetched. */
+    static JobStatusJson of(JobQueries.Details details, FavorHome home) {
+        JobDetails job = details.job();
+        Path aside = new SubmittedHere(home, job.status().id()).state().aside();
+        return of(
+                job.status(),
+                job.wrongLabs(),
+                job.failures().stream()
+                        .map(group -> group.withFiles(
+                                JobPaths.isPlain(group.files()) && Files.exists(aside.resolve(group.files())) ? aside.resolve(group.files()).toString() : ""))
+                        .toList(),
+                null,
+                new AtLab(details.expires() == 0 ? null : Instant.ofEpochMilli(details.expires()).toString(), details.used(), details.limit()));
+    }
+
+    private static JobStatusJson of(JobStatus status, List<String> wrongLabs, List<FailureGroups.Group> failures, @Nullable StreamStatusJson stream, @Nullable AtLab submitted) {
         return new JobStatusJson(
                 status.name(),
                 status.id(),
@@ -49,10 +81,7 @@ record JobStatusJson(
                         status.costs().replicaMillis() / 1000.0,
                         status.costs().preemptedMillis() / 1000.0,
                         status.costs().checkMillis() / 1000.0),
-                List.copyOf(journal.judged(false).values()),
-                status.error().isEmpty() ? null : status.error(),
-                FailureGroups.of(journal, status),
-                StreamStatusJson.of(journal, status).orElse(null));
+                wrongLabs, status.error().isEmpty() ? null : status.error(), failures, stream, submitted);
     }
 
     static JobStatusJson of(StoredJob job) throws IOException {

@@ -38,46 +38,24 @@ public final class StatusCommand implements Callable<Integer> {
     boolean csv;
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, InterruptedException {
         if (csv && (json || job.isEmpty())) {
             throw new FavorException(
                     "--csv goes with a job's name, and without --json. `favor status` lists the jobs.");
         }
         if (csv) {
-            TaskCsv.print(FavorClient.open().find(job, Terminal::error));
+            NamedJob.find(job, false).printCsv();
             return 0;
         }
         FavorClient client = FavorClient.open();
         new PendingCancellations(client.home()).tellInBackground();
         if (!job.isEmpty()) {
-            StoredJob found = client.find(job, Terminal::error);
-            System.out.print(json ? Json.pretty(JobStatusJson.of(found)) + "\n" : StreamStatusText.summary(found));
-            return 0;
-        }
-        List<StoredJob> all = client.jobs(Terminal::error);
-        if (json) {
-            List<JobStatusJson> objects = new ArrayList<>();
-            for (StoredJob each : all) {
-                objects.add(JobStatusJson.of(each));
-            }
-            System.out.println(Json.pretty(objects));
-        } else if (all.isEmpty()) {
-            Terminal.say("No jobs yet. Start one with `favor run TASKS`.");
+            NamedJob found = NamedJob.find(job, false);
+            System.out.print(json ? Json.pretty(found.json()) + "\n" : found.summary());
+        } else if (json) {
+            JobListing.printJson(client);
         } else {
-            var table = new TextTable("JOB", "ID", "STATE", "DONE", "FAILED", "RUNNING", "FOLDER", "WAITS BECAUSE");
-            for (StoredJob each : all) {
-                JobStatus status = each.status();
-                table.add(
-                        status.name(),
-                        status.id(),
-                        status.state().word(),
-                        status.succeeded() + "/" + status.total(),
-                        status.failed(),
-                        status.running(),
-                        status.folder(),
-                        status.reason());
-            }
-            System.out.println(table);
+            JobListing.printTable(client);
         }
         return 0;
     }

@@ -1,5 +1,7 @@
 package org.favorgrid.cli.job;
 
+import org.favorgrid.broker.report.JobDetails;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +29,7 @@ final class StreamStatusText {
         String id = "Id: " + status.id() + "\n";
         return figures.isPresent()
                 ? table(figures.get()) + "\n" + id + StreamSummary.of(journal, status, figures.get())
-                : (status.state() == JobState.REFUSED ? "" : id) + JobSummary.of(journal, status);
+                : JobDetails.summary(journal, status);
     }
 
     /** One row for each item that is set aside. */

@@ -1,97 +1,33 @@
 package org.favorgrid.cli.job;
 
-import java.io.IOException;
-import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import org.favorgrid.base.Texts;
-import org.favorgrid.broker.journal.AttemptRecord;
-import org.favorgrid.broker.journal.AttemptTable;
-import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.cli.console.CsvOutput;
-import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.client.StoredJob;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.favorgrid.broker.report.TaskRows;
 
-/** Prints a job's tasks as CSV, one row for each. */
-final class TaskCsv {
-    private static final List<String> COLUMNS = List.of(
-            "state", "exit_status", "seconds", "peak_memory_mb", "lab", "worker", "attempts", "cause", "command");
+/** Prints the rows of a job's tasks as CSV. The first is the header. */
+final class TaskCsv implements TaskRows.Reader, AutoCloseable {
+    private @Nullable CsvOutput csv;
 
-    private final Journal journal;
-    private final List<String> parameters;
-    private final Map<Integer, AttemptRecord> running = new HashMap<>();
-    private final Map<Integer, AttemptTable.Legs> legs;
-
-    private TaskCsv(Journal journal, boolean isRunning) {
-        this.journal = journal;
-        parameters = journal.tasks().parameterNames();
-        legs = journal.attempts().checkpointed();
-        if (isRunning) {
-            journal.attempts()
-                    .running()
-                    .forEach(attempt -> running.putIfAbsent(attempt.id().task(), attempt));
+    @Override
+    public void take(List<String> row) throws IOException {
+        if (csv == null) {
+            csv = new CsvOutput(row);
+        } else {
+            csv.print(row);
         }
     }
 
-    static void print(StoredJob job) throws IOException {
-        try (Journal journal = Journal.watch(job.folder())) {
-            if (journal.stream().figures().isStream()) {
-                StreamStatusText.printAside(journal);
-                return;
-            }
-            var table = new TaskCsv(journal, job.isRunning());
-            int unplanned = job.status().total() - journal.tasks().lastNumber();
-            if (unplanned > 0) {
-                Terminal.say("Note: the sweep has not come to its last " + Texts.count(unplanned, "task")
-                        + ", which have no row yet.");
-            }
-            try (var csv = new CsvOutput(table.header())) {
-                for (var page = journal.tasks().page(0);
-                        !page.isEmpty() && !System.out.checkError();
-                        page = journal.tasks().page(page.get(page.size() - 1).number())) {
-                    for (TaskRecord task : page) {
-                        csv.print(table.row(task));
-                    }
-                }
-            }
+    @Override
+    public boolean wantsMore() {
+        return !System.out.checkError();
+    }
+
+    @Override
+    public void close() {
+        if (csv != null) {
+            csv.close();
         }
-    }
-
-    private List<String> header() {
-        List<String> header = new ArrayList<>(List.of("task"));
-        parameters.forEach(name -> header.add(
-                COLUMNS.contains(name.toLowerCase(Locale.ROOT)) || name.equalsIgnoreCase("task")
-                        ? "parameter_" + name
-                        : name));
-        header.addAll(COLUMNS);
-        return header;
-    }
-
-    private List<Object> row(TaskRecord task) {
-        List<Object> row = new ArrayList<>(List.of(task.number()));
-        parameters.forEach(name -> row.add(task.parameters().getOrDefault(name, "")));
-        Optional<AttemptRecord> result = task.isFinal() ? journal.attempts().find(task.result()) : Optional.empty();
-        Optional<AttemptRecord> where = result.or(() -> Optional.ofNullable(running.get(task.number())));
-        AttemptTable.Legs earlier = legs.getOrDefault(task.number(), new AttemptTable.Legs(0, 0));
-        long peak = Math.max(
-                earlier.peakMemory(), result.map(AttemptRecord::peakMemory).orElse(0L));
-        row.add(task.isFinal() ? Texts.word(task.state()) : where.isPresent() ? "running" : "waiting");
-        row.add(result.filter(attempt -> attempt.exitStatus() >= 0)
-                .<Object>map(AttemptRecord::exitStatus)
-                .orElse(""));
-        row.add(result.<Object>map(attempt -> BigDecimal.valueOf(earlier.millis() + attempt.millis(), 3))
-                .orElse(""));
-        row.add(peak == 0 ? "" : BigDecimal.valueOf(Math.round(peak * 10.0 / (1 << 20)), 1));
-        row.add(where.map(AttemptRecord::labName).orElse(""));
-        row.add(where.map(attempt -> attempt.site().worker()).orElse(""));
-        row.add(task.attempts());
-        row.add(result.map(AttemptRecord::cause).orElse(""));
-        row.add(task.command());
-        return row;
     }
 }

@@ -1,5 +1,7 @@
 package org.favorgrid.cli.job;
 
+import org.favorgrid.broker.report.TaskLogs;
+
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -9,16 +11,18 @@ import org.favorgrid.broker.report.TaskOutputPrinter;
 import org.favorgrid.cli.console.Terminal;
 
 /** Writes tasks' standard output and error to those of this process. */
-public final class TerminalTaskOutput implements TaskOutputPrinter.Screen {
+public final class TerminalTaskOutput implements TaskLogs.Screen {
     private final OutputStream out = new FileOutputStream(FileDescriptor.out);
     private final byte[] buffer = new byte[64 * 1024];
     private boolean readerLeft;
+    private long written;
 
     @Override
     public void output(InputStream bytes) throws IOException {
         for (int read; !readerLeft && (read = bytes.read(buffer)) > 0; ) {
             try {
                 Terminal.output(out, buffer, read);
+ written += read;
             } catch (IOException e) {
                 // `favor run | head` is no reason to fail. A full disk is.
                 readerLeft = "Broken pipe".equals(e.getMessage());
@@ -32,5 +36,16 @@ public final class TerminalTaskOutput implements TaskOutputPrinter.Screen {
     @Override
     public void errors(String text) {
         Terminal.print(text);
+    }
+
+    @Override
+    public void note(String line) {
+        Terminal.endLine();
+        Terminal.say(line);
+    }
+
+    /** Returns how many bytes have gone to standard output. */
+    long written() {
+        return written;
     }
 }

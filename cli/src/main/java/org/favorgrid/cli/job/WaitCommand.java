@@ -1,5 +1,10 @@
 package org.favorgrid.cli.job;
 
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.util.Optional;
+import java.nio.file.Path;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -13,30 +18,19 @@ import picocli.CommandLine.Parameters;
 /** {@code favor wait}. */
 @Command(
         name = "wait",
-        description = "Wait for a job to end, and exit as `favor run` would have.",
+        description = "Wait for a job to end, bring its results home if it was submitted, and exit as `favor run` would have.",
         footerHeading = "%nExample:%n",
         footer = "  favor wait blast && favor logs blast > all.txt")
 public final class WaitCommand implements Callable<Integer> {
     @Parameters(paramLabel = "JOB", description = StatusCommand.JOB_HELP)
     String job = "";
 
+    @Option(names = "--to", paramLabel = "DIR", description = FetchCommand.TO_HELP)
+    @Nullable
+    Path to;
+
     @Override
-    @SuppressWarnings("try") // the bar draws by itself
-    public Integer call() throws IOException {
-        StoredJob found = FavorClient.open().find(job, Terminal::error);
-        if (found.isRunning()) {
-            try (Journal journal = Journal.watch(found.folder());
-                    var progress = new ProgressDisplay(
-                            () -> {
-                                journal.refresh();
-                                return journal.status().orElseThrow();
-                            },
-                            () -> journal.stream().figures(),
-                            List::of)) {
-                found = found.awaitEnd();
-            }
-        }
-        Terminal.print(StreamStatusText.summary(found));
-        return found.status().state().exitStatus();
+    public Integer call() throws IOException, InterruptedException {
+        return NamedJob.find(job, true).await(Optional.ofNullable(to));
     }
 }

@@ -96,7 +96,8 @@ public final class JobRequestFactory {
                 : settings.isOn(RunOption.ONLY_INPUTS) ? FolderAccess.Mode.ONLY_NAMED : FolderAccess.Mode.WHOLE;
     }
 
-    private static Path usersHome(Map<String, String> usersOwn) throws IOException {
+    /** Returns the real path of the home folder of the user who has this environment. */
+    public static Path usersHome(Map<String, String> usersOwn) throws IOException {
         Path home = Path.of(usersOwn.getOrDefault("HOME", ""));
         home = home.isAbsolute() ? home : Path.of("/").resolve(System.getProperty("user.home"));
         return Files.isDirectory(home) ? home.toRealPath() : home.normalize();

@@ -25,8 +25,10 @@ public record JobRecord(
         String id,
         String name,
         String source,
+        String folder,
         JobState state,
         int succeeded,
+        int failed,
         int total,
         long started,
         long fetched,
@@ -34,12 +36,13 @@ public record JobRecord(
     private static final int FORMAT = 1;
 
     /** Stands in for a record that is damaged, until the journal has been read. */
-    private static final JobRecord UNKNOWN = new JobRecord(FORMAT, "", "", "", JobState.RUNNING, 0, 0, 0, 0, 0);
+    private static final JobRecord UNKNOWN = new JobRecord(FORMAT, "", "", "", "", JobState.RUNNING, 0, 0, 0, 0, 0, 0);
 
     public JobRecord {
         requireNonNull(id);
         requireNonNull(name);
         requireNonNull(source);
+        requireNonNull(folder);
         requireNonNull(state);
     }
 
@@ -49,8 +52,10 @@ public record JobRecord(
                 status.id(),
                 status.name(),
                 status.source(),
+                status.folder(),
                 status.state(),
                 status.succeeded(),
+                status.failed(),
                 status.total(),
                 status.started(),
                 fetched,
@@ -80,6 +85,6 @@ public record JobRecord(
     }
 
     public JobRecord with(JobState other, long otherFetched) {
-        return new JobRecord(format, id, name, source, other, succeeded, total, started, otherFetched, bytes);
+        return new JobRecord(format, id, name, source, folder, other, succeeded, failed, total, started, otherFetched, bytes);
     }
 }

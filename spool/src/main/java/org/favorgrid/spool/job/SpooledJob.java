@@ -30,6 +30,11 @@ public record SpooledJob(Path root) {
         return root.resolve("submission");
     }
 
+    /** Which results have gone to which of the user's folders. */
+    public Path fetches() {
+        return root.resolve("fetches.db");
+    }
+
     /** The descriptions, packs and layers of its software, by digest. */
     public Path software() {
         return root.resolve("software");

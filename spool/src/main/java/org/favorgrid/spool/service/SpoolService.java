@@ -1,5 +1,7 @@
 package org.favorgrid.spool.service;
 
+import org.favorgrid.spool.query.QueryOperations;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +58,7 @@ public final class SpoolService implements AutoCloseable {
                         .orElse(settings.userBytes()),
                 System::currentTimeMillis);
         var service = new SpoolService(members, spool);
+        new QueryOperations(spool).byName().forEach(peer::offer);
         peer.listAlso(() -> service.queued(lab.name()));
         service.submissions.byName().forEach(peer::offer);
         JobArchiveWriter.offerAt(peer, spool);
