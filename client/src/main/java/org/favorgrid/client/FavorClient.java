@@ -119,7 +119,8 @@ public final class FavorClient {
 
     /** The job with this name, id or task list. Of several with one name, it is the one that ran in the working folder. */
     public StoredJob find(String job, Consumer<String> errors) throws IOException {
-        return findIfAny(job, errors).orElseThrow(() -> new FavorException("no job is called " + job + ". `favor status` lists them."));
+        return findIfAny(job, errors)
+                .orElseThrow(() -> new FavorException("no job is called " + job + ". `favor status` lists them."));
     }
 
     /** As {@link #find}, but empty if this machine has no such job. */

@@ -135,7 +135,8 @@ public final class InPlaceFileEditor {
 
     /** Returns how many of the bytes that were meant to go at a place in a file got there before a crash. */
     public static long written(LockedFile file, long start, InputStream meant) throws IOException {
-        // If another program has appended since, its line may begin like the next one that was meant. In that case only whole lines count.
+        // If another program has appended since, its line may begin like the next one that was meant. In that case only
+        // whole lines count.
         Agreement written = agreement(file, start, meant);
         return start + written.bytes() == file.size() || written.isComplete() ? written.bytes() : written.lines();
     }

@@ -84,7 +84,11 @@ final class FailureHints {
                                     .equals(ManifestEntry.deleted(path).content()))
                             .isPresent()) {
                 return Optional.of("It looked for %s, which this job has removed. That may still be in %s."
-                        .formatted(path, journal.isSubmitted() ? "the folder that you submitted" : journal.folder().trash()));
+                        .formatted(
+                                path,
+                                journal.isSubmitted()
+                                        ? "the folder that you submitted"
+                                        : journal.folder().trash()));
             }
             if (use.kind() == FileUse.Kind.MISSING
                     && journal.files().written(path).isEmpty()

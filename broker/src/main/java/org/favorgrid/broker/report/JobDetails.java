@@ -1,10 +1,10 @@
 package org.favorgrid.broker.report;
 
 import java.io.IOException;
+import java.util.List;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
-import java.util.List;
 
 /**
  * All that {@code favor status} says of one job that is no stream.
@@ -13,7 +13,11 @@ import java.util.List;
  */
 public record JobDetails(JobStatus status, String summary, List<String> wrongLabs, List<FailureGroups.Group> failures) {
     public static JobDetails of(Journal journal, JobStatus status) throws IOException {
-        return new JobDetails(status, summary(journal, status), List.copyOf(journal.judged(false).values()), FailureGroups.of(journal, status));
+        return new JobDetails(
+                status,
+                summary(journal, status),
+                List.copyOf(journal.judged(false).values()),
+                FailureGroups.of(journal, status));
     }
 
     /** Returns the job's summary, below its id. */

@@ -46,7 +46,10 @@ public final class JobSummary {
                                         .find(remark.first().get(0))
                                         .orElseThrow()
                                         .result());
-                KeptFiles.place(journal, aside).ifPresent(place -> text.append("  files: ").append(KeptFiles.describe(journal, place)).append('\n'));
+                KeptFiles.place(journal, aside)
+                        .ifPresent(place -> text.append("  files: ")
+                                .append(KeptFiles.describe(journal, place))
+                                .append('\n'));
             }
             Path trash = journal.folder().trashOf(journal.header().orElseThrow().run());
             if (!journal.isSubmitted() && Files.exists(trash)) {
@@ -72,7 +75,8 @@ public final class JobSummary {
         if (!status.reason().isEmpty()) {
             text.append("Waiting: ").append(status.reason()).append('\n');
         } else if (status.state() != JobState.RUNNING && status.state() != JobState.SUCCEEDED) {
-            text.append(journal.isSubmitted() ? "Submit the job" : "Run the same command").append(" again to resume: finished tasks are kept.\n");
+            text.append(journal.isSubmitted() ? "Submit the job" : "Run the same command")
+                    .append(" again to resume: finished tasks are kept.\n");
         }
         return Texts.printable(text.toString());
     }
@@ -149,7 +153,9 @@ public final class JobSummary {
                     .append('\n');
         }
         if (!group.files().isEmpty()) {
-            text.append("  its files are kept aside in ").append(KeptFiles.describe(journal, group.files())).append('\n');
+            text.append("  its files are kept aside in ")
+                    .append(KeptFiles.describe(journal, group.files()))
+                    .append('\n');
         }
         text.append("  more: favor logs ")
                 .append(Texts.quoted(status.name()))

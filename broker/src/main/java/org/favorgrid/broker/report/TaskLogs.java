@@ -1,21 +1,22 @@
 package org.favorgrid.broker.report;
 
-import org.favorgrid.broker.journal.AttemptRecord;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
-import org.favorgrid.base.FavorException;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import org.favorgrid.broker.journal.JobStatus;
-import org.favorgrid.broker.journal.Journal;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
-import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.base.Texts;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.favorgrid.broker.journal.AttemptRecord;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.TaskRecord;
 
 /** Prints what a job's tasks have printed. Whoever follows a job calls it again and again, each time with the last position. */
 public final class TaskLogs {
@@ -35,7 +36,9 @@ public final class TaskLogs {
         public static final Position START = new Position(0, 0, 0, 0, false);
 
         public Position {
-            Require.that(tasks >= 0 && tasks < Integer.MAX_VALUE && output >= 0 && errors >= 0, "a position in a log is out of range");
+            Require.that(
+                    tasks >= 0 && tasks < Integer.MAX_VALUE && output >= 0 && errors >= 0,
+                    "a position in a log is out of range");
         }
     }
 
@@ -60,7 +63,8 @@ public final class TaskLogs {
      *
      * @param follows the job runs, and this will be called again
      */
-    public static Position printAll(Journal journal, JobStatus status, boolean follows, Position from, Screen screen) throws IOException {
+    public static Position printAll(Journal journal, JobStatus status, boolean follows, Position from, Screen screen)
+            throws IOException {
         var printer = new TaskOutputPrinter(journal, false, attempt -> true, screen);
         printer.skip(from.tasks());
         if (follows) {
@@ -72,7 +76,9 @@ public final class TaskLogs {
     }
 
     /** As {@link #printAll}, for one task, even while it runs. At the end it tells where each attempt ran. */
-    public static Position printTask(Journal journal, JobStatus status, int task, boolean follows, Position from, Screen screen) throws IOException {
+    public static Position printTask(
+            Journal journal, JobStatus status, int task, boolean follows, Position from, Screen screen)
+            throws IOException {
         var logs = new TaskLogs(journal, status, from, screen);
         boolean last = logs.print(task, follows);
         return new Position(0, logs.shownAttempt, logs.outShown, logs.errShown, last);
@@ -84,7 +90,8 @@ public final class TaskLogs {
                 .orElseThrow(() -> new FavorException(
                         number >= 1 && number <= status.total()
                                 ? "job %s has not come to task %d yet.".formatted(status.name(), number)
-                                : "job %s has tasks 1 to %d, and no task %d.".formatted(status.name(), status.total(), number)));
+                                : "job %s has tasks 1 to %d, and no task %d."
+                                        .formatted(status.name(), status.total(), number)));
         if (record.result() != 0 && record.state() != TaskRecord.State.HELD) {
             AttemptRecord result = journal.attempts().find(record.result()).orElseThrow();
             turnTo(result);
@@ -100,7 +107,11 @@ public final class TaskLogs {
                 return false;
             }
         }
-        screen.note("Task %d%s: %s".formatted(number, record.line() == 0 ? "" : ", line " + record.line(), Texts.brief(record.command(), 500)));
+        screen.note("Task %d%s: %s"
+                .formatted(
+                        number,
+                        record.line() == 0 ? "" : ", line " + record.line(),
+                        Texts.brief(record.command(), 500)));
         List<AttemptRecord> attempts = journal.attempts().of(number);
         if (attempts.isEmpty()) {
             screen.note("  It has not started" + (status.reason().isEmpty() ? "." : ": " + status.reason() + "."));
@@ -148,7 +159,10 @@ public final class TaskLogs {
                         attempt.millis() > 0 ? " after " + Texts.duration(attempt.millis()) : "",
                         attempt.cause().isEmpty() ? "" : ", " + Texts.brief(attempt.cause(), 500)));
         screen.note("    why there: " + attempt.reason());
-        KeptFiles.place(journal, journal.folder().asideOf(attempt.id().task(), attempt.id().serial()))
+        KeptFiles.place(
+                        journal,
+                        journal.folder()
+                                .asideOf(attempt.id().task(), attempt.id().serial()))
                 .ifPresent(place -> screen.note("    its files: " + KeptFiles.describe(journal, place)));
     }
 }

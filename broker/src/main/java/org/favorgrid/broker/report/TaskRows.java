@@ -1,9 +1,5 @@
 package org.favorgrid.broker.report;
 
-import java.util.function.Consumer;
-import org.favorgrid.broker.journal.JobState;
-import org.favorgrid.broker.journal.JobStatus;
-
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -12,9 +8,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.AttemptTable;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 
@@ -49,14 +48,18 @@ public final class TaskRows {
     }
 
     /** Gives the header and then each row to the reader, until that wants no more. */
-    public static void write(Journal journal, JobStatus status, Reader reader, Consumer<String> notes) throws IOException {
+    public static void write(Journal journal, JobStatus status, Reader reader, Consumer<String> notes)
+            throws IOException {
         var table = new TaskRows(journal, status.state() == JobState.RUNNING);
         int unplanned = status.total() - journal.tasks().lastNumber();
         if (unplanned > 0) {
-            notes.accept("Note: the sweep has not come to its last " + Texts.count(unplanned, "task") + ", which have no row yet.");
+            notes.accept("Note: the sweep has not come to its last " + Texts.count(unplanned, "task")
+                    + ", which have no row yet.");
         }
         reader.take(table.header());
-        for (var page = journal.tasks().page(0); !page.isEmpty() && reader.wantsMore(); page = journal.tasks().page(page.get(page.size() - 1).number())) {
+        for (var page = journal.tasks().page(0);
+                !page.isEmpty() && reader.wantsMore();
+                page = journal.tasks().page(page.get(page.size() - 1).number())) {
             for (TaskRecord task : page) {
                 reader.take(table.row(task).stream().map(String::valueOf).toList());
             }

@@ -6,7 +6,6 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.report.JobSummary;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.FavorClient;
-import org.favorgrid.client.StoredJob;
 import org.favorgrid.client.backend.PendingCancellations;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

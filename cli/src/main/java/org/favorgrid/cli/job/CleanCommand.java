@@ -12,6 +12,7 @@ import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.FavorClient;
+import org.favorgrid.client.fetch.SubmittedHere;
 import org.favorgrid.software.store.SoftwareStore;
 import org.favorgrid.spool.service.JobDeletion;
 import org.favorgrid.store.FileTrees;
@@ -54,6 +55,7 @@ public final class CleanCommand implements Callable<Integer> {
                     : List.of(client.find(job, Terminal::error).folder());
         } catch (FavorException notOneOfThisMachines) {
             Terminal.say(deleteAtLab(client).orElseThrow(() -> notOneOfThisMachines));
+            SubmittedHere.clean(client.home(), job);
             return 0;
         }
         long freed = 0;
@@ -74,7 +76,8 @@ public final class CleanCommand implements Callable<Integer> {
             cleaned++;
         }
         if (job.isEmpty()) {
-            freed += SoftwareStore.clear(client.home().root().resolve("user/software"))
+            freed += SubmittedHere.clean(client.home(), "")
+                    + SoftwareStore.clear(client.home().root().resolve("user/software"))
                     + UserSoftwareCache.clear(client.home().layers());
         }
         Terminal.say((all ? "Forgot " : "Cleaned ") + Texts.count(cleaned, "job") + ", which freed "

@@ -1,22 +1,22 @@
 package org.favorgrid.cli.job;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import org.favorgrid.store.ErrorText;
-import org.favorgrid.client.FavorClient;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FavorHome;
-import java.io.IOException;
-import org.favorgrid.spool.query.JobQueries;
-import org.favorgrid.store.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.favorgrid.spool.query.QueryRequests;
-import org.favorgrid.client.StoredJob;
-import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.base.TextTable;
 import org.favorgrid.base.Texts;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.FavorClient;
+import org.favorgrid.client.StoredJob;
+import org.favorgrid.spool.query.JobQueries;
+import org.favorgrid.spool.query.QueryRequests;
+import org.favorgrid.store.ErrorText;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.store.Json;
 import org.favorgrid.transport.link.UserRequests;
 
 /** Prints all of a user's jobs, oldest first: those of this machine, and those that their lab keeps. */
@@ -41,10 +41,21 @@ final class JobListing {
         var table = new TextTable("JOB", "ID", "STATE", "DONE", "FAILED", "RUNNING", "KEPT", "FOLDER", "WAITS BECAUSE");
         for (Map.Entry<JobQueries.Row, String> each : jobs) {
             JobQueries.Row job = each.getKey();
-            table.add(job.name(), job.id(), job.state().word(), job.succeeded() + "/" + job.total(), job.failed(), job.running(), each.getValue(), job.folder(), job.reason());
+            table.add(
+                    job.name(),
+                    job.id(),
+                    job.state().word(),
+                    job.succeeded() + "/" + job.total(),
+                    job.failed(),
+                    job.running(),
+                    each.getValue(),
+                    job.folder(),
+                    job.reason());
         }
         System.out.println(Texts.printable(table.toString()));
-        submitted.filter(listing -> !listing.jobs().isEmpty()).ifPresent(listing -> System.out.println(NamedSubmittedJob.space(listing.used(), listing.limit())));
+        submitted
+                .filter(listing -> !listing.jobs().isEmpty())
+                .ifPresent(listing -> System.out.println(NamedSubmittedJob.space(listing.used(), listing.limit())));
     }
 
     static void printJson(FavorClient client) throws IOException {
@@ -52,7 +63,8 @@ final class JobListing {
         for (StoredJob job : client.jobs(Terminal::error)) {
             jobs.add(Map.entry(job.status().started(), JobStatusJson.of(job)));
         }
-        Optional<Submitted> submitted = submitted(client.home()).filter(found -> !found.listing().jobs().isEmpty());
+        Optional<Submitted> submitted =
+                submitted(client.home()).filter(found -> !found.listing().jobs().isEmpty());
         if (submitted.isPresent()) {
             for (JobQueries.Details job : submitted.get().lab().listDetails(new TerminalTaskOutput())) {
                 jobs.add(Map.entry(job.job().status().started(), JobStatusJson.of(job, client.home())));

@@ -1,22 +1,21 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.store.FavorHome;
-import java.nio.file.Files;
-import java.time.Instant;
-import org.favorgrid.broker.report.JobDetails;
-import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.spool.query.JobQueries;
-import java.nio.file.Path;
-import org.favorgrid.client.fetch.SubmittedHere;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.report.FailureGroups;
+import org.favorgrid.broker.report.JobDetails;
 import org.favorgrid.client.StoredJob;
+import org.favorgrid.client.fetch.SubmittedHere;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.spool.query.JobQueries;
+import org.favorgrid.store.FavorHome;
 import org.jspecify.annotations.Nullable;
 
 /** A job's status as scripts read it. The names are fixed. */
@@ -37,7 +36,7 @@ record JobStatusJson(
         @Nullable String error,
         List<FailureGroups.Group> failures,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamStatusJson stream,
- @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable AtLab submitted) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable AtLab submitted) {
     /** @param expires when the lab will delete the job, or null while it has not been fetched */
     record AtLab(@Nullable String expires, long spoolBytes, long spoolLimit) {}
 
@@ -46,7 +45,12 @@ record JobStatusJson(
     record Tasks(int total, int waiting, int running, int succeeded, int failed) {}
 
     static JobStatusJson of(Journal journal, JobStatus status) throws IOException {
-        return of(status, List.copyOf(journal.judged(false).values()), FailureGroups.of(journal, status), StreamStatusJson.of(journal, status).orElse(null), null);
+        return of(
+                status,
+                List.copyOf(journal.judged(false).values()),
+                FailureGroups.of(journal, status),
+                StreamStatusJson.of(journal, status).orElse(null),
+                null);
     }
 
     /** A failure's files are named only once they have been fetched. */
@@ -58,13 +62,25 @@ record JobStatusJson(
                 job.wrongLabs(),
                 job.failures().stream()
                         .map(group -> group.withFiles(
-                                JobPaths.isPlain(group.files()) && Files.exists(aside.resolve(group.files())) ? aside.resolve(group.files()).toString() : ""))
+                                JobPaths.isPlain(group.files()) && Files.exists(aside.resolve(group.files()))
+                                        ? aside.resolve(group.files()).toString()
+                                        : ""))
                         .toList(),
                 null,
-                new AtLab(details.expires() == 0 ? null : Instant.ofEpochMilli(details.expires()).toString(), details.used(), details.limit()));
+                new AtLab(
+                        details.expires() == 0
+                                ? null
+                                : Instant.ofEpochMilli(details.expires()).toString(),
+                        details.used(),
+                        details.limit()));
     }
 
-    private static JobStatusJson of(JobStatus status, List<String> wrongLabs, List<FailureGroups.Group> failures, @Nullable StreamStatusJson stream, @Nullable AtLab submitted) {
+    private static JobStatusJson of(
+            JobStatus status,
+            List<String> wrongLabs,
+            List<FailureGroups.Group> failures,
+            @Nullable StreamStatusJson stream,
+            @Nullable AtLab submitted) {
         return new JobStatusJson(
                 status.name(),
                 status.id(),
@@ -81,7 +97,11 @@ record JobStatusJson(
                         status.costs().replicaMillis() / 1000.0,
                         status.costs().preemptedMillis() / 1000.0,
                         status.costs().checkMillis() / 1000.0),
-                wrongLabs, status.error().isEmpty() ? null : status.error(), failures, stream, submitted);
+                wrongLabs,
+                status.error().isEmpty() ? null : status.error(),
+                failures,
+                stream,
+                submitted);
     }
 
     static JobStatusJson of(StoredJob job) throws IOException {

@@ -1,15 +1,15 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.client.FavorClient;
-import org.favorgrid.base.FavorException;
 import java.io.IOException;
-import org.favorgrid.broker.journal.JobStatus;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.nio.file.Path;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.StoredJob;
 import org.favorgrid.client.fetch.SubmittedHere;
-import org.favorgrid.cli.console.Terminal;
 
 /** A job that a command's user has named, whether it is one of this machine's or one that their lab keeps. */
 interface NamedJob {
@@ -28,15 +28,17 @@ interface NamedJob {
             return NamedSubmittedJob.find(client.home(), given, patient);
         }
         JobStatus status = local.get().status();
-        Optional<SubmittedHere.Note> later = local.get().isRunning() || status.id().equals(given)
+        Optional<SubmittedHere.Note> later = local.get().isRunning()
+                        || status.id().equals(given)
                 ? Optional.empty()
                 : SubmittedHere.notes(client.home()).stream()
                         .filter(note -> note.name().equals(status.name()) && note.time() > status.started())
-                        .filter(note -> note.folder().equals(status.folder()) || !Path.of(status.folder()).equals(Path.of("").toAbsolutePath()))
+                        .filter(note -> note.folder().equals(status.folder())
+                                || !Path.of(status.folder()).equals(Path.of("").toAbsolutePath()))
                         .findFirst();
         try {
             if (later.isPresent()) {
-                return NamedSubmittedJob.find(client.home(), given, patient);
+                return NamedSubmittedJob.find(client.home(), later.get().id(), patient);
             }
         } catch (FavorException deletedAtTheLab) {
             // The job of this machine is all that is left.

@@ -1,21 +1,20 @@
 package org.favorgrid.cli.job;
 
-import java.util.List;
-
-import org.favorgrid.client.FavorClient;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FolderLock;
 import java.io.IOException;
-import org.favorgrid.broker.journal.JobStatus;
-import org.favorgrid.broker.journal.Journal;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.nio.file.Path;
-import org.favorgrid.client.StoredJob;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.base.Texts;
+import org.favorgrid.client.FavorClient;
+import org.favorgrid.client.StoredJob;
+import org.favorgrid.store.FolderLock;
 
 /** A job whose journal is under this machine's FAVOR_HOME. */
 record NamedLocalJob(FavorClient client, StoredJob job) implements NamedJob {
@@ -87,7 +86,8 @@ record NamedLocalJob(FavorClient client, StoredJob job) implements NamedJob {
                                 journal.refresh();
                                 return journal.status().orElseThrow();
                             },
-                            () -> journal.stream().figures(), List::of)) {
+                            () -> journal.stream().figures(),
+                            List::of)) {
                 found = found.awaitEnd();
             }
         }
@@ -96,7 +96,8 @@ record NamedLocalJob(FavorClient client, StoredJob job) implements NamedJob {
     }
 
     FavorException notSubmitted() {
-        return new FavorException("job %s was not submitted, so there is nothing to fetch. Its results land in %s as its tasks end."
-                .formatted(job.status().name(), job.status().folder()));
+        return new FavorException(
+                "job %s was not submitted, so there is nothing to fetch. Its results land in %s as its tasks end."
+                        .formatted(job.status().name(), job.status().folder()));
     }
 }

@@ -1,34 +1,33 @@
 package org.favorgrid.cli.job;
 
-import java.util.List;
-
-import java.time.format.DateTimeFormatter;
-import org.favorgrid.base.loop.EventLoop;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FavorHome;
-import org.favorgrid.client.fetch.FetchDestination;
-import org.favorgrid.client.fetch.FetchReport;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.apache.commons.io.function.IOSupplier;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
-import org.favorgrid.spool.query.JobQueries;
-import org.favorgrid.broker.journal.JobState;
-import org.favorgrid.broker.journal.JobStatus;
-import org.favorgrid.broker.report.JobSummary;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.nio.file.Path;
-import org.favorgrid.spool.query.QueryRequests;
-import org.favorgrid.client.fetch.ResultFetch;
-import org.favorgrid.protocol.StreamStats;
-import org.favorgrid.client.fetch.SubmittedHere;
+import org.apache.commons.io.function.IOSupplier;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.report.JobSummary;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.base.Texts;
+import org.favorgrid.client.fetch.FetchDestination;
+import org.favorgrid.client.fetch.FetchReport;
+import org.favorgrid.client.fetch.ResultFetch;
+import org.favorgrid.client.fetch.SubmittedHere;
+import org.favorgrid.protocol.StreamStats;
+import org.favorgrid.spool.query.JobQueries;
+import org.favorgrid.spool.query.QueryRequests;
+import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.UserRequests;
-import java.time.ZoneId;
 
 /** A job that the user's lab keeps. */
 final class NamedSubmittedJob implements NamedJob {
@@ -49,21 +48,31 @@ final class NamedSubmittedJob implements NamedJob {
         this.status = status;
     }
 
-    static NamedSubmittedJob find(FavorHome home, String given, boolean patient) throws IOException, InterruptedException {
+    static NamedSubmittedJob find(FavorHome home, String given, boolean patient)
+            throws IOException, InterruptedException {
         var lab = new QueryRequests(new UserRequests(home.userKey()));
         var lookup = new JobQueries.Lookup(
-                given, Files.isRegularFile(Path.of(given)) ? Path.of(given).toRealPath().toString() : given, Path.of("").toRealPath().toString());
+                given,
+                Files.isRegularFile(Path.of(given))
+                        ? Path.of(given).toRealPath().toString()
+                        : given,
+                Path.of("").toRealPath().toString());
         try {
-            return new NamedSubmittedJob(home, lab, patient ? PeerWaits.untilReached(() -> lab.status(lookup)) : lab.status(lookup));
+            return new NamedSubmittedJob(
+                    home, lab, patient ? PeerWaits.untilReached(() -> lab.status(lookup)) : lab.status(lookup));
         } catch (QueryRequests.UnreachableException e) {
-            throw new IOException("job %s can only be at the lab, and %s. Try again when it is running.".formatted(given, e.getMessage()), e);
+            throw new IOException(
+                    "job %s can only be at the lab, and %s. Try again when it is running."
+                            .formatted(given, e.getMessage()),
+                    e);
         }
     }
 
     @Override
     public String summary() throws IOException {
         JobQueries.Details details = lab.details(status.id());
-        return Texts.printable(details.job().summary()) + keeping(details.expires()) + " " + space(details.used(), details.limit()) + "\n";
+        return Texts.printable(details.job().summary()) + keeping(details.expires()) + " "
+                + space(details.used(), details.limit()) + "\n";
     }
 
     @Override
@@ -86,7 +95,8 @@ final class NamedSubmittedJob implements NamedJob {
             long written = screen.written();
             IOSupplier<TaskLogs.Position> more = () -> {
                 if (screen.written() != written) {
-                    throw new FavorException("the peer's answer broke off in the middle of the output. Run the command again.");
+                    throw new FavorException(
+                            "the peer's answer broke off in the middle of the output. Run the command again.");
                 }
                 return lab.logs(status.id(), task, follow, from, screen);
             };
@@ -118,7 +128,8 @@ final class NamedSubmittedJob implements NamedJob {
             }
         }
         boolean hasLanded = PeerWaits.untilReached(() -> fetch(to));
-        Terminal.print(Texts.printable(PeerWaits.untilReached(() -> lab.details(status.id())).job().summary()));
+        Terminal.print(Texts.printable(
+                PeerWaits.untilReached(() -> lab.details(status.id())).job().summary()));
         return Math.max(status.state().exitStatus(), hasLanded ? 0 : 1);
     }
 
@@ -126,7 +137,8 @@ final class NamedSubmittedJob implements NamedJob {
     boolean fetch(Optional<Path> to) throws IOException {
         var here = new SubmittedHere(home, status.id());
         FetchDestination destination = FetchDestination.of(here, status, to);
-        FetchReport report = ResultFetch.run(lab.results(status.id()), here, destination, new TerminalJobListener()::preparing);
+        FetchReport report =
+                ResultFetch.run(lab.results(status.id()), here, destination, new TerminalJobListener()::preparing);
         report.lines().forEach(Terminal::say);
         long expires = lab.finish(status, destination.name(), destination.isFolderOf(status), report.isComplete());
         if (status.state() == JobState.RUNNING) {
@@ -138,14 +150,16 @@ final class NamedSubmittedJob implements NamedJob {
     }
 
     static String space(long used, long limit) {
-        return "Your submitted jobs take %s of the %s that you may use at the lab.".formatted(Texts.bytes(used), Texts.bytes(limit));
+        return "Your submitted jobs take %s of the %s that you may use at the lab."
+                .formatted(Texts.bytes(used), Texts.bytes(limit));
     }
 
     private static String keeping(long expires) {
         return expires == 0
                 ? "The lab keeps the job until all its results have been fetched."
                 : "Its results have been fetched, so the lab will delete the job and its logs on %s."
-                        .formatted(DateTimeFormatter.ofPattern("yyyy-MM-dd 'at' HH:mm z", Locale.ROOT).format(Instant.ofEpochMilli(expires).atZone(ZoneId.systemDefault())));
+                        .formatted(DateTimeFormatter.ofPattern("yyyy-MM-dd 'at' HH:mm z", Locale.ROOT)
+                                .format(Instant.ofEpochMilli(expires).atZone(ZoneId.systemDefault())));
     }
 
     /** A short job is seen to end at once, and a long one costs the peer little. */

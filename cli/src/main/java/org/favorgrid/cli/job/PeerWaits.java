@@ -1,16 +1,16 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.base.loop.DaemonThreads;
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.io.IOException;
-import org.apache.commons.io.function.IOSupplier;
-import java.io.InterruptedIOException;
-import org.favorgrid.spool.query.QueryRequests;
-import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.base.Texts;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.commons.io.function.IOSupplier;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.spool.query.QueryRequests;
 
 /** How long commands wait for the lab's peer. */
 final class PeerWaits {

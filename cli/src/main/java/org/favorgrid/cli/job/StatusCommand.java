@@ -1,15 +1,9 @@
 package org.favorgrid.cli.job;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.base.TextTable;
-import org.favorgrid.broker.journal.JobStatus;
-import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.FavorClient;
-import org.favorgrid.client.StoredJob;
 import org.favorgrid.client.backend.PendingCancellations;
 import org.favorgrid.store.Json;
 import picocli.CommandLine.Command;

@@ -1,7 +1,5 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.broker.report.JobDetails;
-
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +9,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
-import org.favorgrid.broker.report.JobSummary;
+import org.favorgrid.broker.report.JobDetails;
 import org.favorgrid.broker.report.StreamSummary;
 import org.favorgrid.cli.console.CsvOutput;
 import org.favorgrid.client.StoredJob;

@@ -1,10 +1,10 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.cli.console.CsvOutput;
 import java.io.IOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.favorgrid.broker.report.TaskRows;
+import org.favorgrid.cli.console.CsvOutput;
+import org.jspecify.annotations.Nullable;
 
 /** Prints the rows of a job's tasks as CSV. The first is the header. */
 final class TaskCsv implements TaskRows.Reader, AutoCloseable {

@@ -1,13 +1,11 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.broker.report.TaskLogs;
-
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import org.favorgrid.broker.report.TaskOutputPrinter;
+import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.cli.console.Terminal;
 
 /** Writes tasks' standard output and error to those of this process. */
@@ -22,7 +20,7 @@ public final class TerminalTaskOutput implements TaskLogs.Screen {
         for (int read; !readerLeft && (read = bytes.read(buffer)) > 0; ) {
             try {
                 Terminal.output(out, buffer, read);
- written += read;
+                written += read;
             } catch (IOException e) {
                 // `favor run | head` is no reason to fail. A full disk is.
                 readerLeft = "Broken pipe".equals(e.getMessage());

@@ -1,8 +1,8 @@
 package org.favorgrid.client.fetch;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.nio.file.Path;
 import org.favorgrid.base.Texts;
 
 /** Counts what one fetch has done, and puts that into words. */
@@ -52,7 +52,11 @@ public final class FetchReport {
         }
         if (landed + deleted > 0) {
             lines.add("Fetched %s (%s) into %s%s."
-                    .formatted(Texts.count(landed, "file"), Texts.bytes(bytes), folder, deleted > 0 ? ", and deleted " + Texts.count(deleted, "file") : ""));
+                    .formatted(
+                            Texts.count(landed, "file"),
+                            Texts.bytes(bytes),
+                            folder,
+                            deleted > 0 ? ", and deleted " + Texts.count(deleted, "file") : ""));
         } else if (isComplete()) {
             lines.add("There is nothing new for " + folder + ".");
         }
@@ -63,7 +67,8 @@ public final class FetchReport {
             lines.add("The files that the lab kept aside are in " + aside + " until `favor clean`.");
         }
         if (missed > 0) {
-            lines.add(Texts.count(missed, "file") + " changed at the lab or arrived damaged, and did not land. Fetch again.");
+            lines.add(Texts.count(missed, "file")
+                    + " changed at the lab or arrived damaged, and did not land. Fetch again.");
         }
         return lines;
     }

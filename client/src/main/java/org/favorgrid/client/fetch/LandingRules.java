@@ -1,10 +1,10 @@
 package org.favorgrid.client.fetch;
 
-import org.favorgrid.spool.results.FetchReceipt;
-import org.favorgrid.store.FileState;
-import org.favorgrid.spool.results.JobResult;
-import org.favorgrid.protocol.ManifestEntry;
 import java.util.Optional;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.spool.results.FetchReceipt;
+import org.favorgrid.spool.results.JobResult;
+import org.favorgrid.store.FileState;
 
 /** Decides what becomes of one result at home. It does no I/O, and sees only the facts given. */
 final class LandingRules {
@@ -20,7 +20,6 @@ final class LandingRules {
     }
 
     static final String NOTHING = ManifestEntry.deleted("x").content();
-    
 
     private LandingRules() {}
 
@@ -33,17 +32,21 @@ final class LandingRules {
                         && receipt.content().equals(wanted)
                         && (receipt.basis().equals(result.basis()) || wanted.equals(submitted)))
                 .isPresent();
-        boolean wasFetched = result.receipts().stream().anyMatch(receipt -> receipt.content().equals(now));
+        boolean wasFetched =
+                result.receipts().stream().anyMatch(receipt -> receipt.content().equals(now));
         if (result.takenBack()) {
             // A file that is missing or edited is as the user wants it.
-            boolean isFetchedVersion = wasFetched && (type != FileState.Type.MISSING || (latest.isPresent() && !hasLanded));
+            boolean isFetchedVersion =
+                    wasFetched && (type != FileState.Type.MISSING || (latest.isPresent() && !hasLanded));
             return now.equals(wanted)
                     ? latest.isPresent() && !hasLanded ? Action.CONFIRM : Action.NONE
                     : isFetchedVersion ? Action.PLACE : Action.NONE;
         }
         if (result.appended() && type == FileState.Type.FILE) {
             boolean isOutdated = !now.equals(submitted)
-                    && latest.filter(receipt -> receipt.content().equals(now) && !receipt.basis().equals(result.basis())).isPresent();
+                    && latest.filter(receipt -> receipt.content().equals(now)
+                                    && !receipt.basis().equals(result.basis()))
+                            .isPresent();
             if (isOutdated) {
                 return Action.PLACE;
             }

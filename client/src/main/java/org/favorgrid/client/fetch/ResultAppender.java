@@ -1,19 +1,19 @@
 package org.favorgrid.client.fetch;
 
-import org.favorgrid.protocol.Blob;
-import org.favorgrid.store.Blobs;
-import java.nio.channels.Channels;
-import org.favorgrid.spool.results.FetchReceipt;
-import java.nio.channels.FileChannel;
 import java.io.IOException;
-import org.favorgrid.broker.output.InPlaceFileEditor;
 import java.io.InputStream;
-import org.favorgrid.spool.results.JobResult;
-import java.util.List;
-import org.favorgrid.store.LockedFile;
-import java.util.Optional;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.broker.output.InPlaceFileEditor;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.spool.results.FetchReceipt;
+import org.favorgrid.spool.results.JobResult;
 import org.favorgrid.spool.results.ResultSource;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.LockedFile;
 
 /**
  * Adds to a user's file what tasks have appended to the lab's copy of it, and what the file does not have yet. It works in place and
@@ -50,7 +50,8 @@ final class ResultAppender {
             }
             FetchReceipt receipt;
             if (complete.isPresent()) {
-                receipt = result.receipt(destination, complete.get().start(), complete.get().part());
+                receipt = result.receipt(
+                        destination, complete.get().start(), complete.get().part());
             } else {
                 try (InputStream rest = from(present, result, tail)) {
                     receipt = result.receipt(destination, file.size(), Blobs.hash(rest, size - present));
@@ -89,9 +90,12 @@ final class ResultAppender {
     }
 
     /** Returns how far a fetch came that was killed while it appended. */
-    private static long interruptedAt(FetchReceipt receipt, JobResult result, Path tail, LockedFile file) throws IOException {
+    private static long interruptedAt(FetchReceipt receipt, JobResult result, Path tail, LockedFile file)
+            throws IOException {
         long first = receipt.size() - receipt.part().size();
-        if (receipt.start() >= file.size() || first < result.submitted().blob().size() || first > result.entry().blob().size()) {
+        if (receipt.start() >= file.size()
+                || first < result.submitted().blob().size()
+                || first > result.entry().blob().size()) {
             return first;
         }
         try (InputStream meant = Blobs.first(receipt.part().size(), from(first, result, tail))) {
@@ -105,6 +109,7 @@ final class ResultAppender {
 
     /** Opens the lab's file at a position, which lies in its tail. */
     private static InputStream from(long position, JobResult result, Path tail) throws IOException {
-        return Channels.newInputStream(FileChannel.open(tail).position(position - result.submitted().blob().size()));
+        return Channels.newInputStream(FileChannel.open(tail)
+                .position(position - result.submitted().blob().size()));
     }
 }

@@ -1,41 +1,45 @@
 package org.favorgrid.client.fetch;
 
-import java.io.BufferedWriter;
-import java.util.ArrayList;
-import org.favorgrid.store.Blobs;
 import java.io.BufferedReader;
-import org.favorgrid.base.ByteProgress;
+import java.io.BufferedWriter;
 import java.io.DataInputStream;
-import org.favorgrid.spool.results.FetchReceipt;
-import java.nio.file.FileSystemException;
-import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import org.favorgrid.store.FolderLock;
 import java.io.IOException;
-import org.apache.commons.io.IOUtils;
 import java.io.InputStream;
-import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.spool.results.JobResult;
-import org.favorgrid.broker.journal.JobStateDirectory;
-import java.util.List;
-import org.favorgrid.protocol.ManifestEntry;
-import java.util.Optional;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import org.favorgrid.spool.query.QueryCodec;
-import org.favorgrid.spool.results.ResultSource;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.favorgrid.base.ByteProgress;
+import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.spool.query.QueryCodec;
+import org.favorgrid.spool.results.FetchReceipt;
+import org.favorgrid.spool.results.JobResult;
+import org.favorgrid.spool.results.ResultSource;
+import org.favorgrid.store.Blobs;
+import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.FolderLock;
+
 /**
  * One fetch. It first compares the lab's lists with the folder, and writes what is to be done to a file, so that it knows the size of
  * the transfer and needs little memory. Then it does that in batches, each of which is one stream.
  */
 public final class ResultFetch {
     /** @param aside the result is a file that the lab has kept aside */
-    record Step(JobResult result, boolean aside, LandingRules.Action action, ResultLander.Look look, boolean needsBytes) {
+    record Step(
+            JobResult result, boolean aside, LandingRules.Action action, ResultLander.Look look, boolean needsBytes) {
         ResultSource.Range range() {
             boolean onlyTail = action == LandingRules.Action.APPEND;
             return new ResultSource.Range(
-                    aside, result.path(), onlyTail ? result.submitted().blob().size() : 0, (onlyTail ? result.tail() : result.entry().blob()).size());
+                    aside,
+                    result.path(),
+                    onlyTail ? result.submitted().blob().size() : 0,
+                    (onlyTail ? result.tail() : result.entry().blob()).size());
         }
     }
 
@@ -51,7 +55,9 @@ public final class ResultFetch {
     private final ByteProgress progress;
     private long total;
 
-    private ResultFetch(ResultSource source, FetchDestination destination, JobStateDirectory state, ByteProgress progress) throws IOException {
+    private ResultFetch(
+            ResultSource source, FetchDestination destination, JobStateDirectory state, ByteProgress progress)
+            throws IOException {
         this.source = source;
         this.destination = destination.name();
         this.progress = progress;
@@ -61,7 +67,9 @@ public final class ResultFetch {
 
     /** Brings the results that the folder lacks. It waits for another fetch of the job on this machine to end. */
     @SuppressWarnings("try") // the lock is only held
-    public static FetchReport run(ResultSource source, SubmittedHere here, FetchDestination destination, ByteProgress progress) throws IOException {
+    public static FetchReport run(
+            ResultSource source, SubmittedHere here, FetchDestination destination, ByteProgress progress)
+            throws IOException {
         JobStateDirectory state = here.state();
         FileTrees.createPrivate(SubmittedHere.all(here.home()));
         Optional<FolderLock> lock;
@@ -104,7 +112,12 @@ public final class ResultFetch {
         boolean isFile = result.entry().kind() == ManifestEntry.Kind.FILE;
         if (aside) {
             boolean isDue = isFile && !lander.hasAside(result.entry());
-            return new Step(result, true, isDue ? LandingRules.Action.PLACE : LandingRules.Action.NONE, ResultLander.Look.MISSING, isDue);
+            return new Step(
+                    result,
+                    true,
+                    isDue ? LandingRules.Action.PLACE : LandingRules.Action.NONE,
+                    ResultLander.Look.MISSING,
+                    isDue);
         }
         ResultLander.Look look = lander.look(result, ResultLander.Look.MISSING);
         LandingRules.Action action = lander.decide(result, look);
@@ -142,7 +155,8 @@ public final class ResultFetch {
                 .filter(step -> step.action() == LandingRules.Action.PLACE && !step.aside())
                 .map(step -> step.result().receipt(destination))
                 .toList());
-        List<ResultSource.Range> ranges = batch.stream().filter(Step::needsBytes).map(Step::range).toList();
+        List<ResultSource.Range> ranges =
+                batch.stream().filter(Step::needsBytes).map(Step::range).toList();
         List<FetchReceipt> done = new ArrayList<>();
         try (InputStream stream = ranges.isEmpty() ? InputStream.nullInputStream() : source.read(ranges)) {
             for (Step step : batch) {
@@ -150,7 +164,8 @@ public final class ResultFetch {
                     report.missed++;
                     continue;
                 }
-                InputStream bytes = counted(stream, step.needsBytes() ? step.range().size() : 0);
+                InputStream bytes =
+                        counted(stream, step.needsBytes() ? step.range().size() : 0);
                 try {
                     if (carryOut(step, blob -> bytes)) {
                         done.add(step.result().receipt(destination).asDone());
@@ -158,7 +173,8 @@ public final class ResultFetch {
                 } catch (Blobs.MismatchException e) {
                     report.missed++;
                 } catch (FileSystemException e) {
-                    report.refuse("%s did not land: %s.".formatted(JobPaths.forUser(step.result().path()), FileTrees.describe(e)));
+                    report.refuse("%s did not land: %s."
+                            .formatted(JobPaths.forUser(step.result().path()), FileTrees.describe(e)));
                 }
                 IOUtils.consume(bytes);
             }

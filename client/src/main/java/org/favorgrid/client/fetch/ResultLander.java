@@ -1,27 +1,28 @@
 package org.favorgrid.client.fetch;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import org.favorgrid.store.Blobs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.output.ConfinedFolder;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.spool.results.JobResult;
+import org.favorgrid.spool.results.ResultSource;
+import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.spool.results.JobResult;
-import org.favorgrid.broker.journal.JobStateDirectory;
-import org.favorgrid.protocol.Limits;
-import java.util.LinkedHashSet;
-import org.favorgrid.protocol.ManifestEntry;
-import java.util.Optional;
-import java.nio.file.Path;
-import org.favorgrid.spool.results.ResultSource;
-import java.util.Set;
-import java.nio.file.StandardCopyOption;
-import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNull;
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 /** Looks at the user's folder, and changes it as {@link LandingRules} say. Each file appears whole, and what it replaces goes to the trash. */
 final class ResultLander {
@@ -54,7 +55,10 @@ final class ResultLander {
     ResultLander(ResultSource source, FetchDestination destination, JobStateDirectory state) throws IOException {
         this.destination = destination;
         this.state = state;
-        naming = JobStateDirectory.of(state.root(), state.root(), Long.toString(FileState.of(state.root()).inode()));
+        naming = JobStateDirectory.of(
+                state.root(),
+                state.root(),
+                Long.toString(FileState.of(state.root()).inode()));
         int fetch = 1;
         while (Files.exists(state.trash().resolve("fetch-" + fetch))) {
             fetch++;
@@ -84,8 +88,12 @@ final class ResultLander {
             }
             ManifestEntry entry = result.entry();
             String content;
-            if (now.type() == FileState.Type.FILE && now.size() == entry.blob().size() && now.modified() == entry.modified()
-                    && result.latest(destination.name()).filter(last -> last.done() && last.content().equals(entry.content())).isPresent()) {
+            if (now.type() == FileState.Type.FILE
+                    && now.size() == entry.blob().size()
+                    && now.modified() == entry.modified()
+                    && result.latest(destination.name())
+                            .filter(last -> last.done() && last.content().equals(entry.content()))
+                            .isPresent()) {
                 // It has the time that a fetch gave it. Believing that can at worst leave a file alone.
                 content = entry.content();
             } else if (now.type() == FileState.Type.SPECIAL
@@ -94,8 +102,13 @@ final class ResultLander {
             } else {
                 content = now.toEntry(result.path(), file).content();
             }
-            if (result.named() && !result.appended() && entry.kind() == ManifestEntry.Kind.FILE && now.type() == FileState.Type.FILE
-                    && !content.equals(entry.content()) && !JobPaths.isHidden(result.path()) && destination.isUnchangedSinceSubmitted(now)) {
+            if (result.named()
+                    && !result.appended()
+                    && entry.kind() == ManifestEntry.Kind.FILE
+                    && now.type() == FileState.Type.FILE
+                    && !content.equals(entry.content())
+                    && !JobPaths.isHidden(result.path())
+                    && destination.isUnchangedSinceSubmitted(now)) {
                 // An old output that was not sent, which a run at home would have replaced too.
                 content = result.submitted().content();
             }
@@ -110,7 +123,9 @@ final class ResultLander {
             return LandingRules.decide(result, destination.name(), look.type(), look.content());
         }
         // The lab also lists the folders on the way to outputs.
-        return result.takenBack() || result.entry().kind() == ManifestEntry.Kind.FOLDER ? LandingRules.Action.NONE : LandingRules.Action.REFUSE;
+        return result.takenBack() || result.entry().kind() == ManifestEntry.Kind.FOLDER
+                ? LandingRules.Action.NONE
+                : LandingRules.Action.REFUSE;
     }
 
     /** Whether a refused result is among the files kept aside already. */
@@ -137,7 +152,10 @@ final class ResultLander {
         Path file = destination.place(result.path()).orElseThrow().file();
         if (entry.kind() == ManifestEntry.Kind.FILE && !result.appended() && !result.takenBack()) {
             FileState now = FileState.of(file);
-            if (now.type() == FileState.Type.FILE && now.mode() == result.submitted().mode() && now.mode() != entry.mode() && isOwn(file)) {
+            if (now.type() == FileState.Type.FILE
+                    && now.mode() == result.submitted().mode()
+                    && now.mode() != entry.mode()
+                    && isOwn(file)) {
                 FileTrees.setMode(file, entry.mode());
             }
             // A fetch that was killed may have left it unflushed.
@@ -157,7 +175,8 @@ final class ResultLander {
         }
         Path file = entry.kind() == ManifestEntry.Kind.DELETED ? place.file() : folder.prepare(place.path());
         boolean isFileOrLink = entry.kind() == ManifestEntry.Kind.FILE || entry.kind() == ManifestEntry.Kind.LINK;
-        Optional<Path> staged = isFileOrLink ? Optional.of(folder.stage(file, made -> make(entry, bytes, made))) : Optional.empty();
+        Optional<Path> staged =
+                isFileOrLink ? Optional.of(folder.stage(file, made -> make(entry, bytes, made))) : Optional.empty();
         try {
             // The user may have edited the file while its result arrived.
             Look now = look(result, seen);
@@ -200,7 +219,8 @@ final class ResultLander {
         if (place.isBlocked() || !Files.isRegularFile(place.file(), NOFOLLOW_LINKS)) {
             report.missed++;
         } else if (!Files.isWritable(place.file())) {
-            report.refuse("You may not write %s, so nothing was appended to it. Mend its permissions, and fetch again.".formatted(JobPaths.forUser(result.path())));
+            report.refuse("You may not write %s, so nothing was appended to it. Mend its permissions, and fetch again."
+                    .formatted(JobPaths.forUser(result.path())));
         } else {
             Files.deleteIfExists(state.appending());
             try {
@@ -219,7 +239,8 @@ final class ResultLander {
         if (look.type() == FileState.Type.SPECIAL) {
             return "is not a regular file that you may read";
         }
-        return result.submitted().kind() == ManifestEntry.Kind.DELETED && result.latest(destination.name()).isEmpty()
+        return result.submitted().kind() == ManifestEntry.Kind.DELETED
+                        && result.latest(destination.name()).isEmpty()
                 ? "already exists here"
                 : "was edited after it was submitted or fetched";
     }
@@ -268,8 +289,12 @@ final class ResultLander {
         while (!Files.exists(folder)) {
             folder = requireNonNull(folder.getParent());
         }
-        boolean isForbidden = Files.isRegularFile(place.file(), NOFOLLOW_LINKS) && !Files.isWritable(place.file()) && !isOwn(place.file());
-        return Files.isDirectory(folder) && Files.isWritable(folder) && !isForbidden ? Optional.empty() : Optional.of("may not be written by you");
+        boolean isForbidden = Files.isRegularFile(place.file(), NOFOLLOW_LINKS)
+                && !Files.isWritable(place.file())
+                && !isOwn(place.file());
+        return Files.isDirectory(folder) && Files.isWritable(folder) && !isForbidden
+                ? Optional.empty()
+                : Optional.of("may not be written by you");
     }
 
     private boolean isOwn(Path file) throws IOException {
@@ -301,7 +326,10 @@ final class ResultLander {
             FileTrees.sync(file);
         }
         // The lab's clock may be ahead.
-        FileTrees.setModeAndTime(file, entry.mode(), Math.min(entry.modified(), TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis())));
+        FileTrees.setModeAndTime(
+                file,
+                entry.mode(),
+                Math.min(entry.modified(), TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis())));
     }
 
     private void changed(Path file, ManifestEntry entry) {

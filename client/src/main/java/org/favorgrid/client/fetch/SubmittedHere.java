@@ -1,23 +1,24 @@
 package org.favorgrid.client.fetch;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.favorgrid.base.FavorException;
+import org.favorgrid.base.FormatVersion;
+import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import org.favorgrid.base.FormatVersion;
-import java.io.IOException;
-import org.favorgrid.protocol.JobId;
-import org.favorgrid.broker.request.JobRequest;
-import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.store.FolderLock;
 import org.favorgrid.store.Json;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * What this machine keeps of one submitted job: whether and how it submitted it, and the trash and the files kept aside of its
@@ -42,14 +43,14 @@ public final class SubmittedHere {
     }
 
     /** Returns the folder that holds a folder for each job. It may not exist. */
-    public static Path all(FavorHome home) {
+    static Path all(FavorHome home) {
         return home.root().resolve("submitted");
     }
 
     /** Returns the notes of all jobs that this machine has submitted, some of which the lab may have deleted. */
     public static List<Note> notes(FavorHome home) throws IOException {
         List<Note> notes = new ArrayList<>();
-        for (Path job : Files.isDirectory(all(home)) ? FileTrees.children(all(home)) : List.<Path>of()) {
+        for (Path job : folders(home)) {
             read(job.resolve(NOTE)).ifPresent(notes::add);
         }
         return notes;
@@ -69,7 +70,36 @@ public final class SubmittedHere {
             patterns.addAll(outsideOutputs());
             write("outputs", String.join("\0", patterns));
         }
-        write(NOTE, Json.line(new Note(VERSION, FileNames.of(root), request.name(), request.source(), request.folder().toString(), time)));
+        write(
+                NOTE,
+                Json.line(new Note(
+                        VERSION,
+                        FileNames.of(root),
+                        request.name(),
+                        request.source(),
+                        request.folder().toString(),
+                        time)));
+    }
+
+    /** Empties the trash and the files kept aside of the jobs that are not being fetched, and returns the bytes freed. With no name it takes all. */
+    @SuppressWarnings("try") // the lock is only held
+    public static long clean(FavorHome home, String idOrName) throws IOException {
+        long freed = 0;
+        for (Path root : folders(home)) {
+            boolean isMeant = idOrName.isEmpty()
+                    || FileNames.of(root).equals(idOrName)
+                    || read(root.resolve(NOTE))
+                            .filter(note -> note.name().equals(idOrName))
+                            .isPresent();
+            Optional<FolderLock> lock = isMeant ? FolderLock.tryTake(root) : Optional.empty();
+            if (lock.isPresent()) {
+                try (FolderLock held = lock.get()) {
+                    var state = new JobStateDirectory(root);
+                    freed += FileTrees.delete(state.trash()) + FileTrees.delete(state.aside());
+                }
+            }
+        }
+        return freed;
     }
 
     /** Returns the folder with the trash and the files kept aside. */
@@ -88,6 +118,10 @@ public final class SubmittedHere {
     List<String> outsideOutputs() throws IOException {
         Path file = root.resolve("outputs");
         return Files.exists(file) ? List.of(Files.readString(file).split("\0", -1)) : List.of();
+    }
+
+    private static List<Path> folders(FavorHome home) throws IOException {
+        return Files.isDirectory(all(home)) ? FileTrees.children(all(home)) : List.of();
     }
 
     private static Optional<Note> read(Path file) throws IOException {

@@ -28,6 +28,8 @@ final class NamedPathCollector {
     private final Set<Blob> listings = new HashSet<>();
     private final NavigableSet<String> listed = new TreeSet<>();
 
+    private final Set<String> outsideOutputs = new HashSet<>();
+
     NamedPathCollector(JobRequest request, Journal journal, FolderView view) {
         this.request = request;
         this.journal = journal;
@@ -41,6 +43,7 @@ final class NamedPathCollector {
             addFilesOfCheck(transfers);
             return;
         }
+        outsideOutputs.addAll(planned.transfers().outside().outputs());
         planned.inputs().entries().forEach(this::add);
         for (Blob listing : planned.inputs().listings()) {
             if (listings.add(listing)) {
@@ -59,6 +62,10 @@ final class NamedPathCollector {
             view.find(path).ifPresent(file -> existing.add(path));
         }
         return existing;
+    }
+
+    Set<String> outsideOutputs() {
+        return outsideOutputs;
     }
 
     NavigableSet<String> listed() {

@@ -141,6 +141,11 @@ public final class SubmissionPlan implements Closeable {
                 named.listed());
     }
 
+    /** Returns the patterns that -o gives beyond the job folder. */
+    public Set<String> outsideOutputs() {
+        return named.outsideOutputs();
+    }
+
     /** Returns the job folder as tasks would see it here: without what is ignored, and with the named links followed. */
     public FolderView view() {
         return scratch.view();

@@ -28,6 +28,7 @@ import org.favorgrid.broker.plan.PlanProgress;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.submission.EarlierSubmission;
 import org.favorgrid.client.backend.JobRequestFactory;
+import org.favorgrid.client.fetch.SubmittedHere;
 import org.favorgrid.client.plan.SubmissionPlan;
 import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.JobSource;
@@ -101,6 +102,7 @@ public final class JobSubmitter {
 
     /** Returns the job's id. */
     public String submit(FavorHome home, JobSource source, JobRequest request) throws IOException {
+        long began = System.currentTimeMillis();
         var ticket = new Ticket(
                 JobStateDirectory.of(home.root(), request.folder(), request.source())
                         .name(),
@@ -133,6 +135,7 @@ public final class JobSubmitter {
                 places.putAll(plan.software());
                 places.put(offer.submission(), submission);
                 Receipt receipt = deliver(offer, list, files, places);
+                new SubmittedHere(home, receipt.id()).remember(request, plan.outsideOutputs(), began);
                 announce(request.name(), plan.total(), receipt);
                 return receipt.id();
             }

@@ -85,6 +85,7 @@ public record JobRecord(
     }
 
     public JobRecord with(JobState other, long otherFetched) {
-        return new JobRecord(format, id, name, source, folder, other, succeeded, failed, total, started, otherFetched, bytes);
+        return new JobRecord(
+                format, id, name, source, folder, other, succeeded, failed, total, started, otherFetched, bytes);
     }
 }

@@ -1,12 +1,12 @@
 package org.favorgrid.spool.query;
 
-import org.favorgrid.spool.results.FetchReceipt;
-import org.favorgrid.broker.report.JobDetails;
+import java.util.List;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
-import java.util.List;
-import org.favorgrid.spool.results.ResultSource;
+import org.favorgrid.broker.report.JobDetails;
 import org.favorgrid.broker.report.TaskLogs;
+import org.favorgrid.spool.results.FetchReceipt;
+import org.favorgrid.spool.results.ResultSource;
 
 /** What a user's machine asks about that user's submitted jobs, and what the peer answers. All but {@link Lookup} name a job by its id. */
 public final class JobQueries {
@@ -32,9 +32,29 @@ public final class JobQueries {
     public record Lookup(String given, String source, String folder) {}
 
     /** One job in a list. */
-    public record Row(String id, String name, JobState state, int succeeded, int total, int failed, int running, String folder, String reason, long started) {
+    public record Row(
+            String id,
+            String name,
+            JobState state,
+            int succeeded,
+            int total,
+            int failed,
+            int running,
+            String folder,
+            String reason,
+            long started) {
         public static Row of(JobStatus job) {
-            return new Row(job.id(), job.name(), job.state(), job.succeeded(), job.total(), job.failed(), job.running(), job.folder(), job.reason(), job.started());
+            return new Row(
+                    job.id(),
+                    job.name(),
+                    job.state(),
+                    job.succeeded(),
+                    job.total(),
+                    job.failed(),
+                    job.running(),
+                    job.folder(),
+                    job.reason(),
+                    job.started());
         }
     }
 

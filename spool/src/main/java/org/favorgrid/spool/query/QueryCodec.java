@@ -1,17 +1,18 @@
 package org.favorgrid.spool.query;
 
-import org.favorgrid.base.FavorException;
-import java.io.IOException;
-import java.io.InputStream;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import org.favorgrid.base.FavorException;
+
 /** Turns the records of {@link JobQueries} into JSON and back. No field may be missing. */
 public final class QueryCodec {
     private static final int MAX_MESSAGE_BYTES = 32 << 20;
@@ -32,7 +33,9 @@ public final class QueryCodec {
         try {
             return Optional.ofNullable(MAPPER.readValue(text, type)).orElseThrow(IOException::new);
         } catch (IOException e) {
-            throw new FavorException("your machine and the lab's peer do not understand each other. Use the same version of FavorGrid.", e);
+            throw new FavorException(
+                    "your machine and the lab's peer do not understand each other. Use the same version of FavorGrid.",
+                    e);
         }
     }
 

@@ -1,36 +1,36 @@
 package org.favorgrid.spool.query;
 
-import java.util.ArrayList;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
-import org.favorgrid.store.ErrorText;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.spool.results.FetchDatabase;
-import org.favorgrid.spool.results.FetchReceipt;
-import java.nio.file.FileSystemException;
-import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import org.favorgrid.broker.report.JobDetails;
-import org.favorgrid.broker.journal.JobState;
-import org.favorgrid.broker.journal.JobStatus;
-import org.favorgrid.broker.journal.Journal;
+import java.io.OutputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.io.OutputStream;
-import org.favorgrid.spool.results.ResultSource;
-import org.favorgrid.spool.Spool;
-import org.favorgrid.spool.space.SpoolSpace;
-import org.favorgrid.spool.job.SpooledJob;
-import org.favorgrid.spool.results.SpooledResults;
+import org.apache.commons.io.function.IOFunction;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.report.JobDetails;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.broker.report.TaskRows;
+import org.favorgrid.spool.Spool;
+import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.spool.results.FetchDatabase;
+import org.favorgrid.spool.results.FetchReceipt;
+import org.favorgrid.spool.results.ResultSource;
+import org.favorgrid.spool.results.SpooledResults;
+import org.favorgrid.spool.space.SpoolSpace;
+import org.favorgrid.store.ErrorText;
+import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.UserOperation;
 
-import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
-import org.apache.commons.io.function.IOFunction;
 /**
  * The peer's side of {@link JobQueries}. It runs the reports of {@code favor status} and {@code favor logs} on a job's journal. Every
  * job is looked up among those of the user who asks.
@@ -61,8 +61,12 @@ public final class QueryOperations {
     public Map<String, UserOperation> byName() {
         return Map.ofEntries(
                 Map.entry(JobQueries.LIST, answering(String.class, (user, nothing) -> list(user))),
-                Map.entry(JobQueries.LIST_DETAILS, reporting(String.class, (user, nothing, out) -> listDetails(user, out))),
-                Map.entry(JobQueries.STATUS, answering(JobQueries.Lookup.class, (user, lookup) -> status(find(user, lookup)))),
+                Map.entry(
+                        JobQueries.LIST_DETAILS,
+                        reporting(String.class, (user, nothing, out) -> listDetails(user, out))),
+                Map.entry(
+                        JobQueries.STATUS,
+                        answering(JobQueries.Lookup.class, (user, lookup) -> status(find(user, lookup)))),
                 Map.entry(JobQueries.DETAILS, answering(String.class, (user, id) -> details(spool.find(user, id)))),
                 Map.entry(JobQueries.TASKS, reporting(String.class, this::tasks)),
                 Map.entry(JobQueries.LOGS, reporting(JobQueries.Logs.class, this::logs)),
@@ -75,9 +79,14 @@ public final class QueryOperations {
     }
 
     private SpooledJob find(String user, JobQueries.Lookup lookup) {
-        String given = spool.matching(user, lookup.given()).isEmpty() && !spool.matching(user, lookup.source()).isEmpty() ? lookup.source() : lookup.given();
+        String given = spool.matching(user, lookup.given()).isEmpty()
+                        && !spool.matching(user, lookup.source()).isEmpty()
+                ? lookup.source()
+                : lookup.given();
         List<SpooledJob> near = spool.matching(user, given).stream()
-                .filter(job -> spool.record(job).filter(record -> record.folder().equals(lookup.folder())).isPresent())
+                .filter(job -> spool.record(job)
+                        .filter(record -> record.folder().equals(lookup.folder()))
+                        .isPresent())
                 .toList();
         return near.size() == 1 ? near.get(0) : spool.find(user, given);
     }
@@ -89,8 +98,18 @@ public final class QueryOperations {
             spool.host()
                     .status(job)
                     .map(JobQueries.Row::of)
-                    .or(() -> spool.record(job).map(ended -> new JobQueries.Row(
-                            ended.id(), ended.name(), ended.state(), ended.succeeded(), ended.total(), ended.failed(), 0, ended.folder(), "", ended.started())))
+                    .or(() -> spool.record(job)
+                            .map(ended -> new JobQueries.Row(
+                                    ended.id(),
+                                    ended.name(),
+                                    ended.state(),
+                                    ended.succeeded(),
+                                    ended.total(),
+                                    ended.failed(),
+                                    0,
+                                    ended.folder(),
+                                    "",
+                                    ended.started())))
                     .ifPresent(rows::add);
         }
         SpoolSpace.Figures space = spool.space().figures(user);
@@ -115,7 +134,8 @@ public final class QueryOperations {
 
     private JobQueries.Details details(SpooledJob job) throws IOException {
         SpoolSpace.Figures space = spool.space().figures(job.user());
-        return new JobQueries.Details(withJournal(job, JobDetails::of), spool.expires(job).orElse(0), space.used(), space.limit());
+        return new JobQueries.Details(
+                withJournal(job, JobDetails::of), spool.expires(job).orElse(0), space.used(), space.limit());
     }
 
     private void tasks(String user, String id, ReportFrames.Writer out) throws IOException {
@@ -141,7 +161,8 @@ public final class QueryOperations {
         }
         JobStatus status = status(job);
         if (status.state() == JobState.RUNNING) {
-            throw new FavorException("the job did not stop, since the lab's peer is stopping or it was submitted again. Cancel it again.");
+            throw new FavorException(
+                    "the job did not stop, since the lab's peer is stopping or it was submitted again. Cancel it again.");
         }
         return status;
     }
@@ -185,7 +206,9 @@ public final class QueryOperations {
                 }
             }
             JobStatus status = status(job);
-            if (status.state() != JobState.RUNNING && status.ended() == asked.complete() && spool.expires(job).isEmpty()) {
+            if (status.state() != JobState.RUNNING
+                    && status.ended() == asked.complete()
+                    && spool.expires(job).isEmpty()) {
                 spool.fetched(job);
             }
             return spool.expires(job).orElse(0);
@@ -217,7 +240,8 @@ public final class QueryOperations {
     }
 
     private static FavorException unreadable(String cause) {
-        return new FavorException("the lab cannot read the job: " + cause + ". Tell its operator, or submit the job again with --fresh.");
+        return new FavorException(
+                "the lab cannot read the job: " + cause + ". Tell its operator, or submit the job again with --fresh.");
     }
 
     private static void requireBatch(List<?> items) {

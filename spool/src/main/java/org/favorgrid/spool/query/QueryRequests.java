@@ -1,24 +1,24 @@
 package org.favorgrid.spool.query;
 
-import java.util.ArrayList;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.spool.results.FetchReceipt;
 import java.io.IOException;
 import java.io.InputStream;
-import org.favorgrid.broker.journal.JobStatus;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
-import org.favorgrid.transport.link.RefusedException;
-import org.favorgrid.spool.results.ResultSource;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.broker.report.TaskRows;
+import org.favorgrid.spool.results.FetchReceipt;
+import org.favorgrid.spool.results.ResultSource;
+import org.favorgrid.transport.link.RefusedException;
 import org.favorgrid.transport.link.UserRequests;
 
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import org.apache.commons.io.input.ProxyInputStream;
 /** The user's side of {@link JobQueries}. A refusal is a FavorException. */
 public final class QueryRequests {
     /** The request did not get through, or its answer broke off. Asking again may help. */
@@ -62,7 +62,9 @@ public final class QueryRequests {
     }
 
     /** As {@link TaskLogs}, for one task or for all. */
-    public TaskLogs.Position logs(String id, OptionalInt task, boolean follow, TaskLogs.Position from, TaskLogs.Screen screen) throws IOException {
+    public TaskLogs.Position logs(
+            String id, OptionalInt task, boolean follow, TaskLogs.Position from, TaskLogs.Screen screen)
+            throws IOException {
         List<TaskLogs.Position> reached = new ArrayList<>(List.of(from));
         report(
                 JobQueries.LOGS,
@@ -108,7 +110,10 @@ public final class QueryRequests {
      * @param ownFolder the destination is the folder from which the job is submitted
      */
     public long finish(JobStatus job, String destination, boolean ownFolder, boolean isComplete) throws IOException {
-        return ask(JobQueries.FINISH, new JobQueries.Finish(job.id(), destination, ownFolder, isComplete ? job.ended() : 0), Long.class);
+        return ask(
+                JobQueries.FINISH,
+                new JobQueries.Finish(job.id(), destination, ownFolder, isComplete ? job.ended() : 0),
+                Long.class);
     }
 
     private <T> T ask(String operation, Object query, Class<T> type) throws IOException {
@@ -117,7 +122,8 @@ public final class QueryRequests {
         }
     }
 
-    private void report(String operation, Object query, TaskLogs.Screen screen, ReportFrames.Items items) throws IOException {
+    private void report(String operation, Object query, TaskLogs.Screen screen, ReportFrames.Items items)
+            throws IOException {
         try (InputStream answer = open(operation, query)) {
             ReportFrames.read(answer, screen, items);
         } catch (EOFException e) {

@@ -1,18 +1,19 @@
 package org.favorgrid.spool.query;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import org.favorgrid.base.FavorException;
 import java.io.IOException;
-import org.apache.commons.io.IOUtils;
 import java.io.InputStream;
 import java.io.OutputStream;
-import org.favorgrid.broker.report.TaskLogs;
-import org.favorgrid.base.Texts;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.broker.report.TaskLogs;
+
 /** A long answer, which the user's machine prints as it comes. Each frame is its kind, its length and its bytes. */
 final class ReportFrames {
     enum Kind {

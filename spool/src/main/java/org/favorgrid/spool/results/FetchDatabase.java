@@ -1,17 +1,17 @@
 package org.favorgrid.spool.results;
 
-import org.favorgrid.protocol.Blob;
-import org.favorgrid.store.Database;
-import org.favorgrid.spool.job.FileList;
-import org.favorgrid.store.FileState;
-import org.favorgrid.spool.job.HomeFiles;
 import java.io.IOException;
-import java.util.List;
-import org.favorgrid.store.ManifestCodec;
-import org.favorgrid.protocol.ManifestEntry;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.spool.job.FileList;
+import org.favorgrid.spool.job.HomeFiles;
 import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.store.Database;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.ManifestCodec;
 
 /** What fetches need to know of one submitted job beside its journal: their receipts, and the files that were submitted. */
 public final class FetchDatabase implements AutoCloseable {
@@ -36,14 +36,22 @@ public final class FetchDatabase implements AutoCloseable {
         return database.list(
                 "SELECT entry, destination, basis, start, part, part_size, done FROM receipt WHERE path = ? ORDER BY number",
                 row -> new FetchReceipt(
-                        entry(row), row.getString(2), row.getString(3), row.getLong(4), new Blob(row.getString(5), row.getLong(6)), row.getBoolean(7)),
+                        entry(row),
+                        row.getString(2),
+                        row.getString(3),
+                        row.getLong(4),
+                        new Blob(row.getString(5), row.getLong(6)),
+                        row.getBoolean(7)),
                 path);
     }
 
     /** Returns what has landed in a folder since the job was last submitted, in the order in which it did. */
     public List<ManifestEntry> landedIn(String destination) {
         return database.list(
-                "SELECT entry FROM receipt WHERE destination = ? AND submission = ? AND done ORDER BY number", FetchDatabase::entry, destination, submission);
+                "SELECT entry FROM receipt WHERE destination = ? AND submission = ? AND done ORDER BY number",
+                FetchDatabase::entry,
+                destination,
+                submission);
     }
 
     boolean isFetchedSinceSubmitted(String path) {
@@ -59,14 +67,16 @@ public final class FetchDatabase implements AutoCloseable {
         database.update("DELETE FROM indexed_list");
         FileList.forEach(
                 HomeFiles.submittedList(job),
-                entry -> database.update("REPLACE INTO submitted VALUES (?, ?)", entry.path(), ManifestCodec.encode(List.of(entry))));
+                entry -> database.update(
+                        "REPLACE INTO submitted VALUES (?, ?)", entry.path(), ManifestCodec.encode(List.of(entry))));
         database.update("INSERT INTO indexed_list VALUES (?)", submission);
         database.commit();
     }
 
     /** Returns what the user's machine had at a path, which is a deletion if it sent nothing. */
     ManifestEntry submitted(String path) {
-        return database.find("SELECT entry FROM submitted WHERE path = ?", FetchDatabase::entry, path).orElse(ManifestEntry.deleted(path));
+        return database.find("SELECT entry FROM submitted WHERE path = ?", FetchDatabase::entry, path)
+                .orElse(ManifestEntry.deleted(path));
     }
 
     /** As {@link FileTable#writtenBeyond}, for the paths that have receipts. */
@@ -83,8 +93,16 @@ public final class FetchDatabase implements AutoCloseable {
     void add(FetchReceipt receipt) {
         database.update(
                 "REPLACE INTO receipt VALUES ((SELECT max(number) + 1 FROM receipt), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                receipt.path(), receipt.content(), ManifestCodec.encode(List.of(receipt.version())), receipt.destination(), receipt.basis(),
-                receipt.start(), receipt.part().digest(), receipt.part().size(), receipt.done(), submission);
+                receipt.path(),
+                receipt.content(),
+                ManifestCodec.encode(List.of(receipt.version())),
+                receipt.destination(),
+                receipt.basis(),
+                receipt.start(),
+                receipt.part().digest(),
+                receipt.part().size(),
+                receipt.done(),
+                submission);
         database.update(
                 "DELETE FROM receipt WHERE number IN (SELECT number FROM receipt WHERE path = ? ORDER BY number DESC LIMIT -1 OFFSET ?)",
                 receipt.path(),

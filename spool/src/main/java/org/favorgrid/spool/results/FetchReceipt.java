@@ -1,8 +1,8 @@
 package org.favorgrid.spool.results;
 
+import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.ManifestEntry;
-import org.favorgrid.base.Require;
 
 /**
  * Says that one version of a result goes to one of the user's folders. It is recorded before that folder is changed, and again when
@@ -14,7 +14,8 @@ import org.favorgrid.base.Require;
  * @param part those bytes. The ones before them were there already.
  * @param done the change is on disk
  */
-public record FetchReceipt(ManifestEntry version, String destination, String basis, long start, Blob part, boolean done) {
+public record FetchReceipt(
+        ManifestEntry version, String destination, String basis, long start, Blob part, boolean done) {
     /** The start of a version that lands as a file of its own. */
     public static final long WHOLE = -1;
 

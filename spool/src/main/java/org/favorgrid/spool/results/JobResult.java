@@ -1,10 +1,10 @@
 package org.favorgrid.spool.results;
 
-import org.favorgrid.protocol.Blob;
 import java.util.List;
-import org.favorgrid.protocol.ManifestEntry;
 import java.util.Optional;
 import org.favorgrid.base.Require;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.ManifestEntry;
 
 /**
  * One path that a submitted job has changed, with all that decides how it lands at home.
@@ -19,11 +19,20 @@ import org.favorgrid.base.Require;
  * @param receipts the latest comes last
  */
 public record JobResult(
-        ManifestEntry entry, ManifestEntry submitted, String basis, boolean named, boolean takenBack, boolean appended, Blob tail, List<FetchReceipt> receipts) {
+        ManifestEntry entry,
+        ManifestEntry submitted,
+        String basis,
+        boolean named,
+        boolean takenBack,
+        boolean appended,
+        Blob tail,
+        List<FetchReceipt> receipts) {
     public JobResult {
         Require.that(
                 entry.kind() != ManifestEntry.Kind.APPENDED
-                        && (!appended || submitted.blob().size() + tail.size() == entry.blob().size()),
+                        && (!appended
+                                || submitted.blob().size() + tail.size()
+                                        == entry.blob().size()),
                 "a result is not valid");
     }
 
@@ -42,7 +51,9 @@ public record JobResult(
 
     /** Returns the latest receipt of a folder. */
     public Optional<FetchReceipt> latest(String destination) {
-        return receipts.stream().filter(receipt -> receipt.destination().equals(destination)).reduce((earlier, later) -> later);
+        return receipts.stream()
+                .filter(receipt -> receipt.destination().equals(destination))
+                .reduce((earlier, later) -> later);
     }
 
     public JobResult with(List<FetchReceipt> others) {

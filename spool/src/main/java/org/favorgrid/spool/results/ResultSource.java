@@ -2,9 +2,9 @@ package org.favorgrid.spool.results;
 
 import java.io.IOException;
 import java.io.InputStream;
-import org.favorgrid.protocol.JobPaths;
 import java.util.List;
 import org.favorgrid.base.Require;
+import org.favorgrid.protocol.JobPaths;
 
 /** A submitted job's results, as the machine that fetches them reaches them. Nothing is held between two calls, so the job may go on. */
 public interface ResultSource {

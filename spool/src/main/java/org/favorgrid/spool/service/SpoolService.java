@@ -1,7 +1,5 @@
 package org.favorgrid.spool.service;
 
-import org.favorgrid.spool.query.QueryOperations;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +20,7 @@ import org.favorgrid.protocol.JobPriority;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.spool.Spool;
 import org.favorgrid.spool.backup.JobArchiveWriter;
+import org.favorgrid.spool.query.QueryOperations;
 import org.favorgrid.spool.upload.SubmitMessages;
 import org.favorgrid.spool.upload.SubmitOperations;
 import org.favorgrid.store.ErrorText;
