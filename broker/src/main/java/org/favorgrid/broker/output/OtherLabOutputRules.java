@@ -19,9 +19,21 @@ final class OtherLabOutputRules {
 
     /**
      * Returns whether another lab may make this link. A link may lead out of the folder only to a path that the command
-     * mentions, because a later job might otherwise send a private file out through it.
+     * mentions, because a later job might otherwise send a private file out through it. Beyond the job folder, only
+     * what {@code -o} names counts as inside.
      */
     static boolean allowsLink(JobRequest request, TaskRecord task, ManifestEntry link) {
+        if (JobPaths.isOutside(link.path())) {
+            boolean isAbsolute = link.target().startsWith("/");
+            String target = isAbsolute
+                    ? JobPaths.outside(link.target())
+                    : JobPaths.child(JobPaths.parent(link.path()), link.target());
+            return (JobPaths.isPlain(target) && task.transfers().outside().isOutput(target))
+                    || (isAbsolute
+                            && Texts.pathMention(link.target())
+                                    .matcher(task.command())
+                                    .find());
+        }
         return OutputRules.staysInside(
                         link.path(), link.target(), request.folder().toString())
                 || Texts.pathMention(link.target()).matcher(task.command()).find();

@@ -154,6 +154,11 @@ final class OutputPlanner {
                             + " is not inside the job folder: a file, or a link that leads out, is on the way to it");
         }
         String path = JobPaths.child(folder.get(), JobPaths.name(returned.path()));
+        if (JobPaths.isOutside(path) && !path.equals(returned.path())) {
+            // Through a link to the job folder, any name can come first.
+            return Optional.of(
+                    "it left a path with a name that FavorGrid reserves: " + Texts.brief(returned.path(), 100));
+        }
         ManifestEntry output = returned.at(path);
         if ((request.folder() + "/" + path).getBytes(UTF_8).length > Limits.PATH_CHARS - ROOM_FOR_TRASH) {
             return Optional.of("it left a path that is too long for the job folder: " + Texts.brief(path, 100));

@@ -98,9 +98,7 @@ final class OutputRules {
         if (target.startsWith("/")) {
             return JobPaths.isWithin(target, jobFolder) && !(target + "/").contains("/../");
         }
-        int depth = JobPaths.isOutside(link)
-                ? 0
-                : (int) link.chars().filter(c -> c == '/').count();
+        int depth = (int) link.chars().filter(c -> c == '/').count();
         boolean descending = false;
         for (String part : target.split("/", -1)) {
             if (part.equals("..") && (descending || --depth < 0)) {

@@ -29,6 +29,7 @@ import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
@@ -59,6 +60,7 @@ class OutputWriterTest {
     private JobRequest request;
     private JobStateDirectory state;
     private Journal journal;
+    private TaskTransfers.Inferred transfers = TaskTransfers.Inferred.NONE;
 
     @BeforeEach
     void makeFolders() throws IOException {
@@ -131,7 +133,7 @@ class OutputWriterTest {
                         new TaskList(
                                 "list",
                                 new ByteArrayInputStream(command.getBytes(UTF_8)),
-                                TaskTransfers.Inferred.NONE,
+                                transfers,
                                 TaskProfile.PLAIN))
                 .begin(true, planned -> {}, ByteProgress.UNWATCHED);
         var attempt = new AttemptId(
@@ -187,6 +189,26 @@ class OutputWriterTest {
         accept("tool", ManifestEntry.link("here", "."), ManifestEntry.link("up", "here/.."));
 
         assertThat(place()).isFalse();
+    }
+
+    @Test
+    void aLinkToTheJobFolderDoesNotOpenTheWayBeyondIt() throws IOException {
+        Files.createSymbolicLink(home.resolve("here"), Path.of("."));
+        accept("tool", file("here/" + JobPaths.outside(outside.toRealPath() + "/planted")));
+
+        assertThat(place()).isFalse();
+        assertThat(outside).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"first.bam, true", "private, false", "., false", "../job/first.bam, false"})
+    void aLinkBeyondTheJobFolderLeadsOnlyToAnOutput(String target, boolean allowed) throws IOException {
+        Path folder = outside.toRealPath();
+        transfers = new TaskTransfers.Inferred(List.of(), List.of(folder + "/*.bam"), List.of(), List.of());
+        accept("tool .", ManifestEntry.link(JobPaths.outside(folder + "/last.bam"), target));
+
+        assertThat(place()).isEqualTo(allowed);
+        assertThat(Files.isSymbolicLink(folder.resolve("last.bam"))).isEqualTo(allowed);
     }
 
     @Test
