@@ -108,6 +108,18 @@ class CondaPackingTest {
     }
 
     @Test
+    void scriptsInALinkedFolderAreTheUsers() throws IOException {
+        write(user.home.resolve("hooks/mine.sh"), "export TOKEN=secret\n");
+        link(env.resolve("etc/conda/activate.d"), user.home.resolve("hooks"));
+        activate(env);
+
+        PackedSoftware packed = user.pack("tool");
+
+        assertThat(packed.forOwnLab().variables()).contains("TOKEN=secret");
+        assertThat(packed.forOtherLabs().variables()).noneMatch(pair -> pair.contains("secret"));
+    }
+
+    @Test
     void anEditedFileAndItsBytecodeAreTheUsersOwnButATouchedOneIsNot() throws IOException {
         Path bytecode = write(env.resolve(SITE + "fit/__pycache__/core.cpython-312.pyc"), "compiled");
         activate(env);

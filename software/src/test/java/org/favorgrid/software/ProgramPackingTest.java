@@ -46,6 +46,17 @@ class ProgramPackingTest {
     }
 
     @Test
+    void scriptsThatAreNamedAfterRAreTheUsersOwn() throws IOException {
+        script(bin.resolve("R"), "#!/bin/sh\n");
+        Path wrapper = script(bin.resolve("Rscript"), "#!/bin/sh\nexport TOKEN=secret\n");
+
+        PackedSoftware packed = user.pack("Rscript");
+
+        assertThat(packed.forOtherLabs()).isEqualTo(Software.NONE);
+        assertThat(withheld(packed)).isEqualTo(Map.of(wrapper, KEEPS_JOB_HOME));
+    }
+
+    @Test
     void aProgramThatTheSystemsHidesDoesNotTravel() throws IOException {
         script(bin.resolve("sort"), "#!/bin/sh\n");
         user.environment.put("PATH", "/usr/bin:" + bin);

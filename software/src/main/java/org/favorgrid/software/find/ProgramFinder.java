@@ -85,7 +85,7 @@ final class ProgramFinder {
             if (environment.isEmpty() || environment.get().conda()) {
                 python.addUsed(program);
             }
-        } else if (isR(real)) {
+        } else if (isR(real) && (environment.isPresent() || RFinder.isInstalled(real))) {
             selection.words().add("R");
             usedR.add(program);
         } else if (environment.isPresent()) {

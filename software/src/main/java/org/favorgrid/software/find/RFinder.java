@@ -50,6 +50,12 @@ final class RFinder {
         return SmallFiles.children(folder).stream().anyMatch(RFinder::isPackage);
     }
 
+    /** Whether an R or Rscript came with R, and is no script of the user's that has the name. */
+    static boolean isInstalled(Path real) throws IOException {
+        return UserFolders.isDistribution(real)
+                || !placesIn(real.resolveSibling("R")).isEmpty();
+    }
+
     /** Adds what the R or Rscript needs that the job runs. */
     void addUsed(Path program, Collection<Path> namedFolders) throws IOException {
         Path real = LinkChain.real(program);

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.favorgrid.base.FavorException;
+import org.favorgrid.software.files.LinkChain;
 import org.favorgrid.software.files.SmallFiles;
 import org.favorgrid.software.files.TimedProcess;
 import org.favorgrid.software.files.UserFolders;
@@ -83,7 +84,9 @@ public record Activation(Map<String, String> packaged, Map<String, String> all) 
             Map<String, String> known = parse(new String(note.get(), UTF_8));
             return new Activation(known, known);
         }
+        // The own scripts lack those in a folder that the user has linked into the environment.
         List<Path> ofPackages = sources.stream()
+                .filter(source -> LinkChain.real(SmallFiles.parent(source)).equals(SmallFiles.parent(source)))
                 .filter(source -> source.startsWith(root.resolve("etc")) && !ownScripts.contains(source.toString()))
                 .toList();
         Map<String, String> packaged = source(environment, ofPackages, basic, folders);
