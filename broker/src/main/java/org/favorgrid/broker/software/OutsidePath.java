@@ -1,9 +1,12 @@
 package org.favorgrid.broker.software;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.software.files.LinkChain;
 
 /**
  * A path of the user's beyond the job folder, which a task's command names and its {@code -i} and {@code -o} do not give.
@@ -21,10 +24,14 @@ record OutsidePath(String pattern, String existing, Use use, int line, int posit
         WRITTEN
     }
 
-    /** Whether software that is mounted at these paths puts it there, or at least the way to it. */
+    /** Whether software that is mounted at these paths puts it there, or at least the way to it. A link brings no more than its target. */
     boolean isCoveredBy(List<String> mounts) {
-        return mounts.stream()
-                .anyMatch(mount -> JobPaths.isWithin(existing, mount)
-                        || (JobPaths.isWithin(mount, existing) && !Glob.isPattern(pattern)));
+        boolean isLinked = mounts.stream()
+                .anyMatch(mount -> JobPaths.isWithin(existing, mount) && Files.isSymbolicLink(Path.of(mount)));
+        String path = isLinked ? LinkChain.real(Path.of(existing)).toString() : existing;
+        return OutsidePathFinder.isSystem(path)
+                || mounts.stream()
+                        .anyMatch(mount -> JobPaths.isWithin(path, mount)
+                                || (JobPaths.isWithin(mount, path) && !Glob.isPattern(pattern)));
     }
 }

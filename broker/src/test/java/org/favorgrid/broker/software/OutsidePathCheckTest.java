@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -107,6 +108,19 @@ class OutsidePathCheckTest {
         job.plan(at("cd @/data; align a.fq ~/notes > @/scratch/a.bam"));
 
         assertThat(job.journal().software().ifUnshared()).isEmpty();
+    }
+
+    @Test
+    void aLinkOnTheWayToSoftwareDoesNotCoverWhatIsBesideThat() throws IOException {
+        Files.writeString(Path.of(at("@/data/tool")), "");
+        Path link = Files.createSymbolicLink(Path.of(at("@/link")), Path.of("data"));
+        job.software = List.of(link.resolve("tool"));
+
+        job.plan(at("cat @/link/tool @/link/a.fq"));
+
+        assertThat(job.journal().software().ifUnshared())
+                .contains(at("-i @/link/a.fq"))
+                .doesNotContain("link/tool");
     }
 
     @Test

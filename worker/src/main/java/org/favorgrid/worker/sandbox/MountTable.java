@@ -208,7 +208,7 @@ final class MountTable {
     }
 
     /** Returns what the workspace must hold for these mounts to work. */
-    List<TreeLayout.MountPoint> mountPoints() {
+    List<TreeLayout.MountPoint> mountPoints() throws IOException {
         List<TreeLayout.MountPoint> points = new ArrayList<>();
         mounts.forEach((path, mount) -> {
             if (mount.kind() == Kind.WORKSPACE) {
@@ -226,6 +226,15 @@ final class MountTable {
                                             mount.isFolder() ? ManifestEntry.Kind.FOLDER : ManifestEntry.Kind.FILE,
                                             "")));
         });
+        // A part of the workspace may be mounted at two paths, so a link that is made for one may be in the way of the
+        // other.
+        for (TreeLayout.MountPoint link : points) {
+            if (link.kind() == ManifestEntry.Kind.LINK
+                    && points.stream()
+                            .anyMatch(other -> other.place().startsWith(link.place()) && !other.equals(link))) {
+                throw new Workspace.DeclinedException("the job's software has a link where the sandbox needs a folder");
+            }
+        }
         return points;
     }
 
@@ -290,6 +299,8 @@ final class MountTable {
                     "the job's image has more than the limit of 200 entries in its top folder");
         }
         Path links = byLinks ? Files.createTempDirectory(scratch, "folder") : scratch;
+        // Each has a place of its own, or the way to one could pass through a link in another.
+        Path original = Path.of(originals, FileNames.of(links));
         for (Path entry : entries) {
             String name = FileNames.of(entry);
             String path = TreeLayout.child(folder, name);
@@ -301,9 +312,7 @@ final class MountTable {
             } else if (byLinks) {
                 Files.createSymbolicLink(
                         links.resolve(entry.getFileName()),
-                        same.kind() == Kind.LINK
-                                ? same.source()
-                                : FileNames.resolve(Path.of(originals), path.substring(1)));
+                        same.kind() == Kind.LINK ? same.source() : FileNames.resolve(original, path.substring(1)));
             } else {
                 mounts.put(path, same);
             }
@@ -314,7 +323,7 @@ final class MountTable {
                     .filter(above -> above.isFixed()
                             && above.source().equals(old.source().getParent()));
             put(
-                    Path.of(originals, beside.isPresent() ? TreeLayout.parent(folder) : folder)
+                    Path.of(original.toString(), beside.isPresent() ? TreeLayout.parent(folder) : folder)
                             .toString(),
                     beside.orElse(old));
         }

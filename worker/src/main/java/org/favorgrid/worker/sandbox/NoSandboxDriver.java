@@ -94,7 +94,12 @@ record NoSandboxDriver(
             table.put(folders.tree().toString(), new Mount(Kind.WORKSPACE, folders.tree()));
             mounts.addSoftware();
             mounts.addOutside(isUsersOwn);
-if (table.kindAt(Path.of("/").resolve(environment.getOrDefault("TMPDIR", "/tmp")).toString()) == Kind.WORKSPACE) { environment.put("TMPDIR", folders.tmp().toString()); }
+            if (table.kindAt(Path.of("/")
+                            .resolve(environment.getOrDefault("TMPDIR", "/tmp"))
+                            .toString())
+                    == Kind.WORKSPACE) {
+                environment.put("TMPDIR", folders.tmp().toString());
+            }
         }
         TreeLayout layout = mounts.finish(
                 Files.createDirectory(folders.root().resolve("originals")).toString(),

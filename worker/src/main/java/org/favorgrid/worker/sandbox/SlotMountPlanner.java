@@ -42,6 +42,10 @@ final class SlotMountPlanner {
     private final List<String> uncovered = new ArrayList<>();
 
     private final List<String> outsideFolders = new ArrayList<>();
+
+    /** The paths at which tasks see the software's files and folders, leaving out its links. */
+    private final List<String> softwarePaths = new ArrayList<>();
+
     private String seenAt;
     private String home;
     private String tmp = "/tmp";
@@ -103,13 +107,39 @@ final class SlotMountPlanner {
         }
         var files = new MountTable(List.of());
         files.put("/", new Mount(Kind.READ_ONLY, root));
-        for (String path : request.software().description().mounts()) {
-            Mount mount = files.find(path)
-                    .orElseThrow(() -> new IOException("the job's software lacks " + Texts.brief(path, 200)));
-            table.put(placeFor(path, mount.isFolder()), mount);
-            for (String moved : elsewhereToo(path)) {
-                table.put(moved, mount);
+        List<String> paths = request.software().description().mounts();
+        List<String> named = request.outside().folders();
+        for (String path : paths) {
+            Mount mount = find(files, path);
+            if (mount.kind() != Kind.LINK
+                    || named.stream().noneMatch(wanted -> JobPaths.isWithin(wanted, JobPaths.outside(path)))) {
+                addSoftwareAt(path, mount);
+                continue;
             }
+            // The link would lead away from the named files, so it becomes a folder with both those and the software.
+            String target = files.resolve(path, true);
+            for (String other : paths) {
+                if (JobPaths.isWithin(other, target)) {
+                    addSoftwareAt(path + other.substring(target.length()), find(files, other));
+                } else if (JobPaths.isWithin(target, other)) {
+                    addSoftwareAt(path, find(files, target));
+                }
+            }
+        }
+    }
+
+    private static Mount find(MountTable files, String path) throws IOException {
+        return files.find(path)
+                .orElseThrow(() -> new IOException("the job's software lacks " + Texts.brief(path, 200)));
+    }
+
+    private void addSoftwareAt(String path, Mount mount) throws IOException {
+        table.put(placeFor(path, mount.isFolder()), mount);
+        for (String moved : elsewhereToo(path)) {
+            table.put(moved, mount);
+        }
+        if (mount.kind() != Kind.LINK) {
+            softwarePaths.add(path);
         }
     }
 
@@ -163,7 +193,8 @@ final class SlotMountPlanner {
                 seenAt,
                 table.mountPoints(),
                 place -> hasSystemPath.test(place)
-                        || isInSoftware(place)
+                        || request.software().description().mounts().stream()
+                                .anyMatch(mount -> JobPaths.isWithin(place, mount))
                         || outsideFolders.stream().anyMatch(named -> JobPaths.isWithin(place, named)));
     }
 
@@ -249,7 +280,7 @@ final class SlotMountPlanner {
     }
 
     private boolean isInSoftware(String path) {
-        return request.software().description().mounts().stream().anyMatch(mount -> JobPaths.isWithin(path, mount));
+        return softwarePaths.stream().anyMatch(mount -> JobPaths.isWithin(path, mount));
     }
 
     /** Whether the system, an image or a share has something at the path that mounting the tree there would hide. */

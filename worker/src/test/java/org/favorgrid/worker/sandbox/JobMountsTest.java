@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.protocol.Software;
 import org.favorgrid.store.FileTrees;
@@ -28,6 +29,8 @@ class JobMountsTest {
 
     @TempDir
     Path scratch;
+
+    private OutsidePaths outside = OutsidePaths.NONE;
 
     @Test
     void softwareIsReadOnlyAtItsOwnPathEvenWhereTheSystemHasNoRoomForIt() throws Exception {
@@ -126,6 +129,54 @@ class JobMountsTest {
         assertThat(said).isEqualTo("shared\nmine\n");
     }
 
+    @Test
+    void aLinkOnTheWayToSoftwareLeavesRoomForOutputs() throws Exception {
+        Path files = scratch.resolve("files");
+        write(files, "/disk/me/env/file", "here\n");
+        Files.createSymbolicLink(files.resolve("scratch"), Path.of("/disk"));
+        outside = new OutsidePaths(List.of(), List.of(JobPaths.outside("/scratch/me/out")));
+
+        String said = run(
+                SystemMounts.NO_SHARES,
+                software(Optional.empty(), files, List.of("/disk/me/env", "/scratch")),
+                "cat /{disk,scratch}/me/env/file > /scratch/me/out; cat /scratch/me/out");
+
+        assertThat(said).isEqualTo("here\nhere\n");
+    }
+
+    @Test
+    void theOriginalOfOneRebuiltFolderIsNotMountedWithinThatOfAnother() throws Exception {
+        Path outer = scratch.resolve("outer");
+        Path inner = scratch.resolve("inner");
+        for (int i = 0; i <= MountTable.MAX_BOUND_ENTRIES; i++) {
+            write(outer, "/" + i, "");
+            write(inner, "/" + i, "");
+        }
+        Files.createSymbolicLink(outer.resolve("link"), scratch);
+        var table = new MountTable(List.of());
+        table.put("/a", new MountTable.Mount(MountTable.Kind.READ_ONLY, outer));
+        table.put("/a/link/b", new MountTable.Mount(MountTable.Kind.READ_ONLY, inner));
+        table.put("/a/link/b/c", MountTable.Mount.EMPTY);
+
+        table.makeRoom(Files.createDirectory(scratch.resolve("rebuilt")), "/originals");
+
+        List<String> arguments = table.arguments();
+        assertThat(Path.of(arguments.get(arguments.indexOf(inner.toString()) + 1))
+                        .startsWith(arguments.get(arguments.indexOf(outer.toString()) + 1)))
+                .isFalse();
+    }
+
+    @Test
+    void aLinkInTheWorkspaceMayNotBeInTheWayOfAnotherMount() {
+        var table = new MountTable(List.of());
+        table.put("/one", new MountTable.Mount(MountTable.Kind.WORKSPACE, scratch));
+        table.put("/two", new MountTable.Mount(MountTable.Kind.WORKSPACE, scratch));
+        table.put("/one/a", new MountTable.Mount(MountTable.Kind.LINK, Path.of("b")));
+        table.put("/two/a/c", MountTable.Mount.EMPTY);
+
+        assertThatThrownBy(table::mountPoints).isInstanceOf(Workspace.DeclinedException.class);
+    }
+
     @AfterEach
     void deleteWithoutFollowingLinks() throws IOException {
         FileTrees.delete(scratch);
@@ -147,7 +198,7 @@ class JobMountsTest {
                 system, new SandboxDriver.Abilities(true, true, false, "the test asks for a copy"));
         SlotFolders folders = SlotFolders.create(scratch);
         SandboxLaunch launch =
-                driver.launch(new SandboxRequest(folders, FOLDER, List.of(), false, 0, software, OutsidePaths.NONE));
+                driver.launch(new SandboxRequest(folders, FOLDER, List.of(), false, 0, software, outside));
         new CopyWorkspace(
                 folders,
                 launch.layout(),
