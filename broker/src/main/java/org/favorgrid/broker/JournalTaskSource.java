@@ -10,12 +10,16 @@ import org.favorgrid.broker.core.TaskSource;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.journal.TaskRecord;
+import org.favorgrid.broker.journal.TaskTable;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.OutputSelection;
 
 /** Reads one task group's waiting tasks in the current phase from the journal, for the core. */
 final class JournalTaskSource implements TaskSource {
+    /** A lab may hold a thousand jobs that have yet to get a slot, so the first page is small and the next ones grow. */
+    private static final long FIRST_PAGE_BYTES = 2 << 10;
+
     private final Journal journal;
     private final int part;
     private final LongSupplier maxHeldBytes;
@@ -23,6 +27,7 @@ final class JournalTaskSource implements TaskSource {
     private final Function<TaskRecord, OutputSelection> outputs;
     private PhaseTable.Phase phase;
     private int last;
+    private long pageBytes = FIRST_PAGE_BYTES;
 
     JournalTaskSource(
             Journal journal,
@@ -46,9 +51,11 @@ final class JournalTaskSource implements TaskSource {
 
     @Override
     public List<SchedulableTask> next() {
-        List<TaskRecord> page = journal.tasks().waiting(part, last, phase.lastTask(), maxHeldBytes());
+        long bytes = Math.min(pageBytes, maxHeldBytes());
+        pageBytes = Math.min(8 * pageBytes, TaskTable.MAX_BATCH_BYTES);
+        List<TaskRecord> page = journal.tasks().waiting(part, last, phase.lastTask(), bytes);
         if (page.isEmpty() && planMore.getAsBoolean()) {
-            page = journal.tasks().waiting(part, last, phase.lastTask(), maxHeldBytes());
+            page = journal.tasks().waiting(part, last, phase.lastTask(), bytes);
         }
         last = page.isEmpty() ? last : page.get(page.size() - 1).number();
         return page.stream().map(this::task).toList();

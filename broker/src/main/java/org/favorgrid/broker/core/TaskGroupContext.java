@@ -3,6 +3,7 @@ package org.favorgrid.broker.core;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
@@ -72,7 +73,7 @@ final class TaskGroupContext implements SchedulingContext {
 
     @Override
     public void readAhead() {
-        window.readAhead();
+        window.readAhead(slots.busy() > 0 || !slots.idle().isEmpty());
     }
 
     @Override

@@ -63,10 +63,10 @@ final class TaskWindow {
         queue.add(task.number(), barred, byAffinity ? task.bulk() : List.of());
     }
 
-    /** Reads enough tasks from the source for the next choice. */
-    void readAhead() {
+    /** Reads enough tasks from the source for the next choice. A group that has no slot chooses nothing, and needs few. */
+    void readAhead(boolean hasSlots) {
         while (!exhausted
-                && queue.unrestricted() < (byAffinity ? AFFINITY_LOOKAHEAD : 1)
+                && queue.unrestricted() < (byAffinity && hasSlots ? AFFINITY_LOOKAHEAD : 1)
                 && queue.size() < Math.min(MAX_WAITING, tasksThatFit())) {
             List<SchedulableTask> next = source.next();
             next.forEach(this::admit);

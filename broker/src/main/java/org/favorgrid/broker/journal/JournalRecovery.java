@@ -31,19 +31,6 @@ public final class JournalRecovery {
         return open(directory, fresh, Journal::openAtLab);
     }
 
-    /** Whether the journal of a job in a lab's spool says that it is running. It is quick, since it checks few pages. */
-    public static boolean wasRunningAtLab(JobStateDirectory directory) throws IOException {
-        if (!Files.exists(directory.journal())) {
-            return false;
-        }
-        examine(directory);
-        try (var journal = Journal.openAtLab(directory)) {
-            return journal.status()
-                    .filter(status -> status.state() == JobState.RUNNING)
-                    .isPresent();
-        }
-    }
-
     private static Journal open(JobStateDirectory directory, boolean fresh, Function<JobStateDirectory, Journal> opener)
             throws IOException {
         try {

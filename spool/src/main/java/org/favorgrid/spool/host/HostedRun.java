@@ -13,6 +13,7 @@ import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.BrokerResources;
+import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.JournalRecovery;
 import org.favorgrid.broker.output.OutputWriter;
@@ -64,10 +65,12 @@ final class HostedRun implements Closeable {
 
     /** Returns a broker for the run that the last peer left, if it left one. */
     Optional<Broker> goOn() throws IOException {
-        if (!JournalRecovery.wasRunningAtLab(job.state())) {
+        Journal journal = open(false);
+        if (journal.status()
+                .filter(status -> status.state() == JobState.RUNNING)
+                .isEmpty()) {
             return Optional.empty();
         }
-        Journal journal = open(false);
         try (Submission submission = submission(job)) {
             JobRequest request = submission.request().with(JobRequest.Start.RESUME);
             if (!journal.boot().equals(boot())) {

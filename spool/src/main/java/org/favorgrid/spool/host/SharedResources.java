@@ -6,6 +6,7 @@ import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.base.loop.LimitedExecutor;
 import org.favorgrid.broker.BrokerResources;
+import org.favorgrid.broker.core.TaskSource;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.spool.job.SpooledJob;
 
@@ -19,10 +20,10 @@ final class SharedResources implements AutoCloseable {
     private static final int CHECK_THREADS = 4;
     private static final int CHECKS_PER_JOB = 2;
 
-    /** How much of the heap the waiting tasks of all jobs take together. */
-    private static final long TASK_BYTES = 64 << 20;
+    /** How much of the heap the waiting tasks of all jobs take together: as much as one user's job may. */
+    private static final long TASK_BYTES = TaskSource.MAX_HELD_BYTES;
 
-    private static final long MIN_TASK_BYTES_PER_JOB = 32 << 10;
+    private static final long MIN_TASK_BYTES_PER_JOB = 16 << 10;
 
     final SealedChecks checks = new SealedChecks();
 
@@ -44,7 +45,7 @@ final class SharedResources implements AutoCloseable {
                 new LimitedExecutor(queries, BrokerResources.THREADS_PER_JOB),
                 new LimitedExecutor(checkers, CHECKS_PER_JOB),
                 checks.launcher(job, request),
-                () -> Math.max(MIN_TASK_BYTES_PER_JOB, TASK_BYTES / (jobs.getAsInt() + 1)),
+                () -> Math.max(MIN_TASK_BYTES_PER_JOB, TASK_BYTES / Math.max(1, jobs.getAsInt())),
                 space);
     }
 
