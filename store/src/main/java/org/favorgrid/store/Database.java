@@ -279,8 +279,15 @@ public final class Database implements AutoCloseable {
     }
 
     /** Reads every page, and throws {@link DamagedDatabaseException} for the first that is not in order. */
-    public void verify() {
-        String finding = find("PRAGMA quick_check(1)", row -> row.getString(1)).orElse("ok");
+    public synchronized void verify() {
+        String finding;
+        // The check's program and the pages that it read would stay in memory, and a lab has a thousand journals open.
+        try (var statement = connection.createStatement()) {
+            finding = statement.executeQuery("PRAGMA quick_check(1)").getString(1);
+            statement.execute("PRAGMA shrink_memory");
+        } catch (SQLException e) {
+            throw failure(file, e);
+        }
         if (!finding.equals("ok")) {
             Matcher page = Pattern.compile("(?i)page (?:number )?([0-9]+)").matcher(finding);
             throw page.find()
