@@ -26,7 +26,7 @@ import org.favorgrid.store.Json;
  */
 public final class SubmittedHere {
     /** @param time when it was last submitted, in milliseconds since 1970 */
-    public record Note(int version, String id, String name, String source, String folder, long time) {}
+    public record Note(int version, String id, String name,  String folder, long time) {}
 
     private static final int VERSION = 1;
     private static final String NOTE = "submitted.json";
@@ -62,7 +62,7 @@ public final class SubmittedHere {
      * @param outsideOutputs the patterns that its -o gives beyond the job folder. Those of earlier submissions still hold.
      * @param time when it began to, in milliseconds since 1970
      */
-    public void remember(JobRequest request, Collection<String> outsideOutputs, long time) throws IOException {
+    public void remember(String name, Path folder, Collection<String> outsideOutputs, long time) throws IOException {
         FileTrees.createPrivate(all(home));
         FileTrees.createPrivate(root);
         if (!outsideOutputs.isEmpty()) {
@@ -75,9 +75,7 @@ public final class SubmittedHere {
                 Json.line(new Note(
                         VERSION,
                         FileNames.of(root),
-                        request.name(),
-                        request.source(),
-                        request.folder().toString(),
+                        name, folder.toString(),
                         time)));
     }
 
