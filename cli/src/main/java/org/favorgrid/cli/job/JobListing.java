@@ -34,7 +34,10 @@ final class JobListing {
         client.jobs(Terminal::error).forEach(job -> jobs.add(Map.entry(JobQueries.Row.of(job.status()), "here")));
         submitted.ifPresent(listing -> listing.jobs().forEach(job -> jobs.add(Map.entry(job, "lab"))));
         if (jobs.isEmpty()) {
-            Terminal.say("No jobs yet. Start one with `favor run TASKS`.");
+            Terminal.say(
+                    client.home().hasJoined() && submitted.isEmpty()
+                            ? "This machine has no jobs of its own."
+                            : "No jobs yet. Start one with `favor run TASKS`.");
             return;
         }
         jobs.sort(Comparator.comparingLong(job -> job.getKey().started()));

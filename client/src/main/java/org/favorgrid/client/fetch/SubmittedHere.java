@@ -12,7 +12,6 @@ import java.util.TreeSet;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.FormatVersion;
 import org.favorgrid.broker.journal.JobStateDirectory;
-import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileNames;
@@ -26,7 +25,7 @@ import org.favorgrid.store.Json;
  */
 public final class SubmittedHere {
     /** @param time when it was last submitted, in milliseconds since 1970 */
-    public record Note(int version, String id, String name,  String folder, long time) {}
+    public record Note(int version, String id, String name, String folder, long time) {}
 
     private static final int VERSION = 1;
     private static final String NOTE = "submitted.json";
@@ -70,13 +69,7 @@ public final class SubmittedHere {
             patterns.addAll(outsideOutputs());
             write("outputs", String.join("\0", patterns));
         }
-        write(
-                NOTE,
-                Json.line(new Note(
-                        VERSION,
-                        FileNames.of(root),
-                        name, folder.toString(),
-                        time)));
+        write(NOTE, Json.line(new Note(VERSION, FileNames.of(root), name, folder.toString(), time)));
     }
 
     /** Empties the trash and the files kept aside of the jobs that are not being fetched, and returns the bytes freed. With no name it takes all. */

@@ -135,7 +135,8 @@ public final class JobSubmitter {
                 places.putAll(plan.software());
                 places.put(offer.submission(), submission);
                 Receipt receipt = deliver(offer, list, files, places);
-                new SubmittedHere(home, receipt.id()).remember(request.name(), request.folder(), plan.outsideOutputs(), began);
+                new SubmittedHere(home, receipt.id())
+                        .remember(request.name(), request.folder(), plan.outsideOutputs(), began);
                 announce(request.name(), plan.total(), receipt);
                 return receipt.id();
             }

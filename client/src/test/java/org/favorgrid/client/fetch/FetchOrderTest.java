@@ -1,19 +1,20 @@
 package org.favorgrid.client.fetch;
 
-import java.util.ArrayList;
-import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import net.jqwik.api.ForAll;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import net.jqwik.api.Property;
 import java.util.Random;
-import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.favorgrid.store.FileTrees;
 
 class FetchOrderTest {
     private static final List<String> FILES = List.of("a", "b");
@@ -77,7 +78,8 @@ class FetchOrderTest {
         }
         for (Map.Entry<String, List<String>> log : lines.entrySet()) {
             Path file = rig.folder.resolve(log.getKey());
-            assertThat(Files.exists(file) ? Files.readAllLines(file) : List.<String>of()).containsExactlyInAnyOrderElementsOf(log.getValue());
+            assertThat(Files.exists(file) ? Files.readAllLines(file) : List.<String>of())
+                    .containsExactlyInAnyOrderElementsOf(log.getValue());
         }
         List<String> before = FetchRig.textsIn(rig.folder);
         rig.fetch("desktop", Optional.empty());
@@ -87,7 +89,9 @@ class FetchOrderTest {
     private static void fetchOrBeKilled(FetchRig rig, Random random) throws IOException {
         rig.killAt = random.nextInt(9);
         try {
-            rig.fetch(random.nextBoolean() ? "laptop" : "desktop", random.nextInt(5) == 0 ? Optional.of(rig.root.resolve("copy")) : Optional.empty());
+            rig.fetch(
+                    random.nextBoolean() ? "laptop" : "desktop",
+                    random.nextInt(5) == 0 ? Optional.of(rig.root.resolve("copy")) : Optional.empty());
         } catch (FetchRig.Killed killed) {
             // The next fetch has to cope with what this one left.
         }

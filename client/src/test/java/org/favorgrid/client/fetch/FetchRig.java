@@ -1,41 +1,42 @@
 package org.favorgrid.client.fetch;
 
-import java.util.ArrayList;
-import org.favorgrid.protocol.Blob;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import org.favorgrid.base.ByteProgress;
-import org.favorgrid.store.FavorHome;
-import org.favorgrid.spool.results.FetchDatabase;
-import org.favorgrid.spool.results.FetchReceipt;
-import org.favorgrid.spool.job.FileList;
-import org.favorgrid.store.FileNames;
-import org.favorgrid.store.FileState;
-import org.favorgrid.broker.journal.FileTable;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import org.favorgrid.spool.job.HomeFiles;
 import java.io.IOException;
-import org.apache.commons.io.function.IORunnable;
-import org.favorgrid.store.InertLinks;
 import java.io.InputStream;
-import org.favorgrid.protocol.JobPaths;
-import org.favorgrid.broker.journal.Journal;
-import java.util.List;
-import org.favorgrid.protocol.ManifestEntry;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import org.favorgrid.spool.results.ResultSource;
-import org.favorgrid.spool.job.SpooledJob;
-import org.favorgrid.spool.results.SpooledResults;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import org.apache.commons.io.function.Uncheck;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.io.function.Uncheck;
+import org.favorgrid.base.ByteProgress;
+import org.favorgrid.broker.journal.FileTable;
+import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.spool.job.FileList;
+import org.favorgrid.spool.job.HomeFiles;
+import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.spool.results.FetchDatabase;
+import org.favorgrid.spool.results.FetchReceipt;
+import org.favorgrid.spool.results.ResultSource;
+import org.favorgrid.spool.results.SpooledResults;
+import org.favorgrid.store.FavorHome;
+import org.favorgrid.store.FileNames;
+import org.favorgrid.store.FileState;
+import org.favorgrid.store.InertLinks;
+
 /** A user's folder, and a job in a spool whose tasks the test plays. The journal, the receipts and the fetch are the real ones. */
 final class FetchRig implements ResultSource, AutoCloseable {
     /** Stands for a fetch that is killed. */
@@ -126,7 +127,8 @@ final class FetchRig implements ResultSource, AutoCloseable {
 
     FetchReport fetch(String machine, Optional<Path> to) throws IOException {
         SubmittedHere here = machine(machine);
-        return ResultFetch.run(this, here, FetchDestination.of(here, journal.status().orElseThrow(), to), ByteProgress.UNWATCHED);
+        return ResultFetch.run(
+                this, here, FetchDestination.of(here, journal.status().orElseThrow(), to), ByteProgress.UNWATCHED);
     }
 
     void userWrites(String path, String text) throws IOException {
@@ -143,7 +145,9 @@ final class FetchRig implements ResultSource, AutoCloseable {
             return List.of();
         }
         try (Stream<Path> files = Files.walk(folder)) {
-            return files.filter(Files::isRegularFile).map(file -> Uncheck.get(() -> Files.readString(file))).toList();
+            return files.filter(Files::isRegularFile)
+                    .map(file -> Uncheck.get(() -> Files.readString(file)))
+                    .toList();
         }
     }
 
@@ -202,7 +206,10 @@ final class FetchRig implements ResultSource, AutoCloseable {
     private void wrote(String path, long attempt) throws IOException {
         Path file = FileNames.resolve(job.folder(), path);
         FileState state = FileState.of(file);
-        journal.files().wrote(path, new FileTable.Written(attempt, state.toEntry(path, file).content(), state.stamp(), true));
+        journal.files()
+                .wrote(
+                        path,
+                        new FileTable.Written(attempt, state.toEntry(path, file).content(), state.stamp(), true));
         journal.commit();
     }
 }

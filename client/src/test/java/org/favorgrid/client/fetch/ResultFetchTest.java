@@ -1,20 +1,21 @@
 package org.favorgrid.client.fetch;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.store.FileTrees;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.favorgrid.protocol.JobPaths;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import org.favorgrid.spool.results.ResultSource;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.spool.results.ResultSource;
+import org.favorgrid.store.FileTrees;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ResultFetchTest {
     private FetchRig rig;
@@ -46,7 +47,8 @@ class ResultFetchTest {
         assertThat(folder.resolve("data")).hasContent("result");
         assertThat(folder.resolve("latest")).isSymbolicLink().hasContent("one");
         assertThat(folder.resolve("log")).doesNotExist();
-        assertThat(FetchRig.textsIn(rig.machine("laptop").state().trash())).containsExactlyInAnyOrder("submitted", "old\n");
+        assertThat(FetchRig.textsIn(rig.machine("laptop").state().trash()))
+                .containsExactlyInAnyOrder("submitted", "old\n");
     }
 
     @Test
@@ -216,7 +218,8 @@ class ResultFetchTest {
 
         Path to = rig.root.resolve("copy");
         assertThat(rig.fetch("desktop", Optional.of(to)).isComplete()).isTrue();
-        assertThat(FetchRig.textsIn(to.resolve("outside-the-job-folder"))).containsExactlyInAnyOrder("named", "not named");
+        assertThat(FetchRig.textsIn(to.resolve("outside-the-job-folder")))
+                .containsExactlyInAnyOrder("named", "not named");
     }
 
     @Test
@@ -232,7 +235,8 @@ class ResultFetchTest {
         rig.fetch();
         rig.fetch();
 
-        assertThat(rig.machine("laptop").state().aside().resolve("task-1-1.0/out/half")).hasContent("half");
+        assertThat(rig.machine("laptop").state().aside().resolve("task-1-1.0/out/half"))
+                .hasContent("half");
         assertThat(rig.bytesRead).isEqualTo(4);
     }
 
@@ -241,8 +245,12 @@ class ResultFetchTest {
         rig.taskLinks("out", folder.toString());
         rig.taskLinks("secret", folder + "/data");
 
-        assertThat(rig.read(List.of(new ResultSource.Range(false, "out/data", 0, 1), new ResultSource.Range(false, "secret", 0, 1))).readAllBytes())
+        assertThat(rig.read(List.of(
+                                new ResultSource.Range(false, "out/data", 0, 1),
+                                new ResultSource.Range(false, "secret", 0, 1)))
+                        .readAllBytes())
                 .containsExactly(0, 0);
-        assertThatThrownBy(() -> new ResultSource.Range(true, "../journal.db", 0, 1)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> new ResultSource.Range(true, "../journal.db", 0, 1))
+                .isInstanceOf(IllegalArgumentException.class);
     }
 }

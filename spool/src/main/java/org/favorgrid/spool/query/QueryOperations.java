@@ -206,7 +206,7 @@ public final class QueryOperations {
                 }
             }
             JobStatus status = status(job);
-            if (status.state() != JobState.RUNNING
+            if (asked.complete() != 0
                     && status.ended() == asked.complete()
                     && spool.expires(job).isEmpty()) {
                 spool.fetched(job);

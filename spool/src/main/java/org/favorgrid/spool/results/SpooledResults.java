@@ -100,7 +100,9 @@ public final class SpooledResults {
         for (ResultSource.Range range : ranges) {
             Path file = FileNames.resolve(range.aside() ? job.state().aside() : job.folder(), range.path());
             FileState state = FileState.of(file);
-            if (state.type() != FileState.Type.FILE || state.size() - range.start() < range.size()) {
+            if (state.type() != FileState.Type.FILE
+                    || state.size() - range.start() < range.size()
+                    || !Files.isReadable(file)) {
                 out.write(0);
                 continue;
             }
