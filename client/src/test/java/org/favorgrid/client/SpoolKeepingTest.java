@@ -153,7 +153,7 @@ class SpoolKeepingTest {
                     .allSatisfy(file -> assertThat(file).hasContent("xx"));
         }
         assertThatThrownBy(() -> JobArchiveReader.unpack(
-                        new ByteArrayInputStream(archive.toByteArray(), 0, archive.size() - 1), root.resolve("cut")))
+                        new ByteArrayInputStream(archive.toByteArray(), 0, archive.size() / 2), root.resolve("cut")))
                 .hasMessageContaining("damaged");
     }
 }

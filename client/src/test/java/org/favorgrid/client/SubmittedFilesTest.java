@@ -101,10 +101,29 @@ class SubmittedFilesTest {
     }
 
     @Test
+    void softwareInTheJobFolderTravelsOnceAndIsSharedBetweenAUsersJobs() throws IOException {
+        Files.createDirectory(ana.folder.resolve("tools"));
+        ana.writeRandom("tools/library", 600_000);
+
+        SpooledJob first = ana.store(lab.tasks("a", "true")
+                .with(RunOption.SOFTWARE, ana.folder.resolve("tools").toString()));
+        assertThat(first.folder().resolve("tools")).isEmptyDirectory();
+        assertThat(ana.bytesSent).isBetween(600_000L, 700_000L);
+        long used = ana.spool.space().figures("ana").used();
+
+        ana.store(lab.tasks("b", "true")
+                .with(RunOption.SOFTWARE, ana.folder.resolve("tools").toString()));
+        assertThat(ana.bytesSent).isLessThan(100_000);
+        assertThat(ana.spool.space().figures("ana").used()).isLessThan(2 * used - 500_000);
+    }
+
+    @Test
     void noFileIsSentTwiceForOneUserAndNoneIsSharedWithAnother() throws IOException {
         Path big = ana.writeRandom("big", 300_000);
         SpooledJob first = ana.store(lab.tasks("a", "true"));
-        assertThat(ana.notes).anyMatch(note -> note.contains("1 file with 300.0 kB. Sending the 300.0 kB"));
+        assertThat(ana.notes)
+                .containsSequence(
+                        "The job takes 1 file with 300.0 kB to the lab.", "Sending the 300.0 kB that the lab lacks.");
 
         Files.move(big, ana.folder.resolve("renamed"));
         ana.store(lab.tasks("a", "true"));

@@ -1,5 +1,6 @@
 package org.favorgrid.client;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,8 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.jobspec.options.RunOption;
 import org.favorgrid.protocol.Blob;
@@ -20,6 +23,7 @@ import org.favorgrid.spool.job.HomeFiles;
 import org.favorgrid.spool.job.SpooledJob;
 import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileState;
+import org.favorgrid.store.FileTrees;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -169,5 +173,43 @@ class SubmittingAgainTest {
         assertThat(job.folder().resolve("in")).hasContent("new");
         assertThat(HomeFiles.of(job).last("in")).isEqualTo(entry);
         assertThat(Spool.foldersIn(ana.spool.root())).containsExactly(job);
+    }
+
+    @Test
+    void whateverTheUserDoesToTheirFolderTheLabsCopyFollows() throws IOException {
+        var random = new Random(18);
+        JobSpec spec = lab.tasks("a", "true");
+        for (int round = 0; round < 12; round++) {
+            for (int step = 0; step < 4; step++) {
+                Path path = ana.folder;
+                do {
+                    path = path.resolve("n" + random.nextInt(2));
+                } while (Files.isDirectory(path, NOFOLLOW_LINKS) && random.nextInt(4) > 0);
+                FileTrees.delete(path);
+                switch (random.nextInt(6)) {
+                    case 0 -> Files.createSymbolicLink(path, Path.of("n" + random.nextInt(2)));
+                    case 1, 2 ->
+                        FileTrees.setMode(
+                                Files.writeString(path, "x".repeat(random.nextInt(3))), 0600 | random.nextInt(0200));
+                    case 3, 4 -> Files.writeString(Files.createDirectory(path).resolve("n0"), "in " + round);
+                    default -> {}
+                }
+            }
+
+            assertThat(tree(ana.store(spec).folder())).isEqualTo(tree(ana.folder));
+        }
+    }
+
+    private static Map<String, String> tree(Path folder) throws IOException {
+        Map<String, String> tree = new TreeMap<>();
+        try (Stream<Path> paths = Files.walk(folder)) {
+            for (Path path : paths.skip(1).toList()) {
+                FileState state = FileState.of(path);
+                tree.put(
+                        folder.relativize(path).toString(),
+                        state.toEntry("x", path).content() + " " + state.mode());
+            }
+        }
+        return tree;
     }
 }

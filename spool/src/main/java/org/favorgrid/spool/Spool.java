@@ -17,8 +17,6 @@ import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
@@ -49,7 +47,6 @@ public final class Spool implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
     private static final long LOCK_WAIT_MILLIS = 30_000;
-    private static final int MAX_NAMED = 10;
 
     /** A job's record, which changes only under this monitor. It is absent once the job has been deleted. */
     private static final class Kept {
@@ -128,8 +125,7 @@ public final class Spool implements AutoCloseable {
 
     /** Oldest first. */
     public List<SpooledJob> jobsOf(String user) {
-        return List.copyOf(
-                records(Stream.of(byUser.getOrDefault(user, Map.of()))).keySet());
+        return List.copyOf(lookup(user).jobs().keySet());
     }
 
     /** Returns every user's jobs, oldest first. */
@@ -144,41 +140,12 @@ public final class Spool implements AutoCloseable {
 
     /** Returns the user's jobs that have this id, or else those with this name or this real path of their task list. */
     public List<SpooledJob> matching(String user, String given) {
-        Map<SpooledJob, JobRecord> all = records(Stream.of(byUser.getOrDefault(user, Map.of())));
-        // A sweep's name ends in a hash of its command, which need not be typed.
-        Pattern named = Pattern.compile(Pattern.quote(given) + "(-\\p{XDigit}{6})?");
-        List<SpooledJob> byId = filter(all, record -> record.id().equals(given));
-        return byId.isEmpty()
-                ? filter(
-                        all,
-                        record -> named.matcher(record.name()).matches()
-                                || record.source().equals(given))
-                : byId;
+        return lookup(user).matching(given);
     }
 
     /** Returns the one job among the {@link #matching} ones, or the one of them that runs, and otherwise refuses. */
     public SpooledJob find(String user, String idOrName) {
-        List<SpooledJob> found = matching(user, idOrName);
-        List<SpooledJob> running = found.stream()
-                .filter(job -> record(job)
-                        .filter(record -> record.state() == JobState.RUNNING)
-                        .isPresent())
-                .toList();
-        if (found.size() == 1 || running.size() == 1) {
-            return (found.size() == 1 ? found : running).get(0);
-        }
-        String given = Texts.brief(idOrName, 100);
-        throw new FavorException(
-                found.isEmpty()
-                        ? "no job is called " + given + ". `favor status` lists them."
-                        : "several jobs are called %s. Give the id of one: %s."
-                                .formatted(
-                                        given,
-                                        found.stream()
-                                                .limit(MAX_NAMED)
-                                                .flatMap(job -> record(job).stream())
-                                                .map(JobRecord::id)
-                                                .collect(Collectors.joining(", "))));
+        return lookup(user).find(idOrName);
     }
 
     /** Keeps everyone else from the job, which need not exist, until the same thread closes the result. */
@@ -371,6 +338,10 @@ public final class Spool implements AutoCloseable {
         return expires(job).orElse(Long.MAX_VALUE) <= clock.getAsLong();
     }
 
+    private JobLookup lookup(String user) {
+        return new JobLookup(records(Stream.of(byUser.getOrDefault(user, Map.of()))));
+    }
+
     private Optional<Kept> kept(SpooledJob job) {
         return Optional.ofNullable(byUser.getOrDefault(job.user(), Map.of()).get(job));
     }
@@ -382,13 +353,6 @@ public final class Spool implements AutoCloseable {
                 .sorted(Comparator.comparingLong(job -> job.getValue().started()))
                 .forEachOrdered(job -> records.put(job.getKey(), job.getValue()));
         return records;
-    }
-
-    private static List<SpooledJob> filter(Map<SpooledJob, JobRecord> jobs, Predicate<JobRecord> test) {
-        return jobs.entrySet().stream()
-                .filter(job -> test.test(job.getValue()))
-                .map(Map.Entry::getKey)
-                .toList();
     }
 
     private static void warn(SpooledJob job, Exception cause) {

@@ -134,6 +134,7 @@ public final class JobSubmitter {
                 Map<Blob, Path> places = files.places();
                 places.putAll(plan.software());
                 places.put(offer.submission(), submission);
+                saySize(offer, files);
                 Receipt receipt = deliver(offer, list, files, places);
                 new SubmittedHere(home, receipt.id())
                         .remember(request.name(), request.folder(), plan.outsideOutputs(), began);
@@ -164,12 +165,10 @@ public final class JobSubmitter {
             boolean isAllTaken;
             try {
                 List<Lack> lacks = lab.offer(offer, list);
-                long lacking = lacks.stream()
-                        .mapToLong(lack -> lack.blob().size() - lack.offset())
-                        .sum();
+                long lacking = bytesOf(lacks);
                 if (total < 0) {
                     total = lacking;
-                    describe(offer, files, lacks);
+                    sayLacking(offer, lacks);
                 }
                 if (lacking < least) {
                     least = lacking;
@@ -230,25 +229,35 @@ public final class JobSubmitter {
         }
     }
 
-    private void describe(Offer offer, JobFiles files, List<Lack> lacks) {
+    private void saySize(Offer offer, JobFiles files) {
         List<Blob> blobs = files.entries().stream()
                 .filter(entry -> entry.kind() == ManifestEntry.Kind.FILE)
                 .map(ManifestEntry::blob)
                 .toList();
         long software = offer.software().stream().mapToLong(Blob::size).sum();
-        long lacking = lacks.stream()
-                .filter(lack -> !lack.blob().equals(offer.submission()))
-                .mapToLong(lack -> lack.blob().size() - lack.offset())
-                .sum();
         progress.notes()
-                .accept("The job takes %s with %s%s. %s"
+                .accept("The job takes %s with %s%s to the lab."
                         .formatted(
                                 Texts.count(blobs.size(), "file"),
                                 Texts.bytes(blobs.stream().mapToLong(Blob::size).sum()),
-                                software == 0 ? "" : ", and " + Texts.bytes(software) + " of software",
-                                lacking == 0
-                                        ? "The lab has all of that."
-                                        : "Sending the " + Texts.bytes(lacking) + " that the lab lacks."));
+                                software == 0 ? "" : ", and " + Texts.bytes(software) + " of software,"));
+    }
+
+    private void sayLacking(Offer offer, List<Lack> lacks) {
+        long lacking = bytesOf(lacks.stream()
+                .filter(lack -> !lack.blob().equals(offer.submission()))
+                .toList());
+        progress.notes()
+                .accept(
+                        lacking == 0
+                                ? "The lab has all of that."
+                                : "Sending the " + Texts.bytes(lacking) + " that the lab lacks.");
+    }
+
+    private static long bytesOf(List<Lack> lacks) {
+        return lacks.stream()
+                .mapToLong(lack -> lack.blob().size() - lack.offset())
+                .sum();
     }
 
     private void announce(String name, int tasks, Receipt receipt) {

@@ -123,8 +123,12 @@ public final class BackupFile {
                     .formatted(jobs.isPresent() ? FORMAT : 1, label.lab().hex(), label.taken())
                     .getBytes(UTF_8));
             if (jobs.isPresent()) {
+                // They come compressed.
+                zip.setLevel(Deflater.NO_COMPRESSION);
                 zip.putNextEntry(new ZipEntry(JOBS));
                 jobs.get().accept(zip);
+                zip.closeEntry();
+                zip.setLevel(Deflater.BEST_SPEED);
             }
             for (String name : NAMES) {
                 if (REQUIRED.contains(name) || Files.exists(folder.resolve(name))) {

@@ -1,7 +1,7 @@
 package org.favorgrid.spool.backup;
 
 /**
- * The format in which a backup holds submitted jobs. It is a version, and then items, each of which begins with its kind. An item takes the
+ * The format in which a backup holds submitted jobs. It is a version, and then items under zstd, each of which begins with its kind. An item takes the
  * place of any earlier one at its path, so that a job which changed while it was being copied can be put right without starting again.
  */
 final class JobArchive {

@@ -1,5 +1,7 @@
 package org.favorgrid.spool.backup;
 
+import com.github.luben.zstd.ZstdIOException;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
@@ -45,20 +47,21 @@ public final class JobArchiveReader {
 
     /** Returns how many jobs there were, once they are on disk. */
     public static int unpack(InputStream archive, Path spool) throws IOException {
-        try {
+        try (var items = new ZstdInputStreamNoFinalizer(archive)) {
+            FormatVersion.refuseNewer(
+                    "the backup of the jobs", new DataInputStream(archive).readInt(), JobArchive.FORMAT);
             int jobs = new JobArchiveReader(
-                            new DataInputStream(new BufferedInputStream(archive, 1 << 16)),
+                            new DataInputStream(new BufferedInputStream(items, 1 << 16)),
                             FileTrees.createPrivate(spool))
                     .readAll();
             FileTrees.syncFileSystem(spool);
             return jobs;
-        } catch (EOFException | IllegalArgumentException e) {
+        } catch (EOFException | ZstdIOException | IllegalArgumentException e) {
             throw new FavorException("the jobs in the backup are damaged. Copy it again, or use another backup.", e);
         }
     }
 
     private int readAll() throws IOException {
-        FormatVersion.refuseNewer("the backup of the jobs", in.readInt(), JobArchive.FORMAT);
         int jobs = 0;
         Item item = item();
         for (; item == Item.JOB; jobs++) {

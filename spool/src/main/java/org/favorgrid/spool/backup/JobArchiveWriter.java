@@ -2,6 +2,7 @@ package org.favorgrid.spool.backup;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.DataOutputStream;
@@ -20,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStateDirectory;
@@ -40,6 +41,7 @@ import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.store.InertLinks;
+import org.favorgrid.store.WriteAheadLogCheck;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,11 +49,14 @@ import org.slf4j.LoggerFactory;
  * Writes a {@link JobArchive}. A running job is copied as it goes on, and is then held still for a second pass, which copies what has
  * changed and the journal. So the archive has each job as a killed peer would have left it.
  */
-public final class JobArchiveWriter {
+public final class JobArchiveWriter implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(JobArchiveWriter.class);
 
     /** The operator's request for the archive of a running peer. */
     private static final String OPERATION = "back-up-jobs";
+
+    /** A job may be held still meanwhile, so speed matters most. */
+    private static final int LEVEL = 1;
 
     private final DataOutputStream out;
     private final byte[] buffer = new byte[JobArchive.CHUNK_BYTES];
@@ -63,8 +68,9 @@ public final class JobArchiveWriter {
     private final Map<String, String> written = new HashMap<>();
 
     private JobArchiveWriter(OutputStream stream) throws IOException {
-        out = new DataOutputStream(new BufferedOutputStream(stream, 1 << 16));
-        out.writeInt(JobArchive.FORMAT);
+        new DataOutputStream(stream).writeInt(JobArchive.FORMAT);
+        out = new DataOutputStream(new BufferedOutputStream(
+                new ZstdOutputStreamNoFinalizer(CloseShieldOutputStream.wrap(stream), LEVEL), 1 << 16));
     }
 
     public static void offerAt(PeerHandle peer, Spool spool) {
@@ -85,8 +91,8 @@ public final class JobArchiveWriter {
             }
             return;
         }
-        try (FolderLock held = lock.get()) {
-            var writer = new JobArchiveWriter(stream);
+        try (FolderLock held = lock.get();
+                var writer = new JobArchiveWriter(stream)) {
             for (SpooledJob job : Spool.foldersIn(FileTrees.createPrivate(lab.spool()))) {
                 if (Files.exists(JobRecord.file(job))) {
                     writer.begin(job);
@@ -99,17 +105,23 @@ public final class JobArchiveWriter {
 
     @SuppressWarnings("try") // the lock is only held
     public static void write(Spool spool, OutputStream stream) throws IOException {
-        var writer = new JobArchiveWriter(stream);
-        for (SpooledJob job : spool.records().keySet()) {
-            try (Closeable lock = spool.awaitReading(job)) {
-                if (spool.record(job).isPresent()) {
-                    writer.begin(job);
-                    writer.walk(job, "", new HashSet<>(), false);
-                    spool.host().whileStill(job, () -> writer.complete(job));
+        try (var writer = new JobArchiveWriter(stream)) {
+            for (SpooledJob job : spool.records().keySet()) {
+                try (Closeable lock = spool.awaitReading(job)) {
+                    if (spool.record(job).isPresent()) {
+                        writer.begin(job);
+                        writer.walk(job, "", new HashSet<>(), false);
+                        spool.host().whileStill(job, () -> writer.complete(job));
+                    }
                 }
             }
+            writer.end();
         }
-        writer.end();
+    }
+
+    @Override
+    public void close() throws IOException {
+        out.close();
     }
 
     private void begin(SpooledJob job) throws IOException {
@@ -128,15 +140,21 @@ public final class JobArchiveWriter {
                 header(Item.REMOVED, path, FileState.MISSING);
             }
         }
-        Path copy = job.state().root().resolve("journal-" + UUID.randomUUID());
-        try {
-            try {
-                Database.copy(job.state().journal(), copy);
-            } catch (DamagedDatabaseException e) {
-                LOG.warn("the backup has the job in {} without its journal, which is damaged", job.root());
-                return;
+        for (Path database : List.of(job.state().journal(), job.fetches())) {
+            if (Files.exists(database)) {
+                addDatabase(job, database);
             }
-            file(job.root().relativize(job.state().journal()).toString(), copy, FileState.of(copy));
+        }
+    }
+
+    private void addDatabase(SpooledJob job, Path database) throws IOException {
+        Path copy = job.state().root().resolve("backup-copy");
+        try {
+            Files.deleteIfExists(copy);
+            Database.copy(database, copy);
+            file(job.root().relativize(database).toString(), copy, FileState.of(copy));
+        } catch (DamagedDatabaseException e) {
+            LOG.warn("the backup lacks {}, which is damaged", database);
         } finally {
             Files.deleteIfExists(copy);
         }
@@ -144,7 +162,6 @@ public final class JobArchiveWriter {
 
     private void end() throws IOException {
         out.writeByte(Item.END.ordinal());
-        out.flush();
     }
 
     private void walk(SpooledJob job, String folder, Set<String> present, boolean isStill) throws IOException {
@@ -172,13 +189,14 @@ public final class JobArchiveWriter {
         }
     }
 
-    /** The rest of a job's state belongs to the process that has it open. */
+    /** Databases are copied through SQLite, and the rest of a job's state belongs to the process that has it open. */
     private static boolean isKept(SpooledJob job, Path path) {
         JobStateDirectory state = job.state();
         return state.root().equals(path.getParent())
                 ? List.of(state.attempts(), state.trash(), state.aside(), state.appending())
                         .contains(path)
-                : !path.equals(job.incoming());
+                : !path.equals(job.incoming())
+                        && !WriteAheadLogCheck.files(job.fetches()).contains(path);
     }
 
     /** Returns false if it has gone, or cannot be read. */

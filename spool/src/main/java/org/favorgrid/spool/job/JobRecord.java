@@ -17,7 +17,7 @@ import org.favorgrid.store.Json;
  * What the spool knows of a job without opening its journal. A job exists from when its record is first written until that is deleted.
  *
  * @param state is {@code RUNNING} from before a run is planned until after it has ended, and the counts are then out of date
- * @param fetched when all its results were first fetched, in milliseconds since 1970, or zero
+ * @param fetched when all its results were last fetched, in milliseconds since 1970, or zero
  * @param bytes how much of the spool it took when it was last measured, without its software
  */
 public record JobRecord(
