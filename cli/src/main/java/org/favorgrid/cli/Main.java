@@ -21,7 +21,7 @@ import org.favorgrid.cli.job.LogsCommand;
 import org.favorgrid.cli.job.QueueCommands;
 import org.favorgrid.cli.job.RunCommand;
 import org.favorgrid.cli.job.StatusCommand;
-import org.favorgrid.cli.job.SubmitCommand;
+import org.favorgrid.cli.job.SubmitJobCommand;
 import org.favorgrid.cli.job.WaitCommand;
 import org.favorgrid.cli.lab.FollowCommand;
 import org.favorgrid.cli.lab.JoinCommand;
@@ -53,7 +53,7 @@ public final class Main implements Callable<Integer> {
 
     static {
         COMMANDS.put("run", RunCommand::command);
-        COMMANDS.put("submit", SubmitCommand::command);
+        COMMANDS.put("submit", SubmitJobCommand::command);
         COMMANDS.put("stream", StreamCommand::command);
         COMMANDS.put("status", StatusCommand::new);
         COMMANDS.put("logs", LogsCommand::new);

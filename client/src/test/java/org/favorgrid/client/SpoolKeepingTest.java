@@ -13,8 +13,8 @@ import java.time.Duration;
 import java.util.stream.IntStream;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.spool.Spool;
-import org.favorgrid.spool.backup.JobArchiveReader;
-import org.favorgrid.spool.backup.JobArchiveWriter;
+import org.favorgrid.spool.backup.SpoolArchiveReader;
+import org.favorgrid.spool.backup.SpoolArchiveWriter;
 import org.favorgrid.spool.job.SpooledJob;
 import org.favorgrid.store.FileTrees;
 import org.junit.jupiter.api.AfterEach;
@@ -135,11 +135,11 @@ class SpoolKeepingTest {
                         .filter(status -> status.succeeded() < 3)
                         .isEmpty());
         var archive = new ByteArrayOutputStream();
-        JobArchiveWriter.write(ana.spool, archive);
+        SpoolArchiveWriter.write(ana.spool, archive);
         assertThat(ana.awaitEnd(job).state()).isEqualTo(JobState.SUCCEEDED);
 
         try (var restored = new SubmittingUser(Files.createDirectory(root.resolve("new")))) {
-            assertThat(JobArchiveReader.unpack(new ByteArrayInputStream(archive.toByteArray()), restored.spoolFolder))
+            assertThat(SpoolArchiveReader.unpack(new ByteArrayInputStream(archive.toByteArray()), restored.spoolFolder))
                     .isEqualTo(1);
             restored.restart();
             restored.lab.startWorker(1);
@@ -152,7 +152,7 @@ class SpoolKeepingTest {
                     .hasSize(30)
                     .allSatisfy(file -> assertThat(file).hasContent("xx"));
         }
-        assertThatThrownBy(() -> JobArchiveReader.unpack(
+        assertThatThrownBy(() -> SpoolArchiveReader.unpack(
                         new ByteArrayInputStream(archive.toByteArray(), 0, archive.size() / 2), root.resolve("cut")))
                 .hasMessageContaining("damaged");
     }

@@ -10,7 +10,7 @@ import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.peer.backup.LabBackup;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.spool.Spool;
-import org.favorgrid.spool.backup.JobArchiveWriter;
+import org.favorgrid.spool.backup.SpoolArchiveWriter;
 import org.favorgrid.store.FavorHome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -36,7 +36,7 @@ public final class BackupCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         FavorHome home = FavorHome.open();
         LabFolder lab = LabFolder.in(home);
-        LabBackup.save(home, file, jobs ? Optional.of(out -> JobArchiveWriter.write(lab, out)) : Optional.empty());
+        LabBackup.save(home, file, jobs ? Optional.of(out -> SpoolArchiveWriter.write(lab, out)) : Optional.empty());
         Terminal.say(
                 "Saved the lab in %s (%s). It holds the lab's key: keep a copy on another machine, and keep it private."
                         .formatted(file, Texts.bytes(Files.size(file))));

@@ -19,7 +19,7 @@ import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.spool.backup.JobArchiveReader;
+import org.favorgrid.spool.backup.SpoolArchiveReader;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.Ports;
 import org.favorgrid.web.history.MetricHistory;
@@ -102,7 +102,7 @@ public final class RestoreCommand implements Callable<Integer> {
             return "";
         }
         try (InputStream in = Files.newInputStream(archive, StandardOpenOption.DELETE_ON_CLOSE)) {
-            return " It has " + Texts.count(JobArchiveReader.unpack(in, folder.spool()), "submitted job") + ".";
+            return " It has " + Texts.count(SpoolArchiveReader.unpack(in, folder.spool()), "submitted job") + ".";
         }
     }
 

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.client.submit.FolderScan.Found;
+import org.favorgrid.client.submit.FileSelection.Found;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.software.files.ParallelWork;
@@ -35,7 +35,7 @@ final class JobFiles {
 
     private static final long BATCH_BYTES = 4L << 30;
 
-    private final FolderScan scan;
+    private final FileSelection selection;
     private final DigestCache cache;
     private final ByteProgress progress;
     private final NavigableMap<String, ManifestEntry> entries = new TreeMap<>();
@@ -45,15 +45,15 @@ final class JobFiles {
      * @param fetched the outputs that have been fetched into the folder. One that is still the same is listed even if it is hidden or
      *     not named, since the lab would otherwise take it for deleted.
      */
-    JobFiles(FolderScan scan, Collection<ManifestEntry> fetched, DigestCache cache, ByteProgress progress)
+    JobFiles(FileSelection selection, Collection<ManifestEntry> fetched, DigestCache cache, ByteProgress progress)
             throws IOException {
-        this.scan = scan;
+        this.selection = selection;
         this.cache = cache;
         this.progress = progress;
-        Map<String, Found> found = new TreeMap<>(scan.sent);
+        Map<String, Found> found = new TreeMap<>(selection.sent);
         for (ManifestEntry output : fetched) {
             if (output.kind() != ManifestEntry.Kind.DELETED && !found.containsKey(output.path())) {
-                Found there = scan.look(output.path());
+                Found there = selection.look(output.path());
                 if (there.state().type() != FileState.Type.FILE
                         || (there.state().size() == output.blob().size() && Files.isReadable(there.place()))) {
                     found.put(output.path(), there);
@@ -64,12 +64,12 @@ final class JobFiles {
         for (ManifestEntry output : fetched) {
             Found there = found.get(output.path());
             if (there != null
-                    && !scan.sent.containsKey(output.path())
+                    && !selection.sent.containsKey(output.path())
                     && HomeFiles.isSameOutput(output, entry(output.path(), there, blobs))) {
-                scan.addWithFolders(output.path(), there);
+                selection.addWithFolders(output.path(), there);
             }
         }
-        for (var each : scan.sent.entrySet()) {
+        for (var each : selection.sent.entrySet()) {
             entries.put(each.getKey(), entry(each.getKey(), each.getValue(), blobs));
         }
     }
@@ -85,7 +85,7 @@ final class JobFiles {
             if (entry.kind() == ManifestEntry.Kind.FILE) {
                 places.put(
                         entry.blob(),
-                        requireNonNull(scan.sent.get(entry.path())).place());
+                        requireNonNull(selection.sent.get(entry.path())).place());
             }
         }
         return places;
@@ -93,7 +93,7 @@ final class JobFiles {
 
     /** Folders are left out, since their times move with everything that is made in them. */
     void requireUnchanged() throws IOException {
-        for (var each : scan.sent.entrySet()) {
+        for (var each : selection.sent.entrySet()) {
             if (each.getValue().state().type() != FileState.Type.FOLDER) {
                 requireUnchanged(each.getKey(), each.getValue());
             }
@@ -103,7 +103,7 @@ final class JobFiles {
     private static void requireUnchanged(String path, Found file) throws IOException {
         if (!FileState.of(file.place()).isSameAs(file.state())) {
             throw new FavorException(
-                    FolderScan.shown(path)
+                    FileSelection.shown(path)
                             + " changed while it was being copied, so nothing was submitted. Submit again when nothing writes to it, or list it in .favorignore.");
         }
     }

@@ -112,17 +112,17 @@ public final class JobSubmitter {
             EarlierSubmission earlier = earlier(ticket, list);
             try (SubmissionPlan plan = SubmissionPlan.of(home, source, request, earlier, progress);
                     var cache = new DigestCache(request.storage().digestCache().orElseThrow())) {
-                var scan = new FolderScan(request, plan);
-                if (!scan.unreadable.isEmpty()) {
+                var selection = new FileSelection(request, plan);
+                if (!selection.unreadable.isEmpty()) {
                     progress.notes()
                             .accept("You may not read %s, so %s here."
                                     .formatted(
-                                            Texts.brief(String.join(", ", scan.unreadable), 300),
-                                            scan.unreadable.size() == 1 ? "it stays" : "they stay"));
+                                            Texts.brief(String.join(", ", selection.unreadable), 300),
+                                            selection.unreadable.size() == 1 ? "it stays" : "they stay"));
                 }
                 var files = new JobFiles(
-                        scan, FileList.read(list, FileList.Size.LIMIT).values(), cache, progress.packing());
-                Path submission = plan.write(scan.stayed);
+                        selection, FileList.read(list, FileList.Size.LIMIT).values(), cache, progress.packing());
+                Path submission = plan.write(selection.stayed);
                 long listBytes = FileList.write(files.entries(), list);
                 var offer = new Offer(
                         ticket,

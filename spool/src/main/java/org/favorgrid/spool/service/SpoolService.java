@@ -19,7 +19,7 @@ import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.JobPriority;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.spool.Spool;
-import org.favorgrid.spool.backup.JobArchiveWriter;
+import org.favorgrid.spool.backup.SpoolArchiveWriter;
 import org.favorgrid.spool.query.QueryOperations;
 import org.favorgrid.spool.upload.SubmitMessages;
 import org.favorgrid.spool.upload.SubmitOperations;
@@ -60,7 +60,7 @@ public final class SpoolService implements AutoCloseable {
         new QueryOperations(spool).byName().forEach(peer::offer);
         peer.listAlso(() -> service.queued(lab.name()));
         service.submissions.byName().forEach(peer::offer);
-        JobArchiveWriter.offerAt(peer, spool);
+        SpoolArchiveWriter.offerAt(peer, spool);
         var deletion = new JobDeletion(spool);
         peer.offer(
                 JobDeletion.OPERATION,

@@ -30,7 +30,7 @@ import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.peer.lab.PeerHandle;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.spool.Spool;
-import org.favorgrid.spool.backup.JobArchive.Item;
+import org.favorgrid.spool.backup.SpoolArchive.Item;
 import org.favorgrid.spool.job.JobRecord;
 import org.favorgrid.spool.job.SpooledJob;
 import org.favorgrid.store.DamagedDatabaseException;
@@ -46,11 +46,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes a {@link JobArchive}. A running job is copied as it goes on, and is then held still for a second pass, which copies what has
+ * Writes a {@link SpoolArchive}. A running job is copied as it goes on, and is then held still for a second pass, which copies what has
  * changed and the journal. So the archive has each job as a killed peer would have left it.
  */
-public final class JobArchiveWriter implements Closeable {
-    private static final Logger LOG = LoggerFactory.getLogger(JobArchiveWriter.class);
+public final class SpoolArchiveWriter implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(SpoolArchiveWriter.class);
 
     /** The operator's request for the archive of a running peer. */
     private static final String OPERATION = "back-up-jobs";
@@ -59,7 +59,7 @@ public final class JobArchiveWriter implements Closeable {
     private static final int LEVEL = 1;
 
     private final DataOutputStream out;
-    private final byte[] buffer = new byte[JobArchive.CHUNK_BYTES];
+    private final byte[] buffer = new byte[SpoolArchive.CHUNK_BYTES];
 
     /** The first job that had each pack or layer, by its user and path. */
     private final Map<String, String> software = new HashMap<>();
@@ -67,8 +67,8 @@ public final class JobArchiveWriter implements Closeable {
     /** The stamps of what has been written of the current job. */
     private final Map<String, String> written = new HashMap<>();
 
-    private JobArchiveWriter(OutputStream stream) throws IOException {
-        new DataOutputStream(stream).writeInt(JobArchive.FORMAT);
+    private SpoolArchiveWriter(OutputStream stream) throws IOException {
+        new DataOutputStream(stream).writeInt(SpoolArchive.FORMAT);
         out = new DataOutputStream(new BufferedOutputStream(
                 new ZstdOutputStreamNoFinalizer(CloseShieldOutputStream.wrap(stream), LEVEL), 1 << 16));
     }
@@ -92,7 +92,7 @@ public final class JobArchiveWriter implements Closeable {
             return;
         }
         try (FolderLock held = lock.get();
-                var writer = new JobArchiveWriter(stream)) {
+                var writer = new SpoolArchiveWriter(stream)) {
             for (SpooledJob job : Spool.foldersIn(FileTrees.createPrivate(lab.spool()))) {
                 if (Files.exists(JobRecord.file(job))) {
                     writer.begin(job);
@@ -105,7 +105,7 @@ public final class JobArchiveWriter implements Closeable {
 
     @SuppressWarnings("try") // the lock is only held
     public static void write(Spool spool, OutputStream stream) throws IOException {
-        try (var writer = new JobArchiveWriter(stream)) {
+        try (var writer = new SpoolArchiveWriter(stream)) {
             for (SpooledJob job : spool.records().keySet()) {
                 try (Closeable lock = spool.awaitReading(job)) {
                     if (spool.record(job).isPresent()) {

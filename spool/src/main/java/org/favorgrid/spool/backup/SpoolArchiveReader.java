@@ -22,7 +22,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.JournalRecovery;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.MemberNames;
-import org.favorgrid.spool.backup.JobArchive.Item;
+import org.favorgrid.spool.backup.SpoolArchive.Item;
 import org.favorgrid.spool.job.JobRecord;
 import org.favorgrid.spool.job.SpooledJob;
 import org.favorgrid.store.FileNames;
@@ -30,8 +30,8 @@ import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.InertLinks;
 
-/** Unpacks a {@link JobArchive} into an empty spool. All links become {@link InertLinks}, so no path leads out of that. */
-public final class JobArchiveReader {
+/** Unpacks a {@link SpoolArchive} into an empty spool. All links become {@link InertLinks}, so no path leads out of that. */
+public final class SpoolArchiveReader {
     private record Folder(int mode, long modified) {}
 
     private final DataInputStream in;
@@ -40,7 +40,7 @@ public final class JobArchiveReader {
     /** The current job's, which get their modes and times when all is in them. */
     private final NavigableMap<String, Folder> folders = new TreeMap<>();
 
-    private JobArchiveReader(DataInputStream in, Path spool) {
+    private SpoolArchiveReader(DataInputStream in, Path spool) {
         this.in = in;
         this.spool = spool;
     }
@@ -49,8 +49,8 @@ public final class JobArchiveReader {
     public static int unpack(InputStream archive, Path spool) throws IOException {
         try (var items = new ZstdInputStreamNoFinalizer(archive)) {
             FormatVersion.refuseNewer(
-                    "the backup of the jobs", new DataInputStream(archive).readInt(), JobArchive.FORMAT);
-            int jobs = new JobArchiveReader(
+                    "the backup of the jobs", new DataInputStream(archive).readInt(), SpoolArchive.FORMAT);
+            int jobs = new SpoolArchiveReader(
                             new DataInputStream(new BufferedInputStream(items, 1 << 16)),
                             FileTrees.createPrivate(spool))
                     .readAll();
@@ -95,7 +95,7 @@ public final class JobArchiveReader {
             case FILE -> {
                 try (OutputStream out = Files.newOutputStream(place, StandardOpenOption.CREATE_NEW)) {
                     for (int length = in.readInt(); length != 0; length = in.readInt()) {
-                        Require.that(length > 0 && length <= JobArchive.CHUNK_BYTES, "a chunk is too long");
+                        Require.that(length > 0 && length <= SpoolArchive.CHUNK_BYTES, "a chunk is too long");
                         out.write(IOUtils.readFully(in, length));
                     }
                 }

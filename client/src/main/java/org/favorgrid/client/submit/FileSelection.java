@@ -25,7 +25,7 @@ import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
 
 /** Decides which files of the user's machine go to the lab with a job, and which stay. It reads none of them. */
-final class FolderScan {
+final class FileSelection {
     /** Something that goes, as it was when it was looked at. Its place is where a followed link leads. */
     record Found(Path place, FileState state) {}
 
@@ -48,7 +48,7 @@ final class FolderScan {
     /** The files to which this command's own output goes, as in {@code 2> submit.log}. They change while it runs. */
     private final Set<Path> ownOutput = new HashSet<>();
 
-    FolderScan(JobRequest request, SubmissionPlan plan) throws IOException {
+    FileSelection(JobRequest request, SubmissionPlan plan) throws IOException {
         this.request = request;
         view = plan.view();
         named = plan.named();
@@ -75,12 +75,12 @@ final class FolderScan {
         }
     }
 
-    /** Looks at a path that the scan has not taken, and follows no link at its end. */
+    /** Looks at a path that it has not taken, and follows no link at its end. */
     Found look(String path) throws IOException {
         return look(path, false);
     }
 
-    /** Adds a path that the scan has not taken. */
+    /** Adds a path that it has not taken. */
     void addWithFolders(String path, Found found) throws IOException {
         if (addFoldersAbove(path) && add(path, found)) {
             stayed.remove(path);

@@ -28,13 +28,13 @@ import picocli.CommandLine.Mixin;
             "  favor submit --each n=1..500 -- './sim --seed {n} > out/{n}.txt'",
             "  favor wait $(favor submit job.toml)"
         })
-public final class SubmitCommand implements Callable<Integer> {
+public final class SubmitJobCommand implements Callable<Integer> {
     @Mixin
     JobArguments job = new JobArguments();
 
     public static CommandLine.Model.CommandSpec command() {
         var command = CommandLineOptions.declare(
-                CommandLine.Model.CommandSpec.forAnnotatedObject(new SubmitCommand()), option -> true);
+                CommandLine.Model.CommandSpec.forAnnotatedObject(new SubmitJobCommand()), option -> true);
         // These are still read, so that each can be refused with its reason.
         for (RunOption refused : JobSubmitter.REFUSED.keySet()) {
             CommandLine.Model.OptionSpec option = command.findOption(refused.names()[0]);

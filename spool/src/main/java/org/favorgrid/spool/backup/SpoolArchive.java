@@ -4,7 +4,7 @@ package org.favorgrid.spool.backup;
  * The format in which a backup holds submitted jobs. It is a version, and then items under zstd, each of which begins with its kind. An item takes the
  * place of any earlier one at its path, so that a job which changed while it was being copied can be put right without starting again.
  */
-final class JobArchive {
+final class SpoolArchive {
     static final int FORMAT = 1;
 
     /** A file's bytes come in chunks of at most this many, each after its length, and then a length of zero. */
@@ -25,5 +25,5 @@ final class JobArchive {
         REMOVED
     }
 
-    private JobArchive() {}
+    private SpoolArchive() {}
 }
