@@ -60,7 +60,7 @@ class ImagesIT {
         assertThat(user.read("saved.txt")).isEqualTo("saved from the image\n");
 
         Running kept = user.run("version > private.txt\n", "--image", image);
-        kept.awaitErr("no worker is available in lab beta, and the job uses " + image);
+        kept.awaitErr("the job uses software that other labs get only with --software " + image);
         kept.kill();
         assertThat(user.file("private.txt")).doesNotExist();
 
