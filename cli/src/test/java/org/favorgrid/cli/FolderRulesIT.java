@@ -38,10 +38,11 @@ class FolderRulesIT {
         user.bash(
                         "echo N=42 > ../conf.sh; echo '[ -f ../conf.sh ] && . ../conf.sh; echo $N' > up.sh; mkdir ../ref; echo 1 > ../ref/a; ln -s ../ref ref")
                 .succeeds();
+        user.write("stray.sh", "echo precious > ~/result.txt");
         user.write("link.sh", "cat ref/a 2> /dev/null; true");
 
         Running run = user.run(
-                        "sh up.sh\necho precious > ~/result.txt\nsh link.sh\nmkdir ~/.cache; echo x > ~/.cache/x; echo y > $TMPDIR/y; [ -e ../nothing ] || echo $HOME")
+                        "sh up.sh\nsh stray.sh\nsh link.sh\nmkdir ~/.cache; echo x > ~/.cache/x; echo y > $TMPDIR/y; [ -e ../nothing ] || echo $HOME")
                 .exits(1);
 
         Path home = user.folder.getParent();

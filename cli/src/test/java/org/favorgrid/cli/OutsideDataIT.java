@@ -100,15 +100,19 @@ class OutsideDataIT {
     }
 
     @Test
-void onThisMachineScratchFilesAreNoStraysEvenBesideAnOutput() throws IOException { setUp(Place.THIS_MACHINE);
+    void onThisMachineScratchFilesAreNoStraysEvenBesideAnOutput() throws IOException {
+        setUp(Place.THIS_MACHINE);
 
-user.with("TMPDIR", disk.file("real/out").toString()).run("cat " + at("reads/private") + " | tee $(mktemp) > " + at("out/x"), "-o", at("out/x")).succeeds();
+        user.with("TMPDIR", disk.file("real/out").toString())
+                .run("cat " + at("reads/private") + " | tee $(mktemp) > " + at("out/x"), "-o", at("out/x"))
+                .succeeds();
 
-assertThat(disk.file("real/out").toFile().list()).containsExactlyInAnyOrder("1.bam", "x");
-assertThat(disk.read("real/out/x")).isEqualTo("secret\n"); }
+        assertThat(disk.file("real/out").toFile().list()).containsExactlyInAnyOrder("1.bam", "x");
+        assertThat(disk.read("real/out/x")).isEqualTo("secret\n");
+    }
 
-@Test
-void aTaskGetsOnlyWhatIsNamedAndMayWriteOnlyItsOutputs() throws IOException {
+    @Test
+    void aTaskGetsOnlyWhatIsNamedAndMayWriteOnlyItsOutputs() throws IOException {
         setUp(Place.OTHER_LAB);
         String ref = at("ref");
         String out = at("out/x");

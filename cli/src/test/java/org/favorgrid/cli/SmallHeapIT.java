@@ -74,7 +74,10 @@ class SmallHeapIT {
                         .mapToObj(word -> " file-" + word + "-{1..9999}")
                         .collect(Collectors.joining()));
 
-        assertThat(starved.exits(2).err()).hasLineCount(1).contains("ran out of memory", "FAVOR_JAVA_OPTS=-Xmx1g");
+        // A busy machine also says how far the plan has come.
+        assertThat(starved.exits(2).err().replaceAll("(?m)^Planning: .*\n", ""))
+                .hasLineCount(1)
+                .contains("ran out of memory", "FAVOR_JAVA_OPTS=-Xmx1g");
         user.with("FAVOR_JAVA_OPTS", "-Xmx256m");
         assertThat(user.again().exits(1).err()).contains("1 of 3 tasks already done");
         assertThat(user.read("log")).isEqualTo("once\n");

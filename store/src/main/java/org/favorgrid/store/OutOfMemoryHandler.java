@@ -19,7 +19,11 @@ public final class OutOfMemoryHandler {
     /** From now on, running out of memory on any thread prints a line and ends the process. */
     public static synchronized void install(Consumer<String> print) {
         printer = print;
-        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> print.accept(ErrorText.of(failure)));
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            // First, since there may be no room to load another class.
+            endIfCauseOf(failure);
+            print.accept(ErrorText.of(failure));
+        });
     }
 
     /** Returns only if the failure has another cause. */

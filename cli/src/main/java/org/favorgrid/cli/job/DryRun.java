@@ -1,8 +1,5 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.protocol.JobPaths;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedOutputStream;
@@ -15,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
@@ -28,6 +26,7 @@ import org.favorgrid.client.backend.JobRequestFactory;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.options.JobSource;
+import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
