@@ -72,9 +72,10 @@ public final class ResultFetch {
             throws IOException {
         JobStateDirectory state = here.state();
         FileTrees.createPrivate(SubmittedHere.all(here.home()));
-        Optional<FolderLock> lock;
-        while ((lock = FolderLock.tryTake(state.root())).isEmpty()) {
+        Optional<FolderLock> lock = FolderLock.tryTake(state.root());
+        while (lock.isEmpty()) {
             FolderLock.awaitRelease(state.root());
+            lock = FolderLock.tryTake(state.root());
         }
         Path steps = state.root().resolve("steps");
         try (FolderLock held = lock.get()) {

@@ -24,7 +24,11 @@ import org.favorgrid.store.Json;
  * fetches. The lab's word is not taken for where results may land beyond the job folder.
  */
 public final class SubmittedHere {
-    /** @param time when it was last submitted, in milliseconds since 1970 */
+    /**
+     * Says that this machine has submitted a job.
+     *
+     * @param time when it was last submitted, in milliseconds since 1970
+     */
     public record Note(int version, String id, String name, String folder, long time) {}
 
     private static final int VERSION = 1;

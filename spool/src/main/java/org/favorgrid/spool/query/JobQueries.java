@@ -61,7 +61,11 @@ public final class JobQueries {
     /** All of a user's jobs, and how many bytes of the spool they take and may take. */
     public record Listing(List<Row> jobs, long used, long limit) {}
 
-    /** @param expires when the lab will delete the job, in milliseconds since 1970, or zero while it has not been fetched */
+    /**
+     * One job in full, with its user's space.
+     *
+     * @param expires when the lab will delete the job, in milliseconds since 1970, or zero while it has not been fetched
+     */
     public record Details(JobDetails job, long expires, long used, long limit) {}
 
     /** @param task empty for all tasks */

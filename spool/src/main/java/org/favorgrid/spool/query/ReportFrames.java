@@ -8,7 +8,6 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
@@ -46,8 +45,10 @@ final class ReportFrames {
 
         @Override
         public void output(InputStream bytes) throws IOException {
-            for (byte[] piece; (piece = bytes.readNBytes(OUTPUT_BYTES)).length > 0; ) {
+            byte[] piece = bytes.readNBytes(OUTPUT_BYTES);
+            while (piece.length > 0) {
                 write(Kind.OUTPUT, piece);
+                piece = bytes.readNBytes(OUTPUT_BYTES);
             }
         }
 
@@ -69,6 +70,7 @@ final class ReportFrames {
             Uncheck.run(() -> write(kind, text.getBytes(UTF_8)));
         }
 
+        @SuppressWarnings("EnumOrdinal") // both sides speak one protocol, and no frame is stored
         private void write(Kind kind, byte[] bytes) throws IOException {
             out.writeByte(kind.ordinal());
             out.writeInt(bytes.length);
@@ -86,7 +88,8 @@ final class ReportFrames {
             if (kind >= Kind.values().length || length < 0 || length > MAX_FRAME_BYTES) {
                 throw new IOException("the peer's answer is damaged");
             }
-            byte[] bytes = IOUtils.readFully(in, length);
+            byte[] bytes = new byte[length];
+            in.readFully(bytes);
             switch (Kind.values()[kind]) {
                 case OUTPUT -> screen.output(new ByteArrayInputStream(bytes));
                 case ERRORS -> screen.errors(Texts.printable(new String(bytes, UTF_8)));

@@ -21,7 +21,11 @@ public interface ResultSource {
         ASIDE
     }
 
-    /** @param next where the next page starts, or nothing if this is the last */
+    /**
+     * Some results of one section.
+     *
+     * @param next where the next page starts, or nothing if this is the last
+     */
     record Page(List<JobResult> results, String next) {}
 
     /** A range of a file in the job folder, or of one that is kept aside. */
