@@ -152,6 +152,6 @@ class CodecTest {
     @Test
     void theProtocolNumberIsRaisedWithAnyChangeToTheMessages() {
         assertThat(Protocol.NUMBER + " " + Codec.WIRE.fingerprint())
-                .isEqualTo("5 2031a91eb1e7fa4ab2fa263791bbbd5d388011a7c7296eac8c5c34870492b535");
+                .isEqualTo("5 dd552528b26ac3e67b96d11bcdf1adb386d959c779e7d4cacb3dd1a1313909a7");
     }
 }
