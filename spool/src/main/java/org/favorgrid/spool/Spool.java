@@ -227,6 +227,7 @@ public final class Spool implements AutoCloseable {
     }
 
     /** Deletes the jobs of these users that have expired and are not in use. */
+    @SuppressWarnings("try") // the lock is only held
     public void deleteExpired(Predicate<String> users) throws IOException {
         for (SpooledJob job : records().keySet()) {
             Optional<Closeable> lock = hasExpired(job) && users.test(job.user()) ? lockIfFree(job) : Optional.empty();

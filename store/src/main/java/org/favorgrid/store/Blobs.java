@@ -15,6 +15,7 @@ import java.security.MessageDigest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
@@ -67,6 +68,13 @@ public final class Blobs {
         var out = new ByteArrayOutputStream();
         copy(source, blob, out);
         return out.toByteArray();
+    }
+
+    /** Reads so many bytes, or throws an EOFException. The caller must have bounded their number. */
+    public static byte[] readExactly(InputStream in, int length) throws IOException {
+        byte[] bytes = new byte[length];
+        IOUtils.readFully(in, bytes);
+        return bytes;
     }
 
     /** The first so many bytes of a stream. */

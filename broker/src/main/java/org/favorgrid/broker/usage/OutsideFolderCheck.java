@@ -123,7 +123,7 @@ public final class OutsideFolderCheck {
                 && !request.folder().startsWith(file)
                 && !request.home().startsWith(file)
                 && !shown.shows(path)
-                && (!onlyUsers && shown.shows(JobPaths.parent(path)) ? Files.exists(file) : isUsers(request, file));
+                && ((!onlyUsers && shown.shows(JobPaths.parent(path))) ? Files.exists(file) : isUsers(request, file));
     }
 
     private static boolean isUsers(JobRequest request, Path file) {

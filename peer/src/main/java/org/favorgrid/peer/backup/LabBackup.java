@@ -25,7 +25,7 @@ public final class LabBackup {
         save(home, given, Optional.empty());
     }
 
-    /** @param jobs writes the submitted jobs, if the backup is to hold them */
+    /** The last argument writes the submitted jobs, if the backup is to hold them. */
     public static void save(FavorHome home, Path given, Optional<IOConsumer<OutputStream>> jobs) throws IOException {
         LabFolder lab = LabFolder.in(home);
         LabId id = lab.authority().lab().id();

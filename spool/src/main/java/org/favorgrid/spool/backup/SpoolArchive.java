@@ -10,7 +10,7 @@ final class SpoolArchive {
     /** A file's bytes come in chunks of at most this many, each after its length, and then a length of zero. */
     static final int CHUNK_BYTES = 1 << 18;
 
-    /** The archive stores the ordinals. */
+    /** The archive stores these names. */
     enum Item {
         END,
         /** Its user and its name. The items that follow are in this job. */

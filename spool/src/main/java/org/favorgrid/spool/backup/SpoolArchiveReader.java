@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import org.apache.commons.io.IOUtils;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.FormatVersion;
 import org.favorgrid.base.Require;
@@ -25,6 +24,7 @@ import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.spool.backup.SpoolArchive.Item;
 import org.favorgrid.spool.job.JobRecord;
 import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.store.Blobs;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileState;
 import org.favorgrid.store.FileTrees;
@@ -96,7 +96,7 @@ public final class SpoolArchiveReader {
                 try (OutputStream out = Files.newOutputStream(place, StandardOpenOption.CREATE_NEW)) {
                     for (int length = in.readInt(); length != 0; length = in.readInt()) {
                         Require.that(length > 0 && length <= SpoolArchive.CHUNK_BYTES, "a chunk is too long");
-                        out.write(IOUtils.readFully(in, length));
+                        out.write(Blobs.readExactly(in, length));
                     }
                 }
                 FileTrees.setModeAndTime(place, mode, modified);
@@ -138,8 +138,6 @@ public final class SpoolArchiveReader {
     }
 
     private Item item() throws IOException {
-        int kind = in.readUnsignedByte();
-        Require.that(kind < Item.values().length, "an item is unknown");
-        return Item.values()[kind];
+        return Item.valueOf(in.readUTF());
     }
 }

@@ -126,7 +126,7 @@ public final class SpoolArchiveWriter implements Closeable {
 
     private void begin(SpooledJob job) throws IOException {
         written.clear();
-        out.writeByte(Item.JOB.ordinal());
+        out.writeUTF(Item.JOB.name());
         out.writeUTF(job.user());
         out.writeUTF(FileNames.of(job.root()));
     }
@@ -161,7 +161,7 @@ public final class SpoolArchiveWriter implements Closeable {
     }
 
     private void end() throws IOException {
-        out.writeByte(Item.END.ordinal());
+        out.writeUTF(Item.END.name());
     }
 
     private void walk(SpooledJob job, String folder, Set<String> present, boolean isStill) throws IOException {
@@ -239,7 +239,7 @@ public final class SpoolArchiveWriter implements Closeable {
     }
 
     private void header(Item item, String path, FileState state) throws IOException {
-        out.writeByte(item.ordinal());
+        out.writeUTF(item.name());
         out.writeUTF(path);
         out.writeInt(state.mode());
         out.writeLong(state.modified());

@@ -14,9 +14,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
-import org.apache.commons.io.IOUtils;
 import org.favorgrid.base.Require;
+import org.favorgrid.protocol.Bytes;
 import org.favorgrid.spool.upload.SubmitMessages.Lack;
+import org.favorgrid.store.Blobs;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,7 @@ public final class FilePacks extends InputStream {
     }
 
     /** Some bytes of a blob, and where in it they belong. */
-    record Piece(Lack at, byte[] bytes) {}
+    record Piece(Lack at, Bytes bytes) {}
 
     private static final int PACK_BYTES = 1 << 20;
     private static final int PIECE_HEADER_BYTES = 52;
@@ -98,7 +99,7 @@ public final class FilePacks extends InputStream {
         Require.that(
                 length >= 0 && length <= PACK_BYTES && packedLength >= 0 && packedLength <= 2 * PACK_BYTES,
                 "a pack of files is larger than the limit of 1 MiB");
-        byte[] packed = IOUtils.readFully(stream, packedLength);
+        byte[] packed = Blobs.readExactly(stream, packedLength);
         List<Piece> pieces = new ArrayList<>();
         try (var in = new DataInputStream(
                 new ByteArrayInputStream(length == 0 ? new byte[0] : Zstd.decompress(packed, length)))) {
@@ -110,7 +111,7 @@ public final class FilePacks extends InputStream {
                                 && bytes <= in.available()
                                 && bytes <= at.blob().size() - at.offset(),
                         "a piece is longer than its file");
-                pieces.add(new Piece(at, in.readNBytes(bytes)));
+                pieces.add(new Piece(at, new Bytes(in.readNBytes(bytes))));
             }
         } catch (ZstdException | IOException e) {
             throw SubmitMessages.notUnderstood(e);
@@ -131,7 +132,7 @@ public final class FilePacks extends InputStream {
             int bytes = (int) Math.min(left, PACK_BYTES - PIECE_HEADER_BYTES - plain.size());
             SubmitMessages.write(at, out);
             out.writeInt(bytes);
-            out.write(IOUtils.readFully(file, bytes));
+            out.write(Blobs.readExactly(file, bytes));
             progress.accept(bytes);
             rest = bytes == left ? null : new Lack(at.blob(), at.offset() + bytes);
             if (rest == null) {

@@ -77,11 +77,11 @@ final class IncomingFiles {
         if (piece.at().offset() != partial.toFile().length()) {
             return false;
         }
-        Files.write(partial, piece.bytes(), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-        if (piece.at().offset() + piece.bytes().length < blob.size()) {
+        Files.write(partial, piece.bytes().array(), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        if (piece.at().offset() + piece.bytes().array().length < blob.size()) {
             return true;
         }
-        if (!blob.equals(piece.at().offset() == 0 ? Blob.of(piece.bytes()) : Blobs.hash(partial))) {
+        if (!blob.equals(piece.at().offset() == 0 ? Blob.of(piece.bytes().array()) : Blobs.hash(partial))) {
             Files.delete(partial);
             return false;
         }

@@ -52,7 +52,7 @@ final class OpenUploads {
                 return false;
             }
             long bytes = pieces.stream()
-                    .mapToLong(piece -> cost(piece.at().offset(), piece.bytes().length))
+                    .mapToLong(piece -> cost(piece.at().offset(), piece.bytes().array().length))
                     .sum();
             Require.that(bytes <= allowedBytes, "more was sent than the lab asked for");
             allowedBytes -= bytes;
@@ -145,6 +145,7 @@ final class OpenUploads {
         forEachIdle(KEPT_MILLIS, job -> true, this::drop);
     }
 
+    @SuppressWarnings("try") // the lock is only held
     private boolean forEachIdle(long millis, Predicate<SpooledJob> which, IOConsumer<SpooledJob> action)
             throws IOException {
         Predicate<SpooledJob> isDue = which.and(job -> clock.getAsLong() - lastHeard(job) >= millis);

@@ -16,13 +16,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.commons.io.IOUtils;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
 import org.favorgrid.broker.submission.Submission;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.spool.job.FileList;
 import org.favorgrid.spool.space.SpoolSpace;
+import org.favorgrid.store.Blobs;
 import org.favorgrid.store.Json;
 
 /**
@@ -98,7 +98,7 @@ public final class SubmitMessages {
         if (length < 0 || length > MAX_JSON_BYTES) {
             throw notUnderstood(new IOException("a message is larger than the limit of 8 MiB"));
         }
-        var json = new String(IOUtils.readFully(in, length), UTF_8);
+        var json = new String(Blobs.readExactly(in, length), UTF_8);
         try {
             return Optional.ofNullable(Json.read(json, type)).orElseThrow(IOException::new);
         } catch (IOException e) {
@@ -133,7 +133,7 @@ public final class SubmitMessages {
     }
 
     static Lack readLack(DataInputStream in) throws IOException {
-        var lack = new Lack(Blob.of(IOUtils.readFully(in, 32), in.readLong()), in.readLong());
+        var lack = new Lack(Blob.of(Blobs.readExactly(in, 32), in.readLong()), in.readLong());
         Require.that(lack.offset() >= 0 && lack.offset() <= lack.blob().size(), "an offset lies outside its file");
         return lack;
     }
