@@ -126,6 +126,28 @@ class HostedJobTest {
     }
 
     @Test
+    void aPlanThatFailsPastAFinishedPhaseNeitherCountsAsRunningNorAsWhole() throws IOException {
+        JobSpec spec = lab.tasks("a", "echo 1 >> log", "wait", "exit 3").with(RunOption.RETRIES, "0");
+        SpooledJob job = lab.submit("a", spec);
+        lab.startWorker(1);
+        lab.awaitEnded(job);
+        String boot;
+        try (Journal journal = Journal.open(job.state())) {
+            boot = journal.boot();
+        }
+        // The broker cannot remove this, and finds that out before it commits the plan.
+        Files.createDirectories(job.state().cancelMark().resolve("in-the-way"));
+
+        assertThatThrownBy(() -> lab.host.start(lab.send("a", spec.with(RunOption.RESUME))))
+                .isInstanceOf(IOException.class);
+
+        try (Journal journal = Journal.open(job.state())) {
+            assertThat(journal.status().orElseThrow().state()).isEqualTo(JobState.FAILED);
+            assertThat(journal.boot()).isNotEqualTo(boot);
+        }
+    }
+
+    @Test
     void aJobThatCannotGoOnEndsAloneWithItsCause() throws IOException {
         SpooledJob damaged = lab.submit("damaged", lab.tasks("damaged", "true"));
         SpooledJob cut = lab.submit("cut", lab.tasks("cut", "true"));

@@ -115,6 +115,8 @@ final class HostedRun implements Closeable {
             }
         }
         OutputWriter.recover(request, journal, user.lab(), false);
+        // Planning may commit half way. A peer that is killed then must not take the plan for a whole one.
+        journal.plannedAtLab("unfinished");
         journal.stayed().replace(submission.stayed());
         FolderView view = view(request, journal);
         RunPlanner.plan(

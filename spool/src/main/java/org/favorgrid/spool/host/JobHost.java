@@ -10,7 +10,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IORunnable;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
@@ -80,8 +79,9 @@ public final class JobHost implements AutoCloseable {
         HostedRun run = take(job);
         try {
             launch(job, run, run.plan(notes::add));
-        } catch (IOException | RuntimeException e) {
-            IOUtils.closeQuietly(run, e::addSuppressed);
+        } catch (IOException | RuntimeException | Error e) {
+            // Planning commits as it passes each finished phase, so the journal may say that the job runs.
+            recordFailure(job, run, e);
             throw e;
         }
         return notes;
@@ -251,9 +251,13 @@ public final class JobHost implements AutoCloseable {
         }
     }
 
-    /** A journal that cannot take the cause is damaged or on a full disk, which whoever reads it is told. */
     private static void fail(SpooledJob job, HostedRun run, Throwable cause) {
         warn(job, cause);
+        recordFailure(job, run, cause);
+    }
+
+    /** Closes the run. A journal that cannot take the cause is damaged or on a full disk, which whoever reads it is told. */
+    private static void recordFailure(SpooledJob job, HostedRun run, Throwable cause) {
         try (run) {
             run.fail("the lab could not go on with it: "
                     + Texts.sentence(Texts.brief(ErrorText.of(cause), Limits.TEXT_CHARS / 2))
