@@ -133,6 +133,11 @@ public final class Broker implements LinkHandler {
         journal.commit();
     }
 
+    /** Returns the job's id at the peer. Ask before {@link #start}. */
+    public JobId job() {
+        return core.parts().get(0).job().whole();
+    }
+
     public void start() {
         feed.ifPresent(stream -> stream.start(core, () -> loop.post(() -> {}), results::isFetching));
         loop.start();

@@ -17,6 +17,11 @@ import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.jobspec.options.RunOption;
+import org.favorgrid.peer.view.JobPages;
+import org.favorgrid.peer.view.JobView;
+import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.JobProgress;
+import org.favorgrid.protocol.TaskFailure;
 import org.favorgrid.spool.job.SpooledJob;
 import org.favorgrid.store.DamagedDatabaseException;
 import org.favorgrid.store.InertLinks;
@@ -103,6 +108,28 @@ class HostedJobTest {
 
         assertThat(lab.awaitEnd(job).succeeded()).isEqualTo(2);
         assertThat(job.folder().resolve("one")).hasContent("1\n");
+    }
+
+    @Test
+    void theUserIsGivenTheLinkToTheJobsPage() throws IOException {
+        lab.peer.post(core -> core.publish(new JobPages() {
+            @Override
+            public String linkTo(JobId job) {
+                return "/jobs/" + job.user() + "/" + JobId.shortId(job.token());
+            }
+
+            @Override
+            public void changed(JobView job, List<JobProgress.Span> attempts) {}
+
+            @Override
+            public void failed(JobId job, List<TaskFailure> failures) {}
+        }));
+        SpooledJob job = lab.send("a", lab.tasks("a", "true"));
+
+        List<String> notes = lab.host.start(job);
+
+        String id = lab.host.status(job).orElseThrow().id();
+        assertThat(notes).containsExactly("Watch it at /jobs/ana/" + id);
     }
 
     @Test

@@ -20,6 +20,7 @@ import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.submission.EarlierSubmission;
 import org.favorgrid.broker.submission.Submission;
 import org.favorgrid.peer.lab.PeerHandle;
+import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.spool.job.SpooledJob;
 import org.favorgrid.store.ErrorText;
@@ -78,7 +79,10 @@ public final class JobHost implements AutoCloseable {
         List<String> notes = new ArrayList<>();
         HostedRun run = take(job);
         try {
-            launch(job, run, run.plan(notes::add));
+            Broker broker = run.plan(notes::add);
+            JobId id = broker.job();
+            peer.ask(core -> core.linkTo(id)).ifPresent(page -> notes.add("Watch it at " + page));
+            launch(job, run, broker);
         } catch (IOException | RuntimeException | Error e) {
             // Planning commits as it passes each finished phase, so the journal may say that the job runs.
             recordFailure(job, run, e);
