@@ -4,6 +4,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.favorgrid.broker.journal.Journal;
 
 /** A job's tasks in task order. They are read from its journal a page at a time, so a job of any size fits in memory. */
@@ -23,10 +24,7 @@ public final class JobResults implements Iterable<TaskResult>, AutoCloseable {
 
     /** The tasks as a stream. */
     public Stream<TaskResult> stream() {
-        return Stream.iterate(
-                        journal.tasks().page(0),
-                        page -> !page.isEmpty(),
-                        page -> journal.tasks().page(page.get(page.size() - 1).number()))
+        return StreamSupport.stream(journal.tasks().pages().spliterator(), false)
                 .flatMap(List::stream)
                 .map(task -> new TaskResult(journal, task));
     }

@@ -146,9 +146,7 @@ public final class TaskPlanner {
             builder.variables.settle(JobSoftware.variables(request, journal), (line, why) -> new FavorException(why));
         }
         Map<TaskRecord.State, Integer> counts = new EnumMap<>(TaskRecord.State.class);
-        for (var page = journal.tasks().page(phase.firstTask() - 1, phase.lastTask());
-                !page.isEmpty();
-                page = journal.tasks().page(page.get(page.size() - 1).number(), phase.lastTask())) {
+        for (List<TaskRecord> page : journal.tasks().pages(phase.firstTask() - 1, phase.lastTask())) {
             List<TaskRecord> planned = new ArrayList<>();
             for (TaskRecord before : page) {
                 boolean judged = before.isFinal() || before.state() == TaskRecord.State.HELD;
@@ -177,9 +175,7 @@ public final class TaskPlanner {
     Kept keepListedResults() {
         List<TaskProfile> profiles = journal.profiles().all();
         Map<TaskRecord.State, Integer> counts = new EnumMap<>(TaskRecord.State.class);
-        for (var page = journal.tasks().page(0);
-                !page.isEmpty();
-                page = journal.tasks().page(page.get(page.size() - 1).number())) {
+        for (List<TaskRecord> page : journal.tasks().pages()) {
             List<TaskRecord> judged = new ArrayList<>();
             for (TaskRecord before : page) {
                 TaskRecord task = withoutOutdatedWork(before, profiles.get(before.part()));

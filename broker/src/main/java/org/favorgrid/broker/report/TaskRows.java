@@ -57,9 +57,7 @@ public final class TaskRows {
                     + ", which have no row yet.");
         }
         reader.take(table.header());
-        for (var page = journal.tasks().page(0);
-                !page.isEmpty() && reader.wantsMore();
-                page = journal.tasks().page(page.get(page.size() - 1).number())) {
+        for (List<TaskRecord> page : journal.tasks().pages()) { if (!reader.wantsMore()) { break; }
             for (TaskRecord task : page) {
                 reader.take(table.row(task).stream().map(String::valueOf).toList());
             }

@@ -80,9 +80,7 @@ final class ItemDispatcher {
     /** Plans again the tasks that take any of the blobs that are gone, and those that have read a file while it changed. */
     void replace(Set<Blob> gone, Set<Integer> stale, BrokerCore core, long now) throws IOException {
         Map<Blob, Boolean> listings = new HashMap<>();
-        for (var page = journal.tasks().page(0);
-                !page.isEmpty();
-                page = journal.tasks().page(page.get(page.size() - 1).number())) {
+        for (List<TaskRecord> page : journal.tasks().pages()) {
             for (TaskRecord task : page) {
                 if (task.state() == TaskRecord.State.WAITING
                         && (stale.contains(task.number()) || takes(task, gone, listings))) {

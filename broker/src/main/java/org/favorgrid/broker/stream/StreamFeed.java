@@ -303,9 +303,7 @@ public final class StreamFeed implements TaskFeed {
     private void resume(boolean attemptsMayLive) throws IOException {
         cleanup.addOrphans(journal.attempts());
         Map<Long, TaskRecord> tasks = new HashMap<>();
-        for (var page = journal.tasks().page(0);
-                !page.isEmpty();
-                page = journal.tasks().page(page.get(page.size() - 1).number())) {
+        for (List<TaskRecord> page : journal.tasks().pages()) {
             page.forEach(task -> tasks.put(StreamPlanner.itemOf(task), task));
         }
         List<StreamItem> all =

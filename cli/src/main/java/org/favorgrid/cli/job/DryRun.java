@@ -73,9 +73,7 @@ final class DryRun {
         List<List<String>> needs =
                 journal.profiles().all().stream().map(DryRun::needs).toList();
         int phase = 0;
-        for (var page = journal.tasks().page(0);
-                !page.isEmpty() && !out.checkError();
-                page = journal.tasks().page(page.get(page.size() - 1).number())) {
+        for (List<TaskRecord> page : journal.tasks().pages()) { if (out.checkError()) { break; }
             planner.extend(page.size());
             for (TaskRecord task : page) {
                 if (!json && task.phase() != phase) {

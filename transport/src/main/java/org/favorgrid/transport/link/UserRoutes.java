@@ -1,5 +1,7 @@
 package org.favorgrid.transport.link;
 
+import java.util.HashMap;
+
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.io.IOException;
@@ -16,11 +18,15 @@ final class UserRoutes {
     /** Each takes one of the server's threads. */
     private static final int MAX_REQUESTS = 512;
 
-    private final RequestAuthenticator authenticator;
+    /** So that one user cannot take them all. */
+private static final int MAX_OF_ONE_USER = 64;
+
+private final RequestAuthenticator authenticator;
     private final LabId home;
     private final Map<String, UserOperation> operations = new ConcurrentHashMap<>();
     private final Map<String, UserOperation> operatorsOperations = new ConcurrentHashMap<>();
-    private final Semaphore requests = new Semaphore(MAX_REQUESTS);
+    private final Map<String, Integer> requestsByUser = new HashMap<>();
+private int requests;
 
     UserRoutes(RequestAuthenticator authenticator, LabId home) {
         this.authenticator = authenticator;
@@ -50,9 +56,7 @@ final class UserRoutes {
         if (operation == null) {
             throw new IOException("the peer is still starting");
         }
-        if (!requests.tryAcquire()) {
-            throw new IOException("the peer has too many requests at once");
-        }
+        begin(who.name());
         try (var exchange = new BlobExchange(request)) {
             try {
                 operation.answer(
@@ -64,7 +68,14 @@ final class UserRoutes {
                 exchange.breakOff();
             }
         } finally {
-            requests.release();
+            end(who.name());
         }
     }
+
+private synchronized void begin(String user) throws IOException { if (requests == MAX_REQUESTS || requestsByUser.getOrDefault(user, 0) == MAX_OF_ONE_USER) { throw new IOException("the peer has too many requests at once"); }
+requests++;
+requestsByUser.merge(user, 1, Integer::sum); }
+
+private synchronized void end(String user) { requests--;
+requestsByUser.computeIfPresent(user, (name, count) -> count == 1 ? null : count - 1); }
 }
