@@ -1,7 +1,5 @@
 package org.favorgrid.broker.journal;
 
-import java.util.stream.Stream;
-
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +7,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.favorgrid.base.LastResultCache;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.AttemptId;
@@ -163,12 +162,20 @@ public final class TaskTable {
     }
 
     /** All tasks, a page at a time. Each page is read only when the one before it has been dealt with. */
-public Iterable<List<TaskRecord>> pages() { return pages(0, Integer.MAX_VALUE); }
+    public Iterable<List<TaskRecord>> pages() {
+        return pages(0, Integer.MAX_VALUE);
+    }
 
-/** Likewise, the tasks after one number and up to another. */
-public Iterable<List<TaskRecord>> pages(int after, int last) { return () -> Stream.iterate(page(after, last), page -> !page.isEmpty(), page -> page(page.get(page.size() - 1).number(), last)).iterator(); }
+    /** Likewise, the tasks after one number and up to another. */
+    public Iterable<List<TaskRecord>> pages(int after, int last) {
+        return () -> Stream.iterate(
+                        page(after, last),
+                        page -> !page.isEmpty(),
+                        page -> page(page.get(page.size() - 1).number(), last))
+                .iterator();
+    }
 
-/** One page of a group's waiting tasks, after one number and up to another. */
+    /** One page of a group's waiting tasks, after one number and up to another. */
     public List<TaskRecord> waiting(int part, int after, int last, long maxBytes) {
         return pageWhere(
                 Math.min(maxBytes, MAX_BATCH_BYTES),

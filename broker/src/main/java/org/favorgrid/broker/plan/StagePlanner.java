@@ -35,8 +35,12 @@ final class StagePlanner {
 
     private static final int REFRESH_SHARE = 50;
 
-    private static final Set<PathMention.Use> FOLDER_USES =
-            Set.of(PathMention.Use.WORD, PathMention.Use.TEXT, PathMention.Use.DESTINATION, PathMention.Use.CD);
+    private static final Set<PathMention.Use> FOLDER_USES = Set.of(
+            PathMention.Use.WORD,
+            PathMention.Use.TEXT,
+            PathMention.Use.TESTED,
+            PathMention.Use.DESTINATION,
+            PathMention.Use.CD);
 
     final TaskBuilder builder;
     private final JobFolderResolver resolver;

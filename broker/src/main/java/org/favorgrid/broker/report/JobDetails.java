@@ -22,6 +22,14 @@ public record JobDetails(JobStatus status, String summary, List<String> wrongLab
 
     /** Returns the job's summary, below its id. */
     public static String summary(Journal journal, JobStatus status) throws IOException {
-        return (status.state() == JobState.REFUSED ? "" : "Id: " + status.id() + "\n") + JobSummary.of(journal, status);
+        return idLine(journal, status) + JobSummary.of(journal, status);
+    }
+
+    /** Empty unless a lab knows the job by its id. */
+    public static String idLine(Journal journal, JobStatus status) throws IOException {
+        return status.state() != JobState.REFUSED
+                        && journal.header().orElseThrow().onGrid()
+                ? "Id: " + status.id() + "\n"
+                : "";
     }
 }

@@ -57,7 +57,10 @@ public final class TaskRows {
                     + ", which have no row yet.");
         }
         reader.take(table.header());
-        for (List<TaskRecord> page : journal.tasks().pages()) { if (!reader.wantsMore()) { break; }
+        for (List<TaskRecord> page : journal.tasks().pages()) {
+            if (!reader.wantsMore()) {
+                break;
+            }
             for (TaskRecord task : page) {
                 reader.take(table.row(task).stream().map(String::valueOf).toList());
             }

@@ -163,7 +163,7 @@ final class SoftwareMentions {
             if (use == PathMention.Use.CD) {
                 workingFolders.add(pattern);
             }
-            boolean isWord = use == PathMention.Use.WORD;
+            boolean isWord = use == PathMention.Use.WORD || use == PathMention.Use.TESTED;
             if ((!isWord && use != PathMention.Use.CD && use != PathMention.Use.UNDER) || !isPath(pattern)) {
                 continue;
             }

@@ -56,6 +56,7 @@ class OutsidePathCheckTest {
     @CsvSource(delimiter = ';', textBlock = """
             wc @/data/a.fq; -i @/data/a.fq
             wc < ../data/a.fq; -i @/data/a.fq
+            [ -s ~/notes ]; -i @/user/notes
             cat ~/notes; -i @/user/notes
             cat @/data/*.fq; -i '@/data/*.fq'
             align --index=@/data/index; -i '@/data/index.*'
@@ -89,6 +90,7 @@ class OutsidePathCheckTest {
                 "/bin/cat /etc/passwd /proc/cpuinfo > /dev/null",
                 "date > /tmp/now && cat /tmp/now",
                 "mkdir -p @/scratch && date > @/scratch/x && cat @/scratch/old",
+                "[ -e @/scratch/new ] || [[ -s ../nothing ]] || test -d ~/later",
                 "ls ~ .. /tmp /",
                 "sed /start/d ../job/x | awk '/end/'",
                 "seq 1..5 /no/such/file"

@@ -73,7 +73,10 @@ final class DryRun {
         List<List<String>> needs =
                 journal.profiles().all().stream().map(DryRun::needs).toList();
         int phase = 0;
-        for (List<TaskRecord> page : journal.tasks().pages()) { if (out.checkError()) { break; }
+        for (List<TaskRecord> page : journal.tasks().pages()) {
+            if (out.checkError()) {
+                break;
+            }
             planner.extend(page.size());
             for (TaskRecord task : page) {
                 if (!json && task.phase() != phase) {

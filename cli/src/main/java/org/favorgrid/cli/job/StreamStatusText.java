@@ -24,9 +24,9 @@ final class StreamStatusText {
     /** For a stream, its table of stages and its summary; for another job, the summary. */
     static String summary(Journal journal, JobStatus status) throws IOException {
         Optional<StreamStats> figures = figures(journal, status);
-        String id = "Id: " + status.id() + "\n";
         return figures.isPresent()
-                ? table(figures.get()) + "\n" + id + StreamSummary.of(journal, status, figures.get())
+                ? table(figures.get()) + "\n" + JobDetails.idLine(journal, status)
+                        + StreamSummary.of(journal, status, figures.get())
                 : JobDetails.summary(journal, status);
     }
 

@@ -97,7 +97,8 @@ class WireFuzzTest {
                                         List.of("oak"),
                                         List.of("pine"),
                                         List.of(blob),
-                                        List.of(exclusion)),
+                                        List.of(exclusion),
+                                        1),
                                 new Message.Granted(JOB, lease, shape, true, 1, List.of(blob)),
                                 new Message.Hello(
                                         WorkerCapacity.of(2),

@@ -11,6 +11,8 @@ public record PathMention(String pattern, Use use) {
         WORD,
         /** What echo or printf prints. It names a file as any word does, but reads none. */
         TEXT,
+        /** An operand of {@code test} or {@code [[}. It is any word, except that it cannot be a file to be made. */
+        TESTED,
         /** A command name with a '/' in it, or the script given to an interpreter or to {@code source}. */
         PROGRAM,
         /** The last word of a cp or mv without options. A job treats it as any word. */
@@ -28,7 +30,12 @@ public record PathMention(String pattern, Use use) {
 
         /** Whether the command, or one that is given its output, may read what the word names. */
         public boolean mayRead() {
-            return this == WORD || this == TEXT || this == PROGRAM || this == DESTINATION || this == CD;
+            return this == WORD
+                    || this == TEXT
+                    || this == TESTED
+                    || this == PROGRAM
+                    || this == DESTINATION
+                    || this == CD;
         }
     }
 }

@@ -214,7 +214,7 @@ final class ShellAnalyzer {
         } else if (node instanceof Operands operands) {
             for (ShellWord word : operands.words()) {
                 List<String> values = expander.values(word.parts(), scope);
-                commands.mention(operands.paths() ? values : List.of(), Use.WORD, scope);
+                commands.mention(operands.paths() ? values : List.of(), Use.TESTED, scope);
             }
         }
     }

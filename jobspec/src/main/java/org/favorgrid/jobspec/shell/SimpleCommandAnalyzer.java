@@ -111,6 +111,7 @@ final class SimpleCommandAnalyzer {
             case "cd", "pushd", "popd" -> changeFolder(name, arguments, scope);
             case "mkdir" -> mention(operands(arguments, "-m", "--mode"), Use.MKDIR, scope);
             case "cp", "mv" -> copy(arguments, own);
+            case "test", "[" -> mention(arguments, Use.TESTED, own);
             case "tee" -> {
                 boolean appends = arguments.stream().anyMatch(word -> word.matches("--append|-[ip]*a[ip]*"));
                 mention(operands(arguments), appends ? Use.APPEND : Use.WORD, scope);

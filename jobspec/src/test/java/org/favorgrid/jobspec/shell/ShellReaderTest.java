@@ -45,7 +45,7 @@ class ShellReaderTest {
             a=(x y); cat "${a[@]}".t → <x, y, x.t, y.t>
             f=a x $f.t; y $f.u → <a>
             diff <(sort a) "$(cat b)" `cat c` → <a, b, c>
-            [[ -f a && b =~ ^(c|d)$ ]] → <-f, a, b>
+            [[ -f a && b =~ ^(c|d)$ ]] → <TESTED:-f, TESTED:a, TESTED:b>
             case a in b) cat c ;; esac → <c>
             source env.sh; x <<< text → <PROGRAM:env.sh>
             f() { cat $v; }; v=a; cd d; f → <a, CD:d, d/a>

@@ -80,6 +80,7 @@ final class ReportFrames {
 
     private ReportFrames() {}
 
+    @SuppressWarnings("EnumOrdinal") // as in Writer
     static void read(InputStream stream, TaskLogs.Screen screen, Items items) throws IOException {
         var in = new DataInputStream(stream);
         for (boolean more = true; more; ) {

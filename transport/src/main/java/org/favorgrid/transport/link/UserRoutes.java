@@ -1,13 +1,11 @@
 package org.favorgrid.transport.link;
 
-import java.util.HashMap;
-
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabId;
@@ -19,14 +17,14 @@ final class UserRoutes {
     private static final int MAX_REQUESTS = 512;
 
     /** So that one user cannot take them all. */
-private static final int MAX_OF_ONE_USER = 64;
+    private static final int MAX_OF_ONE_USER = 64;
 
-private final RequestAuthenticator authenticator;
+    private final RequestAuthenticator authenticator;
     private final LabId home;
     private final Map<String, UserOperation> operations = new ConcurrentHashMap<>();
     private final Map<String, UserOperation> operatorsOperations = new ConcurrentHashMap<>();
     private final Map<String, Integer> requestsByUser = new HashMap<>();
-private int requests;
+    private int requests;
 
     UserRoutes(RequestAuthenticator authenticator, LabId home) {
         this.authenticator = authenticator;
@@ -72,10 +70,16 @@ private int requests;
         }
     }
 
-private synchronized void begin(String user) throws IOException { if (requests == MAX_REQUESTS || requestsByUser.getOrDefault(user, 0) == MAX_OF_ONE_USER) { throw new IOException("the peer has too many requests at once"); }
-requests++;
-requestsByUser.merge(user, 1, Integer::sum); }
+    private synchronized void begin(String user) throws IOException {
+        if (requests == MAX_REQUESTS || requestsByUser.getOrDefault(user, 0) == MAX_OF_ONE_USER) {
+            throw new IOException("the peer has too many requests at once");
+        }
+        requests++;
+        requestsByUser.merge(user, 1, Integer::sum);
+    }
 
-private synchronized void end(String user) { requests--;
-requestsByUser.computeIfPresent(user, (name, count) -> count == 1 ? null : count - 1); }
+    private synchronized void end(String user) {
+        requests--;
+        requestsByUser.computeIfPresent(user, (name, count) -> count == 1 ? null : count - 1);
+    }
 }
