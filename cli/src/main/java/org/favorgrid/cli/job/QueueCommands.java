@@ -5,14 +5,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.cli.console.JobAnswers;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.StoredJob;
 import org.favorgrid.peer.lab.QueueRequests;
 import org.favorgrid.peer.view.JobChange;
-import org.favorgrid.store.ErrorText;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -84,16 +83,7 @@ public final class QueueCommands {
                     "only a lab has a queue, and you have not joined one. `favor cancel` stops a job on this machine, and running it again resumes.");
         }
         QueueRequests queue = QueueRequests.ofUser(client.home().userKey());
-        int status = 0;
-        for (String job : jobs) {
-            try {
-                Terminal.say(Texts.printable(queue.change(inQueue(client, job), change)));
-            } catch (FavorException e) {
-                Terminal.error(ErrorText.of(e));
-                status = 2;
-            }
-        }
-        return status;
+        return JobAnswers.print(jobs, job -> queue.change(inQueue(client, job), change));
     }
 
     /** The peer knows ids and names. This machine also knows its own jobs' task lists, and which ran in this folder. */

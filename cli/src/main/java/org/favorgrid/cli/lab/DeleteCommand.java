@@ -5,10 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.cli.console.JobAnswers;
 import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.spool.service.JobDeletion;
-import org.favorgrid.store.ErrorText;
 import org.favorgrid.transport.link.UserRequests;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -40,15 +39,8 @@ final class DeleteCommand implements Callable<Integer> {
         try (var operator = new OperatorSession()) {
             peer = operator.requests();
         }
-        int status = 0;
-        for (String job : user.isEmpty() ? jobs : List.of("")) {
-            try {
-                Terminal.say(JobDeletion.ask(peer, new JobDeletion.Request(job, user, true, OperatorSession.WHO)));
-            } catch (FavorException e) {
-                Terminal.error(ErrorText.of(e));
-                status = 2;
-            }
-        }
-        return status;
+        return JobAnswers.print(
+                user.isEmpty() ? jobs : List.of(""),
+                job -> JobDeletion.ask(peer, new JobDeletion.Request(job, user, true, OperatorSession.WHO)));
     }
 }

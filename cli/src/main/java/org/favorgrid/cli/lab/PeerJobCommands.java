@@ -4,13 +4,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.base.Texts;
-import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.cli.console.JobAnswers;
 import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.peer.lab.QueueRequests;
 import org.favorgrid.peer.view.JobChange;
-import org.favorgrid.store.ErrorText;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -97,15 +94,6 @@ final class PeerJobCommands {
         try (var operator = new OperatorSession()) {
             queue = operator.queue();
         }
-        int status = 0;
-        for (String job : jobs) {
-            try {
-                Terminal.say(Texts.printable(queue.change(job, change)));
-            } catch (FavorException e) {
-                Terminal.error(ErrorText.of(e));
-                status = 2;
-            }
-        }
-        return status;
+        return JobAnswers.print(jobs, job -> queue.change(job, change));
     }
 }

@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
-import org.favorgrid.base.FavorException;
+import org.favorgrid.spool.upload.SubmitMessages;
 
 /** Turns the records of {@link JobQueries} into JSON and back. No field may be missing. */
 public final class QueryCodec {
@@ -33,9 +33,7 @@ public final class QueryCodec {
         try {
             return Optional.ofNullable(MAPPER.readValue(text, type)).orElseThrow(IOException::new);
         } catch (IOException e) {
-            throw new FavorException(
-                    "your machine and the lab's peer do not understand each other. Use the same version of FavorGrid.",
-                    e);
+            throw SubmitMessages.notUnderstood(e);
         }
     }
 

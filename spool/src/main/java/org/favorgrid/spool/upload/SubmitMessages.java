@@ -138,7 +138,7 @@ public final class SubmitMessages {
         return lack;
     }
 
-    static FavorException notUnderstood(Exception cause) {
+    public static FavorException notUnderstood(Exception cause) {
         return new FavorException(
                 "your machine and the lab's peer do not understand each other. Use the same version of FavorGrid.",
                 cause);
