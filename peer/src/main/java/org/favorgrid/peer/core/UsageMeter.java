@@ -51,7 +51,7 @@ public final class UsageMeter {
     private final Map<Key, MeteredAttempt> unsettled = new LruMap<>(MAX_ATTEMPTS);
 
     private final Map<WorkerId, String> pools = new HashMap<>();
-    private Map<String, String> groups = Map.of();
+    private final Map<String, String> groups = new HashMap<>();
     private List<UsageEntry> entries = new ArrayList<>();
     private int runningElsewhere;
     private boolean enabled;
@@ -75,11 +75,14 @@ public final class UsageMeter {
         return collected;
     }
 
-    /** Sets the groups of this lab's users, by their names. Time so far stays with the former group. */
+    /**
+     * Sets the groups of this lab's users, by their names, with an empty text for none. Time so far stays with the former
+     * group. A user who is left out keeps theirs, since a removed user's attempts take a moment to stop.
+     */
     public void setGroups(Map<String, String> changed, long now) {
-        if (!changed.equals(groups)) {
+        if (!groups.entrySet().containsAll(changed.entrySet())) {
             bookAll(now);
-            groups = Map.copyOf(changed);
+            groups.putAll(changed);
         }
     }
 

@@ -231,9 +231,11 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                     .filter(lab -> !welcome.containsKey(lab))
                     .forEach(shutOut::add);
         });
-        core.usage().setGroups(database.with(tables -> tables.groups().byUser()), EventLoop.now());
-        usage.record(core);
         Set<String> users = Set.copyOf(database.with(tables -> tables.members().names(Role.USER)));
+        Map<String, String> groups = new HashMap<>(database.with(tables -> tables.groups().byUser()));
+        users.forEach(user -> groups.putIfAbsent(user, ""));
+        core.usage().setGroups(groups, EventLoop.now());
+        usage.record(core);
         core.endJobs(
                 job -> job.lab().equals(self) ? !users.contains(job.user()) : shutOut.contains(job.lab()),
                 EventLoop.now());
