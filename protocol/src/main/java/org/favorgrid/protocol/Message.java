@@ -89,6 +89,11 @@ public sealed interface Message {
     /** Comes first on each link of a run but its first, so that a run can be told of a cancellation that it has missed. */
     record Reconnected(JobId job) implements Message {}
 
+    // Between two labs' peers.
+
+    /** What the sender allows the receiver. It comes first on each link, and again whenever it changes. */
+    record Consent(LabGrants grants) implements Message {}
+
     // From a borrowing peer to a lending one.
 
     /** The job is on hold. Its leases end and its attempts stop, after saving if they can. A peer tells its workers too. */

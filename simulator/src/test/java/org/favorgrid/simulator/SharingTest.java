@@ -1,5 +1,7 @@
 package org.favorgrid.simulator;
 
+import org.favorgrid.protocol.LabGrants;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.favorgrid.simulator.SimJobs.unraced;
 
@@ -196,7 +198,7 @@ class SharingTest {
     void jobsGoOnlyToAcceptedLabsAndAHomeOnlyJobNowhere() {
         SimLab alpha = lab("alpha", 0);
         SimLab beta = lab("beta", 2);
-        alpha.accept(beta, false);
+        alpha.grant(beta, new LabGrants(true, false));
         SimJob open = alpha.submit(unraced(2, SECOND));
         SimJob secret = alpha.submit(unraced(2, SECOND).keptAtHome());
         grid.time.runFor(60 * SECOND);
@@ -204,7 +206,7 @@ class SharingTest {
         assertThat(open.waitingReason())
                 .isEqualTo("no worker is available in lab alpha; lab beta is not accepted (favor peer accept beta)");
 
-        alpha.accept(beta, true);
+        alpha.grant(beta, LabGrants.BOTH);
         grid.time.runFor(60 * SECOND);
 
         assertThat(open.succeeded).isEqualTo(2);

@@ -1,5 +1,7 @@
 package org.favorgrid.web;
 
+import org.favorgrid.protocol.LabGrants;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -164,7 +166,7 @@ class PageServerTest {
                         new WorkerReport.Finished(
                                 AttemptResult.workerFault(new AttemptId(1, 1, 1), 0, "no secret.fasta " + MARKUP), 1)));
         peer.ask(core -> {
-            core.know(BETA, "beta", true);
+            core.know(BETA, "beta", LabGrants.BOTH, 0);
             core.heard(BETA, true, 0, 0);
             core.unreachable(BETA, "secret.example.org:7400 said " + MARKUP);
             return true;

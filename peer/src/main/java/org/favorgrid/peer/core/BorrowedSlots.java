@@ -102,6 +102,13 @@ final class BorrowedSlots {
                 outbox.send(requireNonNull(lab.link()), new Message.Prioritized(job.id, job.priority()));
             }
         } else if (!obstacle.equals(lender.obstacleTold)) {
+            if (lender.everAsked && (!lab.sendsTo() || lab.refusesToLend())) {
+                // A grant has been taken back, so what runs there must end too.
+                lender.everAsked = false;
+                Optional.ofNullable(lab.link())
+                        .ifPresentOrElse(
+                                link -> outbox.send(link, new Message.Ended(job.id)), () -> lab.missedEndOf(job.id));
+            }
             job.borrowedChangedBy(-lender.leases.size());
             lender.leases.clear();
             lender.asked = null;
@@ -219,7 +226,7 @@ final class BorrowedSlots {
         lenders.forEach((lab, lender) -> {
             if (lender.asked != null) {
                 outbox.send(requireNonNull(lab.link()), lastMessage);
-            } else if ((lender.everAsked || (ageMillis > 0 && lab.isAccepted()))
+            } else if ((lender.everAsked || (ageMillis > 0 && lab.sendsTo()))
                     && lastMessage instanceof Message.Ended) {
                 // It may have been asked while the broker was last here.
                 lab.missedEndOf(job.id);

@@ -199,7 +199,7 @@ final class JobMatchmaker {
             for (int part = 0; part < sharedGroups; part++) {
                 var group = new JobId(id.lab(), id.user(), id.token(), part);
                 labs.all().stream()
-                        .filter(NeighbourLab::isAccepted)
+                        .filter(NeighbourLab::sendsTo)
                         .forEach(lab -> Optional.ofNullable(lab.link())
                                 .ifPresentOrElse(
                                         link -> outbox.send(link, new Message.Ended(group)),

@@ -244,7 +244,7 @@ public final class JobQueue {
         for (int part = 0; part < entry.sharedGroups; part++) {
             var vacate = new Message.Vacate(new JobId(self.lab(), entry.job.user(), entry.job.token(), part));
             labs.all().stream()
-                    .filter(NeighbourLab::isAccepted)
+                    .filter(NeighbourLab::sendsTo)
                     .flatMap(lab -> Stream.ofNullable(lab.link()))
                     .forEach(link -> outbox.send(link, vacate));
         }

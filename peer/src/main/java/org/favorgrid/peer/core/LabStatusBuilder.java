@@ -37,7 +37,7 @@ final class LabStatusBuilder {
                     lab.name(),
                     lab.id,
                     lab.isOnline(),
-                    lab.isAccepted(),
+                    lab.sendsTo(),
                     account.balance(),
                     account.given(),
                     account.received(),

@@ -1,5 +1,8 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.protocol.LabGrants;
+import java.util.Optional;
+
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +24,9 @@ final class NeighbourLab {
     private final Set<JobId> endedMeanwhile = Collections.newSetFromMap(new LruMap<>(PeerCore.MAX_JOBS));
 
     private String name;
-    private boolean accepted;
+    private LabGrants grants = LabGrants.NONE;
+    private @Nullable LabGrants theirGrants;
+    private boolean answeredOnLink;
     private SharePriority rank = SharePriority.OWN;
     private Presence presence = new Presence(false, 0, 0);
     private LabActivity activity = LabActivity.NONE;
@@ -38,14 +43,40 @@ final class NeighbourLab {
         return name;
     }
 
-    /** Whether this lab's jobs may go there. */
-    boolean isAccepted() {
-        return accepted;
+    /** What this lab allows it. */
+    LabGrants grants() {
+        return grants;
     }
 
-    void update(String newName, boolean nowAccepted) {
+    /** Whether its jobs may run here. */
+    boolean lendsTo() {
+        return grants.lendsTo();
+    }
+
+    /** Whether this lab's jobs may go there. */
+    boolean sendsTo() {
+        return grants.sendsTo();
+    }
+
+    /** What it last said that it allows this lab, if it has said. */
+    Optional<LabGrants> theirGrants() {
+        return Optional.ofNullable(theirGrants);
+    }
+
+    /** Whether it last said that it does not lend to this lab. */
+    boolean refusesToLend() {
+        return theirGrants != null && !theirGrants.lendsTo();
+    }
+
+    void update(String newName, LabGrants newGrants) {
         name = newName;
-        accepted = nowAccepted;
+        grants = newGrants;
+    }
+
+    /** Records what it has said on its present link. */
+    void answered(LabGrants granted) {
+        theirGrants = granted;
+        answeredOnLink = true;
     }
 
     /** The priority of its jobs here, which follows its account in the ledger. */
@@ -85,6 +116,7 @@ final class NeighbourLab {
     /** Returns the jobs whose ends it has missed, and forgets them. */
     List<JobId> linked(LinkEndpoint opened) {
         link = opened;
+        answeredOnLink = false;
         problem = "";
         List<JobId> missed = List.copyOf(endedMeanwhile);
         endedMeanwhile.clear();
@@ -115,18 +147,21 @@ final class NeighbourLab {
         }
         linkRequested = link != null
                 || !endedMeanwhile.isEmpty()
-                || (haveJobs && accepted && presence.slotsOffered() > 0)
-                || (haveSlots && wantsSlots());
+                || (haveJobs && sendsTo() && presence.slotsOffered() > 0)
+                || (haveSlots && lendsTo() && wantsSlots());
         return linkRequested;
     }
 
     /** Why a job cannot use this lab now. It is empty if a job can. */
     String obstacle() {
-        if (!accepted) {
+        if (!sendsTo()) {
             return "is not accepted (favor peer accept " + name + ")";
         }
+        if (refusesToLend()) {
+            return "has not accepted this lab";
+        }
         if (link != null) {
-            return "";
+            return answeredOnLink ? "" : "has yet to answer";
         }
         if (!presence.present()) {
             return "is offline";

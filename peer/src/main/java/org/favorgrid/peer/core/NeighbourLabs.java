@@ -1,5 +1,8 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.protocol.LabGrants;
+import org.favorgrid.protocol.Message;
+
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -56,9 +59,13 @@ final class NeighbourLabs {
         return find(link.who().lab()).filter(lab -> link.equals(lab.link()));
     }
 
-    NeighbourLab know(LabId id, String name, boolean accepted) {
+    NeighbourLab know(LabId id, String name, LabGrants grants) {
         NeighbourLab lab = known.computeIfAbsent(id, key -> new NeighbourLab(id, name));
-        lab.update(name, accepted);
+        LinkEndpoint link = lab.link();
+        if (link != null && !grants.equals(lab.grants())) {
+            outbox.send(link, new Message.Consent(grants));
+        }
+        lab.update(name, grants);
         rerank(id);
         return lab;
     }

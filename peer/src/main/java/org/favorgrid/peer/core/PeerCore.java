@@ -1,5 +1,7 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.protocol.LabGrants;
+
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -48,8 +50,8 @@ import org.favorgrid.protocol.Role;
  * lingering  to leased      that job gets it back, or another job has waited long enough
  * </pre>
  *
- * <p>Another <b>lab</b> is known once the caller names it, and linked while its peer has a link here. Any linked lab
- * may borrow. This lab's jobs go only to linked labs that are also accepted.
+ * <p>Another <b>lab</b> is known once the caller names it, and linked while its peer has a link here. A link implies no
+ * consent: a job goes from one lab to another only if the first sends to the second, and the second lends to the first.
  *
  * <h2>What always holds</h2>
  *
@@ -149,9 +151,16 @@ public final class PeerCore {
         }
     }
 
-    /** Adds a lab of the grid, or updates it. */
-    public void know(LabId id, String name, boolean accepted) {
-        matchmaker.labChanged(labs.know(id, name, accepted));
+    /** Adds a lab of the grid, or updates it. Taking a grant back ends what runs under it. */
+    public void know(LabId id, String name, LabGrants grants, long now) {
+        boolean wasLentTo = labs.find(id).filter(NeighbourLab::lendsTo).isPresent();
+        NeighbourLab lab = labs.know(id, name, grants);
+        if (wasLentTo && !grants.lendsTo()) {
+            slotTable.endJobs(job -> job.lab().equals(id), now);
+            matchmaker.leaveAll(job -> job.id.lab().equals(id), true, now);
+            agenda.request(Step.DIVIDE_SHARES);
+        }
+        matchmaker.labChanged(lab);
     }
 
     /** Records what a lab announced, or that it is no longer heard. Running work does not depend on it. */
@@ -206,6 +215,7 @@ public final class PeerCore {
         if (lab.link() != null) {
             drop(lab.link(), "a newer link replaced this one", now);
         }
+        outbox.send(link, new Message.Consent(lab.grants()));
         lab.linked(link).stream()
                 .filter(job -> matchmaker.find(job).isEmpty())
                 .forEach(job -> outbox.send(link, new Message.Ended(job)));
@@ -344,8 +354,16 @@ public final class PeerCore {
         if (who.lab().equals(self.lab())) {
             return who.role() == Role.USER && router.fromBorrower(link, message, now);
         }
-        return router.fromBorrower(link, message, now)
-                || router.fromLender(labs.at(link).orElseThrow(), message, now);
+        NeighbourLab lab = labs.at(link).orElseThrow();
+        if (message instanceof Message.Consent consent) {
+            lab.answered(consent.grants());
+            matchmaker.labChanged(lab);
+            return true;
+        }
+        // A demand may have crossed the news that its lab is no longer lent to, so it is ignored and not refused.
+        return (message instanceof Message.Demand && !lab.lendsTo())
+                || router.fromBorrower(link, message, now)
+                || router.fromLender(lab, message, now);
     }
 
     private void welcome(LinkEndpoint link, Message.Hello hello, long now) {

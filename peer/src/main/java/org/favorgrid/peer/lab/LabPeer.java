@@ -1,5 +1,7 @@
 package org.favorgrid.peer.lab;
 
+import org.favorgrid.protocol.LabGrants;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -264,7 +266,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
 
     private void learn(KnownLabTable.Lab lab) {
         if (!lab.equals(labs.put(lab.id(), lab))) {
-            core.know(lab.id(), lab.name(), lab.isAccepted());
+            core.know(lab.id(), lab.name(), new LabGrants(true, lab.isAccepted()), EventLoop.now());
             core.policy(settings.lendingPolicy(labs.values()), EventLoop.now());
             grid.addPeer(lab.address());
             dialers.moved(lab.id(), lab.address());

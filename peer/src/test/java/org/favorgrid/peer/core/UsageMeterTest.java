@@ -1,5 +1,7 @@
 package org.favorgrid.peer.core;
 
+import org.favorgrid.protocol.LabGrants;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -59,8 +61,9 @@ class UsageMeterTest {
 
     UsageMeterTest() {
         core.usage().collect(0, 0);
-        core.know(BETA, "beta", true);
+        core.know(BETA, "beta", LabGrants.BOTH, 0);
         beta = open(new Identity(BETA, Role.PEER, "beta"));
+        core.received(beta, new Message.Consent(LabGrants.BOTH), now);
         broker = open(new Identity(ALPHA, Role.USER, "ana"));
         oak = connectOak(List.of(), List.of());
     }

@@ -1,5 +1,7 @@
 package org.favorgrid.simulator.grid;
 
+import org.favorgrid.protocol.LabGrants;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -53,7 +55,7 @@ public final class SimLab extends SimProcess {
     private final Map<LinkEndpoint, SimLink.End> ends = new HashMap<>();
     private final Map<LabId, SimLink.End> links = new LinkedHashMap<>();
     private final Set<LabId> courted = new LinkedHashSet<>();
-    private final Set<LabId> unaccepted = new HashSet<>();
+    private final Map<LabId, LabGrants> grants = new HashMap<>();
     private final Set<LabId> cutOff = new HashSet<>();
     private LendingPolicy policy;
     private LabRules rules = LabRules.NONE;
@@ -141,10 +143,10 @@ public final class SimLab extends SimProcess {
         requestTurn();
     }
 
-    public void accept(SimLab other, boolean accepted) {
-        if (accepted ? unaccepted.remove(other.id()) : unaccepted.add(other.id())) {
-            meet(other);
-        }
+    /** Sets what this lab allows the other. Simulated labs begin with both grants. */
+    public void grant(SimLab other, LabGrants granted) {
+        grants.put(other.id(), granted);
+        meet(other);
     }
 
     @Override
@@ -203,7 +205,7 @@ public final class SimLab extends SimProcess {
     }
 
     void meet(SimLab other) {
-        core.know(other.id(), other.identity.name(), !unaccepted.contains(other.id()));
+        core.know(other.id(), other.identity.name(), grants.getOrDefault(other.id(), LabGrants.BOTH), now());
         requestTurn();
     }
 
