@@ -301,7 +301,9 @@ public final class Broker implements LinkHandler {
     }
 
     private long endTurn(long now) throws IOException {
+        lifecycle.haltIfDue();
         results.endTurn(now);
+        lifecycle.haltIfDue();
         checks.startWaiting();
         long feedWake = feed.isPresent() ? feed.get().turn(now) : Long.MAX_VALUE;
         long wake = Math.min(feedWake, transfers.nextWake(now));

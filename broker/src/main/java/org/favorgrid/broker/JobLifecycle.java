@@ -1,5 +1,7 @@
 package org.favorgrid.broker;
 
+import org.favorgrid.jobspec.options.HaltRule;
+
 import java.io.IOException;
 import java.util.Optional;
 import org.favorgrid.base.FavorException;
@@ -33,6 +35,10 @@ final class JobLifecycle {
     private final PhaseSequencer phases;
     private Optional<JobState> stoppedAs = Optional.empty();
     private String error = "";
+
+    /** Why {@code --halt} lets no more tasks start, or nothing. */
+    private String whyHalted = "";
+
     private final String ifUnshared;
     private final long attemptsBefore;
 
@@ -54,6 +60,9 @@ final class JobLifecycle {
         phases = new PhaseSequencer(request, journal, files.view);
         ifUnshared = request.onGrid() ? journal.software().ifUnshared() : "";
         attemptsBefore = journal.status().orElseThrow().attempts();
+        if (request.scope().halt().isPresent()) {
+            core.stopQueueing();
+        }
     }
 
     /** Makes this turn the last. If it is called more than once, the first state and reason are kept. */
@@ -70,7 +79,22 @@ final class JobLifecycle {
     }
 
     boolean isOver() {
-        return isPhaseDone() || stoppedAs.isPresent();
+        return isPhaseDone() || stoppedAs.isPresent() || hasHalted();
+    }
+
+    /** Applies the rule of {@code --halt}. Call it before the core fills its slots, and again once results have been placed. */
+    void haltIfDue() {
+        if (request.scope().halt().isEmpty() || !whyHalted.isEmpty()) {
+            return;
+        }
+        HaltRule rule = request.scope().halt().get();
+        // The core knows first of a failed command, and the totals alone know of outputs that were refused.
+        int failed = Math.max(core.failures(), status.failedInThisRun());
+        int succeeded = core.successes() - (failed - core.failures());
+        if (rule.isMet(failed, succeeded, status.status().total())) {
+            whyHalted = rule.reason(failed, succeeded);
+            core.halt();
+        }
     }
 
     /** Returns why the job is refused, if no task has run and no worker shares the outside paths that its commands name. */
@@ -85,7 +109,7 @@ final class JobLifecycle {
 
     /** Returns why the job should be given up, if running more of it would be of no use. */
     Optional<String> whyGiveUp() {
-        if (stoppedAs.isPresent() || recorder.checking() > 0) {
+        if (stoppedAs.isPresent() || !whyHalted.isEmpty() || recorder.checking() > 0) {
             return Optional.empty();
         }
         Optional<String> declined = core.declinedByAll();
@@ -105,7 +129,7 @@ final class JobLifecycle {
             return Optional.of("this machine cannot run it: " + Texts.sentence(core.waitingReason()));
         }
         JobStatus latest = status.status();
-        return !request.keepGoing() && feed.isEmpty() && latest.succeeded() + latest.held() == 0 && core.isDoomed()
+        return request.scope().stopsIfAllFail() && feed.isEmpty() && latest.succeeded() + latest.held() == 0 && core.isDoomed()
                 ? Optional.of(
                         "every task so far has failed, also those taken from all over the job. Mend the first error, or pass --keep-going to run them all.")
                 : Optional.empty();
@@ -118,7 +142,7 @@ final class JobLifecycle {
         }
         files.opened.checkAllAndForget().ifPresent(this::stopForChange);
         PhaseTable.Phase phase = journal.phases().current();
-        if (phase.isLast() || stoppedAs.isPresent()) {
+        if (phase.isLast() || stoppedAs.isPresent() || !whyHalted.isEmpty()) {
             return false;
         }
         if (status.hasFailedTasks()) {
@@ -156,14 +180,12 @@ final class JobLifecycle {
         new PhaseAppender(request, journal, files.view).appendAll();
         journal.attempts().dropStrayBlobs();
         FileTrees.delete(journal.folder().live());
-        status.conclude(outcome(), error);
+        status.conclude(outcome(), error.isEmpty() && !ranAllTasks() ? whyHalted : error);
     }
 
     /** After the last turn, returns the state in which the job ends unless {@link #finish} fails. */
     JobState outcome() {
-        boolean ranAllTasks =
-                isPhaseDone() && error.isEmpty() && journal.phases().current().isLast();
-        return ranAllTasks ? status.outcome() : stoppedAs.orElse(status.outcome());
+        return ranAllTasks() ? status.outcome() : stoppedAs.orElse(status.outcome());
     }
 
     /** Commits that the job has failed because a result could not be written. */
@@ -175,6 +197,16 @@ final class JobLifecycle {
                                 ? ". Tell the lab's operator, and submit the job again to resume."
                                 : ". Mend that in " + request.folder() + " or "
                                         + journal.folder().root() + ", and run the same command again to resume."));
+    }
+
+    private boolean ranAllTasks() {
+        return isPhaseDone() && error.isEmpty() && journal.phases().current().isLast();
+    }
+
+    private boolean hasHalted() {
+        return !whyHalted.isEmpty()
+                && recorder.checking() == 0
+                && (request.scope().halt().orElseThrow().killsRunning() || !core.hasAttempts());
     }
 
     private boolean isPhaseDone() {

@@ -57,6 +57,10 @@ final class JobStatusKeeper {
         return totals.failedTasks() > 0;
     }
 
+    int failedInThisRun() {
+        return totals.failedInThisRun();
+    }
+
     /** Writes the status to the journal, just before a commit. */
     void save(int running, String waitingReason) {
         saved = current(JobState.RUNNING, running, waitingReason, "");
@@ -83,9 +87,12 @@ final class JobStatusKeeper {
         }
     }
 
-    /** Returns the state in which the job ends if it has run all its tasks. */
+    /** Returns the state in which the job ends if nothing stops it. */
     JobState outcome() {
-        return current(JobState.RUNNING, 0, "", "").failed() > 0 ? JobState.FAILED : JobState.SUCCEEDED;
+        JobStatus now = current(JobState.RUNNING, 0, "", "");
+        return now.failed() > 0
+                ? JobState.FAILED
+                : feed.isEmpty() && now.succeeded() < now.total() ? JobState.INCOMPLETE : JobState.SUCCEEDED;
     }
 
     /** Commits and shows the job's last status. */

@@ -31,7 +31,8 @@ public record JobProgress(
         SUCCEEDED,
         FAILED,
         CANCELLED,
-        INTERRUPTED
+        INTERRUPTED,
+        INCOMPLETE
     }
 
     /** {@code kept} of those that succeeded did so in an earlier run. */

@@ -53,12 +53,12 @@ public final class BrokerCore {
     /** Ends a turn, and returns what each task group wants done. A group may come more than once. */
     public List<Turn> drain(long now) {
         List<Turn> turns = new ArrayList<>(groups.size());
-        int busy = groups.stream().mapToInt(TaskGroupCore::busySlots).sum();
+        int busy = groups.stream().mapToInt(group -> group.slots.busy()).sum();
         for (TaskGroupCore group : groups) {
-            busy -= group.busySlots();
-            group.setBusyElsewhere(busy);
+            busy -= group.slots.busy();
+            group.slots.setBusyElsewhere(busy);
             turns.add(new Turn(group, group.drain(now)));
-            busy += group.busySlots();
+            busy += group.slots.busy();
         }
         Set<LabId> caught =
                 groups.stream().flatMap(group -> group.caughtLabs().stream()).collect(Collectors.toSet());
@@ -98,7 +98,31 @@ public final class BrokerCore {
 
     /** Whether the tasks that are left will probably fail as the first ones have. */
     public boolean isDoomed() {
-        return !isDone() && open().allMatch(TaskGroupCore::isDoomed);
+        return !isDone() && open().allMatch(group -> group.decider.isDoomed());
+    }
+
+    /** Queues no task behind a running one, so that none starts unless the broker has heard how the last one ended. */
+    public void stopQueueing() {
+        groups.forEach(group -> group.slots.stopQueueing());
+    }
+
+    /** Sends no more attempts. Those that have been sent run to their end. */
+    public void halt() {
+        groups.forEach(group -> group.slots.halt());
+    }
+
+    public boolean hasAttempts() {
+        return groups.stream().anyMatch(group -> !group.attempts.isEmpty());
+    }
+
+    /** Counts the tasks for which this run has accepted or held a result. */
+    public int successes() {
+        return groups.stream().mapToInt(group -> group.decider.successes).sum();
+    }
+
+    /** Counts the tasks that this run has given up. */
+    public int failures() {
+        return groups.stream().mapToInt(group -> group.decider.failures).sum();
     }
 
     /** Counts the tasks that have a running attempt. */

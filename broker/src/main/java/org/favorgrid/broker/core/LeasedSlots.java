@@ -24,6 +24,8 @@ final class LeasedSlots {
     private int busy;
     private int busyLeased;
     private int busyElsewhere;
+    private boolean queues = true;
+    private boolean isHalted;
 
     /** The limit is on the busy slots of all the job's task groups together. */
     LeasedSlots(int maxRunning) {
@@ -37,7 +39,22 @@ final class LeasedSlots {
 
     /** The leased slots whose lease or attempts have changed, so that they may have room. */
     Set<LeasedSlot> changed() {
-        return changed;
+        return queues ? changed : Set.of();
+    }
+
+    /** From now on, no attempt is queued behind another. */
+    void stopQueueing() {
+        queues = false;
+    }
+
+    /** From now on, no slot is given an attempt. */
+    void halt() {
+        stopQueueing();
+        isHalted = true;
+    }
+
+    boolean isHalted() {
+        return isHalted;
     }
 
     void clearChanged() {
@@ -74,7 +91,7 @@ final class LeasedSlots {
 
     /** How many more slots may become busy. */
     int room() {
-        return Math.max(0, maxRunning - busyInJob());
+        return isHalted ? 0 : Math.max(0, maxRunning - busyInJob());
     }
 
     int leasedIn(LabId lab) {

@@ -90,6 +90,10 @@ final class SentAttempts {
         }
     }
 
+    boolean isEmpty() {
+        return byId.isEmpty();
+    }
+
     int recalledCount() {
         return recalled.size();
     }

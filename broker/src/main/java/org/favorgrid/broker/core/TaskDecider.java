@@ -32,6 +32,11 @@ final class TaskDecider {
     private final FaultyWorkerDetector blame;
     private final RetryPlacement retries;
 
+    /** How many tasks have succeeded, and failed for good, in this run. */
+    int successes;
+
+    int failures;
+
     TaskDecider(
             TaskGroupConfig config,
             BrokerLinkState link,
@@ -96,6 +101,7 @@ final class TaskDecider {
     void succeeded(OpenTask task, WorkerId site, long now) {
         blame.succeeded(site, task.failedOn, task.faultedOn);
         earlyFailures.succeeded();
+        successes++;
         close(task, now);
     }
 
@@ -188,6 +194,7 @@ final class TaskDecider {
         effects.accept(new BrokerEffect.GiveUp(requireNonNull(task.lastFailure)));
         close(task, now);
         earlyFailures.gaveUp(task.number());
+        failures++;
     }
 
     private void close(OpenTask task, long now) {

@@ -93,7 +93,7 @@ final class TaskGroupContext implements SchedulingContext {
 
     @Override
     public int waitingTasks() {
-        return window.waiting();
+        return slots.isHalted() ? 0 : window.waiting();
     }
 
     @Override

@@ -57,12 +57,12 @@ public final class TaskGroupCore {
     private final List<Blob> largestInputs;
     private final BrokerLinkState link;
     private final TaskWindow window;
-    private final LeasedSlots slots;
+    final LeasedSlots slots;
     private final LabSupplies supplies;
-    private final SentAttempts attempts;
+    final SentAttempts attempts;
     private final ExcludedWorkers excluded;
     private final ResultVerifier checker;
-    private final TaskDecider decider;
+    final TaskDecider decider;
     private final TaskGroupContext context;
     private final Scheduler scheduler;
     private final OutcomeHandler outcomes;
@@ -256,7 +256,7 @@ public final class TaskGroupCore {
         if (!whyHeld.isEmpty()) {
             return whyHeld;
         }
-        if (window.undecided() == running()) {
+        if (window.undecided() == running() || slots.isHalted()) {
             return whyRunningTasksWait();
         }
         Optional<String> barred = excluded.whyNoWorker();
@@ -293,21 +293,8 @@ public final class TaskGroupCore {
         return link.isConnected() && isKnown && supplies.areAllRuledOutBy(because);
     }
 
-    boolean isDoomed() {
-        return decider.isDoomed();
-    }
-
     int undecided() {
         return window.undecided();
-    }
-
-    int busySlots() {
-        return slots.busy();
-    }
-
-    /** Learns how many slots the job's other task groups keep busy. */
-    void setBusyElsewhere(int count) {
-        slots.setBusyElsewhere(count);
     }
 
     /** Whether the job's limit kept tasks waiting in the last turn, and other task groups have freed slots since. */

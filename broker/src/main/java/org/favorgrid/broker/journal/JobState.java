@@ -8,6 +8,8 @@ public enum JobState {
     RUNNING,
     SUCCEEDED,
     FAILED,
+    /** No task has failed, but some have not run, as the user chose with {@code --only} or {@code --halt}. */
+    INCOMPLETE,
     /** Before any task ran, for a mistake that only the labs' answers could show. */
     REFUSED,
     CANCELLED,
@@ -24,6 +26,12 @@ public enum JobState {
     }
 
     public int exitStatus() {
-        return this == SUCCEEDED ? 0 : this == FAILED ? 1 : this == REFUSED ? 2 : 130;
+        return switch (this) {
+            case SUCCEEDED -> 0;
+            case FAILED -> 1;
+            case REFUSED -> 2;
+            case INCOMPLETE -> 3;
+            case RUNNING, CANCELLED, INTERRUPTED -> 130;
+        };
     }
 }

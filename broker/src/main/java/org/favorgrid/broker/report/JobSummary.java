@@ -125,6 +125,7 @@ public final class JobSummary {
             case RUNNING -> "is running";
             case SUCCEEDED -> "is done";
             case FAILED -> "failed";
+            case INCOMPLETE -> "is incomplete";
             case REFUSED, CANCELLED, INTERRUPTED -> "was " + state.word();
         };
     }

@@ -33,7 +33,6 @@ import org.favorgrid.replication.SchedulingOptions;
  * @param source identifies the description: the real path of its file, or "-" and whatever tells it from others
  * @param environment the values of {@code --env}
  * @param waived the names of {@code --no-env}
- * @param keepGoing run every task, even if all seem to fail
  * @param home the real path of the user's home folder
  * @param inImage the job has {@code --image}
  * @param software the absolute paths that {@code --software} gives
@@ -57,7 +56,7 @@ public record JobRequest(
 
         int maxRunning,
         SchedulingOptions scheduling,
-        boolean keepGoing,
+        RunScope scope,
         boolean onGrid,
         boolean homeOnly,
         boolean inImage,
@@ -186,7 +185,7 @@ public record JobRequest(
                 other,
                 maxRunning,
                 scheduling,
-                keepGoing,
+                scope,
                 onGrid,
                 homeOnly,
                 inImage,

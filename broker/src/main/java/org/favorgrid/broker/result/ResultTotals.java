@@ -14,6 +14,7 @@ public final class ResultTotals {
     private int succeeded;
     private int failed;
     private int held;
+    private int failedInThisRun;
     private long attempts;
     private long attemptsLost;
     private long bytesNeeded;
@@ -45,6 +46,10 @@ public final class ResultTotals {
 
     public int failedTasks() {
         return failed;
+    }
+
+    public int failedInThisRun() {
+        return failedInThisRun;
     }
 
     public int heldTasks() {
@@ -94,12 +99,13 @@ public final class ResultTotals {
 
     void taskFailed() {
         failed++;
+        failedInThisRun++;
     }
 
     /** Counts a task that had succeeded in the given lab as failed after all. */
     void revoked(String lab) {
         succeeded--;
-        failed++;
+        taskFailed();
         resultsByLab.merge(lab, -1L, Long::sum);
     }
 

@@ -1,5 +1,10 @@
 package org.favorgrid.broker.submission;
 
+import org.favorgrid.jobspec.options.HaltRule;
+import java.util.Optional;
+import org.favorgrid.broker.request.RunScope;
+import org.favorgrid.jobspec.options.TaskNumbers;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,7 +52,7 @@ final class RequestCodec {
         out.flag(scheduling.plainReplicas());
         out.flag(scheduling.affinity());
         out.number(Double.doubleToLongBits(scheduling.verifyShare()));
-        out.flag(request.keepGoing());
+        write(out, request.scope());
         out.flag(request.homeOnly());
         out.flag(request.inImage());
         out.text(request.usersEnvironment().getOrDefault("HOME", "/"));
@@ -76,7 +81,7 @@ final class RequestCodec {
                         in.flag(),
                         in.flag(),
                         Double.longBitsToDouble(in.number())),
-                in.flag(),
+                readScope(in),
                 true,
                 in.flag(),
                 in.flag(),
@@ -97,6 +102,34 @@ final class RequestCodec {
                 request.environment().keySet().stream().allMatch(name -> name.matches("[A-Za-z_][A-Za-z0-9_]*")),
                 "a variable's name is not valid");
         return request;
+    }
+
+    private static void write(FieldWriter out, RunScope scope) throws IOException {
+        out.text(scope.only().map(TaskNumbers::toString).orElse(""));
+        out.flag(scope.onlyFailed());
+        out.flag(scope.keepGoing());
+        out.flag(scope.halt().isPresent());
+        if (scope.halt().isPresent()) {
+            HaltRule halt = scope.halt().get();
+            out.flag(halt.killsRunning());
+            out.text(halt.counted().name());
+            out.number(Double.doubleToLongBits(halt.limit()));
+            out.flag(halt.isPercentage());
+        }
+    }
+
+    private static RunScope readScope(FieldReader in) throws IOException {
+        return new RunScope(
+                Optional.of(in.text()).filter(text -> !text.isEmpty()).map(TaskNumbers::parse),
+                in.flag(),
+                in.flag(),
+                in.flag()
+                        ? Optional.of(new HaltRule(
+                                in.flag(),
+                                in.constant(HaltRule.Counted.class),
+                                Double.longBitsToDouble(in.number()),
+                                in.flag()))
+                        : Optional.empty());
     }
 
     static void write(FieldWriter out, SettledSoftware software) throws IOException {

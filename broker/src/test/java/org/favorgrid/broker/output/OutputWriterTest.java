@@ -1,5 +1,7 @@
 package org.favorgrid.broker.output;
 
+import org.favorgrid.broker.request.RunScope;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -83,7 +85,7 @@ class OutputWriterTest {
                 JobRequest.Start.AS_LEFT,
                 1,
                 SchedulingOptions.DEFAULT,
-                false,
+                RunScope.WHOLE,
                 true,
                 false,
                 false,

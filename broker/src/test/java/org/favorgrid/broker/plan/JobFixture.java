@@ -1,5 +1,7 @@
 package org.favorgrid.broker.plan;
 
+import org.favorgrid.broker.request.RunScope;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -60,6 +62,7 @@ public final class JobFixture implements AutoCloseable {
     public FolderAccess.Mode mode = FolderAccess.Mode.WHOLE;
 
     public JobRequest.Start start = JobRequest.Start.AS_LEFT;
+    public RunScope scope = RunScope.WHOLE;
     public TaskTransfers.Inferred transfers = TaskTransfers.Inferred.NONE;
     public Map<String, String> usersEnvironment = Map.of();
     public String setup = "";
@@ -279,7 +282,7 @@ public final class JobFixture implements AutoCloseable {
                 start,
                 4,
                 SchedulingOptions.DEFAULT,
-                false,
+                scope,
                 onGrid,
                 false,
                 false,

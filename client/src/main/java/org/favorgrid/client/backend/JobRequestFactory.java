@@ -1,5 +1,8 @@
 package org.favorgrid.client.backend;
 
+import org.favorgrid.jobspec.options.HaltRule;
+import org.favorgrid.broker.request.RunScope;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -66,7 +69,7 @@ public final class JobRequestFactory {
                 start(settings),
                 maxRunning(settings, onGrid),
                 scheduling(settings, onGrid),
-                settings.isOn(RunOption.KEEP_GOING),
+                scope(settings),
                 onGrid,
                 settings.isOn(RunOption.HOME_ONLY),
                 !settings.text(RunOption.IMAGE).isEmpty(),
@@ -152,6 +155,14 @@ public final class JobRequestFactory {
             return JobRequest.Start.FRESH;
         }
         return settings.isOn(RunOption.RESUME) ? JobRequest.Start.RESUME : JobRequest.Start.AS_LEFT;
+    }
+
+    private static RunScope scope(JobOptions settings) {
+        return new RunScope(
+                Optional.empty(),
+                false,
+                settings.isOn(RunOption.KEEP_GOING),
+                settings.one(RunOption.HALT).map(given -> given.read(HaltRule::parse)));
     }
 
     private static int maxRunning(JobOptions settings, boolean onGrid) {

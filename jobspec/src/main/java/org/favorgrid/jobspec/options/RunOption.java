@@ -73,6 +73,11 @@ public enum RunOption {
             "COMMAND",
             "Start this program once in each slot, and give it each task as a line on its standard input. It prints a line in answer."),
     KEEP_GOING("keep-going", Form.FLAG, "", "Run every task, even if the first 20 tried all fail."),
+    HALT(
+            "halt",
+            Form.ONE,
+            "N|N%",
+            "Start no more tasks once so many have failed, and let those that run finish. With now,N kill them."),
     JOBS(
             "jobs",
             Form.ONE,
@@ -133,7 +138,7 @@ public enum RunOption {
 
     /** A stream has no list of tasks to make, to order or to finish. */
     public boolean isOfStream() {
-        return !Set.of(EACH, TABLE, COLUMNS, SEED, KEEP_GOING, RESUME, VERIFY, AS_DONE, DETACH)
+        return !Set.of(EACH, TABLE, COLUMNS, SEED, KEEP_GOING, HALT, RESUME, VERIFY, AS_DONE, DETACH)
                 .contains(this);
     }
 

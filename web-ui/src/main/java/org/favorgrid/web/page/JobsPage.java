@@ -13,7 +13,7 @@ import org.favorgrid.web.snapshot.LabSnapshot;
  */
 public record JobsPage(int known, long own, long guests, long tasksWaiting, PaginatedRows<JobRow> jobs) {
     public static final List<String> STATES =
-            List.of("running", "waiting", "held", "succeeded", "failed", "cancelled", "interrupted");
+            List.of("running", "waiting", "held", "succeeded", "failed", "cancelled", "interrupted", "incomplete");
 
     static final Map<String, Comparator<JobRow>> ORDERS = Map.of(
             "name",

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A job in a table. It is one of this lab's, or one of another lab's that asks this one for slots.
  *
  * @param address the path of its page
- * @param state running, waiting, held, succeeded, failed, cancelled or interrupted
+ * @param state running, waiting, held, succeeded, failed, cancelled, interrupted or incomplete
  * @param tasks all zero for another lab's job. Without its broker, the running ones are those on this lab's workers.
  * @param millisAgo since its run began
  * @param millisLeft on as many slots as it uses now; null until a task has ended, and while none runs
