@@ -197,6 +197,18 @@ class UsageMeterTest {
                         new UsageAccount(ALPHA, "ana", "plasma", ALPHA, "default"), cores(DAY, DAY, 0)));
     }
 
+    @Test
+    void aRemovedUsersLastMomentsStayInTheirGroup() {
+        core.usage().setGroups(Map.of("ana", "optics"), now);
+        submit(ANA, ResourceRequest.PLAIN);
+        start(ANA, OAK, 1);
+        now = DAY;
+        core.usage().setGroups(Map.of("ben", ""), now);
+        now = 2 * DAY;
+
+        assertThat(usage()).containsOnlyKeys(new UsageAccount(ALPHA, "ana", "optics", ALPHA, "default"));
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"UNUSED", "REJECTED"})
     void aSuccessThatItsBrokerDoesNotUseIsWaste(Verdict verdict) {
