@@ -1,5 +1,7 @@
 package org.favorgrid.transport.codec;
 
+import java.util.Optional;
+
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
@@ -24,7 +26,7 @@ public final class Codec {
     static final int DEPTH = 32;
 
     private static final int IDLE_KRYOS = 16;
-    private static final int FIRST_BUFFER_BYTES = 256;
+    static final int FIRST_BUFFER_BYTES = 256;
 
     private final MessageSchema schema;
     private final Map<Class<?>, Serializer<Object>> serializers = new LinkedHashMap<>();
@@ -43,9 +45,8 @@ public final class Codec {
         schema.types().forEach(type -> serializers.put(type, Serializers.forRegistered(type)));
     }
 
-    /** Differs whenever the schema does, which is when {@code Protocol#NUMBER} must be raised. */
-    public String fingerprint() {
-        return schema.fingerprint();
+    List<String> describe() {
+        return schema.describe();
     }
 
     public <T> byte[] encode(Class<T> type, T value) {
@@ -54,6 +55,18 @@ public final class Codec {
         kryo.writeObject(out, value, kryo.getSerializer(type));
         kryos.free(kryo);
         return out.toBytes();
+    }
+
+    /** Returns nothing for a value that is or holds a kind which only a later release has. */
+    public <T> Optional<T> decodeIfKnown(Class<T> type, byte[] bytes) throws MalformedMessageException {
+        try {
+            return Optional.of(decode(type, bytes));
+        } catch (MalformedMessageException e) {
+            if (e.getCause() instanceof UnknownKindException) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     public <T> T decode(Class<T> type, byte[] bytes) throws MalformedMessageException {

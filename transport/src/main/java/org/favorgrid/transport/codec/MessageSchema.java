@@ -1,6 +1,6 @@
 package org.favorgrid.transport.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.favorgrid.protocol.Since;
 
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.favorgrid.protocol.Blob;
 
 /**
  * Lists the records, enums and sealed types that messages are made of, in an order that depends only on their
@@ -28,10 +27,9 @@ final class MessageSchema {
         return List.copyOf(types);
     }
 
-    /** Changes with any name, component, type or order that the encoding depends on. */
-    String fingerprint() {
-        String text = types.stream().map(MessageSchema::describe).collect(Collectors.joining("\n"));
-        return Blob.of(text.getBytes(UTF_8)).digest();
+    /** One line for each type, with every name, type and order that its encoding depends on. */
+    List<String> describe() {
+        return types.stream().map(MessageSchema::describe).sorted().toList();
     }
 
     private void visit(Type type) {
@@ -48,9 +46,11 @@ final class MessageSchema {
         }
     }
 
-    /** By name, since reflection promises no order. */
-    private static List<Class<?>> cases(Class<?> sealed) {
+    /** The records of a sealed type, by name, since reflection promises no order. */
+    static List<Class<?>> cases(Class<?> sealed) {
         return Arrays.stream(sealed.getPermittedSubclasses())
+                .flatMap(kind -> kind.isSealed() ? cases(kind).stream() : Stream.<Class<?>>of(kind))
+                .distinct()
                 .sorted(Comparator.comparing(Class::getName))
                 .toList();
     }
@@ -59,12 +59,17 @@ final class MessageSchema {
         Stream<String> parts;
         if (type.isRecord()) {
             parts = Arrays.stream(type.getRecordComponents())
-                    .map(each -> each.getGenericType().getTypeName() + " " + each.getName());
+                    .map(each -> (each.isAnnotationPresent(Since.class) ? "since " : "")
+                            + each.getGenericType().getTypeName() + " " + each.getName());
         } else if (type.isEnum()) {
             parts = Arrays.stream(type.getEnumConstants()).map(each -> ((Enum<?>) each).name());
         } else {
-            parts = cases(type).stream().map(Class::getName);
+            parts = cases(type).stream().map(Class::getSimpleName);
         }
-        return type.getName() + parts.collect(Collectors.joining(", ", "(", ")"));
+        String kind = type.isRecord() ? "record " : type.isEnum() ? "enum " : "sealed ";
+        // Without packages, since moving a type changes nothing that travels.
+        return (kind + type.getName() + ": " + parts.collect(Collectors.joining("; ")))
+                .replaceAll("[a-z]+\\.", "")
+                .strip();
     }
 }

@@ -1,7 +1,8 @@
 package org.favorgrid.transport.codec;
 
+import java.util.HashMap;
+
 import com.esotericsoftware.kryo.Kryo;
-import com.esotericsoftware.kryo.Registration;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
@@ -37,20 +38,39 @@ final class Serializers {
             List<Object> constants = List.of((Object[]) type.getEnumConstants());
             return scalar(
                     (out, value) -> out.writeVarInt(constants.indexOf(value), true),
-                    in -> constants.get(in.readVarInt(true)));
+                    in -> {
+                        int index = in.readVarInt(true);
+                        if (index >= constants.size()) {
+                            throw new UnknownKindException(type);
+                        }
+                        return constants.get(index);
+                    });
+        }
+        return sealed(type);
+    }
+
+    /** A case goes by the hash of its name, which stays the same when others are added. */
+    private static Serializer<Object> sealed(Class<?> type) {
+        Map<Integer, Class<?>> byTag = new HashMap<>();
+        Map<Class<?>, Integer> tags = new HashMap<>();
+        for (Class<?> kind : MessageSchema.cases(type)) {
+            int tag = kind.getSimpleName().hashCode();
+            tags.put(kind, tag);
+            if (byTag.put(tag, kind) != null) {
+                throw new IllegalStateException(kind + " needs another name, since its hash is taken");
+            }
         }
         return of(
                 (kryo, out, value) -> {
-                    out.writeVarInt(kryo.getRegistration(value.getClass()).getId(), true);
+                    out.writeInt(Objects.requireNonNull(tags.get(value.getClass())));
                     kryo.writeObject(out, value);
                 },
                 (kryo, in) -> {
-                    Registration found = kryo.getRegistration(in.readVarInt(true));
-                    Class<?> actual = found == null ? Object.class : found.getType();
-                    Require.that(
-                            type.isAssignableFrom(actual) && !actual.isInterface(),
-                            "not a kind of " + type.getSimpleName());
-                    return kryo.readObject(in, actual);
+                    Class<?> kind = byTag.get(in.readInt());
+                    if (kind == null) {
+                        throw new UnknownKindException(type);
+                    }
+                    return kryo.readObject(in, kind);
                 });
     }
 
@@ -148,12 +168,12 @@ final class Serializers {
         return Collections.unmodifiableMap(map);
     }
 
-    private static void writeBytes(Output out, byte[] bytes) {
+    static void writeBytes(Output out, byte[] bytes) {
         out.writeVarInt(bytes.length, true);
         out.writeBytes(bytes);
     }
 
-    private static int readLength(Input in) {
+    static int readLength(Input in) {
         int length = in.readVarInt(true);
         Require.that(length >= 0 && length <= in.limit() - in.position(), "a length exceeds the bytes that are left");
         return length;

@@ -176,7 +176,8 @@ abstract class NetworkLink implements Link {
     final CompletableFuture<Void> arrived(byte[] bytes) {
         heard();
         try {
-            LinkFrame frame = Codec.WIRE.decode(LinkFrame.class, bytes);
+            // A frame of a later release is only a sign of life.
+            LinkFrame frame = Codec.WIRE.decodeIfKnown(LinkFrame.class, bytes).orElseGet(LinkFrame.Heartbeat::new);
             if (frame instanceof LinkFrame.Close close) {
                 end(ExceptionMessages.clean(close.reason()));
             } else if (closing.get() != null) {
@@ -215,7 +216,7 @@ abstract class NetworkLink implements Link {
     private void deliver(LinkFrame.Batch batch, int bytes) throws MalformedMessageException {
         var messages = new ArrayList<Message>();
         for (Bytes encoded : batch.messages()) {
-            messages.add(Codec.WIRE.decode(Message.class, encoded.array()));
+            Codec.WIRE.decodeIfKnown(Message.class, encoded.array()).ifPresent(messages::add);
         }
         if (!messages.isEmpty()) {
             inbox.add(bytes, () -> handler.received(this, Collections.unmodifiableList(messages)));
