@@ -1,5 +1,7 @@
 package org.favorgrid.cli;
 
+import picocli.CommandLine.Model.CommandSpec;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -152,7 +154,7 @@ public final class Main implements Callable<Integer> {
         @Override
         public String[] getVersion() {
             return new String[] {
-                "FavorGrid " + Main.class.getPackage().getImplementationVersion() + ", protocol " + Protocol.NUMBER
+                "FavorGrid " + Main.class.getPackage().getImplementationVersion() + ", protocol " + Protocol.VERSIONS
             };
         }
     }

@@ -1,5 +1,7 @@
 package org.favorgrid.client.fetch;
 
+import org.favorgrid.spool.json.SpoolJson;
+
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.DataInputStream;
@@ -17,7 +19,6 @@ import org.favorgrid.base.ByteProgress;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
-import org.favorgrid.spool.query.QueryCodec;
 import org.favorgrid.spool.results.FetchReceipt;
 import org.favorgrid.spool.results.JobResult;
 import org.favorgrid.spool.results.ResultSource;
@@ -100,7 +101,7 @@ public final class ResultFetch {
                         Step step = plan(result, section == ResultSource.Section.ASIDE);
                         if (step.action() != LandingRules.Action.NONE) {
                             total += step.needsBytes() ? step.range().size() : 0;
-                            out.append(QueryCodec.line(step)).append('\n');
+                            out.append(SpoolJson.line(step)).append('\n');
                         }
                     }
                     start = page.next();
@@ -135,7 +136,7 @@ public final class ResultFetch {
             List<Step> batch = new ArrayList<>();
             long bytes = 0;
             for (String line; (line = in.readLine()) != null; ) {
-                Step step = QueryCodec.parse(line, Step.class);
+                Step step = SpoolJson.parse(line, Step.class);
                 batch.add(step);
                 bytes += step.needsBytes() ? step.range().size() : 0;
                 if (batch.size() == ResultSource.BATCH || bytes >= BATCH_BYTES) {

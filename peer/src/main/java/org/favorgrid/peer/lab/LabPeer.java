@@ -1,5 +1,7 @@
 package org.favorgrid.peer.lab;
 
+import org.favorgrid.protocol.Protocol;
+
 import org.favorgrid.protocol.LabGrants;
 
 import static java.util.Objects.requireNonNull;
@@ -346,7 +348,11 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 return Optional.of("lab " + authority.lab().name() + " has not heard from you on the grid's port yet");
             }
             if (refusal.isEmpty() && isLogged(who)) {
-                LOG.info("{} {} connected", who.role().word(), who.name());
+                LOG.info(
+                        "{} {} connected{}",
+                        who.role().word(),
+                        who.name(),
+                        link.version() < Protocol.NUMBER ? ", with the older protocol " + link.version() : "");
             }
             return refusal;
         }

@@ -1,5 +1,7 @@
 package org.favorgrid.spool.query;
 
+import org.favorgrid.spool.json.SpoolJson;
+
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -189,7 +191,7 @@ public final class QueryOperations {
 
     /** It takes no lock, since it may take hours. The user's machine checks what arrives. */
     private void read(String user, InputStream request, OutputStream answer) throws IOException {
-        JobQueries.Ranges asked = QueryCodec.read(request, JobQueries.Ranges.class);
+        JobQueries.Ranges asked = SpoolJson.read(request, JobQueries.Ranges.class);
         requireBatch(asked.ranges());
         SpooledJob job = spool.find(user, asked.id());
         try (OutputStream out = packing(answer)) {
@@ -252,7 +254,7 @@ public final class QueryOperations {
 
     private static <Q> UserOperation answering(Class<Q> type, Answerer<Q> answerer) {
         return (user, request, answer) -> {
-            byte[] json = QueryCodec.encode(answerer.answer(user, QueryCodec.read(request, type)));
+            byte[] json = SpoolJson.encode(answerer.answer(user, SpoolJson.read(request, type)));
             try (OutputStream out = packing(answer)) {
                 out.write(json);
             }
@@ -261,7 +263,7 @@ public final class QueryOperations {
 
     private static <Q> UserOperation reporting(Class<Q> type, Reporter<Q> reporter) {
         return (user, request, answer) -> {
-            Q query = QueryCodec.read(request, type);
+            Q query = SpoolJson.read(request, type);
             try (OutputStream stream = packing(answer)) {
                 var out = new ReportFrames.Writer(stream);
                 try {

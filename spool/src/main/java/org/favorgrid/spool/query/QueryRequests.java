@@ -1,5 +1,7 @@
 package org.favorgrid.spool.query;
 
+import org.favorgrid.spool.json.SpoolJson;
+
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -41,7 +43,7 @@ public final class QueryRequests {
     /** The screen is told of jobs that the lab cannot read. */
     public List<JobQueries.Details> listDetails(TaskLogs.Screen screen) throws IOException {
         List<JobQueries.Details> all = new ArrayList<>();
-        report(JobQueries.LIST_DETAILS, "", screen, json -> all.add(QueryCodec.parse(json, JobQueries.Details.class)));
+        report(JobQueries.LIST_DETAILS, "", screen, json -> all.add(SpoolJson.parse(json, JobQueries.Details.class)));
         return all;
     }
 
@@ -56,7 +58,7 @@ public final class QueryRequests {
     /** As {@link TaskRows#write}. */
     public void tasks(String id, TaskRows.Reader rows, TaskLogs.Screen screen) throws IOException {
         report(JobQueries.TASKS, id, screen, json -> {
-            rows.take(List.of(QueryCodec.parse(json, String[].class)));
+            rows.take(List.of(SpoolJson.parse(json, String[].class)));
             return rows.wantsMore();
         });
     }
@@ -70,7 +72,7 @@ public final class QueryRequests {
                 JobQueries.LOGS,
                 new JobQueries.Logs(id, task.stream().boxed().toList(), follow, from),
                 screen,
-                json -> reached.add(QueryCodec.parse(json, TaskLogs.Position.class)));
+                json -> reached.add(SpoolJson.parse(json, TaskLogs.Position.class)));
         return reached.get(reached.size() - 1);
     }
 
@@ -118,7 +120,7 @@ public final class QueryRequests {
 
     private <T> T ask(String operation, Object query, Class<T> type) throws IOException {
         try (InputStream answer = open(operation, query)) {
-            return QueryCodec.read(answer, type);
+            return SpoolJson.read(answer, type);
         }
     }
 
@@ -132,7 +134,7 @@ public final class QueryRequests {
     }
 
     private InputStream open(String operation, Object query) throws IOException {
-        byte[] json = QueryCodec.encode(query);
+        byte[] json = SpoolJson.encode(query);
         InputStream answer;
         try {
             answer = peer.ask(operation, () -> new ByteArrayInputStream(json));

@@ -1,5 +1,7 @@
 package org.favorgrid.spool.query;
 
+import org.favorgrid.spool.json.SpoolJson;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -63,7 +65,7 @@ final class ReportFrames {
         }
 
         void item(Object value) throws IOException {
-            write(Kind.ITEM, QueryCodec.encode(value));
+            write(Kind.ITEM, SpoolJson.encode(value));
         }
 
         void text(Kind kind, String text) {

@@ -1,5 +1,7 @@
 package org.favorgrid.spool.upload;
 
+import org.favorgrid.spool.json.SpoolJson;
+
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
 import java.io.ByteArrayInputStream;
@@ -114,7 +116,7 @@ public final class FilePacks extends InputStream {
                 pieces.add(new Piece(at, new Bytes(in.readNBytes(bytes))));
             }
         } catch (ZstdException | IOException e) {
-            throw SubmitMessages.notUnderstood(e);
+            throw SpoolJson.notUnderstood(e);
         }
         return pieces;
     }

@@ -1,5 +1,7 @@
 package org.favorgrid.spool.upload;
 
+import org.favorgrid.spool.json.SpoolJson;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -23,7 +25,6 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.spool.job.FileList;
 import org.favorgrid.spool.space.SpoolSpace;
 import org.favorgrid.store.Blobs;
-import org.favorgrid.store.Json;
 
 /**
  * What a user's machine and the peer say to each other to submit a job. There are four requests, and each request and answer begins with
@@ -85,7 +86,7 @@ public final class SubmitMessages {
     private SubmitMessages() {}
 
     public static byte[] encode(Object message) throws IOException {
-        byte[] json = Json.line(message).getBytes(UTF_8);
+        byte[] json = SpoolJson.encode(message);
         return ByteBuffer.allocate(Integer.BYTES + json.length)
                 .putInt(json.length)
                 .put(json)
@@ -96,14 +97,9 @@ public final class SubmitMessages {
     public static <T> T read(InputStream in, Class<T> type) throws IOException {
         int length = new DataInputStream(in).readInt();
         if (length < 0 || length > MAX_JSON_BYTES) {
-            throw notUnderstood(new IOException("a message is larger than the limit of 8 MiB"));
+            throw SpoolJson.notUnderstood(new IOException("a message is larger than the limit of 8 MiB"));
         }
-        var json = new String(Blobs.readExactly(in, length), UTF_8);
-        try {
-            return Optional.ofNullable(Json.read(json, type)).orElseThrow(IOException::new);
-        } catch (IOException e) {
-            throw notUnderstood(e);
-        }
+        return SpoolJson.parse(new String(Blobs.readExactly(in, length), UTF_8), type);
     }
 
     static void writeLacks(List<Lack> lacks, OutputStream stream) throws IOException {
@@ -136,11 +132,5 @@ public final class SubmitMessages {
         var lack = new Lack(Blob.of(Blobs.readExactly(in, 32), in.readLong()), in.readLong());
         Require.that(lack.offset() >= 0 && lack.offset() <= lack.blob().size(), "an offset lies outside its file");
         return lack;
-    }
-
-    public static FavorException notUnderstood(Exception cause) {
-        return new FavorException(
-                "your machine and the lab's peer do not understand each other. Use the same version of FavorGrid.",
-                cause);
     }
 }

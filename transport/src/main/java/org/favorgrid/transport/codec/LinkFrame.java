@@ -17,6 +17,9 @@ public sealed interface LinkFrame {
         }
     }
 
+    /** The first frame from the side that accepted, with the version of the protocol that both sides speak. */
+    record Accepted(int version) implements LinkFrame {}
+
     record Heartbeat() implements LinkFrame {}
 
     /** Asks the side that dialled to upload a blob. */

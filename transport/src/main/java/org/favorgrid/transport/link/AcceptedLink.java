@@ -54,7 +54,7 @@ final class AcceptedLink extends NetworkLink {
     }
 
     @Override
-    boolean handleTransferFrame(LinkFrame frame) {
+    boolean handleOneWayFrame(LinkFrame frame) {
         if (!(frame instanceof LinkFrame.Unavailable denial)) {
             return false;
         }

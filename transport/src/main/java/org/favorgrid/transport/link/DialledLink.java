@@ -21,7 +21,6 @@ import java.util.concurrent.CompletionStage;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Limits;
-import org.favorgrid.protocol.Protocol;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.jspecify.annotations.Nullable;
@@ -67,10 +66,9 @@ final class DialledLink extends NetworkLink {
         Address resolved = client.resolve();
         String token = UUID.randomUUID().toString();
         var reader = new Reader();
-        CompletableFuture<WebSocket> upgrade = client.http()
-                .newWebSocketBuilder()
-                .header(HttpPaths.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER))
-                .connectTimeout(UPGRADE_WAIT)
+        WebSocket.Builder request = client.http().newWebSocketBuilder();
+        HttpPaths.stateVersions(request::header);
+        CompletableFuture<WebSocket> upgrade = request.connectTimeout(UPGRADE_WAIT)
                 .buildAsync(URI.create("wss://" + resolved + HttpPaths.of(HttpPaths.LINK, token)), reader);
         WebSocket socket;
         try {
@@ -145,7 +143,11 @@ final class DialledLink extends NetworkLink {
     }
 
     @Override
-    boolean handleTransferFrame(LinkFrame frame) {
+    boolean handleOneWayFrame(LinkFrame frame) {
+        if (frame instanceof LinkFrame.Accepted accepted) {
+            version = accepted.version();
+            return true;
+        }
         if (!(frame instanceof LinkFrame.Want want)) {
             return false;
         }

@@ -1,5 +1,8 @@
 package org.favorgrid.transport.link;
 
+import java.util.function.BiConsumer;
+import org.favorgrid.protocol.Protocol;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -9,7 +12,7 @@ import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse;
 
 /**
- * The HTTP paths, headers and statuses that both sides use. The link path and both headers must never change, or two
+ * The HTTP paths, headers and statuses that both sides use. The link path and the headers must never change, or two
  * versions could not tell each other that they differ.
  */
 final class HttpPaths {
@@ -23,7 +26,11 @@ final class HttpPaths {
     static final String RENEW = "/renew";
     static final String HELLO = "/hello";
     static final String REQUEST_PARAMETER = "request";
+
+    /** The newest version that the dialler speaks. */
     static final String PROTOCOL_HEADER = "Favor-Protocol";
+
+    static final String OLDEST_PROTOCOL_HEADER = "Favor-Oldest-Protocol";
     /** In a header, since the JDK drops the body of a refused upgrade. */
     static final String REASON_HEADER = "Favor-Reason";
 
@@ -34,6 +41,12 @@ final class HttpPaths {
     static final int UNAVAILABLE = 503;
 
     private HttpPaths() {}
+
+    /** Adds the headers that say which versions this machine speaks. */
+    static void stateVersions(BiConsumer<String, String> header) {
+        header.accept(PROTOCOL_HEADER, Integer.toString(Protocol.VERSIONS.newest()));
+        header.accept(OLDEST_PROTOCOL_HEADER, Integer.toString(Protocol.VERSIONS.oldest()));
+    }
 
     static String of(String route, String token) {
         return route.replace("{token}", token);

@@ -1,5 +1,7 @@
 package org.favorgrid.transport.link;
 
+import org.favorgrid.protocol.Protocol;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -21,6 +23,14 @@ public interface Link {
     /** Returns the fingerprint of the other side's key, or no value for a link in memory. */
     default Optional<String> remoteKey() {
         return Optional.empty();
+    }
+
+    /**
+     * The version of the protocol that both ends speak. The other end skips messages of later versions. The side that
+     * dialled knows it by the first message, and assumes the oldest until then.
+     */
+    default int version() {
+        return Protocol.NUMBER;
     }
 
     /** Queues messages in order, and never blocks. Ignored once closed. Too large a backlog closes the link. */

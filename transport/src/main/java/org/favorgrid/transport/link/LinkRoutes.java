@@ -1,5 +1,7 @@
 package org.favorgrid.transport.link;
 
+import static java.util.Objects.requireNonNull;
+
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.websocket.WsContext;
@@ -25,6 +27,7 @@ final class LinkRoutes {
     static final int MAX_TRANSFERS = 4096;
 
     private static final String KEY_ATTRIBUTE = "favor.key";
+    private static final String VERSION_ATTRIBUTE = "favor.version";
     private static final int TOKEN_CHARS = 64;
 
     /** The certificate is part of the key, so nobody can reach another's link by knowing its token. */
@@ -51,7 +54,10 @@ final class LinkRoutes {
     }
 
     void addTo(RoutesConfig routes) {
-        routes.wsBeforeUpgrade(HttpPaths.LINK, request -> request.attribute(KEY_ATTRIBUTE, key(request)));
+        routes.wsBeforeUpgrade(HttpPaths.LINK, request -> {
+            request.attribute(KEY_ATTRIBUTE, key(request));
+            request.attribute(VERSION_ATTRIBUTE, RequestAuthenticator.agreedVersion(request));
+        });
         routes.ws(HttpPaths.LINK, socket -> {
             socket.onConnect(this::accept);
             socket.onBinaryMessage(message -> withLink(message, link -> {
@@ -102,9 +108,10 @@ final class LinkRoutes {
             links.remove(key);
             sockets.remove(session);
         });
+        link.version = Objects.<Integer>requireNonNull(socket.attribute(VERSION_ATTRIBUTE));
+        // The dialler waits for this frame before it transfers anything.
+        link.outbox.addFrame(new LinkFrame.Accepted(link.version));
         link.start();
-        // The dialler waits for a first frame before it transfers anything.
-        link.outbox.addFrame(new LinkFrame.Heartbeat());
     }
 
     private void withLink(WsContext socket, Consumer<AcceptedLink> action) {

@@ -1,5 +1,7 @@
 package org.favorgrid.transport.link;
 
+import org.favorgrid.protocol.Protocol;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -47,6 +49,8 @@ abstract class NetworkLink implements Link {
     /** Completes when its {@code closed} has returned. */
     final CompletableFuture<Void> handlerClosed = new CompletableFuture<>();
 
+    volatile int version = Protocol.VERSIONS.oldest();
+
     private final MemberChain remote;
     private final LinkHandler handler;
     private final LinkSettings settings;
@@ -76,8 +80,8 @@ abstract class NetworkLink implements Link {
     /** Starts the transfer, and reports what follows to the download. */
     abstract void fetch(BlobRequest request, BlobDownload download) throws IOException;
 
-    /** Handles a request for an upload, or its denial. Returns false for a frame that this side should never get. */
-    abstract boolean handleTransferFrame(LinkFrame frame);
+    /** Handles a frame that only one of the sides gets. Returns false for one that this side should never get. */
+    abstract boolean handleOneWayFrame(LinkFrame frame);
 
     /** Called once, before the socket is read. */
     final void start() {
@@ -105,6 +109,11 @@ abstract class NetworkLink implements Link {
     @Override
     public final Optional<String> remoteKey() {
         return Optional.of(remote.keyFingerprint());
+    }
+
+    @Override
+    public final int version() {
+        return version;
     }
 
     @Override
@@ -185,7 +194,7 @@ abstract class NetworkLink implements Link {
                 return CompletableFuture.completedFuture(null);
             } else if (frame instanceof LinkFrame.Batch batch) {
                 deliver(batch, bytes.length);
-            } else if (!(frame instanceof LinkFrame.Heartbeat) && !handleTransferFrame(frame)) {
+            } else if (!(frame instanceof LinkFrame.Heartbeat) && !handleOneWayFrame(frame)) {
                 close("a frame arrived that only the other side may get");
             }
         } catch (MalformedMessageException e) {

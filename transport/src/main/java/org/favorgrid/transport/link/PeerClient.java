@@ -27,7 +27,6 @@ import org.favorgrid.identity.MemberChain;
 import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.Role;
 import org.jspecify.annotations.Nullable;
 
@@ -66,8 +65,9 @@ final class PeerClient {
     }
 
     static HttpRequest.Builder request(Address resolved, String path) {
-        return HttpRequest.newBuilder(URI.create("https://" + resolved + path))
-                .header(HttpPaths.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER));
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("https://" + resolved + path));
+        HttpPaths.stateVersions(request::header);
+        return request;
     }
 
     HttpClient http() {

@@ -1,5 +1,7 @@
 package org.favorgrid.transport.link;
 
+import org.favorgrid.protocol.VersionRange;
+
 import io.javalin.http.Context;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
@@ -64,13 +66,13 @@ final class RequestAuthenticator {
     }
 
     String invitationId(Context request) throws RefusedException {
-        checkProtocol(request);
+        agreedVersion(request);
         return invitationOf(chain(request))
                 .orElseThrow(() -> new RefusedException("the peer does not know this invitation"));
     }
 
     MemberChain memberAtAnyDate(Context request) throws RefusedException {
-        checkProtocol(request);
+        agreedVersion(request);
         MemberChain member;
         try {
             member = membership.verify(chain(request));
@@ -97,12 +99,19 @@ final class RequestAuthenticator {
                 : List.of();
     }
 
-    private static void checkProtocol(Context request) throws RefusedException {
-        String stated = Objects.requireNonNullElse(request.header(HttpPaths.PROTOCOL_HEADER), "");
-        int theirs = stated.matches("[0-9]{1,9}") ? Integer.parseInt(stated) : 0;
-        if (theirs != Protocol.NUMBER) {
-            throw new RefusedException("the peer speaks protocol " + Protocol.NUMBER + " and this machine " + theirs
-                    + ": upgrade FavorGrid on " + (theirs < Protocol.NUMBER ? "this machine" : "the peer"));
-        }
+    /** Returns the newest version of the protocol that both sides speak, or says which side must upgrade. */
+    static int agreedVersion(Context request) throws RefusedException {
+        int newest = number(request, HttpPaths.PROTOCOL_HEADER, 0);
+        var theirs = new VersionRange(number(request, HttpPaths.OLDEST_PROTOCOL_HEADER, newest), newest);
+        return Protocol.VERSIONS
+                .agreeWith(theirs)
+                .orElseThrow(() -> new RefusedException("the peer speaks protocol " + Protocol.VERSIONS
+                        + " and this machine " + theirs + ": upgrade FavorGrid on "
+                        + (newest < Protocol.NUMBER ? "this machine" : "the peer")));
+    }
+
+    private static int number(Context request, String header, int otherwise) {
+        String stated = Objects.requireNonNullElse(request.header(header), "");
+        return stated.matches("[0-9]{1,9}") ? Integer.parseInt(stated) : otherwise;
     }
 }

@@ -1,7 +1,17 @@
 package org.favorgrid.transport.link;
 
+import java.nio.ByteBuffer;
+import org.favorgrid.protocol.Bytes;
+import org.favorgrid.transport.codec.Codec;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.favorgrid.transport.codec.LinkFrame;
+import org.favorgrid.protocol.Message;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.net.URI;
@@ -117,6 +127,37 @@ class AdmissionTest {
 
         assertThat(upgrade.handle((socket, failure) -> client.explain(failure)).join())
                 .hasMessageEndingWith(ahead > 0 ? "on the peer" : "on this machine");
+    }
+
+    @Test
+    void aLaterReleaseAgreesOnThePeersVersionAndWhatItAddsIsSkipped() throws IOException {
+        var frames = new CopyOnWriteArrayList<byte[]>();
+        WebSocket socket = PeerClient.of(peer.worker(), peer.address, peer.id())
+                .http()
+                .newWebSocketBuilder()
+                .header(HttpPaths.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER + 3))
+                .header(HttpPaths.OLDEST_PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER - 1))
+                .buildAsync(URI.create("wss://" + peer.address + HttpPaths.of(HttpPaths.LINK, "t")), new WebSocket.Listener() {
+                    @Override
+                    public CompletionStage<?> onBinary(WebSocket from, ByteBuffer data, boolean last) {
+                        byte[] frame = new byte[data.remaining()];
+                        data.get(frame);
+                        frames.add(frame);
+                        return CompletableFuture.completedFuture(null);
+                    }
+                })
+                .join();
+        byte[] unknownKind = {1, 2, 3, 4, 0};
+        var known = new Message.Vacated(3);
+        var batch = new LinkFrame.Batch(
+                List.of(new Bytes(unknownKind), new Bytes(Codec.WIRE.encode(Message.class, known))));
+
+        socket.sendBinary(ByteBuffer.wrap(unknownKind), true).join();
+        socket.sendBinary(ByteBuffer.wrap(Codec.WIRE.encode(LinkFrame.class, batch)), true).join();
+
+        await().until(() -> !frames.isEmpty() && peer.handler.messages().contains(known));
+        assertThat(Codec.WIRE.decode(LinkFrame.class, frames.get(0))).isEqualTo(new LinkFrame.Accepted(Protocol.NUMBER));
+        socket.abort();
     }
 
     @Test

@@ -1,4 +1,6 @@
-package org.favorgrid.spool.query;
+package org.favorgrid.spool.json;
+
+import org.favorgrid.base.FavorException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,19 +13,19 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
-import org.favorgrid.spool.upload.SubmitMessages;
 
-/** Turns the records of {@link JobQueries} into JSON and back. No field may be missing. */
-public final class QueryCodec {
+/** Turns requests and answers into JSON and back. No field may be missing, and one of a later release is skipped. */
+public final class SpoolJson {
     private static final int MAX_MESSAGE_BYTES = 32 << 20;
 
     private static final ObjectMapper MAPPER = JsonMapper.builder()
             .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
             .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
             .build();
 
-    private QueryCodec() {}
+    private SpoolJson() {}
 
     public static String line(Object value) throws IOException {
         return MAPPER.writeValueAsString(value);
@@ -33,16 +35,22 @@ public final class QueryCodec {
         try {
             return Optional.ofNullable(MAPPER.readValue(text, type)).orElseThrow(IOException::new);
         } catch (IOException e) {
-            throw SubmitMessages.notUnderstood(e);
+            throw notUnderstood(e);
         }
     }
 
-    static byte[] encode(Object value) throws IOException {
+    public static byte[] encode(Object value) throws IOException {
         return line(value).getBytes(UTF_8);
     }
 
     /** Reads a message that is all of the stream. */
-    static <T> T read(InputStream in, Class<T> type) throws IOException {
+    public static <T> T read(InputStream in, Class<T> type) throws IOException {
         return parse(new String(in.readNBytes(MAX_MESSAGE_BYTES), UTF_8), type);
+    }
+
+    public static FavorException notUnderstood(Exception cause) {
+        return new FavorException(
+                "your machine and the lab's peer do not understand each other. Use the same version of FavorGrid.",
+                cause);
     }
 }
