@@ -26,7 +26,8 @@ public record TaskExit(int status, Leftover leftover, String fault, String remar
             136, "SIGFPE",
             137, "SIGKILL, often for lack of memory",
             139, "SIGSEGV",
-            143, "SIGTERM");
+            143, "SIGTERM",
+            159, "SIGSYS, system calls of a kind that the sandbox does not allow");
 
     /** Puts an exit status into words, such as "exit 139 (SIGSEGV)". */
     public static String describe(int status) {

@@ -3,6 +3,7 @@ package org.favorgrid.worker.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -11,27 +12,44 @@ import java.util.Optional;
 final class Bubblewrap {
     static final String NOT_INSTALLED = "bwrap is not installed";
 
+    private static final String LIBRARY_PATH = "LD_LIBRARY_PATH";
+
+    /** It is looked up once, because tasks have another PATH, on which there may be another copy or none. */
+    private static final Optional<Path> PROGRAM = ProgramLookup.onPath("bwrap");
+
     private Bubblewrap() {}
 
     /** Begins a command whose program is process 1 of a namespace, and dies with the thread that starts it. */
     static List<String> command(String... options) {
-        List<String> command =
-                new ArrayList<>(List.of("bwrap", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session"));
+        List<String> command = new ArrayList<>(List.of(PROGRAM.map(Path::toString).orElse("bwrap")));
+        command.addAll(List.of("--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session"));
         command.addAll(List.of(options));
         return command;
     }
 
-    /** Tries the command, and returns its complaint if it fails. */
-    static Optional<String> whyNot(List<String> prefix) {
-        List<String> command = new ArrayList<>(prefix);
-        command.add("/bin/true");
-        try {
-            Process probe =
-                    new ProcessBuilder(command).redirectErrorStream(true).start();
-            String said = new String(probe.getInputStream().readAllBytes(), UTF_8).strip();
-            return probe.waitFor() == 0 ? Optional.empty() : Optional.of(said);
-        } catch (IOException | InterruptedException e) {
+    /** Does the same for a command that lacks this process's variables. A module's copy may need one to find its libraries. */
+    static List<String> commandWithoutEnvironment() {
+        String libraries = System.getenv(LIBRARY_PATH);
+        if (libraries == null || PROGRAM.map(Path::toString).filter(SystemMounts::isSystem).isPresent()) {
+            return command();
+        }
+        List<String> command = command("--unsetenv", LIBRARY_PATH);
+        command.addAll(0, List.of("env", LIBRARY_PATH + "=" + libraries));
+        return command;
+    }
+
+    /** Tries the command, which lacks only the program to run, and returns its complaint if it fails. */
+    static Optional<String> whyNot(ProcessBuilder trial) {
+        if (PROGRAM.isEmpty()) {
             return Optional.of(NOT_INSTALLED);
+        }
+        trial.command().add("/bin/true");
+        try {
+            Process probe = trial.redirectErrorStream(true).start();
+            String said = new String(probe.getInputStream().readAllBytes(), UTF_8).strip();
+            return probe.onExit().join().exitValue() == 0 ? Optional.empty() : Optional.of(said);
+        } catch (IOException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
         }
     }
 }

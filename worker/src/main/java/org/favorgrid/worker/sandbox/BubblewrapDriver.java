@@ -26,10 +26,12 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
     private static final String ORIGINALS = SystemMounts.PRIVATE + "/originals";
     private static final String CONTROL = SystemMounts.PRIVATE + "/control";
 
+    /** What /dev/shm may hold for a probe or a check. */
+    private static final long JOBLESS_SHARED_BYTES = 64 << 20;
+
     /** Tries bubblewrap on this machine, and throws with advice if it does not work. */
     static BubblewrapDriver detect(SystemMounts system, boolean networkForOwnLab) throws IOException {
-        List<String> prefix = sealingCommand(SystemMounts.NO_SHARES.arguments());
-        Bubblewrap.whyNot(prefix).ifPresent(why -> {
+        whyUnusable().ifPresent(why -> {
             throw new FavorException("tasks run in bubblewrap, which does not work here: " + why
                     + "\nInstall it (apt install bubblewrap) and allow user namespaces, or pass --no-sandbox to run"
                     + " this lab's own tasks unconfined.");
@@ -37,11 +39,21 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
         return new BubblewrapDriver(
                 system,
                 new Abilities(
-                        true, true, networkForOwnLab, MountProbe.whyNot(prefix).orElse("")));
+                        true, true, networkForOwnLab, MountProbe.whyNot(trial().command()).orElse("")));
     }
 
     static Optional<String> whyUnusable() throws IOException {
-        return Bubblewrap.whyNot(sealingCommand(SystemMounts.NO_SHARES.arguments()));
+        String processor = System.getProperty("os.arch");
+        return SystemCallFilter.knows(processor)
+                ? Bubblewrap.whyNot(trial())
+                : Optional.of("FavorGrid can filter system calls only on x86-64 and aarch64, and this is " + processor);
+    }
+
+    /** Builds a command that starts as a task's does, so that it fails if theirs would. */
+    private static ProcessBuilder trial() throws IOException {
+        var builder = new ProcessBuilder(SealedCommand.of(SystemMounts.NO_SHARES.arguments(), List.of(), 0));
+        MinimalEnvironment.apply(builder.environment(), SystemMounts::isSystem, "/", "/");
+        return builder;
     }
 
     @Override
@@ -68,7 +80,7 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
                 : LauncherShell.onSystemLibraries(table, folders);
         TreeLayout layout = mounts.finish(ORIGINALS, place -> system.shows(place) && Files.exists(Path.of(place)));
 
-        var builder = new ProcessBuilder(sealingCommand(table.arguments()));
+        var builder = new ProcessBuilder();
         Map<String, String> environment = builder.environment();
         GpuDevices gpus = GpuDevices.forRequest(request, environment);
         MinimalEnvironment.apply(environment, system::shows, mounts.home(), mounts.tmp());
@@ -80,13 +92,11 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
                 request.software().description(),
                 requireNonNull(environment.get("PATH")),
                 libraries.map(any -> Software.LIBRARIES)));
-        List<String> command = builder.command();
-        command.addAll(List.of("--unshare-user", "--uid", "1000", "--gid", "1000"));
-        command.addAll(network ? List.of("--share-net") : List.of());
-        command.addAll(gpus.mounts(request.gpus()));
-        command.addAll(List.of("--tmpfs", "/dev/shm", "--remount-ro", "/dev", "--remount-ro", "/"));
+        List<String> options = new ArrayList<>(table.arguments());
+        options.addAll(network ? List.of("--share-net") : List.of());
+        builder.command(SealedCommand.of(options, gpus.mounts(request.gpus()), request.limits().memoryBytes()));
         // The kernel's limit stops a fork bomb at once. It is above the cap, so the worker still sees the cap passed.
-        int cap = request.maxProcesses();
+        int cap = request.limits().processes();
         String prelude = (cap == 0 ? "" : "ulimit -u " + (2L * cap + 2) + " 2>/dev/null; ")
                 + (request.software().image().isPresent() ? "__favor_bash=(" + String.join(" ", bash) + "); " : "");
         return new SandboxLaunch(
@@ -107,10 +117,9 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
 
     @Override
     public ProcessBuilder probe(List<String> program) throws IOException {
-        MountTable table = system.table(Optional.empty(), false);
-        var builder = new ProcessBuilder(sealingCommand(
-                Stream.concat(Stream.of("--tmpfs", "/tmp", "--chdir", "/tmp"), table.arguments().stream())
-                        .toList()));
+        List<String> options = new ArrayList<>(List.of("--tmpfs", "/tmp", "--chdir", "/tmp"));
+        options.addAll(system.arguments());
+        var builder = new ProcessBuilder(SealedCommand.of(options, List.of(), JOBLESS_SHARED_BYTES));
         MinimalEnvironment.apply(builder.environment(), system::shows, "/tmp", "/tmp");
         builder.command().addAll(program);
         return builder;
@@ -124,11 +133,10 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
                 ? SystemMounts.PRIVATE + "/job"
                 : seenAt;
         String tmp = SystemMounts.PRIVATE + "/tmp";
-        List<String> command = sealingCommand(system.arguments());
-        command.addAll(List.of("--unshare-user", "--uid", "1000", "--gid", "1000"));
-        command.addAll(
+        List<String> options = new ArrayList<>(system.arguments());
+        options.addAll(
                 List.of("--bind", scratch.toString(), tmp, "--ro-bind", folder.toString(), place, "--chdir", place));
-        command.addAll(List.of("--remount-ro", "/dev", "--remount-ro", "/"));
+        List<String> command = SealedCommand.of(options, List.of(), JOBLESS_SHARED_BYTES);
         command.addAll(program);
         var builder = new ProcessBuilder(command);
         MinimalEnvironment.apply(builder.environment(), system::shows, tmp, tmp);
@@ -147,13 +155,6 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
     @Override
     public SandboxDriver hiding(Path secret) throws IOException {
         return new BubblewrapDriver(system.hiding(secret), abilities);
-    }
-
-    private static List<String> sealingCommand(List<String> mounts) {
-        List<String> command = Bubblewrap.command("--unshare-all", "--cap-drop", "ALL", "--hostname", "favor");
-        command.addAll(mounts);
-        command.addAll(List.of("--proc", "/proc", "--dev", "/dev"));
-        return command;
     }
 
     /** Gives tasks their own /etc/passwd, /etc/group and /etc/hosts. */

@@ -67,7 +67,7 @@ record GpuDevices(List<String> allowed, List<Path> cards, List<Path> common) {
         }
         List<Path> nodes = new ArrayList<>(own(assigned).orElse(cards));
         nodes.addAll(common);
-        List<String> mounts = new ArrayList<>(List.of("--ro-bind-try", "/sys", "/sys"));
+        List<String> mounts = new ArrayList<>();
         nodes.forEach(node -> mounts.addAll(List.of("--dev-bind-try", node.toString(), node.toString())));
         return mounts;
     }

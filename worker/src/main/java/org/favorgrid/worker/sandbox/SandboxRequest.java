@@ -11,7 +11,6 @@ import org.favorgrid.worker.workspace.SlotFolders;
  *
  * @param gpus the worker's numbers for the GPUs that the tasks may use
  * @param ownLab whether the job comes from the worker's own lab
- * @param maxProcesses the worker's cap on processes and threads, or zero for none
  * @param outside what its first attempt names beyond the job folder
  */
 public record SandboxRequest(
@@ -19,6 +18,6 @@ public record SandboxRequest(
         FolderAccess folder,
         List<Integer> gpus,
         boolean ownLab,
-        int maxProcesses,
+        TaskLimits limits,
         InstalledSoftware software,
         OutsidePaths outside) {}

@@ -31,6 +31,13 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
 
     private static final List<String> SYSTEM = List.of("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32");
 
+    /**
+     * The parts of /sys that describe the hardware and its drivers. The rest has the firmware's variables, the security policy and other
+     * users' control groups.
+     */
+    private static final List<String> HARDWARE =
+            List.of("block", "bus", "class", "dev", "devices", "module", "kernel/mm");
+
     /** What programs need of /etc. The rest may hold a site's secrets, even where all may read it. */
     private static final String SETTINGS =
             "{alternatives,ld.so.*,localtime,timezone,locale.alias,nsswitch.conf,os-release,"
@@ -125,7 +132,7 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
         var table = new MountTable(hidden);
         if (image.isPresent()) {
             table.put("/", new Mount(Kind.READ_ONLY, image.get()));
-            Stream.of("/proc", "/dev", "/sys", PRIVATE).forEach(own -> table.put(own, Mount.EMPTY));
+            Stream.of("/proc", "/dev", PRIVATE).forEach(own -> table.put(own, Mount.EMPTY));
         } else {
             for (String folder : SYSTEM) {
                 if (Files.exists(Path.of(folder), NOFOLLOW_LINKS)) {
@@ -138,6 +145,8 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
                 }
             }
         }
+        table.put("/sys", Mount.EMPTY);
+        HARDWARE.forEach(part -> table.put("/sys/" + part, new Mount(Kind.READ_ONLY, Path.of("/sys", part))));
         for (String name : !network ? List.<String>of() : image.isPresent() ? List.of("resolv.conf") : NETWORK) {
             addSetting(table, Path.of("/etc", name));
         }

@@ -11,13 +11,15 @@ import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
 import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.sandbox.SandboxLaunch;
+import org.favorgrid.worker.sandbox.TaskLimits;
 
 /**
  * Everything that a slot's sandbox is made from. Attempts with equal configurations can use the same sandbox in turn.
  *
+ * @param memoryBytes what the tasks stated, or zero
  * @param conditions the values that the job's conditions have on this worker
  */
-record SandboxConfig(JobId job, TaskSettings setting, int cpus, List<Integer> gpus, List<String> conditions) {
+record SandboxConfig(JobId job, TaskSettings setting, int cpus, long memoryBytes, List<Integer> gpus, List<String> conditions) {
     static SandboxConfig of(SlotAssignment assignment, Supplier<Attributes> worker) {
         List<String> conditions = new ArrayList<>();
         for (String condition : assignment.setting().conditions()) {
@@ -26,7 +28,11 @@ record SandboxConfig(JobId job, TaskSettings setting, int cpus, List<Integer> gp
             conditions.add(value.number().isPresent() ? Boolean.toString(value.isTrue()) : "undefined");
         }
         return new SandboxConfig(
-                assignment.job(), assignment.setting(), assignment.shape().cpus(), assignment.gpus(), conditions);
+                assignment.job(), assignment.setting(), assignment.shape().cpus(), assignment.shape().memory(), assignment.gpus(), conditions);
+    }
+
+    TaskLimits limits(ResourceCaps caps) {
+        return new TaskLimits(memoryBytes > 0 ? memoryBytes : caps.memoryBytes(), caps.processes(), cpus);
     }
 
     /**

@@ -49,7 +49,7 @@ record SandboxSession(
                     setting.folder(),
                     config.gpus(),
                     ownLab,
-                    context.caps().processes(),
+                    config.limits(context.caps()),
                     software,
                     outside);
             SandboxLaunch launch = context.sandbox().launch(request);

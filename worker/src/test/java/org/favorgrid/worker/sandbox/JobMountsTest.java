@@ -198,7 +198,7 @@ class JobMountsTest {
                 system, new SandboxDriver.Abilities(true, true, false, "the test asks for a copy"));
         SlotFolders folders = SlotFolders.create(scratch);
         SandboxLaunch launch =
-                driver.launch(new SandboxRequest(folders, FOLDER, List.of(), false, 0, software, outside));
+                driver.launch(new SandboxRequest(folders, FOLDER, List.of(), false, TaskLimits.NONE, software, outside));
         new CopyWorkspace(
                 folders,
                 launch.layout(),
