@@ -32,12 +32,12 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
-      <version>1.18.0</version>
+      <version>1.18.1</version>
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>htmx.org</artifactId>
-      <version>2.0.8</version>
+      <version>2.0.10</version>
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>
