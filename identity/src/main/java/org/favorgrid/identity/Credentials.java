@@ -1,5 +1,9 @@
 package org.favorgrid.identity;
 
+import java.util.stream.Collectors;
+import java.util.List;
+import java.util.stream.Stream;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,18 +18,19 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabId;
 
-/** The private key, certificate chain and peer address with which a peer, worker or user connects. */
+/** The private key, certificate chain and peer addresses with which a peer, worker or user connects. */
 public final class Credentials {
     private static final String KIND = "credentials";
 
     private final PrivateKey key;
     private final MemberChain chain;
-    private final Address peer;
+    private final List<Address> addresses;
 
-    Credentials(PrivateKey key, MemberChain chain, Address peer) {
+    Credentials(PrivateKey key, MemberChain chain, List<Address> addresses) {
+        Require.that(!addresses.isEmpty(), "the peer has no address");
         this.key = key;
         this.chain = chain;
-        this.peer = peer;
+        this.addresses = List.copyOf(addresses);
     }
 
     public static Credentials load(Path file) {
@@ -36,7 +41,9 @@ public final class Credentials {
                 content -> new Credentials(
                         content.privateKey(),
                         MemberChain.fromPem(content.text("chain")),
-                        Address.parse(content.text("peer"))));
+                        Stream.of(content.text("addresses", content.text("peer")).split(" "))
+                                .map(Address::parse)
+                                .toList()));
     }
 
     public void save(Path file) {
@@ -44,7 +51,8 @@ public final class Credentials {
                 file,
                 KIND,
                 key,
-                Map.of("chain", CertificateBuilder.pem(chain.certificates()), "peer", peer.toString()));
+                Map.of("chain", CertificateBuilder.pem(chain.certificates()), "peer", peer().toString(),
+                        "addresses", addresses.stream().map(Address::toString).collect(Collectors.joining(" "))));
     }
 
     public Identity identity() {
@@ -59,12 +67,22 @@ public final class Credentials {
         return chain;
     }
 
+    /** Returns the first of the peer's addresses. */
     public Address peer() {
-        return peer;
+        return addresses.get(0);
+    }
+
+    /** Returns the addresses at which the peer may be found, best first. */
+    public List<Address> addresses() {
+        return addresses;
+    }
+
+    public Credentials withAddresses(List<Address> others) {
+        return new Credentials(key, chain, others);
     }
 
     public Credentials withPeer(Address address) {
-        return new Credentials(key, chain, address);
+        return withAddresses(List.of(address));
     }
 
     /** The same key under a fresh chain, which must be for that key and the same identity. */
@@ -73,7 +91,7 @@ public final class Credentials {
         Require.that(
                 fresh.key().equals(chain.key()) && fresh.identity().equals(identity()),
                 "the certificate is someone else's");
-        return new Credentials(key, fresh, peer);
+        return new Credentials(key, fresh, addresses);
     }
 
     public String keyFingerprint() {

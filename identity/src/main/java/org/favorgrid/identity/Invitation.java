@@ -1,5 +1,10 @@
 package org.favorgrid.identity;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.favorgrid.protocol.LabContact;
+import java.util.List;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.BufferUnderflowException;
@@ -19,30 +24,40 @@ import org.favorgrid.protocol.Role;
 /** A token that lets its holder enrol. It names the peer and its lab, so that neither side trusts a stranger. */
 public final class Invitation {
     private static final String PREFIX = "favor-";
-    private static final byte FORMAT = 1;
+
+    /** A token with one address and no relay. */
+    private static final byte PLAIN_FORMAT = 1;
+
+    /** The same, followed by the other addresses and the relays. */
+    private static final byte LONG_FORMAT = 2;
+
     private static final int LAB_BYTES = 16;
     private static final int SEED_BYTES = 32;
-    /** Format, host length, lab, seed, port and checksum: all but the host. */
-    private static final int FIXED_BYTES = 2 + LAB_BYTES + SEED_BYTES + Short.BYTES + Integer.BYTES;
+    /** Room for the most addresses and relays that a contact can have, with the longest names. */
+    private static final int MAX_BYTES = 16 * 1024;
 
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final Role role;
-    private final Address address;
+    private final LabContact contact;
     private final LabId lab;
     private final byte[] seed;
 
-    private Invitation(Role role, Address address, LabId lab, byte[] seed) {
+    private Invitation(Role role, LabContact contact, LabId lab, byte[] seed) {
         this.role = role;
-        this.address = address;
+        this.contact = contact;
         this.lab = lab;
         this.seed = seed;
     }
 
     public static Invitation create(Role role, Address address, LabId lab) {
+        return create(role, LabContact.at(address), lab);
+    }
+
+    public static Invitation create(Role role, LabContact contact, LabId lab) {
         byte[] seed = new byte[SEED_BYTES];
         RANDOM.nextBytes(seed);
-        return new Invitation(role, address, lab, seed);
+        return new Invitation(role, contact, lab, seed);
     }
 
     /** Reads a token, whatever white space pasting put into it. */
@@ -62,18 +77,28 @@ public final class Invitation {
     }
 
     public String token() {
-        byte[] host = address.host().getBytes(UTF_8);
-        ByteBuffer bytes = ByteBuffer.allocate(FIXED_BYTES + host.length)
-                .put(FORMAT)
+        byte[] host = address().host().getBytes(UTF_8);
+        List<Address> others = contact.addresses().stream().skip(1).toList();
+        boolean plain = others.isEmpty() && contact.relays().isEmpty();
+        ByteBuffer bytes = ByteBuffer.allocate(MAX_BYTES)
+                .put(plain ? PLAIN_FORMAT : LONG_FORMAT)
                 .put((byte) host.length)
                 .put(HexFormat.of().parseHex(lab.hex()))
                 .put(seed)
-                .putShort((short) address.port())
+                .putShort((short) address().port())
                 .put(host);
+        if (!plain) {
+            putAddresses(bytes, others);
+            bytes.put((byte) contact.relays().size());
+            for (LabContact.Relay relay : contact.relays()) {
+                putAddresses(bytes.put(HexFormat.of().parseHex(relay.lab().hex())), relay.addresses());
+            }
+        }
         var checksum = new CRC32();
         checksum.update(prefix(role).getBytes(UTF_8));
         checksum.update(bytes.duplicate().flip());
-        byte[] whole = bytes.putInt((int) checksum.getValue()).array();
+        bytes.putInt((int) checksum.getValue());
+        byte[] whole = Arrays.copyOf(bytes.array(), bytes.position());
         return prefix(role) + Base64.getUrlEncoder().withoutPadding().encodeToString(whole);
     }
 
@@ -81,8 +106,14 @@ public final class Invitation {
         return role;
     }
 
+    /** Returns the first of the inviting peer's addresses. */
     public Address address() {
-        return address;
+        return contact.addresses().get(0);
+    }
+
+    /** Returns how the inviting peer could be reached when it made the invitation. */
+    public LabContact contact() {
+        return contact;
     }
 
     public LabId lab() {
@@ -100,7 +131,7 @@ public final class Invitation {
 
     @Override
     public String toString() {
-        return "an invitation for a " + word(role) + " to " + address;
+        return "an invitation for a " + word(role) + " to " + address();
     }
 
     private static Invitation parse(Role role, String text) {
@@ -108,19 +139,28 @@ public final class Invitation {
             // A lone last character is not Base64, and is what a cut often leaves.
             String usable = text.length() % 4 == 1 ? text.substring(0, text.length() - 1) : text;
             ByteBuffer bytes = ByteBuffer.wrap(Base64.getUrlDecoder().decode(usable));
-            if (bytes.get() != FORMAT) {
+            byte format = bytes.get();
+            if (format != PLAIN_FORMAT && format != LONG_FORMAT) {
                 throw new FavorException(
                         "The invitation is damaged, or comes from a newer FavorGrid. Copy it again, or upgrade.");
             }
             int hostBytes = Byte.toUnsignedInt(bytes.get());
-            var lab = new LabId(HexFormat.of().formatHex(take(bytes, LAB_BYTES)));
+            LabId lab = takeLab(bytes);
             byte[] seed = take(bytes, SEED_BYTES);
             int port = Short.toUnsignedInt(bytes.getShort());
             String host = new String(take(bytes, hostBytes), UTF_8);
+            var addresses = new ArrayList<>(List.of(new Address(host, port)));
+            var relays = new ArrayList<LabContact.Relay>();
+            if (format == LONG_FORMAT) {
+                addresses.addAll(takeAddresses(bytes));
+                for (int left = bytes.get(); left > 0; left--) {
+                    relays.add(new LabContact.Relay(takeLab(bytes), takeAddresses(bytes)));
+                }
+            }
             if (bytes.remaining() < Integer.BYTES) {
                 throw cutShort();
             }
-            var invitation = new Invitation(role, new Address(host, port), lab, seed);
+            var invitation = new Invitation(role, new LabContact(addresses, relays, false), lab, seed);
             Require.that(invitation.token().equals(prefix(role) + text), "the checksum differs");
             return invitation;
         } catch (BufferUnderflowException e) {
@@ -128,6 +168,27 @@ public final class Invitation {
         } catch (IllegalArgumentException e) {
             throw new FavorException("The invitation is damaged. Copy it again, with nothing added or changed.", e);
         }
+    }
+
+    private static void putAddresses(ByteBuffer bytes, List<Address> addresses) {
+        bytes.put((byte) addresses.size());
+        for (Address address : addresses) {
+            byte[] host = address.host().getBytes(UTF_8);
+            bytes.put((byte) host.length).put(host).putShort((short) address.port());
+        }
+    }
+
+    private static List<Address> takeAddresses(ByteBuffer bytes) {
+        var addresses = new ArrayList<Address>();
+        for (int left = bytes.get(); left > 0; left--) {
+            String host = new String(take(bytes, Byte.toUnsignedInt(bytes.get())), UTF_8);
+            addresses.add(new Address(host, Short.toUnsignedInt(bytes.getShort())));
+        }
+        return addresses;
+    }
+
+    private static LabId takeLab(ByteBuffer bytes) {
+        return new LabId(HexFormat.of().formatHex(take(bytes, LAB_BYTES)));
     }
 
     private static byte[] take(ByteBuffer bytes, int count) {

@@ -74,6 +74,10 @@ final class KeyFile {
         return value;
     }
 
+    String text(String field, String otherwise) {
+        return fields.getProperty(field, otherwise);
+    }
+
     PrivateKey privateKey() {
         return KeyPairs.privateKey(Base64.getDecoder().decode(text("key")));
     }

@@ -56,7 +56,7 @@ public final class LabAuthority {
     public Credentials issue(Role role, String name, Address peer, Instant time) {
         KeyPair keys = KeyPairs.generate();
         return new Credentials(
-                keys.getPrivate(), new MemberChain(memberChain(role, name, keys.getPublic(), time)), peer);
+                keys.getPrivate(), new MemberChain(memberChain(role, name, keys.getPublic(), time)), List.of(peer));
     }
 
     /** Certifies the same key for a year from now. */

@@ -1,5 +1,9 @@
 package org.favorgrid.cli.lab;
 
+import java.util.ArrayList;
+import org.favorgrid.protocol.LabContact;
+import java.util.List;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +21,7 @@ public final class AddressOptions {
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
-            description = "Where the peer listens. It also uses the next port up.")
+            description = "Where the peer listens.")
     @Nullable
     String listen;
 
@@ -25,9 +29,8 @@ public final class AddressOptions {
             names = "--advertise",
             paramLabel = "HOST:PORT",
             description =
-                    "The address that others dial, if it differs. For 0.0.0.0 the default is this machine's name.")
-    @Nullable
-    String advertise;
+                    "An address that others dial, if it differs. Repeat it for several, best first. For 0.0.0.0 the default is this machine's name.")
+    List<String> advertise = new ArrayList<>();
 
     @Option(
             names = "--web",
@@ -41,16 +44,22 @@ public final class AddressOptions {
     }
 
     /** Empty unless this or --listen was given. */
-    public Optional<Address> advertise() throws IOException {
-        if (advertise != null) {
-            Address given = read("--advertise", advertise, Address::parse);
-            if (PeerSettings.isWildcard(given)) {
+    public Optional<List<Address>> advertised() throws IOException {
+        if (!advertise.isEmpty()) {
+            List<Address> given = advertise.stream()
+                    .map(text -> read("--advertise", text, Address::parse))
+                    .distinct()
+                    .toList();
+            if (given.stream().anyMatch(PeerSettings::isWildcard)) {
                 throw new FavorException("--advertise must be an address that others can dial.");
+            }
+            if (given.size() > LabContact.MAX_ADDRESSES) {
+                throw new FavorException("give --advertise at most " + LabContact.MAX_ADDRESSES + " times.");
             }
             return Optional.of(given);
         }
         String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        return listen().map(bound -> PeerSettings.isWildcard(bound) ? new Address(machine, bound.port()) : bound);
+        return listen().map(bound -> List.of(PeerSettings.isWildcard(bound) ? new Address(machine, bound.port()) : bound));
     }
 
     /** Empty for no pages. */

@@ -1,5 +1,8 @@
 package org.favorgrid.cli.lab;
 
+import java.util.stream.Collectors;
+import java.util.List;
+
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -50,7 +53,7 @@ final class InitCommand implements Callable<Integer> {
         Address bound = addresses
                 .listen()
                 .orElseThrow(() -> new FavorException("give --listen HOST:PORT, such as peer.example.org:7400."));
-        Address dialled = addresses.advertise().orElseThrow();
+        List<Address> dialled = addresses.advertised().orElseThrow();
         Optional<Address> pages = addresses.web(bound, WebSettings.usual(bound));
         Optional<Invitation> invitation =
                 join.isEmpty() ? Optional.empty() : Optional.of(InvitationArgument.read(join, Role.PEER));
@@ -72,7 +75,7 @@ final class InitCommand implements Callable<Integer> {
                 .formatted(
                         lab.lab().name(),
                         invitation.isPresent() ? " and has joined the grid" : "",
-                        dialled,
+                        dialled.stream().map(Address::toString).collect(Collectors.joining(" or ")),
                         LabFolder.in(home).settingsFile()));
         Terminal.say("Next: run `favor peer`, then `favor peer invite worker NAME`.");
         return 0;

@@ -112,7 +112,7 @@ public final class RestoreCommand implements Callable<Integer> {
         PeerSettings.readdress(
                 folder.settingsFile(),
                 listen,
-                addresses.advertise().orElse(former.advertise()),
+                addresses.advertised().orElse(former.advertised()),
                 addresses.web(
                         listen, web.equals(WebSettings.usual(former.listen())) ? WebSettings.usual(listen) : web));
         Ports.bind(listen.host(), listen.port(), 1).close();

@@ -1,5 +1,7 @@
 package org.favorgrid.peer.lab;
 
+import org.favorgrid.protocol.LabContact;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -55,17 +57,28 @@ final class LabDialers implements AutoCloseable {
         this.timer = timer;
     }
 
-    synchronized void want(LabId lab, Address address) {
+    /** Keeps a link to the lab from now on. */
+    synchronized void want(LabId lab, LabContact contact) {
+        Address address = contact.addresses().get(0);
         if (!address.equals(wanted.put(lab, address))) {
             stopDialling(lab);
             dialSoon(lab);
         }
     }
 
-    /** Follows a lab that has moved, if there is trade with it. */
-    synchronized void moved(LabId lab, Address address) {
+    /** Notes how a lab can be reached now. */
+    synchronized void know(LabId lab, LabContact contact) {
         if (wanted.containsKey(lab)) {
-            want(lab, address);
+            want(lab, contact);
+        }
+    }
+
+    /** Dials the lab no more. A link that is open stays so. */
+    synchronized void release(LabId lab) {
+        wanted.remove(lab);
+        Dialer dialer = dialers.get(lab);
+        if (dialer != null) {
+            dialer.rest();
         }
     }
 

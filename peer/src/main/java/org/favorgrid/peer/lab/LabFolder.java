@@ -81,6 +81,19 @@ public record LabFolder(Path root) {
         return new LedgerDatabase(ledgerFile());
     }
 
+    /** Founds a lab that advertises one address. */
+    public LabAuthority create(
+            String name,
+            Address listen,
+            Address advertise,
+            Optional<Address> web,
+            Optional<Invitation> invitation,
+            String operator,
+            Path userFile)
+            throws IOException {
+        return create(name, listen, List.of(advertise), web, invitation, operator, userFile);
+    }
+
     /**
      * Founds a lab, in a grid of its own or in the inviter's.
      *
@@ -89,7 +102,7 @@ public record LabFolder(Path root) {
     public LabAuthority create(
             String name,
             Address listen,
-            Address advertise,
+            List<Address> advertised,
             Optional<Address> web,
             Optional<Invitation> invitation,
             String operator,
@@ -104,7 +117,7 @@ public record LabFolder(Path root) {
         LabAuthority authority;
         List<IntroducedLab> members = List.of();
         if (invitation.isPresent()) {
-            JoinedGrid grid = Enrolment.joinAsLab(invitation.get(), name, advertise, authorityFile());
+            JoinedGrid grid = Enrolment.joinAsLab(invitation.get(), name, advertised.get(0), authorityFile());
             authority = grid.authority();
             members = grid.labs();
         } else if (Files.exists(authorityFile())) {
@@ -129,7 +142,7 @@ public record LabFolder(Path root) {
                     tables -> tables.members().add(user.keyFingerprint(), Role.USER, operator, Instant.now()));
         }
         user.save(userFile);
-        PeerSettings.writeNew(settingsFile(), listen, advertise, web);
+        PeerSettings.writeNew(settingsFile(), listen, advertised, web);
         return authority;
     }
 

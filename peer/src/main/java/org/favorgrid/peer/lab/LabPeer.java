@@ -1,6 +1,7 @@
 package org.favorgrid.peer.lab;
 
 import org.favorgrid.protocol.Protocol;
+import org.favorgrid.protocol.LabContact;
 
 import org.favorgrid.protocol.LabGrants;
 
@@ -271,7 +272,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
             core.know(lab.id(), lab.name(), new LabGrants(true, lab.isAccepted()), EventLoop.now());
             core.policy(settings.lendingPolicy(labs.values()), EventLoop.now());
             grid.addPeer(lab.address());
-            dialers.moved(lab.id(), lab.address());
+            dialers.know(lab.id(), LabContact.at(lab.address()));
         }
     }
 
@@ -333,7 +334,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 announce();
             } else if (effect instanceof PeerEffect.Connect connect) {
                 dialers.want(
-                        connect.lab(), requireNonNull(labs.get(connect.lab())).address());
+                        connect.lab(), LabContact.at(requireNonNull(labs.get(connect.lab())).address()));
             }
         }
 

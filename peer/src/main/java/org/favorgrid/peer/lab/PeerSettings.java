@@ -1,5 +1,7 @@
 package org.favorgrid.peer.lab;
 
+import org.favorgrid.protocol.LabContact;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +38,7 @@ import org.favorgrid.store.TomlTable;
 /** The settings in the lab's peer.toml, read and checked. */
 public record PeerSettings(
         Address listen,
-        Address advertise,
+        List<Address> advertised,
         Optional<WebSettings> web,
         long cacheBytes,
         int maxLent,
@@ -71,6 +73,19 @@ public record PeerSettings(
             "resources",
             "pool");
     private static final List<String> LENDING = List.of("most_slots", "keep_workers", "partners");
+
+    /** Returns the first of the advertised addresses. */
+    public Address advertise() {
+        return advertised.get(0);
+    }
+
+    /** Returns what the lab's own workers and users dial: the advertised addresses, and then those at which it listens. */
+    public List<Address> memberAddresses() {
+        return Stream.concat(advertised.stream(), (isWildcard(listen) ? MachineAddresses.at(listen.port()) : List.of(listen)).stream())
+                .distinct()
+                .limit(LabContact.MAX_ADDRESSES)
+                .toList();
+    }
 
     /** The address by which this machine reaches its own peer. */
     public Address local() {
@@ -114,28 +129,34 @@ public record PeerSettings(
         return lab.name().equals(name) || lab.id().hex().equals(name);
     }
 
-    static void writeNew(Path file, Address listen, Address advertise, Optional<Address> web) throws IOException {
+    static void writeNew(Path file, Address listen, List<Address> advertised, Optional<Address> web) throws IOException {
         try (InputStream template = requireNonNull(PeerSettings.class.getResourceAsStream("peer.toml"))) {
             Files.writeString(
                     file,
-                    new String(template.readAllBytes(), UTF_8).formatted(listen, advertise, WebSettings.spell(web)));
+                    new String(template.readAllBytes(), UTF_8).formatted(listen, spell(advertised), WebSettings.spell(web)));
         }
     }
 
     /** Sets the three addresses, and keeps every other line. */
-    public static void readdress(Path file, Address listen, Address advertise, Optional<Address> web)
+    public static void readdress(Path file, Address listen, List<Address> advertised, Optional<Address> web)
             throws IOException {
         String text = TextFiles.read(file, 1);
         for (var setting : List.of(
-                Map.entry("web", WebSettings.spell(web)),
-                Map.entry("advertise", advertise.toString()),
-                Map.entry("listen", listen.toString()))) {
-            String line = setting.getKey() + " = \"" + setting.getValue() + "\"";
-            Matcher old = Pattern.compile("(?m)^[ \t]*[\"']?" + setting.getKey() + "[\"']?[ \t]*=[ \t]*[\"'].*")
+                Map.entry("web", '"' + WebSettings.spell(web) + '"'),
+                Map.entry("advertise", spell(advertised)),
+                Map.entry("listen", spell(List.of(listen))))) {
+            String line = setting.getKey() + " = " + setting.getValue();
+            Matcher old = Pattern.compile("(?m)^[ \t]*[\"']?" + setting.getKey() + "[\"']?[ \t]*=[ \t]*(?:[\"']|\\[(?:\"[^\"]*+\"|'[^']*+'|#.*+|[\\s,])*+]).*")
                     .matcher(text);
             text = old.find() ? old.replaceFirst(Matcher.quoteReplacement(line)) : line + "\n" + text;
         }
         Files.writeString(file, text);
+    }
+
+    /** Writes one address as TOML text, and several as a list. */
+    private static String spell(List<Address> addresses) {
+        String texts = addresses.stream().map(address -> "\"" + address + "\"").collect(Collectors.joining(", "));
+        return addresses.size() == 1 ? texts : "[" + texts + "]";
     }
 
     public static PeerSettings read(Path file) throws IOException {
@@ -149,15 +170,23 @@ public record PeerSettings(
                 Stream.concat(LENDING.stream(), Stream.of(MAX_TASK_TIME)).toList());
         Address listen = top.parsed("listen", Address::parse)
                 .orElseThrow(() -> top.problem("listen", "is missing. Add a line such as listen = \"0.0.0.0:7400\""));
-        Address advertise = top.parsed("advertise", Address::parse).orElse(listen);
-        if (isWildcard(advertise)) {
+        List<Address> advertised = top.node("advertise").isMissingNode()
+                ? List.of(listen)
+                : top.blaming("advertise", () -> top.texts("advertise").stream()
+                        .map(text -> Address.parse(text.strip()))
+                        .distinct()
+                        .toList());
+        if (advertised.isEmpty() || advertised.size() > LabContact.MAX_ADDRESSES) {
+            throw top.problem("advertise", "must have from 1 to " + LabContact.MAX_ADDRESSES + " addresses");
+        }
+        if (advertised.stream().anyMatch(PeerSettings::isWildcard)) {
             throw top.problem(
                     "advertise", "must be an address that others can dial, such as \"peer.example.org:7400\"");
         }
         return new PeerSettings(
                 listen,
-                advertise,
-                WebSettings.read(top, file, listen, advertise),
+                advertised,
+                WebSettings.read(top, file, listen, advertised.get(0)),
                 top.number("cache_gb").map(gigabytes -> (long) gigabytes << 30).orElse(BlobCache.DEFAULT_CAPACITY),
                 lending.number("most_slots").orElse(Integer.MAX_VALUE),
                 lending.texts("keep_workers").stream().map(String::strip).toList(),

@@ -1,5 +1,7 @@
 package org.favorgrid.peer.lab;
 
+import org.favorgrid.protocol.LabContact;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -118,8 +120,8 @@ class LabDialersTest {
                     Enrolment.joinAsLab(invitation, "beta", second, root.resolve("lab.key"))
                             .authority(),
                     second)) {
-                alpha.dialers.want(beta.authority.lab().id(), second);
-                beta.dialers.want(alpha.authority.lab().id(), first);
+                alpha.dialers.want(beta.authority.lab().id(), LabContact.at(second));
+                beta.dialers.want(alpha.authority.lab().id(), LabContact.at(first));
 
                 await().atMost(Duration.ofMinutes(1))
                         .during(Duration.ofSeconds(1))

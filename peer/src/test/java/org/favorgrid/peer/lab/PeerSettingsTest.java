@@ -33,7 +33,7 @@ class PeerSettingsTest {
         Path file = folder.resolve("new.toml");
         var web = new Address("127.0.0.1", 7402);
         PeerSettings.writeNew(
-                file, new Address("0.0.0.0", 7400), new Address("peer.example.org", 7500), Optional.of(web));
+                file, new Address("0.0.0.0", 7400), List.of(new Address("peer.example.org", 7500)), Optional.of(web));
         assertThat(PeerSettings.read(file).maxLent()).isEqualTo(Integer.MAX_VALUE);
 
         PeerSettings settings = read("\uFEFF"
@@ -42,7 +42,7 @@ class PeerSettingsTest {
         assertThat(settings)
                 .isEqualTo(new PeerSettings(
                         new Address("0.0.0.0", 7400),
-                        new Address("peer.example.org", 7500),
+                        List.of(new Address("peer.example.org", 7500)),
                         Optional.of(new WebSettings(
                                 web,
                                 URI.create("https://grid.example.org"),

@@ -1,5 +1,8 @@
 package org.favorgrid.transport.link;
 
+import org.favorgrid.protocol.Address;
+import java.util.List;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,6 +53,14 @@ public final class MemberConnection implements AutoCloseable {
                 started.closeCurrent();
             }
         });
+    }
+
+    /** Saves the addresses at which the peer is found from now on. The next dial uses them. */
+    public synchronized void follow(List<Address> addresses) {
+        if (!addresses.equals(credentials.addresses())) {
+            credentials = credentials.withAddresses(addresses);
+            credentials.save(file);
+        }
     }
 
     /** Dials once, for one short exchange. */
