@@ -1,7 +1,5 @@
 package org.favorgrid.broker;
 
-import org.favorgrid.jobspec.options.HaltRule;
-
 import java.io.IOException;
 import java.util.Optional;
 import org.favorgrid.base.FavorException;
@@ -17,6 +15,7 @@ import org.favorgrid.broker.plan.PhaseSequencer;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.result.ResultRecorder;
 import org.favorgrid.broker.software.ShareRequirement;
+import org.favorgrid.jobspec.options.HaltRule;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.JobFolderReader;
 
@@ -129,7 +128,10 @@ final class JobLifecycle {
             return Optional.of("this machine cannot run it: " + Texts.sentence(core.waitingReason()));
         }
         JobStatus latest = status.status();
-        return request.scope().stopsIfAllFail() && feed.isEmpty() && latest.succeeded() + latest.held() == 0 && core.isDoomed()
+        return request.scope().stopsIfAllFail()
+                        && feed.isEmpty()
+                        && latest.succeeded() + latest.held() == 0
+                        && core.isDoomed()
                 ? Optional.of(
                         "every task so far has failed, also those taken from all over the job. Mend the first error, or pass --keep-going to run them all.")
                 : Optional.empty();

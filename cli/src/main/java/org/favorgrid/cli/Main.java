@@ -1,7 +1,5 @@
 package org.favorgrid.cli;
 
-import picocli.CommandLine.Model.CommandSpec;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;

@@ -1,9 +1,5 @@
 package org.favorgrid.identity;
 
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.stream.Stream;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,8 +7,11 @@ import java.nio.file.StandardCopyOption;
 import java.security.PrivateKey;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Identity;
@@ -41,7 +40,8 @@ public final class Credentials {
                 content -> new Credentials(
                         content.privateKey(),
                         MemberChain.fromPem(content.text("chain")),
-                        Stream.of(content.text("addresses", content.text("peer")).split(" "))
+                        Stream.of(content.text("addresses", content.text("peer"))
+                                        .split(" "))
                                 .map(Address::parse)
                                 .toList()));
     }
@@ -51,8 +51,13 @@ public final class Credentials {
                 file,
                 KIND,
                 key,
-                Map.of("chain", CertificateBuilder.pem(chain.certificates()), "peer", peer().toString(),
-                        "addresses", addresses.stream().map(Address::toString).collect(Collectors.joining(" "))));
+                Map.of(
+                        "chain",
+                        CertificateBuilder.pem(chain.certificates()),
+                        "peer",
+                        peer().toString(),
+                        "addresses",
+                        addresses.stream().map(Address::toString).collect(Collectors.joining(" "))));
     }
 
     public Identity identity() {

@@ -1,23 +1,22 @@
 package org.favorgrid.identity;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.favorgrid.protocol.LabContact;
-import java.util.List;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.security.KeyPair;
 import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.zip.CRC32;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Role;
 

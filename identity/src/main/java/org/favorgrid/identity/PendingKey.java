@@ -76,7 +76,8 @@ public final class PendingKey {
                         && chain.lab().id().equals(invitation.lab())
                         && chain.identity().role() == invitation.role(),
                 "the certificate is not the one asked for");
-        var credentials = new Credentials(keys.getPrivate(), chain, invitation.contact().addresses());
+        var credentials =
+                new Credentials(keys.getPrivate(), chain, invitation.contact().addresses());
         credentials.save(target);
         discard();
         return credentials;

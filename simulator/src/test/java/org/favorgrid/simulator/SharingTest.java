@@ -1,7 +1,5 @@
 package org.favorgrid.simulator;
 
-import org.favorgrid.protocol.LabGrants;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.favorgrid.simulator.SimJobs.unraced;
 
@@ -13,6 +11,7 @@ import org.favorgrid.peer.ledger.Favor;
 import org.favorgrid.peer.ledger.LabAccount;
 import org.favorgrid.peer.ledger.MemoryLedger;
 import org.favorgrid.peer.sharing.LendingPolicy;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.simulator.grid.SimGrid;
 import org.favorgrid.simulator.grid.SimJob;
 import org.favorgrid.simulator.grid.SimLab;

@@ -1,7 +1,5 @@
 package org.favorgrid.web;
 
-import org.favorgrid.protocol.LabGrants;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -44,6 +42,7 @@ import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.JobProgress;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;

@@ -44,7 +44,8 @@ public final class StreamSummary {
             case RUNNING -> "is running";
             case SUCCEEDED -> "is done";
             case FAILED -> status.error().isEmpty() ? "has ended" : "failed";
-            case INCOMPLETE, REFUSED, CANCELLED, INTERRUPTED -> "was " + status.state().word();
+            case INCOMPLETE, REFUSED, CANCELLED, INTERRUPTED ->
+                "was " + status.state().word();
         };
         text.append("Stream ")
                 .append(status.name())

@@ -1,14 +1,10 @@
 package org.favorgrid.broker.submission;
 
-import org.favorgrid.jobspec.options.HaltRule;
-import java.util.Optional;
-import org.favorgrid.broker.request.RunScope;
-import org.favorgrid.jobspec.options.TaskNumbers;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -16,8 +12,11 @@ import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.SoftwareTable;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.request.RunScope;
 import org.favorgrid.broker.software.SettledSoftware;
 import org.favorgrid.broker.storage.SpooledFolder;
+import org.favorgrid.jobspec.options.HaltRule;
+import org.favorgrid.jobspec.options.TaskNumbers;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Limits;

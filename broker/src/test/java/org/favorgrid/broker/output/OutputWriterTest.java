@@ -1,7 +1,5 @@
 package org.favorgrid.broker.output;
 
-import org.favorgrid.broker.request.RunScope;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,6 +19,7 @@ import org.favorgrid.broker.plan.JobPlanner;
 import org.favorgrid.broker.plan.PlanProgress;
 import org.favorgrid.broker.plan.PlanPurpose;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.request.RunScope;
 import org.favorgrid.broker.storage.UsersFolder;
 import org.favorgrid.broker.usage.ManifestLookup;
 import org.favorgrid.broker.view.FolderView;

@@ -1,7 +1,5 @@
 package org.favorgrid.broker.plan;
 
-import org.favorgrid.broker.request.RunScope;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -22,6 +20,7 @@ import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.request.RunScope;
 import org.favorgrid.broker.software.SettledSoftware;
 import org.favorgrid.broker.storage.SpooledFolder;
 import org.favorgrid.broker.storage.UsersFolder;

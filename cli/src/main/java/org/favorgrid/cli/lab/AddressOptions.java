@@ -1,27 +1,23 @@
 package org.favorgrid.cli.lab;
 
-import java.util.ArrayList;
-import org.favorgrid.protocol.LabContact;
-import java.util.List;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabContact;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of {@code init} and {@code restore} that say where a peer listens and where it is dialled. */
 public final class AddressOptions {
-    @Option(
-            names = "--listen",
-            paramLabel = "HOST:PORT",
-            description = "Where the peer listens.")
+    @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Where the peer listens.")
     @Nullable
     String listen;
 
@@ -59,7 +55,8 @@ public final class AddressOptions {
             return Optional.of(given);
         }
         String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        return listen().map(bound -> List.of(PeerSettings.isWildcard(bound) ? new Address(machine, bound.port()) : bound));
+        return listen().map(
+                        bound -> List.of(PeerSettings.isWildcard(bound) ? new Address(machine, bound.port()) : bound));
     }
 
     /** Empty for no pages. */

@@ -1,11 +1,10 @@
 package org.favorgrid.cli.lab;
 
-import java.util.stream.Collectors;
-import java.util.List;
-
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.cli.options.InvitationArgument;

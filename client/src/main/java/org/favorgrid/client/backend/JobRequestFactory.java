@@ -1,8 +1,5 @@
 package org.favorgrid.client.backend;
 
-import org.favorgrid.jobspec.options.HaltRule;
-import org.favorgrid.broker.request.RunScope;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -19,7 +16,9 @@ import java.util.regex.Pattern;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.request.RunScope;
 import org.favorgrid.broker.storage.UsersFolder;
+import org.favorgrid.jobspec.options.HaltRule;
 import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.OptionValue;

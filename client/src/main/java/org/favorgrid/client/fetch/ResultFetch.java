@@ -1,7 +1,5 @@
 package org.favorgrid.client.fetch;
 
-import org.favorgrid.spool.json.SpoolJson;
-
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.DataInputStream;
@@ -19,6 +17,7 @@ import org.favorgrid.base.ByteProgress;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
+import org.favorgrid.spool.json.SpoolJson;
 import org.favorgrid.spool.results.FetchReceipt;
 import org.favorgrid.spool.results.JobResult;
 import org.favorgrid.spool.results.ResultSource;

@@ -36,7 +36,9 @@ public record HaltRule(boolean killsRunning, Counted counted, double limit, bool
                 parts.matches(), "give a number of failures, such as 3 or 10%. To kill running tasks too, write now,3");
         return new HaltRule(
                 "now".equals(parts.group(1)),
-                parts.group(2) == null ? Counted.FAIL : Counted.valueOf(parts.group(2).toUpperCase(Locale.ROOT)),
+                parts.group(2) == null
+                        ? Counted.FAIL
+                        : Counted.valueOf(parts.group(2).toUpperCase(Locale.ROOT)),
                 Double.parseDouble(parts.group(3).replace("%", "")),
                 text.endsWith("%"));
     }

@@ -226,8 +226,7 @@ final class BorrowedSlots {
         lenders.forEach((lab, lender) -> {
             if (lender.asked != null) {
                 outbox.send(requireNonNull(lab.link()), lastMessage);
-            } else if ((lender.everAsked || (ageMillis > 0 && lab.sendsTo()))
-                    && lastMessage instanceof Message.Ended) {
+            } else if ((lender.everAsked || (ageMillis > 0 && lab.sendsTo())) && lastMessage instanceof Message.Ended) {
                 // It may have been asked while the broker was last here.
                 lab.missedEndOf(job.id);
             }

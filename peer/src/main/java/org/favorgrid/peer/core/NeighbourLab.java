@@ -1,15 +1,14 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.LabGrants;
-import java.util.Optional;
-
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.base.LruMap;
 import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabActivity;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,5 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.LabGrants;
-import org.favorgrid.protocol.Message;
-
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -15,7 +12,9 @@ import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Message;
 
 /**
  * The other labs of the grid. It ranks them by their accounts in the ledger, announces this lab to them, and asks for

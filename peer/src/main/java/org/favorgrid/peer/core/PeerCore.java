@@ -1,7 +1,5 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.LabGrants;
-
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +19,7 @@ import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.JobProgress;
 import org.favorgrid.protocol.LabActivity;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.Message;

@@ -1,7 +1,5 @@
 package org.favorgrid.peer.lab;
 
-import org.favorgrid.protocol.LabContact;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -16,6 +14,7 @@ import java.util.function.Supplier;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.transport.link.Dialer;

@@ -1,10 +1,5 @@
 package org.favorgrid.peer.lab;
 
-import org.favorgrid.protocol.Protocol;
-import org.favorgrid.protocol.LabContact;
-
-import org.favorgrid.protocol.LabGrants;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -38,9 +33,12 @@ import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabActivity;
+import org.favorgrid.protocol.LabContact;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.PeerAnnouncement;
+import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.transport.grid.GridChannel;
@@ -237,7 +235,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                     .forEach(shutOut::add);
         });
         Set<String> users = Set.copyOf(database.with(tables -> tables.members().names(Role.USER)));
-        Map<String, String> groups = new HashMap<>(database.with(tables -> tables.groups().byUser()));
+        Map<String, String> groups =
+                new HashMap<>(database.with(tables -> tables.groups().byUser()));
         users.forEach(user -> groups.putIfAbsent(user, ""));
         core.usage().setGroups(groups, EventLoop.now());
         usage.record(core);
@@ -334,7 +333,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 announce();
             } else if (effect instanceof PeerEffect.Connect connect) {
                 dialers.want(
-                        connect.lab(), LabContact.at(requireNonNull(labs.get(connect.lab())).address()));
+                        connect.lab(),
+                        LabContact.at(requireNonNull(labs.get(connect.lab())).address()));
             }
         }
 

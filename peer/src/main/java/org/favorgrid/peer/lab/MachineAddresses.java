@@ -1,12 +1,11 @@
 package org.favorgrid.peer.lab;
 
-import org.favorgrid.protocol.Address;
-import java.util.Comparator;
-import java.util.List;
-
 import java.net.Inet4Address;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.util.Comparator;
+import java.util.List;
+import org.favorgrid.protocol.Address;
 
 /** Finds the addresses at which a peer that listens on all interfaces can be dialled from its own network. */
 final class MachineAddresses {

@@ -1,7 +1,5 @@
 package org.favorgrid.peer.lab;
 
-import org.favorgrid.protocol.LabContact;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -27,6 +25,7 @@ import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.MemberNames;
@@ -81,7 +80,9 @@ public record PeerSettings(
 
     /** Returns what the lab's own workers and users dial: the advertised addresses, and then those at which it listens. */
     public List<Address> memberAddresses() {
-        return Stream.concat(advertised.stream(), (isWildcard(listen) ? MachineAddresses.at(listen.port()) : List.of(listen)).stream())
+        return Stream.concat(
+                        advertised.stream(),
+                        (isWildcard(listen) ? MachineAddresses.at(listen.port()) : List.of(listen)).stream())
                 .distinct()
                 .limit(LabContact.MAX_ADDRESSES)
                 .toList();
@@ -129,11 +130,13 @@ public record PeerSettings(
         return lab.name().equals(name) || lab.id().hex().equals(name);
     }
 
-    static void writeNew(Path file, Address listen, List<Address> advertised, Optional<Address> web) throws IOException {
+    static void writeNew(Path file, Address listen, List<Address> advertised, Optional<Address> web)
+            throws IOException {
         try (InputStream template = requireNonNull(PeerSettings.class.getResourceAsStream("peer.toml"))) {
             Files.writeString(
                     file,
-                    new String(template.readAllBytes(), UTF_8).formatted(listen, spell(advertised), WebSettings.spell(web)));
+                    new String(template.readAllBytes(), UTF_8)
+                            .formatted(listen, spell(advertised), WebSettings.spell(web)));
         }
     }
 
@@ -146,7 +149,8 @@ public record PeerSettings(
                 Map.entry("advertise", spell(advertised)),
                 Map.entry("listen", spell(List.of(listen))))) {
             String line = setting.getKey() + " = " + setting.getValue();
-            Matcher old = Pattern.compile("(?m)^[ \t]*[\"']?" + setting.getKey() + "[\"']?[ \t]*=[ \t]*(?:[\"']|\\[(?:\"[^\"]*+\"|'[^']*+'|#.*+|[\\s,])*+]).*")
+            Matcher old = Pattern.compile("(?m)^[ \t]*[\"']?" + setting.getKey()
+                            + "[\"']?[ \t]*=[ \t]*(?:[\"']|\\[(?:\"[^\"]*+\"|'[^']*+'|#.*+|[\\s,])*+]).*")
                     .matcher(text);
             text = old.find() ? old.replaceFirst(Matcher.quoteReplacement(line)) : line + "\n" + text;
         }
@@ -172,10 +176,12 @@ public record PeerSettings(
                 .orElseThrow(() -> top.problem("listen", "is missing. Add a line such as listen = \"0.0.0.0:7400\""));
         List<Address> advertised = top.node("advertise").isMissingNode()
                 ? List.of(listen)
-                : top.blaming("advertise", () -> top.texts("advertise").stream()
-                        .map(text -> Address.parse(text.strip()))
-                        .distinct()
-                        .toList());
+                : top.blaming(
+                        "advertise",
+                        () -> top.texts("advertise").stream()
+                                .map(text -> Address.parse(text.strip()))
+                                .distinct()
+                                .toList());
         if (advertised.isEmpty() || advertised.size() > LabContact.MAX_ADDRESSES) {
             throw top.problem("advertise", "must have from 1 to " + LabContact.MAX_ADDRESSES + " addresses");
         }

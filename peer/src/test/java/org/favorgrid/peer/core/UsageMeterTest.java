@@ -1,7 +1,5 @@
 package org.favorgrid.peer.core;
 
-import org.favorgrid.protocol.LabGrants;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -23,6 +21,7 @@ import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.BrokerInstruction.Forget.Verdict;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.ResourceRequest;

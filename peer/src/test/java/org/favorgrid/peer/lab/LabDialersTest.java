@@ -1,7 +1,5 @@
 package org.favorgrid.peer.lab;
 
-import org.favorgrid.protocol.LabContact;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -23,6 +21,7 @@ import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.transport.link.AdmissionPolicy;

@@ -1,7 +1,5 @@
 package org.favorgrid.simulator.grid;
 
-import org.favorgrid.protocol.LabGrants;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,6 +22,7 @@ import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.Message;

@@ -1,7 +1,5 @@
 package org.favorgrid.spool.json;
 
-import org.favorgrid.base.FavorException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
@@ -13,6 +11,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
+import org.favorgrid.base.FavorException;
 
 /** Turns requests and answers into JSON and back. No field may be missing, and one of a later release is skipped. */
 public final class SpoolJson {

@@ -1,7 +1,5 @@
 package org.favorgrid.spool.query;
 
-import org.favorgrid.spool.json.SpoolJson;
-
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -24,6 +22,7 @@ import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.spool.Spool;
 import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.spool.json.SpoolJson;
 import org.favorgrid.spool.results.FetchDatabase;
 import org.favorgrid.spool.results.FetchReceipt;
 import org.favorgrid.spool.results.ResultSource;

@@ -1,7 +1,5 @@
 package org.favorgrid.spool.query;
 
-import org.favorgrid.spool.json.SpoolJson;
-
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -16,6 +14,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.broker.report.TaskRows;
+import org.favorgrid.spool.json.SpoolJson;
 import org.favorgrid.spool.results.FetchReceipt;
 import org.favorgrid.spool.results.ResultSource;
 import org.favorgrid.transport.link.RefusedException;

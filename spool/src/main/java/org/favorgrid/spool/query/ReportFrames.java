@@ -1,7 +1,5 @@
 package org.favorgrid.spool.query;
 
-import org.favorgrid.spool.json.SpoolJson;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -14,6 +12,7 @@ import org.apache.commons.io.function.Uncheck;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.report.TaskLogs;
+import org.favorgrid.spool.json.SpoolJson;
 
 /** A long answer, which the user's machine prints as it comes. Each frame is its kind, its length and its bytes. */
 final class ReportFrames {

@@ -1,7 +1,5 @@
 package org.favorgrid.spool.upload;
 
-import org.favorgrid.spool.json.SpoolJson;
-
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
 import java.io.ByteArrayInputStream;
@@ -18,6 +16,7 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Bytes;
+import org.favorgrid.spool.json.SpoolJson;
 import org.favorgrid.spool.upload.SubmitMessages.Lack;
 import org.favorgrid.store.Blobs;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,5 @@
 package org.favorgrid.spool.upload;
 
-import org.favorgrid.spool.json.SpoolJson;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -16,13 +14,12 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
 import org.favorgrid.broker.submission.Submission;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.spool.job.FileList;
+import org.favorgrid.spool.json.SpoolJson;
 import org.favorgrid.spool.space.SpoolSpace;
 import org.favorgrid.store.Blobs;
 

@@ -1,7 +1,5 @@
 package org.favorgrid.transport.codec;
 
-import java.util.Optional;
-
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
@@ -10,6 +8,7 @@ import com.esotericsoftware.kryo.util.Pool;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.PeerAnnouncement;

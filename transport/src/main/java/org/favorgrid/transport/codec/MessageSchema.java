@@ -1,7 +1,5 @@
 package org.favorgrid.transport.codec;
 
-import org.favorgrid.protocol.Since;
-
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.Arrays;
@@ -11,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.favorgrid.protocol.Since;
 
 /**
  * Lists the records, enums and sealed types that messages are made of, in an order that depends only on their

@@ -1,9 +1,5 @@
 package org.favorgrid.transport.codec;
 
-import java.util.Optional;
-import org.favorgrid.base.Require;
-import org.favorgrid.protocol.Since;
-
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
@@ -17,6 +13,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import org.favorgrid.base.Require;
+import org.favorgrid.protocol.Since;
 
 /**
  * Encodes a record as its first release's components, in order and without tags, then the number of components that were

@@ -1,7 +1,5 @@
 package org.favorgrid.transport.codec;
 
-import java.util.HashMap;
-
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
@@ -11,6 +9,7 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,15 +35,13 @@ final class Serializers {
         }
         if (type.isEnum()) {
             List<Object> constants = List.of((Object[]) type.getEnumConstants());
-            return scalar(
-                    (out, value) -> out.writeVarInt(constants.indexOf(value), true),
-                    in -> {
-                        int index = in.readVarInt(true);
-                        if (index >= constants.size()) {
-                            throw new UnknownKindException(type);
-                        }
-                        return constants.get(index);
-                    });
+            return scalar((out, value) -> out.writeVarInt(constants.indexOf(value), true), in -> {
+                int index = in.readVarInt(true);
+                if (index >= constants.size()) {
+                    throw new UnknownKindException(type);
+                }
+                return constants.get(index);
+            });
         }
         return sealed(type);
     }

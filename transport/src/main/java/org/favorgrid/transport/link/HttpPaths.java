@@ -1,8 +1,5 @@
 package org.favorgrid.transport.link;
 
-import java.util.function.BiConsumer;
-import org.favorgrid.protocol.Protocol;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -10,6 +7,8 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse;
+import java.util.function.BiConsumer;
+import org.favorgrid.protocol.Protocol;
 
 /**
  * The HTTP paths, headers and statuses that both sides use. The link path and the headers must never change, or two

@@ -1,7 +1,5 @@
 package org.favorgrid.transport.link;
 
-import org.favorgrid.protocol.Protocol;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -12,6 +10,7 @@ import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Protocol;
 
 /** One end of a connection that carries ordered messages and streamed files. It is safe for any number of threads. */
 public interface Link {

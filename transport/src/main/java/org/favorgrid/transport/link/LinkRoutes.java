@@ -1,7 +1,5 @@
 package org.favorgrid.transport.link;
 
-import static java.util.Objects.requireNonNull;
-
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.websocket.WsContext;

@@ -1,16 +1,15 @@
 package org.favorgrid.transport.link;
 
-import org.favorgrid.protocol.Address;
-import java.util.List;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.TlsContexts;
+import org.favorgrid.protocol.Address;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.jspecify.annotations.Nullable;

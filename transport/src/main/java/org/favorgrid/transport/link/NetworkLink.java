@@ -1,7 +1,5 @@
 package org.favorgrid.transport.link;
 
-import org.favorgrid.protocol.Protocol;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -24,6 +22,7 @@ import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Protocol;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.favorgrid.transport.codec.MalformedMessageException;

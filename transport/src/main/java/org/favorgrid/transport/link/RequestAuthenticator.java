@@ -1,7 +1,5 @@
 package org.favorgrid.transport.link;
 
-import org.favorgrid.protocol.VersionRange;
-
 import io.javalin.http.Context;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
@@ -15,6 +13,7 @@ import org.favorgrid.identity.LabChain;
 import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Protocol;
+import org.favorgrid.protocol.VersionRange;
 
 /**
  * Finds out who sent a request to the peer, and whether they are allowed in. It checks every request, since a resumed

@@ -19,6 +19,7 @@ import org.favorgrid.protocol.Since;
 import org.junit.jupiter.api.Test;
 
 /** Two releases of one small schema read each other's bytes, and the real schema only grows. */
+@SuppressWarnings("SameNameButDifferent") // The two releases declare the same types, which is the point.
 class LaterReleasesTest {
     private static final Path SCHEMAS = Path.of("src/test/schemas");
 
@@ -46,11 +47,15 @@ class LaterReleasesTest {
             NOW
         }
 
-        record Step(String command, @Since(7) Optional<List<Step>> onFailure, @Since(8) Optional<Long> seed) {}
+        record Step(
+                String command,
+                @Since(7) Optional<List<Step>> onFailure,
+                @Since(8) Optional<Long> seed) {}
 
         record Pause(long millis) implements Order {}
 
-        record Run(List<Step> steps, Urgency urgency, @Since(7) Optional<String> note) implements Order {}
+        record Run(
+                List<Step> steps, Urgency urgency, @Since(7) Optional<String> note) implements Order {}
 
         record Stop() implements Order {}
     }
@@ -125,7 +130,11 @@ class LaterReleasesTest {
 
         assertThat(brokenTypes(
                         earlier,
-                        List.of("record A: int x; since int y", "record B: int x", "enum C: P; Q; R", "sealed D: A; AA; B")))
+                        List.of(
+                                "record A: int x; since int y",
+                                "record B: int x",
+                                "enum C: P; Q; R",
+                                "sealed D: A; AA; B")))
                 .isEmpty();
         assertThat(brokenTypes(earlier, List.of("record A: int x; int y", "enum C: Q; P", "sealed D: B")))
                 .containsExactlyInAnyOrder("record A", "record B", "enum C", "sealed D");
@@ -138,8 +147,8 @@ class LaterReleasesTest {
     private static List<String> brokenTypes(List<String> earlier, List<String> later) {
         Map<String, List<String>> now = parts(later);
         return parts(earlier).entrySet().stream()
-                .filter(type ->
-                        !now.containsKey(type.getKey()) || !grows(type.getKey(), type.getValue(), now.get(type.getKey())))
+                .filter(type -> !now.containsKey(type.getKey())
+                        || !grows(type.getKey(), type.getValue(), now.get(type.getKey())))
                 .map(Map.Entry::getKey)
                 .toList();
     }
@@ -149,7 +158,9 @@ class LaterReleasesTest {
             return after.containsAll(before);
         }
         return after.stream().limit(before.size()).toList().equals(before)
-                && after.stream().skip(before.size()).allMatch(part -> type.startsWith("enum") || part.startsWith("since "));
+                && after.stream()
+                        .skip(before.size())
+                        .allMatch(part -> type.startsWith("enum") || part.startsWith("since "));
     }
 
     private static Map<String, List<String>> parts(List<String> schema) {

@@ -1,14 +1,5 @@
 package org.favorgrid.transport.link;
 
-import java.nio.ByteBuffer;
-import org.favorgrid.protocol.Bytes;
-import org.favorgrid.transport.codec.Codec;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.favorgrid.transport.codec.LinkFrame;
-import org.favorgrid.protocol.Message;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -18,8 +9,12 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.Invitation;
@@ -28,9 +23,13 @@ import org.favorgrid.identity.LabChain;
 import org.favorgrid.identity.Labs;
 import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.transport.codec.Codec;
+import org.favorgrid.transport.codec.LinkFrame;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -137,15 +136,17 @@ class AdmissionTest {
                 .newWebSocketBuilder()
                 .header(HttpPaths.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER + 3))
                 .header(HttpPaths.OLDEST_PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER - 1))
-                .buildAsync(URI.create("wss://" + peer.address + HttpPaths.of(HttpPaths.LINK, "t")), new WebSocket.Listener() {
-                    @Override
-                    public CompletionStage<?> onBinary(WebSocket from, ByteBuffer data, boolean last) {
-                        byte[] frame = new byte[data.remaining()];
-                        data.get(frame);
-                        frames.add(frame);
-                        return CompletableFuture.completedFuture(null);
-                    }
-                })
+                .buildAsync(
+                        URI.create("wss://" + peer.address + HttpPaths.of(HttpPaths.LINK, "t")),
+                        new WebSocket.Listener() {
+                            @Override
+                            public CompletionStage<?> onBinary(WebSocket from, ByteBuffer data, boolean last) {
+                                byte[] frame = new byte[data.remaining()];
+                                data.get(frame);
+                                frames.add(frame);
+                                return CompletableFuture.completedFuture(null);
+                            }
+                        })
                 .join();
         byte[] unknownKind = {1, 2, 3, 4, 0};
         var known = new Message.Vacated(3);
@@ -153,10 +154,12 @@ class AdmissionTest {
                 List.of(new Bytes(unknownKind), new Bytes(Codec.WIRE.encode(Message.class, known))));
 
         socket.sendBinary(ByteBuffer.wrap(unknownKind), true).join();
-        socket.sendBinary(ByteBuffer.wrap(Codec.WIRE.encode(LinkFrame.class, batch)), true).join();
+        socket.sendBinary(ByteBuffer.wrap(Codec.WIRE.encode(LinkFrame.class, batch)), true)
+                .join();
 
         await().until(() -> !frames.isEmpty() && peer.handler.messages().contains(known));
-        assertThat(Codec.WIRE.decode(LinkFrame.class, frames.get(0))).isEqualTo(new LinkFrame.Accepted(Protocol.NUMBER));
+        assertThat(Codec.WIRE.decode(LinkFrame.class, frames.get(0)))
+                .isEqualTo(new LinkFrame.Accepted(Protocol.NUMBER));
         socket.abort();
     }
 

@@ -21,7 +21,8 @@ final class Bubblewrap {
 
     /** Begins a command whose program is process 1 of a namespace, and dies with the thread that starts it. */
     static List<String> command(String... options) {
-        List<String> command = new ArrayList<>(List.of(PROGRAM.map(Path::toString).orElse("bwrap")));
+        List<String> command =
+                new ArrayList<>(List.of(PROGRAM.map(Path::toString).orElse("bwrap")));
         command.addAll(List.of("--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session"));
         command.addAll(List.of(options));
         return command;
@@ -30,7 +31,8 @@ final class Bubblewrap {
     /** Does the same for a command that lacks this process's variables. A module's copy may need one to find its libraries. */
     static List<String> commandWithoutEnvironment() {
         String libraries = System.getenv(LIBRARY_PATH);
-        if (libraries == null || PROGRAM.map(Path::toString).filter(SystemMounts::isSystem).isPresent()) {
+        if (libraries == null
+                || PROGRAM.map(Path::toString).filter(SystemMounts::isSystem).isPresent()) {
             return command();
         }
         List<String> command = command("--unsetenv", LIBRARY_PATH);

@@ -39,7 +39,10 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
         return new BubblewrapDriver(
                 system,
                 new Abilities(
-                        true, true, networkForOwnLab, MountProbe.whyNot(trial().command()).orElse("")));
+                        true,
+                        true,
+                        networkForOwnLab,
+                        MountProbe.whyNot(trial().command()).orElse("")));
     }
 
     static Optional<String> whyUnusable() throws IOException {
@@ -94,7 +97,8 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
                 libraries.map(any -> Software.LIBRARIES)));
         List<String> options = new ArrayList<>(table.arguments());
         options.addAll(network ? List.of("--share-net") : List.of());
-        builder.command(SealedCommand.of(options, gpus.mounts(request.gpus()), request.limits().memoryBytes()));
+        builder.command(SealedCommand.of(
+                options, gpus.mounts(request.gpus()), request.limits().memoryBytes()));
         // The kernel's limit stops a fork bomb at once. It is above the cap, so the worker still sees the cap passed.
         int cap = request.limits().processes();
         String prelude = (cap == 0 ? "" : "ulimit -u " + (2L * cap + 2) + " 2>/dev/null; ")

@@ -38,7 +38,8 @@ record NoSandboxDriver(
         List<String> prefix = List.copyOf(Bubblewrap.command("--dev-bind", "/", "/", "--proc", "/proc"));
         Optional<String> noMount = MountProbe.whyNot(
                 Stream.concat(prefix.stream(), MountProbe.asUser().stream()).toList());
-        Optional<String> noNamespace = noMount.flatMap(why -> Bubblewrap.whyNot(new ProcessBuilder(new ArrayList<>(prefix))));
+        Optional<String> noNamespace =
+                noMount.flatMap(why -> Bubblewrap.whyNot(new ProcessBuilder(new ArrayList<>(prefix))));
         String whyCopied =
                 noNamespace.or(() -> noMount).map(why -> Texts.brief(why, 200)).orElse("");
         return new NoSandboxDriver(

@@ -13,8 +13,8 @@ final class SealedCommand {
     /** Where that shell mounts the tmpfs. Every machine has this folder, and the sandbox needs nothing from it. */
     private static final String STAGE = "/dev/pts";
 
-    private static final String PREPARE = "command -p mount -n -i -c -t tmpfs -o \"$1\" shm " + STAGE
-            + " && f=" + STAGE + "/filter && printf \"$2\" >$f && exec 3<$f && command -p rm $f && shift 2 && exec \"$@\"";
+    private static final String PREPARE = "command -p mount -n -i -c -t tmpfs -o \"$1\" shm " + STAGE + " && f=" + STAGE
+            + "/filter && printf \"$2\" >$f && exec 3<$f && command -p rm $f && shift 2 && exec \"$@\"";
 
     private static final String FILTER = forPrintf(SystemCallFilter.compile());
 

@@ -23,7 +23,8 @@ final class SystemCallFilter {
      */
     static final int LAST_REVIEWED = 462;
 
-    // Offsets in struct seccomp_data. The kernel ignores the high half of each argument that is tested here, or refuses it.
+    // Offsets in struct seccomp_data. The kernel ignores the high half of each argument that is tested here, or refuses
+    // it.
     private static final int NUMBER = 0;
     private static final int ABI = 4;
     private static final int FIRST_ARGUMENT = 16;

@@ -19,7 +19,8 @@ import org.favorgrid.worker.sandbox.TaskLimits;
  * @param memoryBytes what the tasks stated, or zero
  * @param conditions the values that the job's conditions have on this worker
  */
-record SandboxConfig(JobId job, TaskSettings setting, int cpus, long memoryBytes, List<Integer> gpus, List<String> conditions) {
+record SandboxConfig(
+        JobId job, TaskSettings setting, int cpus, long memoryBytes, List<Integer> gpus, List<String> conditions) {
     static SandboxConfig of(SlotAssignment assignment, Supplier<Attributes> worker) {
         List<String> conditions = new ArrayList<>();
         for (String condition : assignment.setting().conditions()) {
@@ -28,7 +29,12 @@ record SandboxConfig(JobId job, TaskSettings setting, int cpus, long memoryBytes
             conditions.add(value.number().isPresent() ? Boolean.toString(value.isTrue()) : "undefined");
         }
         return new SandboxConfig(
-                assignment.job(), assignment.setting(), assignment.shape().cpus(), assignment.shape().memory(), assignment.gpus(), conditions);
+                assignment.job(),
+                assignment.setting(),
+                assignment.shape().cpus(),
+                assignment.shape().memory(),
+                assignment.gpus(),
+                conditions);
     }
 
     TaskLimits limits(ResourceCaps caps) {

@@ -197,8 +197,8 @@ class JobMountsTest {
         var driver = new BubblewrapDriver(
                 system, new SandboxDriver.Abilities(true, true, false, "the test asks for a copy"));
         SlotFolders folders = SlotFolders.create(scratch);
-        SandboxLaunch launch =
-                driver.launch(new SandboxRequest(folders, FOLDER, List.of(), false, TaskLimits.NONE, software, outside));
+        SandboxLaunch launch = driver.launch(
+                new SandboxRequest(folders, FOLDER, List.of(), false, TaskLimits.NONE, software, outside));
         new CopyWorkspace(
                 folders,
                 launch.layout(),

@@ -45,6 +45,12 @@ class SandboxTest {
     private SandboxRequest request(FolderAccess.Mode mode) throws IOException {
         var folder = new FolderAccess("/data/job", "/home/ana", mode);
         return new SandboxRequest(
-                SlotFolders.create(scratch), folder, List.of(), true, TaskLimits.NONE, InstalledSoftware.NONE, OutsidePaths.NONE);
+                SlotFolders.create(scratch),
+                folder,
+                List.of(),
+                true,
+                TaskLimits.NONE,
+                InstalledSoftware.NONE,
+                OutsidePaths.NONE);
     }
 }
