@@ -168,7 +168,10 @@ class GridIT {
                                 .find());
         Matcher home = Pattern.compile("FAVOR_HOME=(\\S+)").matcher(demo.err());
         assertThat(home.find()).isTrue();
-        List<ProcessHandle> labs = demo.handle().children().toList();
+        List<ProcessHandle> labs = demo.handle()
+                .children()
+                .filter(child -> child.info().command().orElse("").endsWith("/java"))
+                .toList();
         assertThat(labs).hasSizeGreaterThanOrEqualTo(6);
 
         demo.signal("TERM");

@@ -48,15 +48,14 @@ public final class ExternalProgram {
      * @param reader says whether the line ended an answer, after which both limits start again
      */
     public static void follow(ProcessBuilder program, long millis, Predicate<String> reader) throws IOException {
-        // In a session of its own, its orphans can still be found; and it does not outlive this thread.
-        var builder = new ProcessBuilder(
-                        Stream.concat(Stream.of("setpriv", "--pdeathsig", "KILL", "setsid"), program.command().stream())
-                                .toList())
+        // In a session of its own, its orphans can still be found.
+        var builder = new ProcessBuilder(Stream.concat(Stream.of("setsid"), program.command().stream())
+                        .toList())
                 .directory(program.directory())
                 .redirectInput(new File("/dev/null"));
         builder.environment().clear();
         builder.environment().putAll(program.environment());
-        Process process = builder.start();
+        Process process = OrphanGuard.startGroup(builder);
         BlockingQueue<Integer> printed = new LinkedBlockingQueue<>(4096);
         var complaint = new CompletableFuture<String>();
         Thread pump = DaemonThreads.start("program-output", () -> pump(process.getInputStream(), printed));

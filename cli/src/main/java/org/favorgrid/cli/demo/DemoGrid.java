@@ -20,6 +20,7 @@ import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.OrphanGuard;
 import org.favorgrid.store.UserEnvironment;
 import org.favorgrid.transport.link.Ports;
 
@@ -128,15 +129,14 @@ final class DemoGrid implements AutoCloseable {
         if (closed) {
             throw new IOException("the demo was stopped");
         }
-        Process process = builder.start();
+        Process process = OrphanGuard.startTerminable(builder);
         processes.add(process);
         return process;
     }
 
-    /** In a session of its own, so that Ctrl-C reaches only the demo, and bound to the demo's life. */
+    /** In a session of its own, so that Ctrl-C reaches only the demo. */
     private ProcessBuilder builder(String lab, String... arguments) throws IOException {
-        ProcessBuilder builder = UserEnvironment.favor(
-                        List.of("setpriv", "--pdeathsig", "TERM", "setsid"), List.of(arguments))
+        ProcessBuilder builder = UserEnvironment.favor(List.of("setsid"), List.of(arguments))
                 .directory(Files.createDirectories(root.resolve(lab)).toFile())
                 .redirectError(ProcessBuilder.Redirect.appendTo(log(lab).toFile()));
         builder.environment().put("FAVOR_HOME", home(lab).toString());

@@ -19,13 +19,14 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
+import org.favorgrid.store.OrphanGuard;
 import org.favorgrid.worker.process.ProcessTree;
 import org.favorgrid.worker.sandbox.SandboxLaunch;
 import org.favorgrid.worker.workspace.Workspace;
 
 /**
- * The bash process that a slot keeps running in its sandbox for one job, and through which it starts tasks. It dies
- * with the thread that starts it, so that thread must last.
+ * The bash process that a slot keeps running in its sandbox for one job, and through which it starts tasks. In a
+ * namespace it dies with the thread that starts it, so that thread must last.
  */
 public final class BashLauncher {
     private static final String SCRIPT = script();
@@ -71,7 +72,8 @@ public final class BashLauncher {
             builder.environment().put("FAVOR_SLOT_MARK", UUID.randomUUID().toString());
         }
         builder.command().addAll(0, workspace.commandPrefix());
-        var launcher = new BashLauncher(builder.start(), launch, workspace, token);
+        Process process = launch.inNamespace() ? builder.start() : OrphanGuard.startTerminable(builder);
+        var launcher = new BashLauncher(process, launch, workspace, token);
         try {
             workspace.attach(launcher.process);
         } catch (IOException e) {

@@ -31,8 +31,6 @@ record NoSandboxDriver(
         Optional<Consumer<Map<String, String>>> usersEnvironment,
         SandboxDriver.Abilities abilities)
         implements SandboxDriver {
-    private static final List<String> OWN_SESSION = List.of("setpriv", "--pdeathsig", "TERM", "setsid");
-
     /** Finds out whether this machine allows mounts and namespaces, and uses what it allows. */
     static NoSandboxDriver detect(Optional<Consumer<Map<String, String>>> usersEnvironment) {
         List<String> prefix = List.copyOf(Bubblewrap.command("--dev-bind", "/", "/", "--proc", "/proc"));
@@ -43,20 +41,21 @@ record NoSandboxDriver(
         String whyCopied =
                 noNamespace.or(() -> noMount).map(why -> Texts.brief(why, 200)).orElse("");
         return new NoSandboxDriver(
-                noNamespace.isEmpty() ? prefix : OWN_SESSION,
+                noNamespace.isEmpty() ? prefix : List.of(),
                 usersEnvironment,
                 new Abilities(false, noNamespace.isEmpty(), false, whyCopied));
     }
 
     static NoSandboxDriver withoutNamespaces(Consumer<Map<String, String>> usersEnvironment) {
-        return new NoSandboxDriver(OWN_SESSION, Optional.of(usersEnvironment), new Abilities(false, false, false, ""));
+        return new NoSandboxDriver(List.of(), Optional.of(usersEnvironment), new Abilities(false, false, false, ""));
     }
 
     @Override
     public SandboxLaunch launch(SandboxRequest request) throws IOException {
         SlotFolders folders = request.folders();
         FolderAccess folder = request.folder();
-        var builder = new ProcessBuilder(abilities.namespaces() ? Bubblewrap.command() : new ArrayList<>(prefix));
+        var builder =
+                new ProcessBuilder(abilities.namespaces() ? Bubblewrap.command() : new ArrayList<>(List.of("setsid")));
         Map<String, String> environment = builder.environment();
         usersEnvironment.ifPresent(restore -> restore.accept(environment));
         GpuDevices gpus = GpuDevices.forRequest(request, environment);

@@ -116,7 +116,7 @@ public final class Sandbox {
         return Optional.of(driver.abilities().whyCopied()).filter(why -> !why.isEmpty());
     }
 
-    /** Builds a command that runs where it sees the system as tasks do. It dies with the thread that starts it. */
+    /** Builds a command that runs where it sees the system as tasks do, for {@code ExternalProgram} to run. */
     public ProcessBuilder probe(List<String> command) throws IOException {
         ProcessBuilder builder = driver.probe(command);
         builder.command().addAll(0, lowPriority ? NICE : List.of());

@@ -25,7 +25,7 @@ class SandboxTest {
 
         assertThat(launch.work()).isEqualTo("/data/job");
         assertThat(launch.inNamespace()).isFalse();
-        assertThat(launch.builder().command()).containsExactly("setpriv", "--pdeathsig", "TERM", "setsid");
+        assertThat(launch.builder().command()).containsExactly("setsid");
         assertThat(launch.builder().environment()).containsEntry("COLOUR", "green");
         assertThat(launch.gpuNames()).isEmpty();
         assertThat(sandbox.workspace(request.folders(), launch, false)).isInstanceOf(InPlaceWorkspace.class);
