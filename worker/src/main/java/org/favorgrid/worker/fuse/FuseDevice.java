@@ -14,7 +14,8 @@ import org.favorgrid.base.Texts;
 /**
  * The descriptor of /dev/fuse through which one mount is served. The kernel wants it opened in the mount's own user namespace,
  * which a JVM cannot enter. So a shell in there opens it and mounts, and this process takes it from that shell with
- * {@code pidfd_getfd} (Linux 5.6). No setuid helper is needed, and the mount goes when the namespace's last process does.
+ * {@code pidfd_getfd} (Linux 5.6). Where that is missing or forbidden, the shell sends it through a {@link DescriptorSocket},
+ * which takes longer. No setuid helper is needed, and the mount goes when the namespace's last process does.
  *
  * <p>No thread of this process may use the mount. If the process were killed while one waited, nothing would ever answer it.
  */
@@ -22,10 +23,12 @@ public final class FuseDevice {
     static final Path NODE = Path.of("/dev/fuse");
 
     private static final String MOUNTED = "mounted";
+    private static final String SENT = "sent";
     private static final int SHELLS_DESCRIPTOR = 7;
     private static final String MOUNT = "exec 7<>/dev/fuse && command -p mount -n -i -c -t fuse"
             + " -o fd=7,rootmode=40000,user_id=0,group_id=0,allow_other,default_permissions favor \"$1\" >&2"
-            + " && echo " + MOUNTED + " && read -r _ && shift && exec \"$@\" 7>&-";
+            + " && echo " + MOUNTED
+            + " && read -r -d '' __favor_script && eval \"$__favor_script\" && shift && exec \"$@\" 7>&-";
 
     // These numbers are the same on all architectures.
     private static final long PIDFD_OPEN = 434;
@@ -70,31 +73,47 @@ public final class FuseDevice {
 
     /** The process was started with {@link #mountCommand}, and nothing has been read from it or written to it. */
     public static FuseDevice takeFrom(Process shell) throws IOException {
-        byte[] said = shell.getInputStream().readNBytes(MOUNTED.length() + 1);
-        if (!new String(said, UTF_8).equals(MOUNTED + "\n")) {
-            throw new IOException(Texts.brief(new String(shell.getErrorStream().readNBytes(1000), UTF_8).strip(), 300));
-        }
-        long taken;
+        expect(shell, MOUNTED);
+        FuseDevice device;
         try {
             long process = Libc.syscall(PIDFD_OPEN, shell.pid(), 0, 0);
-            taken = process < 0 ? -1 : Libc.syscall(PIDFD_GETFD, process, SHELLS_DESCRIPTOR, 0);
-            int errno = Native.getLastError();
+            long taken = process < 0 ? -1 : Libc.syscall(PIDFD_GETFD, process, SHELLS_DESCRIPTOR, 0);
             Libc.close((int) process);
             if (taken < 0) {
-                throw new IOException("pidfd_getfd, which needs Linux 5.6, failed with error " + errno);
+                return receiveFrom(shell);
             }
+            device = new FuseDevice((int) taken);
         } catch (LinkageError e) {
             throw new IOException("the native library JNA cannot be loaded: " + e.getMessage(), e);
         }
-        var device = new FuseDevice((int) taken);
         try {
-            shell.getOutputStream().write('\n');
-            shell.getOutputStream().flush();
+            tell(shell, "");
         } catch (IOException e) {
             device.close();
             throw e;
         }
         return device;
+    }
+
+    private static FuseDevice receiveFrom(Process shell) throws IOException {
+        try (DescriptorSocket socket = DescriptorSocket.open()) {
+            tell(shell, socket.sendCommand(SHELLS_DESCRIPTOR) + " && echo " + SENT);
+            expect(shell, SENT);
+            return new FuseDevice(socket.receive());
+        }
+    }
+
+    /** Has the shell run this, and then go on to its command. */
+    private static void tell(Process shell, String script) throws IOException {
+        shell.getOutputStream().write((script + "\0").getBytes(UTF_8));
+        shell.getOutputStream().flush();
+    }
+
+    private static void expect(Process shell, String word) throws IOException {
+        byte[] said = shell.getInputStream().readNBytes(word.length() + 1);
+        if (!new String(said, UTF_8).equals(word + "\n")) {
+            throw new IOException(Texts.brief(new String(shell.getErrorStream().readNBytes(1000), UTF_8).strip(), 300));
+        }
     }
 
     /** Waits for a request. Returns false once the mount has gone. Only the thread that closes this may call it. */
