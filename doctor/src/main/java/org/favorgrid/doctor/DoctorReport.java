@@ -53,6 +53,14 @@ public record DoctorReport(List<String> roles, List<Finding> findings) {
         return findings.stream().filter(finding -> finding.level() == level).count();
     }
 
+    /** Says whether a check failed that needs user namespaces. */
+    public boolean lacksNamespaces() {
+        return findings.stream()
+                .filter(finding -> finding.level() != Finding.Level.OK)
+                .anyMatch(
+                        finding -> finding.check() == Finding.Check.SANDBOX || finding.check() == Finding.Check.MOUNTS);
+    }
+
     public String text() {
         var text = new StringBuilder();
         for (Finding finding : findings) {

@@ -9,20 +9,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import java.util.UUID;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.sandbox.Sandbox;
-import oshi.util.FileUtil;
+import org.favorgrid.worker.sandbox.SandboxAdvice;
 
 /** The checks of this machine alone: its disks and its sandbox. */
 record MachineChecks(Findings findings) {
-    /** The kernel's settings that keep bubblewrap from ordinary users, each with the value that does so. */
-    private static final Map<String, String> BARS = Map.of(
-            "user.max_user_namespaces", "0",
-            "kernel.unprivileged_userns_clone", "0",
-            "kernel.apparmor_restrict_unprivileged_userns", "1");
-
     /** It writes for real, since free space says nothing of quotas, inodes or a read-only mount. */
     void disk(Path folder, boolean runsTasks, String remedy) {
         Path probe = folder.resolve(".doctor-" + UUID.randomUUID());
@@ -55,34 +48,22 @@ record MachineChecks(Findings findings) {
     void sandbox(boolean forWorker) throws IOException {
         findings.add(Sandbox.whyNotSealed()
                 .map(why -> forWorker
-                        ? SANDBOX.problem("bubblewrap does not work: " + why, sandboxRemedy(why))
+                        ? SANDBOX.problem(
+                                "bubblewrap does not work: " + why,
+                                SandboxAdvice.ofThisMachine().forSandbox(why))
                         : SANDBOX.warning(
                                 "bubblewrap does not work: " + why,
-                                "Jobs run here without it, but a worker needs it. " + sandboxRemedy(why)))
+                                "Jobs run here without it, but a worker needs it. "
+                                        + SandboxAdvice.ofThisMachine().forSandbox(why)))
                 .orElse(SANDBOX.ok("bubblewrap works")));
     }
 
     void mounts() {
         findings.add(Sandbox.unconfined()
                 .whyCopied()
-                .map(
-                        why -> MOUNTS.warning(
-                                "job folders cannot be mounted, and are copied: " + why,
-                                "Let this user open /dev/fuse (chmod 666, or --device /dev/fuse for a container), on Linux 5.6 or later with bubblewrap."))
+                .map(why -> MOUNTS.warning(
+                        "job folders cannot be mounted, and are copied: " + why,
+                        SandboxAdvice.ofThisMachine().forMounts()))
                 .orElse(MOUNTS.ok("job folders can be mounted")));
-    }
-
-    private static String sandboxRemedy(String why) {
-        if (why.equals(Sandbox.NOT_INSTALLED)) {
-            return "Install it: apt install bubblewrap.";
-        }
-        return BARS.entrySet().stream()
-                .filter(bar -> FileUtil.getStringFromFile(
-                                "/proc/sys/" + bar.getKey().replace('.', '/'))
-                        .equals(bar.getValue()))
-                .map(bar -> "The sysctl %s is %s. Have root change that, or exempt bwrap from it."
-                        .formatted(bar.getKey(), bar.getValue()))
-                .findFirst()
-                .orElse("Allow user namespaces here; a container must allow them and leave /proc unmasked.");
     }
 }

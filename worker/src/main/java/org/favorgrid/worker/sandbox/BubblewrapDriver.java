@@ -33,8 +33,8 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
     static BubblewrapDriver detect(SystemMounts system, boolean networkForOwnLab) throws IOException {
         whyUnusable().ifPresent(why -> {
             throw new FavorException("tasks run in bubblewrap, which does not work here: " + why
-                    + "\nInstall it (apt install bubblewrap) and allow user namespaces, or pass --no-sandbox to run"
-                    + " this lab's own tasks unconfined.");
+                    + "\n" + SandboxAdvice.ofThisMachine().forSandbox(why)
+                    + "\nOr pass --no-sandbox to run this lab's own tasks unconfined.");
         });
         return new BubblewrapDriver(
                 system,
