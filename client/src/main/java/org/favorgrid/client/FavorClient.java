@@ -20,20 +20,29 @@ public final class FavorClient {
     private final FavorHome home;
 
     private FavorClient(FavorHome home) {
+        this.home = home;
+    }
+
+    private static void checkSystem() {
+        if (!"Linux".equals(System.getProperty("os.name"))) {
+            throw new FavorException("FavorGrid runs only on Linux, and this is " + System.getProperty("os.name")
+                    + ". Use it in a Linux virtual machine, or on a Linux machine through ssh.");
+        }
         if (!UserEnvironment.hasUtf8FileNames()) {
             throw new FavorException(
                     "this Java process does not use UTF-8 for file names, and would corrupt them. Start it with LC_ALL=C.UTF-8.");
         }
-        this.home = home;
     }
 
     /** Uses the same state as the {@code favor} command. After {@code favor join}, jobs run on that lab. */
     public static FavorClient open() throws IOException {
+        checkSystem();
         return new FavorClient(FavorHome.open());
     }
 
     /** Keeps state in this folder, as {@code FAVOR_HOME} would. */
     public static FavorClient open(Path home) throws IOException {
+        checkSystem();
         return new FavorClient(FavorHome.open(home));
     }
 

@@ -37,10 +37,13 @@ public final class UserEnvironment {
         return "UTF-8".equals(System.getProperty("sun.jnu.encoding"));
     }
 
-    /** Undoes what ./favor did to the locale. */
+    /** Undoes what ./favor did to the locale and to malloc. */
     public static void restore(Map<String, String> environment) {
         if (!isFavorCommand()) {
             return;
+        }
+        if (Boolean.getBoolean("favor.limitsArenas")) {
+            environment.remove("MALLOC_ARENA_MAX");
         }
         String original = System.getProperty("favor.lcAll");
         if (original == null) {

@@ -19,7 +19,7 @@ record ManPage(CommandLine command) {
             Where all state is kept. Default: ~/.local/state/favor.
             .TP
             .B JAVA_HOME
-            The Java to run on, 17 or later. Default: the one in PATH.
+            The Java to run on, 17 or later. Default: the one in PATH. An archive that has its own Java uses that.
             .TP
             .B FAVOR_JAVA_OPTS
             More options for Java, such as \\-Xmx1g.

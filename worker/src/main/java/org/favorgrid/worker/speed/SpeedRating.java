@@ -22,7 +22,14 @@ public record SpeedRating(long mips, double mipsSpread, long kflops, double kflo
 
     /** The optimizing compiler alone, and waited for, so that the code does not depend on what else the machine is doing. */
     private static final List<String> OPTIONS = List.of(
-            "-XX:-TieredCompilation", "-Xbatch", "-XX:+UseSerialGC", "-Xmx32m", "-XX:-UsePerfData", "-Xlog:disable");
+            "-XX:-TieredCompilation",
+            "-Xbatch",
+            "-XX:+UseSerialGC",
+            "-Xmx32m",
+            "-XX:-UsePerfData",
+            "-Xlog:disable",
+            // The defaults reserve over 1 GB of addresses, which `ulimit -v` may not allow.
+            "-XX:CompressedClassSpaceSize=16m");
 
     /**
      * Takes about two seconds of one core. The kernels run in a JVM of their own, since the caller's may compile in any way.
