@@ -23,7 +23,10 @@ public record SharePriority(Tier tier, double weight) implements Comparable<Shar
     /** How long a claimant of this rank waits for another's attempt to end before that attempt is killed. */
     public long patienceWith(SharePriority occupant) {
         if (tier != occupant.tier) {
-            return tier.compareTo(occupant.tier) > 0 ? NEVER : tier == Tier.OWN ? 0 : SOON_MILLIS;
+            if (tier.compareTo(occupant.tier) > 0) {
+                return NEVER;
+            }
+            return tier == Tier.OWN || occupant.tier == Tier.STRANGER ? 0 : SOON_MILLIS;
         }
         // Among equals nothing is killed, or two jobs of long tasks could take turns and never finish one.
         return weight >= FAR_AHEAD * occupant.weight
