@@ -129,9 +129,10 @@ class Grid:
                 joining.append(threads.submit(self._join, peer, worker))
             for each in joining:
                 each.result()
-        # It joined later than beta, which therefore does not yet send it jobs.
+        # Neither of these invited the other, so each must accept.
         self.peers[1].await_log("lab gamma")
         self.peers[1].ask("peer", "accept", "gamma")
+        self.peers[2].ask("peer", "accept", "beta")
 
     def _join(self, peer: Part, worker: Part) -> None:
         usual = ["worker", "--slots", str(SLOTS[peer.lab]), "--dedicated", "--config", "worker.toml"]

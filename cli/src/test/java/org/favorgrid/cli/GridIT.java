@@ -95,6 +95,11 @@ class GridIT {
         assertThat(beta.operator.favor("peer", "status").succeeds().out())
                 .contains("awaits acceptance: favor peer accept " + twinsName);
         beta.operator.favor("peer", "accept", twinsName).succeeds();
+        run.awaitErr("lab " + twinsName + " has not accepted this lab");
+        String betasId = beta.status().get("id").asText();
+        assertThat(twin.operator.favor("peer", "labs", "--waiting").succeeds().out())
+                .containsPattern(betasId + " .* has accepted us, and awaits acceptance");
+        twin.operator.favor("peer", "accept", betasId, "--lend-only").succeeds();
         assertThat(run.succeeds().out()).isEqualTo("t1\n");
 
         assertThat(beta.operator

@@ -35,6 +35,8 @@ public record ExclusionReason(Cause cause, String subject, String detail, int wo
         DRAINING,
         PAUSED,
         OWNER,
+        /** Their lab lends to the job's only at other times, which the subject gives. */
+        LENDING_HOURS,
         /** All units of a counted resource are taken. */
         RESOURCE_IN_USE,
         /** The user has as many slots as the operator allows. */

@@ -18,6 +18,8 @@ public record LabStatus(String lab, List<Lab> labs, List<Worker> workers, List<R
     /**
      * Another lab. Amounts are in core-seconds.
      *
+     * @param accepted this lab's jobs may go there
+     * @param lendsTo its jobs may run here
      * @param balance what this lab owes it
      * @param problem why the two cannot trade, or nothing
      */
@@ -26,6 +28,7 @@ public record LabStatus(String lab, List<Lab> labs, List<Worker> workers, List<R
             LabId id,
             boolean online,
             boolean accepted,
+            boolean lendsTo,
             double balance,
             double given,
             double received,

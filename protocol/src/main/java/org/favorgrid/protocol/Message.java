@@ -143,6 +143,15 @@ public sealed interface Message {
             implements Message, ToBroker {
         public static final int MAX_WORKERS = 16;
 
+        /** The obstacle of a lab that this one would send jobs to, but that does not lend to it. */
+        public static final String NOT_LENDING = "has not accepted this lab";
+
+        /** The start of the obstacle of a lab that this one sends no jobs to. */
+        public static final String NOT_ACCEPTED = "is not accepted";
+
+        /** The obstacle of every other lab while the operator keeps the job at home. */
+        public static final String KEPT_HOME = "is barred by the operator";
+
         public Supply {
             MemberNames.check(labName);
             workers = List.copyOf(workers);

@@ -137,7 +137,7 @@ public final class TomlTable {
         if (!value.isMissingNode() && (!value.isArray() || !value.valueStream().allMatch(JsonNode::isObject))) {
             throw problem(key, "must be sections, each written [[" + key + "]]");
         }
-        Pattern header = Pattern.compile("\\s*\\[\\[\\s*" + Pattern.quote(key) + "\\s*]].*");
+        Pattern header = Pattern.compile("\\s*\\[\\[\\s*(\\w++\\.)?" + Pattern.quote(key) + "\\s*]].*");
         int[] headers = linesThat(header.asMatchPredicate()).toArray();
         int otherwise = find(key);
         return IntStream.range(0, value.size())

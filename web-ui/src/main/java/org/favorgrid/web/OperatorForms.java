@@ -11,6 +11,7 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.peer.lab.PeerHandle;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.web.access.LoginSession;
@@ -41,8 +42,8 @@ final class OperatorForms {
         add(
                 forms,
                 "accept",
-                form -> LoginSession.Notice.done("Our users' jobs may now go to lab "
-                        + form.actions().accept(form.field("name")).name() + "."));
+                form -> LoginSession.Notice.done(
+                        String.join(" ", form.actions().accept(List.of(form.field("name")), LabGrants.BOTH))));
         add(forms, "remove", form -> LoginSession.Notice.done(form.actions().remove(role(form), form.field("name"))));
         add(forms, "invite", OperatorForms::invite);
     }

@@ -166,6 +166,7 @@ class PageServerTest {
                                 AttemptResult.workerFault(new AttemptId(1, 1, 1), 0, "no secret.fasta " + MARKUP), 1)));
         peer.ask(core -> {
             core.know(BETA, "beta", LabGrants.BOTH, 0);
+            core.consent().restore(BETA, LabGrants.BOTH, LabGrants.BOTH);
             core.heard(BETA, true, 0, 0);
             core.unreachable(BETA, "secret.example.org:7400 said " + MARKUP);
             return true;

@@ -1,5 +1,6 @@
 package org.favorgrid.broker.core;
 
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +19,10 @@ import org.favorgrid.protocol.WorkerId;
 /** The slots and workers that each lab offers a task group, as the peer last reported them. */
 final class LabSupplies {
     private static final int LABS_NAMED = 3;
+
+    /** In a large grid most labs are not accepted, and they must not crowd the others out of a message. */
+    private static final Comparator<Message.Supply> NEAREST_FIRST =
+            Comparator.comparing(lab -> lab.obstacle().startsWith(Message.Supply.NOT_ACCEPTED));
 
     private final LabId home;
     private final Map<LabId, Message.Supply> labs = new LinkedHashMap<>();
@@ -115,7 +120,8 @@ final class LabSupplies {
                             .orElseGet(() -> WaitReasons.of(config.needs(), excluded)
                                     + (config.homeSoftware().whyHomeOnly().isEmpty()
                                             ? ""
-                                            : "; the job " + whyHomeOnly(config)));
+                                            : "; the job " + whyHomeOnly(config))
+                                    + lackOfConsent(true));
         }
         // A slot that the job lacks may also be on its way to it, or be in use by its own larger tasks.
         long contested = labs.values().stream()
@@ -133,7 +139,8 @@ final class LabSupplies {
                                 + (others <= 0
                                         ? ""
                                         : others == usable ? " with other jobs" : ", " + others + " with other jobs")
-                                + WaitReasons.heldUpSlots(excluded));
+                                + WaitReasons.heldUpSlots(excluded)
+                                + lackOfConsent(false));
     }
 
     /** Whether there are workers, the requirement that has this reason has ruled out every one all along, and no pilot may come. */
@@ -146,9 +153,13 @@ final class LabSupplies {
                 && excluded.stream().allMatch(each -> each.detail().equals(because));
     }
 
-    /** Whether every lab that the peer knows of has said what workers it has. */
+    /** Whether every lab that the job may go to has said what workers it has. */
     boolean haveAllAnswered() {
-        return labs.values().stream().allMatch(lab -> lab.obstacle().isEmpty());
+        return labs.values().stream()
+                .map(Message.Supply::obstacle)
+                .allMatch(obstacle -> obstacle.isEmpty()
+                        || obstacle.equals(Message.Supply.KEPT_HOME)
+                        || obstacle.startsWith(Message.Supply.NOT_ACCEPTED));
     }
 
     private static String whyHomeOnly(TaskGroupConfig config) {
@@ -165,9 +176,34 @@ final class LabSupplies {
                 .toList();
     }
 
+    /** Mentions the labs that only an operator keeps the job from. Those that this lab has not accepted matter only to a job that is stuck. */
+    private String lackOfConsent(boolean stuck) {
+        if (isKeptHome()) {
+            return "; the operator keeps the job at home";
+        }
+        List<String> barred = labs.values().stream()
+                .filter(lab -> lab.obstacle().equals(Message.Supply.NOT_LENDING)
+                        || (stuck && lab.obstacle().startsWith(Message.Supply.NOT_ACCEPTED)))
+                .sorted(NEAREST_FIRST)
+                .map(lab -> "; lab " + lab.labName() + " " + lab.obstacle())
+                .toList();
+        return String.join("", barred.subList(0, Math.min(LABS_NAMED, barred.size())))
+                + (barred.size() > LABS_NAMED
+                        ? "; acceptance is lacking for " + Texts.count(barred.size() - LABS_NAMED, "more lab")
+                        : "");
+    }
+
+    private boolean isKeptHome() {
+        return labs.values().stream().anyMatch(lab -> lab.obstacle().equals(Message.Supply.KEPT_HOME));
+    }
+
     private String whyNoWorkers(TaskGroupConfig config, Set<LabId> caught) {
+        if (isKeptHome()) {
+            return "no worker is available in lab " + name(home) + ", and the operator keeps the job at home";
+        }
         List<String> others = labs.values().stream()
                 .filter(lab -> !lab.lab().equals(home))
+                .sorted(NEAREST_FIRST)
                 .map(lab -> "; lab " + lab.labName() + " "
                         + (caught.contains(lab.lab())
                                 ? "returned a wrong result"

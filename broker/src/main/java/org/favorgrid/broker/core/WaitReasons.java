@@ -81,6 +81,7 @@ final class WaitReasons {
             case SET_ASIDE -> "set aside for now" + why;
             case DISABLED -> "disabled by the lab's operator";
             case DRAINING -> "being drained";
+            case LENDING_HOURS -> "lent only at other times (" + held.subject() + ", by the lender's clock)";
             default -> "paused";
         };
     }

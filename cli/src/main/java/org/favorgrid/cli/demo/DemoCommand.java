@@ -66,6 +66,7 @@ public final class DemoCommand implements Callable<Integer> {
             }
         }
         if (isRunning()) {
+            grid.accept("gamma", "beta");
             grid.submit("gamma", 20_000);
             Terminal.say("To look closer: FAVOR_HOME=" + grid.home("alpha") + " favor peer status");
             Terminal.say("To sign in to its pages: FAVOR_HOME=" + grid.home("alpha") + " favor peer login");

@@ -32,7 +32,7 @@ final class DemoGrid implements AutoCloseable {
 
     DemoGrid() throws IOException {}
 
-    /** Makes a lab and starts its peer. Every lab after the first is invited by the one named. */
+    /** Makes a lab that lends to all members, and starts its peer. Every lab after the first is invited by the one named. */
     void addLab(String name, Optional<String> inviter) throws IOException {
         int port = Ports.firstFree(new Random().nextInt(10_000, 20_000), 3);
         List<String> init = new ArrayList<>(List.of("peer", "init", name, "--listen", "127.0.0.1:" + port));
@@ -40,6 +40,8 @@ final class DemoGrid implements AutoCloseable {
             init.addAll(List.of("--join", run(inviter.get(), "peer", "invite", "lab", name)));
         }
         run(name, init.toArray(String[]::new));
+        Path settings = folder(name).settingsFile();
+        Files.writeString(settings, Files.readString(settings).replace("#all_members", "all_members"));
         Process peer = start(name, "peer");
         while (!Files.readString(log(name)).contains("is listening")) {
             if (!peer.isAlive()) {
@@ -47,6 +49,11 @@ final class DemoGrid implements AutoCloseable {
             }
             LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
         }
+    }
+
+    /** Lets a lab's jobs go to another. */
+    void accept(String lab, String other) throws IOException {
+        run(lab, "peer", "accept", other);
     }
 
     /** Where the lab's pages are. */

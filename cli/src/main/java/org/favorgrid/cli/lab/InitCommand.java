@@ -12,7 +12,10 @@ import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.peer.lab.LabRelation;
+import org.favorgrid.peer.lab.LendingSettings;
 import org.favorgrid.peer.lab.OperatorActions;
+import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.peer.lab.WebSettings;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.MemberNames;
@@ -76,6 +79,13 @@ final class InitCommand implements Callable<Integer> {
                         invitation.isPresent() ? " and has joined the grid" : "",
                         dialled.stream().map(Address::toString).collect(Collectors.joining(" or ")),
                         LabFolder.in(home).settingsFile()));
+        if (invitation.isPresent()) {
+            try (var operator = new OperatorSession(LabFolder.in(home))) {
+                LendingSettings lending = operator.folder.settings().lending();
+                LabsCommand.introduction(operator.memberDatabase.with(tables -> LabRelation.all(tables, lending)))
+                        .forEach(Terminal::say);
+            }
+        }
         Terminal.say("Next: run `favor peer`, then `favor peer invite worker NAME`.");
         return 0;
     }

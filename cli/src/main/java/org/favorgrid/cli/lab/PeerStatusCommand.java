@@ -1,20 +1,30 @@
 package org.favorgrid.cli.lab;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.favorgrid.base.TextTable;
 import org.favorgrid.base.Texts;
 import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.peer.lab.LabRelation;
 import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.peer.lab.WorkerDirectory;
+import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.sharing.HomeOnlyRule;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.Role;
@@ -40,7 +50,14 @@ final class PeerStatusCommand implements Callable<Integer> {
             java.math.BigDecimal received,
             int slotsLent,
             int slotsBorrowed,
-            @Nullable String problem) {}
+            @Nullable String problem,
+            @Nullable String invitedBy,
+            boolean weLend,
+            @Nullable Boolean itLends,
+            boolean awaitsAcceptance,
+            boolean awaitsItsAcceptance) {}
+
+    record HomeOnlyJson(boolean everyone, List<String> users) {}
 
     record WorkerJson(
             String name,
@@ -57,7 +74,8 @@ final class PeerStatusCommand implements Callable<Integer> {
             List<LabJson> labs,
             List<WorkerJson> workers,
             List<String> users,
-            List<LabStatus.Resource> resources) {}
+            List<LabStatus.Resource> resources,
+            HomeOnlyJson homeOnly) {}
 
     @Option(names = "--json", description = "As JSON.")
     boolean json;
@@ -65,6 +83,7 @@ final class PeerStatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         StatusJson status;
+        Map<LabId, LabRelation> relations;
         try (var operator = new OperatorSession()) {
             operator.actions.invitationWarnings().forEach(Terminal::say);
             Optional<LabStatus> live = operator.askPeer();
@@ -73,32 +92,57 @@ final class PeerStatusCommand implements Callable<Integer> {
                         "the peer of lab " + operator.lab.name() + " is not running. Start it with `favor peer`.");
                 return 1;
             }
-            status = operator.memberDatabase.with(tables -> describe(live.get(), operator.lab.id(), tables));
+            relations = operator.memberDatabase.with(
+                    tables -> LabRelation.byId(tables, live.get().labs()));
+            status = operator.memberDatabase.with(tables -> describe(live.get(), relations, operator.lab.id(), tables));
+            LabRelation.warning(
+                            operator.folder.settings().lending(),
+                            operator.memberDatabase.with(tables -> tables.labs().all()))
+                    .ifPresent(Terminal::say);
         }
-        System.out.println(json ? Json.pretty(status) : text(status));
+        System.out.println(json ? Json.pretty(status) : text(status, relations.values()));
         return 0;
     }
 
-    private static StatusJson describe(LabStatus live, LabId id, MemberDatabase.Tables tables) {
+    private static StatusJson describe(
+            LabStatus live, Map<LabId, LabRelation> relations, LabId id, MemberDatabase.Tables tables) {
         List<WorkerJson> workers = WorkerDirectory.of(live.lab(), live.workers(), tables).workers().stream()
                 .map(PeerStatusCommand::describe)
                 .toList();
         List<LabJson> labs = live.labs().stream()
                 .sorted(Comparator.comparing(LabStatus.Lab::name))
-                .map(lab -> new LabJson(
-                        lab.name(),
-                        lab.id().hex(),
-                        lab.online(),
-                        lab.accepted(),
-                        LedgerCommand.rounded(lab.balance()),
-                        LedgerCommand.rounded(lab.given()),
-                        LedgerCommand.rounded(lab.received()),
-                        lab.slotsLent(),
-                        lab.slotsBorrowed(),
-                        lab.problem().isEmpty() ? null : lab.problem()))
+                .filter(lab -> relations.containsKey(lab.id()))
+                .map(lab -> describe(lab, requireNonNull(relations.get(lab.id()))))
                 .toList();
+        HomeOnlyRule homeOnly = tables.consent().homeOnly();
         return new StatusJson(
-                live.lab(), id.hex(), labs, workers, tables.members().names(Role.USER), live.resources());
+                live.lab(),
+                id.hex(),
+                labs,
+                workers,
+                tables.members().names(Role.USER),
+                live.resources(),
+                new HomeOnlyJson(
+                        homeOnly.everyone(), homeOnly.users().stream().sorted().toList()));
+    }
+
+    private static LabJson describe(LabStatus.Lab lab, LabRelation relation) {
+        return new LabJson(
+                lab.name(),
+                lab.id().hex(),
+                lab.online(),
+                lab.accepted(),
+                LedgerCommand.rounded(lab.balance()),
+                LedgerCommand.rounded(lab.given()),
+                LedgerCommand.rounded(lab.received()),
+                lab.slotsLent(),
+                lab.slotsBorrowed(),
+                lab.problem().isEmpty() ? null : lab.problem(),
+                relation.inviter().isEmpty() ? null : relation.inviter(),
+                lab.lendsTo(),
+                relation.theirs().map(LabGrants::lendsTo).orElse(null),
+                relation.awaitsAcceptance(),
+                relation.awaitsTheirAcceptance());
     }
 
     private static WorkerJson describe(LabStatus.Worker worker) {
@@ -114,7 +158,7 @@ final class PeerStatusCommand implements Callable<Integer> {
                 attributes);
     }
 
-    private static String text(StatusJson status) {
+    private static String text(StatusJson status, Collection<LabRelation> relations) {
         var workers = new TextTable("WORKER", "STATE", "SLOTS", "BUSY", "POOL", "");
         status.workers()
                 .forEach(worker -> workers.add(
@@ -126,19 +170,8 @@ final class PeerStatusCommand implements Callable<Integer> {
                         Objects.requireNonNullElse(worker.reason(), "")));
         var resources = new TextTable("RESOURCE", "CAPACITY", "IN USE", "");
         status.resources().forEach(each -> resources.add(each.name(), each.capacity(), each.used(), each.problem()));
-        var labs = new TextTable("LAB", "STATE", "WE OWE (core-s)", "LENT", "BORROWED", "");
-        for (LabJson lab : status.labs()) {
-            String note = lab.accepted()
-                    ? Objects.requireNonNullElse(lab.problem(), "")
-                    : "awaits acceptance: favor peer accept " + lab.name();
-            labs.add(
-                    lab.name(),
-                    lab.online() ? "online" : "offline",
-                    String.format(Locale.ROOT, "%.1f", lab.balance()),
-                    lab.slotsLent(),
-                    lab.slotsBorrowed(),
-                    note);
-        }
+        var homeOnly = new HomeOnlyRule(
+                status.homeOnly().everyone(), Set.copyOf(status.homeOnly().users()));
         return "Lab %s (%s), with %s\n\n%s\n\n%s"
                         .formatted(
                                 status.lab(),
@@ -149,7 +182,48 @@ final class PeerStatusCommand implements Callable<Integer> {
                                         : workers,
                                 status.labs().isEmpty()
                                         ? "No other labs yet. Invite one with `favor peer invite lab NAME`."
-                                        : labs)
-                + (status.resources().isEmpty() ? "" : "\n\n" + resources);
+                                        : labs(status.labs(), relations))
+                + (status.resources().isEmpty() ? "" : "\n\n" + resources)
+                + (homeOnly.equals(HomeOnlyRule.NONE) ? "" : "\n\n" + homeOnly.describe());
+    }
+
+    /** Lists the labs that are accepted or hold slots, and a few of the rest, of which there may be a thousand. */
+    private static String labs(List<LabJson> all, Collection<LabRelation> relations) {
+        Map<String, LabJson> byId = all.stream().collect(Collectors.toMap(LabJson::id, lab -> lab));
+        var table = new TextTable("LAB", "STATE", "WE LEND", "WE SEND", "WE OWE (core-s)", "LENT", "BORROWED", "");
+        int others = 0;
+        for (LabRelation relation :
+                relations.stream().sorted(LabRelation.CLOSEST_FIRST).toList()) {
+            LabJson lab = requireNonNull(byId.get(relation.id().hex()));
+            if (lab.accepted() || lab.slotsLent() > 0 || ++others <= LabsCommand.MAX_LISTED) {
+                table.add(
+                        lab.name(),
+                        lab.online() ? "online" : "offline",
+                        LabsCommand.word(lab.weLend()),
+                        LabsCommand.word(lab.accepted()),
+                        String.format(Locale.ROOT, "%.1f", lab.balance()),
+                        lab.slotsLent(),
+                        lab.slotsBorrowed(),
+                        note(lab, relation));
+            }
+        }
+        return table
+                + (others > LabsCommand.MAX_LISTED
+                        ? "\nand " + (others - LabsCommand.MAX_LISTED) + " more, which `favor peer labs` lists"
+                        : "");
+    }
+
+    private static String note(LabJson lab, LabRelation relation) {
+        if (relation.awaitsAcceptance()) {
+            return "id %s, %s; %s: favor peer accept %s"
+                    .formatted(
+                            lab.id().substring(0, KnownLabTable.SHORT_ID_CHARS),
+                            relation.origin(),
+                            relation.waiting(),
+                            relation.handle());
+        }
+        return Stream.of(relation.waiting(), Objects.requireNonNullElse(lab.problem(), ""))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("; "));
     }
 }

@@ -148,7 +148,7 @@ class BackupTest {
         PeerSettings settings = LabFolder.in(moved).settings();
         assertThat(settings.advertise()).isEqualTo(address);
         assertThat(settings.web().orElseThrow().listen().port()).isEqualTo(address.port() + 2);
-        assertThat(settings.maxLent()).isEqualTo(7);
+        assertThat(settings.lending().maxLent()).isEqualTo(7);
         assertThat(LabFolder.in(moved).settingsFile()).content().contains("# ours");
     }
 

@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.favorgrid.peer.sharing.LendingLimit;
 import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.CachedBlob;
@@ -61,6 +62,7 @@ final class ActiveJob {
     private JobPriority priority = JobPriority.USUAL;
     private int level;
     private boolean onHold;
+    private boolean keptHome;
 
     /** The lab is null for one of this lab's own jobs. */
     ActiveJob(
@@ -89,9 +91,40 @@ final class ActiveJob {
         return matcher.needs.shape();
     }
 
-    /** Whether it must not borrow. That includes a job that uses counted resources, which only its own lab can count. */
+    /** Whether it must not borrow. */
     boolean staysHome() {
+        return keptHome || neverBorrows();
+    }
+
+    /** Whether it stays home for as long as it is active. One that uses counted resources does, since only its own lab can count them. */
+    boolean neverBorrows() {
         return demand.homeOnly() || !shape().uses().isEmpty();
+    }
+
+    /** Sets whether the operator keeps it at home, and returns whether that is a change. */
+    boolean keepHome(boolean kept) {
+        boolean changed = kept != keptHome;
+        keptHome = kept;
+        return changed;
+    }
+
+    /** What its lab may use here. */
+    LendingLimit limit() {
+        return lab == null ? LendingLimit.NONE : lab.limit();
+    }
+
+    boolean isOutsideLendingHours() {
+        return lab != null && !lab.isInHours();
+    }
+
+    /** Whether its lab may hold one more lease of this size. */
+    boolean isBelowLabLimit() {
+        return lab == null || lab.lentCpus() + shape().cpus() <= lab.limit().maxSlots();
+    }
+
+    /** Whether the worker is for its lab at all. */
+    boolean mayUse(ConnectedWorker worker) {
+        return lab == null || (worker.isLendable() && lab.limit().allowsPool(worker.pool()));
     }
 
     Message.Demand demand() {
@@ -188,6 +221,7 @@ final class ActiveJob {
 
     void leaseBegan(WorkerSlot slot, long now) {
         held.add(slot);
+        countForLab(1);
         lastGranted = now;
         awaitsResource = false;
     }
@@ -198,6 +232,13 @@ final class ActiveJob {
 
     void leaseEnded(WorkerSlot slot) {
         held.remove(slot);
+        countForLab(-1);
+    }
+
+    private void countForLab(int leases) {
+        if (lab != null) {
+            lab.lentChangedBy(leases * shape().cpus());
+        }
     }
 
     /** How many slots it holds in other labs. {@link BorrowedSlots} has the leases themselves. */
@@ -348,7 +389,8 @@ final class ActiveJob {
     /** Whether it may go on using a slot that it holds there. */
     boolean matches(ConnectedWorker worker, long now) {
         return worker.isOpen()
-                && (own || worker.isLendable())
+                && mayUse(worker)
+                && !isOutsideLendingHours()
                 && worker.setAsideFor(id, now).isEmpty()
                 && taskMillis() <= worker.maxTaskMillis(this)
                 && !outlasts(worker, now)

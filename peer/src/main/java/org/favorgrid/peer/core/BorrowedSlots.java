@@ -79,11 +79,11 @@ final class BorrowedSlots {
 
     /** Asks a lab that can be used now for slots, or gives up the leases in one that cannot and tells the broker why. */
     void review(NeighbourLab lab) {
-        if (job.staysHome()) {
+        if (job.neverBorrows()) {
             return;
         }
         Lender lender = lenders.computeIfAbsent(lab, key -> new Lender());
-        String obstacle = lab.obstacle();
+        String obstacle = job.staysHome() ? Message.Supply.KEPT_HOME : lab.obstacle();
         if (obstacle.isEmpty()) {
             if (pricer == null) {
                 pricer = new FavorPricer(job.id, job.shape().cpus());
@@ -102,12 +102,9 @@ final class BorrowedSlots {
                 outbox.send(requireNonNull(lab.link()), new Message.Prioritized(job.id, job.priority()));
             }
         } else if (!obstacle.equals(lender.obstacleTold)) {
-            if (lender.everAsked && (!lab.sendsTo() || lab.refusesToLend())) {
-                // A grant has been taken back, so what runs there must end too.
-                lender.everAsked = false;
-                Optional.ofNullable(lab.link())
-                        .ifPresentOrElse(
-                                link -> outbox.send(link, new Message.Ended(job.id)), () -> lab.missedEndOf(job.id));
+            if (lender.asked != null && lab.link() != null && lab.refusesToLend()) {
+                // A demand that was on its way may otherwise outlive the refusal.
+                outbox.send(requireNonNull(lab.link()), new Message.Ended(job.id));
             }
             job.borrowedChangedBy(-lender.leases.size());
             lender.leases.clear();
@@ -226,7 +223,8 @@ final class BorrowedSlots {
         lenders.forEach((lab, lender) -> {
             if (lender.asked != null) {
                 outbox.send(requireNonNull(lab.link()), lastMessage);
-            } else if ((lender.everAsked || (ageMillis > 0 && lab.sendsTo())) && lastMessage instanceof Message.Ended) {
+            } else if ((lender.everAsked || (ageMillis > 0 && lab.sendsTo() && !job.staysHome()))
+                    && lastMessage instanceof Message.Ended) {
                 // It may have been asked while the broker was last here.
                 lab.missedEndOf(job.id);
             }

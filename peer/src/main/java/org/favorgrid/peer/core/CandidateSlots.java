@@ -72,7 +72,7 @@ final class CandidateSlots {
     private boolean suitsJobsLike(WorkerSlot slot, ActiveJob job) {
         ConnectedWorker worker = slot.worker;
         return worker.isOpen()
-                && (job.own || worker.isLendable())
+                && job.mayUse(worker)
                 && worker.hasNoReservationAgainst(job)
                 && !claimed.contains(slot)
                 && worker.hasRoom(job.shape(), List.of(slot))

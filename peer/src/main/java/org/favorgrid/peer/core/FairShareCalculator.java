@@ -76,11 +76,23 @@ final class FairShareCalculator {
         int[] shares = WeightedShares.divide(
                 cores,
                 labs.stream()
-                        .map(lab -> claim(lab, lab.get(0).rank().weight(), Integer.MAX_VALUE))
+                        .map(lab -> claim(
+                                lab,
+                                lab.get(0).rank().weight(),
+                                lab.get(0).limit().maxSlots()))
                         .toList());
-        return IntStream.range(0, shares.length)
-                .map(i -> withinLab(labs.get(i), shares[i]))
-                .sum();
+        int total = 0;
+        for (int i = 0; i < shares.length; i++) {
+            List<ActiveJob> lab = labs.get(i);
+            if (lab.size() == 1) {
+                // The usual case, which needs no dividing.
+                lab.get(0).assignShare(shares[i]);
+                total += shares[i];
+            } else {
+                total += withinLab(lab, shares[i]);
+            }
+        }
+        return total;
     }
 
     private int withinLab(List<ActiveJob> jobs, int cores) {

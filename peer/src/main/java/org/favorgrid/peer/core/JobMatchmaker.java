@@ -135,6 +135,7 @@ final class JobMatchmaker {
         }
         jobsByClaimant.merge(job.claimant(), 1, Integer::sum);
         jobs.put(job.id, job);
+        job.keepHome(job.own && labs.homeOnly().covers(job.id.user()));
         statistics.arrived(job, now);
         agenda.requestIf(job.demand().slots() + job.demand().spare() > 0, Step.DIVIDE_SHARES);
         agenda.requestAt(Step.CHECK_LEASES, supply.survey(List.of(job), now));
@@ -197,13 +198,7 @@ final class JobMatchmaker {
         if (groups.isEmpty()) {
             slotTable.endJobs(job -> job.whole().equals(id), now);
             for (int part = 0; part < sharedGroups; part++) {
-                var group = new JobId(id.lab(), id.user(), id.token(), part);
-                labs.all().stream()
-                        .filter(NeighbourLab::sendsTo)
-                        .forEach(lab -> Optional.ofNullable(lab.link())
-                                .ifPresentOrElse(
-                                        link -> outbox.send(link, new Message.Ended(group)),
-                                        () -> lab.missedEndOf(group)));
+                labs.endElsewhere(new JobId(id.lab(), id.user(), id.token(), part));
             }
             agenda.request(Step.DIVIDE_SHARES);
             agenda.request(Step.DIAL_LABS);

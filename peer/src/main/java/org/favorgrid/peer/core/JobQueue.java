@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.favorgrid.peer.view.JobChange;
 import org.favorgrid.peer.view.JobControls;
@@ -130,7 +131,7 @@ public final class JobQueue {
         entry.job = group.id.whole();
         entry.submitted = group.link.inProcess();
         entry.interrupted = false;
-        entry.sharedGroups = Math.max(entry.sharedGroups, group.staysHome() ? 0 : group.id.part() + 1);
+        noteReach(group);
         if (entry.controls.cancelled() && !group.link.equals(entry.cancelledLink)) {
             // Its user has run it again.
             set(entry, JobControls.NONE);
@@ -140,6 +141,21 @@ public final class JobQueue {
             }
             apply(entry, group, now);
         }
+    }
+
+    /** Remembers whether the task group may go to other labs. */
+    void noteReach(ActiveJob group) {
+        QueueEntry entry = requireNonNull(entries.get(QueueEntry.Key.of(group.id)));
+        entry.sharedGroups = Math.max(entry.sharedGroups, group.staysHome() ? 0 : group.id.part() + 1);
+    }
+
+    /** The task groups of those users' jobs that may have gone to other labs. */
+    List<JobId> sharedGroups(Predicate<String> users) {
+        return entries.values().stream()
+                .filter(entry -> users.test(entry.job.user()))
+                .flatMap(entry -> IntStream.range(0, entry.sharedGroups)
+                        .mapToObj(part -> new JobId(self.lab(), entry.job.user(), entry.job.token(), part)))
+                .toList();
     }
 
     void left(ActiveJob group, long now) {

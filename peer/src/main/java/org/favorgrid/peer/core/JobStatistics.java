@@ -165,6 +165,7 @@ final class JobStatistics {
                     case SET_ASIDE -> "the matching workers are set aside after failures";
                     case DISABLED, DRAINING, PAUSED -> "the matching workers are out of use";
                     case OWNER -> "the matching workers are in use by their owners";
+                    case LENDING_HOURS -> "its lab is lent to only at other times";
                     case RESOURCE_IN_USE -> "a counted resource that it needs is in use";
                     case USER_LIMIT -> "its user has as many slots as the operator allows";
                     case OTHER_JOBS -> "all matching slots are busy";

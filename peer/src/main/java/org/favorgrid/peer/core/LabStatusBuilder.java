@@ -38,6 +38,7 @@ final class LabStatusBuilder {
                     lab.id,
                     lab.isOnline(),
                     lab.sendsTo(),
+                    lab.lendsTo(),
                     account.balance(),
                     account.given(),
                     account.received(),

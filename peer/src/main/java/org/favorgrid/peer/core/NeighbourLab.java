@@ -5,11 +5,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.peer.sharing.LendingLimit;
 import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
 /** Another lab of the grid: how far this lab trusts it, what it has announced, and the link to it. */
@@ -25,7 +27,11 @@ final class NeighbourLab {
     private String name;
     private LabGrants grants = LabGrants.NONE;
     private @Nullable LabGrants theirGrants;
+    private @Nullable LabGrants toldGrants;
     private boolean answeredOnLink;
+    private LendingLimit limit = LendingLimit.NONE;
+    private boolean inHours = true;
+    private int lentCpus;
     private SharePriority rank = SharePriority.OWN;
     private Presence presence = new Presence(false, 0, 0);
     private LabActivity activity = LabActivity.NONE;
@@ -65,6 +71,40 @@ final class NeighbourLab {
     /** Whether it last said that it does not lend to this lab. */
     boolean refusesToLend() {
         return theirGrants != null && !theirGrants.lendsTo();
+    }
+
+    /** Whether a link to it is worth making only to tell it this lab's grants, and to hear its own. */
+    boolean isOwedConsent() {
+        return toldGrants == null ? grants.sendsTo() : !toldGrants.equals(grants);
+    }
+
+    /** Records what the two labs last told each other. */
+    void restore(LabGrants told, LabGrants heard) {
+        toldGrants = told;
+        theirGrants = heard;
+    }
+
+    LendingLimit limit() {
+        return limit;
+    }
+
+    /** Whether this is one of the hours in which it may borrow. */
+    boolean isInHours() {
+        return inHours;
+    }
+
+    void limit(LendingLimit newLimit, boolean nowInHours) {
+        limit = newLimit;
+        inHours = nowInHours;
+    }
+
+    /** How many of this lab's cores it holds. */
+    int lentCpus() {
+        return lentCpus;
+    }
+
+    void lentChangedBy(int cpus) {
+        lentCpus += cpus;
     }
 
     void update(String newName, LabGrants newGrants) {
@@ -145,6 +185,7 @@ final class NeighbourLab {
             return false;
         }
         linkRequested = link != null
+                || isOwedConsent()
                 || !endedMeanwhile.isEmpty()
                 || (haveJobs && sendsTo() && presence.slotsOffered() > 0)
                 || (haveSlots && lendsTo() && wantsSlots());
@@ -154,10 +195,10 @@ final class NeighbourLab {
     /** Why a job cannot use this lab now. It is empty if a job can. */
     String obstacle() {
         if (!sendsTo()) {
-            return "is not accepted (favor peer accept " + name + ")";
+            return Message.Supply.NOT_ACCEPTED + " (favor peer accept " + name + ")";
         }
         if (refusesToLend()) {
-            return "has not accepted this lab";
+            return Message.Supply.NOT_LENDING;
         }
         if (link != null) {
             return answeredOnLink ? "" : "has yet to answer";

@@ -5,10 +5,13 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.favorgrid.peer.ledger.Favor;
 import org.favorgrid.peer.ledger.FavorPricer;
 import org.favorgrid.peer.ledger.LabAccount;
 import org.favorgrid.peer.ledger.Ledger;
+import org.favorgrid.peer.sharing.HomeOnlyRule;
+import org.favorgrid.peer.sharing.LendingLimit;
 import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.protocol.JobId;
@@ -27,6 +30,8 @@ final class NeighbourLabs {
     private final PeerOutbox outbox;
     private final Map<LabId, NeighbourLab> known = new LinkedHashMap<>();
     private LendingPolicy policy;
+    private HomeOnlyRule homeOnly = HomeOnlyRule.NONE;
+    private OptionalInt minuteOfWeek = OptionalInt.empty();
     private PeerEffect.Announce announced = new PeerEffect.Announce(-1, -1);
 
     NeighbourLabs(LabId self, Ledger ledger, LendingPolicy policy, PeerOutbox outbox) {
@@ -43,6 +48,45 @@ final class NeighbourLabs {
     void policy(LendingPolicy changed) {
         policy = changed;
         known.keySet().forEach(this::rerank);
+        known.values().forEach(this::limit);
+    }
+
+    HomeOnlyRule homeOnly() {
+        return homeOnly;
+    }
+
+    void homeOnly(HomeOnlyRule changed) {
+        homeOnly = changed;
+    }
+
+    /** Returns whether any lab's hours have begun or ended. */
+    boolean setMinuteOfWeek(int minute) {
+        minuteOfWeek = OptionalInt.of(minute);
+        boolean changed = false;
+        for (NeighbourLab lab : known.values()) {
+            boolean was = lab.isInHours();
+            limit(lab);
+            changed |= lab.isInHours() != was;
+        }
+        return changed;
+    }
+
+    /** Whether the job is another lab's, and that lab is not lent to or has stopped sending jobs here. */
+    boolean forbids(JobId job) {
+        return !job.lab().equals(self)
+                && find(job.lab())
+                        .filter(lab -> lab.lendsTo()
+                                && lab.theirGrants().map(LabGrants::sendsTo).orElse(true))
+                        .isEmpty();
+    }
+
+    /** Tells every lab that may be running one of this lab's jobs to end it, now or when it is next linked. */
+    void endElsewhere(JobId job) {
+        known.values().stream()
+                .filter(NeighbourLab::sendsTo)
+                .forEach(lab -> Optional.ofNullable(lab.link())
+                        .ifPresentOrElse(
+                                link -> outbox.send(link, new Message.Ended(job)), () -> lab.missedEndOf(job)));
     }
 
     Collection<NeighbourLab> all() {
@@ -60,12 +104,9 @@ final class NeighbourLabs {
 
     NeighbourLab know(LabId id, String name, LabGrants grants) {
         NeighbourLab lab = known.computeIfAbsent(id, key -> new NeighbourLab(id, name));
-        LinkEndpoint link = lab.link();
-        if (link != null && !grants.equals(lab.grants())) {
-            outbox.send(link, new Message.Consent(grants));
-        }
         lab.update(name, grants);
         rerank(id);
+        limit(lab);
         return lab;
     }
 
@@ -112,6 +153,11 @@ final class NeighbourLabs {
                 outbox.add(new PeerEffect.Connect(lab.id));
             }
         }
+    }
+
+    private void limit(NeighbourLab lab) {
+        LendingLimit limit = policy.limit(lab.id);
+        lab.limit(limit, limit.hours().isAlways() || minuteOfWeek.stream().anyMatch(limit.hours()::contains));
     }
 
     private void rerank(LabId id) {

@@ -88,6 +88,7 @@ public final class PeerCore {
     private final ConnectedClusters clusters;
     private final Set<LinkEndpoint> links = new HashSet<>();
     private final WorkerArrivals workers;
+    private final ConsentEnforcer consent;
 
     /** The epoch must be higher at each start. */
     public PeerCore(Identity self, long epoch, Ledger ledger, LendingPolicy policy) {
@@ -97,7 +98,8 @@ public final class PeerCore {
         matchmaker = new JobMatchmaker(self, slotTable, labs, agenda, outbox);
         placement = new WorkerStateUpdater(self.name(), slotTable, labs, matchmaker, agenda, outbox);
         clusters = new ConnectedClusters(self.lab(), slotTable, matchmaker);
-        workers = new WorkerArrivals(slotTable, matchmaker, placement, clusters, agenda, outbox);
+        workers = new WorkerArrivals(slotTable, labs, matchmaker, placement, clusters, agenda, outbox);
+        consent = new ConsentEnforcer(slotTable, labs, matchmaker, agenda, outbox);
         router = new MessageRouter(
                 self,
                 slotTable,
@@ -152,14 +154,7 @@ public final class PeerCore {
 
     /** Adds a lab of the grid, or updates it. Taking a grant back ends what runs under it. */
     public void know(LabId id, String name, LabGrants grants, long now) {
-        boolean wasLentTo = labs.find(id).filter(NeighbourLab::lendsTo).isPresent();
-        NeighbourLab lab = labs.know(id, name, grants);
-        if (wasLentTo && !grants.lendsTo()) {
-            slotTable.endJobs(job -> job.lab().equals(id), now);
-            matchmaker.leaveAll(job -> job.id.lab().equals(id), true, now);
-            agenda.request(Step.DIVIDE_SHARES);
-        }
-        matchmaker.labChanged(lab);
+        consent.grant(id, name, grants, now);
     }
 
     /** Records what a lab announced, or that it is no longer heard. Running work does not depend on it. */
@@ -216,7 +211,10 @@ public final class PeerCore {
         }
         outbox.send(link, new Message.Consent(lab.grants()));
         lab.linked(link).stream()
-                .filter(job -> matchmaker.find(job).isEmpty())
+                .filter(job -> matchmaker
+                        .find(job)
+                        .filter(active -> !active.staysHome())
+                        .isEmpty())
                 .forEach(job -> outbox.send(link, new Message.Ended(job)));
         matchmaker.labChanged(lab);
     }
@@ -288,6 +286,10 @@ public final class PeerCore {
         return PeerViewBuilder.of(self.lab(), status(now), labs, slotTable, matchmaker, now);
     }
 
+    public ConsentEnforcer consent() {
+        return consent;
+    }
+
     public JobQueue queue() {
         return matchmaker.queue;
     }
@@ -354,9 +356,8 @@ public final class PeerCore {
             return who.role() == Role.USER && router.fromBorrower(link, message, now);
         }
         NeighbourLab lab = labs.at(link).orElseThrow();
-        if (message instanceof Message.Consent consent) {
-            lab.answered(consent.grants());
-            matchmaker.labChanged(lab);
+        if (message instanceof Message.Consent theirs) {
+            consent.answered(lab, theirs.grants(), now);
             return true;
         }
         // A demand may have crossed the news that its lab is no longer lent to, so it is ignored and not refused.

@@ -212,7 +212,7 @@ final class SlotAllocator {
                         .filter(slot -> (slot.runsReplica() || slot.isKeptWarm(now)) && suits(job, slot))
                         .limit(most)
                         .toList()) {
-                    if (suits(job, slot) && (mayBorrow(job) || !other.own)) {
+                    if (suits(job, slot) && (mayBorrow(job) || (!other.own && mayTakeFrom(job, other)))) {
                         slotTable.revoke(slot, now);
                         slotTable.grant(slot, job, now);
                         left--;
@@ -244,7 +244,7 @@ final class SlotAllocator {
     private int takeFromOthers(ActiveJob job, int lacking, boolean patient) {
         int left = lacking;
         for (ActiveJob other : left == 0 ? List.<ActiveJob>of() : overShare) {
-            int most = Math.min(left, other.surplus());
+            int most = mayTakeFrom(job, other) ? Math.min(left, other.surplus()) : 0;
             long due = job.patienceEnds(other.rank());
             if (most > 0 && (patient ? handingOver.contains(other) : due <= now)) {
                 List<WorkerSlot> taken = (patient
@@ -327,7 +327,14 @@ final class SlotAllocator {
     }
 
     private boolean mayBorrow(ActiveJob job) {
-        return job.own || slotTable.lentCpus() + job.shape().cpus() <= maxLent;
+        return job.own || (slotTable.lentCpus() + job.shape().cpus() <= maxLent && job.isBelowLabLimit());
+    }
+
+    /** A lab that is at its limit can only move slots among its own jobs. */
+    private static boolean mayTakeFrom(ActiveJob job, ActiveJob other) {
+        return job.isBelowLabLimit()
+                || (job.id.lab().equals(other.id.lab())
+                        && job.shape().cpus() <= other.shape().cpus());
     }
 
     private boolean mayHave(ActiveJob job, WorkerSlot slot) {

@@ -40,7 +40,7 @@ final class SupplyReporter {
         Map<List<Object>, WorkerSupply> alike = new HashMap<>();
         for (ActiveJob job : jobs) {
             job.surveyed(
-                    !job.own && labs.policy().maxLent() == 0
+                    !job.own && maxLent(job) == 0
                             ? WorkerSupply.NOTHING
                             : alike.computeIfAbsent(
                                     List.of(job.matcher, job.own, job.id.user(), job.taskMillis()),
@@ -91,9 +91,7 @@ final class SupplyReporter {
                 "",
                 job.own
                         ? supply.slots()
-                        : Math.min(
-                                supply.slots(),
-                                labs.policy().maxLent() / job.shape().cpus()),
+                        : Math.min(supply.slots(), maxLent(job) / job.shape().cpus()),
                 supply.workers(),
                 supply.heldUp(),
                 cachedInputs,
@@ -102,6 +100,10 @@ final class SupplyReporter {
         if (job.noteTold(news)) {
             outbox.send(job.link, news);
         }
+    }
+
+    private int maxLent(ActiveJob job) {
+        return Math.min(labs.policy().maxLent(), job.limit().maxSlots());
     }
 
     /** Keeps a broker from concluding that no worker will meet its requirements. */

@@ -7,6 +7,7 @@ import org.favorgrid.protocol.Message;
 /** Tells the rest of the core when a worker has connected or has been lost. */
 final class WorkerArrivals {
     private final SlotTable slotTable;
+    private final NeighbourLabs labs;
     private final JobMatchmaker matchmaker;
     private final WorkerStateUpdater placement;
     private final ConnectedClusters clusters;
@@ -16,12 +17,14 @@ final class WorkerArrivals {
 
     WorkerArrivals(
             SlotTable slotTable,
+            NeighbourLabs labs,
             JobMatchmaker matchmaker,
             WorkerStateUpdater placement,
             ConnectedClusters clusters,
             TurnAgenda agenda,
             PeerOutbox outbox) {
         this.slotTable = slotTable;
+        this.labs = labs;
         this.matchmaker = matchmaker;
         this.placement = placement;
         this.clusters = clusters;
@@ -40,7 +43,7 @@ final class WorkerArrivals {
         placement.joined(worker, now);
         hello.occupied().forEach(busy -> matchmaker.usage.inherited(worker.id, busy, now));
         clusters.joined(worker, now);
-        hello.jobs().stream().filter(unwelcome).forEach(job -> slotTable.jobEnded(job, now));
+        hello.jobs().stream().filter(unwelcome.or(labs::forbids)).forEach(job -> slotTable.jobEnded(job, now));
         hello.occupied().forEach(busy -> matchmaker.queue.foundOn(worker, busy.job(), now));
         // To the worker this also says that its counted resources are booked again, whether or not their job is here.
         worker.jobs().stream()

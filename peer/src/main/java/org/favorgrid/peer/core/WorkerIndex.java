@@ -112,6 +112,7 @@ final class WorkerIndex {
                 worker.capacity.slots(),
                 worker.isOpen(),
                 worker.isLendable(),
+                worker.pool(),
                 worker.duty(),
                 worker.condition().availability().state(),
                 worker.limits(),

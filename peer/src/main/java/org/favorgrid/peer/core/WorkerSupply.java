@@ -46,7 +46,7 @@ record WorkerSupply(
         var usable = new BitSet();
         List<WorkerGroups.Group> groups = new ArrayList<>();
         for (WorkerGroups.Group group : index.alikeFor(job.shape()).all()) {
-            if (job.own || group.sample().isLendable()) {
+            if (job.mayUse(group.sample())) {
                 job.matcher
                         .tooSmall(group.sample().capacity)
                         .ifPresentOrElse(why -> exclude.accept(why.times(group.size())), () -> {
@@ -126,6 +126,10 @@ record WorkerSupply(
 
     private static Optional<ExclusionReason> unavailable(ActiveJob job, ConnectedWorker worker, long now) {
         int slots = worker.holds(job.shape());
+        if (job.isOutsideLendingHours()) {
+            return Optional.of(new ExclusionReason(
+                    ExclusionReason.Cause.LENDING_HOURS, job.limit().hours().toString(), "", 1, slots, 0));
+        }
         if (worker.isOpen()) {
             return worker.setAsideFor(job.id, now)
                     .map(aside -> new ExclusionReason(

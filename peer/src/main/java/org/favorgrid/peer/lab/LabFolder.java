@@ -134,10 +134,14 @@ public record LabFolder(Path root) {
                 LabChain lab = LabChain.fromPem(member.chainPem());
                 if (lab.founder().equals(authority.lab().founder())
                         && !lab.id().equals(authority.lab().id())) {
-                    memberDatabase.change(tables ->
-                            tables.labs().meet(lab, Address.parse(member.address()), KnownLabTable.Trust.ACCEPTED));
+                    memberDatabase.change(tables -> tables.labs().meet(lab, Address.parse(member.address())));
                 }
             }
+            // Inviter and invited accept each other. Every other lab waits for the operator.
+            authority.lab().inviters().stream()
+                    .findFirst()
+                    .ifPresent(inviter -> memberDatabase.change(tables -> tables.labs()
+                            .decide(inviter, KnownLabTable.Decision.GRANTED, KnownLabTable.Decision.GRANTED)));
             memberDatabase.change(
                     tables -> tables.members().add(user.keyFingerprint(), Role.USER, operator, Instant.now()));
         }

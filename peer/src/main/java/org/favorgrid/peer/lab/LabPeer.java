@@ -34,7 +34,6 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabContact;
-import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.PeerAnnouncement;
@@ -66,6 +65,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private final LabAdmissionPolicy admissions;
     private final PeerCore core;
     private final QueueService queue;
+    private final ConsentService consent;
     private final Peer peer;
     private final LabDialers dialers;
     private final ResourceCapacities capacities;
@@ -93,7 +93,9 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         credentials = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
         credentials.save(folder.credentialsFile());
         epoch = database.with(tables -> tables.epochs().nextEpoch());
-        core = new PeerCore(credentials.identity(), epoch, ledger, settings.lendingPolicy(labs.values()));
+        core = new PeerCore(
+                credentials.identity(), epoch, ledger, settings.lending().policy(List.of()));
+        consent = new ConsentService(core, database, settings.lending(), labs);
         queue = new QueueService(core, database, settings.times());
         peer = new Peer(
                 credentials.identity(),
@@ -121,10 +123,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     public static LabPeer start(LabFolder folder) throws IOException {
         var lab = new LabPeer(folder);
         lab.reload();
-        lab.settings
-                .partnersNotAmong(lab.labs.values())
-                .forEach(partner -> LOG.warn(
-                        "the partner {} in {} is no lab that this one has met yet", partner, folder.settingsFile()));
+        lab.consent.start();
 
         lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
         lab.queue.answerAt(lab.server, lab, who -> new OperatorActions(folder, lab.self, lab.database, who));
@@ -133,6 +132,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         lab.timer.scheduleWithFixedDelay(
                 () -> lab.peer.post(core -> {
                     core.setClock(Instant.now().getEpochSecond(), EventLoop.now());
+                    lab.consent.setTime();
                     lab.queue.saveRecentUse();
                 }),
                 0,
@@ -251,6 +251,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 core.forget(lab, EventLoop.now());
             }
         }
+        consent.reloadHomeRule();
         welcome.values().forEach(this::learn);
         applyRules();
     }
@@ -268,8 +269,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
 
     private void learn(KnownLabTable.Lab lab) {
         if (!lab.equals(labs.put(lab.id(), lab))) {
-            core.know(lab.id(), lab.name(), new LabGrants(true, lab.isAccepted()), EventLoop.now());
-            core.policy(settings.lendingPolicy(labs.values()), EventLoop.now());
+            consent.learn(lab);
             grid.addPeer(lab.address());
             dialers.know(lab.id(), LabContact.at(lab.address()));
         }
@@ -297,13 +297,9 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 || database.with(tables -> tables.labs().refusal(chain)).isPresent()) {
             return false;
         }
-        KnownLabTable.Lab lab =
-                database.with(tables -> tables.labs().meet(chain, address.get(), KnownLabTable.Trust.AWAITING));
+        KnownLabTable.Lab lab = database.with(tables -> tables.labs().meet(chain, address.get()));
         if (known == null && !lab.isAccepted()) {
-            LOG.info(
-                    "lab {} has joined the grid; our jobs go there only after `favor peer accept {}`",
-                    lab.name(),
-                    lab.name());
+            LOG.info("lab {} has joined the grid; `favor peer labs` shows what it is allowed", lab.name());
         }
         learn(lab);
         return true;
@@ -328,6 +324,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                         run.task(),
                         run.worker(),
                         run.script()));
+            } else if (effect instanceof PeerEffect.Consented news) {
+                consent.save(news);
             } else if (effect instanceof PeerEffect.Announce news) {
                 announced = news;
                 announce();

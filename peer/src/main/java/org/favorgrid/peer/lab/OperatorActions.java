@@ -20,8 +20,10 @@ import org.favorgrid.peer.members.InvitationTable;
 import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.members.UserKeyTable;
+import org.favorgrid.peer.sharing.HomeOnlyRule;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.Role;
@@ -142,12 +144,54 @@ public final class OperatorActions {
         });
     }
 
-    public KnownLabTable.Lab accept(String name) {
+    /** Gives the labs exactly these grants, and lets back in any that were shut out. Returns what to tell the operator of each. */
+    public List<String> accept(List<String> names, LabGrants grants) {
         return database.with(tables -> {
-            KnownLabTable.Lab other = tables.labs().named(name);
-            tables.labs().trust(other.id(), KnownLabTable.Trust.ACCEPTED_BY_NAME);
-            tables.changes().add(who, "accepted lab " + other.name());
-            return other;
+            List<String> news = new ArrayList<>();
+            for (KnownLabTable.Lab other :
+                    names.stream().map(tables.labs()::unambiguous).distinct().toList()) {
+                tables.labs().setMembership(other.id(), KnownLabTable.Membership.BY_NAME);
+                tables.labs().decide(other.id(), decision(grants.lendsTo()), decision(grants.sendsTo()));
+                String only = grants.equals(LabGrants.BOTH)
+                        ? ""
+                        : grants.lendsTo() ? ", for lending only" : ", for sending only";
+                tables.changes().add(who, "accepted lab " + other.name() + only);
+                news.add("Accepted lab %s. Its jobs %s run here, and ours %s go there."
+                        .formatted(
+                                tables.labs().describe(other),
+                                grants.lendsTo() ? "may" : "may not",
+                                grants.sendsTo() ? "may" : "may not"));
+            }
+            return news;
+        });
+    }
+
+    /** Takes these grants from the labs, whatever the settings say, and leaves the other as it is. Returns what to tell the operator of each. */
+    public List<String> refuse(List<String> names, LabGrants taken) {
+        String what = taken.equals(LabGrants.BOTH) ? "lend or send jobs" : taken.lendsTo() ? "lend" : "send jobs";
+        return database.with(tables -> {
+            List<String> news = new ArrayList<>();
+            for (KnownLabTable.Lab other :
+                    names.stream().map(tables.labs()::unambiguous).distinct().toList()) {
+                tables.labs()
+                        .decide(
+                                other.id(),
+                                taken.lendsTo() ? KnownLabTable.Decision.REFUSED : other.lending(),
+                                taken.sendsTo() ? KnownLabTable.Decision.REFUSED : other.sending());
+                tables.changes().add(who, "refused to " + what + " to lab " + other.name());
+                news.add("This lab does not %s to lab %s any more. Tasks that ran under that grant are killed."
+                        .formatted(what, tables.labs().describe(other)));
+            }
+            return news;
+        });
+    }
+
+    /** Keeps one user's jobs from other labs, or everyone's, or lets them go again. */
+    public void keepHome(Optional<String> user, boolean kept) {
+        String whose = user.map(name -> "the jobs of user " + name).orElse("the lab's jobs");
+        database.change(tables -> {
+            tables.consent().keepHome(user, kept);
+            tables.changes().add(who, (kept ? "kept " : "stopped keeping ") + whose + " at home");
         });
     }
 
@@ -272,7 +316,13 @@ public final class OperatorActions {
             tables.labs()
                     .welcome()
                     .forEach(other -> lines.add("lab " + other.name()
-                            + (other.isAccepted() ? " (our jobs go there)" : " (awaits acceptance)")));
+                            + (other.lending() == KnownLabTable.Decision.GRANTED ? " (its jobs run here)" : "")
+                            + (other.sending() == KnownLabTable.Decision.GRANTED ? " (our jobs go there)" : "")
+                            + (other.isUndecided() ? " (awaits acceptance)" : "")));
+            HomeOnlyRule homeOnly = tables.consent().homeOnly();
+            if (!homeOnly.equals(HomeOnlyRule.NONE)) {
+                lines.add(homeOnly.describe());
+            }
             return lines;
         });
     }
@@ -311,6 +361,10 @@ public final class OperatorActions {
                         exposed.invitation().role() == role && exposed.holders().contains(name))
                 .map(exposed -> exposed.describe(Instant.now()))
                 .toList();
+    }
+
+    private static KnownLabTable.Decision decision(boolean granted) {
+        return granted ? KnownLabTable.Decision.GRANTED : KnownLabTable.Decision.REFUSED;
     }
 
     private static String named(List<String> workers) {

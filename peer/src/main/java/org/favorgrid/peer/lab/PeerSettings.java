@@ -7,26 +7,21 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.base.Quantities;
-import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.sharing.LabRules;
-import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabContact;
-import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.expr.Expression;
@@ -40,9 +35,7 @@ public record PeerSettings(
         List<Address> advertised,
         Optional<WebSettings> web,
         long cacheBytes,
-        int maxLent,
-        List<String> keptWorkers,
-        List<String> partners,
+        LendingSettings lending,
         List<LabRules.Pool> pools,
         List<Resource> resources,
         TimeRules times,
@@ -71,7 +64,6 @@ public record PeerSettings(
             "spool",
             "resources",
             "pool");
-    private static final List<String> LENDING = List.of("most_slots", "keep_workers", "partners");
 
     /** Returns the first of the advertised addresses. */
     public Address advertise() {
@@ -105,29 +97,14 @@ public record PeerSettings(
 
     /** Those that a worker can be in. */
     public List<String> poolNames() {
+        return poolNames(pools);
+    }
+
+    private static List<String> poolNames(List<LabRules.Pool> pools) {
         return Stream.concat(
                         pools.stream().map(LabRules.Pool::name),
                         Stream.of(pools.isEmpty() ? LabRules.DEFAULT : LabRules.HOMELESS))
                 .toList();
-    }
-
-    LendingPolicy lendingPolicy(Collection<KnownLabTable.Lab> known) {
-        Set<LabId> ids = known.stream()
-                // A name alone is not enough, since any new lab may pick a partner's.
-                .filter(lab -> partners.stream().anyMatch(partner -> isNamed(lab, partner)) && lab.isAccepted())
-                .map(KnownLabTable.Lab::id)
-                .collect(Collectors.toSet());
-        return new LendingPolicy(maxLent, keptWorkers, ids);
-    }
-
-    List<String> partnersNotAmong(Collection<KnownLabTable.Lab> known) {
-        return partners.stream()
-                .filter(partner -> known.stream().noneMatch(lab -> isNamed(lab, partner)))
-                .toList();
-    }
-
-    private static boolean isNamed(KnownLabTable.Lab lab, String name) {
-        return lab.name().equals(name) || lab.id().hex().equals(name);
     }
 
     static void writeNew(Path file, Address listen, List<Address> advertised, Optional<Address> web)
@@ -166,12 +143,12 @@ public record PeerSettings(
     public static PeerSettings read(Path file) throws IOException {
         TomlTable top = TomlTable.read(file, 1);
         TomlTable lending = top.table("lending");
-        misplaced(top, LENDING, "below");
+        misplaced(top, LendingSettings.KEYS, "below");
         misplaced(
                 lending, TOP.stream().filter(key -> !key.equals(MAX_TASK_TIME)).toList(), "above");
         top.allowing(TOP);
-        lending.allowing(
-                Stream.concat(LENDING.stream(), Stream.of(MAX_TASK_TIME)).toList());
+        lending.allowing(Stream.concat(LendingSettings.KEYS.stream(), Stream.of(MAX_TASK_TIME))
+                .toList());
         Address listen = top.parsed("listen", Address::parse)
                 .orElseThrow(() -> top.problem("listen", "is missing. Add a line such as listen = \"0.0.0.0:7400\""));
         List<Address> advertised = top.node("advertise").isMissingNode()
@@ -189,15 +166,14 @@ public record PeerSettings(
             throw top.problem(
                     "advertise", "must be an address that others can dial, such as \"peer.example.org:7400\"");
         }
+        List<LabRules.Pool> pools = pools(top);
         return new PeerSettings(
                 listen,
                 advertised,
                 WebSettings.read(top, file, listen, advertised.get(0)),
                 top.number("cache_gb").map(gigabytes -> (long) gigabytes << 30).orElse(BlobCache.DEFAULT_CAPACITY),
-                lending.number("most_slots").orElse(Integer.MAX_VALUE),
-                lending.texts("keep_workers").stream().map(String::strip).toList(),
-                lending.texts("partners").stream().map(String::strip).toList(),
-                pools(top),
+                LendingSettings.read(lending, poolNames(pools)),
+                pools,
                 resources(top.table("resources")),
                 times(top, lending),
                 SpoolSettings.read(top.table("spool")));

@@ -199,8 +199,9 @@ public final class LabAdmissionPolicy implements AdmissionPolicy {
             throw new FavorException(
                     "That lab is already a member: it is this lab, or one through which this lab joined.");
         }
-        if (invitation.withdrawn()
-                || !tables.invitations().wasRedeemedBy(invitation.id(), lab.id().hex())) {
+        boolean isRepeat = !invitation.withdrawn()
+                && tables.invitations().wasRedeemedBy(invitation.id(), lab.id().hex());
+        if (!isRepeat) {
             spend(tables, invitation, lab.id().hex());
         }
         List<IntroducedLab> others =
@@ -212,9 +213,12 @@ public final class LabAdmissionPolicy implements AdmissionPolicy {
                                 .isEmpty())
                 .forEach(known -> others.add(
                         new IntroducedLab(known.chainPem(), known.address().toString())));
-        KnownLabTable.Lab met =
-                tables.labs().meet(lab, applicant.address().orElseThrow(), KnownLabTable.Trust.ACCEPTED);
-        tables.labs().trust(lab.id(), KnownLabTable.Trust.ACCEPTED);
+        KnownLabTable.Lab met = tables.labs().meet(lab, applicant.address().orElseThrow());
+        // Using an invitation again must not bring back what the operator has taken away since.
+        if (!isRepeat) {
+            tables.labs().setMembership(lab.id(), KnownLabTable.Membership.THROUGH_INVITER);
+            tables.labs().decide(lab.id(), KnownLabTable.Decision.GRANTED, KnownLabTable.Decision.GRANTED);
+        }
         LOG.info("lab {} joined the grid", met.name());
         return new EnrolmentReply(chain, others);
     }

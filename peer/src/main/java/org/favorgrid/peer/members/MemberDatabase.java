@@ -22,6 +22,7 @@ public final class MemberDatabase implements AutoCloseable {
             GroupTable groups,
             InvitationTable invitations,
             KnownLabTable labs,
+            ConsentTable consent,
             MemberSettingsTable controls,
             QueueTable queue,
             ChangeLog changes,
@@ -37,7 +38,7 @@ public final class MemberDatabase implements AutoCloseable {
         public void remove(Role role, String name) {
             if (role == Role.PEER) {
                 KnownLabTable.Lab lab = labs.named(name);
-                labs.trust(lab.id(), KnownLabTable.Trust.REMOVED);
+                labs.setMembership(lab.id(), KnownLabTable.Membership.REMOVED);
                 labs.makeRoom();
                 invitations.withdrawThoseUsedBy(lab.id().hex());
                 return;
@@ -63,6 +64,7 @@ public final class MemberDatabase implements AutoCloseable {
                 new GroupTable(database, members),
                 new InvitationTable(database),
                 new KnownLabTable(database, self),
+                new ConsentTable(database, members),
                 new MemberSettingsTable(database, members),
                 new QueueTable(database, self.id()),
                 new ChangeLog(database),

@@ -34,3 +34,31 @@ CREATE TABLE recent_use (user TEXT PRIMARY KEY, core_seconds REAL NOT NULL, time
 
 -- The users whose submitted jobs may take another amount of the spool than the settings say.
 CREATE TABLE spool_limit (user TEXT PRIMARY KEY, bytes INTEGER NOT NULL);
+
+-- Lending to a lab and sending it jobs are two decisions, each UNDECIDED, GRANTED or REFUSED. An acceptance of 0.1.0 is both.
+ALTER TABLE lab ADD COLUMN lending TEXT NOT NULL DEFAULT 'UNDECIDED';
+ALTER TABLE lab ADD COLUMN sending TEXT NOT NULL DEFAULT 'UNDECIDED';
+UPDATE lab SET lending = 'GRANTED', sending = 'GRANTED' WHERE trust IN ('ACCEPTED', 'ACCEPTED_BY_NAME');
+
+-- The labs that 0.1.0 lent to without accepting them, until the peer has listed them for its operator.
+CREATE TABLE formerly_lent_to (lab TEXT PRIMARY KEY);
+INSERT INTO formerly_lent_to SELECT id FROM lab WHERE trust = 'AWAITING';
+
+-- THROUGH_INVITER, BY_NAME or REMOVED.
+ALTER TABLE lab RENAME COLUMN trust TO membership;
+UPDATE lab SET membership = CASE membership WHEN 'REMOVED' THEN 'REMOVED' WHEN 'ACCEPTED_BY_NAME' THEN 'BY_NAME' ELSE 'THROUGH_INVITER' END;
+
+-- The id of the lab that signed its certificate, which for the founder is its own. It is null where only the chain says.
+ALTER TABLE lab ADD COLUMN inviter TEXT;
+
+-- The grants that this lab and another last told each other.
+CREATE TABLE exchanged_grants (
+    lab TEXT PRIMARY KEY,
+    told_lends INTEGER NOT NULL,
+    told_sends INTEGER NOT NULL,
+    heard_lends INTEGER NOT NULL,
+    heard_sends INTEGER NOT NULL
+);
+
+-- The users whose jobs may not go to other labs. The empty name stands for all.
+CREATE TABLE home_only (user TEXT PRIMARY KEY);

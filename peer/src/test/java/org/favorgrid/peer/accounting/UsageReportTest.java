@@ -12,7 +12,6 @@ import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.ledger.UsageAccount;
 import org.favorgrid.peer.ledger.UsageAmount;
-import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.members.MemberDirectory;
 import org.favorgrid.protocol.Address;
@@ -50,7 +49,7 @@ class UsageReportTest {
             members = database.with(tables -> {
                 List.of("ana", "cy").forEach(user -> tables.members().add(user, Role.USER, user, Instant.EPOCH));
                 tables.groups().assign("ana", Optional.of("optics"));
-                tables.labs().meet(beta, new Address("127.0.0.1", 7400), KnownLabTable.Trust.ACCEPTED);
+                tables.labs().meet(beta, new Address("127.0.0.1", 7400));
                 tables.remove(Role.USER, "cy");
                 tables.remove(Role.PEER, "beta");
                 return new MemberDirectory(alpha, tables);

@@ -10,9 +10,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.peer.sharing.LabRules;
+import org.favorgrid.peer.sharing.LendingLimit;
 import org.favorgrid.peer.sharing.TimeRules;
+import org.favorgrid.peer.sharing.WeeklyHours;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.expr.Expression;
 import org.junit.jupiter.api.Test;
@@ -34,7 +37,7 @@ class PeerSettingsTest {
         var web = new Address("127.0.0.1", 7402);
         PeerSettings.writeNew(
                 file, new Address("0.0.0.0", 7400), List.of(new Address("peer.example.org", 7500)), Optional.of(web));
-        assertThat(PeerSettings.read(file).maxLent()).isEqualTo(Integer.MAX_VALUE);
+        assertThat(PeerSettings.read(file).lending().maxLent()).isEqualTo(Integer.MAX_VALUE);
 
         PeerSettings settings = read("\uFEFF"
                 + Files.readString(file).replaceAll("(?m)^#(?=[a-z\\[])", "").replace("\n", "\r\n"));
@@ -49,9 +52,18 @@ class PeerSettingsTest {
                                 Optional.of(new WebSettings.Tls(
                                         Path.of("/etc/favor/fullchain.pem"), Path.of("/etc/favor/privkey.pem"))))),
                         20L << 30,
-                        100,
-                        List.of("gpu-*", "fileserver"),
-                        List.of("beta"),
+                        new LendingSettings(
+                                100,
+                                List.of("gpu-*", "fileserver"),
+                                List.of("beta"),
+                                true,
+                                List.of("beta"),
+                                List.of(new LendingSettings.Limit(
+                                        List.of("gamma"),
+                                        new LendingLimit(
+                                                Optional.of(Set.of("homeless")),
+                                                20,
+                                                WeeklyHours.parse(List.of("mon-fri 18:00-08:00", "sat-sun")))))),
                         List.of(new LabRules.Pool("gpu", Expression.parse("gpus > 0"), false)),
                         List.of(
                                 new PeerSettings.Resource("matlab", 10, "", 0),
@@ -71,6 +83,13 @@ class PeerSettingsTest {
                 "[lending];most_slots = \"4\" | :3: most_slots must be a whole number",
                 "[[pool]];name = \"a\";rule = \"gpus = 1\" | :4: rule cannot be read: at column 6",
                 "[resources];matlab = \"ten\" | :3: matlab must be a whole number",
+                "all_members = true | :2: all_members belongs below the line [lending]",
+                "[lending];vouched_by = \"a, b\" | :3: vouched_by has \"a, b\", which cannot be a lab",
+                "[lending];[[lending.limit]];lab = \"b\" | :4: lab is not a setting",
+                "[lending];[[lending.limit]];labs = [] | :4: labs is empty",
+                "[[lending.limit]];labs = \"b\";[[lending.limit]];labs = \"b\" | :5: labs gives b a second limit",
+                "[[lending.limit]];pools = \"gpu\" | :3: pools names gpu, which is no pool of this lab",
+                "[[lending.limit]];hours = \"9-5\" | :3: hours cannot be read: \"9-5\" is no period",
                 "[lending];;partners = 7 | :4: partners must be a list",
                 "advertise = \"nowhere\" | :2: advertise cannot be read: write it as HOST:PORT",
                 "advertise = \"0.0.0.0:1\" | :2: advertise must be an address that others can dial",

@@ -125,7 +125,7 @@ class MemberRemovalTest {
         LabChain gamma = LabChain.fromPem(
                 beta.admit("gamma", lab.applicant(Role.PEER, "gamma").key()));
         for (LabChain other : List.of(beta.lab(), gamma)) {
-            lab.database.change(tables -> tables.labs().meet(other, TestLab.ADDRESS, KnownLabTable.Trust.ACCEPTED));
+            lab.database.change(tables -> tables.labs().meet(other, TestLab.ADDRESS));
         }
 
         lab.remove(Role.PEER, "beta");
@@ -133,7 +133,7 @@ class MemberRemovalTest {
         assertThat(lab.refusal(beta.lab())).contains("lab alpha has shut out lab beta");
         assertThat(lab.refusal(gamma)).contains("lab alpha has shut out lab beta, through which gamma joined");
 
-        lab.database.change(tables -> tables.labs().trust(gamma.id(), KnownLabTable.Trust.ACCEPTED_BY_NAME));
+        lab.database.change(tables -> tables.labs().setMembership(gamma.id(), KnownLabTable.Membership.BY_NAME));
 
         assertThat(lab.refusal(gamma)).isEmpty();
         assertThat(lab.refusal(beta.lab())).isPresent();

@@ -13,6 +13,7 @@ import org.favorgrid.peer.core.LinkEndpoint;
 import org.favorgrid.peer.core.PeerCore;
 import org.favorgrid.peer.core.PeerEffect;
 import org.favorgrid.peer.ledger.Ledger;
+import org.favorgrid.peer.sharing.HomeOnlyRule;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.peer.sharing.TimeRules;
@@ -139,6 +140,17 @@ public final class SimLab extends SimProcess {
     /** Sets the time of day that requirement expressions see. */
     public void setClock(long epochSeconds) {
         core.setClock(epochSeconds, now());
+        requestTurn();
+    }
+
+    /** Sets the local time that lending hours go by. */
+    public void setMinuteOfWeek(int minute) {
+        core.consent().setMinuteOfWeek(minute, now());
+        requestTurn();
+    }
+
+    public void keepHome(HomeOnlyRule rule) {
+        core.consent().keepHome(rule);
         requestTurn();
     }
 
