@@ -51,6 +51,14 @@ public final class Machine {
         return this;
     }
 
+    /** For scripts that call `favor` by its name. */
+    public Machine withFavorOnPath() throws IOException {
+        Path bin = Files.createTempDirectory(rig.root(), "bin");
+        FileTrees.setMode(bin, 0755);
+        Files.createSymbolicLink(bin.resolve("favor"), command());
+        return with("PATH", SYSTEM_PATH + ":" + bin);
+    }
+
     /** For an unprivileged rig. */
     public Machine withoutFuse() {
         hasFuse = false;
@@ -80,12 +88,12 @@ public final class Machine {
     public Running favorWithInput(String input, String... arguments) throws IOException {
         return start(
                 input,
-                Stream.concat(
-                                Stream.of((rig.isUnprivileged() ? Account.CHECKOUT : Rig.CHECKOUT)
-                                        .resolve("favor")
-                                        .toString()),
-                                Stream.of(arguments))
+                Stream.concat(Stream.of(command().toString()), Stream.of(arguments))
                         .toList());
+    }
+
+    private Path command() {
+        return (rig.isUnprivileged() ? Account.CHECKOUT : Rig.CHECKOUT).resolve("favor");
     }
 
     /** Saves the lines as tasks.txt, and starts `favor run` on it. */
