@@ -8,7 +8,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.broker.core.BrokerCore;
 import org.favorgrid.broker.core.BrokerEffect;
@@ -64,7 +66,8 @@ public final class Broker implements LinkHandler {
     private final TransferMonitor transfers = new TransferMonitor();
     private final PeerConnection peer = new PeerConnection();
     private final EventLoop loop;
-    private final CompletableFuture<String> firstVoid = new CompletableFuture<>();
+    private volatile Consumer<String> notes = note -> {};
+    private boolean hasSeenVoid;
     private boolean isEndUnheard;
 
     /**
@@ -122,7 +125,8 @@ public final class Broker implements LinkHandler {
         checks = new CheckCommandRunner(request, journal, core, recorder, files.writer, loop, resources, this::stop);
         liveOutput = new LiveOutputFiles(journal.folder());
         statusKeeper = new JobStatusKeeper(journal, recorder, totals, files.inputs, feed, onCommit);
-        lifecycle = new JobLifecycle(request, journal, core, recorder, files, statusKeeper, feed);
+        lifecycle = new JobLifecycle(
+                request, journal, core, recorder, files, statusKeeper, feed, note -> notes.accept(note));
         reporter = new ProgressReporter(
                 core.parts().get(0).job(), status.succeeded(), journal, feed.isPresent(), EventLoop.now());
         Files.deleteIfExists(journal.folder().cancelMark());
@@ -148,9 +152,9 @@ public final class Broker implements LinkHandler {
         return files.localFolder();
     }
 
-    /** Completes with a note for the user when another lab's attempt is first found void. */
-    public CompletableFuture<String> firstVoid() {
-        return firstVoid;
+    /** Sets who is told, on the broker's thread, of what the user may not expect. Call it before {@link #start}. */
+    public void onNote(Consumer<String> listener) {
+        notes = listener;
     }
 
     /** Returns the status as of the last commit. Any thread may ask. */
@@ -321,9 +325,10 @@ public final class Broker implements LinkHandler {
     }
 
     private void abandoned(BrokerEffect.Abandoned attempt) {
-        if (attempt.waste() == BrokerEffect.Waste.VOID) {
-            firstVoid.complete(
-                    "another lab could not run task " + attempt.attempt().task() + ": " + attempt.cause());
+        if (attempt.waste() == BrokerEffect.Waste.VOID && !hasSeenVoid) {
+            hasSeenVoid = true;
+            notes.accept("Note: another lab could not run task %d: %s."
+                    .formatted(attempt.attempt().task(), Texts.brief(attempt.cause(), 1000)));
         } else if (attempt.waste() == BrokerEffect.Waste.STALE
                 && feed.isEmpty()
                 && Journal.runOf(attempt.attempt().serial()) == run) {

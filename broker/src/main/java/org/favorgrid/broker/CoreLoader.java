@@ -68,7 +68,10 @@ final class CoreLoader {
                             task -> feed.isPresent()
                                     ? feed.get().outputs(task)
                                     : OutputRouting.outputs(task.transfers())),
-                    profiles.size() == 1 && feed.isEmpty() && phase.isLast()
+                    profiles.size() == 1
+                                    && feed.isEmpty()
+                                    && phase.isLast()
+                                    && !request.scope().isSelective()
                             ? status.total() - status.succeeded() - status.failed() - status.held()
                             : journal.tasks().countWaiting(part, phase),
                     status.held() == 0 ? Set.of() : journal.tasks().labsWithHeldResults(part, phase),

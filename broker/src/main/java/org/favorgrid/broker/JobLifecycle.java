@@ -2,6 +2,7 @@ package org.favorgrid.broker;
 
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.core.BrokerCore;
@@ -12,6 +13,7 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.output.PhaseAppender;
 import org.favorgrid.broker.plan.PhaseSequencer;
+import org.favorgrid.broker.report.OutdatedResults;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.result.ResultRecorder;
 import org.favorgrid.broker.software.ShareRequirement;
@@ -32,6 +34,7 @@ final class JobLifecycle {
     private final JobStatusKeeper status;
     private final Optional<TaskFeed> feed;
     private final PhaseSequencer phases;
+    private final Consumer<String> notes;
     private Optional<JobState> stoppedAs = Optional.empty();
     private String error = "";
 
@@ -48,7 +51,9 @@ final class JobLifecycle {
             ResultRecorder recorder,
             JobFolderServices files,
             JobStatusKeeper status,
-            Optional<TaskFeed> feed) {
+            Optional<TaskFeed> feed,
+            Consumer<String> notes) {
+        this.notes = notes;
         this.request = request;
         this.journal = journal;
         this.core = core;
@@ -147,12 +152,13 @@ final class JobLifecycle {
         if (phase.isLast() || stoppedAs.isPresent() || !whyHalted.isEmpty()) {
             return false;
         }
-        if (status.hasFailedTasks()) {
+        Optional<String> obstacle = phases.whyLaterPhasesWait();
+        if (obstacle.isPresent()) {
             int left = status.status().total() - phase.lastTask();
             stop(
-                    JobState.FAILED,
-                    "%s after line %d did not start, since they wait for a task that has failed."
-                            .formatted(Texts.count(left, "task"), phase.waitLine()));
+                    status.outcome(),
+                    "%s after line %d did not start, since they wait for %s."
+                            .formatted(Texts.count(left, "task"), phase.waitLine(), obstacle.get()));
             return false;
         }
         files.writer.flush();
@@ -162,6 +168,7 @@ final class JobLifecycle {
             stop(JobState.FAILED, String.valueOf(e.getMessage()));
             return false;
         }
+        OutdatedResults.describeLost(journal, phase.number() + 1).forEach(notes);
         files.writer.beginPhase();
         PhaseTable.Phase next = journal.phases().current();
         for (TaskGroupCore group : core.parts()) {

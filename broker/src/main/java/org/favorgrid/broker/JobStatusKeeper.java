@@ -53,10 +53,6 @@ final class JobStatusKeeper {
         return totals.bytesNeeded();
     }
 
-    boolean hasFailedTasks() {
-        return totals.failedTasks() > 0;
-    }
-
     int failedInThisRun() {
         return totals.failedInThisRun();
     }

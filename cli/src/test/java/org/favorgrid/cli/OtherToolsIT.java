@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.cli.rig.Lab;
 import org.favorgrid.cli.rig.Machine;
 import org.favorgrid.cli.rig.Rig;
@@ -36,6 +38,29 @@ class OtherToolsIT {
                 .contains("--setup", "1 task after line 1 did not start");
         user.again().exits(1);
         assertThat(user.file("out")).doesNotExist();
+    }
+
+    @Test
+    void theManualsMakefileRunsEachCommandAsItsOwnJobAllAtOnce() throws IOException {
+        Machine user = rig.machine("user");
+        String manual = Files.readString(Rig.CHECKOUT.resolve("docs/jobs.md"));
+        user.write("Makefile", StringUtils.substringBetween(manual, "```make\n", "```"));
+        user.write("a.csv", "a");
+        user.write("b.csv", "b");
+        // No task ends until each of the four jobs has begun one.
+        Path begun = Files.createDirectory(rig.root().resolve("begun"));
+        FileTrees.setMode(user.write("fit", """
+                #!/bin/bash
+                touch "%1$s/$FAVOR_JOB"
+                until [[ $(ls '%1$s' | wc -l) == 4 ]]; do sleep 0.1; done
+                echo "$(cat "$1") $2"
+                """.formatted(begun)), 0755);
+
+        Running make = user.bash("PATH='%s':$PATH make -s -j4".formatted(Rig.CHECKOUT));
+
+        assertThat(make.succeeds().err()).doesNotContain("fit-");
+        assertThat(List.of(user.read("a.fits"), user.read("b.fits"), user.read("a.best"), user.read("b.best")))
+                .containsExactly("a 1\na 2\n", "b 1\nb 2\n", "a best\n", "b best\n");
     }
 
     @Test

@@ -91,8 +91,8 @@ public final class FavorClient {
     }
 
     /** Takes up a job that {@link #planOnly} has planned. */
-    public Job preparePlanned(JobSource source, JobListener listener) throws IOException {
-        return JobSession.ofTasks(home, source, listener).job(JobSession::takeUpPlan);
+    public Job preparePlanned(JobSource source, JobStateDirectory planned, JobListener listener) throws IOException {
+        return JobSession.ofPlanned(home, source, planned, listener).job(JobSession::takeUpPlan);
     }
 
     /**

@@ -15,7 +15,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.ArrayUtils;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.broker.Broker;
 import org.favorgrid.broker.TaskFeed;
@@ -64,7 +63,10 @@ public final class Job implements Closeable {
             cancellations.withdraw(header);
             cancellations.tellInBackground();
         }
-        follower = new OutputFollower(journal.folder(), Journal.firstSerial(header.run()));
+        follower = new OutputFollower(
+                journal.folder(),
+                Journal.firstSerial(header.run()),
+                session.request().scope());
         broker = session.newBroker(follower::committed);
     }
 
@@ -76,11 +78,11 @@ public final class Job implements Closeable {
      * Starts a job that was only prepared. {@link FavorClient#start} has done this already. {@code favor wait} and {@code favor cancel} wait
      * for a prepared job until it is closed, so that its summary and report are written before they return.
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // there may never be a void attempt
     public void start() throws IOException {
         if (closed || started.getAndSet(true)) {
             throw new IllegalStateException("a job can be started only once");
         }
+        broker.onNote(listener::note);
         broker.start();
         try {
             session.backend().connect(broker, taskGroups);
@@ -88,7 +90,6 @@ public final class Job implements Closeable {
             DaemonThreads.start("job", this::awaitBroker);
         }
         DaemonThreads.start("cancel", this::watchForCancel);
-        broker.firstVoid().thenAccept(note -> listener.note("Note: " + Texts.brief(note, 1000) + "."));
     }
 
     /** How many tasks wait, run, have succeeded and have failed, and why those that wait do so. */

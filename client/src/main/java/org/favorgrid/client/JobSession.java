@@ -33,12 +33,12 @@ import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.store.FolderLock;
 import org.jspecify.annotations.Nullable;
 
 /** What one run of a job holds open: the lock on its state, its journal, its view of the job folder, its backend, and its planner or feed. */
 final class JobSession implements Closeable {
     private final FavorHome home;
+    private final JobClaim claim;
     private final JobSource source;
     private final JobRequest request;
     private final JobListener listener;
@@ -54,49 +54,84 @@ final class JobSession implements Closeable {
     private Optional<TaskFeed> feed = Optional.empty();
     private boolean isHandedOver;
 
-    private JobSession(FavorHome home, JobSource source, String prefix, JobListener listener) throws IOException {
+    /** The session owns the claim, which must have been taken. */
+    private JobSession(FavorHome home, JobClaim claim, JobListener listener) throws IOException {
         this.home = home;
-        this.source = source;
+        this.claim = claim;
         this.listener = listener;
-        request = JobRequestFactory.of(source, home);
-        directory = JobStateDirectory.of(home.jobs(), request.folder(), prefix + request.source());
-        // The user's key is read before the plan, so that a bad one leaves the job as it was.
-        backend = JobBackend.of(request, directory, home, listener::note);
+        source = claim.source();
+        directory = claim.directory();
+        try {
+            request = JobRequestFactory.of(source, home);
+            // The user's key is read before the plan, so that a bad one leaves the job as it was.
+            backend = JobBackend.of(request, directory, home, listener::note);
+        } catch (IOException | RuntimeException e) {
+            IOUtils.closeQuietly(claim, e::addSuppressed);
+            throw e;
+        }
+        opened.push(claim);
+        opened.push(this::releaseSoftware);
+        opened.push(backend);
     }
 
     static JobSession ofTasks(FavorHome home, JobSource source, JobListener listener) throws IOException {
-        var session = new JobSession(home, source, "", listener);
-        if (!session.lock()) {
-            throw new FavorException(
-                    "job %s is already running. Watch it with `favor wait %s`, or stop it with `favor cancel %2$s`.%s"
-                            .formatted(
-                                    session.request.name(),
-                                    session.idOrName(),
-                                    source.identity().startsWith("-")
-                                            ? " To run another job beside it, give that a --name of its own."
-                                            : ""));
+        // Bad options are refused before anything is stored.
+        JobRequestFactory.of(source, home);
+        var claim = new JobClaim(home, source, "");
+        if (!claim.take()) {
+            throw alreadyRunning(claim);
         }
-        return session;
+        if (!claim.isShared() && !Files.exists(claim.directory().journal())) {
+            listener.note("Note: a similar command is running here, so this one is a job of its own, %s."
+                    .formatted(claim.source().jobName()));
+        }
+        return new JobSession(home, claim, listener);
+    }
+
+    /** Opens the job that another process has handed over. */
+    static JobSession ofPlanned(FavorHome home, JobSource source, JobStateDirectory planned, JobListener listener)
+            throws IOException {
+        var claim = new JobClaim(home, source, "");
+        if (!claim.takeOver(planned)) {
+            throw alreadyRunning(claim);
+        }
+        return new JobSession(home, claim, listener);
     }
 
     /** Empty if the stream is running, and has been asked to retry. */
     static Optional<JobSession> ofStream(FavorHome home, StreamSpec stream, JobListener listener) throws IOException {
+        String name = JobRequestFactory.of(stream.source(), home).name();
         // The prefix keeps it apart from a job that the same file once described.
-        var session = new JobSession(home, stream.source(), "stream ", listener);
+        var claim = new JobClaim(home, stream.source(), "stream ");
         if (stream.retry()) {
-            Files.writeString(
-                    FileTrees.createPrivate(session.directory.root()).resolve(session.directory.retryMark()), "");
+            FileTrees.createPrivate(claim.directory().root());
+            Files.writeString(claim.directory().retryMark(), "");
         }
-        if (session.lock()) {
-            return Optional.of(session);
+        if (claim.takeShared()) {
+            return Optional.of(new JobSession(home, claim, listener));
         }
         if (!stream.retry()) {
             throw new FavorException(
                     "stream %s is already running. See `favor status %s`, or stop it with `favor cancel %2$s`."
-                            .formatted(session.request.name(), session.idOrName()));
+                            .formatted(name, idOrName(claim)));
         }
-        listener.note("Stream " + session.request.name() + " is running, and will try its items again.");
+        listener.note("Stream " + name + " is running, and will try its items again.");
         return Optional.empty();
+    }
+
+    private static FavorException alreadyRunning(JobClaim claim) throws IOException {
+        claim.close();
+        return new FavorException(
+                "job %s is already running. Watch it with `favor wait %s`, or stop it with `favor cancel %2$s`. To run another job beside it, give that a --name of its own."
+                        .formatted(claim.source().jobName(), idOrName(claim)));
+    }
+
+    /** A job has no id until the process that holds it has planned it. */
+    private static String idOrName(JobClaim claim) throws IOException {
+        return claim.directory()
+                .status()
+                .map(JobStatus::id)
+                .orElse(claim.source().jobName());
     }
 
     /** Gets the session ready and hands it to a job, or closes it if that fails. */
@@ -121,8 +156,9 @@ final class JobSession implements Closeable {
     }
 
     /** Commits the plan for another process to take up, and leaves its software held. */
-    void handOver() {
+    void handOver() throws IOException {
         journal().commit();
+        claim.handOver();
         isHandedOver = true;
     }
 
@@ -154,6 +190,10 @@ final class JobSession implements Closeable {
     Broker newBroker(Runnable onCommit) throws IOException {
         return new Broker(
                 request, journal(), view(), backend.user(), BrokerResources.own(request), onCommit, feed, planner);
+    }
+
+    JobRequest request() {
+        return request;
     }
 
     FavorHome home() {
@@ -189,21 +229,6 @@ final class JobSession implements Closeable {
         Closeable[] all = opened.toArray(Closeable[]::new);
         opened.clear();
         IOUtils.close(all);
-    }
-
-    /** A job has no id until the process that holds it has planned it. */
-    private String idOrName() throws IOException {
-        return directory.status().map(JobStatus::id).orElse(request.name());
-    }
-
-    private boolean lock() throws IOException {
-        Optional<FolderLock> lock = FolderLock.tryTake(directory.root());
-        lock.ifPresent(held -> {
-            opened.push(held::close);
-            opened.push(this::releaseSoftware);
-            opened.push(backend);
-        });
-        return lock.isPresent();
     }
 
     private void open(Journal found, boolean isStream) throws IOException {

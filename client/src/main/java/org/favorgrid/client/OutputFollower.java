@@ -9,6 +9,7 @@ import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.report.TaskOutputPrinter;
+import org.favorgrid.broker.request.RunScope;
 
 /** Reads finished tasks' output from a running job's journal, on a thread and a connection of its own. */
 final class OutputFollower {
@@ -17,10 +18,12 @@ final class OutputFollower {
 
     private final JobStateDirectory directory;
     private final long firstSerial;
+    private final RunScope scope;
     private final Semaphore commits = new Semaphore(0);
     private volatile boolean finished;
 
-    OutputFollower(JobStateDirectory directory, long firstSerial) {
+    OutputFollower(JobStateDirectory directory, long firstSerial, RunScope scope) {
+        this.scope = scope;
         this.directory = directory;
         this.firstSerial = firstSerial;
     }
@@ -56,6 +59,10 @@ final class OutputFollower {
                 last = finished;
                 printer.catchUp();
                 Thread.sleep(finished ? 0 : PAUSE_MILLIS);
+            }
+            if (scope.halt().isPresent() && !asDone) {
+                // The tasks that were not started, or were killed, must not hide those that have finished.
+                printer.printRest(reader.tasks().lastNumber());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

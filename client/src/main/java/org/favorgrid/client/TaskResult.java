@@ -49,6 +49,11 @@ public final class TaskResult {
         return task.state() == TaskRecord.State.SUCCEEDED;
     }
 
+    /** Says what has changed since it succeeded, if its result was kept only because the run was limited to other tasks. */
+    public Optional<String> whyOutdated() {
+        return succeeded() ? journal.outdated().causeOf(task.result()) : Optional.empty();
+    }
+
     /** Empty if it is unfinished, or if it failed without exiting. */
     public Optional<Integer> exitStatus() {
         return attempt.map(AttemptRecord::exitStatus).filter(status -> status >= 0);

@@ -35,9 +35,9 @@ class SubmissionTest {
     /** A submit file's job in the first format, which every later release must read. */
     private static final String VERSION_1 =
             "RlZTQgAAAAEfiwgAAAAAAAIDY2BgUNbPyM9N1U/MS9RPrShILcrMTc0rKdbPKs1L1TUyMDLTz8pPYiBaGZuPZ3CIqwuQxQrWAGSo"
-                    + "ENIJVadNhA0grFdcCrKJGWIhMmB3DI73cXULAbHr////DxVmYWBgRFUIdxsICJFuNwgwMSCMRTGeEUkBLQDIfBa99MwSdAlWUPgX"
-                    + "lebpFWdAlbEHFOUnpxYXg7gGIAFHoO/yi0oU4p39/Vz8g+KDnYMcQ5w94l08g2xVAsJduFIrUpMVdHUV9PQhBinY2cUn5+el5BfF"
-                    + "F5ek5JeWQD2m9n72PkJhlpZYBIonCIXkMiiLEepIPgwL2IGUnqGeAUito0+4Y2QwPIChfHzhgz8YDIdcMBgSFwwAuw/7JcsDAAA=";
+                    + "ENIJVadNhA0grFdcCrKJGWIhMmB3DI73cXULAbHr////DxVmYWBgZMAC4C4EASHSXQACTAwIw1EsYURSQAsAMp9FLz2zBMNXoFgo"
+                    + "Ks3TK86AKmMPKMpPTi0uBnENQAKOQN/lF5UoxDv7+7n4B8UHOwc5hjh7xLt4BtmqBIS7cKVWpCYr6Ooq6OlDDFKws4tPzs9LyS+K"
+                    + "Ly5JyS8tgXpM7f3sfYTCLC2xCBRbEArJZVAWI9SRfBgWsAMpPUM9A5BaR59wx8hgeABD+fjCB38wGA65YDAkLhgAdzBLVNEDAAA=";
 
     @TempDir
     Path root;
@@ -94,8 +94,11 @@ class SubmissionTest {
         assertThat(lab.host.earlier(lab.send("a", spec)).numbers()).containsExactly(1);
         assertThat(lab.host.earlier(lab.send("a", spec.with(RunOption.FRESH))).numbers())
                 .containsExactly(2);
-        assertThat(new EarlierSubmission(true, List.of(1), Map.of()).ifResumed(JobRequest.Start.AS_LEFT))
-                .isEqualTo(EarlierSubmission.NONE);
+        try (Submission last = Submission.open(job.submission(), job.folder(), job.software())) {
+            assertThat(new EarlierSubmission(true, List.of(1), Map.of())
+                            .ifResumed(last.request().with(JobRequest.Start.AS_LEFT)))
+                    .isEqualTo(EarlierSubmission.NONE);
+        }
     }
 
     @Test

@@ -51,6 +51,11 @@ public interface JobDescription extends Closeable {
         return 0;
     }
 
+    /** Returns a second reader of a sweep's tasks, if there can be one. Ask before reading any, and close it before this. */
+    default Optional<JobDescription> secondReader() throws IOException {
+        return Optional.empty();
+    }
+
     /** What the user may not expect, each a clause without a full stop. Complete once {@link #next} has run out. */
     default List<String> notes() {
         return List.of();

@@ -163,7 +163,7 @@ public final class AttemptTable {
     /** The results that printed anything, of the tasks from one number up to another. */
     public List<AttemptRecord> printedByNumber(int from, int until) {
         return database.list(
-                "SELECT attempt.* FROM task JOIN attempt ON serial = result WHERE number >= ? AND number < ? AND task.state <> 'HELD'"
+                "SELECT attempt.* FROM task JOIN attempt ON serial = result WHERE number >= ? AND number < ? AND task.state IN ('SUCCEEDED', 'FAILED')"
                         + " AND stdout_size + stderr_size > 0 ORDER BY number",
                 AttemptRecord::read,
                 from,

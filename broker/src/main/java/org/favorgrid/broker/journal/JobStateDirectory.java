@@ -100,6 +100,16 @@ public record JobStateDirectory(Path root) {
         return root.resolve("retry");
     }
 
+    /** While it exists, the job has been planned for a process that has yet to take it up. */
+    public Path handOverMark() {
+        return root.resolve("planned");
+    }
+
+    /** The folder whose lock one of the commands that share this job holds while it runs, as this job or as another. */
+    public Path commandLock(String fingerprint) {
+        return root.resolve("commands").resolve(fingerprint);
+    }
+
     /** What a detached broker said. */
     public Path brokerLog() {
         return root.resolve("broker.log");

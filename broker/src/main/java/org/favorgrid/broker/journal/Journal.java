@@ -163,6 +163,10 @@ public final class Journal implements AutoCloseable {
         return new JobNumbers(database, counter);
     }
 
+    public OutdatedResultTable outdated() {
+        return new OutdatedResultTable(database);
+    }
+
     public SoftwareTable software() {
         return new SoftwareTable(database);
     }
@@ -223,7 +227,7 @@ public final class Journal implements AutoCloseable {
         database.script(
                 "DELETE FROM job; DELETE FROM task; DELETE FROM attempt; DELETE FROM content; DELETE FROM listing;"
                         + " DELETE FROM part; DELETE FROM stretch; DELETE FROM verdict; DELETE FROM saved; DELETE FROM cause; DELETE FROM caused;"
-                        + " DELETE FROM original; DELETE FROM effect; DELETE FROM run; DELETE FROM software");
+                        + " DELETE FROM original; DELETE FROM effect; DELETE FROM run; DELETE FROM software; DELETE FROM outdated; DELETE FROM failed_before");
         var random = new SecureRandom();
         byte[] token = new byte[16];
         random.nextBytes(token);
@@ -238,7 +242,8 @@ public final class Journal implements AutoCloseable {
     }
 
     public JobHeader beginRun(String name, boolean onGrid, boolean homeOnly, long now) {
-        database.script("DELETE FROM barrier; DELETE FROM shown; DELETE FROM outside; UPDATE job SET phase = 0");
+        database.script(
+                "DELETE FROM barrier; DELETE FROM shown; DELETE FROM outside; DELETE FROM outdated WHERE fate <> 'KEPT'; UPDATE job SET phase = 0");
         database.update(
                 "UPDATE job SET run = run + 1, name = ?, on_grid = ?, home_only = ?, started = ?, ended = 0, state = 'RUNNING',"
                         + " running = 0, failed = 0, bytes_sent = 0, reason = '', error = '', if_unshared = ''",
@@ -247,6 +252,19 @@ public final class Journal implements AutoCloseable {
                 homeOnly,
                 now);
         return header().orElseThrow();
+    }
+
+    /** Returns the options by which the latest run chose among the tasks, or nothing. */
+    public String selection() {
+        return database.find("SELECT selection FROM job", row -> row.getString(1))
+                .orElse("");
+    }
+
+    /** Records how this run has chosen among the tasks, and counts the failed ones that it leaves as they are. */
+    public void selected(String options) {
+        database.update(
+                "UPDATE job SET selection = ?1, failed = iif(?1 = '', 0, (SELECT count(*) FROM task WHERE state = 'FAILED'))",
+                options);
     }
 
     /** Begins a run that goes on with the last one's plan, its phase and its failed tasks. No result may be waiting to be placed. */

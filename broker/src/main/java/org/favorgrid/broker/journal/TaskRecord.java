@@ -48,6 +48,8 @@ public record TaskRecord(
         RECHECK,
         /** As {@link #RECHECK}, for a result that was held. */
         RECHECK_HELD,
+        /** It has no result, and the user has left it out of this run. */
+        SKIPPED,
         /** It has an unchecked result, which waits until its lab's sample has passed. */
         HELD,
         /** It has its result, whose files may not all be in place. */
@@ -93,6 +95,11 @@ public record TaskRecord(
                 + HeapEstimate.of(inputs)
                 + paths.footprint()
                 + transfers.footprint();
+    }
+
+    /** Whether it has an earlier run's result, which has yet to be checked for reuse. */
+    public boolean awaitsRecheck() {
+        return state == State.RECHECK || state == State.RECHECK_HELD;
     }
 
     public boolean isFinal() {

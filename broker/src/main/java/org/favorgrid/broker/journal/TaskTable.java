@@ -18,10 +18,7 @@ import org.favorgrid.store.Database;
 import org.favorgrid.store.ManifestCodec;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The journal's table of tasks. While a run is being planned, it also keeps the last run's tasks, so that their results
- * can be reused.
- */
+/** The journal's table of tasks. */
 public final class TaskTable {
     /** The footprint at which a batch of tasks ends, when they are read or written. */
     public static final long MAX_BATCH_BYTES = 2 << 20;
@@ -38,16 +35,9 @@ public final class TaskTable {
         insert = new BulkInsert(database, "task", 21);
     }
 
-    /** Sets the last plan aside, for {@link #claimPrevious}, and starts an empty one. Returns how many results and checkpoints it had. */
-    public long beginPlan() {
-        database.script("CREATE TEMP TABLE previous AS SELECT * FROM task;"
-                + " CREATE INDEX temp.previous_by_recipe ON previous (recipe, number); DROP INDEX IF EXISTS task_by_part; DELETE FROM task; DELETE FROM finish;"
-                + " DELETE FROM cause; DELETE FROM caused");
-        return database.number("SELECT count(*) FROM previous WHERE result IS NOT NULL OR checkpoint IS NOT NULL");
-    }
-
-    public int previousCount() {
-        return (int) database.number("SELECT count(*) FROM previous");
+    /** Sets the last plan aside, and starts an empty one. */
+    public PreviousPlan beginPlan() {
+        return new PreviousPlan(database);
     }
 
     /** The highest number so far. A large sweep has more to come. */
@@ -55,45 +45,28 @@ public final class TaskTable {
         return (int) database.number("SELECT max(number) FROM task");
     }
 
-    /**
-     * The last plan's task with this recipe and number or, if it may have moved, the only one with this recipe. Equal
-     * lines can differ by nothing but their number, so those never move.
-     */
-    public Optional<TaskRecord> claimPrevious(long recipe, int number, boolean mayMove) {
-        Optional<TaskRecord> found = database.find(
-                "SELECT * FROM previous WHERE recipe = ? AND number = ?", TaskRecord::read, recipe, number);
-        if (found.isEmpty() && mayMove) {
-            List<TaskRecord> same =
-                    database.list("SELECT * FROM previous WHERE recipe = ? LIMIT 2", TaskRecord::read, recipe);
-            found = same.size() == 1 && same.get(0).line() >= 0 ? Optional.of(same.get(0)) : Optional.empty();
-        }
-        found = found.filter(task -> task.line() >= 0);
-        found.ifPresent(task -> database.update(
-                "UPDATE previous SET line = -? WHERE recipe = ? AND number = ?", number, recipe, task.number()));
-        return found;
+    /** Whether the task has failed in an earlier run and not succeeded since, or has waited for one that has. */
+    public boolean hasFailedBefore(int number) {
+        return database.number("SELECT count(*) FROM failed_before WHERE task = ?", number) != 0;
     }
 
-    /**
-     * Ends the plan, and drops the last one. A path's original is kept only if the task that changed it is still in the
-     * job. {@link #claimPrevious} has left minus the new number in the line of each such task.
-     */
-    public void endPlan(int parts) {
-        if (database.number("SELECT EXISTS (SELECT 1 FROM original)") != 0) {
-            database.script("""
-            CREATE INDEX temp.previous_by_number ON previous (number);
-            CREATE TEMP TABLE moved AS SELECT original.*, iif(original.task = 0, 0, task.number) AS new_task,
-                coalesce(task.phase, original.phase) AS new_phase
-              FROM original LEFT JOIN previous ON previous.number = original.task LEFT JOIN task ON task.number = -previous.line;
-            DELETE FROM original;
-            INSERT OR IGNORE INTO original
-              SELECT path, new_phase, folder, new_task, kind, size, mode, modified, changed, inode, links, target, kept
-              FROM moved WHERE new_task IS NOT NULL ORDER BY new_task = 0, phase;
-            DROP TABLE moved""");
-        }
-        database.script("DROP TABLE previous");
-        if (parts > 1) {
-            database.script("CREATE INDEX task_by_part ON task (part, number)");
-        }
+    public boolean hasAnyFailedBefore() {
+        return database.number("SELECT EXISTS (SELECT 1 FROM failed_before)") != 0;
+    }
+
+    /** Whether any task of the phase is in this state. */
+    public boolean hasAny(TaskRecord.State state, PhaseTable.Phase phase) {
+        return database.number(
+                        "SELECT EXISTS (SELECT 1 FROM task WHERE number BETWEEN ? AND ? AND state = ?)",
+                        phase.firstTask(),
+                        phase.lastTask(),
+                        state.name())
+                != 0;
+    }
+
+    /** Returns a means of matching other tasks with these, each of which it gives out once. Close it after use. */
+    public TasksByParameters byParameters() {
+        return new TasksByParameters(database);
     }
 
     /** Adds tasks. Adding many in one call is much quicker. */
@@ -267,10 +240,10 @@ public final class TaskTable {
         }
     }
 
-    /** The first task after a number that is not final, or one past the last. */
+    /** The first task after a number that this run has yet to deal with, or one past the last. */
     public int firstOpen(int after) {
         return (int) database.number(
-                "SELECT coalesce((SELECT number FROM task WHERE number > ? AND state NOT IN ('SUCCEEDED', 'FAILED') ORDER BY number LIMIT 1),"
+                "SELECT coalesce((SELECT number FROM task WHERE number > ? AND state NOT IN ('SUCCEEDED', 'FAILED', 'SKIPPED') ORDER BY number LIMIT 1),"
                         + " (SELECT max(number) + 1 FROM task), 1)",
                 after);
     }

@@ -3,20 +3,21 @@ package org.favorgrid.broker.plan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.favorgrid.base.Hashes;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.RunEnvironmentTable;
 import org.favorgrid.broker.journal.TaskRecord;
@@ -37,7 +38,7 @@ final class EnvironmentChangeDetector {
     /** What differs from one earlier run. */
     private final class Difference {
         final RunEnvironmentTable.Run then;
-        final Set<String> variables = new HashSet<>();
+        final Set<String> variables = new TreeSet<>();
         final Map<String, Boolean> programs = new LruMap<>(65_536);
 
         Difference(RunEnvironmentTable.Run then) {
@@ -50,7 +51,11 @@ final class EnvironmentChangeDetector {
             }
         }
 
-        boolean isAnotherProgram(String word) {
+        Optional<String> otherProgram(Set<String> words) {
+            return words.stream().filter(this::isAnotherProgram).min(Comparator.naturalOrder());
+        }
+
+        private boolean isAnotherProgram(String word) {
             return programs.computeIfAbsent(word, name -> {
                 Optional<Path> program = locate(name, now.path());
                 return !program.equals(locate(name, then.path()))
@@ -86,8 +91,8 @@ final class EnvironmentChangeDetector {
         return new RunEnvironmentTable.Run(started, request.usersEnvironment().getOrDefault("PATH", ""), inherited);
     }
 
-    /** Whether a change concerns this task, as told by the words of its command and of the text files that it read. */
-    boolean haveChangedFor(TaskRecord task, String engine, long attempt, FileUsage usage) throws IOException {
+    /** Says which change concerns this task, as told by the words of its command and of the text files that it read. */
+    Optional<String> changeFor(TaskRecord task, String engine, long attempt, FileUsage usage) throws IOException {
         Difference difference = request.isSealed()
                 ? null
                 : differences
@@ -95,39 +100,47 @@ final class EnvironmentChangeDetector {
                                 Journal.runOf(attempt), run -> runs.find(run).map(Difference::new))
                         .orElse(null);
         if (difference == null) {
-            return false;
+            return Optional.empty();
         }
         String text = request.setup() + "\n" + engine + "\n" + task.command();
-        if (ScriptWords.inText(text, ScriptWords.PATH).stream().anyMatch(difference::isAnotherProgram)) {
-            return true;
+        Optional<String> program = difference.otherProgram(ScriptWords.inText(text, ScriptWords.PATH));
+        for (String file : filesOf(task, usage)) {
+            if (program.isEmpty()
+                    && (file.endsWith(".sh") || task.paths().programs().contains(file))) {
+                program = difference.otherProgram(scripts.of(file, ScriptWords.PATH));
+            }
         }
-        List<String> read = usage.uses().stream()
-                .filter(use -> use.kind() == FileUse.Kind.OPENED)
-                .map(FileUse::path)
+        if (program.isPresent()) {
+            return Optional.of("the program " + Texts.brief(program.get(), 200) + " changed");
+        }
+        for (String name : difference.variables) {
+            if (!request.waived().contains(name)
+                    && (READ_BY_ALL.matcher(name).matches()
+                            || ScriptWords.inText(text, ScriptWords.NAME).contains(name)
+                            || fileMentioning(task, usage, name).isPresent())) {
+                return Optional.of("the variable " + Texts.brief(name, 200) + " changed");
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Finds a text file that the task ran or read, and that has a variable's name in it. */
+    Optional<String> fileMentioning(TaskRecord task, FileUsage usage, String variable) throws IOException {
+        for (String file : filesOf(task, usage)) {
+            if (scripts.of(file, ScriptWords.NAME).contains(variable)) {
+                return Optional.of(file);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static List<String> filesOf(TaskRecord task, FileUsage usage) {
+        return Stream.concat(
+                        task.paths().programs().stream(),
+                        usage.uses().stream()
+                                .filter(use -> use.kind() == FileUse.Kind.OPENED)
+                                .map(FileUse::path))
                 .toList();
-        for (String script : Stream.concat(
-                        task.paths().programs().stream(), read.stream().filter(path -> path.endsWith(".sh")))
-                .toList()) {
-            if (scripts.of(script, ScriptWords.PATH).stream().anyMatch(difference::isAnotherProgram)) {
-                return true;
-            }
-        }
-        Set<String> changed = new HashSet<>(difference.variables);
-        changed.removeAll(request.waived());
-        if (changed.isEmpty()) {
-            return false;
-        }
-        if (changed.stream().anyMatch(READ_BY_ALL.asMatchPredicate())
-                || !Collections.disjoint(ScriptWords.inText(text, ScriptWords.NAME), changed)) {
-            return true;
-        }
-        for (String file :
-                Stream.concat(task.paths().programs().stream(), read.stream()).toList()) {
-            if (!Collections.disjoint(scripts.of(file, ScriptWords.NAME), changed)) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** The program that a word starts, unless it is in the job folder, where its use is known. */

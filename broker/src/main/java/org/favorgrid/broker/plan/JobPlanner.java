@@ -16,10 +16,13 @@ import org.favorgrid.base.ByteProgress;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.LastResultCache;
 import org.favorgrid.base.Require;
+import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobHeader;
 import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.OutdatedResultTable;
+import org.favorgrid.broker.journal.PreviousPlan;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.journal.TaskTable;
 import org.favorgrid.broker.request.JobRequest;
@@ -46,12 +49,19 @@ public final class JobPlanner {
      * What was planned.
      *
      * @param resumed results of earlier runs could be kept
+     * @param grownBy how many tasks have been added to a sweep that had succeeded, or zero
      * @param filesWait the first phase has yet to be given to {@link TaskPlanner#planPhase}
      * @param notes things that the user may not expect
      * @param software what travels, in whole sentences
      */
     public record Plan(
-            int total, int kept, boolean resumed, boolean filesWait, List<String> notes, List<String> software) {
+            int total,
+            int kept,
+            boolean resumed,
+            int grownBy,
+            boolean filesWait,
+            List<String> notes,
+            List<String> software) {
         /** Returns all that the user is told. */
         public List<String> sentences() {
             return Stream.concat(notes.stream().map(note -> "Note: " + note + "."), software.stream())
@@ -82,8 +92,14 @@ public final class JobPlanner {
     /** Empty for a job that plainly runs among the user's own software. */
     private final Optional<SoftwarePlanner> software;
 
-    /** Whether results of a submit file or JDF are judged only once this run's software is known, since an earlier run had some. */
-    private final boolean resultsWait;
+    private final PreviousPlan previous;
+    private final boolean hasGrown;
+
+    /** Whether the tasks have earlier work to check, or only some of them are to run. */
+    private final boolean mustSettle;
+
+    /** Whether the tasks that {@code --only} names run even if their results are current. */
+    private final boolean isForced;
 
     private final LineDependencyCheck dependentLines = new LineDependencyCheck();
     private final Map<TaskProfile, Integer> groups = new LinkedHashMap<>();
@@ -98,8 +114,6 @@ public final class JobPlanner {
 
     private @Nullable FavorException missingInput;
     private int planned;
-    private int kept;
-    private int held;
 
     /** Whether {@link #begin} has ended, so that the job may be running. */
     private boolean begun;
@@ -109,7 +123,8 @@ public final class JobPlanner {
 
     /** The description must stay open for as long as the planner is used. */
     public JobPlanner(
-            JobRequest request, Journal journal, FolderView view, JobDescription description, PlanPurpose purpose) {
+            JobRequest request, Journal journal, FolderView view, JobDescription description, PlanPurpose purpose)
+            throws IOException {
         this.request = request;
         this.journal = journal;
         this.description = description;
@@ -117,9 +132,14 @@ public final class JobPlanner {
         environmentCheck = new SetupLineCheck(request.setup());
         this.purpose = purpose;
         Optional<JobStatus> last = journal.status();
-        resumed = purpose.isToRun()
-                && last.isPresent()
-                && request.start().resumes(last.get().state() == JobState.SUCCEEDED);
+        boolean hadSucceeded =
+                last.filter(status -> status.state() == JobState.SUCCEEDED).isPresent();
+        boolean mayResume = purpose.isToRun() && last.isPresent();
+        hasGrown = mayResume
+                && request.start() == JobRequest.Start.AS_LEFT
+                && !request.resumes(hadSucceeded)
+                && SweepGrowth.hasGrown(journal, description);
+        resumed = hasGrown || (mayResume && request.resumes(hadSucceeded));
         long now = System.currentTimeMillis();
         if (!resumed) {
             journal.startAfresh(request.folder(), request.source(), now);
@@ -131,11 +151,20 @@ public final class JobPlanner {
         view.refresh();
         boolean isListed = request.mode() == FolderAccess.Mode.LISTED;
         boolean hadSoftware = resumed && !journal.software().isEmpty();
-        resultsWait = isListed && hadSoftware;
         software = !request.isSubmitted() && (request.isSealed() || isListed || hadSoftware)
                 ? Optional.of(new SoftwarePlanner(request, journal, purpose instanceof PlanPurpose.Preview))
                 : Optional.empty();
         tasks = new TaskPlanner(request, journal, view, !purpose.isToRun(), software, this::note);
+        previous = journal.tasks().beginPlan();
+        mustSettle = resumed || (purpose.isToRun() && request.scope().isSelective());
+        // As for a whole job, the same command resumes unless it has succeeded.
+        isForced = request.start() == JobRequest.Start.AS_LEFT
+                && request.scope()
+                        .only()
+                        .filter(numbers -> !request.scope().onlyFailed()
+                                && (!journal.selection().equals(request.scope().selection())
+                                        || numbers.allRanges(previous::hadSucceeded)))
+                        .isPresent();
     }
 
     public TaskPlanner tasks() {
@@ -156,15 +185,18 @@ public final class JobPlanner {
         if (size > Limits.TASKS) {
             throw description.problem(0, TOO_MANY_TASKS);
         }
-        unclaimed = journal.tasks().beginPlan();
-        int before = journal.tasks().previousCount();
-
-        boolean lazy = !whole && size > CHECKED_WHOLE;
+        unclaimed = previous.withWork();
+        int before = previous.size();
+        boolean lazy = !whole && !request.scope().isSelective() && size > CHECKED_WHOLE;
         while (planOne() && !(lazy && planned >= before + CHECKED_FIRST && unclaimed == 0 && groups.size() == 1)) {
             progress.planned().accept(planned, size);
         }
         if (planned == 0) {
             throw new FavorException(description.label() + " holds no command, so there is no task to run.");
+        }
+        if (request.scope().only().filter(only -> only.last() > planned).isPresent()) {
+            throw new FavorException("%s: the job has tasks 1 to %d. `--dry-run` shows their numbers."
+                    .formatted(Texts.brief(request.scope().selection(), 100), planned));
         }
         if (missingInput != null) {
             if (phase == 0) {
@@ -176,14 +208,20 @@ public final class JobPlanner {
         write();
         begun = true;
         int total = lazy ? (int) size : planned;
-        journal.tasks().endPlan(groups.size());
+        previous.end(
+                groups.size(),
+                hasGrown ? "the task number or the options changed" : "the command or its options changed",
+                request.scope().isSelective() ? OutdatedResultTable.Fate.DROPPED : OutdatedResultTable.Fate.REDONE);
         List<String> travelling = settleSoftware(progress.packing());
         journal.files().dropOlderThan(header.run());
-        journal.planned(total, kept, held);
+        TaskPlanner.Kept kept = mustSettle && !filesWait ? tasks.settleListed() : new TaskPlanner.Kept(0, 0, 0, 0);
+        journal.planned(total, kept.succeeded(), kept.held());
+        journal.selected(request.scope().selection());
         return new Plan(
                 total,
-                kept,
+                kept.succeeded(),
                 resumed,
+                hasGrown ? total - before : 0,
                 filesWait,
                 Stream.concat(description.notes().stream(), notes.stream()).toList(),
                 travelling);
@@ -215,11 +253,6 @@ public final class JobPlanner {
                 : software.get().settle(groups.keySet(), description::problem, packing);
         journal.profiles().replace(settled.profiles());
         tasks.builder.variables.settle(JobSoftware.variables(request, journal), description::problem);
-        if (resultsWait) {
-            TaskPlanner.Kept reused = tasks.keepListedResults();
-            kept = reused.succeeded();
-            held = reused.held();
-        }
         return settled.notes();
     }
 
@@ -250,8 +283,6 @@ public final class JobPlanner {
                 write();
             }
             planned++;
-            kept += task.isFinal() ? 1 : 0;
-            held += task.state() == TaskRecord.State.HELD ? 1 : 0;
             return true;
         } catch (ShellSyntaxException | IllegalArgumentException e) {
             throw description.problem(spec.line(), String.valueOf(e.getMessage()));
@@ -282,34 +313,20 @@ public final class JobPlanner {
             dependentLines.add(number, spec.line(), draft.files());
         }
         TaskRecord task = tasks.record(number, group.apply(tasks.profile(spec, draft)), phase, spec, draft);
-        Optional<TaskRecord> claimed = resumed && !begun
-                ? journal.tasks().claimPrevious(draft.recipe(), number, draft.mayMove())
-                : Optional.empty();
+        Optional<TaskRecord> claimed =
+                resumed && !begun ? previous.claim(draft.recipe(), number, draft.mayMove()) : Optional.empty();
         if (claimed.isEmpty()) {
             return task;
         }
         TaskRecord before = claimed.get();
         unclaimed -= before.result() != 0 || before.checkpoint() != 0 ? 1 : 0;
-        if (!filesWait) {
-            TaskRecord reused = tasks.withEarlierWork(task, draft.files(), "", before, false);
-            return resultsWait ? TaskPlanner.toRecheck(reused, task.inputs()) : reused;
+        TaskRecord carried = tasks.carryOver(task, before, isForced);
+        if (filesWait) {
+            return carried;
         }
-        // Across another set of `wait` lines it would have seen another folder.
-        TaskRecord.State state = before.phase() != phase
-                ? TaskRecord.State.FAILED
-                : switch (before.state()) {
-                    case SUCCEEDED -> TaskRecord.State.RECHECK;
-                    case HELD -> TaskRecord.State.RECHECK_HELD;
-                    default -> before.state();
-                };
-        return state == TaskRecord.State.RECHECK || state == TaskRecord.State.RECHECK_HELD
-                ? task.with(state, before.attempts(), before.result(), 0, before.inputs())
-                : task.with(
-                        TaskRecord.State.WAITING,
-                        before.attempts(),
-                        0,
-                        state == TaskRecord.State.WAITING ? before.checkpoint() : 0,
-                        before.inputs());
+        // The files of a submit file or JDF are known only now. It gets this run's, in case it must run again.
+        TaskRecord checked = tasks.checkFiles(carried, draft.files(), "", () -> "");
+        return checked.with(checked.state(), checked.attempts(), checked.result(), checked.checkpoint(), task.inputs());
     }
 
     /**
@@ -342,7 +359,7 @@ public final class JobPlanner {
     private boolean filesWait(int ofPhase) {
         return request.mode() != FolderAccess.Mode.LISTED
                 && !begun
-                && (ofPhase > 0 || resumed)
+                && (ofPhase > 0 || mustSettle)
                 && !(purpose instanceof PlanPurpose.Submit);
     }
 

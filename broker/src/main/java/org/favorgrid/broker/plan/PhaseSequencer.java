@@ -6,6 +6,8 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.PhaseTable;
+import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.output.OutputRollback;
 import org.favorgrid.broker.output.PhaseAppender;
 import org.favorgrid.broker.request.JobRequest;
@@ -28,6 +30,11 @@ public final class PhaseSequencer {
 
     private @Nullable TaskPlanner planner;
 
+    /** Whether results that may have used a changed file count as outdated. Otherwise the user is asked. */
+    private boolean presumesChange;
+
+    private @Nullable String changedFiles;
+
     /** Call this before a new run is planned, since it reads when the last one ran. */
     public PhaseSequencer(JobRequest request, Journal journal, FolderView view) {
         this.request = request;
@@ -42,6 +49,7 @@ public final class PhaseSequencer {
     /** Goes to the first phase that has work to do. Returns how many tasks are done already. */
     public int start(JobPlanner.Plan plan, TaskPlanner tasks) throws IOException {
         planner = tasks;
+        presumesChange = plan.grownBy() > 0 || request.scope().isSelective();
         if (!plan.filesWait()) {
             return plan.kept();
         }
@@ -57,9 +65,22 @@ public final class PhaseSequencer {
         return skipDone(new TaskPlanner.Kept(0, 0, 0, 0), true);
     }
 
+    /** Names what keeps the job from passing the next {@code wait}, once the current phase has nothing left to run. */
+    public Optional<String> whyLaterPhasesWait() {
+        PhaseTable.Phase phase = journal.phases().current();
+        if (journal.tasks().hasAny(TaskRecord.State.FAILED, phase)) {
+            return Optional.of("a task that has failed");
+        }
+        return request.scope().isSelective() && journal.tasks().hasAny(TaskRecord.State.SKIPPED, phase)
+                ? Optional.of("a task that has not run")
+                : Optional.empty();
+    }
+
     private TaskPlanner.Kept skipDone(TaskPlanner.Kept first, boolean afterWork) throws IOException {
         TaskPlanner.Kept kept = first;
-        while (kept.waiting() + kept.held() == 0 && !journal.phases().current().isLast()) {
+        while (kept.waiting() + kept.held() == 0
+                && !journal.phases().current().isLast()
+                && whyLaterPhasesWait().isEmpty()) {
             new PhaseAppender(request, journal, view).appendAll();
             journal.phases().enter(journal.phases().current().number() + 1);
             TaskPlanner.Kept more = begin(afterWork);
@@ -73,10 +94,9 @@ public final class PhaseSequencer {
             planner = new TaskPlanner(request, journal, view, false, Optional.empty(), note -> {});
         }
         view.refresh();
-        TaskPlanner.Kept kept = planner.planPhase(afterWork);
-        String changed = kept.unsure() == 0 || request.start() != JobRequest.Start.AS_LEFT
-                ? ""
-                : ChangedFileSearch.since(request, journal, view, lastRun);
+        changedFiles = null;
+        TaskPlanner.Kept kept = planner.planPhase(() -> doubt(afterWork));
+        String changed = kept.unsure() == 0 ? "" : changedFiles();
         if (!changed.isEmpty()) {
             throw new FavorException(
                     ("files have changed since job %s last ran: %s. It is not known whether its %s used them, since those ran %s."
@@ -91,8 +111,27 @@ public final class PhaseSequencer {
         }
         if (kept.waiting() > 0 && new PhaseAppender(request, journal, view).retract()) {
             view.refresh();
-            kept = planner.planPhase(afterWork);
+            kept = planner.planPhase(() -> doubt(afterWork));
         }
         return kept;
+    }
+
+    /** Returns why a result may be outdated of which it is not known what it used, or nothing. */
+    private String doubt(boolean afterWork) throws IOException {
+        if (afterWork) {
+            return "tasks before a `wait` ran again";
+        }
+        return presumesChange && !changedFiles().isEmpty()
+                ? "files changed that may have been used: " + changedFiles()
+                : "";
+    }
+
+    private String changedFiles() throws IOException {
+        if (changedFiles == null) {
+            changedFiles = request.start() == JobRequest.Start.AS_LEFT
+                    ? ChangedFileSearch.since(request, journal, view, lastRun)
+                    : "";
+        }
+        return changedFiles;
     }
 }

@@ -1,13 +1,18 @@
 package org.favorgrid.broker.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
-import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import org.apache.commons.io.function.IOSupplier;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.FileTable;
 import org.favorgrid.broker.journal.Journal;
@@ -33,6 +38,16 @@ import org.jspecify.annotations.Nullable;
  * The job's own writes never count as changes.
  */
 final class ResultReuseCheck {
+    /**
+     * Why a result is not current.
+     *
+     * @param cause a clause such as "fit.py changed"
+     * @param isLost the result itself is no longer whole, so it cannot even be kept as an outdated one
+     */
+    record Change(String cause, boolean isLost) {}
+
+    private static final int MAX_PATH_CHARS = 200;
+
     private final JobRequest request;
     private final Journal journal;
     private final FolderView view;
@@ -41,9 +56,9 @@ final class ResultReuseCheck {
     private final Optional<SoftwareHistory> software;
 
     /** Verdicts on pairs of listings, since many tasks share one large folder. */
-    private final Map<List<List<Blob>>, Boolean> listingsAgree = new LruMap<>(64);
+    private final Map<List<List<Blob>>, Optional<String>> listingChanges = new LruMap<>(64);
 
-    private final Map<FileUse, Boolean> unchangedUses = new LruMap<>(100_000);
+    private final Map<FileUse, Optional<String>> useChanges = new LruMap<>(100_000);
 
     /** How many of the reusable results are from tasks whose use of the job folder is not fully known. */
     int unsure;
@@ -59,27 +74,21 @@ final class ResultReuseCheck {
 
     /** Empties the caches, after the view has changed. */
     void forget() {
-        unchangedUses.clear();
-        listingsAgree.clear();
+        useChanges.clear();
+        listingChanges.clear();
     }
 
     /**
-     * Whether a result can be reused. It is either in the job folder or held.
+     * Returns why the result that a task has from an earlier run is not current, if it is not.
      *
-     * @param task as it is planned now
-     * @param ranOn the inputs that it had then
-     * @param afterWork earlier phases have run tasks again, so a task of which little is known must too
+     * @param task as it is planned now, but with the inputs that it had then
+     * @param doubt gives a cause, or nothing, for a result of which it is not known what it used
      */
-    boolean canReuseResult(
-            TaskRecord task,
-            TaskFiles files,
-            String engine,
-            long result,
-            boolean placed,
-            Manifest ranOn,
-            boolean afterWork)
+    Optional<Change> changeOf(TaskRecord task, TaskFiles files, String engine, IOSupplier<String> doubt)
             throws IOException {
-        AttemptRecord attempt = journal.attempts().find(result).orElseThrow();
+        AttemptRecord attempt = journal.attempts().find(task.result()).orElseThrow();
+        boolean placed = task.state() == TaskRecord.State.RECHECK;
+        Optional<String> input = changedInput(task, files, engine, attempt);
         for (ManifestEntry output : placed ? attempt.outputs().entries() : List.<ManifestEntry>of()) {
             // An earlier phase may have written it again, which takes its original from this one.
             boolean hasOriginal = attempt.usage().isEmpty()
@@ -88,17 +97,28 @@ final class ResultReuseCheck {
                     || view.originals().hasChanged(output.path());
             if (output.kind() != ManifestEntry.Kind.APPENDED
                     && (!hasOriginal || !isAsTheJobLeftIt(output.path()) || isNowAnAppend(task, output))) {
-                return false;
+                return Optional.of(new Change("the output " + shown(output.path()) + " changed or is gone", true));
             }
         }
-        FileUsage usage = attempt.used();
-        boolean isSure = usage.isComplete()
+        if (!journal.attempts().isIntact(attempt, placed)) {
+            return Optional.of(new Change("the stored copy of the output is damaged", true));
+        }
+        boolean isSure = attempt.used().isComplete()
                 || (request.mode() != FolderAccess.Mode.WHOLE && request.mode() != FolderAccess.Mode.IN_PLACE);
-        boolean valid = (isSure || !afterWork)
-                && areInputsUnchanged(task, files, engine, attempt, ranOn)
-                && journal.attempts().isIntact(attempt, placed);
-        unsure += valid && !isSure ? 1 : 0;
-        return valid;
+        Optional<String> cause =
+                input.isPresent() || isSure ? input : Optional.of(doubt.get()).filter(text -> !text.isEmpty());
+        unsure += cause.isEmpty() && !isSure ? 1 : 0;
+        return cause.map(text -> new Change(text, false));
+    }
+
+    /** Returns why the result of this task would differ under another number, if a script that it ran or read asks for that. */
+    Optional<Change> changeByMoving(TaskRecord before) throws IOException {
+        return environment
+                .fileMentioning(
+                        before,
+                        journal.attempts().find(before.result()).orElseThrow().used(),
+                        "FAVOR_TASK")
+                .map(script -> new Change("the task number changed, and " + shown(script) + " uses it", false));
     }
 
     boolean isSoftwareAllThere(long attempt, String image) {
@@ -111,37 +131,52 @@ final class ResultReuseCheck {
                 && inferred.appends().stream().anyMatch(pattern -> Glob.covers(pattern, output.path()));
     }
 
-    boolean canReuseCheckpoint(TaskRecord task, TaskFiles files, long checkpoint, Manifest ranOn) throws IOException {
-        Optional<AttemptRecord> attempt = journal.attempts().find(checkpoint);
+    boolean canReuseCheckpoint(TaskRecord task, TaskFiles files) throws IOException {
+        Optional<AttemptRecord> attempt = journal.attempts().find(task.checkpoint());
         return attempt.isPresent()
-                && areInputsUnchanged(task, files, "", attempt.get(), ranOn)
+                && changedInput(task, files, "", attempt.get()).isEmpty()
                 && journal.attempts().isIntact(attempt.get(), false);
     }
 
-    private boolean areInputsUnchanged(
-            TaskRecord task, TaskFiles files, String engine, AttemptRecord attempt, Manifest ranOn) throws IOException {
+    private Optional<String> changedInput(TaskRecord task, TaskFiles files, String engine, AttemptRecord attempt)
+            throws IOException {
         FileUsage usage = attempt.used();
-        if (environment.haveChangedFor(task, engine, attempt.id().serial(), usage)) {
-            return false;
+        Optional<String> cause =
+                environment.changeFor(task, engine, attempt.id().serial(), usage);
+        if (cause.isPresent()) {
+            return cause;
         }
         if (request.mode() == FolderAccess.Mode.LISTED || request.mode() == FolderAccess.Mode.ONLY_NAMED) {
-            if (!manifestsAgree(ranOn, files)) {
-                return false;
-            }
+            cause = changedNamedFile(task.inputs(), files).map(ResultReuseCheck::changed);
         } else if (attempt.usage().isEmpty()) {
-            return isAllThere(ranOn, task);
+            return changedSinceRelease(task).map(ResultReuseCheck::changed);
         }
-        for (FileUse use : request.mode() == FolderAccess.Mode.LISTED ? List.<FileUse>of() : usage.uses()) {
-            Boolean valid = unchangedUses.get(use);
-            if (valid == null) {
-                valid = versions.stands(use) || hasOnlyOurAppends(use, task.phase());
-                unchangedUses.put(use, valid);
+        Iterator<FileUse> uses =
+                (request.mode() == FolderAccess.Mode.LISTED ? List.<FileUse>of() : usage.uses()).iterator();
+        while (cause.isEmpty() && uses.hasNext()) {
+            FileUse use = uses.next();
+            if (!useChanges.containsKey(use)) {
+                boolean stands = versions.stands(use) || hasOnlyOurAppends(use, task.phase());
+                useChanges.put(use, stands ? Optional.empty() : Optional.of(describe(use)));
             }
-            if (!valid) {
-                return false;
-            }
+            cause = requireNonNull(useChanges.get(use));
         }
-        return true;
+        return cause;
+    }
+
+    private static String describe(FileUse use) {
+        if (use.isListing()) {
+            return "the list of files in " + (use.path().isEmpty() ? "the job folder" : shown(use.path())) + " changed";
+        }
+        return use.isMiss() ? shown(use.path()) + " now exists" : changed(use.path());
+    }
+
+    private static String changed(String path) {
+        return shown(path) + " changed";
+    }
+
+    private static String shown(String path) {
+        return Texts.brief(JobPaths.forUser(path), MAX_PATH_CHARS);
     }
 
     /**
@@ -161,9 +196,9 @@ final class ResultReuseCheck {
         return journal.appends().hasStretchFrom(use.path(), phase) && isAsTheJobLeftIt(use.path());
     }
 
-    /** For a result of 0.1.0, whose task had these inputs and saw nothing else. */
-    private boolean isAllThere(Manifest ranOn, TaskRecord task) throws IOException {
-        Map<String, ManifestEntry> inputs = journal.files().expand(ranOn);
+    /** Finds a changed path for a result of 0.1.0, whose task saw nothing but its inputs. */
+    private Optional<String> changedSinceRelease(TaskRecord task) throws IOException {
+        Map<String, ManifestEntry> inputs = journal.files().expand(task.inputs());
         for (ManifestEntry input : inputs.values()) {
             Optional<FileInfo> now = view.find(input.path());
             if (input.kind() == ManifestEntry.Kind.FILE
@@ -171,7 +206,7 @@ final class ResultReuseCheck {
                             && now.get().kind() == FileInfo.Kind.FILE
                             && view.withDigest(now.get()).blob().equals(input.blob()))
                     && !isAsTheJobLeftIt(input.path())) {
-                return false;
+                return Optional.of(input.path());
             }
             if (input.kind() == ManifestEntry.Kind.FOLDER
                     && task.paths().named().stream().anyMatch(named -> JobPaths.isWithin(input.path(), named))) {
@@ -181,46 +216,47 @@ final class ResultReuseCheck {
                             && !name.equals(JobPaths.DISPOSABLE)
                             && !inputs.containsKey(path)
                             && journal.files().written(path).isEmpty()) {
-                        return false;
+                        return Optional.of(input.path());
                     }
                 }
             }
         }
-        return true;
+        return Optional.empty();
     }
 
-    private boolean manifestsAgree(Manifest before, TaskFiles files) throws IOException {
+    private Optional<String> changedNamedFile(Manifest before, TaskFiles files) throws IOException {
         Manifest inputs = files.inputs();
         if (before.equals(inputs)) {
-            return true;
+            return Optional.empty();
         }
-        if (agree(new Manifest(before.entries(), List.of()), new Manifest(inputs.entries(), List.of()), files)) {
+        if (difference(new Manifest(before.entries(), List.of()), new Manifest(inputs.entries(), List.of()), files)
+                .isEmpty()) {
             List<List<Blob>> pair = List.of(before.listings(), inputs.listings());
-            Boolean known = listingsAgree.get(pair);
-            if (known == null) {
-                known = agree(new Manifest(List.of(), pair.get(0)), new Manifest(List.of(), pair.get(1)), files);
-                listingsAgree.put(pair, known);
+            if (!listingChanges.containsKey(pair)) {
+                listingChanges.put(
+                        pair,
+                        difference(new Manifest(List.of(), pair.get(0)), new Manifest(List.of(), pair.get(1)), files));
             }
-            if (known) {
-                return true;
+            if (requireNonNull(listingChanges.get(pair)).isEmpty()) {
+                return Optional.empty();
             }
         }
         // An entry may merely have moved into or out of a listing.
-        return agree(before, inputs, files);
+        return difference(before, inputs, files);
     }
 
-    private boolean agree(Manifest before, Manifest after, TaskFiles files) throws IOException {
+    private Optional<String> difference(Manifest before, Manifest after, TaskFiles files) throws IOException {
         Map<String, ManifestEntry> old = journal.files().expand(before);
         Map<String, ManifestEntry> now = journal.files().expand(after);
-        Set<String> paths = new HashSet<>(old.keySet());
+        Set<String> paths = new TreeSet<>(old.keySet());
         paths.addAll(now.keySet());
         for (String path : paths) {
             if (!meaning(old.get(path)).equals(meaning(now.get(path)))
                     && !isAsTheJobLeftIt(files.origin().apply(path))) {
-                return false;
+                return Optional.of(files.origin().apply(path));
             }
         }
-        return true;
+        return Optional.empty();
     }
 
     /** Folders and placeholders come and go with the outputs, and a new time alone changes nothing. */

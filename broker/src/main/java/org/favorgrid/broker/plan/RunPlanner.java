@@ -2,8 +2,12 @@ package org.favorgrid.broker.plan;
 
 import java.io.IOException;
 import java.util.Locale;
+import java.util.Optional;
+import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.report.OutdatedResults;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.software.SettledSoftware;
 import org.favorgrid.broker.view.FolderView;
@@ -28,6 +32,12 @@ public final class RunPlanner {
             boolean wholly,
             PlanProgress progress)
             throws IOException {
+        Optional<JobStatus> last = journal.status();
+        if (request.scope().onlyFailed() && last.isEmpty()) {
+            throw new FavorException(
+                    "--only-failed: job " + request.name()
+                            + " has not run yet, so no task of it has failed. Drop the option, or give the --name of the job that you mean.");
+        }
         var phases = new PhaseSequencer(request, journal, view);
         var planner = new JobPlanner(request, journal, view, tasks, purpose);
         JobPlanner.Plan plan = planner.begin(wholly, progress);
@@ -36,16 +46,45 @@ public final class RunPlanner {
         if (!request.isSubmitted()) {
             plan.sentences().forEach(progress.notes());
         }
-        if (plan.resumed()) {
-            progress.notes()
-                    .accept(String.format(
-                            Locale.ROOT,
-                            "Resuming job %s: %,d of %s already done. (--fresh starts over.)",
-                            request.name(),
-                            kept,
-                            Texts.count(plan.total(), "task")));
-        }
+        describeStart(request, journal, last, plan, kept).ifPresent(progress.notes());
+        OutdatedResults.describeLost(journal, 0).forEach(progress.notes());
         return planner;
+    }
+
+    private static Optional<String> describeStart(
+            JobRequest request, Journal journal, Optional<JobStatus> last, JobPlanner.Plan plan, int kept) {
+        int before = last.map(JobStatus::succeeded).orElse(0);
+        String done = String.format(Locale.ROOT, "%,d of %s already done.", kept, Texts.count(plan.total(), "task"));
+        if (!plan.resumed()) {
+            return before == 0
+                    ? Optional.empty()
+                    : Optional.of("Job %s starts over and drops the results of %s, because %s"
+                            .formatted(
+                                    request.name(),
+                                    Texts.count(before, "task"),
+                                    request.start() == JobRequest.Start.FRESH
+                                            ? "--fresh was given."
+                                            : "it had succeeded. (--resume keeps those that are current.)"));
+        }
+        if (plan.grownBy() > 0) {
+            return Optional.of("Job %s has %s. %s (--fresh starts over.)"
+                    .formatted(
+                            request.name(),
+                            Texts.count(plan.grownBy(), "new task"),
+                            kept == before
+                                    ? "The others do not run again, since nothing that they used has changed."
+                                    : done));
+        }
+        if (request.scope().onlyFailed() && !journal.tasks().hasAnyFailedBefore()) {
+            return Optional.of("No task of job " + request.name() + " has failed, so none runs.");
+        }
+        return Optional.of("Resuming job %s: %s %s"
+                .formatted(
+                        request.name(),
+                        done,
+                        request.scope().isSelective()
+                                ? "It runs what " + Texts.brief(request.scope().selection(), 100) + " selects."
+                                : "(--fresh starts over.)"));
     }
 
     /** Begins a run that goes on with the plan of one that was cut short. Nothing may have changed in the job folder since. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOSupplier;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
@@ -23,7 +24,6 @@ import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.shell.ShellSyntaxException;
 import org.favorgrid.protocol.FolderAccess;
-import org.favorgrid.protocol.Manifest;
 
 /**
  * Turns task descriptions into journal records, and carries over the earlier results that can be reused. A task whose
@@ -47,6 +47,7 @@ public final class TaskPlanner {
     private final ListedFileFinder listed;
     final TaskBuilder builder;
     private final ResultReuseCheck reuse;
+    private final EarlierWork earlier;
 
     /** For a preview it reads no file's bytes, and shows what is named even where nothing travels. */
     public TaskPlanner(
@@ -70,6 +71,7 @@ public final class TaskPlanner {
         var scripts = new ScriptWords(view);
         builder = new TaskBuilder(request, resolver, scripts, software, notes);
         reuse = new ResultReuseCheck(request, journal, view, scripts);
+        earlier = new EarlierWork(request, journal);
     }
 
     /** Drafts a task. If its files must wait for its phase to begin, only its words are used. */
@@ -98,43 +100,47 @@ public final class TaskPlanner {
         return TaskBuilder.record(number, part, phase, spec, draft, builder.key(header.secret(), draft));
     }
 
-    /** The task, with the last run's result or checkpoint if that can be reused. */
-    TaskRecord withEarlierWork(TaskRecord task, TaskFiles files, String engine, TaskRecord before, boolean afterWork)
-            throws IOException {
-        TaskRecord.State state = stateIfKept(before);
-        if (state != TaskRecord.State.WAITING
-                && reuse.canReuseResult(
-                        task,
-                        files,
-                        engine,
-                        before.result(),
-                        state == TaskRecord.State.SUCCEEDED,
-                        before.inputs(),
-                        afterWork)) {
-            // With what it ran on, so that a file which changes and changes back does not count.
-            return task.with(state, before.attempts(), before.result(), 0, before.inputs());
-        }
-        boolean goesOn = before.state() == TaskRecord.State.WAITING
-                && before.checkpoint() != 0
-                && reuse.canReuseCheckpoint(task, files, before.checkpoint(), before.inputs());
-        return task.with(
-                TaskRecord.State.WAITING, before.attempts(), 0, goesOn ? before.checkpoint() : 0, task.inputs());
+    /** Gives a new task what the last plan's had. A script may tell tasks apart by their numbers, so a move may outdate it. */
+    TaskRecord carryOver(TaskRecord task, TaskRecord before, boolean isForced) throws IOException {
+        TaskRecord carried = earlier.carryOver(task, before, isForced);
+        Optional<ResultReuseCheck.Change> change = carried.awaitsRecheck() && before.number() != task.number()
+                ? reuse.changeByMoving(before)
+                : Optional.empty();
+        return change.isPresent() ? earlier.apply(carried, change.get()) : carried;
     }
 
-    /** The task, less a result or checkpoint that was made with software which has changed. This run's must have been settled. */
-    TaskRecord withoutOutdatedWork(TaskRecord task, TaskProfile profile) {
-        long attempt = task.result() != 0 ? task.result() : task.checkpoint();
-        return attempt == 0 || reuse.isSoftwareAllThere(attempt, profile.image())
-                ? task
-                : task.with(TaskRecord.State.WAITING, task.attempts(), 0, 0, task.inputs());
+    /** Checks the result or checkpoint that a task has been given against its files and its environment. */
+    TaskRecord checkFiles(TaskRecord task, TaskFiles files, String engine, IOSupplier<String> doubt)
+            throws IOException {
+        if (task.awaitsRecheck()) {
+            return reuse.changeOf(task, files, engine, doubt)
+                    .map(change -> earlier.apply(task, change))
+                    .orElse(task);
+        }
+        return task.checkpoint() == 0 || reuse.canReuseCheckpoint(task, files) ? task : withoutCheckpoint(task);
+    }
+
+    /** Checks a task's result or checkpoint against this run's software, which must have been settled. */
+    private TaskRecord checkSoftware(TaskRecord task, TaskProfile profile) {
+        long attempt = task.awaitsRecheck() ? task.result() : task.checkpoint();
+        if (attempt == 0 || reuse.isSoftwareAllThere(attempt, profile.image())) {
+            return task;
+        }
+        return task.awaitsRecheck()
+                ? earlier.apply(task, new ResultReuseCheck.Change("the job's software changed", false))
+                : withoutCheckpoint(task);
+    }
+
+    private static TaskRecord withoutCheckpoint(TaskRecord task) {
+        return task.with(task.state(), task.attempts(), 0, 0, task.inputs());
     }
 
     /**
      * Finds the files of the current phase's open tasks in the view as it is now, and checks their earlier results for reuse.
      *
-     * @param afterWork this run has run tasks of earlier phases
+     * @param doubt gives a cause, or nothing, for distrusting the results of which it is not known what they used
      */
-    public Kept planPhase(boolean afterWork) throws IOException {
+    public Kept planPhase(IOSupplier<String> doubt) throws IOException {
         resolver.forget();
         declared.forget();
         reuse.forget();
@@ -149,8 +155,8 @@ public final class TaskPlanner {
         for (List<TaskRecord> page : journal.tasks().pages(phase.firstTask() - 1, phase.lastTask())) {
             List<TaskRecord> planned = new ArrayList<>();
             for (TaskRecord before : page) {
-                boolean judged = before.isFinal() || before.state() == TaskRecord.State.HELD;
-                TaskRecord task = judged ? before : replan(before, profiles.get(before.part()), afterWork);
+                boolean judged = before.state() != TaskRecord.State.WAITING && !before.awaitsRecheck();
+                TaskRecord task = judged ? before : replan(before, profiles.get(before.part()), doubt);
                 counts.merge(task.state(), 1, Integer::sum);
                 if (!judged) {
                     planned.add(task);
@@ -161,29 +167,17 @@ public final class TaskPlanner {
         return kept(counts, reuse.unsure - unsureBefore);
     }
 
-    /** The task as it waits for {@link #keepListedResults}. It has the inputs of this run, in case it must run again. */
-    static TaskRecord toRecheck(TaskRecord reused, Manifest inputs) {
-        TaskRecord.State state = switch (reused.state()) {
-            case SUCCEEDED -> TaskRecord.State.RECHECK;
-            case HELD -> TaskRecord.State.RECHECK_HELD;
-            default -> reused.state();
-        };
-        return reused.with(state, reused.attempts(), reused.result(), reused.checkpoint(), inputs);
-    }
-
-    /** Keeps those earlier results and checkpoints of a submit file or JDF whose software is still there. Their files have been checked. */
-    Kept keepListedResults() {
+    /** Settles the tasks of a submit file or JDF, whose files have been checked, once this run's software is known. */
+    Kept settleListed() {
         List<TaskProfile> profiles = journal.profiles().all();
         Map<TaskRecord.State, Integer> counts = new EnumMap<>(TaskRecord.State.class);
         for (List<TaskRecord> page : journal.tasks().pages()) {
-            List<TaskRecord> judged = new ArrayList<>();
-            for (TaskRecord before : page) {
-                TaskRecord task = withoutOutdatedWork(before, profiles.get(before.part()));
-                judged.add(
-                        task.with(stateIfKept(task), task.attempts(), task.result(), task.checkpoint(), task.inputs()));
-                counts.merge(stateIfKept(task), 1, Integer::sum);
-            }
-            journal.tasks().replace(judged);
+            List<TaskRecord> settled = page.stream()
+                    .filter(task -> !task.isFinal())
+                    .map(task -> earlier.settle(checkSoftware(task, profiles.get(task.part())), task.inputs()))
+                    .toList();
+            settled.forEach(task -> counts.merge(task.state(), 1, Integer::sum));
+            journal.tasks().replace(settled);
         }
         return kept(counts, 0);
     }
@@ -196,15 +190,7 @@ public final class TaskPlanner {
                 unsure);
     }
 
-    private static TaskRecord.State stateIfKept(TaskRecord task) {
-        return switch (task.state()) {
-            case SUCCEEDED, RECHECK -> TaskRecord.State.SUCCEEDED;
-            case HELD, RECHECK_HELD -> TaskRecord.State.HELD;
-            default -> TaskRecord.State.WAITING;
-        };
-    }
-
-    private TaskRecord replan(TaskRecord before, TaskProfile profile, boolean afterWork) {
+    private TaskRecord replan(TaskRecord before, TaskProfile profile, IOSupplier<String> doubt) {
         var spec = new TaskSpec(before.line(), before.command(), before.parameters(), before.transfers(), profile);
         String where = (before.line() == 0 ? "task " + before.number() : "line " + before.line()) + " of job "
                 + request.name() + ": ";
@@ -216,13 +202,12 @@ public final class TaskPlanner {
                     obstacle -> {},
                     why -> Require.that(
                             before.phase() > 0 || !journal.phases().current().isLast(), why));
-            return withEarlierWork(
-                    // The script is kept, since it may depend on the lines that follow.
-                    record(before.number(), before.part(), before.phase(), spec, draft.with(before.script())),
-                    draft.files(),
-                    profile.engine(),
-                    withoutOutdatedWork(before, profile),
-                    afterWork);
+            // The script is kept, since it may depend on the lines that follow.
+            TaskRecord now = record(before.number(), before.part(), before.phase(), spec, draft.with(before.script()));
+            TaskRecord carried =
+                    now.with(before.state(), before.attempts(), before.result(), before.checkpoint(), before.inputs());
+            return earlier.settle(
+                    checkFiles(checkSoftware(carried, profile), draft.files(), profile.engine(), doubt), now.inputs());
         } catch (ShellSyntaxException | IllegalArgumentException e) {
             throw new FavorException(where + Texts.sentence(String.valueOf(e.getMessage())), e);
         } catch (IOException e) {

@@ -9,13 +9,16 @@ import org.favorgrid.broker.journal.Journal;
 /**
  * All that {@code favor status} says of one job that is no stream.
  *
+ * @param outdated how many of the tasks that have succeeded keep a result that is no longer current
  * @param wrongLabs those that --verify has caught
  */
-public record JobDetails(JobStatus status, String summary, List<String> wrongLabs, List<FailureGroups.Group> failures) {
+public record JobDetails(
+        JobStatus status, String summary, int outdated, List<String> wrongLabs, List<FailureGroups.Group> failures) {
     public static JobDetails of(Journal journal, JobStatus status) throws IOException {
         return new JobDetails(
                 status,
                 summary(journal, status),
+                journal.outdated().countKept(),
                 List.copyOf(journal.judged(false).values()),
                 FailureGroups.of(journal, status));
     }

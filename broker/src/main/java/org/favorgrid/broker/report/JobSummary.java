@@ -68,6 +68,11 @@ public final class JobSummary {
         if (journal.header().orElseThrow().onGrid()) {
             text.append(costs(status.costs()));
         }
+        if (status.state() == JobState.RUNNING) {
+            OutdatedResults.describeLost(journal, 0)
+                    .forEach(line -> text.append(line).append('\n'));
+        }
+        text.append(outdated(journal));
         if (!status.error().isEmpty()) {
             text.append("Stopped: ").append(status.error()).append('\n');
         }
@@ -75,10 +80,31 @@ public final class JobSummary {
         if (!status.reason().isEmpty()) {
             text.append("Waiting: ").append(status.reason()).append('\n');
         } else if (status.state() != JobState.RUNNING && status.state() != JobState.SUCCEEDED) {
-            text.append(journal.isSubmitted() ? "Submit the job" : "Run the same command")
-                    .append(" again to resume: finished tasks are kept.\n");
+            text.append(howToGoOn(journal, status));
         }
         return Texts.printable(text.toString());
+    }
+
+    /** Warns of the results that are kept although they are outdated, or returns nothing. */
+    public static String outdated(Journal journal) {
+        List<String> lines = OutdatedResults.describeKept(journal);
+        return lines.isEmpty()
+                ? ""
+                : Texts.printable(String.join("\n", lines) + " (Without --only and --only-failed, those run again.)\n");
+    }
+
+    private static String howToGoOn(Journal journal, JobStatus status) {
+        String selection = journal.selection();
+        boolean leftSomeOut =
+                !selection.isEmpty() && (status.state() == JobState.INCOMPLETE || status.state() == JobState.FAILED);
+        String same = journal.isSubmitted() ? "Submit the job" : "Run the same command";
+        return (leftSomeOut
+                        ? "%s without %s to resume the whole job: finished tasks are kept.\n"
+                                .formatted(same, Texts.brief(selection, 100))
+                        : same + " again to resume: finished tasks are kept.\n")
+                + (status.failed() > 0
+                        ? "With --only-failed just the failed tasks run, even if you have mended a script that others used.\n"
+                        : "");
     }
 
     public static String headline(JobStatus status) {
@@ -96,6 +122,9 @@ public final class JobSummary {
             text.append(String.format(Locale.ROOT, ", %,d running, %,d waiting", status.running(), status.waiting()));
         } else if (status.ended() >= status.started()) {
             text.append(" in ").append(Texts.duration(status.ended() - status.started()));
+        }
+        if (status.state() != JobState.RUNNING && status.waiting() > 0) {
+            text.append(String.format(Locale.ROOT, "; %,d did not run", status.waiting()));
         }
         if (!status.resultsByLab().isEmpty() && !status.resultsByLab().keySet().equals(Set.of("local"))) {
             text.append(status.resultsByLab().entrySet().stream()

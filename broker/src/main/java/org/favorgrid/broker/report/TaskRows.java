@@ -85,7 +85,13 @@ public final class TaskRows {
         AttemptTable.Legs earlier = legs.getOrDefault(task.number(), new AttemptTable.Legs(0, 0));
         long peak = Math.max(
                 earlier.peakMemory(), result.map(AttemptRecord::peakMemory).orElse(0L));
-        row.add(task.isFinal() ? Texts.word(task.state()) : where.isPresent() ? "running" : "waiting");
+        Optional<String> outdated = task.state() == TaskRecord.State.SUCCEEDED
+                ? journal.outdated().causeOf(task.result())
+                : Optional.empty();
+        String state = task.isFinal() || task.state() == TaskRecord.State.SKIPPED
+                ? Texts.word(task.state())
+                : where.isPresent() ? "running" : "waiting";
+        row.add(outdated.isPresent() ? "outdated" : state);
         row.add(result.filter(attempt -> attempt.exitStatus() >= 0)
                 .<Object>map(AttemptRecord::exitStatus)
                 .orElse(""));
@@ -95,7 +101,7 @@ public final class TaskRows {
         row.add(where.map(AttemptRecord::labName).orElse(""));
         row.add(where.map(attempt -> attempt.site().worker()).orElse(""));
         row.add(task.attempts());
-        row.add(result.map(AttemptRecord::cause).orElse(""));
+        row.add(outdated.or(() -> result.map(AttemptRecord::cause)).orElse(""));
         row.add(task.command());
         return row;
     }

@@ -71,11 +71,7 @@ public record JobRequest(
         /** The unchanged ones, unless the job succeeded. */
         AS_LEFT,
         RESUME,
-        FRESH;
-
-        public boolean resumes(boolean jobSucceeded) {
-            return this == RESUME || (this == AS_LEFT && !jobSucceeded);
-        }
+        FRESH
     }
 
     private static final int DEFAULT_RETRIES = 2;
@@ -95,6 +91,11 @@ public record JobRequest(
                 // A replica would start from an older checkpoint, and so could never win.
                 profile.checkpointCode() == 0 ? scheduling : scheduling.withReplicas(1),
                 homeSoftware);
+    }
+
+    /** Whether results of earlier runs may be kept. A sweep that has grown keeps them too, which only its plan shows. */
+    public boolean resumes(boolean jobSucceeded) {
+        return start == Start.RESUME || (start == Start.AS_LEFT && (!jobSucceeded || scope.isSelective()));
     }
 
     /** What a worker applies to all tasks of a group. */

@@ -23,8 +23,8 @@ public record EarlierSubmission(boolean succeeded, List<Integer> numbers, Map<St
         return new EarlierSubmission(succeeded, submission.numbers(), digests);
     }
 
-    /** Returns this if a run that starts so would resume, and otherwise {@link #NONE}. */
-    public EarlierSubmission ifResumed(JobRequest.Start start) {
-        return start.resumes(succeeded) ? this : NONE;
+    /** Returns this if the request would resume the job, and otherwise {@link #NONE}. */
+    public EarlierSubmission ifResumed(JobRequest request) {
+        return request.resumes(succeeded) ? this : NONE;
     }
 }

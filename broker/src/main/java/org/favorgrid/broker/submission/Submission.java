@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.FormatVersion;
@@ -47,6 +48,7 @@ public final class Submission implements JobDescription {
     private static final long MAX_UNPACKED_BYTES = 4L << 30;
 
     private final InputStream file;
+    private final IOSupplier<JobDescription> opener;
     private final FieldReader in;
     private final JobRequest request;
     private final String label;
@@ -59,8 +61,10 @@ public final class Submission implements JobDescription {
     private boolean followsBarrier;
     private boolean hasEnded;
 
-    private Submission(InputStream file, Path copy, Path softwareFolder) throws IOException {
+    private Submission(InputStream file, Path copy, Path softwareFolder, IOSupplier<JobDescription> opener)
+            throws IOException {
         this.file = file;
+        this.opener = opener;
         var start = new DataInputStream(file);
         Require.that(start.readInt() == MAGIC, "it is no submission");
         int version = start.readInt();
@@ -96,7 +100,7 @@ public final class Submission implements JobDescription {
     public static Submission open(Path file, Path copy, Path software) throws IOException {
         InputStream stream = new BufferedInputStream(Files.newInputStream(file));
         try {
-            return new Submission(stream, copy, software);
+            return new Submission(stream, copy, software, () -> open(file, copy, software));
         } catch (IOException | RuntimeException e) {
             stream.close();
             throw refusal(e);
@@ -130,6 +134,11 @@ public final class Submission implements JobDescription {
     @Override
     public long size() {
         return total;
+    }
+
+    @Override
+    public Optional<JobDescription> secondReader() throws IOException {
+        return Optional.of(opener.get());
     }
 
     @Override

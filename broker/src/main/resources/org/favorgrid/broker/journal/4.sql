@@ -30,3 +30,12 @@ CREATE TABLE stayed (
 
 -- The boot of the lab's machine in which a submitted job was planned. Outputs are not flushed one by one, so after another they are checked.
 ALTER TABLE job ADD COLUMN boot TEXT NOT NULL DEFAULT '';
+
+-- The options by which the latest run chose among the tasks, or nothing. Those that it leaves without a result have the state SKIPPED.
+ALTER TABLE job ADD COLUMN selection TEXT NOT NULL DEFAULT '';
+
+-- The tasks that have not succeeded since they failed in an earlier run, and those that waited for them behind a `wait`.
+CREATE TABLE failed_before (task INTEGER PRIMARY KEY);
+
+-- The results that were found to be no longer current, with the cause, and with what the latest run did about each.
+CREATE TABLE outdated (attempt INTEGER PRIMARY KEY, phase INTEGER NOT NULL, cause TEXT NOT NULL, fate TEXT NOT NULL);

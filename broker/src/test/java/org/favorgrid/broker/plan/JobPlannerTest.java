@@ -52,7 +52,7 @@ class JobPlannerTest {
     void tasksAreNumberedInOrderAndKeepTheirLines() throws IOException {
         JobPlanner.Plan plan = job.plan("# a comment", "echo a", "", "echo b");
 
-        assertThat(plan).isEqualTo(new JobPlanner.Plan(2, 0, false, false, List.of(), List.of()));
+        assertThat(plan).isEqualTo(new JobPlanner.Plan(2, 0, false, 0, false, List.of(), List.of()));
         assertThat(job.journal().tasks().page(0))
                 .extracting(TaskRecord::number, TaskRecord::line, TaskRecord::command, TaskRecord::state)
                 .containsExactly(tuple(1, 2, "echo a", WAITING), tuple(2, 4, "echo b", WAITING));

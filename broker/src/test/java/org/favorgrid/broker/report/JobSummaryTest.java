@@ -52,6 +52,7 @@ class JobSummaryTest {
                   more: favor logs demo 2
                 Job demo failed: 1 of 3 tasks succeeded, 2 failed in 2.5 s.
                 Run the same command again to resume: finished tasks are kept.
+                With --only-failed just the failed tasks run, even if you have mended a script that others used.
                 """);
     }
 

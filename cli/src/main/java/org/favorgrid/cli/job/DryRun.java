@@ -22,12 +22,14 @@ import org.favorgrid.broker.plan.JobPlanner;
 import org.favorgrid.broker.plan.PlanProgress;
 import org.favorgrid.broker.plan.PlanPurpose;
 import org.favorgrid.broker.request.JobRequest;
+import org.favorgrid.broker.request.RunScope;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.JobListener;
 import org.favorgrid.client.backend.JobRequestFactory;
 import org.favorgrid.client.plan.ScratchJournal;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.options.JobSource;
+import org.favorgrid.jobspec.options.RunOption;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.ResourceRequest;
@@ -51,6 +53,11 @@ final class DryRun {
 
     static void show(FavorHome home, JobSource source, boolean json, JobListener listener) throws IOException {
         JobRequest request = JobRequestFactory.of(source, home);
+        source.settings()
+                .require(
+                        RunOption.ONLY_FAILED,
+                        !request.scope().onlyFailed(),
+                        "a dry run does not look at earlier results. `favor status JOB --csv` shows which tasks have failed");
         JobStateDirectory real = JobStateDirectory.of(home.jobs(), request.folder(), request.source());
         try (var scratch =
                 new ScratchJournal(request, Path.of(System.getProperty("java.io.tmpdir")), Optional.of(real))) {
@@ -61,24 +68,30 @@ final class DryRun {
             JobPlanner.Plan plan =
                     planner.begin(false, new PlanProgress(listener::note, listener::planning, listener::preparing));
             Terminal.print("");
-            print(journal, planner, json);
+            int shown = print(journal, planner, request.scope(), json);
             plan.sentences().forEach(Terminal::say);
-            Terminal.say(Texts.count(plan.total(), "task") + " would run "
+            Terminal.say(Texts.count(request.scope().isSelective() ? shown : plan.total(), "task") + " would run "
                     + (request.onGrid() ? "on the grid." : "on this machine."));
         }
     }
 
-    private static void print(Journal journal, JobPlanner planner, boolean json) throws IOException {
+    /** Returns how many tasks it has shown. */
+    private static int print(Journal journal, JobPlanner planner, RunScope scope, boolean json) throws IOException {
         var out = new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8);
         List<List<String>> needs =
                 journal.profiles().all().stream().map(DryRun::needs).toList();
         int phase = 0;
+        int count = 0;
         for (List<TaskRecord> page : journal.tasks().pages()) {
             if (out.checkError()) {
                 break;
             }
             planner.extend(page.size());
             for (TaskRecord task : page) {
+                if (!scope.names(task.number())) {
+                    continue;
+                }
+                count++;
                 if (!json && task.phase() != phase) {
                     phase = task.phase();
                     out.println("wait");
@@ -97,6 +110,7 @@ final class DryRun {
             }
         }
         out.flush();
+        return count;
     }
 
     /** What differs from a plain task. */

@@ -45,6 +45,6 @@ public final class FetchCommand implements Callable<Integer> {
                     .map(local -> new NamedLocalJob(client, local).notSubmitted())
                     .orElse(refusal);
         }
-        return found.fetch(Optional.ofNullable(to)) ? 0 : 1;
+        return found.fetchOnce(Optional.ofNullable(to));
     }
 }

@@ -7,8 +7,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
+import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.report.JobSummary;
 import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.Job;
@@ -19,15 +21,23 @@ import org.favorgrid.store.Json;
 public final class ForegroundJob {
     private final Job job;
     private final Optional<Path> report;
+    private final boolean isQuiet;
 
     public ForegroundJob(Job job, Optional<Path> report) {
+        this(job, report, false);
+    }
+
+    ForegroundJob(Job job, Optional<Path> report, boolean isQuiet) {
+        this.isQuiet = isQuiet;
         this.job = job;
         this.report = report;
     }
 
     /** Prints the tasks' output as well. */
     int printing(boolean asDone) throws IOException, InterruptedException {
-        return run(job.followOutput(new TerminalTaskOutput(), asDone), this::sayWhereToWatch);
+        // The errors that are followed are those of tasks that succeed. A failure's are in the summary.
+        var screen = new TerminalTaskOutput(isQuiet ? text -> {} : Terminal::print);
+        return run(job.followOutput(screen, asDone), isQuiet ? () -> {} : this::sayWhereToWatch);
     }
 
     /** For a stream, which prints its tasks' output itself. */
@@ -54,7 +64,7 @@ public final class ForegroundJob {
         }
         announce.run();
         JobStatus last;
-        try (var progress = new ProgressDisplay(job::status, job::streamStats, job::transfers)) {
+        try (var progress = isQuiet ? null : new ProgressDisplay(job::status, job::streamStats, job::transfers)) {
             last = job.await();
         } catch (FavorException e) {
             Terminal.error(ErrorText.of(e));
@@ -62,7 +72,9 @@ public final class ForegroundJob {
         }
         int exitStatus = Math.max(last.state().exitStatus(), awaitPrinting(printing, last) ? 0 : 1);
         Journal journal = job.results().journal();
-        Terminal.print(StreamStatusText.summary(journal, last));
+        boolean wentWell =
+                last.failed() == 0 && (last.state() == JobState.SUCCEEDED || last.state() == JobState.INCOMPLETE);
+        Terminal.print(isQuiet && wentWell ? JobSummary.outdated(journal) : StreamStatusText.summary(journal, last));
         if (report.isPresent()) {
             Files.writeString(report.get(), Json.pretty(JobStatusJson.of(journal, last)) + "\n");
         }

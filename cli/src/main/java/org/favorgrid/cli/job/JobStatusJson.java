@@ -42,11 +42,12 @@ record JobStatusJson(
 
     record SecondsLost(double replicas, double preemption, double checks) {}
 
-    record Tasks(int total, int waiting, int running, int succeeded, int failed) {}
+    record Tasks(int total, int waiting, int running, int succeeded, int failed, int outdated) {}
 
     static JobStatusJson of(Journal journal, JobStatus status) throws IOException {
         return of(
                 status,
+                journal.outdated().countKept(),
                 List.copyOf(journal.judged(false).values()),
                 FailureGroups.of(journal, status),
                 StreamStatusJson.of(journal, status).orElse(null),
@@ -59,6 +60,7 @@ record JobStatusJson(
         Path aside = new SubmittedHere(home, job.status().id()).state().aside();
         return of(
                 job.status(),
+                job.outdated(),
                 job.wrongLabs(),
                 job.failures().stream()
                         .map(group -> group.withFiles(
@@ -77,6 +79,7 @@ record JobStatusJson(
 
     private static JobStatusJson of(
             JobStatus status,
+            int outdated,
             List<String> wrongLabs,
             List<FailureGroups.Group> failures,
             @Nullable StreamStatusJson stream,
@@ -86,7 +89,13 @@ record JobStatusJson(
                 status.id(),
                 status.folder(),
                 status.state().word(),
-                new Tasks(status.total(), status.waiting(), status.running(), status.succeeded(), status.failed()),
+                new Tasks(
+                        status.total(),
+                        status.waiting(),
+                        status.running(),
+                        status.succeeded(),
+                        status.failed(),
+                        outdated),
                 status.reason().isEmpty() ? null : status.reason(),
                 status.resultsByLab(),
                 status.attempts(),

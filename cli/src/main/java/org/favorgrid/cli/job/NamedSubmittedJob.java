@@ -130,11 +130,32 @@ final class NamedSubmittedJob implements NamedJob {
         boolean hasLanded = PeerWaits.untilReached(() -> fetch(to));
         Terminal.print(Texts.printable(
                 PeerWaits.untilReached(() -> lab.details(status.id())).job().summary()));
-        return Math.max(status.state().exitStatus(), hasLanded ? 0 : 1);
+        return runOnDone(to, hasLanded);
+    }
+
+    /**
+     * Runs the command of {@code --on-done}, if the job has ended and it has not run yet. Returns the exit status that {@code favor run}
+     * would have had.
+     */
+    private int runOnDone(Optional<Path> to, boolean hasLanded) throws IOException, InterruptedException {
+        return OnDoneCommand.run(
+                new SubmittedHere(home, status.id()).takeOnDone(),
+                to.orElse(Path.of(status.folder())),
+                status,
+                Math.max(status.state().exitStatus(), hasLanded ? 0 : 1));
+    }
+
+    /** Does all of {@code favor fetch}, and returns its exit status, which says whether the results landed. */
+    int fetchOnce(Optional<Path> to) throws IOException, InterruptedException {
+        boolean hasLanded = fetch(to);
+        if (status.state() != JobState.RUNNING) {
+            runOnDone(to, hasLanded);
+        }
+        return hasLanded ? 0 : 1;
     }
 
     /** Brings the results that there are, and says what became of them. Returns false if any did not land that should have. */
-    boolean fetch(Optional<Path> to) throws IOException {
+    private boolean fetch(Optional<Path> to) throws IOException {
         var here = new SubmittedHere(home, status.id());
         FetchDestination destination = FetchDestination.of(here, status, to);
         FetchReport report =

@@ -13,10 +13,12 @@ import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobStateDirectory;
+import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.cli.options.CommandLineOptions;
 import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.Job;
+import org.favorgrid.client.JobListener;
 import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.RunOption;
@@ -53,9 +55,9 @@ public final class RunCommand implements Callable<Integer> {
     @Mixin
     JobArguments given = new JobArguments();
 
-    /** How --detach starts the broker for a job that it has planned. */
+    /** How --detach starts the broker for a job that it has planned: with the name of the job's state directory. */
     @Option(names = PLANNED, hidden = true)
-    boolean planned;
+    String planned = "";
 
     public static CommandLine.Model.CommandSpec command() {
         return CommandLineOptions.declare(
@@ -75,34 +77,45 @@ public final class RunCommand implements Callable<Integer> {
         JobOptions settings = source.settings();
         Optional<Path> report = ReportFileCheck.file(settings);
         FavorClient client = FavorClient.open();
-        var listener = new TerminalJobListener();
+        boolean isQuiet = settings.isOn(RunOption.QUIET);
+        JobListener listener = TerminalJobListener.unless(isQuiet);
         if (given.dryRun) {
             DryRun.show(client.home(), source, given.json, listener);
             JobSource.noteUnreadInput(Terminal::say);
             return 0;
         }
-        if (settings.isOn(RunOption.DETACH) && !planned) {
+        if (settings.isOn(RunOption.DETACH) && planned.isEmpty()) {
             // A broker in the background can plan the rest of a sweep itself, unless its values came through a pipe.
             boolean piped = given.arguments().stream().anyMatch(PIPE.asMatchPredicate());
             JobStateDirectory folder = client.planOnly(source, piped, listener);
-            JobSource.noteUnreadInput(Terminal::say);
-            return startInBackground(source, folder);
+            JobSource.noteUnreadInput(listener::note);
+            return startInBackground(source, folder, listener);
         }
-        try (Job job = planned ? client.preparePlanned(source, listener) : client.prepare(source, listener)) {
-            JobSource.noteUnreadInput(Terminal::say);
-            var run = new ForegroundJob(job, report);
-            return planned ? run.detached() : run.printing(settings.isOn(RunOption.AS_DONE));
+        int exitStatus;
+        JobStatus end;
+        try (Job job = planned.isEmpty()
+                ? client.prepare(source, listener)
+                : client.preparePlanned(
+                        source, new JobStateDirectory(client.home().jobs().resolve(planned)), listener)) {
+            JobSource.noteUnreadInput(listener::note);
+            var run = new ForegroundJob(job, report, isQuiet);
+            exitStatus = planned.isEmpty() ? run.printing(settings.isOn(RunOption.AS_DONE)) : run.detached();
+            end = job.status();
         }
+        // The job has been let go, so the command may wait for it or run it again.
+        return OnDoneCommand.run(settings.text(RunOption.ON_DONE), source.folder(), end, exitStatus);
     }
 
-    private int startInBackground(JobSource source, JobStateDirectory folder) throws IOException, InterruptedException {
+    private int startInBackground(JobSource source, JobStateDirectory folder, JobListener listener)
+            throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(given.arguments());
-        arguments.add(1, PLANNED);
+        arguments.add(1, PLANNED + "=" + folder.name());
         if (source.identity().startsWith("-") && !arguments.contains("--")) {
             // The pipe has been read, and is gone.
             arguments.set(arguments.lastIndexOf(given.words.get(0)), "-");
         }
-        String id = folder.status().orElseThrow().id();
+        JobStatus job = folder.status().orElseThrow();
+        String id = job.id();
         Process broker = UserEnvironment.favor(List.of("setsid"), List.of("run", PLANNED, id))
                 .redirectError(folder.brokerLog().toFile())
                 .start();
@@ -115,12 +128,12 @@ public final class RunCommand implements Callable<Integer> {
             throw new FavorException("the broker did not start: "
                     + Files.readString(folder.brokerLog()).strip());
         }
-        System.out.println(source.jobName());
-        Terminal.say(
+        System.out.println(job.name());
+        listener.note(
                 "Job %s runs in the background. Use `favor status`, `logs`, `wait` or `cancel` with its name, or its id %s."
-                        .formatted(source.jobName(), id));
+                        .formatted(job.name(), id));
         if (!page.isEmpty()) {
-            Terminal.say(page);
+            listener.note(page);
         }
         return 0;
     }

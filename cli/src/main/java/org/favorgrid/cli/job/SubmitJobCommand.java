@@ -2,9 +2,9 @@ package org.favorgrid.cli.job;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.cli.options.CommandLineOptions;
 import org.favorgrid.client.FavorClient;
+import org.favorgrid.client.JobListener;
 import org.favorgrid.client.submit.JobSubmitter;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.RunOption;
@@ -47,14 +47,14 @@ public final class SubmitJobCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         JobSource source = job.source();
         FavorClient client = FavorClient.open();
-        var listener = new TerminalJobListener();
+        JobListener listener = TerminalJobListener.unless(source.settings().isOn(RunOption.QUIET));
         if (job.dryRun) {
             JobSubmitter.request(source, client.home());
             DryRun.show(client.home(), source, job.json, listener);
         } else {
             System.out.println(client.submit(source, listener));
         }
-        JobSource.noteUnreadInput(Terminal::say);
+        JobSource.noteUnreadInput(listener::note);
         return 0;
     }
 }

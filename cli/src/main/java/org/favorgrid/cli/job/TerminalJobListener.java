@@ -20,6 +20,11 @@ public final class TerminalJobListener implements JobListener {
     private final Map<String, TransferLine> work = new HashMap<>();
     private long nextRedraw = Long.MIN_VALUE;
 
+    /** Returns one of these or, for {@code --quiet}, a listener that prints nothing. */
+    static JobListener unless(boolean isQuiet) {
+        return isQuiet ? text -> {} : new TerminalJobListener();
+    }
+
     @Override
     public void note(String text) {
         Terminal.say(text);

@@ -5,6 +5,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.function.Consumer;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.cli.console.Terminal;
 
@@ -12,8 +13,17 @@ import org.favorgrid.cli.console.Terminal;
 public final class TerminalTaskOutput implements TaskLogs.Screen {
     private final OutputStream out = new FileOutputStream(FileDescriptor.out);
     private final byte[] buffer = new byte[64 * 1024];
+    private final Consumer<String> errors;
     private boolean readerLeft;
     private long written;
+
+    public TerminalTaskOutput() {
+        this(Terminal::print);
+    }
+
+    TerminalTaskOutput(Consumer<String> errors) {
+        this.errors = errors;
+    }
 
     @Override
     public void output(InputStream bytes) throws IOException {
@@ -33,7 +43,7 @@ public final class TerminalTaskOutput implements TaskLogs.Screen {
 
     @Override
     public void errors(String text) {
-        Terminal.print(text);
+        errors.accept(text);
     }
 
     @Override

@@ -23,6 +23,7 @@ import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.OptionValue;
 import org.favorgrid.jobspec.options.RunOption;
+import org.favorgrid.jobspec.options.TaskNumbers;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.replication.SchedulingOptions;
@@ -157,9 +158,13 @@ public final class JobRequestFactory {
     }
 
     private static RunScope scope(JobOptions settings) {
+        settings.require(
+                RunOption.ONLY_FAILED,
+                !settings.isOn(RunOption.ONLY_FAILED) || !settings.isOn(RunOption.FRESH),
+                "--fresh forgets which tasks have failed. Give one of them");
         return new RunScope(
-                Optional.empty(),
-                false,
+                settings.one(RunOption.ONLY).map(given -> given.read(TaskNumbers::parse)),
+                settings.isOn(RunOption.ONLY_FAILED),
                 settings.isOn(RunOption.KEEP_GOING),
                 settings.one(RunOption.HALT).map(given -> given.read(HaltRule::parse)));
     }

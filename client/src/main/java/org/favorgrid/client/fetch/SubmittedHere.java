@@ -2,6 +2,7 @@ package org.favorgrid.client.fetch;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,6 +34,7 @@ public final class SubmittedHere {
 
     private static final int VERSION = 1;
     private static final String NOTE = "submitted.json";
+    private static final String ON_DONE = "on-done";
 
     private final FavorHome home;
     private final Path root;
@@ -74,6 +76,26 @@ public final class SubmittedHere {
             write("outputs", String.join("\0", patterns));
         }
         write(NOTE, Json.line(new Note(VERSION, FileNames.of(root), name, folder.toString(), time)));
+    }
+
+    /** Keeps the command of {@code --on-done}, or nothing, in place of an earlier submission's. */
+    public void setOnDone(String command) throws IOException {
+        if (command.isBlank()) {
+            Files.deleteIfExists(root.resolve(ON_DONE));
+        } else {
+            write(ON_DONE, command);
+        }
+    }
+
+    /** Returns the command of {@code --on-done} to the first who asks, and otherwise nothing. */
+    public String takeOnDone() throws IOException {
+        try {
+            String command = Files.readString(root.resolve(ON_DONE));
+            Files.delete(root.resolve(ON_DONE));
+            return command;
+        } catch (NoSuchFileException noneOrTaken) {
+            return "";
+        }
     }
 
     /** Empties the trash and the files kept aside of the jobs that are not being fetched, and returns the bytes freed. With no name it takes all. */

@@ -56,7 +56,7 @@ public final class ScratchJournal implements Closeable {
     }
 
     /** Returns a planner of these tasks, which are closed with this. */
-    public JobPlanner planner(JobDescription tasks, PlanPurpose purpose) {
+    public JobPlanner planner(JobDescription tasks, PlanPurpose purpose) throws IOException {
         opened.push(tasks);
         return new JobPlanner(request, journal, view, tasks, purpose);
     }

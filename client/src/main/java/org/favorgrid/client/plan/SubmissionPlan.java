@@ -122,7 +122,7 @@ public final class SubmissionPlan implements Closeable {
         var scratch =
                 new ScratchJournal(request, FileTrees.createPrivate(home.root().resolve("user")), Optional.empty());
         try {
-            return new SubmissionPlan(home, source, request, scratch, earlier.ifResumed(request.start()), progress);
+            return new SubmissionPlan(home, source, request, scratch, earlier.ifResumed(request), progress);
         } catch (IOException | RuntimeException e) {
             IOUtils.closeQuietly(scratch, e::addSuppressed);
             throw e;

@@ -136,9 +136,16 @@ public final class JobSubmitter {
                 places.put(offer.submission(), submission);
                 saySize(offer, files);
                 Receipt receipt = deliver(offer, list, files, places);
-                new SubmittedHere(home, receipt.id())
-                        .remember(request.name(), request.folder(), plan.outsideOutputs(), began);
+                var here = new SubmittedHere(home, receipt.id());
+                String onDone = source.settings().text(RunOption.ON_DONE);
+                here.remember(request.name(), request.folder(), plan.outsideOutputs(), began);
+                here.setOnDone(onDone);
                 announce(request.name(), plan.total(), receipt);
+                if (!onDone.isBlank()) {
+                    progress.notes()
+                            .accept(
+                                    "The command of --on-done runs when `favor wait` or `favor fetch` on this machine has brought the last results home.");
+                }
                 return receipt.id();
             }
         } finally {

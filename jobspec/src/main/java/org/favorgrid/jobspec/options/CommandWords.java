@@ -40,7 +40,8 @@ final class CommandWords {
 
     /**
      * A name that stays when values are added or the command's options are mended: the program's, and a hash of the parameters'
-     * names, the files that their values come from, and the paths that have a placeholder.
+     * names, the files that their values come from, and the paths that have a placeholder. A single task has no work that a mended
+     * command could keep, so its hash covers all of it.
      */
     static String name(String command, JobOptions settings) {
         String runs = settings.one(RunOption.ENGINE).map(OptionValue::text).orElse(command);
@@ -56,6 +57,7 @@ final class CommandWords {
         }
         String marks = Stream.of(
                         Stream.of(program, settings.text(RunOption.TABLE)),
+                        SweepOptions.isAsked(settings) ? Stream.<String>of() : Stream.of(command),
                         settings.all(RunOption.EACH).stream()
                                 .map(each -> each.name() + "="
                                         + EachAxis.origin(each.value().orElse(""))),

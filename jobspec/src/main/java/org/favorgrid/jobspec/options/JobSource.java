@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
+import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.jobspec.JobDescription;
@@ -31,9 +32,16 @@ import org.favorgrid.store.UserEnvironment;
  * @param identity see {@code JobRequest#source}
  * @param listsFiles it is a JDF or a submit file, which says itself what travels
  * @param name unless --name gives one
+ * @param command the line after {@code --}, or nothing
  */
 public record JobSource(
-        Path folder, String identity, String name, JobOptions settings, boolean listsFiles, Opener tasks) {
+        Path folder,
+        String identity,
+        String name,
+        JobOptions settings,
+        boolean listsFiles,
+        Opener tasks,
+        String command) {
     private static final List<String> OPERATORS = List.of(">", ">>", "2>", "<", "|", "&&", "||");
 
     public enum Format {
@@ -60,6 +68,10 @@ public record JobSource(
     public interface Opener {
         /** Starts reading. As tasks are read, {@code numbers} gives a submit file's clusters, or a JDF, their numbers by position. */
         JobDescription open(IntUnaryOperator numbers, JobReach reach) throws IOException;
+    }
+
+    public JobSource(Path folder, String identity, String name, JobOptions settings, boolean listsFiles, Opener tasks) {
+        this(folder, identity, name, settings, listsFiles, tasks, "");
     }
 
     /** The words after {@code --}. Here and below, {@code here} is the real path of the job folder. */
@@ -103,7 +115,8 @@ public record JobSource(
                 name,
                 settings,
                 false,
-                (numbers, reach) -> SweepOptions.of(JobDescription.of("command line", task), settings, here));
+                (numbers, reach) -> SweepOptions.of(JobDescription.of("command line", task), settings, here),
+                command);
     }
 
     /** A task for each command, in a job that --name names. As in a list, only a sweep has placeholders. */
@@ -197,6 +210,12 @@ public record JobSource(
     /** What the job is called. */
     public String jobName() {
         return settings.text(RunOption.NAME).isEmpty() ? name : settings.text(RunOption.NAME);
+    }
+
+    /** Returns the same with other digits at the end of its name, unless --name gives that. */
+    public JobSource withSuffix(String digits) {
+        String stem = command.isEmpty() ? name : StringUtils.substringBeforeLast(name, "-");
+        return new JobSource(folder, identity, stem + "-" + digits, settings, listsFiles, tasks, command);
     }
 
     static String stem(String path) {

@@ -88,6 +88,12 @@ public enum RunOption {
     NAME("name", Form.ONE, "NAME", "What to call the job. Default: after its file, or its program."),
     FRESH("fresh", Form.FLAG, "", "Keep no result of an earlier run."),
     RESUME("resume", Form.FLAG, "", "Keep unchanged results, even if the job succeeded."),
+    ONLY_FAILED(
+            "only-failed",
+            Form.FLAG,
+            "",
+            "Run just the tasks that have failed. Other results are kept, even if a file that they used has changed."),
+    ONLY("only", Form.ONE, "TASKS", "Run just these tasks, such as 3,17-20, and leave the others as they are."),
     LOCAL("local", Form.FLAG, "", "Run on this machine, even after joining a lab."),
     HOME_ONLY("home-only", Form.FLAG, "", "Let no other lab see this job."),
     REPLICAS(
@@ -97,6 +103,16 @@ public enum RunOption {
             "Most attempts of one task at once; 1 for no replicas. Default: 4, and only on sandboxed workers."),
     VERIFY("verify", Form.SHARE, "PERCENT", "Run each task in two labs and compare, or with --verify=5%% a sample."),
     AS_DONE("as-done", Form.FLAG, "", "Print each task's output as it finishes, and not in task order."),
+    QUIET(
+            "quiet",
+            Form.FLAG,
+            "",
+            "Print no progress, notes or summary unless something fails. Tasks' standard output stays."),
+    ON_DONE(
+            "on-done",
+            Form.ONE,
+            "COMMAND",
+            "Run this on your machine when the job has ended, with $FAVOR_STATE, $FAVOR_FAILED and $FAVOR_SUMMARY."),
     DETACH("detach", Form.FLAG, "", "Run in the background, and print the job's name."),
     REPORT("report", Form.ONE, "FILE", "At the end, write the job's status here as JSON.");
 
@@ -138,12 +154,26 @@ public enum RunOption {
 
     /** A stream has no list of tasks to make, to order or to finish. */
     public boolean isOfStream() {
-        return !Set.of(EACH, TABLE, COLUMNS, SEED, KEEP_GOING, HALT, RESUME, VERIFY, AS_DONE, DETACH)
+        return !Set.of(
+                        EACH,
+                        TABLE,
+                        COLUMNS,
+                        SEED,
+                        KEEP_GOING,
+                        HALT,
+                        RESUME,
+                        ONLY_FAILED,
+                        ONLY,
+                        VERIFY,
+                        AS_DONE,
+                        QUIET,
+                        ON_DONE,
+                        DETACH)
                 .contains(this);
     }
 
     /** Whether it is about how {@code favor run} behaves, and not about the job. */
     public boolean isOfCommandLineOnly() {
-        return this == AS_DONE || this == DETACH || this == REPORT;
+        return Set.of(AS_DONE, QUIET, ON_DONE, DETACH, REPORT).contains(this);
     }
 }

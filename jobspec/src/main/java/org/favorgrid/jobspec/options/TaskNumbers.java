@@ -3,6 +3,7 @@ package org.favorgrid.jobspec.options;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -39,6 +40,11 @@ public final class TaskNumbers {
     public boolean contains(int number) {
         Map.Entry<Integer, Integer> range = ranges.floorEntry(number);
         return range != null && number <= range.getValue();
+    }
+
+    /** Whether the test holds for the first and last number of every range. */
+    public boolean allRanges(BiPredicate<Integer, Integer> test) {
+        return ranges.entrySet().stream().allMatch(range -> test.test(range.getKey(), range.getValue()));
     }
 
     public int last() {

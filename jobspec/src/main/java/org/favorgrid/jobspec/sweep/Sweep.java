@@ -1,6 +1,7 @@
 package org.favorgrid.jobspec.sweep;
 
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -9,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -31,7 +33,11 @@ public final class Sweep implements JobDescription {
     static final String TOO_MANY = "the sweep has more than the limit of 100,000,000 tasks. Split it";
     private static final int MAX_NOTES = 10;
 
+    private static final int MAX_COMMANDS_READ_TWICE = 1000;
+
     private final JobDescription commands;
+    private final Queue<TaskSpec> commandsAhead = new ArrayDeque<>();
+    private final long seed;
     private final List<SweepAxis> axes;
     private final SweepParameters parameters;
     private final SeedGenerator seeds;
@@ -47,6 +53,7 @@ public final class Sweep implements JobDescription {
     /** The commands' transfers are all inferred. Another seed gives every task another {seed}. */
     public Sweep(JobDescription commands, Axes opener, long seed) throws IOException {
         this.commands = commands;
+        this.seed = seed;
         command = commands.next();
         axes = command.isPresent() ? opener.open(command.get(), this::note) : List.of();
         parameters = new SweepParameters(axes);
@@ -71,14 +78,14 @@ public final class Sweep implements JobDescription {
     public Optional<TaskSpec> next() throws IOException {
         if (template != null && !advance()) {
             template = null;
-            command = commands.next();
+            command = nextCommand();
         }
         if (command.isEmpty()) {
             return Optional.empty();
         }
         if (command.get().isBarrier()) {
             Optional<TaskSpec> barrier = command;
-            command = commands.next();
+            command = nextCommand();
             return barrier;
         }
         try {
@@ -92,6 +99,21 @@ public final class Sweep implements JobDescription {
         } catch (IllegalArgumentException | ShellSyntaxException e) {
             throw problem(command.get().line(), String.valueOf(e.getMessage()));
         }
+    }
+
+    /** The commands may come through a pipe, so they are held in memory for both readers. */
+    @Override
+    public Optional<JobDescription> secondReader() throws IOException {
+        while (commandsAhead.size() < MAX_COMMANDS_READ_TWICE) {
+            Optional<TaskSpec> next = commands.next();
+            if (next.isEmpty()) {
+                List<TaskSpec> all =
+                        Stream.concat(command.stream(), commandsAhead.stream()).toList();
+                return Optional.of(new Sweep(JobDescription.of(label(), all), (first, ignored) -> axes, seed));
+            }
+            commandsAhead.add(next.get());
+        }
+        return Optional.empty();
     }
 
     @Override
@@ -110,6 +132,10 @@ public final class Sweep implements JobDescription {
     @Override
     public void close() throws IOException {
         commands.close();
+    }
+
+    private Optional<TaskSpec> nextCommand() throws IOException {
+        return commandsAhead.isEmpty() ? commands.next() : Optional.of(commandsAhead.remove());
     }
 
     private TaskSpec fill(TaskTemplate current) {

@@ -43,6 +43,11 @@ final class SealedChecks {
             }
 
             @Override
+            public Optional<JobDescription> secondReader() throws IOException {
+                return tasks.secondReader();
+            }
+
+            @Override
             public Optional<TaskSpec> next() throws IOException {
                 Optional<TaskSpec> task = tasks.next();
                 if (task.isPresent()
