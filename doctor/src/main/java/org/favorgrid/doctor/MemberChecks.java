@@ -19,6 +19,7 @@ import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.AdmissionProbe;
 import org.favorgrid.transport.link.RefusedException;
+import org.favorgrid.worker.sandbox.PrivateNetwork;
 import org.favorgrid.worker.service.WorkerInstallation;
 
 /** Checks the key of a user, worker or cluster, and whether it can reach its peer. */
@@ -52,6 +53,10 @@ record MemberChecks(FavorHome home, Findings findings) {
             machine.disk(worker.workFolder(), true, "Make room, or set work_dir in worker.toml.");
             if (worker.sandboxed()) {
                 machine.sandbox(true);
+                if (worker.allowsNetwork()) {
+                    PrivateNetwork.whyUnusable()
+                            .ifPresent(why -> findings.add(SANDBOX.problem(why, PrivateNetwork.REMEDY)));
+                }
             } else {
                 findings.add(SANDBOX.warning(
                         "the worker runs tasks unconfined, and so serves only its own lab",

@@ -84,7 +84,9 @@ final class WorkerOptions {
             description = "Software or data that tasks may read, at the same path. May be repeated.")
     List<Path> shares = new ArrayList<>();
 
-    @Option(names = "--allow-network", description = "Let this lab's own tasks use the network.")
+    @Option(
+            names = "--allow-network",
+            description = "Let this lab's own tasks use the network. It needs pasta, from the package passt.")
     boolean allowNetwork;
 
     @Option(

@@ -53,8 +53,14 @@ public final class BashLauncher {
         this.stderr = new LauncherErrorReader(new LauncherPipeReader(process.getErrorStream(), token), this::kill);
     }
 
+    /** Returns once the launcher is ready. The prefix comes before the whole command, even before the workspace's own. */
     public static BashLauncher start(
-            SandboxLaunch launch, Workspace workspace, String jobFolder, int umask, List<String> environment)
+            List<String> prefix,
+            SandboxLaunch launch,
+            Workspace workspace,
+            String jobFolder,
+            int umask,
+            List<String> environment)
             throws IOException {
         String token = UUID.randomUUID().toString();
         ProcessBuilder builder = launch.builder();
@@ -72,6 +78,7 @@ public final class BashLauncher {
             builder.environment().put("FAVOR_SLOT_MARK", UUID.randomUUID().toString());
         }
         builder.command().addAll(0, workspace.commandPrefix());
+        builder.command().addAll(0, prefix);
         Process process = launch.inNamespace() ? builder.start() : OrphanGuard.startTerminable(builder);
         var launcher = new BashLauncher(process, launch, workspace, token);
         try {
@@ -127,8 +134,13 @@ public final class BashLauncher {
         return work;
     }
 
+    /** Returns the process from which all tasks descend. */
+    public long pid() {
+        return init.orElse(process.toHandle()).pid();
+    }
+
     public ProcessTree tree() {
-        return ProcessTree.below(init.orElse(process.toHandle()).pid(), init.isPresent());
+        return ProcessTree.below(pid(), init.isPresent());
     }
 
     /** Returns the path by which the worker reaches a path of the sandbox's namespace. */

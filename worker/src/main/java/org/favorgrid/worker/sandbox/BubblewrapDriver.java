@@ -1,5 +1,6 @@
 package org.favorgrid.worker.sandbox;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.FavorException;
@@ -21,8 +23,11 @@ import org.favorgrid.worker.workspace.TreeLayout;
 
 /**
  * Seals tasks in bubblewrap. They have no network, an empty home folder, and read-only system folders and shares.
+ *
+ * @param privateNetwork whether tasks that may use the network get a {@link PrivateNetwork}, and not the machine's own
  */
-record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) implements SandboxDriver {
+record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities, boolean privateNetwork)
+        implements SandboxDriver {
     private static final String ORIGINALS = SystemMounts.PRIVATE + "/originals";
     private static final String CONTROL = SystemMounts.PRIVATE + "/control";
 
@@ -30,19 +35,26 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
     private static final long JOBLESS_SHARED_BYTES = 64 << 20;
 
     /** Tries bubblewrap on this machine, and throws with advice if it does not work. */
-    static BubblewrapDriver detect(SystemMounts system, boolean networkForOwnLab) throws IOException {
+    static BubblewrapDriver detect(SystemMounts system, boolean networkForOwnLab, boolean privateNetwork)
+            throws IOException {
         whyUnusable().ifPresent(why -> {
             throw new FavorException("tasks run in bubblewrap, which does not work here: " + why
                     + "\n" + SandboxAdvice.ofThisMachine().forSandbox(why)
                     + "\nOr pass --no-sandbox to run this lab's own tasks unconfined.");
         });
+        if (networkForOwnLab && privateNetwork) {
+            PrivateNetwork.whyUnusable().ifPresent(why -> {
+                throw new FavorException(why + "\n" + PrivateNetwork.REMEDY);
+            });
+        }
         return new BubblewrapDriver(
                 system,
                 new Abilities(
                         true,
                         true,
                         networkForOwnLab,
-                        MountProbe.whyNot(trial().command()).orElse("")));
+                        MountProbe.whyNot(trial().command()).orElse("")),
+                privateNetwork);
     }
 
     static Optional<String> whyUnusable() throws IOException {
@@ -66,6 +78,9 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
         boolean network = request.ownLab() && abilities.networkForOwnLab();
         // A task can rearrange the folders above a copy, so the worker reaches the copy by a path of its own.
         Path work = isCopy ? folders.copy() : folders.inTree(request.folder().path());
+        BooleanSupplier isCurrent = request.software().image().isPresent()
+                ? () -> true
+                : system.settings().unchanged(network);
         MountTable table = system.table(request.software().image(), network);
         var mounts = new SlotMountPlanner(table, request, isCopy);
         mounts.addSealedFolders(system, work);
@@ -75,6 +90,9 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
         // The sandbox's own come last, so that none of the job's is in their place.
 
         addAccountsAndHosts(table, folders, mounts.home(), network);
+        if (network) {
+            addResolver(table, folders);
+        }
         table.replace(CONTROL, new Mount(Kind.SCRATCH, folders.control()));
         Optional<Path> libraries = SoftwareVariables.linkMissingLibraries(request.software(), folders);
         libraries.ifPresent(folder -> table.replace(Software.LIBRARIES, new Mount(Kind.READ_ONLY, folder)));
@@ -116,7 +134,8 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
                 abilities.whyCopied(),
                 Optional.of(gpus.namesWhenSealed(request.gpus())),
                 mounts.mountedInTmp(),
-                mounts.serves());
+                network && privateNetwork,
+                mounts.serves().and(any -> isCurrent.getAsBoolean()));
     }
 
     @Override
@@ -158,7 +177,19 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities) 
 
     @Override
     public SandboxDriver hiding(Path secret) throws IOException {
-        return new BubblewrapDriver(system.hiding(secret), abilities);
+        return new BubblewrapDriver(system.hiding(secret), abilities, privateNetwork);
+    }
+
+    private void addResolver(MountTable table, SlotFolders folders) throws IOException {
+        Path machines = system.settings().etc().resolve("resolv.conf");
+        if (Files.isReadable(machines)) {
+            String text = Files.readString(machines, ISO_8859_1);
+            Path own = Files.writeString(
+                    folders.root().resolve("resolv.conf"),
+                    privateNetwork ? PrivateNetwork.resolverSettings(text) : text,
+                    ISO_8859_1);
+            table.replace("/etc/resolv.conf", new Mount(Kind.READ_ONLY, own));
+        }
     }
 
     /** Gives tasks their own /etc/passwd, /etc/group and /etc/hosts. */

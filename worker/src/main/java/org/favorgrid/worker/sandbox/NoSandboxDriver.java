@@ -125,6 +125,7 @@ record NoSandboxDriver(
                 abilities.whyCopied(),
                 isUsersOwn && request.gpus().isEmpty() ? Optional.empty() : Optional.of(gpus.names(request.gpus())),
                 Set.of(),
+                false,
                 mountsOutside || !isUsersOwn ? mounts.serves() : any -> true);
     }
 

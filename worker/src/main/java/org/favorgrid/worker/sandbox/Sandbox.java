@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.worker.cgroup.WorkerCgroup;
 import org.favorgrid.worker.workspace.InPlaceWorkspace;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TreeLayout;
@@ -44,9 +45,16 @@ public final class Sandbox {
 
     private final boolean lowPriority;
 
+    private final Optional<WorkerCgroup> cgroup;
+
     private @Nullable SandboxDriver forImages;
 
-    private Sandbox(SandboxDriver driver, boolean embedded, boolean lowPriority) {
+    private Sandbox(SandboxDriver driver, boolean embedded) {
+        this(driver, embedded, false, Optional.empty());
+    }
+
+    private Sandbox(SandboxDriver driver, boolean embedded, boolean lowPriority, Optional<WorkerCgroup> cgroup) {
+        this.cgroup = cgroup;
         this.driver = driver;
         this.embedded = embedded;
         this.lowPriority = lowPriority;
@@ -59,7 +67,7 @@ public final class Sandbox {
      * @param shares what tasks may read, each at its own path
      */
     public static Sandbox sealed(Path secrets, List<Path> shares, boolean networkForOwnLab) throws IOException {
-        return new Sandbox(BubblewrapDriver.detect(SystemMounts.of(secrets, shares), networkForOwnLab), false, false);
+        return new Sandbox(BubblewrapDriver.detect(SystemMounts.of(secrets, shares), networkForOwnLab, true), false);
     }
 
     /** Says why {@link #sealed} would fail on this machine, if it would. */
@@ -69,27 +77,36 @@ public final class Sandbox {
 
     /** Leaves a worker's tasks unconfined, for {@code --no-sandbox}. */
     public static Sandbox unconfined() {
-        return new Sandbox(NoSandboxDriver.detect(Optional.empty()), false, false);
+        return new Sandbox(NoSandboxDriver.detect(Optional.empty()), false);
     }
 
     /** Runs a user's tasks on their own machine. The argument undoes what this process changed in their environment. */
     public static Sandbox usersOwn(Consumer<Map<String, String>> restore) {
-        return new Sandbox(NoSandboxDriver.detect(Optional.of(restore)), true, false);
+        return new Sandbox(NoSandboxDriver.detect(Optional.of(restore)), true);
     }
 
     /** Does the same as {@link #usersOwn} without any namespace, for {@code --in-place}. */
     public static Sandbox inPlace(Consumer<Map<String, String>> restore) {
-        return new Sandbox(NoSandboxDriver.withoutNamespaces(restore), true, false);
+        return new Sandbox(NoSandboxDriver.withoutNamespaces(restore), true);
     }
 
     /** Returns a sandbox whose tasks have the lowest CPU and disk priority. */
     public Sandbox yielding() {
-        return new Sandbox(driver, embedded, true);
+        return new Sandbox(driver, embedded, true, cgroup);
+    }
+
+    /** Returns a sandbox whose tasks the kernel holds to their limits. */
+    public Sandbox limitedBy(WorkerCgroup own) {
+        return new Sandbox(driver, embedded, lowPriority, Optional.of(own));
+    }
+
+    public Optional<WorkerCgroup> cgroup() {
+        return cgroup;
     }
 
     /** Returns a sandbox in which no share shows this file or folder. */
     public Sandbox hiding(Path secret) throws IOException {
-        return new Sandbox(driver.hiding(secret), embedded, lowPriority);
+        return new Sandbox(driver.hiding(secret), embedded, lowPriority, cgroup);
     }
 
     /** Returns the real path of the share through which tasks see a path, if they do. It does not look at the disk. */
@@ -175,7 +192,7 @@ public final class Sandbox {
                         launch.workOutside(), hasEngine, linkParentFolders, embedded && !launch.sealed(), whyCopied));
     }
 
-    /** An image takes the place of the machine's system, so its tasks are sealed even where others are not. They keep the network. */
+    /** An image takes the place of the machine's system, so its tasks are sealed even where others are not. They keep the machine's network. */
     private synchronized SandboxDriver imageDriver() throws IOException {
         if (forImages == null) {
             Optional<String> unusable = whyNotSealed();
@@ -183,7 +200,7 @@ public final class Sandbox {
                 throw new Workspace.DeclinedException(
                         "a container image needs bubblewrap, which does not work there: " + unusable.get());
             }
-            forImages = BubblewrapDriver.detect(SystemMounts.NO_SHARES, true);
+            forImages = BubblewrapDriver.detect(SystemMounts.NO_SHARES, true, false);
         }
         return forImages;
     }

@@ -20,7 +20,8 @@ import org.favorgrid.worker.workspace.TreeLayout;
  * @param whyCopied why the job folder must be copied, or an empty text if it can be mounted
  * @param gpuNames the value of {@link #GPU_VARIABLE}, or empty if the user's own value stays
  * @param mountedInTmp the names in the tasks' /tmp that lead to a mount
- * @param serves whether an attempt that names these paths can run in it
+ * @param privateNetwork whether the command must be run in a {@link PrivateNetwork}
+ * @param serves whether an attempt that names these paths can run in it now
  */
 public record SandboxLaunch(
         ProcessBuilder builder,
@@ -35,6 +36,7 @@ public record SandboxLaunch(
         String whyCopied,
         Optional<String> gpuNames,
         Set<String> mountedInTmp,
+        boolean privateNetwork,
         Predicate<OutsidePaths> serves) {
     public static final String GPU_VARIABLE = "CUDA_VISIBLE_DEVICES";
 

@@ -3,7 +3,6 @@ package org.favorgrid.worker.sandbox;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,11 +21,11 @@ import org.favorgrid.worker.sandbox.MountTable.Mount;
  *
  * @param hidden real paths that stay out of sight even within a system folder or a share
  */
-record SystemMounts(List<Share> shares, List<Path> hidden) {
+record SystemMounts(List<Share> shares, List<Path> hidden, SystemSettings settings) {
     /** A folder that tasks see at its own path, which may be a link to the real one. */
     record Share(Path path, Path real) {}
 
-    static final SystemMounts NO_SHARES = new SystemMounts(List.of(), List.of());
+    static final SystemMounts NO_SHARES = new SystemMounts(List.of(), List.of(), SystemSettings.MACHINES);
     static final String PRIVATE = "/favor";
 
     private static final List<String> SYSTEM = List.of("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32");
@@ -38,28 +37,6 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
     private static final List<String> HARDWARE =
             List.of("block", "bus", "class", "dev", "devices", "module", "kernel/mm");
 
-    /** What programs need of /etc. The rest may hold a site's secrets, even where all may read it. */
-    private static final String SETTINGS =
-            "{alternatives,ld.so.*,localtime,timezone,locale.alias,nsswitch.conf,os-release,"
-                    + "mime.types,magic,papersize,fonts,terminfo,R,java-*,python3*,perl,octave*,ImageMagick*,ghostscript,texmf,"
-                    + "matplotlibrc,openmpi,ncbi,.ncbirc}";
-
-    /**
-     * What the network needs of /etc. These are listed one by one, since the folders above them hold private keys too.
-     */
-    private static final List<String> NETWORK = List.of(
-            "resolv.conf",
-            "host.conf",
-            "gai.conf",
-            "services",
-            "protocols",
-            "ssl/certs",
-            "ssl/openssl.cnf",
-            "pki/tls/certs",
-            "pki/tls/cert.pem",
-            "pki/ca-trust/extracted",
-            "ca-certificates/extracted");
-
     static SystemMounts of(Path secrets, List<Path> folders) throws IOException {
         Path hidden = secrets.toRealPath();
         List<Share> shares = new ArrayList<>();
@@ -68,7 +45,7 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
         }
         // Outer ones first, or they would cover those within them.
         shares.sort(Comparator.comparing(Share::path));
-        return new SystemMounts(shares, List.of(hidden));
+        return new SystemMounts(shares, List.of(hidden), SystemSettings.MACHINES);
     }
 
     private static Share share(Path path, Path secrets) throws IOException {
@@ -92,7 +69,8 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
     SystemMounts hiding(Path path) throws IOException {
         return new SystemMounts(
                 shares,
-                Stream.concat(hidden.stream(), Stream.of(path.toRealPath())).toList());
+                Stream.concat(hidden.stream(), Stream.of(path.toRealPath())).toList(),
+                settings);
     }
 
     static boolean isSystem(String path) {
@@ -139,17 +117,10 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
                     table.put(folder, Mount.of(Kind.READ_ONLY, Path.of(folder)));
                 }
             }
-            try (DirectoryStream<Path> settings = Files.newDirectoryStream(Path.of("/etc"), SETTINGS)) {
-                for (Path setting : settings) {
-                    addSetting(table, setting);
-                }
-            }
+            settings.list(network).forEach((path, real) -> table.put(path, new Mount(Kind.READ_ONLY, real)));
         }
         table.put("/sys", Mount.EMPTY);
         HARDWARE.forEach(part -> table.put("/sys/" + part, new Mount(Kind.READ_ONLY, Path.of("/sys", part))));
-        for (String name : !network ? List.<String>of() : image.isPresent() ? List.of("resolv.conf") : NETWORK) {
-            addSetting(table, Path.of("/etc", name));
-        }
         for (Share share : shares) {
             if (Files.exists(share.real())) {
                 table.put(table.resolve(share.path().toString(), false), new Mount(Kind.READ_ONLY, share.real()));
@@ -161,11 +132,5 @@ record SystemMounts(List<Share> shares, List<Path> hidden) {
     /** Returns the options for a command that has no job. */
     List<String> arguments() throws IOException {
         return table(Optional.empty(), false).arguments();
-    }
-
-    private static void addSetting(MountTable table, Path setting) throws IOException {
-        if (Files.exists(setting)) {
-            table.put(setting.toString(), new Mount(Kind.READ_ONLY, setting.toRealPath()));
-        }
     }
 }

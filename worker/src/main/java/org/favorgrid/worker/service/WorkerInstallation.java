@@ -23,6 +23,7 @@ public record WorkerInstallation(
         boolean running,
         boolean connected,
         boolean sandboxed,
+        boolean allowsNetwork,
         List<Path> shares,
         Path workFolder,
         Map<String, String> brokenDetectors,
@@ -39,7 +40,15 @@ public record WorkerInstallation(
         Path work = settings.workFolder.orElse(home.worker());
         Optional<String> answer = ControlSocket.ask(home.worker(), ControlSocket.Request.STATUS);
         if (answer.isEmpty()) {
-            return new WorkerInstallation(false, false, !settings.noSandbox, settings.shares, work, Map.of(), Map.of());
+            return new WorkerInstallation(
+                    false,
+                    false,
+                    !settings.noSandbox,
+                    settings.allowNetwork,
+                    settings.shares,
+                    work,
+                    Map.of(),
+                    Map.of());
         }
         WorkerStatus status = new ObjectMapper().readValue(answer.get(), WorkerStatus.class);
         Map<String, String> detectors = new TreeMap<>();
@@ -51,6 +60,7 @@ public record WorkerInstallation(
                 .filter(each -> each.health().equals("failed"))
                 .forEach(each -> probes.put(each.name(), each.detail()));
         boolean sandboxed = Objects.equals(status.attributes().get("sandbox"), true);
-        return new WorkerInstallation(true, status.connected(), sandboxed, settings.shares, work, detectors, probes);
+        return new WorkerInstallation(
+                true, status.connected(), sandboxed, settings.allowNetwork, settings.shares, work, detectors, probes);
     }
 }

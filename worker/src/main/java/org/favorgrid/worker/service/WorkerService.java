@@ -17,6 +17,7 @@ import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.store.LocalDisk;
+import org.favorgrid.worker.cgroup.WorkerCgroup;
 import org.favorgrid.worker.machine.MachineFacts;
 import org.favorgrid.worker.sandbox.Sandbox;
 import org.slf4j.Logger;
@@ -97,6 +98,7 @@ public final class WorkerService {
                 sandbox = secret.toRealPath().startsWith(home) ? sandbox : sandbox.hiding(secret);
             }
         }
+        sandbox = WorkerCgroup.claim().map(sandbox::limitedBy).orElse(sandbox);
         return settings.dedicated ? sandbox : sandbox.yielding();
     }
 
@@ -129,7 +131,8 @@ public final class WorkerService {
         } catch (IOException e) {
             throw new FavorException(
                     "cannot use the work folder " + FileTrees.describe(e)
-                            + ". Name a folder that you can write with --work-dir.",
+                            + ". Name a folder that you can write with --work-dir. The service favor-worker can write"
+                            + " only those in its ReadWritePaths.",
                     e);
         }
     }

@@ -60,6 +60,9 @@ public final class WorkerSession implements AutoCloseable {
         var capacity =
                 new WorkerCapacity(settings.slots, settings.memory, settings.gpus, settings.storage.orElse(free));
         ResourceCaps caps = settings.caps(free);
+        if (sandbox.cgroup().isPresent()) {
+            sandbox.cgroup().get().limitAll(caps.memoryBytes(), caps.processes(), capacity.slots());
+        }
         worker = Worker.start(new Worker.Options(
                 credentials.identity(),
                 credentials.lab().name(),

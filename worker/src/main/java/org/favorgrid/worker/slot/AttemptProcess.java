@@ -91,6 +91,7 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
         Optional<TaskExit> exit;
         try {
             exit = session.runner().run(session.launcher(), this);
+            session.limitMet(exit).ifPresent(this::stop);
         } finally {
             end(session);
         }

@@ -30,6 +30,10 @@ final class ProcessUsageCheck implements AttemptMonitor.Check {
     public long measureAndEnforce(List<AttemptProcess> running) {
         long began = EventLoop.now();
         running.forEach(AttemptProcess::applySignals);
+        // What is left of a task may wait for ever for a process that the kernel has killed.
+        running.forEach(process -> process.session()
+                .flatMap(session -> session.limits().enforced())
+                .ifPresent(process::stop));
         Map<AttemptProcess, ProcessTree.Usage> usage = measure(running);
         OveruseRule.find(claims(usage, ProcessTree.Usage::threads, process -> 0), caps.processes())
                 .forEach((process, limit) -> process.stop(ExitClassifier.tooManyProcesses(limit, caps.processes())));

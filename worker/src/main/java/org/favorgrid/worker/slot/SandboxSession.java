@@ -2,6 +2,9 @@ package org.favorgrid.worker.slot;
 
 import java.io.File;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.OutsidePaths;
@@ -9,7 +12,9 @@ import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.process.ProcessTree;
 import org.favorgrid.worker.runner.BashLauncher;
+import org.favorgrid.worker.runner.TaskExit;
 import org.favorgrid.worker.runner.TaskRunner;
+import org.favorgrid.worker.sandbox.PrivateNetwork;
 import org.favorgrid.worker.sandbox.SandboxLaunch;
 import org.favorgrid.worker.sandbox.SandboxRequest;
 import org.favorgrid.worker.software.InstalledSoftware;
@@ -29,7 +34,9 @@ record SandboxSession(
         SandboxLaunch launch,
         Workspace workspace,
         BashLauncher launcher,
-        TaskRunner runner) {
+        TaskRunner runner,
+        Optional<PrivateNetwork> network,
+        KernelLimits limits) {
     private static final Logger LOG = LoggerFactory.getLogger(SandboxSession.class);
 
     /** The session closes the software, unless it cannot be opened. */
@@ -42,6 +49,7 @@ record SandboxSession(
             throw new Workspace.DeclinedException("it is not the user's own machine, so nothing runs in place there");
         }
         SlotFolders folders = SlotFolders.create(context.scratch());
+        Deque<Runnable> undo = new ArrayDeque<>();
         try {
             boolean ownLab = config.job().lab().equals(context.self().lab());
             var request = new SandboxRequest(
@@ -49,20 +57,41 @@ record SandboxSession(
             SandboxLaunch launch = context.sandbox().launch(request);
             TaskRunner runner = TaskRunner.of(setting);
             Workspace workspace = context.sandbox().workspace(folders, launch, runner.keepsProcesses());
+            Optional<PrivateNetwork> network =
+                    launch.privateNetwork() ? Optional.of(PrivateNetwork.start()) : Optional.empty();
+            network.ifPresent(started -> undo.push(started::close));
             BashLauncher launcher = BashLauncher.start(
-                    launch, workspace, setting.folder().path(), setting.umask(), config.variables(context, launch));
-            return new SandboxSession(config, software, folders, launch, workspace, launcher, runner);
-        } catch (IOException e) {
+                    network.map(PrivateNetwork::commandPrefix).orElse(List.of()),
+                    launch,
+                    workspace,
+                    setting.folder().path(),
+                    setting.umask(),
+                    config.variables(context, launch));
+            undo.push(workspace::close);
+            undo.push(launcher::close);
+            KernelLimits limits = KernelLimits.apply(context, config, launcher.pid());
+            return new SandboxSession(config, software, folders, launch, workspace, launcher, runner, network, limits);
+        } catch (IOException | RuntimeException e) {
+            undo.forEach(Runnable::run);
             FileTrees.delete(folders.root());
             throw e;
         }
     }
 
+    /** Says whether an attempt that names these paths would run here as it would in a new sandbox. */
+    boolean serves(OutsidePaths outside) throws IOException {
+        return launch.serves().test(outside)
+                && (network.isEmpty() || network.get().isCurrent());
+    }
+
     ProcessTree.Usage usage() {
-        return launcher.tree()
-                .usage(sharedMemory()
-                        .map(shm -> shm.getTotalSpace() - shm.getFreeSpace())
-                        .orElse(0L));
+        return launcher.tree().usage(sharedFileBytes());
+    }
+
+    /** Returns the verdict on a task that has just ended, if it met a limit that the kernel holds. */
+    Optional<ExitClassifier.Verdict> limitMet(Optional<TaskExit> exit) {
+        boolean failed = exit.isPresent() && exit.get().status() != 0;
+        return limits.enforced().or(() -> failed ? limits.filled(sharedFileBytes()) : Optional.empty());
     }
 
     /** Turns a file's path as a task sees it into its path in the job folder, if it lies there. */
@@ -94,6 +123,8 @@ record SandboxSession(
 
     void close() {
         launcher.close();
+        limits.close();
+        network.ifPresent(PrivateNetwork::close);
         workspace.close();
         software.close();
         try {
@@ -101,6 +132,12 @@ record SandboxSession(
         } catch (IOException e) {
             LOG.warn("cannot remove a slot's folder: {}", FileTrees.describe(e));
         }
+    }
+
+    private long sharedFileBytes() {
+        return sharedMemory()
+                .map(shm -> shm.getTotalSpace() - shm.getFreeSpace())
+                .orElse(0L);
     }
 
     /** Returns /dev/shm, the one place in a sealed sandbox where files take memory. */

@@ -164,9 +164,7 @@ public final class SlotRunner {
 
     private SandboxSession sessionFor(AttemptProcess process, SandboxConfig config) throws IOException {
         OutsidePaths outside = process.assignment.attempt().folder().outside();
-        if (session != null
-                && session.config().equals(config)
-                && session.launch().serves().test(outside)) {
+        if (session != null && session.config().equals(config) && session.serves(outside)) {
             return session;
         }
         // The last session's software is let go first, so that the cache can make room.

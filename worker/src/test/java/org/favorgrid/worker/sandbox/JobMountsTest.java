@@ -195,7 +195,7 @@ class JobMountsTest {
 
     private String run(SystemMounts system, InstalledSoftware software, String script) throws IOException {
         var driver = new BubblewrapDriver(
-                system, new SandboxDriver.Abilities(true, true, false, "the test asks for a copy"));
+                system, new SandboxDriver.Abilities(true, true, false, "the test asks for a copy"), true);
         SlotFolders folders = SlotFolders.create(scratch);
         SandboxLaunch launch = driver.launch(
                 new SandboxRequest(folders, FOLDER, List.of(), false, TaskLimits.NONE, software, outside));
