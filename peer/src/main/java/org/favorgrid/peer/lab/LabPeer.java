@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -28,6 +29,7 @@ import org.favorgrid.peer.core.PeerEffect;
 import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.LabAdmissionPolicy;
 import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.reach.LabRoutes;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.Address;
@@ -44,6 +46,7 @@ import org.favorgrid.transport.grid.GridChannel;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.LinkServer;
+import org.favorgrid.transport.link.LinkSettings;
 import org.favorgrid.transport.link.MemoryLink;
 import org.favorgrid.transport.link.UserOperation;
 import org.jspecify.annotations.Nullable;
@@ -74,8 +77,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private final GridChannel grid;
     private volatile Credentials credentials;
 
-    /** The labs that the core knows. For the peer's thread. */
-    private final Map<LabId, KnownLabTable.Lab> labs = new HashMap<>();
+    /** The labs that the core knows. Only the peer's thread changes it. */
+    private final Map<LabId, KnownLabTable.Lab> labs = new ConcurrentHashMap<>();
 
     private PeerEffect.Announce announced = new PeerEffect.Announce(0, 0);
     private LabActivity activity = LabActivity.NONE;
@@ -103,10 +106,21 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 BlobCache.open(folder.root().resolve("cache"), settings.cacheBytes()),
                 new Services());
         admissions = new LabAdmissionPolicy(authority, settings.advertise(), database, Instant::now, this::reloadSoon);
-        dialers = new LabDialers(
-                self, () -> credentials, peer, (lab, why) -> peer.post(core -> core.unreachable(lab, why)), timer);
+        var routes = new LabRoutes(
+                () -> credentials,
+                settings.local(),
+                lab -> Optional.ofNullable(labs.get(lab))
+                        .map(KnownLabTable.Lab::name)
+                        .orElse(lab.hex()));
+        dialers = new LabDialers(routes, peer, (lab, why) -> peer.post(core -> core.unreachable(lab, why)), timer);
         // Events queue until the peer starts, so nothing uses a field before it is set.
-        server = LinkServer.start(settings.listen(), credentials, admissions, dialers.accepting());
+        server = LinkServer.start(
+                settings.listen(),
+                credentials,
+                admissions,
+                dialers.accepting(),
+                LinkSettings.DEFAULT,
+                settings.relay().offer());
         try {
             List<Address> known = database.with(tables -> tables.labs().all()).stream()
                     .map(KnownLabTable.Lab::address)

@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.base.Quantities;
+import org.favorgrid.peer.reach.RelayOptions;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.protocol.Address;
@@ -39,7 +40,8 @@ public record PeerSettings(
         List<LabRules.Pool> pools,
         List<Resource> resources,
         TimeRules times,
-        SpoolSettings spool) {
+        SpoolSettings spool,
+        RelayOptions relay) {
     /**
      * A counted resource.
      *
@@ -62,6 +64,7 @@ public record PeerSettings(
             MAX_TASK_TIME,
             "lending",
             "spool",
+            "relay",
             "resources",
             "pool");
 
@@ -176,7 +179,8 @@ public record PeerSettings(
                 pools,
                 resources(top.table("resources")),
                 times(top, lending),
-                SpoolSettings.read(top.table("spool")));
+                SpoolSettings.read(top.table("spool")),
+                RelayOptions.read(top.table("relay")));
     }
 
     private static void misplaced(TomlTable table, List<String> others, String where) {

@@ -18,10 +18,12 @@ import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.identity.LabChain;
+import org.favorgrid.peer.reach.LabRoutes;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabContact;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.transport.link.AdmissionPolicy;
@@ -53,7 +55,7 @@ class LabDialersTest {
         Side(LabAuthority authority, Address address) {
             this.authority = authority;
             Credentials key = authority.issue(Role.PEER, authority.lab().name(), address);
-            dialers = new LabDialers(authority.lab().id(), () -> key, this, (lab, why) -> {}, timer);
+            dialers = new LabDialers(new LabRoutes(() -> key, address, LabId::hex), this, (lab, why) -> {}, timer);
             server = LinkServer.start(address, key, this, dialers.accepting());
         }
 

@@ -12,12 +12,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.base.FavorException;
+import org.favorgrid.peer.reach.RelayOptions;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.LendingLimit;
 import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.peer.sharing.WeeklyHours;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.expr.Expression;
+import org.favorgrid.transport.relay.RelaySettings;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,7 +71,8 @@ class PeerSettingsTest {
                                 new PeerSettings.Resource("matlab", 10, "", 0),
                                 new PeerSettings.Resource("fileserver", 0, "/usr/local/bin/spare-streams", 60_000)),
                         new TimeRules(86_400_000, 259_200_000, Map.of("gpu", 43_200_000L), 7_200_000),
-                        SpoolSettings.USUAL));
+                        SpoolSettings.USUAL,
+                        new RelayOptions(RelayOptions.Use.AUTO, new RelaySettings(100, 1024, 10_000_000))));
         assertThat(settings.local()).isEqualTo(new Address("127.0.0.1", 7400));
     }
 

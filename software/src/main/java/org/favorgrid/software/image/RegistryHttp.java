@@ -7,10 +7,6 @@ import com.google.cloud.tools.jib.http.FailoverHttpClient;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.util.Arrays;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -28,19 +24,20 @@ import org.apache.http.entity.BasicHttpEntity;
 import org.apache.http.impl.client.BasicCredentialsProvider;
 import org.apache.http.impl.client.HttpClients;
 import org.favorgrid.base.Require;
+import org.favorgrid.base.net.ProxySettings;
 
 /**
  * The connections of one pull. Only loopback addresses are spoken to without TLS, whatever a registry redirects to; the user's proxy
  * is used for all others; and no answer is endless.
  */
 final class RegistryHttp implements Closeable {
-    private final Map<String, String> environment;
+    private final ProxySettings proxies;
     private final BasicCredentialsProvider proxyCredentials = new BasicCredentialsProvider();
     private final HttpTransport transport;
     private volatile long answerBytes = ImageDocuments.MAX_BYTES;
 
     RegistryHttp(Map<String, String> environment) {
-        this.environment = environment;
+        proxies = ProxySettings.of(environment);
         transport = new ApacheHttpTransport(HttpClients.custom()
                 .setMaxConnPerRoute(2 * RegistryImage.LAYERS_AT_ONCE)
                 .disableRedirectHandling()
@@ -96,35 +93,17 @@ final class RegistryHttp implements Closeable {
     }
 
     private Optional<HttpHost> proxy(HttpHost host) {
-        String address = variable("HTTPS_PROXY");
-        String name = "." + host.getHostName().toLowerCase(Locale.ROOT);
-        boolean exempt = Arrays.stream(StringUtils.split(variable("NO_PROXY").toLowerCase(Locale.ROOT), ", "))
-                .map(entry -> "." + StringUtils.stripStart(entry, "*."))
-                .anyMatch(end -> end.equals(".") || name.endsWith(end) || (name + ":" + host.getPort()).endsWith(end));
-        if (address.isEmpty() || exempt) {
-            return Optional.empty();
-        }
-        try {
-            URI uri = new URI(address.contains("://") ? address : "http://" + address).parseServerAuthority();
-            if (uri.getHost() == null || !uri.getScheme().equals("http")) {
-                throw new URISyntaxException("", "no HTTP proxy");
-            }
-            var proxy = new HttpHost(uri.getHost(), uri.getPort() < 0 ? 80 : uri.getPort());
-            if (uri.getUserInfo() != null) {
+        return proxies.proxyFor(host.getHostName(), host.getPort()).map(proxy -> {
+            var hop = new HttpHost(proxy.host(), proxy.port());
+            if (!proxy.login().isEmpty()) {
                 proxyCredentials.setCredentials(
-                        new AuthScope(proxy),
+                        new AuthScope(hop),
                         new UsernamePasswordCredentials(
-                                StringUtils.substringBefore(uri.getUserInfo(), ':'),
-                                StringUtils.substringAfter(uri.getUserInfo(), ':')));
+                                StringUtils.substringBefore(proxy.login(), ':'),
+                                StringUtils.substringAfter(proxy.login(), ':')));
             }
-            return Optional.of(proxy);
-        } catch (URISyntaxException e) {
-            throw new IllegalArgumentException("HTTPS_PROXY is not of the form http://HOST:PORT. Correct it", e);
-        }
-    }
-
-    private String variable(String name) {
-        return environment.getOrDefault(name, environment.getOrDefault(name.toLowerCase(Locale.ROOT), ""));
+            return hop;
+        });
     }
 
     private static int port(HttpHost host) {

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,7 +15,9 @@ import org.eclipse.jetty.websocket.api.Callback;
 import org.eclipse.jetty.websocket.api.Session;
 import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.transport.codec.LinkFrame;
+import org.favorgrid.transport.tunnel.Futures;
 
 /**
  * A link as the side that accepted it sees it. This side cannot make HTTP requests, so it gets a blob by asking the
@@ -24,12 +27,20 @@ final class AcceptedLink extends NetworkLink {
     private static final int CHUNK_BYTES = 32 * 1024;
 
     private final Session session;
+    private final Optional<LabId> relay;
     private final AtomicLong wantIds = new AtomicLong();
     private final Map<Long, BlobDownload> wants = new ConcurrentHashMap<>();
 
-    AcceptedLink(MemberChain remote, Session session, LinkHandler handler, LinkSettings settings) {
+    AcceptedLink(
+            MemberChain remote, Session session, Optional<LabId> relay, LinkHandler handler, LinkSettings settings) {
         super(remote, handler, settings);
         this.session = session;
+        this.relay = relay;
+    }
+
+    @Override
+    public Optional<LabId> relay() {
+        return relay;
     }
 
     @Override
@@ -49,7 +60,7 @@ final class AcceptedLink extends NetworkLink {
     void fetch(BlobRequest request, BlobDownload download) {
         long id = wantIds.incrementAndGet();
         wants.put(id, download);
-        LinkThreads.when(download.over(), (nothing, failure) -> wants.remove(id));
+        Futures.when(download.over(), (nothing, failure) -> wants.remove(id));
         outbox.addFrame(new LinkFrame.Want(id, request));
     }
 
@@ -88,7 +99,7 @@ final class AcceptedLink extends NetworkLink {
         if (download == null) {
             throw new IOException("the file is no longer wanted");
         }
-        LinkThreads.when(download.over(), (nothing, failure) -> {
+        Futures.when(download.over(), (nothing, failure) -> {
             if (failure != null) {
                 exchange.breakOff();
             }

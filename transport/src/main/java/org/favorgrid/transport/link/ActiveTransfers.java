@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.transport.tunnel.Futures;
 import org.jspecify.annotations.Nullable;
 
 /** Tracks a link's file transfers. It limits their number, and breaks them all off when the link closes. */
@@ -35,7 +36,7 @@ final class ActiveTransfers {
             checkOpen();
             downloads.add(download);
         }
-        LinkThreads.when(download.over(), (nothing, failure) -> forget(download));
+        Futures.when(download.over(), (nothing, failure) -> forget(download));
         return download;
     }
 
@@ -84,7 +85,7 @@ final class ActiveTransfers {
 
         /** The action runs at once if the link has closed meanwhile. */
         void onBreak(Closeable action) {
-            LinkThreads.when(brokenOff, (nothing, failure) -> {
+            Futures.when(brokenOff, (nothing, failure) -> {
                 try {
                     action.close();
                 } catch (IOException e) {

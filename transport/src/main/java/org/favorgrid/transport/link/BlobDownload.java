@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import org.favorgrid.transport.tunnel.Futures;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,7 @@ final class BlobDownload extends InputStream {
 
     BlobDownload(long expectedBytes) {
         this.expectedBytes = expectedBytes;
-        LinkThreads.when(over, (nothing, failure) -> wake(failure));
+        Futures.when(over, (nothing, failure) -> wake(failure));
     }
 
     /** Completes normally once every byte has arrived, and exceptionally if the transfer should be broken off. */

@@ -1,7 +1,10 @@
 package org.favorgrid.transport.link;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
@@ -13,6 +16,7 @@ import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.transport.tunnel.Futures;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +24,7 @@ import org.slf4j.LoggerFactory;
 /** Opens links to a peer. It can dial once, or dial again whenever the link is lost. */
 public final class Dialer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
+    private static final String LEFT = "the dialler has left";
     private static final long FIRST_PAUSE_MILLIS = 50;
     private static final long MAX_PAUSE_MILLIS = 1000;
 
@@ -32,27 +37,26 @@ public final class Dialer implements AutoCloseable {
     public record Failure(String reason, boolean refused) {}
 
     private final Supplier<Credentials> credentials;
-    private final Address address;
+    private final Supplier<List<Address>> addresses;
     private final LabId expected;
     private final LinkHandler handler;
     private final Consumer<Failure> onFailure;
     private final LinkSettings settings;
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile @Nullable Link current;
-    private volatile CompletableFuture<Void> awake = CompletableFuture.completedFuture(null);
     // Only a garbage collection frees a JDK 17 client's thread and descriptors, so all tries share one client.
     private @Nullable PeerClient client;
     private @Nullable MemberChain clientChain;
 
     private Dialer(
             Supplier<Credentials> credentials,
-            Address address,
+            Supplier<List<Address>> addresses,
             LabId expected,
             LinkHandler handler,
             Consumer<Failure> onFailure,
             LinkSettings settings) {
         this.credentials = credentials;
-        this.address = address;
+        this.addresses = addresses;
         this.expected = expected;
         this.handler = handler;
         this.onFailure = onFailure;
@@ -68,7 +72,19 @@ public final class Dialer implements AutoCloseable {
     public static Link dial(
             Credentials credentials, Address address, LabId expected, LinkHandler handler, LinkSettings settings)
             throws IOException {
-        return DialledLink.dial(PeerClient.of(credentials, address, expected), handler, settings);
+        return dial(PeerClient.of(credentials).reach(expected, List.of(address)), handler, settings);
+    }
+
+    static DialledLink dial(CompletableFuture<PeerEndpoint> found, LinkHandler handler, LinkSettings settings)
+            throws IOException {
+        CompletableFuture<DialledLink> link = DialledLink.dial(LinkThreads.waitForPeer(found), handler, settings);
+        try {
+            return LinkThreads.waitForPeer(link);
+        } catch (InterruptedIOException e) {
+            Futures.when(
+                    link, (late, failure) -> Optional.ofNullable(late).ifPresent(unwanted -> unwanted.close(LEFT)));
+            throw e;
+        }
     }
 
     /**
@@ -81,17 +97,18 @@ public final class Dialer implements AutoCloseable {
             LabId expected,
             LinkHandler handler,
             Consumer<Failure> onFailure) {
-        return keepConnected(credentials, address, expected, handler, onFailure, LinkSettings.DEFAULT);
+        return keepConnected(credentials, () -> List.of(address), expected, handler, onFailure, LinkSettings.DEFAULT);
     }
 
+    /** The same for a peer with several addresses, which are asked for before each try. */
     public static Dialer keepConnected(
             Supplier<Credentials> credentials,
-            Address address,
+            Supplier<List<Address>> addresses,
             LabId expected,
             LinkHandler handler,
             Consumer<Failure> onFailure,
             LinkSettings settings) {
-        var dialer = new Dialer(credentials, address, expected, handler, onFailure, settings);
+        var dialer = new Dialer(credentials, addresses, expected, handler, onFailure, settings);
         DaemonThreads.named("favor-dialer").newThread(dialer::run).start();
         return dialer;
     }
@@ -100,19 +117,7 @@ public final class Dialer implements AutoCloseable {
     @Override
     public void close() {
         stopped.countDown();
-        resume();
         closeCurrent();
-    }
-
-    /** Begins no further try until {@link #resume}. A try under way, or an open link, goes on. */
-    public synchronized void rest() {
-        if (awake.isDone() && stopped.getCount() > 0) {
-            awake = new CompletableFuture<>();
-        }
-    }
-
-    public synchronized void resume() {
-        awake.complete(null);
     }
 
     private void run() {
@@ -124,9 +129,7 @@ public final class Dialer implements AutoCloseable {
                 pause = lasted ? FIRST_PAUSE_MILLIS : pause;
                 long jittered = ThreadLocalRandom.current().nextLong(pause / 2, pause + 1);
                 pause = Math.min(2 * pause, MAX_PAUSE_MILLIS);
-                boolean closed = stopped.await(jittered, TimeUnit.MILLISECONDS);
-                awake.join();
-                if (closed || stopped.getCount() == 0) {
+                if (stopped.await(jittered, TimeUnit.MILLISECONDS)) {
                     return;
                 }
             }
@@ -139,7 +142,7 @@ public final class Dialer implements AutoCloseable {
     private Duration holdOneLink() {
         DialledLink link;
         try {
-            link = DialledLink.dial(client(), handler, settings);
+            link = dial(client().reach(expected, addresses.get()), handler, settings);
         } catch (IOException | RuntimeException e) {
             report(e);
             return Duration.ZERO;
@@ -158,7 +161,7 @@ public final class Dialer implements AutoCloseable {
     private PeerClient client() {
         Credentials now = credentials.get();
         if (client == null || !now.chain().equals(clientChain)) {
-            client = PeerClient.of(now, address, expected);
+            client = PeerClient.of(now);
             clientChain = now.chain();
         }
         return client;
@@ -171,7 +174,7 @@ public final class Dialer implements AutoCloseable {
                         ExceptionMessages.of(failure),
                         ExceptionMessages.cause(failure, RefusedException.class).isPresent()));
             } catch (RuntimeException e) {
-                LOG.error("Reporting a failure to dial {} failed", address, e);
+                LOG.error("Reporting a failure to dial {} failed", addresses.get(), e);
             }
         }
     }
@@ -179,7 +182,7 @@ public final class Dialer implements AutoCloseable {
     void closeCurrent() {
         Link link = current;
         if (link != null) {
-            link.close("the dialler has left");
+            link.close(LEFT);
         }
     }
 }

@@ -4,25 +4,22 @@ import java.io.ByteArrayOutputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
+import org.favorgrid.transport.tunnel.Futures;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * and uploads those that the other side asks for.
  */
 final class DialledLink extends NetworkLink {
-    private static final Duration UPGRADE_WAIT = Duration.ofSeconds(15);
     /**
      * Frames go in pieces of this size, each followed by a ping. Javalin shows only whole messages, and would otherwise
      * seem to hear nothing.
@@ -39,8 +35,7 @@ final class DialledLink extends NetworkLink {
     /** The peer may close an idle connection just as we take it up, and the JDK repeats only a GET. */
     private static final int PUT_TRIES = 2;
 
-    private final HttpClient http;
-    private final Address resolved;
+    private final PeerEndpoint peer;
     private final String token;
     private final WebSocket socket;
     /** Completes with the first frame, which shows that the other side is ready for transfers. */
@@ -48,44 +43,29 @@ final class DialledLink extends NetworkLink {
 
     private volatile CompletableFuture<?> writing = CompletableFuture.completedFuture(null);
 
-    private DialledLink(
-            PeerClient client,
-            Address resolved,
-            String token,
-            WebSocket socket,
-            LinkHandler handler,
-            LinkSettings settings) {
-        super(client.peer(), handler, settings);
-        this.http = client.http();
-        this.resolved = resolved;
+    private DialledLink(PeerEndpoint peer, String token, WebSocket socket, LinkHandler handler, LinkSettings settings) {
+        super(peer.peer(), handler, settings);
+        this.peer = peer;
         this.token = token;
         this.socket = socket;
     }
 
-    static DialledLink dial(PeerClient client, LinkHandler handler, LinkSettings settings) throws IOException {
-        Address resolved = client.resolve();
+    /** Completes after the handler's {@code opened}. */
+    static CompletableFuture<DialledLink> dial(PeerEndpoint peer, LinkHandler handler, LinkSettings settings) {
         String token = UUID.randomUUID().toString();
         var reader = new Reader();
-        WebSocket.Builder request = client.http().newWebSocketBuilder();
-        HttpPaths.stateVersions(request::header);
-        CompletableFuture<WebSocket> upgrade = request.connectTimeout(UPGRADE_WAIT)
-                .buildAsync(URI.create("wss://" + resolved + HttpPaths.of(HttpPaths.LINK, token)), reader);
-        WebSocket socket;
-        try {
-            socket = LinkThreads.waitFor(upgrade);
-        } catch (InterruptedIOException e) {
-            LinkThreads.when(
-                    upgrade, (late, failure) -> Optional.ofNullable(late).ifPresent(WebSocket::abort));
-            throw e;
-        } catch (IOException e) {
-            throw client.explain(e);
-        }
-        var link = new DialledLink(client, resolved, token, socket, handler, settings);
-        link.start();
-        reader.link.complete(link);
-        socket.request(1);
-        link.handlerOpened.join();
-        return link;
+        return peer.webSocket(HttpPaths.of(HttpPaths.LINK, token), reader).thenCompose(socket -> {
+            var link = new DialledLink(peer, token, socket, handler, settings);
+            link.start();
+            reader.link.complete(link);
+            socket.request(1);
+            return link.handlerOpened.thenApply(opened -> link);
+        });
+    }
+
+    @Override
+    public Optional<LabId> relay() {
+        return peer.route().relay();
     }
 
     String token() {
@@ -119,23 +99,22 @@ final class DialledLink extends NetworkLink {
         }
         String encoded =
                 Base64.getUrlEncoder().withoutPadding().encodeToString(Codec.WIRE.encode(BlobRequest.class, request));
-        HttpRequest get = PeerClient.request(
-                        resolved,
+        HttpRequest get = peer.request(
                         HttpPaths.of(HttpPaths.BLOB, token) + "?" + HttpPaths.REQUEST_PARAMETER + "=" + encoded)
                 .build();
-        var exchange = http.sendAsync(get, response -> {
+        var exchange = peer.http().sendAsync(get, response -> {
             if (response.statusCode() == HttpPaths.OK) {
                 return HttpResponse.BodySubscribers.fromSubscriber(new DownloadSubscriber(download));
             }
             download.fail(ExceptionMessages.of(HttpPaths.failure(response)));
             return HttpResponse.BodySubscribers.discarding();
         });
-        LinkThreads.when(exchange, (response, failure) -> {
+        Futures.when(exchange, (response, failure) -> {
             if (failure != null) {
                 download.fail(DownloadSubscriber.BROKEN);
             }
         });
-        LinkThreads.when(download.over(), (nothing, failure) -> {
+        Futures.when(download.over(), (nothing, failure) -> {
             if (failure != null) {
                 exchange.cancel(true);
             }
@@ -181,11 +160,12 @@ final class DialledLink extends NetworkLink {
         try (var source = new WatchedSource(serve(want.request()))) {
             upload.onBreak(source);
             String path = HttpPaths.of(HttpPaths.WANT, token).replace("{id}", Long.toString(want.id()));
-            var exchange = http.sendAsync(
-                    PeerClient.request(resolved, path)
-                            .PUT(HttpRequest.BodyPublishers.ofInputStream(() -> source))
-                            .build(),
-                    HttpResponse.BodyHandlers.discarding());
+            var exchange = peer.http()
+                    .sendAsync(
+                            peer.request(path)
+                                    .PUT(HttpRequest.BodyPublishers.ofInputStream(() -> source))
+                                    .build(),
+                            HttpResponse.BodyHandlers.discarding());
             upload.onBreak(() -> exchange.cancel(true));
             HttpResponse<Void> response;
             try {
@@ -263,7 +243,7 @@ final class DialledLink extends NetworkLink {
                 byte[] whole = frame.toByteArray();
                 frame = new ByteArrayOutputStream();
                 target.answered.complete(null);
-                LinkThreads.when(target.arrived(whole), (nothing, failure) -> socket.request(1));
+                Futures.when(target.arrived(whole), (nothing, failure) -> socket.request(1));
             } else {
                 socket.request(1);
             }
@@ -282,7 +262,7 @@ final class DialledLink extends NetworkLink {
         }
 
         private void lost() {
-            LinkThreads.when(link, (target, failure) -> target.end(LOST));
+            Futures.when(link, (target, failure) -> target.end(LOST));
         }
     }
 }

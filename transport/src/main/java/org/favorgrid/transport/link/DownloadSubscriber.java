@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Flow;
+import org.favorgrid.transport.tunnel.Futures;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds the body of a GET to its download, no faster than that is read. */
@@ -26,7 +27,7 @@ final class DownloadSubscriber implements Flow.Subscriber<List<ByteBuffer>> {
     @Override
     public void onNext(List<ByteBuffer> buffers) {
         Flow.Subscription body = Objects.requireNonNull(subscription);
-        LinkThreads.when(download.offer(buffers), (nothing, failure) -> {
+        Futures.when(download.offer(buffers), (nothing, failure) -> {
             if (download.over().isCompletedExceptionally()) {
                 body.cancel();
             } else {

@@ -7,13 +7,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.identity.PendingKey;
-import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.Role;
@@ -74,10 +74,9 @@ public final class Enrolment {
             return credentials;
         }
         try {
-            var client = PeerClient.of(
-                    credentials, credentials.peer(), credentials.lab().id());
+            var peer = PeerClient.of(credentials).reach(credentials.lab().id(), credentials.addresses());
             Credentials renewed = credentials.withChain(
-                    post(client, HttpPaths.RENEW, new byte[0]).chainPem());
+                    post(peer, HttpPaths.RENEW, new byte[0]).chainPem());
             renewed.save(file);
             return renewed;
         } catch (IOException | IllegalArgumentException | FavorException e) {
@@ -100,10 +99,10 @@ public final class Enrolment {
                 base64.encodeToString(key.publicKey().getEncoded()),
                 base64.encodeToString(key.proof()),
                 address);
-        var client =
-                new PeerClient(invitation.address(), invitation.lab(), check -> TlsContexts.context(invitation, check));
+        var peer =
+                PeerClient.of(invitation).reach(invitation.lab(), invitation.contact(), relay -> "in the invitation");
         try {
-            return keep.apply(post(client, HttpPaths.JOIN, EnrolmentJson.write(application)));
+            return keep.apply(post(peer, HttpPaths.JOIN, EnrolmentJson.write(application)));
         } catch (RefusedException e) {
             // The admission policy's own refusals are sentences, with their remedy.
             String reason = ExceptionMessages.of(e);
@@ -120,19 +119,21 @@ public final class Enrolment {
         }
     }
 
-    private static EnrolmentReply post(PeerClient client, String path, byte[] body) throws IOException {
-        HttpRequest request = PeerClient.request(client.resolve(), path)
+    private static EnrolmentReply post(CompletableFuture<PeerEndpoint> found, String path, byte[] body)
+            throws IOException {
+        PeerEndpoint peer = LinkThreads.waitForPeer(found);
+        HttpRequest request = peer.request(path)
                 .timeout(ANSWER_WAIT)
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofByteArray(body))
                 .build();
         HttpResponse<byte[]> response;
         try {
-            response = LinkThreads.waitFor(client.http()
+            response = LinkThreads.waitFor(peer.http()
                     .sendAsync(request, Enrolment::boundedBody)
                     .orTimeout(ANSWER_WAIT.toMillis(), TimeUnit.MILLISECONDS));
         } catch (IOException e) {
-            throw client.explain(e);
+            throw peer.explain(e);
         }
         if (response.statusCode() != HttpPaths.OK) {
             throw HttpPaths.failure(response.statusCode(), response.headers());

@@ -9,10 +9,10 @@ import java.util.stream.Stream;
 import org.favorgrid.protocol.Limits;
 
 /** Turns exceptions into short phrases that are safe to print. */
-final class ExceptionMessages {
+public final class ExceptionMessages {
     private ExceptionMessages() {}
 
-    static String of(Throwable failure) {
+    public static String of(Throwable failure) {
         Throwable cause = failure.getCause();
         if (cause != null
                 && (failure instanceof ExecutionException

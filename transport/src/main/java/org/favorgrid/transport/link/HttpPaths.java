@@ -24,6 +24,10 @@ final class HttpPaths {
     static final String JOIN = "/join";
     static final String RENEW = "/renew";
     static final String HELLO = "/hello";
+    static final String RELAY_REGISTER = "/relay/register";
+    static final String RELAY_CALL = "/relay/labs/{lab}";
+    static final String RELAY_ANSWER = "/relay/tickets/{ticket}";
+    static final String DIAL_BACK = "/relay/dial-back";
     static final String REQUEST_PARAMETER = "request";
 
     /** The newest version that the dialler speaks. */
@@ -32,6 +36,14 @@ final class HttpPaths {
     static final String OLDEST_PROTOCOL_HEADER = "Favor-Oldest-Protocol";
     /** In a header, since the JDK drops the body of a refused upgrade. */
     static final String REASON_HEADER = "Favor-Reason";
+
+    /** The id of the relay that the dialler came through, if it did. */
+    static final String RELAY_HEADER = "Favor-Relay";
+
+    /** The addresses that a lab wants to be dialled back at, and what came of that. */
+    static final String ADDRESSES_HEADER = "Favor-Addresses";
+
+    static final String OUTCOME_HEADER = "Favor-Outcome";
 
     static final int OK = 200;
     /** The peer said no, and asking again will not help. */

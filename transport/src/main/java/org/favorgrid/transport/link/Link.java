@@ -9,6 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Protocol;
 
@@ -30,6 +31,11 @@ public interface Link {
      */
     default int version() {
         return Protocol.NUMBER;
+    }
+
+    /** Returns the lab that relays this link, in the word of the side that dialled, or no value if none does. */
+    default Optional<LabId> relay() {
+        return Optional.empty();
     }
 
     /** Queues messages in order, and never blocks. Ignored once closed. Too large a backlog closes the link. */

@@ -1,5 +1,7 @@
 package org.favorgrid.transport.link;
 
+import static java.util.Objects.requireNonNull;
+
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.websocket.WsContext;
@@ -8,6 +10,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -15,9 +18,11 @@ import java.util.function.Consumer;
 import org.favorgrid.base.Require;
 import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.favorgrid.transport.codec.MalformedMessageException;
+import org.favorgrid.transport.tunnel.Futures;
 
 /** The peer's HTTP routes for links and their blobs, with the table of open links. */
 final class LinkRoutes {
@@ -26,6 +31,7 @@ final class LinkRoutes {
 
     private static final String KEY_ATTRIBUTE = "favor.key";
     private static final String VERSION_ATTRIBUTE = "favor.version";
+    private static final String RELAY_ATTRIBUTE = "favor.relay";
     private static final int TOKEN_CHARS = 64;
 
     /** The certificate is part of the key, so nobody can reach another's link by knowing its token. */
@@ -54,6 +60,9 @@ final class LinkRoutes {
     void addTo(RoutesConfig routes) {
         routes.wsBeforeUpgrade(HttpPaths.LINK, request -> {
             request.attribute(KEY_ATTRIBUTE, key(request));
+            request.attribute(
+                    RELAY_ATTRIBUTE,
+                    Optional.ofNullable(request.header(HttpPaths.RELAY_HEADER)).map(LabId::new));
             request.attribute(VERSION_ATTRIBUTE, RequestAuthenticator.agreedVersion(request));
         });
         routes.ws(HttpPaths.LINK, socket -> {
@@ -98,11 +107,12 @@ final class LinkRoutes {
             socket.session.disconnect();
             return;
         }
-        var link = new AcceptedLink(key.member(), socket.session, handler, settings);
+        var link = new AcceptedLink(
+                key.member(), socket.session, requireNonNull(socket.attribute(RELAY_ATTRIBUTE)), handler, settings);
         String session = socket.sessionId();
         links.put(key, link);
         sockets.put(session, link);
-        LinkThreads.when(link.ended, (nothing, failure) -> {
+        Futures.when(link.ended, (nothing, failure) -> {
             links.remove(key);
             sockets.remove(session);
         });

@@ -27,6 +27,8 @@ import org.favorgrid.identity.Signatures;
 import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.transport.relay.RelayService;
+import org.favorgrid.transport.relay.RelaySettings;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,6 +53,7 @@ public final class LinkServer implements AutoCloseable {
 
     private final LinkRoutes links;
     private final UserRoutes users;
+    private final RelayService relay;
     private final Javalin javalin;
     private volatile Credentials credentials;
 
@@ -59,18 +62,23 @@ public final class LinkServer implements AutoCloseable {
             Credentials peer,
             AdmissionPolicy policy,
             LinkHandler handler,
-            LinkSettings settings) {
+            LinkSettings settings,
+            RelaySettings relaying) {
         Signatures.useEverywhere();
         credentials = peer;
         var authenticator = new RequestAuthenticator(peer.lab(), policy);
         links = new LinkRoutes(authenticator, handler, settings);
         users = new UserRoutes(authenticator, peer.lab().id());
-        SSLContext tls = TlsContexts.context(() -> credentials, authenticator::checkHandshake);
+        relay = new RelayService(relaying);
+        SSLContext tls = TlsContexts.context(
+                () -> credentials, chain -> authenticator.checkHandshake(chain, relay::knowsInvitation));
         javalin = Javalin.create(config -> {
             configure(config);
             config.jetty.addConnector((server, http) -> connector(server, http, tls, port));
             links.addTo(config.routes);
             users.addTo(config.routes);
+            new RelayRoutes(authenticator, relay).addTo(config.routes);
+            new DialBackRoutes(authenticator, relay, () -> credentials).addTo(config.routes);
             new EnrolmentRoutes(authenticator, policy).addTo(config.routes);
             config.routes.exception(Exception.class, LinkServer::answerFailure);
         });
@@ -82,10 +90,25 @@ public final class LinkServer implements AutoCloseable {
 
     public static LinkServer start(
             Address listen, Credentials peer, AdmissionPolicy policy, LinkHandler handler, LinkSettings settings) {
-        var server =
-                new LinkServer(Ports.bind(listen.host(), listen.port(), ACCEPT_QUEUE), peer, policy, handler, settings);
+        return start(listen, peer, policy, handler, settings, RelaySettings.OFF);
+    }
+
+    public static LinkServer start(
+            Address listen,
+            Credentials peer,
+            AdmissionPolicy policy,
+            LinkHandler handler,
+            LinkSettings settings,
+            RelaySettings relaying) {
+        var server = new LinkServer(
+                Ports.bind(listen.host(), listen.port(), ACCEPT_QUEUE), peer, policy, handler, settings, relaying);
         server.javalin.start();
         return server;
+    }
+
+    /** Returns what passes other labs' connections on. */
+    public RelayService relay() {
+        return relay;
     }
 
     /** Lets the lab's own users ask for an operation, by its name. */
@@ -108,6 +131,7 @@ public final class LinkServer implements AutoCloseable {
     @Override
     public void close() {
         links.closeAll("the peer is shutting down").join();
+        relay.close();
         javalin.stop();
     }
 

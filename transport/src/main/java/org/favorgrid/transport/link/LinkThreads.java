@@ -4,16 +4,13 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import org.favorgrid.base.loop.DaemonThreads;
-import org.jspecify.annotations.Nullable;
 
 /** The threads that all network links share. An idle link holds none. */
 final class LinkThreads {
@@ -29,10 +26,15 @@ final class LinkThreads {
         return TIMER.scheduleWithFixedDelay(task, period.toNanos(), period.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    /** Runs the action once the future is done, however it ends. The action must not throw. */
-    @SuppressWarnings("FutureReturnValueIgnored") // there is no outcome to collect
-    static <T> void when(CompletableFuture<T> future, BiConsumer<? super T, @Nullable Throwable> action) {
-        future.whenComplete(action);
+    /** Waits for a step of dialling, whose failure is in plain words already, and keeps a refusal a refusal. */
+    static <T> T waitForPeer(Future<T> future) throws IOException {
+        try {
+            return waitFor(future);
+        } catch (IOException e) {
+            throw e.getCause() instanceof ExecutionException step && step.getCause() instanceof IOException cause
+                    ? cause
+                    : e;
+        }
     }
 
     static <T> T waitFor(Future<T> future) throws IOException {

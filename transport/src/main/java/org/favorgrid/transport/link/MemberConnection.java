@@ -44,7 +44,12 @@ public final class MemberConnection implements AutoCloseable {
 
     public synchronized void stayConnected(LinkHandler handler, Consumer<Dialer.Failure> onFailure) {
         Dialer started = Dialer.keepConnected(
-                this::fresh, credentials.peer(), credentials.lab().id(), handler, onFailure);
+                this::fresh,
+                () -> credentials.addresses(),
+                credentials.lab().id(),
+                handler,
+                onFailure,
+                LinkSettings.DEFAULT);
         dialer = started;
         // A link is checked against the certificate that it was opened with, so one that lasts for months is redialled.
         renewal = LinkThreads.every(RENEWAL_CHECK, () -> {
@@ -64,7 +69,10 @@ public final class MemberConnection implements AutoCloseable {
 
     /** Dials once, for one short exchange. */
     public Link dial(LinkHandler handler) throws IOException {
-        return Dialer.dial(fresh(), credentials.peer(), credentials.lab().id(), handler);
+        return Dialer.dial(
+                PeerClient.of(fresh()).reach(credentials.lab().id(), credentials.addresses()),
+                handler,
+                LinkSettings.DEFAULT);
     }
 
     @Override

@@ -26,6 +26,7 @@ import org.favorgrid.protocol.Protocol;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.favorgrid.transport.codec.MalformedMessageException;
+import org.favorgrid.transport.tunnel.Futures;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -92,7 +93,7 @@ abstract class NetworkLink implements Link {
             }
         });
         Future<?> ticking = LinkThreads.every(tick, this::tick);
-        LinkThreads.when(ended, (nothing, failure) -> ticking.cancel(false));
+        Futures.when(ended, (nothing, failure) -> ticking.cancel(false));
     }
 
     @Override

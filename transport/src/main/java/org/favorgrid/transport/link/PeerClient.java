@@ -1,38 +1,50 @@
 package org.favorgrid.transport.link;
 
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.InetAddress;
-import java.net.NoRouteToHostException;
-import java.net.URI;
-import java.net.UnknownHostException;
 import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.net.http.HttpTimeoutException;
-import java.net.http.WebSocketHandshakeException;
-import java.security.cert.CertificateException;
-import java.security.cert.X509Certificate;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.TimeoutException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
+import org.favorgrid.base.net.HttpProxy;
+import org.favorgrid.base.net.ProxySettings;
 import org.favorgrid.identity.Credentials;
-import org.favorgrid.identity.MemberChain;
+import org.favorgrid.identity.Invitation;
 import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Role;
-import org.jspecify.annotations.Nullable;
+import org.favorgrid.transport.tunnel.ByteStream;
+import org.favorgrid.transport.tunnel.Futures;
+import org.favorgrid.transport.tunnel.HostLookup;
+import org.favorgrid.transport.tunnel.ProxyTunnel;
+import org.favorgrid.transport.tunnel.SocketStream;
+import org.favorgrid.transport.tunnel.StaggeredRace;
+import org.favorgrid.transport.tunnel.Tunnel;
 
-/** An HTTPS client for one peer, which must prove that it is the peer of the expected lab. */
-final class PeerClient {
+/**
+ * Finds ways to peers, for the holder of one key. A way leads to one of a peer's addresses, through the proxy if there is
+ * one, or else through one of its relays. On any of them, the peer must prove that it is that of the expected lab. A
+ * client costs one thread, however many peers it dials.
+ */
+public final class PeerClient {
     private static final Duration CONNECT_WAIT = Duration.ofSeconds(10);
+    private static final Duration ADDRESS_HEAD_START = Duration.ofMillis(250);
+
+    /** How long the addresses are tried before a relay is, and one relay before the next. */
+    private static final Duration RELAY_HEAD_START = Duration.ofMillis(750);
+
+    private static final int MAX_PINNED_ADDRESSES = 4096;
 
     static {
         // A firewall may forget a quiet connection and tell nobody, and a transfer that took it up again would wait for
@@ -40,104 +52,153 @@ final class PeerClient {
         System.setProperty("jdk.httpclient.keepalive.timeout", "4");
     }
 
-    private final Address address;
-    private final LabId expected;
+    private final LabId home;
+    private final boolean isPeer;
+    private final Function<TlsContexts.Check, SSLContext> key;
+    private final ProxySettings proxies;
     private final HttpClient http;
-    private volatile @Nullable MemberChain peer;
 
-    PeerClient(Address address, LabId expected, Function<TlsContexts.Check, SSLContext> tls) {
-        this.address = address;
-        this.expected = expected;
+    /**
+     * The HTTP client reuses connections by address, so an address stands for one lab for good. Another lab at the same
+     * address, as is usual for private ones, is dialled through a tunnel.
+     */
+    private final Map<Address, ExpectedPeer> pinned = new ConcurrentHashMap<>();
+
+    private PeerClient(LabId home, boolean isPeer, Function<TlsContexts.Check, SSLContext> key, ProxySettings proxies) {
+        this.home = home;
+        this.isPeer = isPeer;
+        this.key = key;
+        this.proxies = proxies;
         var parameters = new SSLParameters();
         parameters.setProtocols(new String[] {TlsContexts.VERSION});
+        // The client's thread holds on to this function, which must not keep the client itself from being collected.
+        Map<Address, ExpectedPeer> byAddress = pinned;
         http = HttpClient.newBuilder()
-                .sslContext(tls.apply(this::check))
+                .sslContext(TlsByAddress.context(address -> Optional.ofNullable(byAddress.get(address))
+                        .map(peer -> peer.tls)
+                        .or(() -> Tunnel.at(address).map(Tunnel::tls))))
                 .sslParameters(parameters)
+                .proxy(Tunnel.SELECTOR)
                 .version(HttpClient.Version.HTTP_1_1)
-                .proxy(HttpClient.Builder.NO_PROXY)
                 .connectTimeout(CONNECT_WAIT)
                 .executor(LinkThreads.POOL)
                 .build();
     }
 
-    static PeerClient of(Credentials credentials, Address address, LabId expected) {
-        return new PeerClient(address, expected, check -> TlsContexts.context(() -> credentials, check));
+    /** Uses the proxy that the environment names. */
+    public static PeerClient of(Credentials credentials) {
+        return of(credentials, ProxySettings.of(System.getenv()));
     }
 
-    static HttpRequest.Builder request(Address resolved, String path) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("https://" + resolved + path));
-        HttpPaths.stateVersions(request::header);
-        return request;
+    public static PeerClient of(Credentials credentials, ProxySettings proxies) {
+        return new PeerClient(
+                credentials.lab().id(),
+                credentials.identity().role() == Role.PEER,
+                check -> TlsContexts.context(() -> credentials, check),
+                proxies);
     }
 
-    HttpClient http() {
-        return http;
+    static PeerClient of(Invitation invitation) {
+        return new PeerClient(
+                invitation.lab(),
+                false,
+                check -> TlsContexts.context(invitation, check),
+                ProxySettings.of(System.getenv()));
     }
 
-    /** Known once a handshake has succeeded. */
-    MemberChain peer() {
-        return Objects.requireNonNull(peer);
+    /** Completes with the first address at which the lab's peer answers. A lone address is taken untried. */
+    public CompletableFuture<PeerEndpoint> reach(LabId lab, List<Address> addresses) {
+        return addresses.size() == 1 ? at(lab, addresses.get(0)) : race(lab, addresses);
     }
 
-    /** Looks the host up, once for a link, so that its transfers reach the same machine as its messages. */
-    Address resolve() throws IOException {
+    /** The same, and tries the relays too. A failure gives the cause for each way, and calls the relays by their names. */
+    public CompletableFuture<PeerEndpoint> reach(LabId lab, LabContact contact, Function<LabId, String> names) {
+        if (contact.relays().isEmpty()) {
+            return reach(lab, contact.addresses());
+        }
+        List<Supplier<CompletableFuture<PeerEndpoint>>> ways = new ArrayList<>();
+        ways.add(() -> race(lab, contact.addresses()));
+        for (LabContact.Relay relay : contact.relays()) {
+            ways.add(() -> Futures.explained(
+                    reach(relay.lab(), relay.addresses())
+                            .thenCompose(hop -> through(lab, hop, relay.lab()).tried()),
+                    failure -> new IOException(
+                            "through the relay " + names.apply(relay.lab()) + ", " + ExceptionMessages.of(failure))));
+        }
+        return StaggeredRace.of(ways, RELAY_HEAD_START, PeerClient::allFailed);
+    }
+
+    /** Completes with the first address at which the lab's peer has proved who it is. */
+    CompletableFuture<PeerEndpoint> race(LabId lab, List<Address> addresses) {
+        return StaggeredRace.of(
+                addresses.stream()
+                        .<Supplier<CompletableFuture<PeerEndpoint>>>map(
+                                address -> () -> at(lab, address).thenCompose(PeerEndpoint::tried))
+                        .toList(),
+                ADDRESS_HEAD_START,
+                PeerClient::allFailed);
+    }
+
+    /** Looks the host up once for an endpoint, so that a link's transfers reach the same machine as its messages. */
+    private CompletableFuture<PeerEndpoint> at(LabId lab, Address address) {
+        Optional<HttpProxy> proxy;
         try {
-            return new Address(
-                    InetAddress.getByAddress(
-                                    InetAddress.getByName(address.host()).getAddress())
-                            .getHostAddress(),
-                    address.port());
-        } catch (UnknownHostException e) {
-            throw new IOException("the host name " + address.host() + " is unknown", e);
-        }
-    }
-
-    /** Puts a failure to connect into plain words. */
-    IOException explain(Throwable failure) {
-        var answer = ExceptionMessages.cause(failure, WebSocketHandshakeException.class);
-        if (answer.isPresent()) {
-            HttpResponse<?> response = answer.get().getResponse();
-            return HttpPaths.failure(response.statusCode(), response.headers());
-        }
-        var distrust = ExceptionMessages.cause(failure, CertificateException.class);
-        if (distrust.isPresent()) {
-            return new IOException(ExceptionMessages.of(distrust.get()), failure);
-        }
-        if (ExceptionMessages.cause(failure, HttpTimeoutException.class).isPresent()
-                || ExceptionMessages.cause(failure, TimeoutException.class).isPresent()) {
-            return new IOException("no answer comes from " + address, failure);
-        }
-        var connect = ExceptionMessages.cause(failure, ConnectException.class);
-        if (connect.isPresent()) {
-            boolean noRoute = ExceptionMessages.cause(failure, NoRouteToHostException.class)
-                    .isPresent();
-            return new IOException((noRoute ? "no route leads to " : "nothing listens at ") + address, failure);
-        }
-        var tls = ExceptionMessages.cause(failure, SSLException.class).map(ExceptionMessages::of);
-        if (tls.isPresent() && tls.get().contains("certificate_unknown")) {
-            return new RefusedException("the peer at " + address + " does not know this key or invitation");
-        }
-        if (tls.isPresent() && peer == null) {
-            return new IOException("what listens at " + address + " does not answer like a peer", failure);
-        }
-        return new IOException("the connection to " + address + " broke", failure);
-    }
-
-    private void check(List<X509Certificate> certificates) throws CertificateException {
-        String stranger = "the peer at " + address + " is not the lab we joined";
-        MemberChain chain;
-        try {
-            chain = new MemberChain(certificates);
+            // A peer's own key is used on the peer's own machine.
+            proxy = isPeer && lab.equals(home) ? Optional.empty() : proxies.proxyFor(address.host(), address.port());
         } catch (IllegalArgumentException e) {
-            throw new CertificateException(stranger, e);
+            return CompletableFuture.failedFuture(new IOException(e.getMessage(), e));
         }
-        if (chain.identity().role() != Role.PEER || !chain.lab().id().equals(expected)) {
-            throw new CertificateException(stranger);
+        var route = new Route(address, proxy, Optional.empty());
+        if (proxy.isPresent()) {
+            return CompletableFuture.completedFuture(
+                    tunnelled(lab, route, false, () -> ProxyTunnel.open(proxy.get(), address)));
         }
-        if (!chain.isValidAt(Instant.now())) {
-            throw new CertificateException(
-                    "the certificate of the peer at " + address + " has expired, or a clock is wrong");
-        }
-        peer = chain;
+        return HostLookup.of(address.host()).thenApply(ip -> direct(lab, route, ip));
+    }
+
+    private PeerEndpoint direct(LabId lab, Route route, InetAddress ip) {
+        int port = route.address().port();
+        // A URL cannot hold the interface that may follow an IPv6 address.
+        var resolved = new Address(ip.getHostAddress().split("%", 2)[0], port);
+        ExpectedPeer peer = pinned.size() < MAX_PINNED_ADDRESSES && !Tunnel.isReserved(resolved)
+                ? pinned.computeIfAbsent(resolved, unpinned -> expect(lab))
+                : pinned.get(resolved);
+        boolean inside = HostLookup.isPrivate(ip);
+        return peer != null && peer.lab.equals(lab)
+                ? new PeerEndpoint(peer, route, inside, http, resolved, Optional.empty())
+                : tunnelled(
+                        lab,
+                        route,
+                        inside,
+                        () -> SocketStream.connect(ip, port, route.address().toString()));
+    }
+
+    private PeerEndpoint through(LabId lab, PeerEndpoint hop, LabId relay) {
+        return tunnelled(
+                lab,
+                new Route(hop.route().address(), hop.route().proxy(), Optional.of(relay)),
+                false,
+                () -> hop.stream(HttpPaths.RELAY_CALL.replace("{lab}", lab.hex())));
+    }
+
+    private PeerEndpoint tunnelled(
+            LabId lab, Route route, boolean inside, Supplier<CompletableFuture<? extends ByteStream>> opener) {
+        ExpectedPeer peer = expect(lab);
+        Tunnel tunnel = Tunnel.of(peer.tls, opener);
+        return new PeerEndpoint(peer, route, inside, http, tunnel.address(), Optional.of(tunnel));
+    }
+
+    private ExpectedPeer expect(LabId lab) {
+        return new ExpectedPeer(lab, lab.equals(home), key);
+    }
+
+    /** The peer's own refusal says all. Without one, each way has its cause. */
+    private static IOException allFailed(List<Throwable> failures) {
+        return failures.stream()
+                .filter(RefusedException.class::isInstance)
+                .map(IOException.class::cast)
+                .findFirst()
+                .orElseGet(() -> new IOException(
+                        failures.stream().map(ExceptionMessages::of).distinct().collect(Collectors.joining("; "))));
     }
 }

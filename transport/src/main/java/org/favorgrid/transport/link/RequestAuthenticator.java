@@ -7,12 +7,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.favorgrid.identity.GridMembership;
 import org.favorgrid.identity.KeyPairs;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Protocol;
+import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.VersionRange;
 
 /**
@@ -33,8 +35,11 @@ final class RequestAuthenticator {
     }
 
     /** Keeps strangers out. Members and invited keys pass even if they will be refused, so that they can be told why. */
-    void checkHandshake(List<X509Certificate> chain) throws CertificateException {
-        if (invitationOf(chain).isEmpty()) {
+    void checkHandshake(List<X509Certificate> chain, Predicate<String> invitedThroughRelay)
+            throws CertificateException {
+        if (loneKey(chain)
+                .filter(invitedThroughRelay.or(policy::knowsInvitation))
+                .isEmpty()) {
             membership.verify(chain);
         }
     }
@@ -48,6 +53,15 @@ final class RequestAuthenticator {
         if (now.isBefore(member.validFrom())) {
             throw new RefusedException(
                     "this certificate is not valid until " + member.validFrom() + ", so a clock is wrong");
+        }
+        return member;
+    }
+
+    /** Admits only a lab's peer. */
+    MemberChain peer(Context request) throws RefusedException {
+        MemberChain member = member(request);
+        if (member.identity().role() != Role.PEER) {
+            throw new RefusedException("only a lab's peer may use a relay");
         }
         return member;
     }
@@ -66,7 +80,8 @@ final class RequestAuthenticator {
 
     String invitationId(Context request) throws RefusedException {
         agreedVersion(request);
-        return invitationOf(chain(request))
+        return loneKey(request)
+                .filter(policy::knowsInvitation)
                 .orElseThrow(() -> new RefusedException("the peer does not know this invitation"));
     }
 
@@ -85,11 +100,19 @@ final class RequestAuthenticator {
         return member;
     }
 
+    boolean isWelcome(MemberChain member) {
+        return policy.refusal(member.identity(), member.keyFingerprint(), member.lab())
+                .isEmpty();
+    }
+
+    /** Returns the fingerprint of a key that comes without a lab's chain, as an invitation's does. */
+    static Optional<String> loneKey(Context request) {
+        return loneKey(chain(request));
+    }
+
     /** TLS has proved that the sender holds the key, so the rest of this certificate does not matter. */
-    private Optional<String> invitationOf(List<X509Certificate> chain) {
-        return chain.size() == 1
-                ? Optional.of(KeyPairs.fingerprint(chain.get(0).getPublicKey())).filter(policy::knowsInvitation)
-                : Optional.empty();
+    private static Optional<String> loneKey(List<X509Certificate> chain) {
+        return chain.size() == 1 ? Optional.of(KeyPairs.fingerprint(chain.get(0).getPublicKey())) : Optional.empty();
     }
 
     private static List<X509Certificate> chain(Context request) {

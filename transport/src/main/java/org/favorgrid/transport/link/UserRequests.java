@@ -5,37 +5,52 @@ import java.io.InputStream;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Supplier;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabId;
+import org.jspecify.annotations.Nullable;
 
 /** A user's requests to their own peer, which {@link UserOperation}s answer. Safe for many threads. */
 public final class UserRequests {
     private final PeerClient client;
+    private final LabId lab;
+    private final List<Address> addresses;
+
+    /** Where the peer last answered. */
+    private volatile @Nullable PeerEndpoint found;
 
     public UserRequests(Path keyFile) {
         Credentials credentials = Enrolment.renewIfDue(Credentials.load(keyFile), keyFile);
-        client =
-                PeerClient.of(credentials, credentials.peer(), credentials.lab().id());
+        client = PeerClient.of(credentials);
+        lab = credentials.lab().id();
+        addresses = credentials.addresses();
     }
 
     /** The operator's requests, which are made with the peer's own key at its local address. */
     public UserRequests(Credentials peersOwn, Address local) {
-        client = PeerClient.of(peersOwn, local, peersOwn.lab().id());
+        client = PeerClient.of(peersOwn);
+        lab = peersOwn.lab().id();
+        addresses = List.of(local);
     }
 
     /** Returns the answer, which the caller closes. A {@link RefusedException} has the peer's reason, and asking again will not help. */
     public InputStream ask(String operation, Supplier<InputStream> request) throws IOException {
+        PeerEndpoint known = found;
+        PeerEndpoint peer = known == null ? LinkThreads.waitForPeer(client.reach(lab, addresses)) : known;
+        found = peer;
         HttpResponse<InputStream> response;
         try {
-            response = LinkThreads.waitFor(client.http()
+            response = LinkThreads.waitFor(peer.http()
                     .sendAsync(
-                            PeerClient.request(client.resolve(), HttpPaths.OPERATION.replace("{name}", operation))
+                            peer.request(HttpPaths.OPERATION.replace("{name}", operation))
                                     .POST(HttpRequest.BodyPublishers.ofInputStream(request))
                                     .build(),
                             HttpResponse.BodyHandlers.ofInputStream()));
         } catch (IOException e) {
-            throw client.explain(e);
+            found = null;
+            throw peer.explain(e);
         }
         if (response.statusCode() != HttpPaths.OK) {
             response.body().close();

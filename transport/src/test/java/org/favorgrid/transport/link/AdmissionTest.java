@@ -21,7 +21,6 @@ import org.favorgrid.identity.Invitation;
 import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.identity.Labs;
-import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.LabId;
@@ -76,7 +75,7 @@ class AdmissionTest {
     void theDiallerAcceptsOnlyThePeerOfTheLabItExpects() {
         LabId other = Labs.admit(peer.authority, "beta").lab().id();
         assertThatThrownBy(() -> Dialer.dial(peer.worker(), peer.address, other, dialler))
-                .hasMessage("the peer at " + peer.address + " is not the lab we joined");
+                .hasMessage("the peer at " + peer.address + " is another lab's");
 
         Address elsewhere = Labs.freeAddress();
         var workerAsPeer = LinkServer.start(elsewhere, peer.worker(), peer, new RecordingHandler());
@@ -104,8 +103,7 @@ class AdmissionTest {
         peer.dial(ana, dialler);
         peer.dial(ana, dialler);
         String token = ((DialledLink) dialler.link()).token();
-        var get = PeerClient.request(peer.address, HttpPaths.of(HttpPaths.BLOB, token))
-                .build();
+        var get = endpoint(ana).request(HttpPaths.of(HttpPaths.BLOB, token)).build();
 
         assertThat(failureOf(peer.worker(), get)).hasMessage("this certificate has no such link");
         for (Link link : dialler.links) {
@@ -116,7 +114,7 @@ class AdmissionTest {
     @ParameterizedTest
     @ValueSource(ints = {-1, 1})
     void aProtocolMismatchSaysWhichSideToUpgrade(int ahead) {
-        var client = PeerClient.of(peer.worker(), peer.address, peer.id());
+        var client = endpoint(peer.worker());
         var upgrade = client.http()
                 .newWebSocketBuilder()
                 .header(HttpPaths.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER + ahead))
@@ -131,7 +129,7 @@ class AdmissionTest {
     @Test
     void aLaterReleaseAgreesOnThePeersVersionAndWhatItAddsIsSkipped() throws IOException {
         var frames = new CopyOnWriteArrayList<byte[]>();
-        WebSocket socket = PeerClient.of(peer.worker(), peer.address, peer.id())
+        WebSocket socket = endpoint(peer.worker())
                 .http()
                 .newWebSocketBuilder()
                 .header(HttpPaths.PROTOCOL_HEADER, Integer.toString(Protocol.NUMBER + 3))
@@ -166,9 +164,9 @@ class AdmissionTest {
     @Test
     void anInvitationIsGoodForNothingButJoining() {
         Invitation invitation = peer.invite(Role.WORKER);
-        var client = new PeerClient(peer.address, peer.id(), check -> TlsContexts.context(invitation, check));
+        var found = PeerClient.of(invitation).reach(peer.id(), List.of(peer.address));
 
-        assertThatThrownBy(() -> DialledLink.dial(client, dialler, LinkSettings.DEFAULT))
+        assertThatThrownBy(() -> Dialer.dial(found, dialler, LinkSettings.DEFAULT))
                 .isInstanceOf(RefusedException.class);
     }
 
@@ -179,10 +177,12 @@ class AdmissionTest {
                 .hasMessageContaining("port " + peer.address.port());
     }
 
+    private PeerEndpoint endpoint(Credentials who) {
+        return PeerClient.of(who).reach(peer.id(), List.of(peer.address)).join();
+    }
+
     private IOException failureOf(Credentials who, HttpRequest request) throws Exception {
-        var response = PeerClient.of(who, peer.address, peer.id())
-                .http()
-                .send(request, HttpResponse.BodyHandlers.discarding());
+        var response = endpoint(who).http().send(request, HttpResponse.BodyHandlers.discarding());
         return HttpPaths.failure(response.statusCode(), response.headers());
     }
 }
