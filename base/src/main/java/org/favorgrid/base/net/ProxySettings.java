@@ -74,10 +74,12 @@ public final class ProxySettings {
 
     private static boolean exempts(String entry, String name, Optional<InetAddress> ip, int port) {
         String pattern = bare(entry).replaceFirst("^\\*?\\.", "");
-        if (pattern.equals("*") || pattern.equals(name + ":" + port)) {
+        if (pattern.equals("*") || (ip.isPresent() && pattern.equals(name + ":" + port))) {
             return true;
         }
-        return ip.map(address -> isIn(address, pattern)).orElseGet(() -> ("." + name).endsWith("." + pattern));
+        return ip.map(address -> isIn(address, pattern))
+                .orElseGet(() ->
+                        Stream.of(name, name + ":" + port).anyMatch(form -> ("." + form).endsWith("." + pattern)));
     }
 
     /** Says whether an address is in a network such as {@code 10.0.0.0/8}, or equals a lone address. */

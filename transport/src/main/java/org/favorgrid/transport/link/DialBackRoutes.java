@@ -17,7 +17,6 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.transport.relay.RelayService;
-import org.favorgrid.transport.tunnel.Futures;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,8 +55,8 @@ final class DialBackRoutes {
         if (asking.size() >= MAX_AT_ONCE || !asking.add(lab)) {
             throw new IOException("it is busy trying addresses");
         }
-        CompletableFuture<PeerEndpoint> found = client().race(lab, addresses);
-        Futures.when(found, (endpoint, failure) -> asking.remove(lab));
+        CompletableFuture<PeerEndpoint> found =
+                client().race(lab, addresses).whenComplete((endpoint, failure) -> asking.remove(lab));
         DialBack outcome = LinkThreads.waitFor(found.handle((endpoint, failure) ->
                         failure != null ? DialBack.FAILED : endpoint.isInside() ? DialBack.INSIDE : DialBack.OUTSIDE)
                 .completeOnTimeout(DialBack.FAILED, WAIT.toMillis(), TimeUnit.MILLISECONDS));

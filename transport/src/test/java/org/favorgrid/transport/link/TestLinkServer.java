@@ -17,6 +17,8 @@ import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.transport.relay.RelayService;
+import org.favorgrid.transport.relay.RelaySettings;
 
 /** A lab's server on loopback, whose invitations work once. */
 final class TestLinkServer implements AdmissionPolicy, AutoCloseable {
@@ -29,9 +31,15 @@ final class TestLinkServer implements AdmissionPolicy, AutoCloseable {
     volatile boolean failAfterRedeeming;
     private final Map<String, String> usedBy = new ConcurrentHashMap<>();
     private final LinkSettings settings;
+    private final RelaySettings relaying;
     private LinkServer server;
 
     TestLinkServer(LabAuthority authority, LinkSettings settings) {
+        this(authority, settings, RelaySettings.OFF);
+    }
+
+    TestLinkServer(LabAuthority authority, LinkSettings settings, RelaySettings relaying) {
+        this.relaying = relaying;
         this.authority = authority;
         this.settings = settings;
         credentials = Labs.peer(authority);
@@ -44,7 +52,11 @@ final class TestLinkServer implements AdmissionPolicy, AutoCloseable {
     }
 
     void start() {
-        server = LinkServer.start(address, credentials, this, handler, settings);
+        server = LinkServer.start(address, credentials, this, handler, settings, relaying);
+    }
+
+    RelayService relay() {
+        return server.relay();
     }
 
     LabId id() {
