@@ -126,7 +126,8 @@ final class SpoolLab implements PeerHandle, AutoCloseable {
                 BlobCache.none(),
                 Optional.empty(),
                 new Message.Condition(WorkerAvailability.OPEN, List.of()),
-                Long.MAX_VALUE));
+                Long.MAX_VALUE,
+                List.of()));
         workers.add(worker);
         MemoryLink.connect(self, worker, SELF, peer);
     }

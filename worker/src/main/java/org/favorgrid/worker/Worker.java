@@ -41,6 +41,7 @@ import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.worker.core.AttemptAction;
 import org.favorgrid.worker.core.SlotAssignment;
 import org.favorgrid.worker.core.WorkerCore;
+import org.favorgrid.worker.gpu.Gpu;
 import org.favorgrid.worker.inputs.EmbeddedJob;
 import org.favorgrid.worker.inputs.InputProvider;
 import org.favorgrid.worker.process.ProcessTree;
@@ -66,6 +67,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
      * @param folder for sandboxes and kept results; emptied at start
      * @param local is present for the embedded run
      * @param endsAt when it will be stopped, by {@link EventLoop#now}; or {@link Long#MAX_VALUE}
+     * @param gpus as many as the capacity says
      */
     public record Options(
             Identity self,
@@ -77,7 +79,8 @@ public final class Worker implements LinkHandler, AutoCloseable {
             BlobCache cache,
             Optional<EmbeddedJob> local,
             Message.Condition condition,
-            long endsAt) {}
+            long endsAt,
+            List<Gpu> gpus) {}
 
     private record Awaited(BooleanSupplier condition, CompletableFuture<?> met) {}
 
@@ -126,6 +129,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 sandbox,
                 inputs,
                 options.caps(),
+                options.gpus(),
                 Files.createDirectory(folder.resolve("slots")),
                 Files.createDirectory(folder.resolve("results")),
                 new ActiveTimeClock(EventLoop::now),

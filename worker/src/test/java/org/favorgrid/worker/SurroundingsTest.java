@@ -17,6 +17,8 @@ import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.worker.TestPeer.Task;
+import org.favorgrid.worker.gpu.Gpu;
+import org.favorgrid.worker.gpu.GpuMachine;
 import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.slot.ResourceCaps;
 import org.junit.jupiter.api.Test;
@@ -26,32 +28,67 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a task is told and shown. */
 class SurroundingsTest {
-    private static final String TOLD = "echo $OMP_NUM_THREADS ${CUDA_VISIBLE_DEVICES-unset}.";
+    private static final String THREADS = "echo $OMP_NUM_THREADS $MKL_NUM_THREADS $OPENBLAS_NUM_THREADS"
+            + " $NUMEXPR_NUM_THREADS $JULIA_NUM_THREADS $GOMAXPROCS $TF_NUM_INTRAOP_THREADS";
+
+    private static final ResourceRequest ONE_GPU = new ResourceRequest(1, 0, 1, Map.of());
 
     @TempDir
     Path home;
 
     @Test
-    void aTaskIsToldItsCoresAndGpus() throws IOException {
-        try (var peer = new TestPeer(
-                home, Sandbox.usersOwn(user -> user.put("CUDA_VISIBLE_DEVICES", "5,7")), ResourceCaps.NONE)) {
-            assertThat(peer.output(TOLD)).isEqualTo("1 5,7.\n");
-
-            var first = new Task(": >began; sleep 600");
-            first.slot = 1;
-            first.shape = new ResourceRequest(1, 0, 1, Map.of());
-            peer.start(first);
-            peer.made("began");
-            var second = new Task(TOLD);
-            second.shape = new ResourceRequest(3, 0, 1, Map.of());
-            assertThat(peer.text(peer.run(second).stdout())).isEqualTo("3 7.\n");
+    void numericLibrariesAreToldTheTasksCoresWhateverTheUserExported() throws IOException {
+        try (var peer =
+                new TestPeer(home, Sandbox.usersOwn(user -> user.put("MKL_NUM_THREADS", "64")), ResourceCaps.NONE)) {
+            var task = new Task(THREADS);
+            task.shape = new ResourceRequest(3, 0, 0, Map.of());
+            assertThat(peer.text(peer.run(task).stdout())).isEqualTo("3 3 3 3 3 3 3\n");
         }
     }
 
     @Test
-    void aSealedTaskThatAskedForNoGpuSeesNone() throws IOException {
+    void eachTaskIsToldAGpuOfItsOwnFromAmongTheWorkers() throws IOException {
+        var machine = new GpuMachine(home.resolve("root"))
+                .card("A", 0, 0)
+                .card("A", 1, 0)
+                .card("A", 2, 0);
+        List<Gpu> gpus = machine.find(Map.of("CUDA_VISIBLE_DEVICES", "2,1"));
+        try (var peer = new TestPeer(
+                home, Sandbox.usersOwn(user -> user.put("CUDA_VISIBLE_DEVICES", "2,1")), ResourceCaps.NONE, gpus)) {
+            assertThat(peer.output("echo $CUDA_VISIBLE_DEVICES")).isEqualTo("2,1\n");
+
+            var first = new Task(": >began; sleep 600");
+            first.slot = 1;
+            first.shape = ONE_GPU;
+            peer.start(first);
+            peer.made("began");
+            var second = new Task("echo $CUDA_VISIBLE_DEVICES");
+            second.shape = ONE_GPU;
+            second.environment = List.of("CUDA_VISIBLE_DEVICES=0");
+            assertThat(peer.text(peer.run(second).stdout())).isEqualTo("1\n");
+        }
+    }
+
+    @Test
+    void aSealedTaskGetsTheDriverOnlyWithAGpuAndCountsItsCardsFromZero() throws IOException {
+        var machine = new GpuMachine(home.resolve("root")).card("A", 0, 0).card("A", 1, 0);
+        List<Gpu> gpus = machine.find(Map.of("CUDA_VISIBLE_DEVICES", "1"));
+        try (var peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE, gpus)) {
+            assertThat(peer.output("echo ${CUDA_VISIBLE_DEVICES-unset}.$LD_LIBRARY_PATH"))
+                    .isEqualTo(".\n");
+
+            var task = new Task("echo $CUDA_VISIBLE_DEVICES; cat $LD_LIBRARY_PATH/libcuda.so.1; nvidia-smi -L | wc -l");
+            task.shape = ONE_GPU;
+            assertThat(peer.text(peer.run(task).stdout())).isEqualTo("0\nthe driver\n2\n");
+        }
+    }
+
+    @Test
+    void aJobsOwnNumberOfThreadsHoldsForEveryLibraryThatItDoesNotName() throws IOException {
         try (var peer = new TestPeer(home, TestPeer.sealed(home), ResourceCaps.NONE)) {
-            assertThat(peer.output(TOLD)).isEqualTo("1 .\n");
+            var task = new Task(THREADS);
+            task.environment = List.of("OMP_NUM_THREADS=8", "GOMAXPROCS=2");
+            assertThat(peer.text(peer.run(task).stdout())).isEqualTo("8 8 8 8 8 2 8\n");
         }
     }
 

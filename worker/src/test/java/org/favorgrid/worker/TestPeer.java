@@ -57,6 +57,7 @@ import org.favorgrid.store.ManifestCodec;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.MemoryLink;
+import org.favorgrid.worker.gpu.Gpu;
 import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.slot.ResourceCaps;
 
@@ -80,6 +81,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
         long timeoutMillis;
         String engine = "";
         List<String> conditions = List.of();
+        List<String> environment = List.of();
         OutputSelection outputs = OutputSelection.ALL;
         Checkpoint resume = Checkpoint.NONE;
 
@@ -109,19 +111,24 @@ final class TestPeer implements LinkHandler, AutoCloseable {
     private int serial;
 
     TestPeer(Path home, Sandbox sandbox, ResourceCaps caps) throws IOException {
+        this(home, sandbox, caps, List.of());
+    }
+
+    TestPeer(Path home, Sandbox sandbox, ResourceCaps caps, List<Gpu> gpus) throws IOException {
         folder = home.resolve("work");
         var self = new Identity(LAB, Role.WORKER, "oak");
         worker = Worker.start(new Worker.Options(
                 self,
                 "alpha",
-                new WorkerCapacity(4, Limits.CAPACITY_BYTES, 2, Long.MAX_VALUE),
+                new WorkerCapacity(4, Limits.CAPACITY_BYTES, gpus.size(), Long.MAX_VALUE),
                 caps,
                 sandbox,
                 folder,
                 BlobCache.open(home.resolve("cache"), BlobCache.DEFAULT_CAPACITY),
                 Optional.empty(),
                 new Message.Condition(WorkerAvailability.OPEN, List.of()),
-                Long.MAX_VALUE));
+                Long.MAX_VALUE,
+                gpus));
         link = MemoryLink.connect(new Identity(LAB, Role.PEER, "alpha"), this, self, worker);
     }
 
@@ -147,7 +154,7 @@ final class TestPeer implements LinkHandler, AutoCloseable {
         var setting = new TaskSettings(
                 "job",
                 FolderAccess.whole(task.folder),
-                List.of(),
+                task.environment,
                 task.timeoutMillis,
                 022,
                 task.outputs.checkpoint().isEmpty() ? 0 : 85,

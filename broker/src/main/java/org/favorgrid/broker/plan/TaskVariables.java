@@ -12,6 +12,7 @@ import org.favorgrid.broker.journal.CommandPaths;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.software.SoftwarePlanner;
 import org.favorgrid.jobspec.shell.ShellAnalysis;
+import org.favorgrid.protocol.ThreadVariables;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * its worker. Software sets variables too, so the refusal waits until that has been {@linkplain #settle settled}.
  */
 final class TaskVariables {
-    /** A worker sets these itself. */
+    /** A worker sets these itself, and the {@link ThreadVariables} too. */
     private static final Set<String> ON_EVERY_WORKER = Set.of(
             "HOME",
             "TMPDIR",
@@ -28,7 +29,6 @@ final class TaskVariables {
             "PWD",
             "OLDPWD",
             "SHLVL",
-            "OMP_NUM_THREADS",
             "FAVOR_JOB",
             "FAVOR_TASK",
             "FAVOR_ATTEMPT",
@@ -77,7 +77,7 @@ final class TaskVariables {
         boolean inherited = !request.isSealed()
                 && !name.startsWith("FAVOR_")
                 && !name.endsWith("PWD")
-                && !name.equals("OMP_NUM_THREADS");
+                && !ThreadVariables.NAMES.contains(name);
         return Optional.ofNullable(
                 given == null && inherited ? request.usersEnvironment().get(name) : given);
     }
@@ -140,7 +140,8 @@ final class TaskVariables {
     private boolean isUnsent(String name) {
         return !request.environment().containsKey(name)
                 && !request.waived().contains(name)
-                && !ON_EVERY_WORKER.contains(name);
+                && !ON_EVERY_WORKER.contains(name)
+                && !ThreadVariables.NAMES.contains(name);
     }
 
     /** The user's locale, if it orders text differently from a worker's. */

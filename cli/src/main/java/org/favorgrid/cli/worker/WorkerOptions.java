@@ -50,7 +50,10 @@ final class WorkerOptions {
     @Nullable
     String memory;
 
-    @Option(names = "--gpus", paramLabel = "N", description = "GPUs for tasks. Default: those that it finds.")
+    @Option(
+            names = "--gpus",
+            paramLabel = "N",
+            description = "The most GPUs for tasks. Default: all within CUDA_VISIBLE_DEVICES.")
     @Nullable
     String gpus;
 

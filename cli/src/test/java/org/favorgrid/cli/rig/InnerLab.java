@@ -99,7 +99,8 @@ public final class InnerLab implements AutoCloseable {
                 BlobCache.none(),
                 Optional.empty(),
                 new Message.Condition(WorkerAvailability.OPEN, attributes),
-                Long.MAX_VALUE));
+                Long.MAX_VALUE,
+                List.of()));
         open.push(worker);
         open.push(Dialer.keepConnected(() -> key, key.peer(), authority.lab().id(), worker, failure -> {}));
     }

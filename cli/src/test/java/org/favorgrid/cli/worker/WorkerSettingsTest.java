@@ -37,7 +37,8 @@ class WorkerSettingsTest {
     @Test
     void optionsOverrideTheFileAndItsPathsStartFromItsFolder() throws IOException {
         WorkerSettings settings = read("slots = 2\ngpus = 1\nshares = 'data'", "--slots", "5", "--share", "/opt");
-        assertThat(List.of(settings.slots, settings.gpus)).containsExactly(5, 1);
+        assertThat(settings.slots).isEqualTo(5);
+        assertThat(settings.gpus).contains(1);
         assertThat(settings.shares).containsExactly(home.resolve("data"), Path.of("/opt"));
     }
 

@@ -3,6 +3,7 @@ package org.favorgrid.client.backend;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -29,6 +30,8 @@ import org.favorgrid.store.LocalDisk;
 import org.favorgrid.store.UserEnvironment;
 import org.favorgrid.transport.link.MemoryLink;
 import org.favorgrid.worker.Worker;
+import org.favorgrid.worker.gpu.Gpu;
+import org.favorgrid.worker.gpu.GpuFinder;
 import org.favorgrid.worker.inputs.EmbeddedJob;
 import org.favorgrid.worker.machine.MachineFacts;
 import org.favorgrid.worker.sandbox.Sandbox;
@@ -73,11 +76,15 @@ final class LocalBackend implements JobBackend {
         boolean asks = taskGroups.stream()
                 .anyMatch(group -> !group.needs().equals(TaskNeeds.NONE)
                         || !group.conditions().isEmpty());
+        List<Gpu> gpus = taskGroups.stream().anyMatch(LocalBackend::mayUseGpus)
+                ? GpuFinder.onThisMachine(warning -> notes.accept("Note: " + warning + "."))
+                        .find(Optional.empty())
+                : List.of();
         WorkerCapacity capacity = asks
                 ? new WorkerCapacity(
                         Math.max(request.maxRunning(), MachineFacts.cores()),
                         MachineFacts.memory(),
-                        MachineFacts.gpus(),
+                        gpus.size(),
                         folder.root().toFile().getUsableSpace())
                 : WorkerCapacity.of(request.maxRunning());
         List<WorkerAttribute> attributes = asks
@@ -108,13 +115,24 @@ final class LocalBackend implements JobBackend {
                 BlobCache.none(),
                 Optional.of(new EmbeddedJob(broker.localFolder(), home.layers())),
                 new Message.Condition(WorkerAvailability.OPEN, attributes),
-                Long.MAX_VALUE));
+                Long.MAX_VALUE,
+                gpus));
         CompletableFuture.anyOf(peer.ended(), worker.ended()).exceptionally(failure -> {
             broker.stop(JobState.FAILED, ErrorText.of(failure));
             return failure;
         });
         MemoryLink.connect(self, worker, lab, peer);
         MemoryLink.connect(user(), broker, lab, peer);
+    }
+
+    /** Asking the driver can take seconds, so it is done only for tasks that want GPUs or whose expressions mention them. */
+    private static boolean mayUseGpus(TaskProfile group) {
+        return group.needs().shape().gpus() > 0
+                || Stream.concat(
+                                group.needs().requirements().stream().map(TaskNeeds.Requirement::expression),
+                                group.conditions().stream())
+                        .anyMatch(expression ->
+                                expression.toLowerCase(Locale.ROOT).contains("gpus"));
     }
 
     @Override

@@ -128,7 +128,8 @@ public final class PilotWorker {
                 BlobCache.open(scratch.resolve("cache"), Math.min(BlobCache.DEFAULT_CAPACITY, capacity.room() / 2)),
                 Optional.empty(),
                 new Message.Condition(WorkerAvailability.OPEN, attributes),
-                EventLoop.now() + end * 1000 - System.currentTimeMillis() - LEAVING_MILLIS);
+                EventLoop.now() + end * 1000 - System.currentTimeMillis() - LEAVING_MILLIS,
+                List.of());
     }
 
     private static String required(String name) {

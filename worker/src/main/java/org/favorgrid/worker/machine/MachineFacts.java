@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,23 +15,15 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.favorgrid.protocol.Blob;
-import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.expr.Value;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.ExternalProgram;
-import oshi.SystemInfo;
 import oshi.util.FileUtil;
 
-/**
- * Finds out this machine's hardware and system, and turns that into worker attributes. It loads no native code unless
- * the machine has a GPU driver.
- */
+/** Finds out this machine's hardware and system, and turns that into worker attributes. It loads no native code. */
 public final class MachineFacts {
-    private static final Pattern GPU_MAKER = Pattern.compile("(?i)nvidia|advanced micro|\\bamd\\b");
-
     /** HTCondor's spelling, where it is more than a capital first letter. */
     private static final Map<String, String> DISTRIBUTIONS =
             Map.of("rhel", "RedHat", "centos", "CentOS", "almalinux", "AlmaLinux", "opensuse-leap", "openSUSE");
@@ -46,18 +37,6 @@ public final class MachineFacts {
     /** Returns the machine's memory in bytes, or the container's limit. */
     public static long memory() {
         return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
-    }
-
-    /** Counts the GPUs that can compute. A card that only drives a screen has no CUDA or ROCm driver. */
-    public static int gpus() {
-        if (Stream.of("/dev/nvidiactl", "/dev/kfd").noneMatch(driver -> Files.exists(Path.of(driver)))) {
-            return 0;
-        }
-        return (int) new SystemInfo()
-                .getHardware().getGraphicsCards().stream()
-                        .filter(card -> GPU_MAKER.matcher(card.getVendor()).find())
-                        .limit(ResourceRequest.MAX_GPUS)
-                        .count();
     }
 
     /** Returns the kernel's host name, since asking a name server can take long. */

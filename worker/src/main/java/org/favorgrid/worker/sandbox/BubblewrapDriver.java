@@ -96,6 +96,7 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities, 
         table.replace(CONTROL, new Mount(Kind.SCRATCH, folders.control()));
         Optional<Path> libraries = SoftwareVariables.linkMissingLibraries(request.software(), folders);
         libraries.ifPresent(folder -> table.replace(Software.LIBRARIES, new Mount(Kind.READ_ONLY, folder)));
+        GpuAccess gpus = GpuAccess.sealed(request.gpus(), table);
         List<String> bash = mounts.changesSystem()
                 ? LauncherShell.onOwnLibraries(table, folders)
                 : LauncherShell.onSystemLibraries(table, folders);
@@ -103,7 +104,6 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities, 
 
         var builder = new ProcessBuilder();
         Map<String, String> environment = builder.environment();
-        GpuDevices gpus = GpuDevices.forRequest(request, environment);
         MinimalEnvironment.apply(environment, system::shows, mounts.home(), mounts.tmp());
         List<String> variables = new ArrayList<>();
         if (mounts.changesSystem()) {
@@ -116,7 +116,9 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities, 
         List<String> options = new ArrayList<>(table.arguments());
         options.addAll(network ? List.of("--share-net") : List.of());
         builder.command(SealedCommand.of(
-                options, gpus.mounts(request.gpus()), request.limits().memoryBytes()));
+                options,
+                GpuAccess.deviceMounts(request.gpus()),
+                request.limits().memoryBytes()));
         // The kernel's limit stops a fork bomb at once. It is above the cap, so the worker still sees the cap passed.
         int cap = request.limits().processes();
         String prelude = (cap == 0 ? "" : "ulimit -u " + (2L * cap + 2) + " 2>/dev/null; ")
@@ -132,7 +134,7 @@ record BubblewrapDriver(SystemMounts system, SandboxDriver.Abilities abilities, 
                 true,
                 true,
                 abilities.whyCopied(),
-                Optional.of(gpus.namesWhenSealed(request.gpus())),
+                gpus,
                 mounts.mountedInTmp(),
                 network && privateNetwork,
                 mounts.serves().and(any -> isCurrent.getAsBoolean()));

@@ -58,7 +58,6 @@ record NoSandboxDriver(
                 new ProcessBuilder(abilities.namespaces() ? Bubblewrap.command() : new ArrayList<>(List.of("setsid")));
         Map<String, String> environment = builder.environment();
         usersEnvironment.ifPresent(restore -> restore.accept(environment));
-        GpuDevices gpus = GpuDevices.forRequest(request, environment);
         if (usersEnvironment.isEmpty()) {
             freshen(
                     environment,
@@ -123,7 +122,9 @@ record NoSandboxDriver(
                 abilities.namespaces(),
                 false,
                 abilities.whyCopied(),
-                isUsersOwn && request.gpus().isEmpty() ? Optional.empty() : Optional.of(gpus.names(request.gpus())),
+                isUsersOwn && request.gpus().isEmpty()
+                        ? GpuAccess.UNCHANGED
+                        : GpuAccess.unconfined(request.gpus(), folders.root().resolve("gpu")),
                 Set.of(),
                 false,
                 mountsOutside || !isUsersOwn ? mounts.serves() : any -> true);

@@ -2,7 +2,6 @@ package org.favorgrid.worker.sandbox;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.favorgrid.protocol.OutsidePaths;
@@ -18,7 +17,6 @@ import org.favorgrid.worker.workspace.TreeLayout;
  * @param control the path of the slot's control folder inside the sandbox
  * @param inNamespace whether the program that it runs is process 1 of a namespace
  * @param whyCopied why the job folder must be copied, or an empty text if it can be mounted
- * @param gpuNames the value of {@link #GPU_VARIABLE}, or empty if the user's own value stays
  * @param mountedInTmp the names in the tasks' /tmp that lead to a mount
  * @param privateNetwork whether the command must be run in a {@link PrivateNetwork}
  * @param serves whether an attempt that names these paths can run in it now
@@ -34,12 +32,10 @@ public record SandboxLaunch(
         boolean inNamespace,
         boolean sealed,
         String whyCopied,
-        Optional<String> gpuNames,
+        GpuAccess gpus,
         Set<String> mountedInTmp,
         boolean privateNetwork,
         Predicate<OutsidePaths> serves) {
-    public static final String GPU_VARIABLE = "CUDA_VISIBLE_DEVICES";
-
     /** Returns the job folder's path as tasks see it. */
     public String work() {
         return layout.seenAt();

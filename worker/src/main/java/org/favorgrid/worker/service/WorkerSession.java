@@ -20,6 +20,8 @@ import org.favorgrid.transport.link.MemberConnection;
 import org.favorgrid.worker.Worker;
 import org.favorgrid.worker.core.AttemptAction;
 import org.favorgrid.worker.detect.OwnerMonitor;
+import org.favorgrid.worker.gpu.Gpu;
+import org.favorgrid.worker.gpu.GpuFinder;
 import org.favorgrid.worker.machine.MachineFacts;
 import org.favorgrid.worker.owner.OwnerPolicy;
 import org.favorgrid.worker.probe.AttributeProbe;
@@ -57,8 +59,9 @@ public final class WorkerSession implements AutoCloseable {
         member = new MemberConnection(keyFile);
         Credentials credentials = member.credentials();
         long free = work.toFile().getUsableSpace();
-        var capacity =
-                new WorkerCapacity(settings.slots, settings.memory, settings.gpus, settings.storage.orElse(free));
+        List<Gpu> gpus = GpuFinder.onThisMachine(LOG::warn).find(settings.gpus);
+        gpus.forEach(gpu -> LOG.info("it offers GPU {} ({})", gpu.id(), gpu.model()));
+        var capacity = new WorkerCapacity(settings.slots, settings.memory, gpus.size(), settings.storage.orElse(free));
         ResourceCaps caps = settings.caps(free);
         if (sandbox.cgroup().isPresent()) {
             sandbox.cgroup().get().limitAll(caps.memoryBytes(), caps.processes(), capacity.slots());
@@ -74,7 +77,8 @@ public final class WorkerSession implements AutoCloseable {
                 Optional.empty(),
                 // The owner monitor and the probes replace this before the first link opens.
                 new Message.Condition(WorkerAvailability.OPEN, List.of()),
-                Long.MAX_VALUE));
+                Long.MAX_VALUE,
+                gpus));
         link = new WorkerLinkHandler(worker);
         ownerMonitor = new OwnerMonitor(
                 settings.figures,

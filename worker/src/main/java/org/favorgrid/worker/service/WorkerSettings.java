@@ -69,7 +69,7 @@ public final class WorkerSettings {
     public final boolean allowNetwork;
     public final int slots;
     final long memory;
-    public final int gpus;
+    public final Optional<Integer> gpus;
     final int maxProcesses;
     final Optional<Long> maxDisk;
     final Optional<Long> storage;
@@ -98,8 +98,7 @@ public final class WorkerSettings {
                 .orElse(Math.min(Limits.SLOTS_PER_WORKER, MachineFacts.cores()));
         memory = either(options.memory(), "memory", Quantities::memory)
                 .orElseGet(() -> dedicated ? MachineFacts.memory() : MachineFacts.memory() / 4 * 3);
-        gpus = either(options.gpus(), "gpus", whole(0, ResourceRequest.MAX_GPUS))
-                .orElseGet(MachineFacts::gpus);
+        gpus = either(options.gpus(), "gpus", whole(0, ResourceRequest.MAX_GPUS));
         maxProcesses = either(options.maxProcesses(), "max_processes", whole(1, MAX_PROCESSES))
                 .orElse(Math.max(2048, Math.min(16_384, 256 * slots)));
         maxDisk = either(options.maxDisk(), "max_disk", Quantities::bytes);

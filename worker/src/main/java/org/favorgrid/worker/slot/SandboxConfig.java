@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.TaskSettings;
+import org.favorgrid.protocol.ThreadVariables;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
@@ -46,12 +47,10 @@ record SandboxConfig(
      * so that a job can choose its number of threads but not its GPUs.
      */
     List<String> variables(SlotContext context, SandboxLaunch launch) {
-        List<String> variables = new ArrayList<>(List.of("OMP_NUM_THREADS=" + cpus));
-        variables.addAll(launch.variables());
-        variables.addAll(setting.environment());
-        launch.gpuNames()
-                .ifPresent(names ->
-                        variables.add(gpus.isEmpty() ? 0 : variables.size(), SandboxLaunch.GPU_VARIABLE + "=" + names));
+        List<String> jobsOwn = new ArrayList<>(launch.variables());
+        jobsOwn.addAll(setting.environment());
+        List<String> variables = new ArrayList<>(ThreadVariables.of(cpus, jobsOwn));
+        variables.addAll(launch.gpus().addTo(jobsOwn, launch.builder().environment()));
         variables.addAll(List.of(
                 "FAVOR_JOB=" + setting.name(),
                 "FAVOR_LAB=" + context.lab(),

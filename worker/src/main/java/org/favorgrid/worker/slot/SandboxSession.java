@@ -53,7 +53,13 @@ record SandboxSession(
         try {
             boolean ownLab = config.job().lab().equals(context.self().lab());
             var request = new SandboxRequest(
-                    folders, setting.folder(), config.gpus(), ownLab, config.limits(context.caps()), software, outside);
+                    folders,
+                    setting.folder(),
+                    config.gpus().stream().map(context.gpus()::get).toList(),
+                    ownLab,
+                    config.limits(context.caps()),
+                    software,
+                    outside);
             SandboxLaunch launch = context.sandbox().launch(request);
             TaskRunner runner = TaskRunner.of(setting);
             Workspace workspace = context.sandbox().workspace(folders, launch, runner.keepsProcesses());

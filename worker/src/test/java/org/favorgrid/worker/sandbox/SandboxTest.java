@@ -27,7 +27,7 @@ class SandboxTest {
         assertThat(launch.inNamespace()).isFalse();
         assertThat(launch.builder().command()).containsExactly("setsid");
         assertThat(launch.builder().environment()).containsEntry("COLOUR", "green");
-        assertThat(launch.gpuNames()).isEmpty();
+        assertThat(launch.gpus()).isEqualTo(GpuAccess.UNCHANGED);
         assertThat(sandbox.workspace(request.folders(), launch, false)).isInstanceOf(InPlaceWorkspace.class);
     }
 
