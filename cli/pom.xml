@@ -206,7 +206,7 @@
   </build>
 
   <profiles>
-    <!-- The archive and the Debian package. On unless -Dquick, which ./favor passes. -->
+    <!-- The archives and packages. On unless -Dquick, which ./favor passes. -->
     <profile>
       <id>packages</id>
       <activation>
@@ -258,6 +258,32 @@
                     <argument>${java.home}/bin/java</argument>
                     <argument>${project.version}</argument>
                     <argument>${deb.maintainer}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>rpm</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${packaging.folder}/build-rpm</executable>
+                  <arguments>
+                    <argument>${project.version}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>standalone</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${packaging.folder}/build-standalone</executable>
+                  <arguments>
+                    <argument>${project.version}</argument>
                   </arguments>
                 </configuration>
               </execution>
