@@ -58,6 +58,7 @@ public final class Broker implements LinkHandler {
     private final ResultFetcher fetcher;
     private final CheckCommandRunner checks;
     private final JobFolderServices files;
+    private final SentRecorder sent;
     private final LiveOutputFiles liveOutput;
     private final JobStatusKeeper statusKeeper;
     private final JobLifecycle lifecycle;
@@ -103,6 +104,7 @@ public final class Broker implements LinkHandler {
                 feed,
                 resources.taskBytes(),
                 () -> planner.filter(this::planMore).isPresent());
+        sent = new SentRecorder(journal, user.lab(), feed.isPresent(), loop::postWhenRoom);
         files = new JobFolderServices(
                 request,
                 journal,
@@ -110,6 +112,7 @@ public final class Broker implements LinkHandler {
                 user.lab(),
                 task -> feed.isPresent() ? feed.get().plannedAt(task) : status.started(),
                 resources.queries(),
+                sent,
                 this::inputChanged);
         files.writer.beginPhase();
         var totals = ResultTotals.after(status);
@@ -282,13 +285,15 @@ public final class Broker implements LinkHandler {
 
     @Override
     public InputStream serve(Link from, BlobRequest wanted) throws IOException {
+        boolean otherLab = wanted.forOtherLab().isPresent();
         try {
-            InputStream bytes = files.inputs.open(wanted.blob(), wanted.offset(), wanted.forOtherLab());
+            InputStream bytes = files.inputs.open(wanted.blob(), wanted.offset(), otherLab);
+            wanted.forOtherLab().ifPresent(lab -> sent.fetched(lab, wanted.blob()));
             return transfers.uploading(wanted, bytes);
         } catch (IOException e) {
             inputChanged(wanted.blob(), e);
             // The cause may name a file, which another lab must not learn of.
-            throw wanted.forOtherLab() ? new IOException("that is no input of this job, or no longer") : e;
+            throw otherLab ? new IOException("that is no input of this job, or no longer") : e;
         }
     }
 
@@ -369,6 +374,7 @@ public final class Broker implements LinkHandler {
         @Override
         public void performed(BrokerEffect effect, long now) throws IOException {
             liveOutput.note(effect);
+            sent.note(effect);
             if (effect instanceof BrokerEffect.Abandoned attempt) {
                 abandoned(attempt);
             }
@@ -378,6 +384,7 @@ public final class Broker implements LinkHandler {
 
         @Override
         public void beforeCommit() {
+            sent.endTurn();
             statusKeeper.save(core.running(), transfers.explain(core.waitingReason(), EventLoop.now()));
         }
 

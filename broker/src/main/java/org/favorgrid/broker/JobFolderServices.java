@@ -49,6 +49,7 @@ final class JobFolderServices implements AutoCloseable {
     private final UnnamedFileDetector unnamed;
     private final FileUsageCheck usage;
     private final FolderQueryServer.Listener listener;
+    private final SentRecorder sent;
     private final boolean hasCheckpoints;
     private final Optional<JobSoftware> software;
 
@@ -65,6 +66,7 @@ final class JobFolderServices implements AutoCloseable {
             LabId ownLab,
             IntToLongFunction since,
             LimitedExecutor queryThreads,
+            SentRecorder sent,
             FolderQueryServer.Listener listener)
             throws IOException {
         this.request = request;
@@ -72,6 +74,7 @@ final class JobFolderServices implements AutoCloseable {
         this.view = view;
         this.ownLab = ownLab;
         this.listener = listener;
+        this.sent = sent;
         int run = journal.header().orElseThrow().run();
         var manifests = new ManifestLookup(journal.files());
         software = journal.software().isEmpty() ? Optional.empty() : Optional.of(new JobSoftware(request, journal));
@@ -88,11 +91,13 @@ final class JobFolderServices implements AutoCloseable {
     /** Answers a worker's question about the folder on another thread, and ignores any other message. */
     void answerIfQuestion(Message message, Link from) {
         if (message instanceof Message.FromWorker relayed && relayed.report() instanceof WorkerReport.Ask ask) {
-            queries.ask(
-                    relayed.site(),
-                    ask,
-                    answer -> from.send(List.of(new Message.ToWorker(
-                            relayed.job(), relayed.site(), new BrokerInstruction.Reply(ask.id(), answer)))));
+            queries.ask(relayed.site(), ask, answer -> {
+                if (!relayed.site().lab().equals(ownLab)) {
+                    sent.answered(relayed.site().lab(), ask.query(), answer);
+                }
+                from.send(List.of(new Message.ToWorker(
+                        relayed.job(), relayed.site(), new BrokerInstruction.Reply(ask.id(), answer))));
+            });
         }
     }
 
@@ -126,9 +131,12 @@ final class JobFolderServices implements AutoCloseable {
 
     /**
      * Adds what the core does not know: the software for the worker's lab to a task group's settings, and the folder's state and the
-     * small inputs to an attempt.
+     * small inputs to an attempt. It records what the message gives to another lab.
      */
     Message complete(Message message) throws IOException {
+        if (message instanceof Message.ToWorker relayed && !relayed.site().lab().equals(ownLab)) {
+            record(relayed);
+        }
         if (software.isPresent()
                 && message instanceof Message.ToWorker relayed
                 && relayed.order() instanceof BrokerInstruction.Configure configure) {
@@ -146,6 +154,18 @@ final class JobFolderServices implements AutoCloseable {
                         relayed.site(),
                         new BrokerInstruction.Run(run.lease(), complete(relayed.site(), run.attempt())))
                 : message;
+    }
+
+    private void record(Message.ToWorker relayed) throws IOException {
+        if (relayed.order() instanceof BrokerInstruction.Configure configure) {
+            sent.configured(
+                    relayed.site().lab(),
+                    configure.setting(),
+                    software.map(all -> all.sentToOtherLabs(relayed.job().part()))
+                            .orElse(List.of()));
+        } else if (relayed.order() instanceof BrokerInstruction.Run run) {
+            sent.ran(relayed.site().lab(), run.attempt());
+        }
     }
 
     private Attempt complete(WorkerId worker, Attempt attempt) throws IOException {

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.peer.core.LinkEndpoint;
 import org.favorgrid.peer.core.PeerCore;
@@ -23,6 +24,7 @@ import org.favorgrid.peer.ledger.MemoryLedger;
 import org.favorgrid.peer.sharing.LendingPolicy;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.LabStatusMessages;
 import org.favorgrid.protocol.Message;
@@ -64,6 +66,9 @@ public final class Peer implements LinkHandler, AutoCloseable {
 
     /** How long a cut transfer waits for the way to its broker to come back. */
     private static final long RESUME_MILLIS = 5_000;
+
+    /** A transfer to another lab ends within this time of the operator's forbidding it. */
+    private static final long CONSENT_CHECK_MILLIS = 500;
 
     private final Identity self;
     private final PeerCore core;
@@ -172,10 +177,29 @@ public final class Peer implements LinkHandler, AutoCloseable {
         if (request.origin().isPresent()) {
             return source.open(request);
         }
-        if (request.job().lab().equals(self.lab()) && !link.remote().lab().equals(self.lab())) {
-            // The cache also holds what only this lab's workers may have, so the broker is asked each time.
-            source.open(request.permissionForOtherLab()).close();
+        LabId lab = link.remote().lab();
+        BlobRequest input = BlobRequest.input(request.job(), request.blob()).from(request.offset());
+        if (!request.job().lab().equals(self.lab()) || lab.equals(self.lab())) {
+            return cached(link, input);
         }
+        // The cache also holds what only this lab's workers may have, so the broker is asked each time.
+        source.open(input.permissionFor(lab)).close();
+        return new ProxyInputStream(cached(link, input)) {
+            private long checked = EventLoop.now();
+
+            @Override
+            protected void beforeRead(int bytes) throws IOException {
+                if (EventLoop.now() - checked >= CONSENT_CHECK_MILLIS) {
+                    if (!ask(asked -> asked.consent().maySend(input.job(), lab))) {
+                        throw new IOException("that job's files may no longer go to your lab");
+                    }
+                    checked = EventLoop.now();
+                }
+            }
+        };
+    }
+
+    private InputStream cached(Link link, BlobRequest request) throws IOException {
         // Once it has begun, the transfer goes on for the cache's sake even if the one who asked has gone.
         return cache.open(
                 request.job().owner(),

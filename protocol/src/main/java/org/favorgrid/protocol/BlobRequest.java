@@ -7,9 +7,9 @@ import org.favorgrid.base.Require;
  * A request for the bytes of a blob. Without an origin, it asks the job's broker for an input. With one, it asks that
  * worker for an output.
  *
- * @param forOtherLab set by the job's own peer, so that the broker gives only what is named
+ * @param forOtherLab set by the job's own peer, so that the broker gives only what is named, and records who has it
  */
-public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long offset, boolean forOtherLab) {
+public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long offset, Optional<LabId> forOtherLab) {
     public BlobRequest {
         Require.that(offset >= 0 && offset <= blob.size(), "an offset past the end");
     }
@@ -17,11 +17,11 @@ public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long of
     public record Origin(WorkerId site, AttemptId attempt) {}
 
     public static BlobRequest input(JobId job, Blob blob) {
-        return new BlobRequest(job, blob, Optional.empty(), 0, false);
+        return new BlobRequest(job, blob, Optional.empty(), 0, Optional.empty());
     }
 
     public static BlobRequest output(JobId job, Blob blob, WorkerId site, AttemptId attempt) {
-        return new BlobRequest(job, blob, Optional.of(new Origin(site, attempt)), 0, false);
+        return new BlobRequest(job, blob, Optional.of(new Origin(site, attempt)), 0, Optional.empty());
     }
 
     /** The rest of the blob, after a transfer was cut. */
@@ -30,7 +30,7 @@ public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long of
     }
 
     /** Asks for no bytes, and so only whether another lab may have them. */
-    public BlobRequest permissionForOtherLab() {
-        return new BlobRequest(job, blob, origin, blob.size(), true);
+    public BlobRequest permissionFor(LabId lab) {
+        return new BlobRequest(job, blob, origin, blob.size(), Optional.of(lab));
     }
 }

@@ -21,6 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.FormatVersion;
 import org.favorgrid.base.Texts;
@@ -262,6 +263,18 @@ public final class Database implements AutoCloseable {
                 total += size.applyAsLong(row);
             }
             return all;
+        } catch (SQLException e) {
+            throw failure(file, e);
+        }
+    }
+
+    /** Gives each row to the action as it is read. The action must not use the database. */
+    public synchronized <T> void forEach(String sql, Row<T> reader, IOConsumer<T> action, @Nullable Object... arguments)
+            throws IOException {
+        try (ResultSet rows = prepare(sql, arguments).executeQuery()) {
+            while (rows.next()) {
+                action.accept(reader.read(rows));
+            }
         } catch (SQLException e) {
             throw failure(file, e);
         }

@@ -146,6 +146,10 @@ public final class Journal implements AutoCloseable {
         return new OutsidePathTable(database);
     }
 
+    public SentTable sent() {
+        return new SentTable(database, files);
+    }
+
     public StayedFileTable stayed() {
         return new StayedFileTable(database);
     }

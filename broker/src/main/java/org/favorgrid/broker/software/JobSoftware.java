@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.journal.SentTable;
 import org.favorgrid.broker.journal.SoftwareTable;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.jobspec.TaskProfile;
@@ -40,7 +41,7 @@ public final class JobSoftware {
     }
 
     /** One task group's descriptions. It is private if the own lab's tasks may use something that other labs do not get. */
-    private record Group(String image, Blob forOwnLab, Blob forOtherLabs, boolean isPrivate) {}
+    private record Group(String image, Blob forOwnLab, Blob forOtherLabs, List<SentTable.Item> sent, boolean isPrivate) {}
 
     private final List<Group> groups = new ArrayList<>();
     private final Map<Blob, byte[]> descriptions = new HashMap<>();
@@ -57,7 +58,7 @@ public final class JobSoftware {
         for (TaskProfile profile : journal.profiles().all()) {
             SoftwareTable.Entry entry = journal.software().find(profile.image()).orElse(null);
             if (entry == null) {
-                groups.add(new Group(profile.image(), Blob.EMPTY, Blob.EMPTY, false));
+                groups.add(new Group(profile.image(), Blob.EMPTY, Blob.EMPTY, List.of(), false));
                 continue;
             }
             Software own = SoftwareCodec.decode(entry.forOwnLab().array());
@@ -68,6 +69,7 @@ public final class JobSoftware {
                     profile.image(),
                     offer(own, forOwnLab),
                     offer(other, forOtherLabs),
+                    items(profile.image(), other),
                     !entry.withheld().isEmpty()
                             || (!other.equals(Software.NONE) && !own.variables().equals(other.variables()))));
         }
@@ -101,6 +103,11 @@ public final class JobSoftware {
     /** The description for a worker that runs tasks of this group, or the empty blob. */
     public Blob description(int group, boolean otherLab) {
         return otherLab ? groups.get(group).forOtherLabs() : groups.get(group).forOwnLab();
+    }
+
+    /** What another lab gets with the description for this group. */
+    public List<SentTable.Item> sentToOtherLabs(int group) {
+        return groups.get(group).sent();
     }
 
     /** Opens a description, pack or layer. Empty if it is none, or none that this lab may have. */
@@ -157,6 +164,19 @@ public final class JobSoftware {
     /** Whether {@link #check} could change the result. */
     public boolean concerns(AttemptResult result) {
         return result.attempt().serial() < firstSerial || result.outcome() == AttemptOutcome.CHECKPOINTED;
+    }
+
+    private static List<SentTable.Item> items(String image, Software software) {
+        List<SentTable.Item> items = new ArrayList<>();
+        if (!software.image().isEmpty()) {
+            long bytes = software.image().stream().mapToLong(Blob::size).sum();
+            items.add(new SentTable.Item(SentTable.Kind.IMAGE, image, "", bytes));
+        }
+        software.mounts().forEach(mount -> items.add(SentTable.Item.named(SentTable.Kind.SOFTWARE, mount)));
+        software.variables()
+                .forEach(pair -> items.add(
+                        SentTable.Item.named(SentTable.Kind.VARIABLE, StringUtils.substringBefore(pair, '='))));
+        return items;
     }
 
     private Blob offer(Software software, Set<Blob> allowed) {

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.StoredJob;
@@ -51,6 +52,9 @@ interface NamedJob {
     JobStatusJson json() throws IOException;
 
     void printCsv() throws IOException;
+
+    /** Gives the reader a row for each thing that the job has given to another lab. */
+    void readSent(TaskRows.Reader rows) throws IOException;
 
     /** Prints the output of one task, or of all. */
     void printLogs(OptionalInt task, boolean follow) throws IOException, InterruptedException;

@@ -9,6 +9,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.report.SentRows;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.cli.console.Terminal;
@@ -40,6 +41,13 @@ record NamedLocalJob(FavorClient client, StoredJob job) implements NamedJob {
             } else {
                 TaskRows.write(journal, job.status(), csv, Terminal::say);
             }
+        }
+    }
+
+    @Override
+    public void readSent(TaskRows.Reader rows) throws IOException {
+        try (Journal journal = Journal.watch(job.folder())) {
+            SentRows.write(journal, rows, Terminal::say);
         }
     }
 

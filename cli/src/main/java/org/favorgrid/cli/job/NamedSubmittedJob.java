@@ -18,6 +18,7 @@ import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.report.JobSummary;
 import org.favorgrid.broker.report.TaskLogs;
+import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.fetch.FetchDestination;
 import org.favorgrid.client.fetch.FetchReport;
@@ -85,6 +86,11 @@ final class NamedSubmittedJob implements NamedJob {
         try (var csv = new TaskCsv()) {
             lab.tasks(status.id(), csv, new TerminalTaskOutput());
         }
+    }
+
+    @Override
+    public void readSent(TaskRows.Reader rows) throws IOException {
+        lab.sent(status.id(), rows, new TerminalTaskOutput());
     }
 
     @Override

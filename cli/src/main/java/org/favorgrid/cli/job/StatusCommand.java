@@ -31,11 +31,20 @@ public final class StatusCommand implements Callable<Integer> {
                     "One row for each task: its parameters, state, exit status, time, peak memory and where it ran. For a stream, one for each item set aside.")
     boolean csv;
 
+    @Option(
+            names = "--sent",
+            description = "List the files, software and variables that went to each other lab, in any run of the job.")
+    boolean sent;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (csv && (json || job.isEmpty())) {
             throw new FavorException(
                     "--csv goes with a job's name, and without --json. `favor status` lists the jobs.");
+        }
+        if (sent) {
+            printSent();
+            return 0;
         }
         if (csv) {
             NamedJob.find(job, false).printCsv();
@@ -52,5 +61,19 @@ public final class StatusCommand implements Callable<Integer> {
             JobListing.printTable(client);
         }
         return 0;
+    }
+
+    private void printSent() throws IOException, InterruptedException {
+        if (job.isEmpty()) {
+            throw new FavorException("--sent goes with a job's name. `favor status` lists the jobs.");
+        }
+        NamedJob found = NamedJob.find(job, false);
+        if (csv) {
+            SentPrinter.printCsv(found);
+        } else if (json) {
+            SentPrinter.printJson(found);
+        } else {
+            SentPrinter.printTable(found);
+        }
     }
 }

@@ -15,6 +15,7 @@ public final class JobQueries {
     static final String STATUS = "job-status";
     static final String DETAILS = "job-details";
     static final String TASKS = "job-tasks";
+    static final String SENT = "job-sent";
     static final String LOGS = "job-logs";
     static final String CANCEL = "job-cancel";
     static final String PAGE = "fetch-page";

@@ -18,6 +18,7 @@ import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.report.JobDetails;
+import org.favorgrid.broker.report.SentRows;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.spool.Spool;
@@ -70,6 +71,7 @@ public final class QueryOperations {
                         answering(JobQueries.Lookup.class, (user, lookup) -> status(find(user, lookup)))),
                 Map.entry(JobQueries.DETAILS, answering(String.class, (user, id) -> details(spool.find(user, id)))),
                 Map.entry(JobQueries.TASKS, reporting(String.class, this::tasks)),
+                Map.entry(JobQueries.SENT, reporting(String.class, this::sent)),
                 Map.entry(JobQueries.LOGS, reporting(JobQueries.Logs.class, this::logs)),
                 Map.entry(JobQueries.CANCEL, answering(String.class, this::cancel)),
                 Map.entry(JobQueries.PAGE, answering(JobQueries.PageRequest.class, this::page)),
@@ -142,6 +144,13 @@ public final class QueryOperations {
     private void tasks(String user, String id, ReportFrames.Writer out) throws IOException {
         withJournal(spool.find(user, id), (journal, status) -> {
             TaskRows.write(journal, status, out::item, out::note);
+            return true;
+        });
+    }
+
+    private void sent(String user, String id, ReportFrames.Writer out) throws IOException {
+        withJournal(spool.find(user, id), (journal, status) -> {
+            SentRows.write(journal, out::item, out::note);
             return true;
         });
     }

@@ -12,6 +12,7 @@ import java.util.OptionalInt;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobStatus;
+import org.favorgrid.broker.report.SentRows;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.spool.json.SpoolJson;
@@ -56,7 +57,16 @@ public final class QueryRequests {
 
     /** As {@link TaskRows#write}. */
     public void tasks(String id, TaskRows.Reader rows, TaskLogs.Screen screen) throws IOException {
-        report(JobQueries.TASKS, id, screen, json -> {
+        rows(JobQueries.TASKS, id, rows, screen);
+    }
+
+    /** As {@link SentRows#write}. */
+    public void sent(String id, TaskRows.Reader rows, TaskLogs.Screen screen) throws IOException {
+        rows(JobQueries.SENT, id, rows, screen);
+    }
+
+    private void rows(String operation, String id, TaskRows.Reader rows, TaskLogs.Screen screen) throws IOException {
+        report(operation, id, screen, json -> {
             rows.take(List.of(SpoolJson.parse(json, String[].class)));
             return rows.wantsMore();
         });
