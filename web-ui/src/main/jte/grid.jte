@@ -9,7 +9,7 @@
   <div id="head" class="head">
     <div>
       <h1>Grid</h1>
-      <p>${page.labsOnline()} of ${Texts.count(page.labs().total(), "lab")} up · ${NumberFormats.whole(page.slotsBusy())} of ${Texts.count(page.slots(), "slot")} at work</p>
+      <p>${page.labsOnline()} of ${Texts.count(page.labs().total(), "lab")} up · ${NumberFormats.whole(page.slotsBusy())} of ${Texts.count(page.slots(), "slot")} at work${page.homeOnly() ? " · All our jobs are kept at home" : ""}</p>
     </div>
   </div>
   <section id="picture" class="card">
@@ -58,6 +58,7 @@
       <tr>
         @template.parts.column(query = frame.query(), name = "name", label = "Lab")
         @template.parts.column(query = frame.query(), name = "state", label = "State")
+        @template.parts.column(query = frame.query(), name = "allowed", label = "We allow")
         @template.parts.column(query = frame.query(), name = "hosts", label = "Hosts", kind = "num wide")
         @template.parts.column(query = frame.query(), name = "slots", label = "Slots at work", kind = "amount wide")
         @template.parts.column(query = frame.query(), name = "lends", label = "Lends", kind = "amount")
@@ -68,16 +69,24 @@
       <tbody>
       @for(var lab : page.labs().rows())
         <tr id="lab-${lab.id()}">
-          <th scope="row">${lab.name()}<small>${lab.self() ? "this lab" : !lab.problem().isEmpty() ? lab.problem() : lab.accepted() ? "" : "not accepted for our jobs"}</small></th>
+          <th scope="row">${lab.name()}<small>${lab.self() ? "this lab" : lab.problem().isEmpty() ? "id " + lab.id().substring(0, 8) : lab.problem()}</small></th>
           <td>@template.parts.state(state = lab.online() ? "up" : "offline")</td>
+          <td>${lab.self() ? "–" : lab.weLend() ? (lab.accepted() ? "lending and sending" : "lending") : lab.accepted() ? "sending" : "nothing"}<small>${lab.acceptance().note()}</small></td>
           <td class="num wide">${NumberFormats.whole(lab.workers())}</td>
           <td class="wide"><div class="measure">@template.parts.meter(part = lab.slotsBusy(), whole = lab.slots())<span>${NumberFormats.whole(lab.slotsBusy())} of ${NumberFormats.whole(lab.slots())}</span></div></td>
           <td>${lab.lends() == 0 ? "–" : page.loansOf(lab)}</td>
           <td class="num">${NumberFormats.whole(lab.borrows())}<small>${lab.wantsSlots() && lab.online() ? "wants more" : ""}</small></td>
           @if(frame.isOperator())
             <td class="actions">
-              @if(!lab.accepted())
-                @template.parts.form(frame = frame, action = "accept", name = lab.name(), confirm = "Lab " + lab.name() + " will be able to read the data of jobs that go there. Accept it?", content = @`<button>Accept</button>`)
+              !{var which = lab.name() + " (id " + lab.id() + ")";}
+              @if(!lab.accepted() || !lab.weLend())
+                @template.parts.form(frame = frame, action = "accept", name = lab.id(), confirm = "Lab " + which + " will be able to run its jobs here, and to read the data of ours that go there. Accept it?", content = @`<button>Accept</button>`)
+              @endif
+              @if(!lab.accepted() && !lab.weLend())
+                @template.parts.form(frame = frame, action = "lend", name = lab.id(), confirm = "Lab " + which + " will be able to run its jobs here. Lend to it?", content = @`<button>Lend only</button>`)
+              @endif
+              @if(!lab.self() && (lab.accepted() || lab.weLend() || lab.acceptance().awaitsOurs()))
+                @template.parts.form(frame = frame, action = "refuse", name = lab.id(), confirm = "Neither lend to lab " + which + " nor send it jobs? The tasks that run for each other are killed.", content = @`<button>Refuse</button>`)
               @endif
               @if(!lab.self())
                 @template.parts.form(frame = frame, action = "remove", name = lab.name(), kind = "lab", confirm = "Shut out lab " + lab.name() + ", and the labs that joined through it?", content = @`<button class="danger">Remove</button>`)

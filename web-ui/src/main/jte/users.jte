@@ -29,7 +29,7 @@
         <tbody>
         @for(var user : page.users().rows())
           <tr id="user-${user.name().replace(' ', '-')}">
-            <th scope="row">${user.name()}<small>${Texts.count(user.jobs(), "job")}</small></th>
+            <th scope="row">${user.name()}<small>${Texts.count(user.jobs(), "job")}${user.homeOnly() ? ", kept at home" : ""}</small></th>
             <td class="grow">
               <div class="measure">@template.parts.meter(part = user.slotSeconds(), whole = page.slotSeconds())<span>${NumberFormats.percent(user.slotSeconds(), page.slotSeconds())}</span></div>
               <small>${NumberFormats.time(user.slotSeconds(), "slot")}</small>

@@ -69,7 +69,8 @@ final class SentRecorder {
 
     /** Another lab is sent a task group's settings and software. */
     void configured(LabId lab, TaskSettings settings, List<Item> software) {
-        settings.environment().forEach(pair -> add(lab, Item.named(Kind.VARIABLE, StringUtils.substringBefore(pair, '='))));
+        settings.environment()
+                .forEach(pair -> add(lab, Item.named(Kind.VARIABLE, StringUtils.substringBefore(pair, '='))));
         software.forEach(item -> add(lab, item));
     }
 

@@ -131,8 +131,14 @@ class FolderRulesIT {
         assertThat(user.status().get("attempts").asInt() - 40).isBetween(10, 40);
         assertThat(beta.about("alpha").get("balance").asDouble()).isPositive();
 
+        assertThat(user.favor("status", "tasks", "--sent").succeeds().out())
+                .containsPattern("alpha +file .* main.py\n")
+                .doesNotContain("beta", ".settings", "data/x");
+
         user.again("-i", ".settings", "-i", "data", "-i", "pkg").succeeds();
         assertThat(user.status().get("resultsByLab").has("alpha")).isTrue();
+        assertThat(user.json("status", "tasks", "--sent", "--json").findValuesAsText("name"))
+                .contains(".settings", "data/x", "main.py", "pkg/__init__.py");
     }
 
     @Test

@@ -32,6 +32,9 @@ import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.lab.LabFolder;
+import org.favorgrid.peer.lab.LabPeer;
+import org.favorgrid.peer.lab.OperatorSession;
+import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.ProbeOutput;
@@ -114,10 +117,36 @@ class FormatsIT {
                     assertThat(books.account(tables.labs().welcome().get(0).id())
                                     .given())
                             .isPositive();
+                    assertThat(tables.labs().named("beta"))
+                            .extracting(KnownLabTable.Lab::lending, KnownLabTable.Lab::sending)
+                            .containsOnly(KnownLabTable.Decision.GRANTED);
                 });
                 assertThat(books.runs(Instant.EPOCH, "", "", "w1", 100))
                         .anyMatch(run -> run.command().contains("seq 5000"));
             }
+        }
+    }
+
+    @Test
+    void theFirstStartAfterTheFirstReleaseListsTheLabsThatAreNoLongerLentTo() throws Exception {
+        unpack(Rig.CHECKOUT.resolve("cli/src/test/formats/0.1.0.tar.gz"));
+        LabFolder folder = LabFolder.in(alpha);
+        Files.writeString(folder.settingsFile(), "listen = \"127.0.0.1:" + Rig.freePorts() + "\"\nweb = \"off\"\n");
+        try (var old = DriverManager.getConnection("jdbc:sqlite:" + folder.membersFile());
+                var statement = old.createStatement()) {
+            statement.execute("UPDATE lab SET trust = 'AWAITING', address = '127.0.0.1:" + Rig.freePorts() + "'");
+        }
+
+        LabPeer.start(folder).close();
+        LabPeer.start(folder).close();
+
+        try (var operator = new OperatorSession(folder)) {
+            operator.memberDatabase.change(tables -> {
+                assertThat(tables.labs().named("beta").isUndecided()).isTrue();
+                assertThat(tables.changes().latest(100))
+                        .filteredOn(change -> change.what().startsWith("stopped lending to lab beta (id "))
+                        .hasSize(1);
+            });
         }
     }
 

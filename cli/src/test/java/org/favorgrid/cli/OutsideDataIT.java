@@ -96,6 +96,9 @@ class OutsideDataIT {
                             .succeeds()
                             .out())
                     .isEmpty();
+            assertThat(user.json("status", "align", "--sent", "--json").findValuesAsText("name"))
+                    .contains("job.sh", at("reads/1.fq"), at("reads/2.fq"), at("ref/genome.fa"))
+                    .doesNotContain(at("reads/private"));
         }
     }
 

@@ -116,6 +116,9 @@ class SoftwareIT {
         assertThat(run.err())
                 .contains("Software that travels: ", home + "/Rlib", "For your own lab only: ", "2 in alpha");
         assertThat(user.job().software()).doesNotExist();
+        assertThat(user.favor("status", "tasks", "--sent", "--csv").succeeds().out())
+                .contains(",software," + home + "/venv,", ",variable,VIRTUAL_ENV,", ",file,analysis.py,")
+                .doesNotContain(home + "/project");
     }
 
     /** The names are spelt so that the job's words do not keep it at home. */

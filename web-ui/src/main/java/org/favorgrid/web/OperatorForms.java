@@ -39,11 +39,9 @@ final class OperatorForms {
         add(forms, "enable", form -> assign(form, LabRules.Duty.ENABLED, "Enabled %s."));
         add(forms, "move", this::move);
         add(forms, "share", this::share);
-        add(
-                forms,
-                "accept",
-                form -> LoginSession.Notice.done(
-                        String.join(" ", form.actions().accept(List.of(form.field("name")), LabGrants.BOTH))));
+        add(forms, "accept", form -> done(form.actions().accept(lab(form), LabGrants.BOTH)));
+        add(forms, "lend", form -> done(form.actions().accept(lab(form), new LabGrants(true, false))));
+        add(forms, "refuse", form -> done(form.actions().refuse(lab(form), LabGrants.BOTH)));
         add(forms, "remove", form -> LoginSession.Notice.done(form.actions().remove(role(form), form.field("name"))));
         add(forms, "invite", OperatorForms::invite);
     }
@@ -124,6 +122,14 @@ final class OperatorForms {
                     case USER -> "favor join " + token;
                     case PEER -> "favor peer init " + name + " --listen HOST:PORT --join " + token;
                 });
+    }
+
+    private static List<String> lab(SubmittedForm form) {
+        return List.of(form.field("name"));
+    }
+
+    private static LoginSession.Notice done(List<String> sentences) {
+        return LoginSession.Notice.done(String.join(" ", sentences));
     }
 
     private static Role role(SubmittedForm form) {

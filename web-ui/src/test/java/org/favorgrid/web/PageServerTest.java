@@ -24,6 +24,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.core.LinkEndpoint;
@@ -474,6 +475,26 @@ class PageServerTest {
         assertThat(operator.submit("cancel", Map.of("name", "0123"))).contains("no such job");
         operator.submit("remove", Map.of("kind", "user", "name", "bo"));
         assertThat(operator.json("/users").findValuesAsText("name")).containsExactly("secret-founder", "secret-ana");
+    }
+
+    @Test
+    void aLabThatWaitsIsShownUntilAnOperatorDecides() throws Exception {
+        LabAuthority own = folder.authority();
+        var address = new Address("127.0.0.1", PORT);
+        LabChain stranger = LabChain.fromPem(own.admit(
+                "stranger", own.issue(Role.USER, "key", address).chain().key()));
+        memberDatabase.change(tables -> tables.labs().meet(stranger, address));
+        peer.reloadMembers();
+        await().until(() -> operator.get("/").body().contains("1 lab is waiting for our acceptance"));
+        assertThat(operator.get("/grid").body()).contains("invited by alpha; awaits acceptance", "Lend only");
+
+        assertThat(operator.submit("lend", Map.of("name", stranger.id().hex())))
+                .contains("Its jobs may run here, and ours may not go there")
+                .doesNotContain("waiting for our acceptance");
+        assertThat(operator.json("/grid").toString()).contains("\"accepted\":false,\"weLend\":true");
+        operator.submit("refuse", Map.of("name", stranger.id().hex()));
+        assertThat(operator.json("/grid").toString()).contains("\"accepted\":false,\"weLend\":false");
+        operator.submit("remove", Map.of("kind", "lab", "name", "stranger"));
     }
 
     @ParameterizedTest

@@ -84,8 +84,7 @@ public final class SentTable {
         return database.number("""
                         SELECT EXISTS (SELECT 1 FROM sent WHERE lab = ?1 AND digest = ?2)
                             OR EXISTS (SELECT 1 FROM sent INDEXED BY sent_listings CROSS JOIN sent_listed ON listing = sent.digest
-                                WHERE lab = ?1 AND kind = 'LISTING' AND sent_listed.digest = ?2)""", lab.hex(), blob.digest())
-                != 0;
+                                WHERE lab = ?1 AND kind = 'LISTING' AND sent_listed.digest = ?2)""", lab.hex(), blob.digest()) != 0;
     }
 
     /** Forgets the files that are not among so many latest rows, and records that the list has a gap. */

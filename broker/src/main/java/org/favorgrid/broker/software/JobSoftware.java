@@ -41,7 +41,8 @@ public final class JobSoftware {
     }
 
     /** One task group's descriptions. It is private if the own lab's tasks may use something that other labs do not get. */
-    private record Group(String image, Blob forOwnLab, Blob forOtherLabs, List<SentTable.Item> sent, boolean isPrivate) {}
+    private record Group(
+            String image, Blob forOwnLab, Blob forOtherLabs, List<SentTable.Item> sent, boolean isPrivate) {}
 
     private final List<Group> groups = new ArrayList<>();
     private final Map<Blob, byte[]> descriptions = new HashMap<>();

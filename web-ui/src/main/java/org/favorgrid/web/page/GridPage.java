@@ -14,6 +14,7 @@ public record GridPage(
         int labsOnline,
         long slots,
         long slotsBusy,
+        boolean homeOnly,
         PaginatedRows<LabRow> labs,
         List<LabRow.Loan> loans,
         @JsonIgnore GridDiagram diagram) {
@@ -21,6 +22,7 @@ public record GridPage(
     private static final Map<String, Comparator<LabRow>> ORDERS = Map.of(
             "name", NaturalOrder.by(LabRow::name),
             "state", Comparator.comparing(LabRow::online),
+            "allowed", Comparator.comparing(LabRow::accepted).thenComparing(LabRow::weLend),
             "hosts", Comparator.comparingInt(LabRow::workers),
             "slots", Comparator.comparingInt(LabRow::slotsBusy).thenComparingInt(LabRow::slots),
             "lends", Comparator.comparingLong(LabRow::lends),
@@ -32,6 +34,7 @@ public record GridPage(
                 (int) labs.stream().filter(LabRow::online).count(),
                 labs.stream().mapToLong(LabRow::slots).sum(),
                 labs.stream().mapToLong(LabRow::slotsBusy).sum(),
+                snapshot.keepsJobsHome(),
                 PaginatedRows.sorted(labs.stream(), ORDERS, query),
                 snapshot.loans().stream().limit(MAX_LOANS).toList(),
                 GridDiagram.of(labs, snapshot.loans()));

@@ -59,10 +59,18 @@ public record HealthWarning(boolean urgent, String text, String advice, String l
         count(
                 all,
                 false,
-                snapshot.others().stream().filter(lab -> !lab.accepted()),
+                snapshot.others().stream().filter(lab -> lab.acceptance().awaitsOurs()),
                 "lab",
-                "not accepted yet",
-                "Our jobs go only to labs that an operator has accepted.",
+                "waiting for our acceptance",
+                "Until an operator accepts a lab, it runs nothing here and gets none of our jobs.",
+                "/grid");
+        count(
+                all,
+                false,
+                snapshot.others().stream().filter(lab -> lab.acceptance().awaitsIts()),
+                "lab",
+                "yet to accept us",
+                "Our jobs can go there once its operator has run favor peer accept.",
                 "/grid");
         snapshot.resources().stream()
                 .filter(resource -> !resource.problem().isEmpty())

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.favorgrid.peer.view.PeerView;
@@ -17,7 +18,8 @@ import org.favorgrid.protocol.LabStatus;
  * rest.
  */
 record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
-    static GridLoans of(LabId self, String name, PeerView view, ViewerRights rights) {
+    static GridLoans of(LabId self, PeerView view, MemberSnapshot members, ViewerRights rights) {
+        String name = members.directory().lab();
         Map<LabId, String> names = new HashMap<>();
         view.labs().forEach(lab -> names.put(lab.status().id(), lab.status().name()));
         List<LabRow.Loan> loans = new ArrayList<>();
@@ -44,6 +46,8 @@ record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
                 true,
                 true,
                 true,
+                true,
+                LabRow.Acceptance.SETTLED,
                 "",
                 own.workers(),
                 own.slots(),
@@ -65,6 +69,10 @@ record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
                     false,
                     other.online(),
                     other.accepted(),
+                    other.lendsTo(),
+                    Optional.ofNullable(members.relations().get(other.id()))
+                            .map(LabRow.Acceptance::of)
+                            .orElse(LabRow.Acceptance.SETTLED),
                     other.problem().isEmpty() ? "" : rights.either(other.problem(), "it cannot be reached"),
                     said.workers(),
                     said.slots(),
@@ -77,6 +85,7 @@ record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
                     other.balance()));
         }
         labs.sort(Comparator.comparing((LabRow lab) -> !lab.self())
+                .thenComparing(lab -> !lab.accepted() && !lab.acceptance().hasAcceptedUs())
                 .thenComparing(lab -> !lab.online())
                 .thenComparing(LabRow::name));
         return new GridLoans(labs, loans);

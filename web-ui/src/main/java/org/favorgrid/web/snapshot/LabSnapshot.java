@@ -64,7 +64,7 @@ public final class LabSnapshot {
         this.members = members;
         this.rights = rights;
         slots = view.slots();
-        grid = GridLoans.of(self, members.directory().lab(), view, rights);
+        grid = GridLoans.of(self, view, members, rights);
         grid.labs().forEach(lab -> labNames.put(lab.id(), lab.name()));
         view.workers()
                 .forEach(worker -> connected.put(
@@ -118,6 +118,11 @@ public final class LabSnapshot {
     /** All labs of the grid, this one first. */
     public List<LabRow> labs() {
         return grid.labs();
+    }
+
+    /** Whether the operator keeps all of the lab's jobs at home. */
+    public boolean keepsJobsHome() {
+        return members.homeOnly().everyone();
     }
 
     public List<LabRow> others() {
@@ -176,6 +181,7 @@ public final class LabSnapshot {
                             rights.user(name),
                             allowance.share(),
                             allowance.limit() == Integer.MAX_VALUE ? null : allowance.limit(),
+                            members.homeOnly().covers(name),
                             theirs.size(),
                             theirs.stream().mapToInt(JobRow::slotsHere).sum(),
                             theirs.stream().mapToInt(JobRow::slotsBorrowed).sum(),

@@ -2,9 +2,11 @@ package org.favorgrid.web.snapshot;
 
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.favorgrid.peer.lab.LabRelation;
 import org.favorgrid.peer.lab.WorkerDirectory;
 import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.sharing.HomeOnlyRule;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.PeerView;
 import org.favorgrid.peer.view.WorkerView;
@@ -20,6 +22,8 @@ record MemberSnapshot(
         Map<String, Integer> workers,
         Map<String, Integer> users,
         Map<LabId, String> labs,
+        Map<LabId, LabRelation> relations,
+        HomeOnlyRule homeOnly,
         Map<String, LabRules.Placement> placements,
         Map<String, LabRules.Allowance> allowances) {
 
@@ -30,6 +34,9 @@ record MemberSnapshot(
                 tables.members().numbers(Role.WORKER),
                 tables.members().numbers(Role.USER),
                 tables.labs().all().stream().collect(Collectors.toMap(KnownLabTable.Lab::id, KnownLabTable.Lab::name)),
+                LabRelation.byId(
+                        tables, view.labs().stream().map(PeerView.Lab::status).toList()),
+                tables.consent().homeOnly(),
                 tables.controls().placements(),
                 tables.controls().allowances());
     }
