@@ -106,6 +106,7 @@ class ModuleRulesTest {
                         "..favorgrid.*.core..",
                         "..worker.owner..",
                         "..peer.ledger..",
+                        "..peer.overlay..",
                         "..peer.sharing..",
                         "..peer.view..",
                         "..broker.stream.flow..",

@@ -50,16 +50,15 @@ class DoctorTest {
     @Test
     void aStoppedPeerIsToldWhichPortIsTakenAndWhichFileIsWrong() throws IOException {
         FavorHome home = lab("alpha", Optional.empty());
-        int second = LabFolder.in(home).settings().listen().port() + 1;
+        int port = LabFolder.in(home).settings().listen().port();
         FileTrees.setMode(LabFolder.in(home).authorityFile(), 0644);
-        try (var squatter = new ServerSocket(second, 1, InetAddress.getLoopbackAddress())) {
+        try (var squatter = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
             assertThat(said(home, PROBLEM))
                     .contains(
                             "cannot take port " + squatter.getLocalPort(),
                             "peer is not running",
                             "chmod 600",
-                            "favor follow")
-                    .doesNotContain("cannot take port " + (second - 1));
+                            "favor follow");
         }
         Files.writeString(LabFolder.in(home).settingsFile(), "lisen = 1");
         assertThat(said(home, PROBLEM)).contains("peer.toml:1");

@@ -90,7 +90,6 @@ record PeerChecks(LabFolder folder, Findings findings) {
                 "the peer is not running", "Start it: `favor peer`, or systemctl start favor-peer."));
         Address listen = settings.listen();
         free(listen.host(), listen.port(), "listen");
-        free(listen.host(), listen.port() + 1, "listen");
         settings.web().ifPresent(web -> free(web.listen().host(), web.listen().port(), "web"));
     }
 
@@ -115,7 +114,7 @@ record PeerChecks(LabFolder folder, Findings findings) {
         String restart = "Read the peer's log, and start it again if peer.toml has changed.";
         findings.add(whyNot(self, settings.local(), self.lab().id(), ahead -> {})
                 .map(why -> PORTS.problem("the peer runs, but " + why, restart))
-                .orElse(PORTS.ok("the peer answers at " + settings.local() + " and the next port")));
+                .orElse(PORTS.ok("the peer answers at " + settings.local())));
         settings.web()
                 .map(web -> PeerSettings.local(web.listen()))
                 .ifPresent(web -> findings.add(
@@ -131,7 +130,7 @@ record PeerChecks(LabFolder folder, Findings findings) {
             findings.add(
                     REACHABILITY.warning(
                             "from here, the advertised address does not lead to the peer: " + why.get(),
-                            "Correct `advertise`, or forward both ports. Some routers forward only from outside, so try `favor doctor` on a worker."));
+                            "Correct `advertise`, or forward the port. Some routers forward only from outside, so try `favor doctor` on a worker."));
         } else if (!resolved.isUnresolved() && resolved.getAddress().isLoopbackAddress()) {
             findings.add(REACHABILITY.warning(
                     "the peer advertises " + advertised + ", which here means loopback",
@@ -169,17 +168,14 @@ record PeerChecks(LabFolder folder, Findings findings) {
         return found;
     }
 
-    /** Tries both ports of a peer, and passes on how far our clock is ahead of the peer's. */
+    /** Tries a peer, and passes on how far our clock is ahead of the peer's. */
     private static Optional<String> whyNot(Credentials self, Address address, LabId lab, Consumer<Duration> clock) {
         try {
             clock.accept(AdmissionProbe.say(self, address, lab));
         } catch (IOException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }
-        return isOpen(address.host(), address.port() + 1)
-                ? Optional.empty()
-                : Optional.of(
-                        "port %d of %s, on which labs meet, is closed".formatted(address.port() + 1, address.host()));
+        return Optional.empty();
     }
 
     private static boolean isOpen(String host, int port) {

@@ -57,6 +57,11 @@ public final class Peer implements LinkHandler, AutoCloseable {
             return Optional.empty();
         }
 
+        /** Returns true if it has dealt with the message, which the core then does not see. */
+        default boolean received(Link link, Message message) {
+            return false;
+        }
+
         default void closed(Link link, String reason) {}
 
         default LabStatus status(PeerCore core) {
@@ -153,7 +158,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
                 } else if (message instanceof Message.AsPilot pilot
                         && from.who().role() == Role.WORKER) {
                     rename(link, link.remote().pilot(pilot.name()), now);
-                } else {
+                } else if (core.isOpen(from) && !services.received(link, message)) {
                     core.received(from, message, now);
                 }
             }

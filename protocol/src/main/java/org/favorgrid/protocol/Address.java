@@ -3,7 +3,7 @@ package org.favorgrid.protocol;
 import java.util.regex.Pattern;
 import org.favorgrid.base.Require;
 
-/** The host and port at which a peer accepts connections. Its JGroups port is the next one up. */
+/** The host and port at which a peer accepts connections. */
 public record Address(String host, int port) {
     public static final int MAX_PORT = 65_531;
 

@@ -4,11 +4,11 @@ import java.util.List;
 import org.favorgrid.base.Require;
 
 /**
- * The numbers of workers, slots and loans that a lab announces for other labs' web pages. No decision rests on them.
+ * A lab's numbers of workers and slots, and its largest loans, for other labs' web pages. No decision rests on them.
  */
 public record LabActivity(int workers, int slots, int slotsBusy, List<Loan> loans) {
     public static final LabActivity NONE = new LabActivity(0, 0, 0, List.of());
-    public static final int MAX_LOANS = 64;
+    public static final int MAX_LOANS = 4;
 
     /** That lab holds so many of its slots. */
     public record Loan(LabId borrower, int slots) {

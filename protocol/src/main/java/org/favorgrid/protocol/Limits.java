@@ -64,5 +64,8 @@ public final class Limits {
     /** A worker that has had no link for this long kills the attempts that use counted resources. */
     public static final long COUNTED_ALONE_MILLIS = 10_000;
 
+    /** The most other labs that a peer knows, besides those that its operator has dealt with. */
+    public static final int LABS = 4096;
+
     private Limits() {}
 }

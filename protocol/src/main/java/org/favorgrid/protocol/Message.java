@@ -94,6 +94,25 @@ public sealed interface Message {
     /** What the sender allows the receiver. It comes first on each link, and again whenever it changes. */
     record Consent(LabGrants grants) implements Message {}
 
+    /** One JGroups message, as JGroups wrote it. It holds a {@link Gossip}. */
+    record GridFrame(Bytes bytes) implements Message {}
+
+    /**
+     * The receiver's jobs that the sender's workers may hold attempts or results for, and that have no demand there
+     * now. It replaces the last such list on this link. The receiver says which of them have ended.
+     */
+    record Unclaimed(List<JobId> jobs) implements Message {
+        public static final int MAX_JOBS = 1000;
+
+        public Unclaimed {
+            jobs = List.copyOf(jobs);
+            Require.that(jobs.size() <= MAX_JOBS, "too many jobs");
+        }
+    }
+
+    /** From a restored peer to the copy that was backed up, which stops if that is a later contact of its own lab. */
+    record Successor(SignedContact contact) implements Message {}
+
     // From a borrowing peer to a lending one.
 
     /** The job is on hold. Its leases end and its attempts stop, after saving if they can. A peer tells its workers too. */
@@ -170,6 +189,20 @@ public sealed interface Message {
 
         public static Supply none(JobId job, LabId lab, String labName, String obstacle) {
             return new Supply(job, lab, labName, obstacle, 0, List.of(), List.of(), List.of(), List.of(), 0);
+        }
+    }
+
+    /**
+     * What a broker needs to know of the labs that its job is not told to, in a grid that is too large to ask them all.
+     *
+     * @param note counts those labs by cause, in words
+     * @param searching more of them are about to be asked, so the supplies so far are not all that there are
+     * @param withdrawn labs that are no longer asked, and whose {@link Supply} no longer holds
+     */
+    record OtherLabs(JobId job, String note, boolean searching, List<LabId> withdrawn) implements Message, ToBroker {
+        public OtherLabs {
+            note = Texts.brief(note, 300);
+            withdrawn = List.copyOf(withdrawn);
         }
     }
 

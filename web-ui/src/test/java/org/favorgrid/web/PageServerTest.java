@@ -168,8 +168,7 @@ class PageServerTest {
         peer.ask(core -> {
             core.know(BETA, "beta", LabGrants.BOTH, 0);
             core.consent().restore(BETA, LabGrants.BOTH, LabGrants.BOTH);
-            core.heard(BETA, true, 0, 0);
-            core.unreachable(BETA, "secret.example.org:7400 said " + MARKUP);
+            core.grid().unreachable(BETA, "secret.example.org:7400 said " + MARKUP, 0);
             return true;
         });
 

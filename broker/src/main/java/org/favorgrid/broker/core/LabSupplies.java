@@ -1,6 +1,7 @@
 package org.favorgrid.broker.core;
 
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +28,13 @@ final class LabSupplies {
     private final LabId home;
     private final Map<LabId, Message.Supply> labs = new LinkedHashMap<>();
     private final Set<LabId> hadWorkers = new HashSet<>();
+    private final Map<LabId, String> names = new HashMap<>();
     private long slots;
+
+    /** What the peer says of the labs that it does not ask, and whether it is about to ask more. */
+    private String otherLabs = "";
+
+    private boolean searching;
 
     LabSupplies(LabId home) {
         this.home = home;
@@ -37,11 +44,24 @@ final class LabSupplies {
         if (supply.slots() > 0) {
             hadWorkers.add(supply.lab());
         }
+        names.put(supply.lab(), supply.labName());
         Message.Supply old = labs.put(supply.lab(), supply);
         slots += supply.slots() - (old == null ? 0 : old.slots());
     }
 
+    void put(Message.OtherLabs others) {
+        otherLabs = others.note().isEmpty() ? "" : "; " + others.note();
+        searching = others.searching();
+        for (LabId lab : others.withdrawn()) {
+            Message.Supply old = labs.remove(lab);
+            slots -= old == null ? 0 : old.slots();
+            hadWorkers.remove(lab);
+        }
+    }
+
     void clear() {
+        otherLabs = "";
+        searching = false;
         labs.clear();
         slots = 0;
     }
@@ -70,8 +90,7 @@ final class LabSupplies {
     }
 
     String name(LabId lab) {
-        Message.Supply supply = labs.get(lab);
-        return supply == null ? lab.hex().substring(0, 8) : supply.labName();
+        return names.getOrDefault(lab, lab.hex().substring(0, 8));
     }
 
     /** Whether one of these labs has an available worker that the list does not bar. */
@@ -88,7 +107,8 @@ final class LabSupplies {
 
     /** Whether all workers are known by name. A large lab names only some. */
     boolean namesAllWorkers() {
-        return labs.values().stream().allMatch(lab -> lab.workers().size() < Message.Supply.MAX_WORKERS);
+        return !searching
+                && labs.values().stream().allMatch(lab -> lab.workers().size() < Message.Supply.MAX_WORKERS);
     }
 
     /** Whether a worker that the list does not bar is drained, paused or in use by its owner. */
@@ -102,12 +122,17 @@ final class LabSupplies {
     boolean fitsNowhere() {
         List<ExclusionReason> excluded = excluded(Set.of());
         return slots == 0
+                && !searching
                 && !excluded.isEmpty()
                 && excluded.stream().noneMatch(each -> each.cause().passes());
     }
 
     /** Says why a job that has waiting tasks, and holds this many slots, gets no more. */
     String whyNoMore(TaskGroupConfig config, Set<LabId> caught, int held) {
+        return whyNoMoreInThese(config, caught, held) + (searching ? "; more labs are being asked" : otherLabs);
+    }
+
+    private String whyNoMoreInThese(TaskGroupConfig config, Set<LabId> caught, int held) {
         if (!labs.containsKey(home)) {
             return "asking the peer for slots";
         }
@@ -148,6 +173,7 @@ final class LabSupplies {
         List<ExclusionReason> excluded =
                 labs.values().stream().flatMap(lab -> lab.excluded().stream()).toList();
         return hadWorkers.isEmpty()
+                && !searching
                 && labs.containsKey(home)
                 && !excluded.isEmpty()
                 && excluded.stream().allMatch(each -> each.detail().equals(because));

@@ -168,6 +168,9 @@ public final class TaskGroupCore {
             workerLost(lost, now);
         } else if (message instanceof Message.Held held) {
             whyHeld = held.reason();
+        } else if (message instanceof Message.OtherLabs others) {
+            supplies.put(others);
+            supplyChanged = true;
         } else if (message instanceof Message.Supply supply) {
             supplied(supply, now);
         }

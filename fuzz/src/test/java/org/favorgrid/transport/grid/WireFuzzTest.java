@@ -4,17 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.security.cert.CertificateException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.favorgrid.identity.Certificates;
-import org.favorgrid.identity.GridMembership;
 import org.favorgrid.identity.LabAuthority;
-import org.favorgrid.identity.MemberChain;
+import org.favorgrid.identity.LoadSignatures;
+import org.favorgrid.identity.VerifiedContact;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
@@ -26,35 +24,38 @@ import org.favorgrid.protocol.BrokerInstruction;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.Checkpoint;
+import org.favorgrid.protocol.ContactVersion;
 import org.favorgrid.protocol.ExclusionReason;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUsage;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.FolderQuery;
+import org.favorgrid.protocol.Gossip;
 import org.favorgrid.protocol.JobId;
-import org.favorgrid.protocol.LabActivity;
+import org.favorgrid.protocol.LabContact;
+import org.favorgrid.protocol.LabLoad;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.protocol.OutsidePaths;
-import org.favorgrid.protocol.PeerAnnouncement;
-import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.ResourceRequest;
-import org.favorgrid.protocol.Role;
+import org.favorgrid.protocol.SignedContact;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.WorkerId;
 import org.favorgrid.protocol.WorkerReport;
+import org.favorgrid.protocol.WorkerSummary;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.FileUsageCodec;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.favorgrid.transport.codec.MalformedMessageException;
+import org.jgroups.BytesMessage;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Bytes from a link or from JGroups. The seeds are encoded for each run, since the encoding changes with the records. */
@@ -63,8 +64,19 @@ class WireFuzzTest {
     private static final LabAuthority LAB = LabAuthority.found("alpha");
     private static final JobId JOB = new JobId(LAB.lab().id(), "ana", "cd".repeat(16));
     private static final WorkerId SITE = new WorkerId(JOB.lab(), "oak");
-    private static final PeerAnnouncement PRESENCE =
-            new PeerAnnouncement(PEER, 1, 2, new LabActivity(1, 2, 1, List.of(new LabActivity.Loan(JOB.lab(), 1))));
+    private static final ContactVersion VERSION = new ContactVersion(1, 2);
+    private static final WorkerSummary WORKERS =
+            new WorkerSummary(4, 1 << 30, 1, Map.of("arch", new WorkerSummary.Range(0, 8, Set.of(7), false)));
+    private static final SignedContact CONTACT =
+            VerifiedContact.sign(LAB, VERSION, LabContact.at(PEER), WORKERS).signed();
+    private static final Gossip GOSSIP = new Gossip(
+            Gossip.Use.NEIGHBOUR,
+            true,
+            Bytes.NONE,
+            List.of(new Gossip.Notice(JOB.lab(), VERSION)),
+            List.of(JOB.lab()),
+            List.of(CONTACT),
+            List.of(new Gossip.AgedReport(LoadSignatures.sign(LAB, VERSION, LabLoad.NONE), 3)));
 
     static Stream<byte[]> messages() {
         var id = new AttemptId(1, -2, 3);
@@ -162,7 +174,7 @@ class WireFuzzTest {
                         Codec.WIRE.encode(LinkFrame.class, new LinkFrame.Batch(List.of(bytes))),
                         Codec.WIRE.encode(
                                 LinkFrame.class, new LinkFrame.Want(1, BlobRequest.output(JOB, blob, SITE, id))),
-                        Codec.WIRE.encode(PeerAnnouncement.class, PRESENCE)));
+                        Codec.WIRE.encode(Gossip.class, GOSSIP)));
     }
 
     @MethodSource("messages")
@@ -170,7 +182,7 @@ class WireFuzzTest {
     void message(byte[] input) throws MalformedMessageException {
         isRefusedOrTravelsOn(Message.class, input);
         isRefusedOrTravelsOn(LinkFrame.class, input);
-        isRefusedOrTravelsOn(PeerAnnouncement.class, input);
+        isRefusedOrTravelsOn(Gossip.class, input);
     }
 
     static Stream<byte[]> usages() {
@@ -190,29 +202,42 @@ class WireFuzzTest {
         }
     }
 
-    static Stream<byte[]> envelopes() {
-        return Stream.of(SignedAnnouncement.seal(
-                        LAB.issue(Role.PEER, "alpha", PEER),
-                        "source",
-                        Protocol.NUMBER,
-                        1,
-                        2,
-                        Codec.WIRE.encode(PeerAnnouncement.class, PRESENCE))
-                .encode());
+    static Stream<byte[]> contacts() {
+        return Stream.of(CONTACT.bytes().array());
     }
 
-    /** The steps of {@link AnnouncementTracker#receive}, with the exceptions for which it drops an envelope. */
-    @MethodSource("envelopes")
+    /** Only the signed bytes themselves may pass. */
+    @MethodSource("contacts")
     @FuzzTest
-    void envelope(byte[] input) {
+    void contact(byte[] input) {
         try {
-            SignedAnnouncement envelope = SignedAnnouncement.parse(ByteBuffer.wrap(input));
-            assertThat(envelope.encode()).isEqualTo(input);
-            MemberChain member = new GridMembership(LAB.lab())
-                    .verify(Certificates.parse(envelope.chain().array()));
-            assertThat(envelope.isSignedBy(member.key(), "another source")).isFalse();
-        } catch (CertificateException | IllegalArgumentException refusal) {
+            VerifiedContact.verify(new SignedContact(new Bytes(input)), JOB.lab());
+            assertThat(input).isEqualTo(CONTACT.bytes().array());
+        } catch (IllegalArgumentException refusal) {
             assertThat(refusal.getMessage()).isNotBlank();
+        }
+    }
+
+    static Stream<byte[]> frames() {
+        List<byte[]> frames = new ArrayList<>();
+        new LinkTransport((to, frame) -> frames.add(frame)).down(new BytesMessage(null, new byte[] {1, 2, 3}));
+        return frames.stream();
+    }
+
+    @MethodSource("frames")
+    @FuzzTest
+    void frame(byte[] input) {
+        var transport = new LinkTransport((to, frame) -> {});
+        transport.setUpProtocol(new org.jgroups.stack.Protocol() {
+            @Override
+            public Object up(org.jgroups.Message message) {
+                return assertThat(message.getLength()).isLessThan(input.length);
+            }
+        });
+        try {
+            transport.receive(new org.jgroups.util.UUID(1, 2), input);
+        } catch (IllegalArgumentException refusal) {
+            assertThat(refusal).hasMessageContaining("not a plain message");
         }
     }
 

@@ -2,14 +2,17 @@ package org.favorgrid.peer.core;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.favorgrid.peer.ledger.FavorPricer;
 import org.favorgrid.protocol.AvoidList;
 import org.favorgrid.protocol.JobPriority;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Lease;
 import org.favorgrid.protocol.Message;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +23,6 @@ final class BorrowedSlots {
     private static final class Lender {
         final Set<Lease> leases = new LinkedHashSet<>();
         Message.@Nullable Demand asked;
-        boolean everAsked;
         boolean holdsInputs;
         int slots = Integer.MAX_VALUE;
         String obstacleTold = "";
@@ -30,6 +32,9 @@ final class BorrowedSlots {
 
     /** How long labs that hold some of a job's inputs have to offer slots, before the others are asked. */
     private static final long HEAD_START_MILLIS = 300;
+
+    /** The counts in the note on other labs change all the time, so the broker hears them at most this often. */
+    private static final long NOTE_MILLIS = 30_000;
 
     private final ActiveJob job;
     private final PeerOutbox outbox;
@@ -43,6 +48,9 @@ final class BorrowedSlots {
     private long taskMillisKnown;
     private AvoidList avoidAsked = AvoidList.NONE;
     private long headStartUntil;
+    private String noteTold = "";
+    private boolean searchingTold;
+    private long noteToldAt;
 
     /** The earlier pricer is the one that the job had when its broker was last here, if it left attempts out. */
     BorrowedSlots(ActiveJob job, @Nullable FavorPricer earlier, PeerOutbox outbox, long now) {
@@ -102,8 +110,8 @@ final class BorrowedSlots {
                 outbox.send(requireNonNull(lab.link()), new Message.Prioritized(job.id, job.priority()));
             }
         } else if (!obstacle.equals(lender.obstacleTold)) {
-            if (lender.asked != null && lab.link() != null && lab.refusesToLend()) {
-                // A demand that was on its way may otherwise outlive the refusal.
+            if (lender.asked != null && lab.link() != null) {
+                // A grant has been taken back, so what runs there must end too.
                 outbox.send(requireNonNull(lab.link()), new Message.Ended(job.id));
             }
             job.borrowedChangedBy(-lender.leases.size());
@@ -114,6 +122,39 @@ final class BorrowedSlots {
             outbox.send(job.link, Message.Supply.none(job.id, lab.id, lab.name(), obstacle));
         }
         lender.obstacleTold = obstacle;
+    }
+
+    /** The labs in which the job has slots, or attempts or results that are not settled. */
+    Set<LabId> labsAtWork() {
+        Set<LabId> labs = pricer == null ? new HashSet<>() : pricer.labsWithAttempts();
+        lenders.forEach((lab, lender) -> {
+            if (!lender.leases.isEmpty()) {
+                labs.add(lab.id);
+            }
+        });
+        return labs;
+    }
+
+    /** Takes the job away from a lab in which it has no slots. */
+    void withdraw(NeighbourLab lab) {
+        Lender lender = lenders.remove(lab);
+        if (lender != null) {
+            if (lender.asked != null) {
+                outbox.send(requireNonNull(lab.link()), new Message.Ended(job.id));
+            }
+            outbox.send(job.link, new Message.OtherLabs(job.id, noteTold, searchingTold, List.of(lab.id)));
+        }
+    }
+
+    /** Tells the broker of the labs that are not being asked, if that is news. */
+    void tellOfOtherLabs(String note, boolean searching, long now) {
+        boolean noteIsDue = !note.equals(noteTold) && (noteTold.isEmpty() || now - noteToldAt >= NOTE_MILLIS);
+        if (!job.staysHome() && (searching != searchingTold || noteIsDue)) {
+            noteTold = note;
+            searchingTold = searching;
+            noteToldAt = now;
+            outbox.send(job.link, new Message.OtherLabs(job.id, note, searching, List.of()));
+        }
     }
 
     /**
@@ -223,10 +264,6 @@ final class BorrowedSlots {
         lenders.forEach((lab, lender) -> {
             if (lender.asked != null) {
                 outbox.send(requireNonNull(lab.link()), lastMessage);
-            } else if ((lender.everAsked || (ageMillis > 0 && lab.sendsTo() && !job.staysHome()))
-                    && lastMessage instanceof Message.Ended) {
-                // It may have been asked while the broker was last here.
-                lab.missedEndOf(job.id);
             }
         });
     }
@@ -274,7 +311,6 @@ final class BorrowedSlots {
                 return;
             }
         }
-        lender.everAsked = true;
         lender.asked = new Message.Demand(job.id, slots, all - slots, false, avoid, 0);
         outbox.send(requireNonNull(lab.link()), lender.asked);
     }

@@ -49,24 +49,18 @@ public final class ConsentEnforcer {
 
     /** Replaces the rule. The attempts that other labs run for the jobs that it covers are killed. */
     public void keepHome(HomeOnlyRule rule) {
-        HomeOnlyRule old = labs.homeOnly();
-        if (rule.equals(old)) {
+        if (rule.equals(labs.homeOnly())) {
             return;
         }
         labs.homeOnly(rule);
         for (ActiveJob job : matchmaker.jobs()) {
             if (job.own && job.keepHome(rule.covers(job.id.user()))) {
                 matchmaker.queue.noteReach(job);
-                labs.all().forEach(matchmaker.borrowingOf(job)::review);
+                matchmaker.search.lenders().forEach(matchmaker.borrowingOf(job)::review);
             }
         }
-        // Other labs may also be running what an earlier link of a job's broker sent them.
-        matchmaker
-                .queue
-                .sharedGroups(user -> rule.covers(user) && !old.covers(user))
-                .forEach(labs::endElsewhere);
         agenda.request(Step.DIVIDE_SHARES);
-        agenda.request(Step.DIAL_LABS);
+        agenda.request(Step.REVIEW_GRID);
     }
 
     /** Whether the files of one of this lab's jobs may still go to that lab. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +40,8 @@ final class JobMatchmaker {
     final UsageMeter usage;
     final WorkerMatchers matchers;
     final JobQueue queue;
+    final LenderSearch search;
+    final UnclaimedJobs unclaimed;
 
     private final SlotTable slotTable;
     private final NeighbourLabs labs;
@@ -49,7 +50,7 @@ final class JobMatchmaker {
     final SupplyReporter supply;
     private final Map<JobId, ActiveJob> jobs = new LinkedHashMap<>();
     private final Map<ActiveJob, BorrowedSlots> loans = new LinkedHashMap<>();
-    private final Map<Object, Integer> jobsByClaimant = new HashMap<>();
+    private final Map<Object, Integer> jobsByClaimant = new LinkedHashMap<>();
 
     /** The cores of each task, for jobs that take several. It outlives a job, for the attempts that are killed with it. */
     private final Map<JobId, Integer> wideJobs = new LruMap<>(PeerCore.MAX_JOBS);
@@ -77,6 +78,8 @@ final class JobMatchmaker {
         supply = new SupplyReporter(self, slotTable, labs, outbox);
         statistics = new PageStatistics(outbox);
         usage = new UsageMeter(self.lab());
+        search = new LenderSearch(self.lab(), labs, this);
+        unclaimed = new UnclaimedJobs(labs, slotTable, this, outbox);
     }
 
     Optional<ActiveJob> find(JobId id) {
@@ -92,7 +95,7 @@ final class JobMatchmaker {
         BorrowedSlots borrowing = loans.get(job);
         if (borrowing != null && !arrivals.isEmpty() && arrivals.remove(borrowing)) {
             // The job has business with other labs in the turn in which it arrived.
-            labs.all().forEach(borrowing::review);
+            search.lenders().forEach(borrowing::review);
         }
         return Optional.ofNullable(borrowing);
     }
@@ -100,6 +103,23 @@ final class JobMatchmaker {
     /** As {@link #loansOf}, for one of this lab's jobs, and without asking other labs before its time. */
     BorrowedSlots borrowingOf(ActiveJob job) {
         return requireNonNull(loans.get(job));
+    }
+
+    Collection<BorrowedSlots> loans() {
+        return loans.values();
+    }
+
+    /** This lab's jobs that may go to other labs. */
+    Stream<ActiveJob> borrowers() {
+        return loans.keySet().stream().filter(job -> !job.staysHome());
+    }
+
+    /** The other labs that have jobs here. */
+    List<NeighbourLab> borrowingLabs() {
+        return jobsByClaimant.keySet().stream()
+                .filter(NeighbourLab.class::isInstance)
+                .map(NeighbourLab.class::cast)
+                .toList();
     }
 
     Optional<FavorPricer> pricerOfDeparted(JobId job) {
@@ -145,8 +165,11 @@ final class JobMatchmaker {
             loans.put(job, borrowing);
             arrivals.add(borrowing);
             queue.arrived(job, now);
-            agenda.request(Step.DIAL_LABS);
+            unclaimed.arrived(job.id);
+            search.jobArrived(job, now);
+            borrowing.tellOfOtherLabs("", search.isNeeded(), now);
         }
+        agenda.request(Step.REVIEW_GRID);
         return true;
     }
 
@@ -180,7 +203,9 @@ final class JobMatchmaker {
                     .pricer()
                     .filter(pricer -> pricer.left(ended, now))
                     .ifPresent(pricer -> departed.put(job.id, pricer));
-            agenda.requestIf(ended, Step.DIAL_LABS);
+            if (ended) {
+                unclaimed.ended(job.id);
+            }
         }
         agenda.request(Step.DIVIDE_SHARES);
     }
@@ -198,10 +223,9 @@ final class JobMatchmaker {
         if (groups.isEmpty()) {
             slotTable.endJobs(job -> job.whole().equals(id), now);
             for (int part = 0; part < sharedGroups; part++) {
-                labs.endElsewhere(new JobId(id.lab(), id.user(), id.token(), part));
+                unclaimed.ended(new JobId(id.lab(), id.user(), id.token(), part));
             }
             agenda.request(Step.DIVIDE_SHARES);
-            agenda.request(Step.DIAL_LABS);
         }
     }
 
@@ -211,15 +235,19 @@ final class JobMatchmaker {
 
     /** A lab has come, gone or changed. */
     void labChanged(NeighbourLab lab) {
-        loans.values().forEach(borrowing -> borrowing.review(lab));
-        agenda.requestIf(!loans.isEmpty() && lab.link() == null, Step.DIVIDE_SHARES);
-        agenda.request(Step.DIAL_LABS);
+        search.labChanged(lab);
+        if (search.lenders().contains(lab)) {
+            loans.values().forEach(borrowing -> borrowing.review(lab));
+            agenda.requestIf(!loans.isEmpty() && !lab.obstacle().isEmpty(), Step.DIVIDE_SHARES);
+        }
+        agenda.requestIf(!loans.isEmpty() || lab.link() != null, Step.REVIEW_GRID);
     }
 
     /** A lab that was told of one of this lab's jobs has granted or taken back a slot, or said what it could offer. */
     void lenderAnswered(ActiveJob job, NeighbourLab lab, Message message, long now) {
         int wantedHere = Math.min(slotTable.openSlots(), job.want(now));
         requireNonNull(loans.get(job)).received(lab, message);
+        search.lenderAnswered(job, lab, message, now);
         agenda.requestIf(
                 Math.min(slotTable.openSlots(), job.want(now)) != wantedHere
                         || job.demand().spare() > 0,
@@ -262,15 +290,11 @@ final class JobMatchmaker {
         }
         slotTable.turnEnded(now);
         // This lab's own slots came first, so that nothing is borrowed that is to be had at home.
-        arrivals.forEach(borrowing -> labs.all().forEach(borrowing::review));
+        arrivals.forEach(borrowing -> search.lenders().forEach(borrowing::review));
         agenda.requestIf(!arrivals.isEmpty(), Step.ASK_LENDERS);
         arrivals.clear();
         if (agenda.isDue(Step.ASK_LENDERS, now)) {
             askLenders(now);
-        }
-        if (agenda.isDue(Step.DIAL_LABS, now)) {
-            agenda.done(Step.DIAL_LABS);
-            labs.dial(borrowers().findAny().isPresent(), offered() > 0);
         }
     }
 
@@ -324,14 +348,7 @@ final class JobMatchmaker {
             borrowing.askAgain(now);
             agenda.requestAt(Step.ASK_LENDERS, borrowing.nextWake());
         }
-        boolean changed = labs.announce(
-                borrowers().mapToLong(ActiveJob::unmet).sum(),
-                Math.min(slotTable.slotsOnOffer(), labs.policy().maxLent()));
-        agenda.requestIf(changed, Step.DIAL_LABS);
-    }
-
-    private Stream<ActiveJob> borrowers() {
-        return loans.keySet().stream().filter(job -> !job.staysHome());
+        agenda.request(Step.REVIEW_GRID);
     }
 
     private int offered() {

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.favorgrid.peer.view.JobChange;
 import org.favorgrid.peer.view.JobControls;
@@ -149,15 +148,6 @@ public final class JobQueue {
         entry.sharedGroups = Math.max(entry.sharedGroups, group.staysHome() ? 0 : group.id.part() + 1);
     }
 
-    /** The task groups of those users' jobs that may have gone to other labs. */
-    List<JobId> sharedGroups(Predicate<String> users) {
-        return entries.values().stream()
-                .filter(entry -> users.test(entry.job.user()))
-                .flatMap(entry -> IntStream.range(0, entry.sharedGroups)
-                        .mapToObj(part -> new JobId(self.lab(), entry.job.user(), entry.job.token(), part)))
-                .toList();
-    }
-
     void left(ActiveJob group, long now) {
         QueueEntry entry = requireNonNull(entries.get(QueueEntry.Key.of(group.id)));
         entry.groups.remove(group);
@@ -251,7 +241,7 @@ public final class JobQueue {
             loans.tellPriority();
         }
         agenda.request(TurnAgenda.Step.DIVIDE_SHARES);
-        agenda.request(TurnAgenda.Step.DIAL_LABS);
+        agenda.request(TurnAgenda.Step.REVIEW_GRID);
     }
 
     /** Stops the attempts of a job whose broker is away. A lab that is out of reach is told when the broker returns. */

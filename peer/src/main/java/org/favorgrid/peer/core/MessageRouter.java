@@ -134,6 +134,9 @@ final class MessageRouter {
             }
             if (matchmaker.find(ended.job()).isEmpty() && owns(link.who(), ended.job())) {
                 slotTable.jobEnded(ended.job(), now);
+                if (link.who().role() == Role.USER) {
+                    matchmaker.unclaimed.ended(ended.job());
+                }
                 agenda.request(Step.DIVIDE_SHARES);
             }
             boolean proper = withJob(link, ended.job(), job -> matchmaker.leave(job, true, now));
@@ -159,6 +162,11 @@ final class MessageRouter {
                 matchmaker.usage.reported(report, job.shape(), now);
                 toBroker(job, report, now);
             });
+        }
+        if (message instanceof Message.Unclaimed unclaimed) {
+            matchmaker.unclaimed.listed(lab, unclaimed.jobs());
+            agenda.request(Step.REVIEW_GRID);
+            return unclaimed.jobs().stream().allMatch(job -> job.lab().equals(self.lab()));
         }
         Consumer<ActiveJob> note = job -> matchmaker.lenderAnswered(job, lab, message, now);
         if (message instanceof Message.Granted granted) {

@@ -1,28 +1,20 @@
 package org.favorgrid.peer.core;
 
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import org.favorgrid.base.LruMap;
+import org.favorgrid.peer.ledger.LabAccount;
 import org.favorgrid.peer.sharing.LendingLimit;
 import org.favorgrid.peer.sharing.SharePriority;
-import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.LabLoad;
 import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.WorkerSummary;
 import org.jspecify.annotations.Nullable;
 
 /** Another lab of the grid: how far this lab trusts it, what it has announced, and the link to it. */
 final class NeighbourLab {
-    /** What a lab has announced on the grid's channel. It is not present once it is no longer heard there. */
-    record Presence(boolean present, int slotsWanted, int slotsOffered) {}
-
     final LabId id;
-
-    /** This lab's jobs that ended while there was no link to it, and that it may still be running. */
-    private final Set<JobId> endedMeanwhile = Collections.newSetFromMap(new LruMap<>(PeerCore.MAX_JOBS));
 
     private String name;
     private LabGrants grants = LabGrants.NONE;
@@ -33,10 +25,10 @@ final class NeighbourLab {
     private boolean inHours = true;
     private int lentCpus;
     private SharePriority rank = SharePriority.OWN;
-    private Presence presence = new Presence(false, 0, 0);
-    private LabActivity activity = LabActivity.NONE;
+    private double owes;
+    private @Nullable LabLoad load;
+    private @Nullable WorkerSummary workers;
     private @Nullable LinkEndpoint link;
-    private boolean linkRequested;
     private String problem = "";
 
     NeighbourLab(LabId id, String name) {
@@ -123,28 +115,57 @@ final class NeighbourLab {
         return rank;
     }
 
-    void rerank(SharePriority latest) {
+    /** Roughly the standing that this lab has there, as far as this lab's own ledger shows. */
+    double owes() {
+        return owes;
+    }
+
+    void rerank(SharePriority latest, LabAccount account) {
         rank = latest;
+        owes = new LabAccount(account.received(), account.given(), Math.max(0, account.given() - account.received()))
+                .standing();
     }
 
     boolean isOnline() {
-        return presence.present() || link != null;
+        return load != null || link != null;
     }
 
     boolean wantsSlots() {
-        return presence.slotsWanted() > 0;
+        return load != null && load.slotsWanted() > 0;
     }
 
-    void announced(Presence latest) {
-        presence = latest;
+    /** Whether a link to it may be worth having for this lab's jobs. */
+    boolean mayLend() {
+        return sendsTo() && (link != null || (!refusesToLend() && (load == null || load.slotsOffered() > 0)));
+    }
+
+    /** What it last reported. There is none while it is not heard. */
+    @Nullable
+    LabLoad load() {
+        return load;
+    }
+
+    void announced(@Nullable LabLoad latest) {
+        load = latest;
     }
 
     LabActivity activity() {
-        return activity;
+        return load == null ? LabActivity.NONE : load.activity();
     }
 
-    void announced(LabActivity latest) {
-        activity = latest;
+    /** What its contact says of its workers, if this lab has its contact. */
+    @Nullable
+    WorkerSummary workers() {
+        return workers;
+    }
+
+    void announced(WorkerSummary latest) {
+        workers = latest;
+    }
+
+    /** Whether it has a link, and has stated its grants on that. */
+    boolean hasAnswered() {
+        return link != null && answeredOnLink;
     }
 
     @Nullable
@@ -152,22 +173,14 @@ final class NeighbourLab {
         return link;
     }
 
-    /** Returns the jobs whose ends it has missed, and forgets them. */
-    List<JobId> linked(LinkEndpoint opened) {
+    void linked(LinkEndpoint opened) {
         link = opened;
         answeredOnLink = false;
         problem = "";
-        List<JobId> missed = List.copyOf(endedMeanwhile);
-        endedMeanwhile.clear();
-        return missed;
     }
 
     void unlinked() {
         link = null;
-    }
-
-    void missedEndOf(JobId job) {
-        endedMeanwhile.add(job);
     }
 
     /** Why the last try at a link failed. It is empty if none has. */
@@ -177,19 +190,6 @@ final class NeighbourLab {
 
     void dialFailed(String why) {
         problem = why;
-    }
-
-    /** Returns true the first time that a link to it is worth keeping, given what this lab has. */
-    boolean requestLink(boolean haveJobs, boolean haveSlots) {
-        if (linkRequested) {
-            return false;
-        }
-        linkRequested = link != null
-                || isOwedConsent()
-                || !endedMeanwhile.isEmpty()
-                || (haveJobs && sendsTo() && presence.slotsOffered() > 0)
-                || (haveSlots && lendsTo() && wantsSlots());
-        return linkRequested;
     }
 
     /** Why a job cannot use this lab now. It is empty if a job can. */
@@ -203,10 +203,10 @@ final class NeighbourLab {
         if (link != null) {
             return answeredOnLink ? "" : "has yet to answer";
         }
-        if (!presence.present()) {
+        if (load == null) {
             return "is offline";
         }
-        return presence.slotsOffered() == 0
+        return load.slotsOffered() == 0
                 ? "has no worker to lend"
                 : problem.isEmpty() ? "is being dialled" : "cannot be reached: " + problem;
     }

@@ -3,9 +3,11 @@ package org.favorgrid.peer.core;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.favorgrid.peer.ledger.Favor;
 import org.favorgrid.peer.ledger.FavorPricer;
 import org.favorgrid.peer.ledger.LabAccount;
@@ -17,28 +19,24 @@ import org.favorgrid.peer.sharing.SharePriority;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
-import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.WorkerSummary;
 
-/**
- * The other labs of the grid. It ranks them by their accounts in the ledger, announces this lab to them, and asks for
- * links to them.
- */
+/** The other labs of the grid. It ranks them by their accounts in the ledger, and sums up this lab's workers for them. */
 final class NeighbourLabs {
     private final Ledger ledger;
 
     private final LabId self;
-    private final PeerOutbox outbox;
     private final Map<LabId, NeighbourLab> known = new LinkedHashMap<>();
+    private final Set<NeighbourLab> accepted = new LinkedHashSet<>();
     private LendingPolicy policy;
     private HomeOnlyRule homeOnly = HomeOnlyRule.NONE;
     private OptionalInt minuteOfWeek = OptionalInt.empty();
-    private PeerEffect.Announce announced = new PeerEffect.Announce(-1, -1);
+    private WorkerSummary ownWorkers = WorkerSummary.NONE;
 
-    NeighbourLabs(LabId self, Ledger ledger, LendingPolicy policy, PeerOutbox outbox) {
+    NeighbourLabs(LabId self, Ledger ledger, LendingPolicy policy) {
         this.self = self;
         this.ledger = ledger;
         this.policy = policy;
-        this.outbox = outbox;
     }
 
     LendingPolicy policy() {
@@ -80,17 +78,13 @@ final class NeighbourLabs {
                         .isEmpty();
     }
 
-    /** Tells every lab that may be running one of this lab's jobs to end it, now or when it is next linked. */
-    void endElsewhere(JobId job) {
-        known.values().stream()
-                .filter(NeighbourLab::sendsTo)
-                .forEach(lab -> Optional.ofNullable(lab.link())
-                        .ifPresentOrElse(
-                                link -> outbox.send(link, new Message.Ended(job)), () -> lab.missedEndOf(job)));
-    }
-
     Collection<NeighbourLab> all() {
         return Collections.unmodifiableCollection(known.values());
+    }
+
+    /** Those to which this lab's jobs may go. */
+    Set<NeighbourLab> accepted() {
+        return Collections.unmodifiableSet(accepted);
     }
 
     Optional<NeighbourLab> find(LabId id) {
@@ -105,13 +99,18 @@ final class NeighbourLabs {
     NeighbourLab know(LabId id, String name, LabGrants grants) {
         NeighbourLab lab = known.computeIfAbsent(id, key -> new NeighbourLab(id, name));
         lab.update(name, grants);
+        if (lab.sendsTo()) {
+            accepted.add(lab);
+        } else {
+            accepted.remove(lab);
+        }
         rerank(id);
         limit(lab);
         return lab;
     }
 
     void forget(LabId id) {
-        known.remove(id);
+        accepted.remove(known.remove(id));
     }
 
     LabAccount account(LabId id) {
@@ -132,26 +131,14 @@ final class NeighbourLabs {
         rerank(lender);
     }
 
-    /**
-     * Announces what this lab wants and offers, and returns false if nothing has changed. What is wanted is rounded down
-     * to a power of two, so that a job's progress is not broadcast task by task.
-     */
-    boolean announce(long wanted, int offered) {
-        var news = new PeerEffect.Announce(Integer.highestOneBit((int) Math.min(wanted, Integer.MAX_VALUE)), offered);
-        if (news.equals(announced)) {
-            return false;
-        }
-        announced = news;
-        outbox.add(news);
-        return true;
+    WorkerSummary ownWorkers() {
+        return ownWorkers;
     }
 
-    /** Asks for a link to each lab that has become worth one. */
-    void dial(boolean haveJobs, boolean haveSlots) {
-        for (NeighbourLab lab : known.values()) {
-            if (lab.requestLink(haveJobs, haveSlots)) {
-                outbox.add(new PeerEffect.Connect(lab.id));
-            }
+    /** Has the summary cover the worker as it is now, if it may be lent. */
+    void offer(ConnectedWorker worker) {
+        if (worker.isLendable()) {
+            ownWorkers = ownWorkers.with(worker.capacity, worker.attributes());
         }
     }
 
@@ -161,6 +148,6 @@ final class NeighbourLabs {
     }
 
     private void rerank(LabId id) {
-        find(id).ifPresent(lab -> lab.rerank(policy.rank(id, ledger.account(id))));
+        find(id).ifPresent(lab -> lab.rerank(policy.rank(id, ledger.account(id)), ledger.account(id)));
     }
 }

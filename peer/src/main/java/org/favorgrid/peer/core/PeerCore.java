@@ -18,7 +18,6 @@ import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.JobProgress;
-import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
@@ -68,7 +67,7 @@ import org.favorgrid.protocol.Role;
  *
  * <p>This class follows the links, and passes their messages to {@link MessageRouter}. {@link SlotTable} owns the
  * workers, slots and leases, {@link JobMatchmaker} the active jobs, {@link JobQueue} their holds and priorities, and
- * {@link NeighbourLabs} the other labs. Events request scheduling on the {@link TurnAgenda}.
+ * {@link NeighbourLabs} the other labs. {@link GridCore} decides which of those to have links to. Events request scheduling on the {@link TurnAgenda}.
  */
 public final class PeerCore {
     /** The most jobs that one of this lab's users may have here at once. */
@@ -89,17 +88,19 @@ public final class PeerCore {
     private final Set<LinkEndpoint> links = new HashSet<>();
     private final WorkerArrivals workers;
     private final ConsentEnforcer consent;
+    private final GridCore grid;
 
     /** The epoch must be higher at each start. */
     public PeerCore(Identity self, long epoch, Ledger ledger, LendingPolicy policy) {
         this.self = self;
         slotTable = new SlotTable(epoch, agenda, outbox);
-        labs = new NeighbourLabs(self.lab(), ledger, policy, outbox);
+        labs = new NeighbourLabs(self.lab(), ledger, policy);
         matchmaker = new JobMatchmaker(self, slotTable, labs, agenda, outbox);
         placement = new WorkerStateUpdater(self.name(), slotTable, labs, matchmaker, agenda, outbox);
         clusters = new ConnectedClusters(self.lab(), slotTable, matchmaker);
         workers = new WorkerArrivals(slotTable, labs, matchmaker, placement, clusters, agenda, outbox);
         consent = new ConsentEnforcer(slotTable, labs, matchmaker, agenda, outbox);
+        grid = new GridCore(labs, slotTable, matchmaker, outbox);
         router = new MessageRouter(
                 self,
                 slotTable,
@@ -155,28 +156,12 @@ public final class PeerCore {
     /** Adds a lab of the grid, or updates it. Taking a grant back ends what runs under it. */
     public void know(LabId id, String name, LabGrants grants, long now) {
         consent.grant(id, name, grants, now);
+        grid.known(labs.find(id).orElseThrow());
+        agenda.request(Step.REVIEW_GRID);
     }
 
-    /** Records what a lab announced, or that it is no longer heard. Running work does not depend on it. */
-    public void heard(LabId id, boolean present, int slotsWanted, int slotsOffered) {
-        labs.find(id).ifPresent(lab -> {
-            lab.announced(new NeighbourLab.Presence(present, slotsWanted, slotsOffered));
-            if (lab.link() == null) {
-                matchmaker.labChanged(lab);
-            }
-        });
-    }
-
-    /** Records what a lab says that it is doing, which is only ever shown. */
-    public void heard(LabId id, LabActivity activity) {
-        labs.find(id).ifPresent(lab -> lab.announced(activity));
-    }
-
-    public void unreachable(LabId id, String problem) {
-        labs.find(id).filter(lab -> lab.link() == null).ifPresent(lab -> {
-            lab.dialFailed(problem);
-            matchmaker.labChanged(lab);
-        });
+    public GridCore grid() {
+        return grid;
     }
 
     /** Closes the link to a lab that has been shut out, and forgets the lab. */
@@ -184,6 +169,7 @@ public final class PeerCore {
         labs.find(id)
                 .map(lab -> lab.link())
                 .ifPresent(link -> refuse(link, "lab " + self.name() + " has shut you out", now));
+        labs.find(id).ifPresent(grid::forgotten);
         labs.forget(id);
     }
 
@@ -206,16 +192,16 @@ public final class PeerCore {
             refuse(link, "only a member lab's peer may link to another lab", now);
             return;
         }
+        if (!grid.admits(lab)) {
+            refuse(link, "lab " + self.name() + " has as many links as it takes", now);
+            return;
+        }
         if (lab.link() != null) {
             drop(lab.link(), "a newer link replaced this one", now);
         }
         outbox.send(link, new Message.Consent(lab.grants()));
-        lab.linked(link).stream()
-                .filter(job -> matchmaker
-                        .find(job)
-                        .filter(active -> !active.staysHome())
-                        .isEmpty())
-                .forEach(job -> outbox.send(link, new Message.Ended(job)));
+        lab.linked(link);
+        grid.linked(lab, now);
         matchmaker.labChanged(lab);
     }
 
@@ -232,6 +218,8 @@ public final class PeerCore {
         clusters.closed(link);
         labs.at(link).ifPresent(lab -> {
             lab.unlinked();
+            grid.unlinked(lab, now);
+            matchmaker.unclaimed.unlinked(lab);
             matchmaker.usage.lenderLost(lab.id, now);
             matchmaker.labChanged(lab);
         });
@@ -269,13 +257,16 @@ public final class PeerCore {
 
     /** Ends the turn: schedules what its events call for, and returns all of its effects in order. */
     public List<PeerEffect> drain(long now) {
+        grid.beginTurn();
         matchmaker.schedule(now);
+        grid.endTurn(agenda.isDue(Step.REVIEW_GRID, now), now).forEach(link -> drop(link, "the link is idle", now));
+        agenda.done(Step.REVIEW_GRID);
         return outbox.drain();
     }
 
     /** When {@link #drain} next has something to do by itself. */
     public long nextWake() {
-        return matchmaker.nextWake();
+        return Math.min(matchmaker.nextWake(), grid.nextWake());
     }
 
     public LabStatus status(long now) {
@@ -296,10 +287,6 @@ public final class PeerCore {
 
     public UsageMeter usage() {
         return matchmaker.usage;
-    }
-
-    public LabActivity activity() {
-        return PeerViewBuilder.activity(slotTable, matchmaker);
     }
 
     /** Gives this lab's jobs their pages. */

@@ -341,7 +341,12 @@ final class SlotTable {
 
     /** Whether a worker may hold an attempt or a result of any task group of the job. */
     boolean hasJob(JobId job) {
-        return !workersByJob.jobs(group -> group.whole().equals(job)).isEmpty();
+        return !jobs(group -> group.whole().equals(job)).isEmpty();
+    }
+
+    /** The jobs for which workers may hold attempts or results. */
+    List<JobId> jobs(Predicate<JobId> which) {
+        return workersByJob.jobs(which);
     }
 
     void endJobs(Predicate<JobId> which, long now) {

@@ -10,7 +10,7 @@ import java.util.Set;
  * it calls for, so a thousand events in one turn cost one round of scheduling.
  */
 final class TurnAgenda {
-    /** The steps, in the order in which {@link JobMatchmaker#schedule} takes them. */
+    /** The steps, in the order in which they are taken. */
     enum Step {
         /** Revoke the leases on workers that no longer match their jobs, and then survey the workers. */
         CHECK_LEASES,
@@ -22,8 +22,8 @@ final class TurnAgenda {
         ALLOCATE_SLOTS,
         /** Tell other labs what this lab's jobs still need. */
         ASK_LENDERS,
-        /** Ask for links to the labs that there is something to lend to or borrow from. */
-        DIAL_LABS
+        /** Look again at which labs to ask and to have links to, and at the load that they are told of. */
+        REVIEW_GRID
     }
 
     private final Set<Step> requested = EnumSet.of(Step.ASK_LENDERS);

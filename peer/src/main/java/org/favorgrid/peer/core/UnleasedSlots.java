@@ -23,6 +23,10 @@ final class UnleasedSlots {
         return job.own ? idleForOwnJobs : idleForOtherLabs;
     }
 
+    int lendableCount() {
+        return lendable.size();
+    }
+
     boolean anyIdle() {
         return !kept.isEmpty() || !lendable.isEmpty();
     }

@@ -119,6 +119,7 @@ final class WorkerStateUpdater {
                         && !labs.policy().keeps(worker.name())
                         && rules.lends(pool),
                 now);
+        labs.offer(worker);
         if (worker.duty() == LabRules.Duty.DISABLED) {
             worker.slots.stream().filter(slot -> slot.occupant() != null).forEach(slotTable::evict);
         }

@@ -1,7 +1,7 @@
 package org.favorgrid.peer.core;
 
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ final class WorkersByJob {
     /** The most jobs that are remembered for one worker, and the most that are remembered to have ended. */
     private static final int MAX_JOBS = 4096;
 
-    private final Map<JobId, Set<ConnectedWorker>> workers = new HashMap<>();
+    private final Map<JobId, Set<ConnectedWorker>> workers = new LinkedHashMap<>();
     private final Set<JobId> ended = Collections.newSetFromMap(new LruMap<>(MAX_JOBS));
     private final PeerOutbox outbox;
 

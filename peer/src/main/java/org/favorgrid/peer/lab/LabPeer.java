@@ -1,7 +1,5 @@
 package org.favorgrid.peer.lab;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -21,7 +19,7 @@ import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.LabAuthority;
-import org.favorgrid.identity.LabChain;
+import org.favorgrid.identity.VerifiedContact;
 import org.favorgrid.peer.Peer;
 import org.favorgrid.peer.accounting.LedgerDatabase;
 import org.favorgrid.peer.core.PeerCore;
@@ -32,17 +30,16 @@ import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.reach.LabRoutes;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.QueuedJob;
-import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.ContactVersion;
 import org.favorgrid.protocol.Identity;
-import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
-import org.favorgrid.protocol.PeerAnnouncement;
+import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Protocol;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.BlobCache;
-import org.favorgrid.transport.grid.GridChannel;
+import org.favorgrid.transport.link.Dialer;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.transport.link.LinkServer;
@@ -74,14 +71,12 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private final ResourceCapacities capacities;
     private final ScheduledExecutorService timer = DaemonThreads.timer("lab-timer");
     private final LinkServer server;
-    private final GridChannel grid;
+    private final LabGrid grid;
+    private final Optional<Dialer> predecessor;
     private volatile Credentials credentials;
 
     /** The labs that the core knows. Only the peer's thread changes it. */
     private final Map<LabId, KnownLabTable.Lab> labs = new ConcurrentHashMap<>();
-
-    private PeerEffect.Announce announced = new PeerEffect.Announce(0, 0);
-    private LabActivity activity = LabActivity.NONE;
 
     private LabPeer(LabFolder folder) throws IOException {
         this.folder = folder;
@@ -112,7 +107,14 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 lab -> Optional.ofNullable(labs.get(lab))
                         .map(KnownLabTable.Lab::name)
                         .orElse(lab.hex()));
-        dialers = new LabDialers(routes, peer, (lab, why) -> peer.post(core -> core.unreachable(lab, why)), timer);
+        dialers = new LabDialers(
+                routes,
+                peer,
+                (lab, why) -> peer.post(core -> core.grid().unreachable(lab, why, EventLoop.now())),
+                timer);
+        var contact = new LabContact(settings.advertised(), List.of(), false);
+        grid = new LabGrid(authority, epoch, contact, peer, core, database, new Members());
+        grid.onContact(dialers::know);
         // Events queue until the peer starts, so nothing uses a field before it is set.
         server = LinkServer.start(
                 settings.listen(),
@@ -121,15 +123,14 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 dialers.accepting(),
                 LinkSettings.DEFAULT,
                 settings.relay().offer());
-        try {
-            List<Address> known = database.with(tables -> tables.labs().all()).stream()
-                    .map(KnownLabTable.Lab::address)
-                    .toList();
-            grid = GridChannel.join(credentials, settings.listen(), known, new GridListener(), epoch);
-        } catch (RuntimeException e) {
-            server.close();
-            throw e;
-        }
+        predecessor = database.with(tables -> tables.epochs().predecessor(Instant.now()))
+                .map(former -> Dialer.keepConnected(
+                        () -> credentials,
+                        former,
+                        self,
+                        new SuccessorNotice(VerifiedContact.sign(authority, new ContactVersion(epoch, 0), contact)
+                                .signed()),
+                        failure -> {}));
     }
 
     /** The caller holds the folder's lock. */
@@ -139,7 +140,6 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         lab.reload();
         lab.consent.start();
 
-        lab.database.with(tables -> tables.epochs().predecessor(Instant.now())).ifPresent(lab.grid::addPeer);
         lab.queue.answerAt(lab.server, lab, who -> new OperatorActions(folder, lab.self, lab.database, who));
         lab.peer.start();
         lab.capacities.start(folder.root(), () -> lab.peer.post(ignored -> lab.applyRules()));
@@ -152,14 +152,6 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 0,
                 1,
                 TimeUnit.MINUTES);
-        lab.timer.scheduleWithFixedDelay(
-                () -> lab.peer.post(core -> {
-                    lab.activity = core.activity();
-                    lab.announce();
-                }),
-                2,
-                2,
-                TimeUnit.SECONDS);
         lab.timer.scheduleWithFixedDelay(
                 () -> lab.peer.post(lab.usage::record), 1, UsageRecorder.PERIOD_SECONDS, TimeUnit.SECONDS);
         lab.timer.scheduleWithFixedDelay(lab::renew, 1, 1, TimeUnit.HOURS);
@@ -220,17 +212,13 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         peer.post(ignored -> queue.saveRecentUse());
         capacities.close();
         dialers.close();
+        predecessor.ifPresent(Dialer::close);
         server.close();
-        grid.close();
         peer.close();
+        grid.close();
         timer.shutdownNow();
         ledger.close();
         database.close();
-    }
-
-    private void announce() {
-        grid.announce(new PeerAnnouncement(
-                settings.advertise(), announced.slotsWanted(), announced.slotsOffered(), activity));
     }
 
     private void reloadSoon() {
@@ -260,13 +248,12 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         peer.expel(admissions::refusal);
         for (LabId lab : List.copyOf(labs.keySet())) {
             if (!welcome.containsKey(lab)) {
-                labs.remove(lab);
-                dialers.forget(lab);
-                core.forget(lab, EventLoop.now());
+                forget(lab);
             }
         }
         consent.reloadHomeRule();
         welcome.values().forEach(this::learn);
+        grid.reload();
         applyRules();
     }
 
@@ -284,9 +271,19 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private void learn(KnownLabTable.Lab lab) {
         if (!lab.equals(labs.put(lab.id(), lab))) {
             consent.learn(lab);
-            grid.addPeer(lab.address());
-            dialers.know(lab.id(), LabContact.at(lab.address()));
+            dialers.know(lab.id(), contactOf(lab));
         }
+    }
+
+    private void forget(LabId lab) {
+        labs.remove(lab);
+        dialers.forget(lab);
+        core.forget(lab, EventLoop.now());
+    }
+
+    /** Until a lab's signed contact has come, it is dialled where it was introduced. */
+    private LabContact contactOf(KnownLabTable.Lab lab) {
+        return grid.contactOf(lab.id()).orElseGet(() -> LabContact.at(lab.address()));
     }
 
     private void renew() {
@@ -294,29 +291,10 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
             credentials = authority.renew(credentials);
             credentials.save(folder.credentialsFile());
             server.renewed(credentials);
-            grid.renewed(credentials);
             // A link is checked against the certificate that it was opened with.
             peer.post(ignored ->
                     peer.hangUp(link -> link.remote().role() == Role.PEER, "the peer has a new certificate"));
         }
-    }
-
-    /** Returns false for a lab that is not welcome. */
-    private boolean meet(LabChain chain, Optional<Address> address) {
-        KnownLabTable.Lab known = labs.get(chain.id());
-        if (known != null && address.orElse(known.address()).equals(known.address())) {
-            return true;
-        }
-        if (address.isEmpty()
-                || database.with(tables -> tables.labs().refusal(chain)).isPresent()) {
-            return false;
-        }
-        KnownLabTable.Lab lab = database.with(tables -> tables.labs().meet(chain, address.get()));
-        if (known == null && !lab.isAccepted()) {
-            LOG.info("lab {} has joined the grid; `favor peer labs` shows what it is allowed", lab.name());
-        }
-        learn(lab);
-        return true;
     }
 
     /** The ledger, the audit log, the announcements and the admission checks, for the peer's thread. */
@@ -340,14 +318,18 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                         run.script()));
             } else if (effect instanceof PeerEffect.Consented news) {
                 consent.save(news);
-            } else if (effect instanceof PeerEffect.Announce news) {
-                announced = news;
-                announce();
             } else if (effect instanceof PeerEffect.Connect connect) {
-                dialers.want(
-                        connect.lab(),
-                        LabContact.at(requireNonNull(labs.get(connect.lab())).address()));
+                Optional.ofNullable(labs.get(connect.lab())).ifPresent(lab -> dialers.want(lab.id(), contactOf(lab)));
+            } else if (effect instanceof PeerEffect.Release release) {
+                dialers.release(release.lab());
+            } else {
+                grid.perform(effect);
             }
+        }
+
+        @Override
+        public boolean received(Link link, Message message) {
+            return grid.received(link, message);
         }
 
         @Override
@@ -355,10 +337,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
             Identity who = link.remote();
             // The handshake checked this too, but the operator may have acted since.
             Optional<String> refusal = admissions.refusal(link);
-            if (refusal.isEmpty()
-                    && !who.lab().equals(self)
-                    && !meet(link.remoteLab().orElseThrow(), Optional.empty())) {
-                return Optional.of("lab " + authority.lab().name() + " has not heard from you on the grid's port yet");
+            if (refusal.isEmpty()) {
+                grid.opened(link);
             }
             if (refusal.isEmpty() && isLogged(who)) {
                 LOG.info(
@@ -372,6 +352,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
 
         @Override
         public void closed(Link link, String reason) {
+            grid.closed(link);
             if (isLogged(link.remote())) {
                 LOG.info(
                         "{} {} disconnected: {}",
@@ -393,42 +374,20 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         }
     }
 
-    /** Passes what is heard on the grid's channel to the peer's thread. */
-    private final class GridListener implements GridChannel.Listener {
+    private final class Members implements LabGrid.Members {
         @Override
-        public boolean admits(LabChain lab) {
-            return database.with(tables -> tables.labs().refusal(lab)).isEmpty();
+        public boolean has(LabId lab) {
+            return labs.containsKey(lab);
         }
 
         @Override
-        public void heard(LabChain lab, PeerAnnouncement presence) {
-            peer.post(ignored -> {
-                if (!lab.id().equals(self) && meet(lab, Optional.of(presence.address()))) {
-                    core.heard(lab.id(), true, presence.slotsWanted(), presence.slotsOffered());
-                    core.heard(lab.id(), presence.activity());
-                }
-            });
+        public void learn(KnownLabTable.Lab lab) {
+            LabPeer.this.learn(lab);
         }
 
         @Override
-        public void twin(long itsEpoch, Address address) {
-            if (itsEpoch > epoch) {
-                peer.post(ignored -> {
-                    database.change(tables -> tables.epochs().succeededBy(address));
-                    database.change(tables -> tables.epochs().requireMayRun());
-                });
-            }
-        }
-
-        @Override
-        public void gone(LabId lab) {
-            peer.post(ignored -> core.heard(lab, false, 0, 0));
-        }
-
-        @Override
-        public void incompatible(LabId lab, String whichSideToUpgrade) {
-            LOG.warn("cannot trade with lab {}: {}", lab, whichSideToUpgrade);
-            peer.post(ignored -> core.unreachable(lab, whichSideToUpgrade));
+        public void forget(LabId lab) {
+            LabPeer.this.forget(lab);
         }
     }
 }

@@ -33,9 +33,7 @@ public record WebSettings(Address listen, URI url, Optional<Tls> tls) {
         }
         Require.that(text.contains(":"), "write it as HOST:PORT, or as off");
         Address web = Address.parse(text.strip());
-        Require.that(
-                web.port() != peer.port() && web.port() != peer.port() + 1,
-                "the peer itself uses ports " + peer.port() + " and " + (peer.port() + 1) + ", so choose another");
+        Require.that(web.port() != peer.port(), "the peer itself uses port " + peer.port() + ", so choose another");
         return Optional.of(web);
     }
 

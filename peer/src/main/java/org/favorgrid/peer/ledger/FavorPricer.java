@@ -116,6 +116,14 @@ public final class FavorPricer {
         return earned > 0 ? Optional.of(favor(site.lab(), attempt, earned)) : Optional.empty();
     }
 
+    /** The labs that have attempts whose results the broker has not settled yet. */
+    public Set<LabId> labsWithAttempts() {
+        Set<LabId> labs = new HashSet<>();
+        sent.keySet().forEach(key -> labs.add(key.site().lab()));
+        unsettled.keySet().forEach(key -> labs.add(key.site().lab()));
+        return labs;
+    }
+
     public void dispatched(Lease lease, AttemptId attempt, long now) {
         sent.put(new Key(lease.site(), attempt), new Sent(new SlotKey(lease.site(), lease.slot()), now));
     }

@@ -13,13 +13,11 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Limits;
 import org.favorgrid.store.Database;
 
 /** The other labs that this one has met, and what its operator has decided about each. */
 public final class KnownLabTable {
-    /** Any member can admit labs at no cost, so their number must be limited. */
-    static final int MAX_LABS = 1000;
-
     /** The fewest digits by which an operator may name a lab. */
     public static final int SHORT_ID_CHARS = 8;
 
@@ -193,9 +191,6 @@ public final class KnownLabTable {
 
     /** Why this lab will have nothing to do with that one: it was removed, or came in through one that was. */
     public Optional<String> refusal(LabChain lab) {
-        if (find(lab.id()).isEmpty() && database.number("SELECT count(*) FROM lab") >= MAX_LABS) {
-            return Optional.of("lab %s already knows its limit of %d labs".formatted(self.name(), MAX_LABS));
-        }
         List<LabId> line = new ArrayList<>(List.of(lab.id()));
         line.addAll(lab.inviters());
         for (LabId link : line) {
@@ -215,18 +210,22 @@ public final class KnownLabTable {
         return Optional.empty();
     }
 
+    public void delete(LabId lab) {
+        database.update("DELETE FROM lab WHERE id = ?", lab.hex());
+        database.update("DELETE FROM lab_contact WHERE lab = ?", lab.hex());
+        database.update("DELETE FROM exchanged_grants WHERE lab = ?", lab.hex());
+    }
+
     /** If the table is filling up, deletes the unaccepted labs that joined through a removed one. */
     void makeRoom() {
         List<Lab> all = all();
-        if (all.size() > MAX_LABS / 2) {
+        if (all.size() > Limits.LABS / 2) {
             all.stream()
                     .filter(lab -> lab.membership() == Membership.THROUGH_INVITER
                             && lab.isUndecided()
                             && refusal(LabChain.fromPem(lab.chainPem())).isPresent())
                     .toList()
-                    .forEach(lab -> database.update(
-                            "DELETE FROM lab WHERE id = ?", lab.id().hex()));
-            database.update("DELETE FROM exchanged_grants WHERE lab NOT IN (SELECT id FROM lab)");
+                    .forEach(lab -> delete(lab.id()));
         }
     }
 

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.favorgrid.identity.LabChain;
+import org.favorgrid.identity.VerifiedContact;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.Database;
@@ -23,11 +24,18 @@ public final class MemberDatabase implements AutoCloseable {
             InvitationTable invitations,
             KnownLabTable labs,
             ConsentTable consent,
+            ContactTable contacts,
             MemberSettingsTable controls,
             QueueTable queue,
             ChangeLog changes,
             LoginTokens logins,
             PeerEpochs epochs) {
+        /** Stores a lab's contact, and adds the lab, with no grant, if it is new. */
+        public KnownLabTable.Lab meet(VerifiedContact contact) {
+            contacts.save(contact.lab().id(), contact.version(), contact.signed());
+            return labs.meet(contact.lab(), contact.contact().addresses().get(0));
+        }
+
         /** Records a restore. It voids all login links, since any of them may have been used after the backup. */
         public void restored(Address former, Instant now) {
             epochs.restored(former, now);
@@ -65,6 +73,7 @@ public final class MemberDatabase implements AutoCloseable {
                 new InvitationTable(database),
                 new KnownLabTable(database, self),
                 new ConsentTable(database, members),
+                new ContactTable(database),
                 new MemberSettingsTable(database, members),
                 new QueueTable(database, self.id()),
                 new ChangeLog(database),

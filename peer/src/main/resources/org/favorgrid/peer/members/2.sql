@@ -9,6 +9,9 @@ ALTER TABLE member ADD COLUMN seen INTEGER NOT NULL DEFAULT 0;
 -- Whether someone who had used the invitation earlier had been removed, or had their key revoked, by then.
 ALTER TABLE redemption ADD COLUMN exposed INTEGER NOT NULL DEFAULT 0;
 
+-- The latest signed contact of each lab, this one included, and its version.
+CREATE TABLE lab_contact (lab TEXT PRIMARY KEY, epoch INTEGER NOT NULL, counter INTEGER NOT NULL, signed BLOB NOT NULL);
+
 -- Every group that a user has ever been in, and who is in which now.
 CREATE TABLE user_group (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 CREATE TABLE group_member (user TEXT PRIMARY KEY, user_group TEXT NOT NULL);

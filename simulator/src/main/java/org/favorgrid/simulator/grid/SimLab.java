@@ -1,5 +1,7 @@
 package org.favorgrid.simulator.grid;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,6 +15,7 @@ import org.favorgrid.peer.core.LinkEndpoint;
 import org.favorgrid.peer.core.PeerCore;
 import org.favorgrid.peer.core.PeerEffect;
 import org.favorgrid.peer.ledger.Ledger;
+import org.favorgrid.peer.overlay.Overlay;
 import org.favorgrid.peer.sharing.HomeOnlyRule;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.sharing.LendingPolicy;
@@ -20,12 +23,16 @@ import org.favorgrid.peer.sharing.TimeRules;
 import org.favorgrid.peer.view.JobChange;
 import org.favorgrid.peer.view.JobControls;
 import org.favorgrid.peer.view.QueuedJob;
+import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Gossip;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
+import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
+import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.protocol.WorkerCapacity;
@@ -33,8 +40,7 @@ import org.favorgrid.protocol.expr.WorkerAttribute;
 
 /** A simulated lab, which runs the shipped peer core. Its ledger outlasts a restart, as one on disk would. */
 public final class SimLab extends SimProcess {
-    /** Real peers gather their announcements for this long. */
-    private static final long ANNOUNCE_MILLIS = 100;
+    private static final LabContact CONTACT = LabContact.at(new Address("lab.invalid", 7400));
 
     public final Ledger ledger;
 
@@ -43,12 +49,15 @@ public final class SimLab extends SimProcess {
 
     /**
      * The number of messages to other labs about running tasks. The next two fields count messages about slots, and
-     * announcements.
+     * those of gossip.
      */
     public long taskMessages;
 
     public long slotMessages;
     public long announcements;
+
+    /** How many notices, contacts and reports its gossip has held. */
+    public long gossipEntries;
 
     private final SimLedger storedLedger;
     private final Map<SimLink.End, LinkEndpoint> endpoints = new LinkedHashMap<>();
@@ -61,8 +70,6 @@ public final class SimLab extends SimProcess {
     private LabRules rules = LabRules.NONE;
     private TimeRules timeRules = TimeRules.USUAL;
     private PeerCore core;
-    private PeerEffect.Announce presence = new PeerEffect.Announce(0, 0);
-    private boolean announcing;
     private long epoch;
     private long nextLink;
 
@@ -104,6 +111,11 @@ public final class SimLab extends SimProcess {
         var job = new SimJob(this, workload);
         job.start();
         return job;
+    }
+
+    /** How many other labs it has links to. */
+    public int linkedLabs() {
+        return links.size();
     }
 
     public LabStatus status() {
@@ -169,20 +181,20 @@ public final class SimLab extends SimProcess {
         ends.clear();
         links.clear();
         courted.clear();
-        grid.labs.values().forEach(other -> other.hear(this));
     }
 
     @Override
     public void start() {
         boot();
         core = new PeerCore(identity, ++epoch, storedLedger, policy);
+        var signer = new SimSigner(id(), grid.contacts);
+        core.grid().join(new Overlay.Member(id(), epoch, CONTACT, signer, id().hashCode() + epoch, Limits.LABS));
         core.rules(rules, now());
         core.timeRules(timeRules, now());
         setClock(wallClock() / 1000);
         for (SimLab other : grid.labs.values()) {
             if (!other.equals(this)) {
                 meet(other);
-                hear(other);
             }
         }
         requestTurn();
@@ -201,13 +213,12 @@ public final class SimLab extends SimProcess {
 
     /** Stops or restores all traffic between the two labs, without closing their link. */
     public void partition(SimLab other, boolean apart) {
-        for (var pair : List.of(List.of(this, other), List.of(other, this))) {
-            SimLab near = pair.get(0);
-            if (apart
-                    ? near.cutOff.add(pair.get(1).id())
-                    : near.cutOff.remove(pair.get(1).id())) {
-                near.hear(pair.get(1));
-            }
+        if (apart) {
+            cutOff.add(other.id());
+            other.cutOff.add(id());
+        } else {
+            cutOff.remove(other.id());
+            other.cutOff.remove(id());
         }
         SimLink.End link = links.get(other.id());
         if (apart && link != null) {
@@ -217,6 +228,10 @@ public final class SimLab extends SimProcess {
 
     void meet(SimLab other) {
         core.know(other.id(), other.identity.name(), grants.getOrDefault(other.id(), LabGrants.BOTH), now());
+        if (!grants.containsKey(other.id()) && !other.grants.containsKey(id())) {
+            // The two told each other long ago.
+            core.consent().restore(other.id(), LabGrants.BOTH, LabGrants.BOTH);
+        }
         requestTurn();
     }
 
@@ -242,6 +257,15 @@ public final class SimLab extends SimProcess {
         if (from != null) {
             storedLedger.hearing = message;
             core.received(from, message, now());
+        }
+    }
+
+    void received(SimLink.End end, Gossip gossip) {
+        LinkEndpoint from = endpoints.get(end);
+        if (from != null && core.isOpen(from)) {
+            gossip.contacts().forEach(signed -> core.grid().learn(requireNonNull(grid.contacts.get(signed))));
+            core.grid().received(from.who().lab(), gossip, now());
+            requestTurn();
         }
     }
 
@@ -279,9 +303,11 @@ public final class SimLab extends SimProcess {
                 closing.add(close.link());
             } else if (effect instanceof PeerEffect.Connect connect) {
                 courted.add(connect.lab());
-                after(SimGrid.WAN_MILLIS, () -> connect(connect.lab()));
-            } else if (effect instanceof PeerEffect.Announce announce) {
-                announce(announce);
+                after(SimGrid.DIAL_MILLIS, () -> connect(connect.lab()));
+            } else if (effect instanceof PeerEffect.Release release) {
+                courted.remove(release.lab());
+            } else if (effect instanceof PeerEffect.Tell tell) {
+                gossip(tell.lab(), tell.gossip());
             }
         }
         if (!commit() || !sendAll(outbox, send -> send(send.to(), send.message()))) {
@@ -318,29 +344,14 @@ public final class SimLab extends SimProcess {
         }
     }
 
-    private void announce(PeerEffect.Announce news) {
-        presence = news;
-        if (!announcing) {
-            announcing = true;
-            time.after(ANNOUNCE_MILLIS, () -> {
-                announcing = false;
-                announcements += grid.labs.size() - 1;
-                grid.labs.values().forEach(other -> other.hear(this));
-            });
-        }
-    }
-
-    private void hear(SimLab other) {
-        if (!stopped && !other.equals(this)) {
-            boolean present = !other.stopped && !cutOff.contains(other.id());
-            core.heard(
-                    other.id(),
-                    present,
-                    present ? other.presence.slotsWanted() : 0,
-                    present ? other.presence.slotsOffered() : 0);
-            if (!links.containsKey(other.id())) {
-                requestTurn();
-            }
+    private void gossip(LabId to, Gossip gossip) {
+        SimLink.End end = links.get(to);
+        if (end != null) {
+            end.send(gossip);
+            announcements++;
+            gossipEntries += gossip.notices().size()
+                    + gossip.contacts().size()
+                    + gossip.reports().size();
         }
     }
 
@@ -350,7 +361,11 @@ public final class SimLab extends SimProcess {
             return;
         }
         Optional<SimLink.End> end = cutOff.contains(id) ? Optional.empty() : other.dial(this, SimGrid.WAN_MILLIS);
-        end.ifPresentOrElse(near -> open(near, other.identity), () -> after(SimGrid.REDIAL_MILLIS, () -> connect(id)));
+        end.ifPresentOrElse(near -> open(near, other.identity), () -> {
+            core.grid().unreachable(id, "it does not answer", now());
+            requestTurn();
+            after(SimGrid.REDIAL_MILLIS, () -> connect(id));
+        });
     }
 
     private void open(SimLink.End end, Identity who) {

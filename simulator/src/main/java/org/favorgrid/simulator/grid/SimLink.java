@@ -3,6 +3,7 @@ package org.favorgrid.simulator.grid;
 import java.util.ArrayList;
 import java.util.List;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Gossip;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Message;
 
@@ -97,6 +98,18 @@ public final class SimLink {
             }
         }
 
+        /** Sends gossip, which a real link carries as a JGroups message. */
+        void send(Gossip gossip) {
+            End there = other();
+            if (open && !silent) {
+                process.time.after(transit(), () -> {
+                    if (!lost) {
+                        there.process.handle(() -> there.deliver(gossip));
+                    }
+                });
+            }
+        }
+
         /** Returns whether the blob could be fetched from the other side now. */
         boolean fetches(BlobRequest request) {
             End there = other();
@@ -127,6 +140,12 @@ public final class SimLink {
             if (open && !process.stopped) {
                 messages.forEach(message -> process.received(this, message));
                 process.requestTurn();
+            }
+        }
+
+        private void deliver(Gossip gossip) {
+            if (open && !process.stopped && process instanceof SimLab lab) {
+                lab.received(this, gossip);
             }
         }
 

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.base.Require;
+import org.favorgrid.protocol.Gossip;
 import org.favorgrid.protocol.Message;
-import org.favorgrid.protocol.PeerAnnouncement;
 
 /**
  * Turns messages into bytes and back, with Kryo. It handles the types that are reachable from its root types, and is
@@ -19,7 +19,7 @@ import org.favorgrid.protocol.PeerAnnouncement;
  */
 public final class Codec {
     /** Everything that travels between processes. */
-    public static final Codec WIRE = new Codec(List.of(LinkFrame.class, Message.class, PeerAnnouncement.class));
+    public static final Codec WIRE = new Codec(List.of(LinkFrame.class, Message.class, Gossip.class));
 
     /** A record counts one level, and a sealed type one more. */
     static final int DEPTH = 32;

@@ -1,153 +1,126 @@
 package org.favorgrid.transport.grid;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.time.Duration;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.identity.Credentials;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.favorgrid.identity.LabAuthority;
-import org.favorgrid.identity.Labs;
-import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.LabActivity;
-import org.favorgrid.protocol.PeerAnnouncement;
+import org.favorgrid.identity.LabChain;
+import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.Bytes;
+import org.favorgrid.protocol.Gossip;
+import org.favorgrid.protocol.Identity;
+import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Message;
+import org.favorgrid.protocol.Role;
+import org.favorgrid.transport.link.Link;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 
-@Timeout(90)
 class GridChannelTest {
-    private final LabAuthority founder = LabAuthority.found("alpha");
-    private final Lab alpha = new Lab(founder);
-    private final Lab beta = new Lab(Labs.admit(founder, "beta"));
-    private final Lab gamma = new Lab(Labs.admit(founder, "gamma"));
+    private static final LabChain ALPHA = LabAuthority.found("alpha").lab();
+    private static final LabChain BETA = LabAuthority.found("beta").lab();
+    private static final Gossip GOSSIP =
+            new Gossip(Gossip.Use.TRADE, false, Bytes.NONE, List.of(), List.of(ALPHA.id()), List.of(), List.of());
+
+    private final List<Map.Entry<LabId, Gossip>> heard = new ArrayList<>();
+    private final AtomicLong nanos = new AtomicLong();
+    private final GridChannel alpha = new GridChannel(ALPHA, (lab, gossip) -> {});
+    private final GridChannel beta =
+            new GridChannel(BETA, (lab, gossip) -> heard.add(Map.entry(lab, gossip)), nanos::get);
+    private final RecordingLink toBeta = new RecordingLink(BETA, new ArrayList<>());
+    private final RecordingLink toAlpha = new RecordingLink(ALPHA, new ArrayList<>());
 
     @AfterEach
-    void stop() {
-        Stream.of(gamma, beta, alpha).filter(lab -> lab.channel != null).forEach(lab -> lab.channel.close());
+    void close() {
+        alpha.close();
+        beta.close();
     }
 
     @Test
-    void labsThatKnowOnlyTheirInviterFindEachOtherAndNoticeALeaver() {
-        beta.start(alpha.address());
-        alpha.start();
-        await().atMost(Duration.ofSeconds(25))
-                .until(() -> alpha.channel.viewSize() == 2 && beta.channel.viewSize() == 2);
-        gamma.start(alpha.address());
-        await().atMost(Duration.ofSeconds(25))
-                .until(() -> Stream.of(alpha, beta, gamma)
-                        .allMatch(lab -> lab.listener.present.size() == 2 && lab.channel.viewSize() == 3));
-        assertThat(Thread.getAllStackTraces().keySet())
-                .filteredOn(thread -> !thread.isDaemon())
-                .extracting(Thread::getName)
-                .allMatch(name -> name.matches("main|junit.*|awaitility.*"));
+    void gossipArrivesUnderTheNameOfTheLinkThatCarriedIt() {
+        assertThat(beta.received(toAlpha, frame())).isEmpty();
 
-        gamma.channel.close();
-        await().until(() -> !alpha.hears(gamma));
-
-        gamma.start(alpha.address());
-        await().until(() -> alpha.hears(gamma) && gamma.hears(beta));
+        assertThat(heard).containsExactly(Map.entry(ALPHA.id(), GOSSIP));
     }
 
     @Test
-    void labsThatAllDialEachOtherAtOnceDoNotDeadlock() {
-        List<Lab> labs = IntStream.range(0, 8)
-                .mapToObj(n -> new Lab(Labs.admit(founder, "lab" + n)))
-                .toList();
-        try {
-            labs.forEach(lab -> lab.start(labs.stream().map(Lab::address).toArray(Address[]::new)));
+    void gossipForALabWithoutALinkIsDropped() {
+        alpha.opened(toBeta);
+        alpha.closed(toBeta);
+        alpha.send(BETA.id(), GOSSIP);
 
-            // A deadlock would last until the sockets' time-out of 30 s.
-            await().atMost(Duration.ofSeconds(28))
-                    .until(() -> labs.stream().allMatch(lab -> lab.listener.present.size() == labs.size() - 1));
-        } finally {
-            labs.stream().filter(lab -> lab.channel != null).forEach(lab -> lab.channel.close());
-        }
+        assertThat(toBeta.sent()).isEmpty();
     }
 
     @Test
-    void aBurstOfAnnouncementsIsCoalescedAndTheLastArrives() throws IOException {
-        Address frozen = Labs.freeAddress();
-        // A lab that accepts connections and never answers must delay nobody.
-        var unanswering = new ServerSocket(frozen.port() + 1, 50, InetAddress.getLoopbackAddress());
-        try (unanswering) {
-            alpha.start(frozen);
-            beta.start(frozen);
-            beta.channel.addPeer(alpha.address());
-            await().until(() -> alpha.hears(beta));
+    void aFrameThatStatesMoreThanItHoldsIsRefusedBeforeAnythingIsAllocated() {
+        byte[] frame = frame().bytes().array();
+        ByteBuffer.wrap(frame).putInt(5, Integer.MAX_VALUE - 8);
 
-            for (int slots = 1; slots <= 1000; slots++) {
-                beta.channel.announce(new PeerAnnouncement(beta.address(), slots, 0, LabActivity.NONE));
-            }
-
-            await().atMost(Duration.ofSeconds(2))
-                    .until(() -> alpha.listener.heard.contains(
-                            new PeerAnnouncement(beta.address(), 1000, 0, LabActivity.NONE)));
-            assertThat(alpha.listener.heard).hasSizeLessThan(20);
-        }
+        assertThat(beta.received(toAlpha, new Message.GridFrame(new Bytes(frame))))
+                .contains("a frame of the grid is not a plain message");
+        assertThat(heard).isEmpty();
     }
 
     @Test
-    void shuttingALabOutDoesNotHideItFromOthers() {
-        alpha.listener.shutOut.add(gamma.credentials.lab().id());
-        alpha.start();
-        beta.start(alpha.address());
-        await().until(() -> alpha.hears(beta));
+    void aSenderIsRefusedOnlyWhileItIsOverItsRate() {
+        Message.GridFrame frame = frame();
+        for (int i = 0; i < 1000; i++) {
+            nanos.addAndGet(100_000_000);
+            assertThat(beta.received(toAlpha, frame)).isEmpty();
+        }
+        heard.clear();
 
-        gamma.start(alpha.address(), beta.address());
+        for (int i = 0; i < 1000; i++) {
+            beta.received(toAlpha, frame);
+        }
+        assertThat(heard).hasSizeBetween(400, 450);
+        assertThat(beta.received(toAlpha, frame)).contains("too much gossip in too short a time");
 
-        await().until(() -> beta.hears(gamma) && gamma.hears(beta));
-        assertThat(alpha.hears(gamma)).isFalse();
+        nanos.addAndGet(1_000_000_000);
+        assertThat(beta.received(toAlpha, frame)).isEmpty();
     }
 
-    @Test
-    void aLabMayBindAnotherAddressThanItAdvertises() {
-        alpha.start();
-        beta.channel =
-                GridChannel.join(beta.credentials, Labs.freeAddress(), List.of(alpha.address()), beta.listener, 1);
-        beta.channel.announce(new PeerAnnouncement(beta.address(), 0, 0, LabActivity.NONE));
-
-        await().until(() -> alpha.hears(beta) && beta.hears(alpha));
+    private Message.GridFrame frame() {
+        alpha.opened(toBeta);
+        alpha.send(BETA.id(), GOSSIP);
+        return (Message.GridFrame) toBeta.sent().remove(0);
     }
 
-    @Test
-    void aPortInUseFailsAtOnce() throws IOException {
-        try (var taken = new ServerSocket(alpha.address().port() + 1, 1, InetAddress.getLoopbackAddress())) {
-            assertThatThrownBy(alpha::start)
-                    .isInstanceOf(FavorException.class)
-                    .hasMessageContaining("port " + taken.getLocalPort());
-        }
-    }
-
-    private static final class Lab {
-        final Credentials credentials;
-        final RecordingListener listener = new RecordingListener();
-        GridChannel channel;
-        long epoch;
-
-        Lab(LabAuthority authority) {
-            credentials = Labs.peer(authority);
+    private record RecordingLink(LabChain lab, List<Message> sent) implements Link {
+        @Override
+        public Identity remote() {
+            return new Identity(lab.id(), Role.PEER, lab.name());
         }
 
-        Address address() {
-            return credentials.peer();
+        @Override
+        public Optional<LabChain> remoteLab() {
+            return Optional.of(lab);
         }
 
-        void start(Address... known) {
-            listener.present.clear();
-            channel = GridChannel.join(credentials, address(), List.of(known), listener, ++epoch);
-            channel.announce(new PeerAnnouncement(address(), 0, 0, LabActivity.NONE));
+        @Override
+        public void send(List<Message> messages) {
+            sent.addAll(messages);
         }
 
-        boolean hears(Lab other) {
-            return listener.present.containsKey(other.credentials.lab().id());
+        @Override
+        public InputStream open(BlobRequest request) {
+            return InputStream.nullInputStream();
+        }
+
+        @Override
+        public void close(String reason) {}
+
+        @Override
+        public CompletableFuture<Void> whenClosed() {
+            return new CompletableFuture<>();
         }
     }
 }
