@@ -1,6 +1,7 @@
 package org.favorgrid.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,8 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The archive and the package, unpacked and run by someone who is not root and cannot write to them. */
-@EnabledIfEnvironmentVariable(named = InstalledIT.RELEASE, matches = ".+", disabledReason = "-Dquick makes neither")
+/** The archives and the packages, unpacked and run by someone who is not root. */
+@EnabledIfEnvironmentVariable(named = InstalledIT.RELEASE, matches = ".+", disabledReason = "-Dquick makes none")
 class InstalledIT {
     static final String RELEASE = "FAVOR_TEST_RELEASE";
 
@@ -64,6 +65,76 @@ class InstalledIT {
                         .succeeds()
                         .out())
                 .contains(".TH FAVOR-PEER-RESTORE 1", "\\-\\-keep\\-invitations");
+    }
+
+    @Test
+    void theArchiveWithItsOwnJavaRunsFromAHomeFolderAndSavesItsClassesOnceForAllUsers() throws IOException {
+        String release = "favorgrid-" + System.getenv(RELEASE);
+        Path archive = TARGET.resolve(
+                release + "-linux-" + System.getProperty("os.arch").replace("amd64", "x86_64") + ".tar.gz");
+        assumeTrue(Files.exists(archive), "no JDK here is portable");
+        Machine owner = user("ana");
+        owner.bash("tar -xzf " + Texts.quoted(archive.toString()) + " && { ((EUID)) || chown -R 65534:65534 .; }")
+                .succeeds();
+        FileTrees.setMode(rig.root(), 0755);
+        Path prefix = owner.file(release);
+
+        runsAJob(owner, prefix, Path.of("/nonexistent"));
+
+        Machine other = rig.machine("bo");
+        other.with("HOME", other.folder.toString())
+                .with("FAVOR_JAVA_OPTS", "-Xlog:class+load")
+                .with("XDG_CACHE_HOME", "");
+        assertThat(other.bash("exec " + prefix + "/bin/favor --version")
+                        .succeeds()
+                        .out())
+                .contains("org.favorgrid.cli.Main source: shared objects file");
+        assertThat(FileTrees.children(other.folder)).isEmpty();
+        assertThat(owner.home.resolve(".cache/favor")).doesNotExist();
+    }
+
+    @Test
+    void thePackageLinksItsAppArmorProfileOnlyWhereAppArmorCanReadIt() throws IOException {
+        Machine system = rig.machine("system");
+        system.with("DPKG_ROOT", system.folder.toString())
+                .bash(
+                        "deb=%s/favorgrid_%s_all.deb; dpkg-deb -e $deb; dpkg-deb --fsys-tarfile $deb | tar -x ./usr/share/favorgrid"
+                                .formatted(Texts.quoted(TARGET.toString()), System.getenv(RELEASE)))
+                .succeeds();
+        Path link = system.file("etc/apparmor.d/favorgrid");
+
+        system.write("etc/apparmor.d/abi/3.0", "");
+        system.bash("DEBIAN/postinst triggered").succeeds();
+        assertThat(Files.isSymbolicLink(link)).isFalse();
+
+        system.write("etc/apparmor.d/abi/4.0", "");
+        system.bash("DEBIAN/postinst triggered").succeeds();
+        assertThat(system.read("." + Files.readSymbolicLink(link)))
+                .contains("profile favorgrid \"/usr/bin/favor\"", "userns,");
+
+        system.bash("DEBIAN/prerm remove").succeeds();
+        assertThat(Files.isSymbolicLink(link)).isFalse();
+    }
+
+    @Test
+    void theRpmHasTheSameProgramAndOwnsNoneOfTheSystemsFolders() throws IOException {
+        Path rpm = TARGET.resolve("favorgrid-" + System.getenv(RELEASE).replace('-', '~') + "-1.noarch.rpm");
+        assumeTrue(Files.exists(rpm), "rpmbuild is not installed");
+        Machine system = rig.machine("system");
+        String query = "rpm --dbpath \"$PWD\" -qp " + Texts.quoted(rpm.toString());
+
+        String files = system.bash(query + " --qf '[%{FILENAMES} %{FILEMODES:perms} %{FILEDIGESTS}\\n]'")
+                .succeeds()
+                .out();
+
+        String launcher = system.bash("sha256sum <" + Texts.quoted(Rig.CHECKOUT + "/favor"))
+                .succeeds()
+                .out();
+        assertThat(files)
+                .contains("/usr/bin/favor -rwxr-xr-x " + launcher.substring(0, 64))
+                .contains("/usr/lib/favorgrid/favor.jar -rw-r--r--", "/usr/lib/systemd/system/favor-worker.service ");
+        assertThat(files.lines()).allMatch(line -> line.contains("favor"));
+        assertThat(system.bash(query + " --requires").succeeds().out()).contains("java-17-headless", "bash >= 4.4");
     }
 
     private static void runsAJob(Machine user, Path prefix, Path jdk) throws IOException {
