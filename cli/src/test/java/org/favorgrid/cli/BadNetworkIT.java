@@ -64,7 +64,7 @@ class BadNetworkIT {
         lab.worker("w1", 2);
         int outside = Rig.freePorts();
         var network = rig.closeLater(new Relay(outside, lab.port));
-        lab.advertise(outside);
+        lab.behind(outside);
         Machine user = lab.user("ana");
         var sleepers = new Sleepers();
         user.write(

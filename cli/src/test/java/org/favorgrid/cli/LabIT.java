@@ -183,7 +183,7 @@ class LabIT {
     void aWorkerAndABrokerNeedOnlyDialOut() throws IOException {
         int outside = Rig.freePorts();
         Relay relay = rig.closeLater(new Relay(outside, alpha.port));
-        alpha.advertise(outside);
+        alpha.behind(outside);
         Lab.Host host = alpha.worker("w1", 1);
         Machine ana = alpha.user("ana");
         ana.bash("head -c 3000000 /dev/urandom > in").succeeds();

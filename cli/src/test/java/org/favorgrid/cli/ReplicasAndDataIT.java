@@ -38,8 +38,7 @@ class ReplicasAndDataIT {
     /** From now on, whoever joins alpha reaches it through the relay. */
     private Relay behindARelay() throws IOException {
         int outside = Rig.freePorts();
-        alpha.advertise(outside);
-
+        alpha.behind(outside);
         return rig.closeLater(new Relay(outside, alpha.port));
     }
 

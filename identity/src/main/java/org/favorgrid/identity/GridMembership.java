@@ -5,7 +5,6 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.favorgrid.protocol.Role;
 
 /**
  * Checks that a certificate chain belongs to a lab's grid. It remembers good chains, since each signature takes a
@@ -21,7 +20,7 @@ public final class GridMembership {
         this.home = home;
     }
 
-    /** Passes anyone of our own lab, and the peers of other labs with our founder. Dates are not checked. */
+    /** Passes anyone of a lab with our founder. Dates are not checked. */
     public MemberChain verify(List<X509Certificate> chain) throws CertificateException {
         MemberChain known = verified.get(chain);
         if (known != null) {
@@ -36,9 +35,6 @@ public final class GridMembership {
             member = new MemberChain(chain);
         } catch (IllegalArgumentException e) {
             throw new CertificateException(e.getMessage(), e);
-        }
-        if (member.identity().role() != Role.PEER && !member.lab().id().equals(home.id())) {
-            throw new CertificateException("only the peer of another lab may connect");
         }
         if (verified.size() >= REMEMBERED_CHAINS) {
             verified.clear();

@@ -13,6 +13,7 @@ import org.favorgrid.identity.Credentials;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.AdmissionProbe;
+import org.favorgrid.transport.link.PeerLocator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -21,7 +22,7 @@ import picocli.CommandLine.Parameters;
         name = "follow",
         description = {
             "Dial your lab's peer at a new address from now on, as its user, worker or cluster.",
-            "It needs no invitation, since the peer must prove that it holds the lab's key."
+            "This is needed only if the peer moved unannounced, and no other lab can say where to. It needs no invitation, since the peer must prove that it holds the lab's key."
         },
         footerHeading = "%nExample:%n",
         footer = "  favor follow new-peer.example.org:7400")
@@ -54,6 +55,7 @@ public final class FollowCommand implements Callable<Integer> {
             try {
                 AdmissionProbe.say(credentials, address, credentials.lab().id());
                 credentials.withPeer(address).save(file);
+                new PeerLocator(credentials, file).prefer(address);
                 Terminal.say("The " + who + " will dial " + address + ".");
             } catch (IOException e) {
                 failures.add("the %s keeps %s: %s".formatted(who, credentials.peer(), e.getMessage()));
@@ -64,6 +66,5 @@ public final class FollowCommand implements Callable<Integer> {
                     + ". Check the address with the lab's operator, and that the peer runs.");
         }
         failures.forEach(failure -> Terminal.say(Texts.sentence(failure)));
-        Terminal.say("A worker or job that is running follows when you start it again.");
     }
 }

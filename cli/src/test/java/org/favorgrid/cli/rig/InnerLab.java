@@ -63,7 +63,9 @@ public final class InnerLab implements AutoCloseable {
 
     public Machine user(boolean throughRelay) throws IOException {
         Machine user = rig.machine("ana");
-        enrol(Role.USER, "ana", throughRelay).save(new FavorHome(user.home).userKey());
+        Path key = new FavorHome(user.home).userKey();
+        enrol(Role.USER, "ana", throughRelay).save(key);
+        Lab.keepFromLearning(key, authority.lab());
         return user;
     }
 

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.identity.LabChain;
@@ -22,6 +23,7 @@ import org.favorgrid.protocol.Role;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.MemberConnection;
+import org.favorgrid.transport.link.PeerLocator;
 
 /** A lab with its peer running on loopback. */
 public final class Lab {
@@ -47,6 +49,7 @@ public final class Lab {
     public final int port = Rig.freePorts();
     public Running peer;
     private final Rig rig;
+    private Optional<Address> onlyWay = Optional.empty();
 
     /** The account's name differs from the lab's only where two labs share a name. */
     public Lab(Rig rig, String account, String name, List<String> options) throws IOException {
@@ -85,6 +88,16 @@ public final class Lab {
                         .replaceFirst("(?m)^advertise = .*", "advertise = \"127.0.0.1:" + otherPort + "\""));
     }
 
+    /** Workers and users that join from now on know the peer only at this other port, and learn no better. */
+    public void behind(int otherPort) {
+        onlyWay = Optional.of(new Address("127.0.0.1", otherPort));
+    }
+
+    /** Takes the name of the file in which the holder of a key would keep the addresses that it learns. */
+    static void keepFromLearning(Path keyFile, LabChain lab) throws IOException {
+        Files.createDirectories(PeerLocator.fileOf(keyFile, lab));
+    }
+
     public void restart() throws IOException {
         peer.kill();
         start();
@@ -107,7 +120,8 @@ public final class Lab {
         Stream<String> usual = Stream.of(
                 "worker",
                 "--join",
-                invitation(Role.WORKER, name).token(),
+                memberInvitation(
+                        Role.WORKER, name, () -> homeOf(machine).worker().resolve("worker.key")),
                 "--slots",
                 Integer.toString(slots),
                 "--dedicated");
@@ -130,12 +144,32 @@ public final class Lab {
 
     public Machine user(String name) throws IOException {
         Machine user = rig.machine(name);
-        user.favor("join", invitation(Role.USER, name).token()).succeeds();
+        user.favor("join", memberInvitation(Role.USER, name, () -> homeOf(user).userKey()))
+                .succeeds();
         return user;
     }
 
     public Lab inviteLab(String name) throws IOException {
         return new Lab(rig, name, Optional.of(invitation(Role.PEER, name)));
+    }
+
+    private static FavorHome homeOf(Machine machine) throws IOException {
+        return new FavorHome(FileTrees.createPrivate(machine.home));
+    }
+
+    private String memberInvitation(Role role, String name, IOSupplier<Path> keyFile) throws IOException {
+        if (onlyWay.isEmpty()) {
+            return invitation(role, name).token();
+        }
+        LabFolder folder = LabFolder.in(new FavorHome(operator.home));
+        LabChain lab = folder.authority().lab();
+        keepFromLearning(keyFile.get(), lab);
+        var invitation = Invitation.create(role, onlyWay.get(), lab.id());
+        try (MemberDatabase memberDatabase = folder.memberDatabase(lab)) {
+            memberDatabase.change(tables ->
+                    tables.invitations().add(invitation, name, 1, Instant.now().plusSeconds(3600)));
+        }
+        return invitation.token();
     }
 
     private Invitation invitation(Role role, String name) throws IOException {

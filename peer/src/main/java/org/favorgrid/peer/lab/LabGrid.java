@@ -90,6 +90,11 @@ final class LabGrid implements AutoCloseable {
         return Optional.ofNullable(contacts.get(lab)).map(VerifiedContact::contact);
     }
 
+    /** The same with the lab's signature, to be passed on. */
+    Optional<SignedContact> signedContactOf(LabId lab) {
+        return Optional.ofNullable(contacts.get(lab)).map(VerifiedContact::signed);
+    }
+
     /** Tells the grid how this lab can be reached from now on. It is for any thread but the peer's. */
     void announce(LabContact contact) {
         peer.post(ignored -> core.grid().announce(contact));

@@ -123,6 +123,14 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 dialers.accepting(),
                 LinkSettings.DEFAULT,
                 settings.relay().offer());
+        server.passOnContacts(grid::signedContactOf);
+        grid.onContact((lab, moved) -> {
+            if (Optional.ofNullable(labs.get(lab))
+                    .filter(KnownLabTable.Lab::isAccepted)
+                    .isPresent()) {
+                announceAddresses();
+            }
+        });
         predecessor = database.with(tables -> tables.epochs().predecessor(Instant.now()))
                 .map(former -> Dialer.keepConnected(
                         () -> credentials,
@@ -254,7 +262,12 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         consent.reloadHomeRule();
         welcome.values().forEach(this::learn);
         grid.reload();
+        announceAddresses();
         applyRules();
+    }
+
+    private void announceAddresses() {
+        server.announce(AddressUpdates.of(settings.memberAddresses(), labs.values(), grid::contactOf));
     }
 
     private void applyRules() {

@@ -2,6 +2,7 @@ package org.favorgrid.transport.codec;
 
 import java.util.List;
 import org.favorgrid.base.Require;
+import org.favorgrid.protocol.AddressUpdate;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Bytes;
 
@@ -19,6 +20,9 @@ public sealed interface LinkFrame {
 
     /** The first frame from the side that accepted, with the version of the protocol that both sides speak. */
     record Accepted(int version) implements LinkFrame {}
+
+    /** From a peer to its own worker or user, at the start and after each change. */
+    record Addresses(AddressUpdate update) implements LinkFrame {}
 
     record Heartbeat() implements LinkFrame {}
 

@@ -10,6 +10,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.identity.Credentials;
@@ -37,8 +38,7 @@ public final class Dialer implements AutoCloseable {
     public record Failure(String reason, boolean refused) {}
 
     private final Supplier<Credentials> credentials;
-    private final Supplier<List<Address>> addresses;
-    private final LabId expected;
+    private final Function<PeerClient, CompletableFuture<PeerEndpoint>> finder;
     private final LinkHandler handler;
     private final Consumer<Failure> onFailure;
     private final LinkSettings settings;
@@ -50,14 +50,12 @@ public final class Dialer implements AutoCloseable {
 
     private Dialer(
             Supplier<Credentials> credentials,
-            Supplier<List<Address>> addresses,
-            LabId expected,
+            Function<PeerClient, CompletableFuture<PeerEndpoint>> finder,
             LinkHandler handler,
             Consumer<Failure> onFailure,
             LinkSettings settings) {
         this.credentials = credentials;
-        this.addresses = addresses;
-        this.expected = expected;
+        this.finder = finder;
         this.handler = handler;
         this.onFailure = onFailure;
         this.settings = settings;
@@ -97,18 +95,22 @@ public final class Dialer implements AutoCloseable {
             LabId expected,
             LinkHandler handler,
             Consumer<Failure> onFailure) {
-        return keepConnected(credentials, () -> List.of(address), expected, handler, onFailure, LinkSettings.DEFAULT);
+        return keepConnected(
+                credentials,
+                client -> client.reach(expected, List.of(address)),
+                handler,
+                onFailure,
+                LinkSettings.DEFAULT);
     }
 
-    /** The same for a peer with several addresses, which are asked for before each try. */
-    public static Dialer keepConnected(
+    /** The same for a peer that is looked for before each try. */
+    static Dialer keepConnected(
             Supplier<Credentials> credentials,
-            Supplier<List<Address>> addresses,
-            LabId expected,
+            Function<PeerClient, CompletableFuture<PeerEndpoint>> finder,
             LinkHandler handler,
             Consumer<Failure> onFailure,
             LinkSettings settings) {
-        var dialer = new Dialer(credentials, addresses, expected, handler, onFailure, settings);
+        var dialer = new Dialer(credentials, finder, handler, onFailure, settings);
         DaemonThreads.named("favor-dialer").newThread(dialer::run).start();
         return dialer;
     }
@@ -142,7 +144,7 @@ public final class Dialer implements AutoCloseable {
     private Duration holdOneLink() {
         DialledLink link;
         try {
-            link = dial(client().reach(expected, addresses.get()), handler, settings);
+            link = dial(finder.apply(client()), handler, settings);
         } catch (IOException | RuntimeException e) {
             report(e);
             return Duration.ZERO;
@@ -174,7 +176,7 @@ public final class Dialer implements AutoCloseable {
                         ExceptionMessages.of(failure),
                         ExceptionMessages.cause(failure, RefusedException.class).isPresent()));
             } catch (RuntimeException e) {
-                LOG.error("Reporting a failure to dial {} failed", addresses.get(), e);
+                LOG.error("Reporting a failure to dial failed", e);
             }
         }
     }

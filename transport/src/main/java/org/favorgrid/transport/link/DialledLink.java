@@ -127,6 +127,10 @@ final class DialledLink extends NetworkLink {
             version = accepted.version();
             return true;
         }
+        if (frame instanceof LinkFrame.Addresses addresses) {
+            peer.announced(addresses.update());
+            return true;
+        }
         if (!(frame instanceof LinkFrame.Want want)) {
             return false;
         }

@@ -74,7 +74,7 @@ public final class Enrolment {
             return credentials;
         }
         try {
-            var peer = PeerClient.of(credentials).reach(credentials.lab().id(), credentials.addresses());
+            var peer = new PeerLocator(credentials, file).reach(PeerClient.of(credentials));
             Credentials renewed = credentials.withChain(
                     post(peer, HttpPaths.RENEW, new byte[0]).chainPem());
             renewed.save(file);

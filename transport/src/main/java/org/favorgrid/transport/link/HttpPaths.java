@@ -24,6 +24,7 @@ final class HttpPaths {
     static final String JOIN = "/join";
     static final String RENEW = "/renew";
     static final String HELLO = "/hello";
+    static final String CONTACT = "/contact";
     static final String RELAY_REGISTER = "/relay/register";
     static final String RELAY_CALL = "/relay/labs/{lab}";
     static final String RELAY_ANSWER = "/relay/tickets/{ticket}";
@@ -44,6 +45,11 @@ final class HttpPaths {
     static final String ADDRESSES_HEADER = "Favor-Addresses";
 
     static final String OUTCOME_HEADER = "Favor-Outcome";
+
+    /** The peer's {@code AddressUpdate}, with each answer to a user. */
+    static final String UPDATE_HEADER = "Favor-Address-Update";
+
+    static final String CONTACT_HEADER = "Favor-Contact";
 
     static final int OK = 200;
     /** The peer said no, and asking again will not help. */

@@ -17,8 +17,10 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.favorgrid.base.Require;
 import org.favorgrid.identity.MemberChain;
+import org.favorgrid.protocol.AddressUpdate;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.Role;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.favorgrid.transport.codec.MalformedMessageException;
@@ -50,6 +52,7 @@ final class LinkRoutes {
 
     private final Semaphore transfers = new Semaphore(MAX_TRANSFERS);
     private boolean closing;
+    private AddressUpdate addresses = AddressUpdate.NONE;
 
     LinkRoutes(RequestAuthenticator authenticator, LinkHandler handler, LinkSettings settings) {
         this.authenticator = authenticator;
@@ -87,6 +90,20 @@ final class LinkRoutes {
                         (link, exchange) -> link.receiveBlob(Long.parseLong(request.pathParam("id")), exchange)));
     }
 
+    synchronized void announce(AddressUpdate update) {
+        if (!update.equals(addresses)) {
+            addresses = update;
+            links.values().forEach(this::tellAddresses);
+        }
+    }
+
+    /** Only a lab's own workers and users have links to its peer, beside peers. */
+    private void tellAddresses(AcceptedLink link) {
+        if (link.remote().role() != Role.PEER && !addresses.equals(AddressUpdate.NONE)) {
+            link.outbox.addFrame(new LinkFrame.Addresses(addresses));
+        }
+    }
+
     /** Accepts no more links, and completes when all have flushed or given up. */
     synchronized CompletableFuture<Void> closeAll(String reason) {
         closing = true;
@@ -119,6 +136,7 @@ final class LinkRoutes {
         link.version = Objects.<Integer>requireNonNull(socket.attribute(VERSION_ATTRIBUTE));
         // The dialler waits for this frame before it transfers anything.
         link.outbox.addFrame(new LinkFrame.Accepted(link.version));
+        tellAddresses(link);
         link.start();
     }
 

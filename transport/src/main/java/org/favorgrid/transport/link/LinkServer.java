@@ -9,6 +9,8 @@ import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 import jdk.net.ExtendedSocketOptions;
 import org.eclipse.jetty.server.Connector;
@@ -26,7 +28,10 @@ import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.Signatures;
 import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.AddressUpdate;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.SignedContact;
 import org.favorgrid.transport.relay.RelayService;
 import org.favorgrid.transport.relay.RelaySettings;
 import org.slf4j.Logger;
@@ -39,8 +44,8 @@ public final class LinkServer implements AutoCloseable {
     private static final int MAX_THREADS = 2 * LinkRoutes.MAX_TRANSFERS;
     /** Every worker dials at once when a peer comes back. */
     private static final int ACCEPT_QUEUE = 1024;
-    /** Room for the longest reason, escaped. */
-    private static final int RESPONSE_HEADER_BYTES = 32 * 1024;
+    /** Room for the longest reason, escaped, or the longest signed contact. */
+    private static final int RESPONSE_HEADER_BYTES = 64 * 1024;
     /** A link has one frame in flight; the rest is room for pongs. */
     private static final int OUTGOING_FRAMES = 1024;
 
@@ -53,6 +58,7 @@ public final class LinkServer implements AutoCloseable {
 
     private final LinkRoutes links;
     private final UserRoutes users;
+    private final ContactRoutes contacts;
     private final RelayService relay;
     private final Javalin javalin;
     private volatile Credentials credentials;
@@ -69,6 +75,7 @@ public final class LinkServer implements AutoCloseable {
         var authenticator = new RequestAuthenticator(peer.lab(), policy);
         links = new LinkRoutes(authenticator, handler, settings);
         users = new UserRoutes(authenticator, peer.lab().id());
+        contacts = new ContactRoutes(authenticator);
         relay = new RelayService(relaying);
         SSLContext tls = TlsContexts.context(
                 () -> credentials, chain -> authenticator.checkHandshake(chain, relay::knowsInvitation));
@@ -77,6 +84,7 @@ public final class LinkServer implements AutoCloseable {
             config.jetty.addConnector((server, http) -> connector(server, http, tls, port));
             links.addTo(config.routes);
             users.addTo(config.routes);
+            contacts.addTo(config.routes);
             new RelayRoutes(authenticator, relay).addTo(config.routes);
             new DialBackRoutes(authenticator, relay, () -> credentials).addTo(config.routes);
             new EnrolmentRoutes(authenticator, policy).addTo(config.routes);
@@ -109,6 +117,17 @@ public final class LinkServer implements AutoCloseable {
     /** Returns what passes other labs' connections on. */
     public RelayService relay() {
         return relay;
+    }
+
+    /** Tells the lab's own workers and users where to find this peer, now and whenever they connect. */
+    public void announce(AddressUpdate update) {
+        links.announce(update);
+        users.announce(update);
+    }
+
+    /** Lets other labs' workers and users ask where their own peers are. */
+    public void passOnContacts(Function<LabId, Optional<SignedContact>> known) {
+        contacts.answerFrom(known);
     }
 
     /** Lets the lab's own users ask for an operation, by its name. */

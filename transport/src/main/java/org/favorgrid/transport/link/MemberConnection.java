@@ -4,12 +4,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.TlsContexts;
-import org.favorgrid.protocol.Address;
 import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +20,7 @@ public final class MemberConnection implements AutoCloseable {
     private static final Duration RENEWAL_CHECK = Duration.ofHours(1);
 
     private final Path file;
+    private final PeerLocator locator;
     private volatile Credentials credentials;
     private @Nullable Dialer dialer;
     private @Nullable Future<?> renewal;
@@ -29,6 +28,7 @@ public final class MemberConnection implements AutoCloseable {
     public MemberConnection(Path file) {
         this.file = file;
         credentials = Credentials.load(file);
+        locator = new PeerLocator(credentials, file);
     }
 
     /** Loads the code that dialling needs, and dials nothing. */
@@ -43,13 +43,7 @@ public final class MemberConnection implements AutoCloseable {
     }
 
     public synchronized void stayConnected(LinkHandler handler, Consumer<Dialer.Failure> onFailure) {
-        Dialer started = Dialer.keepConnected(
-                this::fresh,
-                () -> credentials.addresses(),
-                credentials.lab().id(),
-                handler,
-                onFailure,
-                LinkSettings.DEFAULT);
+        Dialer started = Dialer.keepConnected(this::fresh, locator::reach, handler, onFailure, LinkSettings.DEFAULT);
         dialer = started;
         // A link is checked against the certificate that it was opened with, so one that lasts for months is redialled.
         renewal = LinkThreads.every(RENEWAL_CHECK, () -> {
@@ -59,20 +53,9 @@ public final class MemberConnection implements AutoCloseable {
         });
     }
 
-    /** Saves the addresses at which the peer is found from now on. The next dial uses them. */
-    public synchronized void follow(List<Address> addresses) {
-        if (!addresses.equals(credentials.addresses())) {
-            credentials = credentials.withAddresses(addresses);
-            credentials.save(file);
-        }
-    }
-
     /** Dials once, for one short exchange. */
     public Link dial(LinkHandler handler) throws IOException {
-        return Dialer.dial(
-                PeerClient.of(fresh()).reach(credentials.lab().id(), credentials.addresses()),
-                handler,
-                LinkSettings.DEFAULT);
+        return Dialer.dial(locator.reach(PeerClient.of(fresh())), handler, LinkSettings.DEFAULT);
     }
 
     @Override

@@ -19,12 +19,15 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.favorgrid.identity.MemberChain;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.AddressUpdate;
+import org.favorgrid.protocol.SignedContact;
 import org.favorgrid.transport.relay.RelayRegistration;
 import org.favorgrid.transport.tunnel.ByteStream;
 import org.favorgrid.transport.tunnel.Futures;
@@ -44,6 +47,7 @@ public final class PeerEndpoint {
 
     private final Map<String, String> headers;
     private final Optional<Tunnel> tunnel;
+    private volatile Consumer<AddressUpdate> addressListener = update -> {};
 
     PeerEndpoint(
             ExpectedPeer expected,
@@ -101,6 +105,16 @@ public final class PeerEndpoint {
                         invitations));
     }
 
+    /** Has the listener told of the addresses that the peer announces on this way. */
+    PeerEndpoint onAddresses(Consumer<AddressUpdate> listener) {
+        addressListener = listener;
+        return this;
+    }
+
+    void announced(AddressUpdate update) {
+        addressListener.accept(update);
+    }
+
     /** Known once a handshake has succeeded. */
     MemberChain peer() {
         return expected.chain().orElseThrow();
@@ -130,6 +144,13 @@ public final class PeerEndpoint {
     /** Completes with the peer's answer to a greeting, which may be a refusal. */
     CompletableFuture<HttpResponse<Void>> hello() {
         return get(request(HttpPaths.HELLO));
+    }
+
+    /** Asks another lab's peer for the contact of this key's lab. */
+    CompletableFuture<SignedContact> ownLabsContact() {
+        return get(request(HttpPaths.CONTACT))
+                .thenApply(answer -> SignedContact.parse(
+                        answer.headers().firstValue(HttpPaths.CONTACT_HEADER).orElse("")));
     }
 
     private CompletableFuture<HttpResponse<Void>> get(HttpRequest.Builder request) {

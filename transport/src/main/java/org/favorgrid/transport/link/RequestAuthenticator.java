@@ -85,13 +85,20 @@ final class RequestAuthenticator {
                 .orElseThrow(() -> new RefusedException("the peer does not know this invitation"));
     }
 
-    MemberChain memberAtAnyDate(Context request) throws RefusedException {
+    /** Admits whoever has or had a certificate from a lab of this grid. */
+    MemberChain anyMemberOfGrid(Context request) throws RefusedException {
         agreedVersion(request);
-        MemberChain member;
         try {
-            member = membership.verify(chain(request));
+            return membership.verify(chain(request));
         } catch (CertificateException e) {
             throw new RefusedException(ExceptionMessages.of(e));
+        }
+    }
+
+    MemberChain memberAtAnyDate(Context request) throws RefusedException {
+        MemberChain member = anyMemberOfGrid(request);
+        if (member.identity().role() != Role.PEER && !member.lab().id().equals(home)) {
+            throw new RefusedException("only the peer of another lab may connect");
         }
         Optional<String> refusal = policy.refusal(member.identity(), member.keyFingerprint(), member.lab());
         if (refusal.isPresent()) {

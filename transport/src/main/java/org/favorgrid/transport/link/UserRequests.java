@@ -6,39 +6,37 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.LabId;
+import org.favorgrid.protocol.AddressUpdate;
 import org.jspecify.annotations.Nullable;
 
 /** A user's requests to their own peer, which {@link UserOperation}s answer. Safe for many threads. */
 public final class UserRequests {
-    private final PeerClient client;
-    private final LabId lab;
-    private final List<Address> addresses;
+    private final Supplier<CompletableFuture<PeerEndpoint>> finder;
 
     /** Where the peer last answered. */
     private volatile @Nullable PeerEndpoint found;
 
     public UserRequests(Path keyFile) {
         Credentials credentials = Enrolment.renewIfDue(Credentials.load(keyFile), keyFile);
-        client = PeerClient.of(credentials);
-        lab = credentials.lab().id();
-        addresses = credentials.addresses();
+        PeerClient client = PeerClient.of(credentials);
+        var locator = new PeerLocator(credentials, keyFile);
+        finder = () -> locator.reach(client);
     }
 
     /** The operator's requests, which are made with the peer's own key at its local address. */
     public UserRequests(Credentials peersOwn, Address local) {
-        client = PeerClient.of(peersOwn);
-        lab = peersOwn.lab().id();
-        addresses = List.of(local);
+        PeerClient client = PeerClient.of(peersOwn);
+        finder = () -> client.reach(peersOwn.lab().id(), List.of(local));
     }
 
     /** Returns the answer, which the caller closes. A {@link RefusedException} has the peer's reason, and asking again will not help. */
     public InputStream ask(String operation, Supplier<InputStream> request) throws IOException {
         PeerEndpoint known = found;
-        PeerEndpoint peer = known == null ? LinkThreads.waitForPeer(client.reach(lab, addresses)) : known;
+        PeerEndpoint peer = known == null ? LinkThreads.waitForPeer(finder.get()) : known;
         found = peer;
         HttpResponse<InputStream> response;
         try {
@@ -56,6 +54,11 @@ public final class UserRequests {
             response.body().close();
             throw HttpPaths.failure(response.statusCode(), response.headers());
         }
+        response.headers()
+                .firstValue(HttpPaths.UPDATE_HEADER)
+                .filter(text -> !text.isEmpty())
+                .map(AddressUpdate::parse)
+                .ifPresent(peer::announced);
         return response.body();
     }
 }

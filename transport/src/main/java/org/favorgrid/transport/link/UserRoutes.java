@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.favorgrid.protocol.AddressUpdate;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Role;
@@ -25,6 +26,7 @@ final class UserRoutes {
     private final Map<String, UserOperation> operatorsOperations = new ConcurrentHashMap<>();
     private final Map<String, Integer> requestsByUser = new HashMap<>();
     private int requests;
+    private volatile String addresses = "";
 
     UserRoutes(RequestAuthenticator authenticator, LabId home) {
         this.authenticator = authenticator;
@@ -37,6 +39,10 @@ final class UserRoutes {
 
     void offerToOperator(String name, UserOperation operation) {
         operatorsOperations.put(name, operation);
+    }
+
+    void announce(AddressUpdate update) {
+        addresses = update.text();
     }
 
     void addTo(RoutesConfig routes) {
@@ -54,6 +60,7 @@ final class UserRoutes {
         if (operation == null) {
             throw new IOException("the peer is still starting");
         }
+        request.header(HttpPaths.UPDATE_HEADER, addresses);
         begin(who.name());
         try (var exchange = new BlobExchange(request)) {
             try {

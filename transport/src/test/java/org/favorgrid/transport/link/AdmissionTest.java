@@ -46,13 +46,13 @@ class AdmissionTest {
     }
 
     @Test
-    void strangersAndOtherLabsWorkersFailInTheHandshake() {
+    void strangersFailInTheHandshakeAndOtherLabsWorkersGetNoLink() {
         Credentials stranger = Labs.peer(LabAuthority.found("alpha"));
         Credentials foreignWorker = Labs.admit(peer.authority, "beta").issue(Role.WORKER, "oak", peer.address);
 
-        for (Credentials who : List.of(stranger, foreignWorker)) {
-            assertThatThrownBy(() -> peer.dial(who, dialler)).hasMessageMatching(".*(does not know this key|broke).*");
-        }
+        assertThatThrownBy(() -> peer.dial(stranger, dialler)).hasMessageMatching(".*(does not know this key|broke).*");
+        assertThatThrownBy(() -> peer.dial(foreignWorker, dialler))
+                .hasMessage("only the peer of another lab may connect");
         assertThat(peer.handler.links).isEmpty();
     }
 

@@ -55,6 +55,10 @@ final class TestLinkServer implements AdmissionPolicy, AutoCloseable {
         server = LinkServer.start(address, credentials, this, handler, settings, relaying);
     }
 
+    LinkServer server() {
+        return server;
+    }
+
     RelayService relay() {
         return server.relay();
     }
