@@ -53,6 +53,8 @@ class SlurmIT {
         inBash.succeeds();
         assertThat(lab.operator.tree()).isEqualTo(reference.tree());
 
+        aPreemptedPilotLetsItsTaskSaveAndThenLeaves();
+
         slurm.run("sbatch -n1 -t10 --wrap 'sleep 600' && sbatch -n2 -t10 --wrap true");
         lab.operator.run("sleep 600\n".repeat(3));
         adaptiveFillsTheHoleBeforeAWaitingJob();
@@ -90,6 +92,26 @@ class SlurmIT {
         Rig.eventually().until(() -> slurm.run(PILOTS).isEmpty());
         assertThat(scratch).isEmptyDirectory();
         assertThat(lab.status().get("workers").findValuesAsText("name")).containsExactly("hpc");
+        stop(command);
+    }
+
+    private void aPreemptedPilotLetsItsTaskSaveAndThenLeaves() throws IOException {
+        slurm.run("scontrol update partition=scavenge prioritytier=2");
+        assertThat(lend().exits(2).err()).contains("also in normal", "PriorityTier above 2");
+
+        // With so long a grace time, a pilot that used all of it would fail the test.
+        slurm.run("scontrol update partition=scavenge prioritytier=1 gracetime=900");
+        Running command = lend();
+        lab.operator.write("slow.sh", """
+                [ -e state ] && exec cat state
+                trap 'sleep 1; echo saved >> state; exit' TERM
+                : > $TMPDIR/ready
+                sleep 600
+                """);
+        Running job = lab.operator.favor("run", "--name=saving", "--retries=0", "--checkpoint=state", "--", "bash slow.sh");
+        Rig.eventually().until(() -> slurm.run("find " + scratch + " -name ready || true").endsWith("/ready"));
+        slurm.run("srun -n2 true");
+        assertThat(job.succeeds().out()).isEqualTo("saved\n");
         stop(command);
     }
 

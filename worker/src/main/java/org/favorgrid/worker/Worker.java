@@ -204,6 +204,12 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 .join();
     }
 
+    /** Evicts every attempt by that time. The future completes when the checkpoints of those that can save have been fetched. */
+    public CompletableFuture<?> giveWay(long deadline) {
+        loop.post(() -> core.giveWay(deadline));
+        return when(core::canLeave);
+    }
+
     /** Returns its number of slots, which is less than was asked for if it may not open enough files. */
     public int slots() {
         return slots.size();

@@ -23,6 +23,7 @@ final class PilotCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         var pilot = new PilotWorker(ClusterFolder.of(FavorHome.open()), node.settings(), end);
         ShutdownHook.onSignal(pilot::preempt);
+        pilot.listenTo(System.in);
         try {
             pilot.run();
             return 0;

@@ -1,13 +1,22 @@
 package org.favorgrid.cluster.service;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.protocol.Limits;
@@ -38,10 +47,17 @@ public final class PilotWorker {
 
     private static final long UNREACHABLE_MILLIS = 60_000;
 
+    /** Saving stops this long before a grace time ends, since Slurm's signal could then cut a checkpoint short unseen. */
+    private static final long LAST_MILLIS = 1000;
+
     private final ClusterFolder folder;
     private final NodeSettings node;
     private final long end;
-    private final CountDownLatch signalled = new CountDownLatch(1);
+
+    /** Completes when the node is wanted back, with the time by which it must be free. */
+    private final CompletableFuture<Long> preempted = new CompletableFuture<>();
+
+    private final CompletableFuture<Boolean> signalled = new CompletableFuture<>();
     private volatile String problem = "it does not answer";
     private volatile boolean refused;
 
@@ -81,13 +97,23 @@ public final class PilotWorker {
 
     /** Gives the node up at once. Any thread may call it. */
     public void preempt() {
-        signalled.countDown();
+        signalled.complete(true);
+        preempted.complete(EventLoop.now());
+    }
+
+    /** Reads what the pilot's script says of the job's end. An earlier one than before is the end of a grace time. */
+    public void listenTo(InputStream script) {
+        DaemonThreads.start("preemption", () -> new BufferedReader(new InputStreamReader(script, UTF_8))
+                .lines()
+                .filter(line -> line.matches("[0-9]{1,12}") && Long.parseLong(line) < end)
+                .findFirst()
+                .ifPresent(line -> preempted.complete(loopTime(Long.parseLong(line)))));
     }
 
     /** Returns when the worker should stop. */
     private void work(Worker worker, PilotLinkHandler link, long endsAt) throws InterruptedException {
         long busyAt = EventLoop.now();
-        while (!signalled.await(Math.min(1000, endsAt - EventLoop.now()), TimeUnit.MILLISECONDS)) {
+        while (!await(preempted, Math.min(endsAt, EventLoop.now() + 1000))) {
             long now = EventLoop.now();
             busyAt = worker.load().attempts() > 0 ? now : Math.max(busyAt, link.heardAt);
             if (worker.ended().isDone()) {
@@ -101,8 +127,28 @@ public final class PilotWorker {
                 return;
             }
         }
-        // Someone's job may be waiting. Slurm has signalled the tasks too, so none is left to ask for a checkpoint.
+        // With a signal, Slurm has ended the tasks too, so none is left to ask for a checkpoint.
+        if (!signalled.isDone()) {
+            long deadline = preempted.join();
+            LOG.info("the pilot is preempted, and tasks have {} to save", Texts.duration(Math.max(0, deadline - EventLoop.now())));
+            await(CompletableFuture.anyOf(worker.giveWay(deadline - LAST_MILLIS), signalled, worker.ended()), deadline);
+        }
         link.surrender();
+    }
+
+    /** Waits until the future is done or the time has come, and says whether it is done. */
+    private static boolean await(CompletableFuture<?> future, long until) throws InterruptedException {
+        try {
+            future.get(until - EventLoop.now(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            // The caller goes on either way.
+        }
+        return future.isDone();
+    }
+
+    /** Turns seconds since 1970 into the time of {@link EventLoop#now}. */
+    private static long loopTime(long seconds) {
+        return EventLoop.now() + seconds * 1000 - System.currentTimeMillis();
     }
 
     private Worker.Options options(Credentials credentials, String name, Sandbox sandbox, Path scratch)
@@ -128,7 +174,7 @@ public final class PilotWorker {
                 BlobCache.open(scratch.resolve("cache"), Math.min(BlobCache.DEFAULT_CAPACITY, capacity.room() / 2)),
                 Optional.empty(),
                 new Message.Condition(WorkerAvailability.OPEN, attributes),
-                EventLoop.now() + end * 1000 - System.currentTimeMillis() - LEAVING_MILLIS,
+                loopTime(end) - LEAVING_MILLIS,
                 List.of());
     }
 

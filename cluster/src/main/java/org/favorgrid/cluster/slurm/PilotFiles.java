@@ -23,20 +23,33 @@ public record PilotFiles(Path folder) {
     /**
      * Writes the script, which runs one worker on each node of its job. The worker gets the job's end, in seconds since
      * 1970, as its last argument. Administrators can read the script, so the command must hold no secret.
+     *
+     * <p>When a grace time begins, Slurm sends SIGTERM to every process of the job's steps, which would end the sandboxes, but not
+     * to the script. So on a single node the worker takes the script's place, and the only step just waits for that signal. The
+     * worker then reads the job's new end as a line on its standard input.
      */
     public void write(List<String> worker) throws IOException {
         FileTrees.createPrivate(logs());
-        // Under srun, since a plain child of the script can outlive its job. The limit granted may not be the one
-        // asked.
+        // The end is asked for, because the limit granted may not be the one requested.
         Files.writeString(
                 script(), """
                 #!/bin/bash
                 set -e
                 umask 077
                 unset "${!SQUEUE_@}" SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_TRES_PER_TASK
-                end=$(SLURM_TIME_FORMAT=%%s timeout 60 squeue --noheader --jobs="$SLURM_JOB_ID" --format=%%e)
-                exec srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \\
-                  --whole --cpu-bind=none --mpi=none --export=ALL %s "$end"
+                worker=(%s)
+                on_each_node=(srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1
+                  --whole --cpu-bind=none --mpi=none --export=ALL)
+                job_end() { SLURM_TIME_FORMAT=%%s timeout 60 squeue --noheader --jobs="$SLURM_JOB_ID" --format=%%e; }
+                if ((SLURM_JOB_NUM_NODES == 1)); then
+                  exec < <("${on_each_node[@]}" --error=/dev/null /bin/sh -c 'echo started; exec sleep 365d' || :
+                    job_end || echo 0)
+                  # A site's task prolog may print lines first.
+                  while read -r line && [[ $line != started ]]; do :; done
+                  on_each_node=()
+                fi
+                end=$(job_end)
+                exec "${on_each_node[@]}" "${worker[@]}" "$end"
                 """.formatted(worker.stream().map(Texts::quoted).collect(Collectors.joining(" "))));
     }
 

@@ -1,9 +1,13 @@
 package org.favorgrid.cluster.slurm;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -13,10 +17,10 @@ import org.favorgrid.base.Texts;
 import org.favorgrid.cluster.core.BatchQueueException;
 import org.favorgrid.store.ExternalProgram;
 
-/** Runs sinfo, squeue, sbatch and scancel, each within a time limit. */
+/** Runs Slurm's commands, each within a time limit. */
 public class SlurmCommands {
     /** A user's own defaults for these commands would filter or reshape their answers. */
-    private static final Pattern DEFAULTS = Pattern.compile("(SINFO|SQUEUE|SCANCEL)_.*|SBATCH_(WAIT|ARRAY_INX)");
+    private static final Pattern DEFAULTS = Pattern.compile("(SINFO|SQUEUE|SCANCEL|SCONTROL)_.*|SBATCH_(WAIT|ARRAY_INX)");
 
     private static final int MAX_LINES = 1_000_000;
 
@@ -34,6 +38,20 @@ public class SlurmCommands {
         } catch (BatchQueueException e) {
             throw new FavorException(
                     e.getMessage() + ". Run this on a login node, with Slurm's commands on your PATH.", e);
+        }
+    }
+
+    /** Returns a default that the user has set for sbatch, by the name of its variable without SBATCH_. */
+    Optional<String> sbatchDefault(String name) {
+        return Optional.ofNullable(environment.get("SBATCH_" + name));
+    }
+
+    /** Returns the option that chooses this user's jobs. scancel has --me only from 22.05, and Java may know no name for the user. */
+    static String ownJobs() {
+        try {
+            return "--user=" + Files.getAttribute(Path.of("/proc/self"), "unix:uid");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -56,7 +74,8 @@ public class SlurmCommands {
     <T> List<T> table(List<String> command, String letters, Function<SlurmOutputRow, T> reader) {
         String format = letters.chars().mapToObj(letter -> "%" + (char) letter).collect(Collectors.joining("|"));
         List<T> rows = new ArrayList<>();
-        for (String line : run(Stream.concat(command.stream(), Stream.of("--noheader", "--format=" + format))
+        // Without --noconvert, 1024 would be printed as 1K.
+        for (String line : run(Stream.concat(command.stream(), Stream.of("--noheader", "--noconvert", "--format=" + format))
                 .toList())) {
             try {
                 rows.add(reader.apply(new SlurmOutputRow(letters, List.of(line.split("\\|", letters.length())))));

@@ -1,103 +1,97 @@
 package org.favorgrid.cluster.slurm;
 
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.favorgrid.base.FavorException;
-import org.favorgrid.base.Texts;
+import org.favorgrid.cluster.core.BatchQueueException;
 import org.favorgrid.cluster.core.IdleWindow;
-import org.favorgrid.cluster.core.PilotStrategy;
 
 /**
- * What sinfo says of a partition.
+ * What sinfo says of a partition that can start jobs now.
  *
- * @param state "up" if it starts jobs
- * @param usual jobs that name no partition go here
- * @param cpus of its nodes that are in service
+ * @param nodes those in service, of which there is at least one
  */
-record SlurmPartition(
-        String name,
-        String state,
-        boolean usual,
-        boolean preemptible,
-        long maxMillis,
-        int maxNodes,
-        int unitCpus,
-        int nodeCpus,
-        int cpus,
-        int idleCpus) {
+record SlurmPartition(long maxMillis, int maxNodes, List<Node> nodes) {
     /** A mark after the state may say that a node is asleep or planned for a job. Other marks put it out of use. */
     private static final Pattern IN_SERVICE = Pattern.compile("(idle|mixed|allocated|completing|planned)[-~#+]?");
 
-    /** sinfo gives a line for each kind and state of node. */
-    static Collection<SlurmPartition> all(SlurmCommands slurm) {
-        Map<String, SlurmPartition> all = new LinkedHashMap<>();
-        slurm.table(List.of("sinfo", "--all", "--exact"), "PalshMTcZC", SlurmPartition::read)
-                .forEach(part -> all.merge(part.name, part, SlurmPartition::plus));
-        return all.values();
-    }
-
-    /** The one named, or else the only preemptible one for the transparent strategy and the usual one for others. */
-    static SlurmPartition choose(Collection<SlurmPartition> all, String name, PilotStrategy strategy) {
-        boolean yields = strategy == PilotStrategy.TRANSPARENT;
-        List<SlurmPartition> suitable =
-                all.stream().filter(each -> !yields || each.preemptible).toList();
-        List<SlurmPartition> chosen = suitable.stream()
-                .filter(each -> name.isEmpty() ? yields || each.usual : each.name.equals(name))
-                .toList();
-        if (chosen.size() == 1) {
-            return chosen.get(0);
+    /**
+     * One node of the partition.
+     *
+     * @param threads of one core
+     */
+    record Node(String state, int cpus, int threads, int idleCpus) {
+        /** Says whether no job runs on it, and none is planned to. */
+        boolean isUnclaimed() {
+            return state.matches("idle[~#]?");
         }
-        String problem = name.isEmpty()
-                ? "pilots need a partition" + (yields ? " whose jobs can be preempted" : "")
-                : all.stream().anyMatch(each -> each.name.equals(name))
-                        ? "jobs in partition " + name + " cannot be preempted, so pilots there could delay other users"
-                        : "Slurm has no partition called " + name;
-        throw new FavorException(problem + ". "
-                + (suitable.isEmpty()
-                        ? "There is none to choose; --strategy adaptive queues like any other user."
-                        : "Choose with --partition: "
-                                + Texts.brief(
-                                        suitable.stream()
-                                                .map(SlurmPartition::name)
-                                                .collect(Collectors.joining(", ")),
-                                        300)
-                                + "."));
     }
 
-    private static SlurmPartition read(SlurmOutputRow row) {
-        String[] cpus = row.text('C').split("/", -1);
-        boolean inService = IN_SERVICE.matcher(row.text('T')).matches();
-        int idle = inService ? Integer.parseInt(cpus[1]) : 0;
-        String maxNodes = row.text('s').replaceFirst(".*-", "");
-        int nodeCpus = Math.max(1, row.number('c'));
-        return new SlurmPartition(
-                row.text('P').replace("*", ""),
-                row.text('a'),
-                row.text('P').endsWith("*"),
-                Pattern.compile("CANCEL|REQUEUE|SUSPEND").matcher(row.text('M')).find(),
-                row.span('l').orElse(IdleWindow.FOREVER),
-                maxNodes.equals("infinite") ? Integer.MAX_VALUE : Integer.parseInt(maxNodes),
-                row.text('h').equals("EXCLUSIVE") ? nodeCpus : Math.max(1, row.number('Z')),
-                nodeCpus,
-                inService ? Integer.parseInt(cpus[0]) + idle : 0,
-                idle);
+    private record Row(String state, long maxMillis, int maxNodes, Node node) {
+        static Row read(SlurmOutputRow row) {
+            String maxNodes = row.text('s').replaceFirst(".*-", "");
+            return new Row(
+                    row.text('a'),
+                    row.span('l').orElse(IdleWindow.FOREVER),
+                    maxNodes.equals("infinite") ? Integer.MAX_VALUE : Integer.parseInt(maxNodes),
+                    new Node(
+                            row.text('T'),
+                            Math.max(1, row.number('c')),
+                            Math.max(1, row.number('Z')),
+                            Integer.parseInt(row.text('C').split("/", -1)[1])));
+        }
     }
 
-    private SlurmPartition plus(SlurmPartition more) {
+    static SlurmPartition read(SlurmCommands slurm, String name) {
+        List<Row> rows =
+                slurm.table(List.of("sinfo", "--Node", "--partition=" + name), "alsTcZCN", Row::read).stream()
+                        .filter(row -> IN_SERVICE.matcher(row.node.state).matches())
+                        .toList();
+        if (rows.isEmpty() || !rows.get(0).state.equals("up")) {
+            throw new BatchQueueException("Slurm's partition " + name
+                    + (rows.isEmpty() ? " has no node in service" : " is in the state " + rows.get(0).state));
+        }
         return new SlurmPartition(
-                name,
-                state,
-                usual,
-                preemptible,
-                maxMillis,
-                maxNodes,
-                Math.min(unitCpus, more.unitCpus),
-                Math.max(nodeCpus, more.nodeCpus),
-                cpus + more.cpus,
-                idleCpus + more.idleCpus);
+                rows.get(0).maxMillis,
+                rows.get(0).maxNodes,
+                rows.stream().map(Row::node).toList());
+    }
+
+    int cpus() {
+        return nodes.stream().mapToInt(Node::cpus).sum();
+    }
+
+    /** Returns the CPUs of its largest node. */
+    int nodeCpus() {
+        return nodes.stream().mapToInt(Node::cpus).max().orElseThrow();
+    }
+
+    /** Returns the fewest CPUs that a job can be given. */
+    int unitCpus(boolean wholeNodes) {
+        return nodes.stream()
+                .mapToInt(wholeNodes ? Node::cpus : Node::threads)
+                .min()
+                .orElseThrow();
+    }
+
+    int idleCpus() {
+        return nodes.stream().mapToInt(Node::idleCpus).sum();
+    }
+
+    int unclaimedCpus() {
+        return nodes.stream().filter(Node::isUnclaimed).mapToInt(Node::idleCpus).sum();
+    }
+
+    /**
+     * Returns the idle CPUs that requests for one node each are sure to get: those of the largest nodes if any is wholly idle, and
+     * otherwise the most on any one node.
+     */
+    int idleCpusByNode() {
+        int most = nodes.stream().mapToInt(Node::idleCpus).max().orElseThrow();
+        return most < nodeCpus()
+                ? most
+                : nodes.stream()
+                        .mapToInt(Node::idleCpus)
+                        .filter(idle -> idle == most)
+                        .sum();
     }
 }

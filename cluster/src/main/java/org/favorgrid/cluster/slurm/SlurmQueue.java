@@ -2,6 +2,7 @@ package org.favorgrid.cluster.slurm;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -20,6 +21,7 @@ import org.favorgrid.cluster.core.PilotRequest;
 import org.favorgrid.cluster.core.PilotRequestLimits;
 import org.favorgrid.cluster.core.PilotStrategy;
 import org.favorgrid.protocol.Limits;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link BatchQueue} that uses Slurm's commands. Pilots are recognized by their job name alone, so a restarted
@@ -45,6 +47,8 @@ public final class SlurmQueue implements BatchQueue {
     /** By default the backfill scheduler looks every 30 s, and rounds planned starts down to a minute. */
     private static final long HOLE_MARGIN_MILLIS = 90_000;
 
+    private static final long SETTINGS_MILLIS = 10 * MINUTE;
+
     private static final Set<String> ENDED = Set.of("COMPLETED", "CANCELLED", "PREEMPTED", "TIMEOUT", "DEADLINE");
     private static final Set<String> DIED = Set.of("FAILED", "NODE_FAIL", "BOOT_FAIL", "OUT_OF_MEMORY");
     /** Slurm accepts a request that it can never grant, and leaves it waiting with one of these reasons. */
@@ -56,6 +60,11 @@ public final class SlurmQueue implements BatchQueue {
     private final PilotFiles files;
     private final LongSupplier clock;
     private String partitionName;
+    private @Nullable SlurmSettings settings;
+    private long settingsReadAt;
+
+    /** Only a pilot on one node can use a grace time, for the reason that {@link PilotFiles#write} gives. */
+    private boolean oneNodeEach;
 
     /** The clock gives milliseconds since 1970. */
     public SlurmQueue(SlurmCommands commands, Options options, PilotFiles files, LongSupplier clock) {
@@ -71,28 +80,59 @@ public final class SlurmQueue implements BatchQueue {
     public BatchQueueSnapshot look() {
         // The pilots are read first, so that one which starts meanwhile is counted twice instead of being missed.
         List<Pilot> pilots = pilots();
-        SlurmPartition partition =
-                SlurmPartition.choose(SlurmPartition.all(commands), partitionName, options.strategy());
-        partitionName = partition.name();
-        if (!partition.state().equals("up") || partition.cpus() == 0) {
-            throw new BatchQueueException("Slurm's partition " + partitionName
-                    + (partition.cpus() == 0 ? " has no node in service" : " is in the state " + partition.state()));
-        }
+        SlurmSettings known = settings();
+        SlurmPartition partition = SlurmPartition.read(commands, partitionName);
+        int maxNodes = oneNodeEach ? 1 : partition.maxNodes();
         var limits = new PilotRequestLimits(
-                options.unitCpus() > 0 ? options.unitCpus() : partition.unitCpus(),
+                options.unitCpus() > 0 ? options.unitCpus() : partition.unitCpus(known.givesWholeNodes(partitionName)),
                 Math.min(partition.nodeCpus(), Limits.SLOTS_PER_WORKER),
-                (int) Math.min(partition.cpus(), (long) partition.maxNodes() * partition.nodeCpus()),
+                (int) Math.min(partition.cpus(), (long) maxNodes * partition.nodeCpus()),
                 MINUTE,
                 Math.min(options.maxMillis(), partition.maxMillis()));
+        return new BatchQueueSnapshot(limits, holes(known, partition), pilots);
+    }
 
-        SortedMap<Long, Integer> changes = options.strategy() == PilotStrategy.ADAPTIVE ? schedule() : new TreeMap<>();
-        return new BatchQueueSnapshot(limits, IdleWindow.of(partition.idleCpus(), changes), pilots);
+    /** Returns the cluster's settings. Whenever it reads them afresh, it checks the partition again. */
+    private SlurmSettings settings() {
+        long now = clock.getAsLong();
+        if (settings == null || now - settingsReadAt >= SETTINGS_MILLIS) {
+            String qos = qos();
+            SlurmSettings latest = SlurmSettings.read(commands, !qos.isEmpty());
+            partitionName = new PartitionChoice(latest, qos).choose(partitionName, options.strategy());
+            oneNodeEach = latest.givesGrace(partitionName, qos);
+            settings = latest;
+            settingsReadAt = now;
+        }
+        return settings;
+    }
+
+    /** Returns the quality of service that pilots ask for, or nothing. */
+    private String qos() {
+        return options.sbatchOptions().stream()
+                .filter(option -> option.matches("(--qos=|-q).+"))
+                .reduce((earlier, later) -> later)
+                .map(option -> option.replaceFirst("--qos=|-q", ""))
+                .or(() -> commands.sbatchDefault("QOS"))
+                .orElse("")
+                .toLowerCase(Locale.ROOT);
+    }
+
+    private List<IdleWindow> holes(SlurmSettings known, SlurmPartition partition) {
+        if (options.strategy() != PilotStrategy.ADAPTIVE) {
+            return IdleWindow.of(oneNodeEach ? partition.idleCpusByNode() : partition.idleCpus(), new TreeMap<>());
+        }
+        if (known.hidesJobs()) {
+            // Other users' plans show only in the states of the nodes.
+            return IdleWindow.of(known.showsPlannedNodes() ? partition.unclaimedCpus() : 0, new TreeMap<>());
+        }
+        return IdleWindow.of(partition.idleCpus(), schedule());
     }
 
     @Override
     public String submit(PilotRequest request) {
         List<String> command = new ArrayList<>(List.of("sbatch"));
         command.addAll(options.sbatchOptions());
+        command.addAll(oneNodeEach ? List.of("--nodes=1") : List.of());
         command.addAll(List.of(
                 "--parsable",
                 "--no-requeue",
@@ -120,7 +160,7 @@ public final class SlurmQueue implements BatchQueue {
 
     /** Cancels all our pilots, including any whose submission was never confirmed. */
     public void cancelAll() {
-        commands.run(List.of("scancel", "--quiet", "--me", "--name=" + options.jobName()));
+        commands.run(List.of("scancel", "--quiet", SlurmCommands.ownJobs(), "--name=" + options.jobName()));
     }
 
     /** The partition's name. If none was given, it is empty until {@link #look} has chosen one. */
@@ -130,7 +170,7 @@ public final class SlurmQueue implements BatchQueue {
 
     private List<Pilot> pilots() {
         List<String> command =
-                List.of("squeue", "--me", "--all", "--states=all", "--sort=i", "--name=" + options.jobName());
+                List.of("squeue", SlurmCommands.ownJobs(), "--all", "--states=all", "--sort=i", "--name=" + options.jobName());
         return commands.table(command, "iTCLVSNr", this::pilot).stream()
                 .flatMap(Optional::stream)
                 .toList();

@@ -211,6 +211,15 @@ public final class WorkerCore {
         slots.allowStarts(false);
     }
 
+    /** Its machine is being taken back. All attempts are evicted, and those that can save have until the deadline. */
+    public void giveWay(long deadline) {
+        change(new Message.Condition(
+                new WorkerAvailability(WorkerAvailability.State.DRAINING, "it is preempted"), condition.attributes()));
+        slots.dropQueues();
+        slots.allowStarts(false);
+        slots.runningAttempts().forEach(running -> running.evict(deadline));
+    }
+
     /** Whether no checkpoint is being made or fetched. */
     public boolean canLeave() {
         return !linked

@@ -315,6 +315,24 @@ class WorkerCoreTest {
     }
 
     @Test
+    void aPreemptedWorkerGivesBackWhatCannotSaveAtOnceAndTheRestByItsDeadline() {
+        run(0, 1, ResourceRequest.PLAIN, 0);
+        run(1, 2, ResourceRequest.PLAIN, 85);
+
+        core.giveWay(now + 3_600_000);
+        assertThat(story()).containsExactly("kill slot 0", "save slot 1", "is DRAINING");
+        finish(0, AttemptOutcome.WORKER_FAULT);
+        assertThat(story()).anyMatch(line -> line.contains("1 dropped"));
+
+        now += 3_599_999;
+        assertThat(story()).doesNotContain("kill slot 1");
+        assertThat(core.canLeave()).isFalse();
+        now++;
+        assertThat(story()).containsExactly("kill slot 1");
+        assertThat(core.canLeave()).isTrue();
+    }
+
+    @Test
     void aLicenceIsNotKeptForLongWithoutThePeer() {
         run(0, 1, ResourceRequest.PLAIN, 0);
         run(1, 2, new ResourceRequest(1, 0, 0, Map.of("matlab", 1)), 85);
