@@ -65,6 +65,7 @@ fi
 /usr/lib/sysusers.d/*
 /usr/lib/tmpfiles.d/*
 /usr/share/bash-completion/completions/*
+/usr/share/polkit-1/rules.d/60-favorgrid.rules
 %doc /usr/share/doc/favorgrid
 %doc /usr/share/man/man1/*
 %license /usr/share/licenses/favorgrid

@@ -108,8 +108,11 @@ class SlurmIT {
                 : > $TMPDIR/ready
                 sleep 600
                 """);
-        Running job = lab.operator.favor("run", "--name=saving", "--retries=0", "--checkpoint=state", "--", "bash slow.sh");
-        Rig.eventually().until(() -> slurm.run("find " + scratch + " -name ready || true").endsWith("/ready"));
+        Running job =
+                lab.operator.favor("run", "--name=saving", "--retries=0", "--checkpoint=state", "--", "bash slow.sh");
+        Rig.eventually()
+                .until(() ->
+                        slurm.run("find " + scratch + " -name ready || true").endsWith("/ready"));
         slurm.run("srun -n2 true");
         assertThat(job.succeeds().out()).isEqualTo("saved\n");
         stop(command);

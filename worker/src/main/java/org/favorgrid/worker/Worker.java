@@ -220,6 +220,11 @@ public final class Worker implements LinkHandler, AutoCloseable {
         return uncollected;
     }
 
+    /** Whether any attempt is under way. Any thread may call it. */
+    public boolean isBusy() {
+        return slots.stream().anyMatch(SlotRunner::isBusy);
+    }
+
     /** What its own tasks use now. Any thread may call it. */
     public TaskResourceUsage load() {
         return slots.stream().map(SlotRunner::load).reduce(TaskResourceUsage.NONE, TaskResourceUsage::plus);

@@ -65,7 +65,8 @@ final class SlurmCommand implements Callable<Integer> {
     @Option(
             names = {"-p", "--partition"},
             paramLabel = "NAME",
-            description = "Default: the only one that gives way to all others if transparent, and otherwise Slurm's default.")
+            description =
+                    "Default: the only one that gives way to all others if transparent, and otherwise Slurm's default.")
     String partition = "";
 
     @Option(names = "--max-pilots", paramLabel = "N", description = "The most that wait or run at once. Default: 16.")

@@ -34,6 +34,7 @@ import org.favorgrid.worker.gpu.Gpu;
 import org.favorgrid.worker.gpu.GpuFinder;
 import org.favorgrid.worker.inputs.EmbeddedJob;
 import org.favorgrid.worker.machine.MachineFacts;
+import org.favorgrid.worker.power.SleepInhibitor;
 import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.slot.ResourceCaps;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,7 @@ final class LocalBackend implements JobBackend {
 
     private @Nullable Peer peer;
     private @Nullable Worker worker;
+    private @Nullable SleepInhibitor awake;
 
     LocalBackend(FavorHome home, JobRequest request, JobStateDirectory folder, Consumer<String> notes) {
         this.home = home;
@@ -117,6 +119,8 @@ final class LocalBackend implements JobBackend {
                 new Message.Condition(WorkerAvailability.OPEN, attributes),
                 Long.MAX_VALUE,
                 gpus));
+        // Over SSH the lock is always refused, and that is mostly on servers, so a refusal is not worth a note.
+        awake = SleepInhibitor.start(worker::isBusy, () -> true, refusal -> {});
         CompletableFuture.anyOf(peer.ended(), worker.ended()).exceptionally(failure -> {
             broker.stop(JobState.FAILED, ErrorText.of(failure));
             return failure;
@@ -137,6 +141,9 @@ final class LocalBackend implements JobBackend {
 
     @Override
     public void close() throws IOException {
+        if (awake != null) {
+            awake.close();
+        }
         if (worker != null) {
             worker.close();
             worker = null;

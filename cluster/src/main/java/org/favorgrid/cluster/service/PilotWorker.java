@@ -103,11 +103,13 @@ public final class PilotWorker {
 
     /** Reads what the pilot's script says of the job's end. An earlier one than before is the end of a grace time. */
     public void listenTo(InputStream script) {
-        DaemonThreads.start("preemption", () -> new BufferedReader(new InputStreamReader(script, UTF_8))
-                .lines()
-                .filter(line -> line.matches("[0-9]{1,12}") && Long.parseLong(line) < end)
-                .findFirst()
-                .ifPresent(line -> preempted.complete(loopTime(Long.parseLong(line)))));
+        DaemonThreads.start(
+                "preemption",
+                () -> new BufferedReader(new InputStreamReader(script, UTF_8))
+                        .lines()
+                        .filter(line -> line.matches("[0-9]{1,12}") && Long.parseLong(line) < end)
+                        .findFirst()
+                        .ifPresent(line -> preempted.complete(loopTime(Long.parseLong(line)))));
     }
 
     /** Returns when the worker should stop. */
@@ -130,7 +132,9 @@ public final class PilotWorker {
         // With a signal, Slurm has ended the tasks too, so none is left to ask for a checkpoint.
         if (!signalled.isDone()) {
             long deadline = preempted.join();
-            LOG.info("the pilot is preempted, and tasks have {} to save", Texts.duration(Math.max(0, deadline - EventLoop.now())));
+            LOG.info(
+                    "the pilot is preempted, and tasks have {} to save",
+                    Texts.duration(Math.max(0, deadline - EventLoop.now())));
             await(CompletableFuture.anyOf(worker.giveWay(deadline - LAST_MILLIS), signalled, worker.ended()), deadline);
         }
         link.surrender();

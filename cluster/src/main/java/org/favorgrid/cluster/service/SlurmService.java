@@ -90,8 +90,8 @@ public final class SlurmService implements AutoCloseable {
             slurm.cancelAll();
         } catch (BatchQueueException e) {
             throw new FavorException(
-                    "pilots may be left: " + e.getMessage() + ". Cancel them with `scancel --user=$USER --name=" + jobName
-                            + "`.",
+                    "pilots may be left: " + e.getMessage() + ". Cancel them with `scancel --user=$USER --name="
+                            + jobName + "`.",
                     e);
         }
     }

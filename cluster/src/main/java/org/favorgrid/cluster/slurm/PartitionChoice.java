@@ -49,7 +49,8 @@ record PartitionChoice(SlurmSettings settings, String qos) {
     private Optional<String> delay(String name) {
         Section cluster = settings.cluster();
         if (!cluster.has("PreemptType", "preempt/partition_prio", "preempt/qos")) {
-            return Optional.of("Slurm preempts no job. slurm.conf needs PreemptType=preempt/partition_prio, or preempt/qos");
+            return Optional.of(
+                    "Slurm preempts no job. slurm.conf needs PreemptType=preempt/partition_prio, or preempt/qos");
         }
         if (cluster.has("PreemptMode", "OFF")) {
             return Optional.of("slurm.conf turns all preemption off. It needs PreemptMode=CANCEL or REQUEUE");
@@ -58,7 +59,8 @@ record PartitionChoice(SlurmSettings settings, String qos) {
             return Optional.of("Slurm hides who else uses the nodes. PrivateData must not include partitions or nodes");
         }
         if (cluster.mentions("PreemptParameters", "min_exempt_priority")) {
-            return Optional.of("a job of high priority is never preempted. PreemptParameters must not have min_exempt_priority");
+            return Optional.of(
+                    "a job of high priority is never preempted. PreemptParameters must not have min_exempt_priority");
         }
         return settings.preemptsByQos() ? delayByQos(name) : delayByTier(name);
     }
@@ -77,9 +79,10 @@ record PartitionChoice(SlurmSettings settings, String qos) {
                 .or(() -> when(
                         sharing(name).findAny().isEmpty(),
                         "nothing preempts it. Its nodes need another partition, with a PriorityTier above " + tier))
-                .or(() -> when(
-                        isDefault(name),
-                        "ordinary jobs go there too, and do not preempt each other. Pilots need a partition with Default=NO"));
+                .or(
+                        () -> when(
+                                isDefault(name),
+                                "ordinary jobs go there too, and do not preempt each other. Pilots need a partition with Default=NO"));
     }
 
     private Optional<String> delayByQos(String name) {
@@ -105,8 +108,7 @@ record PartitionChoice(SlurmSettings settings, String qos) {
                         !waiting.isEmpty(),
                         "jobs of QOS %s would not preempt them. Each needs `sacctmgr modify qos NAME set Preempt+=%s`"
                                 .formatted(list(waiting), qos)))
-                .or(() -> when(
-                        others.isEmpty(), "nothing preempts them. Other users need a QOS with Preempt=" + qos));
+                .or(() -> when(others.isEmpty(), "nothing preempts them. Other users need a QOS with Preempt=" + qos));
     }
 
     /** Returns why a pilot would keep its place even when a job that may preempt it comes. */
@@ -136,7 +138,8 @@ record PartitionChoice(SlurmSettings settings, String qos) {
     /** Returns the partition that comes nearest to one for pilots. */
     private String likeliest(Set<String> all) {
         return all.stream()
-                .min(Comparator.comparing((String name) -> settings.partition(name).has("PreemptMode", "OFF"))
+                .min(Comparator.comparing(
+                                (String name) -> settings.partition(name).has("PreemptMode", "OFF"))
                         .thenComparing(this::isDefault)
                         .thenComparing(name -> settings.partition(name).number("PriorityTier")))
                 .orElseThrow();

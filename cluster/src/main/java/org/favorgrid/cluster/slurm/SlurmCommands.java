@@ -20,7 +20,8 @@ import org.favorgrid.store.ExternalProgram;
 /** Runs Slurm's commands, each within a time limit. */
 public class SlurmCommands {
     /** A user's own defaults for these commands would filter or reshape their answers. */
-    private static final Pattern DEFAULTS = Pattern.compile("(SINFO|SQUEUE|SCANCEL|SCONTROL)_.*|SBATCH_(WAIT|ARRAY_INX)");
+    private static final Pattern DEFAULTS =
+            Pattern.compile("(SINFO|SQUEUE|SCANCEL|SCONTROL)_.*|SBATCH_(WAIT|ARRAY_INX)");
 
     private static final int MAX_LINES = 1_000_000;
 
@@ -75,8 +76,9 @@ public class SlurmCommands {
         String format = letters.chars().mapToObj(letter -> "%" + (char) letter).collect(Collectors.joining("|"));
         List<T> rows = new ArrayList<>();
         // Without --noconvert, 1024 would be printed as 1K.
-        for (String line : run(Stream.concat(command.stream(), Stream.of("--noheader", "--noconvert", "--format=" + format))
-                .toList())) {
+        for (String line :
+                run(Stream.concat(command.stream(), Stream.of("--noheader", "--noconvert", "--format=" + format))
+                        .toList())) {
             try {
                 rows.add(reader.apply(new SlurmOutputRow(letters, List.of(line.split("\\|", letters.length())))));
             } catch (IllegalArgumentException | IndexOutOfBoundsException e) {

@@ -42,10 +42,9 @@ record SlurmPartition(long maxMillis, int maxNodes, List<Node> nodes) {
     }
 
     static SlurmPartition read(SlurmCommands slurm, String name) {
-        List<Row> rows =
-                slurm.table(List.of("sinfo", "--Node", "--partition=" + name), "alsTcZCN", Row::read).stream()
-                        .filter(row -> IN_SERVICE.matcher(row.node.state).matches())
-                        .toList();
+        List<Row> rows = slurm.table(List.of("sinfo", "--Node", "--partition=" + name), "alsTcZCN", Row::read).stream()
+                .filter(row -> IN_SERVICE.matcher(row.node.state).matches())
+                .toList();
         if (rows.isEmpty() || !rows.get(0).state.equals("up")) {
             throw new BatchQueueException("Slurm's partition " + name
                     + (rows.isEmpty() ? " has no node in service" : " is in the state " + rows.get(0).state));

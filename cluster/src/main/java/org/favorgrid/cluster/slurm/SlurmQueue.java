@@ -169,8 +169,8 @@ public final class SlurmQueue implements BatchQueue {
     }
 
     private List<Pilot> pilots() {
-        List<String> command =
-                List.of("squeue", SlurmCommands.ownJobs(), "--all", "--states=all", "--sort=i", "--name=" + options.jobName());
+        List<String> command = List.of(
+                "squeue", SlurmCommands.ownJobs(), "--all", "--states=all", "--sort=i", "--name=" + options.jobName());
         return commands.table(command, "iTCLVSNr", this::pilot).stream()
                 .flatMap(Optional::stream)
                 .toList();

@@ -102,7 +102,9 @@ record SlurmSettings(
         Map<String, Set<String>> sharing = new HashMap<>();
         for (Set<String> together : new HashSet<>(byNode.values())) {
             together.forEach(name -> sharing.computeIfAbsent(name, any -> new HashSet<>())
-                    .addAll(together.stream().filter(other -> !other.equals(name)).toList()));
+                    .addAll(together.stream()
+                            .filter(other -> !other.equals(name))
+                            .toList()));
         }
         return sharing;
     }

@@ -88,7 +88,9 @@ class SlurmQueueTest {
                 texts[text] = texts[text].replace(changes[at], changes[at + 1]);
             }
         }
-        program("scontrol", "[[ $* == *config ]] && echo %s || echo %s".formatted(Texts.quoted(texts[0]), Texts.quoted(texts[1])));
+        program(
+                "scontrol",
+                "[[ $* == *config ]] && echo %s || echo %s".formatted(Texts.quoted(texts[0]), Texts.quoted(texts[1])));
         answer("sacctmgr", texts[2]);
     }
 
@@ -164,7 +166,15 @@ class SlurmQueueTest {
     @Test
     void whereQosDecidesEveryOtherOneThatCanUseTheNodesMustPreemptThePilots() throws IOException {
         sbatchOptions = List.of("--qos=low");
-        configure("partition_prio", "qos", "AllowQos=ALL", "DenyQos=debug", "= 00:00:00", "= 01:00:00", "cancel|", "cancel|00:00:00");
+        configure(
+                "partition_prio",
+                "qos",
+                "AllowQos=ALL",
+                "DenyQos=debug",
+                "= 00:00:00",
+                "= 01:00:00",
+                "cancel|",
+                "cancel|00:00:00");
         assertThat(slurm(PilotStrategy.TRANSPARENT, "main").look().holes()).isNotEmpty();
 
         configure("partition_prio", "qos");

@@ -13,7 +13,7 @@ import org.favorgrid.worker.owner.DetectorReading;
  * Detects whether the machine runs on its own battery. It reads /sys itself, since OSHI would count a wireless mouse's
  * too.
  */
-record BatteryDetector(Path root) implements OwnerDetector {
+public record BatteryDetector(Path root) implements OwnerDetector {
     @Override
     public DetectorKind kind() {
         return DetectorKind.BATTERY;

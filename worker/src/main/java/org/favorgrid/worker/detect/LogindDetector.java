@@ -1,10 +1,13 @@
 package org.favorgrid.worker.detect;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -13,22 +16,41 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
 
-/** Asks logind whether the desktops on this machine have said that they are idle. */
+/**
+ * Asks logind whether the desktops on this machine have said that they are idle. KDE never says so, but does say when its screen
+ * is locked, so a desktop that has never given the idle hint counts as idle for as long as it has been seen locked.
+ */
 public final class LogindDetector implements OwnerDetector {
     private static final long ANSWER_MILLIS = 10_000;
 
     /** Each question starts a program, so they are rare unless an idle desktop could wake. */
     private static final long SLOW_POLL_MILLIS = 5000;
 
-    private static final List<String> PROPERTIES = List.of("Type", "Class", "State", "IdleHint", "IdleSinceHint");
+    private static final List<String> PROPERTIES =
+            List.of("Id", "Type", "Class", "State", "IdleHint", "IdleSinceHint", "LockedHint");
 
-    private record Session(Map<String, String> properties) {
+    /** One login. It has a compositor if some program has taken control of its seat's screen and input devices. */
+    private record Session(Map<String, String> properties, boolean hasCompositor) {
+        String id() {
+            return properties.getOrDefault("Id", "");
+        }
+
         boolean is(String property, String... values) {
             return List.of(values).contains(properties.getOrDefault(property, ""));
         }
 
+        /** KDE that is started from a text console leaves the session's type as tty. */
         boolean isGraphical() {
-            return is("Type", "x11", "wayland", "mir");
+            return is("Type", "x11", "wayland", "mir") || hasCompositor;
+        }
+
+        /** The hint of a tty session comes from its console, which a compositor's input does not pass through. */
+        boolean givesIdleHint() {
+            return !is("Type", "tty") && (is("IdleHint", "yes") || !is("IdleSinceHint", "0"));
+        }
+
+        boolean isIdle() {
+            return is(givesIdleHint() ? "IdleHint" : "LockedHint", "yes");
         }
 
         /** Says whether a person is logged in here, unlike at a login screen or in a session that is closing. */
@@ -49,6 +71,7 @@ public final class LogindDetector implements OwnerDetector {
     private final List<String> loginctl;
     private List<String> ids = List.of();
     private List<Session> sessions = List.of();
+    private final Map<String, Long> idleSince = new HashMap<>();
     private long askAt = DetectorReading.NEVER;
 
     LogindDetector(Path root, List<String> loginctl) {
@@ -89,10 +112,13 @@ public final class LogindDetector implements OwnerDetector {
                 sessions = ask(ids());
             }
             ids = present;
+            List<String> idle =
+                    sessions.stream().filter(Session::isIdle).map(Session::id).toList();
+            idleSince.keySet().retainAll(idle);
+            idle.forEach(id -> idleSince.putIfAbsent(id, now));
             boolean couldWake = sessions.stream()
-                    .anyMatch(each -> each.isGraphical()
-                            && each.isSomeones()
-                            && (each.is("IdleHint", "yes") || !each.isAtTheScreen()));
+                    .anyMatch(each ->
+                            each.isGraphical() && each.isSomeones() && (each.isIdle() || !each.isAtTheScreen()));
             askAt = couldWake ? now : now + SLOW_POLL_MILLIS;
         }
         return sessions.stream().anyMatch(Session::isGraphical)
@@ -103,7 +129,8 @@ public final class LogindDetector implements OwnerDetector {
     private long lastInput(boolean onX11, long now) {
         return sessions.stream()
                 .filter(session -> session.isAtTheScreen() && session.is("Type", "x11") == onX11)
-                .mapToLong(session -> now - idleMillis(session))
+                .mapToLong(session ->
+                        session.givesIdleHint() ? now - idleMillis(session) : idleSince.getOrDefault(session.id(), now))
                 .max()
                 .orElse(DetectorReading.NEVER);
     }
@@ -133,6 +160,16 @@ public final class LogindDetector implements OwnerDetector {
                         .toList();
     }
 
+    /** Reads logind's own record of the session, since no property says this. */
+    private boolean hasCompositor(String id) {
+        try {
+            return Files.readString(root.resolve("run/systemd/sessions").resolve(id), ISO_8859_1)
+                    .contains("\nCONTROLLER=");
+        } catch (IOException ended) {
+            return false;
+        }
+    }
+
     private List<Session> ask(List<String> about) throws IOException {
         if (about.isEmpty()) {
             return List.of();
@@ -148,11 +185,12 @@ public final class LogindDetector implements OwnerDetector {
             throw new IOException("loginctl " + e.getMessage(), e);
         }
         List<Session> found = Arrays.stream(answer.strip().split("\n\n", -1))
-                .map(block -> new Session(block.lines()
+                .map(block -> block.lines()
                         .map(line -> line.split("=", 2))
                         .filter(pair -> pair.length == 2)
-                        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> second))))
-                .filter(session -> session.properties().containsKey("Type"))
+                        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, second) -> second)))
+                .filter(properties -> properties.containsKey("Type"))
+                .map(properties -> new Session(properties, hasCompositor(properties.getOrDefault("Id", ""))))
                 .toList();
         if (found.size() != about.size()) {
             throw new IOException("loginctl did not describe every session");

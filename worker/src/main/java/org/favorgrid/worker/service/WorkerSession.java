@@ -24,6 +24,7 @@ import org.favorgrid.worker.gpu.Gpu;
 import org.favorgrid.worker.gpu.GpuFinder;
 import org.favorgrid.worker.machine.MachineFacts;
 import org.favorgrid.worker.owner.OwnerPolicy;
+import org.favorgrid.worker.power.SleepInhibitor;
 import org.favorgrid.worker.probe.AttributeProbe;
 import org.favorgrid.worker.probe.BuiltInProbes;
 import org.favorgrid.worker.probe.ProbeRunner;
@@ -108,6 +109,7 @@ public final class WorkerSession implements AutoCloseable {
      * Works until it is stopped or drained, or another machine turns up with its key. Returns true only in that last
      * case.
      */
+    @SuppressWarnings("try") // the inhibitor is only held
     public boolean work(CompletableFuture<?> stopped) {
         Credentials self = member.credentials();
         LOG.info(
@@ -121,8 +123,16 @@ public final class WorkerSession implements AutoCloseable {
                         : settings.detectors.create(() -> worker.load().cpuMillis()));
         probes.start(worker::advertise);
         member.stayConnected(link, link::failed);
-        CompletableFuture.anyOf(stopped, drained, worker.ended(), link.displaced)
-                .join();
+        try (SleepInhibitor awake = SleepInhibitor.start(
+                worker::isBusy,
+                () -> ownerMonitor.decide().action() == AttemptAction.RUN,
+                why -> LOG.warn(
+                        "if this machine sleeps when idle, it will do so under running tasks ({}). A polkit rule must allow"
+                                + " this user org.freedesktop.login1.inhibit-block-sleep",
+                        why))) {
+            CompletableFuture.anyOf(stopped, drained, worker.ended(), link.displaced)
+                    .join();
+        }
         if (drained.isDone()) {
             LOG.info("drained: no task is left, and every result has been collected");
         }

@@ -74,6 +74,10 @@ public final class SlotRunner {
         return current().map(AttemptProcess::newOutput).orElse(List.of());
     }
 
+    public boolean isBusy() {
+        return current != null;
+    }
+
     public TaskResourceUsage load() {
         long cpu = cpuMillis();
         return current()

@@ -26,6 +26,8 @@ import org.favorgrid.worker.owner.DetectorReading;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each detector on a made-up /proc, /sys, /run or /dev, with a real pty and a real X server in it. */
 class DetectorSelectionTest {
@@ -129,6 +131,25 @@ class DetectorSelectionTest {
 
         Files.delete(root.resolve("answer"));
         assertThatThrownBy(() -> logind.read(60_000)).hasMessageContaining("loginctl exited with 1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"wayland, no, 0", "tty, yes, 1000000"})
+    void kdesOwnerIsAwayOnlyWhileTheScreenIsLocked(String type, String hint, long since) throws IOException {
+        var logind = new LogindDetector(
+                root, List.of("bash", "-c", "cat \"$0\"", root.resolve("answer").toString()));
+        write("run/systemd/sessions/2", "UID=1000\nCONTROLLER=:1.42\n");
+        String session = "Id=2\nType=%s\nClass=user\nState=active\nIdleHint=%s\nIdleSinceHint=%d\nLockedHint="
+                .formatted(type, hint, since);
+        write("answer", session + "no\n");
+        assertThat(logind.read(0)).isEqualTo(new DetectorReading.Desktops(DetectorReading.NEVER, 0));
+
+        write("answer", session + "yes\n");
+        logind.read(5000);
+        assertThat(logind.read(905_000)).isEqualTo(new DetectorReading.Desktops(DetectorReading.NEVER, 5000));
+
+        write("answer", session + "no\n");
+        assertThat(logind.read(905_400)).isEqualTo(new DetectorReading.Desktops(DetectorReading.NEVER, 905_400));
     }
 
     @Test
