@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A real worker in a made-up control group, where the test plays the kernel. {@code bench/cgroup-limits} uses the real one. */
+/** A real worker in a made-up control group, where the test plays the kernel. {@code bench/services} uses the real one. */
 class CgroupTest {
     private static final long MB = 1 << 20;
     private static final long SELF = ProcessHandle.current().pid();
@@ -106,6 +106,16 @@ class CgroupTest {
             assertThat(result.outcome()).isEqualTo(outcome);
             assertThat(result.cause()).startsWith(cause);
             assertThat(peer.output("echo next")).isEqualTo("next\n");
+        }
+    }
+
+    @Test
+    void tasksStillRunOnceTheGroupHasBeenTakenAway() throws IOException {
+        try (TestPeer peer = limitedWorker()) {
+            FileTrees.delete(group.resolve("tasks"));
+            Files.createFile(group.resolve("tasks"));
+
+            assertThat(peer.output("echo ran")).isEqualTo("ran\n");
         }
     }
 

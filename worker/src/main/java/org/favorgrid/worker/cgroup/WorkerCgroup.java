@@ -67,7 +67,7 @@ public final class WorkerCgroup {
                 .collect(Collectors.toSet());
         if (!Files.isWritable(folder) || !family.containsAll(members) || controllers.isEmpty()) {
             throw new IOException("the worker has no control group of its own. Run it as the service favor-worker,"
-                    + " or under `systemd-run --user --scope -p Delegate=yes`");
+                    + " or under `systemd-run --user --scope -p Delegate=yes -p CPUWeight=10`");
         }
         var own = new Cgroup(folder, controllers);
         Cgroup worker = own.child("worker");
@@ -89,19 +89,24 @@ public final class WorkerCgroup {
         tasks.limitProcesses(processes == 0 ? 0 : (2L * processes) + ((long) slots * SANDBOX_PROCESSES));
     }
 
-    /** Moves a sandbox's launcher into a new group, with the limits of each task that it will start. Zero means no limit. */
-    public SandboxCgroup confine(long launcher, long memoryBytes, int processes, int cpus) throws IOException {
-        Cgroup group = tasks.child(UUID.randomUUID().toString());
-        var sandbox = new SandboxCgroup(group);
+    /**
+     * Moves a sandbox's launcher into a new group, with the limits of each task that it will start. Zero means no limit. The result is
+     * empty if that fails, as it does once systemd has taken back controllers that it never delegated.
+     */
+    public Optional<SandboxCgroup> confine(long launcher, long memoryBytes, int processes, int cpus) {
+        Optional<SandboxCgroup> made = Optional.empty();
         try {
+            Cgroup group = tasks.child(UUID.randomUUID().toString());
+            made = Optional.of(new SandboxCgroup(group));
             group.limitMemory(memoryBytes == 0 ? 0 : memoryBytes + SANDBOX_BYTES);
             group.limitProcesses(processes == 0 ? 0 : (long) processes + SANDBOX_PROCESSES);
             group.limitCpu(cpus);
             group.add(launcher);
-            return sandbox;
+            return made;
         } catch (IOException e) {
-            sandbox.remove();
-            throw e;
+            LOG.warn("a sandbox's limits are kept by measuring, and not by the kernel: {}", FileTrees.describe(e));
+            made.ifPresent(SandboxCgroup::remove);
+            return Optional.empty();
         }
     }
 }

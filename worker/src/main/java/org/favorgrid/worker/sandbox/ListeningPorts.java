@@ -12,7 +12,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.commons.lang3.StringUtils;
 
-/** The ports on which the machine's services wait, in rising order. */
+/** The ports on which the machine's services wait, in rising order, except for those of X servers. */
 record ListeningPorts(List<Integer> tcp, List<Integer> udp) {
     /** Of each protocol. The lowest are kept. */
     static final int MAX_PORTS = 1000;
@@ -20,13 +20,19 @@ record ListeningPorts(List<Integer> tcp, List<Integer> udp) {
     /** From here up, Linux gives ports to clients, and a UDP client looks like a service. */
     private static final int FIRST_CLIENT_PORT = 32_768;
 
+    // An X server may listen on these as well as on its Unix sockets, and ssh forwards one to them.
+    private static final int FIRST_X11_PORT = 6000;
+    private static final int LAST_X11_PORT = 6063;
+
     private static final String TCP_LISTENING = "0A";
     private static final String UDP_UNCONNECTED = "07";
 
     /** Reads the kernel's tables of sockets, which are in /proc/net. */
     static ListeningPorts read(Path tables) throws IOException {
+        SortedSet<Integer> tcp = inState(tables, "tcp", TCP_LISTENING);
+        tcp.subSet(FIRST_X11_PORT, LAST_X11_PORT + 1).clear();
         return new ListeningPorts(
-                lowest(inState(tables, "tcp", TCP_LISTENING)),
+                lowest(tcp),
                 lowest(inState(tables, "udp", UDP_UNCONNECTED).headSet(FIRST_CLIENT_PORT)));
     }
 

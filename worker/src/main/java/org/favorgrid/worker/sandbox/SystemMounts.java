@@ -117,7 +117,10 @@ record SystemMounts(List<Share> shares, List<Path> hidden, SystemSettings settin
                     table.put(folder, Mount.of(Kind.READ_ONLY, Path.of(folder)));
                 }
             }
-            settings.list(network).forEach((path, real) -> table.put(path, new Mount(Kind.READ_ONLY, real)));
+            // A link costs less than a mount, and R and Java learn the time zone's name from that of /etc/localtime.
+            settings.list(network)
+                    .forEach((path, real) ->
+                            table.put(path, new Mount(isSystem(real.toString()) ? Kind.LINK : Kind.READ_ONLY, real)));
         }
         table.put("/sys", Mount.EMPTY);
         HARDWARE.forEach(part -> table.put("/sys/" + part, new Mount(Kind.READ_ONLY, Path.of("/sys", part))));

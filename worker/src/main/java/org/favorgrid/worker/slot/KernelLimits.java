@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.Optional;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.cgroup.SandboxCgroup;
-import org.favorgrid.worker.cgroup.WorkerCgroup;
 import org.favorgrid.worker.sandbox.TaskLimits;
 
 /**
@@ -15,16 +14,12 @@ import org.favorgrid.worker.sandbox.TaskLimits;
  */
 record KernelLimits(TaskLimits limits, boolean isStated, Optional<SandboxCgroup> cgroup) {
     /** Applies the limits to a launcher that has started no task yet. */
-    static KernelLimits apply(SlotContext context, SandboxConfig config, long launcher) throws IOException {
+    static KernelLimits apply(SlotContext context, SandboxConfig config, long launcher) {
         TaskLimits limits = config.limits(context.caps());
-        Optional<WorkerCgroup> own = context.sandbox().cgroup();
-        return new KernelLimits(
-                limits,
-                config.memoryBytes() > 0,
-                own.isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(
-                                own.get().confine(launcher, limits.memoryBytes(), limits.processes(), limits.cpus())));
+        Optional<SandboxCgroup> cgroup = context.sandbox()
+                .cgroup()
+                .flatMap(own -> own.confine(launcher, limits.memoryBytes(), limits.processes(), limits.cpus()));
+        return new KernelLimits(limits, config.memoryBytes() > 0, cgroup);
     }
 
     /** Returns the verdict on a task that has lost a process, or been refused one. Its results cannot be trusted, however it exits. */

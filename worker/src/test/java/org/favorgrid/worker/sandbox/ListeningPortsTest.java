@@ -16,10 +16,11 @@ class ListeningPortsTest {
     Path tables;
 
     @Test
-    void servicesAreListedAndClientsAreNot() throws IOException {
+    void servicesAreListedAndClientsAndXServersAreNot() throws IOException {
         Files.writeString(tables.resolve("tcp"), HEADING + """
                    0: 0100007F:6978 00000000:0000 0A 00000000:00000000
                    1: 0100007F:9C40 0100007F:6978 01 00000000:00000000
+                   2: 0100007F:177A 00000000:0000 0A 00000000:00000000
                 """);
         Files.writeString(
                 tables.resolve("tcp6"), HEADING + "   0: %032d:0016 %<032d:0000 0A 00000000:00000000\n".formatted(0));

@@ -70,6 +70,15 @@ class SystemSettingsTest {
     }
 
     @Test
+    void aLinkIntoTheSystemStaysALink() throws IOException {
+        Path release = Path.of("/usr/lib/os-release");
+        Files.createSymbolicLink(etc.resolve("os-release"), release);
+
+        assertThat(launch().builder().command())
+                .containsSequence("--symlink", release.toRealPath().toString(), "/etc/os-release");
+    }
+
+    @Test
     void onlyAResolverOnLoopbackGetsAnotherAddress() {
         assertThat(PrivateNetwork.resolverSettings("nameserver 127.0.0.53\nnameserver 192.0.2.1\nsearch lab\n"))
                 .isEqualTo("nameserver 169.254.2.3\nnameserver 192.0.2.1\nsearch lab\n");
