@@ -32,8 +32,7 @@ record ListeningPorts(List<Integer> tcp, List<Integer> udp) {
         SortedSet<Integer> tcp = inState(tables, "tcp", TCP_LISTENING);
         tcp.subSet(FIRST_X11_PORT, LAST_X11_PORT + 1).clear();
         return new ListeningPorts(
-                lowest(tcp),
-                lowest(inState(tables, "udp", UDP_UNCONNECTED).headSet(FIRST_CLIENT_PORT)));
+                lowest(tcp), lowest(inState(tables, "udp", UDP_UNCONNECTED).headSet(FIRST_CLIENT_PORT)));
     }
 
     boolean includes(ListeningPorts others) {
