@@ -70,7 +70,7 @@
       @for(var lab : page.labs().rows())
         <tr id="lab-${lab.id()}">
           <th scope="row">${lab.name()}<small>${lab.self() ? "this lab" : lab.problem().isEmpty() ? "id " + lab.id().substring(0, 8) : lab.problem()}</small></th>
-          <td>@template.parts.state(state = lab.online() ? "up" : "offline")</td>
+          <td>@template.parts.state(state = lab.online() ? "up" : "offline")<small>${lab.reached().isEmpty() ? "" : "reached " + lab.reached()}</small></td>
           <td>${lab.self() ? "–" : lab.weLend() ? (lab.accepted() ? "lending and sending" : "lending") : lab.accepted() ? "sending" : "nothing"}<small>${lab.acceptance().note()}</small></td>
           <td class="num wide">${NumberFormats.whole(lab.workers())}</td>
           <td class="wide"><div class="measure">@template.parts.meter(part = lab.slotsBusy(), whole = lab.slots())<span>${NumberFormats.whole(lab.slotsBusy())} of ${NumberFormats.whole(lab.slots())}</span></div></td>

@@ -9,7 +9,6 @@ import static org.favorgrid.doctor.Finding.Check.WORKER;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.favorgrid.base.Texts;
@@ -18,7 +17,10 @@ import org.favorgrid.identity.MemberChain;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.transport.link.AdmissionProbe;
+import org.favorgrid.transport.link.PeerClient;
+import org.favorgrid.transport.link.PeerLocator;
 import org.favorgrid.transport.link.RefusedException;
+import org.favorgrid.transport.link.Route;
 import org.favorgrid.worker.sandbox.PrivateNetwork;
 import org.favorgrid.worker.service.WorkerInstallation;
 
@@ -38,7 +40,7 @@ record MemberChecks(FavorHome home, Findings findings) {
             MemberChain chain = credentials.chain();
             exposure(file).ifPresent(findings::add);
             findings.add(DoctorThresholds.certificate(who, chain.validFrom(), chain.validUntil(), Instant.now(), true));
-            reach(who, credentials);
+            reach(who, credentials, file);
         });
     }
 
@@ -92,13 +94,15 @@ record MemberChecks(FavorHome home, Findings findings) {
                         "its probe " + name + " failed: " + why, "Mend it, and run `favor worker probe`.")));
     }
 
-    private void reach(String who, Credentials credentials) {
+    private void reach(String who, Credentials credentials, Path keyFile) {
         String peer = "the peer of lab " + credentials.lab().name();
         try {
-            Duration ahead = AdmissionProbe.say(
-                    credentials, credentials.peer(), credentials.lab().id());
-            findings.add(REACHABILITY.ok(peer + " at " + credentials.peer() + " accepts " + who));
-            findings.add(DoctorThresholds.clock(peer, ahead));
+            AdmissionProbe.Answer answer =
+                    AdmissionProbe.ask(new PeerLocator(credentials, keyFile).reach(PeerClient.of(credentials)));
+            Route route = answer.route();
+            findings.add(REACHABILITY.ok(peer + " at " + route.address() + " accepts " + who
+                    + route.proxy().map(proxy -> ", through the proxy " + proxy).orElse("")));
+            findings.add(DoctorThresholds.clock(peer, answer.ahead()));
         } catch (RefusedException e) {
             findings.add(
                     REACHABILITY.problem(peer + " refuses " + who + ": " + e.getMessage(), "Ask the lab's operator."));

@@ -12,25 +12,18 @@ import java.net.Socket;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.Consumer;
 import org.favorgrid.base.FavorException;
-import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.lab.WebSettings;
-import org.favorgrid.peer.members.KnownLabTable;
-import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.reach.LabProbe;
+import org.favorgrid.peer.reach.ReachReport;
 import org.favorgrid.protocol.Address;
-import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.transport.link.AdmissionProbe;
@@ -40,7 +33,6 @@ import org.favorgrid.web.PageCertificate;
 /** Checks a peer's files and ports, and whether it can reach the other labs. */
 record PeerChecks(LabFolder folder, Findings findings) {
     private static final int CONNECT_MILLIS = 5000;
-    private static final int LABS_AT_ONCE = 32;
 
     void all() {
         findings.attempt(SETTINGS, () -> {
@@ -51,26 +43,23 @@ record PeerChecks(LabFolder folder, Findings findings) {
             findings.add(SETTINGS.ok(folder.settingsFile() + " is valid"));
             settings.web().flatMap(WebSettings::tls).ifPresent(this::pagesCertificate);
             Credentials self = authority.issue(Role.PEER, authority.lab().name(), settings.advertise());
-            List<KnownLabTable.Lab> labs = memberDatabase();
-            if (FolderLock.isHeld(folder.root())) {
-                running(settings, self);
-            } else {
-                stopped(settings);
+            try (var operator = new OperatorSession(folder)) {
+                databases(operator);
+                if (FolderLock.isHeld(folder.root())) {
+                    running(settings, self);
+                } else {
+                    stopped(settings);
+                }
+                findings.attempt(REACHABILITY, () -> others(operator));
             }
-            others(labs, self);
         });
     }
 
-    /** Returns the labs that this one has not shut out. */
-    private List<KnownLabTable.Lab> memberDatabase() {
-        try (var operator = new OperatorSession(folder)) {
-            MemberDatabase memberDatabase = operator.memberDatabase;
-            memberDatabase.change(tables -> tables.epochs().requireMayRun());
-            folder.ledger().close();
-            findings.add(DoctorThresholds.backup(
-                    operator.actions.lastBackup(), operator.actions.lastRemoval(), Instant.now()));
-            return memberDatabase.with(tables -> tables.labs().welcome());
-        }
+    private void databases(OperatorSession operator) {
+        operator.memberDatabase.change(tables -> tables.epochs().requireMayRun());
+        folder.ledger().close();
+        findings.add(
+                DoctorThresholds.backup(operator.actions.lastBackup(), operator.actions.lastRemoval(), Instant.now()));
     }
 
     private void pagesCertificate(WebSettings.Tls files) {
@@ -112,7 +101,7 @@ record PeerChecks(LabFolder folder, Findings findings) {
 
     private void running(PeerSettings settings, Credentials self) {
         String restart = "Read the peer's log, and start it again if peer.toml has changed.";
-        findings.add(whyNot(self, settings.local(), self.lab().id(), ahead -> {})
+        findings.add(whyNot(self, settings.local())
                 .map(why -> PORTS.problem("the peer runs, but " + why, restart))
                 .orElse(PORTS.ok("the peer answers at " + settings.local())));
         settings.web()
@@ -122,15 +111,17 @@ record PeerChecks(LabFolder folder, Findings findings) {
                                 ? PORTS.ok("the pages' port is open at " + web)
                                 : PORTS.warning("no pages are served at " + web, restart)));
 
-        Address advertised = settings.advertise();
-        var resolved = new InetSocketAddress(advertised.host(), advertised.port());
+        settings.advertised().forEach(address -> advertised(address, self));
+    }
 
-        Optional<String> why = whyNot(self, advertised, self.lab().id(), ahead -> {});
+    private void advertised(Address advertised, Credentials self) {
+        var resolved = new InetSocketAddress(advertised.host(), advertised.port());
+        Optional<String> why = whyNot(self, advertised);
         if (why.isPresent()) {
             findings.add(
                     REACHABILITY.warning(
                             "from here, the advertised address does not lead to the peer: " + why.get(),
-                            "Correct `advertise`, or forward the port. Some routers forward only from outside, so try `favor doctor` on a worker."));
+                            "Correct `advertise`, or forward the port. Some routers forward only from outside, and a lab that has a relay needs neither."));
         } else if (!resolved.isUnresolved() && resolved.getAddress().isLoopbackAddress()) {
             findings.add(REACHABILITY.warning(
                     "the peer advertises " + advertised + ", which here means loopback",
@@ -140,42 +131,40 @@ record PeerChecks(LabFolder folder, Findings findings) {
         }
     }
 
-    private void others(List<KnownLabTable.Lab> labs, Credentials self) {
-        ExecutorService callers = Executors.newFixedThreadPool(LABS_AT_ONCE, DaemonThreads.named("doctor"));
-        try {
-            labs.stream()
-                    .map(lab -> CompletableFuture.supplyAsync(() -> other(lab, self), callers))
-                    .toList()
-                    .forEach(call -> call.join().forEach(findings::add));
-        } finally {
-            callers.shutdown();
+    private void others(OperatorSession operator) throws IOException {
+        List<LabProbe> probes = operator.probeLabs();
+        ReachReport report =
+                FolderLock.isHeld(folder.root()) && !probes.isEmpty() ? operator.reach() : ReachReport.NONE;
+        String own = "other labs reach this one " + report.self().text();
+        if (report.cutOff()) {
+            findings.add(REACHABILITY.warning(
+                    own, "Open or forward its port, or ask the operator of a reachable lab to relay for it."));
+        } else if (!report.self().text().isEmpty()) {
+            findings.add(REACHABILITY.ok(own));
+        }
+        for (LabProbe probe : probes) {
+            String name = "lab " + probe.name();
+            if (probe.answered()) {
+                findings.add(DoctorThresholds.clock(name, Duration.ofSeconds(probe.aheadSeconds()))
+                        .atMostWarning());
+                findings.add(REACHABILITY.ok(name + " answers " + probe.text()));
+            } else {
+                findings.add(
+                        REACHABILITY.warning(
+                                "cannot reach " + name + ": " + probe.text(),
+                                "Tell its operator, unless `favor peer status` shows it online: two labs trade if either can reach the other."));
+            }
         }
     }
 
-    private static List<Finding> other(KnownLabTable.Lab lab, Credentials self) {
-        String name = "lab " + lab.name();
-        List<Finding> found = new ArrayList<>();
-        Optional<String> why = whyNot(
-                self,
-                lab.address(),
-                lab.id(),
-                ahead -> found.add(DoctorThresholds.clock(name, ahead).atMostWarning()));
-        found.add(why.map(
-                        reason -> REACHABILITY.warning(
-                                "cannot reach " + name + ": " + reason,
-                                "Tell its operator, unless `favor peer status` shows it online: two labs trade if either can dial the other."))
-                .orElse(REACHABILITY.ok(name + " answers at " + lab.address())));
-        return found;
-    }
-
-    /** Tries a peer, and passes on how far our clock is ahead of the peer's. */
-    private static Optional<String> whyNot(Credentials self, Address address, LabId lab, Consumer<Duration> clock) {
+    /** Tries this lab's own peer at an address. */
+    private static Optional<String> whyNot(Credentials self, Address address) {
         try {
-            clock.accept(AdmissionProbe.say(self, address, lab));
+            AdmissionProbe.say(self, address, self.lab().id());
+            return Optional.empty();
         } catch (IOException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }
-        return Optional.empty();
     }
 
     private static boolean isOpen(String host, int port) {

@@ -16,6 +16,7 @@ import org.favorgrid.identity.Invitation;
 import org.favorgrid.identity.LabAuthority;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.ManifestEntry;
@@ -32,8 +33,10 @@ class StoredFuzzTest {
     static Path folder;
 
     static Stream<byte[]> invitations() {
+        var lab = new LabId("ab".repeat(16));
+        var relayed = new LabContact(List.of(PEER, PEER), List.of(new LabContact.Relay(lab, List.of(PEER))), false);
         return Stream.of(Role.values())
-                .map(role -> Invitation.create(role, PEER, new LabId("ab".repeat(16)))
+                .map(role -> Invitation.create(role, role == Role.PEER ? relayed : LabContact.at(PEER), lab)
                         .token()
                         .getBytes(UTF_8));
     }

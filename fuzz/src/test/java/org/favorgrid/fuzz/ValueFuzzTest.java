@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.Quantities;
+import org.favorgrid.base.net.ProxySettings;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ProbeOutput;
 import org.favorgrid.protocol.expr.Attributes;
@@ -31,6 +33,19 @@ class ValueFuzzTest {
             expression.conjuncts().forEach(part -> Expression.parse(part.toString()));
             Inputs.unlessRefused(() -> expression.bind(name -> Optional.of(expression)));
         });
+    }
+
+    /** HTTPS_PROXY, a form feed and NO_PROXY. */
+    @FuzzTest
+    void proxy(byte[] input) {
+        String[] parts = Inputs.text(input).split("\f", 2);
+        var settings = ProxySettings.of(Map.of("HTTPS_PROXY", parts[0], "NO_PROXY", parts[parts.length - 1]));
+        assertThat(settings.proxyFor("127.0.0.1", 443)).isEmpty();
+        for (String host : List.of("peer.example.org", "192.0.2.7", "fd00::7")) {
+            Inputs.unlessRefused(() -> settings.proxyFor(host, 443))
+                    .flatMap(proxy -> proxy)
+                    .ifPresent(proxy -> assertThat(proxy.port()).isBetween(1, 65_535));
+        }
     }
 
     /** A pattern, a form feed and a path. */

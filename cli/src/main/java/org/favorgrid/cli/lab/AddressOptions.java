@@ -31,7 +31,8 @@ public final class AddressOptions {
     @Option(
             names = "--web",
             paramLabel = "HOST:PORT|off",
-            description = "Where the pages are served. For a new lab: 127.0.0.1, two ports above --listen.")
+            description =
+                    "Where the pages are served. For a new lab: 127.0.0.1, two ports above --listen, or 7402 if that is below 1024.")
     @Nullable
     String web;
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.favorgrid.cli.options.DurationConverter;
+import org.favorgrid.identity.Invitation;
 import org.favorgrid.peer.lab.OperatorSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,8 +40,12 @@ final class InviteCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (var operator = new OperatorSession()) {
-            System.out.println(
-                    operator.actions.invite(kind.role, name, uses, expires).token());
+            Invitation invitation = operator.actions.invite(kind.role, name, uses, expires);
+            if (!invitation.contact().relays().isEmpty()) {
+                // The peer must tell its relays to let the holder through.
+                operator.askPeer();
+            }
+            System.out.println(invitation.token());
         }
         return 0;
     }

@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.favorgrid.base.TextTable;
 import org.favorgrid.base.Texts;
 import org.favorgrid.cli.console.Terminal;
@@ -23,6 +22,7 @@ import org.favorgrid.peer.lab.OperatorSession;
 import org.favorgrid.peer.lab.WorkerDirectory;
 import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.MemberDatabase;
+import org.favorgrid.peer.reach.ReachReport;
 import org.favorgrid.peer.sharing.HomeOnlyRule;
 import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
@@ -36,7 +36,7 @@ import picocli.CommandLine.Option;
 /** {@code favor peer status}. */
 @Command(
         name = "status",
-        description = "Show this lab's workers, the other labs, and who lends to whom.",
+        description = "Show this lab's workers, the other labs, how each is reached, and who lends to whom.",
         footerHeading = "%nExample:%n",
         footer = "  favor peer status --json")
 final class PeerStatusCommand implements Callable<Integer> {
@@ -55,7 +55,8 @@ final class PeerStatusCommand implements Callable<Integer> {
             boolean weLend,
             @Nullable Boolean itLends,
             boolean awaitsAcceptance,
-            boolean awaitsItsAcceptance) {}
+            boolean awaitsItsAcceptance,
+            ReachReport.@Nullable Way reached) {}
 
     record HomeOnlyJson(boolean everyone, List<String> users) {}
 
@@ -75,7 +76,9 @@ final class PeerStatusCommand implements Callable<Integer> {
             List<WorkerJson> workers,
             List<String> users,
             List<LabStatus.Resource> resources,
-            HomeOnlyJson homeOnly) {}
+            HomeOnlyJson homeOnly,
+            ReachReport.Way reached,
+            ReachReport.Relaying relaying) {}
 
     @Option(names = "--json", description = "As JSON.")
     boolean json;
@@ -94,7 +97,9 @@ final class PeerStatusCommand implements Callable<Integer> {
             }
             relations = operator.memberDatabase.with(
                     tables -> LabRelation.byId(tables, live.get().labs()));
-            status = operator.memberDatabase.with(tables -> describe(live.get(), relations, operator.lab.id(), tables));
+            ReachReport reach = operator.reach();
+            status = operator.memberDatabase.with(
+                    tables -> describe(live.get(), reach, relations, operator.lab.id(), tables));
             LabRelation.warning(
                             operator.folder.settings().lending(),
                             operator.memberDatabase.with(tables -> tables.labs().all()))
@@ -105,14 +110,18 @@ final class PeerStatusCommand implements Callable<Integer> {
     }
 
     private static StatusJson describe(
-            LabStatus live, Map<LabId, LabRelation> relations, LabId id, MemberDatabase.Tables tables) {
+            LabStatus live,
+            ReachReport reach,
+            Map<LabId, LabRelation> relations,
+            LabId id,
+            MemberDatabase.Tables tables) {
         List<WorkerJson> workers = WorkerDirectory.of(live.lab(), live.workers(), tables).workers().stream()
                 .map(PeerStatusCommand::describe)
                 .toList();
         List<LabJson> labs = live.labs().stream()
                 .sorted(Comparator.comparing(LabStatus.Lab::name))
                 .filter(lab -> relations.containsKey(lab.id()))
-                .map(lab -> describe(lab, requireNonNull(relations.get(lab.id()))))
+                .map(lab -> describe(lab, requireNonNull(relations.get(lab.id())), reach.of(lab.id())))
                 .toList();
         HomeOnlyRule homeOnly = tables.consent().homeOnly();
         return new StatusJson(
@@ -123,10 +132,12 @@ final class PeerStatusCommand implements Callable<Integer> {
                 tables.members().names(Role.USER),
                 live.resources(),
                 new HomeOnlyJson(
-                        homeOnly.everyone(), homeOnly.users().stream().sorted().toList()));
+                        homeOnly.everyone(), homeOnly.users().stream().sorted().toList()),
+                reach.self(),
+                reach.relaying());
     }
 
-    private static LabJson describe(LabStatus.Lab lab, LabRelation relation) {
+    private static LabJson describe(LabStatus.Lab lab, LabRelation relation, ReachReport.Way way) {
         return new LabJson(
                 lab.name(),
                 lab.id().hex(),
@@ -142,7 +153,8 @@ final class PeerStatusCommand implements Callable<Integer> {
                 lab.lendsTo(),
                 relation.theirs().map(LabGrants::lendsTo).orElse(null),
                 relation.awaitsAcceptance(),
-                relation.awaitsTheirAcceptance());
+                relation.awaitsTheirAcceptance(),
+                lab.problem().isEmpty() && !way.text().isEmpty() ? way : null);
     }
 
     private static WorkerJson describe(LabStatus.Worker worker) {
@@ -182,15 +194,17 @@ final class PeerStatusCommand implements Callable<Integer> {
                                         : workers,
                                 status.labs().isEmpty()
                                         ? "No other labs yet. Invite one with `favor peer invite lab NAME`."
-                                        : labs(status.labs(), relations))
+                                        : labs(status, relations))
                 + (status.resources().isEmpty() ? "" : "\n\n" + resources)
                 + (homeOnly.equals(HomeOnlyRule.NONE) ? "" : "\n\n" + homeOnly.describe());
     }
 
     /** Lists the labs that are accepted or hold slots, and a few of the rest, of which there may be a thousand. */
-    private static String labs(List<LabJson> all, Collection<LabRelation> relations) {
-        Map<String, LabJson> byId = all.stream().collect(Collectors.toMap(LabJson::id, lab -> lab));
+    private static String labs(StatusJson status, Collection<LabRelation> relations) {
+        Map<String, LabJson> byId = status.labs().stream().collect(Collectors.toMap(LabJson::id, lab -> lab));
         var table = new TextTable("LAB", "STATE", "WE LEND", "WE SEND", "WE OWE (core-s)", "LENT", "BORROWED", "");
+        var ways = new TextTable("LAB", "REACHED");
+        ways.add("(this lab)", status.reached().text());
         int others = 0;
         for (LabRelation relation :
                 relations.stream().sorted(LabRelation.CLOSEST_FIRST).toList()) {
@@ -205,12 +219,32 @@ final class PeerStatusCommand implements Callable<Integer> {
                         lab.slotsLent(),
                         lab.slotsBorrowed(),
                         note(lab, relation));
+                ways.add(lab.name(), way(lab));
             }
         }
         return table
                 + (others > LabsCommand.MAX_LISTED
                         ? "\nand " + (others - LabsCommand.MAX_LISTED) + " more, which `favor peer labs` lists"
-                        : "");
+                        : "")
+                + "\n\n" + ways + relaying(status.relaying());
+    }
+
+    private static String way(LabJson lab) {
+        ReachReport.Way way = lab.reached();
+        return way != null
+                ? way.text()
+                : "not now: " + Objects.requireNonNullElse(lab.problem(), "its address is not known");
+    }
+
+    private static String relaying(ReachReport.Relaying relay) {
+        return relay.labs() == 0
+                ? ""
+                : "\n\nThis peer relays for %s, of at most %d. It carries %s, and has passed on %s."
+                        .formatted(
+                                Texts.count(relay.labs(), "lab"),
+                                relay.maxLabs(),
+                                Texts.count(relay.connections(), "connection"),
+                                Texts.bytes(relay.bytes()));
     }
 
     private static String note(LabJson lab, LabRelation relation) {
@@ -222,8 +256,6 @@ final class PeerStatusCommand implements Callable<Integer> {
                             relation.waiting(),
                             relation.handle());
         }
-        return Stream.of(relation.waiting(), Objects.requireNonNullElse(lab.problem(), ""))
-                .filter(part -> !part.isEmpty())
-                .collect(Collectors.joining("; "));
+        return relation.waiting();
     }
 }

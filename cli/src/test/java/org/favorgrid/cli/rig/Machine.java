@@ -30,6 +30,7 @@ public final class Machine {
     private final Map<String, String> environment = new HashMap<>();
 
     private boolean hasFuse = true;
+    private List<String> prefix = List.of();
 
     Machine(Rig rig, Path home, Path folder) {
         this.rig = rig;
@@ -59,6 +60,12 @@ public final class Machine {
         return with("PATH", SYSTEM_PATH + ":" + bin);
     }
 
+    /** Runs everything in that network from now on. */
+    public Machine within(Network network) {
+        prefix = network.prefix();
+        return this;
+    }
+
     /** For an unprivileged rig. */
     public Machine withoutFuse() {
         hasFuse = false;
@@ -78,6 +85,7 @@ public final class Machine {
         var moved = new Machine(rig, home, Files.createDirectories(other));
         moved.environment.putAll(environment);
         moved.hasFuse = hasFuse;
+        moved.prefix = prefix;
         return moved;
     }
 
@@ -167,7 +175,9 @@ public final class Machine {
     }
 
     private Running start(String input, List<String> command) throws IOException {
-        var builder = new ProcessBuilder(command).directory(folder.toFile());
+        var builder = new ProcessBuilder(
+                        Stream.concat(prefix.stream(), command.stream()).toList())
+                .directory(folder.toFile());
         // A grid job stops for a variable that is a word in its script.
         builder.environment().keySet().retainAll(Set.of("JAVA_HOME", "LC_ALL", "PATH", "HOME", "USER", "TMPDIR"));
         // Whatever this machine's user has on PATH or in their home would travel with every job.

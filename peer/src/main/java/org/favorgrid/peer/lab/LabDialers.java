@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.peer.reach.LabRoutes;
+import org.favorgrid.peer.reach.ReachReport;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabId;
@@ -132,19 +133,20 @@ final class LabDialers implements AutoCloseable {
     }
 
     /** Says how the link to the lab runs, if there is one. */
-    synchronized Optional<String> describe(LabId id) {
+    synchronized Optional<ReachReport.Way> wayTo(LabId id) {
         Lab lab = labs.get(id);
         if (lab == null || lab.held == null) {
             return Optional.empty();
         }
-        Optional<LabId> relay = lab.held.link().relay();
+        Optional<String> relay = lab.held.link().relay().map(routes::name);
         String way = lab.held
                 .route()
-                .filter(route -> !route.relay().equals(Optional.of(self)))
-                .map(route -> route.describe(routes::name))
-                .orElse(relay.map(through -> "through the relay " + routes.name(through))
+                .map(routes::describe)
+                .orElse(relay.map(through -> "through the relay " + through)
                         .orElse("directly, by a link that it dialled"));
-        return Optional.of(relay.isPresent() && !lab.notDirect.isEmpty() ? way + ", since " + lab.notDirect : way);
+        return Optional.of(new ReachReport.Way(
+                relay.stream().toList(),
+                relay.isPresent() && !lab.notDirect.isEmpty() ? way + ", since " + lab.notDirect : way));
     }
 
     /** The handler for links that others dial. */

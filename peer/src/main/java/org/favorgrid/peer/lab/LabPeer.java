@@ -28,6 +28,8 @@ import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.LabAdmissionPolicy;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.reach.LabRoutes;
+import org.favorgrid.peer.reach.ReachReport;
+import org.favorgrid.peer.reach.RelayKeeper;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.ContactVersion;
@@ -72,6 +74,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     private final ScheduledExecutorService timer = DaemonThreads.timer("lab-timer");
     private final LinkServer server;
     private final LabGrid grid;
+    private final ReachService reach;
     private final Optional<Dialer> predecessor;
     private volatile Credentials credentials;
 
@@ -112,7 +115,8 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 peer,
                 (lab, why) -> peer.post(core -> core.grid().unreachable(lab, why, EventLoop.now())),
                 timer);
-        var contact = new LabContact(settings.advertised(), List.of(), false);
+        var relays = new RelayKeeper(routes, settings.advertised(), settings.relay(), this::announce);
+        LabContact contact = relays.contact();
         grid = new LabGrid(authority, epoch, contact, peer, core, database, new Members());
         grid.onContact(dialers::know);
         // Events queue until the peer starts, so nothing uses a field before it is set.
@@ -131,6 +135,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
                 announceAddresses();
             }
         });
+        reach = new ReachService(routes, dialers, relays, server.relay());
         predecessor = database.with(tables -> tables.epochs().predecessor(Instant.now()))
                 .map(former -> Dialer.keepConnected(
                         () -> credentials,
@@ -149,6 +154,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         lab.consent.start();
 
         lab.queue.answerAt(lab.server, lab, who -> new OperatorActions(folder, lab.self, lab.database, who));
+        lab.reach.start(lab.server, lab.timer);
         lab.peer.start();
         lab.capacities.start(folder.root(), () -> lab.peer.post(ignored -> lab.applyRules()));
         lab.timer.scheduleWithFixedDelay(
@@ -207,6 +213,11 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
     }
 
     @Override
+    public ReachReport reach() {
+        return reach.report();
+    }
+
+    @Override
     public void reloadMembers() throws IOException {
         peer.ask(ignored -> {
             reload();
@@ -219,7 +230,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         usage.stop(peer);
         peer.post(ignored -> queue.saveRecentUse());
         capacities.close();
-        dialers.close();
+        reach.close();
         predecessor.ifPresent(Dialer::close);
         server.close();
         peer.close();
@@ -227,6 +238,10 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         timer.shutdownNow();
         ledger.close();
         database.close();
+    }
+
+    private void announce(LabContact contact) {
+        grid.announce(contact);
     }
 
     private void reloadSoon() {
@@ -263,6 +278,7 @@ public final class LabPeer implements PeerHandle, AutoCloseable {
         welcome.values().forEach(this::learn);
         grid.reload();
         announceAddresses();
+        reach.reload(database);
         applyRules();
     }
 

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.identity.Invitation;
+import org.favorgrid.identity.VerifiedContact;
 import org.favorgrid.peer.members.InvitationTable;
 import org.favorgrid.peer.members.KnownLabTable;
 import org.favorgrid.peer.members.MemberDatabase;
@@ -23,6 +24,7 @@ import org.favorgrid.peer.members.UserKeyTable;
 import org.favorgrid.peer.sharing.HomeOnlyRule;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabGrants;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.MemberNames;
@@ -123,12 +125,29 @@ public final class OperatorActions {
         if (uses < 1 || uses > InvitationTable.MAX_USES) {
             throw new FavorException("an invitation's uses must be from 1 to " + InvitationTable.MAX_USES + ".");
         }
-        Invitation invitation = Invitation.create(role, folder.settings().advertise(), lab);
+        Invitation invitation = Invitation.create(role, contactFor(role), lab);
         database.change(tables -> {
             tables.invitations().add(invitation, name, uses, Instant.now().plus(life));
             tables.changes().add(who, "invited %s %s, with %s".formatted(role.word(), name, Texts.count(uses, "use")));
         });
         return invitation;
+    }
+
+    /** A lab may have to come through the relays that the peer has last announced. A worker or user may be inside the site. */
+    private LabContact contactFor(Role invited) throws IOException {
+        PeerSettings settings = folder.settings();
+        if (invited != Role.PEER) {
+            return new LabContact(settings.memberAddresses(), List.of(), false);
+        }
+        LabId founder = folder.authority().lab().founder();
+        return new LabContact(
+                settings.advertised(),
+                database.with(tables -> tables.contacts().find(lab))
+                        .map(own -> VerifiedContact.verify(own.signed(), founder)
+                                .contact()
+                                .relays())
+                        .orElse(List.of()),
+                false);
     }
 
     /** Withdraws the open invitations that pass the test, and returns how many there were. */

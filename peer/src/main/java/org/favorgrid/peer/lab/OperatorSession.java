@@ -1,7 +1,11 @@
 package org.favorgrid.peer.lab;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -9,16 +13,23 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.LabChain;
+import org.favorgrid.identity.VerifiedContact;
 import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.members.MemberDirectory;
+import org.favorgrid.peer.reach.LabProbe;
+import org.favorgrid.peer.reach.LabRoutes;
+import org.favorgrid.peer.reach.ReachReport;
 import org.favorgrid.peer.sharing.RecentUse;
 import org.favorgrid.protocol.Address;
+import org.favorgrid.protocol.LabContact;
+import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.LabStatus;
 import org.favorgrid.protocol.LabStatusMessages;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.Role;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FolderLock;
+import org.favorgrid.store.Json;
 import org.favorgrid.transport.link.Dialer;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.OneShotRequest;
@@ -86,6 +97,39 @@ public final class OperatorSession implements AutoCloseable {
 
     public MemberDirectory members() {
         return memberDatabase.with(tables -> new MemberDirectory(lab, tables));
+    }
+
+    /** Asks the running peer how it and the other labs reach each other. */
+    public ReachReport reach() throws IOException {
+        return ask(ReachService.REPORT, ReachReport.class);
+    }
+
+    /** Tries every other lab now: from the peer if it is running, and otherwise from this process. */
+    public List<LabProbe> probeLabs() throws IOException {
+        if (FolderLock.isHeld(folder.root())) {
+            return List.of(ask(ReachService.PROBE, LabProbe[].class));
+        }
+        Address local = folder.settings().local();
+        Credentials key = folder.authority().issue(Role.PEER, lab.name(), local);
+        Map<LabId, String> names = new HashMap<>();
+        var routes = new LabRoutes(() -> key, local, other -> names.getOrDefault(other, other.hex()));
+        memberDatabase.change(tables -> tables.labs().notShutOut().forEach(other -> {
+            names.put(other.id(), other.name());
+            routes.know(
+                    other.id(),
+                    tables.contacts()
+                            .find(other.id())
+                            .map(stored -> VerifiedContact.verify(stored.signed(), lab.founder())
+                                    .contact())
+                            .orElse(LabContact.at(other.address())));
+        }));
+        return LabProbe.all(routes);
+    }
+
+    private <T> T ask(String operation, Class<T> type) throws IOException {
+        try (InputStream answer = requests().ask(operation, InputStream::nullInputStream)) {
+            return Json.read(new String(answer.readAllBytes(), UTF_8), type);
+        }
     }
 
     /** The running peer's queue. */

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.favorgrid.peer.core.PeerCore;
+import org.favorgrid.peer.reach.ReachReport;
 import org.favorgrid.peer.view.QueuedJob;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.transport.link.Link;
@@ -30,6 +31,11 @@ public interface PeerHandle {
 
     /** Joins a broker in this process to the peer, as one of that user's. Returns the broker's side of the link. */
     Link join(Identity user, LinkHandler broker);
+
+    /** Says how this lab and the others reach each other. */
+    default ReachReport reach() {
+        return ReachReport.NONE;
+    }
 
     /** Adds jobs to {@code favor peer jobs} that the core does not know, such as ended ones. It is asked on a request's thread. */
     void listAlso(Supplier<List<QueuedJob>> jobs);

@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.Address;
 import org.favorgrid.store.TomlTable;
+import org.favorgrid.transport.link.Ports;
 
 /**
  * The settings in peer.toml that say where the web pages are served.
@@ -19,8 +20,13 @@ public record WebSettings(Address listen, URI url, Optional<Tls> tls) {
     /** Files in PEM. */
     public record Tls(Path certificate, Path key) {}
 
-    /** Loopback, on the first port that the peer's links leave free. */
+    private static final int PORT_BESIDE_PRIVILEGED = 7402;
+
+    /** Loopback, two ports above the peer's. Beside a port such as 443, that would be another service's. */
     public static Optional<Address> usual(Address peer) {
+        if (peer.port() < Ports.FIRST_UNPRIVILEGED) {
+            return Optional.of(new Address("127.0.0.1", PORT_BESIDE_PRIVILEGED));
+        }
         return peer.port() + 2 > Address.MAX_PORT
                 ? Optional.empty()
                 : Optional.of(new Address("127.0.0.1", peer.port() + 2));

@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.MemberChain;
@@ -17,6 +18,7 @@ import org.favorgrid.protocol.LabContact;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.transport.link.PeerClient;
 import org.favorgrid.transport.link.PeerEndpoint;
+import org.favorgrid.transport.link.Route;
 import org.jspecify.annotations.Nullable;
 
 /** The other labs' latest contacts, and the one client that dials them all. It is safe for any thread. */
@@ -79,6 +81,32 @@ public final class LabRoutes {
 
     public CompletableFuture<PeerEndpoint> reachDirectly(LabId lab) {
         return known(lab).thenCompose(contact -> client().reach(lab, contact.addresses()));
+    }
+
+    public List<LabId> labs() {
+        return List.copyOf(contacts.keySet());
+    }
+
+    /** Puts a route into words. This peer's own address is left out where it is the relay itself. */
+    public String describe(Route route) {
+        return route.relay().equals(Optional.of(self()))
+                ? ReachReport.Way.through(List.of(name(self())))
+                : route.describe(this::name);
+    }
+
+    /** Says how a lab to which there is no link would be dialled. */
+    public Optional<ReachReport.Way> expectedWay(LabId lab) {
+        return contact(lab).map(contact -> {
+            List<String> relays =
+                    contact.relays().stream().map(relay -> name(relay.lab())).toList();
+            String way =
+                    relays.isEmpty() ? "directly at " + either(contact.addresses()) : ReachReport.Way.through(relays);
+            return new ReachReport.Way(relays, way + ", when a link is needed");
+        });
+    }
+
+    static String either(List<Address> addresses) {
+        return addresses.stream().map(Address::toString).collect(Collectors.joining(" or "));
     }
 
     Optional<LabContact> contact(LabId lab) {

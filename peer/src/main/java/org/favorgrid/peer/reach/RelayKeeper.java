@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps this lab within the others' reach. It does what its {@link RelayChoice} decides, holds the registrations at the
- * relays, and announces the contact that results. Its lock is never held while it waits.
+ * relays, and announces the contact that results. No method blocks.
  */
 public final class RelayKeeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RelayKeeper.class);
@@ -46,7 +46,7 @@ public final class RelayKeeper implements AutoCloseable {
     private final Map<LabId, String> problems = new LinkedHashMap<>();
 
     private volatile List<String> invitations = List.of();
-    private volatile LabContact contact;
+    private LabContact contact;
     private @Nullable Future<?> ticking;
     private boolean closed;
 
@@ -66,7 +66,7 @@ public final class RelayKeeper implements AutoCloseable {
     }
 
     /** Returns how this lab can be reached now. */
-    public LabContact contact() {
+    public synchronized LabContact contact() {
         return contact;
     }
 
@@ -80,26 +80,30 @@ public final class RelayKeeper implements AutoCloseable {
 
     /** Says whether labs that cannot dial this one have no other way to it. */
     public synchronized boolean isCutOff() {
-        return registrations.isEmpty() && choice.isClosed();
+        return registrations.isEmpty() && isClosed();
     }
 
     /** Says how other labs reach this one, or why they cannot. */
-    public synchronized String describe() {
-        String at = advertised.stream().map(Address::toString).collect(Collectors.joining(" or "));
+    public synchronized ReachReport.Way way() {
+        String at = LabRoutes.either(advertised);
         String cause = options.use() == RelayOptions.Use.ALWAYS
                 ? "[relay] has use = \"always\""
                 : named(choice.thatFound(DialBack.FAILED)) + " could not dial " + at;
-        if (!registrations.isEmpty()) {
-            return "through the " + (registrations.size() == 1 ? "relay " : "relays ")
-                    + named(List.copyOf(registrations.keySet())) + ", since " + cause;
-        }
-        if (choice.isClosed()) {
-            return "only by the links that it dials, since " + cause + ", and it has no relay: " + whyNoRelay();
-        }
-        List<LabId> through = Stream.of(DialBack.OUTSIDE, DialBack.INSIDE)
+        List<String> relays = registrations.keySet().stream().map(routes::name).toList();
+        List<LabId> witnesses = Stream.of(DialBack.OUTSIDE, DialBack.INSIDE)
                 .flatMap(outcome -> choice.thatFound(outcome).stream())
                 .toList();
-        return "directly at " + at + (through.isEmpty() ? "" : ", as " + named(through) + " confirmed");
+        String text;
+        if (!relays.isEmpty()) {
+            text = ReachReport.Way.through(relays) + ", since " + cause;
+        } else if (isClosed()) {
+            text = "only by the links that it dials, since " + cause + " and it has no relay: " + whyNoRelay();
+        } else if (witnesses.isEmpty()) {
+            text = "directly at " + at + ", if the firewalls on the way allow it";
+        } else {
+            text = "directly at " + at + ", as " + named(witnesses) + " confirmed";
+        }
+        return new ReachReport.Way(relays, text);
     }
 
     @Override
@@ -195,7 +199,7 @@ public final class RelayKeeper implements AutoCloseable {
         LabContact now = currentContact();
         if (!closed && !now.equals(contact)) {
             contact = now;
-            LOG.info("other labs reach this one {}", describe());
+            LOG.info("other labs reach this one {}", way().text());
             announce.accept(now);
         }
     }
@@ -204,8 +208,12 @@ public final class RelayKeeper implements AutoCloseable {
         List<LabContact.Relay> relays = registrations.keySet().stream()
                 .flatMap(lab -> routes.contact(lab).map(its -> new LabContact.Relay(lab, its.addresses())).stream())
                 .toList();
-        boolean offers = options.offer().isOn() && (options.use() == RelayOptions.Use.ALWAYS || !choice.isClosed());
-        return new LabContact(advertised, relays, offers);
+        return new LabContact(advertised, relays, options.offer().isOn() && !isClosed());
+    }
+
+    /** A lab that always uses relays has not let anyone try its addresses. */
+    private boolean isClosed() {
+        return options.use() != RelayOptions.Use.ALWAYS && choice.isClosed();
     }
 
     private String whyNoRelay() {

@@ -13,6 +13,8 @@ public final class Ports {
     /** The kernel gives higher ports to outgoing connections, which could take one between the search and its use. */
     private static final int LAST_UNCLAIMED = 32_767;
 
+    public static final int FIRST_UNPRIVILEGED = 1024;
+
     private Ports() {}
 
     public static ServerSocketChannel bind(String host, int port, int acceptQueue) {
@@ -34,7 +36,10 @@ public final class Ports {
         } catch (IOException e) {
             throw new FavorException(
                     "Cannot listen on port " + port + " of " + host + ": " + ExceptionMessages.of(e)
-                            + ". Stop what uses the port, or give --listen another address of this machine.",
+                            + (port < FIRST_UNPRIVILEGED
+                                            && ExceptionMessages.of(e).contains("denied")
+                                    ? ". A port below 1024 needs the capability CAP_NET_BIND_SERVICE. Grant that as docs/network.md shows, or forward the port to a higher one."
+                                    : ". Stop what uses the port, or give --listen another address of this machine."),
                     e);
         }
     }

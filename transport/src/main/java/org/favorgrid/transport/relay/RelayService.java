@@ -43,7 +43,7 @@ public final class RelayService implements AutoCloseable {
     public record Lab(LabId id, BooleanSupplier welcome) {}
 
     /** What the relay carries now, and the bytes that it has passed on since it started. */
-    public record Load(int labs, int connections, long bytes) {}
+    public record Load(int labs, int maxLabs, int connections, long bytes) {}
 
     private static final class Registration {
         final Lab lab;
@@ -162,7 +162,7 @@ public final class RelayService implements AutoCloseable {
     }
 
     public Load load() {
-        return new Load(registered.size(), connections.size(), bytes.sum());
+        return new Load(registered.size(), settings.maxLabs(), connections.size(), bytes.sum());
     }
 
     /** Ends all that it does for labs that are no longer welcome. */

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.favorgrid.peer.reach.ReachReport;
 import org.favorgrid.peer.view.PeerView;
 import org.favorgrid.protocol.LabActivity;
 import org.favorgrid.protocol.LabId;
@@ -18,7 +19,7 @@ import org.favorgrid.protocol.LabStatus;
  * rest.
  */
 record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
-    static GridLoans of(LabId self, PeerView view, MemberSnapshot members, ViewerRights rights) {
+    static GridLoans of(LabId self, PeerView view, ReachReport reach, MemberSnapshot members, ViewerRights rights) {
         String name = members.directory().lab();
         Map<LabId, String> names = new HashMap<>();
         view.labs().forEach(lab -> names.put(lab.status().id(), lab.status().name()));
@@ -49,6 +50,11 @@ record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
                 true,
                 LabRow.Acceptance.SETTLED,
                 "",
+                rights.either(
+                        reach.self().text(),
+                        reach.cutOff()
+                                ? "only by the links that it dials"
+                                : reach.self().brief()),
                 own.workers(),
                 own.slots(),
                 own.slotsBusy(),
@@ -63,6 +69,7 @@ record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
         for (PeerView.Lab lab : view.labs()) {
             LabStatus.Lab other = lab.status();
             LabActivity said = activity(lab);
+            ReachReport.Way way = reach.of(other.id());
             labs.add(new LabRow(
                     other.id().hex(),
                     other.name(),
@@ -74,6 +81,7 @@ record GridLoans(List<LabRow> labs, List<LabRow.Loan> loans) {
                             .map(LabRow.Acceptance::of)
                             .orElse(LabRow.Acceptance.SETTLED),
                     other.problem().isEmpty() ? "" : rights.either(other.problem(), "it cannot be reached"),
+                    other.problem().isEmpty() ? rights.either(way.text(), way.brief()) : "",
                     said.workers(),
                     said.slots(),
                     Math.min(said.slots(), said.slotsBusy()),

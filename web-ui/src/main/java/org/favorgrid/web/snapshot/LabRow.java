@@ -9,6 +9,7 @@ import org.favorgrid.peer.ledger.LabAccount;
  * @param accepted this lab's jobs may go there
  * @param weLend its jobs may run here
  * @param acceptance which side waits for the other
+ * @param reached how it is reached, or nothing
  * @param lends its slots that any other lab holds
  * @param borrows the slots that it holds in any other lab
  * @param balance what this lab owes it
@@ -22,6 +23,7 @@ public record LabRow(
         boolean weLend,
         Acceptance acceptance,
         String problem,
+        String reached,
         int workers,
         int slots,
         int slotsBusy,
@@ -43,6 +45,7 @@ public record LabRow(
                 false,
                 Acceptance.SETTLED,
                 "it was removed",
+                "",
                 0,
                 0,
                 0,

@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
 import org.favorgrid.peer.lab.PeerSettings;
 import org.favorgrid.peer.members.MemberDirectory;
+import org.favorgrid.peer.reach.ReachReport;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
@@ -55,6 +56,7 @@ public final class LabSnapshot {
             LabId self,
             PeerSettings settings,
             PeerView view,
+            ReachReport reach,
             List<JobView> past,
             MemberSnapshot members,
             JobLinks links,
@@ -64,7 +66,7 @@ public final class LabSnapshot {
         this.members = members;
         this.rights = rights;
         slots = view.slots();
-        grid = GridLoans.of(self, view, members, rights);
+        grid = GridLoans.of(self, view, reach, members, rights);
         grid.labs().forEach(lab -> labNames.put(lab.id(), lab.name()));
         view.workers()
                 .forEach(worker -> connected.put(

@@ -67,7 +67,8 @@ public final class SnapshotCache {
             if (members == null) {
                 members = database.with(tables -> MemberSnapshot.of(self.name(), fresh, tables));
             }
-            return new LabSnapshot(self.id(), settings, fresh, past, members, links, new ViewerRights(viewer, members));
+            return new LabSnapshot(
+                    self.id(), settings, fresh, lab.reach(), past, members, links, new ViewerRights(viewer, members));
         }));
     }
 
