@@ -35,6 +35,7 @@ import picocli.CommandLine.Command;
             UsersCommand.class,
             LabsCommand.class,
             AcceptCommand.class,
+            ContactCommand.class,
             RefuseCommand.class,
             HomeOnlyCommand.class,
             RemoveCommand.class,

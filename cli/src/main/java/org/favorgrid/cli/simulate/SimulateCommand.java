@@ -8,6 +8,7 @@ import picocli.CommandLine.Command;
         description = "Try policies in virtual time, with the very code that runs a grid.",
         subcommands = {
             SimulateFavorsCommand.class,
+            SimulateGridCommand.class,
             SimulateReplicationCommand.class,
             SimulateDataCommand.class,
             SimulateClusterCommand.class,

@@ -113,6 +113,13 @@ public final class SimLab extends SimProcess {
         return job;
     }
 
+    public void resetCounts() {
+        taskMessages = 0;
+        slotMessages = 0;
+        announcements = 0;
+        gossipEntries = 0;
+    }
+
     /** How many other labs it has links to. */
     public int linkedLabs() {
         return links.size();
