@@ -77,7 +77,7 @@ borrowed_client() { favor_client beta; }
 # Each lab's own members have its real address, and the other lab gets a relay's.
 favor_advertise() { sed -i -e "1i advertise = '127.0.0.1:$2'" -e '/^advertise/d' ".$1/peer/peer.toml"; }
 distant_start() {
-  python3 "$here/delay.py" 50 750{0:7400,1:7401} 751{0:7410,1:7411} &
+  python3 "$here/delay.py" 50 7500:7400 7510:7410 &
   favor alpha peer init alpha --listen 127.0.0.1:7400
   local invitation
   invitation=$(favor alpha peer invite worker w1)

@@ -24,7 +24,10 @@ import picocli.CommandLine.Parameters;
             "Labs learn these from each other. Pass one by hand when a lab has moved and can dial no other. It holds no secret, and grants nothing."
         },
         footerHeading = "%nExample:%n",
-        footer = {"  favor peer contact > alpha.contact    # in lab alpha", "  favor peer contact alpha.contact      # in another lab"})
+        footer = {
+            "  favor peer contact > alpha.contact    # in lab alpha",
+            "  favor peer contact alpha.contact      # in another lab"
+        })
 final class ContactCommand implements Callable<Integer> {
     /** Room for the longest contact in lines that a mail program has quoted. */
     private static final int MAX_BYTES = 2 * SignedContact.MAX_BYTES;
@@ -40,8 +43,9 @@ final class ContactCommand implements Callable<Integer> {
             if (file == null) {
                 VerifiedContact own = exchange.own();
                 System.out.println(own.signed().text().replaceAll("(.{64})(?=.)", "$1\n"));
-                Terminal.say("This says that lab %s is at %s. Another lab's operator gives it to `favor peer contact FILE`."
-                        .formatted(own.lab().name(), ContactExchange.addresses(own)));
+                Terminal.say(
+                        "This says that lab %s is at %s. Another lab's operator gives it to `favor peer contact FILE`."
+                                .formatted(own.lab().name(), ContactExchange.addresses(own)));
             } else {
                 boolean piped = file.equals("-");
                 try (InputStream in = piped ? System.in : Files.newInputStream(Path.of(file))) {

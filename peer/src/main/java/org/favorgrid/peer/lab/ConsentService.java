@@ -85,9 +85,12 @@ final class ConsentService {
                         EventLoop.now());
     }
 
+    /** Nothing is stored for a lab that has dialled in and is not known, since a member can make any number of those. */
     void save(PeerEffect.Consented news) {
-        database.change(
-                tables -> tables.consent().save(new ConsentTable.Exchange(news.lab(), news.told(), news.heard())));
+        if (labs.containsKey(news.lab())) {
+            database.change(
+                    tables -> tables.consent().save(new ConsentTable.Exchange(news.lab(), news.told(), news.heard())));
+        }
     }
 
     private void grant(KnownLabTable.Lab lab) {

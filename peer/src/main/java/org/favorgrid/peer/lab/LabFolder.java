@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.identity.Credentials;
@@ -130,13 +132,15 @@ public record LabFolder(Path root) {
         Address local = PeerSettings.local(listen);
         Credentials user = authority.issue(Role.USER, operator, local);
         try (MemberDatabase memberDatabase = memberDatabase(authority.lab())) {
+            Map<LabChain, Address> introduced = new LinkedHashMap<>();
             for (IntroducedLab member : members) {
                 LabChain lab = LabChain.fromPem(member.chainPem());
                 if (lab.founder().equals(authority.lab().founder())
                         && !lab.id().equals(authority.lab().id())) {
-                    memberDatabase.change(tables -> tables.labs().meet(lab, Address.parse(member.address())));
+                    introduced.put(lab, Address.parse(member.address()));
                 }
             }
+            memberDatabase.change(tables -> introduced.forEach(tables.labs()::meet));
             // Inviter and invited accept each other. Every other lab waits for the operator.
             authority.lab().inviters().stream()
                     .findFirst()
