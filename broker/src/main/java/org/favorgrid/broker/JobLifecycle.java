@@ -67,6 +67,9 @@ final class JobLifecycle {
         if (request.scope().halt().isPresent()) {
             core.stopQueueing();
         }
+        if (!request.scope().stopsIfAllFail()) {
+            core.keepOrderOnFailures();
+        }
     }
 
     /** Makes this turn the last. If it is called more than once, the first state and reason are kept. */

@@ -31,6 +31,7 @@ final class ClassArchiveTraining {
             favor("run", "list", "--report", "report");
             favor("status", "list");
             favor("run", "--each", "n=1..2", "--", "echo {n} {seed}");
+            favor("parallel", "-k", "--tag", "echo", "{.}", ":::", "a", "b");
             if (part.equals("lab")) {
                 lab();
             }

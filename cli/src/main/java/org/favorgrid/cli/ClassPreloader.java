@@ -10,7 +10,8 @@ import org.favorgrid.transport.link.MemberConnection;
 
 /** Loads the database and connection classes on a background thread while the main thread parses the command line. */
 final class ClassPreloader {
-    private static final Set<String> WITH_JOURNAL = Set.of("run", "stream", "status", "logs", "wait", "cancel");
+    private static final Set<String> WITH_JOURNAL =
+            Set.of("run", "parallel", "stream", "status", "logs", "wait", "cancel");
 
     private ClassPreloader() {}
 
@@ -23,7 +24,9 @@ final class ClassPreloader {
     private static void load(List<String> arguments) {
         try {
             FavorHome home = FavorHome.locate();
-            if (arguments.get(0).equals("run") && home.hasJoined() && !arguments.contains("--local")) {
+            if (Set.of("run", "parallel").contains(arguments.get(0))
+                    && home.hasJoined()
+                    && !arguments.contains("--local")) {
                 MemberConnection.preload(home.userKey());
             }
             Database.preload();

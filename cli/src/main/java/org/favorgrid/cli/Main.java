@@ -28,6 +28,7 @@ import org.favorgrid.cli.lab.JoinCommand;
 import org.favorgrid.cli.lab.PeerCommand;
 import org.favorgrid.cli.lab.SpeedCommand;
 import org.favorgrid.cli.lab.UserLoginCommand;
+import org.favorgrid.cli.parallel.ParallelCommand;
 import org.favorgrid.cli.simulate.SimulateCommand;
 import org.favorgrid.cli.stream.StreamCommand;
 import org.favorgrid.cli.worker.WorkerCommand;
@@ -53,6 +54,7 @@ public final class Main implements Callable<Integer> {
 
     static {
         COMMANDS.put("run", RunCommand::command);
+        COMMANDS.put("parallel", ParallelCommand::command);
         COMMANDS.put("submit", SubmitJobCommand::command);
         COMMANDS.put("stream", StreamCommand::command);
         COMMANDS.put("status", StatusCommand::new);

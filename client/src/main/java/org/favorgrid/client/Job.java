@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -13,6 +14,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.lang3.ArrayUtils;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.loop.DaemonThreads;
@@ -125,6 +127,19 @@ public final class Job implements Closeable {
      */
     public CompletableFuture<Void> followOutput(TaskOutputPrinter.Screen screen, boolean asDone) {
         return follower.start(screen, asDone);
+    }
+
+    /**
+     * As {@link #followOutput}, and in its place, for a report that needs more than output. The listener gets the journal whenever more tasks
+     * may have finished. The journal's methods are not part of the API.
+     */
+    public CompletableFuture<Void> followJournal(IOConsumer<Journal> listener) {
+        return follower.startForEachCommit(listener);
+    }
+
+    /** The folder that holds the job's journal, trash and stored output. */
+    public Path stateFolder() {
+        return session.directory().root();
     }
 
     /** Kills the running tasks and ends the job as cancelled. It returns at once, and {@link #await} waits for the end. */

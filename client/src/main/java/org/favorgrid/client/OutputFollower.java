@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IORunnable;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.broker.journal.AttemptRecord;
 import org.favorgrid.broker.journal.JobStateDirectory;
@@ -29,7 +31,11 @@ final class OutputFollower {
     }
 
     CompletableFuture<Void> start(TaskOutputPrinter.Screen screen, boolean asDone) {
-        return CompletableFuture.runAsync(() -> follow(screen, asDone), task -> DaemonThreads.start("print", task));
+        return start(reader -> print(reader, screen, asDone));
+    }
+
+    CompletableFuture<Void> startForEachCommit(IOConsumer<Journal> listener) {
+        return start(reader -> afterEachCommit(() -> listener.accept(reader)));
     }
 
     void committed() {
@@ -44,28 +50,43 @@ final class OutputFollower {
         commits.release();
     }
 
-    private void follow(TaskOutputPrinter.Screen screen, boolean asDone) {
-        try (Journal reader = Journal.open(directory)) {
-            // A failure's standard error is in the summary, and an earlier run has shown its own.
-            var printer = new TaskOutputPrinter(
-                    reader,
-                    asDone,
-                    attempt -> attempt.state() == AttemptRecord.State.SUCCEEDED
-                            && attempt.id().serial() > firstSerial,
-                    screen);
+    private CompletableFuture<Void> start(IOConsumer<Journal> follower) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    try (Journal reader = Journal.open(directory)) {
+                        follower.accept(reader);
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                task -> DaemonThreads.start("print", task));
+    }
+
+    private void print(Journal reader, TaskOutputPrinter.Screen screen, boolean asDone) throws IOException {
+        // A failure's standard error is in the summary, and an earlier run has shown its own.
+        var printer = new TaskOutputPrinter(
+                reader,
+                asDone,
+                attempt -> attempt.state() == AttemptRecord.State.SUCCEEDED
+                        && attempt.id().serial() > firstSerial,
+                screen);
+        afterEachCommit(printer::catchUp);
+        if (scope.halt().isPresent() && !asDone) {
+            // The tasks that were not started, or were killed, must not hide those that have finished.
+            printer.printRest(reader.tasks().lastNumber());
+        }
+    }
+
+    /** Returns when the action has seen the last commit. */
+    private void afterEachCommit(IORunnable action) throws IOException {
+        try {
             for (boolean last = false; !last; ) {
                 commits.acquire();
                 commits.drainPermits();
                 last = finished;
-                printer.catchUp();
+                action.run();
                 Thread.sleep(finished ? 0 : PAUSE_MILLIS);
             }
-            if (scope.halt().isPresent() && !asDone) {
-                // The tasks that were not started, or were killed, must not hide those that have finished.
-                printer.printRest(reader.tasks().lastNumber());
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -106,6 +106,11 @@ public final class BrokerCore {
         groups.forEach(group -> group.slots.stopQueueing());
     }
 
+    /** Runs tasks in their order even if the first all fail, since the job would not be given up for that. */
+    public void keepOrderOnFailures() {
+        groups.forEach(group -> group.decider.earlyFailures.disable());
+    }
+
     /** Sends no more attempts. Those that have been sent run to their end. */
     public void halt() {
         groups.forEach(group -> group.slots.halt());

@@ -14,19 +14,20 @@ final class EarlyFailureDetector {
     private final TaskWindow window;
     private final Set<Integer> sampling = new HashSet<>();
     private int failures;
-    private boolean anySucceeded;
+    private boolean isOff;
 
     EarlyFailureDetector(TaskWindow window) {
         this.window = window;
     }
 
-    void succeeded() {
-        anySucceeded = true;
+    /** Ends the detection, as the first success does. */
+    void disable() {
+        isOff = true;
     }
 
     void gaveUp(int task) {
         sampling.remove(task);
-        if (++failures == FIRST_FAILURES && !anySucceeded) {
+        if (++failures == FIRST_FAILURES && !isOff) {
             int last = window.lastNumber();
             for (long step = 1; step <= SAMPLES; step++) {
                 window.hurry((int) (last * step / SAMPLES)).ifPresent(sampling::add);
@@ -35,6 +36,6 @@ final class EarlyFailureDetector {
     }
 
     boolean isDoomed() {
-        return !anySucceeded && failures >= FIRST_FAILURES + SAMPLES && sampling.isEmpty();
+        return !isOff && failures >= FIRST_FAILURES + SAMPLES && sampling.isEmpty();
     }
 }

@@ -19,6 +19,9 @@ final class LeasedSlot implements SchedulingContext.Slot {
     /** The running attempt comes first, and then those that are queued. */
     final Deque<SentAttempt> attempts = new ArrayDeque<>();
 
+    /** While it holds an attempt, its number among the task group's busy slots, from 0. Otherwise -1. */
+    int number = -1;
+
     /** Null once the lease has ended. */
     Message.@Nullable Granted grant;
 

@@ -1,5 +1,6 @@
 package org.favorgrid.broker.core;
 
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -21,6 +22,7 @@ final class LeasedSlots {
     private final Set<LeasedSlot> idle = new LinkedHashSet<>();
     private final Set<LeasedSlot> changed = new LinkedHashSet<>();
     private final Set<SentAttempt> movable = new LinkedHashSet<>();
+    private final BitSet numbersInUse = new BitSet();
     private int busy;
     private int busyLeased;
     private int busyElsewhere;
@@ -164,6 +166,7 @@ final class LeasedSlots {
         count(slot, -1);
         change.run();
         count(slot, 1);
+        renumber(slot);
         if (slot.isLeased() && slot.attempts.isEmpty()) {
             idle.add(slot);
         } else {
@@ -177,6 +180,18 @@ final class LeasedSlots {
                 bySite.computeIfPresent(
                         slot.site, (site, slots) -> slots.remove(slot.index, slot) && slots.isEmpty() ? null : slots);
             }
+        }
+    }
+
+    /** A slot that becomes busy takes its worker's number for it if it can, as it always can on the user's own machine. */
+    private void renumber(LeasedSlot slot) {
+        if (slot.attempts.isEmpty() && slot.number >= 0) {
+            numbersInUse.clear(slot.number);
+            slot.number = -1;
+        } else if (!slot.attempts.isEmpty() && slot.number < 0) {
+            boolean isFree = slot.index < maxRunning && !numbersInUse.get(slot.index);
+            slot.number = isFree ? slot.index : numbersInUse.nextClearBit(0);
+            numbersInUse.set(slot.number);
         }
     }
 

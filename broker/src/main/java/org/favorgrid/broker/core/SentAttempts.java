@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.AttemptId;
 import org.favorgrid.protocol.Blob;
@@ -151,7 +152,7 @@ final class SentAttempts {
                                 attempt.id,
                                 number,
                                 attempt.replica,
-                                task.script(),
+                                task.script().replace(TaskSpec.SLOT, Integer.toString(slot.number + 1)),
                                 task.inputs(),
                                 task.bulk(),
                                 task.outputs(),

@@ -28,7 +28,7 @@ final class TaskDecider {
     private final UsableWorkers workers;
     private final ResultVerifier checker;
     private final Consumer<BrokerEffect> effects;
-    private final EarlyFailureDetector earlyFailures;
+    final EarlyFailureDetector earlyFailures;
     private final FaultyWorkerDetector blame;
     private final RetryPlacement retries;
 
@@ -100,7 +100,7 @@ final class TaskDecider {
     /** Closes a task whose result from this worker has been accepted or held. */
     void succeeded(OpenTask task, WorkerId site, long now) {
         blame.succeeded(site, task.failedOn, task.faultedOn);
-        earlyFailures.succeeded();
+        earlyFailures.disable();
         successes++;
         close(task, now);
     }

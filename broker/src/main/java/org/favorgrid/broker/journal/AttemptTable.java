@@ -144,6 +144,13 @@ public final class AttemptTable {
         return database.list("SELECT * FROM attempt WHERE state = 'RUNNING'", AttemptRecord::read);
     }
 
+    /** How many tasks have finished or have an attempt that runs. */
+    public int runningOrDecided() {
+        return (int)
+                database.number(
+                        "SELECT count(*) FROM (SELECT task FROM finish UNION SELECT task FROM attempt WHERE state = 'RUNNING')");
+    }
+
     /** The total time and the peak memory of a task's attempts that ended in a checkpoint. */
     public record Legs(long millis, long peakMemory) {}
 
@@ -176,6 +183,19 @@ public final class AttemptTable {
                 "SELECT attempt.* FROM finish JOIN task ON number = finish.task JOIN attempt ON serial = result"
                         + " WHERE sequence >= ? AND sequence < ? AND stdout_size + stderr_size > 0 ORDER BY sequence",
                 AttemptRecord::read,
+                from,
+                until);
+    }
+
+    /** The attempt that decided a task, and whether the task has succeeded. An attempt can succeed and have its files refused. */
+    public record Decision(AttemptRecord attempt, boolean succeeded) {}
+
+    /** All results from one position up to another, in the order in which tasks finished. */
+    public List<Decision> decisions(int from, int until) {
+        return database.list(
+                "SELECT attempt.*, task.state = 'SUCCEEDED' AS succeeded FROM finish JOIN task ON number = finish.task"
+                        + " JOIN attempt ON serial = result WHERE sequence >= ? AND sequence < ? ORDER BY sequence",
+                row -> new Decision(AttemptRecord.read(row), row.getBoolean("succeeded")),
                 from,
                 until);
     }

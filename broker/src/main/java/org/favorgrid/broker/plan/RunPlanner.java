@@ -12,6 +12,7 @@ import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.software.SettledSoftware;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.jobspec.options.JobSource;
 
 /** Takes a journal from where its last run left it to the first phase of a new run that has work to do. The caller commits. */
 public final class RunPlanner {
@@ -56,7 +57,8 @@ public final class RunPlanner {
         int before = last.map(JobStatus::succeeded).orElse(0);
         String done = String.format(Locale.ROOT, "%,d of %s already done.", kept, Texts.count(plan.total(), "task"));
         if (!plan.resumed()) {
-            return before == 0
+            // For `favor parallel` the last job in the folder was another command's.
+            return before == 0 || request.source().equals(JobSource.PARALLEL)
                     ? Optional.empty()
                     : Optional.of("Job %s starts over and drops the results of %s, because %s"
                             .formatted(

@@ -27,6 +27,7 @@ import org.favorgrid.jobspec.shell.ShellAnalysis;
 import org.favorgrid.jobspec.shell.ShellReader;
 import org.favorgrid.jobspec.shell.ShellSyntaxException;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.store.ManifestCodec;
@@ -104,6 +105,9 @@ final class TaskBuilder {
         if (spec.profile().hasEngine()) {
             return forEngine(number, spec, transfers, finder);
         }
+        if (!spec.script().isEmpty()) {
+            return unchecked(number, spec, transfers, finder);
+        }
         ShellAnalysis analysis = read(number, spec.line(), spec.command());
         software.ifPresent(planner -> planner.addCommand(spec, spec.command(), analysis));
         return draft(
@@ -121,6 +125,7 @@ final class TaskBuilder {
     Optional<ShellAnalysis.Conduct> conduct(int number, TaskSpec spec) {
         return spec.transfers() instanceof TaskTransfers.Inferred inferred
                         && inferred.checkpoint().isEmpty()
+                        && spec.script().isEmpty()
                         && !spec.profile().hasEngine()
                 ? Optional.of(read(number, spec.line(), spec.command()).conduct())
                 : Optional.empty();
@@ -137,6 +142,30 @@ final class TaskBuilder {
         variables.checkScripts(line, files.paths());
         arrayIndexes.checkScripts(command, files.paths());
         return files;
+    }
+
+    /** A script that runs as it stands is read only to learn what must travel with it, which in place is nothing. */
+    private Draft unchecked(int number, TaskSpec spec, TaskTransfers.Inferred transfers, Finder finder)
+            throws IOException {
+        String text = spec.script().replace(TaskSpec.SLOT, "1");
+        Optional<ShellAnalysis> analysis =
+                request.mode() == FolderAccess.Mode.IN_PLACE ? Optional.empty() : analyzeIfValid(number, text);
+        if (analysis.isPresent()) {
+            variables.checkCommand(spec.line(), text, analysis.get());
+            software.ifPresent(planner -> planner.addCommand(spec, text, analysis.get()));
+        }
+        TaskFiles files = finder.find(analysis.map(ShellAnalysis::mentions).orElse(List.of()), transfers);
+        variables.checkScripts(spec.line(), files.paths());
+        return draft(spec, spec.command(), request.withRealFolder(spec.script()), files, false);
+    }
+
+    /** Bash reports a mistake in such a script when it runs, and only that task fails. */
+    private Optional<ShellAnalysis> analyzeIfValid(int number, String script) {
+        try {
+            return Optional.of(ShellReader.read("", script, name -> variables.value(name, number)));
+        } catch (ShellSyntaxException e) {
+            return Optional.empty();
+        }
     }
 
     /** What the engine's command names is named for each of its tasks. */

@@ -46,6 +46,7 @@ public record CommandFingerprint(String digest, boolean readsPipe, boolean isDec
         return new CommandFingerprint(
                 Blob.of(String.join("\0", marks).getBytes(UTF_8)).digest().substring(0, DIGEST_CHARS),
                 source.identity().equals("-")
+                        || source.identity().startsWith(JobSource.PARALLEL)
                         || Stream.of(RunOption.EACH, RunOption.TABLE)
                                 .flatMap(option -> settings.texts(option).stream())
                                 .anyMatch(PIPE.asMatchPredicate()),

@@ -42,6 +42,9 @@ public record JobSource(
         boolean listsFiles,
         Opener tasks,
         String command) {
+    /** What the identity of a job of {@code favor parallel} starts with. Any number of those may run at once in a folder. */
+    public static final String PARALLEL = "-- favor parallel";
+
     private static final List<String> OPERATORS = List.of(">", ">>", "2>", "<", "|", "&&", "||");
 
     public enum Format {
@@ -102,7 +105,7 @@ public record JobSource(
                 && UserEnvironment.isFavorCommand()
                 && hasPipedInput()) {
             throw new FavorException(
-                    "{} stands for nothing here, and standard input is not read. For a task for each of its lines, add --each f=@- and write {f}."
+                    "{} stands for nothing here, and standard input is not read. For a task for each of its lines, add --each f=@- and write {f}, or use `favor parallel`."
                             + " If the braces are plain text, add < /dev/null.");
         }
         String name = settings.text(RunOption.NAME).isEmpty()

@@ -18,14 +18,14 @@ import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.store.ImageLocation;
 
 /** Applies the options that say where and how a task runs. */
-final class TaskOptions {
+public final class TaskOptions {
     /** The default is the same as HTCondor's. */
     private static final int USUAL_CHECKPOINT_CODE = 85;
 
     private TaskOptions() {}
 
     /** A task that sees the job folder. */
-    static TaskSpec task(int line, String command, JobOptions settings) {
+    public static TaskSpec task(int line, String command, JobOptions settings) {
         var files = new TaskTransfers.Inferred(
                 settings.texts(RunOption.INPUTS),
                 settings.texts(RunOption.OUTPUTS),

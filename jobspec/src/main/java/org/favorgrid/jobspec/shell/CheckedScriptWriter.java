@@ -106,9 +106,10 @@ final class CheckedScriptWriter {
         if (!setup.isBlank()) {
             body = insert(setup, setupChecks, List.of()) + EXIT_ON_FAILURE + body;
         }
-        // Text is searched, not the tree, since eval and trap expand what is in single quotes.
-        boolean ownShell = uses("$") || uses("PPID");
-        return (ownShell ? OWN_SHELL : "") + (keeps ? KEEP : "") + body + (endsInBackground ? awaitJobs() : "");
+        return (needsOwnShell(source) ? OWN_SHELL : "")
+                + (keeps ? KEEP : "")
+                + body
+                + (endsInBackground ? awaitJobs() : "");
     }
 
     /** A job that the line has already waited for gives 127. */
@@ -116,7 +117,12 @@ final class CheckedScriptWriter {
         return AWAIT_JOBS.replace("%s", commands.contains("wait") ? "127" : "0");
     }
 
-    private boolean uses(String parameter) {
+    /** Text is searched, not the tree, since eval and trap expand what is in single quotes. */
+    static boolean needsOwnShell(String source) {
+        return uses(source, "$") || uses(source, "PPID");
+    }
+
+    private static boolean uses(String source, String parameter) {
         return source.contains("$") && (source.contains("$" + parameter) || source.contains("${" + parameter + "}"));
     }
 
@@ -137,10 +143,10 @@ final class CheckedScriptWriter {
             return text;
         }
         // A wrapped job has another process id. A function may be handled by its caller, or run in another shell.
-        boolean watchesJobs = uses("!") || commands.contains("kill") || commands.contains("jobs");
+        boolean watchesJobs = uses(source, "!") || commands.contains("kill") || commands.contains("jobs");
         boolean sparesFunctions = sharesFunctions || !Collections.disjoint(functions, handledCommands);
         boolean readsStages = source.contains("PIPESTATUS");
-        boolean readsLastWord = uses("_");
+        boolean readsLastWord = uses(source, "_");
         boolean mayPipefail = source.contains("pipefail") || commands.contains("source") || commands.contains(".");
         var insertions = new ArrayList<Insertion>();
         for (Check check : wanted) {

@@ -26,7 +26,7 @@ final class MisleadingSyntaxCheck {
                             .noneMatch(other ->
                                     TAKES_SEPARATORS.matcher(other.source()).matches())) {
                 throw new ShellSyntaxException(
-                        "%s is GNU parallel's, and would be passed on as an argument. Give the values to --each, as in %s, and write {v} in the command; or quote it, if it is plain text"
+                        "%s is GNU parallel's, and would be passed on as an argument. Run the command with `favor parallel`; or give the values to --each, as in %s, and write {v} in it; or quote it, if it is plain text"
                                 .formatted(
                                         word.source(),
                                         word.source().startsWith("::::") ? "--each v=@values.txt" : "--each v=a,b,c"));

@@ -46,6 +46,11 @@ public final class ShellReader {
         return RestartableRedirects.safe(line, isCheckpoint);
     }
 
+    /** The script that runs a line without checks. Like any, it gets a shell of its own if it asks for its process id. */
+    public static String unchecked(String line) {
+        return CheckedScriptWriter.needsOwnShell(line) ? CheckedScriptWriter.OWN_SHELL + line : line;
+    }
+
     /** Whether the text ends in a backslash that continues the line: one outside single quotes and comments. */
     public static boolean continues(String text) {
         if (!text.endsWith("\\")) {

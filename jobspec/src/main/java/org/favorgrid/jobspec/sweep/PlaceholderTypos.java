@@ -80,14 +80,16 @@ final class PlaceholderTypos {
             String braces = parallelBraces.get().group();
             String ours = GnuParallelBraces.translation(
                     braces, parameters.given() == 0 ? "f" : usesNone ? unused.get(0) : parameters.name(0));
-            throw new IllegalArgumentException("%s is GNU parallel's, and stands for nothing here. %s.%s"
-                    .formatted(
-                            braces,
-                            mayLackHeader()
-                                    ? "If the table's first row is data, name its columns with --columns A,B and write %s. If that row is a header, write %s"
-                                            .formatted(GnuParallelBraces.translation(braces, "A"), ours)
-                                    : "Write " + ours + (parameters.given() == 0 ? ", with --each f=VALUES" : ""),
-                            isBash ? " If the braces are plain text, put empty quotes in them" : ""));
+            throw new IllegalArgumentException(
+                    "%s is GNU parallel's, as in `favor parallel`, and stands for nothing here. %s.%s"
+                            .formatted(
+                                    braces,
+                                    mayLackHeader()
+                                            ? "If the table's first row is data, name its columns with --columns A,B and write %s. If that row is a header, write %s"
+                                                    .formatted(GnuParallelBraces.translation(braces, "A"), ours)
+                                            : "Write " + ours
+                                                    + (parameters.given() == 0 ? ", with --each f=VALUES" : ""),
+                                    isBash ? " If the braces are plain text, put empty quotes in them" : ""));
         }
     }
 
