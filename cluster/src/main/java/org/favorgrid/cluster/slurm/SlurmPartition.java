@@ -2,6 +2,7 @@ package org.favorgrid.cluster.slurm;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import org.favorgrid.base.Require;
 import org.favorgrid.cluster.core.BatchQueueException;
 import org.favorgrid.cluster.core.IdleWindow;
 
@@ -28,6 +29,7 @@ record SlurmPartition(long maxMillis, int maxNodes, List<Node> nodes) {
 
     private record Row(String state, long maxMillis, int maxNodes, Node node) {
         static Row read(SlurmOutputRow row) {
+            Require.that(row.number('c') <= Character.MAX_VALUE, "Slurm counts a node's CPUs in 16 bits");
             String maxNodes = row.text('s').replaceFirst(".*-", "");
             return new Row(
                     row.text('a'),

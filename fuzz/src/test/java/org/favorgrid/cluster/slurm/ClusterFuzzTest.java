@@ -27,7 +27,7 @@ class ClusterFuzzTest {
         });
     }
 
-    /** What squeue says of the pilots, sinfo of the nodes, and squeue of all jobs, with an empty line between. */
+    /** The answers of Slurm's commands in the order in which they are asked, with an empty line between. The first byte also chooses the strategy. */
     @FuzzTest
     void answers(byte[] input) throws IOException {
         Inputs.asFile(input, "answers", file -> {
@@ -39,7 +39,8 @@ class ClusterFuzzTest {
                     return answers.hasNext() ? answers.next().lines().toList() : List.of();
                 }
             };
-            var options = new SlurmQueue.Options("ours", PilotStrategy.ADAPTIVE, "", 0, 3_600_000, List.of());
+            PilotStrategy strategy = input.length > 0 && input[0] == '1' ? PilotStrategy.ADAPTIVE : PilotStrategy.TRANSPARENT;
+            var options = new SlurmQueue.Options("ours", strategy, "", 0, 3_600_000, List.of("--qos=low"));
             try {
                 new SlurmQueue(commands, options, new PilotFiles(file.getParent()), () -> 1_000_000).look();
             } catch (BatchQueueException refusal) {
