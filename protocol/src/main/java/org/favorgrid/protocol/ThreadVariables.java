@@ -13,7 +13,6 @@ public final class ThreadVariables {
             "MKL_NUM_THREADS",
             "BLIS_NUM_THREADS",
             "NUMEXPR_NUM_THREADS",
-            "NUMEXPR_MAX_THREADS",
             "NUMBA_NUM_THREADS",
             "PYTHON_CPU_COUNT",
             "LOKY_MAX_CPU_COUNT",
