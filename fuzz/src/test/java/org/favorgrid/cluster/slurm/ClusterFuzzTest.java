@@ -39,7 +39,8 @@ class ClusterFuzzTest {
                     return answers.hasNext() ? answers.next().lines().toList() : List.of();
                 }
             };
-            PilotStrategy strategy = input.length > 0 && input[0] == '1' ? PilotStrategy.ADAPTIVE : PilotStrategy.TRANSPARENT;
+            PilotStrategy strategy =
+                    input.length > 0 && input[0] == '1' ? PilotStrategy.ADAPTIVE : PilotStrategy.TRANSPARENT;
             var options = new SlurmQueue.Options("ours", strategy, "", 0, 3_600_000, List.of("--qos=low"));
             try {
                 new SlurmQueue(commands, options, new PilotFiles(file.getParent()), () -> 1_000_000).look();
