@@ -127,7 +127,8 @@ class LimitsTest {
             assertThat(result.cause()).isEqualTo("it wrote more than the worker's limit of 2.0 MB to disk");
             assertThat(result.outputs()).isEqualTo(Manifest.EMPTY);
             assertThat(result.stdout()).isEqualTo(Blob.EMPTY);
-            assertThat(peer.text(result.stderr())).isEqualTo("why\n");
+            // The writer may complain of a refused write before it is killed.
+            assertThat(peer.text(result.stderr())).startsWith("why\n");
         }
     }
 

@@ -122,8 +122,7 @@ final class NeighbourLab {
 
     void rerank(SharePriority latest, LabAccount account) {
         rank = latest;
-        owes = new LabAccount(account.received(), account.given(), Math.max(0, account.given() - account.received()))
-                .standing();
+        owes = account.seenFromThere().standing();
     }
 
     boolean isOnline() {

@@ -23,6 +23,11 @@ public record LabAccount(double given, double received, double balance) {
         return balance + (received >= given / 4 ? Math.sqrt(received) : 0);
     }
 
+    /** An estimate of the account that the other lab keeps of this one. */
+    public LabAccount seenFromThere() {
+        return new LabAccount(/* given= */ received, /* received= */ given, Math.max(0, given - received));
+    }
+
     /** As if so much had never been received. What was lent against it stays lent. */
     public LabAccount withoutReceived(double amount) {
         return new LabAccount(given, Math.max(0, received - amount), Math.max(0, balance - amount));
