@@ -1,5 +1,6 @@
 package org.favorgrid.cli;
 
+import org.favorgrid.cli.job.DebugCommand;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -59,6 +60,7 @@ public final class Main implements Callable<Integer> {
         COMMANDS.put("stream", StreamCommand::command);
         COMMANDS.put("status", StatusCommand::new);
         COMMANDS.put("logs", LogsCommand::new);
+        COMMANDS.put("debug", DebugCommand::new);
         COMMANDS.put("wait", WaitCommand::new);
         COMMANDS.put("fetch", FetchCommand::new);
         COMMANDS.put("cancel", CancelCommand::new);

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.commons.lang3.StringUtils;
+import org.favorgrid.cli.rig.DocExample;
 import org.favorgrid.cli.rig.Lab;
 import org.favorgrid.cli.rig.Machine;
 import org.favorgrid.cli.rig.Rig;
@@ -43,8 +43,7 @@ class OtherToolsIT {
     @Test
     void theManualsMakefileRunsEachCommandAsItsOwnJobAllAtOnce() throws IOException {
         Machine user = rig.machine("user");
-        String manual = Files.readString(Rig.CHECKOUT.resolve("docs/jobs.md"));
-        user.write("Makefile", StringUtils.substringBetween(manual, "```make\n", "```"));
+        user.write("Makefile", DocExample.of("workflows.md", "Make", "make"));
         user.write("a.csv", "a");
         user.write("b.csv", "b");
         // No task ends until each of the four jobs has begun one.
@@ -56,7 +55,7 @@ class OtherToolsIT {
                 echo "$(cat "$1") $2"
                 """.formatted(begun)), 0755);
 
-        Running make = user.bash("PATH='%s':$PATH make -s -j4".formatted(Rig.CHECKOUT));
+        Running make = user.withFavorOnPath().bash("make -s -j4");
 
         assertThat(make.succeeds().err()).doesNotContain("fit-");
         assertThat(List.of(user.read("a.fits"), user.read("b.fits"), user.read("a.best"), user.read("b.best")))

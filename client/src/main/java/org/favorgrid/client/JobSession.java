@@ -1,5 +1,6 @@
 package org.favorgrid.client;
 
+import org.favorgrid.client.debug.RunSettings;
 import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
@@ -245,6 +246,7 @@ final class JobSession implements Closeable {
         var progress = new PlanProgress(listener::note, listener::planning, listener::preparing);
         planner = Optional.of(
                 RunPlanner.plan(request, journal(), view(), tasks, new PlanPurpose.Run(), wholly, progress));
+        RunSettings.of(request).write(directory);
     }
 
     private void releaseSoftware() throws IOException {

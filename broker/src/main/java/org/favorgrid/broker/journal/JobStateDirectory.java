@@ -110,6 +110,16 @@ public record JobStateDirectory(Path root) {
         return root.resolve("commands").resolve(fingerprint);
     }
 
+    /** What the latest run gave all its tasks, for {@code favor debug}. */
+    public Path settings() {
+        return root.resolve("settings");
+    }
+
+    /** A copy of what was last submitted, for {@code favor debug}. */
+    public Path submission() {
+        return root.resolve("submission");
+    }
+
     /** What a detached broker said. */
     public Path brokerLog() {
         return root.resolve("broker.log");

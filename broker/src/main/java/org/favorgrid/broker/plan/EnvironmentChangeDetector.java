@@ -30,7 +30,7 @@ import org.favorgrid.store.FileState;
  * Tells whether a finished local task would now get different environment variables, or start a different program, than
  * when it ran.
  */
-final class EnvironmentChangeDetector {
+public final class EnvironmentChangeDetector {
     /** Interpreters and libraries read these, so no script need mention them. */
     private static final Pattern READ_BY_ALL = Pattern.compile(
             "PYTHON.*|R_.*|PERL.*|JULIA_.*|LD_.*|CLASSPATH|TZ|VIRTUAL_ENV|CONDA_PREFIX|LANG|LC_ALL|LC_COLLATE|LC_NUMERIC|LC_TIME");
@@ -78,10 +78,15 @@ final class EnvironmentChangeDetector {
         now = describe(request, 0);
     }
 
-    static RunEnvironmentTable.Run describe(JobRequest request, long started) {
+    /** Whether interpreters or libraries read the variable, whatever a script says. */
+    public static boolean isReadByAll(String variable) {
+        return READ_BY_ALL.matcher(variable).matches();
+    }
+
+    public static RunEnvironmentTable.Run describe(JobRequest request, long started) {
         Map<String, String> inherited = new TreeMap<>(UserVariableFilter.usersOwn(request.usersEnvironment()));
         request.usersEnvironment().forEach((name, value) -> {
-            if (READ_BY_ALL.matcher(name).matches()) {
+            if (isReadByAll(name)) {
                 inherited.put(name, value);
             }
         });
@@ -115,7 +120,7 @@ final class EnvironmentChangeDetector {
         }
         for (String name : difference.variables) {
             if (!request.waived().contains(name)
-                    && (READ_BY_ALL.matcher(name).matches()
+                    && (isReadByAll(name)
                             || ScriptWords.inText(text, ScriptWords.NAME).contains(name)
                             || fileMentioning(task, usage, name).isPresent())) {
                 return Optional.of("the variable " + Texts.brief(name, 200) + " changed");

@@ -65,7 +65,7 @@ final class TaskVariables {
 
     Optional<String> value(String name, int task) {
         if (name.equals("FAVOR_TASK")) {
-            return Optional.of(Integer.toString(task));
+            return Optional.of(request.environment().getOrDefault(name, Integer.toString(task)));
         }
         if (name.equals("FAVOR_JOB")) {
             return Optional.of(request.name());

@@ -1,5 +1,6 @@
 package org.favorgrid.cli.job;
 
+import org.favorgrid.client.debug.StoredTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -58,6 +59,9 @@ interface NamedJob {
 
     /** Prints the output of one task, or of all. */
     void printLogs(OptionalInt task, boolean follow) throws IOException, InterruptedException;
+
+    /** Returns a task as the latest run or submission described it. */
+    StoredTask task(int number) throws IOException;
 
     /** Returns once it has ended. */
     JobStatus cancel() throws IOException, InterruptedException;

@@ -1,5 +1,6 @@
 package org.favorgrid.cli.job;
 
+import org.favorgrid.client.debug.StoredTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,6 +74,11 @@ record NamedLocalJob(FavorClient client, StoredJob job) implements NamedJob {
                 }
             }
         }
+    }
+
+    @Override
+    public StoredTask task(int number) throws IOException {
+        return StoredTask.ofRun(client.home(), job.folder(), job.status(), number);
     }
 
     @Override

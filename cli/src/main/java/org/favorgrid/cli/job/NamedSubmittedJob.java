@@ -1,5 +1,6 @@
 package org.favorgrid.cli.job;
 
+import org.favorgrid.client.debug.StoredTask;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,6 +112,11 @@ final class NamedSubmittedJob implements NamedJob {
                 return;
             }
         }
+    }
+
+    @Override
+    public StoredTask task(int number) throws IOException {
+        return StoredTask.ofSubmission(new SubmittedHere(home, status.id()).state(), status, number);
     }
 
     @Override

@@ -1,5 +1,9 @@
 package org.favorgrid.client.backend;
 
+import org.favorgrid.worker.runner.TerminalRunner;
+import org.favorgrid.store.UserEnvironment;
+import java.util.Optional;
+import java.util.Map;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +19,17 @@ import org.favorgrid.store.FavorHome;
 public interface JobBackend extends Closeable {
     static JobBackend of(JobRequest request, JobStateDirectory folder, FavorHome home, Consumer<String> notes)
             throws IOException {
-        return request.onGrid() ? new GridBackend(home.userKey()) : new LocalBackend(home, request, folder, notes);
+        return request.onGrid() ? new GridBackend(home.userKey()) : new LocalBackend(home, request, folder, notes, UserEnvironment::restore, Optional.empty());
+    }
+
+    /** Returns a backend on this machine that runs a shell with exactly these variables, in place of each task. */
+    static JobBackend forShell(JobRequest request, JobStateDirectory folder, FavorHome home, Consumer<String> notes,
+            Map<String, String> variables, TerminalRunner shell) {
+        Consumer<Map<String, String>> replace = environment -> {
+            environment.clear();
+            environment.putAll(variables);
+        };
+        return new LocalBackend(home, request, folder, notes, replace, Optional.of(shell));
     }
 
     Identity user();

@@ -1,5 +1,7 @@
 package org.favorgrid.client.backend;
 
+import org.favorgrid.worker.runner.TaskRunner;
+import java.util.Map;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,7 +29,6 @@ import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.ErrorText;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.LocalDisk;
-import org.favorgrid.store.UserEnvironment;
 import org.favorgrid.transport.link.MemoryLink;
 import org.favorgrid.worker.Worker;
 import org.favorgrid.worker.gpu.Gpu;
@@ -48,6 +49,7 @@ final class LocalBackend implements JobBackend {
     private final FavorHome home;
     private final JobStateDirectory folder;
     private final Consumer<String> notes;
+    private final Optional<TaskRunner> runner;
 
     /** Trying bubblewrap and FUSE takes a moment, which planning can overlap. */
     private final CompletableFuture<Sandbox> sandbox;
@@ -56,14 +58,16 @@ final class LocalBackend implements JobBackend {
     private @Nullable Worker worker;
     private @Nullable SleepInhibitor awake;
 
-    LocalBackend(FavorHome home, JobRequest request, JobStateDirectory folder, Consumer<String> notes) {
+    /** The consumer turns this process's environment into that of the tasks. */
+    LocalBackend(FavorHome home, JobRequest request, JobStateDirectory folder, Consumer<String> notes, Consumer<Map<String, String>> environment, Optional<TaskRunner> runner) {
+        this.runner = runner;
         this.home = home;
         this.notes = notes;
         this.request = request;
         this.folder = folder;
         sandbox = request.mode() == FolderAccess.Mode.IN_PLACE
-                ? CompletableFuture.completedFuture(Sandbox.inPlace(UserEnvironment::restore))
-                : CompletableFuture.supplyAsync(() -> Sandbox.usersOwn(UserEnvironment::restore));
+                ? CompletableFuture.completedFuture(Sandbox.inPlace(environment))
+                : CompletableFuture.supplyAsync(() -> Sandbox.usersOwn(environment));
     }
 
     @Override
@@ -115,7 +119,7 @@ final class LocalBackend implements JobBackend {
                 sandbox.join(),
                 scratch,
                 BlobCache.none(),
-                Optional.of(new EmbeddedJob(broker.localFolder(), home.layers())),
+                Optional.of(new EmbeddedJob(broker.localFolder(), home.layers(), runner)),
                 new Message.Condition(WorkerAvailability.OPEN, attributes),
                 Long.MAX_VALUE,
                 gpus));

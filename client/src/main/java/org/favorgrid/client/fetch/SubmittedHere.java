@@ -113,6 +113,10 @@ public final class SubmittedHere {
                 try (FolderLock held = lock.get()) {
                     var state = new JobStateDirectory(root);
                     freed += FileTrees.delete(state.trash()) + FileTrees.delete(state.aside());
+                    if (!idOrName.isEmpty()) {
+                        // A job that is named is deleted from the lab too.
+                        freed += FileTrees.delete(state.settings()) + FileTrees.delete(state.submission());
+                    }
                 }
             }
         }

@@ -18,7 +18,7 @@ import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.store.FileTrees;
 
-/** A journal and a view of the job folder for a plan that will not be run here. Closing it deletes all that it stored. */
+/** A journal and a view of the job folder for a plan that no job keeps. Closing it deletes all that it stored. */
 public final class ScratchJournal implements Closeable {
     private final JobRequest request;
     private final JobStateDirectory directory;
@@ -28,6 +28,11 @@ public final class ScratchJournal implements Closeable {
 
     /** It starts as a copy of the given job's journal, if that has one, and so knows which files the job wrote. */
     public ScratchJournal(JobRequest request, Path parent, Optional<JobStateDirectory> job) throws IOException {
+        this(request, parent, job, false);
+    }
+
+    /** With {@code isChanging}, the view shows the job folder as it is at each moment. */
+    public ScratchJournal(JobRequest request, Path parent, Optional<JobStateDirectory> job, boolean isChanging) throws IOException {
         this.request = request;
         directory = new JobStateDirectory(Files.createTempDirectory(parent, "favor-plan-"));
         opened.push(this::delete);
@@ -39,7 +44,7 @@ public final class ScratchJournal implements Closeable {
             }
             journal = Journal.open(directory);
             opened.push(journal::close);
-            view = new FolderView(request, journal, false);
+            view = new FolderView(request, journal, isChanging);
             opened.push(view::close);
         } catch (IOException | RuntimeException e) {
             IOUtils.closeQuietly(this, e::addSuppressed);
@@ -51,7 +56,7 @@ public final class ScratchJournal implements Closeable {
         return journal;
     }
 
-    FolderView view() {
+    public FolderView view() {
         return view;
     }
 

@@ -1,5 +1,7 @@
 package org.favorgrid.client.submit;
 
+import java.nio.file.StandardCopyOption;
+import org.favorgrid.client.debug.RunSettings;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
@@ -140,6 +142,8 @@ public final class JobSubmitter {
                 String onDone = source.settings().text(RunOption.ON_DONE);
                 here.remember(request.name(), request.folder(), plan.outsideOutputs(), began);
                 here.setOnDone(onDone);
+                Files.copy(submission, here.state().submission(), StandardCopyOption.REPLACE_EXISTING);
+                RunSettings.of(request).write(here.state());
                 announce(request.name(), plan.total(), receipt);
                 if (!onDone.isBlank()) {
                     progress.notes()

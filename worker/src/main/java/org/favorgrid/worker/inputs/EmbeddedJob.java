@@ -1,5 +1,7 @@
 package org.favorgrid.worker.inputs;
 
+import org.favorgrid.worker.runner.TaskRunner;
+import java.util.Optional;
 import java.nio.file.Path;
 import org.favorgrid.store.JobFolderReader;
 
@@ -8,5 +10,6 @@ import org.favorgrid.store.JobFolderReader;
  *
  * @param folder the job folder, which is read where it is
  * @param layers where the user's runs keep unpacked images. It is made only when one needs it.
+ * @param runner runs the tasks, in place of the one that the job calls for
  */
-public record EmbeddedJob(JobFolderReader folder, Path layers) {}
+public record EmbeddedJob(JobFolderReader folder, Path layers, Optional<TaskRunner> runner) {}

@@ -66,7 +66,7 @@ final class ShellRunner implements TaskRunner {
     }
 
     /** Reads the launcher's report: the nonce, the exit status, what was left running, and the fault. */
-    private static Optional<TaskExit> parse(String report, String nonce) {
+    static Optional<TaskExit> parse(String report, String nonce) {
         String[] words = report.split(" ", 4);
         if (words.length < 4 || !words[0].equals(nonce)) {
             return Optional.empty();

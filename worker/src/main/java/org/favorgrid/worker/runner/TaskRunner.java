@@ -1,5 +1,7 @@
 package org.favorgrid.worker.runner;
 
+import org.favorgrid.worker.sandbox.SandboxLaunch;
+import java.util.List;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
@@ -41,6 +43,11 @@ public interface TaskRunner {
     static TaskRunner of(TaskSettings settings) {
         return settings.engine().isEmpty() ? new ShellRunner() : new EngineRunner(settings.engine());
     }
+
+    /** Changes the command that starts the sandbox, if the runner needs that. Returns what must come before the whole command. */
+    default List<String> adapt(SandboxLaunch launch) throws IOException {
+return List.of();
+}
 
     /** Says whether processes live on from task to task. If so, they keep their scratch files and open files too. */
     boolean keepsProcesses();

@@ -1,5 +1,6 @@
 package org.favorgrid.worker.slot;
 
+import java.util.ArrayList;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -61,13 +62,15 @@ record SandboxSession(
                     software,
                     outside);
             SandboxLaunch launch = context.sandbox().launch(request);
-            TaskRunner runner = TaskRunner.of(setting);
+            TaskRunner runner = context.runner().orElseGet(() -> TaskRunner.of(setting));
             Workspace workspace = context.sandbox().workspace(folders, launch, runner.keepsProcesses());
             Optional<PrivateNetwork> network =
                     launch.privateNetwork() ? Optional.of(PrivateNetwork.start()) : Optional.empty();
             network.ifPresent(started -> undo.push(started::close));
+            List<String> prefix = new ArrayList<>(runner.adapt(launch));
+            network.map(PrivateNetwork::commandPrefix).ifPresent(prefix::addAll);
             BashLauncher launcher = BashLauncher.start(
-                    network.map(PrivateNetwork::commandPrefix).orElse(List.of()),
+                    prefix,
                     launch,
                     workspace,
                     setting.folder().path(),

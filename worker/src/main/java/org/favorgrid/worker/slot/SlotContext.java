@@ -1,5 +1,7 @@
 package org.favorgrid.worker.slot;
 
+import org.favorgrid.worker.runner.TaskRunner;
+import java.util.Optional;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -16,6 +18,7 @@ import org.favorgrid.worker.sandbox.Sandbox;
  *
  * @param attributes gives the worker's current attributes
  * @param gpus in the order in which the core numbers them
+ * @param runner runs all tasks, in place of the one that their job calls for
  * @param signaller has a thread for each slot that needs one, so that none waits for another to be suspended
  */
 public record SlotContext(
@@ -23,6 +26,7 @@ public record SlotContext(
         String lab,
         Supplier<Attributes> attributes,
         Sandbox sandbox,
+        Optional<TaskRunner> runner,
         InputProvider inputs,
         ResourceCaps caps,
         List<Gpu> gpus,

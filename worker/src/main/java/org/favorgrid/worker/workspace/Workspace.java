@@ -76,4 +76,7 @@ public interface Workspace {
 
     /** The sandbox has ended. */
     default void close() {}
+
+    /** Lets the running task see what has changed in the job folder since it looked, if that is possible. Any thread may call it. */
+    default void showChanges() {}
 }

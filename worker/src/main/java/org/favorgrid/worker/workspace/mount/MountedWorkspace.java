@@ -124,6 +124,15 @@ public final class MountedWorkspace implements Workspace {
     }
 
     @Override
+    public void showChanges() {
+        List<NodeTable.Expiry> expired;
+        synchronized (tree) {
+            expired = tree.nodes.checkAgain();
+        }
+        expire(expired);
+    }
+
+    @Override
     public void abort() {
         tree.aborted = true;
         FuseServer running = server;

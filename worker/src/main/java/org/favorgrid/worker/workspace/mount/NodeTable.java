@@ -1,5 +1,6 @@
 package org.favorgrid.worker.workspace.mount;
 
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -299,6 +300,15 @@ final class NodeTable {
         log = new FileUseLog();
         task++;
         return expired;
+    }
+
+    /** Has the next use of each node compare it with the folder again, unless the running task has changed it or has it open. */
+    List<Expiry> checkAgain() {
+        Predicate<Inode> isIdle = node -> !node.edited && node.opens == 0;
+        List<Inode> idle = used.stream().filter(isIdle).toList();
+        used.removeIf(isIdle);
+        idle.forEach(node -> node.checkedFor = 0);
+        return idle.stream().map(node -> new Expiry(node.id, "")).toList();
     }
 
     /** Undoes all that the task has changed. */
