@@ -1,6 +1,5 @@
 package org.favorgrid.cli;
 
-import org.favorgrid.cli.job.DebugCommand;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -17,6 +16,7 @@ import org.favorgrid.cli.demo.DemoCommand;
 import org.favorgrid.cli.doctor.DoctorCommand;
 import org.favorgrid.cli.job.CancelCommand;
 import org.favorgrid.cli.job.CleanCommand;
+import org.favorgrid.cli.job.DebugCommand;
 import org.favorgrid.cli.job.FetchCommand;
 import org.favorgrid.cli.job.LogsCommand;
 import org.favorgrid.cli.job.QueueCommands;

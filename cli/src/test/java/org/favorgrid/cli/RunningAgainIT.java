@@ -1,16 +1,16 @@
 package org.favorgrid.cli;
 
-import org.favorgrid.cli.rig.DocExample;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.favorgrid.broker.journal.JobState;
+import org.favorgrid.cli.rig.DocExample;
 import org.favorgrid.cli.rig.Machine;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.cli.rig.Running;
@@ -271,19 +271,25 @@ class RunningAgainIT {
         user.write("tasks.txt", "bash fit.sh a\nbash fit.sh b\n");
         String options = " --env MODE=fast --setup 'export PREPARED=yes'";
 
-        Running first = user.bash(DocExample.of("jobs.md", "When a job ends", "sh").strip() + options).exits(1);
+        Running first = user.bash(
+                        DocExample.of("jobs.md", "When a job ends", "sh").strip() + options)
+                .exits(1);
         assertThat(first.out()).isEqualTo("a fast yes 1\nb fast yes 2\n");
         assertThat(first.err()).startsWith("Failed, task 2").contains("--only-failed");
         assertThat(user.read("outcome.txt")).isEqualTo("failed, 1 of 2 failed\n");
 
         user.write("fit.sh", "echo mended $1 $MODE $PREPARED $FAVOR_TASK | tee $1.out\n");
         Map<String, String> before = user.tree();
-        Running shell = user.bash(DocExample.of("jobs.md", "Trying a task by hand", "sh")).succeeds();
+        Running shell = user.bash(DocExample.of("jobs.md", "Trying a task by hand", "sh"))
+                .succeeds();
         assertThat(shell.out()).isEqualTo("mended b fast yes 2\n");
         assertThat(user.tree()).isEqualTo(before);
 
-        Running last = user.bash("favor run tasks.txt --quiet --only-failed" + options).succeeds();
+        Running last =
+                user.bash("favor run tasks.txt --quiet --only-failed" + options).succeeds();
         assertThat(last.out()).isEqualTo("a fast yes 1\nmended b fast yes 2\n");
-        assertThat(last.err()).startsWith("1 task keeps its old result, although fit.sh changed.").hasLineCount(1);
+        assertThat(last.err())
+                .startsWith("1 task keeps its old result, although fit.sh changed.")
+                .hasLineCount(1);
     }
 }

@@ -1,6 +1,5 @@
 package org.favorgrid.client;
 
-import org.favorgrid.client.debug.RunSettings;
 import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
@@ -30,6 +29,7 @@ import org.favorgrid.broker.stream.StreamFeed;
 import org.favorgrid.broker.view.FolderView;
 import org.favorgrid.client.backend.JobBackend;
 import org.favorgrid.client.backend.JobRequestFactory;
+import org.favorgrid.client.debug.RunSettings;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.store.FavorHome;

@@ -88,6 +88,31 @@ class SubmittingAgainTest {
     }
 
     @Test
+    void aSubmittedSweepRunsJustItsFailedTasksOrItsNewValuesAndSaysWhatIsOutdated() throws IOException {
+        lab.write("fit.sh", "echo $1 > $1.out; [ $1 != 2 ]");
+        JobSpec spec = lab.tasks("a", "bash fit.sh {n}").with(RunOption.RETRIES, "0");
+        lab.startWorker(1);
+        assertThat(ana.run(spec.with(RunOption.EACH, "n=1..2")).failed()).isEqualTo(1);
+        Path results = ana.only().folder();
+
+        lab.write("fit.sh", "echo mended > $1.out");
+        assertThat(ana.run(spec.with(RunOption.EACH, "n=1..2").with(RunOption.ONLY_FAILED))
+                        .state())
+                .isEqualTo(JobState.SUCCEEDED);
+        assertThat(ana.notes).contains("1 task keeps its old result, although fit.sh changed.");
+        assertThat(results.resolve("1.out")).hasContent("1");
+
+        ana.run(spec.with(RunOption.EACH, "n=1..3"));
+        assertThat(ana.notes).contains("1 task runs again, because fit.sh changed.");
+
+        String stamp = FileState.of(results.resolve("1.out")).stamp();
+        ana.run(spec.with(RunOption.EACH, "n=0..3"));
+        assertThat(ana.notes).anyMatch(note -> note.contains("has 1 new task. The others do not run again"));
+        assertThat(FileState.of(results.resolve("1.out")).stamp()).isEqualTo(stamp);
+        assertThat(results.resolve("0.out")).hasContent("mended");
+    }
+
+    @Test
     void onlyFetchedOutputsThatWereEditedOrDeletedAreMadeAgain() throws IOException {
         JobSpec spec = lab.tasks(
                         "a",

@@ -127,7 +127,7 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 options.labName(),
                 () -> attributes,
                 sandbox,
-options.local().flatMap(EmbeddedJob::runner),
+                options.local().flatMap(EmbeddedJob::runner),
                 inputs,
                 options.caps(),
                 options.gpus(),

@@ -27,10 +27,9 @@ public enum JobState {
 
     public int exitStatus() {
         return switch (this) {
-            case SUCCEEDED -> 0;
+            case SUCCEEDED, INCOMPLETE -> 0;
             case FAILED -> 1;
             case REFUSED -> 2;
-            case INCOMPLETE -> 3;
             case RUNNING, CANCELLED, INTERRUPTED -> 130;
         };
     }

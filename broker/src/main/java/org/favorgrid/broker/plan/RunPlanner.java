@@ -49,6 +49,8 @@ public final class RunPlanner {
         }
         describeStart(request, journal, last, plan, kept).ifPresent(progress.notes());
         OutdatedResults.describeLost(journal, 0).forEach(progress.notes());
+        // Whoever submits or detaches a job may never see its summary, which says this too.
+        OutdatedResults.describeKept(journal).forEach(progress.notes());
         return planner;
     }
 
@@ -69,13 +71,16 @@ public final class RunPlanner {
                                             : "it had succeeded. (--resume keeps those that are current.)"));
         }
         if (plan.grownBy() > 0) {
-            return Optional.of("Job %s has %s. %s (--fresh starts over.)"
+            return Optional.of("Job %s has %s. %s (%s--fresh starts over.)"
                     .formatted(
                             request.name(),
                             Texts.count(plan.grownBy(), "new task"),
                             kept == before
                                     ? "The others do not run again, since nothing that they used has changed."
-                                    : done));
+                                    : done,
+                            request.isSealed()
+                                    ? ""
+                                    : "Files outside the job folder are checked only if -i names them. "));
         }
         if (request.scope().onlyFailed() && !journal.tasks().hasAnyFailedBefore()) {
             return Optional.of("No task of job " + request.name() + " has failed, so none runs.");

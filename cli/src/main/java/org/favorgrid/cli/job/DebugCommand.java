@@ -33,8 +33,10 @@ public final class DebugCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         StoredTask task = NamedJob.find(job, false).task(number);
         var shell = new DebugShell(FavorHome.open(), task);
-        Terminal.say("Task %d of job %s: %s".formatted(number, task.job(), Texts.brief(task.spec().command(), 1000)));
-        Terminal.say("Type `task` or press Up to run it, and `exit` to leave. What you change in the job folder is thrown away.");
+        Terminal.say("Task %d of job %s: %s"
+                .formatted(number, task.job(), Texts.brief(task.spec().command(), 1000)));
+        Terminal.say(
+                "Type `task` or press Up to run it, and `exit` to leave. What you change in the job folder is thrown away.");
         List<String> differing = shell.differingVariables();
         if (!differing.isEmpty()) {
             Terminal.say("Note: the run had other values for these variables of yours, which were not stored: %s."

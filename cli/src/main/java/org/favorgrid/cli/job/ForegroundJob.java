@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
-import org.favorgrid.broker.journal.JobState;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.report.JobSummary;
@@ -72,8 +71,7 @@ public final class ForegroundJob {
         }
         int exitStatus = Math.max(last.state().exitStatus(), awaitPrinting(printing, last) ? 0 : 1);
         Journal journal = job.results().journal();
-        boolean wentWell =
-                last.failed() == 0 && (last.state() == JobState.SUCCEEDED || last.state() == JobState.INCOMPLETE);
+        boolean wentWell = last.state().exitStatus() == 0;
         Terminal.print(isQuiet && wentWell ? JobSummary.outdated(journal) : StreamStatusText.summary(journal, last));
         if (report.isPresent()) {
             Files.writeString(report.get(), Json.pretty(JobStatusJson.of(journal, last)) + "\n");

@@ -1,6 +1,5 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.client.debug.StoredTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -11,6 +10,7 @@ import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.StoredJob;
+import org.favorgrid.client.debug.StoredTask;
 import org.favorgrid.client.fetch.SubmittedHere;
 
 /** A job that a command's user has named, whether it is one of this machine's or one that their lab keeps. */

@@ -1,6 +1,5 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.client.debug.StoredTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,6 +15,7 @@ import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.cli.console.Terminal;
 import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.StoredJob;
+import org.favorgrid.client.debug.StoredTask;
 import org.favorgrid.store.FolderLock;
 
 /** A job whose journal is under this machine's FAVOR_HOME. */

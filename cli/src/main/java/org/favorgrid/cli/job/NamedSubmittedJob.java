@@ -1,6 +1,5 @@
 package org.favorgrid.cli.job;
 
-import org.favorgrid.client.debug.StoredTask;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +20,7 @@ import org.favorgrid.broker.report.JobSummary;
 import org.favorgrid.broker.report.TaskLogs;
 import org.favorgrid.broker.report.TaskRows;
 import org.favorgrid.cli.console.Terminal;
+import org.favorgrid.client.debug.StoredTask;
 import org.favorgrid.client.fetch.FetchDestination;
 import org.favorgrid.client.fetch.FetchReport;
 import org.favorgrid.client.fetch.ResultFetch;

@@ -1,11 +1,10 @@
 package org.favorgrid.client.backend;
 
-import org.favorgrid.worker.runner.TaskRunner;
-import java.util.Map;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -36,6 +35,7 @@ import org.favorgrid.worker.gpu.GpuFinder;
 import org.favorgrid.worker.inputs.EmbeddedJob;
 import org.favorgrid.worker.machine.MachineFacts;
 import org.favorgrid.worker.power.SleepInhibitor;
+import org.favorgrid.worker.runner.TaskRunner;
 import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.slot.ResourceCaps;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +59,13 @@ final class LocalBackend implements JobBackend {
     private @Nullable SleepInhibitor awake;
 
     /** The consumer turns this process's environment into that of the tasks. */
-    LocalBackend(FavorHome home, JobRequest request, JobStateDirectory folder, Consumer<String> notes, Consumer<Map<String, String>> environment, Optional<TaskRunner> runner) {
+    LocalBackend(
+            FavorHome home,
+            JobRequest request,
+            JobStateDirectory folder,
+            Consumer<String> notes,
+            Consumer<Map<String, String>> environment,
+            Optional<TaskRunner> runner) {
         this.runner = runner;
         this.home = home;
         this.notes = notes;

@@ -35,6 +35,7 @@ import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.OptionValue;
 import org.favorgrid.jobspec.options.RunOption;
 import org.favorgrid.protocol.FolderAccess;
+import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.Software;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.store.FavorHome;
@@ -72,7 +73,8 @@ public final class DebugShell {
             return listed.script();
         }
         return spec.profile().hasEngine()
-                ? "printf '%%s\\n' %s | { %s\n}".formatted(Texts.quoted(spec.command()), spec.profile().engine())
+                ? "printf '%%s\\n' %s | { %s\n}"
+                        .formatted(Texts.quoted(spec.command()), spec.profile().engine())
                 : spec.command();
     }
 
@@ -97,7 +99,8 @@ public final class DebugShell {
         try (var scratch = new ScratchJournal(
                 request, FileTrees.createPrivate(home.root().resolve("user")), Optional.empty(), true)) {
             Journal journal = scratch.journal();
-            JobPlanner planner = scratch.planner(source.tasks().open(position -> 1, request.reach()), new PlanPurpose.Run());
+            JobPlanner planner =
+                    scratch.planner(source.tasks().open(position -> 1, request.reach()), new PlanPurpose.Run());
             task.software()
                     .filter(group -> !group.digest().isEmpty())
                     .ifPresent(group -> journal.software().pin(group.image(), group.digest()));
@@ -134,13 +137,18 @@ public final class DebugShell {
     /** The task alone, without the limits and needs that would end the shell or keep it from starting here. */
     private JobSource source() {
         TaskProfile was = task.spec().profile();
-        var profile = new TaskProfile(TaskNeeds.NONE, 0, Optional.of(0), Set.of(), 0, was.conditions(), "", was.image());
+        int cpus = was.needs().shape().cpus();
+        var needs = new TaskNeeds(new ResourceRequest(cpus, 0, 0, Map.of()), 0, 0, List.of(), "");
+        var profile = new TaskProfile(needs, 0, Optional.of(0), Set.of(), 0, was.conditions(), "", was.image());
         TaskSpec spec = task.spec();
         var alone = new TaskSpec(
-                spec.line(), was.hasEngine() ? command() : spec.command(), spec.parameters(), spec.transfers(), profile);
+                spec.line(),
+                was.hasEngine() ? command() : spec.command(),
+                spec.parameters(),
+                spec.transfers(),
+                profile);
 
-        Map<String, String> variables =
-                new HashMap<>(Map.of("OMP_NUM_THREADS", "" + was.needs().shape().cpus(), "FAVOR_TASK", "" + task.number()));
+        Map<String, String> variables = new HashMap<>(Map.of("FAVOR_TASK", "" + task.number()));
         variables.putAll(settings.given());
         usersOwn.forEach((name, value) -> {
             if (settings.passed().containsKey(name)) {
@@ -149,7 +157,7 @@ public final class DebugShell {
         });
         Map<RunOption, List<String>> options = new EnumMap<>(Map.of(
                 RunOption.LOCAL, List.of("true"),
-                RunOption.JOBS, List.of("1"),
+                RunOption.JOBS, List.of("" + cpus),
                 RunOption.SETUP, List.of(settings.setup()),
                 RunOption.ONLY_INPUTS, List.of("" + (settings.mode() == FolderAccess.Mode.ONLY_NAMED)),
                 RunOption.ENV,
@@ -196,7 +204,8 @@ public final class DebugShell {
                 ? Software.NONE
                 : SoftwareCodec.decode(task.software().get().entry().forOwnLab().array());
         software.variables()
-                .forEach(pair -> environment.put(StringUtils.substringBefore(pair, '='), StringUtils.substringAfter(pair, '=')));
+                .forEach(pair ->
+                        environment.put(StringUtils.substringBefore(pair, '='), StringUtils.substringAfter(pair, '=')));
         List<String> path = new ArrayList<>(software.path().isEmpty() ? List.of(SYSTEM_PATH) : software.path());
         path.replaceAll(folder -> folder.equals(Software.WORKERS_PATH) ? SYSTEM_PATH : folder);
         environment.put("PATH", String.join(":", path));
@@ -214,11 +223,11 @@ public final class DebugShell {
                 task() ( eval -- "$__favor_command" )
                 history -s -- %s
                 """.formatted(
-                Texts.quoted(usersOwn.getOrDefault("TERM", "dumb")),
-                task.number(),
-                Texts.quoted(command()),
-                Texts.quoted(settings.setup()),
-                // A line with a control character would reach the terminal as it is.
-                command().matches("\\P{Cntrl}*") ? "\"$__favor_command\"" : "task");
+                        Texts.quoted(usersOwn.getOrDefault("TERM", "dumb")),
+                        task.number(),
+                        Texts.quoted(command()),
+                        Texts.quoted(settings.setup()),
+                        // A line with a control character would reach the terminal as it is.
+                        command().matches("\\P{Cntrl}*") ? "\"$__favor_command\"" : "task");
     }
 }

@@ -12,11 +12,11 @@ import java.util.Properties;
 import java.util.TreeMap;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.FormatVersion;
+import org.favorgrid.base.Hashes;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.plan.EnvironmentChangeDetector;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.protocol.FolderAccess;
-import org.favorgrid.base.Hashes;
 
 /**
  * What the latest run of a job gave all its tasks, kept beside its journal. A variable from the user's environment may be a secret, so
@@ -98,7 +98,8 @@ public record RunSettings(
         var stored = new Properties();
         stored.putAll(Map.of("version", "" + VERSION, "mode", mode.name(), "onGrid", "" + onGrid, "setup", setup));
         Map.of("given.", given, "passed.", passed, "inherited.", inherited, "software.", software)
-                .forEach((prefix, section) -> section.forEach((name, value) -> stored.setProperty(prefix + name, value)));
+                .forEach((prefix, section) ->
+                        section.forEach((name, value) -> stored.setProperty(prefix + name, value)));
         softwarePaths.forEach(path -> stored.setProperty("path." + path, ""));
         try (Writer out = Files.newBufferedWriter(job.settings())) {
             stored.store(out, null);

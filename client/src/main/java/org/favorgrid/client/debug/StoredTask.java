@@ -1,19 +1,14 @@
 package org.favorgrid.client.debug;
 
-import org.favorgrid.store.FavorHome;
-import org.favorgrid.jobspec.options.JobSource;
-import org.favorgrid.jobspec.options.JobOptions;
-import org.favorgrid.jobspec.TaskTransfers;
-import org.favorgrid.jobspec.JobReach;
-import org.favorgrid.jobspec.JobDescription;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
-import java.util.function.IntUnaryOperator;
-import java.nio.file.Files;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
@@ -21,8 +16,14 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.software.SettledSoftware;
 import org.favorgrid.broker.submission.Submission;
+import org.favorgrid.jobspec.JobDescription;
+import org.favorgrid.jobspec.JobReach;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.TaskSpec;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.options.JobOptions;
+import org.favorgrid.jobspec.options.JobSource;
+import org.favorgrid.store.FavorHome;
 
 /**
  * One task as the latest run or submission of its job described it.
@@ -30,18 +31,26 @@ import org.favorgrid.jobspec.TaskSpec;
  * @param software what travelled with it, or the image that it ran in
  */
 public record StoredTask(
-        String job, Path folder, int number, TaskSpec spec, RunSettings settings, Optional<SettledSoftware.Group> software) {
+        String job,
+        Path folder,
+        int number,
+        TaskSpec spec,
+        RunSettings settings,
+        Optional<SettledSoftware.Group> software) {
     private static final Pattern JDF_HEADING = Pattern.compile("(?i)^\\s*task\\s*:");
 
     /** Reads a task of a job that ran from this machine. */
-    public static StoredTask ofRun(FavorHome home, JobStateDirectory job, JobStatus status, int number) throws IOException {
+    public static StoredTask ofRun(FavorHome home, JobStateDirectory job, JobStatus status, int number)
+            throws IOException {
         try (Journal journal = Journal.watch(job)) {
             if (journal.stream().figures().isStream()) {
-                throw new FavorException(status.name() + " is a stream, which keeps no tasks. Try its command with `favor run`.");
+                throw new FavorException(
+                        status.name() + " is a stream, which keeps no tasks. Try its command with `favor run`.");
             }
             TaskRecord task = journal.tasks()
                     .find(number)
-                    .orElseThrow(() -> noSuchTask(status, number, journal.tasks().lastNumber()));
+                    .orElseThrow(
+                            () -> noSuchTask(status, number, journal.tasks().lastNumber()));
             TaskProfile profile = journal.profiles().all().get(task.part());
             var spec = new TaskSpec(task.line(), task.command(), task.parameters(), task.transfers(), profile);
             if (task.transfers() instanceof TaskTransfers.Listed) {
@@ -100,6 +109,7 @@ public record StoredTask(
     }
 
     private static FavorException noSuchTask(JobStatus status, int number, int last) {
-        return new FavorException("job %s has no task %d. Give a number from 1 to %d.".formatted(status.name(), number, last));
+        return new FavorException(
+                "job %s has no task %d. Give a number from 1 to %d.".formatted(status.name(), number, last));
     }
 }

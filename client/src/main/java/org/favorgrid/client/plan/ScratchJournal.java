@@ -32,7 +32,8 @@ public final class ScratchJournal implements Closeable {
     }
 
     /** With {@code isChanging}, the view shows the job folder as it is at each moment. */
-    public ScratchJournal(JobRequest request, Path parent, Optional<JobStateDirectory> job, boolean isChanging) throws IOException {
+    public ScratchJournal(JobRequest request, Path parent, Optional<JobStateDirectory> job, boolean isChanging)
+            throws IOException {
         this.request = request;
         directory = new JobStateDirectory(Files.createTempDirectory(parent, "favor-plan-"));
         opened.push(this::delete);

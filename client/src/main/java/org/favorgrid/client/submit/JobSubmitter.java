@@ -1,7 +1,5 @@
 package org.favorgrid.client.submit;
 
-import java.nio.file.StandardCopyOption;
-import org.favorgrid.client.debug.RunSettings;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +9,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +29,7 @@ import org.favorgrid.broker.plan.PlanProgress;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.submission.EarlierSubmission;
 import org.favorgrid.client.backend.JobRequestFactory;
+import org.favorgrid.client.debug.RunSettings;
 import org.favorgrid.client.fetch.SubmittedHere;
 import org.favorgrid.client.plan.SubmissionPlan;
 import org.favorgrid.jobspec.options.JobOptions;

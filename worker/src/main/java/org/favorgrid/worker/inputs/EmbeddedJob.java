@@ -1,9 +1,9 @@
 package org.favorgrid.worker.inputs;
 
-import org.favorgrid.worker.runner.TaskRunner;
-import java.util.Optional;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.favorgrid.store.JobFolderReader;
+import org.favorgrid.worker.runner.TaskRunner;
 
 /**
  * What a worker that is embedded in a user's run knows of the one job that it serves.

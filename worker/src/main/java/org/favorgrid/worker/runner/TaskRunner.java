@@ -1,12 +1,12 @@
 package org.favorgrid.worker.runner;
 
-import org.favorgrid.worker.sandbox.SandboxLaunch;
-import java.util.List;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Optional;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.TaskSettings;
+import org.favorgrid.worker.sandbox.SandboxLaunch;
 
 /**
  * One way to run a slot's tasks inside its sandbox. {@link ShellRunner} forks a shell for each task, and {@link EngineRunner}
@@ -46,8 +46,8 @@ public interface TaskRunner {
 
     /** Changes the command that starts the sandbox, if the runner needs that. Returns what must come before the whole command. */
     default List<String> adapt(SandboxLaunch launch) throws IOException {
-return List.of();
-}
+        return List.of();
+    }
 
     /** Says whether processes live on from task to task. If so, they keep their scratch files and open files too. */
     boolean keepsProcesses();

@@ -1,18 +1,18 @@
 package org.favorgrid.worker.runner;
 
-import org.favorgrid.worker.sandbox.SandboxLaunch;
-import org.favorgrid.base.loop.DaemonThreads;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Executors;
 import com.sun.jna.NativeLibrary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.worker.sandbox.SandboxLaunch;
 
 /**
  * Runs a shell on this process's own standard streams, in place of a task. It reports no exit to the worker, so what the shell has
@@ -56,9 +56,14 @@ public final class TerminalRunner implements TaskRunner {
     @Override
     public List<String> adapt(SandboxLaunch launch) throws IOException {
         // Ctrl-C and Ctrl-Z reach the shell's own jobs only if it stays in the terminal's session.
-        sharesTerminal = isTerminal(0)
-                && launch.builder().command().remove("--new-session");
-        return List.of("bash", "-p", "-c", OPEN_STREAMS, "bash", "/proc/" + ProcessHandle.current().pid() + "/fd");
+        sharesTerminal = isTerminal(0) && launch.builder().command().remove("--new-session");
+        return List.of(
+                "bash",
+                "-p",
+                "-c",
+                OPEN_STREAMS,
+                "bash",
+                "/proc/" + ProcessHandle.current().pid() + "/fd");
     }
 
     @Override
@@ -81,11 +86,14 @@ public final class TerminalRunner implements TaskRunner {
     public Optional<TaskExit> run(BashLauncher launcher, Task task) throws IOException {
         // A script is often mended in an editor outside, while the shell stays open.
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("shell"));
-        timer.scheduleWithFixedDelay(launcher.workspace()::showChanges, REFRESH_MILLIS, REFRESH_MILLIS, TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(
+                launcher.workspace()::showChanges, REFRESH_MILLIS, REFRESH_MILLIS, TimeUnit.MILLISECONDS);
         try {
             launcher.request(
                             "1 1 shell",
-                            START_SHELL.formatted((isTerminal(1) ? ">&21 " : "") + (isTerminal(2) ? "2>&21" : ""), Texts.quoted(launcher.relocate(startUp))),
+                            START_SHELL.formatted(
+                                    (isTerminal(1) ? ">&21 " : "") + (isTerminal(2) ? "2>&21" : ""),
+                                    Texts.quoted(launcher.relocate(startUp))),
                             System.out,
                             System.err)
                     .flatMap(report -> ShellRunner.parse(report, "shell"))
@@ -101,7 +109,9 @@ public final class TerminalRunner implements TaskRunner {
     }
 
     private static boolean isTerminal(int descriptor) throws IOException {
-        return Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString().matches("/dev/(pts/|tty|console).*");
+        return Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
+                .toString()
+                .matches("/dev/(pts/|tty|console).*");
     }
 
     /** A shell in a namespace cannot name this process's group, and so cannot put it back in the foreground as it exits. */

@@ -1,9 +1,9 @@
 package org.favorgrid.worker.slot;
 
-import java.util.ArrayList;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,8 @@
 package org.favorgrid.worker.slot;
 
-import org.favorgrid.worker.runner.TaskRunner;
-import java.util.Optional;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
@@ -11,6 +10,7 @@ import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.worker.gpu.Gpu;
 import org.favorgrid.worker.inputs.InputProvider;
+import org.favorgrid.worker.runner.TaskRunner;
 import org.favorgrid.worker.sandbox.Sandbox;
 
 /**

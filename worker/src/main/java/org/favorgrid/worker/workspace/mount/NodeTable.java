@@ -1,6 +1,5 @@
 package org.favorgrid.worker.workspace.mount;
 
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUse;
 import org.favorgrid.protocol.FolderAccess;
