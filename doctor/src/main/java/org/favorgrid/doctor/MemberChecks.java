@@ -11,7 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
-import org.favorgrid.base.Texts;
+import org.favorgrid.base.system.PrivateFiles;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.MemberChain;
 import org.favorgrid.store.FavorHome;
@@ -29,8 +29,8 @@ record MemberChecks(FavorHome home, Findings findings) {
     static Optional<Finding> exposure(Path key) throws IOException {
         return FileTrees.isPrivate(key)
                 ? Optional.empty()
-                : Optional.of(CERTIFICATES.problem(
-                        key + " is open to other users", "Run: chmod 600 " + Texts.quoted(key.toString())));
+                : Optional.of(
+                        CERTIFICATES.problem(key + " is open to other users", "Run: " + PrivateFiles.remedy(key)));
     }
 
     void key(String role, Path file) {

@@ -4,12 +4,10 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.security.PrivateKey;
 import java.util.Base64;
 import java.util.Map;
@@ -19,6 +17,8 @@ import java.util.function.Function;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.FormatVersion;
 import org.favorgrid.base.Require;
+import org.favorgrid.base.system.DiskSync;
+import org.favorgrid.base.system.PrivateFiles;
 
 /**
  * Reads and writes a file that holds a private key with its certificates. They share a file so that no crash can
@@ -85,29 +85,18 @@ final class KeyFile {
     private static void replace(Path file, Properties fields) throws IOException {
         Path folder = Objects.requireNonNull(file.getParent());
         if (!Files.isDirectory(folder)) {
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            PrivateFiles.createFolders(folder);
         }
-        Path draft = Files.createTempFile(
-                folder,
-                "." + file.getFileName(),
-                ".tmp",
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        Path draft = PrivateFiles.createDraft(folder, "." + file.getFileName());
         try {
             try (OutputStream out = Files.newOutputStream(draft)) {
                 fields.store(out, "FavorGrid private key. Do not share this file.");
             }
-            sync(draft);
+            DiskSync.flush(draft);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-            sync(folder);
+            DiskSync.flush(folder);
         } finally {
             Files.deleteIfExists(draft);
-        }
-    }
-
-    private static void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path)) {
-            channel.force(true);
         }
     }
 }

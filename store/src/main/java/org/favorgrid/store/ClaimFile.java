@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.favorgrid.base.Hashes;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.WindowsMachine;
 
 /**
  * The marker file behind a {@link MachineClaim}. It lies in the folder {@code in-use} beside the claimed file. Its name
@@ -37,8 +39,11 @@ record ClaimFile(Path path, String subject, String machine, String host, String 
     /** This process's claim on a file whose folder exists. */
     static ClaimFile own(Path subject) throws IOException {
         Path folder = requireNonNull(subject.toAbsolutePath().getParent()).toRealPath();
-        String machine = Long.toHexString(Hashes.of(kernel("random/boot_id") + Files.getAttribute(folder, "unix:dev")));
-        String host = kernel("hostname").replaceAll("[@/]", "-");
+        String host = (ThisSystem.IS_WINDOWS ? WindowsMachine.hostName() : kernel("hostname")).replaceAll("[@/]", "-");
+        String machine = Long.toHexString(Hashes.of(
+                ThisSystem.IS_WINDOWS
+                        ? host + WindowsMachine.installationId()
+                        : kernel("random/boot_id") + Files.getAttribute(folder, "unix:dev")));
         String name = FileNames.of(subject);
         return new ClaimFile(
                 folder.resolve("in-use").resolve(String.join("@", name, machine, host, THIS_PROCESS)),

@@ -15,8 +15,11 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.JobProcess;
 
 /**
  * Runs a program that may hang, flood or fail, within limits of time and output. Each of those is an IOException whose
@@ -48,14 +51,7 @@ public final class ExternalProgram {
      * @param reader says whether the line ended an answer, after which both limits start again
      */
     public static void follow(ProcessBuilder program, long millis, Predicate<String> reader) throws IOException {
-        // In a session of its own, its orphans can still be found.
-        var builder = new ProcessBuilder(Stream.concat(Stream.of("setsid"), program.command().stream())
-                        .toList())
-                .directory(program.directory())
-                .redirectInput(new File("/dev/null"));
-        builder.environment().clear();
-        builder.environment().putAll(program.environment());
-        Process process = OrphanGuard.startGroup(builder);
+        Process process = ThisSystem.IS_WINDOWS ? JobProcess.startAlone(program) : startInSession(program);
         BlockingQueue<Integer> printed = new LinkedBlockingQueue<>(4096);
         var complaint = new CompletableFuture<String>();
         Thread pump = DaemonThreads.start("program-output", () -> pump(process.getInputStream(), printed));
@@ -78,10 +74,23 @@ public final class ExternalProgram {
             throw new InterruptedIOException("was stopped");
         } finally {
             pump.interrupt();
-            if (!succeeded) {
+            if (ThisSystem.IS_WINDOWS) {
+                process.destroy();
+            } else if (!succeeded) {
                 kill(process);
             }
         }
+    }
+
+    /** In a session of its own, its orphans can still be found. */
+    private static Process startInSession(ProcessBuilder program) throws IOException {
+        var builder = new ProcessBuilder(Stream.concat(Stream.of("setsid"), program.command().stream())
+                        .toList())
+                .directory(program.directory())
+                .redirectInput(new File("/dev/null"));
+        builder.environment().clear();
+        builder.environment().putAll(program.environment());
+        return OrphanGuard.startGroup(builder);
     }
 
     /** Returns the deadline that holds at the end of the output. */
@@ -98,7 +107,7 @@ public final class ExternalProgram {
             if (next != '\n' && next != END) {
                 line.write(next);
             } else if (next == '\n' || line.size() > 0) {
-                if (reader.test(line.toString(UTF_8))) {
+                if (reader.test(StringUtils.chomp(line.toString(UTF_8)))) {
                     deadline = System.nanoTime() + patience;
                     size = -1;
                 }

@@ -8,8 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.favorgrid.base.FavorException;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.WindowsMachine;
 
-/** Where all state lives: FAVOR_HOME, or the XDG state folder. */
+/** Where all state lives: FAVOR_HOME, or else the XDG state folder or its like on Windows. */
 public record FavorHome(Path root) {
     private static final int WORKER_FORMAT = 1;
     private static final int CLUSTER_FORMAT = 1;
@@ -17,10 +19,17 @@ public record FavorHome(Path root) {
     /** Where it is or would be. */
     public static FavorHome locate() {
         return new FavorHome(variable("FAVOR_HOME")
+                .or(() -> ThisSystem.IS_WINDOWS ? onWindows() : Optional.empty())
                 .or(() -> variable("XDG_STATE_HOME").filter(Path::isAbsolute).map(state -> state.resolve("favor")))
                 .orElseGet(() -> variable("HOME")
                         .orElse(Path.of(System.getProperty("user.home")))
                         .resolve(".local/state/favor")));
+    }
+
+    private static Optional<Path> onWindows() {
+        return WindowsMachine.hasService()
+                ? Optional.of(WindowsMachine.serviceHome())
+                : variable("LOCALAPPDATA").map(folder -> folder.resolve("FavorGrid"));
     }
 
     public static FavorHome open() throws IOException {

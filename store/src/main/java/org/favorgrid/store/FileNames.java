@@ -7,8 +7,10 @@ import static java.util.Objects.requireNonNull;
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.net.URLDecoder;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.protocol.JobPaths;
 
 /**
@@ -21,7 +23,7 @@ public final class FileNames {
     /** The last name of an absolute path. */
     public static String of(Path path) {
         String name = requireNonNull(path.getFileName()).toString();
-        if (isPlainText(name)) {
+        if (ThisSystem.IS_WINDOWS || isPlainText(name)) {
             return name;
         }
         // A URI is the only view that the JDK gives of a path's bytes.
@@ -30,7 +32,10 @@ public final class FileNames {
     }
 
     public static Path resolve(Path folder, String relative) {
-        if (!hasEscapes(relative)) {
+        if (ThisSystem.IS_WINDOWS && (relative.contains("\\") || relative.contains(":"))) {
+            throw new InvalidPathException(relative, "Windows would take this name for another path");
+        }
+        if (ThisSystem.IS_WINDOWS || !hasEscapes(relative)) {
             return folder.resolve(relative);
         }
         String escaped =

@@ -12,6 +12,8 @@ import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.WindowsFileStatus;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.ManifestEntry;
@@ -35,6 +37,11 @@ public record FileState(
     public static final FileState MISSING = new FileState(Type.MISSING, 0, 0, 0, 0, 0, 0, 0);
 
     public static FileState of(Path path) throws IOException {
+        if (ThisSystem.IS_WINDOWS) {
+            return WindowsFileStatus.of(path)
+                    .map(status -> onWindows(path, status))
+                    .orElse(MISSING);
+        }
         Map<String, Object> stat;
         try {
             stat = Files.readAttributes(
@@ -61,6 +68,16 @@ public record FileState(
                 (Long) requireNonNull(stat.get("ino")),
                 (Integer) requireNonNull(stat.get("nlink")),
                 ((FileTime) requireNonNull(stat.get("lastAccessTime"))).to(TimeUnit.NANOSECONDS));
+    }
+
+    /** It gets the usual mode, and no access time, since Windows records reads late or not at all. A junction counts as special. */
+    private static FileState onWindows(Path path, WindowsFileStatus status) {
+        Type type = status.isReparsePoint()
+                ? (Files.isSymbolicLink(path) ? Type.LINK : Type.SPECIAL)
+                : (status.isFolder() ? Type.FOLDER : Type.FILE);
+        int mode = (status.isFolder() ? 0555 : 0444) | (status.isReadOnly() ? 0 : 0200);
+        return new FileState(
+                type, status.size(), mode, status.modified(), status.changed(), status.number(), status.links(), 0);
     }
 
     public static FileState of(FileInfo info) {

@@ -1,19 +1,18 @@
 package org.favorgrid.store;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +20,9 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.function.IOConsumer;
+import org.favorgrid.base.system.DiskSync;
+import org.favorgrid.base.system.PrivateFiles;
+import org.favorgrid.base.system.ThisSystem;
 
 /** Creates, lists, deletes and syncs files and folders. Deleting never follows a link. */
 public final class FileTrees {
@@ -29,8 +31,7 @@ public final class FileTrees {
     private FileTrees() {}
 
     public static Path createPrivate(Path folder) throws IOException {
-        return Files.createDirectories(
-                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        return PrivateFiles.createFolders(folder);
     }
 
     public static List<Path> children(Path folder) throws IOException {
@@ -57,6 +58,7 @@ public final class FileTrees {
 
     private static long delete(Path path, Path top) throws IOException {
         FileState state = FileState.of(path);
+        makeRemovable(path, state);
         long freed = state.type() == FileState.Type.FILE ? state.size() : 0;
         if (state.type() == FileState.Type.FOLDER) {
             if ((state.mode() & 0700) != 0700) {
@@ -92,11 +94,21 @@ public final class FileTrees {
 
     /** Whether only its owner may use it. This follows links. */
     public static boolean isPrivate(Path path) throws IOException {
-        return ((int) Files.getAttribute(path, "unix:mode") & 0077) == 0;
+        return PrivateFiles.isPrivate(path);
     }
 
+    /** On Windows, which has no modes, this does nothing. */
     public static void setMode(Path path, int mode) throws IOException {
-        Files.setAttribute(path, "unix:mode", mode);
+        if (!ThisSystem.IS_WINDOWS) {
+            Files.setAttribute(path, "unix:mode", mode);
+        }
+    }
+
+    /** Lets a file or folder be deleted, which Windows refuses while it is marked read-only. */
+    public static void makeRemovable(Path path, FileState state) throws IOException {
+        if (ThisSystem.IS_WINDOWS && state.exists() && (state.mode() & 0200) == 0) {
+            Files.setAttribute(path, "dos:readonly", false, LinkOption.NOFOLLOW_LINKS);
+        }
     }
 
     public static void setModeAndTime(Path path, int mode, long modified) throws IOException {
@@ -106,9 +118,7 @@ public final class FileTrees {
 
     /** Waits until a file's bytes, or a folder's names, are on disk. */
     public static void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path)) {
-            channel.force(true);
-        }
+        DiskSync.flush(path);
     }
 
     /** Waits until all that has been written to the path's file system is on disk. */

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.favorgrid.base.system.ThisSystem;
 
 /** The environment as the user's shell had it, before ./favor set the locale for the JVM. */
 public final class UserEnvironment {
@@ -32,9 +33,9 @@ public final class UserEnvironment {
         return System.getProperty("favor.command") != null;
     }
 
-    /** Java takes the encoding of file names from the locale, and in any other than UTF-8 it corrupts some of them. */
+    /** On Linux, Java takes the encoding of file names from the locale, and in any other than UTF-8 it corrupts some of them. */
     public static boolean hasUtf8FileNames() {
-        return "UTF-8".equals(System.getProperty("sun.jnu.encoding"));
+        return ThisSystem.IS_WINDOWS || "UTF-8".equals(System.getProperty("sun.jnu.encoding"));
     }
 
     /** Undoes what ./favor did to the locale and to malloc. */

@@ -7,19 +7,17 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.system.PrivateFiles;
 import org.favorgrid.protocol.ProbeOutput;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.TextFiles;
@@ -79,10 +77,9 @@ public final class BuiltInProbes {
     public static AttributeProbe key(Path file, Supplier<Instant> validUntil) {
         return periodic("key", AttributeProbe.HOUR_MILLIS, (known, found) -> {
             long days = Duration.between(Instant.now(), validUntil.get()).toDays();
-            Set<PosixFilePermission> mode = Files.getPosixFilePermissions(file);
-            boolean secret = PosixFilePermissions.toString(mode).endsWith("------");
+            boolean secret = PrivateFiles.isPrivate(file);
             if (!secret) {
-                LOG.warn("others have access to the worker's key; run chmod 600 {}", file);
+                LOG.warn("others have access to the worker's key; run {}", PrivateFiles.remedy(file));
             }
             if (days < FEW_DAYS) {
                 LOG.warn("the worker's certificate has {} left, and has not been renewed", Texts.count(days, "day"));

@@ -319,6 +319,7 @@ final class FolderCopy {
             }
             walk(path, name, state);
             if (made) {
+                FileTrees.makeRemovable(path, state);
                 Files.delete(path);
             } else {
                 kept++;
@@ -388,6 +389,7 @@ final class FolderCopy {
         }
 
         private void take(Path path, String name, FileState state, boolean isNew) throws IOException {
+            FileTrees.makeRemovable(path, state);
             if (!outputs.written(name)) {
                 Files.delete(path);
             } else if (state.type() == FileState.Type.LINK) {

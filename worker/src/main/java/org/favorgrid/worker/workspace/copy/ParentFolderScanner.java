@@ -115,6 +115,7 @@ final class ParentFolderScanner {
             }
         } else if (state.type() == FileState.Type.FILE) {
             FileTrees.setMode(path, 0600);
+            FileTrees.makeRemovable(path, state);
             outputs.add(ManifestEntry.file(name, outputs.keep(path), state.mode(), state.modified()));
         }
     }
