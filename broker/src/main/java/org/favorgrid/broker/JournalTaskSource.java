@@ -91,6 +91,7 @@ final class JournalTaskSource implements TaskSource {
                 task.key(),
                 task.attempts(),
                 task.script(),
+                Optional.empty(),
                 task.inputs(),
                 task.inputBytes(),
                 task.bulk(),

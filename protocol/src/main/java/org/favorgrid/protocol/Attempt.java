@@ -1,6 +1,7 @@
 package org.favorgrid.protocol;
 
 import java.util.List;
+import java.util.Optional;
 import org.favorgrid.base.Require;
 
 /**
@@ -8,6 +9,7 @@ import org.favorgrid.base.Require;
  *
  * @param number which try this is, from 1
  * @param script bash, with the checks that the launcher defines, or the line for an engine
+ * @param windows what a Windows worker does instead, if the task can run there
  * @param replica another attempt of its task is running, so anyone's first attempt may have its slot
  * @param bulk its few largest inputs
  * @param inputs what is named, and the folders that its outputs need. A deleted entry hides a name.
@@ -18,6 +20,7 @@ public record Attempt(
         int number,
         boolean replica,
         String script,
+        Optional<WindowsCommand> windows,
         Manifest inputs,
         List<Blob> bulk,
         OutputSelection outputs,
@@ -42,7 +45,7 @@ public record Attempt(
         Require.that(script.indexOf('\0') < 0, "a script holds a NUL");
     }
 
-    /** As a broker's core makes it, which reads no files. */
+    /** An attempt in bash, to which nothing about the job folder has been added. */
     public Attempt(
             AttemptId id,
             int number,
@@ -52,10 +55,21 @@ public record Attempt(
             List<Blob> bulk,
             OutputSelection outputs,
             Checkpoint resume) {
-        this(id, number, replica, script, inputs, bulk, outputs, resume, FolderState.CHANGING, List.of());
+        this(
+                id,
+                number,
+                replica,
+                script,
+                Optional.empty(),
+                inputs,
+                bulk,
+                outputs,
+                resume,
+                FolderState.CHANGING,
+                List.of());
     }
 
     public Attempt with(FolderState state, List<Bytes> small) {
-        return new Attempt(id, number, replica, script, inputs, bulk, outputs, resume, state, small);
+        return new Attempt(id, number, replica, script, windows, inputs, bulk, outputs, resume, state, small);
     }
 }

@@ -18,6 +18,8 @@ public record ExclusionReason(Cause cause, String subject, String detail, int wo
     public enum Cause {
         /** The lab has no such counted resource, or too little of it. */
         RESOURCE,
+        /** The task is written for another operating system. */
+        SYSTEM,
         CPUS,
         MEMORY,
         GPUS,

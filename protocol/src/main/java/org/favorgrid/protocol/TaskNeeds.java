@@ -13,7 +13,12 @@ import org.favorgrid.protocol.expr.Expression;
  * @param rank an expression whose highest value is the worker to prefer, or nothing
  */
 public record TaskNeeds(
-        ResourceRequest shape, long disk, long durationMillis, List<Requirement> requirements, String rank) {
+        ResourceRequest shape,
+        long disk,
+        long durationMillis,
+        List<Requirement> requirements,
+        String rank,
+        TaskShell shell) {
     public static final TaskNeeds NONE = new TaskNeeds(ResourceRequest.PLAIN, 0, 0, List.of(), "");
     public static final int MAX_REQUIREMENTS = 16;
 
@@ -39,12 +44,23 @@ public record TaskNeeds(
         }
     }
 
+    /** For a task in bash. */
+    public TaskNeeds(
+            ResourceRequest shape, long disk, long durationMillis, List<Requirement> requirements, String rank) {
+        this(shape, disk, durationMillis, requirements, rank, TaskShell.BASH);
+    }
+
+    public TaskNeeds with(TaskShell other) {
+        return new TaskNeeds(shape, disk, durationMillis, requirements, rank, other);
+    }
+
     public TaskNeeds and(Requirement more) {
         return new TaskNeeds(
                 shape,
                 disk,
                 durationMillis,
                 Stream.concat(requirements.stream(), Stream.of(more)).distinct().toList(),
-                rank);
+                rank,
+                shell);
     }
 }

@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.List;
+import java.util.Optional;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Checkpoint;
 import org.favorgrid.protocol.HeapEstimate;
 import org.favorgrid.protocol.Manifest;
 import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.WindowsCommand;
 import org.favorgrid.protocol.WorkerId;
 
 /**
@@ -26,6 +28,7 @@ public record SchedulableTask(
         long key,
         int attempts,
         String script,
+        Optional<WindowsCommand> windows,
         Manifest inputs,
         long inputBytes,
         List<Blob> bulk,
@@ -36,6 +39,7 @@ public record SchedulableTask(
     /** Estimates the memory that the task takes. */
     long footprint() {
         return HeapEstimate.of(script)
+                + windows.map(WindowsCommand::footprint).orElse(0L)
                 + HeapEstimate.of(inputs)
                 + HeapEstimate.of(outputs.required())
                 + HeapEstimate.of(outputs.optional())

@@ -153,10 +153,13 @@ final class SentAttempts {
                                 number,
                                 attempt.replica,
                                 task.script().replace(TaskSpec.SLOT, Integer.toString(slot.number + 1)),
+                                task.windows(),
                                 task.inputs(),
                                 task.bulk(),
                                 task.outputs(),
-                                open.checkpoint)));
+                                open.checkpoint,
+                                Attempt.FolderState.CHANGING,
+                                List.of())));
     }
 
     /** Sends the slot's worker the task group's settings, which also renews the lease. */

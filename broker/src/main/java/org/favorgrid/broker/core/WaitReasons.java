@@ -98,6 +98,11 @@ final class WaitReasons {
                         : some + (unmet.workers() == 1 ? " has " : " have at most ") + amount;
         String detail = unmet.detail().isEmpty() ? "" : " (" + unmet.detail() + ")";
         return switch (unmet.cause()) {
+            case SYSTEM ->
+                (needs.shell().runsOnLinux() ? "its tasks are for Linux, and " : "its tasks are for Windows, and ")
+                        + some
+                        + (unmet.workers() == 1 ? " runs " : " run ")
+                        + (needs.shell().runsOnLinux() ? "Windows" : "Linux");
             case CPUS ->
                 "needs " + Texts.count(needs.shape().cpus(), "core") + "; "
                         + best.apply(Long.toString(unmet.largest()));

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.TaskShell;
 import org.favorgrid.store.Database;
 
 /**
@@ -31,7 +32,7 @@ public final class TaskGroupTable {
         for (TaskProfile profile : profiles) {
             TaskNeeds needs = profile.needs();
             database.update(
-                    "INSERT INTO profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO profile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     group++,
                     needs.shape().cpus(),
                     needs.shape().memory(),
@@ -50,7 +51,8 @@ public final class TaskGroupTable {
                     profile.checkpointCode(),
                     ColumnEncoding.join(profile.conditions()),
                     profile.engine(),
-                    profile.image());
+                    profile.image(),
+                    needs.shell().name());
         }
     }
 
@@ -68,7 +70,8 @@ public final class TaskGroupTable {
                 ColumnEncoding.pairs(row.getString("requirements")).entrySet().stream()
                         .map(each -> new TaskNeeds.Requirement(each.getKey(), each.getValue()))
                         .toList(),
-                row.getString("rank"));
+                row.getString("rank"),
+                TaskShell.valueOf(row.getString("shell")));
         return new TaskProfile(
                 needs,
                 row.getLong("timeout_millis"),

@@ -253,7 +253,8 @@ public final class SoftwarePlanner {
             throw new FavorException(
                     "with those of its software, a task has more than the limit of 16 requirements. Join yours with &&.");
         }
-        return profile.with(new TaskNeeds(needs.shape(), needs.disk(), needs.durationMillis(), all, needs.rank()));
+        return profile.with(
+                new TaskNeeds(needs.shape(), needs.disk(), needs.durationMillis(), all, needs.rank(), needs.shell()));
     }
 
     /** Whether tasks are given this software, and do not simply run among the user's. */

@@ -11,6 +11,7 @@ import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.TaskShell;
 
 /** Writes and reads the tasks and task groups of a {@link Submission}. */
 final class TaskCodec {
@@ -58,6 +59,7 @@ final class TaskCodec {
             out.text(requirement.because());
         });
         out.text(needs.rank());
+        out.text(needs.shell().name());
         out.number(profile.timeoutMillis());
         out.number(profile.retries().orElse(-1));
         out.list(profile.hopeless(), status -> out.number(status));
@@ -80,7 +82,8 @@ final class TaskCodec {
                         in.number(),
                         in.number(),
                         in.list(() -> new TaskNeeds.Requirement(in.text(), in.text())),
-                        in.text()),
+                        in.text(),
+                        in.constant(TaskShell.class)),
                 in.number(),
                 Optional.of(whole(in)).filter(retries -> retries >= 0),
                 Set.copyOf(in.list(() -> whole(in))),

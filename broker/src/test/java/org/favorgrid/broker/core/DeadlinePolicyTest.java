@@ -202,6 +202,7 @@ class DeadlinePolicyTest {
                             number,
                             0,
                             "true",
+                            Optional.empty(),
                             Manifest.EMPTY,
                             0,
                             List.of(),

@@ -36,7 +36,18 @@ class OutcomeHandlerTest {
     private static final LabId LAB = new LabId("ab".repeat(16));
     private static final JobId JOB = new JobId(LAB, "ana", "cd".repeat(16));
     private static final SchedulableTask TASK = new SchedulableTask(
-            1, 7, 0, "", Manifest.EMPTY, 0, List.of(), OutputSelection.ALL, Checkpoint.NONE, false, false);
+            1,
+            7,
+            0,
+            "",
+            Optional.empty(),
+            Manifest.EMPTY,
+            0,
+            List.of(),
+            OutputSelection.ALL,
+            Checkpoint.NONE,
+            false,
+            false);
 
     private static final WorkerId OURS = new WorkerId(LAB, "ours");
     private static final WorkerId THEIRS = new WorkerId(new LabId("ef".repeat(16)), "theirs");

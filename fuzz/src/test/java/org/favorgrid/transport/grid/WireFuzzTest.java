@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.favorgrid.identity.LabAuthority;
@@ -45,6 +46,7 @@ import org.favorgrid.protocol.ResourceRequest;
 import org.favorgrid.protocol.SignedContact;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.protocol.TaskSettings;
+import org.favorgrid.protocol.WindowsCommand;
 import org.favorgrid.protocol.WorkerAvailability;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.WorkerId;
@@ -144,6 +146,7 @@ class WireFuzzTest {
                                                         1,
                                                         false,
                                                         "true",
+                                                        Optional.of(WindowsCommand.of("a.exe")),
                                                         files,
                                                         List.of(blob),
                                                         OutputSelection.ALL,

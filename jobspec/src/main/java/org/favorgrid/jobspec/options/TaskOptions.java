@@ -89,7 +89,8 @@ public final class TaskOptions {
                 read(settings, RunOption.DISK, Quantities::bytes, own.disk()),
                 read(settings, RunOption.DURATION, Quantities::millis, own.durationMillis()),
                 own.requirements(),
-                read(settings, RunOption.RANK, text -> Expression.parse(text).toString(), own.rank()));
+                read(settings, RunOption.RANK, text -> Expression.parse(text).toString(), own.rank()),
+                own.shell());
         for (OptionValue required : settings.all(RunOption.REQUIRE)) {
             TaskNeeds before = needs;
             needs = required.read(text -> before.and(new TaskNeeds.Requirement(text, "")));

@@ -105,6 +105,9 @@ final class ConnectedClusters {
                 .isPresent()) {
             return "they wait for a counted resource, or their user is at a limit";
         }
+        if (!job.matcher.needs.shell().runsOnLinux()) {
+            return "they are for Windows";
+        }
         if (job.shape().gpus() > 0) {
             return "they need a GPU";
         }

@@ -154,6 +154,7 @@ final class JobStatistics {
         return mainCause(supply)
                 .map(each -> switch (each) {
                     case RESOURCE -> "the lab lacks a counted resource that it needs";
+                    case SYSTEM -> "no worker here has the operating system that it is for";
                     case CPUS -> "no worker here has enough cores";
                     case MEMORY -> "no worker here has enough memory";
                     case GPUS -> "no worker here has enough GPUs";

@@ -17,8 +17,13 @@ import org.favorgrid.protocol.expr.Value;
 
 /** Decides which workers meet one set of needs. Jobs with equal needs share a matcher. */
 final class WorkerMatcher {
+    private static final Expression OS = Expression.parse("os");
+
     final TaskNeeds needs;
     final List<RequirementClause> clauses;
+
+    /** The workers whose operating system has the tasks' shell. */
+    final WorkerFilter system;
 
     /** The workers that have the disk, if it needs any. */
     final Optional<WorkerFilter> room;
@@ -43,6 +48,10 @@ final class WorkerMatcher {
         this.index = index;
         this.budget = budget;
         this.epochSeconds = epochSeconds;
+        system = new WorkerFilter(
+                index.byAttributes(OS),
+                new EvaluationBudget(Double.POSITIVE_INFINITY),
+                group -> hasShell(group.sample()));
         room = needs.disk() == 0
                 ? Optional.empty()
                 : Optional.of(new WorkerFilter(
@@ -72,7 +81,7 @@ final class WorkerMatcher {
 
     /** Whether a connected worker meets the needs. Its availability and the time that it allows are not considered. */
     boolean admits(ConnectedWorker worker) {
-        if (worker.holds(needs.shape()) == 0 || needs.disk() > worker.capacity.room()) {
+        if (worker.holds(needs.shape()) == 0 || needs.disk() > worker.capacity.room() || !system.passes(worker)) {
             return false;
         }
         for (RequirementClause clause : clauses) {
@@ -83,8 +92,12 @@ final class WorkerMatcher {
         return true;
     }
 
-    /** Takes the workers that lack the disk or fail a requirement out of the set, and says why. */
+    /** Takes the workers that lack the shell or the disk, or fail a requirement out of the set, and says why. */
     void reject(BitSet workers, Consumer<ExclusionReason> reasons) {
+        int others = system.reject(workers).cardinality();
+        if (others > 0) {
+            reasons.accept(lacks(ExclusionReason.Cause.SYSTEM, 0).times(others));
+        }
         room.map(filter -> filter.reject(workers))
                 .filter(small -> !small.isEmpty())
                 .ifPresent(small -> reasons.accept(lacks(
@@ -113,12 +126,19 @@ final class WorkerMatcher {
 
     /** Why one worker, which need not be connected, does not meet the needs. */
     Optional<ExclusionReason> exclusion(ConnectedWorker worker) {
+        if (!hasShell(worker)) {
+            return Optional.of(lacks(ExclusionReason.Cause.SYSTEM, 0));
+        }
         return tooSmall(worker.capacity)
                 .or(() -> needs.disk() > worker.capacity.room()
                         ? Optional.of(lacks(ExclusionReason.Cause.DISK, worker.capacity.room()))
                         : clauses.stream()
                                 .flatMap(clause -> clause.exclusion(worker.attributes()).stream())
                                 .findFirst());
+    }
+
+    private boolean hasShell(ConnectedWorker worker) {
+        return needs.shell().runsOn(worker.attributes().get("os"));
     }
 
     private static ExclusionReason lacks(ExclusionReason.Cause cause, long has) {

@@ -59,6 +59,7 @@ final class WorkerMatchers {
         large -= job.shape().equals(ResourceRequest.PLAIN) ? 0 : 1;
         if (losesLastUser(job.matcher)) {
             matchers.remove(new Key(job.id.lab(), job.matcher.needs));
+            index.release(job.matcher.system);
             job.matcher.room.ifPresent(index::release);
             for (RequirementClause clause : job.matcher.clauses) {
                 if (losesLastUser(clause)) {

@@ -350,6 +350,7 @@ final class SimJournal implements ResultJournal {
                     job.id.token().hashCode() * 31L + number,
                     0,
                     "",
+                    Optional.empty(),
                     Manifest.EMPTY,
                     inputs.stream().mapToLong(Blob::size).sum(),
                     inputs,
