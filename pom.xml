@@ -58,7 +58,7 @@
       <dependency>
         <groupId>org.jgroups</groupId>
         <artifactId>jgroups</artifactId>
-        <version>5.5.7.Final</version>
+        <version>5.5.9.Final</version>
       </dependency>
       <dependency>
         <groupId>io.javalin</groupId>
