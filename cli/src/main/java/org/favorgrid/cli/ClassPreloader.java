@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.transport.link.MemberConnection;
@@ -16,7 +17,7 @@ final class ClassPreloader {
     private ClassPreloader() {}
 
     static void begin(List<String> arguments) {
-        if (!arguments.isEmpty() && WITH_JOURNAL.contains(arguments.get(0))) {
+        if (!ThisSystem.IS_WINDOWS && !arguments.isEmpty() && WITH_JOURNAL.contains(arguments.get(0))) {
             DaemonThreads.start("head-start", () -> load(arguments));
         }
     }

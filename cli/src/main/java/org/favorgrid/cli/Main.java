@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.cli.cluster.ClusterCommand;
 import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.cli.console.Terminal;
@@ -52,6 +54,7 @@ import picocli.CommandLine.ScopeType;
         footer = "  favor run tasks.txt -i db")
 public final class Main implements Callable<Integer> {
     private static final Map<String, Supplier<Object>> COMMANDS = new LinkedHashMap<>();
+    private static final Set<String> ON_WINDOWS = Set.of("worker", "speed", "doctor");
 
     static {
         COMMANDS.put("run", RunCommand::command);
@@ -71,7 +74,7 @@ public final class Main implements Callable<Integer> {
         COMMANDS.put("join", JoinCommand::new);
         COMMANDS.put("login", UserLoginCommand::new);
         COMMANDS.put("follow", FollowCommand::new);
-        COMMANDS.put("worker", WorkerCommand::new);
+        COMMANDS.put("worker", WorkerCommand::command);
         COMMANDS.put("peer", PeerCommand::new);
         COMMANDS.put("doctor", DoctorCommand::new);
         COMMANDS.put("speed", SpeedCommand::new);
@@ -117,9 +120,18 @@ public final class Main implements Callable<Integer> {
                     "the locale C.UTF-8 is missing, and file names would be corrupted without it. Install it, and start FavorGrid through ./favor.");
             return 2;
         }
+        Set<String> available = new LinkedHashSet<>(COMMANDS.keySet());
+        if (ThisSystem.IS_WINDOWS) {
+            available.retainAll(ON_WINDOWS);
+            if (arguments.length > 0 && COMMANDS.containsKey(arguments[0]) && !available.contains(arguments[0])) {
+                Terminal.error("`favor " + arguments[0]
+                        + "` needs Linux. Windows has only `favor worker`, `favor speed` and `favor doctor`.");
+                return 2;
+            }
+        }
         // Reading every subcommand's annotations would slow each start.
         Set<String> needed =
-                arguments.length > 0 && COMMANDS.containsKey(arguments[0]) ? Set.of(arguments[0]) : COMMANDS.keySet();
+                arguments.length > 0 && COMMANDS.containsKey(arguments[0]) ? Set.of(arguments[0]) : available;
         return with(needed)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.peer.lab.LabFolder;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.Json;
@@ -37,6 +38,9 @@ public record DoctorReport(List<String> roles, List<Finding> findings) {
         if (worker) {
             roles.add("worker");
             member.worker(machine);
+        } else if (ThisSystem.IS_WINDOWS) {
+            roles.add("worker");
+            member.notEnrolled();
         } else if (!peer) {
             findings.attempt(Finding.Check.SANDBOX, () -> machine.sandbox(false));
             machine.mounts();
@@ -55,10 +59,11 @@ public record DoctorReport(List<String> roles, List<Finding> findings) {
 
     /** Says whether a check failed that needs user namespaces. */
     public boolean lacksNamespaces() {
-        return findings.stream()
-                .filter(finding -> finding.level() != Finding.Level.OK)
-                .anyMatch(
-                        finding -> finding.check() == Finding.Check.SANDBOX || finding.check() == Finding.Check.MOUNTS);
+        return !ThisSystem.IS_WINDOWS
+                && findings.stream()
+                        .filter(finding -> finding.level() != Finding.Level.OK)
+                        .anyMatch(finding ->
+                                finding.check() == Finding.Check.SANDBOX || finding.check() == Finding.Check.MOUNTS);
     }
 
     public String text() {

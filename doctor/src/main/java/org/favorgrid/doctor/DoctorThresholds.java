@@ -9,10 +9,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.system.ThisSystem;
 
 /** The values at which {@code favor doctor} turns a measurement into a warning or a problem. */
 final class DoctorThresholds {
-    static final String SET_CLOCK = "Set the clock that is wrong, and keep it right: timedatectl set-ntp true.";
+    static final String SET_CLOCK = "Set the clock that is wrong, and keep it right: "
+            + (ThisSystem.IS_WINDOWS ? "w32tm /resync." : "timedatectl set-ntp true.");
 
     private static final Duration NOTABLE_SKEW = Duration.ofMinutes(1);
 

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
 import org.favorgrid.base.system.PrivateFiles;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.MemberChain;
 import org.favorgrid.store.FavorHome;
@@ -22,6 +23,7 @@ import org.favorgrid.transport.link.PeerLocator;
 import org.favorgrid.transport.link.RefusedException;
 import org.favorgrid.transport.link.Route;
 import org.favorgrid.worker.sandbox.PrivateNetwork;
+import org.favorgrid.worker.sandbox.Sandbox;
 import org.favorgrid.worker.service.WorkerInstallation;
 
 /** Checks the key of a user, worker or cluster, and whether it can reach its peer. */
@@ -34,6 +36,10 @@ record MemberChecks(FavorHome home, Findings findings) {
     }
 
     void key(String role, Path file) {
+        if (home.isOfWindowsService() && !Files.isReadable(file)) {
+            findings.add(CERTIFICATES.ok("only the service's account can read the key of the " + role));
+            return;
+        }
         findings.attempt(CERTIFICATES, () -> {
             Credentials credentials = Credentials.load(file);
             String who = role + " " + credentials.identity().name();
@@ -44,15 +50,27 @@ record MemberChecks(FavorHome home, Findings findings) {
         });
     }
 
+    void notEnrolled() {
+        findings.add(WORKER.problem(
+                "it is on no lab yet",
+                "Run `favor peer invite worker NAME` on the peer, and start `favor worker` with that invitation."));
+    }
+
     void worker(MachineChecks machine) {
         if (!home.memberKeys().containsKey("worker")) {
-            findings.add(WORKER.problem(
-                    "it is on no lab yet",
-                    "Run `favor peer invite worker NAME` on the peer, and start `favor worker` with that invitation."));
+            notEnrolled();
         }
         findings.attempt(SETTINGS, () -> {
             WorkerInstallation worker = WorkerInstallation.of(home);
             machine.disk(worker.workFolder(), true, "Make room, or set work_dir in worker.toml.");
+            if (ThisSystem.IS_WINDOWS) {
+                findings.add(
+                        worker.sandboxed()
+                                ? SANDBOX.failed(Sandbox.noneOnWindows())
+                                : SANDBOX.ok("Windows has none, so the worker serves only its own lab"));
+                process(worker);
+                return;
+            }
             if (worker.sandboxed()) {
                 machine.sandbox(true);
                 if (worker.allowsNetwork()) {
@@ -75,8 +93,10 @@ record MemberChecks(FavorHome home, Findings findings) {
 
     private void process(WorkerInstallation worker) {
         if (!worker.running()) {
-            findings.add(
-                    WORKER.problem("it is not running", "Start it: `favor worker`, or systemctl start favor-worker."));
+            findings.add(WORKER.problem(
+                    "it is not running",
+                    "Start it: `favor worker`, or " + (ThisSystem.IS_WINDOWS ? "sc" : "systemctl")
+                            + " start favor-worker."));
         } else if (worker.connected()) {
             findings.add(WORKER.ok("it is running and connected"));
         } else {

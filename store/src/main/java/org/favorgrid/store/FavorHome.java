@@ -33,7 +33,12 @@ public record FavorHome(Path root) {
     }
 
     public static FavorHome open() throws IOException {
-        return open(locate().root);
+        FavorHome usual = locate();
+        if (usual.isOfWindowsService() && !Files.isWritable(usual.root.resolve("worker"))) {
+            throw new FavorException(
+                    "this machine's worker is a service, which only an administrator can reach. Open the prompt with \"Run as administrator\".");
+        }
+        return open(usual.root);
     }
 
     public static FavorHome open(Path root) throws IOException {
@@ -46,6 +51,11 @@ public record FavorHome(Path root) {
                             + ". Set FAVOR_HOME to a folder that you can write.",
                     e);
         }
+    }
+
+    /** Whether it belongs to the worker that is installed as a Windows service. */
+    public boolean isOfWindowsService() {
+        return ThisSystem.IS_WINDOWS && root.equals(WindowsMachine.serviceHome());
     }
 
     public Path jobs() throws IOException {

@@ -7,6 +7,7 @@ import com.sun.jna.platform.win32.Kernel32Util;
 import com.sun.jna.platform.win32.WinBase;
 import com.sun.jna.platform.win32.WinBase.SECURITY_ATTRIBUTES;
 import com.sun.jna.platform.win32.WinNT.HANDLE;
+import com.sun.jna.ptr.IntByReference;
 import com.sun.jna.ptr.LongByReference;
 import com.sun.jna.ptr.PointerByReference;
 import com.sun.jna.win32.StdCallLibrary;
@@ -52,6 +53,13 @@ public final class Win32 {
         boolean GetSystemPowerStatus(byte[] status);
 
         HANDLE CreateMailslot(String name, int maxMessageBytes, int readTimeoutMillis, SECURITY_ATTRIBUTES security);
+
+        boolean GetMailslotInfo(
+                HANDLE mailslot,
+                @Nullable Pointer maxBytes,
+                @Nullable Pointer nextBytes,
+                IntByReference messages,
+                @Nullable Pointer timeout);
     }
 
     /** Functions of ntdll.dll. Microsoft documents neither. Both return zero on success, and suspensions are counted. */

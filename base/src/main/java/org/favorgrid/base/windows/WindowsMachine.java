@@ -14,8 +14,18 @@ import java.util.Objects;
 
 /** Facts about the Windows machine that any account may ask for. */
 public final class WindowsMachine {
+    /** What the machine runs on. */
+    public enum Power {
+        NO_BATTERY,
+        MAINS,
+        BATTERY
+    }
+
     /** The name of the worker's service, and of its account. */
     public static final String SERVICE = "favor-worker";
+
+    /** The BatteryFlag of a machine that has none. */
+    private static final int NO_SYSTEM_BATTERY = 128;
 
     private WindowsMachine() {}
 
@@ -65,6 +75,21 @@ public final class WindowsMachine {
         return Arrays.stream(Advapi32Util.registryGetKeys(WinReg.HKEY_USERS))
                 .filter(name -> name.matches("S-1-(5-21|12-1)(-[0-9]+)+"))
                 .toList();
+    }
+
+    public static Power power() throws IOException {
+        // SYSTEM_POWER_STATUS begins with ACLineStatus, which is zero off the mains, and BatteryFlag.
+        var status = new byte[12];
+        Win32.check(Win32.KERNEL.GetSystemPowerStatus(status), "cannot read the power supply");
+        if (status[0] == 0) {
+            return Power.BATTERY;
+        }
+        return (status[1] & NO_SYSTEM_BATTERY) != 0 ? Power.NO_BATTERY : Power.MAINS;
+    }
+
+    /** Keeps the machine from sleeping when it is idle, until this thread says otherwise or ends. The screen may still go dark. */
+    public static void stayAwake(boolean wanted) {
+        Kernel32.INSTANCE.SetThreadExecutionState(WinBase.ES_CONTINUOUS | (wanted ? WinBase.ES_SYSTEM_REQUIRED : 0));
     }
 
     public static boolean hasService() {

@@ -1,4 +1,4 @@
-/** Calls into 64-bit Windows, through JNA. No class here may be used on another system. */
+/** Calls into 64-bit Windows, through JNA. */
 @NullMarked
 package org.favorgrid.base.windows;
 

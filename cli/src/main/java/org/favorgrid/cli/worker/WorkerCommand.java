@@ -2,10 +2,14 @@ package org.favorgrid.cli.worker;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.store.FavorHome;
+import org.favorgrid.worker.service.WindowsService;
 import org.favorgrid.worker.service.WorkerService;
 import org.favorgrid.worker.service.WorkerSettings;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -27,8 +31,22 @@ public final class WorkerCommand implements Callable<Integer> {
     @Mixin
     WorkerOptions options = new WorkerOptions();
 
+    /** Returns the command with the subcommands that this system has. */
+    public static CommandLine command() {
+        var command = new CommandLine(new WorkerCommand());
+        return ThisSystem.IS_WINDOWS
+                ? command.addSubcommand(new ServiceCommands.Install()).addSubcommand(new ServiceCommands.Uninstall())
+                : command;
+    }
+
     @Override
     public Integer call() throws IOException {
+        if (ThisSystem.IS_WINDOWS
+                && !Boolean.getBoolean(WindowsService.PROPERTY)
+                && FavorHome.locate().isOfWindowsService()) {
+            throw new FavorException(
+                    "this machine's worker is a service, which `sc start favor-worker` starts. Give a second worker its own FAVOR_HOME.");
+        }
         FavorHome home = FavorHome.open();
         var service = new WorkerService(home, WorkerSettings.read(options.overrides(), home.root()));
         ShutdownHook.onSignal(service::stop);

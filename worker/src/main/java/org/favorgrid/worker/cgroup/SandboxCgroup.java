@@ -4,26 +4,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Optional;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.worker.process.LimitEnforcer;
 import org.slf4j.LoggerFactory;
 
-/** The control group of one sandbox. Its events are never reset, so the sandbox must end once the kernel has acted in it. */
-public final class SandboxCgroup {
-    /** What the kernel has done to hold a limit. */
-    public enum Enforcement {
-        /** It killed a process, because the task had used all of its own memory. */
-        OWN_MEMORY,
-        /** It killed a process, because all tasks together or the whole machine had run out of memory. */
-        SHARED_MEMORY,
-        /** It refused a new process or thread. */
-        PROCESSES
-    }
-
+/** The control group of one sandbox.  */
+public final class SandboxCgroup implements LimitEnforcer {
     private final Cgroup group;
 
     SandboxCgroup(Cgroup group) {
         this.group = group;
     }
 
+    @Override
     public Optional<Enforcement> enforcement() throws IOException {
         if (group.hasSeen(Cgroup.MEMORY, "oom_kill")) {
             // A kill is counted where the victim was, and "oom" where the limit was.
@@ -33,7 +25,7 @@ public final class SandboxCgroup {
         return group.hasSeen(Cgroup.PROCESSES, "max") ? Optional.of(Enforcement.PROCESSES) : Optional.empty();
     }
 
-    /** Removes the group, whose processes must have ended. */
+    @Override
     public void remove() {
         try {
             Files.delete(group.folder());

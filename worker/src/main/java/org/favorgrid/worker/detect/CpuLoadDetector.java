@@ -4,11 +4,14 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.function.LongSupplier;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.WindowsMachine;
 import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
 
@@ -44,10 +47,7 @@ final class CpuLoadDetector implements OwnerDetector {
 
     @Override
     public DetectorReading read(long now) throws IOException {
-        String self = firstLine("proc/self/stat");
-        long others = millis(firstLine("proc/stat"), BUSY)
-                - millis(self.substring(self.lastIndexOf(')') + 2), OWN)
-                - tasksCpuMillis.getAsLong();
+        long others = busyMillisWithoutOwn() - tasksCpuMillis.getAsLong();
         samples.add(new Sample(now, others));
         while (samples.size() > 2 && now - samples.getFirst().at() > WINDOW_MILLIS) {
             samples.removeFirst();
@@ -57,6 +57,19 @@ final class CpuLoadDetector implements OwnerDetector {
                 ? new DetectorReading.Pending()
                 : new DetectorReading.OtherLoad(
                         Math.max(0, (double) (others - first.othersMillis()) / (now - first.at())));
+    }
+
+    private long busyMillisWithoutOwn() throws IOException {
+        if (ThisSystem.IS_WINDOWS) {
+            return WindowsMachine.busyMillis()
+                    - ProcessHandle.current()
+                            .info()
+                            .totalCpuDuration()
+                            .orElse(Duration.ZERO)
+                            .toMillis();
+        }
+        String self = firstLine("proc/self/stat");
+        return millis(firstLine("proc/stat"), BUSY) - millis(self.substring(self.lastIndexOf(')') + 2), OWN);
     }
 
     private String firstLine(String file) throws IOException {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.worker.owner.AllowedHours;
 import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
@@ -23,22 +24,41 @@ import org.favorgrid.worker.owner.DetectorReading;
  */
 public record DetectorSelection(
         Optional<Set<DetectorKind>> named, List<Integer> displays, Optional<AllowedHours> hours) {
+    /** Returns the kinds that an owner can name on this system. */
+    public static List<DetectorKind> kinds() {
+        return Stream.concat(
+                        ThisSystem.IS_WINDOWS
+                                ? Stream.of(DetectorKind.INPUT)
+                                : Stream.of(DetectorKind.X11, DetectorKind.LOGIND, DetectorKind.TTYS),
+                        Stream.of(DetectorKind.LOAD, DetectorKind.MEMORY, DetectorKind.BATTERY))
+                .toList();
+    }
+
     /** The argument gives the processor time of the worker's tasks. */
     public List<OwnerDetector> create(LongSupplier tasksCpuMillis) {
-        Path root = Path.of("/");
         List<OwnerDetector> chosen = new ArrayList<>();
-        Stream.of(
-                        new X11Detector(root.resolve("tmp/.X11-unix"), displays, System.getenv()),
-                        new LogindDetector(root, List.of("loginctl")),
-                        new TerminalDetector(root.resolve("dev")),
-                        new CpuLoadDetector(root, tasksCpuMillis),
-                        new MemoryDetector(root),
-                        new BatteryDetector(root))
+        all(tasksCpuMillis)
                 .filter(detector ->
                         named.map(kinds -> kinds.contains(detector.kind())).orElse(true))
                 .forEach(detector -> chosen.add(named.isPresent() ? new Required(detector) : detector));
         hours.ifPresent(allowed -> chosen.add(new WallClock(allowed, Clock.system(ZoneId.systemDefault()))));
         return chosen;
+    }
+
+    private Stream<OwnerDetector> all(LongSupplier tasksCpuMillis) {
+        Path root = Path.of("/");
+        Stream<OwnerDetector> input = ThisSystem.IS_WINDOWS
+                ? Stream.of(new WindowsInputDetector())
+                : Stream.of(
+                        new X11Detector(root.resolve("tmp/.X11-unix"), displays, System.getenv()),
+                        new LogindDetector(root, List.of("loginctl")),
+                        new TerminalDetector(root.resolve("dev")));
+        return Stream.concat(
+                input,
+                Stream.of(
+                        new CpuLoadDetector(root, tasksCpuMillis),
+                        new MemoryDetector(root),
+                        new BatteryDetector(root)));
     }
 
     /** A detector that the owner has named, and that therefore counts as broken if its source is absent. */

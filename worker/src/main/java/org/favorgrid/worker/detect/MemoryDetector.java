@@ -5,6 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.WindowsMachine;
 import org.favorgrid.worker.owner.DetectorKind;
 import org.favorgrid.worker.owner.DetectorReading;
 
@@ -19,6 +21,9 @@ record MemoryDetector(Path root) implements OwnerDetector {
 
     @Override
     public DetectorReading read(long now) throws IOException {
+        if (ThisSystem.IS_WINDOWS) {
+            return new DetectorReading.FreeMemory(WindowsMachine.availableBytes());
+        }
         Matcher available = AVAILABLE.matcher(Files.readString(root.resolve("proc/meminfo")));
         if (!available.find()) {
             throw new IOException("/proc/meminfo has no MemAvailable");

@@ -12,6 +12,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.Win32;
 import org.favorgrid.store.ExternalProgram;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
@@ -46,6 +48,9 @@ record NvidiaDriverFiles(Path root, Map<String, String> environment) {
     }
 
     Optional<Path> program(String name) {
+        if (ThisSystem.IS_WINDOWS) {
+            return Optional.of(Win32.systemFolder().resolve(name + ".exe")).filter(Files::exists);
+        }
         return Stream.concat(
                         folders("PATH"),
                         Stream.of("usr/local/nvidia/bin", "usr/bin", "usr/sbin", "sbin")

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.JobPaths;
@@ -75,7 +76,9 @@ final class SharedFolders {
 
     /** Says whether a job's path lies within a share, without looking at the disk. */
     boolean covers(FolderAccess folder, String path) {
-        return shareHolding.apply(absolute(folder, path)).isPresent();
+        // Windows has no shares, and may not even be able to name the path.
+        return !ThisSystem.IS_WINDOWS
+                && shareHolding.apply(absolute(folder, path)).isPresent();
     }
 
     /** Returns the shared file that has the same path and size as a job's, if tasks may read it. Its bytes may still differ. */

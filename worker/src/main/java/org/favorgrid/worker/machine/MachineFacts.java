@@ -15,14 +15,17 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.WindowsMachine;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.TaskShell;
 import org.favorgrid.protocol.WorkerCapacity;
 import org.favorgrid.protocol.expr.Value;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.ExternalProgram;
 import oshi.util.FileUtil;
 
-/** Finds out this machine's hardware and system, and turns that into worker attributes. It loads no native code. */
+/** Finds out this machine's hardware and system, and turns that into worker attributes. On Linux it loads no native code. */
 public final class MachineFacts {
     /** HTCondor's spelling, where it is more than a capital first letter. */
     private static final Map<String, String> DISTRIBUTIONS =
@@ -41,18 +44,23 @@ public final class MachineFacts {
 
     /** Returns the kernel's host name, since asking a name server can take long. */
     public static String hostName() {
-        return FileUtil.getStringFromFile("/proc/sys/kernel/hostname").strip();
+        return ThisSystem.IS_WINDOWS
+                ? WindowsMachine.hostName()
+                : FileUtil.getStringFromFile("/proc/sys/kernel/hostname").strip();
     }
 
     /** Tells this machine from another with a copy of its disk, unless the copy kept the host name and machine-id. */
     public static String stamp() {
-        String marks = hostName() + "\n" + FileUtil.getStringFromFile("/etc/machine-id");
+        String marks = hostName() + "\n"
+                + (ThisSystem.IS_WINDOWS
+                        ? WindowsMachine.installationId()
+                        : FileUtil.getStringFromFile("/etc/machine-id"));
         return Blob.of(marks.getBytes(UTF_8)).digest().substring(0, 16);
     }
 
     /** The attributes that stay as they are while a worker with this capacity runs. */
     public static List<WorkerAttribute> fixed(WorkerCapacity capacity, boolean dedicated, boolean sandbox) {
-        String os = System.getProperty("os.name");
+        String os = ThisSystem.IS_WINDOWS ? TaskShell.WINDOWS : System.getProperty("os.name");
         List<WorkerAttribute> facts = new ArrayList<>(List.of(
                 WorkerAttribute.of("os", os.toLowerCase(Locale.ROOT)),
                 WorkerAttribute.of("arch", System.getProperty("os.arch").replace("amd64", "x86_64")),
@@ -68,6 +76,10 @@ public final class MachineFacts {
                 WorkerAttribute.of("OpSys", os.toUpperCase(Locale.ROOT)),
                 WorkerAttribute.of("Machine", hostName()),
                 WorkerAttribute.of("Cpus", capacity.slots())));
+        if (ThisSystem.IS_WINDOWS) {
+            facts.addAll(windows(System.getProperty("os.version")));
+            return facts;
+        }
         glibc().ifPresent(version -> facts.add(WorkerAttribute.of("glibc", version)));
         facts.addAll(distribution(FileUtil.getKeyValueMapFromFile("/etc/os-release", "=")));
         return facts;
@@ -94,9 +106,19 @@ public final class MachineFacts {
     /** The same, where tasks may use only so much of the disk. */
     public static List<WorkerAttribute> moving(Path folder, long maxDiskBytes) {
         double load = ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage();
+        var disk = WorkerAttribute.of("disk", Math.min(folder.toFile().getUsableSpace(), maxDiskBytes) >> 10);
+        // Windows keeps no load average.
+        return load < 0
+                ? List.of(disk)
+                : List.of(disk, WorkerAttribute.of("LoadAvg", new Value.Real(Math.round(load * 100) / 100.0)));
+    }
+
+    /** HTCondor writes version 6.1 as 601, and so Windows 10 and 11, which are both 10.0, as 1000. */
+    static List<WorkerAttribute> windows(String version) {
+        String[] parts = version.split("\\.", -1);
+        long number = (100 * Long.parseLong(parts[0])) + Long.parseLong(parts[1]);
         return List.of(
-                WorkerAttribute.of("disk", Math.min(folder.toFile().getUsableSpace(), maxDiskBytes) >> 10),
-                WorkerAttribute.of("LoadAvg", new Value.Real(Math.round(load * 100) / 100.0)));
+                WorkerAttribute.of("OpSysAndVer", "WINDOWS" + number), WorkerAttribute.of("OpSysMajorVer", number));
     }
 
     static List<WorkerAttribute> distribution(Map<String, String> release) {

@@ -7,6 +7,7 @@ public enum DetectorKind {
     X11("keyboard and mouse on X displays"),
     LOGIND("desktop sessions, X11 or Wayland"),
     TTYS("typing in terminals"),
+    INPUT("keyboard and mouse on Windows"),
     LOAD("other programs' use of the processor"),
     MEMORY("free memory"),
     BATTERY("running on battery"),

@@ -11,13 +11,15 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.base.loop.EventLoop;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.WindowsMachine;
 import org.favorgrid.worker.detect.BatteryDetector;
 import org.favorgrid.worker.owner.DetectorReading;
 
 /**
  * Keeps a machine from sleeping while tasks run on mains power. It leaves the screen to lock and go dark as usual.
  *
- * <p>It takes logind's lock, which KDE honours and which makes logind refuse GNOME's request. Before systemd 257, logind ignores the
+ * <p>On Windows the timer's thread holds the request. On Linux it takes logind's lock, which KDE honours and which makes logind refuse GNOME's request. Before systemd 257, logind ignores the
  * lock when its own user asks to sleep, so inside a GNOME session it takes GNOME's too.
  */
 public final class SleepInhibitor implements AutoCloseable {
@@ -73,7 +75,7 @@ public final class SleepInhibitor implements AutoCloseable {
                     noSession -> {}));
         }
         var inhibitor = new SleepInhibitor(Path.of("/"), locks);
-        if (!locks.isEmpty()) {
+        if (ThisSystem.IS_WINDOWS || !locks.isEmpty()) {
             inhibitor.timer.scheduleWithFixedDelay(
                     () -> inhibitor.update(busy.getAsBoolean(), allowed.getAsBoolean(), EventLoop.now()),
                     POLL_MILLIS,
@@ -85,7 +87,10 @@ public final class SleepInhibitor implements AutoCloseable {
 
     synchronized void update(boolean busy, boolean allowed, long now) {
         neededUntil = !allowed ? now : busy ? now + LINGER_MILLIS : neededUntil;
-        if (now < neededUntil && !timer.isShutdown() && isOnMains(now)) {
+        boolean needed = now < neededUntil && !timer.isShutdown() && isOnMains(now);
+        if (ThisSystem.IS_WINDOWS) {
+            WindowsMachine.stayAwake(needed);
+        } else if (needed) {
             locks.forEach(lock -> lock.hold(now));
         } else {
             locks.forEach(SleepLock::release);

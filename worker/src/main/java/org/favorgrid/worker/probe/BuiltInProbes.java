@@ -18,6 +18,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.favorgrid.base.Texts;
 import org.favorgrid.base.system.PrivateFiles;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.WindowsMachine;
 import org.favorgrid.protocol.ProbeOutput;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.TextFiles;
@@ -52,7 +54,12 @@ public final class BuiltInProbes {
         return periodic("machine", MINUTE_MILLIS, (known, found) -> {
             List<WorkerAttribute> moving = new ArrayList<>(MachineFacts.moving(work, maxDiskBytes));
             moving.add(WorkerAttribute.of(
-                    "KeyboardIdle", Math.min(idleMillis.getAsLong() / 1000, (long) UpTime.getSystemUptimeSeconds())));
+                    "KeyboardIdle",
+                    Math.min(
+                            idleMillis.getAsLong() / 1000,
+                            ThisSystem.IS_WINDOWS
+                                    ? WindowsMachine.uptimeMillis() / 1000
+                                    : (long) UpTime.getSystemUptimeSeconds())));
             found.accept(moving);
         });
     }
@@ -61,8 +68,11 @@ public final class BuiltInProbes {
         return periodic(
                 "logged_in",
                 MINUTE_MILLIS,
-                (known, found) ->
-                        found.accept(List.of(WorkerAttribute.of("logged_in", LogindDetector.isAnyoneLoggedIn()))));
+                (known, found) -> found.accept(List.of(WorkerAttribute.of(
+                        "logged_in",
+                        ThisSystem.IS_WINDOWS
+                                ? !WindowsMachine.signedIn().isEmpty()
+                                : LogindDetector.isAnyoneLoggedIn()))));
     }
 
     /** Finds the engines that tasks can run in the sandbox, which may be fewer than are installed. */
@@ -97,7 +107,7 @@ public final class BuiltInProbes {
             String processor = FileUtil.readLines("/proc/cpuinfo", 40).stream()
                     .filter(line -> line.startsWith("model name") || line.startsWith("CPU part"))
                     .findFirst()
-                    .orElse("");
+                    .orElse(System.getenv().getOrDefault("PROCESSOR_IDENTIFIER", ""));
             String heading = "# %s %s Java %s\n".formatted(MachineFacts.stamp(), processor, Runtime.version());
             String kept = Files.exists(file) ? TextFiles.read(file, 1) : "";
             Matcher best = Pattern.compile(Pattern.quote(heading)

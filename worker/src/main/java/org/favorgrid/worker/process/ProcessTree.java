@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.favorgrid.base.system.ThisSystem;
 
 /** All the processes that a slot's launcher has started, without the launcher itself. Any thread may use it. */
 public interface ProcessTree {
@@ -40,7 +41,7 @@ public interface ProcessTree {
 
     /** What trees can do on this system. */
     static Set<Ability> abilities() {
-        return LinuxProcessTree.WORKS ? Set.of(Ability.values()) : Set.of();
+        return ThisSystem.IS_WINDOWS || LinuxProcessTree.WORKS ? Set.of(Ability.values()) : Set.of();
     }
 
     /**

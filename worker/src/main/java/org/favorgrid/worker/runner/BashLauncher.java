@@ -28,13 +28,14 @@ import org.favorgrid.worker.workspace.Workspace;
  * The bash process that a slot keeps running in its sandbox for one job, and through which it starts tasks. In a
  * namespace it dies with the thread that starts it, so that thread must last.
  */
-public final class BashLauncher {
+public final class BashLauncher implements Launcher {
     private static final String SCRIPT = script();
 
     private final Process process;
     private final boolean inNamespace;
     private final Workspace workspace;
     private final String work;
+    private final TaskRunner runner;
     private final LauncherPipeReader stdout;
     private final LauncherErrorReader stderr;
 
@@ -44,7 +45,8 @@ public final class BashLauncher {
     private volatile boolean killed;
     private UnaryOperator<String> relocation = UnaryOperator.identity();
 
-    private BashLauncher(Process process, SandboxLaunch launch, Workspace workspace, String token) {
+    private BashLauncher(Process process, SandboxLaunch launch, Workspace workspace, TaskRunner runner, String token) {
+        this.runner = runner;
         this.workspace = workspace;
         this.process = process;
         this.inNamespace = launch.inNamespace();
@@ -58,6 +60,7 @@ public final class BashLauncher {
             List<String> prefix,
             SandboxLaunch launch,
             Workspace workspace,
+            TaskRunner runner,
             String jobFolder,
             int umask,
             List<String> environment)
@@ -80,7 +83,7 @@ public final class BashLauncher {
         builder.command().addAll(0, workspace.commandPrefix());
         builder.command().addAll(0, prefix);
         Process process = launch.inNamespace() ? builder.start() : OrphanGuard.startTerminable(builder);
-        var launcher = new BashLauncher(process, launch, workspace, token);
+        var launcher = new BashLauncher(process, launch, workspace, runner, token);
         try {
             workspace.attach(launcher.process);
         } catch (IOException e) {
@@ -139,15 +142,22 @@ public final class BashLauncher {
         return init.orElse(process.toHandle()).pid();
     }
 
+    @Override
+    public Optional<TaskExit> run(TaskRunner.Task task) throws IOException {
+        return runner.run(this, task);
+    }
+
+    @Override
     public ProcessTree tree() {
         return ProcessTree.below(pid(), init.isPresent());
     }
 
-    /** Returns the path by which the worker reaches a path of the sandbox's namespace. */
+    @Override
     public Optional<File> seenFromOutside(String path) {
         return init.map(handle -> new File("/proc/" + handle.pid() + "/root" + path));
     }
 
+    @Override
     public boolean isAlive() {
         return !killed;
     }
@@ -167,7 +177,7 @@ public final class BashLauncher {
         }
     }
 
-    /** Ends every process of the slot. Any thread may call it. */
+    @Override
     public void kill() {
         killed = true;
         ProcessHandle handle = process.toHandle();
@@ -180,7 +190,7 @@ public final class BashLauncher {
         workspace.abort();
     }
 
-    /** Returns once no process of the slot is left. */
+    @Override
     public void close() {
         kill();
         try {

@@ -1,6 +1,7 @@
 package org.favorgrid.worker.runner;
 
 import java.util.Map;
+import org.favorgrid.base.system.ThisSystem;
 
 /**
  * How a task ended.
@@ -29,8 +30,28 @@ public record TaskExit(int status, Leftover leftover, String fault, String remar
             143, "SIGTERM",
             159, "SIGSYS, system calls of a kind that the sandbox does not allow");
 
-    /** Puts an exit status into words, such as "exit 139 (SIGSEGV)". */
+    private static final Map<Integer, String> WINDOWS_MEANINGS = Map.of(
+            9009, "command not found",
+            0xC0000005, "an access violation",
+            0xC0000017, "not enough memory",
+            0xC000001D, "an instruction that this processor lacks",
+            0xC000007B, "a program or DLL for another kind of processor",
+            0xC00000FD, "a stack overflow",
+            0xC0000135, "a DLL that it needs is missing",
+            0xC0000142, "a DLL failed to start",
+            0xC0000409, "it aborted");
+
+    /** Puts an exit status of this system into words, such as "exit 139 (SIGSEGV)". */
     public static String describe(int status) {
-        return "exit " + status + (MEANINGS.containsKey(status) ? " (" + MEANINGS.get(status) + ")" : "");
+        return describe(status, ThisSystem.IS_WINDOWS);
+    }
+
+    static String describe(int status, boolean onWindows) {
+        String meaning = (onWindows ? WINDOWS_MEANINGS : MEANINGS).get(status);
+        // Windows's own errors begin with 0xC, and are known in hexadecimal.
+        boolean isSystemError = onWindows && status >>> 28 == 0xC;
+
+        return "exit " + (isSystemError ? "0x%X".formatted(status) : Integer.toString(status))
+                + (meaning == null ? "" : " (" + meaning + ")");
     }
 }

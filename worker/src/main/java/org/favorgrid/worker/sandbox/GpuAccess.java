@@ -62,6 +62,13 @@ public record GpuAccess(List<String> defaults, List<String> fixed, Map<String, S
         return of(gpus, ids(gpus), folder.toString());
     }
 
+    /** There the driver's files are on every program's path, and an empty variable counts as none. */
+    static GpuAccess onWindows(List<Gpu> gpus) {
+        return gpus.isEmpty()
+                ? new GpuAccess(List.of(GpuFinder.CUDA_VARIABLE + "=-1"), List.of(), Map.of())
+                : new GpuAccess(List.of(), of(gpus, ids(gpus), "").fixed(), Map.of());
+    }
+
     /** Returns bubblewrap's options for the device files. They must follow the one that makes /dev. */
     static List<String> deviceMounts(List<Gpu> gpus) {
         return gpus.stream()

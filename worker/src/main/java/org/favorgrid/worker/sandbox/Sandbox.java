@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.favorgrid.base.FavorException;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.worker.cgroup.WorkerCgroup;
 import org.favorgrid.worker.workspace.InPlaceWorkspace;
@@ -67,7 +69,17 @@ public final class Sandbox {
      * @param shares what tasks may read, each at its own path
      */
     public static Sandbox sealed(Path secrets, List<Path> shares, boolean networkForOwnLab) throws IOException {
+        if (ThisSystem.IS_WINDOWS) {
+            throw noneOnWindows();
+        }
         return new Sandbox(BubblewrapDriver.detect(SystemMounts.of(secrets, shares), networkForOwnLab, true), false);
+    }
+
+    /** Returns the error that asks a Windows machine's owner to agree to tasks without a sandbox. */
+    public static FavorException noneOnWindows() {
+        return new FavorException(
+                "Windows has no sandbox, so the lab's tasks could do all that the worker's account can. No other lab's would run here."
+                        + " To agree to that, add --no-sandbox, or no_sandbox = true in worker.toml.");
     }
 
     /** Says why {@link #sealed} would fail on this machine, if it would. */
@@ -77,7 +89,8 @@ public final class Sandbox {
 
     /** Leaves a worker's tasks unconfined, for {@code --no-sandbox}. */
     public static Sandbox unconfined() {
-        return new Sandbox(NoSandboxDriver.detect(Optional.empty()), false);
+        return new Sandbox(
+                ThisSystem.IS_WINDOWS ? new WindowsDriver() : NoSandboxDriver.detect(Optional.empty()), false);
     }
 
     /** Runs a user's tasks on their own machine. The argument undoes what this process changed in their environment. */
@@ -157,6 +170,10 @@ public final class Sandbox {
     public SandboxLaunch launch(SandboxRequest request) throws IOException {
         SandboxLaunch launch =
                 (request.software().image().isPresent() && !isSealed() ? imageDriver() : driver).launch(request);
+        if (ThisSystem.IS_WINDOWS) {
+            // Its Job Object sets the priority.
+            return launch;
+        }
         List<String> command = launch.builder().command();
         if (lowPriority) {
             command.addAll(0, NICE);

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One way to confine tasks. {@link BubblewrapDriver} seals them off from the machine, and {@link NoSandboxDriver} does not.
+ * One way to confine tasks. {@link BubblewrapDriver} seals them off from the machine, and {@link NoSandboxDriver} and {@link WindowsDriver} do not.
  * To add another, implement this interface and give {@link Sandbox} a factory for it. {@code WorkerService} and
  * {@code PilotWorker} choose among the factories.
  */

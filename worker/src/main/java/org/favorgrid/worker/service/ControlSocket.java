@@ -4,16 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.EOFException;
 import java.io.IOException;
-import java.net.SocketException;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -22,13 +20,11 @@ import org.apache.commons.io.IOUtils;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.base.loop.DaemonThreads;
-import org.favorgrid.store.FileTrees;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import oshi.util.FileUtil;
 
 /**
- * The Unix socket through which an owner's commands reach the running worker. A request is one word, and its answer is
+ * The socket through which an owner's commands reach the running worker. A request is one word, and its answer is
  * JSON.
  */
 public final class ControlSocket implements AutoCloseable {
@@ -45,10 +41,6 @@ public final class ControlSocket implements AutoCloseable {
         String answer(Request request) throws IOException;
     }
 
-    private interface SocketUse<T> {
-        T at(UnixDomainSocketAddress address) throws IOException;
-    }
-
     private static final Logger LOG = LoggerFactory.getLogger(ControlSocket.class);
     private static final String SOCKET = "control";
     private static final int REQUEST_BYTES = 16;
@@ -56,29 +48,28 @@ public final class ControlSocket implements AutoCloseable {
 
     private final Path file;
     private final ServerSocketChannel server;
+    private final String secret;
 
     /** The caller holds the folder's lock. */
     public ControlSocket(Path folder, Handler handler) throws IOException {
         file = folder.resolve(SOCKET);
-        Files.deleteIfExists(file);
-        server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
-        withAddress(folder, server::bind);
-        FileTrees.setMode(file, 0600);
+        ControlEndpoint<ServerSocketChannel> endpoint = ControlEndpoint.listen(file);
+        server = endpoint.channel();
+        secret = endpoint.secret();
         DaemonThreads.start("control", () -> accept(handler));
     }
 
     /** Sends a request to the worker in this folder. Returns no value if none listens there. */
     public static Optional<String> ask(Path folder, Request request) throws IOException {
-        SocketChannel channel;
-        try {
-            channel = withAddress(folder, SocketChannel::open);
-        } catch (SocketException e) {
+        Optional<ControlEndpoint<SocketChannel>> endpoint = ControlEndpoint.connect(folder.resolve(SOCKET));
+        if (endpoint.isEmpty()) {
             return Optional.empty();
         }
+        SocketChannel channel = endpoint.get().channel();
         CompletableFuture.delayedExecutor(ANSWER_SECONDS, TimeUnit.SECONDS)
                 .execute(() -> IOUtils.closeQuietly(channel));
         try (channel) {
-            channel.write(ByteBuffer.wrap(request.name().getBytes(UTF_8)));
+            channel.write(ByteBuffer.wrap((endpoint.get().secret() + request.name()).getBytes(UTF_8)));
             channel.shutdownOutput();
             String answer = new String(Channels.newInputStream(channel).readAllBytes(), UTF_8);
             if (answer.isEmpty()) {
@@ -113,27 +104,16 @@ public final class ControlSocket implements AutoCloseable {
         CompletableFuture.delayedExecutor(ANSWER_SECONDS, TimeUnit.SECONDS)
                 .execute(() -> IOUtils.closeQuietly(channel));
         try (channel) {
-            Request request =
-                    Request.valueOf(new String(Channels.newInputStream(channel).readNBytes(REQUEST_BYTES), UTF_8));
+            InputStream asked = Channels.newInputStream(channel);
+            if (!MessageDigest.isEqual(asked.readNBytes(secret.length()), secret.getBytes(UTF_8))) {
+                return;
+            }
+            Request request = Request.valueOf(new String(asked.readNBytes(REQUEST_BYTES), UTF_8));
             synchronized (this) {
                 channel.write(ByteBuffer.wrap(handler.answer(request).getBytes(UTF_8)));
             }
         } catch (IOException | IllegalArgumentException e) {
             LOG.warn("a command to the worker failed: {}", Texts.brief(e.toString(), 300));
         }
-    }
-
-    /** A socket's path may have only 107 bytes, so it goes by way of a descriptor of its folder. */
-    @SuppressWarnings("try") // the folder is only held open
-    private static <T> T withAddress(Path folder, SocketUse<T> use) throws IOException {
-        Path real = folder.toRealPath();
-        try (FileChannel held = FileChannel.open(real)) {
-            for (Path descriptor : FileTrees.children(Path.of("/proc/self/fd"))) {
-                if (real.toString().equals(FileUtil.readSymlinkTarget(descriptor.toFile()))) {
-                    return use.at(UnixDomainSocketAddress.of(descriptor.resolve(SOCKET)));
-                }
-            }
-        }
-        throw new IOException("/proc does not show this process's files");
     }
 }

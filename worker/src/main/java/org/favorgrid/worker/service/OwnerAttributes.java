@@ -9,6 +9,8 @@ import java.util.regex.Pattern;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.protocol.TaskShell;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.Value;
@@ -74,6 +76,9 @@ final class OwnerAttributes {
     private static WorkerAttribute checked(String name, Value value) {
         String setter = SET_ELSEWHERE.get(name.toLowerCase(Locale.ROOT));
         Require.that(setter == null, "that attribute is set by " + setter);
+        Require.that(
+                !name.equalsIgnoreCase("os") || TaskShell.BASH.runsOn(value) != ThisSystem.IS_WINDOWS,
+                "the peer picks a shell by that attribute, so it is windows on Windows and nowhere else");
         return WorkerAttribute.of(name, value);
     }
 

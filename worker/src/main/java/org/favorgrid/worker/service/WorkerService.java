@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.loop.DaemonThreads;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.store.FavorHome;
 import org.favorgrid.store.FileTrees;
@@ -52,6 +53,7 @@ public final class WorkerService {
             Sandbox sandbox = sandbox(settings, home.root(), work);
             warnOf(settings);
             sandbox.whyCopied()
+                    .filter(why -> !ThisSystem.IS_WINDOWS)
                     .ifPresent(why -> LOG.warn(
                             "job folders cannot be mounted ({}), so each slot copies them, and other labs' jobs run here only with --only-inputs",
                             why));
@@ -91,6 +93,10 @@ public final class WorkerService {
         Sandbox sandbox = settings.noSandbox
                 ? Sandbox.unconfined()
                 : Sandbox.sealed(home, settings.shares, settings.allowNetwork);
+        if (ThisSystem.IS_WINDOWS) {
+            // Job Objects keep the limits and the priority.
+            return sandbox;
+        }
         if (sandbox.isSealed()) {
             // A share may hold the invitation, or other jobs' files.
             for (Path secret :
@@ -131,8 +137,10 @@ public final class WorkerService {
         } catch (IOException e) {
             throw new FavorException(
                     "cannot use the work folder " + FileTrees.describe(e)
-                            + ". Name a folder that you can write with --work-dir. The service favor-worker can write"
-                            + " only those in its ReadWritePaths.",
+                            + ". Name a folder that you can write with --work-dir."
+                            + (ThisSystem.IS_WINDOWS
+                                    ? ""
+                                    : " The service favor-worker can write only those in its ReadWritePaths."),
                     e);
         }
     }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.WorkerAvailability;
@@ -89,7 +90,10 @@ public final class WorkerSession implements AutoCloseable {
 
         List<WorkerAttribute> fixed =
                 new ArrayList<>(MachineFacts.fixed(capacity, settings.dedicated, sandbox.isSealed()));
-        fixed.add(MachineFacts.shares(sandbox.isSealed(), settings.shares));
+        fixed.add(
+                ThisSystem.IS_WINDOWS
+                        ? MachineFacts.shares(true, List.of())
+                        : MachineFacts.shares(sandbox.isSealed(), settings.shares));
         fixed.addAll(settings.attributes);
         List<AttributeProbe> chosen =
                 new ArrayList<>(List.of(BuiltInProbes.machine(work, caps.diskBytes(), ownerMonitor::idleMillis)));
@@ -100,6 +104,7 @@ public final class WorkerSession implements AutoCloseable {
                                 keyFile, () -> member.credentials().chain().validUntil()),
                         BuiltInProbes.speed(keyFile.resolveSibling("speed"), SpeedRating::measure))
                 .filter(probe -> settings.builtInProbes.contains(probe.name()))
+                .filter(probe -> !ThisSystem.IS_WINDOWS || !probe.name().equals("engines"))
                 .forEach(chosen::add);
         chosen.addAll(settings.probes);
         probes = new ProbeRunner(fixed, MachineFacts.moving(work, caps.diskBytes()), chosen);

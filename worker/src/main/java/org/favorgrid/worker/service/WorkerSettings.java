@@ -14,6 +14,7 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Quantities;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Texts;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.identity.Invitation;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ResourceRequest;
@@ -138,6 +139,8 @@ public final class WorkerSettings {
                 Optional.ofNullable(named)
                         // One that cannot be looked at may hold the owner's hours, so it is not passed over.
                         .or(() -> Stream.of(home.resolve("worker.toml"), SYSTEM_FILE)
+                                // On Windows any user could make the second.
+                                .limit(ThisSystem.IS_WINDOWS ? 1 : 2)
                                 .filter(usual -> !Files.notExists(usual))
                                 .findFirst())
                         .map(Path::toAbsolutePath));

@@ -12,6 +12,8 @@ import java.util.stream.Collectors;
 import org.favorgrid.base.Quantities;
 import org.favorgrid.base.Require;
 import org.favorgrid.base.Spelling;
+import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.Win32;
 import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.TomlTable;
@@ -60,10 +62,8 @@ final class WorkerTomlSections {
     }
 
     static DetectorSelection detectors(TomlTable idle, Optional<AllowedHours> hours) {
-        List<String> words = Arrays.stream(DetectorKind.values())
-                .filter(kind -> kind != DetectorKind.HOURS)
-                .map(DetectorKind::word)
-                .toList();
+        List<String> words =
+                DetectorSelection.kinds().stream().map(DetectorKind::word).toList();
         List<Integer> displays = new ArrayList<>();
         for (String display : idle.texts("displays")) {
             if (!display.strip().matches(":[0-9]{1,5}")) {
@@ -118,11 +118,18 @@ final class WorkerTomlSections {
                     name,
                     section.parsed("mode", WorkerTomlSections::mode).orElse(AttributeProbe.Mode.PERIODIC),
                     section.parsed("period", WorkerTomlSections::secondOrMore).orElse(AttributeProbe.HOUR_MILLIS),
-                    new ProcessBuilder("bash", "-c", command).directory(folder.toFile()),
+                    shell(command).directory(folder.toFile()),
                     prefix,
                     section.parsed("timeout", Quantities::millis).orElse(PROBE_TIMEOUT_MILLIS)));
         }
         return probes;
+    }
+
+    private static ProcessBuilder shell(String command) {
+        return ThisSystem.IS_WINDOWS
+                ? new ProcessBuilder(
+                        Win32.systemFolder().resolve("cmd.exe").toString(), "/d", "/s", "/c", '"' + command + '"')
+                : new ProcessBuilder("bash", "-c", command);
     }
 
     private static AttributeProbe.Mode mode(String text) {

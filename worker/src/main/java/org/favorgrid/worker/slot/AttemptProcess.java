@@ -90,7 +90,7 @@ final class AttemptProcess implements InputWaiter, TaskRunner.Task {
         begin(session);
         Optional<TaskExit> exit;
         try {
-            exit = session.runner().run(session.launcher(), this);
+            exit = session.launcher().run(this);
             session.limitMet(exit).ifPresent(this::stop);
         } finally {
             end(session);

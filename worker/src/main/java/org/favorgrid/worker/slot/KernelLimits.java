@@ -3,31 +3,32 @@ package org.favorgrid.worker.slot;
 import java.io.IOException;
 import java.util.Optional;
 import org.favorgrid.store.FileTrees;
-import org.favorgrid.worker.cgroup.SandboxCgroup;
+import org.favorgrid.worker.process.LimitEnforcer;
 import org.favorgrid.worker.sandbox.TaskLimits;
 
 /**
  * The limits that the kernel holds one sandbox's tasks to, and the verdict on a task that meets one.
  *
  * @param isStated whether the limit on memory is the task's own, and not the worker's cap
- * @param cgroup is present if the worker has a control group of its own
+ * @param enforcer is present on Windows, and where the worker has a control group of its own
  */
-record KernelLimits(TaskLimits limits, boolean isStated, Optional<SandboxCgroup> cgroup) {
+record KernelLimits(TaskLimits limits, boolean isStated, Optional<LimitEnforcer> enforcer) {
     /** Applies the limits to a launcher that has started no task yet. */
     static KernelLimits apply(SlotContext context, SandboxConfig config, long launcher) {
         TaskLimits limits = config.limits(context.caps());
-        Optional<SandboxCgroup> cgroup = context.sandbox()
+        Optional<LimitEnforcer> enforcer = context.sandbox()
                 .cgroup()
-                .flatMap(own -> own.confine(launcher, limits.memoryBytes(), limits.processes(), limits.cpus()));
-        return new KernelLimits(limits, config.memoryBytes() > 0, cgroup);
+                .flatMap(own -> own.confine(launcher, limits.memoryBytes(), limits.processes(), limits.cpus()))
+                .map(LimitEnforcer.class::cast);
+        return new KernelLimits(limits, config.memoryBytes() > 0, enforcer);
     }
 
     /** Returns the verdict on a task that has lost a process, or been refused one. Its results cannot be trusted, however it exits. */
     Optional<ExitClassifier.Verdict> enforced() {
         try {
-            return cgroup.isEmpty()
+            return enforcer.isEmpty()
                     ? Optional.empty()
-                    : cgroup.get().enforcement().map(this::verdict);
+                    : enforcer.get().enforcement().map(this::verdict);
         } catch (IOException e) {
             return Optional.of(
                     ExitClassifier.Verdict.workerFault("cannot read its control group: " + FileTrees.describe(e)));
@@ -37,15 +38,15 @@ record KernelLimits(TaskLimits limits, boolean isStated, Optional<SandboxCgroup>
     /** Returns the verdict on a task that has this much in /dev/shm, if that is all the memory it may use. */
     Optional<ExitClassifier.Verdict> filled(long sharedFileBytes) {
         return limits.memoryBytes() > 0 && sharedFileBytes > limits.memoryBytes()
-                ? Optional.of(verdict(SandboxCgroup.Enforcement.OWN_MEMORY))
+                ? Optional.of(verdict(LimitEnforcer.Enforcement.OWN_MEMORY))
                 : Optional.empty();
     }
 
     void close() {
-        cgroup.ifPresent(SandboxCgroup::remove);
+        enforcer.ifPresent(LimitEnforcer::remove);
     }
 
-    private ExitClassifier.Verdict verdict(SandboxCgroup.Enforcement enforcement) {
+    private ExitClassifier.Verdict verdict(LimitEnforcer.Enforcement enforcement) {
         return switch (enforcement) {
             case OWN_MEMORY ->
                 ExitClassifier.tooMuchMemory(

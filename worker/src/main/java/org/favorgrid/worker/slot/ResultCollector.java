@@ -116,7 +116,7 @@ final class ResultCollector {
      * scratch.
      */
     private boolean isLost(ManifestEntry stray) {
-        FolderAccess folder = process.assignment.setting().folder();
+        FolderAccess folder = session.launch().layout().folder();
         return folder.mode() != FolderAccess.Mode.LISTED
                 || !TreeLayout.isWithin(JobPaths.forUser(stray.path()), folder.home());
     }

@@ -7,14 +7,17 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.protocol.TaskSettings;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.process.ProcessTree;
 import org.favorgrid.worker.runner.BashLauncher;
+import org.favorgrid.worker.runner.Launcher;
 import org.favorgrid.worker.runner.TaskExit;
 import org.favorgrid.worker.runner.TaskRunner;
+import org.favorgrid.worker.runner.WindowsLauncher;
 import org.favorgrid.worker.sandbox.PrivateNetwork;
 import org.favorgrid.worker.sandbox.SandboxLaunch;
 import org.favorgrid.worker.sandbox.SandboxRequest;
@@ -34,7 +37,7 @@ record SandboxSession(
         SlotFolders folders,
         SandboxLaunch launch,
         Workspace workspace,
-        BashLauncher launcher,
+        Launcher launcher,
         TaskRunner runner,
         Optional<PrivateNetwork> network,
         KernelLimits limits) {
@@ -64,6 +67,16 @@ record SandboxSession(
             SandboxLaunch launch = context.sandbox().launch(request);
             TaskRunner runner = context.runner().orElseGet(() -> TaskRunner.of(setting));
             Workspace workspace = context.sandbox().workspace(folders, launch, runner.keepsProcesses());
+            if (ThisSystem.IS_WINDOWS) {
+                var launcher = new WindowsLauncher(
+                        launch,
+                        request.limits(),
+                        config.variables(context, launch),
+                        context.self().name());
+                var limits = new KernelLimits(request.limits(), config.memoryBytes() > 0, Optional.of(launcher.tree()));
+                return new SandboxSession(
+                        config, software, folders, launch, workspace, launcher, runner, Optional.empty(), limits);
+            }
             Optional<PrivateNetwork> network =
                     launch.privateNetwork() ? Optional.of(PrivateNetwork.start()) : Optional.empty();
             network.ifPresent(started -> undo.push(started::close));
@@ -73,6 +86,7 @@ record SandboxSession(
                     prefix,
                     launch,
                     workspace,
+                    runner,
                     setting.folder().path(),
                     setting.umask(),
                     config.variables(context, launch));

@@ -17,6 +17,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
@@ -25,6 +26,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOFunction;
 import org.favorgrid.base.Require;
+import org.favorgrid.base.system.ThisSystem;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.FileUse;
@@ -42,6 +44,7 @@ import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.SlotFolders;
 import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.TreeLayout;
+import org.favorgrid.worker.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -194,6 +197,10 @@ final class FolderCopy {
         if (file.isFolder()) {
             FileTrees.setMode(Files.createDirectories(path), file.mode() == 0 ? 0 : file.mode() | 0700);
         } else if (file.kind() == FileInfo.Kind.LINK) {
+            if (ThisSystem.IS_WINDOWS) {
+                throw new Workspace.DeclinedException(
+                        "it runs Windows, and so cannot make the symbolic link " + file.path());
+            }
             Files.createSymbolicLink(path, Path.of(layout.targetForTask(file.target())));
             setTimes(path, file.modified());
         } else {
@@ -236,6 +243,7 @@ final class FolderCopy {
         /** How many of the staged paths are still there. */
         int kept;
 
+        private final Map<String, String> inAnyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         private final OutputSelection rules;
         private final OutputList outputs;
         private final FileUseLog log;
@@ -244,12 +252,15 @@ final class FolderCopy {
             this.rules = rules;
             this.outputs = outputs;
             this.log = log;
+            if (ThisSystem.IS_WINDOWS) {
+                staged.keySet().forEach(name -> inAnyCase.put(name, name));
+            }
         }
 
         void walk(Path folder, String name, FileState state) throws IOException {
             boolean holdsModules = false;
             for (Path path : FileTrees.children(folder)) {
-                String child = JobPaths.child(name, FileNames.of(path));
+                String child = asStaged(JobPaths.child(name, FileNames.of(path)));
                 holdsModules |= FileUse.isModule(child);
                 visit(path, child, FileState.of(path));
             }
@@ -261,6 +272,11 @@ final class FolderCopy {
                 }
                 setTimes(folder, held == null ? 0 : held.file().modified());
             }
+        }
+
+        /** On Windows, a task that writes IN.TXT has replaced in.txt. */
+        private String asStaged(String name) {
+            return staged.containsKey(name) ? name : inAnyCase.getOrDefault(name, name);
         }
 
         private void visit(Path path, String name, FileState state) throws IOException {
