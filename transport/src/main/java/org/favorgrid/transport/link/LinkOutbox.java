@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.protocol.Limits;
@@ -13,12 +14,18 @@ import org.favorgrid.transport.codec.LinkFrame;
 
 /**
  * Queues what a link has yet to send. One writer at a time empties it, joining neighbouring messages into one frame.
+ *
+ * <p>All links together may queue twice as much as one. As that room fills, the links that hold more than is left of it
+ * are ended, so many receivers that do not read cost no more than two, and a link that keeps up is never touched.
  */
 final class LinkOutbox {
     /** More than a message's or a batch's length prefix. It also stands for the heap that a queued item takes. */
     private static final int OVERHEAD_BYTES = 64;
 
     static final int MESSAGE_BYTES = Limits.FRAME_BYTES - 2 * OVERHEAD_BYTES;
+
+    /** What a link may queue however much the others have. */
+    static final int OWN_BYTES = 1 << 20;
 
     interface Writer {
         void write(byte[] frame) throws IOException;
@@ -33,6 +40,7 @@ final class LinkOutbox {
 
     private final Writer writer;
     private final long backlogBytes;
+    private final AtomicLong queuedByAll;
     private final Consumer<String> onFailure;
     private final Queue<Item> items = new ArrayDeque<>();
     private long queuedBytes;
@@ -40,9 +48,10 @@ final class LinkOutbox {
     private boolean sealed;
     private boolean used;
 
-    LinkOutbox(Writer writer, long backlogBytes, Consumer<String> onFailure) {
+    LinkOutbox(Writer writer, long backlogBytes, AtomicLong queuedByAll, Consumer<String> onFailure) {
         this.writer = writer;
         this.backlogBytes = backlogBytes;
+        this.queuedByAll = queuedByAll;
         this.onFailure = onFailure;
     }
 
@@ -62,6 +71,16 @@ final class LinkOutbox {
     synchronized void discard() {
         sealed = true;
         items.clear();
+        count(-queuedBytes);
+    }
+
+    /** Fails the link if it has queued too much. Others' queues change that limit, so call it now and then. */
+    synchronized void checkBacklog() {
+        long left = 2 * backlogBytes - queuedByAll.get();
+        if (queuedBytes > Math.min(backlogBytes, Math.max(OWN_BYTES, left))) {
+            discard();
+            LinkThreads.POOL.execute(() -> onFailure.accept("the other side fell too far behind"));
+        }
     }
 
     /** Whether anything was on its way since the last call. */
@@ -76,17 +95,18 @@ final class LinkOutbox {
             return;
         }
         used = true;
-        for (Item item : more) {
-            items.add(item);
-            queuedBytes += item.cost();
-        }
-        if (queuedBytes > backlogBytes) {
-            discard();
-            LinkThreads.POOL.execute(() -> onFailure.accept("the other side fell too far behind"));
-        } else if (!writing) {
+        items.addAll(more);
+        count(more.stream().mapToLong(Item::cost).sum());
+        checkBacklog();
+        if (!writing && !items.isEmpty()) {
             writing = true;
             LinkThreads.POOL.execute(this::drain);
         }
+    }
+
+    private void count(long bytes) {
+        queuedBytes += bytes;
+        queuedByAll.addAndGet(bytes);
     }
 
     private void drain() {
@@ -116,8 +136,8 @@ final class LinkOutbox {
             }
             taken.add(items.remove());
             bytes += next.cost();
-            queuedBytes -= next.cost();
         }
+        count(OVERHEAD_BYTES - bytes);
         writing = !taken.isEmpty();
         return taken;
     }

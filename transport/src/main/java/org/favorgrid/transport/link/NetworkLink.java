@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.identity.LabChain;
@@ -41,6 +42,9 @@ abstract class NetworkLink implements Link {
     private static final Logger LOG = LoggerFactory.getLogger(NetworkLink.class);
     private static final int TICKS_PER_HEARTBEAT = 4;
 
+    /** What all links of this process have yet to send. */
+    private static final AtomicLong QUEUED_BYTES = new AtomicLong();
+
     final ActiveTransfers transfers = new ActiveTransfers();
     final LinkOutbox outbox;
     final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -68,7 +72,7 @@ abstract class NetworkLink implements Link {
         this.handler = handler;
         this.settings = settings;
         tick = settings.heartbeat().dividedBy(TICKS_PER_HEARTBEAT);
-        outbox = new LinkOutbox(this::write, settings.backlogBytes(), this::end);
+        outbox = new LinkOutbox(this::write, settings.backlogBytes(), QUEUED_BYTES, this::end);
         inbox = new LinkInbox(this::handlerFailed);
     }
 
@@ -233,6 +237,7 @@ abstract class NetworkLink implements Link {
     }
 
     private void tick() {
+        outbox.checkBacklog();
         quietTicks = outbox.wasUsed() ? 0 : quietTicks + 1;
         if (quietTicks >= TICKS_PER_HEARTBEAT - 1) {
             outbox.addFrame(new LinkFrame.Heartbeat());
