@@ -23,8 +23,8 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         description = {
             "Labs of 1 to 16 slots, busy in bursts, among free riders that always ask.",
-            "Shows the share of contended slot time that free riders take, how what a contributor receives follows what it gave, and how"
-                    + " many task lengths its jobs take: with the ledger, and with a policy that ignores it."
+            "Shows the share that free riders take of contended slot time, and of all that contributors want to borrow; how what a"
+                    + " contributor receives follows what it gave; and how many task lengths its jobs take: with the ledger, and with a policy that ignores it."
         },
         footerHeading = "%nExample:%n",
         footer = "  favor simulate favors --labs 20 --length 400 --free-riders 25,75 --chart favors.svg")
@@ -35,6 +35,7 @@ final class SimulateFavorsCommand implements Callable<Integer> {
             String twist,
             String policy,
             @Nullable MeanEstimate freeRidersPercentOfContendedTime,
+            @Nullable MeanEstimate freeRidersPercentOfDemand,
             @Nullable MeanEstimate correlation,
             @Nullable MeanEstimate jobTaskLengths,
             @Nullable MeanEstimate busyPercent,
@@ -126,6 +127,7 @@ final class SimulateFavorsCommand implements Callable<Integer> {
                         ExperimentOptions.word(each.twist()),
                         ExperimentOptions.word(each.rule()),
                         estimate(runs, FavorsExperiment.Figures::freeRidersPercent),
+                        estimate(runs, FavorsExperiment.Figures::withheldPercent),
                         estimate(runs, FavorsExperiment.Figures::correlation),
                         estimate(runs, FavorsExperiment.Figures::turnaround),
                         estimate(runs, FavorsExperiment.Figures::busyPercent),
@@ -142,17 +144,19 @@ final class SimulateFavorsCommand implements Callable<Integer> {
                 "TWIST",
                 "POLICY",
                 "THEY TAKE %",
+                "OF ALL DEMAND %",
                 "CORRELATION",
                 "JOB TIME",
                 "BUSY %",
                 "MESSAGES: TASKS",
                 "SLOTS",
-                "JGROUPS");
+                "GOSSIP");
         rows.forEach(row -> table.add(
                 row.freeRidersPercentOfLabs() + "%",
                 row.twist(),
                 row.policy(),
                 cell(row.freeRidersPercentOfContendedTime(), 2),
+                cell(row.freeRidersPercentOfDemand(), 2),
                 cell(row.correlation(), 3),
                 cell(row.jobTaskLengths(), 2),
                 cell(row.busyPercent(), 1),

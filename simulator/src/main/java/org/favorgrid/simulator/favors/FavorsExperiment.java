@@ -30,12 +30,15 @@ public final class FavorsExperiment {
      *
      * @param freeRidersPercent the slot time that free riders held while contributors waited for it, as a percentage of
      *     that time plus what contributors borrowed while they waited
+     * @param withheldPercent the same time, as a percentage of itself plus all that contributors borrowed. Unlike the
+     *     first figure, it falls when waits get shorter.
      * @param correlation the correlation between what contributors gave each other and what they received
      * @param turnaround the mean turnaround of contributors' jobs, in task lengths
      * @param slotMessages the messages about demands and leases that one peer sends in one task length
      */
     public record Figures(
             double freeRidersPercent,
+            double withheldPercent,
             double correlation,
             double turnaround,
             double busyPercent,
@@ -79,6 +82,7 @@ public final class FavorsExperiment {
     private int borrowed;
     private double takenByFreeRiders;
     private double contended;
+    private double demanded;
     private int totalSlots;
 
     private FavorsExperiment(FavorsScenario scenario) {
@@ -127,8 +131,9 @@ public final class FavorsExperiment {
         for (SimJob burst : bursts) {
             waiting += burst.unmet();
         }
+        long wanted = Math.min(heldByFreeRiders, waiting);
+        demanded += (double) (wanted + borrowed);
         if (waiting > 0) {
-            long wanted = Math.min(heldByFreeRiders, waiting);
             takenByFreeRiders += (double) wanted;
             contended += (double) (wanted + borrowed);
         }
@@ -140,6 +145,7 @@ public final class FavorsExperiment {
         double perPeerAndTask = all.size() * (double) measured / TASK_MILLIS;
         return new Figures(
                 contended == 0 ? Double.NaN : 100 * takenByFreeRiders / contended,
+                demanded == 0 ? Double.NaN : 100 * takenByFreeRiders / demanded,
                 all.size() < 3
                         ? Double.NaN
                         : new PearsonsCorrelation()

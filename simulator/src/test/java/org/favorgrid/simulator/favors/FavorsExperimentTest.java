@@ -20,6 +20,7 @@ class FavorsExperimentTest {
 
         assertThat(with.freeRidersPercent()).isLessThan(2);
         assertThat(without.freeRidersPercent()).isGreaterThan(40);
+        assertThat(without.withheldPercent()).isBetween(10 * with.withheldPercent(), without.freeRidersPercent());
         assertThat(with.busyPercent()).isGreaterThan(99);
     }
 
