@@ -252,10 +252,7 @@ final class LenderSearch {
         most = Math.max(0, Math.min(most, Math.min(allowance(now), MAX_LENDERS - lenders.size())));
         int added = 0;
         for (NeighbourLab lab : best(candidates, most)) {
-            boolean hasPlace = lab.owes() > 0
-                    ? fitting.stream().filter(other -> other.owes() > 0).count() < QUEUED_AT_DEBTORS
-                    : fitting.size() < QUEUED_AT_OTHERS;
-            if (prospect(lab).isImmediate() || hasPlace) {
+            if (prospect(lab).isImmediate() || hasPlace(fitting, lab.owes() > 0)) {
                 tryOut(lab, now);
                 fitting.add(lab);
                 added++;
@@ -264,6 +261,12 @@ final class LenderSearch {
         query.nextScan = now + (added > 0 ? SCAN_MILLIS : FRUITLESS_SCAN_MILLIS);
         query.searching = added > 0 || (!candidates.isEmpty() && fitting.size() < QUEUED_AT_OTHERS);
         query.note = note(unfit);
+    }
+
+    /** Debtors take no place from the others. A lab that asked only its debtors would never start to trade with more. */
+    private static boolean hasPlace(List<NeighbourLab> asked, boolean owes) {
+        return asked.stream().filter(lab -> (lab.owes() > 0) == owes).count()
+                < (owes ? QUEUED_AT_DEBTORS : QUEUED_AT_OTHERS);
     }
 
     private String note(int unfit) {
