@@ -11,8 +11,11 @@ import java.util.stream.IntStream;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.Quantities;
 import org.favorgrid.base.net.ProxySettings;
+import org.favorgrid.peer.sharing.WeeklyHours;
+import org.favorgrid.protocol.AddressUpdate;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.ProbeOutput;
+import org.favorgrid.protocol.SignedContact;
 import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.Expression;
 import org.favorgrid.protocol.expr.WorkerAttribute;
@@ -46,6 +49,31 @@ class ValueFuzzTest {
                     .flatMap(proxy -> proxy)
                     .ifPresent(proxy -> assertThat(proxy.port()).isBetween(1, 65_535));
         }
+    }
+
+    /** A header of a peer's, which its members also store. */
+    @FuzzTest
+    void addressUpdate(byte[] input) {
+        Inputs.unlessRefused(() -> AddressUpdate.parse(Inputs.text(input))).ifPresent(update -> {
+            assertThat(update.text()).doesNotContain("\r", "\n");
+            assertThat(AddressUpdate.parse(update.text())).isEqualTo(update);
+        });
+    }
+
+    /** A contact as another operator has mailed it. */
+    @FuzzTest
+    void contactText(byte[] input) {
+        Inputs.unlessRefused(() -> SignedContact.parse(Inputs.text(input)))
+                .ifPresent(contact ->
+                        assertThat(SignedContact.parse(contact.text())).isEqualTo(contact));
+    }
+
+    /** One period on each line. */
+    @FuzzTest
+    void lendingHours(byte[] input) {
+        Inputs.unlessRefused(() -> WeeklyHours.parse(Inputs.text(input).lines().toList()))
+                .ifPresent(hours -> assertThat(IntStream.range(0, 7 * 1440).anyMatch(hours::contains))
+                        .isTrue());
     }
 
     /** A pattern, a form feed and a path. */
