@@ -116,7 +116,6 @@ class GridIT {
         int outside = Rig.freePorts();
         Lab alpha = new Lab(rig, "alpha", "alpha", List.of("--advertise", "127.0.0.1:" + outside));
         rig.closeLater(new Relay(outside, alpha.port));
-        rig.closeLater(new Relay(outside + 1, alpha.port + 1));
         Lab beta = alpha.inviteLab("beta");
         beta.worker("b1", 1);
         lending(alpha, "keep_workers = [\"kept-*\"]");

@@ -21,7 +21,7 @@ public final class Labs {
 
     /** A loopback address whose port and the next are free. */
     public static Address freeAddress() {
-        return new Address("127.0.0.1", NEXT_PORT.updateAndGet(next -> Ports.firstFree(next, 2) + 2) - 2);
+        return new Address("127.0.0.1", NEXT_PORT.updateAndGet(next -> Ports.firstFree(next, 1) + 1) - 1);
     }
 
     public static Credentials peer(LabAuthority lab) {
