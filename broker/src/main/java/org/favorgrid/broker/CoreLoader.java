@@ -63,6 +63,7 @@ final class CoreLoader {
                     new JournalTaskSource(
                             journal,
                             part,
+                            profiles.get(part).shell(),
                             () -> taskBytes.getAsLong() / profiles.size(),
                             planMore,
                             task -> feed.isPresent()

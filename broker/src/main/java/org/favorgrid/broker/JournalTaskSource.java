@@ -11,17 +11,25 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.PhaseTable;
 import org.favorgrid.broker.journal.TaskRecord;
 import org.favorgrid.broker.journal.TaskTable;
+import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.windows.WindowsCommandLine;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Message;
 import org.favorgrid.protocol.OutputSelection;
+import org.favorgrid.protocol.TaskShell;
+import org.favorgrid.protocol.WindowsCommand;
 
 /** Reads one task group's waiting tasks in the current phase from the journal, for the core. */
 final class JournalTaskSource implements TaskSource {
     /** A lab may hold a thousand jobs that have yet to get a slot, so the first page is small and the next ones grow. */
     private static final long FIRST_PAGE_BYTES = 2 << 10;
 
+    /** In case a task for Windows should reach a Linux worker, its text must not be read as bash. */
+    private static final String NOT_FOR_LINUX = "echo 'This task is for Windows.' >&2; exit 126";
+
     private final Journal journal;
     private final int part;
+    private final TaskShell shell;
     private final LongSupplier maxHeldBytes;
     private final BooleanSupplier planMore;
     private final Function<TaskRecord, OutputSelection> outputs;
@@ -32,12 +40,14 @@ final class JournalTaskSource implements TaskSource {
     JournalTaskSource(
             Journal journal,
             int part,
+            TaskShell shell,
             LongSupplier maxHeldBytes,
             BooleanSupplier planMore,
             Function<TaskRecord, OutputSelection> outputs) {
         this.outputs = outputs;
         this.journal = journal;
         this.part = part;
+        this.shell = shell;
         this.maxHeldBytes = maxHeldBytes;
         this.planMore = planMore;
         phase = journal.phases().current();
@@ -90,8 +100,8 @@ final class JournalTaskSource implements TaskSource {
                 task.number(),
                 task.key(),
                 task.attempts(),
-                task.script(),
-                Optional.empty(),
+                shell.runsOnLinux() ? task.script() : NOT_FOR_LINUX,
+                shell.runsOnWindows() ? onWindows(task) : Optional.empty(),
                 task.inputs(),
                 task.inputBytes(),
                 task.bulk(),
@@ -99,5 +109,11 @@ final class JournalTaskSource implements TaskSource {
                 journal.checkpoints().of(task),
                 journal.checkpoints().isPrivate(task.checkpoint()),
                 !task.check().isEmpty());
+    }
+
+    private Optional<WindowsCommand> onWindows(TaskRecord task) {
+        return task.transfers() instanceof TaskTransfers.Listed listed
+                ? listed.windows()
+                : Optional.of(WindowsCommand.of(WindowsCommandLine.of(shell, task.command())));
     }
 }

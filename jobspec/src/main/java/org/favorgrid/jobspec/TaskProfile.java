@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.favorgrid.base.Require;
 import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.TaskShell;
 
 /**
  * A task's needs, time limit, retries and other settings for running it. A job's tasks with equal profiles form one
@@ -43,6 +44,15 @@ public record TaskProfile(
 
     public TaskProfile with(TaskNeeds other) {
         return new TaskProfile(other, timeoutMillis, retries, hopeless, checkpointCode, conditions, engine, image);
+    }
+
+    public TaskShell shell() {
+        return needs.shell();
+    }
+
+    /** Whether a task's command is a line of bash. */
+    public boolean isBash() {
+        return !hasEngine() && shell().runsOnLinux();
     }
 
     public boolean hasEngine() {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.favorgrid.protocol.HeapEstimate;
 import org.favorgrid.protocol.OutsidePaths;
+import org.favorgrid.protocol.WindowsCommand;
 
 /**
  * Says which files a task gets and which come back. They are either inferred from its command or listed in the job's
@@ -61,6 +62,7 @@ public sealed interface TaskTransfers {
      * @param log the file there that holds its standard error, or nothing
      * @param checkpoint paths there
      * @param check bash to run on the user's machine, in the job folder, once its files are in place; or nothing. If that fails, so does the attempt.
+     * @param windows what a Windows worker does in place of the script, if the task can run there
      */
     record Listed(
             String script,
@@ -69,13 +71,27 @@ public sealed interface TaskTransfers {
             Optional<Rest> rest,
             String log,
             List<String> checkpoint,
-            String check)
+            String check,
+            Optional<WindowsCommand> windows)
             implements TaskTransfers {
+        /** A task for Linux alone. */
+        public Listed(
+                String script,
+                List<Send> sends,
+                List<Fetch> fetches,
+                Optional<Rest> rest,
+                String log,
+                List<String> checkpoint,
+                String check) {
+            this(script, sends, fetches, rest, log, checkpoint, check, Optional.empty());
+        }
+
         @Override
         public long footprint() {
             return HeapEstimate.of(script)
                     + HeapEstimate.of(checkpoint)
                     + HeapEstimate.of(check)
+                    + windows.map(WindowsCommand::footprint).orElse(0L)
                     + sends.stream()
                             .mapToLong(send -> HeapEstimate.of(send.from()) + HeapEstimate.of(send.to()))
                             .sum()
@@ -112,7 +128,7 @@ public sealed interface TaskTransfers {
      */
     record Fetch(String from, String to, When when) {
         /** Stands in {@code to} for the name of the worker. */
-        public static final String WORKER = "\uF6FF";
+        public static final String WORKER = WindowsCommand.WORKER;
     }
 
     /**

@@ -80,6 +80,7 @@ final class ColumnEncoding {
             out.add(listed.log());
             put(out, listed.checkpoint(), List::of);
             out.add(listed.check());
+            out.addAll(WindowsCommandFields.of(listed.windows()));
         } else if (transfers instanceof TaskTransfers.Inferred inferred
                 && !inferred.equals(TaskTransfers.Inferred.NONE)) {
             out.add("inferred");
@@ -118,10 +119,11 @@ final class ColumnEncoding {
                         .findFirst(),
                 in.next(),
                 take(in, in::next),
-                in.next());
+                in.next(),
+                WindowsCommandFields.read(in));
     }
 
-    private static <T> void put(List<String> out, List<T> items, Function<T, List<String>> fields) {
+    static <T> void put(List<String> out, List<T> items, Function<T, List<String>> fields) {
         out.add(Integer.toString(items.size()));
         items.forEach(item -> out.addAll(fields.apply(item)));
     }

@@ -35,7 +35,9 @@ final class BinaryRequirements {
         List<TaskNeeds.Requirement> found = new ArrayList<>(0);
         files.paths().programs().forEach(path -> of(path).ifPresent(found::add));
         int lookedAt = 0;
-        for (ManifestEntry entry : files.inputs().entries()) {
+        for (ManifestEntry entry : described.shell().runsOnWindows()
+                ? List.<ManifestEntry>of()
+                : files.inputs().entries()) {
             // One that the command does not name is there for a script to call.
             if (entry.kind() == ManifestEntry.Kind.FILE
                     && (entry.mode() & 0100) != 0

@@ -364,6 +364,7 @@ public final class JobPlanner {
     }
 
     private int group(TaskProfile profile) {
+        WindowsTaskPlanner.checkReachable(profile);
         Require.that(
                 profile.checkpointCode() == 0 || request.scheduling().verifyShare() == 0,
                 "--verify cannot check a task with checkpoints, which may pass through several labs. Drop one of the two.");

@@ -83,7 +83,8 @@ final class ListedFileFinder {
                         List.of(),
                         List.copyOf(programs)),
                 List.of(),
-                new TaskTransfers.Listed("", List.of(), fetches, rest, "", listed.checkpoint(), listed.check()),
+                new TaskTransfers.Listed(
+                        "", List.of(), fetches, rest, "", listed.checkpoint(), listed.check(), listed.windows()),
                 path -> origin(origins, path));
     }
 

@@ -100,6 +100,10 @@ final class TaskBuilder {
         return draft(spec, transfers.script(), script, files, false);
     }
 
+    Draft forWindows(TaskSpec spec, TaskFiles files) {
+        return draft(spec, spec.profile().shell() + "\n" + spec.command(), spec.command(), files, false);
+    }
+
     Draft inferred(int number, TaskSpec spec, Finder finder) throws IOException {
         var transfers = (TaskTransfers.Inferred) spec.transfers();
         if (spec.profile().hasEngine()) {
@@ -126,7 +130,7 @@ final class TaskBuilder {
         return spec.transfers() instanceof TaskTransfers.Inferred inferred
                         && inferred.checkpoint().isEmpty()
                         && spec.script().isEmpty()
-                        && !spec.profile().hasEngine()
+                        && spec.profile().isBash()
                 ? Optional.of(read(number, spec.line(), spec.command()).conduct())
                 : Optional.empty();
     }

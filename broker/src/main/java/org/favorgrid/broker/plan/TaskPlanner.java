@@ -45,6 +45,7 @@ public final class TaskPlanner {
     private final DeclaredInputs declared;
     private final NamedFileFinder named;
     private final ListedFileFinder listed;
+    private final WindowsTaskPlanner windows;
     final TaskBuilder builder;
     private final ResultReuseCheck reuse;
     private final EarlierWork earlier;
@@ -68,6 +69,8 @@ public final class TaskPlanner {
         declared = new DeclaredInputs(request, view, resolver);
         named = new NamedFileFinder(request, resolver, catalog, declared);
         listed = new ListedFileFinder(request, resolver, catalog);
+        windows = new WindowsTaskPlanner(
+                request, new WindowsFileCheck(journal.files()), new UnsentFileNotes(resolver, catalog, notes));
         var scripts = new ScriptWords(view);
         builder = new TaskBuilder(request, resolver, scripts, software, notes);
         reuse = new ResultReuseCheck(request, journal, view, scripts);
@@ -79,17 +82,19 @@ public final class TaskPlanner {
             int number, TaskSpec spec, boolean filesWait, Consumer<String> obstacle, Consumer<String> onMissing)
             throws IOException {
 
-        return spec.transfers() instanceof TaskTransfers.Listed transfers
-                ? builder.listed(spec, transfers, listed.find(transfers, obstacle))
-                : builder.inferred(
-                        number,
-                        spec,
-                        (mentions, transfers) -> named.find(
-                                mentions,
-                                transfers,
-                                filesWait ? NamedFileFinder.Depth.WORDS : fullDepth,
-                                "",
-                                onMissing));
+        boolean forWindows = spec.profile().shell().runsOnWindows();
+        if (spec.transfers() instanceof TaskTransfers.Listed transfers) {
+            TaskFiles files = listed.find(transfers, obstacle);
+            if (forWindows) {
+                windows.checkListed(spec, files, obstacle);
+            }
+            return builder.listed(spec, transfers, files);
+        }
+        TaskBuilder.Finder finder = (mentions, transfers) ->
+                named.find(mentions, transfers, filesWait ? NamedFileFinder.Depth.WORDS : fullDepth, "", onMissing);
+        return forWindows
+                ? builder.forWindows(spec, windows.inferred(spec, finder, obstacle))
+                : builder.inferred(number, spec, finder);
     }
 
     TaskProfile profile(TaskSpec spec, TaskBuilder.Draft draft) {

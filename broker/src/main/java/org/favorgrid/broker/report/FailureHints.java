@@ -30,6 +30,10 @@ final class FailureHints {
             "bad owner or permissions|sudo: .*(no new privileges|must be owned by uid 0|effective uid is not 0)|database is locked|no such device or address",
             Pattern.CASE_INSENSITIVE);
 
+    /** What cmd and PowerShell say, in English, of a program that they cannot find. */
+    private static final Pattern NOT_ON_WINDOWS =
+            Pattern.compile("as an internal or external command|as the name of a cmdlet");
+
     private final Journal journal;
     private final Path folder;
     private final boolean onGrid;
@@ -50,6 +54,10 @@ final class FailureHints {
                         .or(() -> aboutFiles(task, usage));
         if (ofFiles.isPresent()) {
             return ofFiles;
+        }
+        if (NOT_ON_WINDOWS.matcher(words).find()) {
+            return Optional.of(
+                    "The Windows worker lacks that program. Send it as an input, or choose workers that have it with --require.");
         }
         if (NEEDS_REAL_FOLDER.matcher(words).find()) {
             return Optional.of(

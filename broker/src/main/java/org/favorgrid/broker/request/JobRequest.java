@@ -127,9 +127,11 @@ public record JobRequest(
                 .toString();
     }
 
-    /** Whether the user's options keep these tasks from other labs. Only its own lab can count a task's licences. */
+    /** Whether the user's options keep these tasks from other labs. Only its own lab can count a task's licences, or lends it a Windows worker. */
     public boolean staysHome(TaskProfile profile) {
-        return homeOnly || !profile.needs().shape().uses().isEmpty();
+        return homeOnly
+                || !profile.shell().runsOnLinux()
+                || !profile.needs().shape().uses().isEmpty();
     }
 
     /** Replaces the job folder's alias in a script with its real path, the only one that workers know. */

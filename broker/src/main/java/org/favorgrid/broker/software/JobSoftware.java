@@ -57,7 +57,9 @@ public final class JobSoftware {
         firstSerial = Journal.firstSerial(journal.header().orElseThrow().run());
         store = JobSoftwareStore.open(request, journal.folder().software());
         for (TaskProfile profile : journal.profiles().all()) {
-            SoftwareTable.Entry entry = journal.software().find(profile.image()).orElse(null);
+            SoftwareTable.Entry entry = profile.shell().runsOnWindows()
+                    ? null
+                    : journal.software().find(profile.image()).orElse(null);
             if (entry == null) {
                 groups.add(new Group(profile.image(), Blob.EMPTY, Blob.EMPTY, List.of(), false));
                 continue;

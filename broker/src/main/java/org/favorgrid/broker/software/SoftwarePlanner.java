@@ -96,7 +96,7 @@ public final class SoftwarePlanner {
 
     /** Takes in a task of a submit file or JDF. */
     public void addListed(TaskSpec task, TaskTransfers.Listed transfers) {
-        if (byImage.isEmpty()) {
+        if (byImage.isEmpty() && transfers.windows().isEmpty()) {
             mentions.addListed(task.command(), transfers.sends());
         }
     }
@@ -239,6 +239,10 @@ public final class SoftwarePlanner {
     }
 
     private TaskProfile withNeeds(TaskProfile profile, Optional<TaskNeeds.Requirement> share) {
+        if (profile.shell().runsOnWindows()) {
+            // It brings its programs as inputs, and gets no software.
+            return profile;
+        }
         GroupSoftware group = requireNonNull(byImage.get(profile.image()));
         TaskNeeds needs = profile.needs();
         // A worker is ruled out by the first that it fails, and the refusal needs to know of all that lack the share.

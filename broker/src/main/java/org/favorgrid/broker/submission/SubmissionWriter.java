@@ -120,7 +120,8 @@ public final class SubmissionWriter implements Closeable {
                 listed.rest().map(rest -> new TaskTransfers.Rest(jobPath(rest.to()), rest.deep(), rest.when())),
                 listed.log(),
                 listed.checkpoint(),
-                listed.check());
+                listed.check(),
+                listed.windows());
     }
 
     private String jobPath(String written) {

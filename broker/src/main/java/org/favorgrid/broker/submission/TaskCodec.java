@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.favorgrid.broker.journal.WindowsCommandFields;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
@@ -114,6 +115,7 @@ final class TaskCodec {
         out.text(listed.log());
         out.texts(listed.checkpoint());
         out.text(listed.check());
+        out.texts(WindowsCommandFields.of(listed.windows()));
     }
 
     private static TaskTransfers.Listed readListed(FieldReader in) throws IOException {
@@ -128,7 +130,8 @@ final class TaskCodec {
                         : Optional.empty(),
                 in.jobPath(),
                 in.texts(),
-                in.text());
+                in.text(),
+                WindowsCommandFields.read(in.texts().iterator()));
     }
 
     /** The records check their own ranges. */

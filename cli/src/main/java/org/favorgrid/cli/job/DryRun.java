@@ -125,6 +125,13 @@ final class DryRun {
                 needs.durationMillis() == 0 ? "" : "about " + Texts.duration(needs.durationMillis()),
                 profile.timeoutMillis() == 0 ? "" : "at most " + Texts.duration(profile.timeoutMillis())));
         listed.add(profile.hasEngine() ? "the engine " + profile.engine() : "");
+        listed.add(
+                switch (profile.shell()) {
+                    case BASH -> "";
+                    case CMD -> "Windows";
+                    case POWERSHELL -> "Windows, with PowerShell";
+                    case BASH_OR_CMD -> "Linux or Windows";
+                });
         shape.uses().forEach((name, units) -> listed.add(units + " of " + name));
         needs.requirements()
                 .forEach(each -> listed.add(Texts.brief(each.expression(), 300)

@@ -23,6 +23,7 @@ import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.OptionValue;
 import org.favorgrid.jobspec.options.RunOption;
+import org.favorgrid.jobspec.options.ShellOption;
 import org.favorgrid.jobspec.options.TaskNumbers;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Limits;
@@ -96,7 +97,10 @@ public final class JobRequestFactory {
         }
         return source.listsFiles()
                 ? FolderAccess.Mode.LISTED
-                : settings.isOn(RunOption.ONLY_INPUTS) ? FolderAccess.Mode.ONLY_NAMED : FolderAccess.Mode.WHOLE;
+                : settings.isOn(RunOption.ONLY_INPUTS)
+                                || !ShellOption.of(settings).runsOnLinux()
+                        ? FolderAccess.Mode.ONLY_NAMED
+                        : FolderAccess.Mode.WHOLE;
     }
 
     /** Returns the real path of the home folder of the user who has this environment. */

@@ -91,6 +91,11 @@ public final class DebugShell {
     /** Runs the shell on this process's standard streams, and returns its exit status. */
     @SuppressWarnings("FutureReturnValueIgnored") // the callback is the point
     public int run(PlanProgress progress) throws IOException, InterruptedException {
+        if (!task.spec().profile().shell().runsOnLinux()) {
+            throw new FavorException(
+                    "task %d is for Windows, so no shell on this machine can stand in its place. `favor logs` shows what it printed, and --only %1$d runs it again."
+                            .formatted(task.number()));
+        }
         if (!Files.isDirectory(task.folder())) {
             throw new FavorException("the job folder " + task.folder() + " is not on this machine. Put it back there.");
         }

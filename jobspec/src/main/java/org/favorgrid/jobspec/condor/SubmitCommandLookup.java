@@ -1,30 +1,64 @@
 package org.favorgrid.jobspec.condor;
 
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.favorgrid.base.Require;
 
 /** Looks up the submit commands that are in force for one job, with their macros expanded. */
 final class SubmitCommandLookup {
+    private static final Set<SubmitCommand> PATHS = EnumSet.of(
+            SubmitCommand.EXECUTABLE,
+            SubmitCommand.INITIALDIR,
+            SubmitCommand.INPUT,
+            SubmitCommand.OUTPUT,
+            SubmitCommand.ERROR,
+            SubmitCommand.TRANSFER_INPUT_FILES,
+            SubmitCommand.TRANSFER_OUTPUT_FILES,
+            SubmitCommand.TRANSFER_OUTPUT_REMAPS,
+            SubmitCommand.TRANSFER_CHECKPOINT_FILES);
+
     private final Macros macros;
+    private final boolean forWindows;
     private final Map<String, Optional<String>> read = new HashMap<>();
 
     SubmitCommandLookup(Macros macros) {
+        this(macros, false);
+    }
+
+    /** For a job on Windows, paths are given with slashes, and its NUL as /dev/null. */
+    SubmitCommandLookup(Macros macros, boolean forWindows) {
         this.macros = macros;
+        this.forWindows = forWindows;
+    }
+
+    boolean isForWindows() {
+        return forWindows;
     }
 
     Optional<MacroDefinition> get(SubmitCommand command) {
         for (String key : command.keys()) {
             Optional<MacroDefinition> definition = macro(key);
             if (definition.isPresent()) {
-                return definition;
+                return forWindows && PATHS.contains(command)
+                        ? definition.map(SubmitCommandLookup::withSlashes)
+                        : definition;
             }
         }
         return Optional.empty();
+    }
+
+    /** In a remap, a backslash before a semicolon or an equals sign is an escape. */
+    private static MacroDefinition withSlashes(MacroDefinition paths) {
+        String text = paths.text().equalsIgnoreCase("NUL")
+                ? "/dev/null"
+                : paths.text().replaceAll("\\\\(?![;=])", "/");
+        return new MacroDefinition(paths.name(), text, paths.location());
     }
 
     /** The reader throws an IllegalArgumentException for a bad value. */

@@ -41,7 +41,14 @@ final class SubmitEnvironment {
             taken = getenv.map(this::take).orElse(Map.of());
         }
         Map<String, String> variables = new TreeMap<>(taken);
-        job.read(SubmitCommand.ENVIRONMENT, SubmitWordSplitter::environment).ifPresent(variables::putAll);
+        if (job.isForWindows()) {
+            // The paths of this machine, PATH above all, would only hide those of the worker.
+            variables.values().removeIf(value -> value.startsWith("/") || value.matches("(?s).*:/[^/].*"));
+        }
+        job.read(
+                        SubmitCommand.ENVIRONMENT,
+                        job.isForWindows() ? SubmitWindowsCommand::environment : SubmitWordSplitter::environment)
+                .ifPresent(variables::putAll);
         return variables;
     }
 

@@ -12,11 +12,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.base.Require;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.JobReach;
 import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.TaskSpec;
+import org.favorgrid.jobspec.windows.ShellChoice;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.TaskShell;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -156,7 +159,16 @@ public final class SubmitFile implements JobDescription {
         job.get(SubmitCommand.LOG)
                 .filter(log -> !log.text().equals("/dev/null"))
                 .ifPresent(log -> notes.add(SubmitWarnings.Kind.NO_EVENT_LOG, log.location(), log.text()));
-        var script = new SubmitScript(job, current.location(), context, variables.of(job), notes);
+        if (profiled == null || !profiled.stillHolds()) {
+            var asked = new SubmitCommandLookup(macros);
+            profile = withShell(
+                    new SubmitRequirements(asked, unsupported, notes, policies)
+                            .profile(SubmitImage.reference(asked, context.jobFolder(), notes)),
+                    asked);
+            profiled = asked;
+        }
+        var onWorker = new SubmitCommandLookup(macros, profile.shell().runsOnWindows());
+        var script = new SubmitScript(onWorker, current.location(), context, variables.of(onWorker), notes);
         if (context.reach() == JobReach.ANY_LAB && variables.givesAll().isPresent()) {
             throw variables
                     .givesAll()
@@ -164,13 +176,26 @@ public final class SubmitFile implements JobDescription {
                     .problem(
                             "it would give your whole environment, with any secrets, to other labs. Name the variables, as in getenv = PATH, LANG, or pass --home-only");
         }
-        if (profiled == null || !profiled.stillHolds()) {
-            var asked = new SubmitCommandLookup(macros);
-            profile = new SubmitRequirements(asked, unsupported, notes, policies)
-                    .profile(SubmitImage.reference(asked, context.jobFolder(), notes));
-            profiled = asked;
-        }
         return new TaskSpec(current.location().outermost(), script.command(), parameters, script.transfers(), profile);
+    }
+
+    /** HTCondor would assume the system from which the job is submitted. Here, unless the requirements name one, the executable tells. */
+    private TaskProfile withShell(TaskProfile plain, SubmitCommandLookup job) {
+        TaskShell shell = context.shell()
+                .over(ShellChoice.requiredBy(plain.needs().requirements())
+                        .filter(required -> required != TaskShell.BASH_OR_CMD)
+                        .orElseGet(() -> plain.image().isEmpty()
+                                        && job.read(
+                                                        SubmitCommand.EXECUTABLE,
+                                                        path -> ShellChoice.isWindowsProgram(context.jobFolder()
+                                                                .resolve(path.replace('\\', '/'))))
+                                                .orElse(false)
+                                ? TaskShell.CMD
+                                : TaskShell.BASH));
+        Require.that(
+                shell == TaskShell.BASH || plain.image().isEmpty(),
+                "the job is for Windows, whose workers run no containers. Remove the image");
+        return plain.with(plain.needs().with(shell));
     }
 
     /** Sets the job's own macros, and returns its parameters. */

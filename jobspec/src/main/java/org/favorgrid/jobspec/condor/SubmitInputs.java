@@ -74,10 +74,13 @@ final class SubmitInputs {
     }
 
     /** Returns its name in the task's folder. Call it last, so that it stays executable if it is listed too. */
-    String addProgram(String path) {
+    String addProgram(String path, boolean forWindows) {
         String from = resolve("", path);
-        sends.add(new TaskTransfers.Send(from, JobPaths.name(from), true));
-        return JobPaths.name(from);
+        // Windows starts a program only by its extension.
+        String name = JobPaths.name(from)
+                + (forWindows && !JobPaths.name(from).matches("(?s).*\\.[A-Za-z][A-Za-z0-9]*") ? ".exe" : "");
+        sends.add(new TaskTransfers.Send(from, name, true));
+        return name;
     }
 
     /** Whether something at or below this path may be there from the start. */

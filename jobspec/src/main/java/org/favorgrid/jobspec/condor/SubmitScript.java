@@ -8,12 +8,31 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
 import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.jobspec.windows.WindowsNames;
+import org.favorgrid.protocol.WindowsCommand;
 
 /** Turns one job's program, streams and files into a script with listed transfers. */
 final class SubmitScript {
     private static final String OUT = "_condor_stdout";
     private static final String ERR = "_condor_stderr";
     private static final String NOWHERE = "/dev/null";
+
+    /** The files of a job's streams in its folder. Nothing leaves a stream the task's own. */
+    private record Streams(String input, String output, String error, boolean merged) {
+        /** Files are appended to, since a checkpoint restores them. */
+        String inBash() {
+            return (input.isEmpty() ? "" : " <" + Texts.quoted("./" + input))
+                    + (output.isEmpty() ? "" : " >>" + output)
+                    + (merged ? " 2>&1" : error.isEmpty() ? "" : " 2>>" + error);
+        }
+
+        WindowsCommand.Streams onWindows() {
+            return new WindowsCommand.Streams(
+                    WindowsNames.checked(input),
+                    output.replace(NOWHERE, WindowsCommand.Streams.NOWHERE),
+                    error.replace(NOWHERE, WindowsCommand.Streams.NOWHERE));
+        }
+    }
 
     private final SubmitCommandLookup job;
     private final String initialDir;
@@ -41,7 +60,7 @@ final class SubmitScript {
                 .ifPresent(list -> SubmitWordSplitter.files(list.text())
                         .forEach(entry -> list.read(
                                 unused -> inputs.add(entry, keepPaths || (shared && !entry.contains(".."))))));
-        String streams = stdin(keepPaths) + stdoutAndError();
+        Streams streams = streams(keepPaths);
         inputs.downloads()
                 .forEach(download -> notes.add(
                         SubmitWarnings.Kind.DOWNLOAD,
@@ -92,9 +111,20 @@ final class SubmitScript {
                 .orElse(List.of());
         String run = line(Stream.of(through(variables, program), List.of(program), arguments)
                         .flatMap(List::stream))
-                + streams;
+                + streams.inBash();
+        Optional<WindowsCommand> windows = job.isForWindows()
+                ? Optional.of(SubmitWindowsCommand.of(
+                        job, program, variables, streams.onWindows(), inputs, outputs.required()))
+                : Optional.empty();
         transfers = new TaskTransfers.Listed(
-                script(run, outputs.required()), inputs.sends(), fetches, outputs.rest(), log, checkpoint, "");
+                windows.isPresent() ? "" : script(run, outputs.required()),
+                inputs.sends(),
+                fetches,
+                outputs.rest(),
+                log,
+                checkpoint,
+                "",
+                windows);
     }
 
     String command() {
@@ -109,30 +139,26 @@ final class SubmitScript {
         boolean isInImage = path.startsWith("/") && SubmitImage.isContainerJob(job);
         if (job.read(SubmitCommand.TRANSFER_EXECUTABLE, SubmitValues::truth).orElse(!isInImage)
                 || (shared && !path.startsWith("/"))) {
-            return "./" + inputs.addProgram(path);
+            return "./" + inputs.addProgram(path, job.isForWindows());
         }
         return inputs.sends().stream().anyMatch(send -> send.to().equals(path)) ? "./" + path : path;
     }
 
-    private String stdin(boolean keepPath) {
-        return job.read(
-                        SubmitCommand.INPUT,
-                        path -> path.equals(NOWHERE) ? "" : " <" + Texts.quoted("./" + inputs.add(path, keepPath)))
+    private Streams streams(boolean keepPath) {
+        String input = job.read(SubmitCommand.INPUT, path -> path.equals(NOWHERE) ? "" : inputs.add(path, keepPath))
                 .orElse("");
-    }
-
-    /** A stream without a file stays the task's own. Files are appended to, since a checkpoint restores them. */
-    private String stdoutAndError() {
         Optional<String> out = job.read(SubmitCommand.OUTPUT, path -> SubmitInputs.resolve(initialDir, path));
         Optional<String> error = job.read(SubmitCommand.ERROR, path -> SubmitInputs.resolve(initialDir, path));
         boolean merged = error.isPresent() && error.equals(out);
         log = error.filter(path -> !path.equals(NOWHERE))
                 .map(unused -> merged ? OUT : ERR)
                 .orElse("");
-        return out.map(path -> " >>" + capture(OUT, path)).orElse("")
-                + (merged
-                        ? " 2>&1"
-                        : error.map(path -> " 2>>" + capture(ERR, path)).orElse(""));
+        String output = out.map(path -> capture(OUT, path)).orElse("");
+        return new Streams(
+                input,
+                output,
+                merged ? output : error.map(path -> capture(ERR, path)).orElse(""),
+                merged);
     }
 
     private String capture(String file, String target) {

@@ -8,6 +8,7 @@ import java.util.function.IntSupplier;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.jobspec.JobDescription;
 import org.favorgrid.jobspec.TaskSpec;
+import org.favorgrid.jobspec.windows.ShellChoice;
 import org.favorgrid.protocol.TaskNeeds;
 import org.favorgrid.store.BoundedLineReader;
 
@@ -24,6 +25,7 @@ public final class JdfFile implements JobDescription {
     private final JdfParser parser;
     private final JdfTaskBuilder tasks;
     private IntSupplier numbering = () -> 1;
+    private ShellChoice choice = ShellChoice.OPEN;
     private int number;
     private int made;
 
@@ -60,6 +62,12 @@ public final class JdfFile implements JobDescription {
         return this;
     }
 
+    /** Lets the run's options have a say in which system each task is for. */
+    public JdfFile choosing(ShellChoice given) {
+        choice = given;
+        return this;
+    }
+
     /** The job's label as written, which may be any text. */
     public Optional<String> name() {
         return Optional.of(parser.label()).filter(name -> !name.isEmpty());
@@ -75,9 +83,7 @@ public final class JdfFile implements JobDescription {
         try {
             Optional<JdfClauses> task = parser.nextTask();
             number = made == 0 ? numbering.getAsInt() : number;
-            return task.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(tasks.make(task.get(), new JdfNumbers(number, ++made)));
+            return task.isEmpty() ? Optional.empty() : Optional.of(make(task.get()));
         } catch (JdfSyntaxException syntaxError) {
             throw problem(syntaxError);
         }
@@ -91,6 +97,14 @@ public final class JdfFile implements JobDescription {
     @Override
     public void close() throws IOException {
         lines.close();
+    }
+
+    private TaskSpec make(JdfClauses clauses) throws IOException {
+        try {
+            return tasks.make(clauses, new JdfNumbers(number, ++made), choice);
+        } catch (IllegalArgumentException e) {
+            throw problem(clauses.line(), String.valueOf(e.getMessage()));
+        }
     }
 
     private FavorException problem(JdfSyntaxException syntaxError) {

@@ -9,6 +9,7 @@ import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.jobspec.windows.ShellChoice;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.MemberNames;
 import org.favorgrid.store.FileTrees;
@@ -19,9 +20,14 @@ import org.favorgrid.store.FileTrees;
 final class JdfLocalFiles {
     private final Path folder;
     private final Map<Path, NavigableSet<String>> listings = new LruMap<>(16);
+    private final Map<String, Boolean> windowsPrograms = new LruMap<>(256);
 
     JdfLocalFiles(Path folder) {
         this.folder = folder;
+    }
+
+    boolean isWindowsProgram(String path) {
+        return windowsPrograms.computeIfAbsent(path, key -> ShellChoice.isWindowsProgram(folder.resolve(key)));
     }
 
     boolean isProgram(String path) {

@@ -5,13 +5,14 @@ import java.util.List;
 import java.util.Optional;
 import org.favorgrid.base.Texts;
 import org.favorgrid.jobspec.jdf.JdfClauses.Guard;
+import org.favorgrid.jobspec.windows.ShellChoice;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.TaskSettings;
 
 /**
  * Writes the bash script that runs a JDF task with OurGrid's folders and variables. The script stays in the task's
- * folder, above the playpen, which is OurGrid's name for the working folder.
- */
+ * folder, above the playpen, which is OurGrid's name for the working folder. If the task can run on Windows, it passes each transfer
+ * on to the command for that. */
 final class JdfScript {
     /** The two paths go into the command as text. If the shell would split or expand them, they lead through a link with a plain name. */
     private static final String RUN = """
@@ -28,6 +29,11 @@ final class JdfScript {
 
     private final StringBuilder text = new StringBuilder("mkdir -p playpen storage || exit\n");
     private final List<String> conditions = new ArrayList<>();
+    private final Optional<JdfWindowsCommand> windows;
+
+    JdfScript(Optional<JdfWindowsCommand> windows) {
+        this.windows = windows;
+    }
 
     /** On the user's machine there is no playpen. An empty variable would make `rm -r $PLAYPEN/*` mean the root, so it names what cannot exist. */
     static String check(String command, JdfNumbers numbers) {
@@ -47,6 +53,12 @@ final class JdfScript {
         String move = "mkdir -p %s && rm -rf %s && mv %s %s"
                 .formatted(path(JobPaths.parent(paths.there())), to, path(staged), to);
         guarded(paths, staged.contains(JdfTransferPaths.WORKER) ? needs(staged, paths.home(), "to put") + move : move);
+        onWindows(paths).ifPresent(command -> command.place(staged, paths, condition(paths)));
+    }
+
+    /** Follows each file's arrival at its place. */
+    void arrived(JdfTransferPaths put) {
+        onWindows(put).ifPresent(command -> command.keepRunnable(put, condition(put)));
     }
 
     void run(String command, JdfNumbers numbers) {
@@ -60,6 +72,7 @@ final class JdfScript {
                 needs(paths.there(), paths.there(), "to get")
                         + "mkdir -p %s && rm -rf %s && cp -RL %s %s"
                                 .formatted(JobPaths.parent(staged), staged, path(paths.there()), staged));
+        onWindows(paths).ifPresent(command -> command.stage(paths, staged, condition(paths)));
     }
 
     /** Readies a file that is fetched from where it is: a link would dangle on the user's machine, and an untouched input would not go. */
@@ -68,6 +81,7 @@ final class JdfScript {
         text.append("[[ ! -L %s ]] || { cp -RL %s copy && rm %s && mv copy %s; } || exit\n"
                 .formatted(file, file, file, file));
         if (mayBeInput) {
+            windows.ifPresent(command -> command.touch(there));
             text.append("[[ ! -e %s ]] || find %s -exec touch -c {} + || exit\n".formatted(file, file));
         }
     }
@@ -96,6 +110,22 @@ final class JdfScript {
                         + guard.get().value() + " ]]; then ")
                 .append(commands)
                 .append(" || exit; fi\n");
+    }
+
+    /** A transfer under an {@code if} that Windows never takes may have any name. */
+    private Optional<JdfWindowsCommand> onWindows(JdfTransferPaths paths) {
+        return windows.filter(command -> paths.copy()
+                .guard()
+                .filter(guard -> ShellChoice.neverOnWindows(guard.condition(), guard.value()))
+                .isEmpty());
+    }
+
+    /** The variable and value under which a transfer applies, once it has been {@link #guarded}; or nothing. */
+    private String condition(JdfTransferPaths paths) {
+        return paths.copy()
+                .guard()
+                .map(guard -> "FAVOR_CONDITION_" + (conditions.indexOf(guard.condition()) + 1) + "=" + guard.value())
+                .orElse("");
     }
 
     private static String path(String path) {

@@ -16,7 +16,9 @@ import org.favorgrid.jobspec.TaskProfile;
 import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.jdf.JdfClauses.Verb;
+import org.favorgrid.jobspec.windows.ShellChoice;
 import org.favorgrid.protocol.TaskNeeds;
+import org.favorgrid.protocol.TaskShell;
 
 /**
  * Turns the clauses of a JDF task into a {@link TaskSpec}. A transfer that depends on the worker, or shares its
@@ -33,16 +35,18 @@ final class JdfTaskBuilder {
             Pattern.compile("(>>\\h*+\"?)?\\$\\{?STORAGE}?\"?/([^\\s;&|()<>'\"`*?\\[]++)(?![*?\\[])");
 
     private final TaskNeeds needs;
+    private final Optional<TaskShell> required;
     private final JdfLocalFiles localFiles;
     private final JdfWarnings notes;
 
     JdfTaskBuilder(TaskNeeds needs, JdfLocalFiles localFiles, JdfWarnings notes) {
         this.needs = needs;
+        required = ShellChoice.requiredBy(needs.requirements());
         this.localFiles = localFiles;
         this.notes = notes;
     }
 
-    TaskSpec make(JdfClauses clauses, JdfNumbers numbers) throws IOException {
+    TaskSpec make(JdfClauses clauses, JdfNumbers numbers, ShellChoice choice) throws IOException {
         List<JdfTransferPaths> puts = clauses.init().stream()
                 .map(copy -> JdfTransferPaths.of(copy, numbers))
                 .toList();
@@ -52,8 +56,13 @@ final class JdfTaskBuilder {
         String filled = JdfTransferPaths.filled(clauses.remote(), numbers);
         noteStorage(clauses.line(), filled, puts, gets);
 
-        var script = new JdfScript();
-        List<TaskTransfers.Send> sends = sends(puts, filled, script);
+        Set<String> called =
+                CALLED.matcher(filled).results().map(match -> match.group(1)).collect(Collectors.toSet());
+        TaskShell shell = choice.over(shell(puts, called));
+        Optional<JdfWindowsCommand> windows =
+                shell.runsOnWindows() ? Optional.of(new JdfWindowsCommand()) : Optional.empty();
+        var script = new JdfScript(windows);
+        List<TaskTransfers.Send> sends = sends(puts, called, script);
         script.run(clauses.remote(), numbers);
         List<TaskTransfers.Fetch> fetches = fetches(gets, puts, script);
         return new TaskSpec(
@@ -61,28 +70,59 @@ final class JdfTaskBuilder {
                 clauses.remote(),
                 Map.of(),
                 new TaskTransfers.Listed(
-                        script.text(),
+                        shell.runsOnLinux() ? script.text() : "",
                         sends,
                         fetches,
                         Optional.empty(),
                         "",
                         List.of(),
-                        JdfScript.check(clauses.check(), numbers)),
-                new TaskProfile(needs, 0, Optional.of(RETRIES), Set.of(), 0, script.conditions(), "", ""));
+                        JdfScript.check(clauses.check(), numbers),
+                        windows.map(command -> command.running(clauses.remote(), numbers))),
+                new TaskProfile(needs.with(shell), 0, Optional.of(RETRIES), Set.of(), 0, script.conditions(), "", ""));
     }
 
-    private List<TaskTransfers.Send> sends(List<JdfTransferPaths> puts, String command, JdfScript script)
+    /** A task is for Windows too if something says so. OurGrid would send it there unasked, where a command for sh fails. */
+    private TaskShell shell(List<JdfTransferPaths> puts, Set<String> called) {
+        if (required.isPresent()) {
+            return required.get();
+        }
+        if (puts.stream().anyMatch(this::isMeantForWindows)) {
+            return TaskShell.BASH_OR_CMD;
+        }
+        Set<String> placed = puts.stream().map(JdfTaskBuilder::callName).collect(Collectors.toSet());
+        // Cmd finds sim.exe for the word sim, unless that names a file of its own.
+        return puts.stream()
+                        .anyMatch(put -> put.isFixed()
+                                && called.stream()
+                                        .anyMatch(name -> callName(put).equals(name)
+                                                || (!placed.contains(name)
+                                                        && callName(put).startsWith(name + ".")))
+                                && localFiles.isWindowsProgram(put.home()))
+                ? TaskShell.CMD
+                : TaskShell.BASH;
+    }
+
+    private boolean isMeantForWindows(JdfTransferPaths put) {
+        return put.copy()
+                .guard()
+                .filter(guard -> ShellChoice.holdsOnlyOnWindows(guard.condition(), guard.value())
+                        && (ShellChoice.mentionsWindows(guard.condition()) || localFiles.isWindowsProgram(put.home())))
+                .isPresent();
+    }
+
+    /** The word by which a command calls a file in the playpen or the storage. */
+    private static String callName(JdfTransferPaths put) {
+        return put.there().substring(put.there().indexOf('/') + 1);
+    }
+
+    private List<TaskTransfers.Send> sends(List<JdfTransferPaths> puts, Set<String> called, JdfScript script)
             throws IOException {
-        Set<String> called =
-                CALLED.matcher(command).results().map(match -> match.group(1)).collect(Collectors.toSet());
         Map<String, Long> uses = count(puts, JdfTransferPaths::there);
         List<TaskTransfers.Send> sends = new ArrayList<>();
         for (JdfTransferPaths put : puts) {
             String staged = "in/" + sends.size();
             if (put.isFixed() && uses.getOrDefault(put.there(), 0L) == 1) {
-                boolean program =
-                        called.contains(put.there().substring(put.there().indexOf('/') + 1))
-                                && localFiles.isProgram(put.home());
+                boolean program = called.contains(callName(put)) && localFiles.isProgram(put.home());
                 sends.add(new TaskTransfers.Send(put.home(), put.there(), program));
             } else if (put.home().contains(JdfTransferPaths.WORKER)) {
                 sends.addAll(forEachWorker(put, staged));
@@ -91,6 +131,7 @@ final class JdfTaskBuilder {
                 sends.add(new TaskTransfers.Send(put.home(), staged, false));
                 script.place(staged, put);
             }
+            script.arrived(put);
         }
         return sends;
     }

@@ -17,6 +17,7 @@ import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.shell.ShellReader;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.TaskShell;
 import org.favorgrid.store.BoundedLineReader;
 import org.favorgrid.store.TextFiles;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ public final class TaskList implements JobDescription {
             "a DAGMan file, which FavorGrid does not run. Run its submit files one after another, or write a task list with a line that is just `wait` between its levels";
 
     private static final int COMMANDS_EXAMINED = 50;
+    private static final Pattern CMD_COMMENT = Pattern.compile("(?is)\\s*+(@?rem(\\s.*)?|::.*|@?echo off\\s*+)");
     private static final Pattern OTHER_FORMAT = Pattern.compile(
             "(?<submit>(executable|universe)\\s*=\\s*\\S+)|(?<dag>(?-i:JOB|Job|SUBDAG EXTERNAL|SPLICE)\\s+\\S+\\s+\\S+\\.(sub|submit|condor|dag)\\b.*|(?-i:PARENT\\s.*\\sCHILD\\s.*))|(?<jdf>(job|task)\\s*:(\\s.*)?)|command\\s+=\\s*[\"'\\[].*|\\[\\[task]]|\\[each]",
             Pattern.CASE_INSENSITIVE);
@@ -57,7 +59,10 @@ public final class TaskList implements JobDescription {
     @Override
     public Optional<TaskSpec> next() throws IOException {
         for (String text = readLine(); text != null; text = readLine()) {
-            if (text.isBlank() || text.stripLeading().startsWith("#")) {
+            if (text.isBlank()
+                    || text.stripLeading().startsWith("#")
+                    || (profile.shell() == TaskShell.CMD
+                            && CMD_COMMENT.matcher(text).matches())) {
                 Optional<String> directive = ForeignDirectiveCheck.refusal(text.strip());
                 if (directive.isPresent()) {
                     throw problem(lines.number(), directive.get());
@@ -69,7 +74,7 @@ public final class TaskList implements JobDescription {
             }
             int first = lines.number();
             var command = new StringBuilder(check(text));
-            while (!profile.hasEngine() && text.endsWith("\\") && ShellReader.continues(command.toString())) {
+            while (profile.isBash() && text.endsWith("\\") && ShellReader.continues(command.toString())) {
                 text = readLine();
                 if (text == null) {
                     throw problem(

@@ -27,6 +27,7 @@ public record CommandFingerprint(String digest, boolean readsPipe, boolean isDec
             RunOption.OUTPUTS,
             RunOption.ENV,
             RunOption.SETUP,
+            RunOption.SHELL,
             RunOption.IMAGE,
             RunOption.ENGINE);
     private static final Pattern PIPE = Pattern.compile("(\\w*=@)?(-|/dev/.*)");

@@ -10,9 +10,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.favorgrid.base.Texts;
 import org.favorgrid.jobspec.sweep.EachAxis;
+import org.favorgrid.jobspec.windows.WindowsTemplate;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.JobPaths;
 import org.favorgrid.protocol.MemberNames;
+import org.favorgrid.protocol.TaskShell;
 
 /** Joins a command that was given as words, and derives the name of its job. */
 final class CommandWords {
@@ -26,10 +28,14 @@ final class CommandWords {
 
     private CommandWords() {}
 
-    /** One word is a line of bash. Several are a program and its arguments, each of which stays one. An engine reads no quotes. */
+    /** One word is a line for the shell. Several are a program and its arguments, each of which stays one. An engine reads no quotes. */
     static String line(List<String> words, JobOptions settings) {
         if (settings.one(RunOption.ENGINE).isPresent()) {
             return String.join(" ", words);
+        }
+        TaskShell shell = ShellOption.of(settings);
+        if (shell != TaskShell.BASH && words.size() > 1) {
+            return settings.one(RunOption.SHELL).orElseThrow().read(unused -> WindowsTemplate.join(shell, words));
         }
         return words.size() == 1
                 ? words.get(0)
@@ -68,7 +74,7 @@ final class CommandWords {
                 .distinct()
                 .sorted()
                 .collect(Collectors.joining("\0"));
-        String stem = JobSource.stem(program);
+        String stem = JobSource.stem(program.replace('\\', '/'));
         return (MemberNames.isValid(stem) && !stem.matches("if|for|while|until|case") ? stem : "job") + "-"
                 + Blob.of(marks.getBytes(UTF_8)).digest().substring(0, 6);
     }

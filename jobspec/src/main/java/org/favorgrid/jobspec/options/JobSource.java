@@ -173,7 +173,14 @@ public record JobSource(
                         isPrivate ? settings.with(RunOption.HOME_ONLY) : settings,
                         true,
                         (numbers, reach) -> new OverriddenDescription(
-                                SubmitFile.open(file, new SubmitContext(here, UserEnvironment.get(), numbers, reach)),
+                                SubmitFile.open(
+                                        file,
+                                        new SubmitContext(
+                                                here,
+                                                UserEnvironment.get(),
+                                                numbers,
+                                                reach,
+                                                ShellOption.choice(settings, reach))),
                                 settings));
             }
             case JDF -> {
@@ -185,8 +192,9 @@ public record JobSource(
                         jdf.name().map(label -> Texts.brief(label, 100)).orElse(name),
                         settings,
                         true,
-                        (numbers, reach) ->
-                                new OverriddenDescription(jdf.numbered(() -> numbers.applyAsInt(0)), settings));
+                        (numbers, reach) -> new OverriddenDescription(
+                                jdf.numbered(() -> numbers.applyAsInt(0)).choosing(ShellOption.choice(settings, reach)),
+                                settings));
             }
         };
     }

@@ -36,6 +36,11 @@ public enum RunOption {
     ENV("env", Form.PAIRS, "NAME[=VALUE]", "Give tasks this variable, with your value unless one is given."),
     NO_ENV("no-env", Form.MANY, "NAME", "Tasks do not need this variable of yours, although a script mentions it."),
     SETUP("setup", Form.ONE, "COMMAND", "Run this before each task, in its shell."),
+    SHELL(
+            "shell",
+            Form.ONE,
+            "cmd|powershell",
+            "The commands are for this shell, and run on your lab's Windows workers with the files that -i names. Default: bash."),
     SOFTWARE(
             "software",
             Form.MANY,
@@ -152,13 +157,14 @@ public enum RunOption {
         return this == INPUTS || this == OUTPUTS || this == APPEND || (compareTo(CPUS) >= 0 && compareTo(ENGINE) <= 0);
     }
 
-    /** A stream has no list of tasks to make, to order or to finish. */
+    /** A stream has no list of tasks to make, to order or to finish, and its stages are bash. */
     public boolean isOfStream() {
         return !Set.of(
                         EACH,
                         TABLE,
                         COLUMNS,
                         SEED,
+                        SHELL,
                         KEEP_GOING,
                         HALT,
                         RESUME,

@@ -47,10 +47,12 @@ public final class TaskOptions {
                 RunOption.IMAGE,
                 !settings.isOn(RunOption.IN_PLACE),
                 "in place, tasks run with this machine's own programs. Drop --image or --in-place");
-        return new TaskSpec(line, command, Map.of(), files, over(TaskProfile.PLAIN, settings));
+        TaskProfile plain = TaskProfile.PLAIN.with(TaskNeeds.NONE.with(ShellOption.of(settings)));
+        return new TaskSpec(line, command, Map.of(), files, over(plain, settings));
     }
 
     static TaskProfile over(TaskProfile own, JobOptions settings) {
+        ShellOption.refuseWhatCannotApply(own.shell(), settings);
         return new TaskProfile(
                 needs(own.needs(), settings),
                 read(settings, RunOption.TIMEOUT, Quantities::millis, own.timeoutMillis()),

@@ -7,13 +7,16 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.Require;
 import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.shell.QuotingContexts;
+import org.favorgrid.jobspec.windows.WindowsTemplate;
 import org.favorgrid.protocol.Limits;
+import org.favorgrid.protocol.TaskShell;
 
 /**
  * Fills a sweep's values into the placeholders of a task's command and paths. A bad template is an
@@ -46,7 +49,7 @@ final class TaskTemplate {
     private final SweepParameters parameters;
     private final BitSet used = new BitSet();
     private final List<PlaceholderTypos.UnknownName> unknownNames = new ArrayList<>();
-    private final Text command;
+    private final Function<List<String>, String> command;
     private final List<Text> inputs;
     private final List<Text> outputs;
     private final List<Text> checkpoint;
@@ -57,8 +60,10 @@ final class TaskTemplate {
         this.parameters = parameters;
         var files = (TaskTransfers.Inferred) task.transfers();
         checkLength(task.command().length());
-        boolean isBash = !task.profile().hasEngine();
-        command = isBash ? command(task.command()) : plain(task.command(), UnaryOperator.identity());
+        boolean isBash = task.profile().isBash();
+        command = task.profile().shell().runsOnWindows()
+                ? forWindows(task.command())
+                : (isBash ? command(task.command()) : plain(task.command(), UnaryOperator.identity()))::fill;
         inputs = files.inputs().stream().map(this::path).toList();
         outputs = files.outputs().stream().map(this::path).toList();
         checkpoint = files.checkpoint().stream().map(this::path).toList();
@@ -71,7 +76,7 @@ final class TaskTemplate {
     }
 
     TaskSpec fill(List<String> values, Map<String, String> shown) {
-        String filled = command.fill(values);
+        String filled = command.apply(values);
         checkLength(filled.length() > Limits.COMMAND_BYTES / 3 ? filled.getBytes(UTF_8).length : 0);
         return new TaskSpec(
                 task.line(),
@@ -92,11 +97,42 @@ final class TaskTemplate {
                 : paths.stream().map(path -> path.fill(values)).toList();
     }
 
-    private Text command(String source) {
+    /** Braces that name no parameter may be a block of PowerShell's, so only near misses count as mistakes. */
+    private Function<List<String>, String> forWindows(String source) {
+        List<Hole> holes = new ArrayList<>();
+        for (Placeholder placeholder : placeholders(source)) {
+            if (source.startsWith("@", placeholder.start() - 1)
+                    && task.profile().shell() == TaskShell.POWERSHELL) {
+                continue;
+            }
+            if (isKnown(placeholder)) {
+                holes.add(hole(placeholder, UnaryOperator.identity()));
+            } else {
+                unknownNames.add(new PlaceholderTypos.UnknownName(
+                        placeholder, source, task.profile().shell() == TaskShell.CMD, false));
+            }
+        }
+        WindowsTemplate template = WindowsTemplate.of(
+                task.profile().shell(),
+                source,
+                holes.stream()
+                        .map(hole -> new WindowsTemplate.Gap(hole.placeholder.start(), hole.placeholder.end()))
+                        .toList());
+        return values -> template.fill(holes.stream()
+                .map(hole -> hole.placeholder.part(values.get(hole.parameter)))
+                .toList());
+    }
+
+    private static List<Placeholder> placeholders(String source) {
         List<Placeholder> found = Placeholder.in(source);
         Require.that(
                 found.size() <= MAX_PLACEHOLDERS,
                 "the command has more than the limit of 1,000 pairs of braces. Move it into a script");
+        return found;
+    }
+
+    private Text command(String source) {
+        List<Placeholder> found = placeholders(source);
         var replaced = new BitSet();
         found.stream().filter(this::isKnown).forEach(known -> replaced.set(known.start(), known.end()));
         var gaps = new QuotingContexts(source, replaced);
