@@ -1,18 +1,17 @@
 package org.favorgrid.worker.workspace;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
-import org.jspecify.annotations.Nullable;
 
 /** The folders on the worker's disk that belong to one sandbox. */
 public record SlotFolders(Path root) {
@@ -72,39 +71,21 @@ public record SlotFolders(Path root) {
 
     /** Returns the disk space of all that tasks can write to. They may be running, so it skips what it cannot read. */
     public long diskBytes() {
-        var counter = new SimpleFileVisitor<Path>() {
-            long bytes;
+        var bytes = new LongAdder();
+        writable().forEach(folder -> count(folder, 0, bytes));
+        return bytes.sum();
+    }
 
-            @Override
-            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes state) {
-                bytes += BLOCK_BYTES;
-                return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes state) {
-                bytes += onDisk(state.size());
-                return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException goneOrClosed) {
-                return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult postVisitDirectory(Path folder, @Nullable IOException gone) {
-                return FileVisitResult.CONTINUE;
-            }
-        };
+    private static void count(Path path, int depth, LongAdder bytes) {
         try {
-            for (Path folder : writable()) {
-                Files.walkFileTree(folder, Set.of(), MAX_DEPTH, counter);
+            BasicFileAttributes state = Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
+            bytes.add(state.isDirectory() ? BLOCK_BYTES : onDisk(state.size()));
+            if (state.isDirectory() && depth < MAX_DEPTH) {
+                TracelessListing.forEach(path, child -> count(child, depth + 1, bytes));
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        } catch (IOException goneOrClosed) {
+            // The rest is still counted.
         }
-        return counter.bytes;
     }
 
     /** Gives the next task an empty /tmp. A mount point there stays: removing it would undo the mount. */
