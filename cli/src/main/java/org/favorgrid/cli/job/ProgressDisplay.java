@@ -163,9 +163,8 @@ final class ProgressDisplay implements AutoCloseable {
 
     /** Prints why tasks wait. It takes a line of its own, since a reason is often wider than what the bar leaves. */
     private void tellWhyItWaits(JobStatus status, long elapsed) {
-        // A stream's short tasks often begin and end between two looks.
-        boolean idle = status.running() == 0
-                && !(stream.get().isStream() && status.reason().endsWith("busy"));
+        // If only the job itself keeps the slots busy, its tasks are starting, or began and ended between two looks.
+        boolean idle = status.running() == 0 && !status.reason().endsWith("busy");
         String current = idle || !status.reason().matches("(all|the only) .*busy.*") ? status.reason() : "";
         if (current.startsWith(TransferProgress.WAITING_REASON)) {
             // It is told without its numbers, which change all the time, and only until the first result.

@@ -66,7 +66,9 @@ final class TracelessListing {
     private static @Nullable Pointer open(Path folder) {
         try {
             // With "/." it cannot be a pipe that a task has just put there, on which this would wait.
-            int descriptor = Libc.open(FileNames.toBytes(textOf(folder.toAbsolutePath()) + "/.\0"), READ_WITHOUT_ACCESS_TIME | CLOSE_ON_EXEC);
+            int descriptor = Libc.open(
+                    FileNames.toBytes(textOf(folder.toAbsolutePath()) + "/.\0"),
+                    READ_WITHOUT_ACCESS_TIME | CLOSE_ON_EXEC);
             Pointer open = descriptor < 0 ? null : Libc.fdopendir(descriptor);
             if (open == null && descriptor >= 0) {
                 Libc.close(descriptor);
