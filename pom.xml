@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.favorgrid</groupId>
   <artifactId>favorgrid</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>FavorGrid</name>
   <description>A peer-to-peer grid for bags of independent tasks.</description>

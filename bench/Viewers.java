@@ -120,7 +120,7 @@ public final class Viewers {
                         WorkerAttribute.of("arch", n % 5 == 0 ? "aarch64" : "x86_64"),
                         WorkerAttribute.of("cores", SLOTS),
                         WorkerAttribute.of("memory", 32_768),
-                        WorkerAttribute.of("version", "0.1.0"),
+                        WorkerAttribute.of("version", "0.2.0"),
                         WorkerAttribute.of("owner", "group" + n % 40),
                         WorkerAttribute.of("mips", 15_000 + n * 7 % 9000),
                         WorkerAttribute.of("kflops", 3_000_000 + n * 997 % 2_000_000)));

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.favorgrid</groupId>
     <artifactId>favorgrid</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>favorgrid-identity</artifactId>
   <description>Keys, certificates, invitations and membership chains.</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.favorgrid</groupId>
     <artifactId>favorgrid</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>favorgrid-jobspec</artifactId>
   <description>Every way to write a job, read into one model.</description>

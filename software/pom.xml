@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.favorgrid</groupId>
     <artifactId>favorgrid</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>favorgrid-software</artifactId>
   <description>Finds and packs a user's software, and pulls container images.</description>

@@ -53,8 +53,11 @@ class UploadFuzzTest {
     @MethodSource("answers")
     @FuzzTest
     void lacks(byte[] input) {
-        decode(input, in -> SubmitMessages.readLacks(in).forEach(lack -> assertThat(lack.offset())
-                .isBetween(0L, lack.blob().size())));
+        decode(
+                input,
+                in -> SubmitMessages.readLacks(in)
+                        .forEach(lack -> assertThat(lack.offset())
+                                .isBetween(0L, lack.blob().size())));
     }
 
     static List<byte[]> packs() throws IOException {
@@ -66,9 +69,12 @@ class UploadFuzzTest {
     @MethodSource("packs")
     @FuzzTest
     void pack(byte[] input) {
-        decode(input, in -> FilePacks.readPack(new DataInputStream(in)).forEach(piece -> assertThat(
-                        piece.at().offset() + piece.bytes().array().length)
-                .isBetween(0L, piece.at().blob().size())));
+        decode(
+                input,
+                in -> FilePacks.readPack(new DataInputStream(in))
+                        .forEach(piece -> assertThat(
+                                        piece.at().offset() + piece.bytes().array().length)
+                                .isBetween(0L, piece.at().blob().size())));
     }
 
     private static void decode(byte[] input, Decoder decoder) {
