@@ -22,6 +22,8 @@ final class WindowsTaskPlanner {
     private static final Pattern SETS_STATE_ONLY =
             Pattern.compile("(?i)\\s*+@?(cd\\s|set\\s++\"?\\w++=|\\$env:\\w++\\s*+=)[^&|;>\\n]*+");
 
+    private static final Pattern STARTS_AS_IN_BASH = Pattern.compile("\\s*+\\./");
+
     private final JobRequest request;
     private final WindowsFileCheck fileCheck;
     private final UnsentFileNotes unsent;
@@ -57,6 +59,9 @@ final class WindowsTaskPlanner {
         Require.that(
                 !SETS_STATE_ONLY.matcher(spec.command()).matches(),
                 "this line only sets shell state, which no other line would see, since each is a task of its own. Put it at the start of the lines that need it, or use --env NAME=VALUE for a variable");
+        Require.that(
+                shell != TaskShell.CMD || !STARTS_AS_IN_BASH.matcher(spec.command()).lookingAt(),
+                "cmd would take the slash after the dot for the start of a switch. Write the program's path with backslashes, or leave out the ./");
         List<PathMention> words = WindowsWords.mentions(shell, spec.command());
         TaskFiles files =
                 finder.find(words.stream().filter(word -> !word.use().mayRead()).toList(), (TaskTransfers.Inferred)

@@ -9,6 +9,7 @@ import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.favorgrid.jobspec.TaskTransfers;
+import org.favorgrid.protocol.WindowsCommand;
 import org.junit.jupiter.api.Test;
 
 /** Whatever a task holds reads back from its columns unchanged. */
@@ -31,7 +32,7 @@ class ColumnEncodingTest {
                                     .findFirst(),
                             text(),
                             texts(),
-                            text());
+                            text(), some(this::windowsCommand).stream().findFirst());
 
             assertThat(ColumnEncoding.transfers(ColumnEncoding.of(transfers))).isEqualTo(transfers);
         }
@@ -59,6 +60,12 @@ class ColumnEncodingTest {
 
             assertThat(ColumnEncoding.pairs(ColumnEncoding.pairs(parameters))).containsExactlyEntriesOf(parameters);
         }
+    }
+
+    private WindowsCommand windowsCommand() {
+        Supplier<WindowsCommand.FileStep> step = () -> new WindowsCommand.FileStep(
+                WindowsCommand.FileStep.Kind.values()[random.nextInt(4)], text(), "to" + text(), text(), text());
+        return new WindowsCommand(text(), text(), some(() -> "A=" + text()), new WindowsCommand.Streams(text(), text(), text()), random.nextInt(), some(step), some(step));
     }
 
     private String text() {

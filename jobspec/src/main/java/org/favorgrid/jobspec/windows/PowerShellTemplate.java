@@ -104,6 +104,10 @@ final class PowerShellTemplate implements WindowsTemplate {
                 name,
                 value,
                 "stands where only letters, digits, _, . and - are safe");
+        // At the start of a word, PowerShell skips a space even after a backtick.
+        Require.that(
+                place != Place.WORD_START || !Character.isSpaceChar(value.charAt(0)),
+                name + " starts with a space. Put the whole word that it stands in within one pair of double quotes");
         return switch (place) {
             case ALONE, NESTED -> NUMBER.matcher(value).matches() ? value : "'" + doubleSingleQuotes(value) + "'";
             case IN_WORD -> "'" + doubleSingleQuotes(value) + "'";
