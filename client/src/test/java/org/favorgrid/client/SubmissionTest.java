@@ -34,11 +34,11 @@ import org.junit.jupiter.api.io.TempDir;
 class SubmissionTest {
     /** A submit file's job in the first format, which every later release must read. */
     private static final String VERSION_1 =
-"RlZTQgAAAAEfiwgAAAAAAAIDY2BgUNbPyM9N1U/MS9RPrShILcrMTc0rKdbPKs1L1TUyMDLTz8pPYiBaGZuPZ3CIqwuQxQrWAGSo" +
-"ENIJVadNhA0grFdcCrKJGWIhMmB3DI73cXULAbHr////DxVmYWBgZMAC4C4EASHSXQACTAwIw1EsYURSQApgcXIM9iBBPcgeFr30" +
-"zBIM34Fio6g0T684A6qMPaAoPzm1uBjENQAJOAJ9mV9UohDv7O/n4h8UH+wc5Bji7BHv4hlkqxIQ7sKVWpGarKCrq6CnDzFIwc4u" +
-"Pjk/LyW/KL64JCW/tATqQbX3s/cRCru0xCJQrEEoJJdBWYxQR/JhWMAOpPQM9QxAah19wh0jg+EBDeUTCiP8QWE45ILCkPigAADi" +
-"z0IN4QMAAA==";
+            "RlZTQgAAAAEfiwgAAAAAAAIDY2BgUNbPyM9N1U/MS9RPrShILcrMTc0rKdbPKs1L1TUyMDLTz8pPYiBaGZuPZ3CIqwuQxQrWAGSo"
+                    + "ENIJVadNhA0grFdcCrKJGWIhMmB3DI73cXULAbHr////DxVmYWBgZMAC4C4EASHSXQACTAwIw1EsYURSQApgcXIM9iBBPcgeFr30"
+                    + "zBIM34Fio6g0T684A6qMPaAoPzm1uBjENQAJOAJ9mV9UohDv7O/n4h8UH+wc5Bji7BHv4hlkqxIQ7sKVWpGarKCrq6CnDzFIwc4u"
+                    + "Pjk/LyW/KL64JCW/tATqQbX3s/cRCru0xCJQrEEoJJdBWYxQR/JhWMAOpPQM9QxAah19wh0jg+EBDeUTCiP8QWE45ILCkPigAADi"
+                    + "z0IN4QMAAA==";
 
     @TempDir
     Path root;

@@ -60,7 +60,8 @@ final class WindowsTaskPlanner {
                 !SETS_STATE_ONLY.matcher(spec.command()).matches(),
                 "this line only sets shell state, which no other line would see, since each is a task of its own. Put it at the start of the lines that need it, or use --env NAME=VALUE for a variable");
         Require.that(
-                shell != TaskShell.CMD || !STARTS_AS_IN_BASH.matcher(spec.command()).lookingAt(),
+                shell != TaskShell.CMD
+                        || !STARTS_AS_IN_BASH.matcher(spec.command()).lookingAt(),
                 "cmd would take the slash after the dot for the start of a switch. Write the program's path with backslashes, or leave out the ./");
         List<PathMention> words = WindowsWords.mentions(shell, spec.command());
         TaskFiles files =

@@ -32,7 +32,8 @@ class ColumnEncodingTest {
                                     .findFirst(),
                             text(),
                             texts(),
-                            text(), some(this::windowsCommand).stream().findFirst());
+                            text(),
+                            some(this::windowsCommand).stream().findFirst());
 
             assertThat(ColumnEncoding.transfers(ColumnEncoding.of(transfers))).isEqualTo(transfers);
         }
@@ -64,8 +65,19 @@ class ColumnEncodingTest {
 
     private WindowsCommand windowsCommand() {
         Supplier<WindowsCommand.FileStep> step = () -> new WindowsCommand.FileStep(
-                WindowsCommand.FileStep.Kind.values()[random.nextInt(4)], text(), "to" + text(), text(), text());
-        return new WindowsCommand(text(), text(), some(() -> "A=" + text()), new WindowsCommand.Streams(text(), text(), text()), random.nextInt(), some(step), some(step));
+                List.of(WindowsCommand.FileStep.Kind.values()).get(random.nextInt(4)),
+                text(),
+                "to" + text(),
+                text(),
+                text());
+        return new WindowsCommand(
+                text(),
+                text(),
+                some(() -> "A=" + text()),
+                new WindowsCommand.Streams(text(), text(), text()),
+                random.nextInt(),
+                some(step),
+                some(step));
     }
 
     private String text() {

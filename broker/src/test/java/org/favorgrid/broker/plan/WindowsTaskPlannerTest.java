@@ -46,7 +46,9 @@ class WindowsTaskPlannerTest {
         JobPlanner.Plan plan = plan("@echo off\r\nREM a remark\r\nsim DATA\\Table.csv > out\\it's.txt\r\n", "sim.exe");
 
         assertThat(plan.total()).isEqualTo(1);
-        assertThat(job.task(1).inputs().entries()).extracting(ManifestEntry::path).containsExactlyInAnyOrder("out", "sim.exe");
+        assertThat(job.task(1).inputs().entries())
+                .extracting(ManifestEntry::path)
+                .containsExactlyInAnyOrder("out", "sim.exe");
         assertThat(plan.notes()).singleElement().asString().endsWith("add -i data/table.csv");
     }
 
@@ -60,7 +62,9 @@ class WindowsTaskPlannerTest {
     void aFolderWithANameThatWindowsCannotHoldIsRefused(String path, String cause) throws IOException {
         job.write(path, "");
 
-        assertThatThrownBy(() -> plan("dir", "data")).isInstanceOf(FavorException.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> plan("dir", "data"))
+                .isInstanceOf(FavorException.class)
+                .hasMessageContaining(cause);
     }
 
     @ParameterizedTest
@@ -71,7 +75,9 @@ class WindowsTaskPlannerTest {
             set N=1 | only sets shell state
             """)
     void aBadLineIsNamed(String line, String cause) {
-        assertThatThrownBy(() -> plan("dir\n" + line, "data")).hasMessageStartingWith("tasks.txt:2: ").hasMessageContaining(cause);
+        assertThatThrownBy(() -> plan("dir\n" + line, "data"))
+                .hasMessageStartingWith("tasks.txt:2: ")
+                .hasMessageContaining(cause);
     }
 
     @Test

@@ -29,10 +29,14 @@ class SubmitOnWindowsTest {
             sim.exe ¦ OpSys == "LINUX" ¦ BASH
             sim.exe ¦ OpSys == "LINUX" || OpSys == "WINDOWS" ¦ CMD
             """)
-    void theRequirementsOrElseTheProgramChooseTheSystem(String program, String requirements, TaskShell shell) throws IOException {
+    void theRequirementsOrElseTheProgramChooseTheSystem(String program, String requirements, TaskShell shell)
+            throws IOException {
         Files.writeString(folder.resolve("sim.exe"), "MZ");
 
-        assertThat(read("executable = %s\nrequirements = %s".formatted(program, requirements)).profile().shell()).isEqualTo(shell);
+        assertThat(read("executable = %s\nrequirements = %s".formatted(program, requirements))
+                        .profile()
+                        .shell())
+                .isEqualTo(shell);
     }
 
     @ParameterizedTest
@@ -59,10 +63,13 @@ class SubmitOnWindowsTest {
                 getenv = HOME, LAB_KEY
                 environment = LIBS=C:\\a;C:\\b|N=2""");
 
-        assertThat(job.listed().sends()).extracting(TaskTransfers.Send::from).containsExactly("data/table.csv", "run.bat");
+        assertThat(job.listed().sends())
+                .extracting(TaskTransfers.Send::from)
+                .containsExactly("data/table.csv", "run.bat");
         assertThat(job.listed().fetches()).extracting(TaskTransfers.Fetch::to).containsExactly("log/0.out");
         assertThat(command(job).streams()).isEqualTo(new WindowsCommand.Streams("", "_condor_stdout", "NUL"));
-        assertThat(command(job).environment()).containsExactly("LAB_KEY=k", "LIBS=C:\\a;C:\\b", "N=2", "_CONDOR_SCRATCH_DIR=C:\\t");
+        assertThat(command(job).environment())
+                .containsExactly("LAB_KEY=k", "LIBS=C:\\a;C:\\b", "N=2", "_CONDOR_SCRATCH_DIR=C:\\t");
     }
 
     @ParameterizedTest

@@ -31,7 +31,8 @@ class JdfOnWindowsTest {
             mem > 1 | if os = linux then put sim sim;else put sim.mac sim;endif | BASH
             """)
     void requirementsAndProgramsChooseTheSystem(String requirements, String init, TaskShell shell) throws IOException {
-        JdfJobs job = read("requirements : %s\ntask :\ninit : %s\nremote : sim".formatted(requirements, init.replace(';', '\n')));
+        JdfJobs job = read(
+                "requirements : %s\ntask :\ninit : %s\nremote : sim".formatted(requirements, init.replace(';', '\n')));
 
         assertThat(job.tasks().get(0).profile().shell()).isEqualTo(shell);
         assertThat(job.transfers(1).windows().isPresent()).isEqualTo(shell.runsOnWindows());
@@ -40,7 +41,8 @@ class JdfOnWindowsTest {
 
     @Test
     void windowsTakesOnlyItsOwnBranchAndCanStartTheProgram() throws IOException {
-        JdfJobs job = read("task :\ninit : if os = windows then put sim.exe sim\nelse put sim sim\nput sim aux\nendif\nremote : sim");
+        JdfJobs job = read(
+                "task :\ninit : if os = windows then put sim.exe sim\nelse put sim sim\nput sim aux\nendif\nremote : sim");
 
         assertThat(job.transfers(1).windows().orElseThrow().before())
                 .filteredOn(step -> step.kind() != FileStep.Kind.MAKE_FOLDER)

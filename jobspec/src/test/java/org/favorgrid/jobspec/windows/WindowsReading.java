@@ -20,7 +20,9 @@ final class WindowsReading {
         for (int at = 0; at < line.length(); at++) {
             char c = line.charAt(at);
             quoted ^= c == '"';
-            assertThat(!quoted && "&|<>()".indexOf(c) >= 0).as("cmd acts on %s in %s", c, line).isFalse();
+            assertThat(!quoted && "&|<>()".indexOf(c) >= 0)
+                    .as("cmd acts on %s in %s", c, line)
+                    .isFalse();
             passed.append(c == '^' && !quoted ? line.charAt(++at) : c);
         }
         return passed.toString();

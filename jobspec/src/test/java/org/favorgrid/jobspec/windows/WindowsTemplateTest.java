@@ -25,12 +25,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A value reaches a program as it was given, or is refused. */
 class WindowsTemplateTest {
     private static final List<String> PIECES = List.of(
-            "a", "n", "7", "0", ".", "-", " ", " ", "\\", "/", "&", "|", "<", ">", "^", "(", ")", "!", ",", ";", "=", "'", "`", "$", "@", "#",
-            "{", "}", "*", "~", "+", ":", "é", "\u2019", "\u201C", "\u00A0", "\u2013", "1kb", "0x1", "1e3", "$env:OS", "%OS%", "\"", "\n");
+            "a", "n", "7", "0", ".", "-", " ", " ", "\\", "/", "&", "|", "<", ">", "^", "(", ")", "!", ",", ";", "=",
+            "'", "`", "$", "@", "#", "{", "}", "*", "~", "+", ":", "é", "\u2019", "\u201C", "\u00A0", "\u2013", "1kb",
+            "0x1", "1e3", "$env:OS", "%OS%", "\"", "\n");
 
-    private static final List<String> CMD_WORDS = List.of("{v}", "a{v}", "{v}.txt", "in\\{v}\\x", "\"{v}\"", "\"a {v} b\"", "--key={v}", "{v}{v}");
-    private static final List<String> POWERSHELL_WORDS =
-            Stream.concat(CMD_WORDS.stream(), Stream.of("'{v}'", "'a {v} b'", "{v}-{v}")).toList();
+    private static final List<String> CMD_WORDS =
+            List.of("{v}", "a{v}", "{v}.txt", "in\\{v}\\x", "\"{v}\"", "\"a {v} b\"", "--key={v}", "{v}{v}");
+    private static final List<String> POWERSHELL_WORDS = Stream.concat(
+                    CMD_WORDS.stream(), Stream.of("'{v}'", "'a {v} b'", "{v}-{v}"))
+            .toList();
 
     /** Arguments as they are written for the shell, and as a program should get them. */
     private record Case(String written, List<String> meant) {}
@@ -40,14 +43,18 @@ class WindowsTemplateTest {
     @Test
     void cmdPassesOnEveryValueThatIsAccepted() {
         for (Case each : cases(TaskShell.CMD, CMD_WORDS, 5000)) {
-            assertThat(WindowsReading.byRuntime(WindowsReading.byCmd(each.written()))).as(each.written()).isEqualTo(each.meant());
+            assertThat(WindowsReading.byRuntime(WindowsReading.byCmd(each.written())))
+                    .as(each.written())
+                    .isEqualTo(each.meant());
         }
     }
 
     @Test
     void powerShellPassesOnEveryValueThatIsAccepted() {
         for (Case each : cases(TaskShell.POWERSHELL, POWERSHELL_WORDS, 2000)) {
-            assertThat(WindowsReading.byPowerShell(each.written())).as(each.written()).isEqualTo(each.meant());
+            assertThat(WindowsReading.byPowerShell(each.written()))
+                    .as(each.written())
+                    .isEqualTo(each.meant());
         }
     }
 
@@ -60,17 +67,23 @@ class WindowsTemplateTest {
                 folder.resolve("cases.ps1"),
                 cases.stream()
                         .map(each -> "show " + each.written())
-                        .collect(Collectors.joining("\n", "function show { $args.ForEach({ [string] $_ }) -join \"`t\" }\n", "\n")));
-        var builder = new ProcessBuilder("pwsh", "-NoProfile", "-NonInteractive", "-File", script.toString()).redirectErrorStream(true);
+                        .collect(Collectors.joining(
+                                "\n", "function show { $args.ForEach({ [string] $_ }) -join \"`t\" }\n", "\n")));
+        var builder = new ProcessBuilder("pwsh", "-NoProfile", "-NonInteractive", "-File", script.toString())
+                .redirectErrorStream(true);
         builder.environment().put("POWERSHELL_TELEMETRY_OPTOUT", "1");
         builder.environment().put("POWERSHELL_UPDATECHECK", "Off");
 
-        List<String> printed = new String(builder.start().getInputStream().readAllBytes(), UTF_8).lines().toList();
+        List<String> printed = new String(builder.start().getInputStream().readAllBytes(), UTF_8)
+                .lines()
+                .toList();
 
         assertThat(printed).hasSameSizeAs(cases);
         assertThat(IntStream.range(0, cases.size())
-                .filter(at -> !printed.get(at).equals(String.join("\t", cases.get(at).meant())))
-                .mapToObj(at -> cases.get(at).written() + " gives " + printed.get(at))).isEmpty();
+                        .filter(at -> !printed.get(at)
+                                .equals(String.join("\t", cases.get(at).meant())))
+                        .mapToObj(at -> cases.get(at).written() + " gives " + printed.get(at)))
+                .isEmpty();
     }
 
     @Test
@@ -78,7 +91,8 @@ class WindowsTemplateTest {
         for (int round = 0; round < 2000; round++) {
             List<String> words = Stream.generate(this::value).limit(3).toList();
 
-            assertThat(WindowsReading.byRuntime(WindowsCommandLine.arguments("sim.exe", words))).isEqualTo(words);
+            assertThat(WindowsReading.byRuntime(WindowsCommandLine.arguments("sim.exe", words)))
+                    .isEqualTo(words);
         }
     }
 
@@ -123,12 +137,15 @@ class WindowsTemplateTest {
     private List<Case> cases(TaskShell shell, List<String> choices, int count) {
         List<Case> cases = new ArrayList<>();
         for (int round = 0; round < count; round++) {
-            List<String> words = random.ints(2, 0, choices.size()).mapToObj(choices::get).toList();
+            List<String> words =
+                    random.ints(2, 0, choices.size()).mapToObj(choices::get).toList();
             String value = value();
             try {
                 cases.add(new Case(
                         fill(shell, String.join(" ", words), value),
-                        words.stream().map(word -> word.replaceAll("['\"]", "").replace("{v}", value)).toList()));
+                        words.stream()
+                                .map(word -> word.replaceAll("['\"]", "").replace("{v}", value))
+                                .toList()));
             } catch (IllegalArgumentException refusal) {
                 assertThat(value).as(refusal.getMessage()).matches("(?s)|\\p{Z}.*|.*[\"%\n\\\\].*");
             }
@@ -137,7 +154,9 @@ class WindowsTemplateTest {
     }
 
     private String value() {
-        return random.ints(random.nextInt(5), 0, PIECES.size()).mapToObj(PIECES::get).collect(Collectors.joining());
+        return random.ints(random.nextInt(5), 0, PIECES.size())
+                .mapToObj(PIECES::get)
+                .collect(Collectors.joining());
     }
 
     private static String fill(TaskShell shell, String command, String value) {
