@@ -289,10 +289,50 @@
               </execution>
             </executions>
           </plugin>
+          <!-- The service wrapper for Windows. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>procrun</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>commons-daemon</groupId>
+                      <artifactId>commons-daemon</artifactId>
+                      <version>1.5.1</version>
+                      <classifier>bin-windows</classifier>
+                      <type>zip</type>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/procrun</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.8.0</version>
             <executions>
+              <execution>
+                <id>windows</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>${packaging.folder}/windows/zip.xml</descriptor>
+                  </descriptors>
+                  <finalName>${release.name}</finalName>
+                  <attach>false</attach>
+                  <recompressZippedFiles>false</recompressZippedFiles>
+                </configuration>
+              </execution>
               <execution>
                 <phase>package</phase>
                 <goals>

@@ -159,6 +159,9 @@ public final class Main implements Callable<Integer> {
 
     private static CommandLine with(Set<String> commands) {
         var line = new CommandLine(new Main());
+        if (ThisSystem.IS_WINDOWS) {
+            line.getCommandSpec().usageMessage().footer(WorkerCommand.WINDOWS_EXAMPLE);
+        }
         commands.forEach(name ->
                 line.addSubcommand(name, requireNonNull(COMMANDS.get(name)).get()));
         return line;

@@ -34,7 +34,7 @@ public record FavorHome(Path root) {
 
     public static FavorHome open() throws IOException {
         FavorHome usual = locate();
-        if (usual.isOfWindowsService() && !Files.isWritable(usual.root.resolve("worker"))) {
+        if (usual.isOfWindowsService() && !Files.isReadable(usual.root.resolve("worker"))) {
             throw new FavorException(
                     "this machine's worker is a service, which only an administrator can reach. Open the prompt with \"Run as administrator\".");
         }

@@ -7,6 +7,7 @@ import com.sun.jna.platform.win32.Kernel32Util;
 import com.sun.jna.platform.win32.WinBase;
 import com.sun.jna.platform.win32.WinBase.SECURITY_ATTRIBUTES;
 import com.sun.jna.platform.win32.WinNT.HANDLE;
+import com.sun.jna.platform.win32.WinReg.HKEY;
 import com.sun.jna.ptr.IntByReference;
 import com.sun.jna.ptr.LongByReference;
 import com.sun.jna.ptr.PointerByReference;
@@ -75,6 +76,8 @@ public final class Win32 {
                 String text, int revision, PointerByReference descriptor, @Nullable Pointer bytes);
 
         boolean ChangeServiceConfig2(HANDLE service, int kind, PointerByReference information);
+
+        int RegDeleteTree(HKEY root, String key);
     }
 
     /** Functions of userenv.dll. */

@@ -3,6 +3,8 @@ package org.favorgrid.base.windows;
 import com.sun.jna.platform.win32.Advapi32Util;
 import com.sun.jna.platform.win32.Kernel32;
 import com.sun.jna.platform.win32.Kernel32Util;
+import com.sun.jna.platform.win32.KnownFolders;
+import com.sun.jna.platform.win32.Shell32Util;
 import com.sun.jna.platform.win32.WinBase;
 import com.sun.jna.platform.win32.WinReg;
 import com.sun.jna.ptr.IntByReference;
@@ -10,7 +12,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 
 /** Facts about the Windows machine that any account may ask for. */
 public final class WindowsMachine {
@@ -99,7 +100,12 @@ public final class WindowsMachine {
 
     /** Returns the FAVOR_HOME of the service. */
     public static Path serviceHome() {
-        return Path.of(Objects.requireNonNullElse(System.getenv("ProgramData"), "C:\\ProgramData"), "FavorGrid");
+        return Path.of(Shell32Util.getKnownFolderPath(KnownFolders.FOLDERID_ProgramData), "FavorGrid");
+    }
+
+    /** Returns the folder of installed programs, which only administrators can change. */
+    public static Path programFiles() {
+        return Path.of(Shell32Util.getKnownFolderPath(KnownFolders.FOLDERID_ProgramFiles));
     }
 
     private static long ticks(WinBase.FILETIME time) {

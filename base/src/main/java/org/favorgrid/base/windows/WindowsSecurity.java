@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 
 /** This process's account, and the access lists of files. Accounts are named by their SIDs, and lists are written in SDDL. */
@@ -85,25 +86,23 @@ public final class WindowsSecurity {
         return file;
     }
 
-    /** Whether the list admits nobody but this account, the system and the administrators. Without a list, as on FAT, anyone is admitted. */
+    /** Whether it is open to nobody but this account, the system and the administrators. */
     public static boolean isPrivate(Path path) throws IOException {
-        WinNT.ACL list = descriptor(path).getDiscretionaryACL();
-        if (list == null) {
-            return false;
-        }
-        for (WinNT.ACE_HEADER entry : list.getACEs()) {
-            if (entry instanceof WinNT.ACCESS_ALLOWED_ACE allowed
-                    && !List.of(ACCOUNT, SYSTEM, ADMINISTRATORS).contains(allowed.getSidString())) {
-                return false;
-            }
-        }
-        return true;
+        return isOnlyFor(path, ACCOUNT);
     }
 
-    /** Whether no ordinary user can have made it. */
-    public static boolean belongsToAdministrators(Path path) throws IOException {
-        WinNT.PSID owner = descriptor(path).getOwner();
-        return owner != null && List.of(SYSTEM, ADMINISTRATORS).contains(owner.getSidString());
+    /** The same, with one more account. Its owner counts, who may change the list. Without a list, as on FAT, anyone is admitted. */
+    public static boolean isOnlyFor(Path path, String account) throws IOException {
+        List<String> trusted = List.of(account, ACCOUNT, SYSTEM, ADMINISTRATORS);
+        WinNT.SECURITY_DESCRIPTOR_RELATIVE descriptor = descriptor(path);
+        WinNT.PSID owner = descriptor.getOwner();
+        WinNT.ACL list = descriptor.getDiscretionaryACL();
+        return owner != null
+                && trusted.contains(owner.getSidString())
+                && list != null
+                && Arrays.stream(list.getACEs())
+                        .allMatch(entry -> !(entry instanceof WinNT.ACCESS_ALLOWED_ACE allowed)
+                                || trusted.contains(allowed.getSidString()));
     }
 
     public static <T> T with(String sddl, Creation<T> creation) throws IOException {

@@ -28,15 +28,23 @@ import picocli.CommandLine.Mixin;
         footerHeading = "%nExample:%n",
         footer = "  favor worker --join favor-worker-AQ... --slots 8 --dedicated")
 public final class WorkerCommand implements Callable<Integer> {
+    public static final String WINDOWS_EXAMPLE = "  favor worker install --join favor-worker-AQ... --no-sandbox";
+
     @Mixin
     WorkerOptions options = new WorkerOptions();
 
     /** Returns the command with the subcommands that this system has. */
     public static CommandLine command() {
         var command = new CommandLine(new WorkerCommand());
-        return ThisSystem.IS_WINDOWS
-                ? command.addSubcommand(new ServiceCommands.Install()).addSubcommand(new ServiceCommands.Uninstall())
-                : command;
+        if (ThisSystem.IS_WINDOWS) {
+            command.addSubcommand(new ServiceCommands.Install()).addSubcommand(new ServiceCommands.Uninstall());
+            command.getCommandSpec()
+                    .usageMessage()
+                    .description(
+                            "Put this machine on a lab, and run that lab's tasks until stopped. It only dials out.")
+                    .footer(WINDOWS_EXAMPLE);
+        }
+        return command;
     }
 
     @Override

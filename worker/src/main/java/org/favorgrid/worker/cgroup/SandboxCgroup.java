@@ -7,7 +7,7 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.process.LimitEnforcer;
 import org.slf4j.LoggerFactory;
 
-/** The control group of one sandbox.  */
+/** The control group of one sandbox. */
 public final class SandboxCgroup implements LimitEnforcer {
     private final Cgroup group;
 

@@ -36,7 +36,8 @@ public final class SessionReports {
                 return now - started <= MAX_SILENCE_MILLIS
                         ? new DetectorReading.Pending()
                         : new DetectorReading.Broken(
-                                "the account " + account + " is signed in, and its session reports no input");
+                                "the account " + account
+                                        + " is signed in, and its session reports nothing until it signs in again with the service installed");
             }
         }
         return new DetectorReading.Input(lastInput);

@@ -62,7 +62,7 @@ final class WindowsDriver implements SandboxDriver {
 
     @Override
     public ProcessBuilder probe(List<String> program) {
-        return new ProcessBuilder(program);
+        throw new UnsupportedOperationException("only engines are probed as tasks would see them");
     }
 
     @Override

@@ -1,10 +1,16 @@
 package org.favorgrid.worker.service;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+
 import com.sun.jna.Memory;
+import com.sun.jna.Native;
+import com.sun.jna.platform.win32.Advapi32;
 import com.sun.jna.platform.win32.Advapi32Util;
 import com.sun.jna.platform.win32.W32Service;
 import com.sun.jna.platform.win32.W32ServiceManager;
 import com.sun.jna.platform.win32.Win32Exception;
+import com.sun.jna.platform.win32.WinError;
 import com.sun.jna.platform.win32.WinReg;
 import com.sun.jna.platform.win32.Winsvc;
 import com.sun.jna.ptr.PointerByReference;
@@ -12,20 +18,26 @@ import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.favorgrid.base.FavorException;
+import org.favorgrid.base.Texts;
+import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.base.windows.ServiceAccount;
 import org.favorgrid.base.windows.Win32;
 import org.favorgrid.base.windows.WindowsMachine;
 import org.favorgrid.base.windows.WindowsSecurity;
-import org.favorgrid.identity.Invitation;
 import org.favorgrid.store.ExternalProgram;
+import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.worker.detect.InputReporter;
 import org.favorgrid.worker.sandbox.Sandbox;
+import org.slf4j.LoggerFactory;
 
 /**
  * Installs the worker as a Windows service, through Apache's procrun. It runs under a virtual account, which has no password and is no
@@ -39,6 +51,14 @@ public final class WindowsService {
     private static final int RESTART_MILLIS = 30_000;
     private static final int STOP_SECONDS = 40;
     private static final long PROCRUN_MILLIS = 120_000;
+    private static final long ENROL_MILLIS = 60_000;
+    private static final long POLL_MILLIS = 250;
+
+    /** The line with which the worker gives up. */
+    private static final Pattern LOGGED_ERROR = Pattern.compile("(?m)^favor: (.+)\\R");
+
+    /** Where procrun keeps the service's options. */
+    private static final String PROCRUN_KEY = "SOFTWARE\\WOW6432Node\\Apache Software Foundation\\Procrun 2.0\\" + NAME;
 
     /** Windows runs no longer command at sign-in. */
     private static final int RUN_CHARS = 260;
@@ -56,13 +76,17 @@ public final class WindowsService {
         return home.resolve("worker.toml");
     }
 
-    public Path logFile() {
-        return home.resolve("logs/worker.log");
+    public Path logFolder() {
+        return home.resolve("logs");
     }
 
-    /** Installs the service and starts it. The options are written to its worker.toml, which must not exist if there are any. */
-    public void install(Optional<Invitation> invitation, boolean noSandbox, boolean dedicated, Class<?> main)
-            throws IOException {
+    /**
+     * Installs the service and starts it. If it does not start, it is removed again, and the earlier settings are put back.
+     *
+     * @param settings the text of a new worker.toml. An earlier one is kept as worker.toml.old.
+     * @return whether it has a key of its lab. Otherwise it still tries to reach the peer.
+     */
+    public boolean install(Optional<String> settings, Class<?> main) throws IOException, InterruptedException {
         requireAdministrator();
         if (WindowsMachine.hasService()) {
             throw new FavorException("the service " + NAME
@@ -74,19 +98,94 @@ public final class WindowsService {
             throw new FavorException(
                     "the paths of FavorGrid and Java are too long for Windows to start them at sign-in. Use shorter ones.");
         }
-        prepareHome(invitation, noSandbox, dedicated);
+        prepareHome();
+        Path earlier = home.resolve("worker.toml.old");
+        boolean replaces = settings.isPresent() && Files.exists(settingsFile());
+        if (replaces) {
+            Files.move(settingsFile(), earlier, REPLACE_EXISTING);
+        }
+        try {
+            if (settings.isPresent()) {
+                Files.writeString(settingsFile(), settings.get());
+            }
+            checkSettings();
+            return start(main);
+        } catch (IOException | RuntimeException e) {
+            if (replaces) {
+                Files.move(earlier, settingsFile(), REPLACE_EXISTING);
+            } else if (settings.isPresent()) {
+                Files.deleteIfExists(settingsFile());
+            }
+            throw e;
+        }
+    }
+
+    /** Stops and removes the service. Its key and settings stay. */
+    public void uninstall() throws IOException {
+        requireAdministrator();
+        if (!WindowsMachine.hasService()) {
+            throw new FavorException("the service " + NAME + " is not installed, so there is nothing to remove.");
+        }
+        remove();
+    }
+
+    /** Each session's reporter ends when its value goes. */
+    private static void remove() throws IOException {
+        if (Advapi32Util.registryValueExists(WinReg.HKEY_LOCAL_MACHINE, InputReporter.RUN_KEY, NAME)) {
+            Advapi32Util.registryDeleteValue(WinReg.HKEY_LOCAL_MACHINE, InputReporter.RUN_KEY, NAME);
+        }
+        try (var manager = new W32ServiceManager(Winsvc.SC_MANAGER_CONNECT);
+                W32Service service = manager.openService(NAME, Winsvc.SERVICE_ALL_ACCESS)) {
+            try {
+                service.stopService(TimeUnit.SECONDS.toMillis(STOP_SECONDS));
+            } catch (RuntimeException e) {
+                LoggerFactory.getLogger(WindowsService.class)
+                        .warn("cannot stop the service, so it may stay until Windows restarts: {}", e.getMessage());
+            }
+            Win32.check(Advapi32.INSTANCE.DeleteService(service.getHandle()), "cannot remove the service");
+        }
+        Win32.SECURITY.RegDeleteTree(WinReg.HKEY_LOCAL_MACHINE, PROCRUN_KEY);
+    }
+
+    /** The service may read its settings, and write only its own state and its log. */
+    private void prepareHome() throws IOException {
+        String account = ServiceAccount.sid(NAME);
+        WindowsSecurity.createFolder(
+                home, "O:BA" + WindowsSecurity.FOR_ADMINISTRATORS + "(A;OICI;FRFX;;;" + account + ")");
+        // Any user may make a folder in ProgramData, and add files to one that inherits its list.
+        if (!WindowsSecurity.isOnlyFor(home, account)) {
+            throw new FavorException(
+                    home
+                            + " is open to other users, so what it holds cannot be trusted. Move it away, and pass its worker.toml to --config.");
+        }
+        for (Path part : List.of(home.resolve("worker"), logFolder())) {
+            WindowsSecurity.createFolder(part, WindowsSecurity.FOR_ADMINISTRATORS + "(A;OICI;FA;;;" + account + ")");
+        }
+    }
+
+    private void checkSettings() throws IOException {
+        if (Files.notExists(settingsFile())) {
+            throw WorkerEnroller.onNoLab();
+        }
+        if (!WorkerSettings.read(WorkerOverrides.NONE, home).noSandbox) {
+            throw Sandbox.noneOnWindows();
+        }
+    }
+
+    private boolean start(Class<?> main) throws IOException, InterruptedException {
         register(main);
+        boolean enrolled;
         try (var manager = new W32ServiceManager(Winsvc.SC_MANAGER_CONNECT);
                 W32Service service = manager.openService(NAME, Winsvc.SERVICE_ALL_ACCESS)) {
             restrict(service);
             Advapi32Util.registrySetStringValue(
                     WinReg.HKEY_LOCAL_MACHINE, InputReporter.RUN_KEY, NAME, String.join(" ", reporter("\"")));
-            service.startService();
+            enrolled = startAndAwaitKey(service);
         } catch (IOException | RuntimeException e) {
-            uninstall();
+            remove();
             throw new FavorException(
-                    "the service could not be started: " + e.getMessage() + ". See "
-                            + logFile().getParent() + ".",
+                    "the service did not start, and is removed again: " + Texts.sentence(String.valueOf(e.getMessage()))
+                            + " Its logs are in " + logFolder() + ".",
                     e);
         }
         // Otherwise this session would report nothing until its next sign-in.
@@ -95,57 +194,42 @@ public final class WindowsService {
                 .redirectOutput(Redirect.DISCARD)
                 .redirectError(Redirect.DISCARD)
                 .start();
+        return enrolled;
     }
 
-    /** Stops and removes the service. Its key and settings stay. */
-    public void uninstall() throws IOException {
-        requireAdministrator();
-        if (Advapi32Util.registryValueExists(WinReg.HKEY_LOCAL_MACHINE, InputReporter.RUN_KEY, NAME)) {
-            Advapi32Util.registryDeleteValue(WinReg.HKEY_LOCAL_MACHINE, InputReporter.RUN_KEY, NAME);
-        }
-        if (!WindowsMachine.hasService()) {
-            throw new FavorException("the service " + NAME + " is not installed, so there is nothing to remove.");
-        }
-        procrun("//DS//", Map.of());
-    }
-
-    /** The service may read its settings, and write only its own state and its log. */
-    private void prepareHome(Optional<Invitation> invitation, boolean noSandbox, boolean dedicated) throws IOException {
-        String account = ServiceAccount.sid(NAME);
-        WindowsSecurity.createFolder(
-                home, "O:BA" + WindowsSecurity.FOR_ADMINISTRATORS + "(A;OICI;FRFX;;;" + account + ")");
-        if (!WindowsSecurity.belongsToAdministrators(home)) {
-            throw new FavorException(
-                    home + " was not made by this command, so what it holds cannot be trusted. Move it away.");
-        }
-        for (String part : List.of("worker", "logs")) {
-            WindowsSecurity.createFolder(
-                    home.resolve(part), WindowsSecurity.FOR_ADMINISTRATORS + "(A;OICI;FA;;;" + account + ")");
-        }
-        if (Files.exists(settingsFile())) {
-            if (invitation.isPresent() || noSandbox || dedicated) {
-                throw new FavorException(
-                        settingsFile() + " exists already. Change it there, and run this without options.");
+    /** A worker opens its control socket once it has a key. One that the peer refuses exits. */
+    private boolean startAndAwaitKey(W32Service service) throws IOException, InterruptedException {
+        String earlier = newestLog();
+        Win32.check(Advapi32.INSTANCE.StartService(service.getHandle(), 0, null), "Windows refuses to start it");
+        for (long start = EventLoop.now(); EventLoop.now() - start < ENROL_MILLIS; Thread.sleep(POLL_MILLIS)) {
+            boolean stopped = service.queryStatus().dwCurrentState == Winsvc.SERVICE_STOPPED;
+            String log = newestLog();
+            Matcher error = LOGGED_ERROR.matcher(log);
+            if (error.find(log.startsWith(earlier) ? earlier.length() : 0)) {
+                throw new IOException(error.group(1));
+            } else if (stopped) {
+                throw new IOException("it stopped without saying why");
+            } else if (ControlSocket.ask(home.resolve("worker"), ControlSocket.Request.STATUS)
+                    .isPresent()) {
+                return true;
             }
-        } else if (invitation.isEmpty()) {
-            throw new FavorException(
-                    "this machine is on no lab yet. Run `favor peer invite worker NAME` on the peer, and pass that to --join.");
-        } else if (noSandbox) {
-            Files.writeString(
-                    settingsFile(),
-                    "invitation = \"%s\"%nno_sandbox = true%ndedicated = %s%n"
-                            .formatted(invitation.get().token(), dedicated));
         }
-        if (!WorkerSettings.read(WorkerOverrides.NONE, home).noSandbox) {
-            throw Sandbox.noneOnWindows();
-        }
+        return false;
+    }
+
+    /** Procrun names each log for the day on which the service started. */
+    private String newestLog() throws IOException {
+        Optional<Path> newest = FileTrees.children(logFolder()).stream()
+                .filter(log -> FileNames.of(log).startsWith(NAME + "-stderr"))
+                .max(Comparator.naturalOrder());
+        return newest.isPresent() ? new String(Files.readAllBytes(newest.get()), UTF_8) : "";
     }
 
     /** Procrun takes each option as a variable too, which needs no quoting. */
     private void register(Class<?> main) throws IOException {
-        procrun(
-                "//IS//",
-                Map.ofEntries(
+        var procrun = new ProcessBuilder(jar.resolveSibling("prunsrv.exe").toString(), "//IS//" + NAME);
+        procrun.environment()
+                .putAll(Map.ofEntries(
                         Map.entry("PR_DISPLAYNAME", "FavorGrid worker"),
                         Map.entry("PR_DESCRIPTION", "Runs the lab's tasks while this machine is idle."),
                         Map.entry("PR_STARTUP", "auto"),
@@ -154,7 +238,7 @@ public final class WindowsService {
                         Map.entry("PR_CLASSPATH", jar.toString()),
                         Map.entry(
                                 "PR_JVMOPTIONS",
-                                "-Xrs;-XX:+UseSerialGC;-XX:-UsePerfData;-Dfile.encoding=UTF-8;-Djdk.tls.maxCertificateChainLength=33;-Djdk.serialFilter=!*;-D"
+                                "-Xrs;--enable-native-access=ALL-UNNAMED;-XX:+UseSerialGC;-XX:-UsePerfData;-Dfile.encoding=UTF-8;-Djdk.tls.maxCertificateChainLength=33;-Djdk.serialFilter=!*;-D"
                                         + PROPERTY + "=true"),
                         Map.entry("PR_JVMMS", "64"),
                         Map.entry("PR_STARTMODE", "jvm"),
@@ -165,8 +249,16 @@ public final class WindowsService {
                         Map.entry("PR_STOPCLASS", System.class.getName()),
                         Map.entry("PR_STOPMETHOD", "exit"),
                         Map.entry("PR_STOPTIMEOUT", Integer.toString(STOP_SECONDS)),
-                        Map.entry("PR_LOGPATH", String.valueOf(logFile().getParent())),
-                        Map.entry("PR_STDERROR", logFile().toString())));
+                        Map.entry("PR_LOGPATH", logFolder().toString()),
+                        Map.entry("PR_LOGLEVEL", "Warn"),
+                        // A log with a fixed name would be emptied at each restart, and the cause of that lost.
+                        Map.entry("PR_STDERROR", "auto")));
+        try {
+            ExternalProgram.output(procrun, PROCRUN_MILLIS);
+        } catch (IOException e) {
+            throw new FavorException(
+                    "prunsrv.exe " + FileTrees.describe(e) + ". Check that all of the zip was unpacked.", e);
+        }
     }
 
     /** A service's account could otherwise impersonate others, which tasks could use to take over the machine. */
@@ -174,16 +266,17 @@ public final class WindowsService {
         String kept = "SeChangeNotifyPrivilege\0";
         try (var names = new Memory((kept.length() + 1L) * Character.BYTES)) {
             names.setWideString(0, kept);
+            // Every Windows since Vista knows this setting. Wine does not, and has no privileges to take.
             Win32.check(
                     Win32.SECURITY.ChangeServiceConfig2(
-                            service.getHandle(), REQUIRED_PRIVILEGES, new PointerByReference(names)),
+                                    service.getHandle(), REQUIRED_PRIVILEGES, new PointerByReference(names))
+                            || Native.getLastError() == WinError.ERROR_INVALID_LEVEL,
                     "cannot take away its privileges");
         }
         var restart = new Winsvc.SC_ACTION();
         restart.type = RESTART;
         restart.delay = RESTART_MILLIS;
         service.setFailureActions(List.of(restart), 0, null, null);
-        service.setFailureActionsFlag(true);
     }
 
     private List<String> reporter(String quote) {
@@ -197,17 +290,6 @@ public final class WindowsService {
                 InputReporter.class.getName());
     }
 
-    private void procrun(String command, Map<String, String> options) throws IOException {
-        var builder = new ProcessBuilder(jar.resolveSibling("prunsrv.exe").toString(), command + NAME);
-        builder.environment().putAll(options);
-        try {
-            ExternalProgram.output(builder, PROCRUN_MILLIS);
-        } catch (IOException e) {
-            throw new FavorException(
-                    "prunsrv.exe " + FileTrees.describe(e) + ". Check that all of the zip was unpacked.", e);
-        }
-    }
-
     private static void requireAdministrator() {
         try (var manager = new W32ServiceManager()) {
             manager.open(Winsvc.SC_MANAGER_CREATE_SERVICE);
@@ -219,7 +301,7 @@ public final class WindowsService {
 
     /** Its code runs in every user's session, so a task must not be able to change it. In most other folders any account may. */
     private static void requireProtected(Path program, String remedy) {
-        Path programs = Path.of(Objects.requireNonNullElse(System.getenv("ProgramFiles"), "C:\\Program Files"));
+        Path programs = WindowsMachine.programFiles();
         if (!program.startsWith(programs)) {
             throw new FavorException(program + " is not in " + programs
                     + ", where the service can read it and tasks cannot change it. " + remedy);

@@ -45,6 +45,11 @@ public final class WorkerEnroller {
         this.stamp = stamp;
     }
 
+    static FavorException onNoLab() {
+        return new FavorException(
+                "this machine is on no lab yet. Run `favor peer invite worker NAME` on the peer, and pass that to --join.");
+    }
+
     public Path keyFile() {
         return keyFile;
     }
@@ -54,8 +59,7 @@ public final class WorkerEnroller {
         boolean hasKey = Files.exists(keyFile);
         if (invitation.isEmpty()) {
             if (!hasKey) {
-                throw new FavorException(
-                        "this machine is on no lab yet. Run `favor peer invite worker NAME` on the peer, and pass that to --join.");
+                throw onNoLab();
             }
             return;
         }

@@ -99,13 +99,15 @@ public final class WorkerSession implements AutoCloseable {
                 new ArrayList<>(List.of(BuiltInProbes.machine(work, caps.diskBytes(), ownerMonitor::idleMillis)));
         Stream.of(
                         BuiltInProbes.loggedIn(),
-                        BuiltInProbes.engines(sandbox),
                         BuiltInProbes.key(
                                 keyFile, () -> member.credentials().chain().validUntil()),
                         BuiltInProbes.speed(keyFile.resolveSibling("speed"), SpeedRating::measure))
                 .filter(probe -> settings.builtInProbes.contains(probe.name()))
-                .filter(probe -> !ThisSystem.IS_WINDOWS || !probe.name().equals("engines"))
                 .forEach(chosen::add);
+        // That probe and the engines themselves need bash.
+        if (!ThisSystem.IS_WINDOWS && settings.builtInProbes.contains("engines")) {
+            chosen.add(BuiltInProbes.engines(sandbox));
+        }
         chosen.addAll(settings.probes);
         probes = new ProbeRunner(fixed, MachineFacts.moving(work, caps.diskBytes()), chosen);
     }

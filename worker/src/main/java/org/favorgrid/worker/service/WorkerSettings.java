@@ -110,6 +110,10 @@ public final class WorkerSettings {
             shares.add(toml.blaming("shares", () -> path(base, share)));
         }
         shares.addAll(options.shares());
+        if (ThisSystem.IS_WINDOWS && !shares.isEmpty()) {
+            throw new FavorException(
+                    "a Windows worker has no shares, since its tasks can read all that its account can. Remove --share, or shares in worker.toml.");
+        }
         TomlTable own = toml.table("attributes");
         // A line added at the end of the file lands in its last section, and "hours" there would protect nobody.
         own.keys().stream()
