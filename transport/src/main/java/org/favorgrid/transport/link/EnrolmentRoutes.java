@@ -51,13 +51,18 @@ final class EnrolmentRoutes {
                 key,
                 KeyPairs.fingerprint(key),
                 lab ? Optional.of(Address.parse(application.address())) : Optional.empty());
-        request.contentType(JSON).result(EnrolmentJson.write(policy.redeem(invitationId, applicant)));
+        answer(request, policy.redeem(invitationId, applicant));
     }
 
     private void renew(Context request) throws RefusedException {
         MemberChain member = authenticator.renewer(request);
-        request.contentType(JSON)
-                .result(EnrolmentJson.write(
-                        new EnrolmentReply(policy.renew(member.identity(), member.key()), List.of())));
+        answer(request, new EnrolmentReply(policy.renew(member.identity(), member.key()), List.of()));
+    }
+
+    /** The applicant takes only an answer of stated length, and Jetty by itself states only short ones. */
+    private static void answer(Context request, EnrolmentReply reply) {
+        byte[] body = EnrolmentJson.write(reply);
+        request.res().setContentLength(body.length);
+        request.contentType(JSON).result(body);
     }
 }

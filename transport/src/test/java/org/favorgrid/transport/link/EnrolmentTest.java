@@ -76,6 +76,15 @@ class EnrolmentTest {
     }
 
     @Test
+    void aLabThatJoinsALargeGridIsToldOfEveryMember() {
+        peer.labsIntroduced = 1000;
+
+        JoinedGrid grid = Enrolment.joinAsLab(peer.invite(Role.PEER), "beta", Labs.freeAddress(), folder.resolve("beta"));
+
+        assertThat(grid.labs()).hasSize(1000);
+    }
+
+    @Test
     void anotherLabsKeyIsNeverOverwritten() {
         Path file = folder.resolve("lab");
         LabAuthority.found("gamma").save(file);

@@ -2,6 +2,7 @@ package org.favorgrid.transport.link;
 
 import java.io.IOException;
 import java.security.PublicKey;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +30,7 @@ final class TestLinkServer implements AdmissionPolicy, AutoCloseable {
     final Set<String> invitations = ConcurrentHashMap.newKeySet();
     volatile Optional<String> refusal = Optional.empty();
     volatile boolean failAfterRedeeming;
+    volatile int labsIntroduced = 1;
     private final Map<String, String> usedBy = new ConcurrentHashMap<>();
     private final LinkSettings settings;
     private final RelaySettings relaying;
@@ -103,7 +105,7 @@ final class TestLinkServer implements AdmissionPolicy, AutoCloseable {
         return applicant.role() == Role.PEER
                 ? new EnrolmentReply(
                         authority.admit(applicant.name(), applicant.key()),
-                        List.of(new IntroducedLab(authority.lab().pem(), address.toString())))
+                        Collections.nCopies(labsIntroduced, new IntroducedLab(authority.lab().pem(), address.toString())))
                 : new EnrolmentReply(authority.certify(applicant.role(), "invited", applicant.key()), List.of());
     }
 
