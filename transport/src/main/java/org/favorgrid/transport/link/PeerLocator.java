@@ -33,8 +33,10 @@ public final class PeerLocator {
 
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
-    /** How long one try waits for them. An answer that comes later serves the next try. */
-    private static final Duration ANSWER_WAIT = Duration.ofSeconds(5);
+    /** How long a caller waits for them if this is its only try, and if it will try again. */
+    private static final Duration ONLY_WAIT = Duration.ofSeconds(30);
+
+    private static final Duration REPEATED_WAIT = Duration.ofSeconds(5);
 
     private final LabChain lab;
     private final List<Address> given;
@@ -67,17 +69,26 @@ public final class PeerLocator {
 
     /** Completes with a way to the peer. */
     public CompletableFuture<PeerEndpoint> reach(PeerClient client) {
-        return find(client).thenApply(peer -> peer.onAddresses(update -> heard(peer, update)));
+        return reach(client, ONLY_WAIT);
     }
 
-    private CompletableFuture<PeerEndpoint> find(PeerClient client) {
+    /** The same for a caller that keeps trying, and must not miss the peer's return. A late answer serves its next try. */
+    CompletableFuture<PeerEndpoint> reachBriefly(PeerClient client) {
+        return reach(client, REPEATED_WAIT);
+    }
+
+    private CompletableFuture<PeerEndpoint> reach(PeerClient client, Duration wait) {
+        return find(client, wait).thenApply(peer -> peer.onAddresses(update -> heard(peer, update)));
+    }
+
+    private CompletableFuture<PeerEndpoint> find(PeerClient client, Duration wait) {
         List<Address> tried = addresses();
         List<AddressUpdate.OtherLab> others = load().otherLabs();
         if (others.isEmpty()) {
             return client.reach(lab.id(), tried);
         }
         return client.race(lab.id(), tried)
-                .exceptionallyCompose(failure -> search(client, others, tried).thenCompose(ignored -> {
+                .exceptionallyCompose(failure -> search(client, others, tried, wait).thenCompose(ignored -> {
                     List<Address> found = addresses().stream()
                             .filter(address -> !tried.contains(address))
                             .toList();
@@ -94,7 +105,7 @@ public final class PeerLocator {
 
     /** Completes when a lab has named a new address, all have answered, or the time is up. */
     private synchronized CompletableFuture<Boolean> search(
-            PeerClient client, List<AddressUpdate.OtherLab> others, List<Address> tried) {
+            PeerClient client, List<AddressUpdate.OtherLab> others, List<Address> tried, Duration wait) {
         long now = System.nanoTime();
         if (now - nextSearch < 0) {
             return CompletableFuture.completedFuture(false);
@@ -116,7 +127,7 @@ public final class PeerLocator {
                                 })))
                 .toArray(CompletableFuture<?>[]::new);
         Futures.when(CompletableFuture.allOf(answers), (nothing, failure) -> over.complete(false));
-        return over.completeOnTimeout(false, ANSWER_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+        return over.completeOnTimeout(false, wait.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private synchronized void learn(List<Address> addresses) {
