@@ -43,7 +43,8 @@ public final class MemberConnection implements AutoCloseable {
     }
 
     public synchronized void stayConnected(LinkHandler handler, Consumer<Dialer.Failure> onFailure) {
-        Dialer started = Dialer.keepConnected(this::fresh, locator::reachBriefly, handler, onFailure, LinkSettings.DEFAULT);
+        Dialer started =
+                Dialer.keepConnected(this::fresh, locator::reachBriefly, handler, onFailure, LinkSettings.DEFAULT);
         dialer = started;
         // A link is checked against the certificate that it was opened with, so one that lasts for months is redialled.
         renewal = LinkThreads.every(RENEWAL_CHECK, () -> {

@@ -88,12 +88,15 @@ public final class PeerLocator {
             return client.reach(lab.id(), tried);
         }
         return client.race(lab.id(), tried)
-                .exceptionallyCompose(failure -> search(client, others, tried, wait).thenCompose(ignored -> {
-                    List<Address> found = addresses().stream()
-                            .filter(address -> !tried.contains(address))
-                            .toList();
-                    return found.isEmpty() ? CompletableFuture.failedFuture(failure) : client.race(lab.id(), found);
-                }));
+                .exceptionallyCompose(failure -> search(client, others, tried, wait)
+                        .thenCompose(ignored -> {
+                            List<Address> found = addresses().stream()
+                                    .filter(address -> !tried.contains(address))
+                                    .toList();
+                            return found.isEmpty()
+                                    ? CompletableFuture.failedFuture(failure)
+                                    : client.race(lab.id(), found);
+                        }));
     }
 
     /** The peer has said where it is. The address at which it said so stays first, since that one works from here. */

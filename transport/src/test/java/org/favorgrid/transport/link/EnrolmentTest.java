@@ -79,7 +79,8 @@ class EnrolmentTest {
     void aLabThatJoinsALargeGridIsToldOfEveryMember() {
         peer.labsIntroduced = 1000;
 
-        JoinedGrid grid = Enrolment.joinAsLab(peer.invite(Role.PEER), "beta", Labs.freeAddress(), folder.resolve("beta"));
+        JoinedGrid grid =
+                Enrolment.joinAsLab(peer.invite(Role.PEER), "beta", Labs.freeAddress(), folder.resolve("beta"));
 
         assertThat(grid.labs()).hasSize(1000);
     }

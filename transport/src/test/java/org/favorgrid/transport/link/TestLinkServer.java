@@ -105,7 +105,9 @@ final class TestLinkServer implements AdmissionPolicy, AutoCloseable {
         return applicant.role() == Role.PEER
                 ? new EnrolmentReply(
                         authority.admit(applicant.name(), applicant.key()),
-                        Collections.nCopies(labsIntroduced, new IntroducedLab(authority.lab().pem(), address.toString())))
+                        Collections.nCopies(
+                                labsIntroduced,
+                                new IntroducedLab(authority.lab().pem(), address.toString())))
                 : new EnrolmentReply(authority.certify(applicant.role(), "invited", applicant.key()), List.of());
     }
 
