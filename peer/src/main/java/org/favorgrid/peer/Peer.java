@@ -205,7 +205,6 @@ public final class Peer implements LinkHandler, AutoCloseable {
     }
 
     private InputStream cached(Link link, BlobRequest request) throws IOException {
-        // Once it has begun, the transfer goes on for the cache's sake even if the one who asked has gone.
         return cache.open(
                 request.job().owner(),
                 request.blob(),

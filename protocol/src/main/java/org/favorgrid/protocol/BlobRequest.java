@@ -24,6 +24,11 @@ public record BlobRequest(JobId job, Blob blob, Optional<Origin> origin, long of
         return new BlobRequest(job, blob, Optional.of(new Origin(site, attempt)), 0, Optional.empty());
     }
 
+    /** Returns how many bytes the answer has. */
+    public long remaining() {
+        return blob.size() - offset;
+    }
+
     /** The rest of the blob, after a transfer was cut. */
     public BlobRequest from(long start) {
         return new BlobRequest(job, blob, origin, start, forOtherLab);

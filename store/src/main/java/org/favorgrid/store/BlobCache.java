@@ -1,5 +1,9 @@
 package org.favorgrid.store;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import org.favorgrid.base.loop.DaemonThreads;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -29,7 +33,11 @@ public final class BlobCache {
     /** A file whose stamp has been forgotten is hashed again. */
     private static final int MAX_STAMPS = 200_000;
 
+    /** The limits on transfers bound their number. */
+    private static final Executor FETCHERS = Executors.newCachedThreadPool(DaemonThreads.named("cache-fetch"));
+
     private final CacheSpace space;
+    private final Map<Path, ArrivingFile> arriving = new ConcurrentHashMap<>();
 
     /** How each file looked when its bytes were last found right. */
     private final Map<Path, String> verified = Collections.synchronizedMap(new LruMap<>(MAX_STAMPS));
@@ -86,19 +94,24 @@ public final class BlobCache {
         return space.hold(owner, blob.digest());
     }
 
-    /** Opens the blob at an offset, fetching it first unless it is here or on its way. One for which there is no room is passed through. */
+    /**
+     * Opens the blob at an offset, for passing it on. One that is not here is read while it arrives, and one for which there
+     * is no room is passed through. Neither is hashed on the way, so whoever uses the bytes must check them. A stored file is
+     * checked as it is read, and dropped if it is wrong.
+     */
     public InputStream open(String owner, Blob blob, long offset, Upstream upstream) throws IOException {
         if (!couldKeep(blob)) {
             return upstream.open(offset);
         }
         try (CacheSpace.Hold hold = hold(owner, blob)) {
-            boolean fresh = hold.ensure(file -> hasSize(file, blob), file -> fetch(hold, blob, upstream));
-            if (!fresh) {
-                hold.touch();
+            if (!hold.isComplete() || !hasSize(hold.path(), blob)) {
+                return arriving.computeIfAbsent(hold.path(), file -> begin(owner, blob, upstream))
+                        .open(offset);
             }
+            hold.touch();
             InputStream whole = Files.newInputStream(hold.path());
             whole.skipNBytes(offset);
-            return fresh || offset > 0
+            return offset > 0
                     ? whole
                     : new DigestVerifyingStream(whole, blob, "a cached file was damaged", () -> discard(owner, blob));
         } catch (CacheSpace.FullException full) {
@@ -133,9 +146,38 @@ public final class BlobCache {
         }
     }
 
+    /** Fetches the blob on another thread, which goes on for the cache's sake even if those who asked have gone. */
+    private ArrivingFile begin(String owner, Blob blob, Upstream upstream) {
+        CacheSpace.Hold hold = hold(owner, blob);
+        var arrival = new ArrivingFile(hold.path(), partial(hold, blob), blob.size());
+        FETCHERS.execute(() -> {
+            IOException failure = new IOException("an internal error kept the file from being fetched");
+            try (hold) {
+                hold.ensure(file -> hasSize(file, blob), file -> {
+                    hold.reserve(Math.max(blob.size(), CacheSpace.MIN_BYTES));
+                    try (InputStream bytes = upstream.open(0)) {
+                        arrival.fill(bytes);
+                    }
+                });
+                failure = null;
+            } catch (IOException e) {
+                failure = e;
+            } finally {
+                // First, so that a reader who tries again begins anew.
+                arriving.remove(hold.path());
+                arrival.end(failure);
+            }
+        });
+        return arrival;
+    }
+
+    private static Path partial(CacheSpace.Hold hold, Blob blob) {
+        return hold.path().resolveSibling(blob.digest() + PARTIAL);
+    }
+
     private void fetch(CacheSpace.Hold hold, Blob blob, Upstream upstream) throws IOException {
         hold.reserve(Math.max(blob.size(), CacheSpace.MIN_BYTES));
-        Path partial = hold.path().resolveSibling(blob.digest() + PARTIAL);
+        Path partial = partial(hold, blob);
         Blobs.save(wanted -> upstream.open(0), blob, partial);
         Files.move(partial, hold.path(), StandardCopyOption.ATOMIC_MOVE);
         verified.put(hold.path(), FileState.of(hold.path()).stamp());

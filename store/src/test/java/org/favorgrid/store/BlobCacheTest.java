@@ -1,5 +1,11 @@
 package org.favorgrid.store;
 
+import java.io.InputStream;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
+import java.util.Random;
+import java.nio.channels.Channels;
+import static org.assertj.core.api.Assertions.fail;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -99,6 +105,51 @@ class BlobCacheTest {
         assertThat(read(BlobCache.open(folder, SIZE), "ana", 1)).isEqualTo(content(1));
         assertThat(fetches).hasValue(0);
         assertThat(FileTrees.children(folder.resolve("ana"))).containsExactly(kept);
+    }
+
+    @Test
+    void aBlobIsPassedOnWhileItArrivesAndKeptAfterItsReaderHasGone() throws IOException {
+        byte[] bytes = new byte[1_000_000];
+        new Random(1).nextBytes(bytes);
+        Blob blob = Blob.of(bytes);
+        BlobCache cache = BlobCache.open(folder, 2L * bytes.length);
+        var sender = new PipedOutputStream();
+        var upstream = new PipedInputStream(sender, bytes.length);
+        sender.write(bytes, 0, 600_000);
+
+        try (InputStream early = cache.open("ana", blob, 0, offset -> upstream)) {
+            assertThat(early.readNBytes(400_000)).isEqualTo(Arrays.copyOf(bytes, 400_000));
+        }
+        try (InputStream resumed = cache.open("ana", blob, 300_000, offset -> fail("fetched twice"))) {
+            assertThat(cache.has("ana", blob)).isFalse();
+            sender.write(bytes, 600_000, 400_000);
+            sender.flush();
+            assertThat(resumed).hasBinaryContent(Arrays.copyOfRange(bytes, 300_000, bytes.length));
+        }
+        assertThat(cache.has("ana", blob)).isTrue();
+    }
+
+    @Test
+    void aBlobThatEndsEarlyFailsItsReaderAndLeavesNothing() throws IOException {
+        BlobCache cache = BlobCache.open(folder, 2 * SIZE);
+
+        assertThatThrownBy(() -> cache.open("ana", Blob.of(content(1)), 0, offset -> new ByteArrayInputStream(new byte[7])).readAllBytes())
+                .hasMessage("a file arrived with 7 bytes in place of 100000");
+        assertThat(FileTrees.children(folder.resolve("ana"))).isEmpty();
+        assertThat(read(cache, "ana", 1)).isEqualTo(content(1));
+    }
+
+    @Test
+    void wrongBytesThatWerePassedOnAreNeverOpenedForATask() throws IOException {
+        BlobCache cache = BlobCache.open(folder, 2 * SIZE);
+        Blob blob = Blob.of(content(1));
+        assertThatThrownBy(() -> Blobs.read(
+                        wanted -> cache.open("ana", blob, 0, offset -> new ByteArrayInputStream(content(9))), blob))
+                .isInstanceOf(Blobs.MismatchException.class);
+
+        assertThat(Channels.newInputStream(
+                        cache.openChannel("ana", blob, offset -> new ByteArrayInputStream(content(1)))))
+                .hasBinaryContent(content(1));
     }
 
     @Test

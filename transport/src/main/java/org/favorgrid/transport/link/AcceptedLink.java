@@ -24,8 +24,6 @@ import org.favorgrid.transport.tunnel.Futures;
  * other side to upload it.
  */
 final class AcceptedLink extends NetworkLink {
-    private static final int CHUNK_BYTES = 32 * 1024;
-
     private final Session session;
     private final Optional<LabId> relay;
     private final AtomicLong wantIds = new AtomicLong();
@@ -76,7 +74,7 @@ final class AcceptedLink extends NetworkLink {
         return true;
     }
 
-    /** Answers a GET. */
+    /** Answers a request for a blob. */
     void sendBlob(BlobRequest request, BlobExchange exchange) throws IOException {
         try (ActiveTransfers.Upload upload = transfers.upload()) {
             upload.onBreak(exchange::breakOff);
@@ -105,14 +103,10 @@ final class AcceptedLink extends NetworkLink {
             }
         });
         try {
-            InputStream body = exchange.requestBody();
-            byte[] chunk = new byte[CHUNK_BYTES];
-            for (int count = body.read(chunk); count >= 0; count = body.read(chunk)) {
-                LinkThreads.waitFor(download.offer(List.of(ByteBuffer.wrap(Arrays.copyOf(chunk, count)))));
-            }
-            download.finish();
+            download.begin(exchange.requestBody());
+            download.awaitEnd();
         } finally {
-            download.fail(DownloadSubscriber.BROKEN);
+            download.fail(BlobDownload.BROKEN);
         }
     }
 }

@@ -22,8 +22,8 @@ final class ActiveTransfers {
     private final Set<Upload> uploads = new HashSet<>();
     private @Nullable String ending;
 
-    BlobDownload download(Blob blob) throws IOException {
-        var download = new BlobDownload(blob.size());
+    BlobDownload download(long bytes) throws IOException {
+        var download = new BlobDownload(bytes);
         synchronized (this) {
             try {
                 while (ending == null && downloads.size() >= MAX_DOWNLOADS) {

@@ -3,73 +3,60 @@ package org.favorgrid.transport.link;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.List;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.ReentrantLock;
 import org.favorgrid.transport.tunnel.Futures;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A stream of a blob that is arriving. The network adds bytes, the caller reads them, and any thread can make the read
- * fail.
+ * A stream of a blob that is arriving. The caller's own thread reads the connection, so the bytes are neither queued nor
+ * copied on the way. Any thread can make the read fail.
  */
 final class BlobDownload extends InputStream {
-    private static final int BUFFERED_BYTES = 256 * 1024;
+    static final String BROKEN = "the transfer broke off";
+
+    private static final String CLOSED = "the stream is closed";
 
     private final long expectedBytes;
-    private final Queue<ByteBuffer> buffers = new ArrayDeque<>();
-    private final CompletableFuture<Void> begun = new CompletableFuture<>();
+    private final CompletableFuture<InputStream> body = new CompletableFuture<>();
     private final CompletableFuture<Void> over = new CompletableFuture<>();
-    private CompletableFuture<Void> room = CompletableFuture.completedFuture(null);
-    private long arrivedBytes;
-    private long readBytes;
-    private boolean closed;
+    private final ReentrantLock reading = new ReentrantLock();
+    private volatile long readBytes;
+    private volatile boolean closed;
 
     BlobDownload(long expectedBytes) {
         this.expectedBytes = expectedBytes;
-        Futures.when(over, (nothing, failure) -> wake(failure));
+        Futures.when(over, (nothing, failure) -> {
+            if (failure != null) {
+                body.completeExceptionally(failure);
+            }
+        });
     }
 
-    /** Completes normally once every byte has arrived, and exceptionally if the transfer should be broken off. */
+    /** Completes normally once the body has been read to its end, and exceptionally if its connection should be dropped. */
     CompletableFuture<Void> over() {
         return over;
     }
 
-    /** Waits for the first bytes, so that a failure to serve shows in {@code open} and not in {@code read}. */
+    /** Gives it the body of the HTTP message that has the blob. */
+    void begin(InputStream bytes) {
+        body.complete(bytes);
+    }
+
+    /** Waits for the body, so that a failure to serve shows in {@code open} and not in {@code read}. */
     void awaitBeginning() throws IOException {
-        LinkThreads.waitFor(begun);
+        LinkThreads.waitFor(body);
     }
 
-    /** Takes the buffers over, and completes when there is room for more. */
-    CompletableFuture<Void> offer(List<ByteBuffer> more) {
-        CompletableFuture<Void> awaited;
-        boolean unwanted;
-        synchronized (this) {
-            for (ByteBuffer buffer : more) {
-                if (buffer.hasRemaining() && !over.isDone()) {
-                    arrivedBytes += buffer.remaining();
-                    buffers.add(buffer);
-                }
-            }
-            if (arrivedBytes - readBytes > BUFFERED_BYTES && room.isDone() && !over.isDone()) {
-                room = new CompletableFuture<>();
-            }
-            unwanted = closed && arrivedBytes > expectedBytes;
-            awaited = room;
-            notifyAll();
+    /** Returns once nobody will read the body again, and throws unless all of it was read. */
+    void awaitEnd() throws IOException {
+        try {
+            LinkThreads.waitFor(over);
+        } finally {
+            fail(BROKEN);
+            reading.lock();
+            reading.unlock();
         }
-        begun.complete(null);
-        if (unwanted) {
-            fail("the stream is closed");
-        }
-        return awaited;
-    }
-
-    void finish() {
-        over.complete(null);
     }
 
     void fail(String reason) {
@@ -85,74 +72,56 @@ final class BlobDownload extends InputStream {
     @Override
     public int read(byte[] into, int offset, int length) throws IOException {
         Objects.checkFromIndexSize(offset, length, into.length);
-        if (length == 0) {
-            return 0;
+        if (closed) {
+            throw new IOException(CLOSED);
         }
-        int count = 0;
-        CompletableFuture<Void> awaited = null;
-        synchronized (this) {
-            awaitBytes();
-            for (ByteBuffer next = buffers.peek(); next != null && count < length; next = buffers.peek()) {
-                int part = Math.min(length - count, next.remaining());
-                next.get(into, offset + count, part);
-                count += part;
-                if (!next.hasRemaining()) {
-                    buffers.remove();
-                }
-            }
-            readBytes += count;
-            if (arrivedBytes - readBytes <= BUFFERED_BYTES / 2) {
-                awaited = room;
-            }
-        }
-        if (awaited != null) {
-            awaited.complete(null);
-        }
-        return count == 0 ? -1 : count;
+        return length == 0 ? 0 : readBody(into, offset, length);
     }
 
     @Override
     public void close() {
-        boolean whole;
-        synchronized (this) {
-            closed = true;
-            // If only the end marker is to come, let it: breaking off would cost the next transfer a handshake.
-            whole = arrivedBytes == expectedBytes && room.isDone();
-            notifyAll();
-        }
-        if (!whole) {
-            fail("the stream is closed");
+        boolean wasOpen = !closed;
+        closed = true;
+        if (readBytes != expectedBytes) {
+            fail(CLOSED);
+        } else if (wasOpen && !over.isDone()) {
+            // Only the end marker is to come, and breaking off would cost the next transfer a handshake.
+            LinkThreads.POOL.execute(this::readEndMarker);
         }
     }
 
-    private synchronized void awaitBytes() throws IOException {
+    private void readEndMarker() {
         try {
-            while (buffers.isEmpty() && !over.isDone() && !closed) {
-                wait();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("interrupted");
-        }
-        if (over.isCompletedExceptionally()) {
-            LinkThreads.waitFor(over);
-        }
-        if (closed) {
-            throw new IOException("the stream is closed");
+            readBody(new byte[1], 0, 1);
+        } catch (IOException e) {
+            // The caller has all that it wanted.
+        } finally {
+            fail(CLOSED);
         }
     }
 
-    private void wake(@Nullable Throwable failure) {
-        CompletableFuture<Void> awaited;
-        synchronized (this) {
-            awaited = room;
-            notifyAll();
+    private int readBody(byte[] into, int offset, int length) throws IOException {
+        reading.lock();
+        try {
+            if (!over.isDone()) {
+                int count = body.join().read(into, offset, length);
+                if (count >= 0) {
+                    readBytes = readBytes + count;
+                    return count;
+                }
+                over.complete(null);
+            }
+        } catch (IOException e) {
+            fail(BROKEN);
+            if (ExceptionMessages.cause(e, InterruptedException.class).isPresent()
+                    || Thread.currentThread().isInterrupted()) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted");
+            }
+        } finally {
+            reading.unlock();
         }
-        awaited.complete(null);
-        if (failure == null) {
-            begun.complete(null);
-        } else {
-            begun.completeExceptionally(failure);
-        }
+        LinkThreads.waitFor(over);
+        return -1;
     }
 }

@@ -36,7 +36,7 @@ final class BlobExchange implements AutoCloseable {
 
     /** Drops the connection, so that a blocked read or write fails and the other side sees no clean end. */
     void breakOff() {
-        connection.close(new IOException(DownloadSubscriber.BROKEN));
+        connection.close(new IOException(BlobDownload.BROKEN));
     }
 
     @Override

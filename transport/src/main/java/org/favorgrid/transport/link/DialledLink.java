@@ -32,12 +32,11 @@ final class DialledLink extends NetworkLink {
      * seem to hear nothing.
      */
     private static final int PIECE_BYTES = 32 * 1024;
-    /** The peer may close an idle connection just as we take it up, and the JDK repeats only a GET. */
-    private static final int PUT_TRIES = 2;
 
     private final PeerEndpoint peer;
     private final String token;
     private final WebSocket socket;
+    private final TransferClient blobs;
     /** Completes with the first frame, which shows that the other side is ready for transfers. */
     private final CompletableFuture<Void> answered = new CompletableFuture<>();
 
@@ -48,6 +47,7 @@ final class DialledLink extends NetworkLink {
         this.peer = peer;
         this.token = token;
         this.socket = socket;
+        blobs = new TransferClient(peer, token);
     }
 
     /** Completes after the handler's {@code opened}. */
@@ -89,36 +89,18 @@ final class DialledLink extends NetworkLink {
         socket.abort();
         writing.cancel(false);
         answered.complete(null);
+        blobs.close();
+    }
+
+    @Override
+    void ticked() {
+        blobs.expire();
     }
 
     @Override
     void fetch(BlobRequest request, BlobDownload download) throws IOException {
         LinkThreads.waitFor(answered);
-        if (socket.isOutputClosed()) {
-            throw new IOException(LOST);
-        }
-        String encoded =
-                Base64.getUrlEncoder().withoutPadding().encodeToString(Codec.WIRE.encode(BlobRequest.class, request));
-        HttpRequest get = peer.request(
-                        HttpPaths.of(HttpPaths.BLOB, token) + "?" + HttpPaths.REQUEST_PARAMETER + "=" + encoded)
-                .build();
-        var exchange = peer.http().sendAsync(get, response -> {
-            if (response.statusCode() == HttpPaths.OK) {
-                return HttpResponse.BodySubscribers.fromSubscriber(new DownloadSubscriber(download));
-            }
-            download.fail(ExceptionMessages.of(HttpPaths.failure(response)));
-            return HttpResponse.BodySubscribers.discarding();
-        });
-        Futures.when(exchange, (response, failure) -> {
-            if (failure != null) {
-                download.fail(DownloadSubscriber.BROKEN);
-            }
-        });
-        Futures.when(download.over(), (nothing, failure) -> {
-            if (failure != null) {
-                exchange.cancel(true);
-            }
-        });
+        blobs.download(request, download);
     }
 
     @Override
@@ -145,43 +127,9 @@ final class DialledLink extends NetworkLink {
 
     private void meet(LinkFrame.Want want, ActiveTransfers.Upload upload) {
         try (upload) {
-            for (int tries = 0; tries < PUT_TRIES; tries++) {
-                if (put(want, upload)) {
-                    return;
-                }
-            }
-            throw new IOException(DownloadSubscriber.BROKEN);
+            blobs.upload(want.id(), () -> serve(want.request()), upload);
         } catch (IOException | RuntimeException e) {
             deny(want, e);
-        }
-    }
-
-    /** Returns false if the connection failed. */
-    private boolean put(LinkFrame.Want want, ActiveTransfers.Upload upload) throws IOException {
-        if (socket.isOutputClosed()) {
-            throw new IOException(LOST);
-        }
-        try (var source = new WatchedSource(serve(want.request()))) {
-            upload.onBreak(source);
-            String path = HttpPaths.of(HttpPaths.WANT, token).replace("{id}", Long.toString(want.id()));
-            var exchange = peer.http()
-                    .sendAsync(
-                            peer.request(path)
-                                    .PUT(HttpRequest.BodyPublishers.ofInputStream(() -> source))
-                                    .build(),
-                            HttpResponse.BodyHandlers.discarding());
-            upload.onBreak(() -> exchange.cancel(true));
-            HttpResponse<Void> response;
-            try {
-                response = LinkThreads.waitFor(exchange);
-            } catch (IOException e) {
-                source.rethrowFailure();
-                return false;
-            }
-            if (response.statusCode() != HttpPaths.OK) {
-                throw HttpPaths.failure(response.statusCode(), response.headers());
-            }
-            return true;
         }
     }
 
@@ -195,33 +143,6 @@ final class DialledLink extends NetworkLink {
             throw new IOException(LOST);
         }
         LinkThreads.waitFor(write);
-    }
-
-    /** Tells a failure of the source from one of the connection, which the JDK reports alike. */
-    private static final class WatchedSource extends FilterInputStream {
-        private volatile @Nullable IOException failure;
-
-        WatchedSource(InputStream source) {
-            super(source);
-        }
-
-        @Override
-        public int read(byte[] into, int offset, int length) throws IOException {
-            try {
-                return in.read(into, offset, length);
-            } catch (IOException e) {
-                failure = e;
-                // Unchecked, since some JDKs take an IOException for the end of the body.
-                throw new UncheckedIOException(e);
-            }
-        }
-
-        void rethrowFailure() throws IOException {
-            IOException seen = failure;
-            if (seen != null) {
-                throw seen;
-            }
-        }
     }
 
     /** Puts frames together from their pieces. It asks for nothing until the link exists. */

@@ -1,5 +1,6 @@
 package org.favorgrid.transport.link;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -29,7 +30,6 @@ final class HttpPaths {
     static final String RELAY_CALL = "/relay/labs/{lab}";
     static final String RELAY_ANSWER = "/relay/tickets/{ticket}";
     static final String DIAL_BACK = "/relay/dial-back";
-    static final String REQUEST_PARAMETER = "request";
 
     /** The newest version that the dialler speaks. */
     static final String PROTOCOL_HEADER = "Favor-Protocol";
@@ -69,12 +69,12 @@ final class HttpPaths {
         return route.replace("{token}", token);
     }
 
-    static IOException failure(HttpResponse.ResponseInfo response) {
-        return failure(response.statusCode(), response.headers());
+    static IOException failure(int status, HttpHeaders headers) {
+        return failure(status, headers.firstValue(REASON_HEADER));
     }
 
-    static IOException failure(int status, HttpHeaders headers) {
-        String reason = headers.firstValue(REASON_HEADER)
+    static IOException failure(int status, Optional<String> reasonHeader) {
+        String reason = reasonHeader
                 .map(HttpPaths::decodeReason)
                 .orElse("the peer answered with HTTP status " + status);
         return status == REFUSED ? new RefusedException(reason) : new IOException(reason);

@@ -80,7 +80,7 @@ final class LinkRoutes {
             socket.onClose(close -> withLink(close, link -> link.end(NetworkLink.LOST)));
             socket.onError(error -> withLink(error, link -> link.end(NetworkLink.LOST)));
         });
-        routes.get(
+        routes.post(
                 HttpPaths.BLOB,
                 request -> transfer(request, (link, exchange) -> link.sendBlob(blobRequest(request), exchange)));
         routes.put(
@@ -170,7 +170,6 @@ final class LinkRoutes {
     }
 
     private static BlobRequest blobRequest(Context request) throws MalformedMessageException {
-        String encoded = Objects.requireNonNullElse(request.queryParam(HttpPaths.REQUEST_PARAMETER), "");
-        return Codec.WIRE.decode(BlobRequest.class, Base64.getUrlDecoder().decode(encoded));
+        return Codec.WIRE.decode(BlobRequest.class, request.bodyAsBytes());
     }
 }

@@ -38,6 +38,8 @@ import org.slf4j.LoggerFactory;
  */
 abstract class NetworkLink implements Link {
     static final String LOST = "the connection was lost";
+    /** How much of a blob is read and sent at once. */
+    static final int CHUNK_BYTES = 128 * 1024;
 
     private static final Logger LOG = LoggerFactory.getLogger(NetworkLink.class);
     private static final int TICKS_PER_HEARTBEAT = 4;
@@ -86,6 +88,9 @@ abstract class NetworkLink implements Link {
 
     /** Handles a frame that only one of the sides gets. Returns false for one that this side should never get. */
     abstract boolean handleOneWayFrame(LinkFrame frame);
+
+    /** Is called several times for each heartbeat, and must not block. */
+    void ticked() {}
 
     /** Called once, before the socket is read. */
     final void start() {
@@ -139,7 +144,7 @@ abstract class NetworkLink implements Link {
 
     @Override
     public final InputStream open(BlobRequest request) throws IOException {
-        BlobDownload download = transfers.download(request.blob());
+        BlobDownload download = transfers.download(request.remaining());
         try {
             fetch(request, download);
             download.awaitBeginning();
@@ -238,6 +243,7 @@ abstract class NetworkLink implements Link {
 
     private void tick() {
         outbox.checkBacklog();
+        ticked();
         quietTicks = outbox.wasUsed() ? 0 : quietTicks + 1;
         if (quietTicks >= TICKS_PER_HEARTBEAT - 1) {
             outbox.addFrame(new LinkFrame.Heartbeat());

@@ -1,5 +1,7 @@
 package org.favorgrid.transport.link;
 
+import javax.net.ssl.SSLContext;
+import java.util.function.BiConsumer;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
@@ -62,7 +64,7 @@ public final class PeerEndpoint {
         this.http = http;
         this.authority = authority;
         this.tunnel = tunnel;
-        headers = new HashMap<>(tunnel.map(Tunnel::headers).orElse(Map.of()));
+        headers = new HashMap<>();
         HttpPaths.stateVersions(headers::put);
         route.relay().ifPresent(relay -> headers.put(HttpPaths.RELAY_HEADER, relay.hex()));
     }
@@ -124,15 +126,32 @@ public final class PeerEndpoint {
         return http;
     }
 
+    Address authority() {
+        return authority;
+    }
+
+    Optional<Tunnel> tunnel() {
+        return tunnel;
+    }
+
+    SSLContext tls() {
+        return expected.tls;
+    }
+
+    /** Returns the headers that the peer gets with every request. */
+    Map<String, String> headers() {
+        return headers;
+    }
+
     HttpRequest.Builder request(String path) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("https://" + authority + path));
-        headers.forEach(request::header);
+        addHeaders(request::header);
         return request;
     }
 
     CompletableFuture<WebSocket> webSocket(String path, WebSocket.Listener listener) {
         WebSocket.Builder request = http.newWebSocketBuilder().connectTimeout(ANSWER_WAIT);
-        headers.forEach(request::header);
+        addHeaders(request::header);
         return Futures.explained(request.buildAsync(URI.create("wss://" + authority + path), listener), this::explain);
     }
 
@@ -151,6 +170,11 @@ public final class PeerEndpoint {
         return get(request(HttpPaths.CONTACT))
                 .thenApply(answer -> SignedContact.parse(
                         answer.headers().firstValue(HttpPaths.CONTACT_HEADER).orElse("")));
+    }
+
+    private void addHeaders(BiConsumer<String, String> request) {
+        headers.forEach(request);
+        tunnel.ifPresent(way -> way.headers().forEach(request));
     }
 
     private CompletableFuture<HttpResponse<Void>> get(HttpRequest.Builder request) {

@@ -84,6 +84,11 @@ public final class Tunnel {
         return Map.of(LoopbackProxy.SECRET_HEADER, LoopbackProxy.get().secret);
     }
 
+    /** Returns the local proxy that leads a CONNECT request for {@link #address} into the tunnel. */
+    public SocketAddress entrance() {
+        return LoopbackProxy.get().address.address();
+    }
+
     public SSLContext tls() {
         return tls;
     }

@@ -103,9 +103,9 @@ class AdmissionTest {
         peer.dial(ana, dialler);
         peer.dial(ana, dialler);
         String token = ((DialledLink) dialler.link()).token();
-        var get = endpoint(ana).request(HttpPaths.of(HttpPaths.BLOB, token)).build();
+        var ask = endpoint(ana).request(HttpPaths.of(HttpPaths.BLOB, token)).POST(HttpRequest.BodyPublishers.noBody()).build();
 
-        assertThat(failureOf(peer.worker(), get)).hasMessage("this certificate has no such link");
+        assertThat(failureOf(peer.worker(), ask)).hasMessage("this certificate has no such link");
         for (Link link : dialler.links) {
             assertThat(link.open(RecordingHandler.request(3))).hasBinaryContent(RecordingHandler.content(3));
         }

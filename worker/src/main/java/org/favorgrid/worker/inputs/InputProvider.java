@@ -294,8 +294,7 @@ public final class InputProvider implements AutoCloseable {
      * it.
      */
     private List<NavigableMap<String, ManifestEntry>> manifest(JobId job, Manifest inputs) throws IOException {
-        Blobs.Source source =
-                blob -> cache.open(job.owner(), blob, 0, offset -> direct(job).open(blob));
+        Blobs.Source source = blob -> checked(job, blob, direct(job));
         List<NavigableMap<String, ManifestEntry>> parts = new ArrayList<>();
         parts.add(ManifestCodec.expand(new Manifest(inputs.entries(), List.of()), source));
         for (Blob listing : inputs.listings()) {
