@@ -81,7 +81,7 @@ final class AcceptedLink extends NetworkLink {
             try (InputStream source = serve(request)) {
                 upload.onBreak(source);
                 OutputStream body = exchange.responseBody();
-                byte[] chunk = new byte[CHUNK_BYTES];
+                byte[] chunk = new byte[exchange.expect(request.remaining())];
                 for (int count = source.read(chunk); count >= 0; count = source.read(chunk)) {
                     body.write(chunk, 0, count);
                 }
@@ -103,6 +103,7 @@ final class AcceptedLink extends NetworkLink {
             }
         });
         try {
+            exchange.expect(download.expectedBytes());
             download.begin(exchange.requestBody());
             download.awaitEnd();
         } finally {

@@ -33,6 +33,10 @@ final class BlobDownload extends InputStream {
         });
     }
 
+    long expectedBytes() {
+        return expectedBytes;
+    }
+
     /** Completes normally once the body has been read to its end, and exceptionally if its connection should be dropped. */
     CompletableFuture<Void> over() {
         return over;

@@ -1,5 +1,6 @@
 package org.favorgrid.transport.link;
 
+import org.eclipse.jetty.io.ssl.SslConnection;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +13,8 @@ import org.eclipse.jetty.io.EndPoint;
  * whether the other side is there.
  */
 final class BlobExchange implements AutoCloseable {
+    private static final int SMALL_CHUNK_BYTES = 16 * 1024;
+
     private final Context context;
     private final EndPoint connection;
     private final long idleMillis;
@@ -24,6 +27,11 @@ final class BlobExchange implements AutoCloseable {
                 .getEndPoint();
         idleMillis = connection.getIdleTimeout();
         connection.setIdleTimeout(0);
+    }
+
+    /** Prepares for a body of that many bytes, and returns how many to write at once. */
+    int expect(long bytes) {
+        return bytes > 4 * SMALL_CHUNK_BYTES && tls().beginBulk() ? NetworkLink.CHUNK_BYTES : SMALL_CHUNK_BYTES;
     }
 
     InputStream requestBody() throws IOException {
@@ -41,6 +49,11 @@ final class BlobExchange implements AutoCloseable {
 
     @Override
     public void close() {
+        tls().endBulk();
         connection.setIdleTimeout(idleMillis);
+    }
+
+    private BulkTlsConnection tls() {
+        return (BulkTlsConnection) ((SslConnection.SslEndPoint) connection).getSslConnection();
     }
 }

@@ -29,11 +29,11 @@ final class ThrottledTlsFactory extends SslConnectionFactory {
         return new ThrottledConnection(connector, socket, engine);
     }
 
-    private final class ThrottledConnection extends SslConnection implements HandshakeLimiter.Handshake {
+    private final class ThrottledConnection extends BulkTlsConnection implements HandshakeLimiter.Handshake {
         private volatile boolean queued;
 
         ThrottledConnection(Connector connector, EndPoint socket, SSLEngine engine) {
-            super(connector.getByteBufferPool(), connector.getExecutor(), getSslContextFactory(), socket, engine);
+            super(connector, getSslContextFactory(), socket, engine);
         }
 
         @Override

@@ -109,7 +109,7 @@ final class TransferClient {
         try {
             HttpResponse answer;
             try {
-                answer = connection.send("PUT", path, new EntityTemplate(body -> copy(bytes, body, sent)));
+                answer = connection.send("PUT", path, new EntityTemplate(body -> copy(bytes, connection, body, sent)));
             } catch (IOException e) {
                 // A closed connection fails at once. A later failure means that the peer has broken the transfer off.
                 if (mayBeStale && sent.get() <= 2 * NetworkLink.CHUNK_BYTES) {
@@ -129,10 +129,10 @@ final class TransferClient {
     }
 
     /** A failure of the source is thrown unchecked, which tells it from one of the connection. */
-    private static void copy(InputStream source, OutputStream body, AtomicLong sent) throws IOException {
+    private static void copy(InputStream source, TransferConnection connection, OutputStream body, AtomicLong sent) throws IOException {
         byte[] chunk = new byte[NetworkLink.CHUNK_BYTES];
         for (int count = read(source, chunk); count >= 0; count = read(source, chunk)) {
-            body.write(chunk, 0, count);
+            connection.write(body, chunk, count);
             sent.addAndGet(count);
         }
     }

@@ -1,5 +1,8 @@
 package org.favorgrid.transport.link;
 
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -30,6 +33,9 @@ import org.favorgrid.protocol.Address;
 final class TransferConnection implements AutoCloseable {
     private static final int HANDSHAKE_MILLIS = 25_000;
     private static final int BUFFER_BYTES = 8 * 1024;
+    /** A chunk of a blob fits, with its framing. */
+    private static final int SOCKET_BUFFER_BYTES = NetworkLink.CHUNK_BYTES + 1024;
+
     private static final MessageConstraints HEAD_LIMITS = MessageConstraints.custom()
             .setMaxLineLength(64 * 1024)
             .setMaxHeaderCount(32)
@@ -38,7 +44,8 @@ final class TransferConnection implements AutoCloseable {
     private final PeerEndpoint peer;
     private final SocketChannel channel = SocketChannel.open();
     private final DefaultBHttpClientConnection http = newHttp();
-    private boolean connected;
+    /** Is set once the connection is open. */
+    private @Nullable BufferedSocket socket;
 
     TransferConnection(PeerEndpoint peer) throws IOException {
         this.peer = peer;
@@ -46,7 +53,7 @@ final class TransferConnection implements AutoCloseable {
 
     /** Says whether an earlier request has used it, in which case the peer may have closed it since. */
     boolean wasUsed() {
-        return connected;
+        return socket != null;
     }
 
     /** Sends a request, and returns the head of the answer. */
@@ -60,7 +67,7 @@ final class TransferConnection implements AutoCloseable {
         }
         request.setEntity(body);
         try {
-            if (!connected) {
+            if (socket == null) {
                 connect();
             }
             http.sendRequestHeader(request);
@@ -70,6 +77,13 @@ final class TransferConnection implements AutoCloseable {
         } catch (HttpException e) {
             throw new IOException(e);
         }
+    }
+
+    /** Writes part of a request's body, and sends its records together. */
+    void write(OutputStream body, byte[] chunk, int length) throws IOException {
+        requireNonNull(socket).gather();
+        body.write(chunk, 0, length);
+        requireNonNull(socket).sendGathered();
     }
 
     /** Returns the body of the answer, or throws the peer's reason for a refusal. Once that is read, another request may follow. */
@@ -112,13 +126,14 @@ final class TransferConnection implements AutoCloseable {
         if (peer.tunnel().isPresent()) {
             enterTunnel(plain, peer.tunnel().get().headers());
         }
-        var tls = (SSLSocket) peer.tls().getSocketFactory().createSocket(plain, to.host(), to.port(), true);
+        var buffered = new BufferedSocket(plain, SOCKET_BUFFER_BYTES);
+        var tls = (SSLSocket) peer.tls().getSocketFactory().createSocket(buffered, to.host(), to.port(), true);
         tls.setEnabledProtocols(new String[] {TlsContexts.VERSION});
         tls.startHandshake();
         // From now on the link's heartbeats tell whether the peer is there.
         tls.setSoTimeout(0);
         http.bind(tls);
-        connected = true;
+        socket = buffered;
     }
 
     private void enterTunnel(Socket plain, Map<String, String> headers) throws IOException, HttpException {
