@@ -102,16 +102,8 @@ public final class WorkerCore {
     /** How long it has when the worker is stopped. */
     public static final long LEAVING_GRACE_MILLIS = 10_000;
 
-    /**
-     * Reports of short tasks wait up to this long to travel together, if the slot has three times that much work
-     * queued.
-     */
+    /** Reports wait up to this long to travel together, if the slot has three times that much work queued. */
     private static final long GATHER_MILLIS = 100;
-
-    private static final long SHORT_MILLIS = 50;
-
-    /** A longer task's report waits only until the next task is under way, whose start it would otherwise delay. */
-    private static final long LONG_TASK_GATHER_MILLIS = 5;
 
     private final boolean sandboxed;
     private final WorkerCapacity capacity;
@@ -267,8 +259,7 @@ public final class WorkerCore {
         long gatherUntil = 0;
         if (report instanceof WorkerReport.Finished finished) {
             long queuedMillis = slot.queue.size() * Math.max(1, result.millis());
-            long longest = result.millis() < SHORT_MILLIS ? GATHER_MILLIS : LONG_TASK_GATHER_MILLIS;
-            gatherUntil = Math.min(outbox.heldUntil(), now + Math.min(longest, queuedMillis / 3));
+            gatherUntil = Math.min(outbox.heldUntil(), now + Math.min(GATHER_MILLIS, queuedMillis / 3));
             results.keep(job, finished, now);
             outbox.report(job, report);
         } else {
