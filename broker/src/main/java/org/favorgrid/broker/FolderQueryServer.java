@@ -143,11 +143,9 @@ final class FolderQueryServer implements AutoCloseable {
                 && !largeFolders.contains(folder)
                 && isShown(folder)) {
             try {
-                if (view.list(folder, NAMES_SENT_ALONG).isPresent()) {
-                    FolderQuery.Answer all = names(new FolderQuery.Names(folder, ""), false);
-                    if (all.complete()) {
-                        return all;
-                    }
+                FolderQuery.Answer all = names(new FolderQuery.Names(folder, "", NAMES_SENT_ALONG), false);
+                if (all.complete()) {
+                    return all;
                 }
             } catch (AccessDeniedException mayStillBeEntered) {
                 // A folder that cannot be listed may still be entered, so its names are looked up one by one.
@@ -160,9 +158,13 @@ final class FolderQueryServer implements AutoCloseable {
     private FolderQuery.Answer names(FolderQuery.Names query, boolean namesOnly) throws IOException {
         List<FileInfo> page = new ArrayList<>();
         long chars = 0;
-        NavigableMap<String, FileInfo.Kind> all =
-                isShown(query.folder()) ? view.list(query.folder()) : Collections.emptyNavigableMap();
-        for (var name : all.tailMap(query.after(), false).entrySet()) {
+        Optional<NavigableMap<String, FileInfo.Kind>> all = isShown(query.folder())
+                ? view.list(query.folder(), query.most())
+                : Optional.of(Collections.emptyNavigableMap());
+        if (all.isEmpty()) {
+            return FolderQuery.Answer.of(page, false);
+        }
+        for (var name : all.get().tailMap(query.after(), false).entrySet()) {
             if (page.size() == FolderQuery.MAX_FILES || 3 * chars > FolderQuery.MAX_BYTES) {
                 return FolderQuery.Answer.of(page, false);
             }

@@ -163,7 +163,7 @@ class LyingWorkerIT {
         assertThat(((BrokerInstruction.Run) first.order()).attempt().inputs().entries())
                 .extracting(ManifestEntry::path)
                 .containsExactly("named", "run.sh");
-        assertThat(liar.ask(job, new FolderQuery.Names("", "")).files())
+        assertThat(liar.ask(job, new FolderQuery.Names("", "", 1000)).files())
                 .allMatch(file -> file.equals(FileInfo.nameOnly(file.path(), file.kind())))
                 .extracting(FileInfo::path)
                 .contains("private", "pointer");
@@ -172,8 +172,8 @@ class LyingWorkerIT {
                 .orElseThrow()
                 .withDigest(Blob.of("secret".getBytes(UTF_8)).digest());
         for (FolderQuery query : List.of(
-                new FolderQuery.Names("private", ""),
-                new FolderQuery.Names("absent", ""),
+                new FolderQuery.Names("private", "", 1000),
+                new FolderQuery.Names("absent", "", 1000),
                 new FolderQuery.Find("pointer"),
                 new FolderQuery.Find("private/small"),
                 new FolderQuery.Digests(List.of("private/small")),

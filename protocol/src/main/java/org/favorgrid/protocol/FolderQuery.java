@@ -17,8 +17,15 @@ public sealed interface FolderQuery {
     /** The answer has that name if it exists. If it is complete, it has all the names of that folder. */
     record Find(String path) implements FolderQuery {}
 
-    /** The answer has the next names after the one given, and is complete if they are the last. */
-    record Names(String folder, String after) implements FolderQuery {}
+    /**
+     * The answer has the next names after the one given, and is complete if they are the last. It is empty and not complete if
+     * the folder has more than {@code most} names.
+     */
+    record Names(String folder, String after, int most) implements FolderQuery {
+        public Names {
+            Require.that(most >= 0 && most <= Limits.LISTED_NAMES, "too many names");
+        }
+    }
 
     /** The answer has those of these files that can be read, as they are now and with their digests. */
     record Digests(List<String> paths) implements FolderQuery {

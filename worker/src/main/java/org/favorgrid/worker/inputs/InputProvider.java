@@ -276,8 +276,8 @@ public final class InputProvider implements AutoCloseable {
         var folder = new RemoteFolder(
                 downloader(job),
                 version == 0
-                        ? new RemoteFolderCache()
-                        : folders.computeIfAbsent(new FolderKey(job.whole(), version), key -> new RemoteFolderCache()),
+                        ? new RemoteFolderCache(true)
+                        : folders.computeIfAbsent(new FolderKey(job.whole(), version), key -> new RemoteFolderCache(false)),
                 assignment.attempt().inline(),
                 waiter,
                 new HeldInputs(cache, job.owner(), spill),

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.favorgrid.base.loop.EventLoop;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Bytes;
@@ -67,6 +68,9 @@ final class RemoteFolder implements JobFolderReader {
 
     @Override
     public Optional<FileInfo> find(String path) throws IOException {
+        if (!known.knows(path) && !path.isEmpty()) {
+            listIfCheaper(JobPaths.parent(path));
+        }
         if (known.knows(path)) {
             return known.find(path);
         }
@@ -84,25 +88,11 @@ final class RemoteFolder implements JobFolderReader {
     @Override
     public NavigableMap<String, FileInfo.Kind> list(String folder) throws IOException {
         Optional<NavigableMap<String, FileInfo.Kind>> listed = known.list(folder);
-        if (listed.isPresent()) {
-            return listed.get();
-        }
-        List<FileInfo> all = new ArrayList<>();
-        FolderQuery.Answer page;
-        do {
-            page = ask(
-                    new FolderQuery.Names(
-                            folder,
-                            all.isEmpty()
-                                    ? ""
-                                    : JobPaths.name(all.get(all.size() - 1).path())),
-                    folder);
-            all.addAll(page.files());
-            if (all.size() > Limits.LISTED_NAMES || (page.files().isEmpty() && !page.complete())) {
-                throw new IOException("the folder " + folder + " holds more than the limit of 2,000,000 names");
-            }
-        } while (!page.complete());
-        return known.putListing(folder, all);
+        return listed.isPresent()
+                ? listed.get()
+                : askNames(folder, Limits.LISTED_NAMES)
+                        .orElseThrow(() -> new IOException(
+                                "the folder " + folder + " holds more than the limit of 2,000,000 names"));
     }
 
     @Override
@@ -171,6 +161,32 @@ final class RemoteFolder implements JobFolderReader {
                 }
             }
         }
+    }
+
+    private void listIfCheaper(String folder) throws IOException {
+        OptionalInt most = known.countQuestion(folder);
+        try {
+            if (most.isPresent()) {
+                askNames(folder, most.getAsInt());
+            }
+        } catch (AccessDeniedException mayStillBeEntered) {
+            // Its names are looked up one by one.
+        }
+    }
+
+    /** Is empty if the folder has more than so many names. */
+    private Optional<NavigableMap<String, FileInfo.Kind>> askNames(String folder, int most) throws IOException {
+        List<FileInfo> all = new ArrayList<>();
+        FolderQuery.Answer page;
+        do {
+            String last = all.isEmpty() ? "" : JobPaths.name(all.get(all.size() - 1).path());
+            page = ask(new FolderQuery.Names(folder, last, most), folder);
+            all.addAll(page.files());
+            if (all.size() > most || (page.files().isEmpty() && !page.complete())) {
+                return Optional.empty();
+            }
+        } while (!page.complete());
+        return Optional.of(known.putListing(folder, all));
     }
 
     private FileInfo hash(FileInfo file) throws IOException {

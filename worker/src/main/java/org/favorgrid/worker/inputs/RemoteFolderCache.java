@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.TreeMap;
+import org.favorgrid.base.LruMap;
 import org.favorgrid.protocol.FileInfo;
 import org.favorgrid.protocol.JobPaths;
 
@@ -13,11 +15,35 @@ import org.favorgrid.protocol.JobPaths;
 final class RemoteFolderCache {
     /** Past this many it starts again, and asks anew for what is needed. */
     private static final int MAX_FILES = 500_000;
+    /** About so many names of a listing cost as much as one question does within a lab. */
+    private static final long NAMES_PER_QUESTION = 64;
+
+    private static final int QUESTIONS_BEFORE_LISTING = 16;
+
+    private final boolean isChanging;
 
     /** An empty value is a name that is known to be missing. */
     private final Map<String, Optional<FileInfo>> files = new HashMap<>();
 
     private final Map<String, NavigableMap<String, FileInfo.Kind>> listings = new HashMap<>();
+
+    private final Map<String, Integer> questions = new LruMap<>(1024);
+
+    /** A folder that is changing, as a stream's is, is never listed ahead. */
+    RemoteFolderCache(boolean isChanging) {
+        this.isChanging = isChanging;
+    }
+
+    /**
+     * Counts a question about one name in the folder. Each time that their number doubles, it returns how many names a listing may
+     * have and still cost no more than the questions have.
+     */
+    synchronized OptionalInt countQuestion(String folder) {
+        int count = questions.merge(folder, 1, Integer::sum);
+        return isChanging || count < QUESTIONS_BEFORE_LISTING || Integer.bitCount(count) > 1
+                ? OptionalInt.empty()
+                : OptionalInt.of((int) Math.min(MAX_FILES / 2, NAMES_PER_QUESTION * count));
+    }
 
     /** Whether {@link #find} can tell. */
     synchronized boolean knows(String path) {
