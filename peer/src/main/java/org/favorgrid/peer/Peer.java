@@ -175,7 +175,7 @@ public final class Peer implements LinkHandler, AutoCloseable {
         });
     }
 
-    /** Inputs are cached, since many workers may want them. A result is wanted once, and only passes through. */
+    /** Inputs are cached if other workers may want them. A result is wanted once, and only passes through. */
     @Override
     public InputStream serve(Link link, BlobRequest request) throws IOException {
         Link source = sourceOf(link, request);
@@ -205,20 +205,25 @@ public final class Peer implements LinkHandler, AutoCloseable {
     }
 
     private InputStream cached(Link link, BlobRequest request) throws IOException {
-        return cache.open(
-                request.job().owner(),
-                request.blob(),
-                request.offset(),
-                from -> new ResumingStream(
-                        offset -> {
-                            Link now = loop.ask(
-                                            () -> core.brokerOf(request.job()).map(links::get))
-                                    .orElseThrow(() -> new IOException("that job is out of reach"));
-                            return now.open(request.from(offset));
-                        },
-                        from,
-                        request.blob().size(),
-                        link.remoteLab().isPresent() ? RESUME_MILLIS : 0));
+        BlobCache.Upstream broker = from -> new ResumingStream(
+                offset -> {
+                    Link now = loop.ask(() -> core.brokerOf(request.job()).map(links::get))
+                            .orElseThrow(() -> new IOException("that job is out of reach"));
+                    return now.open(request.from(offset));
+                },
+                from,
+                request.blob().size(),
+                link.remoteLab().isPresent() ? RESUME_MILLIS : 0);
+        String owner = request.job().owner();
+        return cache.has(owner, request.blob()) || wantsCopy(link, request)
+                ? cache.open(owner, request.blob(), request.offset(), broker)
+                : broker.open(request.offset());
+    }
+
+    private boolean wantsCopy(Link asker, BlobRequest request) throws IOException {
+        return loop.ask(() -> Optional.ofNullable(endpoints.get(asker))
+                .filter(endpoint -> core.wantsCopy(endpoint, request))
+                .isPresent());
     }
 
     /** Gives a link the identity of a pilot. To the core, that link closes and another opens. */

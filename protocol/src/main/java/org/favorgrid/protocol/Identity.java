@@ -14,4 +14,8 @@ public record Identity(LabId lab, Role role, String name) {
     public Identity pilot(String own) {
         return new Identity(lab, role, own + "@" + name);
     }
+
+    public boolean isPilot() {
+        return role == Role.WORKER && name.contains("@");
+    }
 }

@@ -2,6 +2,9 @@ package org.favorgrid.peer.core;
 
 import java.util.HashSet;
 import java.util.List;
+import org.favorgrid.protocol.CachedBlob;
+import org.favorgrid.base.LruMap;
+import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -80,6 +83,8 @@ public final class PeerCore {
     private final PeerOutbox outbox = new PeerOutbox();
     private final TurnAgenda agenda = new TurnAgenda();
     private final SlotTable slotTable;
+    /** The inputs that were lately given to the only worker, and not kept. */
+    private final Set<CachedBlob> passedOn = Collections.newSetFromMap(new LruMap<>(4096));
     private final NeighbourLabs labs;
     private final JobMatchmaker matchmaker;
     private final WorkerStateUpdater placement;
@@ -248,6 +253,23 @@ public final class PeerCore {
     /** The link from which a blob can be fetched, if the asker has a right to it. */
     public Optional<LinkEndpoint> sourceOf(LinkEndpoint asker, BlobRequest request) {
         return matchmaker.find(request.job()).flatMap(job -> router.sourceOf(asker, job, request));
+    }
+
+    /**
+     * Says whether to keep a copy of an input that is asked for, so that others can have it from here. A submitted job's files
+     * are on this disk already. A lab's only worker has a cache of its own, so a copy is made only if it asks again.
+     */
+    public boolean wantsCopy(LinkEndpoint asker, BlobRequest request) {
+        LinkEndpoint broker = brokerOf(request.job()).orElse(null);
+        if (broker == null || broker.inProcess()) {
+            return false;
+        }
+        boolean isOnlyReader = broker.who().role() != Role.PEER
+                && slotTable.at(asker).isPresent()
+                && slotTable.workers().size() == 1
+                && !asker.who().isPilot();
+        return !isOnlyReader
+                || (request.offset() == 0 && !passedOn.add(new CachedBlob(request.job().owner(), request.blob())));
     }
 
     /** The link that leads to a job's broker, and so to its inputs. */
