@@ -243,9 +243,15 @@ public final class CacheSpace {
         }
 
         private void refill(IOConsumer<Path> fill) throws IOException {
-            discard();
+            // Asked first, since both of these would answer by an exception, which costs more than a small file does.
+            if (isComplete() || path.toFile().exists()) {
+                discard();
+            }
             try {
-                FileTrees.createPrivate(requireNonNull(path.getParent()));
+                Path folder = requireNonNull(path.getParent());
+                if (!folder.toFile().isDirectory()) {
+                    FileTrees.createPrivate(folder);
+                }
                 fill.accept(path);
                 reserve(Math.max(0, MIN_BYTES - bytes()));
                 if (Files.isDirectory(path)) {

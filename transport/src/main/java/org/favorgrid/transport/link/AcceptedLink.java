@@ -82,7 +82,8 @@ final class AcceptedLink extends NetworkLink {
                 upload.onBreak(source);
                 OutputStream body = exchange.responseBody();
                 byte[] chunk = new byte[exchange.expect(request.remaining())];
-                for (int count = source.read(chunk); count >= 0; count = source.read(chunk)) {
+                // Whole chunks, since a source that is itself a connection gives one record at a time.
+                for (int count; (count = source.readNBytes(chunk, 0, chunk.length)) > 0; ) {
                     body.write(chunk, 0, count);
                 }
                 // Not on failure, when it would pass a part off as the whole.

@@ -131,7 +131,7 @@ final class TransferClient {
     /** A failure of the source is thrown unchecked, which tells it from one of the connection. */
     private static void copy(InputStream source, TransferConnection connection, OutputStream body, AtomicLong sent) throws IOException {
         byte[] chunk = new byte[NetworkLink.CHUNK_BYTES];
-        for (int count = read(source, chunk); count >= 0; count = read(source, chunk)) {
+        for (int count = read(source, chunk); count > 0; count = read(source, chunk)) {
             connection.write(body, chunk, count);
             sent.addAndGet(count);
         }
@@ -139,7 +139,7 @@ final class TransferClient {
 
     private static int read(InputStream source, byte[] chunk) {
         try {
-            return source.read(chunk);
+            return source.readNBytes(chunk, 0, chunk.length);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
