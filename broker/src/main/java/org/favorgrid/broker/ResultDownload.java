@@ -3,6 +3,7 @@ package org.favorgrid.broker;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -11,10 +12,12 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.TaggedInputStream;
 import org.favorgrid.base.Texts;
 import org.favorgrid.protocol.AttemptResult;
 import org.favorgrid.protocol.Blob;
+import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.Limits;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Blobs;
@@ -31,12 +34,20 @@ final class ResultDownload {
         }
     }
 
+    /** Opens some of the result's blobs as one stream. */
+    interface Remote {
+        InputStream open(List<Blob> blobs) throws IOException;
+    }
+
+    /** A group ends once it has this much, which bounds what a broker that is killed must fetch again. */
+    private static final long GROUP_BYTES = 32 << 20;
+
     private final Path folder;
-    private final Blobs.Source remote;
+    private final Remote remote;
     private final TransferMeter meter;
     private final Set<Blob> here = new HashSet<>();
 
-    private ResultDownload(Path folder, Blobs.Source remote, TransferMeter meter) {
+    private ResultDownload(Path folder, Remote remote, TransferMeter meter) {
         this.meter = meter;
         this.folder = folder;
         this.remote = remote;
@@ -45,7 +56,7 @@ final class ResultDownload {
     /**
      * Downloads a result's blobs, and returns its outputs. Blobs that an earlier download stored are not fetched again.
      */
-    static Collection<ManifestEntry> fetch(AttemptResult result, Path folder, Blobs.Source remote, TransferMeter meter)
+    static Collection<ManifestEntry> fetch(AttemptResult result, Path folder, Remote remote, TransferMeter meter)
             throws IOException {
         return new ResultDownload(folder, remote, meter).fetchAll(result);
     }
@@ -80,33 +91,46 @@ final class ResultDownload {
                 missing.add(blob);
             }
         }
-        try (TransferMeter.Transfer transfer =
-                meter.begin(missing.stream().mapToLong(Blob::size).sum())) {
-            for (Blob blob : missing) {
-                fetchOne(blob, transfer);
+        try (TransferMeter.Transfer transfer = meter.begin(Blob.sizeOf(missing))) {
+            long bytes = 0;
+            for (int from = 0, to = 1; to <= missing.size(); to++) {
+                bytes += missing.get(to - 1).size();
+                if (to == missing.size() || to - from == BlobRequest.MAX_BLOBS || bytes >= GROUP_BYTES) {
+                    fetchGroup(missing.subList(from, to), transfer);
+                    from = to;
+                    bytes = 0;
+                }
             }
         }
     }
 
-    private void fetchOne(Blob blob, TransferMeter.Transfer transfer) throws IOException {
-        Path file = folder.resolve(blob.digest());
-        Path partial = folder.resolve("partial");
-        Files.deleteIfExists(partial);
-        if (blob.size() > Limits.BULK_BYTES && blob.size() > folder.toFile().getUsableSpace()) {
-            throw new IOException(folder + " has no room for an output of " + Texts.bytes(blob.size()));
+    /** Takes one request and one flush, since a round trip and a flush for each small file would cost far more than its bytes. */
+    private void fetchGroup(List<Blob> blobs, TransferMeter.Transfer transfer) throws IOException {
+        long bytes = Blob.sizeOf(blobs);
+        if (bytes > Limits.BULK_BYTES && bytes > folder.toFile().getUsableSpace()) {
+            throw new IOException(folder + " has no room for an output of " + Texts.bytes(bytes));
         }
         TaggedInputStream in;
         try {
-            in = new TaggedInputStream(transfer.counting(remote.open(blob)));
+            in = new TaggedInputStream(transfer.counting(remote.open(blobs)));
         } catch (IOException e) {
             throw new RemoteException(e);
         }
         try (in) {
-            Blobs.save(ignored -> in, blob, partial);
+            for (Blob blob : blobs) {
+                Files.deleteIfExists(partial(blob));
+                Blobs.save(part -> Blobs.first(part.size(), CloseShieldInputStream.wrap(in)), blob, partial(blob));
+            }
         } catch (IOException e) {
             throw in.isCauseOf(e) || e instanceof Blobs.MismatchException ? new RemoteException(e) : e;
         }
-        FileTrees.sync(partial);
-        Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+        FileTrees.syncAll(blobs.stream().map(this::partial).toList());
+        for (Blob blob : blobs) {
+            Files.move(partial(blob), folder.resolve(blob.digest()), StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    private Path partial(Blob blob) {
+        return folder.resolve(blob.digest() + ".partial");
     }
 }

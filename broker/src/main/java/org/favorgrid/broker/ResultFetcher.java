@@ -122,7 +122,7 @@ final class ResultFetcher implements AutoCloseable {
                     return ResultDownload.fetch(
                             result,
                             folder.blobsOf(result.attempt().serial()),
-                            blob -> open(BlobRequest.output(job, blob, worker, result.attempt())),
+                            blobs -> open(BlobRequest.outputs(job, blobs, worker, result.attempt())),
                             meter);
                 }
             } catch (ResultDownload.RemoteException e) {
@@ -135,8 +135,11 @@ final class ResultFetcher implements AutoCloseable {
     }
 
     private InputStream open(BlobRequest wanted) throws IOException {
-        long size = wanted.blob().size();
-        if (size > Limits.INLINE_BLOB_BYTES && !take(size)) {
+        long large = wanted.blobs().stream()
+                .mapToLong(Blob::size)
+                .filter(size -> size > Limits.INLINE_BLOB_BYTES)
+                .sum();
+        if (large > 0 && !take(large)) {
             throw new IOException(NO_SPACE);
         }
         return new ResumingStream(
@@ -144,7 +147,7 @@ final class ResultFetcher implements AutoCloseable {
                         .orElseThrow(() -> new IOException("the peer is out of reach"))
                         .open(wanted.from(offset)),
                 0,
-                size,
+                wanted.remaining(),
                 ResultPipeline.FETCH_PATIENCE_MILLIS);
     }
 }

@@ -9,6 +9,12 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import org.favorgrid.store.ManifestCodec;
+import org.favorgrid.store.JoinedBlobs;
+import java.util.stream.IntStream;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -41,38 +47,75 @@ class ResultFetcherTest {
     private static final JobId JOB = new JobId(LAB, "ana", "b".repeat(32));
     private static final WorkerId SITE = new WorkerId(LAB, "oak");
     private static final byte[] PRINTED = "printed".getBytes(UTF_8);
+    private static final AttemptId ATTEMPT = new AttemptId(1, 0, 1);
 
     private final BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+    private final Map<Blob, byte[]> atWorker = new HashMap<>();
+    private final List<BlobRequest> requests = new CopyOnWriteArrayList<>();
+    private final Link link = new Serving();
+
+    @TempDir
+    Path folder;
 
     @Test
-    void aResultsBlobsAreOnDiskWhenTheListenerIsTold(@TempDir Path folder) throws Exception {
-        var id = new AttemptId(1, 0, 1);
+    void aResultsBlobsAreOnDiskWhenTheListenerIsTold() throws Exception {
+        assertThat(fetch(Manifest.EMPTY)).isEqualTo("stored");
+
+        assertThat(stored(Blob.of(PRINTED))).hasBinaryContent(PRINTED);
+    }
+
+    @Test
+    void manyOutputsComeInFewRequests() throws Exception {
+        List<ManifestEntry> outputs = outputs(BlobRequest.MAX_BLOBS + 1);
+
+        assertThat(fetch(new Manifest(List.of(), List.of(keep(ManifestCodec.encode(outputs))))))
+                .isEqualTo("stored");
+
+        // Standard output, the listing, and two groups.
+        assertThat(requests).hasSize(4);
+        atWorker.forEach((blob, bytes) -> assertThat(stored(blob)).hasBinaryContent(bytes));
+    }
+
+    @Test
+    void oneDamagedOutputAmongManyLeavesNoResult() throws Exception {
+        List<ManifestEntry> outputs = outputs(3);
+        atWorker.get(outputs.get(1).blob())[0]++;
+
+        assertThat(fetch(new Manifest(outputs, List.of()))).isEqualTo("a file arrived damaged");
+
+        assertThat(stored(outputs.get(0).blob())).doesNotExist();
+    }
+
+    private List<ManifestEntry> outputs(int count) {
+        return IntStream.range(0, count)
+                .mapToObj("out%05d"::formatted)
+                .map(name -> ManifestEntry.file(name, keep(name.getBytes(UTF_8)), 0644, 0))
+                .toList();
+    }
+
+    private Blob keep(byte[] bytes) {
+        atWorker.put(Blob.of(bytes), bytes);
+        return Blob.of(bytes);
+    }
+
+    private Path stored(Blob blob) {
+        return new JobStateDirectory(folder).blobsOf(ATTEMPT.serial()).resolve(blob.digest());
+    }
+
+    /** Returns what the listener is told. */
+    private String fetch(Manifest outputs) throws InterruptedException {
         var result = new AttemptResult(
-                id,
-                AttemptOutcome.SUCCEEDED,
-                0,
-                "",
-                1,
-                0,
-                Blob.of(PRINTED),
-                Blob.of(new byte[0]),
-                Manifest.EMPTY,
-                List.of());
+                ATTEMPT, AttemptOutcome.SUCCEEDED, 0, "", 1, 0, keep(PRINTED), Blob.EMPTY, outputs, List.of());
         try (var fetches = new ResultFetcher(
                 new JobStateDirectory(folder),
-                () -> Optional.of(new Serving()),
+                () -> Optional.of(link),
                 new LimitedExecutor(DaemonThreads.pool("fetch", 1), 1),
                 bytes -> Optional.empty(),
                 new TransferMeter(),
                 new Listening())) {
             fetches.start(JOB, SITE, result);
-            assertThat(heard.poll(1, TimeUnit.MINUTES)).isEqualTo("stored");
-            assertThat(new JobStateDirectory(folder)
-                            .blobsOf(id.serial())
-                            .resolve(Blob.of(PRINTED).digest()))
-                    .hasBinaryContent(PRINTED);
+            return heard.poll(1, TimeUnit.MINUTES);
         }
-        assertThat(heard).isEmpty();
     }
 
     private final class Listening implements ResultFetcher.Listener {
@@ -97,7 +140,7 @@ class ResultFetcherTest {
         }
     }
 
-    private static final class Serving implements Link {
+    private final class Serving implements Link {
         @Override
         public Identity remote() {
             return new Identity(LAB, Role.PEER, "alpha");
@@ -112,8 +155,10 @@ class ResultFetcherTest {
         public void send(List<Message> messages) {}
 
         @Override
-        public InputStream open(BlobRequest request) {
-            return new ByteArrayInputStream(PRINTED);
+        public InputStream open(BlobRequest request) throws IOException {
+            requests.add(request);
+            return new JoinedBlobs(
+                    blob -> new ByteArrayInputStream(atWorker.get(blob)), request.blobs(), request.offset());
         }
 
         @Override

@@ -2,6 +2,7 @@ package org.favorgrid.protocol;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.List;
 import java.util.HexFormat;
 import org.favorgrid.base.Require;
 
@@ -28,5 +29,9 @@ public record Blob(String digest, long size) {
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("every JDK has SHA-256", e);
         }
+    }
+
+    public static long sizeOf(List<Blob> blobs) {
+        return blobs.stream().mapToLong(Blob::size).sum();
     }
 }

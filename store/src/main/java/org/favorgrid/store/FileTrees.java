@@ -26,6 +26,12 @@ import org.favorgrid.base.system.ThisSystem;
 
 /** Creates, lists, deletes and syncs files and folders. Deleting never follows a link. */
 public final class FileTrees {
+    /**
+     * With more paths than this, one flush of the whole file system is quicker. With fewer it would be slower, since it
+     * also waits for all other writers.
+     */
+    public static final int MAX_SYNCED_ONE_BY_ONE = 64;
+
     private static final int DEEPEST_CHARS = 512;
 
     private FileTrees() {}
@@ -119,6 +125,17 @@ public final class FileTrees {
     /** Waits until a file's bytes, or a folder's names, are on disk. */
     public static void sync(Path path) throws IOException {
         DiskSync.flush(path);
+    }
+
+    /** Waits until the bytes of these files, which share a file system, are on disk. */
+    public static void syncAll(List<Path> files) throws IOException {
+        if (files.size() > MAX_SYNCED_ONE_BY_ONE) {
+            syncFileSystem(files.get(0));
+            return;
+        }
+        for (Path file : files) {
+            sync(file);
+        }
     }
 
     /** Waits until all that has been written to the path's file system is on disk. */

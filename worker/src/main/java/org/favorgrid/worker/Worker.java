@@ -36,6 +36,7 @@ import org.favorgrid.protocol.expr.Attributes;
 import org.favorgrid.protocol.expr.WorkerAttribute;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.FileTrees;
+import org.favorgrid.store.JoinedBlobs;
 import org.favorgrid.transport.link.Link;
 import org.favorgrid.transport.link.LinkHandler;
 import org.favorgrid.worker.core.AttemptAction;
@@ -276,10 +277,9 @@ public final class Worker implements LinkHandler, AutoCloseable {
                 .attempt();
         long receipt = loop.ask(() -> core.receipt(request.job(), attempt))
                 .orElseThrow(() -> new IOException("the worker no longer has that result"));
-        InputStream in = Files.newInputStream(
-                resultFolder(receipt).resolve(request.blob().digest()));
-        in.skipNBytes(request.offset());
-        return in;
+        Path folder = resultFolder(receipt);
+        return new JoinedBlobs(
+                blob -> Files.newInputStream(folder.resolve(blob.digest())), request.blobs(), request.offset());
     }
 
     /** Kills what runs, and returns when no process or scratch file is left. */
