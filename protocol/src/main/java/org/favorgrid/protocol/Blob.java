@@ -2,8 +2,8 @@ package org.favorgrid.protocol;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.List;
 import java.util.HexFormat;
+import java.util.List;
 import org.favorgrid.base.Require;
 
 /** Identifies a file's content by its SHA-256 and its size. */

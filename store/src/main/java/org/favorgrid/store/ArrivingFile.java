@@ -45,7 +45,8 @@ final class ArrivingFile {
                 for (long left = size; left > 0; ) {
                     int count = bytes.readNBytes(step, 0, (int) Math.min(step.length, left));
                     if (count == 0) {
-                        throw new EOFException("a file arrived with %d bytes in place of %d".formatted(size - left, size));
+                        throw new EOFException(
+                                "a file arrived with %d bytes in place of %d".formatted(size - left, size));
                     }
                     out.write(step, 0, count);
                     left -= count;

@@ -1,9 +1,5 @@
 package org.favorgrid.store;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
-import org.favorgrid.base.loop.DaemonThreads;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -16,7 +12,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import org.favorgrid.base.LruMap;
+import org.favorgrid.base.loop.DaemonThreads;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.Limits;

@@ -1,20 +1,20 @@
 package org.favorgrid.store;
 
-import java.io.InputStream;
-import java.io.PipedInputStream;
-import java.io.PipedOutputStream;
-import java.util.Random;
-import java.nio.channels.Channels;
-import static org.assertj.core.api.Assertions.fail;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -133,7 +133,9 @@ class BlobCacheTest {
     void aBlobThatEndsEarlyFailsItsReaderAndLeavesNothing() throws IOException {
         BlobCache cache = BlobCache.open(folder, 2 * SIZE);
 
-        assertThatThrownBy(() -> cache.open("ana", Blob.of(content(1)), 0, offset -> new ByteArrayInputStream(new byte[7])).readAllBytes())
+        assertThatThrownBy(
+                        () -> cache.open("ana", Blob.of(content(1)), 0, offset -> new ByteArrayInputStream(new byte[7]))
+                                .readAllBytes())
                 .hasMessage("a file arrived with 7 bytes in place of 100000");
         assertThat(FileTrees.children(folder.resolve("ana"))).isEmpty();
         assertThat(read(cache, "ana", 1)).isEqualTo(content(1));

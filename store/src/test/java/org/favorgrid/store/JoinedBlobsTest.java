@@ -17,7 +17,8 @@ class JoinedBlobsTest {
         List<Bytes> contents = Stream.of("", "abc", "", "d", "efgh")
                 .map(text -> new Bytes(text.getBytes(StandardCharsets.UTF_8)))
                 .toList();
-        List<Blob> blobs = contents.stream().map(bytes -> Blob.of(bytes.array())).toList();
+        List<Blob> blobs =
+                contents.stream().map(bytes -> Blob.of(bytes.array())).toList();
         Blobs.Source source = Blobs.inlineOr(contents, blob -> InputStream.nullInputStream());
 
         for (int offset = 0; offset <= 8; offset++) {

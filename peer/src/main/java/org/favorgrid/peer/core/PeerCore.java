@@ -1,13 +1,12 @@
 package org.favorgrid.peer.core;
 
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import org.favorgrid.protocol.CachedBlob;
-import org.favorgrid.base.LruMap;
-import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.favorgrid.base.LruMap;
 import org.favorgrid.peer.core.TurnAgenda.Step;
 import org.favorgrid.peer.ledger.Ledger;
 import org.favorgrid.peer.sharing.LabRules;
@@ -18,6 +17,7 @@ import org.favorgrid.peer.view.JobPages;
 import org.favorgrid.peer.view.JobView;
 import org.favorgrid.peer.view.PeerView;
 import org.favorgrid.protocol.BlobRequest;
+import org.favorgrid.protocol.CachedBlob;
 import org.favorgrid.protocol.Identity;
 import org.favorgrid.protocol.JobId;
 import org.favorgrid.protocol.JobProgress;
@@ -85,6 +85,7 @@ public final class PeerCore {
     private final SlotTable slotTable;
     /** The inputs that were lately given to the only worker, and not kept. */
     private final Set<CachedBlob> passedOn = Collections.newSetFromMap(new LruMap<>(4096));
+
     private final NeighbourLabs labs;
     private final JobMatchmaker matchmaker;
     private final WorkerStateUpdater placement;
@@ -269,7 +270,8 @@ public final class PeerCore {
                 && slotTable.workers().size() == 1
                 && !asker.who().isPilot();
         return !isOnlyReader
-                || (request.offset() == 0 && !passedOn.add(new CachedBlob(request.job().owner(), request.blob())));
+                || (request.offset() == 0
+                        && !passedOn.add(new CachedBlob(request.job().owner(), request.blob())));
     }
 
     /** The link that leads to a job's broker, and so to its inputs. */

@@ -7,7 +7,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.favorgrid.protocol.Blob;
 import org.favorgrid.transport.tunnel.Futures;
 import org.jspecify.annotations.Nullable;
 

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicLong;
 import org.favorgrid.transport.tunnel.Futures;
 
 /**
@@ -20,8 +20,10 @@ final class BlobDownload extends InputStream {
     private final long expectedBytes;
     private final CompletableFuture<InputStream> body = new CompletableFuture<>();
     private final CompletableFuture<Void> over = new CompletableFuture<>();
-    private final ReentrantLock reading = new ReentrantLock();
-    private volatile long readBytes;
+    /** Held while the body is read. */
+    private final Object reading = new Object();
+
+    private final AtomicLong readBytes = new AtomicLong();
     private volatile boolean closed;
 
     BlobDownload(long expectedBytes) {
@@ -58,8 +60,9 @@ final class BlobDownload extends InputStream {
             LinkThreads.waitFor(over);
         } finally {
             fail(BROKEN);
-            reading.lock();
-            reading.unlock();
+            synchronized (reading) {
+                // A read that was under way has now returned.
+            }
         }
     }
 
@@ -86,7 +89,7 @@ final class BlobDownload extends InputStream {
     public void close() {
         boolean wasOpen = !closed;
         closed = true;
-        if (readBytes != expectedBytes) {
+        if (readBytes.get() != expectedBytes) {
             fail(CLOSED);
         } else if (wasOpen && !over.isDone()) {
             // Only the end marker is to come, and breaking off would cost the next transfer a handshake.
@@ -105,25 +108,24 @@ final class BlobDownload extends InputStream {
     }
 
     private int readBody(byte[] into, int offset, int length) throws IOException {
-        reading.lock();
-        try {
-            if (!over.isDone()) {
-                int count = body.join().read(into, offset, length);
-                if (count >= 0) {
-                    readBytes = readBytes + count;
-                    return count;
+        synchronized (reading) {
+            try {
+                if (!over.isDone()) {
+                    int count = body.join().read(into, offset, length);
+                    if (count >= 0) {
+                        readBytes.addAndGet(count);
+                        return count;
+                    }
+                    over.complete(null);
                 }
-                over.complete(null);
+            } catch (IOException e) {
+                fail(BROKEN);
+                if (ExceptionMessages.cause(e, InterruptedException.class).isPresent()
+                        || Thread.currentThread().isInterrupted()) {
+                    Thread.currentThread().interrupt();
+                    throw new InterruptedIOException("interrupted");
+                }
             }
-        } catch (IOException e) {
-            fail(BROKEN);
-            if (ExceptionMessages.cause(e, InterruptedException.class).isPresent()
-                    || Thread.currentThread().isInterrupted()) {
-                Thread.currentThread().interrupt();
-                throw new InterruptedIOException("interrupted");
-            }
-        } finally {
-            reading.unlock();
         }
         LinkThreads.waitFor(over);
         return -1;

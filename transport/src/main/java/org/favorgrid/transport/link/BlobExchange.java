@@ -1,12 +1,12 @@
 package org.favorgrid.transport.link;
 
-import org.eclipse.jetty.io.ssl.SslConnection;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.io.ssl.SslConnection;
 
 /**
  * One HTTP download or upload of a blob, as the server sees it. It has no idle limit, since the link's heartbeats tell

@@ -1,15 +1,9 @@
 package org.favorgrid.transport.link;
 
 import java.io.ByteArrayOutputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
-import java.util.Base64;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -17,7 +11,6 @@ import java.util.concurrent.CompletionStage;
 import org.favorgrid.protocol.BlobRequest;
 import org.favorgrid.protocol.LabId;
 import org.favorgrid.protocol.Limits;
-import org.favorgrid.transport.codec.Codec;
 import org.favorgrid.transport.codec.LinkFrame;
 import org.favorgrid.transport.tunnel.Futures;
 import org.jspecify.annotations.Nullable;

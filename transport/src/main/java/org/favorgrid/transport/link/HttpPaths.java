@@ -1,13 +1,12 @@
 package org.favorgrid.transport.link;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.net.http.HttpHeaders;
-import java.net.http.HttpResponse;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.favorgrid.protocol.Protocol;
 
@@ -74,9 +73,8 @@ final class HttpPaths {
     }
 
     static IOException failure(int status, Optional<String> reasonHeader) {
-        String reason = reasonHeader
-                .map(HttpPaths::decodeReason)
-                .orElse("the peer answered with HTTP status " + status);
+        String reason =
+                reasonHeader.map(HttpPaths::decodeReason).orElse("the peer answered with HTTP status " + status);
         return status == REFUSED ? new RefusedException(reason) : new IOException(reason);
     }
 

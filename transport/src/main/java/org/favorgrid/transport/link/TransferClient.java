@@ -129,7 +129,8 @@ final class TransferClient {
     }
 
     /** A failure of the source is thrown unchecked, which tells it from one of the connection. */
-    private static void copy(InputStream source, TransferConnection connection, OutputStream body, AtomicLong sent) throws IOException {
+    private static void copy(InputStream source, TransferConnection connection, OutputStream body, AtomicLong sent)
+            throws IOException {
         byte[] chunk = new byte[NetworkLink.CHUNK_BYTES];
         for (int count = read(source, chunk); count > 0; count = read(source, chunk)) {
             connection.write(body, chunk, count);

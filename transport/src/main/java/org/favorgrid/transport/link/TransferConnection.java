@@ -1,10 +1,10 @@
 package org.favorgrid.transport.link;
 
-import java.io.OutputStream;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.channels.SocketChannel;
@@ -24,6 +24,7 @@ import org.apache.http.message.BasicHttpRequest;
 import org.apache.http.protocol.HTTP;
 import org.favorgrid.identity.TlsContexts;
 import org.favorgrid.protocol.Address;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An HTTPS connection to a peer, which carries one blob at a time on the caller's thread. The JDK's client hands every 16 KB
@@ -154,6 +155,7 @@ final class TransferConnection implements AutoCloseable {
     }
 
     private static DefaultBHttpClientConnection newHttp() {
-        return new DefaultBHttpClientConnection(BUFFER_BYTES, BUFFER_BYTES, null, null, HEAD_LIMITS, null, null, null, null);
+        return new DefaultBHttpClientConnection(
+                BUFFER_BYTES, BUFFER_BYTES, null, null, HEAD_LIMITS, null, null, null, null);
     }
 }

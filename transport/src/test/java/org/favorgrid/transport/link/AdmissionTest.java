@@ -103,7 +103,10 @@ class AdmissionTest {
         peer.dial(ana, dialler);
         peer.dial(ana, dialler);
         String token = ((DialledLink) dialler.link()).token();
-        var ask = endpoint(ana).request(HttpPaths.of(HttpPaths.BLOB, token)).POST(HttpRequest.BodyPublishers.noBody()).build();
+        var ask = endpoint(ana)
+                .request(HttpPaths.of(HttpPaths.BLOB, token))
+                .POST(HttpRequest.BodyPublishers.noBody())
+                .build();
 
         assertThat(failureOf(peer.worker(), ask)).hasMessage("this certificate has no such link");
         for (Link link : dialler.links) {

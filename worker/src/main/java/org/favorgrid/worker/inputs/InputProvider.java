@@ -277,7 +277,8 @@ public final class InputProvider implements AutoCloseable {
                 downloader(job),
                 version == 0
                         ? new RemoteFolderCache(true)
-                        : folders.computeIfAbsent(new FolderKey(job.whole(), version), key -> new RemoteFolderCache(false)),
+                        : folders.computeIfAbsent(
+                                new FolderKey(job.whole(), version), key -> new RemoteFolderCache(false)),
                 assignment.attempt().inline(),
                 waiter,
                 new HeldInputs(cache, job.owner(), spill),

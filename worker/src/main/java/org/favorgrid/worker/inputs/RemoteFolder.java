@@ -179,7 +179,8 @@ final class RemoteFolder implements JobFolderReader {
         List<FileInfo> all = new ArrayList<>();
         FolderQuery.Answer page;
         do {
-            String last = all.isEmpty() ? "" : JobPaths.name(all.get(all.size() - 1).path());
+            String last =
+                    all.isEmpty() ? "" : JobPaths.name(all.get(all.size() - 1).path());
             page = ask(new FolderQuery.Names(folder, last, most), folder);
             all.addAll(page.files());
             if (all.size() > most || (page.files().isEmpty() && !page.complete())) {
