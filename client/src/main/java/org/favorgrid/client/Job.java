@@ -210,6 +210,7 @@ public final class Job implements Closeable {
             } finally {
                 follower.finish();
             }
+            JobLabel.of(last).write(session.directory());
             if (broker.isEndUnheard()) {
                 cancellations.add(header, taskGroups.size(), last.state());
                 cancellations.tellInBackground();

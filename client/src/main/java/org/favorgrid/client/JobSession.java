@@ -63,6 +63,7 @@ final class JobSession implements Closeable {
         source = claim.source();
         directory = claim.directory();
         try {
+            Files.deleteIfExists(directory.label());
             request = JobRequestFactory.of(source, home);
             // The user's key is read before the plan, so that a bad one leaves the job as it was.
             backend = JobBackend.of(request, directory, home, listener::note);

@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobState;
@@ -24,11 +24,18 @@ import org.favorgrid.store.FolderLock;
 public record StoredJob(JobStateDirectory folder, JobStatus status) {
     /** Oldest first. A journal that cannot be read is reported, and hides no other. */
     static List<StoredJob> all(FavorHome home, Consumer<String> errors) throws IOException {
+        return among(home, folder -> true, errors);
+    }
+
+    private static List<StoredJob> among(FavorHome home, Predicate<JobStateDirectory> wanted, Consumer<String> errors)
+            throws IOException {
         List<StoredJob> jobs = new ArrayList<>();
         for (Path root : FileTrees.children(home.jobs())) {
             var folder = new JobStateDirectory(root);
             try {
-                folder.status().ifPresent(status -> jobs.add(new StoredJob(folder, status)));
+                if (wanted.test(folder)) {
+                    folder.status().ifPresent(status -> jobs.add(new StoredJob(folder, status)));
+                }
             } catch (FavorException damaged) {
                 errors.accept(ErrorText.of(damaged));
             }
@@ -39,17 +46,14 @@ public record StoredJob(JobStateDirectory folder, JobStatus status) {
 
     /** Of several with one name, the one that ran in this folder. */
     static Optional<StoredJob> find(FavorHome home, String given, Consumer<String> errors) throws IOException {
-        List<StoredJob> all = all(home, errors);
         String here = Path.of("").toRealPath().toString();
         String source = Files.isRegularFile(Path.of(given))
                 ? Path.of(given).toRealPath().toString()
                 : given;
-        List<StoredJob> named = all.stream()
-                .filter(job -> job.status().name().equals(given)
-                        || job.status().name().matches(Pattern.quote(given) + "-\\p{XDigit}{6}")
-                        || job.status().id().equals(given)
-                        || job.folder().name().equals(given)
-                        || job.status().source().equals(source))
+        Predicate<JobStateDirectory> mayBeMeant = folder -> folder.name().equals(given)
+                || JobLabel.read(folder).map(label -> label.matches(given, source)).orElse(true);
+        List<StoredJob> named = among(home, mayBeMeant, errors).stream()
+                .filter(job -> job.folder().name().equals(given) || JobLabel.of(job.status()).matches(given, source))
                 .toList();
         List<StoredJob> near =
                 named.stream().filter(job -> job.status().folder().equals(here)).toList();

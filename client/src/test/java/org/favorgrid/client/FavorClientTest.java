@@ -96,6 +96,21 @@ class FavorClientTest {
     }
 
     @Test
+    void findingOneJobOpensNoOtherThatHasEndedAndNeedsNoLabel() throws Exception {
+        for (String name : List.of("wanted", "other")) {
+            try (Job job = client.start(JobSpec.ofCommand(folder, "true").with(RunOption.NAME, name))) {
+                job.await();
+            }
+        }
+        Files.writeString(client.find("other", Assertions::fail).folder().journal(), "no longer a database");
+
+        StoredJob found = client.find("wanted", Assertions::fail);
+        assertThat(client.find(found.status().id(), Assertions::fail)).isEqualTo(found);
+        Files.writeString(found.folder().label(), "1\0cut");
+        assertThat(client.find("wanted", Assertions::fail)).isEqualTo(found);
+    }
+
+    @Test
     void aMistakeNamesItsPlaceAndLeavesTheJobFreeToRunOnceMended() throws Exception {
         Path list = Files.writeString(folder.resolve("tasks.txt"), "echo {n}\necho 'open\n");
         JobSpec spec = JobSpec.ofFile(list).with(RunOption.EACH, "n=a,b");

@@ -120,6 +120,11 @@ public record JobStateDirectory(Path root) {
         return root.resolve("submission");
     }
 
+    /** The job's id, name and source, between its runs. */
+    public Path label() {
+        return root.resolve("label");
+    }
+
     /** What a detached broker said. */
     public Path brokerLog() {
         return root.resolve("broker.log");
