@@ -26,6 +26,9 @@ import org.favorgrid.store.FileTrees;
 final class IncomingFiles {
     private static final String PARTIAL = ".part";
 
+    /** Other jobs' lists are searched only until they outweigh the files that are sought by this much. Sending is then quicker. */
+    private static final long FREE_SEARCH_BYTES = 1 << 20;
+
     private final SpooledJob job;
     private final Path folder;
 
@@ -97,10 +100,13 @@ final class IncomingFiles {
             throws IOException {
         Set<Blob> lackingFiles = lacking(files);
         Set<Blob> lackingSoftware = lacking(software);
+        long allowance = FREE_SEARCH_BYTES + lackingFiles.stream().mapToLong(Blob::size).sum();
         for (SpooledJob other : jobs) {
             lackingSoftware.removeIf(blob -> share(other.software().resolve(blob.digest()), blob));
             for (Path list : List.of(HomeFiles.submittedList(other), HomeFiles.fetchedList(other))) {
-                if (!lackingFiles.isEmpty()) {
+                long size = list.toFile().length();
+                if (!lackingFiles.isEmpty() && size <= allowance) {
+                    allowance -= size;
                     copyListed(other, list, lackingFiles);
                 }
             }
