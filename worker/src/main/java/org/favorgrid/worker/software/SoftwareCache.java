@@ -7,4 +7,7 @@ import org.favorgrid.protocol.Software;
 interface SoftwareCache {
     /** Fetches and unpacks what it lacks of an owner's software. An interrupt stops it. */
     InstalledSoftware install(String owner, Software software, LayerSource source) throws IOException;
+
+    /** Says that no task will use what it has installed again. */
+    default void retire() {}
 }

@@ -88,6 +88,7 @@ public final class SoftwareInstaller implements AutoCloseable {
     @Override
     public void close() {
         BackgroundWork.stop(threads);
+        cache.retire();
     }
 
     private synchronized Installation join(Key key, Software software, LayerSource source) {

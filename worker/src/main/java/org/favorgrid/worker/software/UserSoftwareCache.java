@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +15,7 @@ import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.Software;
 import org.favorgrid.store.BlobCache;
 import org.favorgrid.store.CacheSpace;
+import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
 import org.favorgrid.worker.software.layer.MergedTree;
@@ -23,7 +25,8 @@ import org.favorgrid.worker.workspace.Workspace;
 /**
  * Keeps the layers of a user's runs on their own machine, where several processes may need them at once. One at a time locks
  * the cache, and builds its trees in its job's own scratch folder. Those are hard links or copies, so they survive whatever
- * another process then drops from the cache.
+ * another process then drops from the cache. The latest run leaves its trees for the next, since checking one is several times
+ * quicker than building and deleting it.
  */
 public final class UserSoftwareCache implements SoftwareCache {
     private static final String OWNER = "user";
@@ -43,7 +46,11 @@ public final class UserSoftwareCache implements SoftwareCache {
     public static long clear(Path shared) throws IOException {
         FolderLock lock = Files.isDirectory(shared) ? FolderLock.tryTake(shared).orElse(null) : null;
         try (lock) {
-            return lock == null ? 0 : FileTrees.delete(layersIn(shared));
+            if (lock == null) {
+                return 0;
+            }
+            FileTrees.delete(treesIn(shared));
+            return FileTrees.delete(layersIn(shared));
         }
     }
 
@@ -69,6 +76,30 @@ public final class UserSoftwareCache implements SoftwareCache {
         return new InstalledSoftware(software, image.map(TreeFolder::root), files.map(TreeFolder::root), () -> {});
     }
 
+    @Override
+    public synchronized void retire() {
+        try (FolderLock lock = built.isEmpty() ? null : FolderLock.tryTake(shared).orElse(null)) {
+            if (lock != null) {
+                FileTrees.delete(treesIn(shared));
+                Files.createDirectory(treesIn(shared));
+                for (Path tree : built) {
+                    Files.move(tree, keptAs(tree), StandardCopyOption.ATOMIC_MOVE);
+                }
+            }
+        } catch (IOException onAnotherFileSystem) {
+            // The next run builds its own.
+        }
+        built.clear();
+    }
+
+    private static Path treesIn(Path shared) {
+        return shared.resolve("trees");
+    }
+
+    private Path keptAs(Path tree) {
+        return treesIn(shared).resolve(FileNames.of(tree));
+    }
+
     private static Path layersIn(Path shared) {
         return shared.resolve("cache");
     }
@@ -83,15 +114,19 @@ public final class UserSoftwareCache implements SoftwareCache {
         if (tree.isEmpty() || built.contains(tree.get())) {
             return;
         }
-        MergedTree merged = layers.merge(blobs, isImage);
-        layers.touch(blobs);
         FileTrees.delete(tree.get());
         var room = new AtomicLong(Files.createDirectories(scratch).toFile().getUsableSpace());
-        TreeFolder.build(merged, tree.get(), bytes -> {
-            if (room.addAndGet(-bytes) < 0) {
-                throw new Workspace.DeclinedException(scratch + " has no room for the job's software");
-            }
-        });
+        if (!(layers.hasAll(blobs)
+                && keptAs(tree.get()).toFile().renameTo(tree.get().toFile())
+                && TreeFolder.isIntact(tree.get()))) {
+            FileTrees.delete(tree.get());
+            TreeFolder.build(layers.merge(blobs, isImage), tree.get(), bytes -> {
+                if (room.addAndGet(-bytes) < 0) {
+                    throw new Workspace.DeclinedException(scratch + " has no room for the job's software");
+                }
+            });
+        }
+        layers.touch(blobs);
         built.add(tree.get());
     }
 

@@ -193,11 +193,7 @@ class SoftwareInstallerTest {
         Blob layer = pack("bin/tool", 100);
         Path shared = folder.resolve("layers");
         List<FutureTask<InstalledSoftware>> runs = Stream.of("1", "2", "3")
-                .map(name -> new FutureTask<>(() -> {
-                    try (var installer = SoftwareInstaller.forUser(shared, folder.resolve(name))) {
-                        return install(installer, job("local", name), layer);
-                    }
-                }))
+                .map(name -> new FutureTask<>(() -> install(SoftwareInstaller.forUser(shared, folder.resolve(name)), job("local", name), layer)))
                 .toList();
         runs.forEach(run -> DaemonThreads.start("run", run));
         for (FutureTask<InstalledSoftware> run : runs) {
@@ -209,5 +205,25 @@ class SoftwareInstallerTest {
         for (FutureTask<InstalledSoftware> run : runs) {
             assertThat(file(run.get(), "bin/tool")).hasSize(100);
         }
+    }
+
+    @Test
+    void aUsersNextRunTakesOverTheLastTreeUnlessThatIsDamaged() throws Exception {
+        Blob layer = pack("bin/tool", 100);
+        Path shared = folder.resolve("layers");
+        try (var first = SoftwareInstaller.forUser(shared, folder.resolve("1"))) {
+            Files.createFile(file(install(first, job("local", "1"), layer), "bin/mark"));
+        }
+        try (var second = SoftwareInstaller.forUser(shared, folder.resolve("2"))) {
+            Path kept = file(install(second, job("local", "2"), layer), "bin/tool");
+            assertThat(kept.resolveSibling("mark")).exists();
+            Files.delete(kept);
+        }
+        try (var third = SoftwareInstaller.forUser(shared, folder.resolve("3"))) {
+            assertThat(file(install(third, job("local", "3"), layer), "bin/tool")).hasSize(100);
+        }
+
+        UserSoftwareCache.clear(shared);
+        assertThat(shared.resolve("trees")).doesNotExist();
     }
 }
