@@ -16,12 +16,6 @@ import org.favorgrid.store.FileTrees;
 
 /** Remembers the paths in the job folder that have been written and may not be on disk yet, and flushes them together. */
 final class UnflushedOutputs {
-    /**
-     * With more paths than this, one flush of the whole file system is quicker. With fewer it would be slower, since it
-     * also waits for all other writers.
-     */
-    private static final int MAX_ONE_BY_ONE = 64;
-
     private final FolderStorage folder;
     private final Set<String> paths = new LinkedHashSet<>();
 
@@ -42,7 +36,7 @@ final class UnflushedOutputs {
             }
         }
         for (String at = path; !everything && paths.add(at) && !at.isEmpty(); at = JobPaths.parent(at)) {
-            everything = paths.size() > MAX_ONE_BY_ONE;
+            everything = paths.size() > FileTrees.MAX_SYNCED_ONE_BY_ONE;
         }
     }
 

@@ -8,7 +8,11 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -272,10 +276,15 @@ final class ResultLander {
 
     /** Returns when all that has landed is on disk. Flushing a batch of small files together is much quicker than one by one. */
     void flush() throws IOException {
+        Map<Object, List<Path>> byDevice = new HashMap<>();
         for (Path path : unflushed) {
             if (!Files.isSymbolicLink(path) && Files.isReadable(path)) {
-                FileTrees.sync(path);
+                byDevice.computeIfAbsent(Files.getAttribute(path, "unix:dev"), device -> new ArrayList<>())
+                        .add(path);
             }
+        }
+        for (List<Path> paths : byDevice.values()) {
+            FileTrees.syncAll(paths);
         }
         unflushed.clear();
     }
