@@ -292,4 +292,18 @@ class RunningAgainIT {
                 .startsWith("1 task keeps its old result, although fit.sh changed.")
                 .hasLineCount(1);
     }
+
+    @Test
+    void theManualsCommandsRunOnlyTheTasksThatTheyChoose() throws IOException {
+        Machine user = rig.machine("user").withFavorOnPath();
+        Path ran = rig.root().resolve("ran");
+        user.write("fit.sh", "[ $1 != 2 ]\n");
+        user.run("bash fit.sh 1\nbash fit.sh 2\nbash fit.sh 3\nbash fit.sh 4").exits(1);
+        user.write("fit.sh", "echo $1 >> '%s'\n".formatted(ran));
+
+        user.bash("set -e\n" + DocExample.of("jobs.md", "Running only some tasks", "sh"))
+                .succeeds();
+
+        assertThat(Files.readAllLines(ran)).startsWith("2").containsExactlyInAnyOrder("1", "2", "3", "4");
+    }
 }

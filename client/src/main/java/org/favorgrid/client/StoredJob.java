@@ -51,9 +51,12 @@ public record StoredJob(JobStateDirectory folder, JobStatus status) {
                 ? Path.of(given).toRealPath().toString()
                 : given;
         Predicate<JobStateDirectory> mayBeMeant = folder -> folder.name().equals(given)
-                || JobLabel.read(folder).map(label -> label.matches(given, source)).orElse(true);
+                || JobLabel.read(folder)
+                        .map(label -> label.matches(given, source))
+                        .orElse(true);
         List<StoredJob> named = among(home, mayBeMeant, errors).stream()
-                .filter(job -> job.folder().name().equals(given) || JobLabel.of(job.status()).matches(given, source))
+                .filter(job -> job.folder().name().equals(given)
+                        || JobLabel.of(job.status()).matches(given, source))
                 .toList();
         List<StoredJob> near =
                 named.stream().filter(job -> job.status().folder().equals(here)).toList();

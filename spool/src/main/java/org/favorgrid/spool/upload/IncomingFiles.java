@@ -100,7 +100,8 @@ final class IncomingFiles {
             throws IOException {
         Set<Blob> lackingFiles = lacking(files);
         Set<Blob> lackingSoftware = lacking(software);
-        long allowance = FREE_SEARCH_BYTES + lackingFiles.stream().mapToLong(Blob::size).sum();
+        long allowance =
+                FREE_SEARCH_BYTES + lackingFiles.stream().mapToLong(Blob::size).sum();
         for (SpooledJob other : jobs) {
             lackingSoftware.removeIf(blob -> share(other.software().resolve(blob.digest()), blob));
             for (Path list : List.of(HomeFiles.submittedList(other), HomeFiles.fetchedList(other))) {

@@ -18,7 +18,6 @@ import org.favorgrid.store.CacheSpace;
 import org.favorgrid.store.FileNames;
 import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.FolderLock;
-import org.favorgrid.worker.software.layer.MergedTree;
 import org.favorgrid.worker.software.layer.TreeFolder;
 import org.favorgrid.worker.workspace.Workspace;
 
@@ -78,7 +77,8 @@ public final class UserSoftwareCache implements SoftwareCache {
 
     @Override
     public synchronized void retire() {
-        try (FolderLock lock = built.isEmpty() ? null : FolderLock.tryTake(shared).orElse(null)) {
+        try (FolderLock lock =
+                built.isEmpty() ? null : FolderLock.tryTake(shared).orElse(null)) {
             if (lock != null) {
                 FileTrees.delete(treesIn(shared));
                 Files.createDirectory(treesIn(shared));

@@ -193,7 +193,8 @@ class SoftwareInstallerTest {
         Blob layer = pack("bin/tool", 100);
         Path shared = folder.resolve("layers");
         List<FutureTask<InstalledSoftware>> runs = Stream.of("1", "2", "3")
-                .map(name -> new FutureTask<>(() -> install(SoftwareInstaller.forUser(shared, folder.resolve(name)), job("local", name), layer)))
+                .map(name -> new FutureTask<>(() ->
+                        install(SoftwareInstaller.forUser(shared, folder.resolve(name)), job("local", name), layer)))
                 .toList();
         runs.forEach(run -> DaemonThreads.start("run", run));
         for (FutureTask<InstalledSoftware> run : runs) {
@@ -220,7 +221,8 @@ class SoftwareInstallerTest {
             Files.delete(kept);
         }
         try (var third = SoftwareInstaller.forUser(shared, folder.resolve("3"))) {
-            assertThat(file(install(third, job("local", "3"), layer), "bin/tool")).hasSize(100);
+            assertThat(file(install(third, job("local", "3"), layer), "bin/tool"))
+                    .hasSize(100);
         }
 
         UserSoftwareCache.clear(shared);
