@@ -122,6 +122,12 @@ public final class Main implements Callable<Integer> {
         }
         Set<String> available = new LinkedHashSet<>(COMMANDS.keySet());
         if (ThisSystem.IS_WINDOWS) {
+            // The structures that the worker passes to Windows, and the service wrapper, are those of x64.
+            if (!"amd64".equals(System.getProperty("os.arch"))) {
+                Terminal.error("on Windows it needs a Java for x64, and this one is for "
+                        + System.getProperty("os.arch") + ".");
+                return 2;
+            }
             available.retainAll(ON_WINDOWS);
             if (arguments.length > 0 && COMMANDS.containsKey(arguments[0]) && !available.contains(arguments[0])) {
                 Terminal.error("`favor " + arguments[0]

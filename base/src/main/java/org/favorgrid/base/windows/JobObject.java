@@ -148,8 +148,7 @@ public final class JobObject implements AutoCloseable {
             int cores = Runtime.getRuntime().availableProcessors();
             if (cpus > 0 && cpus < cores) {
                 pair.write(0, new int[] {HARD_CPU_CAP, ((WHOLE_MACHINE * cpus) + cores - 1) / cores}, 0, 2);
-                // It is refused where Remote Desktop shares out the processors. Tasks then have only their low
-                // priority.
+                // It is refused where Remote Desktop shares out the processors, which leaves only the low priority.
                 Win32.KERNEL.SetInformationJobObject(handle, CPU_RATE, pair, 2 * Integer.BYTES);
             }
         }
@@ -167,13 +166,17 @@ public final class JobObject implements AutoCloseable {
         for (int room = 64; !closed; room *= 4) {
             // Two counts come first, of which the second says how many numbers follow.
             try (var list = new Memory((1L + room) * Long.BYTES)) {
-                if (Win32.KERNEL.QueryInformationJobObject(handle, PROCESS_IDS, list, (int) list.size(), null)) {
+                boolean listed =
+                        Win32.KERNEL.QueryInformationJobObject(handle, PROCESS_IDS, list, (int) list.size(), null);
+                Win32.check(
+                        listed || Native.getLastError() == WinError.ERROR_MORE_DATA, "cannot list a task's processes");
+                // A full list may have been cut short, even if the call succeeded.
+                if (listed && list.getInt(Integer.BYTES) < room) {
                     for (int i = 1; i <= list.getInt(Integer.BYTES); i++) {
                         members.add(list.getInt((long) i * Long.BYTES));
                     }
                     break;
                 }
-                Win32.check(Native.getLastError() == WinError.ERROR_MORE_DATA, "cannot list a task's processes");
             }
         }
         return members;

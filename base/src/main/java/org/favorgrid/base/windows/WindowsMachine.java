@@ -25,6 +25,9 @@ public final class WindowsMachine {
     /** The name of the worker's service, and of its account. */
     public static final String SERVICE = "favor-worker";
 
+    /** The system property that is true in the service's own process. */
+    public static final String IN_SERVICE = "favor.service";
+
     /** The BatteryFlag of a machine that has none. */
     private static final int NO_SYSTEM_BATTERY = 128;
 

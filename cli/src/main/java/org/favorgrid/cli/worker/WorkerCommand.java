@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.favorgrid.base.FavorException;
 import org.favorgrid.base.system.ThisSystem;
+import org.favorgrid.base.windows.WindowsMachine;
 import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.store.FavorHome;
-import org.favorgrid.worker.service.WindowsService;
 import org.favorgrid.worker.service.WorkerService;
 import org.favorgrid.worker.service.WorkerSettings;
 import picocli.CommandLine;
@@ -50,7 +50,7 @@ public final class WorkerCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (ThisSystem.IS_WINDOWS
-                && !Boolean.getBoolean(WindowsService.PROPERTY)
+                && !Boolean.getBoolean(WindowsMachine.IN_SERVICE)
                 && FavorHome.locate().isOfWindowsService()) {
             throw new FavorException(
                     "this machine's worker is a service, which `sc start favor-worker` starts. Give a second worker its own FAVOR_HOME.");

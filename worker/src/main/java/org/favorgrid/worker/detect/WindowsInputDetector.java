@@ -3,6 +3,7 @@ package org.favorgrid.worker.detect;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.sun.jna.platform.win32.Kernel32;
+import com.sun.jna.platform.win32.WinBase;
 import com.sun.jna.platform.win32.WinNT.HANDLE;
 import com.sun.jna.ptr.IntByReference;
 import java.io.IOException;
@@ -42,8 +43,8 @@ final class WindowsInputDetector implements OwnerDetector {
         Win32.check(
                 Kernel32.INSTANCE.ProcessIdToSessionId(Kernel32.INSTANCE.GetCurrentProcessId(), session),
                 "cannot tell its session");
-        // Services have session 0, which gets no input.
-        if (session.getValue() == 0) {
+        // Session 0 gets no input. Windows runs all services there, though Wine does not.
+        if (session.getValue() == 0 || Boolean.getBoolean(WindowsMachine.IN_SERVICE)) {
             takeReports(now);
         } else {
             reports.add(WindowsSecurity.account(), InputReporter.idleMillis(), now);
@@ -64,8 +65,10 @@ final class WindowsInputDetector implements OwnerDetector {
         var count = new IntByReference();
         Win32.check(Win32.KERNEL.GetMailslotInfo(mailslot, null, null, count, null), "cannot read the reports");
         for (int left = Math.min(count.getValue(), MAX_REPORTS_AT_ONCE); left > 0; left--) {
+            // A mailslot's handle is asynchronous, but a report that is there already is read at once.
             Win32.check(
-                    Kernel32.INSTANCE.ReadFile(mailslot, bytes, bytes.length, count, null), "cannot read the reports");
+                    Kernel32.INSTANCE.ReadFile(mailslot, bytes, bytes.length, count, new WinBase.OVERLAPPED()),
+                    "cannot read the reports");
             Matcher report = REPORT.matcher(new String(bytes, 0, count.getValue(), US_ASCII));
             if (report.matches()) {
                 reports.add(report.group(1), Long.parseLong(report.group(2)), now);

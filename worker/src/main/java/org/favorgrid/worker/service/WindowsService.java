@@ -44,9 +44,6 @@ import org.slf4j.LoggerFactory;
  * other service's, and it keeps only the privilege that every user has.
  */
 public final class WindowsService {
-    /** The system property that is true in the service's own process. */
-    public static final String PROPERTY = "favor.service";
-
     private static final String NAME = WindowsMachine.SERVICE;
     private static final int RESTART_MILLIS = 30_000;
     private static final int STOP_SECONDS = 40;
@@ -174,13 +171,18 @@ public final class WindowsService {
 
     private boolean start(Class<?> main) throws IOException, InterruptedException {
         register(main);
-        boolean enrolled;
         try (var manager = new W32ServiceManager(Winsvc.SC_MANAGER_CONNECT);
                 W32Service service = manager.openService(NAME, Winsvc.SERVICE_ALL_ACCESS)) {
             restrict(service);
             Advapi32Util.registrySetStringValue(
                     WinReg.HKEY_LOCAL_MACHINE, InputReporter.RUN_KEY, NAME, String.join(" ", reporter("\"")));
-            enrolled = startAndAwaitKey(service);
+            // Otherwise this session would report nothing until its next sign-in.
+            new ProcessBuilder(reporter(""))
+                    .directory(Win32.systemFolder().toFile())
+                    .redirectOutput(Redirect.DISCARD)
+                    .redirectError(Redirect.DISCARD)
+                    .start();
+            return startAndAwaitKey(service);
         } catch (IOException | RuntimeException e) {
             remove();
             throw new FavorException(
@@ -188,13 +190,6 @@ public final class WindowsService {
                             + " Its logs are in " + logFolder() + ".",
                     e);
         }
-        // Otherwise this session would report nothing until its next sign-in.
-        new ProcessBuilder(reporter(""))
-                .directory(Win32.systemFolder().toFile())
-                .redirectOutput(Redirect.DISCARD)
-                .redirectError(Redirect.DISCARD)
-                .start();
-        return enrolled;
     }
 
     /** A worker opens its control socket once it has a key. One that the peer refuses exits. */
@@ -239,7 +234,7 @@ public final class WindowsService {
                         Map.entry(
                                 "PR_JVMOPTIONS",
                                 "-Xrs;--enable-native-access=ALL-UNNAMED;-XX:+UseSerialGC;-XX:-UsePerfData;-Dfile.encoding=UTF-8;-Djdk.tls.maxCertificateChainLength=33;-Djdk.serialFilter=!*;-D"
-                                        + PROPERTY + "=true"),
+                                        + WindowsMachine.IN_SERVICE + "=true"),
                         Map.entry("PR_JVMMS", "64"),
                         Map.entry("PR_STARTMODE", "jvm"),
                         Map.entry("PR_STARTCLASS", main.getName()),
