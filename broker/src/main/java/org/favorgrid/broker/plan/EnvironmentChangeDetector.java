@@ -1,5 +1,6 @@
 package org.favorgrid.broker.plan;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -70,6 +71,9 @@ public final class EnvironmentChangeDetector {
     private final ScriptWords scripts;
     private final RunEnvironmentTable.Run now;
     private final Map<Integer, Optional<Difference>> differences = new HashMap<>();
+
+    /** Each folder of PATH is listed once, since every argument of every task is looked for there. */
+    private final Map<String, Optional<Set<String>>> namesOnPath = new HashMap<>();
 
     EnvironmentChangeDetector(JobRequest request, Journal journal, ScriptWords scripts) {
         this.request = request;
@@ -153,6 +157,7 @@ public final class EnvironmentChangeDetector {
         Stream<Path> candidates = word.contains("/")
                 ? Stream.of(request.folder().resolve(word))
                 : Arrays.stream(path.split(":", -1))
+                        .filter(folder -> mayHold(folder, word))
                         .map(folder -> request.folder().resolve(folder).resolve(word));
         for (Path file : candidates.toList()) {
             if (file.toFile().isFile() && file.toFile().canExecute()) {
@@ -166,6 +171,18 @@ public final class EnvironmentChangeDetector {
             }
         }
         return Optional.empty();
+    }
+
+    /** A folder that cannot be listed may still hold programs. */
+    private boolean mayHold(String folder, String name) {
+        return namesOnPath
+                .computeIfAbsent(folder, key -> {
+                    File place = request.folder().resolve(folder).toFile();
+                    return Optional.ofNullable(place.exists() ? place.list() : new String[0])
+                            .map(names -> Set.copyOf(Arrays.asList(names)));
+                })
+                .map(names -> names.contains(name))
+                .orElse(true);
     }
 
     private long changedAt(Path program) {
