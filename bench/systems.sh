@@ -47,6 +47,7 @@ favor_client() {  # HOME [OPTION...]
     # shellcheck disable=SC2016
     sed -i 's/> out$/> out.$FAVOR_TASK/' tasks
   fi
+  [ ! -d db ] || set -- "$@" -i db # BLAST's command names only a prefix of these files
   if [ "$workload" = queue ]; then
     FAVOR_JAVA_OPTS=-Xmx256m favor "$home" run tasks --detach
   else
