@@ -12,7 +12,8 @@
 #           blast         500 protein searches in one database
 #           latency       one task on a warm pool, client start to client exit; the median of 9 (htcondor: 1)
 #           startup       one task, from starting the pool to client exit
-#           queue         submit 100000, no worker; FavorGrid in a 256 MB heap, a rival's RSS to stderr
+#           queue         submit 100000 lines that all differ, no worker; FavorGrid in a 256 MB heap, a rival's RSS to stderr
+#           queue-files   the same, where each line runs one script and writes a file of its own (lab, taskvine)
 # Environment: TASKS overrides the number of tasks; LIMIT (600) is a run's most seconds.
 set -euo pipefail
 export LC_ALL=C
@@ -48,7 +49,7 @@ favor_client() {  # HOME [OPTION...]
     sed -i 's/> out$/> out.$FAVOR_TASK/' tasks
   fi
   [ ! -d db ] || set -- "$@" -i db # BLAST's command names only a prefix of these files
-  if [ "$workload" = queue ]; then
+  if [[ $workload == queue* ]]; then
     FAVOR_JAVA_OPTS=-Xmx256m favor "$home" run tasks --detach
   else
     favor "$home" run tasks --fresh "$@"
@@ -65,7 +66,7 @@ favor_worker() {  # INVITATION
 
 lab_start() {
   favor_peer alpha 7400
-  [ "$workload" = queue ] || favor_worker "$(favor alpha peer invite worker w1)"
+  [[ $workload == queue* ]] || favor_worker "$(favor alpha peer invite worker w1)"
 }
 lab_client() { favor_client alpha; }
 
@@ -98,14 +99,14 @@ parallel_start() { :; }
 parallel_client() { PATH=$dir/parallel/usr/bin:$PATH PARALLEL_SHELL=/bin/sh parallel -j2 <tasks; }
 
 taskvine_start() {  # the manager lives inside the client; unnamed, it reports to no catalog
-  [ "$workload" = queue ] || "$dir/taskvine/bin/vine_worker" --cores 2 -s "$PWD/worker" 127.0.0.1 9123 &
+  [[ $workload == queue* ]] || "$dir/taskvine/bin/vine_worker" --cores 2 -s "$PWD/worker" 127.0.0.1 9123 &
 }
 taskvine_client() { "$dir/taskvine/bin/python" "$here/rivals_taskvine.py" "$1"; }
 
 dask_start() {
   local opts=(--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0)
   "$dir/dask/bin/dask" scheduler "${opts[@]}" --port 8786 &
-  [ "$workload" = queue ] || "$dir/dask/bin/dask" worker 127.0.0.1:8786 "${opts[@]}" --nthreads 2 &
+  [[ $workload == queue* ]] || "$dir/dask/bin/dask" worker 127.0.0.1:8786 "${opts[@]}" --nthreads 2 &
 }
 dask_client() { "$dir/dask/bin/python" "$here/rivals_dask.py" "$1"; }
 
@@ -115,7 +116,7 @@ condor() {  # runs a command as nobody in the Debian 13 root, where this directo
 }
 htcondor_start() {
   mkdir log spool execute && cp "$here/rivals_condor.conf" condor.conf
-  [ "$workload" = queue ] || echo "DAEMON_LIST = \$(DAEMON_LIST) STARTD" >>condor.conf
+  [[ $workload == queue* ]] || echo "DAEMON_LIST = \$(DAEMON_LIST) STARTD" >>condor.conf
   chown -R 65534:65534 .
   mount --bind . "$dir/debian13/mnt"
   mount --rbind /dev "$dir/debian13/dev"
@@ -184,7 +185,8 @@ measure() {
     htcondor:shared-input) n=40 ;;
     *:shared-input) n=200 ;;
     embedded:blast | lab:blast | borrowed:blast | distant:blast | xargs:blast | parallel:blast) n=500 ;;
-    lab:queue | taskvine:queue | dask:queue | htcondor:queue) n=100000 ;;
+    lab:queue | taskvine:queue | dask:queue | htcondor:queue) n=100000 line='echo &' ;;
+    lab:queue-files | taskvine:queue-files) n=100000 line='./sim --seed & > out/&.txt' ;;
     *) die "no workload '$workload' for $system" ;;
   esac
   n=${TASKS:-$n}
@@ -194,19 +196,22 @@ measure() {
   if [ "$workload" = shared-input ]; then
     line='head -c 100 input > out'
     head -c 200000000 /dev/urandom >input
+  elif [ "$workload" = queue-files ]; then
+    printf '#!/bin/sh\n' >sim && chmod +x sim
+    seq "$n" | sed 's|.*|sim\tout/&.txt|' >files
   fi
 
   echo true >tasks
   start=$EPOCHREALTIME
   "${system}_start"
-  [ "$workload" = queue ] || "${system}_client" startup  # also warms the pool
+  [[ $workload == queue* ]] || "${system}_client" startup  # also warms the pool
   if [ "$workload" != startup ]; then
     # HTCondor matches jobs at most once in 20 s: let the warm-up's turn pass.
-    [ "$system" != htcondor ] || [ "$workload" = queue ] || sleep 21
+    [ "$system" != htcondor ] || [[ $workload == queue* ]] || sleep 21
     if [ "$workload" = blast ]; then
       blast_tasks "$n"
     else
-      awk -v n="$n" -v line="$line" 'BEGIN { while (n-- > 0) print line }'
+      awk -v n="$n" -v line="$line" 'BEGIN { while (i++ < n) { each = line; gsub(/&/, i, each); print each } }'
     fi >tasks
     start=$EPOCHREALTIME
     "${system}_client" "$workload"
@@ -221,7 +226,7 @@ measure() {
       ;;
     blast) blast_check "$n" ;;
     shared-input) [ "$(cat out.* | wc -c)" = $((n * 100)) ] ;;
-    queue) [ ! -f rss ] || echo "manager RSS: $(($(cat rss) / 1024)) MiB" >&4 ;;
+    queue*) [ ! -f rss ] || echo "manager RSS: $(($(cat rss) / 1024)) MiB" >&4 ;;
   esac
   [ -f seconds ] || awk "BEGIN { print $end - $start }" >seconds
   printf '%s %s %d %.3f\n' "$system" "$workload" "$n" "$(cat seconds)" >&3
@@ -233,7 +238,7 @@ case ${1:-}:$# in
   run:4)
     declare -F "${system}_client" >/dev/null || die "no system '$system'"
     case $system in
-      taskvine | dask | htcondor) [ -d "$dir/debian13" ] || die "first run: systems.sh install $dir" ;;
+      taskvine | dask | htcondor) [ -d "$dir/${system/htcondor/debian13}" ] || die "first run: systems.sh install $dir" ;;
     esac
     mkdir -p "$dir"
     # New namespaces: the only network is loopback, and when the run ends the
@@ -244,5 +249,5 @@ case ${1:-}:$# in
       "$self" inside "$dir" "$system" "$workload" ||
       { [ ! -f run.log ] || tail -20 run.log >&2; die "$system $workload failed"; } ;;
   inside:4) [ $$ = 1 ] || die "use 'run'"; measure ;;
-  *) sed -n '2,16s/^# \?//p' "$self" >&2; exit 2 ;;
+  *) sed -n '2,17s/^# \?//p' "$self" >&2; exit 2 ;;
 esac
