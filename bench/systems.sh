@@ -197,7 +197,7 @@ measure() {
     line='head -c 100 input > out'
     head -c 200000000 /dev/urandom >input
   elif [ "$workload" = queue-files ]; then
-    printf '#!/bin/sh\n' >sim && chmod +x sim
+    printf '#!/bin/sh\n' >sim && chmod +x sim && mkdir out
     seq "$n" | sed 's|.*|sim\tout/&.txt|' >files
   fi
 
@@ -211,7 +211,7 @@ measure() {
     if [ "$workload" = blast ]; then
       blast_tasks "$n"
     else
-      awk -v n="$n" -v line="$line" 'BEGIN { while (i++ < n) { each = line; gsub(/&/, i, each); print each } }'
+      seq "$n" | sed "s|.*|$line|"
     fi >tasks
     start=$EPOCHREALTIME
     "${system}_client" "$workload"

@@ -7,16 +7,17 @@ import java.util.List;
  * {@code [[:digit:]]} and escapes.
  */
 public final class Glob {
-    private static final String SPECIAL = "\\*?[]";
-
     private Glob() {}
 
     /** The pattern that matches this text alone. */
     public static String escape(String literal) {
+        if (literalStart(literal).length() == literal.length()) {
+            return literal;
+        }
         var glob = new StringBuilder(literal.length());
         for (int i = 0; i < literal.length(); i++) {
             char c = literal.charAt(i);
-            if (SPECIAL.indexOf(c) >= 0) {
+            if (isSpecial(c)) {
                 glob.append('\\');
             }
             glob.append(c);
@@ -26,6 +27,9 @@ public final class Glob {
 
     /** Whether there is an unescaped wildcard. As in bash, a '[' that is never closed is plain text. */
     public static boolean isPattern(String glob) {
+        if (literalStart(glob).length() == glob.length()) {
+            return false;
+        }
         int lastClose = glob.lastIndexOf(']');
         for (int i = 0; i < glob.length(); i = afterCharacter(glob, i)) {
             char c = glob.charAt(i);
@@ -50,7 +54,7 @@ public final class Glob {
     /** The text that all its matches start with. */
     public static String literalStart(String glob) {
         int end = 0;
-        while (end < glob.length() && SPECIAL.indexOf(glob.charAt(end)) < 0) {
+        while (end < glob.length() && !isSpecial(glob.charAt(end))) {
             end++;
         }
         return glob.substring(0, end);
@@ -59,7 +63,7 @@ public final class Glob {
     /** The text that all its matches end with. */
     public static String literalEnd(String glob) {
         int start = glob.length();
-        while (start > 0 && SPECIAL.indexOf(glob.charAt(start - 1)) < 0) {
+        while (start > 0 && !isSpecial(glob.charAt(start - 1))) {
             start--;
         }
         return glob.substring(start);
@@ -206,5 +210,9 @@ public final class Glob {
 
     private static int afterEscape(String glob, int at) {
         return glob.charAt(at) == '\\' && at + 1 < glob.length() ? at + 1 : at;
+    }
+
+    private static boolean isSpecial(char c) {
+        return c == '\\' || c == '*' || c == '?' || c == '[' || c == ']';
     }
 }

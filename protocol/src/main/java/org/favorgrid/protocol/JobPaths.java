@@ -25,8 +25,15 @@ public final class JobPaths {
         if (!isStorable(path, NAME_BYTES)) {
             return false;
         }
-        String framed = "/" + path + "/";
-        return !framed.contains("//") && !framed.contains("/./") && !framed.contains("/../");
+        for (int start = 0, end; start <= path.length(); start = end + 1) {
+            end = path.indexOf('/', start);
+            end = end < 0 ? path.length() : end;
+            // The names that are a start of ".." are the empty one, the dot and that itself.
+            if (end - start <= 2 && path.regionMatches(start, "..", 0, end - start)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Whether it is "/", or that and a plain path. */
@@ -74,7 +81,7 @@ public final class JobPaths {
             bytes += size;
             inName = c == '/' ? 0 : inName + size;
             if (c == 0
-                    || Character.getType(c) == Character.SURROGATE
+                    || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)
                     || inName > maxInName
                     || bytes >= Limits.PATH_CHARS) {
                 return false;

@@ -18,7 +18,10 @@ final class ColumnEncoding {
     private ColumnEncoding() {}
 
     static String join(List<String> texts) {
-        return texts.isEmpty() ? "" : String.join("\0", texts) + "\0";
+        if (texts.isEmpty()) { return ""; }
+        var joined = new StringBuilder(64);
+        for (String text : texts) { joined.append(text).append('\0'); }
+        return joined.toString();
     }
 
     static List<String> split(String joined) {
@@ -47,11 +50,13 @@ final class ColumnEncoding {
      */
     static String of(CommandPaths paths) {
         List<List<String>> lists = List.of(paths.writes(), paths.appendPatterns(), paths.patterns(), paths.programs());
-        List<String> out = new ArrayList<>();
-        if (!lists.stream().allMatch(List::isEmpty)) {
-            lists.forEach(list -> put(out, list, List::of));
+        var out = new StringBuilder(64);
+        boolean isEmpty = true;
+        for (List<String> list : lists) {
+            isEmpty &= list.isEmpty();
+            out.append(list.size()).append('\0').append(join(list));
         }
-        return join(out);
+        return isEmpty ? "" : out.toString();
     }
 
     static CommandPaths paths(String named, String appends, String logs, String rest) {

@@ -48,6 +48,7 @@ final class ArrayIndexCheck {
     private final JobRequest request;
     private final ScriptWords scripts;
     private final Consumer<String> notes;
+private final boolean isInSetup;
 
     /** Scripts that lead to none of the names, so that thousands of tasks look at theirs once. */
     private final Set<String> harmless = Collections.newSetFromMap(new LruMap<>(256));
@@ -56,6 +57,7 @@ final class ArrayIndexCheck {
         this.request = request;
         this.scripts = scripts;
         this.notes = notes;
+isInSetup = hasName(request.setup());
     }
 
     /**
@@ -63,10 +65,15 @@ final class ArrayIndexCheck {
      * word is enough.
      */
     void checkCommand(String command) {
-        String text = request.setup() + "\n" + command;
-        if (NAMES.stream().anyMatch(text::contains)) {
+        if (isInSetup || hasName(command)) {
+            String text = request.setup() + "\n" + command;
             check("the command", ScriptWords.inText(text, USE), ScriptWords.inText(request.setup(), USE), true);
         }
+    }
+
+    /** Every name has an underscore, which is quicker to look for. */
+    private static boolean hasName(String text) {
+        return text.indexOf('_') >= 0 && NAMES.stream().anyMatch(text::contains);
     }
 
     void checkScripts(String command, CommandPaths paths) throws IOException {

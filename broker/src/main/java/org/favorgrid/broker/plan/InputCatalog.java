@@ -66,6 +66,10 @@ final class InputCatalog {
     }
 
     ManifestEntry file(FileInfo file) throws IOException {
+        ManifestEntry again = known.get(file.path());
+        if (again != null) {
+            return again;
+        }
         ManifestEntry entry = entry(
                 file.path(), FileState.of(file), () -> view.withDigest(file).blob());
         if (hashing) {

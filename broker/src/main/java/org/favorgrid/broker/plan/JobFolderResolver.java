@@ -51,7 +51,7 @@ final class JobFolderResolver {
 
     private static final int MAX_LINKS = 40;
 
-    /** After so many words that were no path, a list of the top folder's names answers more quickly than the disk. */
+    /** After so many words that were no path, a list of the last one's folder answers more quickly than the disk. */
     private static final int MISSES_BEFORE_LISTING = 1000;
 
     private static final int MAX_LISTED_NAMES = 100_000;
@@ -62,7 +62,10 @@ final class JobFolderResolver {
     private final FolderView view;
     private final boolean withIgnored;
     private final Map<String, Optional<FileInfo>> files = new LruMap<>(4096);
-    private Optional<Set<String>> topNames = Optional.empty();
+
+    /** The names in the folders that have been listed. Empty for one that is too large, or cannot be read. */
+    private final Map<String, Optional<Set<String>>> listed = new LruMap<>(16);
+
     private int misses;
 
     /** With {@code withIgnored} it also finds ignored files, as {@code -i} needs. */
@@ -81,7 +84,7 @@ final class JobFolderResolver {
     /** Empties the caches, after the view has changed. */
     void forget() {
         files.clear();
-        topNames = Optional.empty();
+        listed.clear();
         misses = 0;
     }
 
@@ -123,21 +126,18 @@ final class JobFolderResolver {
         if (view.isChanging()) {
             return look(path);
         }
-        if (topNames.isPresent()
-                && !path.isEmpty()
-                && !path.contains("/")
-                && !topNames.get().contains(path)) {
+        String folder = JobPaths.parent(path);
+        Optional<Set<String>> names = listed.get(folder);
+        if (names != null && names.isPresent() && !path.isEmpty() && !names.get().contains(JobPaths.name(path))) {
             return Optional.empty();
         }
         Optional<FileInfo> file = files.get(path);
         if (file == null) {
             file = look(path);
             files.put(path, file);
-            if (file.isEmpty()
-                    && !withIgnored
-                    && ++misses == MISSES_BEFORE_LISTING
-                    && Files.isReadable(storage.root())) {
-                topNames = view.list("", MAX_LISTED_NAMES).map(Map::keySet);
+            if (file.isEmpty() && names == null && !withIgnored && ++misses >= MISSES_BEFORE_LISTING) {
+                misses = 0;
+                listed.put(folder, look(folder).isPresent() && Files.isReadable(real(folder)) ? view.list(folder, MAX_LISTED_NAMES).map(Map::keySet) : Optional.empty());
             }
         }
         return file;
@@ -221,7 +221,7 @@ final class JobFolderResolver {
             Optional<FileInfo> file = find(path);
             if (file.isEmpty()) {
                 String whole = after.isEmpty() ? path : path + "/" + Glob.unescape(String.join("/", after));
-                if (after.stream().noneMatch(Glob::isPattern) && JobPaths.isPlain(whole)) {
+                if ((after.isEmpty() || after.stream().noneMatch(Glob::isPattern)) && JobPaths.isPlain(whole)) {
                     found.add(new Found(whole, file, false, steps));
                 }
             } else if (file.get().isFolder()) {

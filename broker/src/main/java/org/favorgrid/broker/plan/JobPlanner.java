@@ -105,8 +105,7 @@ public final class JobPlanner {
     private final Map<TaskProfile, Integer> groups = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private final LastResultCache<TaskProfile, Integer> group = new LastResultCache<>(this::group);
-    private final List<TaskRecord> unwritten = new ArrayList<>();
-    private long unwrittenBytes;
+    private final PlannedTaskWriter writer;
     private int phase;
 
     /** The line of a {@code wait} that no task has followed yet, or -1. */
@@ -156,6 +155,7 @@ public final class JobPlanner {
                 : Optional.empty();
         tasks = new TaskPlanner(request, journal, view, !purpose.isToRun(), software, this::note);
         previous = journal.tasks().beginPlan();
+        writer = new PlannedTaskWriter(journal.tasks());
         mustSettle = resumed || (purpose.isToRun() && request.scope().isSelective());
         // As for a whole job, the same command resumes unless it has succeeded.
         isForced = request.start() == JobRequest.Start.AS_LEFT
@@ -188,9 +188,13 @@ public final class JobPlanner {
         unclaimed = previous.withWork();
         int before = previous.size();
         boolean lazy = !whole && !request.scope().isSelective() && size > CHECKED_WHOLE;
+try {
         while (planOne() && !(lazy && planned >= before + CHECKED_FIRST && unclaimed == 0 && groups.size() == 1)) {
             progress.planned().accept(planned, size);
         }
+} finally {
+writer.flush();
+}
         if (planned == 0) {
             throw new FavorException(description.label() + " holds no command, so there is no task to run.");
         }
@@ -205,7 +209,6 @@ public final class JobPlanner {
             note(missingInput.getMessage() + " The job goes on, in case a line before a `wait` makes it.");
         }
         boolean filesWait = filesWait(0);
-        write();
         begun = true;
         int total = lazy ? (int) size : planned;
         previous.end(
@@ -235,9 +238,9 @@ public final class JobPlanner {
                 added++;
             }
         } finally {
-            write();
-        }
-        return added > 0;
+writer.flush();
+}
+return added > 0;
     }
 
     /** Journals the task groups, with what their software needs. Returns what the user is told of it. */
@@ -277,11 +280,7 @@ public final class JobPlanner {
             if (purpose instanceof PlanPurpose.Submit submit) {
                 submit.tasks().add(spec, task, barrier);
             }
-            unwritten.add(task);
-            unwrittenBytes += task.footprint();
-            if (unwritten.size() == BulkInsert.ROWS || unwrittenBytes >= TaskTable.MAX_BATCH_BYTES) {
-                write();
-            }
+writer.add(task);
             planned++;
             return true;
         } catch (ShellSyntaxException | IllegalArgumentException e) {
@@ -289,12 +288,6 @@ public final class JobPlanner {
         } catch (IOException e) {
             throw description.problem(spec.line(), unreadable(e));
         }
-    }
-
-    private void write() {
-        journal.tasks().add(unwritten);
-        unwritten.clear();
-        unwrittenBytes = 0;
     }
 
     private TaskRecord task(int number, TaskSpec spec) throws IOException {

@@ -5,6 +5,9 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.regex.Pattern;
 import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.JobPaths;
 
@@ -18,12 +21,18 @@ final class LineDependencyCheck {
     /** So many paths are tried against one pattern. */
     private static final int MAX_TRIED = 1000;
 
+    private static final Pattern NUMBER = Pattern.compile("[0-9.]+");
+
     private record Writer(int line, int task) {}
 
     private final NavigableMap<String, Writer> written = new TreeMap<>();
 
+    /** The same paths. Most words are none of them, which the tree is slow to tell. */
+    private final Set<String> paths = new HashSet<>();
+
     void passBarrier() {
         written.clear();
+paths.clear();
     }
 
     /** Throws IllegalArgumentException if the task depends on an earlier one. */
@@ -42,8 +51,8 @@ final class LineDependencyCheck {
         for (List<String> targets :
                 List.of(files.paths().writes(), files.paths().appends())) {
             for (String target : targets) {
-                if (written.size() < MAX_WRITES) {
-                    written.putIfAbsent(target, new Writer(line, task));
+                if (written.size() < MAX_WRITES && paths.add(target)) {
+                    written.put(target, new Writer(line, task));
                 }
             }
         }
@@ -53,9 +62,7 @@ final class LineDependencyCheck {
         if (!Glob.isPattern(pattern)) {
             String path = Glob.unescape(pattern);
             // A number is far more often an argument than a file.
-            return Optional.ofNullable(written.get(path))
-                    .filter(any -> !path.matches("[0-9.]+"))
-                    .map(writer -> Map.entry(path, writer));
+            return paths.contains(path) && !NUMBER.matcher(path).matches() ? Optional.of(written.ceilingEntry(path)) : Optional.empty();
         }
         String start = Glob.literalStart(pattern);
         return written.subMap(start, start + Character.MAX_VALUE).entrySet().stream()

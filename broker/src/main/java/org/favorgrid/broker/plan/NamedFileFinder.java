@@ -48,6 +48,9 @@ final class NamedFileFinder {
     private final DeclaredInputs declared;
     private final LastResultCache<List<String>, List<String>> plainOutputs =
             new LastResultCache<>(this::plainOrOutside);
+private final LastResultCache<List<String>, List<String>> plainAppends = new LastResultCache<>(this::plainOrOutside);
+private final LastResultCache<List<String>, List<String>> plainCheckpoint = new LastResultCache<>(paths -> paths.stream().map(this::plain).toList());
+private final LastResultCache<TaskTransfers.Inferred, OutsidePaths> outsidePaths = new LastResultCache<>(TaskTransfers.Inferred::outside);
 
     NamedFileFinder(JobRequest request, JobFolderResolver resolver, InputCatalog catalog, DeclaredInputs declared) {
         this.request = request;
@@ -91,9 +94,9 @@ final class NamedFileFinder {
         var plain = new TaskTransfers.Inferred(
                 given,
                 plainOutputs.apply(transfers.outputs()),
-                transfers.checkpoint().stream().map(this::plain).toList(),
-                plainOrOutside(transfers.appends()));
-        var search = new Search(depth, plain.outside());
+                plainCheckpoint.apply(transfers.checkpoint()),
+plainAppends.apply(transfers.appends()));
+        var search = new Search(depth, outsidePaths.apply(plain));
         for (PathMention mention : mentions) {
             search.consider(mention);
         }
@@ -136,6 +139,11 @@ final class NamedFileFinder {
                 JobPaths.isPlain(path) && !JobPaths.isOutside(path),
                 "'" + output + "' is not a path inside the job folder. Name a file or folder below it.");
         return path;
+    }
+
+    /** Most of a command's sets are empty. */
+    private static List<String> listOf(Set<String> paths) {
+        return paths.isEmpty() ? List.of() : List.copyOf(paths);
     }
 
     /** The work on one command. */
@@ -209,10 +217,9 @@ final class NamedFileFinder {
             if (path.isEmpty() || found.outside() || JobPaths.isOutside(path)) {
                 return;
             }
-            Require.that(
-                    !found.is(FileInfo.Kind.SPECIAL) || request.mode() == FolderAccess.Mode.IN_PLACE,
+            if (found.is(FileInfo.Kind.SPECIAL) && request.mode() != FolderAccess.Mode.IN_PLACE) { throw new IllegalArgumentException(
                     path
-                            + " is a pipe, socket or device, which a task's private folder cannot hold. Run the job with --in-place.");
+                            + " is a pipe, socket or device, which a task's private folder cannot hold. Run the job with --in-place."); }
             if (use == PathMention.Use.ERROR_LOG) {
                 logs.add(path);
             } else if (use != PathMention.Use.UNDER) {
@@ -253,7 +260,8 @@ final class NamedFileFinder {
                 return;
             }
             List<String> missing = new ArrayList<>();
-            Set<String> there = found.steps().stream().map(ManifestEntry::path).collect(Collectors.toSet());
+            List<String> there = new ArrayList<>(found.steps().size());
+found.steps().forEach(step -> there.add(step.path()));
             for (String folder = JobPaths.parent(found.path());
                     !folder.isEmpty() && !there.contains(folder);
                     folder = JobPaths.parent(folder)) {
@@ -263,7 +271,7 @@ final class NamedFileFinder {
         }
 
         void addFolders(List<String> missing) {
-            if (missing.stream()
+            if (!missing.isEmpty() && missing.stream()
                     .noneMatch(folder -> named.contains(folder)
                             || madeFolders.stream().anyMatch(made -> JobPaths.isWithin(made, folder)))) {
                 missing.forEach(folder -> entries.put(folder, ManifestEntry.folder(folder, 0777 & ~request.umask())));
@@ -298,13 +306,13 @@ final class NamedFileFinder {
             }
             hidden.forEach(path -> entries.put(path, ManifestEntry.deleted(path)));
             var paths = new CommandPaths(
-                    List.copyOf(named),
-                    List.copyOf(writes),
-                    List.copyOf(appends),
-                    List.copyOf(appendPatterns),
-                    List.copyOf(logs),
+                    listOf(named),
+                    listOf(writes),
+                    listOf(appends),
+                    listOf(appendPatterns),
+                    listOf(logs),
                     patterns,
-                    List.copyOf(programs));
+                    listOf(programs));
             return new TaskFiles(
                     gathered.manifest(catalog),
                     gathered.bytes(),
@@ -333,7 +341,7 @@ final class NamedFileFinder {
                     hidden.add(target);
                 }
             }
-            for (String path : List.copyOf(hidden)) {
+            for (String path : listOf(hidden)) {
                 if (path.isEmpty() || resolver.find(path).isEmpty()) {
                     hidden.remove(path);
                 }

@@ -23,8 +23,11 @@ final class ScriptWords {
 
     private static final long MAX_BYTES = 1 << 20;
 
+    /** The version is the view's, so that a million tasks look at their script once; or the file's, if the view keeps changing. */
+    private record Key(String path, Pattern word, long version) {}
+
     private final FolderView view;
-    private final Map<String, Set<String>> known = new LruMap<>(256);
+    private final Map<Key, Set<String>> known = new LruMap<>(256);
 
     ScriptWords(FolderView view) {
         this.view = view;
@@ -36,17 +39,21 @@ final class ScriptWords {
 
     /** Nothing for a file that is large, is not text or cannot be read. */
     Set<String> of(String path, Pattern word) throws IOException {
+        Set<String> words = view.isChanging() ? null : known.get(new Key(path, word, view.version()));
+        if (words != null) {
+            return words;
+        }
         FileInfo file = view.find(path)
-                .filter(each -> each.kind() == FileInfo.Kind.FILE && each.size() <= MAX_BYTES)
+                .filter(each -> each.kind() == FileInfo.Kind.FILE)
                 .orElse(null);
         if (file == null) {
             return Set.of();
         }
-        String key = word + "/" + file.version() + "/" + path;
-        Set<String> words = known.get(key);
+        var key = new Key(path, word, view.isChanging() ? file.version() : view.version());
+        words = known.get(key);
         if (words == null) {
-            try (InputStream in = Channels.newInputStream(view.open(file))) {
-                var text = new String(in.readAllBytes(), UTF_8);
+            try {
+                String text = file.size() <= MAX_BYTES ? read(file) : "";
                 words = text.indexOf('\0') < 0 ? inText(text, word) : Set.of();
             } catch (AccessDeniedException | JobFolderReader.ChangedException e) {
                 return Set.of();
@@ -54,5 +61,11 @@ final class ScriptWords {
             known.put(key, words);
         }
         return words;
+    }
+
+    private String read(FileInfo file) throws IOException {
+        try (InputStream in = Channels.newInputStream(view.open(file))) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
     }
 }

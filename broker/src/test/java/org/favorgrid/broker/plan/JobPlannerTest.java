@@ -59,6 +59,23 @@ class JobPlannerTest {
     }
 
     @Test
+    void aLongListIsWrittenWholeOrNotAtAll() throws IOException {
+        job.write("in/4500", "found after its folder has been listed");
+        String[] lines = IntStream.rangeClosed(1, 5000).mapToObj(n -> "cat in/" + n).toArray(String[]::new);
+        job.onGrid = true;
+        job.plan(lines);
+        lines[4999] = "echo \"open";
+
+        assertThatThrownBy(() -> job.plan(lines)).hasMessageStartingWith("tasks.txt:5000: ");
+
+        job.restart();
+        List<TaskRecord> all = new ArrayList<>();
+        job.journal().tasks().pages().forEach(all::addAll);
+        assertThat(all).hasSize(5000).allMatch(task -> task.command().equals("cat in/" + task.number()));
+        assertThat(all).filteredOn(task -> task.inputBytes() > 0).extracting(TaskRecord::number).containsExactly(4500);
+    }
+
+    @Test
     void onlyAWaitBetweenTasksStartsAPhase() throws IOException {
         job.plan("wait", "echo a", "echo b", "wait", "wait", "echo c", "wait");
 

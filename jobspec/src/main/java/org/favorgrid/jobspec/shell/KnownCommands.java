@@ -48,12 +48,17 @@ final class KnownCommands {
 
     /** Whether bash would look for a command of this name on PATH. */
     static boolean isProgram(String word) {
+        return isBareName(word) && !BUILTINS.contains(word);
+    }
+
+    /** Whether the word is a command's plain name, with no folder, wildcard or unknown part. */
+    static boolean isBareName(String word) {
         for (int i = 0; i < word.length(); i++) {
             if (!Character.isLetterOrDigit(word.charAt(i)) && "_.+-".indexOf(word.charAt(i)) < 0) {
                 return false;
             }
         }
-        return !BUILTINS.contains(word);
+        return !word.isEmpty();
     }
 
     /** The command's name without its folder. */

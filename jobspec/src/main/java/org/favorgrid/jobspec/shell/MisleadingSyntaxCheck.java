@@ -36,17 +36,26 @@ final class MisleadingSyntaxCheck {
 
     /** The same finding for a line that bash could not read, or the error as it was. */
     static ShellSyntaxException explain(String line, ShellSyntaxException error) {
-        return StringUtils.containsAny(line, NO_BREAK_SPACES) ? noBreakSpace(line) : error;
+        return hasNoBreakSpace(line) ? noBreakSpace(line) : error;
     }
 
     private static void checkSpaces(ShellWord word) {
         for (ShellWord.Part part : word.parts()) {
             if (part instanceof ShellWord.Text text
                     && !text.quoted()
-                    && StringUtils.containsAny(text.text(), NO_BREAK_SPACES)) {
+                    && hasNoBreakSpace(text.text())) {
                 throw noBreakSpace(text.text());
             }
         }
+    }
+
+    private static boolean hasNoBreakSpace(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (text.charAt(at) > 127 && NO_BREAK_SPACES.indexOf(text.charAt(at)) >= 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static ShellSyntaxException noBreakSpace(String text) {

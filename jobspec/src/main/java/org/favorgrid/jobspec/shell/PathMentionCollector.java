@@ -23,6 +23,10 @@ final class PathMentionCollector {
 
     private void addWhole(String word, Use use, ShellVariables scope) {
         int unknown = firstUnknown(word);
+        if (unknown < 0 && !word.isEmpty() && scope.isInJobFolder()) {
+            found.add(new PathMention(relative(word), use));
+            return;
+        }
         if (unknown >= 0 && use == Use.APPEND) {
             for (String path : scope.resolve(word)) {
                 found.add(new PathMention(

@@ -67,10 +67,10 @@ final class ShellAnalyzer {
         walk(line, shell);
         var conduct = new ShellAnalysis.Conduct(
                 setsState && !acts && !evaluatesUnknown && !commands.writesFile,
-                Set.copyOf(loads),
-                Set.copyOf(allLoads),
+                copyOf(loads),
+                copyOf(allLoads),
                 commands.writesFile,
-                Set.copyOf(programs));
+                copyOf(programs));
         // A function that no command names may still be run, by a trap or by xargs.
         for (var function : new LinkedHashMap<>(functions).entrySet()) {
             if (!called.contains(function.getKey())) {
@@ -84,6 +84,11 @@ final class ShellAnalyzer {
                 Collections.unmodifiableSet(calls),
                 conduct,
                 script);
+    }
+
+    /** These sets nearly always have one element or none, which {@link Set#copyOf} would first put in another hash table. */
+    private static <T> Set<T> copyOf(Set<T> set) {
+        return set.isEmpty() ? Set.of() : set.size() == 1 ? Set.of(set.iterator().next()) : Set.copyOf(set);
     }
 
     /** Records whether a command sets shell state, and whether it does anything else. */

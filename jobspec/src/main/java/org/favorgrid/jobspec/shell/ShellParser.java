@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses bash commands into a tree of {@link ShellNode}, by recursive descent. */
 final class ShellParser {
-    private static final List<String> CLOSERS = List.of("then", "elif", "else", "fi", "do", "done", "esac", "}");
+    private static final String[] CLOSERS = {"then", "elif", "else", "fi", "do", "done", "esac", "}"};
     private static final String[] REDIRECTIONS = {"<<<", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">", "&>>", "&>"};
     /** The operators of {@code [[ ]]} that evaluate their operands. */
     private static final Set<String> COMPUTING = Set.of("-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v");
@@ -176,7 +176,10 @@ final class ShellParser {
     }
 
     private boolean redirect(List<Redirect> redirects) {
-        String descriptor = Character.isDigit(in.peek()) || in.at("{") ? take(DESCRIPTOR) : "";
+        int digits = 0;
+        while (Character.isDigit(in.peek(digits))) { digits++; }
+        boolean mayBeDescriptor = in.at("{") || (digits > 0 && (in.peek(digits) == '<' || in.peek(digits) == '>'));
+        String descriptor = mayBeDescriptor ? take(DESCRIPTOR) : "";
         if ("<>&".indexOf(in.peek()) < 0 || words.atWord()) {
             return false;
         }

@@ -24,6 +24,8 @@ final class ShellVariables {
 
     static final List<String> ANYTHING = List.of(UNKNOWN);
 
+    private static final List<String> START = List.of(JOB_FOLDER);
+    private static final Map<String, List<String>> SET_BY_BASH = Map.of("PWD", START, "OLDPWD", ANYTHING, "IFS", List.of(" \t\n"));
     private static final int MAX_ALTERNATIVES = 1_000;
     private static final int MAX_VALUE_CHARS = 16_384;
 
@@ -39,9 +41,6 @@ final class ShellVariables {
 
     ShellVariables(Function<String, Optional<String>> environment) {
         this(environment, null);
-        changed.put("PWD", List.of(JOB_FOLDER));
-        changed.put("OLDPWD", ANYTHING);
-        changed.put("IFS", List.of(" \t\n"));
     }
 
     private ShellVariables(Function<String, Optional<String>> environment, @Nullable ShellVariables parent) {
@@ -72,11 +71,11 @@ final class ShellVariables {
     }
 
     boolean isSet(String name) {
-        return changed.containsKey(name) || (parent != null && parent.isSet(name));
+        return changed.containsKey(name) || (parent != null ? parent.isSet(name) : SET_BY_BASH.containsKey(name));
     }
 
     List<String> get(String name) {
-        List<String> values = changed.get(name);
+        List<String> values = changed.getOrDefault(name, parent == null ? SET_BY_BASH.get(name) : null);
         if (values != null) {
             return values;
         }
@@ -91,6 +90,11 @@ final class ShellVariables {
             usable &= value.length() <= MAX_VALUE_CHARS;
         }
         changed.put(name, usable ? values : ANYTHING);
+    }
+
+    /** Whether the shell is surely where it started, so that a relative path needs no resolving. */
+    boolean isInJobFolder() {
+        return get("PWD").equals(START);
     }
 
     /** The word as a path from the root or the job folder, for each folder that the shell may be in. */

@@ -25,6 +25,9 @@ record ShellWord(List<Part> parts, String source) {
 
     /** The word without its quotes, or "" if it has an expansion. */
     String literal() {
+        if (parts.size() == 1 && parts.get(0) instanceof Text only) {
+            return only.text();
+        }
         var literal = new StringBuilder();
         for (Part part : parts) {
             if (!(part instanceof Text text)) {

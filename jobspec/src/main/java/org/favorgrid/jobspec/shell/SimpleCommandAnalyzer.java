@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.favorgrid.base.Glob;
 import org.favorgrid.jobspec.shell.PathMention.Use;
 import org.favorgrid.jobspec.shell.ShellNode.Redirect;
@@ -14,6 +15,7 @@ import org.favorgrid.jobspec.shell.ShellWord.Text;
 /** Follows one simple command: the paths it names and the state it changes. */
 final class SimpleCommandAnalyzer {
     private static final Set<String> DECLARATIONS = Set.of("export", "declare", "typeset", "local", "readonly");
+private static final Pattern DESCRIPTOR = Pattern.compile("\\d*-?");
 
     boolean writesFile;
 
@@ -65,7 +67,7 @@ final class SimpleCommandAnalyzer {
             }
         } else if (name.equals("eval") || (setsState && KnownCommands.loadsEnvironment(name))) {
             analyzer.noteLoad(name.equals(".") ? "source" : name, arguments);
-        } else if (name.equals(words.get(at)) && name.matches("[\\w.+-]+")) {
+        } else if (name.equals(words.get(at)) && KnownCommands.isBareName(name)) {
             analyzer.noteProgram(name);
         }
 
@@ -82,10 +84,17 @@ final class SimpleCommandAnalyzer {
 
     /** As in {@code echo ready}, which no state has any bearing on. */
     private static boolean printsFixedText(Simple command) {
-        return (command.name().equals("echo") || command.name().equals("printf"))
-                && command.words().stream()
-                        .flatMap(word -> word.parts().stream())
-                        .allMatch(part -> part instanceof Text text && (text.quoted() || !Glob.isPattern(text.text())));
+        if (!command.name().equals("echo") && !command.name().equals("printf")) {
+            return false;
+        }
+        for (ShellWord word : command.words()) {
+            for (ShellWord.Part part : word.parts()) {
+                if (!(part instanceof Text text) || (!text.quoted() && Glob.isPattern(text.text()))) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     /** Mentions the command and those it hides behind, such as env and nice. Returns the index of the innermost. */
@@ -222,7 +231,7 @@ final class SimpleCommandAnalyzer {
             String descriptor = redirect.descriptor().isEmpty() ? "1" : redirect.descriptor();
             if (operator.startsWith("<")) {
                 mention(operator.equals("<&") ? List.of() : targets, Use.WORD, scope);
-            } else if (operator.equals(">&") && redirect.target().source().matches("\\d*-?")) {
+            } else if (operator.equals(">&") && DESCRIPTOR.matcher(redirect.target().source()).matches()) {
                 files.put(descriptor, files.getOrDefault(redirect.target().source(), List.of()));
             } else {
                 mention(targets, operator.endsWith(">>") ? Use.APPEND : Use.WRITE, scope);

@@ -14,7 +14,6 @@ import org.favorgrid.jobspec.shell.ShellWord.Variable;
 
 /** Parses one bash word, with its quotes and expansions. */
 final class WordParser {
-    private static final String QUOTING = "\\'\"$`";
     private static final String SPECIAL_PARAMETERS = "@*#?-$!0123456789";
     private static final String[] OPERATORS = {
         ":-", ":=", ":+", ":?", "-", "=", "+", "?", "##", "#", "%%", "%", "//", "/"
@@ -38,6 +37,15 @@ final class WordParser {
             throw in.unexpected();
         }
         int start = in.position;
+        int length = 0;
+        while (isOrdinary(in.peek(length)) && in.peek(length) != '~') {
+            length++;
+        }
+        if (in.peek(length) == ' ' || in.peek(length) == ShellCursor.END) {
+            // Most words are just letters and the like, up to a blank.
+            String text = in.takeUpTo(start + length);
+            return new ShellWord(List.of(new Text(text, false)), text);
+        }
         var parts = new ArrayList<Part>(2);
         tilde(parts);
         int nameEnd = ShellWord.nameEnd(in.text, in.position);
@@ -108,7 +116,7 @@ final class WordParser {
 
     private void plain(List<Part> parts, int wordStart) {
         int length = 1;
-        while (!ShellCursor.endsWord(in.peek(length)) && QUOTING.indexOf(in.peek(length)) < 0) {
+        while (isOrdinary(in.peek(length))) {
             length++;
         }
         char last = in.peek(length - 1);
@@ -123,6 +131,14 @@ final class WordParser {
         if (last == '=' && in.at("(") && ShellWord.isAssignment(in.text.substring(wordStart, in.position))) {
             parts.add(in.nested(this::array));
         }
+    }
+
+    private static boolean isOrdinary(char c) {
+        return !ShellCursor.endsWord(c) && !isQuoting(c);
+    }
+
+    private static boolean isQuoting(char c) {
+        return c == '\\' || c == '\'' || c == '"' || c == '$' || c == '`';
     }
 
     private Array array() {
@@ -228,7 +244,7 @@ final class WordParser {
     }
 
     private static boolean isPlain(char c, char opener, char closer) {
-        return c != ShellCursor.END && c != opener && c != closer && QUOTING.indexOf(c) < 0;
+        return c != ShellCursor.END && c != opener && c != closer && !isQuoting(c);
     }
 
     private Part dollar(boolean quoted) {

@@ -20,23 +20,26 @@ public final class WindowsWords {
 
     private WindowsWords() {}
 
-    /** Each is a program, a word, or the target of a redirection. Words with a variable or a drive are left out. */
+    /** Each is a program, a word, or the target of a redirection. Words with a variable or a drive are left out, as is what echo prints. */
     public static List<PathMention> mentions(TaskShell shell, String command) {
         boolean isCmd = shell != TaskShell.POWERSHELL;
         List<PathMention> found = new ArrayList<>();
         String before = "&";
+boolean isEcho = false;
         for (Matcher token = (isCmd ? CMD_TOKEN : POWERSHELL_TOKEN).matcher(command); token.find(); ) {
             String word = (isCmd ? CMD_QUOTING : POWERSHELL_QUOTING)
                     .matcher(token.group())
                     .replaceAll(isCmd ? "$1$2" : "$1$2$3");
             String path = word.replace('\\', '/').replaceFirst("^(\\./)++", "");
             boolean isOperator = token.group().matches(">>?&?|[&|(;{\\n]");
-            if (!isOperator
+            PathMention.Use use = use(before);
+            isEcho = use == PathMention.Use.PROGRAM ? word.matches("(?i)@?echo") : isEcho;
+            if (!isOperator && !(isEcho && use.mayRead())
                     && !before.endsWith(">&")
                     && JobPaths.isPlain(path)
                     && !path.equalsIgnoreCase("nul")
                     && !path.matches("(?s)[A-Za-z]++:.*|.*" + (isCmd ? "%" : "\\$") + ".*")) {
-                found.add(new PathMention(Glob.escape(path), use(before)));
+                found.add(new PathMention(Glob.escape(path), use));
             }
             before = token.group();
         }
