@@ -24,6 +24,7 @@ import org.favorgrid.jobspec.TaskSpec;
 import org.favorgrid.jobspec.TaskTransfers;
 import org.favorgrid.jobspec.options.RunOption;
 import org.favorgrid.protocol.JobPaths;
+import org.favorgrid.protocol.TaskShell;
 import org.favorgrid.spool.job.SpooledJob;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -129,6 +130,18 @@ class SubmissionTest {
         assertThat(((TaskTransfers.Listed) tasks.get(1).transfers()).fetches())
                 .extracting(TaskTransfers.Fetch::to)
                 .contains("out.1.1");
+    }
+
+    @Test
+    void aSweepForWindowsReachesTheLabQuotedAndWithItsShell() throws IOException {
+        JobSpec spec = lab.tasks("a", "sim {v}").with(RunOption.SHELL, "cmd").with(RunOption.EACH, "v=a&b");
+
+        assertThat(readAll(Files.readAllBytes(lab.send("a", spec).submission())))
+                .singleElement()
+                .satisfies(task -> {
+                    assertThat(task.command()).isEqualTo("sim \"a&b\"");
+                    assertThat(task.profile().shell()).isEqualTo(TaskShell.CMD);
+                });
     }
 
     @Test

@@ -14,7 +14,9 @@ public final class HeapEstimate {
     }
 
     public static long of(Collection<String> texts) {
-        if (texts.isEmpty()) { return 0; }
+        if (texts.isEmpty()) {
+            return 0;
+        }
         long bytes = 0;
         for (String text : texts) {
             bytes += of(text);

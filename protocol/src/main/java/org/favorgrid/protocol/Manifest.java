@@ -13,6 +13,8 @@ public record Manifest(List<ManifestEntry> entries, List<Blob> listings) {
     public Manifest {
         entries = List.copyOf(entries);
         listings = List.copyOf(listings);
-        Require.that(listings.isEmpty() || listings.stream().mapToLong(Blob::size).sum() <= Limits.LISTING_BYTES, "too many files");
+        Require.that(
+                listings.isEmpty() || listings.stream().mapToLong(Blob::size).sum() <= Limits.LISTING_BYTES,
+                "too many files");
     }
 }

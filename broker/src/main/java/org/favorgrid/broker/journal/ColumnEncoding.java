@@ -18,9 +18,13 @@ final class ColumnEncoding {
     private ColumnEncoding() {}
 
     static String join(List<String> texts) {
-        if (texts.isEmpty()) { return ""; }
+        if (texts.isEmpty()) {
+            return "";
+        }
         var joined = new StringBuilder(64);
-        for (String text : texts) { joined.append(text).append('\0'); }
+        for (String text : texts) {
+            joined.append(text).append('\0');
+        }
         return joined.toString();
     }
 

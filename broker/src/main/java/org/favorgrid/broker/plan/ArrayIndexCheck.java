@@ -48,7 +48,7 @@ final class ArrayIndexCheck {
     private final JobRequest request;
     private final ScriptWords scripts;
     private final Consumer<String> notes;
-private final boolean isInSetup;
+    private final boolean isInSetup;
 
     /** Scripts that lead to none of the names, so that thousands of tasks look at theirs once. */
     private final Set<String> harmless = Collections.newSetFromMap(new LruMap<>(256));
@@ -57,7 +57,7 @@ private final boolean isInSetup;
         this.request = request;
         this.scripts = scripts;
         this.notes = notes;
-isInSetup = hasName(request.setup());
+        isInSetup = hasName(request.setup());
     }
 
     /**

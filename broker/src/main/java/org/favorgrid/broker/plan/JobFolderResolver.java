@@ -128,7 +128,10 @@ final class JobFolderResolver {
         }
         String folder = JobPaths.parent(path);
         Optional<Set<String>> names = listed.get(folder);
-        if (names != null && names.isPresent() && !path.isEmpty() && !names.get().contains(JobPaths.name(path))) {
+        if (names != null
+                && names.isPresent()
+                && !path.isEmpty()
+                && !names.get().contains(JobPaths.name(path))) {
             return Optional.empty();
         }
         Optional<FileInfo> file = files.get(path);
@@ -137,7 +140,11 @@ final class JobFolderResolver {
             files.put(path, file);
             if (file.isEmpty() && names == null && !withIgnored && ++misses >= MISSES_BEFORE_LISTING) {
                 misses = 0;
-                listed.put(folder, look(folder).isPresent() && Files.isReadable(real(folder)) ? view.list(folder, MAX_LISTED_NAMES).map(Map::keySet) : Optional.empty());
+                listed.put(
+                        folder,
+                        look(folder).isPresent() && Files.isReadable(real(folder))
+                                ? view.list(folder, MAX_LISTED_NAMES).map(Map::keySet)
+                                : Optional.empty());
             }
         }
         return file;

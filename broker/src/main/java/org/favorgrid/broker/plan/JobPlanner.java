@@ -3,7 +3,6 @@ package org.favorgrid.broker.plan;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,7 +23,6 @@ import org.favorgrid.broker.journal.Journal;
 import org.favorgrid.broker.journal.OutdatedResultTable;
 import org.favorgrid.broker.journal.PreviousPlan;
 import org.favorgrid.broker.journal.TaskRecord;
-import org.favorgrid.broker.journal.TaskTable;
 import org.favorgrid.broker.request.JobRequest;
 import org.favorgrid.broker.software.JobSoftware;
 import org.favorgrid.broker.software.SoftwarePlanner;
@@ -36,7 +34,6 @@ import org.favorgrid.jobspec.shell.ShellAnalysis;
 import org.favorgrid.jobspec.shell.ShellSyntaxException;
 import org.favorgrid.protocol.FolderAccess;
 import org.favorgrid.protocol.Limits;
-import org.favorgrid.store.BulkInsert;
 import org.favorgrid.store.FileTrees;
 import org.jspecify.annotations.Nullable;
 
@@ -188,13 +185,13 @@ public final class JobPlanner {
         unclaimed = previous.withWork();
         int before = previous.size();
         boolean lazy = !whole && !request.scope().isSelective() && size > CHECKED_WHOLE;
-try {
-        while (planOne() && !(lazy && planned >= before + CHECKED_FIRST && unclaimed == 0 && groups.size() == 1)) {
-            progress.planned().accept(planned, size);
+        try {
+            while (planOne() && !(lazy && planned >= before + CHECKED_FIRST && unclaimed == 0 && groups.size() == 1)) {
+                progress.planned().accept(planned, size);
+            }
+        } finally {
+            writer.flush();
         }
-} finally {
-writer.flush();
-}
         if (planned == 0) {
             throw new FavorException(description.label() + " holds no command, so there is no task to run.");
         }
@@ -238,9 +235,9 @@ writer.flush();
                 added++;
             }
         } finally {
-writer.flush();
-}
-return added > 0;
+            writer.flush();
+        }
+        return added > 0;
     }
 
     /** Journals the task groups, with what their software needs. Returns what the user is told of it. */
@@ -280,7 +277,7 @@ return added > 0;
             if (purpose instanceof PlanPurpose.Submit submit) {
                 submit.tasks().add(spec, task, barrier);
             }
-writer.add(task);
+            writer.add(task);
             planned++;
             return true;
         } catch (ShellSyntaxException | IllegalArgumentException e) {

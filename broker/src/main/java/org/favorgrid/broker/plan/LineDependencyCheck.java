@@ -1,12 +1,12 @@
 package org.favorgrid.broker.plan;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.Set;
-import java.util.HashSet;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.favorgrid.base.Glob;
 import org.favorgrid.protocol.JobPaths;
@@ -32,7 +32,7 @@ final class LineDependencyCheck {
 
     void passBarrier() {
         written.clear();
-paths.clear();
+        paths.clear();
     }
 
     /** Throws IllegalArgumentException if the task depends on an earlier one. */
@@ -62,7 +62,9 @@ paths.clear();
         if (!Glob.isPattern(pattern)) {
             String path = Glob.unescape(pattern);
             // A number is far more often an argument than a file.
-            return paths.contains(path) && !NUMBER.matcher(path).matches() ? Optional.of(written.ceilingEntry(path)) : Optional.empty();
+            return paths.contains(path) && !NUMBER.matcher(path).matches()
+                    ? Optional.of(written.ceilingEntry(path))
+                    : Optional.empty();
         }
         String start = Glob.literalStart(pattern);
         return written.subMap(start, start + Character.MAX_VALUE).entrySet().stream()

@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.favorgrid.base.Glob;
 import org.favorgrid.base.LastResultCache;
 import org.favorgrid.base.Require;
@@ -48,9 +47,12 @@ final class NamedFileFinder {
     private final DeclaredInputs declared;
     private final LastResultCache<List<String>, List<String>> plainOutputs =
             new LastResultCache<>(this::plainOrOutside);
-private final LastResultCache<List<String>, List<String>> plainAppends = new LastResultCache<>(this::plainOrOutside);
-private final LastResultCache<List<String>, List<String>> plainCheckpoint = new LastResultCache<>(paths -> paths.stream().map(this::plain).toList());
-private final LastResultCache<TaskTransfers.Inferred, OutsidePaths> outsidePaths = new LastResultCache<>(TaskTransfers.Inferred::outside);
+    private final LastResultCache<List<String>, List<String>> plainAppends =
+            new LastResultCache<>(this::plainOrOutside);
+    private final LastResultCache<List<String>, List<String>> plainCheckpoint =
+            new LastResultCache<>(paths -> paths.stream().map(this::plain).toList());
+    private final LastResultCache<TaskTransfers.Inferred, OutsidePaths> outsidePaths =
+            new LastResultCache<>(TaskTransfers.Inferred::outside);
 
     NamedFileFinder(JobRequest request, JobFolderResolver resolver, InputCatalog catalog, DeclaredInputs declared) {
         this.request = request;
@@ -95,7 +97,7 @@ private final LastResultCache<TaskTransfers.Inferred, OutsidePaths> outsidePaths
                 given,
                 plainOutputs.apply(transfers.outputs()),
                 plainCheckpoint.apply(transfers.checkpoint()),
-plainAppends.apply(transfers.appends()));
+                plainAppends.apply(transfers.appends()));
         var search = new Search(depth, outsidePaths.apply(plain));
         for (PathMention mention : mentions) {
             search.consider(mention);
@@ -217,9 +219,11 @@ plainAppends.apply(transfers.appends()));
             if (path.isEmpty() || found.outside() || JobPaths.isOutside(path)) {
                 return;
             }
-            if (found.is(FileInfo.Kind.SPECIAL) && request.mode() != FolderAccess.Mode.IN_PLACE) { throw new IllegalArgumentException(
-                    path
-                            + " is a pipe, socket or device, which a task's private folder cannot hold. Run the job with --in-place."); }
+            if (found.is(FileInfo.Kind.SPECIAL) && request.mode() != FolderAccess.Mode.IN_PLACE) {
+                throw new IllegalArgumentException(
+                        path
+                                + " is a pipe, socket or device, which a task's private folder cannot hold. Run the job with --in-place.");
+            }
             if (use == PathMention.Use.ERROR_LOG) {
                 logs.add(path);
             } else if (use != PathMention.Use.UNDER) {
@@ -261,7 +265,7 @@ plainAppends.apply(transfers.appends()));
             }
             List<String> missing = new ArrayList<>();
             List<String> there = new ArrayList<>(found.steps().size());
-found.steps().forEach(step -> there.add(step.path()));
+            found.steps().forEach(step -> there.add(step.path()));
             for (String folder = JobPaths.parent(found.path());
                     !folder.isEmpty() && !there.contains(folder);
                     folder = JobPaths.parent(folder)) {
@@ -271,9 +275,10 @@ found.steps().forEach(step -> there.add(step.path()));
         }
 
         void addFolders(List<String> missing) {
-            if (!missing.isEmpty() && missing.stream()
-                    .noneMatch(folder -> named.contains(folder)
-                            || madeFolders.stream().anyMatch(made -> JobPaths.isWithin(made, folder)))) {
+            if (!missing.isEmpty()
+                    && missing.stream()
+                            .noneMatch(folder -> named.contains(folder)
+                                    || madeFolders.stream().anyMatch(made -> JobPaths.isWithin(made, folder)))) {
                 missing.forEach(folder -> entries.put(folder, ManifestEntry.folder(folder, 0777 & ~request.umask())));
             }
         }

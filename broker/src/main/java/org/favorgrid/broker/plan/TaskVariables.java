@@ -120,7 +120,11 @@ final class TaskVariables {
     void checkScripts(int line, CommandPaths paths) throws IOException {
         for (String script : unsent.isEmpty() ? List.<String>of() : paths.programs()) {
             Set<String> words = scripts.of(script, ScriptWords.NAME);
-            for (String name : unsent) { if (words.contains(name)) { need(line, script + " has the word " + name, name); } }
+            for (String name : unsent) {
+                if (words.contains(name)) {
+                    need(line, script + " has the word " + name, name);
+                }
+            }
         }
     }
 

@@ -66,9 +66,11 @@ final class WindowsFileCheck {
     }
 
     private static void add(ManifestEntry entry, Map<String, String> known, Map<String, String> others) {
-        if (entry.kind() == ManifestEntry.Kind.LINK) { throw new IllegalArgumentException(
-                entry.path()
-                        + " is a symbolic link, which a task on Windows cannot be given. Name the file that it leads to, or replace it with a copy"); }
+        if (entry.kind() == ManifestEntry.Kind.LINK) {
+            throw new IllegalArgumentException(
+                    entry.path()
+                            + " is a symbolic link, which a task on Windows cannot be given. Name the file that it leads to, or replace it with a copy");
+        }
         add(entry.path(), known, others);
     }
 

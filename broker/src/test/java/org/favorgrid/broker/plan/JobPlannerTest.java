@@ -61,7 +61,8 @@ class JobPlannerTest {
     @Test
     void aLongListIsWrittenWholeOrNotAtAll() throws IOException {
         job.write("in/4500", "found after its folder has been listed");
-        String[] lines = IntStream.rangeClosed(1, 5000).mapToObj(n -> "cat in/" + n).toArray(String[]::new);
+        String[] lines =
+                IntStream.rangeClosed(1, 5000).mapToObj(n -> "cat in/" + n).toArray(String[]::new);
         job.onGrid = true;
         job.plan(lines);
         lines[4999] = "echo \"open";
@@ -72,7 +73,10 @@ class JobPlannerTest {
         List<TaskRecord> all = new ArrayList<>();
         job.journal().tasks().pages().forEach(all::addAll);
         assertThat(all).hasSize(5000).allMatch(task -> task.command().equals("cat in/" + task.number()));
-        assertThat(all).filteredOn(task -> task.inputBytes() > 0).extracting(TaskRecord::number).containsExactly(4500);
+        assertThat(all)
+                .filteredOn(task -> task.inputBytes() > 0)
+                .extracting(TaskRecord::number)
+                .containsExactly(4500);
     }
 
     @Test

@@ -43,7 +43,8 @@ class WindowsTaskPlannerTest {
 
     @Test
     void aTaskGetsWhatIsNamedAndTheUserHearsOfTheRest() throws IOException {
-        JobPlanner.Plan plan = plan("@echo off\r\nREM a remark\r\nsim DATA\\Table.csv > out\\it's.txt && echo data\r\n", "sim.exe");
+        JobPlanner.Plan plan =
+                plan("@echo off\r\nREM a remark\r\nsim DATA\\Table.csv > out\\it's.txt && echo data\r\n", "sim.exe");
 
         assertThat(plan.total()).isEqualTo(1);
         assertThat(job.task(1).inputs().entries())

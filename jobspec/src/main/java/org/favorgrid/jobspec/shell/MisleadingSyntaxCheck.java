@@ -41,9 +41,7 @@ final class MisleadingSyntaxCheck {
 
     private static void checkSpaces(ShellWord word) {
         for (ShellWord.Part part : word.parts()) {
-            if (part instanceof ShellWord.Text text
-                    && !text.quoted()
-                    && hasNoBreakSpace(text.text())) {
+            if (part instanceof ShellWord.Text text && !text.quoted() && hasNoBreakSpace(text.text())) {
                 throw noBreakSpace(text.text());
             }
         }

@@ -88,7 +88,9 @@ final class ShellAnalyzer {
 
     /** These sets nearly always have one element or none, which {@link Set#copyOf} would first put in another hash table. */
     private static <T> Set<T> copyOf(Set<T> set) {
-        return set.isEmpty() ? Set.of() : set.size() == 1 ? Set.of(set.iterator().next()) : Set.copyOf(set);
+        return set.isEmpty()
+                ? Set.of()
+                : set.size() == 1 ? Set.of(set.iterator().next()) : Set.copyOf(set);
     }
 
     /** Records whether a command sets shell state, and whether it does anything else. */

@@ -177,7 +177,9 @@ final class ShellParser {
 
     private boolean redirect(List<Redirect> redirects) {
         int digits = 0;
-        while (Character.isDigit(in.peek(digits))) { digits++; }
+        while (Character.isDigit(in.peek(digits))) {
+            digits++;
+        }
         boolean mayBeDescriptor = in.at("{") || (digits > 0 && (in.peek(digits) == '<' || in.peek(digits) == '>'));
         String descriptor = mayBeDescriptor ? take(DESCRIPTOR) : "";
         if ("<>&".indexOf(in.peek()) < 0 || words.atWord()) {

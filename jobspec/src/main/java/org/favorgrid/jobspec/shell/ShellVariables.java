@@ -25,7 +25,8 @@ final class ShellVariables {
     static final List<String> ANYTHING = List.of(UNKNOWN);
 
     private static final List<String> START = List.of(JOB_FOLDER);
-    private static final Map<String, List<String>> SET_BY_BASH = Map.of("PWD", START, "OLDPWD", ANYTHING, "IFS", List.of(" \t\n"));
+    private static final Map<String, List<String>> SET_BY_BASH =
+            Map.of("PWD", START, "OLDPWD", ANYTHING, "IFS", List.of(" \t\n"));
     private static final int MAX_ALTERNATIVES = 1_000;
     private static final int MAX_VALUE_CHARS = 16_384;
 

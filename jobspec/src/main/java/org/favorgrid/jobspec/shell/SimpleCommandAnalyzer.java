@@ -15,7 +15,7 @@ import org.favorgrid.jobspec.shell.ShellWord.Text;
 /** Follows one simple command: the paths it names and the state it changes. */
 final class SimpleCommandAnalyzer {
     private static final Set<String> DECLARATIONS = Set.of("export", "declare", "typeset", "local", "readonly");
-private static final Pattern DESCRIPTOR = Pattern.compile("\\d*-?");
+    private static final Pattern DESCRIPTOR = Pattern.compile("\\d*-?");
 
     boolean writesFile;
 
@@ -231,7 +231,8 @@ private static final Pattern DESCRIPTOR = Pattern.compile("\\d*-?");
             String descriptor = redirect.descriptor().isEmpty() ? "1" : redirect.descriptor();
             if (operator.startsWith("<")) {
                 mention(operator.equals("<&") ? List.of() : targets, Use.WORD, scope);
-            } else if (operator.equals(">&") && DESCRIPTOR.matcher(redirect.target().source()).matches()) {
+            } else if (operator.equals(">&")
+                    && DESCRIPTOR.matcher(redirect.target().source()).matches()) {
                 files.put(descriptor, files.getOrDefault(redirect.target().source(), List.of()));
             } else {
                 mention(targets, operator.endsWith(">>") ? Use.APPEND : Use.WRITE, scope);

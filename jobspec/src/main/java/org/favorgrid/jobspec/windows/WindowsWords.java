@@ -25,7 +25,7 @@ public final class WindowsWords {
         boolean isCmd = shell != TaskShell.POWERSHELL;
         List<PathMention> found = new ArrayList<>();
         String before = "&";
-boolean isEcho = false;
+        boolean isEcho = false;
         for (Matcher token = (isCmd ? CMD_TOKEN : POWERSHELL_TOKEN).matcher(command); token.find(); ) {
             String word = (isCmd ? CMD_QUOTING : POWERSHELL_QUOTING)
                     .matcher(token.group())
@@ -34,7 +34,8 @@ boolean isEcho = false;
             boolean isOperator = token.group().matches(">>?&?|[&|(;{\\n]");
             PathMention.Use use = use(before);
             isEcho = use == PathMention.Use.PROGRAM ? word.matches("(?i)@?echo") : isEcho;
-            if (!isOperator && !(isEcho && use.mayRead())
+            if (!isOperator
+                    && !(isEcho && use.mayRead())
                     && !before.endsWith(">&")
                     && JobPaths.isPlain(path)
                     && !path.equalsIgnoreCase("nul")
