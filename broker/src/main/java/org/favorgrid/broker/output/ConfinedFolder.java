@@ -69,10 +69,21 @@ public final class ConfinedFolder {
             if (!Files.isDirectory(folder, NOFOLLOW_LINKS)
                     && !(Files.isDirectory(folder)
                             && outside.filter(named -> named.has(parent)).isPresent())) {
-                Files.createDirectory(folder);
+                makeFolder(folder);
             }
         }
         return places.apply(path);
+    }
+
+    /** Makes a folder, which another job in the same place may just have done. A link to one does not count. */
+    static void makeFolder(Path folder) throws IOException {
+        try {
+            Files.createDirectory(folder);
+        } catch (FileAlreadyExistsException taken) {
+            if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+                throw taken;
+            }
+        }
     }
 
     /** Makes the file under a temporary hidden name beside its destination, and returns the temporary path. */

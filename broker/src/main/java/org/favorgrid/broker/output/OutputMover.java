@@ -114,8 +114,11 @@ final class OutputMover {
         Path place = home.prepare(output.path());
         if (output.kind() == ManifestEntry.Kind.FOLDER) {
             if (!move.same()) {
-                remove(output.path(), place);
-                Files.createDirectory(place);
+                // Where nothing was, a folder that is there now is another job's, which is about to fill it.
+                if (move.state().exists()) {
+                    remove(output.path(), place);
+                }
+                ConfinedFolder.makeFolder(place);
             }
             if (!move.same() || move.wasSeen()) {
                 FileTrees.setMode(place, mode(move) | 0700);
