@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from random import Random
 
-from grid import BORROWERS, PATIENCE_SECONDS, Failure, Grid, Part
+from grid import BORROWERS, PATIENCE_SECONDS, SUBMITTER, Failure, Grid, Part
 from job import Job
 from network import Way
 
@@ -54,32 +54,40 @@ class Storm:
         self._done = 0
 
     def run(self, faults: list[Fault]) -> None:
+        for broker, job in self._jobs.items():
+            if broker.lab == SUBMITTER:
+                broker.ask("submit", "tasks")
+                (job.lands_in,) = broker.home.glob("peer/spool/*/*/folder")
+                broker.start("wait", "tasks")
         for broker in self._jobs:
-            # Without --resume, a broker that is killed just after its job has succeeded would run it afresh.
-            broker.start("run", "tasks", "--resume", "--report", f"../{broker.lab}.json")
+            if broker.lab != SUBMITTER:
+                # Without --resume, a broker that is killed just after its job has succeeded would run it afresh.
+                broker.start("run", "tasks", "--resume")
         unfinished = dict(self._jobs)
         last_progress = time.monotonic()
         while self._repairs or any(broker.exit_status() is None for broker in self._jobs):
             time.sleep(0.1)
             self._check_exits()
             now = time.monotonic()
-            progress = {broker: job.progress() for broker, job in self._jobs.items()}
-            done = sum(progress.values())
+            done = sum(job.progress() for job in self._jobs.values())
             if done > self._done:
                 self._done, last_progress = done, now
             elif now - last_progress > PATIENCE_SECONDS:
                 raise Failure(f"stuck: no task has ended for {PATIENCE_SECONDS} s")
             faults = [fault for fault in faults if not (fault.after_tasks < done and unfinished and self._strike(fault))]
             for broker, job in list(unfinished.items()):
-                if progress[broker] == job.tasks:
+                if job.is_finishing():
                     del unfinished[broker]
-                    # It is about to append and print the last results, which no other moment tests.
+                    # No other moment tests this.
                     if broker.is_up():
                         self._kill(broker, 0)
             for repair in [each for each in self._repairs if each[0] <= now]:
                 self._repairs.remove(repair)
                 repair[1]()
         self._check_exits()
+        for broker in self._jobs:
+            if broker.lab == SUBMITTER:
+                broker.outputs[-1].write_text(broker.ask("logs", "tasks") + "\n")
 
     def _check_exits(self) -> None:
         for part in self._grid.parts:

@@ -1,11 +1,13 @@
 """Three labs as real processes, each on a machine of its own."""
 
 import os
+import re
 import signal
 import subprocess
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import permutations
 from pathlib import Path
 
 from network import Network
@@ -13,6 +15,10 @@ from network import Network
 LABS = ("alpha", "beta", "gamma")
 # Gamma has no user, so its slots are always lent. Nor are its processes ever killed, so what they leak adds up.
 BORROWERS = LABS[:2]
+# This one's user submits the job, so that its peer runs the broker.
+SUBMITTER = "beta"
+# These two cannot dial each other, and trade through alpha.
+RELAYED = LABS[1:]
 SLOTS = {"alpha": 2, "beta": 2, "gamma": 8}
 PORT = 7400
 PATIENCE_SECONDS = 300
@@ -119,11 +125,15 @@ class Grid:
         """Founds the labs, and starts their peers and workers."""
         (self.root / "worker.toml").write_text("builtin_probes = []\n")
         founder = self.peers[0]
+        self.network.cut(list(permutations((peer.machine for peer in self.peers if peer.lab in RELAYED), 2)))
         with ThreadPoolExecutor() as threads:
             joining = []
             for peer, worker in zip(self.peers, self.workers):
                 join = [] if peer is founder else ["--join", founder.ask("peer", "invite", "lab", peer.lab)]
                 peer.ask("peer", "init", peer.lab, "--listen", f"{peer.machine.address}:{PORT}", "--web", "off", *join)
+                if peer.lab in RELAYED:
+                    settings = peer.home / "peer/peer.toml"
+                    settings.write_text(settings.read_text().replace('#use = "auto"', 'use = "always"'))
                 peer.start("peer")
                 peer.await_log("is listening")
                 joining.append(threads.submit(self._join, peer, worker))
@@ -133,6 +143,7 @@ class Grid:
         self.peers[1].await_log("lab gamma")
         self.peers[1].ask("peer", "accept", "gamma")
         self.peers[2].ask("peer", "accept", "beta")
+        wait_until(lambda: re.search(r"^gamma .*through the relay alpha", self.peers[1].ask("peer", "status"), re.M), "a relayed link")
 
     def _join(self, peer: Part, worker: Part) -> None:
         usual = ["worker", "--slots", str(SLOTS[peer.lab]), "--dedicated", "--config", "worker.toml"]

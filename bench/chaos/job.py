@@ -12,6 +12,8 @@ from random import Random
 
 # One task in so many is slow, leaves a daemon behind, and moves files that are too large to ride in messages.
 HEAVY_EVERY = 50
+# As many read a file that no command names, which another lab is refused, so that they must run again at home.
+UNNAMED_AT = HEAVY_EVERY // 2
 INPUTS = 20
 INPUT_BYTES = 100_000
 
@@ -20,10 +22,12 @@ class Job:
     def __init__(self, folder: Path, tasks: int, random: Random) -> None:
         self.folder = folder
         self.tasks = tasks
+        self.lands_in = folder
         self.factor = random.randrange(2, 1_000_000)
         self._unseen = list(range(HEAVY_EVERY, tasks + 1, HEAVY_EVERY))
         self._inputs = {f"in/{k}": random.randbytes(INPUT_BYTES) for k in range(INPUTS)}
         self._inputs["factor"] = b"%d\n" % self.factor
+        self._inputs |= {f"unnamed/{k}": b"%d\n" % self.factor + random.randbytes(INPUT_BYTES) for k in range(INPUTS)}
         self._inputs["tasks"] = "".join(map(self._line, self._numbers())).encode()
         for path, content in self._inputs.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -31,8 +35,12 @@ class Job:
 
     def progress(self) -> int:
         """About how many tasks are done, from a sample of the outputs that are due next."""
-        self._unseen[:20] = [n for n in self._unseen[:20] if not os.access(f"{self.folder}/{self.output(n)}", os.F_OK)]
+        self._unseen[:20] = [n for n in self._unseen[:20] if not os.access(f"{self.lands_in}/{self.output(n)}", os.F_OK)]
         return self.tasks - HEAVY_EVERY * len(self._unseen)
+
+    def is_finishing(self) -> bool:
+        """Whether its last results are about to be appended and printed or, if it was submitted, are being fetched."""
+        return self.progress() == self.tasks and (self.folder / "large").exists()
 
     @staticmethod
     def output(n: int) -> str:
@@ -80,7 +88,8 @@ class Job:
         return f"in/{n // HEAVY_EVERY % INPUTS}"
 
     def _line(self, n: int) -> str:
-        line = f'read -r f < factor; r="{n} $(({n} * f)) $SRANDOM end"; echo "$r" > {self.output(n)}; echo "$r" >> appended; echo "$r"'
+        factor = f"${{PATH:+un}}named/{n // HEAVY_EVERY % INPUTS}" if n % HEAVY_EVERY == UNNAMED_AT else "factor"
+        line = f'read -r f < {factor}; r="{n} $(({n} * f)) $SRANDOM end"; echo "$r" > {self.output(n)}; echo "$r" >> appended; echo "$r"'
         if n % HEAVY_EVERY == 0:
             line += f'; (setsid sleep 86400 &>/dev/null &); sleep 1.5; {{ cat {self._input(n)}; echo "$r"; }} > large/{n}'
         return line + "\n"

@@ -47,7 +47,7 @@ def handles(before: dict[Part, Counter[str]]) -> Iterator[str]:
 
 
 def scratch(grid: Grid) -> Iterator[str]:
-    for pattern in ("tmp/*", "*/worker/work/slots/*", "*/*/cache/*/*.partial", "*/jobs/*/live", "*/jobs/*/attempts/*"):
+    for pattern in ("tmp/*", "*/worker/work/slots/*", "*/*/cache/*/*.partial", "*/jobs/*/live", "*/jobs/*/attempts/*", "*/peer/spool/*/*/state/live"):
         yield from (f"scratch: {path.relative_to(grid.root)}" for path in grid.root.glob(pattern))
     for worker in grid.workers:
         # One that never heard that a job has ended keeps its last results for three days, for a broker that might return.
