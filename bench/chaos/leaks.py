@@ -15,13 +15,19 @@ FOR_TRADE = Counter({kind: len(LABS) - 1 for kind in ("socket", "anon_inode:[eve
 
 def processes(grid: Grid) -> Iterator[str]:
     known = {os.getpid()} | {machine.holder for machine in grid.network.machines}
-    known |= {part.process.pid for part in grid.parts if part.process and part.is_up()}
+    unguarded = {part.process.pid for part in grid.parts if part.process and part.is_up()}
+    known |= unguarded
     for pid in {int(name) for name in os.listdir("/proc") if name.isdigit()} - known:
         with suppress(OSError):
             # Orphans fall to the harness. One that has ended and is only waiting for it is no leak.
             with suppress(ChildProcessError):
                 os.waitpid(pid, os.WNOHANG)
             command = Path(f"/proc/{pid}/cmdline").read_text(errors="replace").replace("\0", " ")
+            # A live worker keeps one shell, which would end its sandboxes after it.
+            parent = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+            if command.endswith("favor-orphan-guard ") and parent in unguarded:
+                unguarded.remove(parent)
+                continue
             yield f"process: {command[:100] or 'a zombie'}"
 
 

@@ -40,7 +40,7 @@ class FailuresIT {
                 .isEqualTo(user.favor("status", "tasks", "--json").succeeds().out());
         assertThat(user.status().get("attempts").asInt()).isEqualTo(5);
         assertThat(user.status().get("tasks"))
-                .hasToString("{\"total\":5,\"waiting\":0,\"running\":0,\"succeeded\":4,\"failed\":1}");
+                .hasToString("{\"total\":5,\"waiting\":0,\"running\":0,\"succeeded\":4,\"failed\":1,\"outdated\":0}");
     }
 
     @Test
