@@ -11,6 +11,8 @@ from grid import LABS, SLOTS, Grid, Part
 
 # Once it trades, a peer keeps a link to each other lab, and the HTTP client that dialled it.
 FOR_TRADE = Counter({kind: len(LABS) - 1 for kind in ("socket", "anon_inode:[eventpoll]", "anon_inode:[eventfd]")})
+# Opened once, when they are first needed: two by Java's asynchronous sockets, and one to the orphan guard.
+PEERS_PIPES = Counter(pipe=3)
 
 
 def processes(grid: Grid) -> Iterator[str]:
@@ -47,7 +49,7 @@ def open_handles(part: Part) -> Counter[str]:
 
 def handles(before: dict[Part, Counter[str]]) -> Iterator[str]:
     for part, idle in before.items():
-        allowed = idle + FOR_TRADE if part.role == "peer" else idle
+        allowed = (idle + FOR_TRADE) | PEERS_PIPES if part.role == "peer" else idle
         for kind, more in (open_handles(part) - allowed).items():
             yield f"handle: {part.name} has {more} more of {kind} than the {allowed[kind]} that it needs"
 

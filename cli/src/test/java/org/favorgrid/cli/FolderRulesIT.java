@@ -293,9 +293,12 @@ class FolderRulesIT {
         user.write("wait.sh", sleepers.one() + "; cat late; " + sleepers.one());
         Running run = user.run("bash wait.sh");
         sleepers.await(1);
-        List<ProcessHandle> sandbox = worker.process.handle().descendants()
- // This one lives as long as the worker.
- .filter(process -> !process.info().commandLine().orElse("").endsWith("favor-orphan-guard")).toList();
+        List<ProcessHandle> sandbox = worker.process
+                .handle()
+                .descendants()
+                // This one lives as long as the worker.
+                .filter(process -> !process.info().commandLine().orElse("").endsWith("favor-orphan-guard"))
+                .toList();
         assertThat(mountsOf(sandbox)).isNotEmpty();
 
         if (killTheWorker) {
