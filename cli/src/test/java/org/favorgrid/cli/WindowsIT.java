@@ -69,8 +69,8 @@ class WindowsIT {
                 builtin_probes = []
                 [idle]
                 detectors = ["input"]
-                start_after = "1s"
-                resume_after = "5s"
+                start_after = "4s"
+                resume_after = "4s"
                 [[probe]]
                 name = "programs"
                 command = 'if exist "C:\\Program Files\\FavorGrid\\favor.cmd" echo solver = 4'
