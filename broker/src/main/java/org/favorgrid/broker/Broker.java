@@ -155,6 +155,11 @@ public final class Broker implements LinkHandler {
         return files.localFolder();
     }
 
+    /** Has the broker move the files of a worker in this process. Call it before that worker is connected. */
+    public void takeResultsFrom(LocalResults worker) {
+        fetcher.local = worker;
+    }
+
     /** Sets who is told, on the broker's thread, of what the user may not expect. Call it before {@link #start}. */
     public void onNote(Consumer<String> listener) {
         notes = listener;

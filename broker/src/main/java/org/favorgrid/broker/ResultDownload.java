@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.TaggedInputStream;
@@ -44,10 +47,12 @@ final class ResultDownload {
 
     private final Path folder;
     private final Remote remote;
+    private final Optional<Path> local;
     private final TransferMeter meter;
     private final Set<Blob> here = new HashSet<>();
 
-    private ResultDownload(Path folder, Remote remote, TransferMeter meter) {
+    private ResultDownload(Path folder, Remote remote, Optional<Path> local, TransferMeter meter) {
+        this.local = local;
         this.meter = meter;
         this.folder = folder;
         this.remote = remote;
@@ -55,10 +60,13 @@ final class ResultDownload {
 
     /**
      * Downloads a result's blobs, and returns its outputs. Blobs that an earlier download stored are not fetched again.
+     *
+     * @param local the folder in which a worker in this process has them
      */
-    static Collection<ManifestEntry> fetch(AttemptResult result, Path folder, Remote remote, TransferMeter meter)
+    static Collection<ManifestEntry> fetch(
+            AttemptResult result, Path folder, Remote remote, Optional<Path> local, TransferMeter meter)
             throws IOException {
-        return new ResultDownload(folder, remote, meter).fetchAll(result);
+        return new ResultDownload(folder, remote, local, meter).fetchAll(result);
     }
 
     private Collection<ManifestEntry> fetchAll(AttemptResult result) throws IOException {
@@ -91,6 +99,9 @@ final class ResultDownload {
                 missing.add(blob);
             }
         }
+        if (local.isPresent() && takeOver(missing, local.get())) {
+            return;
+        }
         try (TransferMeter.Transfer transfer = meter.begin(Blob.sizeOf(missing))) {
             long bytes = 0;
             for (int from = 0, to = 1; to <= missing.size(); to++) {
@@ -101,6 +112,27 @@ final class ResultDownload {
                     bytes = 0;
                 }
             }
+        }
+    }
+
+    /** Renames the files of a worker that has just hashed them in this process. Returns false if they are on another file system. */
+    private boolean takeOver(List<Blob> blobs, Path from) throws IOException {
+        List<Path> files =
+                blobs.stream().map(blob -> from.resolve(blob.digest())).toList();
+        try {
+            if (files.isEmpty()
+                    || !Files.getAttribute(from, "unix:dev").equals(Files.getAttribute(folder, "unix:dev"))) {
+                return false;
+            }
+            FileTrees.syncAll(files);
+            for (Path file : files) {
+                Files.move(file, folder.resolve(file.getFileName()), StandardCopyOption.ATOMIC_MOVE);
+            }
+            return true;
+        } catch (AtomicMoveNotSupportedException anotherMount) {
+            return false;
+        } catch (NoSuchFileException forgotten) {
+            throw new RemoteException(forgotten);
         }
     }
 

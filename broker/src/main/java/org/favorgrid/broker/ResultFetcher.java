@@ -54,6 +54,8 @@ final class ResultFetcher implements AutoCloseable {
     private final LimitedExecutor threads;
     private final BrokerResources.Space space;
 
+    volatile LocalResults local = (job, attempt) -> Optional.empty();
+
     ResultFetcher(
             JobStateDirectory folder,
             Supplier<Optional<Link>> link,
@@ -123,6 +125,7 @@ final class ResultFetcher implements AutoCloseable {
                             result,
                             folder.blobsOf(result.attempt().serial()),
                             blobs -> open(BlobRequest.outputs(job, blobs, worker, result.attempt())),
+                            local.folderOf(job, result.attempt()),
                             meter);
                 }
             } catch (ResultDownload.RemoteException e) {

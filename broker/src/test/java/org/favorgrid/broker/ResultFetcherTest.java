@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
@@ -53,6 +54,7 @@ class ResultFetcherTest {
     private final Map<Blob, byte[]> atWorker = new HashMap<>();
     private final List<BlobRequest> requests = new CopyOnWriteArrayList<>();
     private final Link link = new Serving();
+    private Optional<Path> local = Optional.empty();
 
     @TempDir
     Path folder;
@@ -62,6 +64,18 @@ class ResultFetcherTest {
         assertThat(fetch(Manifest.EMPTY)).isEqualTo("stored");
 
         assertThat(stored(Blob.of(PRINTED))).hasBinaryContent(PRINTED);
+    }
+
+    @Test
+    void theFilesOfAWorkerInThisProcessAreMovedAndNotRequested(@TempDir Path worker) throws Exception {
+        Path original = Files.write(worker.resolve(Blob.of(PRINTED).digest()), PRINTED);
+        local = Optional.of(worker);
+
+        assertThat(fetch(Manifest.EMPTY)).isEqualTo("stored");
+
+        assertThat(stored(Blob.of(PRINTED))).hasBinaryContent(PRINTED);
+        assertThat(original).doesNotExist();
+        assertThat(requests).isEmpty();
     }
 
     @Test
@@ -113,6 +127,7 @@ class ResultFetcherTest {
                 bytes -> Optional.empty(),
                 new TransferMeter(),
                 new Listening())) {
+            fetches.local = (job, attempt) -> local;
             fetches.start(JOB, SITE, result);
             return heard.poll(1, TimeUnit.MINUTES);
         }

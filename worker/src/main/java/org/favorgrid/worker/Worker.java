@@ -275,11 +275,17 @@ public final class Worker implements LinkHandler, AutoCloseable {
         AttemptId attempt = request.origin()
                 .orElseThrow(() -> new IOException("a worker serves only results"))
                 .attempt();
-        long receipt = loop.ask(() -> core.receipt(request.job(), attempt))
+        Path folder = resultFolder(request.job(), attempt)
                 .orElseThrow(() -> new IOException("the worker no longer has that result"));
-        Path folder = resultFolder(receipt);
         return new JoinedBlobs(
                 blob -> Files.newInputStream(folder.resolve(blob.digest())), request.blobs(), request.offset());
+    }
+
+    /** Returns the folder with an attempt's blobs, while the worker has its result. */
+    public Optional<Path> resultFolder(JobId job, AttemptId attempt) throws IOException {
+        return loop.ask(() -> core.receipt(job, attempt)).stream()
+                .mapToObj(this::resultFolder)
+                .findAny();
     }
 
     /** Kills what runs, and returns when no process or scratch file is left. */

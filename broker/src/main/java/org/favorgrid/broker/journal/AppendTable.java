@@ -7,6 +7,7 @@ import java.util.OptionalLong;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.store.Database;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The journal's record of what tasks appended to files, and of how much of that has been written to the job folder. The
@@ -41,11 +42,15 @@ public final class AppendTable {
 
     private final Database database;
 
+    /** Whether the job may have any appends, once that has been asked. Most have none, and so need no queries for each output. */
+    private @Nullable Boolean isUsed;
+
     AppendTable(Database database) {
         this.database = database;
     }
 
     public void add(long attempt, ManifestEntry entry) {
+        isUsed = true;
         database.update(
                 "REPLACE INTO part (path, attempt, digest, size, mode) VALUES (?, ?, ?, ?, ?)",
                 entry.path(),
@@ -125,7 +130,7 @@ public final class AppendTable {
 
     /** The first task that appends to the path, if any has. */
     public OptionalInt firstAppender(String path, int phase) {
-        int task = (int) database.number("SELECT min(number)" + CURRENT_PARTS, path, phase);
+        int task = isUsed() ? (int) database.number("SELECT min(number)" + CURRENT_PARTS, path, phase) : 0;
         return task == 0 ? OptionalInt.empty() : OptionalInt.of(task);
     }
 
@@ -157,6 +162,7 @@ public final class AppendTable {
 
     /** Records the stretch that the file with this inode will hold once its splice has ended. */
     public void intend(String path, int phase, long inode, Stretch stretch) {
+        isUsed = true;
         database.update(
                 "REPLACE INTO stretch VALUES (?, ?, ?, ?, ?, ?)",
                 path,
@@ -197,8 +203,17 @@ public final class AppendTable {
 
     /** None of that phase's parts is in the file any more. */
     public void reset(String path, int phase) {
-        database.update("DELETE FROM stretch WHERE path = ? AND phase = ?", path, phase);
-        markApplied(path, phase, false);
+        if (isUsed()) {
+            database.update("DELETE FROM stretch WHERE path = ? AND phase = ?", path, phase);
+            markApplied(path, phase, false);
+        }
+    }
+
+    private boolean isUsed() {
+        if (isUsed == null) {
+            isUsed = database.number("SELECT EXISTS (SELECT 1 FROM part) OR EXISTS (SELECT 1 FROM stretch)") != 0;
+        }
+        return isUsed;
     }
 
     private void markApplied(String path, int phase, boolean applied) {

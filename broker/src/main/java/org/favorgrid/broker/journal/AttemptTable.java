@@ -1,5 +1,7 @@
 package org.favorgrid.broker.journal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -7,6 +9,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -119,21 +122,21 @@ public final class AttemptTable {
     public void placed(AttemptRecord attempt, List<ManifestEntry> entries, Set<Blob> stillNeeded) {
         long serial = attempt.id().serial();
         database.update("UPDATE attempt SET outputs = ? WHERE serial = ?", ManifestCodec.encode(entries), serial);
+        Path stored = directory.blobsOf(serial);
+        Set<String> files =
+                new HashSet<>(Arrays.asList(requireNonNullElse(stored.toFile().list(), new String[0])));
         for (ManifestEntry entry : entries) {
             if (entry.blob().size() > 0 && !stillNeeded.contains(entry.blob())) {
-                database.update(
-                        "DELETE FROM content WHERE attempt = ? AND digest = ?",
-                        serial,
-                        entry.blob().digest());
-                directory
-                        .blobsOf(serial)
-                        .resolve(entry.blob().digest())
-                        .toFile()
-                        .delete();
+                String digest = entry.blob().digest();
+                database.update("DELETE FROM content WHERE attempt = ? AND digest = ?", serial, digest);
+                if (files.remove(digest)) {
+                    stored.resolve(digest).toFile().delete();
+                }
             }
         }
-        // Succeeds only if it is empty.
-        directory.blobsOf(serial).toFile().delete();
+        if (files.isEmpty()) {
+            stored.toFile().delete();
+        }
     }
 
     public Optional<AttemptRecord> find(long serial) {

@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -86,14 +87,28 @@ public final class ConfinedFolder {
         }
     }
 
-    /** Makes the file under a temporary hidden name beside its destination, and returns the temporary path. */
+    /** Renames a staged folder. If another job has just made a folder in its place, this deletes it instead, and returns false. */
+    static boolean moveUnlessMade(Path staged, Path place) throws IOException {
+        try {
+            Files.move(staged, place);
+            return true;
+        } catch (FileSystemException taken) {
+            FileTrees.delete(staged);
+            if (!Files.isDirectory(place, NOFOLLOW_LINKS)) {
+                throw taken;
+            }
+            return false;
+        }
+    }
+
+    /** Makes a file or folder under a temporary hidden name beside its destination, and returns the temporary path. */
     public Path stage(Path place, Maker maker) throws IOException {
         Path temporary = place.resolveSibling(temporaryName);
-        Files.deleteIfExists(temporary);
+        FileTrees.delete(temporary);
         try {
             maker.make(temporary);
         } catch (IOException e) {
-            Files.deleteIfExists(temporary);
+            FileTrees.delete(temporary);
             throw e;
         }
         return temporary;

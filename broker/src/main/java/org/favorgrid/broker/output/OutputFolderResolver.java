@@ -24,8 +24,8 @@ final class OutputFolderResolver {
     private final OutsidePathTable outside;
     private final Map<String, Optional<String>> found = new HashMap<>();
 
-    /** The paths at which the task made a folder, while the job folder has a link or a file there. */
-    final Set<String> replaced = new HashSet<>();
+    /** The paths at which the task made a folder, while the job folder has none there. */
+    final Set<String> made = new HashSet<>();
 
     OutputFolderResolver(
             FolderStorage storage,
@@ -75,12 +75,12 @@ final class OutputFolderResolver {
     }
 
     /**
-     * Returns whether the path is below a folder that the task put in place of a link or a file. If so, whatever the
-     * old link leads to is not in the output's way.
+     * Returns whether the path is below a folder that the task made. If so, nothing is in the output's way, not even what
+     * a link that the folder replaces leads to.
      */
     boolean isUnderNewFolder(String path) {
         for (String folder = JobPaths.parent(path); !folder.isEmpty(); folder = JobPaths.parent(folder)) {
-            if (replaced.contains(folder)) {
+            if (made.contains(folder)) {
                 return true;
             }
         }

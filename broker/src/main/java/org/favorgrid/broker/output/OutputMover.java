@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.favorgrid.broker.journal.FileTable;
@@ -50,35 +52,67 @@ final class OutputMover {
      * Carries out one task's moves. Deletions are done first, and the deepest first, so that a folder is empty by the
      * time it is deleted.
      */
-    void apply(List<OutputPlanner.Move> moves, TaskRecord task, Set<Blob> stillNeeded) throws IOException {
-        long attempt = task.result();
-        Map<Blob, Integer> uses = new HashMap<>();
+    void apply(List<OutputPlanner.Move> planned, TaskRecord task, Set<Blob> stillNeeded) throws IOException {
+        // What is in a folder comes straight after it.
+        List<OutputPlanner.Move> moves = planned.stream()
+                .sorted(Comparator.comparing(move -> move.output().path().replace('/', '\0')))
+                .toList();
         for (OutputPlanner.Move move : keepsOriginals ? moves : List.<OutputPlanner.Move>of()) {
             keepOriginal(move, task);
         }
+        Set<Blob> usedLater = new HashSet<>(stillNeeded);
+        Set<OutputPlanner.Move> lastUses = Collections.newSetFromMap(new IdentityHashMap<>());
         for (int at = moves.size() - 1; at >= 0; at--) {
             OutputPlanner.Move move = moves.get(at);
-            uses.merge(move.output().blob(), 1, Integer::sum);
+            if (move.output().blob().size() > Limits.INLINE_BLOB_BYTES
+                    && usedLater.add(move.output().blob())) {
+                lastUses.add(move);
+            }
             if (move.output().kind() == ManifestEntry.Kind.DELETED
                     && move.state().exists()) {
                 remove(move.output().path(), home.prepare(move.output().path()));
             }
         }
-        for (OutputPlanner.Move move : moves) {
-            ManifestEntry output = move.output();
-            boolean lastUse = uses.merge(output.blob(), -1, Integer::sum) == 0 && !stillNeeded.contains(output.blob());
-            if (output.kind() != ManifestEntry.Kind.DELETED) {
-                put(move, attempt, lastUse);
+        for (int at = 0; at < moves.size(); ) {
+            List<OutputPlanner.Move> tree = firstTree(moves.subList(at, moves.size()));
+            if (!put(tree, task.result(), lastUses)) {
+                tree = tree.subList(0, 1);
             }
-            FileState state = FileState.of(request.storage().locate(output.path()));
-            journal.files()
-                    .wrote(
-                            output.path(),
-                            new FileTable.Written(attempt, output.content(), state.stamp(), move.created()));
-            unflushed.add(output.path());
-            if (!move.same()) {
-                journal.appends().reset(output.path(), task.phase());
+            for (OutputPlanner.Move move : tree) {
+                record(move, task, lastUses.contains(move));
             }
+            at += tree.size();
+        }
+    }
+
+    /** Returns the first move and, if that makes a folder, the moves that fill it. */
+    private static List<OutputPlanner.Move> firstTree(List<OutputPlanner.Move> moves) {
+        Set<String> made = new HashSet<>();
+        int count = 0;
+        do {
+            OutputPlanner.Move move = moves.get(count++);
+            if (move.output().kind() == ManifestEntry.Kind.FOLDER && !move.same()) {
+                made.add(move.output().path());
+            }
+        } while (count < moves.size()
+                && made.contains(JobPaths.parent(moves.get(count).output().path())));
+        return moves.subList(0, count);
+    }
+
+    private void record(OutputPlanner.Move move, TaskRecord task, boolean lastUse) throws IOException {
+        ManifestEntry output = move.output();
+        if (lastUse) {
+            // The blob is deleted before the file's stamp is recorded, since removing a hard link changes that stamp.
+            Files.deleteIfExists(blobFile(task.result(), output));
+        }
+        FileState state = FileState.of(request.storage().locate(output.path()));
+        journal.files()
+                .wrote(
+                        output.path(),
+                        new FileTable.Written(task.result(), output.content(), state.stamp(), move.created()));
+        unflushed.add(output.path());
+        if (!move.same()) {
+            journal.appends().reset(output.path(), task.phase());
         }
     }
 
@@ -109,51 +143,60 @@ final class OutputMover {
         }
     }
 
-    private void put(OutputPlanner.Move move, long attempt, boolean lastUse) throws IOException {
-        ManifestEntry output = move.output();
+    /**
+     * Puts a file or a folder in place. A new folder is filled first, so that it appears whole, and its files need no renaming.
+     * Returns false if another job has made that folder meanwhile, so that they must be put there one by one.
+     */
+    private boolean put(List<OutputPlanner.Move> tree, long attempt, Set<OutputPlanner.Move> lastUses)
+            throws IOException {
+        OutputPlanner.Move top = tree.get(0);
+        ManifestEntry output = top.output();
+        if (output.kind() == ManifestEntry.Kind.DELETED) {
+            return true;
+        }
         Path place = home.prepare(output.path());
-        if (output.kind() == ManifestEntry.Kind.FOLDER) {
-            if (!move.same()) {
-                // Where nothing was, a folder that is there now is another job's, which is about to fill it.
-                if (move.state().exists()) {
-                    remove(output.path(), place);
+        if (!top.same()) {
+            Path staged = home.stage(place, root -> {
+                for (OutputPlanner.Move move : tree) {
+                    Path file =
+                            FileNames.resolve(root, JobPaths.below(move.output().path(), output.path()));
+                    make(move, attempt, lastUses.contains(move), file);
                 }
-                ConfinedFolder.makeFolder(place);
+            });
+            if (output.kind() == ManifestEntry.Kind.FOLDER && !top.state().exists()) {
+                return ConfinedFolder.moveUnlessMade(staged, place);
             }
-            if (!move.same() || move.wasSeen()) {
-                FileTrees.setMode(place, mode(move) | 0700);
-            }
-        } else if (!move.same()) {
-            Path staged = home.stage(place, file -> make(move, attempt, lastUse, file));
             remove(output.path(), place);
             Files.move(staged, place, StandardCopyOption.ATOMIC_MOVE);
-            if (lastUse && output.blob().size() > Limits.INLINE_BLOB_BYTES) {
-                // The blob is deleted before the file's stamp is recorded, since removing a hard link changes that
-                // stamp.
-                Files.deleteIfExists(
-                        journal.folder().blobsOf(attempt).resolve(output.blob().digest()));
-            }
         } else if (output.kind() == ManifestEntry.Kind.FILE) {
-            FileTrees.setModeAndTime(place, mode(move), modified(output));
+            FileTrees.setModeAndTime(place, mode(top), modified(output));
+        } else if (output.kind() == ManifestEntry.Kind.FOLDER && top.wasSeen()) {
+            FileTrees.setMode(place, mode(top) | 0700);
+        }
+        return true;
+    }
+
+    /** Makes a new file, link or folder. The last use of a large blob takes that, and any other copies it. */
+    private void make(OutputPlanner.Move move, long attempt, boolean lastUse, Path file) throws IOException {
+        ManifestEntry output = move.output();
+        switch (output.kind()) {
+            case LINK -> request.storage().createLink(file, output.target());
+            case FOLDER -> FileTrees.setMode(Files.createDirectory(file), mode(move) | 0700);
+            case FILE -> {
+                if (!lastUse || !link(blobFile(attempt, output), file)) {
+                    Blobs.save(journal.attempts().blobsOf(attempt), output.blob(), file);
+                    if (output.blob().size() > Limits.INLINE_BLOB_BYTES) {
+                        FileTrees.sync(file);
+                    }
+                }
+                FileTrees.setModeAndTime(file, mode(move), modified(output));
+            }
+            case DELETED, APPENDED -> {}
         }
     }
 
-    private void make(OutputPlanner.Move move, long attempt, boolean lastUse, Path file) throws IOException {
-        ManifestEntry output = move.output();
-        if (output.kind() == ManifestEntry.Kind.LINK) {
-            request.storage().createLink(file, output.target());
-            return;
-        }
-        boolean large = output.blob().size() > Limits.INLINE_BLOB_BYTES;
-        if (!large
-                || !lastUse
-                || !link(journal.folder().blobsOf(attempt).resolve(output.blob().digest()), file)) {
-            Blobs.save(journal.attempts().blobsOf(attempt), output.blob(), file);
-            if (large) {
-                FileTrees.sync(file);
-            }
-        }
-        FileTrees.setModeAndTime(file, mode(move), modified(output));
+    private Path blobFile(long attempt, ManifestEntry output) {
+        return journal.folder().blobsOf(attempt).resolve(output.blob().digest());
     }
 
     /**

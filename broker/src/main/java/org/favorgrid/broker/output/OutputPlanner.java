@@ -7,8 +7,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -98,6 +100,7 @@ final class OutputPlanner {
 
     private final NavigableMap<String, ManifestEntry> outputs;
     private final OutputFolderResolver folders;
+    private final Map<Path, Boolean> writableFolders = new HashMap<>();
 
     OutputPlanner(Context context, TaskRecord task, NavigableMap<String, ManifestEntry> outputs, boolean otherLab)
             throws IOException {
@@ -200,8 +203,8 @@ final class OutputPlanner {
                 || (append && state.exists() && state.type() != FileState.Type.FILE)) {
             return Optional.of(JobPaths.forUser(path) + " is not a regular file at home");
         }
-        if (output.kind() == ManifestEntry.Kind.FOLDER && state.exists() && state.type() != FileState.Type.FOLDER) {
-            folders.replaced.add(returned.path());
+        if (output.kind() == ManifestEntry.Kind.FOLDER && state.type() != FileState.Type.FOLDER) {
+            folders.made.add(returned.path());
         }
         return permissionsOnly ? Optional.empty() : plan(output, file, state, isNamed);
     }
@@ -292,6 +295,7 @@ final class OutputPlanner {
         }
         Path probe = file.resolveSibling(journal.folder().temporaryName());
         try {
+            FileTrees.delete(probe);
             long ahead = FileState.of(Files.write(probe, new byte[0])).changed()
                     - TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
             return state.changed() >= since + Math.max(0, ahead);
@@ -305,17 +309,18 @@ final class OutputPlanner {
      * is ignored if the task saw the file or the job wrote it.
      */
     private boolean isWritable(Path file, FileState state, boolean known, boolean append) throws IOException {
-        Path folder = requireNonNull(file.getParent());
-        while (!Files.isDirectory(folder)) {
-            folder = requireNonNull(folder.getParent());
-        }
-        return Files.isWritable(folder)
+        return writableFolders.computeIfAbsent(requireNonNull(file.getParent()), OutputPlanner::mayWriteIn)
                 && (state.type() != FileState.Type.FILE
                         || Files.isWritable(file)
                         || (known
                                 && !append
                                 && Files.getOwner(file)
                                         .equals(Files.getOwner(journal.folder().root()))));
+    }
+
+    /** A missing folder is made in the nearest one above it. */
+    private static boolean mayWriteIn(Path folder) {
+        return Files.isDirectory(folder) ? Files.isWritable(folder) : mayWriteIn(requireNonNull(folder.getParent()));
     }
 
     /**

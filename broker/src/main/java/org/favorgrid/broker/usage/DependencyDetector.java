@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -121,9 +122,14 @@ public final class DependencyDetector {
     public static List<PathChangeTable.PathEffect> effects(
             int task, DependencyRules.Footprint footprint, FolderView view) throws IOException {
         Set<String> listed = footprint.listedWhole();
+        Set<String> newFolders = new HashSet<>();
         Map<String, PathChangeTable.PathEffect> effects = new LinkedHashMap<>();
         for (ManifestEntry output : footprint.outputs().values()) {
-            Optional<FileInfo> was = view.find(output.path());
+            Optional<FileInfo> was =
+                    newFolders.contains(JobPaths.parent(output.path())) ? Optional.empty() : view.find(output.path());
+            if (was.isEmpty() && output.kind() == ManifestEntry.Kind.FOLDER) {
+                newFolders.add(output.path());
+            }
             // A listing shows each name's type too.
             boolean renames = output.kind() == ManifestEntry.Kind.DELETED
                     ? was.isPresent()

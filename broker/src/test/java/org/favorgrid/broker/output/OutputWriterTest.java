@@ -265,6 +265,44 @@ class OutputWriterTest {
     }
 
     @Test
+    void aStagedFolderGivesWayToOneThatAnotherJobHasJustMade() throws IOException {
+        Path staged = Files.createDirectory(home.resolve("staged"));
+        Files.write(staged.resolve("ours"), BYTES);
+        Path theirs =
+                Files.createFile(Files.createDirectory(home.resolve("out")).resolve("theirs"));
+
+        assertThat(ConfinedFolder.moveUnlessMade(staged, home.resolve("out"))).isFalse();
+
+        assertThat(theirs).exists();
+        assertThat(staged).doesNotExist();
+    }
+
+    @Test
+    void aNewFolderLandsWholeAlthoughACrashLeftItHalfBuilt() throws IOException {
+        Files.writeString(
+                Files.createDirectory(home.resolve(state.temporaryName())).resolve("a"), "half");
+        accept(
+                "tool",
+                ManifestEntry.folder("d", 0755),
+                file("d.txt"),
+                file("d/a"),
+                ManifestEntry.folder("d/e", 0750),
+                file("d/e/b"),
+                file("d/unlisted/c"),
+                file("d/z"));
+
+        OutputWriter.recover(request, journal, OWN_LAB, false);
+
+        assertThat(FileTrees.children(home).stream().map(FileNames::of)).containsOnly("d", "d.txt");
+        assertThat(FileState.of(home.resolve("d/e")).mode()).isEqualTo(0750);
+        for (String path : List.of("d.txt", "d/a", "d/e/b", "d/unlisted/c", "d/z")) {
+            assertThat(home.resolve(path)).hasBinaryContent(BYTES);
+            assertThat(journal.files().written(path).orElseThrow().stamp())
+                    .isEqualTo(FileState.of(home.resolve(path)).stamp());
+        }
+    }
+
+    @Test
     void placingIsFinishedAfterACrashBeforeOrAfterTheFilesMoved() throws IOException {
         Files.writeString(home.resolve("old"), "old");
         Files.writeString(home.resolve("gone"), "gone");

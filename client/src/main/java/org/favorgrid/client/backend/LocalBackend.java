@@ -135,6 +135,7 @@ final class LocalBackend implements JobBackend {
             broker.stop(JobState.FAILED, ErrorText.of(failure));
             return failure;
         });
+        broker.takeResultsFrom(worker::resultFolder);
         MemoryLink.connect(self, worker, lab, peer);
         MemoryLink.connect(user(), broker, lab, peer);
     }

@@ -33,7 +33,8 @@ final class ResultFiles implements Workspace.BlobSink {
         return Files.createDirectories(folder).resolve("stream");
     }
 
-    Blob keep(byte[] bytes) throws IOException {
+    @Override
+    public Blob keep(byte[] bytes) throws IOException {
         Blob blob = Blob.of(bytes);
         if (blob.size() > 0 && kept.add(blob)) {
             if (reserveInline(blob)) {

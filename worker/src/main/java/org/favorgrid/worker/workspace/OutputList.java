@@ -74,6 +74,10 @@ public final class OutputList {
         return blobs.keep(file, Files.size(file) == 0 ? Blob.EMPTY : Blobs.hash(file));
     }
 
+    public Blob keep(byte[] bytes) throws IOException {
+        return blobs.keep(bytes);
+    }
+
     /** The attempt has written into a file that was there. Bash would have changed it under its other names too. */
     public void changedInPlace(FileInfo original) {
         if (original.links() > 1 && wanted.test(original.path())) {

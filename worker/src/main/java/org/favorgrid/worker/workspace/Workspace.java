@@ -28,6 +28,8 @@ public interface Workspace {
     interface BlobSink {
         /** Takes the file away from where it is. */
         Blob keep(Path file, Blob blob) throws IOException;
+
+        Blob keep(byte[] bytes) throws IOException;
     }
 
     /**

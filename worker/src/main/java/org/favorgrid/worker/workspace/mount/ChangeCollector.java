@@ -128,14 +128,14 @@ final class ChangeCollector {
             nodes.log().opened(base);
         }
         return appended
-                ? ManifestEntry.appended(path, outputs.keep(contents.take(node, false)), node.mode & 0777)
+                ? ManifestEntry.appended(path, contents.take(node, false, outputs), node.mode & 0777)
                 : ManifestEntry.file(path, blobOf(node), node.mode & 0777, node.modified);
     }
 
     private Blob blobOf(Inode file) throws IOException {
         Blob blob = taken.get(file);
         if (blob == null) {
-            blob = file.size == 0 ? Blob.EMPTY : outputs.keep(contents.take(file, true));
+            blob = file.size == 0 ? Blob.EMPTY : contents.take(file, true, outputs);
             taken.put(file, blob);
         }
         return blob;

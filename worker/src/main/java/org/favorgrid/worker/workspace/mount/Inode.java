@@ -24,6 +24,8 @@ final class Inode {
         ENGINE
     }
 
+    private static final byte[] NO_BYTES = {};
+
     final long id;
     final int type;
 
@@ -70,6 +72,10 @@ final class Inode {
     // A file is so many bytes of its base, and then its private data.
     long baseBytes;
     boolean hasData;
+
+    /** All of its bytes, if they are held in memory. It then has neither base bytes nor data on disk. */
+    byte[] held = NO_BYTES;
+
     boolean written;
     boolean emptied;
     boolean onlyAppended = true;

@@ -120,7 +120,7 @@ public final class MountedWorkspace implements Workspace {
     /** An empty file takes no room here, but counts as it would on a disk. */
     @Override
     public long writtenBytes(long onDisk) {
-        return Math.max(onDisk, tree.nodes.madeNodes() * SlotFolders.onDisk(0));
+        return Math.max(onDisk + tree.contents.heldBytes(), tree.nodes.madeNodes() * SlotFolders.onDisk(0));
     }
 
     @Override

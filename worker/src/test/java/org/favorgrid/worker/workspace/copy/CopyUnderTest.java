@@ -19,6 +19,7 @@ import org.favorgrid.protocol.ManifestEntry;
 import org.favorgrid.protocol.OutputSelection;
 import org.favorgrid.protocol.OutsidePaths;
 import org.favorgrid.store.JobFolderReader;
+import org.favorgrid.worker.workspace.DiscardingSink;
 import org.favorgrid.worker.workspace.FileUseLog;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.TaskFolder;
@@ -48,14 +49,7 @@ final class CopyUnderTest implements JobFolderReader {
     }
 
     List<ManifestEntry> collect() throws IOException {
-        var outputs = new OutputList(
-                path -> true,
-                (file, blob) -> {
-                    Files.delete(file);
-                    return blob;
-                },
-                LAYOUT,
-                OutsidePaths.NONE);
+        var outputs = new OutputList(path -> true, new DiscardingSink(), LAYOUT, OutsidePaths.NONE);
         copy.collect(OutputSelection.ALL, outputs, new FileUseLog());
         return outputs.changes(FileUsage.UNKNOWN).outputs();
     }

@@ -9,9 +9,13 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Random;
 import java.util.TreeMap;
 import org.favorgrid.protocol.Attempt;
 import org.favorgrid.protocol.Blob;
@@ -27,12 +31,15 @@ import org.favorgrid.store.FileTrees;
 import org.favorgrid.store.JobFolderReader;
 import org.favorgrid.worker.fuse.FuseException;
 import org.favorgrid.worker.fuse.FuseFileSystem;
+import org.favorgrid.worker.workspace.DiscardingSink;
 import org.favorgrid.worker.workspace.OutputList;
 import org.favorgrid.worker.workspace.TaskFolder;
 import org.favorgrid.worker.workspace.TreeLayout;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Sends a tree the requests that the kernel would, while the job folder changes between them. */
 class TaskFileSystemTest {
@@ -80,8 +87,51 @@ class TaskFileSystemTest {
         assertThat(collect()).containsExactly(ManifestEntry.folder("out", 0755));
     }
 
+    /** The files grow and shrink across the size that is held in memory, and together pass the total. */
+    @ParameterizedTest
+    @CsvSource({"1, 3", "2, 3", "3, 200"})
+    void filesReadAndComeBackAsTheyWereWrittenWhereverTheyAreKept(long seed, int count)
+            throws FuseException, IOException {
+        var random = new Random(seed);
+        long[] nodes = new long[count];
+        byte[][] expected = new byte[count][0];
+        for (int n = 0; n < count; n++) {
+            nodes[n] = tree.make(top, "f" + n, FuseFileSystem.FILE | 0644, "").node();
+            tree.open(nodes[n], new FuseFileSystem.OpenFlags(2));
+        }
+        for (int step = 0; step < 10 * count; step++) {
+            int n = random.nextInt(count);
+            int offset = random.nextInt(50_000);
+            if (random.nextInt(4) == 0) {
+                tree.change(nodes[n], OptionalLong.of(offset), OptionalInt.empty(), OptionalLong.empty());
+                expected[n] = Arrays.copyOf(expected[n], offset);
+            } else {
+                byte[] bytes = new byte[1 + random.nextInt(20_000)];
+                random.nextBytes(bytes);
+                tree.write(nodes[n], offset, ByteBuffer.wrap(bytes));
+                expected[n] = Arrays.copyOf(expected[n], Math.max(expected[n].length, offset + bytes.length));
+                System.arraycopy(bytes, 0, expected[n], offset, bytes.length);
+            }
+            int from = random.nextInt(expected[n].length + 10);
+            ByteBuffer read = ByteBuffer.allocate(100_000);
+            tree.read(nodes[n], from, read);
+            assertThat(read.flip())
+                    .isEqualTo(ByteBuffer.wrap(expected[n]).position(Math.min(from, expected[n].length)));
+            assertThat(tree.contents.heldBytes()).isLessThanOrEqualTo(4 << 20);
+        }
+
+        List<ManifestEntry> outputs = collect();
+
+        assertThat(outputs)
+                .hasSize(count)
+                .allSatisfy(output -> assertThat(output.blob())
+                        .isEqualTo(
+                                Blob.of(expected[Integer.parseInt(output.path().substring(1))])));
+        assertThat(tree.contents.heldBytes()).isZero();
+    }
+
     private List<ManifestEntry> collect() throws IOException {
-        var outputs = new OutputList(path -> true, (file, blob) -> blob, LAYOUT, OutsidePaths.NONE);
+        var outputs = new OutputList(path -> true, new DiscardingSink(), LAYOUT, OutsidePaths.NONE);
         new ChangeCollector(tree, LAYOUT, OutputSelection.ALL.appendingTo(List.of("log")), outputs).collect();
         return outputs.changes(FileUsage.UNKNOWN).outputs();
     }
