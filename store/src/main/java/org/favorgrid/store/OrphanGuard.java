@@ -8,6 +8,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,13 @@ public final class OrphanGuard {
     /** Starts a command that begins with {@code setsid}. Its whole process group is killed when this process ends. */
     static Process startGroup(ProcessBuilder program) throws IOException {
         return start(program, "kill -s KILL -- -");
+    }
+
+    /** Has the shell act and end now. Call it last, since the JVM would otherwise wait 0.3 s for the thread that waits for the shell. */
+    public static synchronized void dismiss() {
+        if (shell != null) {
+            IOUtils.closeQuietly(shell.getOutputStream());
+        }
     }
 
     private static Process start(ProcessBuilder program, String kill) throws IOException {

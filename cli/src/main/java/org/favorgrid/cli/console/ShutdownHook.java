@@ -2,6 +2,7 @@ package org.favorgrid.cli.console;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.favorgrid.store.OrphanGuard;
 
 /** Lets a command finish in its own way, and with its own exit status, when a signal comes. */
 public final class ShutdownHook {
@@ -36,6 +37,7 @@ public final class ShutdownHook {
         Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().endsWith("-SelectorManager"))
                 .forEach(Thread::interrupt);
+        OrphanGuard.dismiss();
         System.exit(status);
     }
 }
