@@ -1,100 +1,26 @@
 package org.favorgrid.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import org.favorgrid.base.system.ThisSystem;
-import org.favorgrid.cli.cluster.ClusterCommand;
 import org.favorgrid.cli.console.ShutdownHook;
 import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.cli.demo.DemoCommand;
-import org.favorgrid.cli.doctor.DoctorCommand;
-import org.favorgrid.cli.job.CancelCommand;
-import org.favorgrid.cli.job.CleanCommand;
-import org.favorgrid.cli.job.DebugCommand;
-import org.favorgrid.cli.job.FetchCommand;
-import org.favorgrid.cli.job.LogsCommand;
-import org.favorgrid.cli.job.QueueCommands;
 import org.favorgrid.cli.job.RunCommand;
-import org.favorgrid.cli.job.StatusCommand;
-import org.favorgrid.cli.job.SubmitJobCommand;
-import org.favorgrid.cli.job.WaitCommand;
-import org.favorgrid.cli.lab.FollowCommand;
-import org.favorgrid.cli.lab.JoinCommand;
-import org.favorgrid.cli.lab.PeerCommand;
-import org.favorgrid.cli.lab.SpeedCommand;
-import org.favorgrid.cli.lab.UserLoginCommand;
-import org.favorgrid.cli.parallel.ParallelCommand;
-import org.favorgrid.cli.simulate.SimulateCommand;
-import org.favorgrid.cli.stream.StreamCommand;
 import org.favorgrid.cli.worker.WorkerCommand;
 import org.favorgrid.protocol.Protocol;
 import org.favorgrid.store.ErrorText;
 import org.favorgrid.store.OutOfMemoryHandler;
 import org.favorgrid.store.UserEnvironment;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code favor} command. */
-@Command(
-        name = "favor",
-        description = "Runs bags of independent tasks: on this machine, in your lab, and on other labs' idle workers.",
-        versionProvider = Main.Version.class,
-        footerHeading = "%nExample:%n",
-        footer = "  favor run tasks.txt -i db")
 public final class Main implements Callable<Integer> {
-    private static final Map<String, Supplier<Object>> COMMANDS = new LinkedHashMap<>();
-    private static final Set<String> ON_WINDOWS = Set.of("worker", "speed", "doctor");
-
-    static {
-        COMMANDS.put("run", RunCommand::command);
-        COMMANDS.put("parallel", ParallelCommand::command);
-        COMMANDS.put("submit", SubmitJobCommand::command);
-        COMMANDS.put("stream", StreamCommand::command);
-        COMMANDS.put("status", StatusCommand::new);
-        COMMANDS.put("logs", LogsCommand::new);
-        COMMANDS.put("debug", DebugCommand::new);
-        COMMANDS.put("wait", WaitCommand::new);
-        COMMANDS.put("fetch", FetchCommand::new);
-        COMMANDS.put("cancel", CancelCommand::new);
-        COMMANDS.put("hold", QueueCommands.Hold::new);
-        COMMANDS.put("release", QueueCommands.Release::new);
-        COMMANDS.put("priority", QueueCommands.Priority::new);
-        COMMANDS.put("clean", CleanCommand::new);
-        COMMANDS.put("join", JoinCommand::new);
-        COMMANDS.put("login", UserLoginCommand::new);
-        COMMANDS.put("follow", FollowCommand::new);
-        COMMANDS.put("worker", WorkerCommand::command);
-        COMMANDS.put("peer", PeerCommand::new);
-        COMMANDS.put("doctor", DoctorCommand::new);
-        COMMANDS.put("speed", SpeedCommand::new);
-        COMMANDS.put("cluster", ClusterCommand::new);
-        COMMANDS.put("demo", DemoCommand::new);
-        COMMANDS.put("simulate", SimulateCommand::new);
-    }
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            scope = ScopeType.INHERIT,
-            description = "Show this help.")
-    boolean help;
-
-    @Option(names = "--version", versionHelp = true, description = "Show the version.")
-    boolean version;
-
-    @CommandLine.Spec
-    CommandLine.Model.@Nullable CommandSpec spec;
+    private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this);
 
     public static void main(String[] given) throws IOException {
         // Two threads may be the first to log at once, and SLF4J would say so on the user's screen.
@@ -110,7 +36,7 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        requireNonNull(spec).commandLine().usage(System.err);
+        spec.commandLine().usage(System.err);
         return 2;
     }
 
@@ -120,24 +46,31 @@ public final class Main implements Callable<Integer> {
                     "the locale C.UTF-8 is missing, and file names would be corrupted without it. Install it, and start FavorGrid through ./favor.");
             return 2;
         }
-        Set<String> available = new LinkedHashSet<>(COMMANDS.keySet());
-        if (ThisSystem.IS_WINDOWS) {
-            // The structures that the worker passes to Windows, and the service wrapper, are those of x64.
-            if (!"amd64".equals(System.getProperty("os.arch"))) {
-                Terminal.error("on Windows it needs a Java for x64, and this one is for "
-                        + System.getProperty("os.arch") + ".");
-                return 2;
-            }
-            available.retainAll(ON_WINDOWS);
-            if (arguments.length > 0 && COMMANDS.containsKey(arguments[0]) && !available.contains(arguments[0])) {
-                Terminal.error("`favor " + arguments[0]
-                        + "` needs Linux. Windows has only `favor worker`, `favor speed` and `favor doctor`.");
-                return 2;
+        // The structures that the worker passes to Windows, and the service wrapper, are those of x64.
+        if (ThisSystem.IS_WINDOWS && !"amd64".equals(System.getProperty("os.arch"))) {
+            Terminal.error(
+                    "on Windows it needs a Java for x64, and this one is for " + System.getProperty("os.arch") + ".");
+            return 2;
+        }
+        List<Subcommand> available = new ArrayList<>();
+        for (Subcommand command : Subcommand.values()) {
+            boolean works = !ThisSystem.IS_WINDOWS || command.worksOnWindows();
+            if (arguments.length > 0 && command.word().equals(arguments[0])) {
+                if (!works) {
+                    Terminal.error("`favor " + arguments[0]
+                            + "` needs Linux. Windows has only `favor worker`, `favor speed` and `favor doctor`.");
+                    return 2;
+                }
+                // Declaring every subcommand would slow each start.
+                return execute(List.of(command), arguments);
+            } else if (works) {
+                available.add(command);
             }
         }
-        // Reading every subcommand's annotations would slow each start.
-        Set<String> needed =
-                arguments.length > 0 && COMMANDS.containsKey(arguments[0]) ? Set.of(arguments[0]) : available;
+        return execute(available, arguments);
+    }
+
+    private static int execute(List<Subcommand> needed, String[] arguments) {
         return with(needed)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -160,17 +93,33 @@ public final class Main implements Callable<Integer> {
     }
 
     public static CommandLine everyCommand() {
-        return with(COMMANDS.keySet());
+        return with(List.of(Subcommand.values()));
     }
 
-    private static CommandLine with(Set<String> commands) {
-        var line = new CommandLine(new Main());
-        if (ThisSystem.IS_WINDOWS) {
-            line.getCommandSpec().usageMessage().footer(WorkerCommand.WINDOWS_EXAMPLE);
-        }
-        commands.forEach(name ->
-                line.addSubcommand(name, requireNonNull(COMMANDS.get(name)).get()));
+    private static CommandLine with(List<Subcommand> commands) {
+        var line = new CommandLine(new Main().declare());
+        commands.forEach(command -> line.addSubcommand(command.word(), command.create()));
         return line;
+    }
+
+    /** It has no annotations, since picocli takes 50 ms to read its first ones, and {@code favor run} needs none. */
+    private CommandSpec declare() {
+        spec.usageMessage()
+                .description(
+                        "Runs bags of independent tasks: on this machine, in your lab, and on other labs' idle workers.")
+                .footerHeading("%nExample:%n")
+                .footer(ThisSystem.IS_WINDOWS ? WorkerCommand.WINDOWS_EXAMPLE : "  favor run tasks.txt -i db");
+        return spec.name("favor")
+                .versionProvider(new Version())
+                .addOption(OptionSpec.builder("-h", "--help")
+                        .usageHelp(true)
+                        .scopeType(ScopeType.INHERIT)
+                        .description("Show this help.")
+                        .build())
+                .addOption(OptionSpec.builder("--version")
+                        .versionHelp(true)
+                        .description("Show the version.")
+                        .build());
     }
 
     static final class Version implements CommandLine.IVersionProvider {

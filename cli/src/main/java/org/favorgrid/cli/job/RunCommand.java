@@ -15,7 +15,6 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.JobStatus;
 import org.favorgrid.cli.console.Terminal;
-import org.favorgrid.cli.options.CommandLineOptions;
 import org.favorgrid.client.FavorClient;
 import org.favorgrid.client.Job;
 import org.favorgrid.client.JobListener;
@@ -23,45 +22,42 @@ import org.favorgrid.jobspec.options.JobOptions;
 import org.favorgrid.jobspec.options.JobSource;
 import org.favorgrid.jobspec.options.RunOption;
 import org.favorgrid.store.UserEnvironment;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** {@code favor run}: plans a job, then runs it here or hands it to a broker in the background. */
-@Command(
-        name = "run",
-        sortOptions = false,
-        customSynopsis = {"favor run [OPTIONS] FILE", "   or: favor run [OPTIONS] -- COMMAND"},
-        description = {
-            "Run independent shell commands, and leave the files and output that bash would.",
-            "Each sees the whole folder, and its changes land when it has succeeded. After `favor join` they run on the grid. Run the same command again to resume.",
-            "In a sweep, {NAME}, {NAME:name}, {NAME:stem}, {NAME:dir}, {task} and {seed} stand for plain text in the command, -i, -o and --checkpoint.",
-            "On the grid, your conda environment, virtualenv or R library goes with the job. A path outside the folder needs -i or -o."
-        },
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  favor run tasks.txt -i db",
-            "  favor run --each n=1..500 -- './sim --seed {n} > out/{n}.txt'",
-            "  favor run --table runs.csv -- './fit --alpha {alpha} > fits/{task}.txt'",
-            "  favor run job.toml --memory 4GB",
-            "  favor run tasks.txt --image python:3.12 -i /data/ref"
-        })
 public final class RunCommand implements Callable<Integer> {
+    /** How --detach starts the broker for a job that it has planned: with the name of the job's state directory. */
     private static final String PLANNED = "--planned";
 
     private static final Pattern PIPE = Pattern.compile("(.*[=@])?(-|/dev/.*)");
 
-    @Mixin
-    JobArguments given = new JobArguments();
+    private final CommandSpec spec = CommandSpec.wrapWithoutInspection(this);
+    private final JobArguments given = new JobArguments(spec);
 
-    /** How --detach starts the broker for a job that it has planned: with the name of the job's state directory. */
-    @Option(names = PLANNED, hidden = true)
-    String planned = "";
-
-    public static CommandLine.Model.CommandSpec command() {
-        return CommandLineOptions.declare(
-                CommandLine.Model.CommandSpec.forAnnotatedObject(new RunCommand()), option -> true);
+    /** It has no annotations, since picocli takes 50 ms to read its first ones. */
+    public static CommandSpec command() {
+        CommandSpec command = new RunCommand().spec;
+        command.usageMessage()
+                .sortOptions(false)
+                .customSynopsis("favor run [OPTIONS] FILE", "   or: favor run [OPTIONS] -- COMMAND")
+                .description(
+                        "Run independent shell commands, and leave the files and output that bash would.",
+                        "Each sees the whole folder, and its changes land when it has succeeded. After `favor join` they run on the grid. Run the same command again to resume.",
+                        "In a sweep, {NAME}, {NAME:name}, {NAME:stem}, {NAME:dir}, {task} and {seed} stand for plain text in the command, -i, -o and --checkpoint.",
+                        "On the grid, your conda environment, virtualenv or R library goes with the job. A path outside the folder needs -i or -o.")
+                .footerHeading("%nExamples:%n")
+                .footer(
+                        "  favor run tasks.txt -i db",
+                        "  favor run --each n=1..500 -- './sim --seed {n} > out/{n}.txt'",
+                        "  favor run --table runs.csv -- './fit --alpha {alpha} > fits/{task}.txt'",
+                        "  favor run job.toml --memory 4GB",
+                        "  favor run tasks.txt --image python:3.12 -i /data/ref");
+        return command.addOption(OptionSpec.builder(PLANNED)
+                .type(String.class)
+                .initialValue("")
+                .hidden(true)
+                .build());
     }
 
     /** A broker in the background gets its arguments on standard input, since every user of the machine can read a command line. */
@@ -73,14 +69,15 @@ public final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        String planned = spec.findOption(PLANNED).getValue();
         JobSource source = given.source();
         JobOptions settings = source.settings();
         Optional<Path> report = ReportFileCheck.file(settings);
         FavorClient client = FavorClient.open();
         boolean isQuiet = settings.isOn(RunOption.QUIET);
         JobListener listener = TerminalJobListener.unless(isQuiet);
-        if (given.dryRun) {
-            DryRun.show(client.home(), source, given.json, listener);
+        if (given.isDryRun()) {
+            DryRun.show(client.home(), source, given.isJson(), listener);
             JobSource.noteUnreadInput(Terminal::say);
             return 0;
         }
@@ -112,7 +109,7 @@ public final class RunCommand implements Callable<Integer> {
         arguments.add(1, PLANNED + "=" + folder.name());
         if (source.identity().startsWith("-") && !arguments.contains("--")) {
             // The pipe has been read, and is gone.
-            arguments.set(arguments.lastIndexOf(given.words.get(0)), "-");
+            arguments.set(arguments.lastIndexOf(given.words().get(0)), "-");
         }
         JobStatus job = folder.status().orElseThrow();
         String id = job.id();
