@@ -11,7 +11,8 @@ import java.net.SocketException;
 
 /**
  * A connected socket with buffers, to lie below an {@code SSLSocket}, which otherwise makes one or two system calls for each
- * record of 16 KB. It passes on only what that class asks of it.
+ * record of 16 KB. It must pass on all that TLS asks of it, since an inherited method would open a socket of
+ * its own, which only a garbage collection closes.
  */
 final class BufferedSocket extends Socket {
     private final Socket plain;
@@ -65,6 +66,41 @@ final class BufferedSocket extends Socket {
     @Override
     public InetAddress getInetAddress() {
         return plain.getInetAddress();
+    }
+
+    @Override
+    public int getPort() {
+        return plain.getPort();
+    }
+
+    @Override
+    public InetAddress getLocalAddress() {
+        return plain.getLocalAddress();
+    }
+
+    @Override
+    public int getLocalPort() {
+        return plain.getLocalPort();
+    }
+
+    @Override
+    public boolean isBound() {
+        return plain.isBound();
+    }
+
+    @Override
+    public boolean isInputShutdown() {
+        return plain.isInputShutdown();
+    }
+
+    @Override
+    public boolean isOutputShutdown() {
+        return plain.isOutputShutdown();
+    }
+
+    @Override
+    public String toString() {
+        return plain.toString();
     }
 
     @Override
