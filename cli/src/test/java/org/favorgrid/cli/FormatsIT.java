@@ -1,5 +1,6 @@
 package org.favorgrid.cli;
 
+import static java.util.Comparator.naturalOrder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,11 +24,13 @@ import org.favorgrid.base.FavorException;
 import org.favorgrid.base.Texts;
 import org.favorgrid.broker.journal.JobStateDirectory;
 import org.favorgrid.broker.journal.Journal;
+import org.favorgrid.broker.submission.Submission;
 import org.favorgrid.cli.cluster.Clusters;
 import org.favorgrid.cli.lab.Backups;
 import org.favorgrid.cli.rig.Machine;
 import org.favorgrid.cli.rig.Rig;
 import org.favorgrid.cli.rig.Running;
+import org.favorgrid.client.fetch.SubmittedHere;
 import org.favorgrid.identity.Credentials;
 import org.favorgrid.identity.LabChain;
 import org.favorgrid.peer.accounting.LedgerDatabase;
@@ -39,6 +42,10 @@ import org.favorgrid.peer.members.MemberDatabase;
 import org.favorgrid.peer.sharing.LabRules;
 import org.favorgrid.protocol.ProbeOutput;
 import org.favorgrid.protocol.Role;
+import org.favorgrid.spool.job.FileList;
+import org.favorgrid.spool.job.JobRecord;
+import org.favorgrid.spool.job.SpooledJob;
+import org.favorgrid.spool.results.FetchDatabase;
 import org.favorgrid.store.Database;
 import org.favorgrid.store.DigestCache;
 import org.favorgrid.store.FavorHome;
@@ -70,6 +77,10 @@ class FormatsIT {
     static Stream<Path> releases() throws IOException {
         return FileTrees.children(Rig.CHECKOUT.resolve("cli/src/test/formats")).stream()
                 .filter(file -> file.toString().endsWith(".tar.gz"));
+    }
+
+    static Stream<Path> releasesWithSpool() throws IOException {
+        return releases().filter(file -> !file.endsWith("0.1.0.tar.gz"));
     }
 
     @ParameterizedTest
@@ -195,9 +206,30 @@ class FormatsIT {
         assertThat(job(alpha, "tasks").status().orElseThrow().attempts()).isEqualTo(5 + 2);
     }
 
+    @ParameterizedTest
+    @MethodSource("releasesWithSpool")
+    void aSubmittedJobKeepsItsTasksItsResultsAndWhatWasFetched(Path release) throws IOException {
+        unpack(release);
+        SpooledJob job = spooled().get(0);
+
+        JobRecord record = JobRecord.read(job).orElseThrow();
+        assertThat(record.succeeded()).isEqualTo(1);
+        assertThat(SubmittedHere.notes(alpha))
+                .extracting(SubmittedHere.Note::id)
+                .containsExactly(record.id());
+        try (Submission submission = Submission.open(job.submission(), job.folder(), job.software())) {
+            assertThat(submission.next().orElseThrow().command()).startsWith("echo new >> log");
+        }
+        assertThat(FileList.read(job.root().resolve("submitted"))).containsKeys("handed.txt", "log");
+        assertThat(job.folder().resolve("log")).hasContent("old\nnew\n");
+        try (var fetches = new FetchDatabase(job)) {
+            assertThat(fetches.of("out")).isNotEmpty();
+        }
+    }
+
     @Test
     void whatALaterReleaseStoredIsRefusedByName() throws Exception {
-        unpack(releases().findFirst().orElseThrow());
+        unpack(releases().max(naturalOrder()).orElseThrow());
         for (var database : databases().entrySet()) {
             Path file = Files.copy(
                     database.getKey(),
@@ -250,8 +282,18 @@ class FormatsIT {
                                 .close());
             }
         }
+        for (SpooledJob job : spooled()) {
+            all.put(job.fetches(), file -> new FetchDatabase(new SpooledJob(file.getParent())).close());
+        }
         assertThat(all.keySet()).allMatch(Files::exists);
         return all;
+    }
+
+    private List<SpooledJob> spooled() throws IOException {
+        Path user = fixture.file("alpha/peer/spool/operator");
+        return Files.exists(user)
+                ? FileTrees.children(user).stream().map(SpooledJob::new).toList()
+                : List.of();
     }
 
     private static JobStateDirectory job(FavorHome home, String name) throws IOException {
