@@ -221,6 +221,31 @@
       </properties>
       <build>
         <plugins>
+          <!-- The service wrapper for Windows. It comes first, since Maven would run any plugin above it before the jar is shaded. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>procrun</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>commons-daemon</groupId>
+                      <artifactId>commons-daemon</artifactId>
+                      <version>1.5.1</version>
+                      <classifier>bin-windows</classifier>
+                      <type>zip</type>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/procrun</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>license-maven-plugin</artifactId>
@@ -285,31 +310,6 @@
                   <arguments>
                     <argument>${project.version}</argument>
                   </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <!-- The service wrapper for Windows. -->
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>procrun</id>
-                <phase>prepare-package</phase>
-                <goals>
-                  <goal>unpack</goal>
-                </goals>
-                <configuration>
-                  <artifactItems>
-                    <artifactItem>
-                      <groupId>commons-daemon</groupId>
-                      <artifactId>commons-daemon</artifactId>
-                      <version>1.5.1</version>
-                      <classifier>bin-windows</classifier>
-                      <type>zip</type>
-                    </artifactItem>
-                  </artifactItems>
-                  <outputDirectory>${project.build.directory}/procrun</outputDirectory>
                 </configuration>
               </execution>
             </executions>
