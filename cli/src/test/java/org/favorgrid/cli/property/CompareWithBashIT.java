@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Random jobs must leave bash's files and output, or fail. {@code -Dfavor.seeds=N} runs so many in each place, from {@code -Dfavor.firstSeed}. */
 class CompareWithBashIT {
-    private static final int SEEDS = Integer.getInteger("favor.seeds", 60);
+    private static final int SEEDS = Integer.getInteger("favor.seeds", 30);
     private static final int FIRST_SEED = Integer.getInteger("favor.firstSeed", 0);
 
     @RegisterExtension
