@@ -74,18 +74,6 @@ public sealed interface TaskTransfers {
             String check,
             Optional<WindowsCommand> windows)
             implements TaskTransfers {
-        /** A task for Linux alone. */
-        public Listed(
-                String script,
-                List<Send> sends,
-                List<Fetch> fetches,
-                Optional<Rest> rest,
-                String log,
-                List<String> checkpoint,
-                String check) {
-            this(script, sends, fetches, rest, log, checkpoint, check, Optional.empty());
-        }
-
         @Override
         public long footprint() {
             return HeapEstimate.of(script)
