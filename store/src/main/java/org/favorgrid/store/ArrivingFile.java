@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import org.favorgrid.base.io.BulkInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,19 +106,13 @@ final class ArrivingFile {
         return written;
     }
 
-    private final class Reader extends InputStream {
+    private final class Reader extends BulkInputStream {
         private final FileChannel channel;
         private long position;
 
         Reader(FileChannel channel, long position) {
             this.channel = channel;
             this.position = position;
-        }
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
         }
 
         @Override

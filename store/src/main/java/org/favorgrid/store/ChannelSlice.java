@@ -1,12 +1,12 @@
 package org.favorgrid.store;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import org.favorgrid.base.io.BulkInputStream;
 
 /** Reads a range of an open file. It leaves the channel's position alone, and closing it does not close the channel. */
-final class ChannelSlice extends InputStream {
+final class ChannelSlice extends BulkInputStream {
     private final FileChannel channel;
     private final long end;
     private long position;
@@ -15,12 +15,6 @@ final class ChannelSlice extends InputStream {
         this.channel = channel;
         this.end = end;
         position = start;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 1 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -4,13 +4,14 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
+import org.favorgrid.base.io.BulkInputStream;
 import org.favorgrid.protocol.Blob;
 
 /**
  * Checks stored bytes against a blob's digest as they are read. If they differ, the last read throws
  * {@link Blobs.MismatchException}.
  */
-public final class DigestVerifyingStream extends InputStream {
+public final class DigestVerifyingStream extends BulkInputStream {
     private final InputStream in;
     private final Blob expected;
     private final String complaint;
@@ -24,12 +25,6 @@ public final class DigestVerifyingStream extends InputStream {
         this.complaint = complaint;
         this.onDamage = onDamage;
         left = expected.size();
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 1 ? -1 : one[0] & 0xff;
     }
 
     @Override

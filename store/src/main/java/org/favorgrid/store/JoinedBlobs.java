@@ -4,10 +4,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Iterator;
 import java.util.List;
+import org.favorgrid.base.io.BulkInputStream;
 import org.favorgrid.protocol.Blob;
 
 /** Reads several blobs as one stream, with only one of them open at a time. */
-public final class JoinedBlobs extends InputStream {
+public final class JoinedBlobs extends BulkInputStream {
     private final Blobs.Source source;
     private final Iterator<Blob> rest;
     private volatile InputStream current = InputStream.nullInputStream();
@@ -24,12 +25,6 @@ public final class JoinedBlobs extends InputStream {
             }
             skipped -= blob.size();
         }
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
     }
 
     @Override

@@ -25,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
+import org.favorgrid.base.io.BulkInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -285,18 +286,12 @@ public final class JobProcess extends Process {
     }
 
     /** The reading end of a pipe. The thread that reads it closes it. */
-    private static final class Pipe extends InputStream {
+    private static final class Pipe extends BulkInputStream {
         private final HANDLE handle;
         private boolean closed;
 
         Pipe(HANDLE handle) {
             this.handle = handle;
-        }
-
-        @Override
-        public int read() throws IOException {
-            var one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
         }
 
         @Override

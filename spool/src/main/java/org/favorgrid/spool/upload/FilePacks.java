@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.favorgrid.base.Require;
+import org.favorgrid.base.io.BulkInputStream;
 import org.favorgrid.protocol.Bytes;
 import org.favorgrid.spool.json.SpoolJson;
 import org.favorgrid.spool.upload.SubmitMessages.Lack;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * The bytes of many files as one stream. It is a series of packs under zstd, each after its two lengths, and then a length of zero. A pack
  * holds many small files, or a piece of a large one. Files are opened only as the stream is read.
  */
-public final class FilePacks extends InputStream {
+public final class FilePacks extends BulkInputStream {
     /** Opens a file at the offset from which the lab lacks it. */
     public interface Source {
         InputStream open(Lack lack) throws IOException;
@@ -59,12 +60,6 @@ public final class FilePacks extends InputStream {
     /** Returns why a file could not be read. The stream then ends in good order, so that this is not taken for a broken connection. */
     public synchronized Optional<IOException> failure() {
         return Optional.ofNullable(failure);
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
     }
 
     @Override

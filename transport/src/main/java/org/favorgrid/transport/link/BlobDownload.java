@@ -6,13 +6,14 @@ import java.io.InterruptedIOException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import org.favorgrid.base.io.BulkInputStream;
 import org.favorgrid.transport.tunnel.Futures;
 
 /**
  * A stream of a blob that is arriving. The caller's own thread reads the connection, so the bytes are neither queued nor
  * copied on the way. Any thread can make the read fail.
  */
-final class BlobDownload extends InputStream {
+final class BlobDownload extends BulkInputStream {
     static final String BROKEN = "the transfer broke off";
 
     private static final String CLOSED = "the stream is closed";
@@ -68,12 +69,6 @@ final class BlobDownload extends InputStream {
 
     void fail(String reason) {
         over.completeExceptionally(new IOException(reason));
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
     }
 
     @Override

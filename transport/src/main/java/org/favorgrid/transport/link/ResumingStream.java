@@ -3,13 +3,14 @@ package org.favorgrid.transport.link;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import org.favorgrid.base.io.BulkInputStream;
 import org.favorgrid.base.loop.EventLoop;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a blob over a link, and resumes where it stopped if the transfer is cut. The reader still checks the digest.
  */
-public final class ResumingStream extends InputStream {
+public final class ResumingStream extends BulkInputStream {
     /** Opens the blob from an offset, over whatever link there is now. */
     public interface Opener {
         InputStream open(long offset) throws IOException;
@@ -27,12 +28,6 @@ public final class ResumingStream extends InputStream {
         this.offset = offset;
         this.size = size;
         this.patienceMillis = patienceMillis;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import org.favorgrid.base.io.BulkInputStream;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.store.DigestVerifyingStream;
 import org.jspecify.annotations.Nullable;
@@ -12,19 +13,13 @@ import org.jspecify.annotations.Nullable;
  * The bytes of a layer as they arrive, checked against its digest. It remembers a failure, since decompressors hide some,
  * and a broken transfer must not be taken for a short or malformed archive.
  */
-final class ArrivingLayer extends InputStream {
+final class ArrivingLayer extends BulkInputStream {
     private final InputStream in;
     private @Nullable IOException failure;
 
     /** The caller closes the source. */
     ArrivingLayer(InputStream source, Blob blob) {
         in = new DigestVerifyingStream(source, blob, "a layer of the job's software arrived damaged", () -> {});
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 1 ? -1 : one[0] & 0xFF;
     }
 
     @Override

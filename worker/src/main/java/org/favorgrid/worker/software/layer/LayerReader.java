@@ -19,6 +19,7 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.zstandard.ZstdUtils;
+import org.favorgrid.base.io.BulkInputStream;
 import org.favorgrid.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
@@ -134,7 +135,7 @@ final class LayerReader implements AutoCloseable {
     }
 
     /** Keeps and bounds the bytes that the library reads between one entry's content and the next's. */
-    private static final class Headers extends InputStream {
+    private static final class Headers extends BulkInputStream {
         final ByteArrayOutputStream seen = new ByteArrayOutputStream();
         private final InputStream in;
         private boolean recording;
@@ -151,12 +152,6 @@ final class LayerReader implements AutoCloseable {
 
         void end() {
             recording = false;
-        }
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 1 ? -1 : one[0] & 0xFF;
         }
 
         @Override
