@@ -13,12 +13,14 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.favorgrid.base.Texts;
+import org.favorgrid.protocol.ThreadVariables;
 import org.favorgrid.store.OrphanGuard;
 import org.favorgrid.worker.process.ProcessTree;
 import org.favorgrid.worker.sandbox.SandboxLaunch;
@@ -29,6 +31,9 @@ import org.favorgrid.worker.workspace.Workspace;
  * namespace it dies with the thread that starts it, so that thread must last.
  */
 public final class BashLauncher implements Launcher {
+    /** No semicolon may follow these words. */
+    private static final Set<String> OPEN_ENDINGS = Set.of("{", "(", "do", "then", "else", "in", ";;", "&");
+
     private static final String SCRIPT = script();
 
     private final Process process;
@@ -92,8 +97,7 @@ public final class BashLauncher implements Launcher {
         }
         var printed = new ByteArrayOutputStream();
         // The job's variables go in through the pipe: as bubblewrap's own, LD_PRELOAD would act outside the sandbox.
-        String variables = environment.stream().map(pair -> pair + "\0").collect(Collectors.joining()) + "\0";
-        Optional<String> pid = launcher.exchange(variables, printed, printed);
+        Optional<String> pid = launcher.exchange(variableLists(environment), printed, printed);
         if (pid.isEmpty()) {
             launcher.close();
             throw new IOException(
@@ -216,6 +220,17 @@ public final class BashLauncher implements Launcher {
         return report;
     }
 
+    /** The many variables for threads are set once, since setting them in each fork takes a tenth of a short task's time. */
+    private static String variableLists(List<String> environment) {
+        var once = new StringBuilder();
+        var inEachFork = new StringBuilder();
+        for (String pair : environment) {
+            boolean isForThreads = ThreadVariables.NAMES.contains(pair.split("=", 2)[0]);
+            (isForThreads ? once : inEachFork).append(pair).append('\0');
+        }
+        return once + "\0" + inEachFork + "\0";
+    }
+
     /** Returns the script as one line, so that bash's messages about a task cite no line of the launcher. */
     private static String script() {
         try (InputStream in = requireNonNull(BashLauncher.class.getResourceAsStream("launcher.bash"))) {
@@ -223,7 +238,7 @@ public final class BashLauncher implements Launcher {
                     .lines()
                     .map(String::strip)
                     .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                    .map(line -> line.matches("(.* )?(\\{|\\(|do|then|else|in|;;|&)") ? line + " " : line + "; ")
+                    .map(line -> line + (OPEN_ENDINGS.contains(line.substring(line.lastIndexOf(' ') + 1)) ? " " : "; "))
                     .collect(Collectors.joining());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,8 +1,9 @@
 # shellcheck shell=bash disable=SC2317
 # Lives as long as a slot serves one job, and forks a warm shell for each task.
 #
-# In:  NUL-ended fields. First NAME=value pairs and an empty field; then for each task a line
-#      with its number, its attempt and a nonce for its report, and its script.
+# In:  NUL-ended fields. First two lists of NAME=value pairs, each ended by an empty field: those that
+#      mean nothing to bash, and the others. Then for each task a line with its number, its attempt
+#      and a nonce for its report, and its script.
 #      Or, in place of the first task, "engine" and its script: see __favor_serve.
 # Out: each task's streams, then on both of them: NUL, the token, a report, NUL.
 #
@@ -141,6 +142,9 @@ else
   trap __favor_stop TERM
 fi
 
+while IFS= read -r -d '' __favor_script && [[ -n $__favor_script ]]; do
+  export "${__favor_script?}"
+done
 # The job's variables are set in each fork, so that none can steer this shell.
 __favor_variables=()
 while IFS= read -r -d '' __favor_script && [[ -n $__favor_script ]]; do
