@@ -27,12 +27,12 @@ def jobs(home, count):
 
 
 def lab(home, size):
-    """Gives a stopped lab members and a past. The size is in hundredths of the usual."""
+    """Gives a stopped lab members and a past. The size is in hundredths of the usual. Standard input has the lab's status as JSON."""
+    lab_id = json.load(sys.stdin)["id"]
     now = int(time.time() * 1000) // DAY * DAY
     workers = [f"pc{n}" for n in range(2 * size)]
     users = [f"user{n}" for n in range(1 + size // 5)]
     with sqlite3.connect(home / "peer/members.db") as members:
-        (lab_id,) = members.execute("SELECT lab FROM lab_contact").fetchone()
         for role, names in (("WORKER", workers), ("USER", users)):
             members.executemany(
                 "INSERT INTO member (key, role, name, joined) VALUES (?, ?, ?, ?)",
