@@ -121,6 +121,11 @@ class InstitutionsIT {
                     .isEqualTo(Map.of(lenders.get(site).name, 3L));
             site.operator.bash("diff -r hits " + reference.file("hits")).succeeds();
         }
+        // One link serves two labs, so the jobs may end before both are back at the relay.
+        Rig.eventually().untilAsserted(() -> assertReachedThroughTheMovedRelay(gamma));
+    }
+
+    private static void assertReachedThroughTheMovedRelay(Site gamma) throws IOException {
         assertThat(gamma.operator.favor("peer", "status").succeeds().out())
                 .contains("through the relay alpha, since alpha could not dial 192.168.1.2:7400")
                 .containsPattern("(?m)^alpha .*at " + NEW + ", through the proxy 192.168.1.1:3128")
