@@ -49,6 +49,9 @@ public final class Database implements AutoCloseable {
     /** SQLite's default. */
     private static final int PAGES_PER_CHECKPOINT = 1000;
 
+    /** How long another process's lock is waited for. */
+    private static final int BUSY_MILLIS = 60_000;
+
     /** How long a file that cannot be opened is tried again. A mount commonly remembers a name for a second. */
     private static final int OPENING_MILLIS = 3_000;
 
@@ -162,17 +165,21 @@ public final class Database implements AutoCloseable {
     }
 
     /**
-     * A mount may still remember a log that another machine has just deleted. SQLite can then neither open that log nor create it, until
-     * the mount asks its server again.
+     * SQLite gives up at once in two states that pass. A mount may still remember a log that another machine has just deleted, which can
+     * then be neither opened nor created. And of two that give a new file its log at once, one is told that it is locked, since each
+     * would wait for the other.
      */
     private static Connection connectWithRetries(Path file) {
-        for (int waited = 0; ; waited += OPENING_PAUSE_MILLIS) {
+        long start = System.nanoTime();
+        while (true) {
             try {
                 return connection(file, "jdbc:sqlite:" + file.toUri());
             } catch (FavorException e) {
-                if (waited >= OPENING_MILLIS
-                        || !(e.getCause() instanceof SQLException cause
-                                && cause.getErrorCode() == SQLiteErrorCode.SQLITE_CANTOPEN.code)) {
+                int code = e.getCause() instanceof SQLException cause ? cause.getErrorCode() : 0;
+                long patience = code == SQLiteErrorCode.SQLITE_BUSY.code
+                        ? BUSY_MILLIS
+                        : code == SQLiteErrorCode.SQLITE_CANTOPEN.code ? OPENING_MILLIS : 0;
+                if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) >= patience) {
                     throw e;
                 }
             }
@@ -182,7 +189,7 @@ public final class Database implements AutoCloseable {
 
     private static Connection connection(Path file, String url) {
         var config = new org.sqlite.SQLiteConfig();
-        config.setBusyTimeout(60_000);
+        config.setBusyTimeout(BUSY_MILLIS);
         config.setJournalMode(org.sqlite.SQLiteConfig.JournalMode.WAL);
         config.setSynchronous(org.sqlite.SQLiteConfig.SynchronousMode.FULL);
         config.setGetGeneratedKeys(false);

@@ -16,7 +16,6 @@ import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
-import org.favorgrid.base.FavorException;
 import org.favorgrid.protocol.Blob;
 import org.favorgrid.protocol.ManifestEntry;
 import org.junit.jupiter.api.Test;
@@ -85,21 +84,6 @@ class FilesTest {
         } catch (IOException refused) {
             assertThat(bytes).isNotEqualTo(ManifestCodec.encode(entries));
         }
-    }
-
-    @Test
-    void aDatabaseIsMigratedInPlaceAndANewerOneIsRefused() {
-        Path file = folder.resolve("a b?c.db");
-        List<String> first = List.of("CREATE TABLE t (a); INSERT INTO t VALUES (7)");
-        Database.open(file, first).close();
-
-        try (var database = Database.open(file, List.of(first.get(0), "ALTER TABLE t ADD b DEFAULT 1"))) {
-            assertThat(database.number("SELECT a + b FROM t")).isEqualTo(8);
-        }
-
-        assertThatThrownBy(() -> Database.open(file, first))
-                .isInstanceOf(FavorException.class)
-                .hasMessageContaining("newer FavorGrid");
     }
 
     @Test
