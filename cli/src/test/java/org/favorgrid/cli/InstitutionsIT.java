@@ -121,20 +121,24 @@ class InstitutionsIT {
                     .isEqualTo(Map.of(lenders.get(site).name, 3L));
             site.operator.bash("diff -r hits " + reference.file("hits")).succeeds();
         }
-        // One link serves two labs, so the jobs may end before both are back at the relay.
-        Rig.eventually().untilAsserted(() -> assertReachedThroughTheMovedRelay(gamma));
+        assertReachedThroughTheMovedRelay(gamma);
     }
 
     private static void assertReachedThroughTheMovedRelay(Site gamma) throws IOException {
+        // The operator's shell need not know the peer's proxy.
+        gamma.operator.with("HTTPS_PROXY", "");
+        // One link serves two labs, so the jobs may end before both are back at the relay.
+        Rig.eventually().untilAsserted(() -> {
+            Running doctor = gamma.operator.favor("doctor");
+            doctor.exitStatus();
+            assertThat(doctor.out())
+                    .contains("lab beta answers through the relay alpha at " + NEW + ", through the proxy");
+        });
         assertThat(gamma.operator.favor("peer", "status").succeeds().out())
                 .contains("through the relay alpha, since alpha could not dial 192.168.1.2:7400")
                 .containsPattern("(?m)^alpha .*at " + NEW + ", through the proxy 192.168.1.1:3128")
                 .containsPattern("(?m)^beta .*through the relay alpha")
                 .doesNotContain("s3cret");
-        // The operator's shell need not know the peer's proxy.
-        Running doctor = gamma.operator.with("HTTPS_PROXY", "").favor("doctor");
-        doctor.exitStatus();
-        assertThat(doctor.out()).contains("lab beta answers through the relay alpha at " + NEW + ", through the proxy");
     }
 
     private Site site(String name) throws IOException {
