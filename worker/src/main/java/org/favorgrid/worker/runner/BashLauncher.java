@@ -220,7 +220,7 @@ public final class BashLauncher implements Launcher {
         return report;
     }
 
-    /** The many variables for threads are set once, since setting them in each fork takes a tenth of a short task's time. */
+    /** The many variables for threads are the same for every task, so they are set once and not in each fork. */
     private static String variableLists(List<String> environment) {
         var once = new StringBuilder();
         var inEachFork = new StringBuilder();
