@@ -51,6 +51,19 @@ class OtherSystemsIT {
     }
 
     @Test
+    void aBubblewrapThatFailsWithoutAWordIsExplainedByItsStatus() throws IOException {
+        Machine user = rig.machine("user");
+        user.write("tasks.txt", "stat -f -c %T .\n");
+        script(user, "bin/bwrap", "exit 159");
+
+        var run = user.bash("PATH=$PWD/bin:$PATH exec " + FAVOR + " run tasks.txt")
+                .succeeds();
+
+        assertThat(run.err()).contains("bubblewrap does not work here (it exits with status 159 and no message)");
+        assertThat(run.out()).isNotBlank().doesNotContain("fuse");
+    }
+
+    @Test
     void macOsIsToldThatItIsNotSupported() throws IOException {
         assertThat(rig.machine("user")
                         .with("OSTYPE", "darwin23")

@@ -3,6 +3,7 @@ package org.favorgrid.worker.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,10 +49,18 @@ final class Bubblewrap {
         trial.command().add("/bin/true");
         try {
             Process probe = trial.redirectErrorStream(true).start();
-            String said = new String(probe.getInputStream().readAllBytes(), UTF_8).strip();
-            return probe.onExit().join().exitValue() == 0 ? Optional.empty() : Optional.of(said);
+            return complaintOf(probe, probe.getInputStream());
         } catch (IOException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }
+    }
+
+    /** Waits for a trial to end. The complaint is never empty, though a program that a signal has killed says nothing. */
+    static Optional<String> complaintOf(Process trial, InputStream errors) throws IOException {
+        String said = new String(errors.readAllBytes(), UTF_8).strip();
+        int status = trial.onExit().join().exitValue();
+        return status == 0
+                ? Optional.empty()
+                : Optional.of(said.isEmpty() ? "it exits with status " + status + " and no message" : said);
     }
 }

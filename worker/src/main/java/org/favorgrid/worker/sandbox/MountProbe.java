@@ -1,7 +1,5 @@
 package org.favorgrid.worker.sandbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,8 +59,7 @@ final class MountProbe {
         try {
             // Nothing looks into the mount, so it needs no server.
             FuseDevice.takeFrom(trial).close();
-            String said = new String(trial.getErrorStream().readAllBytes(), UTF_8).strip();
-            return trial.onExit().join().exitValue() == 0 ? Optional.empty() : Optional.of(said);
+            return Bubblewrap.complaintOf(trial, trial.getErrorStream());
         } finally {
             trial.destroyForcibly();
         }
